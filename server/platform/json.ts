@@ -1,0 +1,112 @@
+import { ToolgateError } from "./errors";
+import { limits } from "./limits";
+
+// JSON whose numbers keep their digits. The native parser and serializer do the work; a number that they would
+// alter crosses them as a marked string. The lossless parsers on npm are far slower and mishandle `__proto__`.
+
+export type Json = null | boolean | number | string | ExactNumber | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+// Random and never sent anywhere, so no input can pose as a number.
+const mark = `#${crypto.getRandomValues(new Uint32Array(4)).join("")}#`;
+const markedNumber = new RegExp(`"${mark}([^"]+)"`, "g");
+let serialization: "idle" | "running" | "marked" = "idle";
+
+/** A JSON number that a JavaScript number would not write back the same: `9007199254740993`, `1.10`, `1e3`. */
+export class ExactNumber {
+  constructor(readonly text: string) {}
+
+  toString(): string {
+    return this.text;
+  }
+
+  /** Outside `stringifyJson`, the digits survive as a string. */
+  toJSON(): string {
+    if (serialization === "idle") return this.text;
+    serialization = "marked";
+    return mark + this.text;
+  }
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+}
+
+/** The number that a JSON number token stands for. */
+export function toJsonNumber(token: string): number | ExactNumber {
+  const number = Number(token);
+  return String(number) === token ? number : new ExactNumber(token);
+}
+
+/** Throws a `SyntaxError` on text that is no JSON, and `TOO_LARGE` past the nesting limit. */
+export function parseJson(text: string, maxDepth: number = limits.jsonDepth): Json {
+  const marked = markExactNumbers(text, maxDepth);
+  // Parsed as written first, so that errors point at the real text and `{1.0: 2}` stays one.
+  const plain = JSON.parse(text) as Json;
+  return marked === undefined ? plain : restoreExactNumbers(JSON.parse(marked) as Json);
+}
+
+export function stringifyJson(value: unknown, indent?: number): string {
+  serialization = "running" as typeof serialization;
+  try {
+    const text = JSON.stringify(value, null, indent);
+    return serialization === "marked" ? text.replace(markedNumber, "$1") : text;
+  } finally {
+    serialization = "idle";
+  }
+}
+
+/** A copy of `value` with each string, number, boolean and null replaced by `replace`'s answer. */
+export function mapLeaves(value: Json, replace: (leaf: Json) => Json): Json {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, replace));
+  if (!isJsonObject(value)) return replace(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, replace)]));
+}
+
+function restoreExactNumbers(value: Json): Json {
+  return mapLeaves(value, (leaf) =>
+    typeof leaf === "string" && leaf.startsWith(mark) ? new ExactNumber(leaf.slice(mark.length)) : leaf,
+  );
+}
+
+const numberToken = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+/** Checks the nesting in the same pass. Answers nothing when every number is safe as it is. */
+function markExactNumbers(text: string, maxDepth: number): string | undefined {
+  let marked = "";
+  let copied = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at] as string;
+    if (character === '"') {
+      at = closingQuote(text, at);
+    } else if (character === "{" || character === "[") {
+      if (++depth > maxDepth) {
+        throw new ToolgateError("TOO_LARGE", `The JSON is nested more than ${limits.jsonDepth} levels deep.`);
+      }
+    } else if (character === "}" || character === "]") {
+      depth--;
+    } else if (character === "-" || (character >= "0" && character <= "9")) {
+      numberToken.lastIndex = at;
+      if (!numberToken.test(text)) continue;
+      const token = text.slice(at, numberToken.lastIndex);
+      if (typeof toJsonNumber(token) !== "number") {
+        marked += `${text.slice(copied, at)}"${mark}${token}"`;
+        copied = at + token.length;
+      }
+      at += token.length - 1;
+    }
+  }
+  return copied === 0 ? undefined : marked + text.slice(copied);
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}

@@ -1,0 +1,13 @@
+export const megabyte = 1024 * 1024;
+
+/** The stated limits. `docs/limits.md` lists them. */
+export const limits = {
+  requestBytes: 10 * megabyte,
+  upstreamReplyBytes: 50 * megabyte,
+  apiDescriptionBytes: 50 * megabyte,
+  jsonDepth: 128,
+  searchQueryCharacters: 2000,
+  callsInFlightPerService: 512,
+  defaultTimeoutSeconds: 60,
+  maxTimeoutSeconds: 600,
+} as const;

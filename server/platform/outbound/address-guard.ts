@@ -1,0 +1,64 @@
+import { lookup, type LookupAddress } from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+import ipaddr from "ipaddr.js";
+import { buildConnector } from "undici";
+import { ToolgateError } from "../errors";
+
+export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
+
+export const systemResolver: Resolver = (hostname) =>
+  new Promise((resolve, reject) => {
+    lookup(hostname, { all: true }, (error, addresses) => (error ? reject(error) : resolve(addresses)));
+  });
+
+const privateRanges = new Set(["loopback", "private", "uniqueLocal", "carrierGradeNat", "benchmarking"]);
+// Cloud metadata services that live in private ranges and not in the link-local one.
+const metadataAddresses = new Set(["100.100.100.200", "fd00:ec2::254", "fd20:ce::254"]);
+
+export function classifyAddress(address: string): "public" | "private" | "forbidden" {
+  const parsed = ipaddr.process(address);
+  const range = parsed.range();
+  // NAT64 reaches the IPv4 address in the last four bytes.
+  if (range === "rfc6052") return classifyAddress(parsed.toByteArray().slice(12).join("."));
+  if (metadataAddresses.has(parsed.toString())) return "forbidden";
+  if (range === "unicast") return "public";
+  return privateRanges.has(range) ? "private" : "forbidden";
+}
+
+function refusalOf(hostname: string, address: string, allowPrivate: boolean): ToolgateError | undefined {
+  const kind = classifyAddress(address);
+  if (kind === "public" || (kind === "private" && allowPrivate)) return undefined;
+  const subject = hostname === address ? `${address} is` : `${hostname} resolves to`;
+  return kind === "private"
+    ? new ToolgateError(
+        "ADDRESS_NOT_ALLOWED",
+        `${subject} a private or local address. The operator can allow that for a service's own origin with allow_private_network.`,
+        { reason: "private_network", hostname },
+      )
+    : new ToolgateError(
+        "ADDRESS_NOT_ALLOWED",
+        `${subject} a link-local or reserved address, which Toolgate never connects to. For a server on this machine, use localhost.`,
+        { reason: "reserved_address", hostname },
+      );
+}
+
+/** Checks the addresses that the socket is really given, so a second DNS answer can't slip past. */
+export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buildConnector.connector {
+  const guardedLookup: LookupFunction = (hostname, _options, callback) => {
+    resolve(hostname).then(
+      (addresses) => {
+        const refusal = addresses.map(({ address }) => refusalOf(hostname, address, allowPrivate)).find(Boolean);
+        callback(refusal ?? null, addresses);
+      },
+      (error: NodeJS.ErrnoException) => callback(error, []),
+    );
+  };
+  // autoSelectFamily makes Node ask the lookup for every address.
+  const connect = buildConnector({ lookup: guardedLookup, autoSelectFamily: true });
+  return (options, callback) => {
+    // Node looks nothing up for a literal address.
+    const refusal = isIP(options.hostname) ? refusalOf(options.hostname, options.hostname, allowPrivate) : undefined;
+    if (refusal) callback(refusal, null);
+    else connect(options, callback);
+  };
+}

@@ -1,0 +1,135 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Dispatcher } from "undici";
+import { messageOf, systemCodeOf, ToolgateError } from "../errors";
+import { limits, megabyte } from "../limits";
+
+/** When a call must end, across all the requests that it makes. */
+export interface Deadline {
+  /** On the clock of `performance.now()`. */
+  at: number;
+  seconds: number;
+  /** Aborts when the caller has gone. */
+  signal?: AbortSignal;
+}
+
+export function deadlineIn(seconds: number, signal?: AbortSignal): Deadline {
+  return { at: performance.now() + seconds * 1000, seconds, signal };
+}
+
+export interface OutboundRequest {
+  url: URL;
+  method: string;
+  /** Lower-case names. */
+  headers: Record<string, string>;
+  /** Sent to the service's own origin only, never along a redirect to another. */
+  secretHeaders?: Record<string, string>;
+  body?: string | Uint8Array;
+  deadline: Deadline;
+  /** Takes the chunks of a successful `text/event-stream` reply, and answers true once it has what it needs. */
+  readEvents?: (chunk: Buffer) => boolean;
+}
+
+export interface OutboundReply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Empty when `readEvents` took the body. */
+  body: Buffer;
+}
+
+// A stream normally ends right after its last event; waiting for that keeps the connection reusable.
+const streamEndGraceMs = 1000;
+
+/** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
+export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Promise<OutboundReply> {
+  const { url, method, headers, body, deadline } = request;
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let receivedBytes = 0;
+    let status = 0;
+    let replyHeaders: IncomingHttpHeaders = {};
+    let readEvents: OutboundRequest["readEvents"];
+    let controller: Dispatcher.DispatchController | undefined;
+    let stopped: Error | undefined;
+
+    const release = () => {
+      clearTimeout(timer);
+      deadline.signal?.removeEventListener("abort", cancel);
+    };
+    const finish = () => {
+      release();
+      resolve({ status, headers: replyHeaders, body: Buffer.concat(chunks) });
+    };
+    const stop = (error: unknown) => {
+      if (stopped) return;
+      stopped = describeFailure(error, url, controller !== undefined);
+      release();
+      reject(stopped);
+      controller?.abort(stopped);
+    };
+    const cancel = () => stop(cancelled(controller !== undefined));
+    let timer = setTimeout(() => stop(timedOut(url, deadline, controller !== undefined)), deadline.at - performance.now());
+
+    if (deadline.signal?.aborted) return cancel();
+    deadline.signal?.addEventListener("abort", cancel);
+    dispatcher.dispatch(
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: false, blocking: false },
+      {
+        onRequestStart(started) {
+          controller = started;
+          if (stopped) started.abort(stopped);
+        },
+        onResponseStart(_controller, statusCode, responseHeaders) {
+          status = statusCode;
+          replyHeaders = responseHeaders;
+          const isStream = String(responseHeaders["content-type"]).toLowerCase().startsWith("text/event-stream");
+          readEvents = status === 200 && isStream ? request.readEvents : undefined;
+          const declaredBytes = method === "HEAD" ? 0 : Number(responseHeaders["content-length"]);
+          if (declaredBytes > limits.upstreamReplyBytes) stop(replyTooLarge(url));
+        },
+        onResponseData(_controller, chunk) {
+          receivedBytes += chunk.length;
+          if (receivedBytes > limits.upstreamReplyBytes) return stop(replyTooLarge(url));
+          if (!readEvents) return void chunks.push(chunk);
+          if (!readEvents(chunk)) return;
+          finish();
+          readEvents = () => false;
+          timer = setTimeout(cancel, streamEndGraceMs);
+        },
+        onResponseEnd: finish,
+        onResponseError: (_controller, error) => stop(error),
+      },
+    );
+  });
+}
+
+// `details.sent` tells the pipeline whether a write may have taken effect.
+
+function timedOut(url: URL, deadline: Deadline, sent: boolean): ToolgateError {
+  return new ToolgateError("UPSTREAM_TIMEOUT", `${url.origin} did not answer within ${deadline.seconds} s.`, { sent });
+}
+
+function cancelled(sent: boolean): ToolgateError {
+  return new ToolgateError("CANCELLED", "The caller hung up before the answer came.", { sent });
+}
+
+export function replyTooLarge(url: URL): ToolgateError {
+  const message = `The reply from ${url.origin} is over the limit of ${limits.upstreamReplyBytes / megabyte} MB. Ask for less.`;
+  return new ToolgateError("TOO_LARGE", message, { sent: true }, { fault: "upstream" });
+}
+
+const networkCauses: Record<string, string> = {
+  ECONNREFUSED: "it refused the connection. Check that it is running",
+  ENOTFOUND: "its host name does not resolve. Check the address",
+  EAI_AGAIN: "its host name could not be looked up. Check the address and DNS",
+  ECONNRESET: "it reset the connection",
+  UND_ERR_SOCKET: "it closed the connection",
+  UND_ERR_CONNECT_TIMEOUT: "it did not accept the connection in time",
+};
+
+function describeFailure(error: unknown, url: URL, sent: boolean): ToolgateError {
+  if (error instanceof ToolgateError) return error;
+  const code = systemCodeOf(error);
+  const cause = networkCauses[code ?? ""] ?? messageOf(error);
+  const message = `${sent ? "Got no complete answer from" : "Could not reach"} ${url.origin}: ${cause}.`;
+  return new ToolgateError("UPSTREAM_ERROR", message, { sent, cause: code }, { retryable: true });
+}

@@ -1,0 +1,103 @@
+import { promisify } from "node:util";
+import { unzip } from "node:zlib";
+import { Agent } from "undici";
+import { messageOf, systemCodeOf, ToolgateError } from "../errors";
+import { limits } from "../limits";
+import { version } from "../version";
+import { guardedConnector, systemResolver, type Resolver } from "./address-guard";
+import { exchange, replyTooLarge, type OutboundReply, type OutboundRequest } from "./exchange";
+
+export interface OutboundScope {
+  /** The origin that secrets and `allowPrivateNetwork` are bound to. */
+  origin: string;
+  allowPrivateNetwork: boolean;
+  resolver?: Resolver;
+}
+
+const maxRedirects = 5;
+const redirectStatuses = new Set([301, 302, 303, 307, 308]);
+const baseHeaders = { "user-agent": `toolgate/${version}`, "accept-encoding": "identity" };
+
+/** The only way out of the process. Each service has its own, so a slow one holds up no other. */
+export class OutboundClient {
+  private readonly ownOrigin: Agent;
+  private readonly otherOrigins: Agent;
+  private inFlight = 0;
+
+  constructor(private readonly scope: OutboundScope) {
+    const agent = (allowPrivate: boolean) =>
+      // The call's own deadline is the only clock.
+      new Agent({
+        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate),
+        headersTimeout: 0,
+        bodyTimeout: 0,
+      });
+    this.ownOrigin = agent(scope.allowPrivateNetwork);
+    this.otherOrigins = agent(false);
+  }
+
+  /** Resolves with any HTTP status. Rejects with a `ToolgateError` when there is no whole reply. */
+  async send(first: OutboundRequest): Promise<OutboundReply> {
+    if (this.inFlight >= limits.callsInFlightPerService) {
+      const message = `${this.scope.origin} already has ${this.inFlight} calls waiting for an answer. Retry shortly.`;
+      throw new ToolgateError("OVERLOADED", message, { sent: false });
+    }
+    this.inFlight++;
+    try {
+      let request = first;
+      for (let redirects = 0; redirects <= maxRedirects; redirects++) {
+        const isOwn = request.url.origin === this.scope.origin;
+        // Once off its origin, a request has lost its secrets for good: the way back is someone else's choice.
+        if (!isOwn) request = { ...request, secretHeaders: undefined };
+        const headers = { ...baseHeaders, ...request.headers, ...request.secretHeaders };
+        const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, { ...request, headers });
+        const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
+        if (location === undefined) return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
+        request = redirected(request, reply.status, location);
+      }
+      throw new ToolgateError("UPSTREAM_ERROR", `${first.url.origin} redirected more than ${maxRedirects} times.`, {
+        sent: true,
+      });
+    } finally {
+      this.inFlight--;
+    }
+  }
+
+  /** Lets requests in flight finish. */
+  async close(): Promise<void> {
+    await Promise.all([this.ownOrigin.close(), this.otherOrigins.close()]);
+  }
+}
+
+function redirected(request: OutboundRequest, status: number, location: string): OutboundRequest {
+  const url = URL.parse(location, request.url.href);
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new ToolgateError("UPSTREAM_ERROR", `${request.url.origin} redirected to something that is no HTTP address.`);
+  }
+  if (status === 307 || status === 308 || request.method === "GET" || request.method === "HEAD") {
+    return { ...request, url };
+  }
+  if (status === 303) {
+    const { "content-type": _bodyType, ...headers } = request.headers;
+    return { ...request, url, method: "GET", headers, body: undefined };
+  }
+  // Browsers go on with a GET here, which would report success for a write that never ran.
+  throw new ToolgateError(
+    "UPSTREAM_ERROR",
+    `${request.url.origin} answered a ${request.method} with a ${status} redirect to ${url.origin}${url.pathname}. If the service has moved, change its address.`,
+    { sent: true, upstream_status: status },
+  );
+}
+
+/** Some servers, object stores above all, compress whatever was asked for. */
+async function decompress(reply: OutboundReply, url: URL): Promise<OutboundReply> {
+  const encoding = reply.headers["content-encoding"];
+  if (encoding === "identity" || reply.body.length === 0) return reply;
+  try {
+    return { ...reply, body: await promisify(unzip)(reply.body, { maxOutputLength: limits.upstreamReplyBytes }) };
+  } catch (error) {
+    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw replyTooLarge(url);
+    const message = `${url.origin} sent a body in the encoding "${encoding}" that can't be read: ${messageOf(error)}.`;
+    throw new ToolgateError("UPSTREAM_ERROR", message, { sent: true });
+  }
+}

@@ -1,0 +1,49 @@
+import type { Json, JsonObject } from "@/server/platform/json";
+import type { Deadline } from "@/server/platform/outbound/exchange";
+import type { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import type { CredentialPlacement } from "./credential";
+
+export type Effect = "read" | "write";
+
+/** A tool as its upstream defines it. Stored as JSON, so a change of shape needs a migration. */
+export interface ToolDefinition<Binding = unknown> {
+  /** The upstream's tool name or `operationId`. The catalog derives the tool's own name from it. */
+  sourceName: string;
+  description: string;
+  /** Unknown counts as a write. */
+  effect: Effect;
+  /** JSON Schema with an object at its root and no reference to anything outside it. */
+  inputSchema: JsonObject;
+  /** What the provider needs to make the call. */
+  binding: Binding;
+}
+
+/** Where a service lives and how to reach it as one connection. */
+export interface UpstreamTarget {
+  url: URL;
+  http: OutboundClient;
+  credential: CredentialPlacement;
+}
+
+export interface ImportedTools<Binding = unknown> {
+  /** The upstream's own title for itself. */
+  title?: string;
+  tools: ToolDefinition<Binding>[];
+  /** One sentence for each thing left out, with its reason. */
+  warnings: string[];
+}
+
+/** Bytes or a link that came with a result, as an MCP content block. */
+export type Attachment = JsonObject & { type: string };
+
+export interface ToolOutput {
+  result: Json;
+  attachments?: Attachment[];
+}
+
+/** A live link to one service. It only carries calls: access, validation and records are the pipeline's. */
+export interface Upstream {
+  /** Takes validated arguments. Rejects with a `ToolgateError`. */
+  call(tool: ToolDefinition, args: JsonObject, deadline: Deadline): Promise<ToolOutput>;
+  close?(): Promise<void>;
+}
