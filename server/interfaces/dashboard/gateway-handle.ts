@@ -1,0 +1,32 @@
+// Next.js bundles its own copy of whatever it imports, so it is handed the running server through `globalThis`.
+// Only plain data, `Request` and `Response` cross this line: classes differ on the two sides.
+
+export type SignInOutcome = { sessionToken: string } | { refusal: string };
+
+export interface GatewayHandle {
+  /** `TOOLGATE_URL`, or this server on localhost. No final slash. */
+  publicUrl: string;
+  /** For next-auth's CSRF tokens. */
+  authSecret: string;
+  /** The cookie's value is the session token itself, which the server looks up on every request. */
+  sessionCookie: { name: string; secure: boolean; maxAgeSeconds: number };
+  /** False until the operator's account exists. */
+  isClaimed(): Promise<boolean>;
+  /** `headers` are those of the browser's request. A refusal is a sentence to show. */
+  signIn(attempt: { email: string; password: string; headers: Record<string, string> }): Promise<SignInOutcome>;
+  isSignedIn(sessionToken: string): Promise<boolean>;
+  signOut(sessionToken: string): Promise<void>;
+  /** Answers a request for `/api/trpc` in process, for server components. Pass the browser's `cookie` header. */
+  fetchTrpc(request: Request): Promise<Response>;
+}
+
+const slot = globalThis as { toolgate?: GatewayHandle };
+
+export function publishGateway(handle: GatewayHandle): void {
+  slot.toolgate = handle;
+}
+
+export function runningGateway(): GatewayHandle {
+  if (!slot.toolgate) throw new Error("The dashboard runs inside the Toolgate server. Use `npm start` or `npm run dev`.");
+  return slot.toolgate;
+}
