@@ -1,0 +1,235 @@
+-- CreateTable
+CREATE TABLE "Instance" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "secretKeyId" TEXT NOT NULL,
+    "claimedAt" DATETIME
+);
+
+-- CreateTable
+CREATE TABLE "Account" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "email" TEXT NOT NULL,
+    "passwordHash" TEXT NOT NULL,
+    "isOperator" BOOLEAN NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "tokenHash" TEXT NOT NULL PRIMARY KEY,
+    "accountId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL,
+    CONSTRAINT "Session_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "Session_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Organization" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "plan" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "Member" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "accountId" TEXT,
+    "sponsorId" TEXT,
+    "name" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Member_organizationId_fkey" FOREIGN KEY ("organizationId") REFERENCES "Organization" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
+    CONSTRAINT "Member_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account" ("id") ON DELETE SET NULL ON UPDATE CASCADE,
+    CONSTRAINT "Member_sponsorId_fkey" FOREIGN KEY ("sponsorId") REFERENCES "Member" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ApiKey" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "hint" TEXT NOT NULL,
+    "scopes" TEXT NOT NULL,
+    "allowedServices" TEXT,
+    "allowedTools" TEXT,
+    "requireConfirmation" BOOLEAN NOT NULL,
+    "rateLimitPerMinute" INTEGER,
+    "expiresAt" DATETIME,
+    "revokedAt" DATETIME,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "ApiKey_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Service" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "displayName" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "sealedUrl" TEXT NOT NULL,
+    "defaultAccess" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "enabled" BOOLEAN NOT NULL,
+    "warnings" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Service_organizationId_fkey" FOREIGN KEY ("organizationId") REFERENCES "Organization" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Tool" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "definition" TEXT NOT NULL,
+    CONSTRAINT "Tool_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Connection" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "sealedCredential" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Connection_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ServiceOverride" (
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "enabled" BOOLEAN NOT NULL,
+
+    PRIMARY KEY ("memberId", "serviceId"),
+    CONSTRAINT "ServiceOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "ServiceOverride_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ToolOverride" (
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "toolId" TEXT NOT NULL,
+    "enabled" BOOLEAN NOT NULL,
+
+    PRIMARY KEY ("memberId", "toolId"),
+    CONSTRAINT "ToolOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "ToolOverride_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Confirmation" (
+    "tokenHash" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "CallRecord" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "startedAt" DATETIME NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "channel" TEXT NOT NULL,
+    "client" TEXT,
+    "sourceAddress" TEXT,
+    "toolName" TEXT NOT NULL,
+    "service" TEXT,
+    "connectionId" TEXT,
+    "sessionId" TEXT,
+    "effect" TEXT,
+    "rule" TEXT,
+    "status" TEXT NOT NULL,
+    "refused" BOOLEAN NOT NULL,
+    "errorCode" TEXT,
+    "errorCategory" TEXT,
+    "fault" TEXT,
+    "billable" BOOLEAN NOT NULL,
+    "billingReason" TEXT NOT NULL,
+    "durationMs" REAL,
+    "upstreamMs" REAL,
+    "argumentCount" INTEGER,
+    "inputBytes" INTEGER,
+    "outputBytes" INTEGER
+);
+
+-- CreateTable
+CREATE TABLE "CallPayload" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "request" TEXT,
+    "response" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "ChangeRecord" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "sourceAddress" TEXT,
+    "operation" TEXT NOT NULL,
+    "targetId" TEXT NOT NULL,
+    "before" TEXT,
+    "after" TEXT
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Account_email_key" ON "Account"("email");
+
+-- CreateIndex
+CREATE INDEX "Member_organizationId_createdAt_idx" ON "Member"("organizationId", "createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Member_accountId_organizationId_key" ON "Member"("accountId", "organizationId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiKey_organizationId_memberId_idx" ON "ApiKey"("organizationId", "memberId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Service_organizationId_name_key" ON "Service"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "Tool_serviceId_idx" ON "Tool"("serviceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "ServiceOverride_serviceId_idx" ON "ServiceOverride"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "ToolOverride_toolId_idx" ON "ToolOverride"("toolId");
+
+-- CreateIndex
+CREATE INDEX "Confirmation_organizationId_callDigest_idx" ON "Confirmation"("organizationId", "callDigest");
+
+-- CreateIndex
+CREATE INDEX "Confirmation_organizationId_expiresAt_idx" ON "Confirmation"("organizationId", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "CallRecord_organizationId_startedAt_id_idx" ON "CallRecord"("organizationId", "startedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "CallRecord_memberId_startedAt_id_idx" ON "CallRecord"("memberId", "startedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "ChangeRecord_organizationId_createdAt_idx" ON "ChangeRecord"("organizationId", "createdAt");

@@ -1,0 +1,4 @@
+import { runScript } from "./lib/script-error.js";
+import { bundleServer } from "./lib/server-bundle.js";
+
+await runScript(bundleServer);

@@ -1,0 +1,56 @@
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { build } from "esbuild";
+import { inProject, projectRoot } from "./project.js";
+import { ScriptError } from "./script-error.js";
+
+/** The output is flat, so that code finds a worker beside itself and the project's root one level up. */
+function findEntryPoints() {
+  const entryPoints = new Map([["main", inProject("server", "main.ts")]]);
+  const files = readdirSync(inProject("server"), { recursive: true, encoding: "utf8" });
+  for (const worker of files.filter((file) => file.endsWith(".worker.ts"))) {
+    const name = basename(worker, ".ts");
+    const path = inProject("server", worker);
+    const rival = entryPoints.get(name);
+    if (rival) throw new ScriptError(`${rival} and ${path} would both become dist/${name}.js. Rename one.`);
+    entryPoints.set(name, path);
+  }
+  return Object.fromEntries(entryPoints);
+}
+
+/**
+ * A server that starts during a build never reads half a file, nor an entry point whose chunks are still missing.
+ * @param {import("esbuild").OutputFile[]} files
+ */
+function publish(files) {
+  const isChunk = (/** @type {{ path: string }} */ { path }) => basename(path).startsWith("chunk-");
+  for (const { path, contents } of [...files.filter(isChunk), ...files.filter((file) => !isChunk(file))]) {
+    const draft = `${path}.${process.pid}.tmp`;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, contents);
+    renameSync(draft, path);
+  }
+}
+
+/** Leaves older chunks in `dist/`, since a running server may still load them. */
+export async function bundleServer() {
+  const { outputFiles } = await build({
+    absWorkingDir: projectRoot,
+    entryPoints: findEntryPoints(),
+    outdir: "dist",
+    chunkNames: "chunk-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    sourcemap: true,
+    logLevel: "warning",
+    write: false,
+  }).catch((/** @type {unknown} */ error) => {
+    const isReported = error instanceof Error && "errors" in error;
+    throw isReported ? new ScriptError("The server did not build. See the errors above.") : error;
+  });
+  publish(outputFiles);
+}
