@@ -1,0 +1,52 @@
+"use client";
+
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import type { ComponentProps } from "react";
+import { useFieldControl } from "./field";
+
+const control =
+  "w-full min-w-0 rounded-md border border-border-strong bg-surface placeholder:text-muted/80 focus-visible:-outline-offset-1 aria-invalid:border-danger";
+
+export function Input({ className, ...props }: ComponentProps<"input">) {
+  return (
+    <input
+      autoComplete="off"
+      spellCheck={false}
+      className={clsx(control, "h-8 px-2.5", className)}
+      {...useFieldControl()}
+      {...props}
+    />
+  );
+}
+
+export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
+  return (
+    <textarea
+      spellCheck={false}
+      className={clsx(control, "px-2.5 py-2 font-mono text-xs", className)}
+      {...useFieldControl()}
+      {...props}
+    />
+  );
+}
+
+export function FileInput(props: ComponentProps<"input">) {
+  return (
+    <input
+      type="file"
+      className="w-full rounded-md text-muted file:mr-3 file:h-8 file:cursor-pointer file:rounded-md file:border file:border-border-strong file:bg-surface file:px-3 file:font-medium file:text-text"
+      {...useFieldControl()}
+      {...props}
+    />
+  );
+}
+
+export function Select({ className, ...props }: ComponentProps<"select">) {
+  return (
+    <div className={clsx("relative", className)}>
+      <select className={clsx(control, "h-8 appearance-none truncate pr-8 pl-2.5")} {...useFieldControl()} {...props} />
+      <ChevronDown className="pointer-events-none absolute top-2 right-2 size-4 text-muted" />
+    </div>
+  );
+}

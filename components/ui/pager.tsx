@@ -1,0 +1,46 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "./button";
+import { formatNumber } from "./format";
+
+export function TableFooter({ summary, children }: { summary: string; children: ReactNode }) {
+  return (
+    <div className="flex h-11 items-center gap-1 border-t pr-1.5 pl-3">
+      <span className="flex-1 truncate text-xs text-muted tabular-nums">{summary}</span>
+      {children}
+    </div>
+  );
+}
+
+interface PagerProps {
+  /** Counts from 1. */
+  page: number;
+  pageSize: number;
+  total: number;
+  onChange: (page: number) => void;
+}
+
+export function Pager({ page, pageSize, total, onChange }: PagerProps) {
+  if (total <= pageSize) return null;
+  const first = (page - 1) * pageSize + 1;
+  const last = Math.min(page * pageSize, total);
+  return (
+    <TableFooter summary={`${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(total)}`}>
+      <Button
+        variant="ghost"
+        icon={ChevronLeft}
+        disabledReason={page === 1 ? "This is the first page." : undefined}
+        onClick={() => onChange(page - 1)}
+      >
+        Previous
+      </Button>
+      <Button
+        variant="ghost"
+        disabledReason={last === total ? "This is the last page." : undefined}
+        onClick={() => onChange(page + 1)}
+      >
+        Next <ChevronRight className="size-3.5" />
+      </Button>
+    </TableFooter>
+  );
+}

@@ -1,0 +1,57 @@
+"use client";
+
+import { useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { DataTable, focusRow, type DataTableProps } from "./data-table";
+import { PeekPanel } from "./peek-panel";
+import { useShortcuts } from "./use-shortcuts";
+
+interface PeekTableProps<Row> extends Omit<DataTableProps<Row>, "openId" | "onOpen"> {
+  /** A shared link may name a row that is not among those shown. */
+  peek: (id: string, row: Row | undefined) => { title: ReactNode; href?: string; content: ReactNode } | undefined;
+  peekLabel: string;
+}
+
+/** A table whose rows open beside it. The open row is `?peek=`; J and K move, Esc closes. */
+export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row>) {
+  const { rows, rowId } = table;
+  const [openId, setOpenId] = useQueryState("peek");
+  const index = rows.findIndex((row) => rowId(row) === openId);
+
+  function open(row: Row) {
+    // Back closes the panel, however many rows were passed on the way.
+    void setOpenId(rowId(row), { history: openId === null ? "push" : "replace" });
+    focusRow(rowId(row));
+  }
+
+  function close() {
+    void setOpenId(null);
+    if (openId !== null) focusRow(openId);
+  }
+
+  const opener = (row: Row | undefined) => (row === undefined ? undefined : () => open(row));
+  const openNext = opener(rows[index + 1]);
+  const openPrevious = opener(rows[index - 1]);
+  useShortcuts({ j: openNext, k: openPrevious, escape: openId === null ? undefined : close });
+
+  const peeked = openId === null ? undefined : peek(openId, rows[index]);
+  return (
+    <>
+      <DataTable {...table} openId={openId} onOpen={open} />
+      {peeked && (
+        <PeekPanel
+          label={peekLabel}
+          title={peeked.title}
+          href={peeked.href}
+          onNext={openNext}
+          onPrevious={openPrevious}
+          onClose={close}
+        >
+          <div key={openId} className="flex flex-col gap-5">
+            {peeked.content}
+          </div>
+        </PeekPanel>
+      )}
+    </>
+  );
+}
