@@ -1,0 +1,79 @@
+import { ToolgateError } from "@/server/platform/errors";
+import { isJsonObject } from "@/server/platform/json";
+import type { ImportedTools } from "../../provider";
+import { ApiDocument, listOf, objectOf, textOf, Unimportable, type Warn } from "../api-document";
+import type { OperationBinding } from "../binding";
+import { SchemaLibrary } from "../schema/schema-library";
+import { parseDocument } from "./parse-document";
+import { readOperation, type OperationEntry } from "./read-operation";
+import { Servers, type Addresses } from "./servers";
+
+export interface OpenApiSource extends Addresses {
+  text: string;
+}
+
+export type ImportedApi = ImportedTools<OperationBinding> & { baseUrl: string };
+
+/** A description's operations as tools. Pure, and too slow for the main thread: see `importOpenApi`. */
+export function readOpenApi(source: OpenApiSource): ImportedApi {
+  const document = new ApiDocument(parseDocument(source.text));
+  const warnings = new Set<string>();
+  const warn: Warn = (warning) => void warnings.add(warning);
+
+  const entries = listOperations(document, warn);
+  if (entries.length === 0 && warnings.size === 0) {
+    throw new ToolgateError("INVALID_ARGUMENTS", "The document has no operations under `paths`, so it gives no tools.");
+  }
+  const ownServers = entries.map(({ operation, pathItem }) => listOf(operation.servers ?? pathItem.servers));
+  const servers = new Servers(
+    document,
+    ownServers.every((list) => list.length > 0) ? ownServers[0] : undefined,
+    source,
+  );
+  const context = { document, servers, schemas: new SchemaLibrary(document, warn) };
+
+  const tools = entries.flatMap((entry) => {
+    const operationId = textOf(entry.operation.operationId);
+    const label = `${entry.method} ${entry.path}${operationId ? ` (${operationId})` : ""}`;
+    return orWarn(label, warn, () => {
+      const problems: string[] = [];
+      const tool = readOperation(entry, context, (problem) => problems.push(problem));
+      for (const problem of problems) warn(`In ${label}, ${problem}.`);
+      return [tool];
+    });
+  });
+  const title = textOf(objectOf(document.root.info).title);
+  return { title, baseUrl: servers.baseUrl.href, tools, warnings: [...warnings] };
+}
+
+const methods = /^(get|put|post|delete|options|head|patch|trace|query)$/i;
+const pathItemFields = /^(summary|description|servers|parameters|x-.*)$/;
+
+function listOperations(document: ApiDocument, warn: Warn): OperationEntry[] {
+  const paths = Object.entries({ ...objectOf(document.root.paths), ...objectOf(document.root["x-ms-paths"]) });
+  return paths.flatMap(([path, declared]) =>
+    orWarn(path, warn, () => {
+      if (path.startsWith("x-")) return [];
+      const pathItem = document.resolve(declared, "it");
+      return Object.entries(pathItem).flatMap(([key, operation]) => {
+        if (pathItemFields.test(key)) return [];
+        if (methods.test(key) && isJsonObject(operation))
+          return [{ method: key.toUpperCase(), path, pathItem, operation }];
+        warn(`\`${key}\` of ${path} was not imported: it is not an operation.`);
+        return [];
+      });
+    }),
+  );
+}
+
+function orWarn<T>(label: string, warn: Warn, read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    // References can chain without limit, however shallow the text is.
+    const isTooDeep = error instanceof RangeError && error.message.includes("call stack");
+    if (!isTooDeep && !(error instanceof Unimportable)) throw error;
+    warn(`${label} was not imported: ${isTooDeep ? "its schemas build on each other too deeply" : error.message}.`);
+    return [];
+  }
+}

@@ -1,0 +1,39 @@
+import { failureOf } from "../http-failure";
+import type { Upstream, UpstreamTarget } from "../provider";
+import type { OperationBinding } from "./binding";
+import { buildHeaders } from "./call/build-headers";
+import { buildPath } from "./call/build-path";
+import { queryBuilder } from "./call/build-query";
+import { encodeBody } from "./call/encode-body";
+import { readReply } from "./call/read-reply";
+
+/** Calls the tools that `importOpenApi` made. `target.url` is the API's base URL. */
+export function openApiUpstream(target: UpstreamTarget): Upstream {
+  const buildQuery = queryBuilder(target);
+  const serviceBase = baseOf(target.url);
+
+  return {
+    async call(tool, args, deadline) {
+      const binding = tool.binding as OperationBinding;
+      const base = binding.server === undefined ? serviceBase : baseOf(serverUrl(binding.server, target.url));
+      const query = buildQuery(binding, args, base.origin === serviceBase.origin);
+      const url = new URL(base.origin + base.path + buildPath(binding.path, args) + query);
+      const { headers, secretHeaders } = buildHeaders(binding, args, target.credential.headers);
+      const content = binding.body && encodeBody(binding.body, args);
+      if (content) headers["content-type"] = content.mediaType;
+
+      const request = { url, method: binding.method, headers, secretHeaders, body: content?.body, deadline };
+      const reply = await target.http.send(request);
+      if (reply.status < 200 || reply.status >= 300) throw failureOf(reply, target);
+      return { result: readReply(reply) };
+    },
+  };
+}
+
+function serverUrl(server: string, serviceUrl: URL): URL {
+  return new URL(server.startsWith("/") ? serviceUrl.origin + server : server);
+}
+
+function baseOf({ origin, pathname }: URL): { origin: string; path: string } {
+  return { origin, path: pathname.replace(/\/+$/, "") };
+}
