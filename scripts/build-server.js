@@ -1,4 +1,4 @@
 import { runScript } from "./lib/script-error.js";
-import { bundleServer } from "./lib/server-bundle.js";
+import { bundleServer } from "./prepare/server-bundle.js";
 
 await runScript(bundleServer);

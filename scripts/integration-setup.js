@@ -1,2 +1,2 @@
 // Integration tests run `dist/main.js`, so Vitest builds it before them.
-export { bundleServer as setup } from "./lib/server-bundle.js";
+export { bundleServer as setup } from "./prepare/server-bundle.js";

@@ -4,7 +4,12 @@ import { constants } from "node:os";
 import { inProject, projectRoot } from "./project.js";
 import { ScriptError } from "./script-error.js";
 
-/** @typedef {{ env?: Record<string, string | undefined>, stdout?: "inherit" | "stderr" | "ignore" }} CommandOptions */
+/**
+ * @typedef {object} CommandOptions
+ * @property {Record<string, string | undefined>} [env] Added to this process's own.
+ * @property {"inherit" | "ignore"} [stdout]
+ * @property {string} [advice] What to do if the command fails.
+ */
 
 export const stopSignals = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
 
@@ -14,11 +19,12 @@ export const stopSignals = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]
  * @param {string[]} command
  * @param {CommandOptions} [options]
  */
-export async function runCommand(label, [program = "", ...args], { env, stdout = "inherit" } = {}) {
+export async function runCommand(label, [program = "", ...args], options = {}) {
+  const { env, stdout = "inherit", advice = "See its output above." } = options;
   const child = spawn(program, args, {
     cwd: projectRoot,
     env: { ...process.env, ...env },
-    stdio: ["inherit", stdout === "stderr" ? process.stderr : stdout, "inherit"],
+    stdio: ["inherit", stdout, "inherit"],
   });
   /** @param {NodeJS.Signals} signal */
   const forward = (signal) => {
@@ -32,9 +38,7 @@ export async function runCommand(label, [program = "", ...args], { env, stdout =
     for (const signal of stopSignals) process.off(signal, forward);
   }
   if (child.exitCode !== 0) {
-    throw new ScriptError(
-      `${label} failed (${child.signalCode ?? `exit code ${child.exitCode}`}). See its output above.`,
-    );
+    throw new ScriptError(`${label} failed (${child.signalCode ?? `exit code ${child.exitCode}`}). ${advice}`);
   }
 }
 
@@ -55,4 +59,15 @@ const toolEntries = {
 export function runTool(tool, args, options) {
   const entry = inProject("node_modules", toolEntries[tool]);
   return runCommand(`${tool} ${args[0]}`, [process.execPath, entry, ...args], options);
+}
+
+/**
+ * Runs the npm that started this script, or else the one on PATH.
+ * @param {string[]} args
+ * @param {CommandOptions} [options]
+ */
+export function runNpm(args, options) {
+  const entry = process.env.npm_execpath;
+  const npm = entry?.endsWith("npm-cli.js") ? [process.execPath, entry] : ["npm"];
+  return runCommand(`npm ${args[0]}`, [...npm, ...args], options);
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
-import { inProject, projectRoot } from "./project.js";
-import { ScriptError } from "./script-error.js";
+import { inProject, projectRoot } from "../lib/project.js";
+import { ScriptError } from "../lib/script-error.js";
 
 /** The output is flat, so that code finds a worker beside itself and the project's root one level up. */
 function findEntryPoints() {
@@ -25,7 +25,7 @@ function findEntryPoints() {
 function publish(files) {
   const isChunk = (/** @type {{ path: string }} */ { path }) => basename(path).startsWith("chunk-");
   for (const { path, contents } of [...files.filter(isChunk), ...files.filter((file) => !isChunk(file))]) {
-    const draft = `${path}.${process.pid}.tmp`;
+    const draft = join(dirname(path), `.draft-${process.pid}`);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(draft, contents);
     renameSync(draft, path);

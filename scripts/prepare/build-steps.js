@@ -1,0 +1,30 @@
+import { generateClients } from "../database/generate-clients.js";
+import { runCommand, runTool } from "../lib/run-command.js";
+import { defineFileStep } from "./step.js";
+
+const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json"];
+
+export const databaseClients = defineFileStep({
+  name: "database-clients",
+  activity: "Generating the database clients",
+  inputs: [...sharedInputs, "prisma/schema.prisma", "scripts/database"],
+  outputs: ["server/platform/database/generated"],
+  run: generateClients,
+});
+
+export const server = defineFileStep({
+  name: "server",
+  activity: "Building the server",
+  inputs: [...sharedInputs, "server", "scripts/prepare/server-bundle.js"],
+  outputs: ["dist"],
+  // In another process, so that the bundler doesn't stay in the memory of the one that goes on to serve.
+  run: () => runCommand("The server's build", [process.execPath, "scripts/build-server.js"]),
+});
+
+export const dashboard = defineFileStep({
+  name: "dashboard",
+  activity: "Building the dashboard",
+  inputs: [...sharedInputs, "app", "components", "public", "server", "next.config.ts", "postcss.config.js"],
+  outputs: [".next/BUILD_ID"],
+  run: () => runTool("next", ["build"], { env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" } }),
+});
