@@ -1,0 +1,105 @@
+import js from "@eslint/js";
+import next from "@next/eslint-plugin-next";
+import { createTypeScriptImportResolver } from "eslint-import-resolver-typescript";
+import { importX } from "eslint-plugin-import-x";
+import reactHooks from "eslint-plugin-react-hooks";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+const tests = ["**/*.test.{ts,tsx}", "test/**", "e2e/**"];
+
+/** A layer imports only from those after it. */
+const layers = ["app", "server/interfaces", "server/core", "server/providers", "server/platform"];
+
+const layerZones = layers.slice(1).map((layer, index) => ({
+  target: layer,
+  from: [...layers.slice(0, index + 1), "components", "server/main.ts"],
+  message: `Imports point one way: ${layers.join(" → ")}.`,
+}));
+
+export default defineConfig(
+  globalIgnores([
+    ".next",
+    "dist",
+    "next-env.d.ts",
+    "server/platform/database/generated",
+    "playwright-report",
+    "test-results",
+  ]),
+  js.configs.recommended,
+  {
+    name: "types",
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      eqeqeq: ["error", "smart"],
+      // The compiler knows the globals, in the scripts' JavaScript too.
+      "no-undef": "off",
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    name: "imports",
+    ignores: tests,
+    plugins: { "import-x": importX },
+    settings: {
+      "import-x/extensions": [".ts", ".tsx", ".js"],
+      "import-x/parsers": { "@typescript-eslint/parser": [".ts", ".tsx"] },
+      "import-x/ignore": ["node_modules", "/generated/"],
+      "import-x/resolver-next": [createTypeScriptImportResolver()],
+    },
+    rules: {
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
+      "import-x/no-restricted-paths": [
+        "error",
+        {
+          basePath: import.meta.dirname,
+          zones: [
+            ...layerZones,
+            { target: "components", from: "app", message: "Pages use components, not the reverse." },
+          ],
+        },
+      ],
+      // `import { type X }` would still load the module, and so slip past the rules that let types through.
+      "@typescript-eslint/no-import-type-side-effects": "error",
+    },
+  },
+  {
+    name: "components stay out of the server",
+    files: ["components/**/*.{ts,tsx}"],
+    ignores: tests,
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "^(@/|(\\.\\./)+)server/(?!platform/json$)",
+              allowTypeImports: true,
+              message: "Components run in the browser: import only types from the server.",
+            },
+          ],
+        },
+      ],
+    },
+  },
+  {
+    name: "dashboard",
+    files: ["{app,components}/**/*.{ts,tsx}"],
+    extends: [reactHooks.configs.flat.recommended, next.configs["core-web-vitals"]],
+  },
+  {
+    name: "outside the compiler's project",
+    files: [...tests.map((pattern) => [pattern, "**/*.{ts,tsx,js}"]), "*.config.js"],
+    extends: [tseslint.configs.disableTypeChecked],
+    rules: {
+      "@typescript-eslint/no-explicit-any": "off",
+      "@typescript-eslint/no-non-null-assertion": "off",
+      // Playwright and Vitest fixtures have to start with a destructuring, even an empty one.
+      "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }],
+    },
+  },
+);
