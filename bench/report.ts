@@ -1,0 +1,103 @@
+import { availableParallelism, cpus } from "node:os";
+import type { Sample } from "./load";
+import type { Options } from "./options";
+import { median } from "./statistics";
+import { mcpProxyVersion } from "./targets/mcp-proxy";
+import type { TargetName } from "./targets/target";
+
+export interface Measurements {
+  name: TargetName;
+  /** One sample a round, at many connections and at one. */
+  busy: Sample[];
+  single: Sample[];
+  peakMemoryMb: number;
+}
+
+const goals = { rateRatio: 2, addedLatencyRatio: 0.5, memoryMb: 350 };
+
+const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
+
+function summarize({ name, busy, single, peakMemoryMb }: Measurements, upstreamLatencyMs: number) {
+  const latencyMs = medianOf(single, "medianMs");
+  return {
+    name,
+    callsPerSecond: medianOf(busy, "callsPerSecond"),
+    rates: busy.map((sample) => sample.callsPerSecond),
+    p99Ms: medianOf(busy, "p99Ms"),
+    cpuMsPerCall: medianOf(busy, "cpuMsPerCall"),
+    latencyMs,
+    addedLatencyMs: latencyMs - upstreamLatencyMs,
+    peakMemoryMb,
+  };
+}
+
+type Summary = ReturnType<typeof summarize>;
+
+export function formatNumber(value: number, digits = 0): string {
+  if (!Number.isFinite(value)) return "-";
+  return value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+const columns: [heading: string, cell: (summary: Summary) => string][] = [
+  ["Target", ({ name }) => (name === "mcp-proxy" ? `${name} ${mcpProxyVersion}` : name)],
+  ["Calls/s", ({ callsPerSecond }) => formatNumber(callsPerSecond)],
+  ["Range", ({ rates }) => `${formatNumber(Math.min(...rates))} to ${formatNumber(Math.max(...rates))}`],
+  ["p99 ms", ({ p99Ms }) => formatNumber(p99Ms, 1)],
+  ["CPU ms/call", ({ cpuMsPerCall }) => formatNumber(cpuMsPerCall, 3)],
+  ["Latency ms", ({ latencyMs }) => formatNumber(latencyMs, 3)],
+  ["Added ms", ({ name, addedLatencyMs }) => (name === "upstream" ? "-" : formatNumber(addedLatencyMs, 3))],
+];
+
+/** In Markdown, ready for the docs. */
+function formatTable(summaries: Summary[]): string[] {
+  const paddedColumns = columns.map(([heading, cell], index) => {
+    const cells = summaries.map(cell);
+    const width = Math.max(heading.length, ...cells.map(({ length }) => length));
+    if (index === 0) return [heading, "-".repeat(width), ...cells].map((text) => text.padEnd(width));
+    return [heading, ":".padStart(width, "-"), ...cells].map((text) => text.padStart(width));
+  });
+  return Array.from(
+    { length: summaries.length + 2 },
+    (_, row) => `| ${paddedColumns.map((column) => column[row]).join(" | ")} |`,
+  );
+}
+
+function formatGoals(toolgate?: Summary, peer?: Summary): string[] {
+  const lines: string[] = [];
+  const judge = (figure: string, goal: string, isMet: boolean) =>
+    lines.push(`${figure} (goal: ${goal}): ${isMet ? "met" : "MISSED"}`);
+  if (toolgate && peer) {
+    const rate = toolgate.callsPerSecond / peer.callsPerSecond;
+    const added = toolgate.addedLatencyMs / peer.addedLatencyMs;
+    const { rateRatio, addedLatencyRatio } = goals;
+    judge(`Toolgate's rate is ${formatNumber(rate, 2)}× mcp-proxy's`, `at least ${rateRatio}×`, rate >= rateRatio);
+    judge(
+      `Toolgate's added latency is ${formatNumber(added, 2)}× mcp-proxy's`,
+      `at most ${addedLatencyRatio}×`,
+      peer.addedLatencyMs > 0 && added <= addedLatencyRatio,
+    );
+  }
+  if (toolgate && Number.isFinite(toolgate.peakMemoryMb)) {
+    const peakMb = toolgate.peakMemoryMb;
+    judge(
+      `Toolgate's peak memory is ${formatNumber(peakMb)} MB`,
+      `under ${goals.memoryMb} MB`,
+      peakMb < goals.memoryMb,
+    );
+  }
+  return lines;
+}
+
+export function formatReport(measurements: Measurements[], { rounds, seconds, connections }: Options): string {
+  const upstreamLatencyMs = medianOf(measurements.find(({ name }) => name === "upstream")?.single ?? [], "medianMs");
+  const summaries = measurements.map((each) => summarize(each, upstreamLatencyMs));
+  const summaryOf = (target: TargetName) => summaries.find(({ name }) => name === target);
+  return [
+    `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`,
+    `Medians of ${rounds} × ${seconds} s. Rate, p99 and CPU at ${connections} connections; latency at one.`,
+    "",
+    ...formatTable(summaries),
+    "",
+    ...formatGoals(summaryOf("toolgate"), summaryOf("mcp-proxy")),
+  ].join("\n");
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { cacheFolder } from "@/scripts/lib/project";
+import { ScriptError } from "@/scripts/lib/script-error";
+import { allSteps, prepare } from "@/scripts/prepare/prepare";
+import { startProcess } from "../processes";
+import type { EchoTool, Target } from "./target";
+
+const serviceName = "up";
+const toolName = `${serviceName}_echo`;
+const tmpfsType = 0x01021994;
+
+const governedEcho: EchoTool = {
+  toCall: (message) => ({ name: "execute_tool", arguments: { tool_name: toolName, arguments: { message } } }),
+  fromPayload: (payload) => (payload as { result?: { message?: unknown } }).result?.message,
+};
+
+/** Inside the project, because the system's temporary folder is often in memory, where a sync costs nothing. */
+function createDataFolder(): string {
+  mkdirSync(cacheFolder, { recursive: true });
+  if (statfsSync(cacheFolder).type === tmpfsType) {
+    throw new ScriptError("This clone is in memory (tmpfs), which would flatter Toolgate. Run it from a real disk.");
+  }
+  const folder = mkdtempSync(join(cacheFolder, "bench-data-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** Default settings, whatever this shell has set. */
+function environmentFor(operatorKey: string): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(TOOLGATE_|DATABASE_URL$)/.test(name));
+  return {
+    ...Object.fromEntries(inherited),
+    NODE_ENV: "production",
+    PORT: "0",
+    TOOLGATE_DATA_DIR: createDataFolder(),
+    TOOLGATE_INIT_EMAIL: "operator@example.com",
+    TOOLGATE_INIT_PASSWORD: randomUUID(),
+    TOOLGATE_INIT_API_KEY: operatorKey,
+  };
+}
+
+async function fetchText(url: URL, init?: RequestInit): Promise<string> {
+  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(60_000) });
+  const body = await response.text();
+  if (response.ok) return body;
+  throw new ScriptError(`Toolgate answered ${url.pathname} with HTTP ${response.status}: ${body.slice(0, 500)}`);
+}
+
+export async function startToolgate(upstreamUrl: URL, profileFolder?: string): Promise<Target> {
+  await prepare(allSteps);
+  const operatorKey = randomUUID();
+  const profiling = profileFolder ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profileFolder)}`] : [];
+  const { pid, announced: port } = await startProcess(
+    "Toolgate",
+    [...profiling, "dist/main.js"],
+    /^Toolgate is ready at http:\/\/localhost:(\d+)/,
+    environmentFor(operatorKey),
+  );
+  const origin = `http://127.0.0.1:${port}`;
+
+  async function post(route: string, body: object): Promise<unknown> {
+    const headers = { authorization: `Bearer ${operatorKey}`, "content-type": "application/json" };
+    const url = new URL(`/api/v1${route}`, origin);
+    return JSON.parse(await fetchText(url, { method: "POST", headers, body: JSON.stringify(body) }));
+  }
+
+  await post("/services", {
+    name: serviceName,
+    kind: "mcp",
+    url: upstreamUrl.href,
+    auth: { type: "bearer", token: randomUUID() },
+    allow_private_network: true,
+  });
+  const agent = { name: "benchmark", rate_limit_per_minute: 2_000_000_000, services: [serviceName] };
+  const { api_key: agentKey } = (await post("/agents", agent)) as { api_key: string };
+  // So that the memory figure includes the dashboard.
+  await fetchText(new URL("/sign-in", origin));
+
+  return {
+    name: "toolgate",
+    pid,
+    endpoint: { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agentKey}` } },
+    echo: governedEcho,
+    async countRecords() {
+      const query = { scope: "organization", tool_names: [toolName], limit: 1 };
+      return ((await post("/analytics/logs/search", query)) as { total_count: number }).total_count;
+    },
+  };
+}
