@@ -31,7 +31,8 @@ export async function runCommand(label, [program = "", ...args], options = {}) {
     child.once("exit", () => process.exit(128 + constants.signals[signal]));
     child.kill(signal);
   };
-  for (const signal of stopSignals) process.on(signal, forward);
+  // Ahead of any listener that exits at once.
+  for (const signal of stopSignals) process.prependListener(signal, forward);
   try {
     await once(child, "exit");
   } finally {
