@@ -110,3 +110,9 @@ function closingQuote(text: string, opening: number): number {
   }
   return text.length;
 }
+
+/** For tRPC and React Query, on both ends. */
+export const jsonTextTransformer = {
+  serialize: (value: unknown): string => stringifyJson(value ?? null),
+  deserialize: (text: unknown): Json | undefined => (typeof text === "string" ? parseJson(text, Infinity) : undefined),
+};

@@ -1,6 +1,7 @@
 import { z } from "zod";
 
-const reservedHeaders = /^(host|content-(length|type|encoding)|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-.*)$/i;
+const reservedHeaders =
+  /^(host|content-(length|type|encoding)|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-.*)$/i;
 
 const headerName = z
   .string()
@@ -20,7 +21,11 @@ export const credentialSchema = z.discriminatedUnion("type", [
   }),
   z.strictObject({
     type: z.literal("basic"),
-    username: z.string().trim().max(1024).regex(/^[^:]+$/, "must not be empty or hold a colon"),
+    username: z
+      .string()
+      .trim()
+      .max(1024)
+      .regex(/^[^:]+$/, "must not be empty or hold a colon"),
     password: z.string().max(1024),
   }),
   z.strictObject({

@@ -11,7 +11,11 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget): Toolgat
 
   if (status === 401) {
     return target.credential.secrets.length > 0
-      ? new ToolgateError("AUTH_EXPIRED", `${answered}: it rejects the service's credential. An admin can replace it.`, details)
+      ? new ToolgateError(
+          "AUTH_EXPIRED",
+          `${answered}: it rejects the service's credential. An admin can replace it.`,
+          details,
+        )
       : new ToolgateError("AUTH_REQUIRED", `${answered}: it needs a credential. An admin can add one.`, details);
   }
   if (status === 429) {

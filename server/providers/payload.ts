@@ -11,6 +11,11 @@ export function readPayload(text: string): Json {
     return parseJson(text);
   } catch (error) {
     if (!(error instanceof ToolgateError)) return text;
-    throw new ToolgateError(error.code, `The upstream's reply can't be passed on. ${error.message}`, { sent: true }, { fault: "upstream" });
+    throw new ToolgateError(
+      error.code,
+      `The upstream's reply can't be passed on. ${error.message}`,
+      { sent: true },
+      { fault: "upstream" },
+    );
   }
 }

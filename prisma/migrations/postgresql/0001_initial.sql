@@ -33,6 +33,7 @@ CREATE TABLE "Organization" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "plan" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Organization_pkey" PRIMARY KEY ("id")
@@ -95,7 +96,11 @@ CREATE TABLE "Tool" (
     "organizationId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
-    "definition" TEXT NOT NULL,
+    "sourceName" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "inputSchema" TEXT NOT NULL,
+    "binding" TEXT NOT NULL,
 
     CONSTRAINT "Tool_pkey" PRIMARY KEY ("id")
 );
@@ -112,23 +117,14 @@ CREATE TABLE "Connection" (
 );
 
 -- CreateTable
-CREATE TABLE "ServiceOverride" (
+CREATE TABLE "AccessRule" (
     "organizationId" TEXT NOT NULL,
-    "memberId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "targetId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "enabled" BOOLEAN NOT NULL,
 
-    CONSTRAINT "ServiceOverride_pkey" PRIMARY KEY ("memberId","serviceId")
-);
-
--- CreateTable
-CREATE TABLE "ToolOverride" (
-    "organizationId" TEXT NOT NULL,
-    "memberId" TEXT NOT NULL,
-    "toolId" TEXT NOT NULL,
-    "enabled" BOOLEAN NOT NULL,
-
-    CONSTRAINT "ToolOverride_pkey" PRIMARY KEY ("memberId","toolId")
+    CONSTRAINT "AccessRule_pkey" PRIMARY KEY ("subjectId","targetId")
 );
 
 -- CreateTable
@@ -227,10 +223,7 @@ CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "
 CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
 
 -- CreateIndex
-CREATE INDEX "ServiceOverride_serviceId_idx" ON "ServiceOverride"("serviceId");
-
--- CreateIndex
-CREATE INDEX "ToolOverride_toolId_idx" ON "ToolOverride"("toolId");
+CREATE INDEX "AccessRule_serviceId_idx" ON "AccessRule"("serviceId");
 
 -- CreateIndex
 CREATE INDEX "Confirmation_organizationId_callDigest_idx" ON "Confirmation"("organizationId", "callDigest");
@@ -275,13 +268,4 @@ ALTER TABLE "Tool" ADD CONSTRAINT "Tool_serviceId_fkey" FOREIGN KEY ("serviceId"
 ALTER TABLE "Connection" ADD CONSTRAINT "Connection_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "ServiceOverride" ADD CONSTRAINT "ServiceOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "ServiceOverride" ADD CONSTRAINT "ServiceOverride_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "ToolOverride" ADD CONSTRAINT "ToolOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
--- AddForeignKey
-ALTER TABLE "ToolOverride" ADD CONSTRAINT "ToolOverride_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+ALTER TABLE "AccessRule" ADD CONSTRAINT "AccessRule_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -29,6 +29,7 @@ CREATE TABLE "Organization" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "name" TEXT NOT NULL,
     "plan" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 0,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
@@ -88,7 +89,11 @@ CREATE TABLE "Tool" (
     "organizationId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
-    "definition" TEXT NOT NULL,
+    "sourceName" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "inputSchema" TEXT NOT NULL,
+    "binding" TEXT NOT NULL,
     CONSTRAINT "Tool_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
@@ -103,27 +108,15 @@ CREATE TABLE "Connection" (
 );
 
 -- CreateTable
-CREATE TABLE "ServiceOverride" (
+CREATE TABLE "AccessRule" (
     "organizationId" TEXT NOT NULL,
-    "memberId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "targetId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "enabled" BOOLEAN NOT NULL,
 
-    PRIMARY KEY ("memberId", "serviceId"),
-    CONSTRAINT "ServiceOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
-    CONSTRAINT "ServiceOverride_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
-);
-
--- CreateTable
-CREATE TABLE "ToolOverride" (
-    "organizationId" TEXT NOT NULL,
-    "memberId" TEXT NOT NULL,
-    "toolId" TEXT NOT NULL,
-    "enabled" BOOLEAN NOT NULL,
-
-    PRIMARY KEY ("memberId", "toolId"),
-    CONSTRAINT "ToolOverride_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
-    CONSTRAINT "ToolOverride_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+    PRIMARY KEY ("subjectId", "targetId"),
+    CONSTRAINT "AccessRule_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -214,10 +207,7 @@ CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "
 CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
 
 -- CreateIndex
-CREATE INDEX "ServiceOverride_serviceId_idx" ON "ServiceOverride"("serviceId");
-
--- CreateIndex
-CREATE INDEX "ToolOverride_toolId_idx" ON "ToolOverride"("toolId");
+CREATE INDEX "AccessRule_serviceId_idx" ON "AccessRule"("serviceId");
 
 -- CreateIndex
 CREATE INDEX "Confirmation_organizationId_callDigest_idx" ON "Confirmation"("organizationId", "callDigest");

@@ -1,5 +1,6 @@
 import { lookup, type LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
 import { buildConnector } from "undici";
 import { ToolgateError } from "../errors";
@@ -25,10 +26,16 @@ export function classifyAddress(address: string): "public" | "private" | "forbid
   return privateRanges.has(range) ? "private" : "forbidden";
 }
 
-function refusalOf(hostname: string, address: string, allowPrivate: boolean): ToolgateError | undefined {
-  const kind = classifyAddress(address);
-  if (kind === "public" || (kind === "private" && allowPrivate)) return undefined;
-  const subject = hostname === address ? `${address} is` : `${hostname} resolves to`;
+function refusalOf(
+  hostname: string,
+  addresses: { address: string }[],
+  allowPrivate: boolean,
+): ToolgateError | undefined {
+  const kind = addresses
+    .map(({ address }) => classifyAddress(address))
+    .find((found) => found === "forbidden" || (found === "private" && !allowPrivate));
+  if (!kind) return undefined;
+  const subject = isIP(hostname) ? `${hostname} is` : `${hostname} resolves to`;
   return kind === "private"
     ? new ToolgateError(
         "ADDRESS_NOT_ALLOWED",
@@ -42,14 +49,28 @@ function refusalOf(hostname: string, address: string, allowPrivate: boolean): To
       );
 }
 
+const earlyLookupTimeoutMs = 3000;
+
+/**
+ * Throws what a connection to `url` would meet, without making one. Answers false if the name does not resolve now.
+ * Only a courtesy: the connector below is the guard.
+ */
+export async function checkAddress(url: URL, allowPrivate: boolean): Promise<boolean> {
+  const hostname = url.hostname.replace(/^\[|\]$/g, "");
+  const addresses = await Promise.race([
+    systemResolver(hostname).catch(() => []),
+    sleep(earlyLookupTimeoutMs, [], { ref: false }),
+  ]);
+  const refusal = refusalOf(hostname, addresses, allowPrivate);
+  if (refusal) throw refusal;
+  return addresses.length > 0;
+}
+
 /** Checks the addresses that the socket is really given, so a second DNS answer can't slip past. */
 export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buildConnector.connector {
   const guardedLookup: LookupFunction = (hostname, _options, callback) => {
     resolve(hostname).then(
-      (addresses) => {
-        const refusal = addresses.map(({ address }) => refusalOf(hostname, address, allowPrivate)).find(Boolean);
-        callback(refusal ?? null, addresses);
-      },
+      (addresses) => callback(refusalOf(hostname, addresses, allowPrivate) ?? null, addresses),
       (error: NodeJS.ErrnoException) => callback(error, []),
     );
   };
@@ -57,7 +78,8 @@ export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buil
   const connect = buildConnector({ lookup: guardedLookup, autoSelectFamily: true });
   return (options, callback) => {
     // Node looks nothing up for a literal address.
-    const refusal = isIP(options.hostname) ? refusalOf(options.hostname, options.hostname, allowPrivate) : undefined;
+    const { hostname } = options;
+    const refusal = refusalOf(hostname, isIP(hostname) ? [{ address: hostname }] : [], allowPrivate);
     if (refusal) callback(refusal, null);
     else connect(options, callback);
   };

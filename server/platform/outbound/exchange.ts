@@ -67,12 +67,23 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
       controller?.abort(stopped);
     };
     const cancel = () => stop(cancelled(controller !== undefined));
-    let timer = setTimeout(() => stop(timedOut(url, deadline, controller !== undefined)), deadline.at - performance.now());
+    let timer = setTimeout(
+      () => stop(timedOut(url, deadline, controller !== undefined)),
+      deadline.at - performance.now(),
+    );
 
     if (deadline.signal?.aborted) return cancel();
     deadline.signal?.addEventListener("abort", cancel);
     dispatcher.dispatch(
-      { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: false, blocking: false },
+      {
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method,
+        headers,
+        body,
+        idempotent: false,
+        blocking: false,
+      },
       {
         onRequestStart(started) {
           controller = started;
@@ -104,7 +115,7 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
 
 // `details.sent` tells the pipeline whether a write may have taken effect.
 
-function timedOut(url: URL, deadline: Deadline, sent: boolean): ToolgateError {
+export function timedOut(url: URL, deadline: Deadline, sent: boolean): ToolgateError {
   return new ToolgateError("UPSTREAM_TIMEOUT", `${url.origin} did not answer within ${deadline.seconds} s.`, { sent });
 }
 

@@ -52,7 +52,8 @@ export class OutboundClient {
         const headers = { ...baseHeaders, ...request.headers, ...request.secretHeaders };
         const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, { ...request, headers });
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
-        if (location === undefined) return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
+        if (location === undefined)
+          return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
         request = redirected(request, reply.status, location);
       }
       throw new ToolgateError("UPSTREAM_ERROR", `${first.url.origin} redirected more than ${maxRedirects} times.`, {
@@ -63,7 +64,7 @@ export class OutboundClient {
     }
   }
 
-  /** Lets requests in flight finish. */
+  /** Lets requests in flight finish. A client that is simply dropped closes its idle connections in time. */
   async close(): Promise<void> {
     await Promise.all([this.ownOrigin.close(), this.otherOrigins.close()]);
   }

@@ -1,0 +1,70 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { z } from "zod";
+import { StartupError } from "./errors";
+
+export interface Config {
+  port: number;
+  host: string;
+  /** An origin. While it is unset, any loopback name of the server works. */
+  publicUrl?: string;
+  dataDir: string;
+  databaseUrl?: string;
+  secret?: string;
+  /** Checked only when it is used, which is on an instance with no account. */
+  init: { email?: string; password?: string; apiKey?: string };
+}
+
+const environment = z
+  .object({
+    PORT: z
+      .string()
+      .default("3000")
+      .refine((port) => /^\d+$/.test(port) && Number(port) <= 65535, "must be a number from 0 to 65535"),
+    TOOLGATE_HOST: z.string().default("127.0.0.1"),
+    TOOLGATE_URL: z
+      .string()
+      .refine(isHttpOrigin, "must be an http or https address with no path, such as https://tools.example.com")
+      .optional(),
+    TOOLGATE_DATA_DIR: z.string().default("~/.toolgate"),
+    DATABASE_URL: z
+      .string()
+      .regex(/^postgres(ql)?:\/\//i, "must start with postgresql://. Unset it to use the embedded database")
+      .optional(),
+    TOOLGATE_SECRET: z.string().min(32, "must be at least 32 characters long").optional(),
+    TOOLGATE_INIT_EMAIL: z.string().optional(),
+    TOOLGATE_INIT_API_KEY: z.string().optional(),
+  })
+  .refine((env) => !env.DATABASE_URL || env.TOOLGATE_SECRET, {
+    path: ["TOOLGATE_SECRET"],
+    message: "is required with DATABASE_URL. Make one with `openssl rand -base64 32`, and keep it safe",
+  });
+
+function isHttpOrigin(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`;
+}
+
+export function readConfig(variables: Record<string, string | undefined>): Config {
+  const given = Object.entries(variables).map(([name, value]) => [name, value?.trim()] as const);
+  const parsed = environment.safeParse(Object.fromEntries(given.filter(([, value]) => value)));
+  if (!parsed.success) {
+    throw new StartupError(parsed.error.issues.map((issue) => `${issue.path.join()} ${issue.message}.`).join("\n"));
+  }
+  const env = parsed.data;
+  return {
+    port: Number(env.PORT),
+    host: env.TOOLGATE_HOST,
+    publicUrl: env.TOOLGATE_URL && new URL(env.TOOLGATE_URL).origin,
+    // A .env file or a service manager passes "~" on as it is.
+    dataDir: resolve(env.TOOLGATE_DATA_DIR.replace(/^~(?=$|[\\/])/, homedir)),
+    databaseUrl: env.DATABASE_URL,
+    secret: env.TOOLGATE_SECRET,
+    init: {
+      email: env.TOOLGATE_INIT_EMAIL,
+      // Spaces count in a password; the line end of a secret file does not.
+      password: variables.TOOLGATE_INIT_PASSWORD?.replace(/[\r\n]+$/, ""),
+      apiKey: env.TOOLGATE_INIT_API_KEY,
+    },
+  };
+}

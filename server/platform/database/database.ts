@@ -1,0 +1,36 @@
+import type { CallPayload, CallRecord, PrismaClient } from "./generated/sqlite/client";
+
+/** Both databases' clients come from one schema, so one's types stand for both. */
+export type Client = PrismaClient;
+
+export interface RecordEntry {
+  record: CallRecord;
+  payload: Pick<CallPayload, "request" | "response">;
+}
+
+/** Stores a batch in one synced transaction. An entry replaces an earlier one with its id. */
+export interface RecordSink {
+  write(entries: RecordEntry[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface ChangeListener {
+  onChange(message: string): void;
+  /** While the channel is down, changes go unheard, so nothing may be cached. */
+  onChannelState(isUp: boolean): void;
+}
+
+export interface Database {
+  kind: "sqlite" | "postgresql";
+  /** Sees every organization. Tenants' rows go through `scopeToOrganization`. */
+  client: Client;
+  records: RecordSink;
+  /** Tells the other replicas, if and when `transaction` commits. */
+  announce(transaction: Pick<Client, "$executeRaw">, message: string): Promise<void>;
+  listen(listener: ChangeListener): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+  return error instanceof Error && "code" in error && error.code === "P2002";
+}

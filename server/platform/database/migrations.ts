@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { StartupError } from "../errors";
+
+export interface Migration {
+  name: string;
+  sql: string;
+}
+
+export const migrationsTable = "_toolgate_migrations";
+export const createMigrationsTable = `CREATE TABLE IF NOT EXISTS ${migrationsTable} (name TEXT PRIMARY KEY)`;
+
+export function pendingMigrations(folder: string, applied: string[]): Migration[] {
+  const known = readdirSync(folder)
+    .filter((name) => name.endsWith(".sql"))
+    .sort();
+  const unknown = applied.find((name) => !known.includes(name));
+  if (unknown) {
+    throw new StartupError(
+      `The database was last used by a newer Toolgate (it has the migration ${unknown}). Upgrade this one. Nothing was changed.`,
+    );
+  }
+  return known
+    .filter((name) => !applied.includes(name))
+    .map((name) => ({ name, sql: readFileSync(join(folder, name), "utf8") }));
+}

@@ -1,0 +1,54 @@
+import type { RecordEntry, RecordSink } from "./database";
+
+interface Waiting {
+  entry: RecordEntry;
+  resolve: () => void;
+  reject: (error: unknown) => void;
+}
+
+// Bounds a batch's memory; one entry may still be larger.
+const maxBatchCharacters = 16_000_000;
+
+/** Group commit: whatever arrives during one synced write shares the next. */
+export class RecordWriter {
+  private readonly queue: Waiting[] = [];
+  private draining: Promise<void> | undefined;
+
+  constructor(private readonly sink: RecordSink) {}
+
+  /** Resolves once the entry is on disk. */
+  store(entry: RecordEntry): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.queue.push({ entry, resolve, reject });
+      this.draining ??= this.drain();
+    });
+  }
+
+  async flush(): Promise<void> {
+    await this.draining;
+  }
+
+  private async drain(): Promise<void> {
+    while (this.queue.length > 0) {
+      // The other calls that end in this turn of the event loop join the batch.
+      await new Promise(setImmediate);
+      const batch = this.takeBatch();
+      try {
+        await this.sink.write(batch.map(({ entry }) => entry));
+        for (const { resolve } of batch) resolve();
+      } catch (error) {
+        for (const { reject } of batch) reject(error);
+      }
+    }
+    this.draining = undefined;
+  }
+
+  private takeBatch(): Waiting[] {
+    let characters = 0;
+    const overflow = this.queue.findIndex(({ entry: { payload } }) => {
+      characters += (payload.request?.length ?? 0) + (payload.response?.length ?? 0);
+      return characters > maxBatchCharacters;
+    });
+    return this.queue.splice(0, overflow === -1 ? this.queue.length : overflow + 1);
+  }
+}

@@ -1,0 +1,23 @@
+import type { Database } from "../database";
+import { PrismaClient } from "../generated/sqlite/client";
+import { migrateSqlite } from "./migrate";
+import { SqliteRecordSink } from "./record-sink";
+import { SafeSqliteAdapter } from "./safe-adapter";
+
+export function openSqlite(file: string, migrationsFolder: string): Database {
+  migrateSqlite(file, migrationsFolder);
+  const client = new PrismaClient({ adapter: new SafeSqliteAdapter(file) });
+  const records = new SqliteRecordSink(file);
+  return {
+    kind: "sqlite",
+    client,
+    records,
+    // The data folder's lock rules out other replicas.
+    announce: () => Promise.resolve(),
+    listen: () => Promise.resolve(),
+    async close() {
+      await records.close();
+      await client.$disconnect();
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import type { AnySchemaObject, FuncKeywordDefinition } from "ajv";
+import type { DataValidateFunction, DataValidationCxt } from "ajv/dist/types";
+import { ToolgateError } from "../errors";
+import { ExactNumber, stringifyJson, type Json, type JsonObject } from "../json";
+import { limits } from "../limits";
+import { shorten } from "../text";
+import { compareNumbers, equalityKey, isJsonNumber, isMultipleOf, type JsonNumber } from "./decimals";
+
+// Ajv knows only JavaScript numbers. It is given copies with stand-ins, and every keyword that looks at a number's
+// value is replaced by one that goes back to the original.
+
+const originals = new WeakMap<object, Json>();
+
+/** `value` itself if it holds no exact number. */
+export function withStandIns(value: Json): Json {
+  if (value instanceof ExactNumber) return standInFor(value);
+  if (typeof value !== "object" || value === null) return value;
+  const items = Object.values(value);
+  const replaced = items.map(withStandIns);
+  if (replaced.every((item, index) => item === items[index])) return value;
+  const copy = Array.isArray(value)
+    ? replaced
+    : Object.fromEntries(Object.keys(value).map((key, index) => [key, replaced[index] as Json]));
+  originals.set(copy, value);
+  return copy;
+}
+
+/** Finite, and an integer exactly when the original is one. */
+function standInFor(number: ExactNumber): number {
+  if (number.text.length > limits.numberCharacters) {
+    throw new ToolgateError("TOO_LARGE", `A number is more than ${limits.numberCharacters} characters long.`);
+  }
+  if (!isMultipleOf(number, 1)) return 0.5;
+  return Number.isFinite(Number(number.text)) ? Number(number.text) : Number.MAX_VALUE;
+}
+
+function originalOf(data: Json, context: DataValidationCxt | undefined): Json {
+  if (typeof data === "object" && data !== null) return originals.get(data) ?? data;
+  if (typeof data !== "number" || !context?.parentData) return data;
+  const parent = originals.get(context.parentData) as JsonObject | undefined;
+  return parent?.[context.parentDataProperty] ?? data;
+}
+
+/** Answers what is wrong with a value, if anything. */
+type Check = (value: Json) => string | undefined;
+
+function exactKeyword(
+  keyword: string,
+  type: FuncKeywordDefinition["type"],
+  prepare: (setting: Json, schema: JsonObject) => Check,
+): FuncKeywordDefinition & { keyword: string } {
+  return {
+    keyword,
+    type,
+    compile(_standIn: unknown, standInSchema: AnySchemaObject) {
+      const schema = (originals.get(standInSchema) ?? standInSchema) as JsonObject;
+      const check = prepare(schema[keyword] ?? null, schema);
+      const validate: DataValidateFunction = (data: Json, context) => {
+        const message = check(originalOf(data, context));
+        if (message) validate.errors = [{ keyword, message, params: {} }];
+        return !message;
+      };
+      return validate;
+    },
+  };
+}
+
+function bound(keyword: string, side: 1 | -1, isExclusive: (schema: JsonObject) => boolean) {
+  return exactKeyword(keyword, "number", (limit, schema) => {
+    if (typeof limit === "boolean") return () => undefined;
+    if (!isJsonNumber(limit)) throw new Error(`${keyword} must be a number`);
+    const exclusive = isExclusive(schema);
+    const words = side === 1 ? (exclusive ? "more than" : "at least") : exclusive ? "less than" : "at most";
+    return (value) => {
+      const margin = side * compareNumbers(value as JsonNumber, limit);
+      return margin > 0 || (margin === 0 && !exclusive) ? undefined : `must be ${words} ${String(limit)}`;
+    };
+  });
+}
+
+function oneOfValues(allowed: Json): Check {
+  if (!Array.isArray(allowed)) throw new Error("enum must be an array");
+  const keys = new Set(allowed.map(equalityKey));
+  const listed = shorten(allowed.map((value) => stringifyJson(value)).join(", "), 500);
+  const problem = allowed.length === 1 ? `must be ${listed}` : `must be one of ${listed}`;
+  return (value) => (keys.has(equalityKey(value)) ? undefined : problem);
+}
+
+export const exactKeywords = [
+  // Draft 4 makes a bound exclusive with a flag beside it.
+  bound("minimum", 1, (schema) => schema.exclusiveMinimum === true),
+  bound("maximum", -1, (schema) => schema.exclusiveMaximum === true),
+  bound("exclusiveMinimum", 1, () => true),
+  bound("exclusiveMaximum", -1, () => true),
+  exactKeyword("multipleOf", "number", (unit) => {
+    if (!isJsonNumber(unit)) throw new Error("multipleOf must be a number");
+    return (value) => (isMultipleOf(value as JsonNumber, unit) ? undefined : `must be a multiple of ${String(unit)}`);
+  }),
+  exactKeyword("enum", undefined, oneOfValues),
+  exactKeyword("const", undefined, (value) => oneOfValues([value])),
+  exactKeyword("uniqueItems", "array", (isRequired) => (value) => {
+    const items = value as Json[];
+    return !isRequired || new Set(items.map(equalityKey)).size === items.length ? undefined : "must not repeat an item";
+  }),
+];

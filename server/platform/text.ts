@@ -1,0 +1,30 @@
+import { distance } from "fastest-levenshtein";
+
+/** For outside text in a text column: PostgreSQL takes neither NUL nor half of a surrogate pair. */
+export function storableText(text: string): string {
+  return text.toWellFormed().replaceAll("\0", "\ufffd");
+}
+
+/** Marks the cut, and never splits a character. */
+export function shorten(text: string, maxLength: number): string {
+  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** The candidates that `name` could be a slip for, nearest first. */
+export function nearestNames(name: string, candidates: Iterable<string>, count: number): string[] {
+  const wanted = name.trim().toLowerCase().slice(0, 128);
+  const tolerance = Math.max(2, wanted.length / 3);
+  return Array.from(candidates, (candidate) => {
+    const lowered = candidate.toLowerCase();
+    const lacksOnlyItsPrefix = lowered.endsWith(`_${wanted}`);
+    return { candidate, gap: lacksOnlyItsPrefix ? 1 : distance(wanted, lowered) };
+  })
+    .filter(({ gap }) => gap <= tolerance)
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, count)
+    .map(({ candidate }) => candidate);
+}
+
+export function quoted(names: readonly string[], separator = ", "): string {
+  return names.map((name) => `\`${name}\``).join(separator);
+}
