@@ -1,0 +1,75 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
+import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
+import { limits, megabyte } from "@/server/platform/limits";
+import { deadlineIn } from "@/server/platform/outbound/exchange";
+import type { ImportedTools, ToolDefinition, UpstreamTarget } from "../provider";
+import { McpClient } from "./mcp-client";
+import type { McpBinding } from "./mcp-upstream";
+import { findHeaderArguments } from "./routing-headers";
+
+export async function importMcp(target: UpstreamTarget): Promise<ImportedTools> {
+  const tools = new Map<string, ToolDefinition>();
+  const warnings: string[] = [];
+  for (const listed of await listTools(target)) {
+    const entry = isJsonObject(listed) ? listed : {};
+    try {
+      const tool = toDefinition(entry);
+      if (tools.has(tool.sourceName)) throw new Error("the server lists that name twice");
+      tools.set(tool.sourceName, tool);
+    } catch (error) {
+      warnings.push(`The tool ${stringifyJson(entry.name ?? "")} was left out: ${messageOf(error)}.`);
+    }
+    await yieldToOthers();
+  }
+  return { tools: [...tools.values()], warnings };
+}
+
+/** Every page or none. */
+async function listTools(target: UpstreamTarget): Promise<Json[]> {
+  const client = new McpClient(target);
+  const deadline = deadlineIn(limits.defaultTimeoutSeconds);
+  const pages: Json[][] = [];
+  const cursors = new Set<string>();
+  let characters = 0;
+  try {
+    for (let params: JsonObject = {}; ;) {
+      const { tools, nextCursor } = await client.request("tools/list", params, deadline);
+      if (!Array.isArray(tools))
+        throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list has no `tools`.");
+      pages.push(tools);
+      if ((characters += stringifyJson(tools).length) > limits.apiDescriptionBytes) {
+        throw new ToolgateError(
+          "TOO_LARGE",
+          `The server's tool list is over ${limits.apiDescriptionBytes / megabyte} MB.`,
+        );
+      }
+      // An empty string is a cursor too.
+      if (typeof nextCursor !== "string") return pages.flat();
+      if (cursors.has(nextCursor))
+        throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list pages in a circle.");
+      cursors.add(nextCursor);
+      params = { cursor: nextCursor };
+    }
+  } finally {
+    await client.close();
+  }
+}
+
+function toDefinition({ name, title, description, inputSchema, annotations }: JsonObject): ToolDefinition<McpBinding> {
+  if (typeof name !== "string" || !name) throw new Error("it has no name");
+  if (!isJsonObject(inputSchema)) throw new Error("it has no input schema");
+  try {
+    compileArgumentCheck(inputSchema);
+  } catch (error) {
+    throw new Error(`its input schema can't be used (${messageOf(error)})`, { cause: error });
+  }
+  return {
+    sourceName: name,
+    description: [description, title].find((text) => typeof text === "string") ?? "",
+    effect: isJsonObject(annotations) && annotations.readOnlyHint === true ? "read" : "write",
+    inputSchema,
+    binding: { name, headerArguments: findHeaderArguments(inputSchema) },
+  };
+}
