@@ -1,0 +1,141 @@
+import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { newId } from "@/server/platform/ids";
+import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import { logger } from "@/server/platform/logger";
+import { shorten, storableText } from "@/server/platform/text";
+import { redactSecrets, redactSensitiveFields } from "../execution/redaction";
+import type { OperationContext } from "../operations/operation";
+import { categoryOf } from "./error-categories";
+
+type Facts = Partial<Pick<CallRecord, "service" | "effect" | "rule" | "connectionId" | "sessionId" | "upstreamMs">>;
+
+/** A service's tool counts once it has run, even if it failed there. */
+type Billing = "never" | "on_success" | "when_run";
+
+const noSecrets: string[] = [];
+
+/** Gathers the facts of one call, and stores its record. Each store resolves only once the record is on disk. */
+export class CallTrace {
+  readonly id = newId();
+  private readonly startedMs = performance.now();
+  private readonly record: CallRecord;
+  private secrets = noSecrets;
+  private billing: Billing | undefined;
+
+  constructor(
+    private readonly context: OperationContext,
+    toolName: string,
+    private readonly input: unknown,
+  ) {
+    const { caller, origin } = context;
+    this.record = {
+      id: this.id,
+      organizationId: caller.organization.id,
+      startedAt: new Date(),
+      memberId: caller.member.id,
+      keyId: caller.key?.id ?? null,
+      channel: origin.channel,
+      client: origin.client ? shorten(storableText(origin.client), 200) : null,
+      sourceAddress: origin.sourceAddress ?? null,
+      toolName: storableText(toolName),
+      service: null,
+      connectionId: null,
+      sessionId: null,
+      effect: null,
+      rule: null,
+      status: "unknown",
+      refused: false,
+      errorCode: null,
+      errorCategory: null,
+      fault: null,
+      billable: false,
+      billingReason: "execution_non_billable_override",
+      durationMs: null,
+      upstreamMs: null,
+      argumentCount: isJsonObject(input) ? Object.keys(input).length : null,
+      inputBytes: null,
+      outputBytes: null,
+    };
+  }
+
+  describe(facts: Facts): void {
+    Object.assign(this.record, facts);
+  }
+
+  /** Keeps these out of the stored request. */
+  hide(secrets: string[]): void {
+    this.secrets = secrets;
+  }
+
+  /** The call has passed every check. A failure before this is a refusal. */
+  start(billing: Billing): void {
+    this.billing = billing;
+  }
+
+  storeIntent(): Promise<void> {
+    return this.store(null);
+  }
+
+  succeed(resultText?: string): Promise<void> {
+    const { record } = this;
+    record.status = "success";
+    record.billable = this.billing !== "never";
+    record.billingReason = record.billable ? "billable_execution" : "tool_non_billable";
+    record.outputBytes = resultText === undefined ? null : Buffer.byteLength(resultText);
+    record.durationMs = performance.now() - this.startedMs;
+    return this.store(resultText === undefined ? null : storedForm(resultText));
+  }
+
+  fail(error: ToolgateError): Promise<void> {
+    const { record, billing } = this;
+    record.status = "failed";
+    record.refused = error.fault !== "gateway" && (billing === undefined || error.code === "PERMISSION_DENIED");
+    record.errorCode = error.code;
+    record.errorCategory = categoryOf(error.code);
+    record.fault = error.fault;
+    record.billable = billing === "when_run" && error.fault !== "gateway" && error.details.sent !== false;
+    if (record.billable) record.billingReason = "billable_failed_execution";
+    else if (error.fault === "gateway") record.billingReason = "internal_error";
+    else if (billing === "never") record.billingReason = "tool_non_billable";
+    record.durationMs = performance.now() - this.startedMs;
+    const withoutDetails = () =>
+      stringifyJson({ error: { ...error.toJSON(), message: shorten(error.message, 2000), details: "size_limit" } });
+    return this.store(storedForm(stringifyJson({ error })) ?? storedForm(withoutDetails()));
+  }
+
+  private async store(response: string | null): Promise<void> {
+    const requestText = redactSecrets((this.input ?? null) as Json, this.secrets).text;
+    this.record.inputBytes = Buffer.byteLength(requestText);
+    try {
+      await this.context.core.records.store({
+        record: this.record,
+        payload: { request: storedForm(requestText), response },
+      });
+    } catch (error) {
+      logger.error({ cause: messageOf(error), record: this.record }, "A call's record could not be stored");
+      throw this.unrecorded();
+    }
+  }
+
+  private unrecorded(): ToolgateError {
+    const { status, effect } = this.record;
+    const cause = "Toolgate can't store its record of this call; the operator can see why in the server's log.";
+    if (this.billing === undefined || effect === "read") {
+      return new ToolgateError("STORAGE_UNAVAILABLE", `${cause} Nothing was changed. Retry later.`);
+    }
+    const message = `${cause} The call did run and ${status === "success" ? "succeeded" : "failed"}, so don't repeat it blindly.`;
+    return new ToolgateError(
+      "STORAGE_UNAVAILABLE",
+      message,
+      { execution_id: this.id, outcome: status },
+      { retryable: false },
+    );
+  }
+}
+
+/** A payload is stored whole or not at all; the record's byte counts tell which. */
+function storedForm(jsonText: string): string | null {
+  return jsonText.length > limits.storedPayloadCharacters ? null : redactSensitiveFields(jsonText);
+}

@@ -1,0 +1,41 @@
+import type { ErrorCode } from "@/server/platform/errors";
+
+export const errorCategories = {
+  rate_limit: {
+    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "OVERLOADED"],
+    message: "The call met a rate limit.",
+    suggestedAction: "Wait, then call again at a lower rate.",
+  },
+  timeout: {
+    codes: ["UPSTREAM_TIMEOUT"],
+    message: "No answer came in time.",
+    suggestedAction: "It may still have taken effect. Look at the service before you repeat it.",
+  },
+  invalid_input: {
+    codes: ["INVALID_ARGUMENTS", "TOOL_NOT_FOUND", "NOT_FOUND", "CONNECTION_NOT_FOUND", "TOO_LARGE", "CONFLICT"],
+    message: "The call's name or arguments were not accepted.",
+    suggestedAction: "Compare the call with the tool's schema.",
+  },
+  auth_error: {
+    codes: ["PERMISSION_DENIED", "AUTH_REQUIRED", "AUTH_EXPIRED", "ADDRESS_NOT_ALLOWED", "CONFIRMATION_REQUIRED"],
+    message: "The call lacked a permission, a credential or a confirmation.",
+    suggestedAction: "The error code and the rule say which.",
+  },
+  internal_error: {
+    codes: ["INTERNAL_ERROR", "STORAGE_UNAVAILABLE"],
+    message: "The gateway itself failed.",
+    suggestedAction: "Ask the operator to look at the server's log.",
+  },
+  unknown: {
+    codes: [],
+    message: "The call failed in a way that has no category.",
+    suggestedAction: "The stored response holds the service's own words.",
+  },
+} satisfies Record<string, { codes: ErrorCode[]; message: string; suggestedAction: string }>;
+
+export type ErrorCategory = keyof typeof errorCategories;
+
+export function categoryOf(code: ErrorCode): ErrorCategory {
+  const found = Object.entries(errorCategories).find(([, { codes }]) => (codes as ErrorCode[]).includes(code));
+  return (found?.[0] ?? "unknown") as ErrorCategory;
+}

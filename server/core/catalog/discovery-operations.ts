@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { requireAction } from "../access/actions";
+import { accessDenied, decideAccess } from "../access/tool-access";
+import {
+  jsonObjectField,
+  pageFields,
+  pageOf,
+  pageSummary,
+  serviceNameField,
+  summarizePage,
+  toolNameField,
+} from "../operations/fields";
+import { defineOperation, reads } from "../operations/operation";
+import { serviceKinds } from "./catalog";
+import { catalogOf, isVisible, mayUse, requireService, requireTool, requireVisibleService } from "./lookup";
+import { describeTool, toolRow } from "./tool-row";
+
+const discovery = { group: "core", scope: "integrations:read", action: null, annotations: reads } as const;
+const includeDenied = z.boolean().default(false).describe("Admins only: also what you may not use.");
+
+export const listServices = defineOperation({
+  name: "list_services",
+  description: "List the services whose tools you may use. To find a tool for a task, use search_tools.",
+  route: "GET /services",
+  input: z.strictObject({ ...pageFields(100, 500), include_denied: includeDenied }),
+  output: z.object({
+    services: z.array(
+      z.object({
+        name: z.string(),
+        display_name: z.string(),
+        tool_count: z.int(),
+        kind: z.enum(serviceKinds),
+        enabled: z.boolean(),
+        default_access: z.enum(["everyone", "admins"]),
+      }),
+    ),
+    ...pageSummary,
+  }),
+  ...discovery,
+  async run(context, input) {
+    const { caller } = context;
+    if (input.include_denied) requireAction(caller, "services:Manage");
+    const listed = [...(await catalogOf(context)).services.values()].filter(
+      (service) => input.include_denied || isVisible(caller, service),
+    );
+    const services = pageOf(listed, input).map((service) => ({
+      name: service.name,
+      display_name: service.displayName,
+      tool_count: service.tools.filter((tool) => input.include_denied || mayUse(caller, tool)).length,
+      kind: service.kind,
+      enabled: service.enabled,
+      default_access: service.defaultAccess,
+    }));
+    return { services, ...summarizePage(listed.length, input) };
+  },
+});
+
+export const listServiceTools = defineOperation({
+  name: "list_service_tools",
+  description: "List all of one service's tools, a page at a time. To find a tool for a task, use search_tools.",
+  route: "GET /services/{service}/tools",
+  input: z.strictObject({ service: serviceNameField.min(1), ...pageFields(50, 200), include_denied: includeDenied }),
+  output: z.object({ tools: z.array(toolRow), service: z.string(), ...pageSummary }),
+  ...discovery,
+  async run(context, input) {
+    const { caller } = context;
+    if (input.include_denied) requireAction(caller, "services:Manage");
+    const service = (input.include_denied ? requireService : requireVisibleService)(
+      await catalogOf(context),
+      caller,
+      input.service,
+    );
+    const listed = service.tools.filter((tool) => input.include_denied || mayUse(caller, tool));
+    return {
+      tools: pageOf(listed, input).map(describeTool),
+      service: service.name,
+      ...summarizePage(listed.length, input),
+    };
+  },
+});
+
+export const getToolSchema = defineOperation({
+  name: "get_tool_schema",
+  description: "Get a tool's input JSON Schema. Needed only when search_tools gave a schemaRef in place of the schema.",
+  route: "GET /tools/{tool_name}/schema",
+  input: z.strictObject({ tool_name: toolNameField, include_denied: includeDenied }),
+  output: z.object({ name: z.string(), inputSchema: jsonObjectField }),
+  ...discovery,
+  async run(context, input) {
+    const { caller } = context;
+    if (input.include_denied) requireAction(caller, "services:Manage");
+    const tool = requireTool(await catalogOf(context), caller, input.tool_name);
+    const { allowed, rule } = decideAccess(caller, tool.service, tool);
+    if (!allowed && !input.include_denied) throw accessDenied(tool.name, rule);
+    return { name: tool.name, inputSchema: tool.inputSchema };
+  },
+});

@@ -1,0 +1,51 @@
+import type { Keyring } from "@/server/platform/crypto/keyring";
+import { newId } from "@/server/platform/ids";
+import { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import { placeCredential, type Credential } from "@/server/providers/credential";
+import type { UpstreamTarget } from "@/server/providers/provider";
+
+// How a service is reached: its address and its credential, both sealed to their rows.
+
+export function sealUrl(keyring: Keyring, serviceId: string, url: URL): string {
+  return keyring.seal(url.href, `service ${serviceId}`);
+}
+
+export function openUrl(keyring: Keyring, service: { id: string; sealedUrl: string }): URL {
+  return new URL(keyring.open(service.sealedUrl, `service ${service.id}`));
+}
+
+// With the origin in the binding, a credential can't be opened for any other.
+const bindingOf = (connectionId: string, url: URL) => `connection ${connectionId} ${url.origin}`;
+
+export function sealCredential(keyring: Keyring, credential: Credential, url: URL, id = newId()) {
+  return { id, sealedCredential: keyring.seal(JSON.stringify(credential), bindingOf(id, url)) };
+}
+
+export function openCredential(
+  keyring: Keyring,
+  connection: { id: string; sealedCredential: string },
+  url: URL,
+): Credential {
+  return JSON.parse(keyring.open(connection.sealedCredential, bindingOf(connection.id, url))) as Credential;
+}
+
+export function targetOf(url: URL, allowPrivateNetwork: boolean, credential: Credential | undefined): UpstreamTarget {
+  return {
+    url,
+    http: new OutboundClient({ origin: url.origin, allowPrivateNetwork }),
+    credential: placeCredential(credential),
+  };
+}
+
+// Hosted servers often hand out an address with the key in it.
+const secretsInQuery = (url: URL) => [...url.searchParams.values()].filter((value) => value.length >= 16);
+
+export function secretsOf({ url, credential }: UpstreamTarget): string[] {
+  return [...credential.secrets, ...secretsInQuery(url)];
+}
+
+/** The address as admins and change records see it. */
+export function displayUrl(url: URL): string {
+  const query = [...url.searchParams.keys()].map((name) => `${name}=…`).join("&");
+  return `${url.origin}${url.pathname}${query && `?${query}`}`;
+}

@@ -1,0 +1,42 @@
+import type { Keyring } from "@/server/platform/crypto/keyring";
+import type { Database } from "@/server/platform/database/database";
+import { RecordWriter } from "@/server/platform/database/record-writer";
+import { Catalogs } from "./catalog/catalogs";
+import { Callers } from "./identity/callers";
+import { KeyRateLimiter } from "./identity/key-rate-limiter";
+import { SignInThrottle } from "./identity/sign-in-throttle";
+import { Tenants } from "./tenancy/tenants";
+
+/** All that a running gateway holds. Operations are functions over it. */
+export interface Core {
+  database: Database;
+  keyring: Keyring;
+  /** With no final slash. */
+  publicUrl: string;
+  tenants: Tenants;
+  callers: Callers;
+  catalogs: Catalogs;
+  records: RecordWriter;
+  rateLimiter: KeyRateLimiter;
+  signInThrottle: SignInThrottle;
+}
+
+export async function startCore(database: Database, keyring: Keyring, publicUrl: string): Promise<Core> {
+  const tenants = new Tenants(database);
+  await database.listen(tenants);
+  return {
+    database,
+    keyring,
+    publicUrl,
+    tenants,
+    callers: new Callers(database.client, tenants),
+    catalogs: new Catalogs(tenants, keyring),
+    records: new RecordWriter(database.records),
+    rateLimiter: new KeyRateLimiter(),
+    signInThrottle: new SignInThrottle(),
+  };
+}
+
+export async function stopCore(core: Core): Promise<void> {
+  await Promise.all([core.records.flush(), core.catalogs.close()]);
+}

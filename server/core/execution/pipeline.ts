@@ -1,0 +1,116 @@
+import { ToolgateError } from "@/server/platform/errors";
+import type { Json, JsonObject } from "@/server/platform/json";
+import { deadlineIn } from "@/server/platform/outbound/exchange";
+import { toToolgateError } from "@/server/platform/unexpected-error";
+import type { Attachment, ToolOutput } from "@/server/providers/provider";
+import { accessDenied, decideAccess } from "../access/tool-access";
+import { CallTrace } from "../analytics/call-trace";
+import type { CatalogTool } from "../catalog/catalog";
+import { catalogOf, requireTool } from "../catalog/lookup";
+import type { OperationContext } from "../operations/operation";
+import { needsConfirmation, requireConfirmation, takeConfirmFlag } from "./confirmation";
+import { redactError, redactSecrets } from "./redaction";
+
+export interface ToolCall {
+  toolName: string;
+  args: JsonObject;
+  connectionId?: string;
+  sessionId?: string;
+  confirmToken?: string;
+  timeoutSeconds: number;
+}
+
+interface CleanOutput {
+  result: Json;
+  resultText: string;
+  attachments?: Attachment[];
+  redactedCount: number;
+}
+
+export type Execution = { executionId: string } & ({ output: CleanOutput } | { error: ToolgateError });
+
+/** Judges, runs and records one call. It rejects only if the record can't be stored. */
+export async function executeCall(context: OperationContext, call: ToolCall): Promise<Execution> {
+  const trace = new CallTrace(context, call.toolName, call.args);
+  trace.describe({ sessionId: call.sessionId ?? null });
+  let output: CleanOutput;
+  try {
+    const { tool, args } = await judge(context, call, trace);
+    // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
+    if (tool.effect === "write") await trace.storeIntent();
+    trace.start("when_run");
+    output = await callUpstream(context, tool, args, call.timeoutSeconds, trace);
+  } catch (thrown) {
+    const error = toToolgateError(thrown);
+    await trace.fail(error);
+    return { executionId: trace.id, error };
+  }
+  await trace.succeed(output.resultText);
+  return { executionId: trace.id, output };
+}
+
+/** Every check that comes before the upstream. Each throws its own refusal. */
+async function judge(context: OperationContext, call: ToolCall, trace: CallTrace) {
+  const { caller } = context;
+  const tool = requireTool(await catalogOf(context), caller, call.toolName);
+  const { service } = tool;
+  const { allowed, rule } = decideAccess(caller, service, tool);
+  trace.describe({ service: service.name, effect: tool.effect, rule });
+  trace.hide(service.secrets);
+  if (!allowed) throw accessDenied(tool.name, rule);
+
+  if (call.connectionId && call.connectionId !== service.connection?.id) {
+    const message = `\`${service.name}\` has no connection \`${call.connectionId}\`. Leave connection_id out to use its shared one.`;
+    throw new ToolgateError("CONNECTION_NOT_FOUND", message);
+  }
+  trace.describe({ connectionId: service.connection?.id ?? null });
+
+  const { args, saysYes } = takeConfirmFlag(tool, call.args);
+  tool.checkArguments(args);
+  if (needsConfirmation(caller, tool))
+    await requireConfirmation(context, tool, args, { token: call.confirmToken, saysYes });
+  return { tool, args };
+}
+
+async function callUpstream(
+  context: OperationContext,
+  tool: CatalogTool,
+  args: JsonObject,
+  timeoutSeconds: number,
+  trace: CallTrace,
+): Promise<CleanOutput> {
+  const { upstream, secrets } = tool.service;
+  const startedMs = performance.now();
+  let output: ToolOutput;
+  try {
+    output = await upstream.call(tool, args, deadlineIn(timeoutSeconds, context.origin.signal));
+  } catch (error) {
+    throw error instanceof ToolgateError ? advise(redactError(error, secrets), tool, context.core.publicUrl) : error;
+  } finally {
+    trace.describe({ upstreamMs: performance.now() - startedMs });
+  }
+  const result = redactSecrets(output.result, secrets);
+  const attachments = output.attachments && redactSecrets(output.attachments, secrets);
+  return {
+    result: result.value,
+    resultText: result.text,
+    attachments: attachments?.value as Attachment[] | undefined,
+    redactedCount: result.count + (attachments?.count ?? 0),
+  };
+}
+
+/** Adds what only the pipeline knows: where a credential is fixed, and that a write may have happened. */
+function advise(error: ToolgateError, tool: CatalogTool, publicUrl: string): ToolgateError {
+  const { code, message, details, fault } = error;
+  if (code === "AUTH_REQUIRED" || code === "AUTH_EXPIRED") {
+    return new ToolgateError(code, message, { ...details, url: `${publicUrl}/services/${tool.service.name}` });
+  }
+  if (tool.effect === "read" || details.sent !== true) return error;
+  const warning = "Whether the change was made is unknown: check before you try again.";
+  return new ToolgateError(
+    code,
+    `${message} ${warning}`,
+    { ...details, effect_unknown: true },
+    { fault, retryable: false },
+  );
+}

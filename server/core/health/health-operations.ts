@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { version } from "@/server/platform/version";
+import { gatewayService } from "../catalog/service-names";
+import { defineOperation, reads } from "../operations/operation";
+
+export const healthCheck = defineOperation({
+  name: "health_check",
+  group: "core",
+  description: "Check that the gateway, its database and your key work. It tests no service.",
+  route: "GET /health",
+  input: z.strictObject({}),
+  output: z.object({
+    status: z.literal("ok"),
+    version: z.string(),
+    user_id: z.string(),
+    user_name: z.string(),
+    organization: z.string(),
+  }),
+  scope: null,
+  action: null,
+  annotations: reads,
+  async run({ caller: { member, organization }, rows }) {
+    const { name } = await rows.organization.findUniqueOrThrow({ where: { id: organization.id } });
+    return { status: "ok" as const, version, user_id: member.id, user_name: member.name, organization: name };
+  },
+});
+
+export const getSetupProgress = defineOperation({
+  name: "get_setup_progress",
+  description: "How far the organization is on the way to its first governed call.",
+  route: "GET /setup-progress",
+  input: z.strictObject({}),
+  output: z.object({
+    service_count: z.int(),
+    tool_count: z.int(),
+    agent_count: z.int(),
+    key_count: z.int().describe("Keys that are not revoked."),
+    has_call: z.boolean().describe("Whether a service's tool has run successfully."),
+  }),
+  scope: "admin",
+  action: "services:Manage",
+  annotations: reads,
+  async run({ rows }) {
+    const [service_count, tool_count, agent_count, key_count, call] = await Promise.all([
+      rows.service.count(),
+      rows.tool.count(),
+      rows.member.count({ where: { accountId: null } }),
+      rows.apiKey.count({ where: { revokedAt: null } }),
+      rows.callRecord.findFirst({
+        where: { status: "success", service: { not: gatewayService } },
+        orderBy: { startedAt: "asc" },
+        select: { id: true },
+      }),
+    ]);
+    return { service_count, tool_count, agent_count, key_count, has_call: call !== null };
+  },
+});

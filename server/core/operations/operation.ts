@@ -1,0 +1,85 @@
+import type { z } from "zod";
+import type { ScopedClient, ScopedTransaction } from "@/server/platform/database/organization-scope";
+import type { ErrorBody } from "@/server/platform/errors";
+import type { Action } from "../access/actions";
+import type { Core } from "../core";
+import type { Caller, Scope } from "../identity/caller";
+import type { Change } from "../tenancy/change-record";
+import type { Topic } from "../tenancy/tenants";
+
+export const toolGroups = ["core", "permissions", "analytics"] as const;
+export type ToolGroup = (typeof toolGroups)[number];
+
+/** Where a request came from. */
+export interface Origin {
+  channel: "mcp" | "rest" | "dashboard";
+  client?: string;
+  sourceAddress?: string;
+  sessionToken?: string;
+  /** Aborts when the caller hangs up, where the protocol takes that as cancelling. */
+  signal?: AbortSignal;
+}
+
+export interface OperationContext {
+  core: Core;
+  caller: Caller;
+  origin: Origin;
+  /** The caller's organization's rows, for reading. */
+  rows: ScopedClient;
+  /** One transaction holds the change and its record. `topics` are the caches that it makes stale. */
+  change(topics: Topic[], write: (rows: ScopedTransaction) => Promise<Change | Change[]>): Promise<void>;
+}
+
+export interface Annotations {
+  readOnlyHint: boolean;
+  destructiveHint: boolean;
+  idempotentHint: boolean;
+  openWorldHint: boolean;
+}
+
+export const reads = {
+  readOnlyHint: true,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: false,
+} as const;
+export const adds = { ...reads, readOnlyHint: false, idempotentHint: false } as const;
+export const overwrites = { ...reads, readOnlyHint: false, destructiveHint: true } as const;
+
+export interface Operation<
+  Name extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType = z.ZodType,
+  ReadOnly extends boolean = boolean,
+> {
+  name: Name;
+  /** Tells a model what it does, and when to pick another tool. */
+  description: string;
+  /** Makes it an MCP tool, whose calls by a key are logged. */
+  group?: ToolGroup;
+  /** Its place under `/api/v1`. With none, only a signed-in person can call it, in the dashboard. */
+  route?: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
+  input: Input;
+  output: Output;
+  scope: Scope | null;
+  action: Action | "operator" | null;
+  annotations: Annotations & { readOnlyHint: ReadOnly };
+  /** A success counts against the plan. */
+  billable?: boolean;
+  /** It logs the tools that it runs, in place of itself. */
+  logsItsOwnCalls?: boolean;
+  /** For a request that may carry an API description. */
+  maxRequestBytes?: number;
+  /** What a failure's body holds beside `error`. */
+  failureFields?: (error: ErrorBody) => object;
+  run(context: OperationContext, input: z.output<Input>): Promise<z.output<Output>>;
+}
+
+export function defineOperation<
+  Name extends string,
+  Input extends z.ZodObject,
+  Output extends z.ZodType,
+  ReadOnly extends boolean,
+>(operation: Operation<Name, Input, Output, ReadOnly>): Operation<Name, Input, Output, ReadOnly> {
+  return operation;
+}

@@ -1,0 +1,92 @@
+import type { ErrorBody } from "@/server/platform/errors";
+import { limits } from "@/server/platform/limits";
+import { toToolgateError } from "@/server/platform/unexpected-error";
+import { findRefusal } from "../access/actions";
+import { CallTrace } from "../analytics/call-trace";
+import { gatewayService } from "../catalog/service-names";
+import type { Core } from "../core";
+import type { Caller } from "../identity/caller";
+import { changeRecordRow } from "../tenancy/change-record";
+import type { Operation, OperationContext, Origin } from "./operation";
+import { parseInput } from "./parse-input";
+
+export interface Outcome {
+  /** The same JSON on every interface. */
+  body: object;
+  error?: ErrorBody;
+}
+
+/** The one door to every operation, so no interface can forget to limit, authorize, check or record. Never rejects. */
+export async function runOperation(
+  core: Core,
+  caller: Caller,
+  origin: Origin,
+  operation: Operation,
+  input: unknown,
+): Promise<Outcome> {
+  try {
+    await core.rateLimiter.admit(caller);
+    const context = contextFor(core, caller, origin, operation);
+    // Looking at the dashboard is no call. Changes made there are in the change records.
+    const isLogged = operation.group && caller.key && !operation.logsItsOwnCalls;
+    const body = await (isLogged
+      ? runLogged(context, operation, input)
+      : operation.run(context, admit(caller, operation, input)));
+    return { body: body as object, error: (body as Partial<Outcome>).error };
+  } catch (thrown) {
+    const error = toToolgateError(thrown).toJSON();
+    return { body: { ...operation.failureFields?.(error), error }, error };
+  }
+}
+
+/** Only someone who may run an operation gets its larger allowance. */
+export function requestLimitOf(caller: Caller, operation: Operation): number {
+  return operation.maxRequestBytes && !findRefusal(caller, operation) ? operation.maxRequestBytes : limits.requestBytes;
+}
+
+function admit(caller: Caller, operation: Operation, input: unknown): Record<string, unknown> {
+  const refusal = findRefusal(caller, operation);
+  if (refusal) throw refusal;
+  return parseInput(operation.input, input);
+}
+
+async function runLogged(context: OperationContext, operation: Operation, input: unknown): Promise<unknown> {
+  const trace = new CallTrace(context, operation.name, input);
+  trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
+  let body: unknown;
+  try {
+    const admitted = admit(context.caller, operation, input);
+    trace.start(operation.billable ? "on_success" : "never");
+    body = await operation.run(context, admitted);
+  } catch (thrown) {
+    const error = toToolgateError(thrown);
+    await trace.fail(error);
+    throw error;
+  }
+  // Its answer is the gateway's own data, and may hold other calls' payloads, so it is not copied.
+  await trace.succeed();
+  return body;
+}
+
+function contextFor(core: Core, caller: Caller, origin: Origin, operation: Operation): OperationContext {
+  const organizationId = caller.organization.id;
+  return {
+    core,
+    caller,
+    origin,
+    rows: core.tenants.rows(organizationId),
+    change: (topics, write) =>
+      core.tenants.change(organizationId, topics, async (rows) => {
+        const changes = [await write(rows)].flat();
+        const { member, key } = caller;
+        const author = {
+          organizationId,
+          memberId: member.id,
+          keyId: key?.id,
+          sourceAddress: origin.sourceAddress,
+          operation: operation.name,
+        };
+        await rows.changeRecord.createMany({ data: changes.map((change) => changeRecordRow(author, change)) });
+      }),
+  };
+}

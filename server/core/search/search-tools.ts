@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { stringifyJson } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import type { CatalogTool } from "../catalog/catalog";
+import { catalogOf, mayUse, requireVisibleService } from "../catalog/lookup";
+import { describeTool, toolRow } from "../catalog/tool-row";
+import {
+  jsonObjectField,
+  pageFields,
+  pageOf,
+  pageSummary,
+  serviceNameField,
+  summarizePage,
+} from "../operations/fields";
+import { defineOperation, reads } from "../operations/operation";
+import { rankTools } from "./search-index";
+
+const inlineSchemaBudgetBytes = 24_000;
+
+const searchRow = toolRow.extend({
+  inputSchema: jsonObjectField.optional(),
+  schemaRef: z.string().optional().describe("In place of inputSchema: the name to give get_tool_schema."),
+});
+
+export const searchTools = defineOperation({
+  name: "search_tools",
+  group: "core",
+  description:
+    "Find tools for a task among all that you may use, best first. Start here. " +
+    "The top results carry their inputSchema, ready for execute_tool.",
+  route: "GET /tools/search",
+  input: z.strictObject({
+    query: z.string().trim().min(1).max(limits.searchQueryCharacters).describe("What you want to do, in plain words."),
+    service: serviceNameField.default("").describe("Search only this service."),
+    ...pageFields(20, 100),
+    schema_limit: z.int().min(0).max(5).default(3).describe("How many top results carry their schema."),
+  }),
+  output: z.object({
+    tools: z.array(searchRow),
+    query: z.string(),
+    service: z.string(),
+    next_step: z.string(),
+    ...pageSummary,
+  }),
+  scope: "integrations:read",
+  action: null,
+  annotations: reads,
+  async run(context, input) {
+    const { caller } = context;
+    const catalog = await catalogOf(context);
+    const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
+    const ranked = await rankTools(catalog, input.query);
+    const found = ranked.filter((tool) => (!service || tool.service === service) && mayUse(caller, tool));
+    return {
+      tools: withSchemas(pageOf(found, input), input.schema_limit),
+      query: input.query,
+      service: input.service,
+      ...summarizePage(found.length, input),
+      next_step:
+        found.length > 0
+          ? "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first."
+          : "Nothing that you may use matches. Try other words, or call list_services.",
+    };
+  },
+});
+
+/** A schema comes whole or as a reference, never cut to fit. */
+function withSchemas(tools: CatalogTool[], schemaLimit: number): z.output<typeof searchRow>[] {
+  let bytesLeft = inlineSchemaBudgetBytes;
+  return tools.map((tool, position) => {
+    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(tool.inputSchema)) : Infinity;
+    if (bytes > bytesLeft) return { ...describeTool(tool), schemaRef: tool.name };
+    bytesLeft -= bytes;
+    return { ...describeTool(tool), inputSchema: tool.inputSchema };
+  });
+}

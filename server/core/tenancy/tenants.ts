@@ -1,0 +1,70 @@
+import type { ChangeListener, Database } from "@/server/platform/database/database";
+import {
+  scopeToOrganization,
+  type ScopedClient,
+  type ScopedTransaction,
+} from "@/server/platform/database/organization-scope";
+
+/** What a change can make stale: who may do what, or which tools there are. */
+export type Topic = "access" | "catalog";
+
+const transactionLimits = { maxWait: 30_000, timeout: 60_000 };
+
+/** Each organization's rows and caches. A change drops the caches that it affects before it is acknowledged. */
+export class Tenants implements ChangeListener {
+  private readonly clients = new Map<string, ScopedClient>();
+  private readonly caches: Record<Topic, Map<string, Map<string, Promise<unknown>>>> = {
+    access: new Map(),
+    catalog: new Map(),
+  };
+  private isCaching = true;
+
+  constructor(private readonly database: Database) {}
+
+  rows(organizationId: string): ScopedClient {
+    let client = this.clients.get(organizationId);
+    if (!client) this.clients.set(organizationId, (client = scopeToOrganization(this.database.client, organizationId)));
+    return client;
+  }
+
+  /** Holds the promise and not its value, so a load that a change overtakes is dropped with the rest. */
+  cached<T>(organizationId: string, topic: Topic, key: string, load: (rows: ScopedClient) => Promise<T>): Promise<T> {
+    const known = this.caches[topic].get(organizationId)?.get(key);
+    if (known) return known as Promise<T>;
+    const loading = load(this.rows(organizationId));
+    if (this.isCaching) {
+      const cache = this.caches[topic].get(organizationId) ?? new Map<string, Promise<unknown>>();
+      this.caches[topic].set(organizationId, cache.set(key, loading));
+      loading.catch(() => cache.delete(key));
+    }
+    return loading;
+  }
+
+  /** One organization's changes take turns, so what `write` reads stays true until it commits. */
+  async change<T>(organizationId: string, topics: Topic[], write: (rows: ScopedTransaction) => Promise<T>): Promise<T> {
+    const message = [organizationId, ...topics].join(" ");
+    try {
+      return await this.rows(organizationId).$transaction(async (rows) => {
+        await rows.organization.update({ where: { id: organizationId }, data: { revision: { increment: 1 } } });
+        const result = await write(rows);
+        await this.database.announce(rows, message);
+        return result;
+      }, transactionLimits);
+    } finally {
+      // After a failure too: a commit whose answer was lost may have happened.
+      this.onChange(message);
+    }
+  }
+
+  onChange(message: string): void {
+    const [organizationId = "", ...topics] = message.split(" ");
+    for (const [topic, caches] of Object.entries(this.caches)) {
+      if (topics.includes(topic)) caches.delete(organizationId);
+    }
+  }
+
+  onChannelState(isUp: boolean): void {
+    this.isCaching = isUp;
+    for (const caches of Object.values(this.caches)) caches.clear();
+  }
+}
