@@ -27,6 +27,7 @@ export function publishGateway(handle: GatewayHandle): void {
 }
 
 export function runningGateway(): GatewayHandle {
-  if (!slot.toolgate) throw new Error("The dashboard runs inside the Toolgate server. Use `npm start` or `npm run dev`.");
+  if (!slot.toolgate)
+    throw new Error("The dashboard runs inside the Toolgate server. Use `npm start` or `npm run dev`.");
   return slot.toolgate;
 }

@@ -1,0 +1,69 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { errorKinds, ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import { limits, megabyte } from "@/server/platform/limits";
+
+// Reading requests and writing replies, for every interface.
+
+/** Refuses a body past `maxBytes` as soon as that is known, without holding it. */
+export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const refuse = () =>
+      reject(new ToolgateError("TOO_LARGE", `The request is over the limit of ${maxBytes / megabyte} MB.`));
+    const abandon = () => reject(new ToolgateError("CANCELLED", "The request was cut off."));
+    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
+    if (request.destroyed) return abandon();
+    let chunks: Buffer[] = [];
+    let bytes = 0;
+    request.on("data", (chunk: Buffer) => {
+      if ((bytes += chunk.length) <= maxBytes) return void chunks.push(chunk);
+      chunks = [];
+      refuse();
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks)));
+    request.on("error", abandon);
+  });
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** `envelopeDepth` is how deep a tool's arguments lie, so that their nesting limit is the same on each interface. */
+export function parseBody(body: Buffer, envelopeDepth: number): Json {
+  try {
+    return parseJson(utf8.decode(body), limits.jsonDepth + envelopeDepth);
+  } catch (error) {
+    if (error instanceof ToolgateError) throw error;
+    const cause = error instanceof SyntaxError ? `is not valid JSON: ${error.message}` : "is not UTF-8 text";
+    throw new ToolgateError("INVALID_ARGUMENTS", `The request's body ${cause}.`);
+  }
+}
+
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  value: unknown,
+  headers?: OutgoingHttpHeaders,
+): void {
+  const text = stringifyJson(value);
+  response.writeHead(status, {
+    "content-type": "application/json",
+    "content-length": Buffer.byteLength(text),
+    "cache-control": "no-store",
+    ...headers,
+  });
+  response.end(text);
+}
+
+export function sendFailure(response: ServerResponse, error: ErrorBody, body: object = { error }): void {
+  const { retry_after_seconds: wait, allowed_methods: allowed } = error.details;
+  sendJson(response, errorKinds[error.code].status, body, {
+    ...(typeof wait === "number" && { "retry-after": String(wait) }),
+    ...(Array.isArray(allowed) && { allow: allowed.join(", ") }),
+    ...(error.code === "UNAUTHENTICATED" && { "www-authenticate": 'Bearer realm="Toolgate"' }),
+  });
+}
+
+export function methodNotAllowed(request: IncomingMessage, allowed: string[]): ToolgateError {
+  const message = `This address takes ${allowed.join(" or ")}, not ${request.method}.`;
+  return new ToolgateError("METHOD_NOT_ALLOWED", message, { allowed_methods: allowed });
+}

@@ -1,0 +1,43 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Core } from "@/server/core/core";
+import { toToolgateError } from "@/server/platform/unexpected-error";
+import { dashboardHandler } from "../dashboard/next-handler";
+import { serveMcp } from "../mcp/serve-mcp";
+import { restPrefix } from "../rest/routes";
+import { serveRest } from "../rest/serve-rest";
+import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
+import { sendFailure, sendJson } from "./messages";
+import { siteGuard } from "./site-guard";
+
+/** Never rejects. */
+export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+/** The machine interfaces are answered here, since a pass through Next.js would cost more than a whole call. */
+export function createRouter(core: Core, options: { isDevelopment: boolean }): RequestHandler {
+  const guardSite = siteGuard(core.publicUrl);
+  const serveDashboard = dashboardHandler(core, options);
+
+  function route(request: IncomingMessage, response: ServerResponse): Promise<void> | void {
+    const { url = "/" } = request;
+    const queryStart = url.indexOf("?");
+    const [path, query] = queryStart === -1 ? [url, ""] : [url.slice(0, queryStart), url.slice(queryStart + 1)];
+    // Probes come under any host name.
+    if (path === "/api/health") return sendJson(response, 200, { status: "ok" });
+    guardSite(request.headers);
+    if (path === "/mcp" || path === "/mcp/") return serveMcp(core, request, response, query);
+    if (path === restPrefix || path.startsWith(`${restPrefix}/`))
+      return serveRest(core, request, response, path, query);
+    if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
+    return serveDashboard(request, response);
+  }
+
+  return async (request, response) => {
+    try {
+      await route(request, response);
+    } catch (thrown) {
+      const error = toToolgateError(thrown);
+      if (response.headersSent) response.destroy();
+      else sendFailure(response, error.toJSON());
+    }
+  };
+}

@@ -1,0 +1,56 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, ProtocolError, Server, type CallToolResult } from "@modelcontextprotocol/server";
+import type { Caller } from "@/server/core/identity/caller";
+import type { Operation } from "@/server/core/operations/operation";
+import type { Json } from "@/server/platform/json";
+import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
+import { shorten } from "@/server/platform/text";
+import { implementation } from "@/server/platform/version";
+import { findTool, listTools, type ToolView } from "./tool-list";
+
+export interface McpExchange {
+  caller: Caller;
+  view: ToolView;
+  /** `meta` is the request's own, and `signal` says that it was cancelled. */
+  callTool(
+    operation: Operation,
+    args: unknown,
+    meta?: Record<string, unknown>,
+    signal?: AbortSignal,
+  ): Promise<CallToolResult>;
+}
+
+const instructions =
+  "Toolgate gives you your organization's tools. Find one with search_tools, then run it with execute_tool. " +
+  "When a call needs a confirmation, ask your user before you send the token back.";
+
+/** Every message but a plain call. Nothing outlives the request, so any replica can answer the next. */
+export async function serveWithSdk(
+  exchange: McpExchange,
+  request: IncomingMessage,
+  response: ServerResponse,
+  message: Json,
+): Promise<void> {
+  const { caller, view } = exchange;
+  const handler = createMcpHandler(({ era }) => {
+    const server = new Server(implementation, { capabilities: { tools: {} }, instructions });
+    server.setRequestHandler("tools/list", () => ({ tools: listTools(caller, view) }));
+    server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
+      const operation = findTool(view, params.name);
+      if (!operation) {
+        const advice = `A service's tool is run through ${view.prefix}execute_tool.`;
+        throw new ProtocolError(rpcErrorCodes.invalidParams, `Unknown tool: ${shorten(params.name, 256)}. ${advice}`);
+      }
+      // Before the current revision, hanging up does not cancel.
+      return exchange.callTool(
+        operation,
+        params.arguments ?? {},
+        mcpReq.envelope,
+        era === "modern" ? mcpReq.signal : undefined,
+      );
+    });
+    return server;
+  });
+  await toNodeHandler(handler)(request, response, message);
+}

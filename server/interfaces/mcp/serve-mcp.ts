@@ -1,0 +1,73 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Core } from "@/server/core/core";
+import { runOperation } from "@/server/core/operations/run-operation";
+import { ToolgateError } from "@/server/platform/errors";
+import type { Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
+import { implementation } from "@/server/platform/version";
+import { authenticateKey, originOf } from "../http/identify";
+import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
+import { asPlainCall, clientNamedIn } from "./plain-call";
+import { serveWithSdk, type McpExchange } from "./sdk-path";
+import { findTool, parseToolView } from "./tool-list";
+import { toToolResult } from "./tool-result";
+
+// The message, its params, and execute_tool's own arguments.
+const envelopeDepth = 3;
+const currentResultFields = { resultType: "complete", _meta: { [metaKeys.serverInfo]: implementation } };
+
+export async function serveMcp(
+  core: Core,
+  request: IncomingMessage,
+  response: ServerResponse,
+  query: string,
+): Promise<void> {
+  const caller = await authenticateKey(core, request);
+  if (request.method !== "POST") throw methodNotAllowed(request, ["POST"]);
+  const view = parseToolView(query);
+  const body = await readBody(request, limits.requestBytes);
+  let message: Json;
+  try {
+    message = parseBody(body, envelopeDepth);
+  } catch (error) {
+    if (!(error instanceof ToolgateError) || error.code !== "INVALID_ARGUMENTS") throw error;
+    return sendJson(response, 400, {
+      jsonrpc: "2.0",
+      id: null,
+      error: { code: rpcErrorCodes.parseError, message: error.message },
+    });
+  }
+
+  const callTool: McpExchange["callTool"] = async (operation, args, meta, signal) => {
+    const origin = originOf(request, "mcp");
+    origin.client = clientNamedIn(meta) ?? origin.client;
+    origin.signal = signal;
+    return toToolResult(await runOperation(core, caller, origin, operation, args));
+  };
+
+  // The SDK builds a server for each request, which costs several times as much as the call itself.
+  const call = asPlainCall(request.headers, message);
+  const operation = call && findTool(view, call.name);
+  if (!call || !operation) return serveWithSdk({ caller, view, callTool }, request, response, message);
+
+  const result = await callTool(
+    operation,
+    call.args,
+    call.meta,
+    call.isCurrentRevision ? hangUpSignal(response) : undefined,
+  );
+  sendJson(response, 200, {
+    jsonrpc: "2.0",
+    id: call.id,
+    result: call.isCurrentRevision ? { ...result, ...currentResultFields } : result,
+  });
+}
+
+function hangUpSignal(response: ServerResponse): AbortSignal {
+  const controller = new AbortController();
+  response.on("close", () => {
+    if (!response.writableEnded) controller.abort();
+  });
+  return controller.signal;
+}

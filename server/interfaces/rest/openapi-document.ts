@@ -1,0 +1,71 @@
+import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
+import { errorKinds } from "@/server/platform/errors";
+import { version } from "@/server/platform/version";
+import { restPrefix, routes, type Route } from "./routes";
+
+const asJson = (schema: object) => ({ "application/json": { schema } });
+
+const failure = {
+  type: "object",
+  required: ["error"],
+  properties: {
+    error: {
+      type: "object",
+      required: ["code", "message", "fault", "retryable", "details"],
+      properties: {
+        code: { type: "string", enum: Object.keys(errorKinds) },
+        message: { type: "string" },
+        fault: { type: "string", enum: ["caller", "upstream", "gateway"] },
+        retryable: { type: "boolean" },
+        details: { type: "object" },
+      },
+    },
+  },
+};
+
+export function openApiDocument(publicUrl: string) {
+  const paths: Record<string, Record<string, object>> = {};
+  for (const route of routes) (paths[route.path] ??= {})[route.method.toLowerCase()] = describeRoute(route);
+  return {
+    openapi: "3.1.0",
+    info: { title: "Toolgate", version },
+    servers: [{ url: publicUrl + restPrefix }],
+    security: [{ bearer: [] }, { apiKey: [] }],
+    paths,
+    components: {
+      securitySchemes: {
+        bearer: { type: "http", scheme: "bearer" },
+        apiKey: { type: "apiKey", in: "header", name: "X-API-Key" },
+      },
+      responses: { Failure: { description: "A failure.", content: asJson(failure) } },
+    },
+  };
+}
+
+function describeRoute({ operation, path, hasBody, inputSchema }: Route) {
+  const { properties = {}, required = [] } = inputSchema;
+  const isInPath = (name: string) => path.includes(`{${name}}`);
+  const fields = Object.entries(properties);
+  const body = {
+    ...inputSchema,
+    properties: Object.fromEntries(fields.filter(([name]) => !isInPath(name))),
+    required: required.filter((name) => !isInPath(name)),
+  };
+  return {
+    operationId: operation.name,
+    description: operation.description,
+    parameters: fields
+      .filter(([name]) => isInPath(name) || !hasBody)
+      .map(([name, schema]) => ({
+        name,
+        in: isInPath(name) ? "path" : "query",
+        required: required.includes(name),
+        schema,
+      })),
+    requestBody: hasBody ? { required: body.required.length > 0, content: asJson(body) } : undefined,
+    responses: {
+      200: { description: "Success.", content: asJson(jsonSchemaOf(operation.output, "output")) },
+      default: { $ref: "#/components/responses/Failure" },
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { parse as parseCookies } from "cookie";
+import type { Core } from "@/server/core/core";
+import { callerOfSession } from "@/server/core/identity/sessions";
+import { operationsByName } from "@/server/core/operations/all-operations";
+import type { Origin } from "@/server/core/operations/operation";
+import { requestLimitOf } from "@/server/core/operations/run-operation";
+import { ToolgateError } from "@/server/platform/errors";
+import { sessionCookieOf } from "../dashboard/session-cookie";
+import { originOf } from "../http/identify";
+import { methodNotAllowed, readBody } from "../http/messages";
+import { appRouter, type TrpcContext } from "./router";
+
+export const trpcPrefix = "/api/trpc";
+
+const signedOutRequestBytes = 1024 * 1024;
+
+async function contextOf(core: Core, origin: Origin, cookieHeader: string | null | undefined): Promise<TrpcContext> {
+  const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
+  const caller = sessionToken ? await callerOfSession(core, sessionToken) : undefined;
+  return { core, caller, origin: { ...origin, sessionToken } };
+}
+
+function answer(request: Request, context: TrpcContext): Promise<Response> {
+  return fetchRequestHandler({
+    endpoint: trpcPrefix,
+    req: request,
+    router: appRouter,
+    allowBatching: false,
+    createContext: () => context,
+  });
+}
+
+/** For server components. */
+export async function fetchTrpc(core: Core, request: Request): Promise<Response> {
+  return answer(request, await contextOf(core, { channel: "dashboard" }, request.headers.get("cookie")));
+}
+
+export async function serveTrpc(
+  core: Core,
+  request: IncomingMessage,
+  response: ServerResponse,
+  path: string,
+): Promise<void> {
+  const { method, url = "", headers } = request;
+  if (method !== "GET" && method !== "POST") throw methodNotAllowed(request, ["GET", "POST"]);
+  // A form on another site can't send this type without asking first.
+  if (method === "POST" && !headers["content-type"]?.startsWith("application/json")) {
+    throw new ToolgateError("INVALID_ARGUMENTS", "The request's content type must be application/json.");
+  }
+  const context = await contextOf(core, originOf(request, "dashboard"), headers.cookie);
+  const operation = operationsByName.get(path.slice(trpcPrefix.length + 1));
+  const maxBytes = context.caller && operation ? requestLimitOf(context.caller, operation) : signedOutRequestBytes;
+  const body = method === "POST" ? ((await readBody(request, maxBytes)) as Uint8Array<ArrayBuffer>) : undefined;
+
+  const json = { "content-type": "application/json" };
+  const reply = await answer(new Request(new URL(url, core.publicUrl), { method, body, headers: json }), context);
+  response.writeHead(reply.status, { ...json, "cache-control": "no-store" }).end(await reply.text());
+}

@@ -1,0 +1,59 @@
+import { afterAll, expect } from "vitest";
+import { restClient } from "./clients";
+import { startGateway, type Gateway, type GatewayOptions } from "./gateway";
+import { startMcpUpstream, type McpUpstreamOptions } from "./mcp-upstream";
+
+/** The steps that most tests begin with, taken over REST as the operator. */
+export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = []) {
+  const admin = restClient(gateway.url);
+  let serviceCount = 0;
+
+  async function created(route: string, input: object) {
+    const reply = await admin(route, input);
+    expect(reply.status, reply.text).toBe(200);
+    return reply.body;
+  }
+
+  return {
+    gateway,
+    url: gateway.url,
+    admin,
+    created,
+
+    /** Adds a new local MCP server as a service that everyone may use, unless `service` says otherwise. */
+    async addService(service: object = {}, options: McpUpstreamOptions = {}) {
+      const upstream = await startMcpUpstream(options);
+      stops.push(() => upstream.stop());
+      const defaults = {
+        name: `notes${++serviceCount}`,
+        kind: "mcp",
+        default_access: "everyone",
+        allow_private_network: true,
+      };
+      const { name, warnings } = await created("POST /services", { ...defaults, url: upstream.url, ...service });
+      return { name: name as string, warnings, upstream };
+    },
+
+    async addAgent(agent: object = {}) {
+      const { user_id, key_id, api_key } = await created("POST /agents", { name: "Test agent", ...agent });
+      const rest = restClient(gateway.url, api_key);
+      const run = (tool: string, args: object = {}, more: object = {}) =>
+        rest(`POST /tools/call/${tool}`, { arguments: args, ...more });
+      return { user_id, key_id, api_key, rest, run };
+    },
+
+    /** A call's record, with its payloads. */
+    readLog: (log_id: string) =>
+      created("POST /analytics/logs/detail", { log_id, scope: "organization", include_payload: true }),
+  };
+}
+
+/** One gateway for a test file, stopped with its upstreams after the last test. */
+export async function startScene(options?: GatewayOptions) {
+  const gateway = await startGateway(options);
+  const stops = [() => gateway.stop()];
+  afterAll(async () => {
+    for (const stop of stops) await stop();
+  });
+  return sceneOf(gateway, stops);
+}
