@@ -52,10 +52,11 @@ export class ApiDocument {
   resolve(value: Json | undefined, what: string): JsonObject {
     const followed = new Set<string>();
     while (isJsonObject(value) && typeof value.$ref === "string") {
-      const { $ref: ref, ...siblings } = value;
-      if (followed.has(value.$ref)) throw new Unimportable(`the reference ${value.$ref} leads back to itself`);
-      followed.add(value.$ref);
-      const target = this.require(ref as string);
+      const ref = value.$ref;
+      const { $ref: _ref, ...siblings } = value;
+      if (followed.has(ref)) throw new Unimportable(`the reference ${ref} leads back to itself`);
+      followed.add(ref);
+      const target = this.require(ref);
       value = isJsonObject(target) ? { ...target, ...siblings } : target;
     }
     if (!isJsonObject(value)) throw new Unimportable(`${what} is not an object`);

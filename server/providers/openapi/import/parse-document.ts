@@ -1,5 +1,5 @@
 import * as yaml from "js-yaml";
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { printParseErrorCode, visit, type ParseErrorCode } from "jsonc-parser";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { ExactNumber, isJsonObject, parseJson, toJsonNumber, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
@@ -23,7 +23,7 @@ function readJson(text: string): Json {
   } catch (error) {
     if (error instanceof ToolgateError) throw error;
     // The native parser names no line.
-    const onError = (code: number, _offset: number, _length: number, line: number, column: number) => {
+    const onError = (code: ParseErrorCode, _offset: number, _length: number, line: number, column: number) => {
       const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
       throw malformed("JSON", cause.toLowerCase(), { line, column });
     };

@@ -27,7 +27,7 @@ const preferences: ((essence: string) => boolean)[] = [
   (type) => type === formType,
   (type) => type === multipartType,
   isAnyType,
-  isTextType,
+  (type) => isTextType(type) && /^(text|application)\//.test(type),
   (type) => !type.startsWith("multipart/"),
 ];
 
@@ -85,7 +85,7 @@ function readMedia(mediaType: string, media: JsonObject, offered: string[], sche
   const mediaTypes = [mediaType, ...offered.filter((type) => type !== mediaType && !type.startsWith("multipart/"))];
   const choice = mediaTypes.length > 1 || essence.includes("*");
   const usage = choice
-    ? `The bytes as base64. To choose among ${mediaTypes.join(", ")}: data:<media type>;base64,...`
+    ? `The bytes as base64, of the type ${mediaTypes.join(" or ")}. Name theirs, unless it is the first: data:<media type>;base64,...`
     : `The ${essence} bytes as base64.`;
   return result({ kind: "binary", mediaTypes }, base64Schema(bytes ?? {}, usage));
 }

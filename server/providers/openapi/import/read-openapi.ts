@@ -1,5 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject } from "@/server/platform/json";
+import { isJsonObject, stringifyJson } from "@/server/platform/json";
+import { megabyte } from "@/server/platform/limits";
 import type { ImportedTools } from "../../provider";
 import { ApiDocument, listOf, objectOf, textOf, Unimportable, type Warn } from "../api-document";
 import type { OperationBinding } from "../binding";
@@ -13,6 +14,9 @@ export interface OpenApiSource extends Addresses {
 }
 
 export type ImportedApi = ImportedTools<OperationBinding> & { baseUrl: string };
+
+// Each tool holds its own copy of the schemas that it uses, so a small document can give a vast catalog.
+const maxCatalogMegabytes = 128;
 
 /** A description's operations as tools. Pure, and too slow for the main thread: see `importOpenApi`. */
 export function readOpenApi(source: OpenApiSource): ImportedApi {
@@ -32,6 +36,7 @@ export function readOpenApi(source: OpenApiSource): ImportedApi {
   );
   const context = { document, servers, schemas: new SchemaLibrary(document, warn) };
 
+  let catalogCharacters = 0;
   const tools = entries.flatMap((entry) => {
     const operationId = textOf(entry.operation.operationId);
     const label = `${entry.method} ${entry.path}${operationId ? ` (${operationId})` : ""}`;
@@ -39,6 +44,11 @@ export function readOpenApi(source: OpenApiSource): ImportedApi {
       const problems: string[] = [];
       const tool = readOperation(entry, context, (problem) => problems.push(problem));
       for (const problem of problems) warn(`In ${label}, ${problem}.`);
+      catalogCharacters += stringifyJson(tool).length;
+      if (catalogCharacters > maxCatalogMegabytes * megabyte) {
+        const message = `The document's tools come to more than ${maxCatalogMegabytes} MB. Import a part of its paths.`;
+        throw new ToolgateError("TOO_LARGE", message);
+      }
       return [tool];
     });
   });

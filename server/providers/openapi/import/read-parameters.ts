@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "@/server/platform/json";
+import { stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { listOf, objectOf, textOf, Unimportable, type ApiDocument, type Warn } from "../api-document";
 import type { Serialization, Style } from "../binding";
 import { isJsonType } from "../media-type";
@@ -37,7 +37,7 @@ export function mergeParameters(document: ApiDocument, pathItem: JsonObject, ope
 }
 
 function identityOf({ in: place, name }: JsonObject): string {
-  return `${String(place)} ${place === "header" ? String(name).toLowerCase() : String(name)}`;
+  return stringifyJson([place, place === "header" ? textOf(name)?.toLowerCase() : name]);
 }
 
 /** Leaves out the parameters that one of the operation's security schemes describes: the credential fills them. */
@@ -57,8 +57,10 @@ export function withoutCredentials(parameters: JsonObject[], document: ApiDocume
 export function readParameter(source: JsonObject, schemas: SchemaLibrary, warn: Warn): Parameter | undefined {
   const name = textOf(source.name);
   if (!name?.isWellFormed()) throw new Unimportable("one of its parameters has no usable name");
-  if (!Object.hasOwn(stylesByPlace, String(source.in))) {
-    throw new Unimportable(`its parameter \`${name}\` is in "${String(source.in)}", which is no place for a parameter`);
+  if (!Object.hasOwn(stylesByPlace, textOf(source.in) ?? "")) {
+    throw new Unimportable(
+      `its parameter \`${name}\` is in ${stringifyJson(source.in ?? null)}, which is no place for a parameter`,
+    );
   }
   const place = source.in as Place;
   if (place === "header" && derivedHeaders.test(name)) return undefined;
@@ -89,7 +91,7 @@ export function readSerialization(source: JsonObject, place: Place, name: string
   const styles = stylesByPlace[place];
   const style = source.style === undefined ? styles[0] : styles.find((known) => known === source.style);
   if (!style)
-    throw new Unimportable(`\`${name}\` has the style "${String(source.style)}", which a ${place} can't have`);
+    throw new Unimportable(`\`${name}\` has the style ${stringifyJson(source.style)}, which a ${place} can't have`);
   return { style, explode: typeof source.explode === "boolean" ? source.explode : style === "form" };
 }
 

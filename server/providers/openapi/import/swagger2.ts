@@ -29,6 +29,12 @@ function styleOf({ collectionFormat }: JsonObject): JsonObject {
   return { ...(style && { style }), explode: collectionFormat === "multi" };
 }
 
+function nameOf(field: JsonObject): string {
+  const name = textOf(field.name);
+  if (!name) throw new Unimportable("one of its form fields has no name");
+  return name;
+}
+
 function upgradeBody(body: JsonObject, mediaTypes: string[]): JsonObject {
   const offered = mediaTypes.length > 0 ? mediaTypes : ["*/*"];
   return { ...body, content: Object.fromEntries(offered.map((type) => [type, { schema: body.schema ?? {} }])) };
@@ -39,9 +45,9 @@ function upgradeForm(fields: JsonObject[], mediaTypes: string[]): JsonObject {
   const hasFile = fields.some((field) => field.type === "file" || objectOf(field.items).type === "file");
   const isMultipart = hasFile || (offered.includes(multipartType) && !offered.includes(formType));
   const byName = (some: JsonObject[], read: (field: JsonObject) => Json) =>
-    Object.fromEntries(some.map((field) => [String(field.name), read(field)]));
+    Object.fromEntries(some.map((field) => [nameOf(field), read(field)]));
 
-  const required = fields.filter((field) => field.required === true).map(({ name }) => String(name));
+  const required = fields.filter((field) => field.required === true).map(nameOf);
   const properties = byName(fields, (field) => objectOf(upgradeParameter(field).schema));
   const lists = fields.filter((field) => field.type === "array");
   const media = { schema: { type: "object", properties, required }, encoding: byName(lists, styleOf) };

@@ -22,7 +22,13 @@ const names = (value: Json) => [...new Set(textsOf(value))];
 
 const jsonTypes = new Set(["null", "boolean", "integer", "number", "string", "array", "object"]);
 const type: Reader = (value) => {
-  const types = [...new Set((Array.isArray(value) ? value : [value]).map((name) => String(name).toLowerCase()))];
+  const types = [
+    ...new Set(
+      (Array.isArray(value) ? value : [value]).map((name) =>
+        name === null ? "null" : (textOf(name)?.toLowerCase() ?? ""),
+      ),
+    ),
+  ];
   if (types.length === 0 || !types.every((name) => jsonTypes.has(name))) return undefined;
   return types.length === 1 ? types[0] : types;
 };
@@ -43,7 +49,7 @@ const readers = new Map<string, Reader>(
     multipleOf: numberThat((value) => value > 0),
     minLength: count,
     maxLength: count,
-    pattern: (value) => (textOf(value) === undefined ? undefined : repairPattern(String(value))),
+    pattern: (value) => textsOf([value]).map(repairPattern)[0],
     contentEncoding: textOf,
     contentMediaType: textOf,
     minItems: count,
@@ -57,8 +63,9 @@ const readers = new Map<string, Reader>(
     dependentRequired: (value) =>
       Object.fromEntries(Object.entries(objectOf(value)).map(([name, others]) => [name, names(others)])),
     patternProperties: (value) => {
-      const entries = Object.entries(objectOf(value)).map(([key, schema]) => [repairPattern(key), schema] as const);
-      return entries.every(([pattern]) => pattern !== undefined) ? Object.fromEntries(entries) : undefined;
+      const entries = Object.entries(objectOf(value)).map(([key, schema]) => [repairPattern(key), schema]);
+      const usable = entries.filter((entry): entry is [string, Json] => entry[0] !== undefined);
+      return usable.length === entries.length ? Object.fromEntries(usable) : undefined;
     },
   } satisfies Record<string, Reader>),
 );
@@ -75,7 +82,7 @@ export function convertKeywords(source: JsonObject, warn: Warn): JsonObject {
   for (const [keyword, value] of Object.entries(modernize(source))) {
     const read = readers.get(keyword) ?? shapeReaders[schemaKeywords.get(keyword) ?? ""];
     // In YAML, a keyword with nothing after it is null.
-    if (!read || value === undefined || (value === null && read !== anything && read !== type)) continue;
+    if (!read || value === undefined || (value === null && read !== anything)) continue;
     const converted = read(value);
     if (converted !== undefined) schema[keyword] = converted;
     else warn(`\`${keyword}: ${stringifyJson(value)}\` is not valid JSON Schema, so only the upstream checks it`);
@@ -100,7 +107,7 @@ function modernize(source: JsonObject): Partial<JsonObject> {
     ["exclusiveMinimum", "minimum"],
     ["exclusiveMaximum", "maximum"],
   ] as const) {
-    if (source[exclusive] === false) delete schema[exclusive];
+    if (source[exclusive] === false) schema[exclusive] = undefined;
     if (source[exclusive] === true) Object.assign(schema, { [exclusive]: source[bound], [bound]: undefined });
   }
 

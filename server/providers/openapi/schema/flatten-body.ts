@@ -34,8 +34,12 @@ export function flattenBody(body: Json, neighbours: Neighbour[], lookUp: LookUp)
   if (!describesObject(body, lookUp)) return undefined;
   const everyLevel = inPlaceClosure(body, lookUp);
   const names = new Set(everyLevel.flatMap((part) => [...propertyNamesOf(part), ...textsOf(part.required)]));
-  const isOpen = everyLevel.some((part) => part.additionalProperties || part.patternProperties);
-  const isClosed = everyLevel.some((part) => part.additionalProperties === false);
+  const isOpen = everyLevel.some(
+    (part) => part.additionalProperties || part.unevaluatedProperties || part.patternProperties,
+  );
+  const isClosed = everyLevel.some(
+    (part) => part.additionalProperties === false || part.unevaluatedProperties === false,
+  );
   // A bare `type: object` takes anything, and has no properties to put beside the parameters.
   if (names.size === 0 && !isOpen && !isClosed) return undefined;
   if (neighbours.some(({ argument }) => names.has(argument))) return undefined;
@@ -43,17 +47,9 @@ export function flattenBody(body: Json, neighbours: Neighbour[], lookUp: LookUp)
 
   const parts = conjunctsOf(body, lookUp);
   const properties = new Map([...names].map((name) => [name, declarationOf(name, parts)]));
-  const rules = parts.flatMap((part) => {
-    const kept = Object.entries(part).filter(([key]) => ruleKeywords.has(key) || (isInPlace(key) && key !== "allOf"));
-    const rule = Object.fromEntries(kept);
-    const declared = propertyNamesOf(part);
-    // The root says the same of the properties that no part names.
-    const isImplied =
-      part.additionalProperties === false ? !isOpen && declared.length === names.size : takesAnyExtra(part);
-    if (isImplied) delete rule.additionalProperties;
-    if ("additionalProperties" in rule) rule.properties = anyValueFor(declared);
-    return Object.keys(rule).length > 0 ? [objectOf(amongNeighbours(rule, neighbours, [...names], lookUp))] : [];
-  });
+  const rules = parts
+    .flatMap((part) => ruleOf(part, names, isOpen) ?? [])
+    .map((rule) => objectOf(amongNeighbours(rule, neighbours, [...names], lookUp)));
   return { properties, required: [...new Set(parts.flatMap((part) => textsOf(part.required)))], rules, isOpen };
 }
 
@@ -88,8 +84,20 @@ function declarationOf(name: string, parts: JsonObject[]): Json {
   return declarations.length > 1 ? { allOf: declarations } : (declarations[0] ?? {});
 }
 
+/** What one part of the body asks beyond its properties, which move to the root. */
+function ruleOf(part: JsonObject, bodyNames: Set<string>, isOpen: boolean): JsonObject | undefined {
+  // What counts as evaluated depends on all of the part.
+  if ("unevaluatedProperties" in part) return { allOf: [part] };
+  const kept = Object.entries(part).filter(([key]) => ruleKeywords.has(key) || (isInPlace(key) && key !== "allOf"));
+  const rule = Object.fromEntries(kept);
+  const declared = propertyNamesOf(part);
+  const isClosedAsRoot = part.additionalProperties === false && !isOpen && declared.length === bodyNames.size;
+  if (isClosedAsRoot || takesAnyExtra(part)) delete rule.additionalProperties;
+  else rule.properties = anyValueFor(declared);
+  return Object.keys(rule).length > 0 ? rule : undefined;
+}
+
 function toleratesNeighbours(part: JsonObject, neighbours: Neighbour[], isOpen: boolean): boolean {
-  if (part.unevaluatedProperties !== undefined && (isOpen || part.unevaluatedProperties !== false)) return false;
   if ("enum" in part || "const" in part) return false;
   const patterns = Object.keys(objectOf(part.patternProperties)).map((pattern) => new RegExp(pattern, "u"));
   if (neighbours.some(({ argument }) => patterns.some((pattern) => pattern.test(argument)))) return false;

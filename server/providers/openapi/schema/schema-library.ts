@@ -1,5 +1,5 @@
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
-import { listOf, objectOf, textsOf, Unimportable, type ApiDocument, type Warn } from "../api-document";
+import { listOf, objectOf, textOf, textsOf, Unimportable, type ApiDocument, type Warn } from "../api-document";
 import { allowNull, convertKeywords } from "./convert-keywords";
 import { applyDiscriminator, withoutParentChoice } from "./discriminator";
 import { combine, conjunctsOf, inPlaceSubschemasOf, mapSubschemas } from "./subschemas";
@@ -91,8 +91,8 @@ export class SchemaLibrary {
     if (typeof source.$ref === "string") return source.$ref;
     const dynamicRef = source.$recursiveRef ?? source.$dynamicRef;
     if (dynamicRef === undefined) return undefined;
-    const anchor = objectOf(this.sourceOf(scope.ref ?? "")).$dynamicAnchor;
-    if (scope.ref && (dynamicRef === "#" || dynamicRef === `#${String(anchor)}`)) return scope.ref;
+    const anchor = textOf(objectOf(this.sourceOf(scope.ref ?? "")).$dynamicAnchor) ?? "";
+    if (scope.ref && (dynamicRef === "#" || dynamicRef === `#${anchor}`)) return scope.ref;
     throw new Unimportable(`the dynamic reference ${stringifyJson(dynamicRef)} is not to the schema that holds it`);
   }
 
