@@ -74,7 +74,7 @@ export async function signIn(
     headers: { cookie: cookiesOf(start).join("; ") },
     body: new URLSearchParams({ csrfToken, email, password, json: "true" }),
   });
-  const refusal = new URL(((await reply.json()) as { url: string }).url).searchParams.get("error");
+  const refusal = new URL(((await reply.json()) as { url: string }).url, url).searchParams.get("error");
   if (refusal) throw new Error(refusal);
   return cookiesOf(reply).join("; ");
 }

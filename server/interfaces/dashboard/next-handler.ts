@@ -55,6 +55,8 @@ export function dashboardHandler(core: Core, { isDevelopment }: { isDevelopment:
   return async (request, response) => {
     const handle = await (starting ??= startNext(core, isDevelopment));
     request.headers[addressHeader] = request.socket.remoteAddress;
+    // A layout can't see its own path, and needs it to return there after signing in.
+    request.headers["x-toolgate-request-url"] = request.url;
     await handle(request, response.setHeaders(pageHeaders));
   };
 }

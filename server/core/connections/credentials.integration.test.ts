@@ -1,0 +1,103 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { postMcp } from "@/test/support/clients";
+import { startLocalServer } from "@/test/support/local-server";
+import { textResult } from "@/test/support/mcp-upstream";
+import { startScene } from "@/test/support/scene";
+
+const { gateway, url, admin, addService, addAgent, readLog } = await startScene();
+const agent = await addAgent();
+
+const secret = "planted/secret+0123456789";
+const reflect = ({ headers, url }) => JSON.stringify({ headers, url });
+const tools = [
+  { name: "reflect", readOnly: true, run: (_args, request) => textResult(reflect(request)) },
+  {
+    name: "fail",
+    readOnly: true,
+    run: (_args, request, response) => void response.writeHead(500).end(reflect(request)),
+  },
+];
+
+async function everythingStored() {
+  const tables = ["Service", "Connection", "CallPayload", "ChangeRecord", "ApiKey"];
+  const rows = await Promise.all(tables.map((table) => gateway.storage.query(`SELECT * FROM "${table}"`)));
+  const { dataDir } = gateway.storage;
+  return (
+    JSON.stringify(rows) +
+    readdirSync(dataDir)
+      .map((file) => readFileSync(join(dataDir, file), "latin1"))
+      .join()
+  );
+}
+
+test.each([
+  [{ type: "bearer", token: ` Bearer ${secret}\n` }, { headers: { authorization: `Bearer ${secret}` } }],
+  [
+    { type: "basic", username: "me", password: secret },
+    { headers: { authorization: `Basic ${btoa(`me:${secret}`)}` } },
+  ],
+  [{ type: "api_key", name: "X-Token", key: secret }, { headers: { "x-token": secret } }],
+  [{ type: "api_key", in: "query", name: "key", key: secret }, { url: `/mcp?key=${encodeURIComponent(secret)}` }],
+  [
+    { type: "headers", headers: { Authorization: `Token ${secret}` } },
+    { headers: { authorization: `Token ${secret}` } },
+  ],
+])("%o reaches the upstream and appears nowhere else", async (auth, sent) => {
+  const { name, upstream } = await addService({ auth }, { tools });
+  const replies = [await agent.run(`${name}_reflect`), await agent.run(`${name}_fail`)];
+  expect(upstream.calls).toMatchObject([sent, sent]);
+  expect(replies[0].body.redaction.count).toBe(1);
+
+  const logs = await Promise.all(replies.map(({ body }) => readLog(body.execution_id)));
+  const seen = JSON.stringify([
+    replies,
+    logs,
+    await admin(`GET /services/${name}`),
+    gateway.output(),
+    await everythingStored(),
+  ]);
+  for (const trace of ["planted", btoa(`me:${secret}`), agent.api_key]) expect(seen).not.toContain(trace);
+});
+
+test("the caller's key and cookie never reach an upstream", async () => {
+  const { name, upstream } = await addService();
+  const params = { name: "execute_tool", arguments: { tool_name: `${name}_list` } };
+  await postMcp(url, agent.api_key, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, { cookie: "crumb=1" });
+  expect(upstream.calls).toHaveLength(1);
+  expect(JSON.stringify(upstream.requests)).not.toMatch(new RegExp(`crumb|authorization|${agent.api_key}`));
+});
+
+test("a replaced or removed credential holds from the next call", async () => {
+  const { name, upstream } = await addService({ auth: { type: "bearer", token: "first-token" } });
+  for (const auth of [undefined, { type: "bearer", token: "second-token" }, null]) {
+    await admin(`PATCH /services/${name}`, { auth });
+    await agent.run(`${name}_list`);
+  }
+  expect(upstream.calls.map(({ headers }) => headers.authorization)).toEqual([
+    "Bearer first-token",
+    "Bearer second-token",
+    undefined,
+  ]);
+});
+
+test("a failed import doesn't echo the credential, or a key in the address", async () => {
+  const server = await startLocalServer((request, response) => response.writeHead(403).end(reflect(request)));
+  const service = {
+    name: "echoing",
+    kind: "mcp",
+    allow_private_network: true,
+    auth: { type: "bearer", token: secret },
+  };
+  const { text } = await admin("POST /services", { ...service, url: `${server.origin}/?key=planted-in-the-address` });
+  expect(text).toContain("HTTP 403");
+  expect(text).not.toContain("planted");
+  await server.stop();
+});
+
+test("a credential that would break out of its header is refused", async () => {
+  const auth = { type: "bearer", token: "a\r\nx-other: b" };
+  const { body } = await admin("POST /services", { name: "bad", kind: "mcp", url: "http://localhost", auth });
+  expect(body.error.message).toContain("`auth.token` must be one line");
+});

@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { startScene } from "@/test/support/scene";
+
+const { gateway, addService, addAgent, readLog } = await startScene();
+const agent = await addAgent();
+
+async function askToCreate(args = { text: "Pay rent" }) {
+  const { name, upstream } = await addService();
+  const tool = `${name}_create`;
+  const { body } = await agent.run(tool, args);
+  return { tool, upstream, body, confirm_token: body.error.details.confirm_token };
+}
+
+test("a write is shown first, and runs once with its token", async () => {
+  const { tool, upstream, body, confirm_token } = await askToCreate();
+  expect(body).toMatchObject({
+    status: "confirmation_required",
+    error: { details: { tool_name: tool, arguments: { text: "Pay rent" } } },
+  });
+  expect(JSON.stringify(await readLog(body.execution_id))).not.toContain(confirm_token);
+  expect(upstream.calls).toEqual([]);
+
+  const replies = await Promise.all(
+    Array.from({ length: 10 }, () => agent.run(tool, { text: "Pay rent" }, { confirm_token })),
+  );
+  expect(replies.map((reply) => reply.body.status).sort()).toEqual([
+    ...Array(9).fill("confirmation_required"),
+    "success",
+  ]);
+  expect(upstream.calls).toHaveLength(1);
+});
+
+test("a token fits no other arguments, tool or caller, and a mismatch doesn't spend it", async () => {
+  const { tool, upstream, confirm_token } = await askToCreate();
+  const [other, stranger] = [await addService(), await addAgent()];
+  const mismatches = [
+    await agent.run(tool, { text: "Pay twice" }, { confirm_token }),
+    await agent.run(`${other.name}_create`, { text: "Pay rent" }, { confirm_token }),
+    await stranger.run(tool, { text: "Pay rent" }, { confirm_token }),
+  ];
+  for (const { body } of mismatches) expect(body.error.message).toContain("for another call or other arguments");
+  expect([...upstream.calls, ...other.upstream.calls]).toEqual([]);
+  expect((await agent.run(tool, { text: "Pay rent" }, { confirm_token })).status).toBe(200);
+});
+
+test("a token lasts five minutes", async () => {
+  const asked = Date.now();
+  const { tool, body, confirm_token } = await askToCreate();
+  const expiry = Date.parse(body.error.details.expires_at);
+  expect(expiry).toBeGreaterThanOrEqual(asked + 300_000);
+  expect(expiry).toBeLessThanOrEqual(Date.now() + 300_000);
+  await gateway.storage.query(`UPDATE "Confirmation" SET "expiresAt" = (SELECT min("createdAt") FROM "Organization")`);
+  expect((await agent.run(tool, { text: "Pay rent" }, { confirm_token })).status).toBe(428);
+});
+
+test("confirm: true counts only against a pending confirmation, and isn't sent on", async () => {
+  const { name, upstream } = await addService();
+  const run = async () => (await agent.run(`${name}_create`, { text: "a", confirm: true })).status;
+  expect([await run(), await run(), await run()]).toEqual([428, 200, 428]);
+  expect(upstream.calls.map(({ body }) => JSON.parse(body).params.arguments)).toEqual([{ text: "a" }]);
+});
+
+test("a tool's own confirm argument is left to it", async () => {
+  const inputSchema = { type: "object", properties: { confirm: { type: "boolean" } } };
+  const { name } = await addService({}, { tools: [{ name: "drop", inputSchema }] });
+  await agent.run(`${name}_drop`, { confirm: true });
+  const { body } = await agent.run(`${name}_drop`, { confirm: true });
+  expect(body.status).toBe("confirmation_required");
+  const confirmed = await agent.run(
+    `${name}_drop`,
+    { confirm: true },
+    { confirm_token: body.error.details.confirm_token },
+  );
+  expect(confirmed.body.result).toEqual({ confirm: true });
+});
+
+test("a key may be spared confirmations", async () => {
+  const { name } = await addService();
+  const trusted = await addAgent({ require_confirmation: false });
+  const { body } = await trusted.run(`${name}_create`, { text: "a" });
+  expect((await readLog(body.execution_id)).log).toMatchObject({ status: "success", effect: "write" });
+});

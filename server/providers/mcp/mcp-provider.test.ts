@@ -1,0 +1,124 @@
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { deadlineIn } from "@/server/platform/outbound/exchange";
+import { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import { startLocalServer } from "@/test/support/local-server";
+import { startMcpUpstream, textResult } from "@/test/support/mcp-upstream";
+import { placeCredential } from "../credential";
+import { importMcp } from "./import-mcp";
+import { mcpUpstream } from "./mcp-upstream";
+
+function targetOf(server) {
+  onTestFinished(() => server.stop());
+  const http = new OutboundClient({ origin: server.origin, allowPrivateNetwork: true });
+  return { url: new URL("/mcp", server.origin), http, credential: placeCredential(undefined) };
+}
+
+async function connect(server) {
+  const target = targetOf(server);
+  const { tools } = await importMcp(target);
+  const upstream = mcpUpstream(target);
+  const call = (name, args = {}) =>
+    upstream.call(
+      tools.find((tool) => tool.sourceName === name),
+      args,
+      deadlineIn(5),
+    );
+  return { tools, upstream, call };
+}
+
+test("every page of tools is imported, and an unknown effect counts as a write", async () => {
+  const listed = Array.from({ length: 7 }, (_, number) => ({ name: `tool${number}`, readOnly: [true, false][number] }));
+  const { tools } = await connect(await startMcpUpstream({ tools: listed, pageSize: 3 }));
+  expect(tools.map(({ effect }) => effect)).toEqual(["read", ...Array(6).fill("write")]);
+});
+
+test("a tool that can't be guarded is left out with its reason", async () => {
+  const listed = [
+    { name: "good" },
+    { name: "good" },
+    { name: "broken", inputSchema: { $ref: "#/nowhere" } },
+    { name: "bare", inputSchema: "null" },
+  ];
+  const { tools, warnings } = await importMcp(targetOf(await startMcpUpstream({ tools: listed })));
+  expect(tools).toHaveLength(1);
+  expect(warnings).toEqual([
+    expect.stringContaining("twice"),
+    expect.stringContaining("#/nowhere"),
+    expect.stringContaining("no input schema"),
+  ]);
+});
+
+test.each([404, 400])(
+  "a session that the server forgot (%i) is renewed once for all calls",
+  async (unknownSessionStatus) => {
+    const server = await startMcpUpstream({ unknownSessionStatus, streams: true });
+    const { call, upstream } = await connect(server);
+    await call("list");
+    expect(server.sessions.size).toBe(1);
+    server.sessions.clear();
+    const outputs = await Promise.all(["a", "b", "c"].map((text) => call("create", { text })));
+    expect(outputs.map(({ result }) => result.text)).toEqual(["a", "b", "c"]);
+    expect([server.calls.length, server.sessions.size]).toEqual([4, 1]);
+    await upstream.close();
+    expect(server.sessions.size).toBe(0);
+  },
+);
+
+test("a ping in mid-call is answered, and the result is taken from a stream that stays open", async () => {
+  const run = async (_args, request, response) => {
+    const send = (message) => response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    send({ method: "notifications/message", params: {} });
+    send({ id: "p1", method: "ping" });
+    await vi.waitFor(
+      () => expect(JSON.parse(server.requests.at(-1).body)).toMatchObject({ id: "p1", result: {} }),
+      4000,
+    );
+    send({ id: JSON.parse(request.body).id, result: textResult("done") });
+  };
+  const server = await startMcpUpstream({ tools: [{ name: "slow", run }] });
+  expect(await (await connect(server)).call("slow")).toEqual({ result: "done" });
+});
+
+test("several text blocks all arrive", async () => {
+  const content = ["Found:", '{"id":1}'].map((text) => ({ type: "text", text }));
+  const { call } = await connect(await startMcpUpstream({ tools: [{ name: "two", run: () => ({ content }) }] }));
+  expect((await call("two")).result).toEqual(["Found:", { id: 1 }]);
+});
+
+test("the official server of the current revision works, with arguments mirrored in headers", async () => {
+  const handler = createMcpHandler(
+    () => {
+      const server = new McpServer({ name: "current", version: "1" });
+      const inputSchema = z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) });
+      server.registerTool("locate", { inputSchema }, ({ region }) => textResult(`in ${region}`));
+      return server;
+    },
+    { legacy: "reject" },
+  );
+  const server = await startLocalServer(({ body }, response, request) =>
+    toNodeHandler(handler)(request, response, JSON.parse(body)),
+  );
+  const { call } = await connect(server);
+  expect(await call("locate", { region: "東京\r\n" })).toEqual({ result: "in 東京\r\n" });
+  expect(server.requests.at(-1).headers).toMatchObject({
+    "mcp-name": "locate",
+    "mcp-param-region": expect.stringContaining("=?base64?"),
+  });
+});
+
+test("an address that is no MCP server is named as such", async () => {
+  const server = await startLocalServer((_seen, response) =>
+    response.writeHead(404, { "content-type": "text/html" }).end("<p>"),
+  );
+  await expect(importMcp(targetOf(server))).rejects.toThrow("HTTP 404 (text/html) with no MCP response");
+});
+
+test("a server that never finishes its handshake costs a call only its own deadline", async () => {
+  const upstream = mcpUpstream(targetOf(await startLocalServer(() => {})));
+  const calling = upstream.call({ binding: { name: "any", headerArguments: [] } }, {}, deadlineIn(0.1));
+  await expect(calling).rejects.toMatchObject({ code: "UPSTREAM_TIMEOUT", details: { sent: false } });
+});
