@@ -12,12 +12,6 @@ const contentSecurityPolicy = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const securityHeaders = [
-  { key: "Content-Security-Policy", value: contentSecurityPolicy },
-  { key: "Referrer-Policy", value: "same-origin" },
-  { key: "X-Content-Type-Options", value: "nosniff" },
-];
-
 export default {
   poweredByHeader: false,
   devIndicators: false,
@@ -33,5 +27,8 @@ export default {
     preloadEntriesOnStart: false,
     optimizePackageImports: ["radix-ui"],
   },
-  headers: () => Promise.resolve([{ source: "/:path*", headers: securityHeaders }]),
+  headers: () =>
+    Promise.resolve([
+      { source: "/:path*", headers: [{ key: "Content-Security-Policy", value: contentSecurityPolicy }] },
+    ]),
 } satisfies NextConfig;

@@ -37,3 +37,8 @@ export function Choice({ label, hint, card = false, ...props }: ChoiceProps) {
     </label>
   );
 }
+
+/** For choices that may be many. */
+export function ChoiceList({ children }: { children: ReactNode }) {
+  return <div className="flex max-h-52 flex-col gap-2.5 overflow-y-auto rounded-lg border p-3">{children}</div>;
+}

@@ -1,6 +1,7 @@
 "use client";
 
 import clsx from "clsx";
+import Link from "next/link";
 import type { MouseEvent, ReactNode } from "react";
 
 // By the table's own width, so that columns also make way for the peek panel.
@@ -26,13 +27,16 @@ export interface DataTableProps<Row> {
   rowId: (row: Row) => string;
   /** The first column names the row, and is the button that opens it. */
   columns: readonly Column<Row>[];
+  /** Makes the first column a link to the row's full page instead. */
+  rowHref?: (row: Row) => string;
   openId?: string | null;
   onOpen?: (row: Row) => void;
   empty: ReactNode;
   footer?: ReactNode;
 }
 
-export function DataTable<Row>({ label, rows, rowId, columns, openId, onOpen, empty, footer }: DataTableProps<Row>) {
+export function DataTable<Row>(props: DataTableProps<Row>) {
+  const { label, rows, rowId, rowHref, columns, openId, onOpen, empty, footer } = props;
   if (rows.length === 0) return <div className="rounded-lg border">{empty}</div>;
 
   const cellClass = (column: Column<Row>) =>
@@ -41,6 +45,14 @@ export function DataTable<Row>({ label, rows, rowId, columns, openId, onOpen, em
   function openFromRow(event: MouseEvent, row: Row) {
     const isOnControl = event.target instanceof Element && event.target.closest("a, button");
     if (!isOnControl && !getSelection()?.toString()) onOpen?.(row);
+  }
+
+  function opener(row: Row, children: ReactNode) {
+    const shared = { "data-row": rowId(row), children };
+    const look = "block w-fit max-w-full scroll-m-16 truncate rounded-xs text-left";
+    if (rowHref)
+      return <Link href={rowHref(row)} prefetch={false} className={clsx(look, "hover:underline")} {...shared} />;
+    return onOpen ? <button type="button" onClick={() => onOpen(row)} className={look} {...shared} /> : children;
   }
 
   return (
@@ -68,18 +80,7 @@ export function DataTable<Row>({ label, rows, rowId, columns, openId, onOpen, em
             >
               {columns.map((column, index) => (
                 <td key={column.header} className={clsx(cellClass(column), column.muted && "text-muted")}>
-                  {index === 0 && onOpen ? (
-                    <button
-                      type="button"
-                      data-row={rowId(row)}
-                      onClick={() => onOpen(row)}
-                      className="block max-w-full scroll-m-16 truncate rounded-xs text-left"
-                    >
-                      {column.cell(row)}
-                    </button>
-                  ) : (
-                    column.cell(row)
-                  )}
+                  {index === 0 ? opener(row, column.cell(row)) : column.cell(row)}
                 </td>
               ))}
             </tr>

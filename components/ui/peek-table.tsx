@@ -8,7 +8,7 @@ import { useShortcuts } from "./use-shortcuts";
 
 interface PeekTableProps<Row> extends Omit<DataTableProps<Row>, "openId" | "onOpen"> {
   /** A shared link may name a row that is not among those shown. */
-  peek: (id: string, row: Row | undefined) => { title: ReactNode; href?: string; content: ReactNode } | undefined;
+  peek: (id: string, row: Row | undefined) => { title: ReactNode; content: ReactNode } | undefined;
   peekLabel: string;
 }
 
@@ -34,7 +34,8 @@ export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row
   const openPrevious = opener(rows[index - 1]);
   useShortcuts({ j: openNext, k: openPrevious, escape: openId === null ? undefined : close });
 
-  const peeked = openId === null ? undefined : peek(openId, rows[index]);
+  const openRow = rows[index];
+  const peeked = openId === null ? undefined : peek(openId, openRow);
   return (
     <>
       <DataTable {...table} openId={openId} onOpen={open} />
@@ -42,7 +43,7 @@ export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row
         <PeekPanel
           label={peekLabel}
           title={peeked.title}
-          href={peeked.href}
+          href={openRow && table.rowHref?.(openRow)}
           onNext={openNext}
           onPrevious={openPrevious}
           onClose={close}

@@ -1,0 +1,27 @@
+import { createLoader } from "nuqs/server";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { logDetailInput, logParams, logSearchInput } from "@/components/logs/log-params";
+import { LogsView } from "@/components/logs/logs-view";
+import { memberChoicesInput } from "@/components/members/member-params";
+import { serviceChoicesInput } from "@/components/services/service-params";
+import { PageNotAllowed } from "@/components/shell/page-states";
+
+export const metadata = { title: "Logs" };
+
+export default async function LogsPage({ searchParams }: PageProps<"/logs">) {
+  const me = await requireMe();
+  if (!me.actions.includes("analytics:Logs")) return <PageNotAllowed />;
+  const params = await createLoader(logParams)(searchParams);
+  await Promise.all([
+    preload(trpc.search_tool_logs.queryOptions(logSearchInput(me, params))),
+    preload(trpc.list_services.queryOptions(serviceChoicesInput(me))),
+    me.actions.includes("members:Read") && preload(trpc.list_users.queryOptions(memberChoicesInput)),
+    params.peek && preload(trpc.get_tool_log.queryOptions(logDetailInput(me, params.peek))),
+  ]);
+  return (
+    <WithQueries>
+      <LogsView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,18 @@
+import { createLoader } from "nuqs/server";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { serviceListInput, serviceListParams } from "@/components/services/service-params";
+import { ServicesView } from "@/components/services/services-view";
+
+export const metadata = { title: "Services" };
+
+export default async function ServicesPage({ searchParams }: PageProps<"/services">) {
+  const me = await requireMe();
+  const { page } = await createLoader(serviceListParams)(searchParams);
+  await preload(trpc.list_services.queryOptions(serviceListInput(me, page)));
+  return (
+    <WithQueries>
+      <ServicesView />
+    </WithQueries>
+  );
+}

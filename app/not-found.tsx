@@ -1,0 +1,9 @@
+import { PageNotFound } from "@/components/shell/page-states";
+
+export default function NotFound() {
+  return (
+    <main className="grid min-h-dvh place-items-center">
+      <PageNotFound />
+    </main>
+  );
+}

@@ -1,0 +1,20 @@
+import { redirect } from "next/navigation";
+import { isSignedIn } from "@/app/_server/session";
+import { AuthCard } from "@/components/auth/auth-card";
+import { SignInForm } from "@/components/auth/sign-in-form";
+import { returnPath } from "@/components/auth/sign-in-path";
+import { UnclaimedCard } from "@/components/auth/unclaimed-card";
+import { runningGateway } from "@/server/interfaces/dashboard/gateway-handle";
+
+export const metadata = { title: "Sign in" };
+
+export default async function SignInPage({ searchParams }: PageProps<"/sign-in">) {
+  const returnTo = returnPath((await searchParams).next);
+  if (await isSignedIn()) redirect(returnTo);
+  if (!(await runningGateway().isClaimed())) return <UnclaimedCard />;
+  return (
+    <AuthCard title="Sign in to Toolgate" description="Govern the tools that your agents use.">
+      <SignInForm returnTo={returnTo} />
+    </AuthCard>
+  );
+}

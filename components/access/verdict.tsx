@@ -1,0 +1,33 @@
+import type { AccessRow } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+import { formatNumber } from "@/components/ui/format";
+
+const ruleLabels: Partial<Record<string, string>> = {
+  organization: "Service is disabled",
+  key: "Key's limits",
+  member_tool: "Override for this tool",
+  member_service: "Override for the service",
+  role_default: "Default for the role",
+} satisfies Record<AccessRow["rule"], string>;
+
+/** The log keeps rules as text, and may hold one that is no longer known. */
+export function describeRule(rule: string): string {
+  return ruleLabels[rule] ?? rule;
+}
+
+export function VerdictBadge({ row }: { row: AccessRow }) {
+  const { tool_count: total = 0, allowed_tool_count: allowedCount = 0 } = row;
+  // A service's tools can have overrides of their own, against the service's verdict.
+  if (allowedCount !== (row.allowed ? total : 0)) {
+    return (
+      <Badge dot tone="warning">
+        {formatNumber(allowedCount)} of {formatNumber(total)} allowed
+      </Badge>
+    );
+  }
+  return (
+    <Badge dot tone={row.allowed ? "success" : "danger"}>
+      {row.allowed ? "Allowed" : "Denied"}
+    </Badge>
+  );
+}

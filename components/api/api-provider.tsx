@@ -1,0 +1,44 @@
+"use client";
+
+import { MutationCache, QueryCache, QueryClientProvider, type QueryClient } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { signInPath } from "@/components/auth/sign-in-path";
+import { createApiClient, createQueryClient } from "./create-client";
+import { failureOf } from "./failure";
+import { TRPCProvider } from "./trpc";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    /** `skipRefresh` is for a mutation that changes nothing, or that is followed by leaving the page. */
+    mutationMeta: { skipRefresh?: boolean };
+  }
+}
+
+function signInWhenSessionEnds(error: unknown): void {
+  if (failureOf(error).code === "UNAUTHENTICATED") location.assign(signInPath(location.pathname + location.search));
+}
+
+function createBrowserQueryClient(): QueryClient {
+  const queryClient = createQueryClient({
+    queryCache: new QueryCache({ onError: signInWhenSessionEnds }),
+    mutationCache: new MutationCache({
+      onError: signInWhenSessionEnds,
+      // Every change refreshes what is on screen, so no form has to know which lists it affects.
+      onSuccess: (_data, _input, _context, mutation) =>
+        queryClient.invalidateQueries({ refetchType: mutation.meta?.skipRefresh ? "none" : "active" }),
+    }),
+  });
+  return queryClient;
+}
+
+export function ApiProvider({ children }: { children: ReactNode }) {
+  const [queryClient] = useState(createBrowserQueryClient);
+  const [apiClient] = useState(() => createApiClient({ url: "/api/trpc" }));
+  return (
+    <QueryClientProvider client={queryClient}>
+      <TRPCProvider trpcClient={apiClient} queryClient={queryClient}>
+        {children}
+      </TRPCProvider>
+    </QueryClientProvider>
+  );
+}

@@ -1,0 +1,41 @@
+import { CircleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { Skeleton } from "@/components/ui/skeleton";
+import { failureOf } from "./failure";
+
+interface QueryViewProps<Data> {
+  query: { data: Data | undefined; error: unknown; refetch: () => unknown };
+  /** Replaces "Try again" where another step is the likelier cure. */
+  errorAction?: ReactNode;
+  children: (data: Data) => ReactNode;
+}
+
+/** A query's loading, failed and loaded states. Data that failed to refresh stays, under a warning. */
+export function QueryView<Data>({ query, errorAction, children }: QueryViewProps<Data>) {
+  const retry = <Button onClick={() => void query.refetch()}>Try again</Button>;
+  const message = query.error ? failureOf(query.error).message : undefined;
+  if (query.data !== undefined) {
+    return (
+      <>
+        {message && (
+          <Notice tone="warning" title="This may be out of date" action={retry}>
+            {message}
+          </Notice>
+        )}
+        {children(query.data)}
+      </>
+    );
+  }
+  if (!message) return <Skeleton />;
+  return (
+    <div role="alert" className="rounded-lg border">
+      <EmptyState icon={CircleAlert} title="This couldn't be loaded" action={errorAction ?? retry}>
+        <Prose text={message} />
+      </EmptyState>
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import type { AppRouter } from "@/server/interfaces/trpc/router";
+
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+
+export type Me = Outputs["get_me"];
+export type Action = Me["actions"][number];
+export type ServiceRow = Outputs["list_services"]["services"][number];
+export type Service = Outputs["get_service"];
+export type ToolRow = Outputs["list_service_tools"]["tools"][number];
+export type Member = Outputs["list_users"]["users"][number];
+export type AccessRow = Outputs["list_user_access"]["access"][number];
+export type KeyRow = Outputs["list_keys"]["keys"][number];
+export type LogRow = Outputs["search_tool_logs"]["logs"][number];

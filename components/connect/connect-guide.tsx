@@ -1,0 +1,43 @@
+"use client";
+
+import { useState } from "react";
+import { useViewer } from "@/components/shell/viewer";
+import { CodeBlock } from "@/components/ui/code-block";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { Tabs } from "@/components/ui/tabs";
+import { connectSnippets } from "./connect-snippets";
+import { useSampleCall } from "./use-sample-call";
+
+/** Lives only in the page's memory: never in the address or in storage. */
+export interface NewKey {
+  apiKey: string;
+  ownerName: string;
+  /** A service that the key may use, to take an example call from. */
+  usableService?: string;
+}
+
+export function ConnectGuide({ newKey: { apiKey, usableService } }: { newKey: NewKey }) {
+  const { publicUrl } = useViewer();
+  const [client, setClient] = useState("claude-code");
+  const sampleCall = useSampleCall(usableService);
+  const tabs = connectSnippets(publicUrl, apiKey, sampleCall).map(({ value, label, instruction, code }) => ({
+    value,
+    label,
+    content: (
+      <>
+        <p className="text-muted">
+          <Prose text={instruction} />
+        </p>
+        <CodeBlock code={code} label={`${label} setup`} />
+      </>
+    ),
+  }));
+  return (
+    <div className="flex flex-col gap-3">
+      <Notice tone="warning">Copy the key now. Toolgate keeps only its hash, so it can't be shown again.</Notice>
+      <CodeBlock code={apiKey} label="API key" />
+      <Tabs label="Client" value={client} tabs={tabs} onChange={setClient} />
+    </div>
+  );
+}

@@ -1,0 +1,131 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { LoaderCircle, Plus } from "lucide-react";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
+import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
+import { livePollMs } from "@/components/logs/log-params";
+import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
+import { AddServiceDialog } from "@/components/services/add-service-dialog";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Page } from "@/components/ui/page";
+import { ChecklistStep } from "./checklist-step";
+import { RecentCalls } from "./recent-calls";
+
+const waitingForCall = (
+  <p role="status" className="flex items-center gap-2 p-3 text-muted">
+    <LoaderCircle className="size-4 animate-spin" />
+    Waiting for the first call…
+  </p>
+);
+
+export function Checklist({ onFinish }: { onFinish: () => void }) {
+  const trpc = useTRPC();
+  const progress = useQuery(
+    trpc.get_setup_progress.queryOptions(
+      {},
+      {
+        refetchInterval: ({ state }) => !state.data?.has_call && livePollMs,
+      },
+    ),
+  );
+  return (
+    <Page title="Get started" description="Four steps to your first governed call.">
+      <QueryView query={progress}>{(loaded) => <Steps progress={loaded} onFinish={onFinish} />}</QueryView>
+    </Page>
+  );
+}
+
+function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
+  const [dialog, setDialog] = useState<"service" | "agent" | "key">();
+  const [newKey, setNewKey] = useState<NewKey>();
+  const close = () => setDialog(undefined);
+
+  const hasService = progress.service_count > 0;
+  const hasAgent = progress.agent_count > 0;
+  const isDone = progress.has_call;
+  const isReady = isDone || (hasService && hasAgent);
+  const stateOf = (done: boolean, reached: boolean) => (done ? "done" : reached ? "current" : "later");
+
+  return (
+    <>
+      <ol className="mt-2 max-w-3xl">
+        <ChecklistStep
+          number={1}
+          title="Add a service"
+          state={stateOf(hasService, true)}
+          description={
+            hasService
+              ? `${formatCount(progress.service_count, "service")} with ${formatCount(progress.tool_count, "tool")}.`
+              : "An MCP server or an OpenAPI document. Toolgate keeps its credential, so agents never hold it."
+          }
+        >
+          {!hasService && (
+            <Button variant="primary" icon={Plus} onClick={() => setDialog("service")}>
+              Add service
+            </Button>
+          )}
+        </ChecklistStep>
+        <ChecklistStep
+          number={2}
+          title="Create an agent and its key"
+          state={stateOf(hasAgent, hasService)}
+          description={
+            hasAgent ? `${formatCount(progress.agent_count, "agent")} created.` : "Choose which services it may use."
+          }
+        >
+          {hasService && !hasAgent && (
+            <Button variant="primary" icon={Plus} onClick={() => setDialog("agent")}>
+              Create agent
+            </Button>
+          )}
+        </ChecklistStep>
+        <ChecklistStep
+          number={3}
+          title="Connect a client"
+          state={stateOf(isDone, isReady)}
+          description={
+            isReady && !newKey && !isDone
+              ? "A key is shown only once. If you no longer have yours, create another."
+              : "One command gives Claude Code, Cursor or VS Code every tool that the agent may use."
+          }
+        >
+          {newKey ? (
+            <ConnectGuide newKey={newKey} />
+          ) : (
+            isReady && !isDone && <Button onClick={() => setDialog("key")}>Create another key</Button>
+          )}
+        </ChecklistStep>
+        <ChecklistStep
+          number={4}
+          title="See the first call"
+          state={stateOf(isDone, false)}
+          description={
+            isDone
+              ? "It worked. Every call is checked against your rules and recorded like this."
+              : "Calls and refusals appear here as they happen."
+          }
+        >
+          {isReady && (
+            <>
+              <RecentCalls empty={waitingForCall} />
+              {isDone && (
+                <Button variant="primary" onClick={onFinish}>
+                  Finish setup
+                </Button>
+              )}
+            </>
+          )}
+        </ChecklistStep>
+      </ol>
+      {dialog === "service" && <AddServiceDialog onAdded={close} onClose={close} />}
+      {dialog === "agent" && <CreateAgentDialog grantsOnlyService onCreated={setNewKey} onClose={close} />}
+      {dialog === "key" && <CreateKeyDialog onCreated={setNewKey} onClose={close} />}
+    </>
+  );
+}

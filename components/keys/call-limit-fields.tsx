@@ -1,0 +1,31 @@
+import { Choice } from "@/components/ui/choice";
+import { Field } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { Input } from "@/components/ui/input";
+
+export function RateLimitField({ error }: { error?: string }) {
+  return (
+    <Field label="Calls per minute" optional error={error}>
+      <Input name="rate_limit_per_minute" type="number" min={1} placeholder="The plan's limit" />
+    </Field>
+  );
+}
+
+export function ConfirmationChoice() {
+  return (
+    <Choice
+      type="checkbox"
+      name="require_confirmation"
+      defaultChecked
+      label="Confirm writes"
+      hint="A tool that changes something runs only once the caller confirms its arguments."
+    />
+  );
+}
+
+export function readCallLimits(values: FormValues) {
+  return {
+    rate_limit_per_minute: values.optionalNumber("rate_limit_per_minute"),
+    require_confirmation: values.isChecked("require_confirmation"),
+  };
+}

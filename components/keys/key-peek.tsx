@@ -1,0 +1,94 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { failureOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { KeyRow } from "@/components/api/types";
+import { MemberLink } from "@/components/members/member-link";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { formatCount } from "@/components/ui/format";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { ExactTime } from "@/components/ui/time";
+import { KeyStatus } from "./key-status";
+
+export function KeyPeek({ apiKey: key }: { apiKey: KeyRow }) {
+  const [isRevoking, setRevoking] = useState(false);
+  return (
+    <>
+      <Facts>
+        <Fact label="Status">
+          <KeyStatus status={key.status} />
+        </Fact>
+        <Fact label="Member">
+          <MemberLink id={key.user_id} name={key.user_name} />
+        </Fact>
+        <Fact label="Ends in">
+          <code className="text-xs">{key.hint}</code>
+        </Fact>
+        <Fact label="Created">
+          <ExactTime at={key.created_at} />
+        </Fact>
+        <Fact label="Expires">{key.expires_at ? <ExactTime at={key.expires_at} /> : "Never"}</Fact>
+        <Fact label="ID">
+          <CopyableId id={key.key_id} label="key ID" />
+        </Fact>
+      </Facts>
+      <PeekSection title="Limits">
+        <Facts>
+          <Fact label="Scopes">
+            <Names names={key.scopes} />
+          </Fact>
+          <Fact label="Services">
+            <Names names={key.allowed_services} />
+          </Fact>
+          <Fact label="Tools">
+            <Names names={key.allowed_tools} />
+          </Fact>
+          <Fact label="Rate">
+            {key.rate_limit_per_minute
+              ? `${formatCount(key.rate_limit_per_minute, "call")} a minute`
+              : "The plan's limit"}
+          </Fact>
+          <Fact label="Writes">{key.require_confirmation ? "Need confirmation" : "Run at once"}</Fact>
+        </Facts>
+      </PeekSection>
+      {key.status === "active" && (
+        <Button variant="caution" className="self-start" onClick={() => setRevoking(true)}>
+          Revoke key
+        </Button>
+      )}
+      {isRevoking && <RevokeKeyDialog apiKey={key} onClose={() => setRevoking(false)} />}
+    </>
+  );
+}
+
+function Names({ names }: { names: string[] | null }) {
+  if (names === null) return "Whatever its member may use";
+  return names.length === 0
+    ? "None"
+    : names.map((name) => (
+        <code key={name} className="block text-xs leading-5">
+          {name}
+        </code>
+      ));
+}
+
+function RevokeKeyDialog({ apiKey: key, onClose }: { apiKey: KeyRow; onClose: () => void }) {
+  const trpc = useTRPC();
+  const revoke = useMutation(trpc.revoke_key.mutationOptions({ onSuccess: onClose }));
+  return (
+    <ConfirmDialog
+      title={`Revoke ${key.name}?`}
+      consequence={`Every client that acts as ${key.user_name} with the key ending in ${key.hint} is refused from its next call. This can't be undone.`}
+      confirmLabel="Revoke key"
+      pending={revoke.isPending}
+      error={revoke.error ? failureOf(revoke.error).message : undefined}
+      onConfirm={() => revoke.mutate({ key_id: key.key_id })}
+      onClose={onClose}
+    />
+  );
+}

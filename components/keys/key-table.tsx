@@ -1,0 +1,79 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { KeyRow } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
+import { PeekTable } from "@/components/ui/peek-table";
+import { RelativeTime } from "@/components/ui/time";
+import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { keyListInput, keyListParams } from "./key-params";
+import { KeyPeek } from "./key-peek";
+import { KeyStatus } from "./key-status";
+
+const columns: Column<KeyRow>[] = [
+  { header: "Name", cell: (key) => <span className="font-medium">{key.name}</span> },
+  { header: "Key", width: "w-20", muted: true, cell: (key) => <code className="text-xs">…{key.hint}</code> },
+  { header: "Member", show: "medium", muted: true, cell: (key) => key.user_name },
+  { header: "Created", width: "w-28", show: "wide", muted: true, cell: (key) => <RelativeTime at={key.created_at} /> },
+  {
+    header: "Expires",
+    width: "w-28",
+    show: "wide",
+    muted: true,
+    cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : "Never"),
+  },
+  { header: "Status", width: "w-28", align: "right", cell: (key) => <KeyStatus status={key.status} /> },
+];
+
+interface KeyTableProps {
+  /** Without it: every key that the viewer may see. */
+  userId?: string;
+  /** Whether the page has a `CreateKeyButton`, whose dialog the empty state opens. */
+  mayCreate: boolean;
+}
+
+export function KeyTable({ userId, mayCreate }: KeyTableProps) {
+  const trpc = useTRPC();
+  const dialog = useCreateDialog();
+  const [{ page }, setParams] = useQueryStates(keyListParams);
+  const list = useQuery(trpc.list_keys.queryOptions(keyListInput(page, userId), { placeholderData: keepPreviousData }));
+
+  const noKeys = (
+    <EmptyState
+      icon={KeyRound}
+      title="No keys yet"
+      action={mayCreate && <Button onClick={dialog.open}>Create the first key</Button>}
+    >
+      {mayCreate
+        ? "A key connects Claude Code, Cursor or any other client to Toolgate."
+        : "People create their own keys."}
+    </EmptyState>
+  );
+
+  return (
+    <QueryView query={list}>
+      {({ keys, total }) => (
+        <PeekTable
+          label="Keys"
+          rows={keys}
+          rowId={(key) => key.key_id}
+          columns={columns}
+          empty={total === 0 ? noKeys : <NoMatches onClear={() => void setParams(null)} />}
+          footer={
+            <Pager page={page} pageSize={pageSize} total={total} onChange={(next) => void setParams({ page: next })} />
+          }
+          peekLabel="Key details"
+          peek={(_id, key) => key && { title: key.name, content: <KeyPeek apiKey={key} /> }}
+        />
+      )}
+    </QueryView>
+  );
+}

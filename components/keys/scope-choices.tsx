@@ -1,0 +1,36 @@
+import type { KeyRow } from "@/components/api/types";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { FormRow, type FormValues } from "@/components/ui/form";
+
+const scopes = [
+  { name: "integrations:read", purpose: "Find tools and read their schemas." },
+  { name: "tasks:create", purpose: "Run tools." },
+  { name: "skills:read", purpose: "Read skills." },
+  { name: "skills:write", purpose: "Write skills." },
+  { name: "admin", purpose: "Manage whatever its member may." },
+] satisfies { name: KeyRow["scopes"][number]; purpose: string }[];
+
+export function ScopeChoices({ error }: { error?: string }) {
+  return (
+    <FieldGroup legend="Scopes" error={error}>
+      <FormRow>
+        {scopes.map(({ name, purpose }) => (
+          <Choice
+            key={name}
+            type="checkbox"
+            name="scopes"
+            value={name}
+            defaultChecked={name !== "admin"}
+            label={<code className="text-xs">{name}</code>}
+            hint={purpose}
+          />
+        ))}
+      </FormRow>
+    </FieldGroup>
+  );
+}
+
+export function readScopes(values: FormValues): KeyRow["scopes"] {
+  return scopes.map(({ name }) => name).filter((name) => values.list("scopes").includes(name));
+}

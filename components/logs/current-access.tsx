@@ -1,0 +1,29 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { OverrideControl } from "@/components/access/override-control";
+import { describeRule, VerdictBadge } from "@/components/access/verdict";
+import { useTRPC } from "@/components/api/trpc";
+import type { LogRow } from "@/components/api/types";
+import { useServiceChoices } from "@/components/services/use-service-choices";
+import { PeekSection } from "@/components/ui/peek-panel";
+
+/** Lets an admin allow or deny the logged tool for its caller, while both still exist. */
+export function CurrentAccess({ log }: { log: LogRow }) {
+  const trpc = useTRPC();
+  const enabled = useServiceChoices().some(({ name }) => name === log.service) && log.user_name !== null;
+  const input = { target_user_id: log.user_id, service: log.service, query: log.tool_name, limit: 500 };
+  const row = useQuery(trpc.list_user_access.queryOptions(input, { enabled })).data?.access.find(
+    ({ name }) => name === log.tool_name,
+  );
+  if (!row) return null;
+  return (
+    <PeekSection title={`This tool for ${log.user_name ?? ""}, from now on`}>
+      <div className="flex flex-wrap items-center gap-2">
+        <VerdictBadge row={row} />
+        <span className="flex-1 whitespace-nowrap text-muted">{describeRule(row.rule)}</span>
+        <OverrideControl userId={log.user_id} row={row} />
+      </div>
+    </PeekSection>
+  );
+}

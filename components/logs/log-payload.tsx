@@ -1,0 +1,79 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Eye } from "lucide-react";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { LogRow, Outputs } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { JsonBlock } from "@/components/ui/code-block";
+import { formatBytes } from "@/components/ui/format";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { logDetailInput } from "./log-params";
+
+/** Payloads hold people's data, so they are fetched only when asked for. */
+export function LogPayload({ log }: { log: LogRow }) {
+  const trpc = useTRPC();
+  const { me, may } = useViewer();
+  const [isAskedFor, setAskedFor] = useState(false);
+  const details = useQuery(
+    trpc.get_tool_log.queryOptions(
+      { ...logDetailInput(me, log.log_id), include_payload: true },
+      { enabled: isAskedFor },
+    ),
+  );
+  const sizes = log.execution.result_metadata;
+  return (
+    <PeekSection title="Payload">
+      {isAskedFor ? (
+        <QueryView query={details}>
+          {({ payload }) =>
+            payload && (
+              <>
+                <PayloadPart label="Request" part={payload.request} bytes={sizes.input_bytes} />
+                <PayloadPart label="Response" part={payload.response} bytes={sizes.output_bytes} />
+              </>
+            )
+          }
+        </QueryView>
+      ) : (
+        <Button
+          icon={Eye}
+          className="self-start"
+          disabledReason={
+            may("analytics:ReadLogPayload") ? undefined : "Your role may not read payloads. Ask an owner."
+          }
+          onClick={() => setAskedFor(true)}
+        >
+          Show payload
+        </Button>
+      )}
+    </PeekSection>
+  );
+}
+
+const absences = { size_limit: "Too large to show.", not_stored: "Not stored." };
+
+interface PayloadPartProps {
+  label: string;
+  part: NonNullable<Outputs["get_tool_log"]["payload"]>["request"];
+  bytes: number | null;
+}
+
+function PayloadPart({ label, part, bytes }: PayloadPartProps) {
+  return (
+    <div className="flex flex-col gap-1.5">
+      <p className="flex justify-between text-muted">
+        {label}
+        {bytes !== null && <span className="tabular-nums">{formatBytes(bytes)}</span>}
+      </p>
+      {part.state === "available" ? (
+        <JsonBlock value={part.value} label={label.toLowerCase()} />
+      ) : (
+        <p>{absences[part.state]}</p>
+      )}
+    </div>
+  );
+}

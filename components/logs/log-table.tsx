@@ -1,0 +1,41 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { LogRow } from "@/components/api/types";
+import type { Column } from "@/components/ui/data-table";
+import { formatDuration } from "@/components/ui/format";
+import { PeekTable } from "@/components/ui/peek-table";
+import { RelativeTime } from "@/components/ui/time";
+import { LogPeek, LogPeekTitle } from "./log-peek";
+import { describeErrorCode, OutcomeBadge } from "./outcome";
+
+const columns: Column<LogRow>[] = [
+  { header: "Tool", width: "@3xl:w-[30%]", cell: (log) => <code className="text-xs">{log.tool_name}</code> },
+  { header: "Outcome", width: "w-26", cell: (log) => <OutcomeBadge log={log} /> },
+  { header: "Reason", show: "wide", muted: true, cell: (log) => log.error_code && describeErrorCode(log.error_code) },
+  { header: "Member", show: "medium", muted: true, cell: (log) => log.user_name ?? "Removed member" },
+  {
+    header: "Duration",
+    width: "w-24",
+    show: "wide",
+    align: "right",
+    muted: true,
+    cell: (log) => log.duration_ms !== null && formatDuration(log.duration_ms),
+  },
+  { header: "When", width: "w-21", align: "right", muted: true, cell: (log) => <RelativeTime at={log.timestamp} /> },
+];
+
+export function LogTable({ logs, empty, footer }: { logs: LogRow[]; empty: ReactNode; footer?: ReactNode }) {
+  return (
+    <PeekTable
+      label="Calls"
+      rows={logs}
+      rowId={(log) => log.log_id}
+      columns={columns}
+      empty={empty}
+      footer={footer}
+      peekLabel="Call details"
+      peek={(id, row) => ({ title: <LogPeekTitle id={id} row={row} />, content: <LogPeek id={id} row={row} /> })}
+    />
+  );
+}

@@ -1,0 +1,61 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Member } from "@/components/api/types";
+import { VerdictBadge } from "@/components/access/verdict";
+import { useViewer } from "@/components/shell/viewer";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
+import { ExactTime } from "@/components/ui/time";
+import { RoleBadge } from "./member-labels";
+
+export function MemberPeek({ member }: { member: Member }) {
+  const { may } = useViewer();
+  return (
+    <>
+      <Facts>
+        <Fact label="Role">
+          <RoleBadge member={member} />
+        </Fact>
+        <Fact label="Email">{member.email}</Fact>
+        <Fact label="Answers for it">{member.sponsor?.name}</Fact>
+        <Fact label="Added">
+          <ExactTime at={member.created_at} />
+        </Fact>
+        <Fact label="ID">
+          <CopyableId id={member.user_id} label="member ID" />
+        </Fact>
+      </Facts>
+      {may("tool-permissions:ManageOthers") && <AccessSummary userId={member.user_id} />}
+    </>
+  );
+}
+
+function AccessSummary({ userId }: { userId: string }) {
+  const trpc = useTRPC();
+  const list = useQuery(trpc.list_user_access.queryOptions({ target_user_id: userId }));
+  return (
+    <PeekSection title="Access">
+      <QueryView query={list}>
+        {({ access }) =>
+          access.length === 0 ? (
+            <p className="text-muted">There are no services yet.</p>
+          ) : (
+            access.map((row) => (
+              <div key={row.name} className="flex items-center justify-between gap-3">
+                <TextLink href={`/members/${userId}?service=${row.name}`} className="truncate">
+                  {row.name}
+                </TextLink>
+                <VerdictBadge row={row} />
+              </div>
+            ))
+          )
+        }
+      </QueryView>
+    </PeekSection>
+  );
+}

@@ -1,0 +1,43 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
+import { Form } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import { CredentialFields, readCredential } from "./credential-fields";
+
+export function CredentialDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const trpc = useTRPC();
+  const update = useMutation(
+    trpc.update_service.mutationOptions({
+      onSuccess({ auth_type }) {
+        toast(auth_type ? "Credential saved." : "Credential removed.");
+        onClose();
+      },
+    }),
+  );
+  const { fields, general } = formErrorsOf(update.error, ["auth"]);
+  return (
+    <Dialog
+      title={`Credential for ${service.name}`}
+      description="Everyone's calls use it, from the next one on. Choose None to remove it."
+      onClose={onClose}
+    >
+      <Form onSubmit={(values) => update.mutate({ service: service.name, auth: readCredential(values) ?? null })}>
+        <CredentialFields initialType={service.auth_type ?? "bearer"} error={fields.auth} />
+        {general && <Notice tone="danger">{general}</Notice>}
+        <DialogActions>
+          <DialogCancel />
+          <Button type="submit" variant="primary" pending={update.isPending}>
+            Save
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}

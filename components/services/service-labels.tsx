@@ -1,0 +1,21 @@
+import type { ServiceRow } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+
+export const kindLabels = { mcp: "MCP server", openapi: "OpenAPI" } satisfies Record<ServiceRow["kind"], string>;
+
+export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone" } satisfies Record<
+  ServiceRow["default_access"],
+  string
+>;
+
+export function ServiceStatus({ enabled }: { enabled: boolean }) {
+  return (
+    <Badge dot tone={enabled ? "success" : "neutral"}>
+      {enabled ? "Enabled" : "Disabled"}
+    </Badge>
+  );
+}
+
+export function EffectBadge({ effect }: { effect: string }) {
+  return effect === "read" ? <Badge>Read</Badge> : <Badge tone="warning">Write</Badge>;
+}

@@ -1,0 +1,84 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Segmented } from "@/components/ui/segmented";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { TextLink } from "@/components/ui/text-link";
+import { CredentialDialog } from "./credential-dialog";
+import { credentialLabels } from "./credential-fields";
+import { DeleteServiceDialog, DisableServiceDialog } from "./service-confirmations";
+import { defaultAccessLabels } from "./service-labels";
+
+const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value, label: defaultAccessLabels[value] }));
+
+export function ServiceSettings({ service }: { service: Service }) {
+  const trpc = useTRPC();
+  const update = useMutation(trpc.update_service.mutationOptions({ onError: toastFailure }));
+  const [dialog, setDialog] = useState<"credential" | "disable" | "delete">();
+  const dialogProps = { service, onClose: () => setDialog(undefined) };
+  const saving = update.isPending ? update.variables : undefined;
+  const credential = Object.entries(credentialLabels).find(([type]) => type === service.auth_type)?.[1];
+
+  return (
+    <>
+      <SettingList>
+        <SettingRow title="Address" description={<code className="text-xs">{service.url}</code>}>
+          {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
+        </SettingRow>
+        <SettingRow
+          title="Who may use it"
+          description={
+            <>
+              The default. Allow or deny it for one person or agent under <TextLink href="/members">Members</TextLink>.
+            </>
+          }
+        >
+          <Segmented
+            label="Who may use it"
+            value={saving?.default_access ?? service.default_access}
+            options={accessOptions}
+            onChange={(default_access) => update.mutate({ service: service.name, default_access })}
+          />
+        </SettingRow>
+        <SettingRow
+          title="Credential"
+          description={
+            credential ? `${credential}. Stored encrypted, and never shown again.` : "None. Calls are sent without one."
+          }
+        >
+          <Button onClick={() => setDialog("credential")}>
+            {credential ? "Replace credential" : "Add credential"}
+          </Button>
+        </SettingRow>
+      </SettingList>
+      <SettingList>
+        <SettingRow
+          title="Availability"
+          description="A disabled service keeps its settings, but nobody can find or call its tools."
+        >
+          {service.enabled ? (
+            <Button onClick={() => setDialog("disable")}>Disable service</Button>
+          ) : (
+            <Button pending={saving?.enabled} onClick={() => update.mutate({ service: service.name, enabled: true })}>
+              Enable service
+            </Button>
+          )}
+        </SettingRow>
+        <SettingRow title="Delete" description="Removes its tools, its credential and every rule about it.">
+          <Button variant="caution" onClick={() => setDialog("delete")}>
+            Delete service
+          </Button>
+        </SettingRow>
+      </SettingList>
+      {dialog === "credential" && <CredentialDialog {...dialogProps} />}
+      {dialog === "disable" && <DisableServiceDialog {...dialogProps} />}
+      {dialog === "delete" && <DeleteServiceDialog {...dialogProps} />}
+    </>
+  );
+}

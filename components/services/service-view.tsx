@@ -1,0 +1,78 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { ButtonLink } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { Tabs } from "@/components/ui/tabs";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { ImportWarnings } from "./import-warnings";
+import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
+import { serviceParams } from "./service-params";
+import { ServiceSettings } from "./service-settings";
+import { ToolTable } from "./tool-table";
+
+export function ServiceView({ name }: { name: string }) {
+  const trpc = useTRPC();
+  const isManager = useViewer().may("services:Manage");
+  const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: isManager }));
+  const [{ tab }, setParams] = useQueryStates(serviceParams);
+  const service = details.data;
+
+  return (
+    <Page
+      title={name}
+      parent={{ href: "/services", label: "Services" }}
+      badges={service && <ServiceStatus enabled={service.enabled} />}
+      description={
+        service &&
+        [
+          kindLabels[service.kind],
+          formatCount(service.tool_count, "tool"),
+          defaultAccessLabels[service.default_access],
+        ].join(" · ")
+      }
+      actions={
+        <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
+          View calls
+        </ButtonLink>
+      }
+    >
+      <UnreadableParams params={serviceParams} />
+      {isManager ? (
+        <QueryView query={details}>
+          {(loaded) => (
+            <>
+              {!loaded.enabled && (
+                <Notice tone="info">
+                  This service is disabled, so every call to it is refused. Enable it under Settings.
+                </Notice>
+              )}
+              <ImportWarnings warnings={loaded.warnings} />
+              <Tabs
+                label="Service"
+                value={tab}
+                onChange={(next) => void setParams({ tab: next, peek: null })}
+                tabs={[
+                  {
+                    value: "tools",
+                    label: "Tools",
+                    content: <ToolTable service={name} isSearchable={loaded.enabled} />,
+                  },
+                  { value: "settings", label: "Settings", content: <ServiceSettings service={loaded} /> },
+                ]}
+              />
+            </>
+          )}
+        </QueryView>
+      ) : (
+        <ToolTable service={name} isSearchable />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,105 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Blocks, Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useQueryStates } from "nuqs";
+import { pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { ServiceRow } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { formatNumber } from "@/components/ui/format";
+import { Page } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
+import { PeekTable } from "@/components/ui/peek-table";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { AddServiceDialog } from "./add-service-dialog";
+import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
+import { serviceListInput, serviceListParams } from "./service-params";
+import { ServicePeek } from "./service-peek";
+
+const columns: Column<ServiceRow>[] = [
+  {
+    header: "Service",
+    cell: ({ name, display_name }) => (
+      <>
+        <span className="font-medium">{name}</span>
+        {display_name !== name && <span className="ml-2 text-muted">{display_name}</span>}
+      </>
+    ),
+  },
+  { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
+  {
+    header: "Who may use it",
+    width: "w-32",
+    show: "medium",
+    muted: true,
+    cell: (service) => defaultAccessLabels[service.default_access],
+  },
+  { header: "Tools", width: "w-16", align: "right", cell: (service) => formatNumber(service.tool_count) },
+  { header: "Status", width: "w-28", align: "right", cell: (service) => <ServiceStatus enabled={service.enabled} /> },
+];
+
+export function ServicesView() {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const { me, may } = useViewer();
+  const dialog = useCreateDialog();
+  const [{ page }, setParams] = useQueryStates(serviceListParams);
+  const list = useQuery(
+    trpc.list_services.queryOptions(serviceListInput(me, page), { placeholderData: keepPreviousData }),
+  );
+
+  const addButton = may("services:Manage") && (
+    <Button variant="primary" icon={Plus} onClick={dialog.open}>
+      Add service
+    </Button>
+  );
+  const noServices = (
+    <EmptyState icon={Blocks} title="No services yet" action={addButton}>
+      {addButton
+        ? "Add an MCP server or an OpenAPI document, and its tools become available to your agents."
+        : "Ask an admin to grant you a service."}
+    </EmptyState>
+  );
+
+  return (
+    <Page
+      title="Services"
+      description="The MCP servers and APIs whose tools your agents can use."
+      actions={list.data?.total !== 0 && addButton}
+    >
+      <UnreadableParams params={serviceListParams} />
+      <QueryView query={list}>
+        {({ services, total }) => (
+          <PeekTable
+            label="Services"
+            rows={services}
+            rowId={(service) => service.name}
+            rowHref={(service) => `/services/${service.name}`}
+            columns={columns}
+            empty={total === 0 ? noServices : <NoMatches onClear={() => void setParams(null)} />}
+            footer={
+              <Pager
+                page={page}
+                pageSize={pageSize}
+                total={total}
+                onChange={(next) => void setParams({ page: next })}
+              />
+            }
+            peekLabel="Service details"
+            peek={(name, service) => service && { title: name, content: <ServicePeek service={service} /> }}
+          />
+        )}
+      </QueryView>
+      {dialog.isOpen && addButton && (
+        <AddServiceDialog onAdded={(name) => router.replace(`/services/${name}`)} onClose={dialog.close} />
+      )}
+    </Page>
+  );
+}

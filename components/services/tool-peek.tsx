@@ -1,0 +1,40 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { ToolRow } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { JsonBlock } from "@/components/ui/code-block";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
+import { EffectBadge } from "./service-labels";
+import { catalogScope } from "./service-params";
+
+export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefined }) {
+  const trpc = useTRPC();
+  const { me } = useViewer();
+  const schema = useQuery(trpc.get_tool_schema.queryOptions({ tool_name: name, ...catalogScope(me) }));
+  return (
+    <>
+      {tool?.description && <p className="wrap-anywhere whitespace-pre-line">{tool.description}</p>}
+      <Facts>
+        <Fact label="Name">
+          <CopyableId id={name} label="tool name" />
+        </Fact>
+        <Fact label="Upstream name">{tool && <code className="text-xs">{tool.source_name}</code>}</Fact>
+        <Fact label="Effect">{tool && <EffectBadge effect={tool.effect} />}</Fact>
+        <Fact label="Calls">
+          <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>View in the log</TextLink>
+        </Fact>
+      </Facts>
+      <PeekSection title="Input schema">
+        <QueryView query={schema}>
+          {({ inputSchema }) => <JsonBlock value={inputSchema} label="input schema" />}
+        </QueryView>
+      </PeekSection>
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ToolRow } from "@/components/api/types";
+import { formatNumber } from "@/components/ui/format";
+import { EffectBadge } from "./service-labels";
+
+const maxShown = 200;
+
+interface ToolSummariesProps {
+  tools: Pick<ToolRow, "name" | "description" | "effect">[];
+  total: number;
+}
+
+export function ToolSummaries({ tools, total }: ToolSummariesProps) {
+  const shown = tools.slice(0, maxShown);
+  if (total === 0) return null;
+  return (
+    <ul aria-label="Tools" tabIndex={0} className="max-h-80 divide-y overflow-y-auto rounded-lg border">
+      {shown.map((tool) => (
+        <li key={tool.name} className="flex items-center gap-3 px-3 py-2">
+          <div className="min-w-0 flex-1 text-xs">
+            <p className="truncate font-mono leading-5">{tool.name}</p>
+            <p className="truncate text-muted">{tool.description}</p>
+          </div>
+          <EffectBadge effect={tool.effect} />
+        </li>
+      ))}
+      {total > shown.length && <li className="px-3 py-2 text-muted">And {formatNumber(total - shown.length)} more.</li>}
+    </ul>
+  );
+}

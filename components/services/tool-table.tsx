@@ -1,0 +1,87 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Wrench } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { ToolRow } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
+import { PeekTable } from "@/components/ui/peek-table";
+import { SearchInput } from "@/components/ui/search-input";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { EffectBadge } from "./service-labels";
+import { serviceParams, toolListInput, toolSearchInput } from "./service-params";
+import { ToolPeek } from "./tool-peek";
+
+const columns: Column<ToolRow>[] = [
+  { header: "Tool", width: "@3xl:w-2/5", cell: (tool) => <code className="text-xs">{tool.name}</code> },
+  { header: "Description", show: "medium", muted: true, cell: (tool) => tool.description },
+  { header: "Effect", width: "w-20", align: "right", cell: (tool) => <EffectBadge effect={tool.effect} /> },
+];
+
+const noTools = (
+  <EmptyState icon={Wrench} title="No tools">
+    The service offered none when it was added.
+  </EmptyState>
+);
+
+/** Searches as an agent would, so a disabled service's tools can only be listed. */
+export function ToolTable({ service, isSearchable }: { service: string; isSearchable: boolean }) {
+  const trpc = useTRPC();
+  const { me } = useViewer();
+  const [{ q, page }, setParams] = useQueryStates(serviceParams);
+  const query = useDebounced(isSearchable ? q.trim() : "");
+  const listed = useQuery(
+    trpc.list_service_tools.queryOptions(toolListInput(me, service, page), {
+      enabled: !query,
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const found = useQuery(
+    trpc.search_tools.queryOptions(toolSearchInput(service, query, page), {
+      enabled: query !== "",
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const isSearching = query !== "" && !found.isPending;
+
+  return (
+    <>
+      {isSearchable && (
+        <SearchInput
+          label="Search tools"
+          value={q}
+          onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
+        />
+      )}
+      <QueryView<{ tools: ToolRow[]; total: number }> query={isSearching ? found : listed}>
+        {({ tools, total }) => (
+          <PeekTable
+            label="Tools"
+            rows={tools}
+            rowId={(tool) => tool.name}
+            columns={columns}
+            empty={
+              isSearching || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools
+            }
+            footer={
+              <Pager
+                page={page}
+                pageSize={pageSize}
+                total={total}
+                onChange={(next) => void setParams({ page: next })}
+              />
+            }
+            peekLabel="Tool details"
+            peek={(name, tool) => ({ title: <code>{name}</code>, content: <ToolPeek name={name} tool={tool} /> })}
+          />
+        )}
+      </QueryView>
+    </>
+  );
+}

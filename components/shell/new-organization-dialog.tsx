@@ -1,0 +1,44 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
+import { Field } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Input } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { useSwitchOrganization } from "./use-switch-organization";
+
+export function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
+  const trpc = useTRPC();
+  const switchOrganization = useSwitchOrganization();
+  const create = useMutation(
+    trpc.create_organization.mutationOptions({
+      meta: { skipRefresh: true },
+      onSuccess: (created) => switchOrganization(created.organization_id),
+    }),
+  );
+  const { fields, general } = formErrorsOf(create.error, ["name"]);
+  return (
+    <Dialog
+      title="New organization"
+      description="It has its own services, members, keys and log. You will be its owner."
+      onClose={onClose}
+    >
+      <Form onSubmit={(values) => create.mutate({ name: values.text("name") })}>
+        <Field label="Name" error={fields.name}>
+          <Input name="name" required />
+        </Field>
+        {general && <Notice tone="danger">{general}</Notice>}
+        <DialogActions>
+          <DialogCancel />
+          <Button type="submit" variant="primary" pending={create.isPending || create.isSuccess}>
+            Create organization
+          </Button>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}

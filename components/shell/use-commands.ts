@@ -1,0 +1,100 @@
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+import { Blocks, Bot, Building2, LogOut, User, Wrench, type LucideIcon } from "lucide-react";
+import { useTheme } from "next-themes";
+import { useRouter } from "next/navigation";
+import { useTRPC } from "@/components/api/trpc";
+import { endSession } from "@/components/auth/end-session";
+import { useMemberChoices } from "@/components/members/use-member-choices";
+import { toolHref } from "@/components/services/service-params";
+import { useServiceChoices } from "@/components/services/use-service-choices";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { createDialogs, pages, type Destination } from "./destinations";
+import { themes } from "./themes";
+import { useSwitchOrganization } from "./use-switch-organization";
+import { useViewer } from "./viewer";
+
+interface MenuCommand {
+  id: string;
+  label: string;
+  detail?: string;
+  icon: LucideIcon;
+  run: () => void;
+}
+
+const maxPerGroup = 6;
+
+/** The command menu's entries that match `text`, in groups. */
+export function useCommands(text: string): { heading: string; commands: MenuCommand[] }[] {
+  const router = useRouter();
+  const { may } = useViewer();
+  const services = useServiceChoices();
+  const members = useMemberChoices();
+  const tools = useFoundTools(text);
+  const account = useAccountCommands();
+
+  const links = (destinations: (Destination & { detail?: string })[]): MenuCommand[] =>
+    destinations
+      .filter(({ action }) => may(action))
+      .map((link) => ({ ...link, id: link.href, run: () => router.push(link.href) }));
+  const words = text.toLowerCase().split(/\s+/);
+  const matching = (commands: MenuCommand[]) =>
+    commands
+      .filter(({ label, detail = "" }) => words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)))
+      .slice(0, maxPerGroup);
+
+  const serviceLinks = services.map(({ name, display_name }) => ({
+    href: `/services/${name}`,
+    label: name,
+    detail: display_name === name ? undefined : display_name,
+    icon: Blocks,
+  }));
+  const memberLinks = members.map(({ user_id, name, kind }) => ({
+    href: `/members/${user_id}`,
+    label: name,
+    icon: kind === "agent" ? Bot : User,
+  }));
+  const toolLinks = tools.map((tool) => ({
+    href: toolHref(tool.service, tool.name),
+    label: tool.name,
+    detail: tool.description,
+    icon: Wrench,
+  }));
+  return [
+    { heading: "Go to", commands: matching(links(pages)) },
+    { heading: "Create", commands: matching(links(createDialogs)) },
+    { heading: "Services", commands: matching(links(serviceLinks)) },
+    { heading: "Members", commands: matching(links(memberLinks)) },
+    { heading: "Account", commands: matching(account) },
+    { heading: "Tools", commands: links(toolLinks) },
+  ].filter((group) => group.commands.length > 0);
+}
+
+function useFoundTools(text: string) {
+  const trpc = useTRPC();
+  const query = useDebounced(text);
+  const input = query ? { query, limit: maxPerGroup, schema_limit: 0 } : skipToken;
+  const found = useQuery(trpc.search_tools.queryOptions(input, { placeholderData: keepPreviousData }));
+  return text && found.data ? found.data.tools : [];
+}
+
+function useAccountCommands(): MenuCommand[] {
+  const { me } = useViewer();
+  const { setTheme } = useTheme();
+  const switchOrganization = useSwitchOrganization();
+  const others = me.organizations.filter(({ organization_id }) => organization_id !== me.organization.organization_id);
+  return [
+    ...themes.map(({ value, label, icon }) => ({
+      id: value,
+      label: `${label} theme`,
+      icon,
+      run: () => setTheme(value),
+    })),
+    { id: "sign-out", label: "Sign out", icon: LogOut, run: endSession },
+    ...others.map(({ organization_id: id, name }) => ({
+      id,
+      label: `Switch to ${name}`,
+      icon: Building2,
+      run: () => switchOrganization(id),
+    })),
+  ];
+}

@@ -1,0 +1,23 @@
+"use client";
+
+import { createContext, use, type ReactNode } from "react";
+import type { Action, Me } from "@/components/api/types";
+
+interface Viewer {
+  me: Me;
+  /** This instance's address, for commands to copy. */
+  publicUrl: string;
+}
+
+const ViewerContext = createContext<Viewer | undefined>(undefined);
+
+export function ViewerProvider({ children, ...viewer }: Viewer & { children: ReactNode }) {
+  return <ViewerContext value={viewer}>{children}</ViewerContext>;
+}
+
+/** `may` only decides what to show. The server checks every request itself. */
+export function useViewer() {
+  const viewer = use(ViewerContext);
+  if (!viewer) throw new Error("useViewer is only for pages inside the dashboard's layout.");
+  return { ...viewer, may: (action: Action | undefined) => !action || viewer.me.actions.includes(action) };
+}
