@@ -1,0 +1,73 @@
+import { expect } from "@playwright/test";
+import { audit } from "./support/audit";
+import { refusedRequest, test, visit } from "./support/fixtures";
+import { heading } from "./support/locators";
+import { addAgent, addNotes } from "./support/seed";
+
+test("empty and missing pages pass the audit", async ({ dashboard: page, expectedErrors }) => {
+  expectedErrors.push(refusedRequest(404));
+  const views = [
+    ["services-empty", "/services", "Services"],
+    ["logs-empty", "/logs", "Logs"],
+    ["missing-page", "/nowhere", "Page not found"],
+    ["missing-service", "/services/nothing", "Page not found"],
+    ["missing-member", "/members/nobody", "Page not found"],
+  ] as const;
+  for (const [name, path, title] of views) {
+    await visit(page, path);
+    await expect(heading(page)).toHaveText(title);
+    await audit(page, name);
+  }
+});
+
+test("full pages, peek panels, dialogs and menus pass the audit", async ({
+  dashboard: page,
+  gateway,
+  rest,
+  upstream,
+}) => {
+  test.slow();
+  const longName = "customer_support_knowledge_base_archive";
+  await addNotes(rest, upstream);
+  await addNotes(rest, upstream, { name: longName, default_access: "everyone" });
+  await addAgent(gateway, "Nightly summarizer of customer support conversations, all regions");
+  const agent = await addAgent(gateway);
+  await rest(`PUT /users/${agent.id}/tools/notes_echo`, { enabled: false });
+  await agent.rest("GET /tools/search?query=notes");
+  await agent.call("notes_list");
+  await agent.call(`${longName}_list`);
+  await agent.call("notes_create", { text: "Ship it" });
+  await agent.call("notes_wait", { ms: 1000 }, { timeout_seconds: 0.05 });
+  const refusal = await agent.call("notes_echo", { message: "hello" });
+
+  const views = [
+    ["home", "/", "Home"],
+    ["services", "/services", "Services"],
+    ["services-peek", "/services?peek=notes", "Services"],
+    ["service-tools", `/services/${longName}`, longName],
+    ["service-tool-peek", "/services/notes?peek=notes_create", "notes"],
+    ["service-settings", "/services/notes?tab=settings", "notes"],
+    ["members", "/members", "Members"],
+    ["members-peek", `/members?peek=${agent.id}`, "Members"],
+    ["members-create", "/members?new=true", "Members"],
+    ["member-services", `/members/${agent.id}`, "Release bot"],
+    ["member-tools", `/members/${agent.id}?service=notes`, "Release bot"],
+    ["member-keys", `/members/${agent.id}?tab=keys`, "Release bot"],
+    ["keys-peek", `/keys?peek=${agent.keyId}`, "Keys"],
+    ["keys-create", "/keys?new=true", "Keys"],
+    ["logs-peek", `/logs?peek=${refusal.execution_id}`, "Logs"],
+    ["logs", "/logs", "Logs"],
+  ] as const;
+  for (const [name, path, title] of views) {
+    await visit(page, path);
+    await expect(page.locator("h1")).toHaveText(title);
+    await audit(page, name);
+  }
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("option", { name: "Release bot" })).toBeVisible();
+  await audit(page, "command-menu");
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Account menu" }).click();
+  await audit(page, "account-menu");
+});

@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "e2e",
+  // Each test runs a server and a browser, which is enough to fill a small machine.
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 15_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: "list",
+  use: {
+    actionTimeout: 20_000,
+    screenshot: "only-on-failure",
+    permissions: ["clipboard-read", "clipboard-write"],
+    launchOptions: { executablePath: process.env.TOOLGATE_TEST_BROWSER || undefined, args: ["--disable-quic"] },
+  },
+});
