@@ -9,10 +9,10 @@ import type { AppRouter } from "@/server/interfaces/trpc/router";
 /** One for each request. */
 const queries = cache(() => createQueryClient());
 
-async function fetchInProcess(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-  const request = new Request(url, init);
-  request.headers.set("cookie", (await headers()).get("cookie") ?? "");
-  return runningGateway().fetchTrpc(request);
+async function fetchInProcess(url: RequestInfo | URL): Promise<Response> {
+  const cookie = (await headers()).get("cookie") ?? "";
+  const { status, body } = await runningGateway().queryTrpc(new Request(url).url, cookie);
+  return new Response(body, { status });
 }
 
 export const trpc = createTRPCOptionsProxy<AppRouter>({

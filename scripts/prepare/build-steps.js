@@ -24,7 +24,7 @@ export const server = defineFileStep({
 export const dashboard = defineFileStep({
   name: "dashboard",
   activity: "Building the dashboard",
-  inputs: [...sharedInputs, "app", "components", "public", "server", "next.config.ts", "postcss.config.js"],
+  inputs: [...sharedInputs, "app", "components", "public", "server", "next.config.js", "postcss.config.js"],
   outputs: [".next/BUILD_ID"],
   run: () => runTool("next", ["build"], { env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" } }),
 });

@@ -37,7 +37,7 @@ const environment = z
   })
   .refine((env) => !env.DATABASE_URL || env.TOOLGATE_SECRET, {
     path: ["TOOLGATE_SECRET"],
-    message: "is required with DATABASE_URL. Make one with `openssl rand -base64 32`, and keep it safe",
+    error: "is required with DATABASE_URL. Make one with `openssl rand -base64 32`, and keep it safe",
   });
 
 function isHttpOrigin(text: string): boolean {

@@ -12,7 +12,8 @@ export interface JsonObject {
 // Random and never sent anywhere, so no input can pose as a number.
 const mark = `#${crypto.getRandomValues(new Uint32Array(4)).join("")}#`;
 const markedNumber = new RegExp(`"${mark}([^"]+)"`, "g");
-let serialization: "idle" | "running" | "marked" = "idle";
+/** How many numbers the running `stringifyJson` has marked. Absent when none is running. */
+let markCount: number | undefined;
 
 /** A JSON number that a JavaScript number would not write back the same: `9007199254740993`, `1.10`, `1e3`. */
 export class ExactNumber {
@@ -24,8 +25,8 @@ export class ExactNumber {
 
   /** Outside `stringifyJson`, the digits survive as a string. */
   toJSON(): string {
-    if (serialization === "idle") return this.text;
-    serialization = "marked";
+    if (markCount === undefined) return this.text;
+    markCount++;
     return mark + this.text;
   }
 }
@@ -49,12 +50,12 @@ export function parseJson(text: string, maxDepth: number = limits.jsonDepth): Js
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
-  serialization = "running" as typeof serialization;
+  markCount = 0;
   try {
     const text = JSON.stringify(value, null, indent);
-    return serialization === "marked" ? text.replace(markedNumber, "$1") : text;
+    return markCount > 0 ? text.replace(markedNumber, "$1") : text;
   } finally {
-    serialization = "idle";
+    markCount = undefined;
   }
 }
 

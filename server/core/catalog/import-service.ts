@@ -54,6 +54,12 @@ async function fromOpenApi(source: ServiceSource): Promise<ImportedService> {
   const { importOpenApi } = await import("@/server/providers/openapi/import-openapi");
   const { baseUrl, ...imported } = await importOpenApi({ text, documentUrl: spec_url, baseUrlOverride: source.url });
   const url = new URL(baseUrl);
+  if (url.username || url.password) {
+    throw invalidArgument(
+      "url",
+      "is required: the document's server address holds a user name or password, which belong in `auth`",
+    );
+  }
   if (!(await checkAddress(url, source.allow_private_network))) {
     imported.warnings.push(`The host ${url.hostname} does not resolve now. Calls will fail until it does.`);
   }

@@ -38,7 +38,7 @@ export function orJsonText<Schema extends z.ZodType>(schema: Schema) {
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
       context.addIssue(`is a string that holds no valid JSON (${error.message})`);
-      return z.NEVER;
+      return value;
     }
   }, schema);
 }

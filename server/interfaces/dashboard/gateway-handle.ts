@@ -1,5 +1,5 @@
 // Next.js bundles its own copy of whatever it imports, so it is handed the running server through `globalThis`.
-// Only plain data, `Request` and `Response` cross this line: classes differ on the two sides.
+// It also runs in a thread of its own, so only plain data crosses this line.
 
 export type SignInOutcome = { sessionToken: string } | { refusal: string };
 
@@ -16,8 +16,8 @@ export interface GatewayHandle {
   signIn(attempt: { email: string; password: string; headers: Record<string, string> }): Promise<SignInOutcome>;
   isSignedIn(sessionToken: string): Promise<boolean>;
   signOut(sessionToken: string): Promise<void>;
-  /** Answers a request for `/api/trpc` in process, for server components. Pass the browser's `cookie` header. */
-  fetchTrpc(request: Request): Promise<Response>;
+  /** Answers a tRPC query for a server component. `cookie` is the browser's header. */
+  queryTrpc(url: string, cookie: string): Promise<{ status: number; body: string }>;
 }
 
 const slot = globalThis as { toolgate?: GatewayHandle };

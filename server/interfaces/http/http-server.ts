@@ -23,7 +23,7 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   let handler: RequestHandler | undefined;
   // Counted by handler and not by socket: a call whose client has gone must still finish its record.
   let inFlight = 0;
-  const settle = () => void inFlight--;
+  const settle = () => inFlight--;
 
   // Longer than the idle time of common load balancers, which would otherwise reuse a socket as it closes.
   const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
 import { toToolgateError } from "@/server/platform/unexpected-error";
-import { dashboardHandler } from "../dashboard/next-handler";
+import { dashboardHandler } from "../dashboard/serve-dashboard";
 import { serveMcp } from "../mcp/serve-mcp";
 import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";

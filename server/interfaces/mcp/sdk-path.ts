@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler, ProtocolError, Server, type CallToolResult } from "@modelcontextprotocol/server";
+import { createMcpHandler, McpServer, ProtocolError, type CallToolResult } from "@modelcontextprotocol/server";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Operation } from "@/server/core/operations/operation";
 import type { Json } from "@/server/platform/json";
@@ -34,7 +34,9 @@ export async function serveWithSdk(
 ): Promise<void> {
   const { caller, view } = exchange;
   const handler = createMcpHandler(({ era }) => {
-    const server = new Server(implementation, { capabilities: { tools: {} }, instructions });
+    // The low-level server, since operations check their own input and describe their own tools.
+    const { server } = new McpServer(implementation, { instructions });
+    server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", () => ({ tools: listTools(caller, view) }));
     server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
       const operation = findTool(view, params.name);

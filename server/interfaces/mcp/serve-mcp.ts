@@ -32,11 +32,12 @@ export async function serveMcp(
     message = parseBody(body, envelopeDepth);
   } catch (error) {
     if (!(error instanceof ToolgateError) || error.code !== "INVALID_ARGUMENTS") throw error;
-    return sendJson(response, 400, {
+    sendJson(response, 400, {
       jsonrpc: "2.0",
       id: null,
       error: { code: rpcErrorCodes.parseError, message: error.message },
     });
+    return;
   }
 
   const callTool: McpExchange["callTool"] = async (operation, args, meta, signal) => {

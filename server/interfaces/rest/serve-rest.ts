@@ -18,8 +18,10 @@ export async function serveRest(
   path: string,
   query: string,
 ): Promise<void> {
-  if (path === documentPath && request.method === "GET")
-    return sendJson(response, 200, openApiDocument(core.publicUrl));
+  if (path === documentPath && request.method === "GET") {
+    sendJson(response, 200, openApiDocument(core.publicUrl));
+    return;
+  }
   const caller = await authenticateKey(core, request);
   const match = findRoute(request.method ?? "", path);
   if (!match) {

@@ -16,7 +16,7 @@ export const trpcPrefix = "/api/trpc";
 
 const signedOutRequestBytes = 1024 * 1024;
 
-async function contextOf(core: Core, origin: Origin, cookieHeader: string | null | undefined): Promise<TrpcContext> {
+async function contextOf(core: Core, origin: Origin, cookieHeader: string | undefined): Promise<TrpcContext> {
   const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
   const caller = sessionToken ? await callerOfSession(core, sessionToken) : undefined;
   return { core, caller, origin: { ...origin, sessionToken } };
@@ -33,8 +33,12 @@ function answer(request: Request, context: TrpcContext): Promise<Response> {
 }
 
 /** For server components. */
-export async function fetchTrpc(core: Core, request: Request): Promise<Response> {
-  return answer(request, await contextOf(core, { channel: "dashboard" }, request.headers.get("cookie")));
+export async function queryTrpc(core: Core, url: string, cookie: string): Promise<{ status: number; body: string }> {
+  const reply = await answer(
+    new Request(new URL(url, core.publicUrl)),
+    await contextOf(core, { channel: "dashboard" }, cookie),
+  );
+  return { status: reply.status, body: await reply.text() };
 }
 
 export async function serveTrpc(

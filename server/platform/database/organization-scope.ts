@@ -26,7 +26,7 @@ export function scopeToOrganization(client: Client, organizationId: string) {
             scoped.where = own(scoped.where);
           }
           if (operation === "upsert") scoped.create = own(scoped.create);
-          return query(scoped as typeof args);
+          return query(scoped);
         },
       },
     },

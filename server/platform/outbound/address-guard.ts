@@ -71,7 +71,7 @@ export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buil
   const guardedLookup: LookupFunction = (hostname, _options, callback) => {
     resolve(hostname).then(
       (addresses) => callback(refusalOf(hostname, addresses, allowPrivate) ?? null, addresses),
-      (error: NodeJS.ErrnoException) => callback(error, []),
+      (error: unknown) => callback(error as Error, []),
     );
   };
   // autoSelectFamily makes Node ask the lookup for every address.

@@ -99,12 +99,15 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
         },
         onResponseData(_controller, chunk) {
           receivedBytes += chunk.length;
-          if (receivedBytes > limits.upstreamReplyBytes) return stop(replyTooLarge(url));
-          if (!readEvents) return void chunks.push(chunk);
-          if (!readEvents(chunk)) return;
-          finish();
-          readEvents = () => false;
-          timer = setTimeout(cancel, streamEndGraceMs);
+          if (receivedBytes > limits.upstreamReplyBytes) {
+            stop(replyTooLarge(url));
+          } else if (!readEvents) {
+            chunks.push(chunk);
+          } else if (readEvents(chunk)) {
+            finish();
+            readEvents = () => false;
+            timer = setTimeout(cancel, streamEndGraceMs);
+          }
         },
         onResponseEnd: finish,
         onResponseError: (_controller, error) => stop(error),

@@ -33,7 +33,7 @@ function toOutput({ content, structuredContent, isError, resultType }: JsonObjec
   const attachments: Attachment[] = [];
   for (const block of Array.isArray(content) ? content.filter(isJsonObject) : []) {
     if (block.type === "text" && typeof block.text === "string") texts.push(block.text);
-    else attachments.push({ type: "unknown", ...block } as Attachment);
+    else attachments.push({ type: "unknown", ...block });
   }
   if (isError === true) {
     const details = { upstream_body: structuredContent, attachments: attachments.length > 0 ? attachments : undefined };

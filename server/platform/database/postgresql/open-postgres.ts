@@ -14,6 +14,7 @@ const syncCommits =
 
 function openPool(config: PoolConfig): Pool {
   const onConnect = (connection: ClientBase) => connection.query(syncCommits);
+  // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool awaits it, though its types don't say so
   return new Pool({ ...config, onConnect }).on("error", (error) =>
     logger.warn({ cause: messageOf(error) }, "Lost an idle database connection"),
   );

@@ -1,4 +1,4 @@
-import type { NextConfig } from "next";
+// JavaScript, because reading a TypeScript config would load a compiler into the running server.
 
 // Next.js and the theme switch write inline scripts; React's development build also evaluates code.
 const scriptSources = `'self' 'unsafe-inline'${process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : ""}`;
@@ -12,7 +12,8 @@ const contentSecurityPolicy = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-export default {
+/** @type {import("next").NextConfig} */
+const config = {
   poweredByHeader: false,
   devIndicators: false,
   // Otherwise development mode writes files of its own into the repository.
@@ -31,4 +32,6 @@ export default {
     Promise.resolve([
       { source: "/:path*", headers: [{ key: "Content-Security-Policy", value: contentSecurityPolicy }] },
     ]),
-} satisfies NextConfig;
+};
+
+export default config;
