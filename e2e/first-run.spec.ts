@@ -54,7 +54,7 @@ test("the setup link leads to a governed call in ten clicks, and a denial shows 
     await click(button(dialog, "Create agent"));
     await click(button(page, "Copy Claude Code setup"));
     const command = await page.evaluate(() => navigator.clipboard.readText());
-    const [, url, apiKey] = /^claude mcp add --transport http toolgate (\S+)\/mcp .*Bearer (\S+)"$/s.exec(command)!;
+    const [, url, apiKey] = /^claude mcp add --transport http toolgate (\S+)\/mcp .*Bearer (\S+)"$/.exec(command)!;
     expect(url).toBe(gateway.url);
     await expect(page.getByRole("group", { name: "API key" })).toHaveText(apiKey!);
     await expect(page.getByText("Waiting for the first call")).toBeVisible();

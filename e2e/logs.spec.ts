@@ -46,6 +46,7 @@ test("the peek panel follows J, K and Esc, shows the payload on request, and den
     await page.keyboard.press(key);
     await expect(peek.getByRole("heading", { level: 2 })).toHaveText(tool);
   }
+  await expect(peek).toBeFocused();
   await expect(fact(peek, "Interface")).toHaveText("REST");
   await expect(fact(peek, "Duration")).toContainText("upstream");
 

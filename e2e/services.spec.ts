@@ -30,13 +30,11 @@ test("an uploaded OpenAPI document is previewed, then added under a free name", 
   await dialog.getByLabel("Name").fill("Stripe");
   await dialog.getByRole("radio", { name: "OpenAPI" }).check();
   await dialog.getByRole("radio", { name: "Upload" }).click();
-  await dialog
-    .getByLabel("Document file")
-    .setInputFiles({
-      name: "orders.json",
-      mimeType: "application/json",
-      buffer: Buffer.from(ordersApi(upstream.origin)),
-    });
+  await dialog.getByLabel("Document file").setInputFiles({
+    name: "orders.json",
+    mimeType: "application/json",
+    buffer: Buffer.from(ordersApi(upstream.origin)),
+  });
   await dialog.getByRole("radio", { name: "Everyone" }).check();
   await button(dialog, "Preview tools").click();
   await expect(dialog).toContainText("is reserved for a built-in service");

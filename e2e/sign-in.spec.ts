@@ -54,6 +54,12 @@ test("a session that ends leads to sign-in, and back to the same view", async ({
   await untilInteractive(page);
   await submit(page, operator.password);
   await expect(page).toHaveURL("/logs?outcome=refused");
+
+  // A shared link, opened while signed out, is kept too.
+  await page.context().clearCookies();
+  await visit(page, "/keys?new=true");
+  await submit(page, operator.password);
+  await expect(page.getByRole("dialog", { name: "Create a key" })).toBeVisible();
 });
 
 test("signing in never leads off the site", async ({ dashboard: page, gateway, upstream }) => {

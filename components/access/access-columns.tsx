@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import type { AccessRow } from "@/components/api/types";
-import { EffectBadge } from "@/components/services/service-labels";
+import { EffectBadge, ToolName } from "@/components/services/service-labels";
 import type { Column } from "@/components/ui/data-table";
 import { formatCount } from "@/components/ui/format";
 import { OverrideControl } from "./override-control";
@@ -22,17 +22,17 @@ export function accessColumns(type: AccessRow["type"], editedUserId: string | un
 
 function Subject({ row }: { row: AccessRow }) {
   return (
-    <span className="block py-2">
+    <span className="block py-2 @3xl:py-1">
       {row.effect ? (
         <span className="flex items-center gap-2" title={row.description}>
-          <code className="text-xs wrap-anywhere whitespace-normal">{row.name}</code>
+          <ToolName name={row.name} />
           <span className="hidden @lg:contents">
             <EffectBadge effect={row.effect} />
           </span>
         </span>
       ) : (
-        <span className="flex items-center gap-2">
-          <span className="truncate font-medium">{row.name}</span>
+        <span className="flex flex-wrap items-center gap-x-2">
+          <span className="font-medium wrap-anywhere whitespace-normal">{row.name}</span>
           <span className="flex items-center text-muted">
             {formatCount(row.tool_count ?? 0, "tool")}
             <ChevronRight className="size-3.5" />

@@ -12,15 +12,13 @@ import { useSampleCall } from "./use-sample-call";
 /** Lives only in the page's memory: never in the address or in storage. */
 export interface NewKey {
   apiKey: string;
-  ownerName: string;
-  /** A service that the key may use, to take an example call from. */
-  usableService?: string;
+  owner: { user_id: string; name: string };
 }
 
-export function ConnectGuide({ newKey: { apiKey, usableService } }: { newKey: NewKey }) {
+export function ConnectGuide({ newKey: { apiKey, owner } }: { newKey: NewKey }) {
   const { publicUrl } = useViewer();
   const [client, setClient] = useState("claude-code");
-  const sampleCall = useSampleCall(usableService);
+  const sampleCall = useSampleCall(owner.user_id);
   const tabs = connectSnippets(publicUrl, apiKey, sampleCall).map(({ value, label, instruction, code }) => ({
     value,
     label,

@@ -19,7 +19,7 @@ export function connectSnippets(publicUrl: string, apiKey: string, sampleCall?: 
       value: "claude-code",
       label: "Claude Code",
       instruction: "Run this in a terminal, then ask Claude to use one of your tools.",
-      code: `claude mcp add --transport http toolgate ${url} \\\n  --header ${header}`,
+      code: `claude mcp add --transport http toolgate ${url} --header ${header}`,
     },
     {
       value: "cursor",

@@ -5,7 +5,7 @@ import { ConnectGuide, type NewKey } from "./connect-guide";
 export function NewKeyDialog({ newKey, onClose }: { newKey: NewKey; onClose: () => void }) {
   return (
     <Dialog
-      title={`Key for ${newKey.ownerName}`}
+      title={`Key for ${newKey.owner.name}`}
       description="Give it to a client to connect it."
       wide
       onClose={onClose}

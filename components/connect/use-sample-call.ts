@@ -1,5 +1,6 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 
 export interface SampleCall {
@@ -7,9 +8,12 @@ export interface SampleCall {
   args: JsonObject;
 }
 
-/** A call that is safe to paste: one of the service's reads, with the fewest arguments to make up. */
-export function useSampleCall(service: string | undefined): SampleCall | undefined {
+/** A call that is safe to paste: a read from a service that the member may use, with the fewest arguments to make up. */
+export function useSampleCall(userId: string): SampleCall | undefined {
   const trpc = useTRPC();
+  const enabled = useViewer().may("tool-permissions:ManageOthers");
+  const services = useQuery(trpc.list_user_access.queryOptions({ target_user_id: userId }, { enabled }));
+  const service = services.data?.access.find((row) => row.allowed && row.allowed_tool_count)?.name;
   const found = useQuery(
     trpc.search_tools.queryOptions(
       service ? { service, query: `${service} list`, limit: 5, schema_limit: 5 } : skipToken,

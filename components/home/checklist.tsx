@@ -10,6 +10,7 @@ import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
+import { useMemberChoices } from "@/components/members/use-member-choices";
 import { AddServiceDialog } from "@/components/services/add-service-dialog";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -44,6 +45,7 @@ export function Checklist({ onFinish }: { onFinish: () => void }) {
 function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
   const [dialog, setDialog] = useState<"service" | "agent" | "key">();
   const [newKey, setNewKey] = useState<NewKey>();
+  const newestAgent = useMemberChoices().findLast((member) => member.kind === "agent");
   const close = () => setDialog(undefined);
 
   const hasService = progress.service_count > 0;
@@ -125,7 +127,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
       </ol>
       {dialog === "service" && <AddServiceDialog onAdded={close} onClose={close} />}
       {dialog === "agent" && <CreateAgentDialog grantsOnlyService onCreated={setNewKey} onClose={close} />}
-      {dialog === "key" && <CreateKeyDialog onCreated={setNewKey} onClose={close} />}
+      {dialog === "key" && <CreateKeyDialog owner={newestAgent} onCreated={setNewKey} onClose={close} />}
     </>
   );
 }

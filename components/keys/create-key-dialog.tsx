@@ -38,7 +38,7 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
     trpc.create_key.mutationOptions({
       onSuccess({ api_key, user_id }) {
         onClose();
-        onCreated({ apiKey: api_key, ownerName: (owners.find((one) => one.user_id === user_id) ?? me).name });
+        onCreated({ apiKey: api_key, owner: owners.find((one) => one.user_id === user_id) ?? me });
       },
     }),
   );

@@ -63,7 +63,14 @@ export function LogFilterBar({ filters, onChange, onClear }: LogFilterBarProps) 
         options={[{ value: "", label: "Any service" }, ...services]}
         onChange={(service) => onChange({ service })}
       />
-      {filters.tool ? (
+
+      <FilterSelect
+        label="Kind of tool"
+        value={filters.kind}
+        options={kindOptions}
+        onChange={(kind) => onChange({ kind })}
+      />
+      {filters.tool && (
         <Button
           aria-label={`Remove the filter ${filters.tool}`}
           className="max-w-full"
@@ -72,13 +79,6 @@ export function LogFilterBar({ filters, onChange, onClear }: LogFilterBarProps) 
           <code className="truncate text-xs">{filters.tool}</code>
           <X className="size-3.5 shrink-0" />
         </Button>
-      ) : (
-        <FilterSelect
-          label="Kind of tool"
-          value={filters.kind}
-          options={kindOptions}
-          onChange={(kind) => onChange({ kind })}
-        />
       )}
       {onClear && (
         <Button variant="ghost" onClick={onClear}>

@@ -11,13 +11,13 @@ import { useViewer } from "@/components/shell/viewer";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
-import { Notice } from "@/components/ui/notice";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { ExactTime } from "@/components/ui/time";
 import { CurrentAccess } from "./current-access";
+import { LogExplanation } from "./log-explanation";
 import { logDetailInput } from "./log-params";
 import { LogPayload } from "./log-payload";
-import { describeErrorCode, OutcomeBadge } from "./outcome";
+import { OutcomeBadge } from "./outcome";
 
 interface LogPeekProps {
   id: string;
@@ -47,7 +47,7 @@ export function LogPeek({ id, row }: LogPeekProps) {
     <QueryView query={{ data: row ?? details?.log, error, refetch }}>
       {(log) => (
         <>
-          {log.status !== "success" && <Explanation log={log} />}
+          {log.status !== "success" && <LogExplanation log={log} />}
           <Facts>
             <Fact label="Outcome">
               <OutcomeBadge log={log} />
@@ -85,17 +85,5 @@ export function LogPeek({ id, row }: LogPeekProps) {
         </>
       )}
     </QueryView>
-  );
-}
-
-function Explanation({ log }: { log: LogRow }) {
-  const { summary, error } = log.execution;
-  return (
-    <Notice
-      tone={log.status === "failed" && !log.refused ? "danger" : "warning"}
-      title={log.error_code ? describeErrorCode(log.error_code) : undefined}
-    >
-      {[summary, error.message, error.suggested_action].filter(Boolean).join(" ")}
-    </Notice>
   );
 }

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import type { LogRow } from "@/components/api/types";
+import { ToolName } from "@/components/services/service-labels";
 import type { Column } from "@/components/ui/data-table";
 import { formatDuration } from "@/components/ui/format";
 import { PeekTable } from "@/components/ui/peek-table";
@@ -10,10 +11,16 @@ import { LogPeek, LogPeekTitle } from "./log-peek";
 import { describeErrorCode, OutcomeBadge } from "./outcome";
 
 const columns: Column<LogRow>[] = [
-  { header: "Tool", width: "@3xl:w-[30%]", cell: (log) => <code className="text-xs">{log.tool_name}</code> },
+  { header: "Tool", width: "@3xl:w-1/3", cell: (log) => <ToolName name={log.tool_name} /> },
   { header: "Outcome", width: "w-26", cell: (log) => <OutcomeBadge log={log} /> },
   { header: "Reason", show: "wide", muted: true, cell: (log) => log.error_code && describeErrorCode(log.error_code) },
-  { header: "Member", show: "medium", muted: true, cell: (log) => log.user_name ?? "Removed member" },
+  {
+    header: "Member",
+    width: "w-28 @3xl:w-auto",
+    show: "medium",
+    muted: true,
+    cell: (log) => log.user_name ?? "Removed member",
+  },
   {
     header: "Duration",
     width: "w-24",

@@ -57,11 +57,7 @@ export function LogsView() {
       description={
         logScope(me) === "self" ? "Your calls and refusals, newest first." : "Every call and refusal, newest first."
       }
-      badges={
-        <Badge dot tone={isLive && !list.error ? "success" : "neutral"}>
-          {isLive && !list.error ? "Live" : "Paused"}
-        </Badge>
-      }
+      badges={<LiveBadge isLive={isLive} isFailing={list.isError} />}
       actions={isFirstPage ? liveButton : newestButton}
     >
       <LogFilterBar
@@ -97,5 +93,14 @@ export function LogsView() {
         )}
       </QueryView>
     </Page>
+  );
+}
+
+function LiveBadge({ isLive, isFailing }: { isLive: boolean; isFailing: boolean }) {
+  if (!isLive) return <Badge dot>Paused</Badge>;
+  return (
+    <Badge dot tone={isFailing ? "warning" : "success"}>
+      {isFailing ? "Interrupted" : "Live"}
+    </Badge>
   );
 }

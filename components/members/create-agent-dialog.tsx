@@ -30,12 +30,9 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
   const services = useServiceChoices();
   const create = useMutation(
     trpc.create_agent.mutationOptions({
-      onSuccess({ api_key }, { name, services: granted = [] }) {
-        const usable = services.find(
-          (service) => service.enabled && (isOpenToAll(service) || granted.includes(service.name)),
-        );
+      onSuccess({ api_key, user_id }, { name }) {
         onClose();
-        onCreated({ apiKey: api_key, ownerName: name, usableService: usable?.name });
+        onCreated({ apiKey: api_key, owner: { user_id, name } });
       },
     }),
   );

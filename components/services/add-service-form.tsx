@@ -22,6 +22,11 @@ interface AddServiceFormProps {
   onSubmit: (input: Inputs["add_service"]) => void;
 }
 
+// The form is taller than a small screen, and Enter submits it from the top.
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 export function AddServiceForm({ hidden, pending, error, onSubmit }: AddServiceFormProps) {
   const [name, setName] = useState("");
   const [allowsPrivateNetwork, setAllowsPrivateNetwork] = useState(false);
@@ -91,11 +96,13 @@ export function AddServiceForm({ hidden, pending, error, onSubmit }: AddServiceF
         </FormRow>
       </FieldGroup>
       {general && (
-        <AddServiceRefusal
-          failure={failureOf(error)}
-          onAllowPrivateNetwork={(event) => resubmitAfter(event, () => setAllowsPrivateNetwork(true))}
-          onUseName={(event, suggested) => resubmitAfter(event, () => setName(suggested))}
-        />
+        <div ref={reveal}>
+          <AddServiceRefusal
+            failure={failureOf(error)}
+            onAllowPrivateNetwork={(event) => resubmitAfter(event, () => setAllowsPrivateNetwork(true))}
+            onUseName={(event, suggested) => resubmitAfter(event, () => setName(suggested))}
+          />
+        </div>
       )}
       <DialogActions>
         <DialogCancel />

@@ -19,3 +19,8 @@ export function ServiceStatus({ enabled }: { enabled: boolean }) {
 export function EffectBadge({ effect }: { effect: string }) {
   return effect === "read" ? <Badge>Read</Badge> : <Badge tone="warning">Write</Badge>;
 }
+
+/** Wraps instead of being cut off, since a service's tools differ only at the end. */
+export function ToolName({ name }: { name: string }) {
+  return <code className="my-1 block text-xs wrap-anywhere whitespace-normal">{name}</code>;
+}

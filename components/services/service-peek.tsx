@@ -22,7 +22,7 @@ export function ServicePeek({ service }: { service: ServiceRow }) {
         <Fact label="Status">
           <ServiceStatus enabled={service.enabled} />
         </Fact>
-        <Fact label="Title">{service.display_name}</Fact>
+        <Fact label="Title">{service.display_name !== service.name && service.display_name}</Fact>
         <Fact label="Kind">{kindLabels[service.kind]}</Fact>
         <Fact label="Who may use it">{defaultAccessLabels[service.default_access]}</Fact>
       </Facts>

@@ -37,7 +37,7 @@ const columns: Column<ServiceRow>[] = [
   {
     header: "Who may use it",
     width: "w-32",
-    show: "medium",
+    show: "wide",
     muted: true,
     cell: (service) => defaultAccessLabels[service.default_access],
   },

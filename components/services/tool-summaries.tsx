@@ -1,6 +1,6 @@
 import type { ToolRow } from "@/components/api/types";
 import { formatNumber } from "@/components/ui/format";
-import { EffectBadge } from "./service-labels";
+import { EffectBadge, ToolName } from "./service-labels";
 
 const maxShown = 200;
 
@@ -15,9 +15,9 @@ export function ToolSummaries({ tools, total }: ToolSummariesProps) {
   return (
     <ul aria-label="Tools" tabIndex={0} className="max-h-80 divide-y overflow-y-auto rounded-lg border">
       {shown.map((tool) => (
-        <li key={tool.name} className="flex items-center gap-3 px-3 py-2">
+        <li key={tool.name} className="flex items-center gap-3 px-3 pt-1 pb-2">
           <div className="min-w-0 flex-1 text-xs">
-            <p className="truncate font-mono leading-5">{tool.name}</p>
+            <ToolName name={tool.name} />
             <p className="truncate text-muted">{tool.description}</p>
           </div>
           <EffectBadge effect={tool.effect} />

@@ -38,9 +38,9 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
       .map((link) => ({ ...link, id: link.href, run: () => router.push(link.href) }));
   const words = text.toLowerCase().split(/\s+/);
   const matching = (commands: MenuCommand[]) =>
-    commands
-      .filter(({ label, detail = "" }) => words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)))
-      .slice(0, maxPerGroup);
+    commands.filter(({ label, detail = "" }) =>
+      words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
+    );
 
   const serviceLinks = services.map(({ name, display_name }) => ({
     href: `/services/${name}`,
@@ -62,8 +62,8 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   return [
     { heading: "Go to", commands: matching(links(pages)) },
     { heading: "Create", commands: matching(links(createDialogs)) },
-    { heading: "Services", commands: matching(links(serviceLinks)) },
-    { heading: "Members", commands: matching(links(memberLinks)) },
+    { heading: "Services", commands: matching(links(serviceLinks)).slice(0, maxPerGroup) },
+    { heading: "Members", commands: matching(links(memberLinks)).slice(0, maxPerGroup) },
     { heading: "Account", commands: matching(account) },
     { heading: "Tools", commands: links(toolLinks) },
   ].filter((group) => group.commands.length > 0);

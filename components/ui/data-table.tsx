@@ -7,7 +7,7 @@ import type { MouseEvent, ReactNode } from "react";
 // By the table's own width, so that columns also make way for the peek panel.
 const visibility = {
   always: "",
-  medium: "hidden @lg:table-cell",
+  medium: "hidden @md:table-cell",
   wide: "hidden @3xl:table-cell",
 };
 
@@ -92,6 +92,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   );
 }
 
-export function focusRow(id: string): void {
-  document.querySelector<HTMLElement>(`[data-row="${CSS.escape(id)}"]`)?.focus();
+/** The button or link that opens a row. */
+export function findRowOpener(id: string): HTMLElement | null {
+  return document.querySelector(`[data-row="${CSS.escape(id)}"]`);
 }

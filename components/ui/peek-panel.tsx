@@ -13,13 +13,20 @@ interface PeekPanelProps {
   children: ReactNode;
 }
 
+// Otherwise the keyboard would have to pass every remaining row to get here.
+function takeFocus(panel: HTMLElement | null): void {
+  panel?.focus();
+}
+
 export function PeekPanel({ label, title, href, onNext, onPrevious, onClose, children }: PeekPanelProps) {
   return (
     // The shell looks for `data-peek`, and makes room on a wide screen.
     <section
       data-peek
+      ref={takeFocus}
+      tabIndex={-1}
       aria-label={label}
-      className="fixed inset-y-0 right-0 z-30 flex w-full flex-col border-l bg-surface shadow-overlay sm:w-peek xl:shadow-none"
+      className="fixed inset-y-0 right-0 z-30 flex w-full flex-col border-l bg-surface shadow-overlay outline-none sm:w-peek xl:shadow-none"
     >
       <div className="flex h-12 shrink-0 items-center gap-1 border-b pr-2 pl-4">
         <h2 className="min-w-0 flex-1 truncate font-semibold">{title}</h2>
@@ -32,7 +39,9 @@ export function PeekPanel({ label, title, href, onNext, onPrevious, onClose, chi
         <IconButton icon={ChevronDown} label="Next row (J)" aria-disabled={!onNext} onClick={onNext} />
         <IconButton icon={X} label="Close (Esc)" onClick={onClose} />
       </div>
-      <div className="relative flex-1 overflow-y-auto overscroll-contain p-4">{children}</div>
+      <div className="relative flex-1 overflow-y-auto overscroll-contain p-4">
+        <div className="flex flex-col gap-5">{children}</div>
+      </div>
     </section>
   );
 }

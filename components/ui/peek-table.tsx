@@ -2,7 +2,7 @@
 
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { DataTable, focusRow, type DataTableProps } from "./data-table";
+import { DataTable, findRowOpener, type DataTableProps } from "./data-table";
 import { PeekPanel } from "./peek-panel";
 import { useShortcuts } from "./use-shortcuts";
 
@@ -21,12 +21,12 @@ export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row
   function open(row: Row) {
     // Back closes the panel, however many rows were passed on the way.
     void setOpenId(rowId(row), { history: openId === null ? "push" : "replace" });
-    focusRow(rowId(row));
+    findRowOpener(rowId(row))?.scrollIntoView({ block: "nearest" });
   }
 
   function close() {
     void setOpenId(null);
-    if (openId !== null) focusRow(openId);
+    if (openId !== null) findRowOpener(openId)?.focus();
   }
 
   const opener = (row: Row | undefined) => (row === undefined ? undefined : () => open(row));
@@ -41,6 +41,7 @@ export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row
       <DataTable {...table} openId={openId} onOpen={open} />
       {peeked && (
         <PeekPanel
+          key={openId}
           label={peekLabel}
           title={peeked.title}
           href={openRow && table.rowHref?.(openRow)}
@@ -48,9 +49,7 @@ export function PeekTable<Row>({ peek, peekLabel, ...table }: PeekTableProps<Row
           onPrevious={openPrevious}
           onClose={close}
         >
-          <div key={openId} className="flex flex-col gap-5">
-            {peeked.content}
-          </div>
+          {peeked.content}
         </PeekPanel>
       )}
     </>
