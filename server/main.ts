@@ -1,45 +1,30 @@
-import { startCore, stopCore } from "./core/core";
-import { claimByEnvironment, isClaimed, setupLink } from "./core/identity/claim-instance";
-import { listen } from "./interfaces/http/http-server";
-import { createRouter } from "./interfaces/http/router";
 import { readConfig } from "./platform/config";
 import { StartupError } from "./platform/errors";
-import { logger } from "./platform/logger";
-import { openStorage } from "./platform/storage";
 
-async function serve(): Promise<void> {
-  const config = readConfig(process.env);
-  // The port comes first, so that a start that can't have it touches no data.
-  const server = await listen(config.host, config.port);
-  const storage = await openStorage(config);
-  const core = await startCore(
-    storage.database,
-    storage.keyring,
-    config.publicUrl ?? `http://localhost:${server.port}`,
-  );
-  await claimByEnvironment(core, config.init);
-  const firstStep = (await isClaimed(core))
-    ? ""
-    : `\nOpen this link to create the operator's account:\n\n  ${setupLink(core)}\n`;
+const usage = `Usage:
+  toolgate [serve]               Run the gateway
+  toolgate reset-password EMAIL  Print a link that sets that person's password
 
-  let stopping: Promise<void> | undefined;
-  async function stop(): Promise<void> {
-    await server.drain();
-    await stopCore(core);
-    await storage.close();
-    process.exit(0);
-  }
-  // A terminal and npm may each pass on the same Ctrl+C.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void (stopping ??= stop()));
-  process.on("unhandledRejection", (error) => logger.error({ err: error }, "Unhandled rejection"));
+From a clone, write \`npm start --\` in place of \`toolgate\`.`;
 
-  server.serve(createRouter(core, { isDevelopment: process.argv.includes("--dev") }));
-  console.log(`Toolgate is ready at ${core.publicUrl}${firstStep}`);
-}
+const isDevelopment = process.argv.includes("--dev");
+const [command = "serve", ...operands] = process.argv.slice(2).filter((word) => word !== "--dev");
 
 try {
-  await serve();
+  if (command === "serve" && operands.length === 0) {
+    const { serve } = await import("./interfaces/cli/serve");
+    await serve(readConfig(process.env), { isDevelopment });
+  } else if (command === "reset-password" && operands.length === 1) {
+    const { printResetLink } = await import("./interfaces/cli/reset-password");
+    await printResetLink(readConfig(process.env), operands.join());
+  } else {
+    console.error(usage);
+    process.exitCode = command === "--help" ? 0 : 2;
+  }
 } catch (error) {
-  console.error("Toolgate can't start.", error instanceof StartupError ? error.message : error);
+  console.error(
+    command === "serve" ? "Toolgate can't start." : "That didn't work.",
+    error instanceof StartupError ? error.message : error,
+  );
   process.exit(1);
 }

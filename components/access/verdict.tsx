@@ -3,6 +3,9 @@ import { Badge } from "@/components/ui/badge";
 import { formatNumber } from "@/components/ui/format";
 
 const ruleLabels: Partial<Record<string, string>> = {
+  suspended: "Suspended",
+  group_tool: "Group rule for this tool",
+  group_service: "Group rule for the service",
   organization: "Service is disabled",
   key: "Key's limits",
   member_tool: "Override for this tool",

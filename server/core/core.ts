@@ -1,9 +1,12 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Database } from "@/server/platform/database/database";
 import { RecordWriter } from "@/server/platform/database/record-writer";
+import type { Mailer } from "@/server/platform/mailer";
+import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
 import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
+import { KeyUsage } from "./identity/key-usage";
 import { SignInThrottle } from "./identity/sign-in-throttle";
 import { Tenants } from "./tenancy/tenants";
 
@@ -18,10 +21,12 @@ export interface Core {
   catalogs: Catalogs;
   records: RecordWriter;
   rateLimiter: KeyRateLimiter;
+  keyUsage: KeyUsage;
   signInThrottle: SignInThrottle;
+  mailer: Mailer;
 }
 
-export async function startCore(database: Database, keyring: Keyring, publicUrl: string): Promise<Core> {
+export async function startCore({ database, keyring }: Storage, mailer: Mailer, publicUrl: string): Promise<Core> {
   const tenants = new Tenants(database);
   await database.listen(tenants);
   return {
@@ -33,10 +38,12 @@ export async function startCore(database: Database, keyring: Keyring, publicUrl:
     catalogs: new Catalogs(tenants, keyring),
     records: new RecordWriter(database.records),
     rateLimiter: new KeyRateLimiter(),
+    keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
+    mailer,
   };
 }
 
 export async function stopCore(core: Core): Promise<void> {
-  await Promise.all([core.records.flush(), core.catalogs.close()]);
+  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
 }

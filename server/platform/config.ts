@@ -11,6 +11,7 @@ export interface Config {
   dataDir: string;
   databaseUrl?: string;
   secret?: string;
+  mail?: { smtpUrl: string; from: string };
   /** Checked only when it is used, which is on an instance with no account. */
   init: { email?: string; password?: string; apiKey?: string };
 }
@@ -32,12 +33,21 @@ const environment = z
       .regex(/^postgres(ql)?:\/\//i, "must start with postgresql://. Unset it to use the embedded database")
       .optional(),
     TOOLGATE_SECRET: z.string().min(32, "must be at least 32 characters long").optional(),
+    TOOLGATE_SMTP_URL: z
+      .string()
+      .regex(/^smtps?:\/\//i, "must start with smtp:// or smtps://")
+      .optional(),
+    TOOLGATE_MAIL_FROM: z.string().optional(),
     TOOLGATE_INIT_EMAIL: z.string().optional(),
     TOOLGATE_INIT_API_KEY: z.string().optional(),
   })
   .refine((env) => !env.DATABASE_URL || env.TOOLGATE_SECRET, {
     path: ["TOOLGATE_SECRET"],
     error: "is required with DATABASE_URL. Make one with `openssl rand -base64 32`, and keep it safe",
+  })
+  .refine((env) => !env.TOOLGATE_SMTP_URL || env.TOOLGATE_MAIL_FROM, {
+    path: ["TOOLGATE_MAIL_FROM"],
+    error: "is required with TOOLGATE_SMTP_URL: the address that mail comes from",
   });
 
 function isHttpOrigin(text: string): boolean {
@@ -60,6 +70,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     dataDir: resolve(env.TOOLGATE_DATA_DIR.replace(/^~(?=$|[\\/])/, homedir)),
     databaseUrl: env.DATABASE_URL,
     secret: env.TOOLGATE_SECRET,
+    mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
     init: {
       email: env.TOOLGATE_INIT_EMAIL,
       // Spaces count in a password; the line end of a secret file does not.
@@ -67,4 +78,8 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
       apiKey: env.TOOLGATE_INIT_API_KEY,
     },
   };
+}
+
+export function publicUrlOf({ publicUrl, port }: Config): string {
+  return publicUrl ?? `http://localhost:${port}`;
 }

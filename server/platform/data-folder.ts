@@ -18,7 +18,7 @@ export function openDataFolder(folder: string, givenSecret: string | undefined):
     if (fs.readdirSync(folder).length === 0) fs.chmodSync(folder, 0o700);
     fs.accessSync(folder, fs.constants.W_OK);
     const lock = lockFolder(folder);
-    const databaseFile = join(folder, "toolgate.db");
+    const databaseFile = databaseIn(folder);
     const secret = givenSecret ?? keptSecret(join(folder, "secret"), fs.existsSync(databaseFile));
     createPrivately(databaseFile);
     return { databaseFile, secret, release: () => lock.close() };
@@ -28,6 +28,19 @@ export function openDataFolder(folder: string, givenSecret: string | undefined):
       `The data folder ${folder} can't be written: ${messageOf(error)}. Fix that, or set TOOLGATE_DATA_DIR to another folder.`,
     );
   }
+}
+
+const databaseIn = (folder: string) => join(folder, "toolgate.db");
+
+/** Finds what a server has set up, whether or not it is running. */
+export function visitDataFolder(folder: string, givenSecret: string | undefined): DataFolder {
+  const databaseFile = databaseIn(folder);
+  if (!fs.existsSync(databaseFile)) {
+    throw new StartupError(
+      `There is no database in ${folder}. Give this command the server's TOOLGATE_DATA_DIR or DATABASE_URL.`,
+    );
+  }
+  return { databaseFile, secret: givenSecret ?? keptSecret(join(folder, "secret"), true), release: () => undefined };
 }
 
 /** SQLite's own file lock, because the system lifts it however the process ends. */

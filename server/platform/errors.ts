@@ -13,6 +13,7 @@ export const errorKinds = {
   CURSOR_EXPIRED: { status: 400, fault: "caller", retryable: false },
   UNAUTHENTICATED: { status: 401, fault: "caller", retryable: false },
   PERMISSION_DENIED: { status: 403, fault: "caller", retryable: false },
+  POLICY_VIOLATION: { status: 403, fault: "caller", retryable: false },
   ADDRESS_NOT_ALLOWED: { status: 403, fault: "caller", retryable: false },
   NOT_FOUND: { status: 404, fault: "caller", retryable: false },
   TOOL_NOT_FOUND: { status: 404, fault: "caller", retryable: false },

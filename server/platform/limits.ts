@@ -1,4 +1,5 @@
 export const megabyte = 1024 * 1024;
+export const dayMs = 24 * 60 * 60 * 1000;
 
 /** The stated limits. `docs/limits.md` lists them. */
 export const limits = {

@@ -11,10 +11,14 @@ export interface Storage {
   close(): Promise<void>;
 }
 
+/** A visitor works beside the server: it takes no lock, and neither creates nor migrates anything. */
+type Role = "server" | "visitor";
+
 /** Opens and migrates the configured database. Only that database's driver is loaded. */
-export async function openStorage({ databaseUrl, dataDir, secret }: Config): Promise<Storage> {
+export async function openStorage({ databaseUrl, dataDir, secret }: Config, role: Role = "server"): Promise<Storage> {
   try {
-    const storage = databaseUrl && secret ? await onPostgres(databaseUrl, secret) : await onSqlite(dataDir, secret);
+    const storage =
+      databaseUrl && secret ? await onPostgres(databaseUrl, secret, role) : await onSqlite(dataDir, secret, role);
     await checkSecret(storage);
     return storage;
   } catch (error) {
@@ -24,19 +28,20 @@ export async function openStorage({ databaseUrl, dataDir, secret }: Config): Pro
   }
 }
 
-const migrationsOf = (kind: Database["kind"]) => join(projectRoot, "prisma", "migrations", kind);
+const migrationsOf = (kind: Database["kind"], role: Role) =>
+  role === "server" ? join(projectRoot, "prisma", "migrations", kind) : undefined;
 
-async function onPostgres(url: string, secret: string): Promise<Storage> {
+async function onPostgres(url: string, secret: string, role: Role): Promise<Storage> {
   const { openPostgres } = await import("./database/postgresql/open-postgres");
-  const database = await openPostgres(url, migrationsOf("postgresql"));
+  const database = await openPostgres(url, migrationsOf("postgresql", role));
   return { database, keyring: new Keyring(secret), close: () => database.close() };
 }
 
-async function onSqlite(dataDir: string, secret: string | undefined): Promise<Storage> {
-  const { openDataFolder } = await import("./data-folder");
+async function onSqlite(dataDir: string, secret: string | undefined, role: Role): Promise<Storage> {
+  const { openDataFolder, visitDataFolder } = await import("./data-folder");
   const { openSqlite } = await import("./database/sqlite/open-sqlite");
-  const folder = openDataFolder(dataDir, secret);
-  const database = openSqlite(folder.databaseFile, migrationsOf("sqlite"));
+  const folder = (role === "server" ? openDataFolder : visitDataFolder)(dataDir, secret);
+  const database = openSqlite(folder.databaseFile, migrationsOf("sqlite", role));
   return { database, keyring: new Keyring(folder.secret), close: () => database.close().then(() => folder.release()) };
 }
 

@@ -9,7 +9,7 @@ CREATE TABLE "Instance" (
 CREATE TABLE "Account" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "email" TEXT NOT NULL,
-    "passwordHash" TEXT NOT NULL,
+    "passwordHash" TEXT,
     "isOperator" BOOLEAN NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
@@ -19,9 +19,34 @@ CREATE TABLE "Session" (
     "tokenHash" TEXT NOT NULL PRIMARY KEY,
     "accountId" TEXT NOT NULL,
     "memberId" TEXT NOT NULL,
+    "providerId" TEXT,
     "expiresAt" DATETIME NOT NULL,
     CONSTRAINT "Session_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
     CONSTRAINT "Session_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SsoProvider" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "issuer" TEXT NOT NULL,
+    "clientId" TEXT NOT NULL,
+    "sealedClientSecret" TEXT NOT NULL,
+    "scopes" TEXT NOT NULL,
+    "groupsClaim" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "Identity" (
+    "issuer" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    PRIMARY KEY ("issuer", "subject"),
+    CONSTRAINT "Identity_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -30,21 +55,87 @@ CREATE TABLE "Organization" (
     "name" TEXT NOT NULL,
     "plan" TEXT NOT NULL,
     "revision" INTEGER NOT NULL DEFAULT 0,
-    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+    "maxKeyLifetimeDays" INTEGER,
+    "forceConfirmation" BOOLEAN NOT NULL DEFAULT false,
+    "ssoProviderId" TEXT,
+    "ssoRequired" BOOLEAN NOT NULL DEFAULT false,
+    "joinDomains" TEXT NOT NULL DEFAULT '[]',
+    "joinGroups" TEXT NOT NULL DEFAULT '[]',
+    "scimTokenHash" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Organization_ssoProviderId_fkey" FOREIGN KEY ("ssoProviderId") REFERENCES "SsoProvider" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
 
 -- CreateTable
 CREATE TABLE "Member" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
     "accountId" TEXT,
+    "formerAccountId" TEXT,
+    "email" TEXT,
     "sponsorId" TEXT,
     "name" TEXT NOT NULL,
     "role" TEXT NOT NULL,
+    "scimAttributes" TEXT,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Member_organizationId_fkey" FOREIGN KEY ("organizationId") REFERENCES "Organization" ("id") ON DELETE RESTRICT ON UPDATE CASCADE,
     CONSTRAINT "Member_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account" ("id") ON DELETE SET NULL ON UPDATE CASCADE,
     CONSTRAINT "Member_sponsorId_fkey" FOREIGN KEY ("sponsorId") REFERENCES "Member" ("id") ON DELETE SET NULL ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Invitation" (
+    "memberId" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "invitedById" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL,
+    CONSTRAINT "Invitation_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Group" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "nameKey" TEXT NOT NULL,
+    "ssoGroup" TEXT,
+    "scimAttributes" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "GroupMember" (
+    "organizationId" TEXT NOT NULL,
+    "groupId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+
+    PRIMARY KEY ("groupId", "memberId"),
+    CONSTRAINT "GroupMember_groupId_fkey" FOREIGN KEY ("groupId") REFERENCES "Group" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "GroupMember_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ActionPolicy" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "statements" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "ActionPolicyAttachment" (
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "policyId" TEXT NOT NULL,
+    "use" TEXT NOT NULL,
+
+    PRIMARY KEY ("subjectId", "policyId", "use"),
+    CONSTRAINT "ActionPolicyAttachment_policyId_fkey" FOREIGN KEY ("policyId") REFERENCES "ActionPolicy" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -62,6 +153,7 @@ CREATE TABLE "ApiKey" (
     "rateLimitPerMinute" INTEGER,
     "expiresAt" DATETIME,
     "revokedAt" DATETIME,
+    "lastUsedAt" DATETIME,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "ApiKey_memberId_fkey" FOREIGN KEY ("memberId") REFERENCES "Member" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
@@ -120,6 +212,20 @@ CREATE TABLE "AccessRule" (
 );
 
 -- CreateTable
+CREATE TABLE "ParameterPolicy" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "toolId" TEXT NOT NULL,
+    "field" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "inherited" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "ParameterPolicy_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Confirmation" (
     "tokenHash" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -169,12 +275,16 @@ CREATE TABLE "CallPayload" (
 CREATE TABLE "ChangeRecord" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "memberId" TEXT NOT NULL,
+    "authorId" TEXT,
     "keyId" TEXT,
     "sourceAddress" TEXT,
     "operation" TEXT NOT NULL,
-    "targetId" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "subjectId" TEXT,
+    "targetId" TEXT,
     "before" TEXT,
     "after" TEXT
 );
@@ -183,10 +293,46 @@ CREATE TABLE "ChangeRecord" (
 CREATE UNIQUE INDEX "Account_email_key" ON "Account"("email");
 
 -- CreateIndex
+CREATE INDEX "Session_accountId_idx" ON "Session"("accountId");
+
+-- CreateIndex
+CREATE INDEX "Session_memberId_idx" ON "Session"("memberId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "SsoProvider_issuer_key" ON "SsoProvider"("issuer");
+
+-- CreateIndex
+CREATE INDEX "Identity_accountId_idx" ON "Identity"("accountId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Organization_scimTokenHash_key" ON "Organization"("scimTokenHash");
+
+-- CreateIndex
 CREATE INDEX "Member_organizationId_createdAt_idx" ON "Member"("organizationId", "createdAt");
 
 -- CreateIndex
+CREATE INDEX "Member_organizationId_email_idx" ON "Member"("organizationId", "email");
+
+-- CreateIndex
+CREATE INDEX "Member_sponsorId_idx" ON "Member"("sponsorId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Member_accountId_organizationId_key" ON "Member"("accountId", "organizationId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Invitation_tokenHash_key" ON "Invitation"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Group_organizationId_nameKey_key" ON "Group"("organizationId", "nameKey");
+
+-- CreateIndex
+CREATE INDEX "GroupMember_memberId_idx" ON "GroupMember"("memberId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ActionPolicy_organizationId_name_key" ON "ActionPolicy"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "ActionPolicyAttachment_policyId_idx" ON "ActionPolicyAttachment"("policyId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
@@ -210,6 +356,12 @@ CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
 CREATE INDEX "AccessRule_serviceId_idx" ON "AccessRule"("serviceId");
 
 -- CreateIndex
+CREATE INDEX "ParameterPolicy_subjectId_idx" ON "ParameterPolicy"("subjectId");
+
+-- CreateIndex
+CREATE INDEX "ParameterPolicy_toolId_idx" ON "ParameterPolicy"("toolId");
+
+-- CreateIndex
 CREATE INDEX "Confirmation_organizationId_callDigest_idx" ON "Confirmation"("organizationId", "callDigest");
 
 -- CreateIndex
@@ -222,4 +374,10 @@ CREATE INDEX "CallRecord_organizationId_startedAt_id_idx" ON "CallRecord"("organ
 CREATE INDEX "CallRecord_memberId_startedAt_id_idx" ON "CallRecord"("memberId", "startedAt", "id");
 
 -- CreateIndex
-CREATE INDEX "ChangeRecord_organizationId_createdAt_idx" ON "ChangeRecord"("organizationId", "createdAt");
+CREATE INDEX "ChangeRecord_organizationId_type_targetId_idx" ON "ChangeRecord"("organizationId", "type", "targetId");
+
+-- CreateIndex
+CREATE INDEX "ChangeRecord_subjectId_idx" ON "ChangeRecord"("subjectId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ChangeRecord_organizationId_revision_position_key" ON "ChangeRecord"("organizationId", "revision", "position");

@@ -1,32 +1,46 @@
 import { z } from "zod";
-import type { CatalogService, CatalogTool } from "../catalog/catalog";
+import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import type { Catalog } from "../catalog/catalog";
 import { catalogOf, requireService, requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
-import { requireMember } from "../identity/callers";
-import {
-  idField,
-  lineField,
-  pageFields,
-  pageOf,
-  pageSummary,
-  serviceNameField,
-  summarizePage,
-  toolNameField,
-} from "../operations/fields";
-import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { saveAccessRule, type RuleTarget } from "./access-rules";
-import { accessRules, decideAccess } from "./tool-access";
+import { orJsonText, serviceNameField, toolNameField } from "../operations/fields";
+import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
+import { parseInput } from "../operations/parse-input";
+import { saveAccessRules, type RuleEdit } from "./access-rules";
+import { targetField, verdictShape } from "./fields";
+import { requireManageableSubject, requireSubject } from "./subjects";
+import { decideAccess } from "./tool-access";
 
-const targetUser = idField.describe("From list_users.");
 const enabled = z.boolean().nullable().describe("true allows, false denies, null removes the override.");
-const verdict = z.object({ allowed: z.boolean(), rule: z.enum(accessRules) });
-const managesPermissions = { scope: "admin", action: "tool-permissions:ManageOthers" } as const;
+const expected = z
+  .boolean()
+  .nullable()
+  .optional()
+  .describe("The override that you last saw. If it has changed since, nothing is saved.");
+const managesPermissions = {
+  scope: "admin",
+  action: "tool-permissions:ManageOthers",
+  annotations: overwrites,
+} as const;
 
-async function setPermission(context: OperationContext, memberId: string, target: RuleTarget, value: boolean | null) {
-  await context.change(["access"], async (rows) =>
-    saveAccessRule(rows, context.caller, await requireMember(rows, memberId), target, value),
+function saveRules(context: OperationContext, subjectId: string, edits: RuleEdit[]): Promise<void> {
+  // A denial can give nobody more.
+  const affected = edits.every((edit) => edit.enabled === false) ? [] : [subjectId];
+  return context.changeRights(affected, async (guarded) =>
+    saveAccessRules(guarded, await requireManageableSubject(guarded.rows, guarded.author, subjectId), edits),
   );
-  return decideAccess(await requireMember(context.rows, memberId), target.service, target.tool);
+}
+
+async function saveRule(context: OperationContext, subjectId: string, edit: RuleEdit) {
+  await saveRules(context, subjectId, [edit]);
+  return decideAccess((await requireSubject(context.rows, context.caller, subjectId)).caller, edit.service, edit.tool);
+}
+
+function targetOf(catalog: Catalog, caller: Caller, type: "service" | "tool", name: string) {
+  if (type === "service") return { service: requireService(catalog, caller, name) };
+  const tool = requireTool(catalog, caller, name);
+  return { service: tool.service, tool };
 }
 
 export const setUserToolPermission = defineOperation({
@@ -36,14 +50,14 @@ export const setUserToolPermission = defineOperation({
     "Allow or deny one tool for one member, from their next call. It outranks their override for the service. " +
     "For a whole service, use set_user_service_permission.",
   route: "PUT /users/{target_user_id}/tools/{tool_name}",
-  input: z.strictObject({ target_user_id: targetUser, tool_name: toolNameField, enabled }),
-  output: verdict,
+  input: z.strictObject({ target_user_id: targetField, tool_name: toolNameField, enabled, expected }),
+  output: verdictShape,
   ...managesPermissions,
-  annotations: overwrites,
-  async run(context, input) {
-    const tool = requireTool(await catalogOf(context), context.caller, input.tool_name);
-    return setPermission(context, input.target_user_id, { service: tool.service, tool }, input.enabled);
-  },
+  run: async (context, { target_user_id, tool_name, ...edit }) =>
+    saveRule(context, target_user_id, {
+      ...targetOf(await catalogOf(context), context.caller, "tool", tool_name),
+      ...edit,
+    }),
 });
 
 export const setUserServicePermission = defineOperation({
@@ -51,68 +65,119 @@ export const setUserServicePermission = defineOperation({
   group: "permissions",
   description: "Allow or deny all of a service's tools for one member. Their overrides for single tools still hold.",
   route: "PUT /users/{target_user_id}/services/{service_name}",
-  input: z.strictObject({ target_user_id: targetUser, service_name: serviceNameField, enabled }),
-  output: verdict,
+  input: z.strictObject({ target_user_id: targetField, service_name: serviceNameField, enabled, expected }),
+  output: verdictShape,
   ...managesPermissions,
-  annotations: overwrites,
-  async run(context, input) {
-    const service = requireService(await catalogOf(context), context.caller, input.service_name);
-    return setPermission(context, input.target_user_id, { service }, input.enabled);
-  },
+  run: async (context, { target_user_id, service_name, ...edit }) =>
+    saveRule(context, target_user_id, {
+      ...targetOf(await catalogOf(context), context.caller, "service", service_name),
+      ...edit,
+    }),
 });
 
-const accessRow = verdict.extend({
-  type: z.enum(["service", "tool"]),
-  name: z.string(),
-  override: z.boolean().nullable().describe("The member's own rule, if they have one."),
-  effect: z.enum(["read", "write"]).optional(),
-  description: z.string().optional(),
-  tool_count: z.int().optional(),
-  allowed_tool_count: z.int().optional(),
-});
+const batchEntry = z.strictObject({ type: z.enum(["service", "tool"]), name: toolNameField, enabled, expected });
+const { $schema: _dialect, ...batchEntrySchema } = z.toJSONSchema(batchEntry);
 
-export const listUserAccess = defineOperation({
-  name: "list_user_access",
-  description: "Whether a member may use each service, or each tool of one service, with the rule that decides.",
-  route: "GET /users/{target_user_id}/access",
+/** A refusal as a value. */
+async function failureOf(attempt: () => unknown): Promise<ErrorBody | undefined> {
+  try {
+    await attempt();
+    return undefined;
+  } catch (error) {
+    if (error instanceof ToolgateError) return error.toJSON();
+    throw error;
+  }
+}
+
+export const batchSetUserPermissions = defineOperation({
+  name: "batch_set_user_permissions",
+  group: "permissions",
+  description:
+    "Apply up to 500 overrides for one member. Each is answered on its own: one that fails does not stop the rest.",
+  route: "POST /users/{target_user_id}/permissions",
   input: z.strictObject({
-    target_user_id: targetUser,
-    service: serviceNameField.default(""),
-    query: lineField(200).toLowerCase().default("").describe("Keeps the names that contain this."),
-    ...pageFields(100, 500),
+    target_user_id: targetField,
+    // Entries are checked one by one below, so that a malformed one fails alone.
+    operations: orJsonText(z.array(z.custom<z.input<typeof batchEntry>>().meta(batchEntrySchema)).min(1).max(500)),
   }),
-  output: z.object({ access: z.array(accessRow), ...pageSummary }),
+  output: z.object({
+    results: z.array(
+      z.object({
+        index: z.int(),
+        name: z.string().optional(),
+        success: z.boolean(),
+        error: z.custom<ErrorBody>().optional(),
+      }),
+    ),
+    succeeded: z.int(),
+    failed: z.int(),
+  }),
   ...managesPermissions,
-  annotations: reads,
-  async run(context, input) {
-    const [subject, catalog] = await Promise.all([
-      requireMember(context.rows, input.target_user_id),
-      catalogOf(context),
-    ]);
-    const listed = input.service
-      ? requireService(catalog, context.caller, input.service).tools
-      : [...catalog.services.values()];
-    const matching = listed.filter(({ name }) => name.includes(input.query));
-    const access = pageOf(matching, input).map((item) =>
-      "service" in item ? toolRow(subject, item) : serviceRow(subject, item),
-    );
-    return { access, ...summarizePage(matching.length, input) };
+  async run(context, { target_user_id, operations }) {
+    await requireManageableSubject(context.rows, context.caller, target_user_id);
+    const catalog = await catalogOf(context);
+    const entries: { name?: string; edit?: RuleEdit; error?: ErrorBody }[] = [];
+    for (const operation of operations) {
+      const entry: (typeof entries)[number] = {};
+      entry.error = await failureOf(() => {
+        const { type, name, ...edit } = parseInput(batchEntry, operation);
+        entry.name = name;
+        entry.edit = { ...targetOf(catalog, context.caller, type, name), ...edit };
+      });
+      entries.push(entry);
+    }
+    // One commit if all can be saved; else each alone, to find those that can't.
+    if (
+      await failureOf(() =>
+        saveRules(
+          context,
+          target_user_id,
+          entries.flatMap(({ edit }) => edit ?? []),
+        ),
+      )
+    ) {
+      for (const entry of entries) {
+        const { edit } = entry;
+        if (edit) entry.error = await failureOf(() => saveRules(context, target_user_id, [edit]));
+      }
+    }
+    const results = entries.map(({ name, error }, index) => ({ index, name, success: !error, error }));
+    const failed = results.filter(({ error }) => error).length;
+    return { results, succeeded: results.length - failed, failed };
   },
 });
 
-function toolRow(subject: Caller, tool: CatalogTool): z.output<typeof accessRow> {
-  const { id, name, effect, description } = tool;
-  const override = subject.member.accessRules.get(id) ?? null;
-  return { type: "tool", name, effect, description, override, ...decideAccess(subject, tool.service, tool) };
-}
-
-function serviceRow(subject: Caller, service: CatalogService): z.output<typeof accessRow> {
-  return {
-    type: "service",
-    name: service.name,
-    override: subject.member.accessRules.get(service.id) ?? null,
-    tool_count: service.tools.length,
-    allowed_tool_count: service.tools.filter((tool) => decideAccess(subject, service, tool).allowed).length,
-    ...decideAccess(subject, service),
-  };
-}
+export const applyAccessPreset = defineOperation({
+  name: "apply_access_preset",
+  description:
+    "Replace all of a subject's overrides in one service. reads_only allows today's reads and denies the rest, " +
+    "tools that come later included; clear removes the overrides.",
+  route: "PUT /users/{target_user_id}/services/{service_name}/preset",
+  input: z.strictObject({
+    target_user_id: targetField,
+    service_name: serviceNameField,
+    preset: z.enum(["reads_only", "clear"]),
+  }),
+  output: z.object({ allowed_tool_count: z.int(), tool_count: z.int() }),
+  ...managesPermissions,
+  async run(context, { target_user_id, service_name, preset }) {
+    const { caller, rows } = context;
+    const service = requireService(await catalogOf(context), caller, service_name);
+    const isReadsOnly = preset === "reads_only";
+    if (isReadsOnly && target_user_id === caller.organization.id) {
+      throw invalidArgument(
+        "preset",
+        "can't be reads_only for the organization, which can only deny. Deny the writes instead",
+      );
+    }
+    await saveRules(context, target_user_id, [
+      { service, enabled: isReadsOnly ? false : null },
+      ...service.tools.map((tool) => ({ service, tool, enabled: isReadsOnly && tool.effect === "read" ? true : null })),
+    ]);
+    const { caller: subject } = await requireSubject(rows, caller, target_user_id);
+    return {
+      allowed_tool_count: service.tools.filter((tool) => decideAccess(subject, service, tool).allowed).length,
+      tool_count: service.tools.length,
+    };
+  },
+});

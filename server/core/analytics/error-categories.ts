@@ -12,7 +12,15 @@ export const errorCategories = {
     suggestedAction: "It may still have taken effect. Look at the service before you repeat it.",
   },
   invalid_input: {
-    codes: ["INVALID_ARGUMENTS", "TOOL_NOT_FOUND", "NOT_FOUND", "CONNECTION_NOT_FOUND", "TOO_LARGE", "CONFLICT"],
+    codes: [
+      "INVALID_ARGUMENTS",
+      "TOOL_NOT_FOUND",
+      "NOT_FOUND",
+      "CONNECTION_NOT_FOUND",
+      "TOO_LARGE",
+      "CONFLICT",
+      "POLICY_VIOLATION",
+    ],
     message: "The call's name or arguments were not accepted.",
     suggestedAction: "Compare the call with the tool's schema.",
   },

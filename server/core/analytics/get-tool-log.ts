@@ -54,7 +54,7 @@ export const getToolLog = defineOperation({
 
 async function readPayloads({ caller: { key }, rows }: OperationContext, record: CallRecord) {
   if (key && !keyCovers(key, record.service ?? unknownService, record.toolName))
-    throw accessDenied(record.toolName, "key");
+    throw accessDenied(record.toolName, { allowed: false, rule: "key" });
   const stored = await rows.callPayload.findUnique({ where: { id: record.id } });
   return { request: shown(stored?.request, record.inputBytes), response: shown(stored?.response, record.outputBytes) };
 }

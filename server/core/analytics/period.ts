@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { dayMs } from "@/server/platform/limits";
 import { timeField } from "../operations/fields";
 
-const dayMs = 24 * 60 * 60 * 1000;
 const maxDays = 90;
 
 export const periodFields = z.strictObject({

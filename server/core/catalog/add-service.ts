@@ -7,6 +7,7 @@ import { shorten, storableText } from "@/server/platform/text";
 import { credentialSchema } from "@/server/providers/credential";
 import type { ToolDefinition } from "@/server/providers/provider";
 import { requireAction } from "../access/actions";
+import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
 import { displayUrl, sealCredential, sealUrl } from "../connections/sealed-access";
 import { labelField, lineField } from "../operations/fields";
 import { adds, defineOperation } from "../operations/operation";
@@ -86,8 +87,10 @@ export const addService = defineOperation({
 
     const [id, organizationId] = [newId(), caller.organization.id];
     const { kind, default_access, allow_private_network } = input;
-    await context.change(["catalog"], async (rows) => {
+    await context.change(["catalog"], async (guarded) => {
+      const { rows } = guarded;
       await requireFreeName(rows, name);
+      requireNoWayAround(guarded, url);
       await rows.service.create({
         data: {
           id,
@@ -105,18 +108,31 @@ export const addService = defineOperation({
       });
       const owner = { organizationId, serviceId: id };
       if (auth) await rows.connection.create({ data: { ...owner, ...sealCredential(core.keyring, auth, url) } });
-      await rows.tool.createMany({
-        data: (await withNames(rows, name, tools)).map((tool) => ({ ...owner, ...toToolRow(tool) })),
-      });
-      const { warnings: _warnings, ...after } = summary;
-      return {
-        targetId: id,
-        after: { ...after, kind, default_access, allow_private_network, auth_type: auth?.type ?? null },
+      const named = await withNames(rows, name, tools);
+      await rows.tool.createMany({ data: named.map((tool) => ({ ...owner, ...toToolRow(tool) })) });
+      const settings = {
+        name,
+        url: summary.url,
+        kind,
+        enabled: true,
+        default_access,
+        allow_private_network,
+        auth_type: auth?.type ?? null,
       };
+      guarded.record({ type: "service", targetId: id, after: { ...settings, tools: named.map((tool) => tool.name) } });
     });
     return summary;
   },
 });
+
+/** Else a denial could be dodged by adding the same upstream under another name. */
+function requireNoWayAround({ author, catalog }: Guarded, url: URL): void {
+  if (author.member.role === "owner") return;
+  const twin = [...catalog.services.values()].find(
+    (service) => service.url.origin === url.origin && isBoundOn(author, service),
+  );
+  if (twin) throw escalation(`\`${twin.name}\` is at the same origin, and a rule limits your use of it.`);
+}
 
 async function requireFreeName(rows: ScopedTransaction, name: string): Promise<void> {
   const services = await rows.service.findMany({ select: { name: true } });

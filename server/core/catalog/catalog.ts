@@ -11,6 +11,7 @@ export type ServiceKind = (typeof serviceKinds)[number];
 export interface Catalog {
   services: ReadonlyMap<string, CatalogService>;
   tools: ReadonlyMap<string, CatalogTool>;
+  toolsById: ReadonlyMap<string, CatalogTool>;
 }
 
 export interface CatalogService extends GuardedService {

@@ -43,9 +43,11 @@ export class Catalogs {
     for (const [version, service] of previous ?? []) if (!current.has(version)) void retire(service);
 
     const services = (await Promise.all(current.values())).sort(byName);
+    const tools = services.flatMap((service) => service.tools);
     return {
       services: new Map(services.map((service) => [service.name, service])),
-      tools: new Map(services.flatMap(({ tools }) => tools.map((tool) => [tool.name, tool]))),
+      tools: new Map(tools.map((tool) => [tool.name, tool])),
+      toolsById: new Map(tools.map((tool) => [tool.id, tool])),
     };
   }
 

@@ -39,7 +39,7 @@ export const listServices = defineOperation({
   ...discovery,
   async run(context, input) {
     const { caller } = context;
-    if (input.include_denied) requireAction(caller, "services:Manage");
+    if (input.include_denied) requireAction(caller, "services:Read");
     const listed = [...(await catalogOf(context)).services.values()].filter(
       (service) => input.include_denied || isVisible(caller, service),
     );
@@ -64,7 +64,7 @@ export const listServiceTools = defineOperation({
   ...discovery,
   async run(context, input) {
     const { caller } = context;
-    if (input.include_denied) requireAction(caller, "services:Manage");
+    if (input.include_denied) requireAction(caller, "services:Read");
     const service = (input.include_denied ? requireService : requireVisibleService)(
       await catalogOf(context),
       caller,
@@ -88,10 +88,10 @@ export const getToolSchema = defineOperation({
   ...discovery,
   async run(context, input) {
     const { caller } = context;
-    if (input.include_denied) requireAction(caller, "services:Manage");
+    if (input.include_denied) requireAction(caller, "services:Read");
     const tool = requireTool(await catalogOf(context), caller, input.tool_name);
-    const { allowed, rule } = decideAccess(caller, tool.service, tool);
-    if (!allowed && !input.include_denied) throw accessDenied(tool.name, rule);
+    const verdict = decideAccess(caller, tool.service, tool);
+    if (!verdict.allowed && !input.include_denied) throw accessDenied(tool.name, verdict);
     return { name: tool.name, inputSchema: tool.inputSchema };
   },
 });

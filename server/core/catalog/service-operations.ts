@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema } from "@/server/providers/credential";
+import { escalation, isBoundOn } from "../access/escalation-guard";
 import { displayUrl, sealCredential } from "../connections/sealed-access";
 import { labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
@@ -53,7 +54,8 @@ export const getService = defineOperation({
   route: "GET /services/{service}",
   input: named,
   output: serviceDetails,
-  ...managesServices,
+  scope: "admin",
+  action: "services:Read",
   annotations: reads,
   run: async (context, input) => describeService(await findService(context, input.service)),
 });
@@ -73,28 +75,33 @@ export const updateService = defineOperation({
   annotations: overwrites,
   async run(context, { service: name, auth, ...settings }) {
     const { id, url, connection } = await findService(context, name);
-    await context.change(["catalog"], async (rows) => {
-      const before = await rows.service.findUnique({ where: { id } });
-      if (!before) throw new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
-      const { display_name: displayName, default_access: defaultAccess, enabled } = settings;
-      await rows.service.update({
-        where: { id },
-        data: { displayName, defaultAccess, enabled, revision: { increment: 1 } },
-      });
-      if (auth !== undefined) await rows.connection.deleteMany({ where: { serviceId: id } });
-      if (auth) {
-        const sealed = sealCredential(context.core.keyring, auth, url, connection?.id);
-        await rows.connection.create({ data: { organizationId: before.organizationId, serviceId: id, ...sealed } });
-      }
-      const old = {
-        name,
-        display_name: before.displayName,
-        default_access: before.defaultAccess,
-        enabled: before.enabled,
-      };
-      const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
-      return { targetId: id, before: old, after: { ...old, ...settings, credential } };
-    });
+    const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
+    await context.changeRights(
+      mayOpenUp ? [context.caller.organization.id] : [],
+      async ({ rows, record }) => {
+        const before = await rows.service.findUnique({ where: { id } });
+        if (!before) throw new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
+        const { display_name: displayName, default_access: defaultAccess, enabled } = settings;
+        await rows.service.update({
+          where: { id },
+          data: { displayName, defaultAccess, enabled, revision: { increment: 1 } },
+        });
+        if (auth !== undefined) await rows.connection.deleteMany({ where: { serviceId: id } });
+        if (auth) {
+          const sealed = sealCredential(context.core.keyring, auth, url, connection?.id);
+          await rows.connection.create({ data: { organizationId: before.organizationId, serviceId: id, ...sealed } });
+        }
+        const old = {
+          name,
+          display_name: before.displayName,
+          default_access: before.defaultAccess,
+          enabled: before.enabled,
+        };
+        const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
+        record({ type: "service", targetId: id, before: old, after: { ...old, ...settings, credential } });
+      },
+      ["catalog"],
+    );
     return describeService(await findService(context, name));
   },
 });
@@ -109,9 +116,13 @@ export const deleteService = defineOperation({
   annotations: overwrites,
   async run(context, input) {
     const service = await findService(context, input.service);
-    await context.change(["catalog", "access"], async (rows) => {
+    await context.change(["catalog", "access"], async ({ rows, record, author }) => {
+      // Its rules go with it, and it could then be added again.
+      if (author.member.role !== "owner" && isBoundOn(author, service)) {
+        throw escalation(`Deleting \`${service.name}\` would delete a rule that limits you.`);
+      }
       const { count } = await rows.service.deleteMany({ where: { id: service.id } });
-      return count === 0 ? [] : { targetId: service.id, before: describeService(service) };
+      if (count > 0) record({ type: "service", targetId: service.id, before: describeService(service) });
     });
     return { name: service.name, deleted_tool_count: service.tools.length };
   },

@@ -9,8 +9,8 @@ import { redactSensitiveFields } from "./redaction";
 
 const lifetimeMs = 5 * 60 * 1000;
 
-export function needsConfirmation({ key }: Caller, tool: CatalogTool): boolean {
-  return tool.effect === "write" && (key?.requireConfirmation ?? true);
+export function needsConfirmation({ key, organization }: Caller, tool: CatalogTool): boolean {
+  return tool.effect === "write" && (organization.forceConfirmation || (key?.requireConfirmation ?? true));
 }
 
 /** Some clients confirm with `"confirm": true` among the arguments. It is ours unless the tool declares that name. */

@@ -54,10 +54,10 @@ async function judge(context: OperationContext, call: ToolCall, trace: CallTrace
   const { caller } = context;
   const tool = requireTool(await catalogOf(context), caller, call.toolName);
   const { service } = tool;
-  const { allowed, rule } = decideAccess(caller, service, tool);
-  trace.describe({ service: service.name, effect: tool.effect, rule });
+  const verdict = decideAccess(caller, service, tool);
+  trace.describe({ service: service.name, effect: tool.effect, rule: verdict.rule });
   trace.hide(service.secrets);
-  if (!allowed) throw accessDenied(tool.name, rule);
+  if (!verdict.allowed) throw accessDenied(tool.name, verdict);
 
   if (call.connectionId && call.connectionId !== service.connection?.id) {
     const message = `\`${service.name}\` has no connection \`${call.connectionId}\`. Leave connection_id out to use its shared one.`;

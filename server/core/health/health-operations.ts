@@ -44,7 +44,7 @@ export const getSetupProgress = defineOperation({
     const [service_count, tool_count, agent_count, key_count, call] = await Promise.all([
       rows.service.count(),
       rows.tool.count(),
-      rows.member.count({ where: { accountId: null } }),
+      rows.member.count({ where: { kind: "agent", status: { not: "removed" } } }),
       rows.apiKey.count({ where: { revokedAt: null } }),
       rows.callRecord.findFirst({
         where: { status: "success", service: { not: gatewayService } },

@@ -1,7 +1,13 @@
+import type { ActionPolicy } from "../access/action-statements";
 import type { PlanName } from "../plans/plans";
+import type { ParameterPolicy } from "../policies/parameter-policy";
 
 export const roles = ["owner", "admin", "member"] as const;
 export type Role = (typeof roles)[number];
+export const roleRanks: Record<Role, number> = { member: 0, admin: 1, owner: 2 };
+
+export const memberStatuses = ["active", "suspended", "removed"] as const;
+export type MemberStatus = (typeof memberStatuses)[number];
 
 export const scopes = ["integrations:read", "tasks:create", "skills:read", "skills:write", "admin", "all"] as const;
 export type Scope = (typeof scopes)[number];
@@ -17,20 +23,46 @@ export interface KeyLimits {
   expiresAt?: Date;
 }
 
-export interface Member {
-  id: string;
-  name: string;
-  role: Role;
-  /** An agent has none. */
-  accountId?: string;
-  isOperator: boolean;
+/** What has been set for one member, one group or the organization. */
+export interface Rules {
   /** Allowed or denied, by the id of a tool or a service. */
   accessRules: ReadonlyMap<string, boolean>;
+  /** By the id of a tool. */
+  parameterPolicies: ReadonlyMap<string, readonly ParameterPolicy[]>;
+  /** Policies that give or deny management actions. */
+  grants: readonly ActionPolicy[];
+  /** A member's boundary, or the organization's controls. */
+  caps: readonly ActionPolicy[];
+}
+
+export const noRules: Rules = { accessRules: new Map(), parameterPolicies: new Map(), grants: [], caps: [] };
+
+export interface Subject extends Rules {
+  id: string;
+  name: string;
+}
+
+export interface Member extends Subject {
+  kind: "person" | "agent";
+  role: Role;
+  status: MemberStatus;
+  /** An agent has none, nor has a person who has yet to join. */
+  accountId?: string;
+  email?: string;
+  isOperator: boolean;
+}
+
+export interface Organization extends Subject {
+  plan: PlanName;
+  maxKeyLifetimeDays?: number;
+  forceConfirmation: boolean;
 }
 
 /** Every fact that a decision about a request needs. */
 export interface Caller {
-  organization: { id: string; name: string; plan: PlanName };
+  organization: Organization;
+  /** Oldest first. */
+  groups: readonly Subject[];
   member: Member;
   /** Absent for a person in the dashboard. */
   key?: KeyLimits & { id: string };
@@ -38,4 +70,8 @@ export interface Caller {
 
 export function hasScope(key: KeyLimits | undefined, scope: Scope): boolean {
   return !key || key.scopes.includes(scope) || key.scopes.includes("all");
+}
+
+export function subjectsOf({ organization, groups, member }: Caller): Subject[] {
+  return [organization, ...groups, member];
 }

@@ -1,12 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { Client } from "@/server/platform/database/database";
-import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
-import type { PlanName } from "../plans/plans";
 import type { Tenants } from "../tenancy/tenants";
-import type { Caller, Role } from "./caller";
+import { noRules, type Caller } from "./caller";
 import { limitsOfRow } from "./key-rows";
+import { loadCallers, loadRules, type RulesLoader } from "./load-callers";
 
 /** Turns keys and memberships into callers, from memory when it can. */
 export class Callers {
@@ -28,17 +27,32 @@ export class Callers {
         const owner = key && (await this.ofMember(organizationId, key.memberId));
         return owner && { ...owner, key: { id: key.id, ...limitsOfRow(key) } };
       }));
-    if (!caller)
-      throw new ToolgateError("UNAUTHENTICATED", "The API key is wrong or was revoked. Ask an admin for a new one.");
+    if (!caller) throw unauthenticated("The API key is wrong or was revoked. Ask an admin for a new one.");
+    if (caller.member.status !== "active") throw unauthenticated("The API key's member is suspended. Ask an admin.");
     if (caller.key.expiresAt && caller.key.expiresAt.getTime() <= Date.now()) {
-      throw new ToolgateError("UNAUTHENTICATED", `The API key expired at ${caller.key.expiresAt.toISOString()}.`);
+      throw unauthenticated(`The API key expired at ${caller.key.expiresAt.toISOString()}.`);
     }
     return caller;
   }
 
-  /** For a membership that a key or session vouches for. Ids from input go to `loadCaller`, which caches nothing. */
+  /** For a membership that a key or session vouches for. Ids from input go to `requireMember`, which caches nothing. */
   ofMember(organizationId: string, memberId: string): Promise<Caller | undefined> {
-    return this.tenants.cached(organizationId, "access", memberId, (rows) => loadCaller(rows, memberId));
+    return this.tenants.cached(organizationId, "access", memberId, async (rows) => {
+      const [caller] = await loadCallers(rows, { id: memberId }, this.sharedRules(organizationId));
+      return caller;
+    });
+  }
+
+  /** A group's or the organization's rules are held once, however many members they apply to. */
+  private sharedRules(organizationId: string): RulesLoader {
+    const rulesOf = (id: string) =>
+      this.tenants.cached(
+        organizationId,
+        "access",
+        `rules ${id}`,
+        async (rows) => (await loadRules(rows, [id])).get(id) ?? noRules,
+      );
+    return async (ids) => new Map(await Promise.all(ids.map(async (id) => [id, await rulesOf(id)] as const)));
   }
 
   private async findOrganization(hash: string): Promise<string | undefined> {
@@ -48,30 +62,4 @@ export class Callers {
   }
 }
 
-export async function loadCaller(rows: ScopedTransaction, memberId: string): Promise<Caller | undefined> {
-  const row = await rows.member.findUnique({
-    where: { id: memberId },
-    include: { organization: true, account: { select: { isOperator: true } } },
-  });
-  if (!row) return undefined;
-  const rules = await rows.accessRule.findMany({ where: { subjectId: memberId } });
-  const { id, name, plan } = row.organization;
-  return {
-    organization: { id, name, plan: plan as PlanName },
-    member: {
-      id: row.id,
-      name: row.name,
-      role: row.role as Role,
-      accountId: row.accountId ?? undefined,
-      isOperator: row.account?.isOperator ?? false,
-      accessRules: new Map(rules.map(({ targetId, enabled }) => [targetId, enabled])),
-    },
-  };
-}
-
-export async function requireMember(rows: ScopedTransaction, memberId: string): Promise<Caller> {
-  const member = await loadCaller(rows, memberId);
-  if (!member)
-    throw new ToolgateError("NOT_FOUND", `No member has the id \`${memberId}\`. Call list_users for the ids.`);
-  return member;
-}
+const unauthenticated = (message: string) => new ToolgateError("UNAUTHENTICATED", message);

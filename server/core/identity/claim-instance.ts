@@ -7,11 +7,13 @@ import { newId } from "@/server/platform/ids";
 import type { Core } from "../core";
 import { labelField } from "../operations/fields";
 import { parseInput } from "../operations/parse-input";
+import { definePublicOperation } from "../operations/public-operation";
 import { emailField, passwordField } from "./account-fields";
 import { foundOrganization } from "./found-organization";
 import { newKeyRow } from "./key-rows";
+import { keyChange } from "./mint-key";
 
-export const claimInput = z.strictObject({
+const claimInput = z.strictObject({
   token: z.string().trim(),
   name: labelField,
   email: emailField,
@@ -32,19 +34,23 @@ export function setupLink(core: Core): string {
   return `${core.publicUrl}/setup?token=${setupToken(core)}`;
 }
 
-export async function claimByLink(core: Core, input: unknown, sourceAddress?: string): Promise<{ email: string }> {
-  const { token, ...details } = parseInput(claimInput, input);
-  if (!isSameSecret(token, setupToken(core))) {
-    throw new ToolgateError(
-      "PERMISSION_DENIED",
-      "This setup link is not valid. Open the one that the server printed when it started.",
-    );
-  }
-  if (!(await claim(core, { ...details, sourceAddress }))) {
-    throw new ToolgateError("CONFLICT", "This instance already has its operator. Sign in instead.");
-  }
-  return { email: details.email };
-}
+export const claimInstance = definePublicOperation({
+  name: "claim_instance",
+  input: claimInput,
+  readOnly: false,
+  async run({ core, origin }, { token, ...details }) {
+    if (!isSameSecret(token, setupToken(core))) {
+      throw new ToolgateError(
+        "PERMISSION_DENIED",
+        "This setup link is not valid. Open the one that the server printed when it started.",
+      );
+    }
+    if (!(await claim(core, { ...details, sourceAddress: origin.sourceAddress }))) {
+      throw new ToolgateError("CONFLICT", "This instance already has its operator. Sign in instead.");
+    }
+    return { email: details.email };
+  },
+});
 
 const initVariables = z.strictObject({
   TOOLGATE_INIT_EMAIL: emailField,
@@ -83,12 +89,20 @@ async function claim(
     const { count } = await rows.instance.updateMany({ where: { claimedAt: null }, data: { claimedAt: new Date() } });
     if (count === 0) return false;
     const account = await rows.account.create({ data: { id: newId(), email, passwordHash, isOperator: true } });
-    const owner = { accountId: account.id, name };
-    const membership = await foundOrganization(rows, { name: organization_name, owner, sourceAddress });
-    if (apiKey) {
-      const limits = { scopes: ["all"], requireConfirmation: false } as const;
-      await rows.apiKey.create({ data: newKeyRow({ ...membership, name: "Initial key", apiKey, limits }) });
-    }
+    await foundOrganization(rows, {
+      name: organization_name,
+      owner: { accountId: account.id, email, name },
+      sourceAddress,
+      furnish: apiKey
+        ? async (membership) => {
+            const limits = { scopes: ["all"], requireConfirmation: false } as const;
+            return keyChange(
+              undefined,
+              await rows.apiKey.create({ data: newKeyRow({ ...membership, name: "Initial key", apiKey, limits }) }),
+            );
+          }
+        : undefined,
+    });
     return true;
   });
 }

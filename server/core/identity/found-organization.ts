@@ -1,20 +1,40 @@
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import { newId } from "@/server/platform/ids";
-import { changeRecordRow } from "../tenancy/change-record";
+import { auditorPolicy } from "../access/action-statements";
+import { changeRecordRows, type Change } from "../audit/change";
+import { recordedMember } from "../people/memberships";
 import { defaultPlan } from "../plans/plans";
 
 interface Founding {
   name: string;
-  owner: { accountId: string; name: string };
+  owner: { accountId: string; email: string; name: string };
   sourceAddress?: string;
+  /** Anything else that it starts with. */
+  furnish?: (membership: { organizationId: string; memberId: string }) => Promise<Change>;
 }
 
-/** A new organization with its first owner, and the first line of its history. */
-export async function foundOrganization(rows: Prisma.TransactionClient, { name, owner, sourceAddress }: Founding) {
-  const [organizationId, memberId] = [newId(), newId()];
+/** A new organization with its first owner, and the first lines of its history. Answers its id. */
+export async function foundOrganization(
+  rows: Prisma.TransactionClient,
+  { name, owner, sourceAddress, furnish }: Founding,
+): Promise<string> {
+  const [organizationId, memberId, policyId] = [newId(), newId(), newId()];
   await rows.organization.create({ data: { id: organizationId, name, plan: defaultPlan } });
-  await rows.member.create({ data: { id: memberId, organizationId, role: "owner", ...owner } });
-  const author = { organizationId, memberId, sourceAddress, operation: "create_organization" };
-  await rows.changeRecord.create({ data: changeRecordRow(author, { targetId: organizationId, after: { name } }) });
-  return { organizationId, memberId };
+  const member = await rows.member.create({
+    data: { id: memberId, organizationId, kind: "person", status: "active", role: "owner", ...owner },
+  });
+  const statements = JSON.stringify(auditorPolicy.statements);
+  await rows.actionPolicy.create({
+    data: { id: policyId, organizationId, name: auditorPolicy.name, statements, version: 1 },
+  });
+
+  const changes: Change[] = [
+    { type: "organization", subjectId: organizationId, after: { name } },
+    { type: "member", subjectId: memberId, after: recordedMember(member) },
+    { type: "action_policy", targetId: policyId, after: auditorPolicy },
+    ...(furnish ? [await furnish({ organizationId, memberId })] : []),
+  ];
+  const author = { organizationId, authorId: memberId, sourceAddress, operation: "create_organization" };
+  await rows.changeRecord.createMany({ data: changeRecordRows(author, 0, changes) });
+  return organizationId;
 }

@@ -1,19 +1,23 @@
 import { ToolgateError } from "@/server/platform/errors";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { dayMs } from "@/server/platform/limits";
 import { plans } from "../plans/plans";
-import { hasScope, type Caller, type KeyLimits, type Scope } from "./caller";
+import { hasScope, type Caller, type KeyLimits, type Organization, type Scope } from "./caller";
 
 const defaultScopes: Scope[] = ["integrations:read", "tasks:create", "skills:read", "skills:write"];
 
 /** The limits of a new key. What is not asked for is inherited from the minting key; what is wider is refused. */
-export function decideKeyLimits(minter: Caller, asked: Partial<KeyLimits>): KeyLimits {
+export function decideKeyLimits(minter: Caller, asked: Partial<KeyLimits>, nowMs: number): KeyLimits {
   const own = minter.key;
+  requireWithinOrganization(minter.organization, asked, nowMs);
+  const latestExpiry = latestExpiryOf(minter, nowMs);
   const limits: KeyLimits = {
     scopes: [...new Set(asked.scopes ?? defaultScopes.filter((scope) => hasScope(own, scope)))],
     allowedServices: asked.allowedServices ?? own?.allowedServices,
     allowedTools: asked.allowedTools ?? own?.allowedTools,
     requireConfirmation: asked.requireConfirmation ?? true,
     rateLimitPerMinute: asked.rateLimitPerMinute,
-    expiresAt: asked.expiresAt ?? own?.expiresAt,
+    expiresAt: asked.expiresAt ?? (Number.isFinite(latestExpiry) ? new Date(latestExpiry) : undefined),
   };
   const wider = own && findWiderLimit(limits, own);
   if (wider) {
@@ -28,6 +32,24 @@ export function decideKeyLimits(minter: Caller, asked: Partial<KeyLimits>): KeyL
     throw new ToolgateError("PERMISSION_DENIED", message, { rule: "role_default", limit: "rate_limit_per_minute" });
   }
   return { ...limits, rateLimitPerMinute: limits.rateLimitPerMinute ?? own?.rateLimitPerMinute };
+}
+
+/** In milliseconds, and infinite if nothing limits it. */
+export function latestExpiryOf({ organization, key }: Caller, nowMs: number): number {
+  return Math.min(nowMs + (organization.maxKeyLifetimeDays ?? Infinity) * dayMs, key?.expiresAt?.getTime() ?? Infinity);
+}
+
+function requireWithinOrganization(
+  { maxKeyLifetimeDays: days, forceConfirmation }: Organization,
+  asked: Partial<KeyLimits>,
+  nowMs: number,
+): void {
+  if (forceConfirmation && asked.requireConfirmation === false) {
+    throw invalidArgument("require_confirmation", "must be true: the organization forces confirmation on all keys");
+  }
+  if (days && asked.expiresAt && asked.expiresAt.getTime() > nowMs + days * dayMs) {
+    throw invalidArgument("expires_at", `must be within ${days} days, the organization's longest lifetime for a key`);
+  }
 }
 
 export function rateLimitOf({ key, organization }: Caller): number {

@@ -1,100 +1,21 @@
 import { z } from "zod";
-import { newToken } from "@/server/platform/crypto/tokens";
-import type { ApiKey } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
-import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { findRefusal, requireAction, requireManageable } from "../access/actions";
-import { catalogOf, requireService, requireTool } from "../catalog/lookup";
-import {
-  idField,
-  labelField,
-  pageFields,
-  pageSummary,
-  serviceNameField,
-  summarizePage,
-  timeField,
-  toolNameField,
-} from "../operations/fields";
-import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { scopes } from "./caller";
-import { requireMember } from "./callers";
-import { decideKeyLimits } from "./key-minting";
-import { limitsOfRow, newKeyRow } from "./key-rows";
+import { decideAction, requireAction, requireManageable } from "../access/actions";
+import { idField, labelField, pageFields, pageSummary, summarizePage } from "../operations/fields";
+import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { latestExpiryOf } from "./key-minting";
+import { limitsOfRow } from "./key-rows";
+import { notRemoved, requireMember } from "./load-callers";
+import { describeKey, keyChange, keyDescription, keyLimitFields, mintedKey, mintKey, storeKey } from "./mint-key";
 
-export const keyLimitFields = z.strictObject({
-  scopes: z.array(z.enum(scopes)).max(20).optional().describe("Default: all but admin."),
-  allowed_services: z.array(serviceNameField).max(1000).optional().describe("Absent: no limit. Empty: none."),
-  allowed_tools: z.array(toolNameField).max(1000).optional().describe("Absent: no limit. Empty: none."),
-  require_confirmation: z.boolean().optional().describe("Whether writes need a confirmation. Default: true."),
-  rate_limit_per_minute: z
-    .int()
-    .min(1)
-    .max(2 ** 31 - 1)
-    .optional()
-    .describe("Default: the plan's."),
-  expires_at: timeField.optional(),
-});
+// Anyone may look after their own keys; each of these checks the action for someone else's.
+const managesKeys = { scope: "admin", action: null } as const;
 
-const keyDescription = z.object({
-  key_id: z.string(),
-  user_id: z.string(),
-  name: z.string(),
-  hint: z.string().describe("The key's last four characters."),
-  status: z.enum(["active", "expired", "revoked"]),
-  scopes: z.array(z.enum(scopes)),
-  allowed_services: z.array(z.string()).nullable(),
-  allowed_tools: z.array(z.string()).nullable(),
-  require_confirmation: z.boolean(),
-  rate_limit_per_minute: z.int().nullable().describe("Null: the plan's."),
-  expires_at: z.string().nullable(),
-  created_at: z.string(),
-});
-
-export const mintedKey = keyDescription.extend({ api_key: z.string().describe("Shown only this once.") });
-
-export function describeKey(row: ApiKey): z.output<typeof keyDescription> {
-  const limits = limitsOfRow(row);
-  const isExpired = row.expiresAt !== null && row.expiresAt.getTime() <= Date.now();
-  return {
-    key_id: row.id,
-    user_id: row.memberId,
-    name: row.name,
-    hint: row.hint,
-    status: row.revokedAt ? "revoked" : isExpired ? "expired" : "active",
-    scopes: [...limits.scopes],
-    allowed_services: limits.allowedServices ? [...limits.allowedServices] : null,
-    allowed_tools: limits.allowedTools ? [...limits.allowedTools] : null,
-    require_confirmation: row.requireConfirmation,
-    rate_limit_per_minute: row.rateLimitPerMinute,
-    expires_at: row.expiresAt?.toISOString() ?? null,
-    created_at: row.createdAt.toISOString(),
-  };
-}
-
-/** Checks what is asked for, and makes the key and its row. The row is not stored yet. */
-export async function prepareKey(
-  context: OperationContext,
-  memberId: string,
-  name: string,
-  asked: z.output<typeof keyLimitFields>,
-) {
-  const { caller } = context;
-  const catalog = await catalogOf(context);
-  for (const service of asked.allowed_services ?? []) requireService(catalog, caller, service);
-  for (const tool of asked.allowed_tools ?? []) requireTool(catalog, caller, tool);
-  const expiresAt = asked.expires_at === undefined ? undefined : new Date(asked.expires_at);
-  if (expiresAt && expiresAt.getTime() <= Date.now()) throw invalidArgument("expires_at", "must be in the future");
-
-  const limits = decideKeyLimits(caller, {
-    scopes: asked.scopes,
-    allowedServices: asked.allowed_services && new Set(asked.allowed_services),
-    allowedTools: asked.allowed_tools && new Set(asked.allowed_tools),
-    requireConfirmation: asked.require_confirmation,
-    rateLimitPerMinute: asked.rate_limit_per_minute,
-    expiresAt,
-  });
-  const apiKey = newToken("tg");
-  return { apiKey, row: newKeyRow({ organizationId: caller.organization.id, memberId, name, apiKey, limits }) };
+async function requireKey(rows: ScopedTransaction, id: string) {
+  const key = await rows.apiKey.findFirst({ where: { id, member: notRemoved } });
+  if (!key) throw new ToolgateError("NOT_FOUND", `No key has the id \`${id}\`. Call list_keys for the ids.`);
+  return { key, holder: await requireMember(rows, key.memberId) };
 }
 
 export const createKey = defineOperation({
@@ -106,60 +27,89 @@ export const createKey = defineOperation({
     user_id: idField.optional().describe("An agent. Default: yourself."),
   }),
   output: mintedKey,
-  scope: "admin",
-  action: null,
+  ...managesKeys,
   annotations: adds,
-  async run(context, input) {
-    const { caller } = context;
-    const memberId = input.user_id ?? caller.member.id;
-    const { apiKey, row } = await prepareKey(context, memberId, input.name, input);
-    await context.change([], async (rows) => {
-      if (memberId !== caller.member.id) {
-        requireAction(caller, "agents:Manage");
-        const { member } = await requireMember(rows, memberId);
-        if (member.accountId) {
-          throw new ToolgateError("PERMISSION_DENIED", "Nobody can create a key for another person.", {
-            reason: "another_person",
-          });
-        }
-      }
-      await rows.apiKey.create({ data: row });
-      return { targetId: row.id, after: describeKey(row) };
-    });
-    return { ...describeKey(row), api_key: apiKey };
-  },
+  run: (context, input) =>
+    context.change([], async (guarded) => {
+      const holder = await requireMember(guarded.rows, input.user_id ?? guarded.author.member.id);
+      return mintKey(guarded, holder, input.name, input);
+    }),
+});
+
+export const rotateKey = defineOperation({
+  name: "rotate_key",
+  description: "Replace a key of yours or of an agent with a new one that has the same limits and lifetime.",
+  route: "POST /keys/{key_id}/rotate",
+  input: z.strictObject({
+    key_id: idField,
+    grace_minutes: z
+      .int()
+      .min(0)
+      .max(7 * 24 * 60)
+      .default(0)
+      .describe("How long the old key goes on working."),
+  }),
+  output: mintedKey,
+  ...managesKeys,
+  annotations: { ...overwrites, idempotentHint: false },
+  run: (context, { key_id, grace_minutes }) =>
+    context.change(["access"], async (guarded) => {
+      const { key: old, holder } = await requireKey(guarded.rows, key_id);
+      if (old.revokedAt)
+        throw new ToolgateError("CONFLICT", "That key is revoked, or was just rotated. Create a new one.");
+      const now = Date.now();
+      const renewed = old.expiresAt ? now + old.expiresAt.getTime() - old.createdAt.getTime() : Infinity;
+      const expiresAt = Math.min(renewed, latestExpiryOf(guarded.author, now));
+      const limits = limitsOfRow(old);
+      const key = await storeKey(guarded, holder, old.name, {
+        ...limits,
+        requireConfirmation: limits.requireConfirmation || guarded.author.organization.forceConfirmation,
+        expiresAt: Number.isFinite(expiresAt) ? new Date(expiresAt) : undefined,
+      });
+      const graceEnd = new Date(Math.min(now + grace_minutes * 60_000, old.expiresAt?.getTime() ?? Infinity));
+      const data = grace_minutes === 0 ? { revokedAt: new Date(now) } : { expiresAt: graceEnd };
+      const retired = await guarded.rows.apiKey.update({ where: { id: old.id }, data });
+      guarded.record(keyChange(old, retired));
+      return key;
+    }),
 });
 
 export const listKeys = defineOperation({
   name: "list_keys",
-  description: "List API keys, newest first: everyone's if you manage keys, else your own.",
+  description: "List API keys, newest first: everyone's if you may see them, else your own.",
   route: "GET /keys",
   input: z.strictObject({ user_id: idField.optional(), ...pageFields(50, 200) }),
-  output: z.object({ keys: z.array(keyDescription.extend({ user_name: z.string() })), ...pageSummary }),
-  scope: "admin",
-  action: null,
+  output: z.object({
+    keys: z.array(
+      keyDescription.extend({ user_name: z.string(), user_kind: z.string(), last_used_at: z.string().nullable() }),
+    ),
+    ...pageSummary,
+  }),
+  ...managesKeys,
   annotations: reads,
-  async run({ caller, rows }, input) {
-    const seesAll = !findRefusal(caller, { scope: null, action: "keys:ManageOthers" });
+  async run({ core, caller, rows }, input) {
     if (input.user_id && input.user_id !== caller.member.id) {
-      requireAction(caller, "keys:ManageOthers");
+      requireAction(caller, "keys:ReadOthers");
       await requireMember(rows, input.user_id);
     }
-    const where = { memberId: seesAll ? input.user_id : caller.member.id };
-    const [found, total] = await Promise.all([
-      rows.apiKey.findMany({
-        where,
-        include: { member: true },
-        orderBy: { id: "desc" },
-        skip: input.offset,
-        take: input.limit,
-      }),
-      rows.apiKey.count({ where }),
-    ]);
-    return {
-      keys: found.map((row) => ({ ...describeKey(row), user_name: row.member.name })),
-      ...summarizePage(total, input),
+    const where = {
+      memberId: decideAction(caller, "keys:ReadOthers").allowed ? input.user_id : caller.member.id,
+      member: notRemoved,
     };
+    const found = await rows.apiKey.findMany({
+      where,
+      include: { member: true },
+      orderBy: { id: "desc" },
+      skip: input.offset,
+      take: input.limit,
+    });
+    const keys = found.map((row) => ({
+      ...describeKey(row),
+      user_name: row.member.name,
+      user_kind: row.member.kind,
+      last_used_at: core.keyUsage.lastUseOf(row)?.toISOString() ?? null,
+    }));
+    return { keys, ...summarizePage(await rows.apiKey.count({ where }), input) };
   },
 });
 
@@ -169,21 +119,17 @@ export const revokeKey = defineOperation({
   route: "DELETE /keys/{key_id}",
   input: z.strictObject({ key_id: idField }),
   output: z.object({ key_id: z.string(), status: z.literal("revoked") }),
-  scope: "admin",
-  action: null,
+  ...managesKeys,
   annotations: overwrites,
   async run(context, { key_id }) {
-    const { caller } = context;
-    await context.change(["access"], async (rows) => {
-      const key = await rows.apiKey.findUnique({ where: { id: key_id } });
-      if (!key) throw new ToolgateError("NOT_FOUND", `No key has the id \`${key_id}\`. Call list_keys for the ids.`);
-      if (key.memberId !== caller.member.id) {
-        requireAction(caller, "keys:ManageOthers");
-        requireManageable(caller.member, (await requireMember(rows, key.memberId)).member);
+    await context.change(["access"], async ({ rows, record, author }) => {
+      const { key, holder } = await requireKey(rows, key_id);
+      if (key.memberId !== author.member.id) {
+        requireAction(author, "keys:ManageOthers");
+        requireManageable(author.member, holder.member);
       }
-      if (key.revokedAt) return [];
-      const revoked = await rows.apiKey.update({ where: { id: key.id }, data: { revokedAt: new Date() } });
-      return { targetId: key.id, before: describeKey(key), after: describeKey(revoked) };
+      if (!key.revokedAt)
+        record(keyChange(key, await rows.apiKey.update({ where: { id: key.id }, data: { revokedAt: new Date() } })));
     });
     return { key_id, status: "revoked" as const };
   },

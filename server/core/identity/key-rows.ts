@@ -38,6 +38,7 @@ export function newKeyRow({ apiKey, limits, ...owner }: NewKey): ApiKey {
     rateLimitPerMinute: limits.rateLimitPerMinute ?? null,
     expiresAt: limits.expiresAt ?? null,
     revokedAt: null,
+    lastUsedAt: null,
     createdAt: new Date(),
   };
 }

@@ -1,17 +1,37 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import { actions, mayDo } from "../access/actions";
+import { dayMs } from "@/server/platform/limits";
+import { actions } from "../access/action-statements";
+import { decideAction } from "../access/actions";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { roles, scopes } from "./caller";
+import { roles, scopes, type Organization } from "./caller";
 import { foundOrganization } from "./found-organization";
+import { keyChange } from "./mint-key";
 import { moveSession } from "./sessions";
 
 const organization = z.object({ organization_id: z.string(), name: z.string() });
 
+const organizationSettings = organization.extend({
+  max_key_lifetime_days: z.int().nullable(),
+  force_confirmation: z.boolean(),
+});
+
+function settingsOf(
+  row: Pick<Organization, "id" | "name" | "forceConfirmation"> & { maxKeyLifetimeDays?: number | null },
+) {
+  const { id, name, maxKeyLifetimeDays = null, forceConfirmation } = row;
+  return {
+    organization_id: id,
+    name,
+    max_key_lifetime_days: maxKeyLifetimeDays,
+    force_confirmation: forceConfirmation,
+  };
+}
+
 /** A key acts in one organization and learns of no other. */
 async function membershipsOf({ core, caller: { member, key } }: OperationContext) {
-  const where = key ? { id: member.id } : { accountId: member.accountId };
+  const where = key ? { id: member.id } : { accountId: member.accountId, status: "active" };
   return core.database.client.member.findMany({
     where,
     include: { organization: true, account: true },
@@ -30,9 +50,10 @@ export const getMe = defineOperation({
     email: z.string().nullable(),
     role: z.enum(roles),
     is_operator: z.boolean(),
+    has_password: z.boolean(),
     actions: z.array(z.enum(actions)),
     key: z.object({ key_id: z.string(), scopes: z.array(z.enum(scopes)) }).nullable(),
-    organization: organization.extend({ plan: z.string() }),
+    organization: organizationSettings.extend({ plan: z.string() }),
     organizations: z.array(organization),
   }),
   scope: null,
@@ -47,9 +68,10 @@ export const getMe = defineOperation({
       email: memberships[0]?.account?.email ?? null,
       role: member.role,
       is_operator: member.isOperator,
-      actions: actions.filter((action) => mayDo(member, action)),
+      has_password: Boolean(memberships[0]?.account?.passwordHash),
+      actions: actions.filter((action) => decideAction(context.caller, action).allowed),
       key: key ? { key_id: key.id, scopes: [...key.scopes] } : null,
-      organization: { organization_id: current.id, name: current.name, plan: current.plan },
+      organization: { ...settingsOf(current), plan: current.plan },
       organizations: memberships.map(({ organization: { id, name } }) => ({ organization_id: id, name })),
     };
   },
@@ -64,10 +86,10 @@ export const createOrganization = defineOperation({
   action: "operator",
   annotations: adds,
   async run({ core, caller: { member }, origin }, { name }) {
-    const owner = { accountId: member.accountId as string, name: member.name };
-    const { organizationId } = await core.database.client.$transaction((rows) =>
-      foundOrganization(rows, { name, owner, sourceAddress: origin.sourceAddress }),
-    );
+    const { client } = core.database;
+    const { id: accountId, email } = await client.account.findUniqueOrThrow({ where: { id: member.accountId } });
+    const founding = { name, owner: { accountId, email, name: member.name }, sourceAddress: origin.sourceAddress };
+    const organizationId = await client.$transaction((rows) => foundOrganization(rows, founding));
     return { organization_id: organizationId, name };
   },
 });
@@ -85,7 +107,45 @@ export const switchOrganization = defineOperation({
     const { sessionToken } = context.origin;
     if (!membership || !sessionToken)
       throw new ToolgateError("NOT_FOUND", "You belong to no organization with that id.");
-    await moveSession(context.core, sessionToken, membership.id);
+    await moveSession(context.core, sessionToken, organization_id, context.origin.sourceAddress);
     return { organization_id, name: membership.organization.name };
   },
+});
+
+export const updateOrganization = defineOperation({
+  name: "update_organization",
+  description: "Rename the organization, or set what holds for all of its keys. What you leave out stays.",
+  route: "PATCH /organization",
+  input: z.strictObject({
+    name: labelField.optional(),
+    max_key_lifetime_days: z
+      .int()
+      .min(1)
+      .max(3650)
+      .nullable()
+      .optional()
+      .describe("Keys that exist get at most this many days from now."),
+    force_confirmation: z.boolean().optional().describe("Every write needs a confirmation, whatever its key says."),
+  }),
+  output: organizationSettings.extend({ shortened_key_count: z.int() }),
+  scope: "admin",
+  action: "owner",
+  annotations: overwrites,
+  run: (context, { name, max_key_lifetime_days: maxKeyLifetimeDays, force_confirmation: forceConfirmation }) =>
+    context.change(["access"], async ({ rows, record, author: { organization: before } }) => {
+      const after = await rows.organization.update({
+        where: { id: before.id },
+        data: { name, maxKeyLifetimeDays, forceConfirmation },
+      });
+      record({ type: "organization", subjectId: before.id, before: settingsOf(before), after: settingsOf(after) });
+      if (!maxKeyLifetimeDays) return { ...settingsOf(after), shortened_key_count: 0 };
+
+      // Written into the keys, so that lifting the cap later revives none.
+      const expiresAt = new Date(Date.now() + maxKeyLifetimeDays * dayMs);
+      const where = { revokedAt: null, OR: [{ expiresAt: null }, { expiresAt: { gt: expiresAt } }] };
+      const shortened = await rows.apiKey.findMany({ where });
+      await rows.apiKey.updateMany({ where, data: { expiresAt } });
+      for (const key of shortened) record(keyChange(key, { ...key, expiresAt }));
+      return { ...settingsOf(after), shortened_key_count: shortened.length };
+    }),
 });

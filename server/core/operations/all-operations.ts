@@ -1,30 +1,50 @@
-import { listUserAccess, setUserServicePermission, setUserToolPermission } from "../access/permission-operations";
+import * as actionPolicies from "../access/action-policy-operations";
+import * as permissions from "../access/permission-operations";
+import * as permissionViews from "../access/permission-views";
 import { getToolLog } from "../analytics/get-tool-log";
 import { searchToolLogs } from "../analytics/search-tool-logs";
+import { listChanges } from "../audit/list-changes";
+import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
 import { addService } from "../catalog/add-service";
 import { getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
 import { deleteService, getService, updateService } from "../catalog/service-operations";
 import { executeTool } from "../execution/execute-tool";
 import { getSetupProgress, healthCheck } from "../health/health-operations";
-import { createKey, listKeys, revokeKey } from "../identity/key-operations";
-import { createAgent, getUser, listUsers } from "../identity/member-operations";
-import { createOrganization, getMe, switchOrganization } from "../identity/organization-operations";
+import { claimInstance } from "../identity/claim-instance";
+import { createKey, listKeys, revokeKey, rotateKey } from "../identity/key-operations";
+import { createOrganization, getMe, switchOrganization, updateOrganization } from "../identity/organization-operations";
+import { changePassword, requestPasswordReset, resetPassword } from "../identity/password-operations";
+import { acceptInvitation, readInvitation } from "../people/accept-invitation";
+import { createAgent } from "../people/create-agent";
+import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../people/group-operations";
+import { inviteUser, renewInvitation } from "../people/invitation-operations";
+import { getUser, listUsers, removeUser, updateUser } from "../people/member-operations";
 import { searchTools } from "../search/search-tools";
 import type { Operation } from "./operation";
+import type { PublicOperation } from "./public-operation";
 
 const definitions = [
   ...[searchTools, executeTool, getToolSchema, listServices, listServiceTools, healthCheck],
   ...[addService, getService, updateService, deleteService],
-  ...[listUsers, getUser, createAgent, listKeys, createKey, revokeKey],
-  ...[setUserToolPermission, setUserServicePermission, listUserAccess],
+  ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
+  ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
+  ...[listKeys, createKey, rotateKey, revokeKey],
+  ...Object.values(permissions),
+  ...Object.values(permissionViews),
+  ...Object.values(actionPolicies),
+  ...[listToolAccess, exportToolAccess, listChanges],
   ...[searchToolLogs, getToolLog],
-  ...[getMe, getSetupProgress, createOrganization, switchOrganization],
+  ...[getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
 ];
+
+const publicDefinitions = [...[claimInstance, readInvitation, acceptInvitation, requestPasswordReset, resetPassword]];
 
 /** Each operation with its own types, for interfaces that are typed end to end. */
 export type KnownOperation = (typeof definitions)[number];
+export type KnownPublicOperation = (typeof publicDefinitions)[number];
 
 /** The MCP tools, REST routes, tRPC procedures and reference docs all derive from this list. */
 export const operations: readonly Operation[] = definitions;
+export const publicOperations: readonly PublicOperation[] = publicDefinitions;
 
 export const operationsByName: ReadonlyMap<string, Operation> = new Map(operations.map((one) => [one.name, one]));

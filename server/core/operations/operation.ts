@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import type { ScopedClient, ScopedTransaction } from "@/server/platform/database/organization-scope";
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { ErrorBody } from "@/server/platform/errors";
-import type { Action } from "../access/actions";
+import type { Requirement } from "../access/actions";
+import type { Guarded } from "../access/escalation-guard";
 import type { Core } from "../core";
-import type { Caller, Scope } from "../identity/caller";
-import type { Change } from "../tenancy/change-record";
+import type { Caller } from "../identity/caller";
 import type { Topic } from "../tenancy/tenants";
 
 export const toolGroups = ["core", "permissions", "analytics"] as const;
@@ -26,8 +26,17 @@ export interface OperationContext {
   origin: Origin;
   /** The caller's organization's rows, for reading. */
   rows: ScopedClient;
-  /** One transaction holds the change and its record. `topics` are the caches that it makes stale. */
-  change(topics: Topic[], write: (rows: ScopedTransaction) => Promise<Change | Change[]>): Promise<void>;
+  /** One transaction holds the change and its records. `topics` are the caches that it makes stale. */
+  change<T>(topics: Topic[], write: (guarded: Guarded) => Promise<T>): Promise<T>;
+  /**
+   * For a change that can alter the rights of these members, groups or the organization. It is undone if it leaves
+   * anyone with more than its author has.
+   */
+  changeRights<T>(
+    subjectIds: string[] | ((guarded: Guarded) => Promise<string[]>),
+    write: (guarded: Guarded) => Promise<T>,
+    topics?: Topic[],
+  ): Promise<T>;
 }
 
 export interface Annotations {
@@ -51,7 +60,7 @@ export interface Operation<
   Input extends z.ZodObject = z.ZodObject,
   Output extends z.ZodType = z.ZodType,
   ReadOnly extends boolean = boolean,
-> {
+> extends Requirement {
   name: Name;
   /** Tells a model what it does, and when to pick another tool. */
   description: string;
@@ -61,8 +70,6 @@ export interface Operation<
   route?: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
   input: Input;
   output: Output;
-  scope: Scope | null;
-  action: Action | "operator" | null;
   annotations: Annotations & { readOnlyHint: ReadOnly };
   /** A success counts against the plan. */
   billable?: boolean;

@@ -6,7 +6,7 @@ import { CallTrace } from "../analytics/call-trace";
 import { gatewayService } from "../catalog/service-names";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
-import { changeRecordRow } from "../tenancy/change-record";
+import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
 import { parseInput } from "./parse-input";
 
@@ -25,6 +25,7 @@ export async function runOperation(
   input: unknown,
 ): Promise<Outcome> {
   try {
+    if (caller.key) core.keyUsage.note(caller.key.id);
     await core.rateLimiter.admit(caller);
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
@@ -66,27 +67,4 @@ async function runLogged(context: OperationContext, operation: Operation, input:
   // Its answer is the gateway's own data, and may hold other calls' payloads, so it is not copied.
   await trace.succeed();
   return body;
-}
-
-function contextFor(core: Core, caller: Caller, origin: Origin, operation: Operation): OperationContext {
-  const organizationId = caller.organization.id;
-  return {
-    core,
-    caller,
-    origin,
-    rows: core.tenants.rows(organizationId),
-    change: (topics, write) =>
-      core.tenants.change(organizationId, topics, async (rows) => {
-        const changes = [await write(rows)].flat();
-        const { member, key } = caller;
-        const author = {
-          organizationId,
-          memberId: member.id,
-          keyId: key?.id,
-          sourceAddress: origin.sourceAddress,
-          operation: operation.name,
-        };
-        await rows.changeRecord.createMany({ data: changes.map((change) => changeRecordRow(author, change)) });
-      }),
-  };
 }

@@ -41,13 +41,20 @@ export class Tenants implements ChangeListener {
   }
 
   /** One organization's changes take turns, so what `write` reads stays true until it commits. */
-  async change<T>(organizationId: string, topics: Topic[], write: (rows: ScopedTransaction) => Promise<T>): Promise<T> {
+  async change<T>(
+    organizationId: string,
+    topics: Topic[],
+    write: (rows: ScopedTransaction, revision: number) => Promise<T>,
+  ): Promise<T> {
     const message = [organizationId, ...topics].join(" ");
     try {
       return await this.rows(organizationId).$transaction(async (rows) => {
-        await rows.organization.update({ where: { id: organizationId }, data: { revision: { increment: 1 } } });
-        const result = await write(rows);
-        await this.database.announce(rows, message);
+        const { revision } = await rows.organization.update({
+          where: { id: organizationId },
+          data: { revision: { increment: 1 } },
+        });
+        const result = await write(rows, revision);
+        if (topics.length > 0) await this.database.announce(rows, message);
         return result;
       }, transactionLimits);
     } finally {

@@ -1,6 +1,7 @@
 import type { Core } from "@/server/core/core";
 import { isClaimed } from "@/server/core/identity/claim-instance";
-import { callerOfSession, signIn, signOut } from "@/server/core/identity/sessions";
+import { callerOfSession, signOut } from "@/server/core/identity/sessions";
+import { signIn } from "@/server/core/identity/sign-in";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { queryTrpc } from "../trpc/serve-trpc";
 import { sessionCookieOf } from "./session-cookie";

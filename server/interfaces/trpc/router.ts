@@ -1,23 +1,20 @@
 import { initTRPC, type TRPCError, type TRPCMutationProcedure, type TRPCQueryProcedure } from "@trpc/server";
 import type { z } from "zod";
-import type { Core } from "@/server/core/core";
-import type { Caller } from "@/server/core/identity/caller";
-import { claimByLink, type claimInput } from "@/server/core/identity/claim-instance";
-import { operations, type KnownOperation } from "@/server/core/operations/all-operations";
-import type { Operation, Origin } from "@/server/core/operations/operation";
+import {
+  operations,
+  publicOperations,
+  type KnownOperation,
+  type KnownPublicOperation,
+} from "@/server/core/operations/all-operations";
+import type { Operation } from "@/server/core/operations/operation";
+import { parseInput } from "@/server/core/operations/parse-input";
+import type { PublicContext, PublicOperation } from "@/server/core/operations/public-operation";
 import { runOperation } from "@/server/core/operations/run-operation";
 import { errorKinds, ToolgateError } from "@/server/platform/errors";
 import { jsonTextTransformer } from "@/server/platform/json";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 
-export interface TrpcContext {
-  core: Core;
-  origin: Origin;
-  /** Absent when nobody is signed in. */
-  caller?: Caller;
-}
-
-const trpc = initTRPC.context<TrpcContext>().create({
+const trpc = initTRPC.context<PublicContext>().create({
   transformer: jsonTextTransformer,
   isDev: false,
   errorFormatter({ shape, error: thrown }) {
@@ -40,13 +37,19 @@ function causeOf(error: TRPCError): ToolgateError {
 const anyInput = trpc.procedure.input((input) => input ?? {});
 
 function toProcedure(operation: Operation) {
-  const resolve = async ({ ctx: { core, caller, origin }, input }: { ctx: TrpcContext; input: unknown }) => {
+  const resolve = async ({ ctx: { core, caller, origin }, input }: { ctx: PublicContext; input: unknown }) => {
     if (!caller) throw new ToolgateError("UNAUTHENTICATED", "You are signed out. Sign in again.");
     const { body, error } = await runOperation(core, caller, origin, operation, input);
     if (error) throw ToolgateError.fromBody(error);
     return body;
   };
   return operation.annotations.readOnlyHint ? anyInput.query(resolve) : anyInput.mutation(resolve);
+}
+
+function toPublicProcedure(operation: PublicOperation) {
+  const resolve = ({ ctx, input }: { ctx: PublicContext; input: unknown }) =>
+    operation.run(ctx, parseInput(operation.input, input));
+  return operation.readOnly ? anyInput.query(resolve) : anyInput.mutation(resolve);
 }
 
 interface Signature<Input, Output> {
@@ -56,22 +59,19 @@ interface Signature<Input, Output> {
   meta: unknown;
 }
 
-type ProcedureOf<One extends KnownOperation> = One["annotations"]["readOnlyHint"] extends true
-  ? TRPCQueryProcedure<Signature<z.input<One["input"]>, z.output<One["output"]>>>
-  : TRPCMutationProcedure<Signature<z.input<One["input"]>, z.output<One["output"]>>>;
+type ProcedureOf<One extends KnownOperation | KnownPublicOperation, ReadOnly> = ReadOnly extends true
+  ? TRPCQueryProcedure<Signature<z.input<One["input"]>, Awaited<ReturnType<One["run"]>>>>
+  : TRPCMutationProcedure<Signature<z.input<One["input"]>, Awaited<ReturnType<One["run"]>>>>;
 
-const procedures = Object.fromEntries(
-  operations.map((operation) => [operation.name, toProcedure(operation)]),
-) as unknown as {
-  [One in KnownOperation as One["name"]]: ProcedureOf<One>;
+type Procedures = { [One in KnownOperation as One["name"]]: ProcedureOf<One, One["annotations"]["readOnlyHint"]> } & {
+  [One in KnownPublicOperation as One["name"]]: ProcedureOf<One, One["readOnly"]>;
 };
 
-export const appRouter = trpc.router({
-  ...procedures,
-  // Comes before there is anyone to be the caller of an operation.
-  claim_instance: trpc.procedure
-    .input((input) => input as z.input<typeof claimInput>)
-    .mutation(({ ctx, input }) => claimByLink(ctx.core, input, ctx.origin.sourceAddress)),
-});
+export const appRouter = trpc.router(
+  Object.fromEntries([
+    ...operations.map((operation) => [operation.name, toProcedure(operation)]),
+    ...publicOperations.map((operation) => [operation.name, toPublicProcedure(operation)]),
+  ]) as Procedures,
+);
 
 export type AppRouter = typeof appRouter;

@@ -5,24 +5,25 @@ import type { Core } from "@/server/core/core";
 import { callerOfSession } from "@/server/core/identity/sessions";
 import { operationsByName } from "@/server/core/operations/all-operations";
 import type { Origin } from "@/server/core/operations/operation";
+import type { PublicContext } from "@/server/core/operations/public-operation";
 import { requestLimitOf } from "@/server/core/operations/run-operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { sessionCookieOf } from "../dashboard/session-cookie";
 import { originOf } from "../http/identify";
 import { methodNotAllowed, readBody } from "../http/messages";
-import { appRouter, type TrpcContext } from "./router";
+import { appRouter } from "./router";
 
 export const trpcPrefix = "/api/trpc";
 
 const signedOutRequestBytes = 1024 * 1024;
 
-async function contextOf(core: Core, origin: Origin, cookieHeader: string | undefined): Promise<TrpcContext> {
+async function contextOf(core: Core, origin: Origin, cookieHeader: string | undefined): Promise<PublicContext> {
   const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
   const caller = sessionToken ? await callerOfSession(core, sessionToken) : undefined;
   return { core, caller, origin: { ...origin, sessionToken } };
 }
 
-function answer(request: Request, context: TrpcContext): Promise<Response> {
+function answer(request: Request, context: PublicContext): Promise<Response> {
   return fetchRequestHandler({
     endpoint: trpcPrefix,
     req: request,

@@ -20,10 +20,10 @@ function openPool(config: PoolConfig): Pool {
   );
 }
 
-export async function openPostgres(connectionString: string, migrationsFolder: string): Promise<Database> {
+export async function openPostgres(connectionString: string, migrationsFolder?: string): Promise<Database> {
   const config = { connectionString, application_name: "toolgate", connectionTimeoutMillis: 10_000, keepAlive: true };
   const pool = openPool(config);
-  await migratePostgres(pool, migrationsFolder);
+  if (migrationsFolder) await migratePostgres(pool, migrationsFolder);
   const client = new PrismaClient({ adapter: new PrismaPg(pool) }) as unknown as Client;
   const records = postgresRecordSink(openPool({ ...config, max: 1, idleTimeoutMillis: 0, query_timeout: 30_000 }));
   let stopListening: (() => Promise<void>) | undefined;

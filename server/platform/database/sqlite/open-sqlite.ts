@@ -4,8 +4,8 @@ import { migrateSqlite } from "./migrate";
 import { SqliteRecordSink } from "./record-sink";
 import { SafeSqliteAdapter } from "./safe-adapter";
 
-export function openSqlite(file: string, migrationsFolder: string): Database {
-  migrateSqlite(file, migrationsFolder);
+export function openSqlite(file: string, migrationsFolder?: string): Database {
+  if (migrationsFolder) migrateSqlite(file, migrationsFolder);
   const client = new PrismaClient({ adapter: new SafeSqliteAdapter(file) });
   const records = new SqliteRecordSink(file);
   return {

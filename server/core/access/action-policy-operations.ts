@@ -1,0 +1,241 @@
+import { z } from "zod";
+import type { ActionPolicy } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { newId } from "@/server/platform/ids";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { nearestNames } from "@/server/platform/text";
+import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
+import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { actionKinds, actions, matchesAction, type Statement } from "./action-statements";
+import { actionRules, decideAction, requireAction, requireManageable } from "./actions";
+import type { Guarded } from "./escalation-guard";
+import { nameSubjects, requireManageableSubject, requireSubject, subjectIdField, subjectName } from "./subjects";
+
+const actionPattern = lineField(100).superRefine((pattern, context) => {
+  if (actions.some((action) => matchesAction(pattern, action))) return;
+  const [nearest] = nearestNames(pattern, actions, 1);
+  context.addIssue(`matches no action${nearest ? `; the nearest is \`${nearest}\`` : ""}`);
+});
+const statementsField = z
+  .array(z.strictObject({ effect: z.enum(["allow", "deny"]), actions: z.array(actionPattern).min(1).max(100) }))
+  .min(1)
+  .max(20);
+const useField = z
+  .enum(["grant", "cap"])
+  .describe("cap makes it a member's boundary, or one of the organization's controls.");
+
+const policy = z.object({
+  policy_id: z.string(),
+  name: z.string(),
+  statements: z.custom<Statement[]>(),
+  version: z.int(),
+});
+
+function describePolicy({ id, name, statements, version }: ActionPolicy): z.output<typeof policy> {
+  return { policy_id: id, name, statements: JSON.parse(statements) as Statement[], version };
+}
+
+async function requirePolicy(rows: ScopedTransaction, id: string): Promise<ActionPolicy> {
+  const found = await rows.actionPolicy.findUnique({ where: { id } });
+  if (!found) throw new ToolgateError("NOT_FOUND", `No management policy has the id \`${id}\`.`);
+  return found;
+}
+
+async function requireFreeName(rows: ScopedTransaction, id: string, name: string): Promise<void> {
+  const others = await rows.actionPolicy.findMany({ where: { id: { not: id } } });
+  const holder = others.find((other) => other.name.toLowerCase() === name.toLowerCase());
+  if (holder) throw new ToolgateError("CONFLICT", `There is already a policy named "${holder.name}".`);
+}
+
+/** Those whom an edit of the policy would touch. Through a group or the organization, an owner may be among them. */
+const holdersOf =
+  (policyId: string) =>
+  async ({ rows, author }: Guarded) => {
+    const ids = (await rows.actionPolicyAttachment.findMany({ where: { policyId } })).map(({ subjectId }) => subjectId);
+    const owners = await rows.member.findMany({ where: { role: "owner" }, select: { id: true } });
+    if (owners.some(({ id }) => ids.includes(id))) requireManageable(author.member, { role: "owner" });
+    if (ids.includes(author.organization.id)) requireAction(author, "owner");
+    return ids;
+  };
+
+const readsPolicies = { scope: "admin", action: "policies:Read", annotations: reads } as const;
+const managesPolicies = { scope: "admin", action: "policies:Manage" } as const;
+const named = z.strictObject({ policy_id: idField });
+
+export const listActionPolicies = defineOperation({
+  name: "list_action_policies",
+  description: "List the management policies, with whom each is attached to, and the actions that they can speak of.",
+  route: "GET /policies",
+  input: z.strictObject(pageFields(50, 200)),
+  output: z.object({
+    policies: z.array(policy.extend({ attachments: z.array(subjectName.extend({ use: useField })) })),
+    actions: z.array(z.object({ action: z.enum(actions), summary: z.string(), lowest_role: z.string() })),
+    ...pageSummary,
+  }),
+  ...readsPolicies,
+  async run({ caller, rows }, input) {
+    const found = await rows.actionPolicy.findMany({
+      include: { attachments: true },
+      orderBy: { id: "asc" },
+      skip: input.offset,
+      take: input.limit,
+    });
+    const names = await nameSubjects(
+      rows,
+      caller,
+      found.flatMap(({ attachments }) => attachments.map(({ subjectId }) => subjectId)),
+    );
+    const policies = found.map((row) => ({
+      ...describePolicy(row),
+      attachments: row.attachments.flatMap(({ subjectId, use }) => {
+        const subject = names.get(subjectId);
+        return subject ? { ...subject, use: use as z.output<typeof useField> } : [];
+      }),
+    }));
+    const known = actions.map((action) => ({
+      action,
+      summary: actionKinds[action].summary,
+      lowest_role: actionKinds[action].role,
+    }));
+    return { policies, actions: known, ...summarizePage(await rows.actionPolicy.count(), input) };
+  },
+});
+
+export const listUserActions = defineOperation({
+  name: "list_user_actions",
+  description:
+    "Which management actions a member has, with the rule that decides each, and the policies attached to them.",
+  route: "GET /users/{target_user_id}/actions",
+  input: z.strictObject({ target_user_id: subjectIdField }),
+  output: z.object({
+    actions: z.array(
+      z.object({
+        action: z.enum(actions),
+        summary: z.string(),
+        allowed: z.boolean(),
+        rule: z.enum(actionRules),
+        policy: z.string().optional(),
+      }),
+    ),
+    attached: z.array(z.object({ policy_id: z.string(), name: z.string(), use: useField })),
+  }),
+  ...readsPolicies,
+  async run(context, { target_user_id }) {
+    const { subject, caller } = await requireSubject(context.rows, context.caller, target_user_id);
+    return {
+      actions: actions.map((action) => ({
+        action,
+        summary: actionKinds[action].summary,
+        ...decideAction(caller, action),
+      })),
+      attached: [
+        ...subject.grants.map(({ id, name }) => ({ policy_id: id, name, use: "grant" as const })),
+        ...subject.caps.map(({ id, name }) => ({ policy_id: id, name, use: "cap" as const })),
+      ],
+    };
+  },
+});
+
+export const createActionPolicy = defineOperation({
+  name: "create_action_policy",
+  description:
+    "Write a management policy: statements that allow or deny actions. It does nothing until it is attached.",
+  route: "POST /policies",
+  input: z.strictObject({ name: labelField, statements: statementsField }),
+  output: policy,
+  ...managesPolicies,
+  annotations: adds,
+  run: (context, { name, statements }) =>
+    context.change([], async ({ rows, record, author }) => {
+      const id = newId();
+      await requireFreeName(rows, id, name);
+      const data = {
+        id,
+        organizationId: author.organization.id,
+        name,
+        statements: JSON.stringify(statements),
+        version: 1,
+      };
+      const after = describePolicy(await rows.actionPolicy.create({ data }));
+      record({ type: "action_policy", targetId: id, after });
+      return after;
+    }),
+});
+
+export const updateActionPolicy = defineOperation({
+  name: "update_action_policy",
+  description: "Replace a management policy's name and statements, for everyone whom it is attached to.",
+  route: "PUT /policies/{policy_id}",
+  input: named.extend({
+    name: labelField,
+    statements: statementsField,
+    version: z.int().describe("The version that you edited."),
+  }),
+  output: policy,
+  ...managesPolicies,
+  annotations: overwrites,
+  run: (context, { policy_id: id, name, statements, version }) =>
+    context.changeRights(holdersOf(id), async ({ rows, record }) => {
+      const before = describePolicy(await requirePolicy(rows, id));
+      if (before.version !== version) {
+        throw new ToolgateError("CONFLICT", "Someone else changed this policy meanwhile. Nothing was saved.", {
+          current: before,
+        });
+      }
+      await requireFreeName(rows, id, name);
+      const data = { name, statements: JSON.stringify(statements), version: version + 1 };
+      const after = describePolicy(await rows.actionPolicy.update({ where: { id }, data }));
+      record({ type: "action_policy", targetId: id, before, after });
+      return after;
+    }),
+});
+
+export const deleteActionPolicy = defineOperation({
+  name: "delete_action_policy",
+  description: "Delete a management policy, and detach it from everyone.",
+  route: "DELETE /policies/{policy_id}",
+  input: named,
+  output: named,
+  ...managesPolicies,
+  annotations: overwrites,
+  run: (context, { policy_id: id }) =>
+    context.changeRights(holdersOf(id), async ({ rows, record }) => {
+      record({ type: "action_policy", targetId: id, before: describePolicy(await requirePolicy(rows, id)) });
+      await rows.actionPolicy.delete({ where: { id } });
+      return { policy_id: id };
+    }),
+});
+
+export const setPolicyAttachment = defineOperation({
+  name: "set_policy_attachment",
+  description: "Attach a management policy to a member, a group or the organization, or detach it.",
+  route: "PUT /policies/{policy_id}/attachments/{subject_id}",
+  input: named.extend({ subject_id: subjectIdField, use: useField.default("grant"), attached: z.boolean() }),
+  output: named.extend({ subject_id: z.string(), use: useField, attached: z.boolean() }),
+  ...managesPolicies,
+  annotations: overwrites,
+  run: (context, input) =>
+    context.changeRights([input.subject_id], async ({ rows, record, author }) => {
+      const { policy_id: policyId, subject_id: subjectId, use, attached } = input;
+      const { name } = await requirePolicy(rows, policyId);
+      const { type } = await requireManageableSubject(rows, author, subjectId);
+      if (type === "group" && use === "cap")
+        throw invalidArgument("use", "can't be cap for a group; a policy that denies does the same");
+      // It binds the owners too.
+      if (type === "organization") requireAction(author, "owner");
+
+      const where = { subjectId, policyId, use };
+      const { count } = await rows.actionPolicyAttachment.deleteMany({ where });
+      if (attached)
+        await rows.actionPolicyAttachment.create({ data: { ...where, organizationId: author.organization.id } });
+      if (attached !== count > 0)
+        record({
+          type: "policy_attachment",
+          subjectId,
+          targetId: policyId,
+          [attached ? "after" : "before"]: { policy: name, use },
+        });
+      return input;
+    }),
+});

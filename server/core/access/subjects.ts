@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { noRules, type Caller, type Subject } from "../identity/caller";
+import { loadCallers, loadRules } from "../identity/load-callers";
+import { idField } from "../operations/fields";
+import { requireManageable } from "./actions";
+
+export const subjectTypes = ["member", "group", "organization"] as const;
+export type SubjectType = (typeof subjectTypes)[number];
+
+export const subjectIdField = idField.describe("The id of a member, a group or the organization.");
+export const subjectName = z.object({
+  subject_id: z.string(),
+  subject_type: z.enum(subjectTypes),
+  subject_name: z.string(),
+});
+
+export interface FoundSubject {
+  type: SubjectType;
+  subject: Subject;
+  /** The member; or for a group or the organization, a plain member to whom nothing narrower applies. */
+  caller: Caller;
+}
+
+/** Whatever a rule can belong to, read fresh. */
+export async function requireSubject(rows: ScopedTransaction, asker: Caller, id: string): Promise<FoundSubject> {
+  const [member] = await loadCallers(rows, { id });
+  if (member) return { type: "member", subject: member.member, caller: member };
+
+  const group = await rows.group.findUnique({ where: { id } });
+  if (!group && id !== asker.organization.id) {
+    throw new ToolgateError("NOT_FOUND", `No member, group or organization has the id \`${id}\`.`);
+  }
+  const rules = await loadRules(rows, [asker.organization.id, id]);
+  const organization = { ...asker.organization, ...rules.get(asker.organization.id) };
+  const groups = group ? [{ ...noRules, id, name: group.name, ...rules.get(id) }] : [];
+  const plain = {
+    ...noRules,
+    id: "",
+    name: "A member",
+    kind: "person",
+    role: "member",
+    status: "active",
+    isOperator: false,
+  } as const;
+  const caller = { organization, groups, member: plain };
+  return groups[0]
+    ? { type: "group", subject: groups[0], caller }
+    : { type: "organization", subject: organization, caller };
+}
+
+export async function requireManageableSubject(
+  rows: ScopedTransaction,
+  author: Caller,
+  id: string,
+): Promise<FoundSubject> {
+  const found = await requireSubject(rows, author, id);
+  requireManageable(author.member, found.caller.member);
+  return found;
+}
+
+/** Names whichever of these ids are subjects, removed members too. */
+export async function nameSubjects(rows: ScopedTransaction, { organization }: Caller, ids: string[]) {
+  const query = { where: { id: { in: [...new Set(ids)] } }, select: { id: true, name: true } };
+  const found = {
+    member: await rows.member.findMany(query),
+    group: await rows.group.findMany(query),
+    organization: [organization],
+  };
+  const names = subjectTypes.flatMap((type) =>
+    found[type].map(({ id, name }) => ({ subject_id: id, subject_type: type, subject_name: name })),
+  );
+  return new Map(names.map((named) => [named.subject_id, named]));
+}
+
+/** For a member or group that is going away. */
+export async function deleteRulesOf(rows: ScopedTransaction, subjectId: string): Promise<void> {
+  const where = { subjectId };
+  await rows.accessRule.deleteMany({ where });
+  await rows.parameterPolicy.deleteMany({ where });
+  await rows.actionPolicyAttachment.deleteMany({ where });
+}

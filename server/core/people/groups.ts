@@ -1,0 +1,69 @@
+import type { Group } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { deleteRulesOf } from "../access/subjects";
+import type { Changing } from "../audit/change";
+
+// Every change to a group goes through here, from an admin or from the identity provider, so each is recorded alike.
+
+const recorded = ({ name, ssoGroup }: Group) => ({ name, sso_group: ssoGroup });
+
+export const groupNameKey = (name: string) => name.normalize("NFC").toLowerCase();
+
+export async function requireGroup(rows: ScopedTransaction, id: string): Promise<Group> {
+  const group = await rows.group.findUnique({ where: { id } });
+  if (!group) throw new ToolgateError("NOT_FOUND", `No group has the id \`${id}\`. Call list_groups for the ids.`);
+  return group;
+}
+
+async function requireFreeName(rows: ScopedTransaction, id: string, name: string): Promise<string> {
+  const nameKey = groupNameKey(name);
+  const holder = await rows.group.findFirst({ where: { nameKey, id: { not: id } } });
+  if (holder)
+    throw new ToolgateError("CONFLICT", `There is already a group named "${holder.name}".`, { group_id: holder.id });
+  return nameKey;
+}
+
+type GroupEdit = Partial<Pick<Group, "name" | "ssoGroup" | "scimAttributes">>;
+
+export async function addGroup(
+  { rows, record }: Changing,
+  group: GroupEdit & Pick<Group, "id" | "organizationId" | "name">,
+): Promise<void> {
+  const created = await rows.group.create({
+    data: { ...group, nameKey: await requireFreeName(rows, group.id, group.name) },
+  });
+  record({ type: "group", subjectId: group.id, after: recorded(created) });
+}
+
+export async function editGroup({ rows, record }: Changing, group: Group, edit: GroupEdit): Promise<void> {
+  const nameKey = await requireFreeName(rows, group.id, edit.name ?? group.name);
+  const after = await rows.group.update({ where: { id: group.id }, data: { ...edit, nameKey } });
+  const isSame = after.name === group.name && after.ssoGroup === group.ssoGroup;
+  if (!isSame) record({ type: "group", subjectId: group.id, before: recorded(group), after: recorded(after) });
+}
+
+export async function deleteGroup({ rows, record }: Changing, group: Group): Promise<void> {
+  await rows.group.delete({ where: { id: group.id } });
+  await deleteRulesOf(rows, group.id);
+  record({ type: "group", subjectId: group.id, before: recorded(group) });
+}
+
+/** Takes members of this organization. It adds and removes, and never replaces, so two editors lose nothing. */
+export async function changeGroupMembers(
+  { rows, record }: Changing,
+  group: Group,
+  edit: { add?: string[]; remove?: string[] },
+): Promise<void> {
+  const { id: groupId, organizationId } = group;
+  const present = new Set((await rows.groupMember.findMany({ where: { groupId } })).map(({ memberId }) => memberId));
+  const added = [...new Set(edit.add)].filter((id) => !present.has(id));
+  const removed = [...new Set(edit.remove)].filter((id) => present.has(id));
+  await rows.groupMember.createMany({ data: added.map((memberId) => ({ organizationId, groupId, memberId })) });
+  for (const memberId of removed) await rows.groupMember.deleteMany({ where: { groupId, memberId } });
+
+  const names = { type: "group_member", targetId: groupId } as const;
+  const membership = { group: group.name };
+  for (const subjectId of added) record({ ...names, subjectId, after: membership });
+  for (const subjectId of removed) record({ ...names, subjectId, before: membership });
+}

@@ -1,0 +1,118 @@
+import type { Member as MemberRow } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { deleteRulesOf } from "../access/subjects";
+import type { Changing } from "../audit/change";
+import type { Member, MemberStatus, Role } from "../identity/caller";
+import { notRemoved } from "../identity/load-callers";
+
+// Every change to a membership goes through here, from an admin or from the identity provider, so each is recorded alike.
+
+/** How the history holds a member. */
+export interface RecordedMember {
+  name: string;
+  kind: Member["kind"];
+  role: Role;
+  status: MemberStatus;
+  email: string | null;
+  /** False while a person's membership waits for them. */
+  joined: boolean;
+  sponsor_id: string | null;
+}
+
+export function recordedMember({ name, kind, role, status, email, accountId, sponsorId }: MemberRow): RecordedMember {
+  return {
+    name,
+    kind,
+    role,
+    status,
+    email,
+    joined: kind === "agent" || accountId !== null,
+    sponsor_id: sponsorId,
+  } as RecordedMember;
+}
+
+type NewMember = Pick<MemberRow, "id" | "organizationId" | "name"> &
+  Partial<Pick<MemberRow, "email" | "accountId" | "sponsorId" | "scimAttributes">> & {
+    kind: Member["kind"];
+    role: Role;
+  };
+
+export async function addMember({ rows, record }: Changing, member: NewMember): Promise<void> {
+  if (member.email) await requireFreeEmail(rows, member.email);
+  const created = await rows.member.create({ data: { ...member, status: "active" } });
+  record({ type: "member", subjectId: created.id, after: recordedMember(created) });
+}
+
+export async function requireFreeEmail(rows: ScopedTransaction, email: string): Promise<void> {
+  const holder = await rows.member.findFirst({ where: { email, ...notRemoved } });
+  if (!holder) return;
+  const state = holder.accountId ? "is already a member" : "is already invited";
+  throw new ToolgateError("CONFLICT", `${email} ${state}.`, { user_id: holder.id });
+}
+
+type MemberEdit = Partial<
+  Pick<MemberRow, "name" | "email" | "accountId" | "formerAccountId" | "sponsorId" | "scimAttributes">
+> & {
+  role?: Role;
+  status?: MemberStatus;
+};
+
+export async function editMember({ rows, record }: Changing, id: string, edit: MemberEdit): Promise<void> {
+  const before = await rows.member.findUniqueOrThrow({ where: { id } });
+  const after = await rows.member.update({ where: { id }, data: edit });
+  if (isActingOwner(before) && !isActingOwner(after)) await requireAnOwner(rows);
+  if (before.status === "active" && after.status !== "active") await shutOut(rows, before);
+  if (after.accountId) await rows.invitation.deleteMany({ where: { memberId: id } });
+
+  const [was, is] = [recordedMember(before), recordedMember(after)];
+  if (JSON.stringify(was) !== JSON.stringify(is)) record({ type: "member", subjectId: id, before: was, after: is });
+}
+
+const actingOwners = { role: "owner", status: "active", accountId: { not: null } } as const;
+const isActingOwner = ({ role, status, accountId }: MemberRow) =>
+  role === "owner" && status === "active" && accountId !== null;
+
+async function requireAnOwner(rows: ScopedTransaction): Promise<void> {
+  if ((await rows.member.count({ where: actingOwners })) > 0) return;
+  throw new ToolgateError("CONFLICT", "That is the organization's last owner. Make someone else an owner first.", {
+    reason: "last_owner",
+  });
+}
+
+/** Keys need nothing: each call checks its member's status. */
+async function shutOut(rows: ScopedTransaction, { id, accountId }: MemberRow): Promise<void> {
+  const strandedOperator = { id: accountId ?? "", isOperator: true, members: { none: { status: "active" } } };
+  if ((await rows.account.count({ where: strandedOperator })) > 0) {
+    throw new ToolgateError(
+      "CONFLICT",
+      "That is the operator's last organization, so nobody could run this instance.",
+      { reason: "operator" },
+    );
+  }
+  await rows.session.deleteMany({ where: { memberId: id } });
+  // They have seen the links that they sent.
+  await rows.invitation.deleteMany({ where: { invitedById: id } });
+}
+
+/** Ends a membership for good. Its agents go to `heirId`, or else to the longest-standing owner. Answers their number. */
+export async function removeMember(changing: Changing, id: string, heirId?: string): Promise<number> {
+  const { rows } = changing;
+  const { accountId } = await rows.member.findUniqueOrThrow({ where: { id } });
+  await editMember(changing, id, { status: "removed", accountId: null, formerAccountId: accountId });
+  await rows.invitation.deleteMany({ where: { memberId: id } });
+  await rows.groupMember.deleteMany({ where: { memberId: id } });
+  await deleteRulesOf(rows, id);
+
+  // The rows stay so that the log can name a key, but nothing is left that a key could match.
+  for (const key of await rows.apiKey.findMany({ where: { memberId: id } })) {
+    await rows.apiKey.update({
+      where: { id: key.id },
+      data: { hash: `removed ${key.id}`, revokedAt: key.revokedAt ?? new Date() },
+    });
+  }
+  const sponsorId = heirId ?? (await rows.member.findFirstOrThrow({ where: actingOwners, orderBy: { id: "asc" } })).id;
+  const agents = await rows.member.findMany({ where: { sponsorId: id, ...notRemoved } });
+  for (const agent of agents) await editMember(changing, agent.id, { sponsorId });
+  return agents.length;
+}

@@ -1,0 +1,33 @@
+import { startCore, stopCore } from "@/server/core/core";
+import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
+import { publicUrlOf, type Config } from "@/server/platform/config";
+import { logger } from "@/server/platform/logger";
+import { Mailer } from "@/server/platform/mailer";
+import { openStorage } from "@/server/platform/storage";
+import { listen } from "../http/http-server";
+import { createRouter } from "../http/router";
+
+export async function serve(config: Config, options: { isDevelopment: boolean }): Promise<void> {
+  // The port comes first, so that a start that can't have it touches no data.
+  const server = await listen(config.host, config.port);
+  const storage = await openStorage(config);
+  const core = await startCore(storage, new Mailer(config.mail), publicUrlOf({ ...config, port: server.port }));
+  await claimByEnvironment(core, config.init);
+  const firstStep = (await isClaimed(core))
+    ? ""
+    : `\nOpen this link to create the operator's account:\n\n  ${setupLink(core)}\n`;
+
+  let stopping: Promise<void> | undefined;
+  async function stop(): Promise<void> {
+    await server.drain();
+    await stopCore(core);
+    await storage.close();
+    process.exit(0);
+  }
+  // A terminal and npm may each pass on the same Ctrl+C.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void (stopping ??= stop()));
+  process.on("unhandledRejection", (error) => logger.error({ err: error }, "Unhandled rejection"));
+
+  server.serve(createRouter(core, options));
+  console.log(`Toolgate is ready at ${core.publicUrl}${firstStep}`);
+}
