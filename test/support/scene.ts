@@ -1,5 +1,5 @@
 import { afterAll, expect } from "vitest";
-import { restClient } from "./clients";
+import { restClient, signIn, trpcClient } from "./clients";
 import { startGateway, type Gateway, type GatewayOptions } from "./gateway";
 import { startMcpUpstream, type McpUpstreamOptions } from "./mcp-upstream";
 
@@ -7,6 +7,7 @@ import { startMcpUpstream, type McpUpstreamOptions } from "./mcp-upstream";
 export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = []) {
   const admin = restClient(gateway.url);
   let serviceCount = 0;
+  let personCount = 0;
 
   async function created(route: string, input: object) {
     const reply = await admin(route, input);
@@ -40,6 +41,25 @@ export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = []
       const run = (tool: string, args: object = {}, more: object = {}) =>
         rest(`POST /tools/call/${tool}`, { arguments: args, ...more });
       return { user_id, key_id, api_key, rest, run };
+    },
+
+    /** Invites a person, has them join and sign in, and gives them a key with no limits. */
+    async addPerson(invitation: object = {}) {
+      const login = { email: `person${++personCount}@example.com`, password: "another long password" };
+      const { user_id, link } = await created("POST /invitations", { email: login.email, ...invitation });
+      const token = new URL(link).searchParams.get("token");
+      await trpcClient(gateway.url).mutate("accept_invitation", {
+        token,
+        name: `Person ${personCount}`,
+        password: login.password,
+      });
+      const dashboard = trpcClient(gateway.url, await signIn(gateway.url, login));
+      const { key_id, api_key } = await dashboard.mutate("create_key", {
+        name: "Own key",
+        scopes: ["all"],
+        require_confirmation: false,
+      });
+      return { user_id, key_id, api_key, login, dashboard, rest: restClient(gateway.url, api_key) };
     },
 
     /** A call's record, with its payloads. */
