@@ -24,7 +24,7 @@ test("calls arrive live, and a refusal is told apart from a failure", async ({ d
 
   // The first paint comes from the server, with the filter applied.
   const html = await (await page.request.get(page.url())).text();
-  expect(html).toMatch(/<code[^>]*>notes_echo<\/code>/);
+  expect(html).toMatch(/<td[^>]*>Invalid arguments<\/td>/);
   expect(html).not.toContain("notes_wait");
 });
 

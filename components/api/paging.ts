@@ -7,7 +7,7 @@ export const pageParam = createParser({
   serialize: String,
 })
   .withDefault(1)
-  .withOptions({ history: "push" });
+  .withOptions({ history: "push", scroll: true });
 
 export function pageInput(page: number) {
   return { limit: pageSize, offset: (page - 1) * pageSize };

@@ -50,7 +50,7 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
             </Fact>
             <Fact label="Who may use it">{defaultAccessLabels[preview.variables.default_access ?? "admins"]}</Fact>
           </Facts>
-          <ImportWarnings warnings={preview.data.warnings} />
+          <ImportWarnings warnings={preview.data.warnings} unfolded />
           <ToolSummaries tools={preview.data.tools ?? []} total={preview.data.tool_count} />
           {save.error && <Notice tone="danger">{failureOf(save.error).message}</Notice>}
           <DialogActions>

@@ -2,13 +2,11 @@ import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 
-const maxUnfolded = 3;
-
-export function ImportWarnings({ warnings }: { warnings: string[] }) {
+export function ImportWarnings({ warnings, unfolded = false }: { warnings: string[]; unfolded?: boolean }) {
   if (warnings.length === 0) return null;
   return (
     <Notice tone="warning">
-      <details open={warnings.length <= maxUnfolded}>
+      <details open={unfolded}>
         <summary className="w-fit rounded-xs font-medium text-warning">
           {formatCount(warnings.length, "import warning")}
         </summary>

@@ -1,3 +1,4 @@
+import { Fragment } from "react";
 import type { ServiceRow } from "@/components/api/types";
 import { Badge } from "@/components/ui/badge";
 
@@ -20,7 +21,21 @@ export function EffectBadge({ effect }: { effect: string }) {
   return effect === "read" ? <Badge>Read</Badge> : <Badge tone="warning">Write</Badge>;
 }
 
-/** Wraps instead of being cut off, since a service's tools differ only at the end. */
+/** Wraps between words instead of being cut off, since a service's tools differ only at the end. */
 export function ToolName({ name }: { name: string }) {
-  return <code className="my-1 block text-xs wrap-anywhere whitespace-normal">{name}</code>;
+  return (
+    <code className="my-1 block text-xs wrap-anywhere whitespace-normal">
+      {name.split(/(?<=_)/).map((word, index) => (
+        <Fragment key={index}>
+          {word}
+          <wbr />
+        </Fragment>
+      ))}
+    </code>
+  );
+}
+
+/** A description's first line is its summary. */
+export function summaryOf(tool: { description: string }): string {
+  return tool.description.trimStart().split("\n", 1).join();
 }

@@ -19,7 +19,6 @@ export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefin
   const schema = useQuery(trpc.get_tool_schema.queryOptions({ tool_name: name, ...catalogScope(me) }));
   return (
     <>
-      {tool?.description && <p className="wrap-anywhere whitespace-pre-line">{tool.description}</p>}
       <Facts>
         <Fact label="Name">
           <CopyableId id={name} label="tool name" />
@@ -30,6 +29,12 @@ export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefin
           <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>View in the log</TextLink>
         </Fact>
       </Facts>
+      {tool?.description && (
+        <PeekSection title="Description">
+          {/* Whole and not rendered as Markdown, so that it shows exactly what an agent reads. */}
+          <p className="wrap-anywhere whitespace-pre-line">{tool.description}</p>
+        </PeekSection>
+      )}
       <PeekSection title="Input schema">
         <QueryView query={schema}>
           {({ inputSchema }) => <JsonBlock value={inputSchema} label="input schema" />}

@@ -1,6 +1,6 @@
 import type { ToolRow } from "@/components/api/types";
 import { formatNumber } from "@/components/ui/format";
-import { EffectBadge, ToolName } from "./service-labels";
+import { EffectBadge, summaryOf, ToolName } from "./service-labels";
 
 const maxShown = 200;
 
@@ -18,7 +18,7 @@ export function ToolSummaries({ tools, total }: ToolSummariesProps) {
         <li key={tool.name} className="flex items-center gap-3 px-3 pt-1 pb-2">
           <div className="min-w-0 flex-1 text-xs">
             <ToolName name={tool.name} />
-            <p className="truncate text-muted">{tool.description}</p>
+            <p className="truncate text-muted">{summaryOf(tool)}</p>
           </div>
           <EffectBadge effect={tool.effect} />
         </li>

@@ -14,13 +14,13 @@ import { Pager } from "@/components/ui/pager";
 import { PeekTable } from "@/components/ui/peek-table";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { EffectBadge, ToolName } from "./service-labels";
+import { EffectBadge, summaryOf, ToolName } from "./service-labels";
 import { serviceParams, toolListInput, toolSearchInput } from "./service-params";
 import { ToolPeek } from "./tool-peek";
 
 const columns: Column<ToolRow>[] = [
-  { header: "Tool", width: "@3xl:w-2/5", cell: (tool) => <ToolName name={tool.name} /> },
-  { header: "Description", show: "wide", muted: true, cell: (tool) => tool.description },
+  { header: "Tool", width: "@3xl:w-1/2", cell: (tool) => <ToolName name={tool.name} /> },
+  { header: "Description", show: "wide", muted: true, cell: summaryOf },
   { header: "Effect", width: "w-20", align: "right", cell: (tool) => <EffectBadge effect={tool.effect} /> },
 ];
 

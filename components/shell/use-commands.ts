@@ -5,6 +5,7 @@ import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { endSession } from "@/components/auth/end-session";
 import { useMemberChoices } from "@/components/members/use-member-choices";
+import { summaryOf } from "@/components/services/service-labels";
 import { toolHref } from "@/components/services/service-params";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -56,7 +57,7 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   const toolLinks = tools.map((tool) => ({
     href: toolHref(tool.service, tool.name),
     label: tool.name,
-    detail: tool.description,
+    detail: summaryOf(tool),
     icon: Wrench,
   }));
   return [

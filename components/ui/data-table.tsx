@@ -40,7 +40,11 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   if (rows.length === 0) return <div className="rounded-lg border">{empty}</div>;
 
   const cellClass = (column: Column<Row>) =>
-    clsx("truncate px-3", visibility[column.show ?? "always"], column.align === "right" ? "text-right" : "text-left");
+    clsx(
+      "truncate px-3",
+      visibility[column.show ?? "always"],
+      column.align === "right" ? "text-right tabular-nums" : "text-left",
+    );
 
   function openFromRow(event: MouseEvent, row: Row) {
     const isOnControl = event.target instanceof Element && event.target.closest("a, button");
@@ -57,7 +61,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
 
   return (
     <div className="@container overflow-clip rounded-lg border">
-      <table aria-label={label} className="w-full table-fixed tabular-nums">
+      <table aria-label={label} className="w-full table-fixed">
         <thead>
           <tr className="h-9 bg-subtle text-xs text-muted">
             {columns.map((column) => (
