@@ -1,9 +1,11 @@
 import { redirect } from "next/navigation";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { isSignedIn } from "@/app/_server/session";
 import { AuthCard } from "@/components/auth/auth-card";
 import { SignInForm } from "@/components/auth/sign-in-form";
 import { returnPath } from "@/components/auth/sign-in-path";
 import { UnclaimedCard } from "@/components/auth/unclaimed-card";
+import { SsoButtons } from "@/components/sso/sso-buttons";
 import { runningGateway } from "@/server/interfaces/dashboard/gateway-handle";
 
 export const metadata = { title: "Sign in" };
@@ -12,9 +14,14 @@ export default async function SignInPage({ searchParams }: PageProps<"/sign-in">
   const returnTo = returnPath((await searchParams).next);
   if (await isSignedIn()) redirect(returnTo);
   if (!(await runningGateway().isClaimed())) return <UnclaimedCard />;
+  await preload(trpc.list_sign_in_providers.queryOptions({}));
   return (
     <AuthCard title="Sign in to Toolgate" description="Govern the tools that your agents use.">
-      <SignInForm returnTo={returnTo} />
+      <WithQueries>
+        <SsoButtons next={returnTo === "/" ? undefined : returnTo}>
+          <SignInForm returnTo={returnTo} />
+        </SsoButtons>
+      </WithQueries>
     </AuthCard>
   );
 }

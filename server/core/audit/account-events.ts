@@ -1,7 +1,7 @@
 import type { Core } from "../core";
 import { applyChange, type Change } from "./change";
 
-interface AccountEvent extends Pick<Change, "type" | "after"> {
+interface AccountEvent extends Omit<Change, "subjectId"> {
   operation: string;
   sourceAddress?: string;
   /** False when it is not known who did it. */

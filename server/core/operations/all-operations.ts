@@ -20,6 +20,15 @@ import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../
 import { inviteUser, renewInvitation } from "../people/invitation-operations";
 import { getUser, listUsers, removeUser, updateUser } from "../people/member-operations";
 import { searchTools } from "../search/search-tools";
+import { listIdentities, unlinkIdentity } from "../sso/identities";
+import {
+  addSsoProvider,
+  listSignInProviders,
+  listSsoProviders,
+  removeSsoProvider,
+  updateSsoProvider,
+} from "../sso/provider-operations";
+import { getSsoSettings, updateSsoSettings } from "../sso/settings-operations";
 import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
@@ -28,6 +37,8 @@ const definitions = [
   ...[addService, getService, updateService, deleteService],
   ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
   ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
+  ...[listSsoProviders, addSsoProvider, updateSsoProvider, removeSsoProvider],
+  ...[getSsoSettings, updateSsoSettings, listIdentities, unlinkIdentity],
   ...[listKeys, createKey, rotateKey, revokeKey],
   ...Object.values(permissions),
   ...Object.values(permissionViews),
@@ -37,7 +48,10 @@ const definitions = [
   ...[getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
 ];
 
-const publicDefinitions = [...[claimInstance, readInvitation, acceptInvitation, requestPasswordReset, resetPassword]];
+const publicDefinitions = [
+  ...[claimInstance, readInvitation, acceptInvitation, requestPasswordReset, resetPassword],
+  listSignInProviders,
+];
 
 /** Each operation with its own types, for interfaces that are typed end to end. */
 export type KnownOperation = (typeof definitions)[number];

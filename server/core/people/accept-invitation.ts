@@ -17,17 +17,17 @@ import { parseInput } from "../operations/parse-input";
 import { editMember } from "./memberships";
 
 const tokenField = lineField(200);
-const live = (token: string) => ({
+export const liveInvitation = (token: string) => ({
   tokenHash: digest(token),
   expiresAt: { gt: new Date() },
   member: { status: "active" },
 });
-const deadLink = () =>
+export const deadLink = () =>
   new ToolgateError("NOT_FOUND", "This invitation was used, withdrawn or has expired. Ask for a new one.");
 
-async function findInvitation({ database: { client } }: Core, token: string) {
+export async function findInvitation({ database: { client } }: Core, token: string) {
   const invitation = await client.invitation.findFirst({
-    where: live(token),
+    where: liveInvitation(token),
     include: { member: { include: { organization: true } } },
   });
   if (!invitation) throw deadLink();
@@ -105,7 +105,7 @@ export const acceptInvitation = definePublicOperation({
     };
     await applyChange(core.tenants, author, ["access"], async (changing) => {
       const { rows } = changing;
-      const invitation = await rows.invitation.findFirst({ where: live(token) });
+      const invitation = await rows.invitation.findFirst({ where: liveInvitation(token) });
       if (!invitation) throw deadLink();
       await requireLinkWithinInviter(rows, catalog, member.id, invitation.invitedById);
       if (!account && (await rows.account.count({ where: { email } })) > 0) {

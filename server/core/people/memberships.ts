@@ -51,6 +51,13 @@ export async function requireFreeEmail(rows: ScopedTransaction, email: string): 
   throw new ToolgateError("CONFLICT", `${email} ${state}.`, { user_id: holder.id });
 }
 
+/** Matches the ended memberships under an address. A withdrawn invitation is none. */
+export const wasRemoved = (email: string) => ({
+  email,
+  status: "removed",
+  OR: [{ formerAccountId: { not: null } }, { scimAttributes: { not: null } }],
+});
+
 type MemberEdit = Partial<
   Pick<MemberRow, "name" | "email" | "accountId" | "formerAccountId" | "sponsorId" | "scimAttributes">
 > & {

@@ -5,6 +5,7 @@ import { dashboardHandler } from "../dashboard/serve-dashboard";
 import { serveMcp } from "../mcp/serve-mcp";
 import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
+import { serveSso, ssoPaths } from "../sso/serve-sso";
 import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
 import { sendFailure, sendJson } from "./messages";
 import { siteGuard } from "./site-guard";
@@ -28,6 +29,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     if (path === restPrefix || path.startsWith(`${restPrefix}/`))
       return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
+    if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
     return serveDashboard(request, response);
   }
 

@@ -25,6 +25,8 @@ export interface OutboundRequest {
   secretHeaders?: Record<string, string>;
   body?: string | Uint8Array;
   deadline: Deadline;
+  /** False answers with the redirect itself, for a request whose body or headers must go nowhere else. */
+  followRedirects?: boolean;
   /** Takes the chunks of a successful `text/event-stream` reply, and answers true once it has what it needs. */
   readEvents?: (chunk: Buffer) => boolean;
 }

@@ -52,7 +52,7 @@ export class OutboundClient {
         const headers = { ...baseHeaders, ...request.headers, ...request.secretHeaders };
         const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, { ...request, headers });
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
-        if (location === undefined)
+        if (location === undefined || request.followRedirects === false)
           return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
         request = redirected(request, reply.status, location);
       }

@@ -1,0 +1,107 @@
+import { LRUCache } from "lru-cache";
+import * as oidc from "openid-client";
+import type { Keyring } from "@/server/platform/crypto/keyring";
+import type { SsoProvider } from "@/server/platform/database/generated/sqlite/client";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { deadlineIn } from "@/server/platform/outbound/exchange";
+import { OutboundClient } from "@/server/platform/outbound/outbound-client";
+
+export const callbackPath = "/api/sso/callback";
+export const discoveryPath = "/.well-known/openid-configuration";
+export const secretBinding = (providerId: string) => `sso provider ${providerId}`;
+
+const timeoutSeconds = 15;
+
+type Address = Pick<SsoProvider, "issuer" | "allowPrivateNetwork">;
+
+/** A provider's endpoints may lie on other origins, but only its issuer's may be private. */
+function guardedFetch({ issuer, allowPrivateNetwork }: Address): oidc.CustomFetch {
+  const client = new OutboundClient({ origin: new URL(issuer).origin, allowPrivateNetwork });
+  return async (url, { method, headers, body }) => {
+    const reply = await client.send({
+      url: new URL(url),
+      method,
+      headers,
+      body: body instanceof URLSearchParams ? body.toString() : undefined,
+      deadline: deadlineIn(timeoutSeconds),
+      // The client secret and the person's tokens travel in these requests.
+      followRedirects: false,
+    });
+    return new Response(reply.body.length > 0 ? new Uint8Array(reply.body) : null, {
+      status: reply.status,
+      headers: Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]),
+    });
+  };
+}
+
+// eslint-disable-next-line @typescript-eslint/no-deprecated -- the library marks it so that it stands out
+const plainHttpFor = ({ allowPrivateNetwork }: Address) => (allowPrivateNetwork ? [oidc.allowInsecureRequests] : []);
+
+const withoutFinalSlash = (url: string) => url.replace(/\/$/, "");
+
+/** Reads and checks the provider's description of itself. */
+export async function discover(provider: Address): Promise<oidc.ServerMetadata> {
+  const url = new URL(withoutFinalSlash(provider.issuer) + discoveryPath);
+  const unusable = (why: string) => new ToolgateError("UPSTREAM_ERROR", `${url.href} ${why}`);
+  if (url.protocol === "http:" && !provider.allowPrivateNetwork) {
+    const message = "The issuer must use https. Plain http is only for a provider marked allow_private_network.";
+    throw new ToolgateError("INVALID_ARGUMENTS", message);
+  }
+  const options = { [oidc.customFetch]: guardedFetch(provider), execute: plainHttpFor(provider) };
+  const discovered = await oidc.discovery(url, "discovery", undefined, undefined, options).catch((error: unknown) => {
+    throw outboundFailureIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
+  });
+  const metadata = discovered.serverMetadata();
+  if (withoutFinalSlash(metadata.issuer) !== withoutFinalSlash(provider.issuer))
+    throw unusable(`names another issuer, ${metadata.issuer}. Use the provider's own, for one tenant.`);
+  for (const name of ["authorization_endpoint", "token_endpoint", "jwks_uri"] as const) {
+    const protocol = URL.parse(metadata[name] ?? "")?.protocol;
+    if (protocol !== "https:" && protocol !== url.protocol) throw unusable(`has no usable \`${name}\`.`);
+  }
+  return metadata;
+}
+
+// Keyed by the whole row, so an edit on any replica takes effect at once.
+const configurations = new LRUCache<string, oidc.Configuration>({ max: 100, ttl: 5 * 60_000 });
+
+export async function configurationOf(keyring: Keyring, provider: SsoProvider): Promise<oidc.Configuration> {
+  const key = JSON.stringify(provider);
+  const known = configurations.get(key);
+  if (known) return known;
+  const metadata = await discover(provider);
+  const takesSecretInBody = metadata.token_endpoint_auth_methods_supported?.includes("client_secret_post");
+  const authenticate = takesSecretInBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic;
+  const secret = keyring.open(provider.sealedClientSecret, secretBinding(provider.id));
+  const configuration = new oidc.Configuration(metadata, provider.clientId, undefined, authenticate(secret));
+  configuration[oidc.customFetch] = guardedFetch(provider);
+  for (const enable of [oidc.enableNonRepudiationChecks, ...plainHttpFor(provider)]) enable(configuration);
+  configurations.set(key, configuration);
+  return configuration;
+}
+
+/** The library wraps what our own client threw. */
+function outboundFailureIn(error: unknown): ToolgateError | undefined {
+  if (error instanceof ToolgateError) return error;
+  return error instanceof Error ? outboundFailureIn(error.cause) : undefined;
+}
+
+function describe(error: unknown): string {
+  if (error instanceof oidc.ResponseBodyError) return `it answered \`${error.error}\``;
+  if (error instanceof oidc.WWWAuthenticateChallengeError) return `it answered HTTP ${error.status}`;
+  const cause = error instanceof Error ? error.cause : undefined;
+  if (cause instanceof Response) return `${messageOf(error)} (HTTP ${cause.status})`;
+  return messageOf(cause instanceof Error ? cause : error);
+}
+
+export function signInFailure({ name }: SsoProvider, error: unknown): ToolgateError {
+  // This one is read from the address, so none of its words are repeated.
+  if (error instanceof oidc.AuthorizationResponseError) {
+    const advice =
+      error.error === "access_denied"
+        ? "If you didn't cancel it, ask its admin for access to Toolgate."
+        : "Ask the operator to check the client and its scopes.";
+    return new ToolgateError("UNAUTHENTICATED", `${name} refused the sign-in. ${advice}`);
+  }
+  const message = `The sign-in through ${name} failed: ${describe(error)}. Try again, or ask the operator to check its client ID and secret.`;
+  return outboundFailureIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message);
+}

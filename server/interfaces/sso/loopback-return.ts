@@ -1,0 +1,22 @@
+import type { Core } from "@/server/core/core";
+import { unseal } from "./flow-cookies";
+
+// A provider knows one redirect address, but the cookies are under whichever loopback name the browser used.
+// So the state carries that name, and the callback passes the provider's answer on to it.
+
+const binding = "sso state";
+const isLoopback = ({ hostname }: URL) => /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+/** Random, since sealing is. */
+export function newState(core: Core, host = ""): string {
+  const own = new URL(core.publicUrl);
+  const used = URL.parse(`${own.protocol}//${host}`);
+  const isOtherName = used && isLoopback(own) && isLoopback(used) && used.port === own.port && used.host !== own.host;
+  return core.keyring.seal(isOtherName ? used.origin : "", binding);
+}
+
+/** The origin that the sign-in began under, if this request is to another. */
+export function findOriginToReturnTo(core: Core, state: string | null, host = ""): string | undefined {
+  const origin = unseal(core, state, binding);
+  return origin && new URL(origin).host !== host.toLowerCase() ? origin : undefined;
+}
