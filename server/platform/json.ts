@@ -73,6 +73,10 @@ function restoreExactNumbers(value: Json): Json {
 }
 
 const numberToken = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+// Up to 15 digits, with nothing after them that could go on with the number.
+const safeInteger = /(?:0|-?[1-9]\d{0,14})(?![\d.eE])/y;
+const [quote, backslash, minus, zero, nine] = [0x22, 0x5c, 0x2d, 0x30, 0x39];
+const [openBrace, closeBrace, openBracket, closeBracket] = [0x7b, 0x7d, 0x5b, 0x5d];
 
 /** Checks the nesting in the same pass. Answers nothing when every number is safe as it is. */
 function markExactNumbers(text: string, maxDepth: number): string | undefined {
@@ -80,24 +84,27 @@ function markExactNumbers(text: string, maxDepth: number): string | undefined {
   let copied = 0;
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
-    const character = text[at] as string;
-    if (character === '"') {
+    const code = text.charCodeAt(at);
+    if (code === quote) {
       at = closingQuote(text, at);
-    } else if (character === "{" || character === "[") {
+    } else if (code === openBrace || code === openBracket) {
       if (++depth > maxDepth) {
         throw new ToolgateError("TOO_LARGE", `The JSON is nested more than ${limits.jsonDepth} levels deep.`);
       }
-    } else if (character === "}" || character === "]") {
+    } else if (code === closeBrace || code === closeBracket) {
       depth--;
-    } else if (character === "-" || (character >= "0" && character <= "9")) {
-      numberToken.lastIndex = at;
-      if (!numberToken.test(text)) continue;
-      const token = text.slice(at, numberToken.lastIndex);
-      if (typeof toJsonNumber(token) !== "number") {
-        marked += `${text.slice(copied, at)}"${mark}${token}"`;
-        copied = at + token.length;
+    } else if (code === minus || (code >= zero && code <= nine)) {
+      safeInteger.lastIndex = numberToken.lastIndex = at;
+      if (safeInteger.test(text)) {
+        at = safeInteger.lastIndex - 1;
+      } else if (numberToken.test(text)) {
+        const token = text.slice(at, numberToken.lastIndex);
+        if (typeof toJsonNumber(token) !== "number") {
+          marked += `${text.slice(copied, at)}"${mark}${token}"`;
+          copied = at + token.length;
+        }
+        at += token.length - 1;
       }
-      at += token.length - 1;
     }
   }
   return copied === 0 ? undefined : marked + text.slice(copied);
@@ -106,7 +113,7 @@ function markExactNumbers(text: string, maxDepth: number): string | undefined {
 function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
-    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    while (text.charCodeAt(at - 1 - backslashes) === backslash) backslashes++;
     if (backslashes % 2 === 0) return at;
   }
   return text.length;

@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
+import { joinChunks } from "../bytes";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits, megabyte } from "../limits";
 
@@ -38,12 +39,14 @@ export interface OutboundReply {
   body: Buffer;
 }
 
+const eventStreamType = /^text\/event-stream/i;
+
 // A stream normally ends right after its last event; waiting for that keeps the connection reusable.
 const streamEndGraceMs = 1000;
 
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
-export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Promise<OutboundReply> {
-  const { url, method, headers, body, deadline } = request;
+export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
+  const { url, method, body, deadline } = request;
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let receivedBytes = 0;
@@ -59,7 +62,7 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
     };
     const finish = () => {
       release();
-      resolve({ status, headers: replyHeaders, body: Buffer.concat(chunks) });
+      resolve({ status, headers: replyHeaders, body: joinChunks(chunks) });
     };
     const stop = (error: unknown) => {
       if (stopped) return;
@@ -71,7 +74,8 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
     const cancel = () => stop(cancelled(controller !== undefined));
     let timer = setTimeout(
       () => stop(timedOut(url, deadline, controller !== undefined)),
-      deadline.at - performance.now(),
+      // Node keeps a list of timers for each duration, so whole milliseconds let calls share one.
+      Math.ceil(deadline.at - performance.now()),
     );
 
     if (deadline.signal?.aborted) return cancel();
@@ -94,7 +98,7 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest): Prom
         onResponseStart(_controller, statusCode, responseHeaders) {
           status = statusCode;
           replyHeaders = responseHeaders;
-          const isStream = String(responseHeaders["content-type"]).toLowerCase().startsWith("text/event-stream");
+          const isStream = eventStreamType.test(String(responseHeaders["content-type"]));
           readEvents = status === 200 && isStream ? request.readEvents : undefined;
           const declaredBytes = method === "HEAD" ? 0 : Number(responseHeaders["content-length"]);
           if (declaredBytes > limits.upstreamReplyBytes) stop(replyTooLarge(url));

@@ -16,7 +16,10 @@ export interface OutboundScope {
 
 const maxRedirects = 5;
 const redirectStatuses = new Set([301, 302, 303, 307, 308]);
-const baseHeaders = { "user-agent": `toolgate/${version}`, "accept-encoding": "identity" };
+const baseHeaders = new Map([
+  ["user-agent", `toolgate/${version}`],
+  ["accept-encoding", "identity"],
+]);
 
 /** The only way out of the process. Each service has its own, so a slow one holds up no other. */
 export class OutboundClient {
@@ -49,8 +52,7 @@ export class OutboundClient {
         const isOwn = request.url.origin === this.scope.origin;
         // Once off its origin, a request has lost its secrets for good: the way back is someone else's choice.
         if (!isOwn) request = { ...request, secretHeaders: undefined };
-        const headers = { ...baseHeaders, ...request.headers, ...request.secretHeaders };
-        const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, { ...request, headers });
+        const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, request, headerListOf(request));
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
         if (location === undefined || request.followRedirects === false)
           return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
@@ -68,6 +70,16 @@ export class OutboundClient {
   async close(): Promise<void> {
     await Promise.all([this.ownOrigin.close(), this.otherOrigins.close()]);
   }
+}
+
+/** Names and values in turn. A secret header beats any other of its name. Spreading into an object costs far more. */
+function headerListOf({ headers, secretHeaders = {} }: OutboundRequest): string[] {
+  const merged = new Map(baseHeaders);
+  for (const name in headers) merged.set(name, headers[name] as string);
+  for (const name in secretHeaders) merged.set(name, secretHeaders[name] as string);
+  const list: string[] = [];
+  for (const [name, value] of merged) list.push(name, value);
+  return list;
 }
 
 function redirected(request: OutboundRequest, status: number, location: string): OutboundRequest {

@@ -24,12 +24,13 @@ export class HttpTransport {
     for (const [name, value] of Object.entries(target.credential.query)) this.url.searchParams.set(name, value);
   }
 
-  async post(message: JsonObject, protocolHeaders: Record<string, string>, deadline: Deadline): Promise<Posted> {
+  /** `linkHeaders` hold the credential and the session. */
+  async post(message: JsonObject, linkHeaders: Record<string, string>, deadline: Deadline): Promise<Posted> {
     let response: JsonObject | undefined;
     const receive = (text: string) => {
       const received = readPayload(text);
       if (!isJsonObject(received)) return;
-      if (received.method !== undefined) this.answerServer(received, protocolHeaders, deadline);
+      if (received.method !== undefined) this.answerServer(received, linkHeaders, deadline);
       else if (received.id === message.id || received.id === null) response = received;
     };
 
@@ -38,8 +39,8 @@ export class HttpTransport {
       url: this.url,
       method: "POST",
       headers,
-      secretHeaders: { ...this.target.credential.headers, ...protocolHeaders },
-      body: stringifyJson({ jsonrpc: "2.0", ...message }),
+      secretHeaders: linkHeaders,
+      body: stringifyJson(message),
       deadline,
       readEvents(chunk) {
         (feed ??= eventFeed(receive))(chunk);
@@ -50,20 +51,23 @@ export class HttpTransport {
     return { reply, response };
   }
 
-  async endSession(protocolHeaders: Record<string, string>, deadline: Deadline): Promise<void> {
-    const secretHeaders = { ...this.target.credential.headers, ...protocolHeaders };
-    await this.target.http.send({ url: this.url, method: "DELETE", headers: {}, secretHeaders, deadline });
+  async endSession(linkHeaders: Record<string, string>, deadline: Deadline): Promise<void> {
+    await this.target.http.send({ url: this.url, method: "DELETE", headers: {}, secretHeaders: linkHeaders, deadline });
   }
 
   /** A 2025 server may ask something in mid-call and wait for the answer. We offer only `ping`. */
-  private answerServer({ id, method }: JsonObject, protocolHeaders: Record<string, string>, deadline: Deadline): void {
+  private answerServer({ id, method }: JsonObject, linkHeaders: Record<string, string>, deadline: Deadline): void {
     if (id === undefined) return;
     const answer: JsonObject =
       method === "ping"
-        ? { id, result: {} }
-        : { id, error: { code: rpcErrorCodes.methodNotFound, message: "Toolgate does not offer this method." } };
+        ? { jsonrpc: "2.0", id, result: {} }
+        : {
+            jsonrpc: "2.0",
+            id,
+            error: { code: rpcErrorCodes.methodNotFound, message: "Toolgate does not offer this method." },
+          };
     // If the answer is lost, the call itself fails or times out.
-    this.post(answer, protocolHeaders, deadline).catch(() => undefined);
+    this.post(answer, linkHeaders, deadline).catch(() => undefined);
   }
 }
 

@@ -15,7 +15,7 @@ interface Link {
 }
 
 const handshakeSeconds = 30;
-const currentLink: Link = { isCurrent: true, headers: { "mcp-protocol-version": currentRevision } };
+const jsonrpc = "2.0";
 const currentMeta = {
   [metaKeys.protocolVersion]: currentRevision,
   [metaKeys.clientCapabilities]: {},
@@ -35,8 +35,13 @@ export class McpClient {
     this.transport = new HttpTransport(target);
   }
 
-  /** `routing` holds the headers that only the current revision wants. */
-  async request(method: string, params: JsonObject, deadline: Deadline, routing = {}): Promise<JsonObject> {
+  /** `routing` makes the headers that only the current revision wants. */
+  async request(
+    method: string,
+    params: JsonObject,
+    deadline: Deadline,
+    routing?: () => Record<string, string>,
+  ): Promise<JsonObject> {
     this.inFlight++;
     try {
       const link = this.link ?? (await this.connect(deadline));
@@ -62,11 +67,17 @@ export class McpClient {
     await this.transport.endSession(link.headers, deadlineIn(2)).catch(() => undefined);
   }
 
-  private send(link: Link, method: string, params: JsonObject, deadline: Deadline, routing = {}): Promise<Posted> {
+  private send(
+    link: Link,
+    method: string,
+    params: JsonObject,
+    deadline: Deadline,
+    routing?: () => Record<string, string>,
+  ): Promise<Posted> {
     const id = ++this.lastId;
-    if (!link.isCurrent) return this.transport.post({ id, method, params }, link.headers, deadline);
-    const headers = { ...link.headers, "mcp-method": method, ...routing };
-    return this.transport.post({ id, method, params: { ...params, _meta: currentMeta } }, headers, deadline);
+    if (!link.isCurrent) return this.transport.post({ jsonrpc, id, method, params }, link.headers, deadline);
+    const headers = { ...link.headers, "mcp-method": method, ...routing?.() };
+    return this.transport.post({ jsonrpc, id, method, params: { ...params, _meta: currentMeta } }, headers, deadline);
   }
 
   /** Calls share one handshake, and each waits for it only as long as its own deadline allows. */
@@ -89,20 +100,23 @@ export class McpClient {
   }
 
   private async negotiate(deadline: Deadline): Promise<Link> {
+    const { headers: credential } = this.target.credential;
+    const currentLink = { isCurrent: true, headers: { ...credential, "mcp-protocol-version": currentRevision } };
     const discovered = (await this.send(currentLink, "server/discover", {}, deadline)).response?.result;
     const versions = isJsonObject(discovered) ? discovered.supportedVersions : undefined;
     if (Array.isArray(versions) && versions.includes(currentRevision)) return currentLink;
 
     const offer = { protocolVersion: handshakeRevisions[0], capabilities: {}, clientInfo: implementation };
-    const posted = await this.send({ isCurrent: false, headers: {} }, "initialize", offer, deadline);
+    const posted = await this.send({ isCurrent: false, headers: credential }, "initialize", offer, deadline);
     const { protocolVersion } = this.resultOf(posted);
     if (typeof protocolVersion !== "string") throw notMcp(this.target, posted.reply);
     const sessionId = posted.reply.headers["mcp-session-id"];
     const headers = {
+      ...credential,
       "mcp-protocol-version": protocolVersion,
       ...(sessionId && { "mcp-session-id": String(sessionId) }),
     };
-    await this.transport.post({ method: "notifications/initialized" }, headers, deadline);
+    await this.transport.post({ jsonrpc, method: "notifications/initialized" }, headers, deadline);
     return { isCurrent: false, headers };
   }
 

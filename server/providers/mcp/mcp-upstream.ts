@@ -15,7 +15,7 @@ export function mcpUpstream(target: UpstreamTarget): Upstream {
   return {
     async call(tool, args, deadline) {
       const { name, headerArguments } = tool.binding as McpBinding;
-      const routing = routingHeaders(name, headerArguments, args);
+      const routing = () => routingHeaders(name, headerArguments, args);
       return toOutput(await client.request("tools/call", { name, arguments: args }, deadline, routing));
     },
     close: () => client.close(),

@@ -1,42 +1,60 @@
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
-import { logger } from "../../logger";
+import type Sqlite from "better-sqlite3";
+import { systemCodeOf } from "../../errors";
 import type { RecordEntry, RecordSink } from "../database";
-import { toRecordRow } from "./record-statements";
+import { connectSqlite } from "./connection";
+import { prepareRecordWrite, toRecordRow, type RecordRow } from "./record-statements";
+import { RecordThread } from "./record-thread";
 
-/** Writes in a worker thread, so the event loop never waits for the disk. Takes one batch at a time. */
+// Past this, the disk is too slow for the event loop to wait on.
+const quickCommitMs = 1;
+// Only the thread's connection checkpoints the log, so it gets a turn now and then.
+const maxDirectInARow = 100;
+
+/**
+ * Commits in a worker thread, but for a lone call on a quick disk: waking the thread and being woken by it would take
+ * longer than the commit, and nobody else is there to be held up.
+ */
 export class SqliteRecordSink implements RecordSink {
-  private worker: Worker | undefined;
-  private settle: ((failure: string | null) => void) | undefined;
+  private readonly thread: RecordThread;
+  private readonly connection: Sqlite.Database;
+  private readonly writeDirectly: (rows: RecordRow[]) => void;
+  private directInARow = 0;
+  private wasAlone = false;
+  /** A running average of lone commits. */
+  private commitMs = 0;
 
-  constructor(private readonly file: string) {
-    this.worker = this.start();
+  constructor(file: string) {
+    this.thread = new RecordThread(file);
+    this.connection = connectSqlite(file).exec("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = 0");
+    this.writeDirectly = prepareRecordWrite(this.connection);
   }
 
-  write(entries: RecordEntry[]): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.settle = (failure) => (failure === null ? resolve() : reject(new Error(failure)));
-      (this.worker ??= this.start()).postMessage(entries.map(toRecordRow));
-    });
+  async write(entries: RecordEntry[]): Promise<void> {
+    const rows = entries.map(toRecordRow);
+    const isQuiet = this.wasAlone && rows.length === 1;
+    this.wasAlone = rows.length === 1;
+    const startedMs = performance.now();
+    const mayWait = isQuiet && this.commitMs < quickCommitMs && this.directInARow++ < maxDirectInARow;
+    if (!mayWait || !this.tryDirectly(rows)) {
+      this.directInARow = 0;
+      await this.thread.write(rows);
+    }
+    if (isQuiet) this.commitMs += (performance.now() - startedMs - this.commitMs) / 16;
   }
 
   async close(): Promise<void> {
-    if (!this.worker) return;
-    this.worker.postMessage(null);
-    await once(this.worker, "exit");
+    this.connection.close();
+    await this.thread.close();
   }
 
-  private start(): Worker {
-    return new Worker(new URL("./record-sink.worker.js", import.meta.url), {
-      workerData: this.file,
-      // Nothing lives long in there, so a small nursery saves memory at no cost.
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
-    })
-      .on("message", (failure: string | null) => this.settle?.(failure))
-      .on("error", (error) => logger.error(error, "The record writer failed"))
-      .on("exit", () => {
-        this.worker = undefined;
-        this.settle?.("The record writer stopped.");
-      });
+  /** The event loop never waits for a lock: its holder may be a transaction that needs the loop to finish. */
+  private tryDirectly(rows: RecordRow[]): boolean {
+    try {
+      this.writeDirectly(rows);
+      return true;
+    } catch (error) {
+      if (systemCodeOf(error)?.startsWith("SQLITE_BUSY")) return false;
+      throw error;
+    }
   }
 }
