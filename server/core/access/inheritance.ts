@@ -40,10 +40,12 @@ async function copyPolicies({ rows, record, author, catalog }: Guarded, subjectI
       .filter((policy) => policy.subjectId !== organizationId && policy.type !== "default_value")
       .map(({ field, type, value }) => ({ toolId, field, type, value })),
   );
+  // Policies load in the order of their ids, and additions to one text must keep theirs.
+  const ids = copies.map(newId).sort();
   await rows.parameterPolicy.createMany({
-    data: copies.map((copy) => ({
+    data: copies.map((copy, index) => ({
       ...copy,
-      id: newId(),
+      id: ids[index] as string,
       organizationId,
       subjectId,
       value: stringifyJson(copy.value),

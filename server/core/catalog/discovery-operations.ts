@@ -11,6 +11,7 @@ import {
   toolNameField,
 } from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
+import { schemaFor } from "../policies/guarded-tool";
 import { serviceKinds } from "./catalog";
 import { catalogOf, isVisible, mayUse, requireService, requireTool, requireVisibleService } from "./lookup";
 import { describeTool, toolRow } from "./tool-row";
@@ -92,6 +93,6 @@ export const getToolSchema = defineOperation({
     const tool = requireTool(await catalogOf(context), caller, input.tool_name);
     const verdict = decideAccess(caller, tool.service, tool);
     if (!verdict.allowed && !input.include_denied) throw accessDenied(tool.name, verdict);
-    return { name: tool.name, inputSchema: tool.inputSchema };
+    return { name: tool.name, inputSchema: input.include_denied ? tool.inputSchema : schemaFor(caller, tool) };
   },
 });

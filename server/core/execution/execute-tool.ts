@@ -4,6 +4,7 @@ import type { Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { jsonObjectField, lineField, orJsonText, toolNameField } from "../operations/fields";
 import { defineOperation } from "../operations/operation";
+import { appliedShape } from "../policies/fields";
 import { executeCall } from "./pipeline";
 
 const failureStatuses = {
@@ -39,6 +40,7 @@ export const executeTool = defineOperation({
     execution_id: z.string().describe("The call's log_id."),
     result: z.custom<Json>().optional(),
     attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
+    policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
     redaction: z.object({ count: z.int(), reason: z.string() }).optional(),
     error: z.custom<ErrorBody>().optional(),
   }),
@@ -65,6 +67,16 @@ export const executeTool = defineOperation({
     }
     const { result, attachments, redactedCount: count } = execution.output;
     const redaction = count > 0 ? { count, reason: "The answer held the service's credential." } : undefined;
-    return { status: "success" as const, success: true, tool_name, execution_id, result, attachments, redaction };
+    const policies_applied = execution.policiesApplied.length > 0 ? execution.policiesApplied : undefined;
+    return {
+      status: "success" as const,
+      success: true,
+      tool_name,
+      execution_id,
+      result,
+      attachments,
+      policies_applied,
+      redaction,
+    };
   },
 });

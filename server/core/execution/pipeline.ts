@@ -8,6 +8,8 @@ import { CallTrace } from "../analytics/call-trace";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, requireTool } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
+import type { AppliedPolicy } from "../policies/enforce";
+import { applyPolicies } from "../policies/guarded-tool";
 import { needsConfirmation, requireConfirmation, takeConfirmFlag } from "./confirmation";
 import { redactError, redactSecrets } from "./redaction";
 
@@ -27,15 +29,19 @@ interface CleanOutput {
   redactedCount: number;
 }
 
-export type Execution = { executionId: string } & ({ output: CleanOutput } | { error: ToolgateError });
+export type Execution = { executionId: string } & (
+  { output: CleanOutput; policiesApplied: AppliedPolicy[] } | { error: ToolgateError }
+);
 
 /** Judges, runs and records one call. It rejects only if the record can't be stored. */
 export async function executeCall(context: OperationContext, call: ToolCall): Promise<Execution> {
   const trace = new CallTrace(context, call.toolName, call.args);
   trace.describe({ sessionId: call.sessionId ?? null });
   let output: CleanOutput;
+  let policiesApplied: AppliedPolicy[];
   try {
-    const { tool, args } = await judge(context, call, trace);
+    const { tool, args, applied } = await judge(context, call, trace);
+    policiesApplied = applied;
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
     if (tool.effect === "write") await trace.storeIntent();
     trace.start("when_run");
@@ -46,7 +52,7 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
     return { executionId: trace.id, error };
   }
   await trace.succeed(output.resultText);
-  return { executionId: trace.id, output };
+  return { executionId: trace.id, output, policiesApplied };
 }
 
 /** Every check that comes before the upstream. Each throws its own refusal. */
@@ -65,11 +71,12 @@ async function judge(context: OperationContext, call: ToolCall, trace: CallTrace
   }
   trace.describe({ connectionId: service.connection?.id ?? null });
 
-  const { args, saysYes } = takeConfirmFlag(tool, call.args);
+  const { args: sent, saysYes } = takeConfirmFlag(tool, call.args);
+  const { args, applied } = applyPolicies(caller, tool, sent);
   tool.checkArguments(args);
   if (needsConfirmation(caller, tool))
     await requireConfirmation(context, tool, args, { token: call.confirmToken, saysYes });
-  return { tool, args };
+  return { tool, args, applied };
 }
 
 async function callUpstream(

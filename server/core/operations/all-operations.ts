@@ -19,6 +19,9 @@ import { createAgent } from "../people/create-agent";
 import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../people/group-operations";
 import { inviteUser, renewInvitation } from "../people/invitation-operations";
 import { getUser, listUsers, removeUser, updateUser } from "../people/member-operations";
+import * as policyEditor from "../policies/editor-operations";
+import * as parameterPolicies from "../policies/policy-operations";
+import { replayRule } from "../policies/replay";
 import { searchTools } from "../search/search-tools";
 import { listIdentities, unlinkIdentity } from "../sso/identities";
 import {
@@ -43,6 +46,9 @@ const definitions = [
   ...Object.values(permissions),
   ...Object.values(permissionViews),
   ...Object.values(actionPolicies),
+  ...Object.values(parameterPolicies),
+  ...Object.values(policyEditor),
+  replayRule,
   ...[listToolAccess, exportToolAccess, listChanges],
   ...[searchToolLogs, getToolLog],
   ...[getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],

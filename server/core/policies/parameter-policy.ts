@@ -1,4 +1,5 @@
-import type { JsonObject } from "@/server/platform/json";
+import type { Json, JsonObject } from "@/server/platform/json";
+import type { JsonNumber } from "@/server/platform/json-schema/decimals";
 
 export const policyTypes = [
   "default_value",
@@ -24,4 +25,28 @@ export interface ParameterPolicy {
   type: PolicyType;
   /** Its configuration, checked when it was saved. */
   value: JsonObject;
+}
+
+/** What a policy says, whoever it belongs to. */
+export type PolicyRule = Pick<ParameterPolicy, "field" | "type" | "value">;
+
+const valueTypes = ["default_value", "forced_value", "forced_append"] as const;
+export type ValueType = (typeof valueTypes)[number];
+export type ConstraintType = Exclude<PolicyType, ValueType>;
+
+/** A policy either writes a value or constrains one. */
+export function writesValue(type: PolicyType): type is ValueType {
+  return (valueTypes as readonly string[]).includes(type);
+}
+
+export function listedValues({ value }: PolicyRule): Json[] {
+  return value.values as Json[];
+}
+
+export function configuredValue({ value }: PolicyRule): Json {
+  return value.value ?? null;
+}
+
+export function boundsOf({ value }: PolicyRule): { min?: JsonNumber; max?: JsonNumber } {
+  return value;
 }

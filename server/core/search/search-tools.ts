@@ -4,6 +4,7 @@ import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, mayUse, requireVisibleService } from "../catalog/lookup";
 import { describeTool, toolRow } from "../catalog/tool-row";
+import type { Caller } from "../identity/caller";
 import {
   jsonObjectField,
   pageFields,
@@ -13,6 +14,7 @@ import {
   summarizePage,
 } from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
+import { schemaFor } from "../policies/guarded-tool";
 import { rankTools } from "./search-index";
 
 const inlineSchemaBudgetBytes = 24_000;
@@ -52,7 +54,7 @@ export const searchTools = defineOperation({
     const ranked = await rankTools(catalog, input.query);
     const found = ranked.filter((tool) => (!service || tool.service === service) && mayUse(caller, tool));
     return {
-      tools: withSchemas(pageOf(found, input), input.schema_limit),
+      tools: withSchemas(caller, pageOf(found, input), input.schema_limit),
       query: input.query,
       service: input.service,
       ...summarizePage(found.length, input),
@@ -65,12 +67,12 @@ export const searchTools = defineOperation({
 });
 
 /** A schema comes whole or as a reference, never cut to fit. */
-function withSchemas(tools: CatalogTool[], schemaLimit: number): z.output<typeof searchRow>[] {
+function withSchemas(caller: Caller, tools: CatalogTool[], schemaLimit: number): z.output<typeof searchRow>[] {
   let bytesLeft = inlineSchemaBudgetBytes;
   return tools.map((tool, position) => {
-    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(tool.inputSchema)) : Infinity;
+    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(schemaFor(caller, tool))) : Infinity;
     if (bytes > bytesLeft) return { ...describeTool(tool), schemaRef: tool.name };
     bytesLeft -= bytes;
-    return { ...describeTool(tool), inputSchema: tool.inputSchema };
+    return { ...describeTool(tool), inputSchema: schemaFor(caller, tool) };
   });
 }

@@ -1,0 +1,33 @@
+import type { JsonObject } from "@/server/platform/json";
+import type { CatalogTool } from "../catalog/catalog";
+import type { Caller } from "../identity/caller";
+import { effectivePolicies } from "./effective-policies";
+import { compileEnforcer, type Enforced, type Enforcer } from "./enforce";
+import { reflectSchema } from "./reflect-schema";
+
+interface Compiled {
+  enforce?: Enforcer;
+  schema?: JsonObject;
+}
+
+// Callers and tools are replaced, never changed, so nothing here can go stale.
+const compiledByCaller = new WeakMap<Caller, WeakMap<CatalogTool, Compiled>>();
+
+function compiledFor(caller: Caller, tool: CatalogTool): Compiled {
+  let byTool = compiledByCaller.get(caller);
+  if (!byTool) compiledByCaller.set(caller, (byTool = new WeakMap()));
+  let compiled = byTool.get(tool);
+  if (!compiled) byTool.set(tool, (compiled = {}));
+  return compiled;
+}
+
+/** The arguments that this caller's call goes on with. Throws a `PolicyViolation`. */
+export function applyPolicies(caller: Caller, tool: CatalogTool, args: JsonObject): Enforced {
+  const compiled = compiledFor(caller, tool);
+  return (compiled.enforce ??= compileEnforcer(tool.inputSchema, effectivePolicies(caller, tool.id)))(args);
+}
+
+/** The tool's input schema with this caller's policies written in. */
+export function schemaFor(caller: Caller, tool: CatalogTool): JsonObject {
+  return (compiledFor(caller, tool).schema ??= reflectSchema(tool.inputSchema, effectivePolicies(caller, tool.id)));
+}

@@ -1,0 +1,101 @@
+import { canonicalJson } from "@/server/platform/canonical-json";
+import { ToolgateError } from "@/server/platform/errors";
+import { newId } from "@/server/platform/ids";
+import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import { requireManageableSubject, type FoundSubject } from "../access/subjects";
+import type { Changing } from "../audit/change";
+import type { CatalogTool } from "../catalog/catalog";
+import { requireTool } from "../catalog/lookup";
+import type { OperationContext } from "../operations/operation";
+import { reviewDrafts } from "./contradictions";
+import { requireDraft } from "./drafts";
+import { describeRule, type DraftInput } from "./fields";
+import type { ParameterPolicy, PolicyRule, PolicyType } from "./parameter-policy";
+import { findField } from "./tool-fields";
+
+/** How the history holds a policy. Its record's target is the tool. */
+const recorded = (tool: CatalogTool, rule: PolicyRule) => ({ tool_name: tool.name, ...describeRule(rule) });
+
+function policiesOn({ subject }: FoundSubject, tool: CatalogTool, field: string, type?: PolicyType): ParameterPolicy[] {
+  const policies = subject.parameterPolicies.get(tool.id) ?? [];
+  return policies.filter((policy) => policy.field === field && (!type || policy.type === type));
+}
+
+function holdsValues(policies: PolicyRule[], values: JsonObject[]): boolean {
+  const textOf = (list: JsonObject[]) =>
+    list
+      .map((value) => canonicalJson(value))
+      .sort()
+      .join();
+  return textOf(policies.map(({ value }) => value)) === textOf(values);
+}
+
+function requireExpected(current: PolicyRule[], expected: JsonObject[] | undefined, tool: CatalogTool, field: string) {
+  if (!expected || holdsValues(current, expected)) return;
+  throw new ToolgateError(
+    "CONFLICT",
+    `Someone else changed the policy on \`${field}\` of \`${tool.name}\` meanwhile. Nothing was saved. Look at it again first.`,
+    { current: current.map(describeRule) },
+  );
+}
+
+async function remove({ rows, record }: Changing, tool: CatalogTool, policies: ParameterPolicy[]): Promise<void> {
+  await rows.parameterPolicy.deleteMany({ where: { id: { in: policies.map(({ id }) => id) } } });
+  for (const policy of policies)
+    record({
+      type: "parameter_policy",
+      subjectId: policy.subjectId,
+      targetId: tool.id,
+      before: recorded(tool, policy),
+    });
+}
+
+/** All or nothing. Each replaces every policy of its type on its field, inherited ones included. */
+export function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
+  return context.changeRights([subjectId], async (guarded) => {
+    const { rows, record, author, catalog } = guarded;
+    const found = await requireManageableSubject(rows, author, subjectId);
+    const drafts = inputs.map((input) => requireDraft(catalog, author, input));
+    if (new Set(drafts.map(({ tool, field, type }) => [tool.id, type, field].join())).size < drafts.length)
+      throw new ToolgateError("INVALID_ARGUMENTS", "Two of the policies have the same tool, field and type. Keep one.");
+    const warnings = await reviewDrafts(rows, found, drafts);
+
+    for (const draft of drafts) {
+      const { tool, field, type, value } = draft;
+      const current = policiesOn(found, tool, field, type);
+      if (holdsValues(current, [value])) continue;
+      requireExpected(current, draft.expected, tool, field);
+      const [replaced, ...extra] = current;
+      await remove(guarded, tool, extra);
+      if (replaced) await rows.parameterPolicy.deleteMany({ where: { id: replaced.id } });
+      const organizationId = author.organization.id;
+      await rows.parameterPolicy.create({
+        data: { id: newId(), organizationId, subjectId, toolId: tool.id, field, type, value: stringifyJson(value) },
+      });
+      const before = replaced && recorded(tool, replaced);
+      record({ type: "parameter_policy", subjectId, targetId: tool.id, before, after: recorded(tool, draft) });
+    }
+    return { policies: drafts.map((draft) => recorded(draft.tool, draft)), warnings };
+  });
+}
+
+type Deletion = Pick<DraftInput, "tool_name" | "field_name" | "expected"> & { policy_type?: PolicyType };
+
+export function deletePolicies(context: OperationContext, subjectId: string, input: Deletion) {
+  return context.changeRights([subjectId], async (guarded) => {
+    const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
+    const tool = requireTool(guarded.catalog, guarded.author, input.tool_name);
+    const field = findField(tool.inputSchema, input.field_name)?.name ?? input.field_name;
+    const current = policiesOn(found, tool, field, input.policy_type);
+    if (current.length === 0) {
+      throw new ToolgateError(
+        "NOT_FOUND",
+        `${found.subject.name} has no ${input.policy_type ?? "policy"} of its own on \`${field}\` of \`${tool.name}\`. ` +
+          "Call get_tool_parameter_policy to see what applies, and whose it is.",
+      );
+    }
+    requireExpected(current, input.expected, tool, field);
+    await remove(guarded, tool, current);
+    return { deleted: current.map(describeRule) };
+  });
+}
