@@ -54,11 +54,13 @@ export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = []
         password: login.password,
       });
       const dashboard = trpcClient(gateway.url, await signIn(gateway.url, login));
-      const { key_id, api_key } = await dashboard.mutate("create_key", {
+      const { key_id, api_key, error } = await dashboard.mutate("create_key", {
         name: "Own key",
         scopes: ["all"],
         require_confirmation: false,
       });
+      // With no key, the client would fall back on the operator's.
+      expect(error).toBeUndefined();
       return { user_id, key_id, api_key, login, dashboard, rest: restClient(gateway.url, api_key) };
     },
 

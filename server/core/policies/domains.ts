@@ -27,7 +27,7 @@ export function domainsIn(text: string, budget: ParsingBudget): string[] | undef
     return parseAddresses(list, budget)?.map(({ domain }) => domain);
   }
   if (text.length > maxUrlListLength) return undefined;
-  const domains = text.trim().split(urlSeparator).flatMap(domainsOfUrl);
+  const domains = text.split(urlSeparator).filter(Boolean).flatMap(domainsOfUrl);
   return domains.every((domain) => domain !== undefined) ? domains : undefined;
 }
 
