@@ -9,6 +9,9 @@ test("empty and missing pages pass the audit", async ({ dashboard: page, expecte
   const views = [
     ["services-empty", "/services", "Services"],
     ["logs-empty", "/logs", "Logs"],
+    ["policies-empty", "/policies", "Parameter policies"],
+    ["policy-subjects", "/policies/edit", "New policy"],
+    ["policy-missing", "/policies/edit?subject=nobody&tool=nothing", "nothing"],
     ["missing-page", "/nowhere", "Page not found"],
     ["missing-service", "/services/nothing", "Page not found"],
     ["missing-member", "/members/nobody", "Page not found"],
@@ -40,6 +43,9 @@ test("full pages, peek panels, dialogs and menus pass the audit", async ({
   await agent.call("notes_wait", { ms: 1000 }, { timeout_seconds: 0.05 });
   const refusal = await agent.call("notes_echo", { message: "hello" });
 
+  const policy = { field_name: "text", policy_type: "max_length", policy_value: { value: 200 } };
+  await rest(`PUT /users/${agent.id}/tools/notes_create/policies`, policy);
+
   const views = [
     ["home", "/", "Home"],
     ["services", "/services", "Services"],
@@ -53,6 +59,9 @@ test("full pages, peek panels, dialogs and menus pass the audit", async ({
     ["member-services", `/members/${agent.id}`, "Release bot"],
     ["member-tools", `/members/${agent.id}?service=notes`, "Release bot"],
     ["member-keys", `/members/${agent.id}?tab=keys`, "Release bot"],
+    ["policies", "/policies", "Parameter policies"],
+    ["policy-tools", `/policies/edit?subject=${agent.id}`, "New policy"],
+    ["policy-editor", `/policies/edit?subject=${agent.id}&tool=notes_create&field=text&type=max_length`, "notes_create"],
     ["keys-peek", `/keys?peek=${agent.keyId}`, "Keys"],
     ["keys-create", "/keys?new=true", "Keys"],
     ["logs-peek", `/logs?peek=${refusal.execution_id}`, "Logs"],

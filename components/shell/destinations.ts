@@ -1,4 +1,4 @@
-import { Blocks, Bot, House, KeyRound, Plus, ScrollText, Users, type LucideIcon } from "lucide-react";
+import { Blocks, Bot, House, KeyRound, Plus, ScrollText, Users, SlidersHorizontal, type LucideIcon } from "lucide-react";
 import type { Action } from "@/components/api/types";
 
 export interface Destination {
@@ -14,6 +14,7 @@ export const pages: Destination[] = [
   { href: "/", label: "Home", icon: House },
   { href: "/services", label: "Services", icon: Blocks },
   { href: "/members", label: "Members", icon: Users, action: "members:Read" },
+  { href: "/policies", label: "Parameter policies", icon: SlidersHorizontal, action: "tool-permissions:Read" },
   { href: "/keys", label: "Keys", icon: KeyRound },
   { href: "/logs", label: "Logs", icon: ScrollText, action: "analytics:Logs" },
 ];

@@ -5,7 +5,8 @@ import type { Json } from "@/server/platform/json";
 import { targetField } from "../access/fields";
 import { requireSubject } from "../access/subjects";
 import { catalogOf, requireTool } from "../catalog/lookup";
-import { jsonObjectField, orJsonText, toolNameField } from "../operations/fields";
+import { describeTool, toolRow } from "../catalog/tool-row";
+import { jsonObjectField, lineField, orJsonText, pageFields, pageOf, pageSummary, summarizePage, toolNameField } from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
 import { reviewDrafts } from "./contradictions";
 import { requireDraft, withDrafts } from "./drafts";
@@ -17,6 +18,24 @@ import { fittingTypes, listFields, requireField } from "./tool-fields";
 import { tryCall } from "./try-call";
 
 const kinds = z.array(z.enum(jsonKinds));
+
+export const listPolicyTools = defineOperation({
+  name: "list_policy_tools",
+  description: "Find a tool to set a parameter policy on, whether or not you may use it yourself.",
+  route: "GET /parameter-policies/tools",
+  input: z.strictObject({
+    query: lineField(200).toLowerCase().default("").describe("Words in the tool's name."),
+    ...pageFields(20, 200),
+  }),
+  output: z.object({ tools: z.array(toolRow), ...pageSummary }),
+  ...readsPolicies,
+  annotations: reads,
+  async run(context, input) {
+    const words = input.query.split(" ");
+    const found = [...(await catalogOf(context)).tools.values()].filter(({ name }) => words.every((word) => name.includes(word)));
+    return { tools: pageOf(found, input).map(describeTool), ...summarizePage(found.length, input) };
+  },
+});
 
 export const listPolicyFields = defineOperation({
   name: "list_policy_fields",

@@ -11,12 +11,15 @@ import { eachItem, parsePath, type FieldPath } from "./field-path";
 import { tryCall } from "./try-call";
 import { PolicyViolation } from "./violation";
 
-export const replayOutcomes = ["blocked", "changed", "allowed", "unchanged", "not_stored", "masked"] as const;
+export const replayEffects = ["blocked", "changed", "allowed"] as const;
+export const replayOutcomes = [...replayEffects, "unchanged", "not_stored", "masked"] as const;
 
-export interface Judgement {
-  outcome: (typeof replayOutcomes)[number];
+export type Judgement = Effect | { outcome: "unchanged" | "not_stored" | "masked" };
+
+interface Effect {
+  outcome: (typeof replayEffects)[number];
   /** Holds no argument's value. */
-  reason?: string;
+  reason: string;
   /** Only for those who may read payloads. */
   values?: { reason?: string; arguments: JsonObject; final_arguments?: JsonObject };
 }
@@ -55,7 +58,7 @@ export function judgeArguments({ today, drafted }: Comparison, tool: CatalogTool
         : unchanged;
     const reason =
       after instanceof PolicyViolation ? after.withoutValues : "The tool's schema refuses the final arguments.";
-    return { outcome: "blocked", reason, values: { reason: after.message, arguments: sent } };
+    return { outcome: "blocked", reason, values: { reason: after instanceof PolicyViolation ? after.withValues : after.message, arguments: sent } };
   }
   const values = { arguments: sent, final_arguments: after.args };
   if (before instanceof ToolgateError) return { outcome: "allowed", reason: "Today's rules refuse it.", values };

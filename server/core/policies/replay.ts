@@ -14,7 +14,7 @@ import { jsonObjectField, pageFields, pageSummary, summarizePage, toolNameField 
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { requireDraft, withDrafts, withSubject } from "./drafts";
 import { draftsField, readsPolicies } from "./fields";
-import { judgeAccess, judgeArguments, replayOutcomes, type Comparison, type Judgement } from "./replay-judges";
+import { judgeAccess, judgeArguments, replayEffects, replayOutcomes, type Comparison, type Judgement } from "./replay-judges";
 import { readPastCalls, type PastCall } from "./replay-records";
 
 const replayDays = 30;
@@ -37,8 +37,8 @@ const example = z.object({
   user_id: z.string(),
   user_name: z.string(),
   tool_name: z.string(),
-  outcome: z.enum(replayOutcomes),
-  reason: z.string().optional(),
+  outcome: z.enum(replayEffects),
+  reason: z.string(),
   arguments: jsonObjectField.optional(),
   final_arguments: jsonObjectField.optional(),
 });
@@ -96,10 +96,11 @@ export const replayRule = defineOperation({
       for (const call of calls) {
         const [comparison, tool] = [comparisons.get(call.memberId), catalog.tools.get(call.toolName)];
         if (!comparison || !tool) continue;
-        const { outcome, reason, values } = judge(comparison, tool, call, requests);
+        const judgement = judge(comparison, tool, call, requests);
         replayed++;
-        counts[outcome]++;
-        if (reason && total++ >= request.offset && examples.length < request.limit) {
+        counts[judgement.outcome]++;
+        if ("reason" in judgement && total++ >= request.offset && examples.length < request.limit) {
+ const { outcome, reason, values } = judgement;
           const { id: user_id, name: user_name } = comparison.today.member;
           const head = { log_id: call.id, timestamp: call.startedAt.toISOString(), user_id, user_name };
           examples.push({ ...head, tool_name: tool.name, outcome, reason, ...(showsValues(tool) && values) });

@@ -10,6 +10,7 @@ export interface Problem {
 }
 
 export class PolicyViolation extends ToolgateError {
+  readonly withValues: string;
   /** For those who may not see the arguments. */
   readonly withoutValues: string;
 
@@ -21,6 +22,7 @@ export class PolicyViolation extends ToolgateError {
     const sentence = `${field ? `\`${field}\`` : "The call"} ${demand} (${rule})`;
     const culprit = found === undefined ? "" : `, but has \`${shorten(found, 100)}\``;
     super("POLICY_VIOLATION", `${sentence}${culprit}. Change it, or ask an admin.`, { field: field || found, rule });
+    this.withValues = `${sentence}${culprit}.`;
     this.withoutValues = `${sentence}.`;
   }
 }

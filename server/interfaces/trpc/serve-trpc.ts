@@ -29,6 +29,7 @@ function answer(request: Request, context: PublicContext): Promise<Response> {
     req: request,
     router: appRouter,
     allowBatching: false,
+    allowMethodOverride: true,
     createContext: () => context,
   });
 }

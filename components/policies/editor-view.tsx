@@ -1,0 +1,64 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { Page } from "@/components/ui/page";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { PolicyEditor } from "./policy-editor";
+import { editorParams } from "./policy-params";
+import type { ToolPolicies } from "./policy-types";
+import { SubjectPicker, ToolPicker } from "./target-pickers";
+
+const parent = { href: "/policies", label: "Parameter policies" };
+
+function describeSubject({ subject_type, subject_name }: ToolPolicies): string {
+  const words = { member: subject_name, group: `the group ${subject_name}`, organization: `everyone in ${subject_name}` };
+  return `What ${words[subject_type]} may send to this tool.`;
+}
+
+export function EditorView() {
+  const trpc = useTRPC();
+  const [{ subject, tool }, setParams] = useQueryStates(editorParams);
+  const enabled = subject !== "" && tool !== "";
+  const saved = useQuery(trpc.get_tool_parameter_policy.queryOptions({ target_user_id: subject, tool_name: tool }, { enabled }));
+  const fields = useQuery(trpc.list_policy_fields.queryOptions({ tool_name: tool }, { enabled }));
+
+  if (!enabled) {
+    return (
+      <Page title="New policy" parent={parent} description="Limit or set what goes into a tool's arguments.">
+        <div className="max-w-2xl">
+          {subject ? (
+            <ToolPicker onPick={(picked) => void setParams({ tool: picked })} />
+          ) : (
+            <SubjectPicker onPick={(picked) => void setParams({ subject: picked })} />
+          )}
+        </div>
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title={tool}
+      parent={parent}
+      description={saved.data && describeSubject(saved.data)}
+      actions={
+        <>
+          <Button onClick={() => void setParams({ subject: null })}>Someone else</Button>
+          <Button onClick={() => void setParams({ tool: null, field: null, type: null })}>Another tool</Button>
+        </>
+      }
+    >
+      <UnreadableParams params={editorParams} />
+      <QueryView query={saved} errorAction={<Button onClick={() => void setParams(null)}>Choose again</Button>}>
+        {(policies) => (
+          <QueryView query={fields}>
+            {(listed) => <PolicyEditor key={`${subject} ${tool}`} saved={policies} listed={listed} />}
+          </QueryView>
+        )}
+      </QueryView>
+    </Page>
+  );
+}

@@ -1,0 +1,87 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Plus, SlidersHorizontal } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { DataTable, type Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Page, Toolbar } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
+import { SearchInput } from "@/components/ui/search-input";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { editorHref, policyListInput, policyListParams } from "./policy-params";
+import { describePolicy } from "./policy-words";
+
+type Row = Outputs["list_parameter_policies"]["policies"][number];
+
+const columns: Column<Row>[] = [
+  { header: "Tool", cell: (row) => <code className="text-xs">{row.tool_name}</code> },
+  { header: "Field", width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
+  { header: "Rule", show: "medium", cell: (row) => <span title={describePolicy(row)}>{describePolicy(row)}</span> },
+  {
+    header: "Applies to",
+    cell: ({ subject_type, subject_name, inherited }) => (
+      <>
+        {subject_type === "organization" ? "Everyone" : subject_name} {subject_type === "group" && <Badge>Group</Badge>}
+        {inherited && <Badge>Inherited</Badge>}
+      </>
+    ),
+  },
+];
+
+export function PoliciesView() {
+  const trpc = useTRPC();
+  const mayManage = useViewer().may("tool-permissions:ManageOthers");
+  const [params, setParams] = useQueryStates(policyListParams);
+  const { q, subject, page } = params;
+  const input = policyListInput({ ...params, q: useDebounced(q) });
+  const list = useQuery(trpc.list_parameter_policies.queryOptions(input, { placeholderData: keepPreviousData }));
+  const isFiltered = q !== "" || subject !== "" || page > 1;
+  const isEmpty = !isFiltered && list.data?.total === 0;
+  const create = mayManage && (
+    <ButtonLink variant="primary" icon={Plus} href={editorHref({ subject })}>
+      New policy
+    </ButtonLink>
+  );
+
+  return (
+    <Page title="Parameter policies" description="What may go into each tool's arguments, and for whom." actions={!isEmpty && create}>
+      <UnreadableParams params={policyListParams} />
+      {!isEmpty && (
+        <Toolbar>
+          <SearchInput label="Search by tool" value={q} onChange={(text) => void setParams({ q: text, page: 1 })} />
+          {subject && <Button onClick={() => void setParams({ subject: null, page: 1 })}>Show everyone&apos;s</Button>}
+        </Toolbar>
+      )}
+      <QueryView query={list}>
+        {({ policies, total }) => (
+          <DataTable
+            label="Parameter policies"
+            rows={policies}
+            rowId={(row) => row.policy_id}
+            rowHref={(row) => editorHref({ subject: row.subject_id, tool: row.tool_name, field: row.field_name, type: row.policy_type })}
+            columns={columns}
+            empty={
+              isFiltered ? (
+                <NoMatches onClear={() => void setParams(null)} />
+              ) : (
+                <EmptyState icon={SlidersHorizontal} title="No policies yet" action={create}>
+                  Let an agent send mail only to your domain, always copy audit, or cap an amount.
+                </EmptyState>
+              )
+            }
+            footer={<Pager page={page} pageSize={pageSize} total={total} onChange={(next) => void setParams({ page: next })} />}
+          />
+        )}
+      </QueryView>
+    </Page>
+  );
+}

@@ -1,0 +1,51 @@
+import { formatCount } from "@/components/ui/format";
+import { stringifyJson, type Json } from "@/server/platform/json";
+import type { PolicyType, Rule } from "./policy-types";
+
+/** In the order in which the editor offers them. */
+export const policyWords: Record<PolicyType, { label: string; hint: string }> = {
+  domain_allowlist: { label: "Only these domains", hint: "Every address or link must be at one of them." },
+  allowlist: { label: "Only these values", hint: "Anything else is refused." },
+  denylist: { label: "Never these values", hint: "Whatever the letter case." },
+  range: { label: "Within a range", hint: "A lowest number, a highest, or both." },
+  max_length: { label: "Limit the length", hint: "At most so many characters." },
+  max_items: { label: "Limit the number of items", hint: "At most so many in the list." },
+  forced_append: { label: "Always add", hint: "Such as a copy to audit, or a footer." },
+  forced_value: { label: "Always set to", hint: "The agent no longer sees this field." },
+  default_value: { label: "Fill in when left out", hint: "The agent can still choose another." },
+  required_override: { label: "Must be given", hint: "Left out or blank, the call is refused." },
+  pattern: { label: "Must match a pattern", hint: "A regular expression." },
+};
+
+export const policyTypes = Object.keys(policyWords) as PolicyType[];
+
+export const showValue = (value: Json | undefined) => (typeof value === "string" ? value : stringifyJson(value));
+
+export function describePolicy({ policy_type, policy_value: { value, values, min, max } }: Rule): string {
+  const listed = Array.isArray(values) ? values.map(showValue).join(", ") : "";
+  switch (policy_type) {
+    case "domain_allowlist":
+      return listed ? `Only at ${listed}` : "No address or link is allowed";
+    case "allowlist":
+      return listed ? `Only ${listed}` : "No value is allowed";
+    case "denylist":
+      return `Never ${listed}`;
+    case "range":
+      if (min === undefined) return `At most ${showValue(max)}`;
+      return max === undefined ? `At least ${showValue(min)}` : `From ${showValue(min)} to ${showValue(max)}`;
+    case "max_length":
+      return `At most ${formatCount(Number(value), "character")}`;
+    case "max_items":
+      return `At most ${formatCount(Number(value), "item")}`;
+    case "forced_append":
+      return `Always adds ${showValue(value)}`;
+    case "forced_value":
+      return `Always ${showValue(value)}`;
+    case "default_value":
+      return `${showValue(value)}, when left out`;
+    case "required_override":
+      return "Must be given";
+    case "pattern":
+      return `Must match ${showValue(value)}`;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Outputs } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+import { JsonBlock } from "@/components/ui/code-block";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/time";
+
+type Example = Outputs["replay_rule"]["examples"][number];
+
+const looks = {
+  blocked: { tone: "danger", label: "Blocked" },
+  changed: { tone: "warning", label: "Changed" },
+  allowed: { tone: "success", label: "Let through" },
+} as const;
+
+export function ReplayExample({ example }: { example: Example }) {
+  const { tone, label } = looks[example.outcome];
+  return (
+    <li className="flex flex-col gap-1.5 border-t p-3">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1 wrap-anywhere">
+        <Badge tone={tone}>{label}</Badge>
+        <span>{example.user_name}</span>
+        <code className="text-xs">{example.tool_name}</code>
+        <span className="ml-auto text-xs text-muted">
+          <RelativeTime at={example.timestamp} />
+        </span>
+      </div>
+      <p className="wrap-anywhere text-muted">
+        <Prose text={example.reason} />
+      </p>
+      {example.arguments && (
+        <details>
+          <summary className="w-fit cursor-pointer rounded-xs py-1 text-xs text-muted">Arguments</summary>
+          <div className="mt-1 flex flex-col gap-1.5 text-xs">
+            As sent
+            <JsonBlock label="Arguments as sent" value={example.arguments} />
+            {example.final_arguments && (
+              <>
+                Under the draft
+                <JsonBlock label="Arguments under the draft" value={example.final_arguments} />
+              </>
+            )}
+          </div>
+        </details>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,80 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Pencil, Trash2 } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { failureOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { IconButton } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { TextLink } from "@/components/ui/text-link";
+import { editorHref } from "./policy-params";
+import type { Rule, ToolPolicies } from "./policy-types";
+import { describePolicy } from "./policy-words";
+
+export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: (rule: Rule) => void }) {
+  const mayManage = useViewer().may("tool-permissions:ManageOthers");
+  const [removing, setRemoving] = useState<Rule[]>();
+  const { policies, from_above, tool_name } = saved;
+  if (policies.length + from_above.length === 0)
+    return <p className="rounded-lg border p-3 text-muted">None yet: any arguments that the tool takes go through.</p>;
+
+  const ofSameKind = (rule: Rule) =>
+    policies.filter((one) => one.field_name === rule.field_name && one.policy_type === rule.policy_type);
+  return (
+    <>
+      <ul aria-label="Saved policies" className="divide-y rounded-lg border">
+        {policies.map((rule, index) => (
+          <PolicyRow key={index} rule={rule}>
+            <IconButton icon={Pencil} label={`Edit ${nameOf(rule)}`} onClick={() => onEdit(rule)} />
+            {mayManage && <IconButton icon={Trash2} label={`Remove ${nameOf(rule)}`} onClick={() => setRemoving(ofSameKind(rule))} />}
+          </PolicyRow>
+        ))}
+        {from_above.map((rule, index) => (
+          <PolicyRow key={index} rule={rule}>
+            <TextLink href={editorHref({ subject: rule.subject_id, tool: tool_name })} className="max-w-32 truncate px-1.5 text-xs text-muted">
+              From {rule.subject_type === "organization" ? "the organization" : rule.subject_name}
+            </TextLink>
+          </PolicyRow>
+        ))}
+      </ul>
+      {removing && <RemoveDialog saved={saved} rules={removing} onClose={() => setRemoving(undefined)} />}
+    </>
+  );
+}
+
+const nameOf = (rule: Rule) => `${rule.field_name}: ${describePolicy(rule)}`;
+
+function PolicyRow({ rule, children }: { rule: ToolPolicies["policies"][number]; children: ReactNode }) {
+  return (
+    <li className="flex min-h-10 items-center gap-1 py-1.5 pr-1.5 pl-3">
+      <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
+        <code className="min-w-16 text-xs font-medium">{rule.field_name}</code>
+        <span className="line-clamp-3">{describePolicy(rule)}</span>
+        {!rule.in_effect && <Badge tone="warning">Overridden</Badge>}
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function RemoveDialog({ saved, rules, onClose }: { saved: ToolPolicies; rules: Rule[]; onClose: () => void }) {
+  const trpc = useTRPC();
+  const remove = useMutation(trpc.delete_tool_parameter_policy.mutationOptions({ onSuccess: onClose }));
+  const { field_name, policy_type } = rules[0] as Rule;
+  const { subject_id: target_user_id, subject_name, tool_name } = saved;
+  const expected = rules.map(({ policy_value }) => policy_value);
+  return (
+    <ConfirmDialog
+      title={`Remove this policy on ${field_name}?`}
+      consequence={`“${rules.map(describePolicy).join("” and “")}” stops applying to ${subject_name} from the next call.`}
+      confirmLabel="Remove"
+      pending={remove.isPending}
+      error={remove.error ? failureOf(remove.error).message : undefined}
+      onConfirm={() => remove.mutate({ target_user_id, tool_name, field_name, policy_type, expected })}
+      onClose={onClose}
+    />
+  );
+}

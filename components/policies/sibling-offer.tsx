@@ -1,0 +1,45 @@
+import type { Outputs } from "@/components/api/types";
+import { Choice, ChoiceList } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { formatNumber } from "@/components/ui/format";
+import { describePolicy } from "./policy-words";
+
+type Offer = Outputs["suggest_policy_siblings"];
+export type Sibling = Offer["siblings"][number];
+
+interface SiblingOfferProps {
+  offer: Offer;
+  isTaken: (sibling: Sibling) => boolean;
+  onChange: (sibling: Sibling, isTaken: boolean) => void;
+}
+
+export function SiblingOffer({ offer: { siblings, total, has_more }, isTaken, onChange }: SiblingOfferProps) {
+  if (siblings.length === 0) return null;
+  const replaced = ({ field_name, current }: Sibling) =>
+    current.map((policy_value) => describePolicy({ field_name, policy_type: "domain_allowlist", policy_value })).join("; ");
+  return (
+    <FieldGroup legend="Use the same domains for">
+      <p className="text-xs text-muted">
+        Left open, these fields could reach other domains.
+        {has_more && ` These are the first ${siblings.length} of ${formatNumber(total)}.`}
+      </p>
+      <ChoiceList>
+        {siblings.map((sibling) => (
+          <Choice
+            key={`${sibling.tool_name} ${sibling.field_name}`}
+            type="checkbox"
+            label={
+              <>
+                <code className="text-xs">{sibling.field_name}</code> <span className="text-muted">of</span>{" "}
+                <code className="text-xs">{sibling.tool_name}</code>
+              </>
+            }
+            hint={sibling.current.length > 0 ? `Replaces: ${replaced(sibling)}` : undefined}
+            checked={isTaken(sibling)}
+            onChange={(event) => onChange(sibling, event.target.checked)}
+          />
+        ))}
+      </ChoiceList>
+    </FieldGroup>
+  );
+}
