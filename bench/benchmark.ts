@@ -24,7 +24,9 @@ async function startTargets({ targets: wanted, profile }: Options): Promise<Targ
   const targets = [upstream];
   if (wanted.includes("bare-proxy")) targets.push(await startBareProxy(url));
   if (wanted.includes("mcp-proxy")) targets.push(await startMcpProxy(url));
-  if (wanted.includes("toolgate")) targets.push(await startToolgate(url, profile));
+  for (const name of ["toolgate", "toolgate-large"] as const) {
+    if (wanted.includes(name)) targets.push(await startToolgate(name, url, profile));
+  }
   return targets;
 }
 

@@ -5,7 +5,8 @@ import { targetNames } from "./targets/target";
 
 export const usage = `Usage: npm run bench -- [flags]
 
-  --targets a,b      Any of ${targetNames.join(", ")} (all). The upstream is always measured
+  --targets a,b      Any of ${targetNames.join(", ")}
+                     (all but the last). The upstream is always measured
   --warmup N         Seconds of load on each target before the first round (8)
   --rounds N         Rounds, in each of which the targets take turns (3)
   --seconds N        Length of one measurement (8). A round has two a target: rate and latency
@@ -17,7 +18,7 @@ const flags = z.object({
     .string()
     .transform((list) => list.split(","))
     .pipe(z.array(z.enum(targetNames)))
-    .default([...targetNames]),
+    .default(targetNames.slice(0, -1)),
   warmup: z.coerce.number().min(0).max(600).default(8),
   rounds: z.coerce.number().int().min(1).max(100).default(3),
   seconds: z.coerce.number().min(0.1).max(600).default(8),

@@ -13,7 +13,7 @@ export interface Measurements {
   peakMemoryMb: number;
 }
 
-const goals = { rateRatio: 2, addedLatencyRatio: 0.5, memoryMb: 350 };
+const goals = { rateRatio: 2, addedLatencyRatio: 0.5, memoryMb: 350, largeRateRatio: 0.9 };
 
 const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
 
@@ -62,7 +62,7 @@ function formatTable(summaries: Summary[]): string[] {
   );
 }
 
-function formatGoals(toolgate?: Summary, peer?: Summary): string[] {
+function formatGoals(toolgate?: Summary, peer?: Summary, large?: Summary): string[] {
   const lines: string[] = [];
   const judge = (figure: string, goal: string, isMet: boolean) =>
     lines.push(`${figure} (goal: ${goal}): ${isMet ? "met" : "MISSED"}`);
@@ -85,6 +85,11 @@ function formatGoals(toolgate?: Summary, peer?: Summary): string[] {
       peakMb < goals.memoryMb,
     );
   }
+  if (toolgate && large) {
+    const rate = large.callsPerSecond / toolgate.callsPerSecond;
+    const figure = `In the large organization the rate is ${formatNumber(rate, 2)}× that with no rules`;
+    judge(figure, `at least ${goals.largeRateRatio}×`, rate >= goals.largeRateRatio);
+  }
   return lines;
 }
 
@@ -98,6 +103,6 @@ export function formatReport(measurements: Measurements[], { rounds, seconds, co
     "",
     ...formatTable(summaries),
     "",
-    ...formatGoals(summaryOf("toolgate"), summaryOf("mcp-proxy")),
+    ...formatGoals(summaryOf("toolgate"), summaryOf("mcp-proxy"), summaryOf("toolgate-large")),
   ].join("\n");
 }

@@ -1,6 +1,6 @@
 import type { Endpoint } from "../mcp-connection";
 
-export const targetNames = ["upstream", "bare-proxy", "mcp-proxy", "toolgate"] as const;
+export const targetNames = ["upstream", "bare-proxy", "mcp-proxy", "toolgate", "toolgate-large"] as const;
 
 export type TargetName = (typeof targetNames)[number];
 

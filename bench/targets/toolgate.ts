@@ -5,7 +5,13 @@ import { cacheFolder } from "@/scripts/lib/project";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { allSteps, prepare } from "@/scripts/prepare/prepare";
 import { startProcess } from "../processes";
+import { growOrganization, type Send } from "./large-organization";
 import type { EchoTool, Target } from "./target";
+
+interface Minted {
+  user_id: string;
+  api_key: string;
+}
 
 const serviceName = "up";
 const toolName = `${serviceName}_echo`;
@@ -48,7 +54,11 @@ async function fetchText(url: URL, init?: RequestInit): Promise<string> {
   throw new ScriptError(`Toolgate answered ${url.pathname} with HTTP ${response.status}: ${body.slice(0, 500)}`);
 }
 
-export async function startToolgate(upstreamUrl: URL, profileFolder?: string): Promise<Target> {
+export async function startToolgate(
+  name: "toolgate" | "toolgate-large",
+  upstreamUrl: URL,
+  profileFolder?: string,
+): Promise<Target> {
   await prepare(allSteps);
   const operatorKey = randomUUID();
   const profiling = profileFolder ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profileFolder)}`] : [];
@@ -60,32 +70,46 @@ export async function startToolgate(upstreamUrl: URL, profileFolder?: string): P
   );
   const origin = `http://127.0.0.1:${port}`;
 
-  async function post(route: string, body: object): Promise<unknown> {
-    const headers = { authorization: `Bearer ${operatorKey}`, "content-type": "application/json" };
-    const url = new URL(`/api/v1${route}`, origin);
-    return JSON.parse(await fetchText(url, { method: "POST", headers, body: JSON.stringify(body) }));
-  }
+  const sendAs =
+    (apiKey: string): Send =>
+    async <Answer>(route: string, body?: object) => {
+      const [method, path] = route.split(" ");
+      const headers = { authorization: `Bearer ${apiKey}`, "content-type": "application/json" };
+      return JSON.parse(
+        await fetchText(new URL(`/api/v1${path}`, origin), { method, headers, body: JSON.stringify(body) }),
+      ) as Answer;
+    };
+  const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
+  const { api_key: adminKey } = await sendAs(operatorKey)<Minted>("POST /keys", {
+    name: "setup",
+    scopes: ["all"],
+    ...unthrottled,
+  });
+  const send = sendAs(adminKey);
 
-  await post("/services", {
+  await send("POST /services", {
     name: serviceName,
     kind: "mcp",
     url: upstreamUrl.href,
     auth: { type: "bearer", token: randomUUID() },
     allow_private_network: true,
   });
-  const agent = { name: "benchmark", rate_limit_per_minute: 2_000_000_000, services: [serviceName] };
-  const { api_key: agentKey } = (await post("/agents", agent)) as { api_key: string };
+  const agent = await send<Minted>("POST /agents", { name: "benchmark", services: [serviceName], ...unthrottled });
+  if (name === "toolgate-large") {
+    console.error("Filling the large organization, which takes a few minutes…");
+    await growOrganization(send, upstreamUrl, { userId: agent.user_id, toolName });
+  }
   // So that the memory figure includes the dashboard.
   await fetchText(new URL("/sign-in", origin));
 
   return {
-    name: "toolgate",
+    name,
     pid,
-    endpoint: { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agentKey}` } },
+    endpoint: { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agent.api_key}` } },
     echo: governedEcho,
     async countRecords() {
       const query = { scope: "organization", tool_names: [toolName], limit: 1 };
-      return ((await post("/analytics/logs/search", query)) as { total_count: number }).total_count;
+      return (await send<{ total_count: number }>("POST /analytics/logs/search", query)).total_count;
     },
   };
 }

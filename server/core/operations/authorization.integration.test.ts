@@ -1,0 +1,189 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
+import { operator } from "@/test/support/gateway";
+import { startMcpUpstream } from "@/test/support/mcp-upstream";
+import { startScene } from "@/test/support/scene";
+import { scopes } from "../identity/caller";
+import { operations } from "./all-operations";
+import { jsonSchemaOf } from "./json-schemas";
+
+// Driven by the list of operations: a new one is tested here without being named, and a new kind of id fails until
+// `furnish` knows it.
+
+const { gateway, url, created, addPerson } = await startScene();
+const upstream = await startMcpUpstream();
+afterAll(() => upstream.stop());
+const [ours, theirs] = [trpcClient(url, await signIn(url)), trpcClient(url, await signIn(url))];
+await theirs.mutate("switch_organization", {
+  organization_id: (await theirs.mutate("create_organization", { name: "Theirs" })).organization_id,
+});
+
+let count = 0;
+
+/** One of everything in an organization, by the names of the fields that take it. */
+async function furnish(owner) {
+  const make = async (operation, input) => {
+    const made = await owner.mutate(operation, input);
+    expect(made.error).toBeUndefined();
+    return made;
+  };
+  const service = `service${++count}`;
+  const tool = `${service}_echo`;
+  const auth = { type: "bearer", token: "some-token" };
+  await make("add_service", { name: service, kind: "mcp", url: upstream.url, auth, allow_private_network: true });
+  const { user_id, key_id } = await make("create_agent", { name: "Agent" });
+  const { group_id } = await make("create_group", { name: service });
+  const { policy_id } = await make("create_action_policy", { name: service, statements: plain.statements });
+  const { execution_id } = await make("execute_tool", { tool_name: tool, arguments: plain.arguments });
+  const policy = { tool_name: tool, field_name: "message", policy_type: "max_length", policy_value: { value: 10 } };
+  await make("set_tool_parameter_policy", { target_user_id: user_id, ...policy });
+  const { user_id: person } = await owner.query("get_me");
+  const { connection_id } = await owner.query("get_service", { service });
+  return {
+    ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
+    ...{ author_id: person, sponsor_id: person, hand_over_to: person },
+    ...{ key_id, group_id, group_ids: [group_id], policy_id, log_id: execution_id, connection_id },
+    ...{ service, service_name: service, services: [service], allowed_services: [service] },
+    ...{ tool_name: tool, tool_names: [tool], allowed_tools: [tool], policies: [policy] },
+    access_rule: { type: "tool", name: tool, enabled: false },
+  };
+}
+
+/** Valid values for the fields that name nothing. */
+const plain = {
+  name: "name",
+  query: "message",
+  email: "someone@example.com",
+  enabled: true,
+  attached: true,
+  version: 1,
+  preset: "clear",
+  scope: "organization",
+  arguments: { message: "hello" },
+  operations: [{ type: "service", name: "any", enabled: true }],
+  statements: [{ effect: "allow", actions: ["audit:Read"] }],
+  field_name: "message",
+  policy_type: "max_length",
+  policy_value: { value: 10 },
+};
+// The caller's own label; the operator's other organizations and instance-wide providers.
+const notOfATenant = ["session_id", "organization_id", "provider_id", "client_id"];
+
+const foreign = await furnish(theirs);
+const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");
+
+function inputFor(operation, things, extraField) {
+  const { required = [], properties } = fieldsOf(operation);
+  const always = ["scope", "arguments", "policy_value"].filter((name) => name in properties);
+  const draft = operation.name === "replay_rule" && extraField !== "policies" ? ["access_rule"] : [];
+  const names = [...required, ...draft, ...always, ...(extraField ? [extraField] : [])];
+  return Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]]));
+}
+
+/** The ways to call an operation, by interface. Each answers its body. */
+async function interfacesOf({ apiKey, dashboard }) {
+  const { call } = await connectMcp(url, apiKey);
+  const overRest = async ({ route }, input) => {
+    const rest = { ...input };
+    const filled = route.replace(/\{(\w+)\}/g, (_, name) => (delete rest[name], input[name]));
+    const query = new URLSearchParams(
+      Object.entries(rest).flatMap(([name, value]) => [value].flat().map((one) => [name, one])),
+    );
+    return (
+      await (route.startsWith("GET")
+        ? restClient(url, apiKey)(`${filled}?${query}`)
+        : restClient(url, apiKey)(filled, rest))
+    ).body;
+  };
+  return (operation) =>
+    Object.entries({
+      MCP: operation.group && ((input) => call(operation.name, input)),
+      REST: operation.route && ((input) => overRest(operation, input)),
+      tRPC:
+        dashboard &&
+        ((input) => dashboard[operation.annotations.readOnlyHint ? "query" : "mutate"](operation.name, input)),
+    }).filter(([, send]) => send);
+}
+
+const asOwner = await interfacesOf({ apiKey: operator.apiKey, dashboard: ours });
+const powerless = await addPerson();
+const { policy_id: denyAll } = await created("POST /policies", {
+  name: "Nothing",
+  statements: [{ effect: "deny", actions: ["*"] }],
+});
+await created(`PUT /policies/${denyAll}/attachments/${powerless.user_id}`, { attached: true });
+const asPowerless = await interfacesOf({ apiKey: powerless.api_key, dashboard: powerless.dashboard });
+const stable = await furnish(ours);
+
+/** Our own attempt to call their tool is rightly in our log, under that name. */
+const isOwnMiss = (row) => row.error_code === "TOOL_NOT_FOUND" && row.user_id === stable.author_id;
+
+const theirHistory = async () => (await theirs.query("list_changes")).total;
+const theirHistoryAtStart = await theirHistory();
+
+const testIf = (applies) => (applies ? test : () => {});
+
+describe.each(operations)("$name", (operation) => {
+  const fields = Object.keys(fieldsOf(operation).properties);
+  const idFields = fields.filter((name) => name in foreign);
+
+  test("takes no id that this test doesn't know", () => {
+    expect(fields.filter((name) => /_ids?$/.test(name) && !(name in foreign) && !notOfATenant.includes(name))).toEqual(
+      [],
+    );
+  });
+
+  test.each(idFields)("finds nothing under another organization's %s", async (field) => {
+    for (const [channel, send] of asOwner(operation)) {
+      const body = await send(inputFor(operation, { ...stable, [field]: foreign[field] }, field));
+      // A filter on the log or the history matches nothing of theirs; anything else is not found.
+      if (body.error) expect(body.error.code, channel).toMatch(/NOT_FOUND$|^INVALID_SERVICE$/);
+      else
+        expect(
+          (body.logs ?? body.changes).filter((row) => !isOwnMiss(row)),
+          channel,
+        ).toEqual([]);
+    }
+    expect(await theirHistory()).toBe(theirHistoryAtStart);
+  });
+
+  testIf(idFields.length > 0)(
+    "finds the same things in its own organization, and answers in its declared shape",
+    async () => {
+      const things = operation.annotations.readOnlyHint ? stable : await furnish(ours);
+      const [[, send]] = asOwner(operation);
+      const body = await send(inputFor(operation, things));
+      if (body.error) expect(body.error.code).not.toMatch(/NOT_FOUND|INVALID|PERMISSION|INTERNAL/);
+      else expect(operation.output.safeParse(body).error).toBeUndefined();
+    },
+  );
+
+  testIf(operation.scope && operation.route)("refuses a key without its scope", async () => {
+    const others = scopes.filter((scope) => scope !== "all" && scope !== operation.scope);
+    const { api_key } = await created("POST /keys", { name: "Without", scopes: others });
+    for (const [channel, send] of (await interfacesOf({ apiKey: api_key }))(operation)) {
+      expect((await send(inputFor(operation, stable))).error, channel).toMatchObject({
+        code: "PERMISSION_DENIED",
+        details: { required_scope: operation.scope },
+      });
+    }
+  });
+
+  // One that declares no action needs one as soon as it is about someone else.
+  const isAboutOthers = operation.scope === "admin" && idFields.length > 0;
+  testIf(operation.action ?? isAboutOthers)("refuses a member without its action", async () => {
+    const input = inputFor(operation, stable, fields.includes("user_id") ? "user_id" : undefined);
+    for (const [channel, send] of asPowerless(operation)) {
+      const { error } = await send(input);
+      expect([error?.code, error?.details.reason], channel).toEqual([
+        "PERMISSION_DENIED",
+        expect.stringMatching(/^user_policy$|_only$/),
+      ]);
+    }
+  });
+
+  test("refuses someone who is not signed in", async () => {
+    const send = trpcClient(gateway.url)[operation.annotations.readOnlyHint ? "query" : "mutate"];
+    expect((await send(operation.name)).error.code).toBe("UNAUTHENTICATED");
+  });
+});
