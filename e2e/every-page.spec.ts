@@ -61,7 +61,11 @@ test("full pages, peek panels, dialogs and menus pass the audit", async ({
     ["member-keys", `/members/${agent.id}?tab=keys`, "Release bot"],
     ["policies", "/policies", "Parameter policies"],
     ["policy-tools", `/policies/edit?subject=${agent.id}`, "New policy"],
-    ["policy-editor", `/policies/edit?subject=${agent.id}&tool=notes_create&field=text&type=max_length`, "notes_create"],
+    [
+      "policy-editor",
+      `/policies/edit?subject=${agent.id}&tool=notes_create&field=text&type=max_length`,
+      "notes_create",
+    ],
     ["keys-peek", `/keys?peek=${agent.keyId}`, "Keys"],
     ["keys-create", "/keys?new=true", "Keys"],
     ["logs-peek", `/logs?peek=${refusal.execution_id}`, "Logs"],

@@ -67,7 +67,9 @@ export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; dra
         <Notice
           tone="danger"
           title="Not saved"
-          action={failure.code === "CONFLICT" && <Button onClick={() => void startOver()}>Start from their version</Button>}
+          action={
+            failure.code === "CONFLICT" && <Button onClick={() => void startOver()}>Start from their version</Button>
+          }
         >
           {failure.message}
         </Notice>

@@ -15,7 +15,11 @@ import { SubjectPicker, ToolPicker } from "./target-pickers";
 const parent = { href: "/policies", label: "Parameter policies" };
 
 function describeSubject({ subject_type, subject_name }: ToolPolicies): string {
-  const words = { member: subject_name, group: `the group ${subject_name}`, organization: `everyone in ${subject_name}` };
+  const words = {
+    member: subject_name,
+    group: `the group ${subject_name}`,
+    organization: `everyone in ${subject_name}`,
+  };
   return `What ${words[subject_type]} may send to this tool.`;
 }
 
@@ -23,7 +27,9 @@ export function EditorView() {
   const trpc = useTRPC();
   const [{ subject, tool }, setParams] = useQueryStates(editorParams);
   const enabled = subject !== "" && tool !== "";
-  const saved = useQuery(trpc.get_tool_parameter_policy.queryOptions({ target_user_id: subject, tool_name: tool }, { enabled }));
+  const saved = useQuery(
+    trpc.get_tool_parameter_policy.queryOptions({ target_user_id: subject, tool_name: tool }, { enabled }),
+  );
   const fields = useQuery(trpc.list_policy_fields.queryOptions({ tool_name: tool }, { enabled }));
 
   if (!enabled) {

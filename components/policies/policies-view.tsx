@@ -53,7 +53,11 @@ export function PoliciesView() {
   );
 
   return (
-    <Page title="Parameter policies" description="What may go into each tool's arguments, and for whom." actions={!isEmpty && create}>
+    <Page
+      title="Parameter policies"
+      description="What may go into each tool's arguments, and for whom."
+      actions={!isEmpty && create}
+    >
       <UnreadableParams params={policyListParams} />
       {!isEmpty && (
         <Toolbar>
@@ -67,7 +71,9 @@ export function PoliciesView() {
             label="Parameter policies"
             rows={policies}
             rowId={(row) => row.policy_id}
-            rowHref={(row) => editorHref({ subject: row.subject_id, tool: row.tool_name, field: row.field_name, type: row.policy_type })}
+            rowHref={(row) =>
+              editorHref({ subject: row.subject_id, tool: row.tool_name, field: row.field_name, type: row.policy_type })
+            }
             columns={columns}
             empty={
               isFiltered ? (
@@ -78,7 +84,14 @@ export function PoliciesView() {
                 </EmptyState>
               )
             }
-            footer={<Pager page={page} pageSize={pageSize} total={total} onChange={(next) => void setParams({ page: next })} />}
+            footer={
+              <Pager
+                page={page}
+                pageSize={pageSize}
+                total={total}
+                onChange={(next) => void setParams({ page: next })}
+              />
+            }
           />
         )}
       </QueryView>

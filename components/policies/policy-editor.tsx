@@ -21,7 +21,12 @@ export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: O
   const fields = listed.fields.filter(({ policy_types }) => policy_types.length > 0);
   const field = fields.find(({ field_name }) => field_name === params.field);
   const fitting = policyTypes.filter((type) => field?.policy_types.includes(type));
-  const draft = useDraft(target, saved.policies, field, fitting.find((type) => type === params.type));
+  const draft = useDraft(
+    target,
+    saved.policies,
+    field,
+    fitting.find((type) => type === params.type),
+  );
 
   function finish() {
     draft?.discard();
@@ -32,17 +37,29 @@ export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: O
     <div className="grid items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
       <div className="flex min-w-0 flex-col gap-5">
         <Section title="Saved policies">
-          <SavedPolicies saved={saved} onEdit={(rule) => void setParams({ field: rule.field_name, type: rule.policy_type })} />
+          <SavedPolicies
+            saved={saved}
+            onEdit={(rule) => void setParams({ field: rule.field_name, type: rule.policy_type })}
+          />
         </Section>
         <Section title={draft?.replacedCount ? "Change a policy" : "Add a policy"}>
           <div className="flex flex-col gap-4">
-            {fields.length === 0 && <Notice tone="info">This tool declares no arguments, so there is nothing to limit.</Notice>}
-            {params.field && !field && <Notice tone="warning">{`The field \`${params.field}\` isn't among those listed.`}</Notice>}
+            {fields.length === 0 && (
+              <Notice tone="info">This tool declares no arguments, so there is nothing to limit.</Notice>
+            )}
+            {params.field && !field && (
+              <Notice tone="warning">{`The field \`${params.field}\` isn't among those listed.`}</Notice>
+            )}
             {!listed.is_complete && (
-              <Notice tone="info">This tool has more fields than are listed. `set_tool_parameter_policy` takes any of them.</Notice>
+              <Notice tone="info">
+                This tool has more fields than are listed. `set_tool_parameter_policy` takes any of them.
+              </Notice>
             )}
             <Field label="Field" hint={field?.description}>
-              <Select value={field?.field_name ?? ""} onChange={(event) => void setParams({ field: event.target.value, type: null })}>
+              <Select
+                value={field?.field_name ?? ""}
+                onChange={(event) => void setParams({ field: event.target.value, type: null })}
+              >
                 <option value="">Choose a field…</option>
                 {fields.map(({ field_name }) => (
                   <option key={field_name}>{field_name}</option>

@@ -9,10 +9,12 @@ export interface Entry {
   picked: Json[];
 }
 
-export type Control = "none" | "range" | "count" | "ticks" | "choice" | "lines" | "text" | "long_text" | "number" | "json";
+export type Control =
+  "none" | "range" | "count" | "ticks" | "choice" | "lines" | "text" | "long_text" | "number" | "json";
 
 type Kinds = PolicyField["kinds"];
-const isOnly = (kinds: Kinds, kind: Kinds[number]) => kinds.includes(kind) && kinds.every((one) => one === kind || one === "null");
+const isOnly = (kinds: Kinds, kind: Kinds[number]) =>
+  kinds.includes(kind) && kinds.every((one) => one === kind || one === "null");
 
 export function choicesOf({ choices, element_kinds }: PolicyField): Json[] | undefined {
   return choices ?? (isOnly(element_kinds, "boolean") ? [true, false] : undefined);
@@ -53,11 +55,15 @@ export function configOf(type: PolicyType, field: PolicyField, { text, max, pick
   const control = controlFor(type, field);
   // A field that takes text and more reads `5` as the number.
   const read = (typed: string) =>
-    type === "pattern" || type === "domain_allowlist" || isOnly(field.element_kinds, "string") ? typed : readLoosely(typed);
+    type === "pattern" || type === "domain_allowlist" || isOnly(field.element_kinds, "string")
+      ? typed
+      : readLoosely(typed);
   if (control === "none") return {};
   if (control === "range") {
     const bounds = Object.entries({ min: text, max }).filter(([, typed]) => typed.trim() !== "");
-    return bounds.length > 0 ? Object.fromEntries(bounds.map(([name, typed]) => [name, readLoosely(typed)])) : undefined;
+    return bounds.length > 0
+      ? Object.fromEntries(bounds.map(([name, typed]) => [name, readLoosely(typed)]))
+      : undefined;
   }
   if (control === "ticks" || control === "lines") {
     const lines = text.split(type === "domain_allowlist" ? /[\s,]+/ : "\n").map((line) => line.trim());

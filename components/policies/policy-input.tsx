@@ -8,13 +8,19 @@ import type { PolicyField, PolicyType } from "./policy-types";
 import { showValue } from "./policy-words";
 
 const prompts: Partial<Record<PolicyType, { label: string; hint?: string }>> = {
-  domain_allowlist: { label: "Domains", hint: "`example.com` is that domain alone; `*.example.com` is its subdomains." },
+  domain_allowlist: {
+    label: "Domains",
+    hint: "`example.com` is that domain alone; `*.example.com` is its subdomains.",
+  },
   allowlist: { label: "Allowed values", hint: "With none, any value is refused." },
   denylist: { label: "Refused values" },
   pattern: { label: "Pattern", hint: "It may match anywhere. Write `^…$` to match the whole value." },
   max_length: { label: "Most characters" },
   max_items: { label: "Most items" },
-  forced_append: { label: "What to add", hint: "An address joins the list once. Other text goes at the end, exactly as typed." },
+  forced_append: {
+    label: "What to add",
+    hint: "An address joins the list once. Other text goes at the end, exactly as typed.",
+  },
 };
 
 interface PolicyInputProps {
@@ -49,7 +55,10 @@ export function PolicyInput({ type, field, entry, error, onChange }: PolicyInput
   if (control === "ticks" || control === "choice") {
     const others = (choice: Json) => entry.picked.filter((one) => stringifyJson(one) !== stringifyJson(choice));
     const pick = (choice: Json, checked: boolean) =>
-      onChange({ ...entry, picked: control === "choice" ? [choice] : [...others(choice), ...(checked ? [choice] : [])] });
+      onChange({
+        ...entry,
+        picked: control === "choice" ? [choice] : [...others(choice), ...(checked ? [choice] : [])],
+      });
     return (
       <FieldGroup legend={label} error={error}>
         <ChoiceList>

@@ -27,7 +27,12 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
           hint="As JSON. They are judged by the saved policies and your draft; nothing is sent."
           error={errors.fields.arguments ? "This isn't a JSON object yet." : errors.general}
         >
-          <Textarea rows={4} placeholder="{ }" value={triedText} onChange={(event) => setTriedText(event.target.value)} />
+          <Textarea
+            rows={4}
+            placeholder="{ }"
+            value={triedText}
+            onChange={(event) => setTriedText(event.target.value)}
+          />
         </Field>
         {trial?.refusal && (
           <Notice tone="danger" title="Refused">
@@ -37,7 +42,11 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
         {trial?.arguments && (
           <>
             <p role="status" className="flex items-center gap-2">
-              {trial.policies_applied?.length ? <Badge tone="warning">Changed</Badge> : <Badge tone="success">Allowed</Badge>}
+              {trial.policies_applied?.length ? (
+                <Badge tone="warning">Changed</Badge>
+              ) : (
+                <Badge tone="success">Allowed</Badge>
+              )}
               The service would get:
             </p>
             <JsonBlock label="Final arguments" value={trial.arguments} />

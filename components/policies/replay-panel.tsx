@@ -87,7 +87,8 @@ function summarize({ replayed, counts }: Outputs["replay_rule"]): string {
 }
 
 function caveatsOf({ counts, scope, shows_values, stopped_early, total }: Outputs["replay_rule"]): string[] {
-  const unjudged = (count: number, why: string) => count > 0 && `${formatCount(count, "call")} couldn't be judged: ${why}.`;
+  const unjudged = (count: number, why: string) =>
+    count > 0 && `${formatCount(count, "call")} couldn't be judged: ${why}.`;
   return [
     stopped_early,
     scope === "self" && "Only your own calls were replayed. Other members' need the action `analytics:Users`.",

@@ -29,12 +29,21 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
         {policies.map((rule, index) => (
           <PolicyRow key={index} rule={rule}>
             <IconButton icon={Pencil} label={`Edit ${nameOf(rule)}`} onClick={() => onEdit(rule)} />
-            {mayManage && <IconButton icon={Trash2} label={`Remove ${nameOf(rule)}`} onClick={() => setRemoving(ofSameKind(rule))} />}
+            {mayManage && (
+              <IconButton
+                icon={Trash2}
+                label={`Remove ${nameOf(rule)}`}
+                onClick={() => setRemoving(ofSameKind(rule))}
+              />
+            )}
           </PolicyRow>
         ))}
         {from_above.map((rule, index) => (
           <PolicyRow key={index} rule={rule}>
-            <TextLink href={editorHref({ subject: rule.subject_id, tool: tool_name })} className="max-w-32 truncate px-1.5 text-xs text-muted">
+            <TextLink
+              href={editorHref({ subject: rule.subject_id, tool: tool_name })}
+              className="max-w-32 truncate px-1.5 text-xs text-muted"
+            >
               From {rule.subject_type === "organization" ? "the organization" : rule.subject_name}
             </TextLink>
           </PolicyRow>

@@ -16,7 +16,9 @@ interface SiblingOfferProps {
 export function SiblingOffer({ offer: { siblings, total, has_more }, isTaken, onChange }: SiblingOfferProps) {
   if (siblings.length === 0) return null;
   const replaced = ({ field_name, current }: Sibling) =>
-    current.map((policy_value) => describePolicy({ field_name, policy_type: "domain_allowlist", policy_value })).join("; ");
+    current
+      .map((policy_value) => describePolicy({ field_name, policy_type: "domain_allowlist", policy_value }))
+      .join("; ");
   return (
     <FieldGroup legend="Use the same domains for">
       <p className="text-xs text-muted">

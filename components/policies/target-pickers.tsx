@@ -27,7 +27,9 @@ export function SubjectPicker({ onPick }: PickerProps) {
   const [text, setText] = useState("");
   const query = useDebounced(text).trim();
   const enabled = may("members:Read");
-  const members = useQuery(trpc.list_users.queryOptions(pickerInput(query), { enabled, placeholderData: keepPreviousData }));
+  const members = useQuery(
+    trpc.list_users.queryOptions(pickerInput(query), { enabled, placeholderData: keepPreviousData }),
+  );
   const groups = useQuery(trpc.list_groups.queryOptions(groupChoicesInput, { enabled }));
   const broad = [
     { value: me.organization.organization_id, label: "Everyone", detail: me.organization.name },
@@ -40,7 +42,10 @@ export function SubjectPicker({ onPick }: PickerProps) {
       <QueryView query={enabled ? members : { ...members, data: { users: [], total: 0 } }}>
         {({ users, total }: { users: NonNullable<typeof members.data>["users"]; total: number }) => (
           <Options
-            options={[...broad, ...users.map(({ user_id, name, email }) => ({ value: user_id, label: name, detail: email ?? "Agent" }))]}
+            options={[
+              ...broad,
+              ...users.map(({ user_id, name, email }) => ({ value: user_id, label: name, detail: email ?? "Agent" })),
+            ]}
             leftOut={total - users.length}
             onPick={onPick}
           />
@@ -73,7 +78,14 @@ export function ToolPicker({ onPick }: PickerProps) {
 
 function Search({ label, value, onChange }: { label: string; value: string; onChange: (text: string) => void }) {
   return (
-    <Input type="search" aria-label={label} placeholder={label} maxLength={200} value={value} onChange={(event) => onChange(event.target.value)} />
+    <Input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      maxLength={200}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    />
   );
 }
 

@@ -24,7 +24,10 @@ export function useDraft(target: PolicyTarget, saved: Rule[], field?: PolicyFiel
   const field_name = field?.field_name ?? "";
   const offersSiblings = type === "domain_allowlist";
   const offer = useQuery(
-    trpc.suggest_policy_siblings.queryOptions({ ...target, field_name }, { enabled: offersSiblings, refetchOnWindowFocus: false }),
+    trpc.suggest_policy_siblings.queryOptions(
+      { ...target, field_name },
+      { enabled: offersSiblings, refetchOnWindowFocus: false },
+    ),
   );
   if (!field || !type) return undefined;
 
@@ -34,7 +37,13 @@ export function useDraft(target: PolicyTarget, saved: Rule[], field?: PolicyFiel
   const current: Edits =
     edits?.field === field_name && edits.type === type
       ? edits
-      : { field: field_name, type, expected, entry: entryOf(expected[0] ?? {}, controlFor(type, field)), takenSiblings: {} };
+      : {
+          field: field_name,
+          type,
+          expected,
+          entry: entryOf(expected[0] ?? {}, controlFor(type, field)),
+          takenSiblings: {},
+        };
   const isTaken = (sibling: Sibling) => current.takenSiblings[keyOf(sibling)] ?? sibling.current.length === 0;
 
   const policy_value = configOf(type, field, current.entry);

@@ -1,4 +1,14 @@
-import { Blocks, Bot, House, KeyRound, Plus, ScrollText, Users, SlidersHorizontal, type LucideIcon } from "lucide-react";
+import {
+  Blocks,
+  Bot,
+  House,
+  KeyRound,
+  Plus,
+  ScrollText,
+  Users,
+  SlidersHorizontal,
+  type LucideIcon,
+} from "lucide-react";
 import type { Action } from "@/components/api/types";
 
 export interface Destination {

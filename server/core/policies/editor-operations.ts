@@ -6,7 +6,16 @@ import { targetField } from "../access/fields";
 import { requireSubject } from "../access/subjects";
 import { catalogOf, requireTool } from "../catalog/lookup";
 import { describeTool, toolRow } from "../catalog/tool-row";
-import { jsonObjectField, lineField, orJsonText, pageFields, pageOf, pageSummary, summarizePage, toolNameField } from "../operations/fields";
+import {
+  jsonObjectField,
+  lineField,
+  orJsonText,
+  pageFields,
+  pageOf,
+  pageSummary,
+  summarizePage,
+  toolNameField,
+} from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
 import { reviewDrafts } from "./contradictions";
 import { requireDraft, withDrafts } from "./drafts";
@@ -32,7 +41,9 @@ export const listPolicyTools = defineOperation({
   annotations: reads,
   async run(context, input) {
     const words = input.query.split(" ");
-    const found = [...(await catalogOf(context)).tools.values()].filter(({ name }) => words.every((word) => name.includes(word)));
+    const found = [...(await catalogOf(context)).tools.values()].filter(({ name }) =>
+      words.every((word) => name.includes(word)),
+    );
     return { tools: pageOf(found, input).map(describeTool), ...summarizePage(found.length, input) };
   },
 });

@@ -58,7 +58,11 @@ export function judgeArguments({ today, drafted }: Comparison, tool: CatalogTool
         : unchanged;
     const reason =
       after instanceof PolicyViolation ? after.withoutValues : "The tool's schema refuses the final arguments.";
-    return { outcome: "blocked", reason, values: { reason: after instanceof PolicyViolation ? after.withValues : after.message, arguments: sent } };
+    return {
+      outcome: "blocked",
+      reason,
+      values: { reason: after instanceof PolicyViolation ? after.withValues : after.message, arguments: sent },
+    };
   }
   const values = { arguments: sent, final_arguments: after.args };
   if (before instanceof ToolgateError) return { outcome: "allowed", reason: "Today's rules refuse it.", values };

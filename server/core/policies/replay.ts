@@ -14,7 +14,14 @@ import { jsonObjectField, pageFields, pageSummary, summarizePage, toolNameField 
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { requireDraft, withDrafts, withSubject } from "./drafts";
 import { draftsField, readsPolicies } from "./fields";
-import { judgeAccess, judgeArguments, replayEffects, replayOutcomes, type Comparison, type Judgement } from "./replay-judges";
+import {
+  judgeAccess,
+  judgeArguments,
+  replayEffects,
+  replayOutcomes,
+  type Comparison,
+  type Judgement,
+} from "./replay-judges";
 import { readPastCalls, type PastCall } from "./replay-records";
 
 const replayDays = 30;
@@ -100,7 +107,7 @@ export const replayRule = defineOperation({
         replayed++;
         counts[judgement.outcome]++;
         if ("reason" in judgement && total++ >= request.offset && examples.length < request.limit) {
- const { outcome, reason, values } = judgement;
+          const { outcome, reason, values } = judgement;
           const { id: user_id, name: user_name } = comparison.today.member;
           const head = { log_id: call.id, timestamp: call.startedAt.toISOString(), user_id, user_name };
           examples.push({ ...head, tool_name: tool.name, outcome, reason, ...(showsValues(tool) && values) });

@@ -9,7 +9,10 @@ export const metadata = { title: "Policy editor" };
 
 function preloadStep(target_user_id: string, tool_name: string): Promise<void>[] {
   if (!target_user_id)
-    return [preload(trpc.list_users.queryOptions(pickerInput())), preload(trpc.list_groups.queryOptions(groupChoicesInput))];
+    return [
+      preload(trpc.list_users.queryOptions(pickerInput())),
+      preload(trpc.list_groups.queryOptions(groupChoicesInput)),
+    ];
   if (!tool_name) return [preload(trpc.list_policy_tools.queryOptions(pickerInput()))];
   return [
     preload(trpc.get_tool_parameter_policy.queryOptions({ target_user_id, tool_name })),
