@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { actionKinds } from "@/server/core/access/action-statements";
+import { operations } from "@/server/core/operations/all-operations";
+import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
+import { errorKinds } from "@/server/platform/errors";
+
+const code = (text) => `\`${text}\``;
+const table = (headings, rows) =>
+  [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.map((cell) => String(cell ?? "").replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
+
+function typeOf(schema) {
+  const choices = schema.anyOf ?? schema.oneOf;
+  if (choices) return [...new Set(choices.map(typeOf))].join(" or ");
+  if (schema.enum) return schema.enum.map(code).join(", ");
+  return schema.type === "array" ? `list of ${typeOf(schema.items)}` : [schema.type ?? "any"].flat().join(" or ");
+}
+
+function describeOperation({ name, description, group, route, scope, action, input }) {
+  const { properties, required = [] } = jsonSchemaOf(input, "input");
+  const facts = [
+    route ? code(route) : "Dashboard only",
+    group && `MCP group ${code(group)}`,
+    scope && route && `scope ${code(scope)}`,
+    action && `needs ${[action].flat().map(code).join(" or ")}`,
+  ];
+  const fields = Object.entries(properties).map(([field, schema]) => [
+    code(field),
+    typeOf(schema),
+    required.includes(field) ? "required" : "default" in schema ? code(JSON.stringify(schema.default)) : "",
+    schema.description,
+  ]);
+  const inputs = fields.length > 0 && table(["Input", "Type", "Default", "Notes"], fields);
+  return [`### ${name}`, facts.filter(Boolean).join(" · "), description, inputs].filter(Boolean).join("\n\n");
+}
+
+test("docs/operations.md is what the code says", async () => {
+  const page = [
+    "# Operations",
+    "Generated from the code by `npm test -- unit --update`. Routes are under `/api/v1`; `/api/v1/openapi.json` has their bounds and answers too.",
+    "## Tools and routes",
+    ...operations.map(describeOperation),
+    "## Management actions",
+    table(
+      ["Action", "Lets one", "Lowest role", "Comes with"],
+      Object.entries(actionKinds).map(([name, { summary, role, comesWith = [] }]) => [code(name), summary, role, comesWith.map(code).join(", ")]),
+    ),
+    "## Error codes",
+    "The fault and whether to retry are the usual ones; each error states its own.",
+    table(
+      ["Code", "HTTP status", "Fault", "Retryable"],
+      Object.entries(errorKinds).map(([name, { status, fault, retryable }]) => [code(name), status, fault, retryable ? "yes" : "no"]),
+    ),
+  ];
+  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/operations.md");
+});
