@@ -6,7 +6,9 @@ import { errorKinds } from "@/server/platform/errors";
 
 const code = (text) => `\`${text}\``;
 const table = (headings, rows) =>
-  [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.map((cell) => String(cell ?? "").replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
+  [headings, headings.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.map((cell) => String(cell ?? "").replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
 
 function typeOf(schema) {
   const choices = schema.anyOf ?? schema.oneOf;
@@ -42,13 +44,23 @@ test("docs/operations.md is what the code says", async () => {
     "## Management actions",
     table(
       ["Action", "Lets one", "Lowest role", "Comes with"],
-      Object.entries(actionKinds).map(([name, { summary, role, comesWith = [] }]) => [code(name), summary, role, comesWith.map(code).join(", ")]),
+      Object.entries(actionKinds).map(([name, { summary, role, comesWith = [] }]) => [
+        code(name),
+        summary,
+        role,
+        comesWith.map(code).join(", "),
+      ]),
     ),
     "## Error codes",
     "The fault and whether to retry are the usual ones; each error states its own.",
     table(
       ["Code", "HTTP status", "Fault", "Retryable"],
-      Object.entries(errorKinds).map(([name, { status, fault, retryable }]) => [code(name), status, fault, retryable ? "yes" : "no"]),
+      Object.entries(errorKinds).map(([name, { status, fault, retryable }]) => [
+        code(name),
+        status,
+        fault,
+        retryable ? "yes" : "no",
+      ]),
     ),
   ];
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/operations.md");
