@@ -55,7 +55,11 @@ export const listChanges = defineOperation({
       input.up_to_revision ??
       (await rows.organization.findUniqueOrThrow({ where: { id: caller.organization.id } })).revision;
     const where = {
-      ...{ type: input.type, authorId: input.author_id, subjectId: input.subject_id },
+      ...{ type: input.type, authorId: input.author_id },
+      // Joining or leaving a group is recorded under the member, and concerns the group too.
+      OR: input.subject_id
+        ? [{ subjectId: input.subject_id }, { type: "group_member", targetId: input.subject_id }]
+        : undefined,
       revision: { lte: revision },
       createdAt: { gte: toDate(input.start_time), lt: toDate(input.end_time) },
     };

@@ -81,7 +81,12 @@ export const listKeys = defineOperation({
   input: z.strictObject({ user_id: idField.optional(), ...pageFields(50, 200) }),
   output: z.object({
     keys: z.array(
-      keyDescription.extend({ user_name: z.string(), user_kind: z.string(), last_used_at: z.string().nullable() }),
+      keyDescription.extend({
+        user_name: z.string(),
+        user_kind: z.string(),
+        user_role: z.string(),
+        last_used_at: z.string().nullable(),
+      }),
     ),
     ...pageSummary,
   }),
@@ -107,6 +112,7 @@ export const listKeys = defineOperation({
       ...describeKey(row),
       user_name: row.member.name,
       user_kind: row.member.kind,
+      user_role: row.member.role,
       last_used_at: core.keyUsage.lastUseOf(row)?.toISOString() ?? null,
     }));
     return { keys, ...summarizePage(await rows.apiKey.count({ where }), input) };

@@ -10,7 +10,14 @@ import type { Role } from "../identity/caller";
 import { notRemoved } from "../identity/load-callers";
 import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
-import { addGroup, changeGroupMembers, deleteGroup as deleteGroupRow, editGroup, requireGroup } from "./groups";
+import {
+  addGroup,
+  changeGroupMembers,
+  deleteGroup as deleteGroupRow,
+  editGroup,
+  groupNameKey,
+  requireGroup,
+} from "./groups";
 
 const group = z.object({
   group_id: z.string(),
@@ -49,17 +56,19 @@ export const listGroups = defineOperation({
   group: "permissions",
   description: "List the organization's groups. For who is in one, use list_users with its group_id.",
   route: "GET /groups",
-  input: z.strictObject(pageFields(100, 500)),
+  input: z.strictObject({ query: lineField(200).default("").describe("Part of a name."), ...pageFields(100, 500) }),
   output: z.object({ groups: z.array(group), ...pageSummary }),
   ...readsGroups,
   async run({ rows }, input) {
+    const where = { nameKey: { contains: groupNameKey(input.query) } };
     const found = await rows.group.findMany({
+      where,
       include,
       orderBy: { nameKey: "asc" },
       skip: input.offset,
       take: input.limit,
     });
-    return { groups: found.map(describeGroup), ...summarizePage(await rows.group.count(), input) };
+    return { groups: found.map(describeGroup), ...summarizePage(await rows.group.count({ where }), input) };
   },
 });
 

@@ -13,13 +13,14 @@ import { requireGroup } from "./groups";
 import { editMember, removeMember } from "./memberships";
 
 const kinds = ["person", "agent"] as const;
+const statuses = ["active", "invited", "suspended"] as const;
 
 const user = z.object({
   user_id: z.string(),
   name: z.string(),
   kind: z.enum(kinds),
   role: z.enum(roles),
-  status: z.enum(["active", "invited", "suspended"]),
+  status: z.enum(statuses),
   email: z.string().nullable(),
   groups: z.array(z.object({ group_id: z.string(), name: z.string() })),
   sponsor: z
@@ -66,6 +67,12 @@ async function readUser(rows: ScopedTransaction, id: string): Promise<z.output<t
   };
 }
 
+const withStatus = {
+  active: { status: "active", OR: [{ kind: "agent" }, { accountId: { not: null } }] },
+  invited: { status: "active", kind: "person", accountId: null },
+  suspended: { status: "suspended" },
+} satisfies Record<(typeof statuses)[number], Prisma.MemberWhereInput>;
+
 export const listUsers = defineOperation({
   name: "list_users",
   group: "permissions",
@@ -74,6 +81,8 @@ export const listUsers = defineOperation({
   input: z.strictObject({
     query: lineField(200).toLowerCase().default("").describe("Part of a name or an email address."),
     kind: z.enum(kinds).optional(),
+    role: z.enum(roles).optional(),
+    status: z.enum(statuses).optional(),
     group_id: idField.optional(),
     ...pageFields(50, 200),
   }),
@@ -85,7 +94,9 @@ export const listUsers = defineOperation({
     if (input.group_id) await requireGroup(rows, input.group_id);
     const where = {
       ...notRemoved,
+      AND: input.status && withStatus[input.status],
       kind: input.kind,
+      role: input.role,
       groups: input.group_id ? { some: { groupId: input.group_id } } : undefined,
     };
     const orderBy = [{ createdAt: "asc" }, { id: "asc" }] satisfies Prisma.MemberOrderByWithRelationInput[];
