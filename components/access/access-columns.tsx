@@ -1,26 +1,75 @@
 import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
 import type { AccessRow } from "@/components/api/types";
 import { EffectBadge, ToolName } from "@/components/services/service-labels";
 import type { Column } from "@/components/ui/data-table";
 import { formatCount } from "@/components/ui/format";
+import { TextLink } from "@/components/ui/text-link";
 import { OverrideControl } from "./override-control";
+import { PresetButton } from "./preset-button";
+import type { Subject } from "./subject";
 import { describeRule, VerdictBadge } from "./verdict";
 
-/** Without `editedUserId` the table is read-only. */
-export function accessColumns(type: AccessRow["type"], editedUserId: string | undefined): Column<AccessRow>[] {
-  const columns: Column<AccessRow>[] = [
-    { header: type === "tool" ? "Tool" : "Service", cell: (row) => <Subject row={row} /> },
-    { header: "Access", width: "w-36", show: "wide", cell: (row) => <VerdictBadge row={row} /> },
-    { header: "Decided by", width: "w-48", show: "wide", muted: true, cell: (row) => describeRule(row.rule) },
+export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit: boolean): Column<AccessRow>[] {
+  const columns: (Column<AccessRow> | false)[] = [
+    {
+      header: type === "tool" ? "Tool" : "Service",
+      cell: (row) => <Target row={row} policies={<PolicyLink row={row} subject={subject} mayEdit={mayEdit} />} />,
+    },
+    {
+      header: "Access",
+      width: type === "tool" ? "w-26" : "w-40",
+      show: "wide",
+      cell: (row) => <VerdictBadge row={row} />,
+    },
+    {
+      header: "Decided by",
+      width: "w-56",
+      show: "wide",
+      muted: true,
+      cell: (row) => <span className="whitespace-normal">{describeRule(row.rule, row.group)}</span>,
+    },
+    type === "tool" && {
+      header: "Policies",
+      width: "w-24",
+      show: "wide",
+      cell: (row) => <PolicyLink row={row} subject={subject} mayEdit={mayEdit} />,
+    },
+    type === "service" &&
+      mayEdit &&
+      subject.type !== "organization" && {
+        header: "Preset",
+        width: "w-30",
+        show: "wide",
+        cell: (row) => (
+          <span className="-ml-3">
+            <PresetButton subject={subject} service={row.name} preset="reads_only" />
+          </span>
+        ),
+      },
+    mayEdit && {
+      header: "Override",
+      width: subject.type === "organization" ? "w-34" : "w-46",
+      cell: (row) => <OverrideControl subject={subject} row={row} />,
+    },
   ];
-  if (!editedUserId) return columns;
-  return [
-    ...columns,
-    { header: "Override", width: "w-46", cell: (row) => <OverrideControl userId={editedUserId} row={row} /> },
-  ];
+  return columns.filter((column) => column !== false);
 }
 
-function Subject({ row }: { row: AccessRow }) {
+function PolicyLink({ row, subject, mayEdit }: { row: AccessRow; subject: Subject; mayEdit: boolean }) {
+  const count = row.policy_count;
+  if (count === undefined || (count === 0 && !mayEdit)) return null;
+  return (
+    <TextLink
+      href={`/policies/edit?${new URLSearchParams({ subject: subject.id, tool: row.name })}`}
+      className={count === 0 ? "text-muted" : undefined}
+    >
+      {count === 0 ? "Add policy" : `${count} ${count === 1 ? "policy" : "policies"}`}
+    </TextLink>
+  );
+}
+
+function Target({ row, policies }: { row: AccessRow; policies: ReactNode }) {
   return (
     <span className="block py-2 @3xl:py-1">
       {row.effect ? (
@@ -39,10 +88,11 @@ function Subject({ row }: { row: AccessRow }) {
           </span>
         </span>
       )}
-      {/* Stands in for the two columns that a narrow table has no room for. */}
-      <span className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted @3xl:hidden">
+      {/* Stands in for the columns that a narrow table has no room for. */}
+      <span className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs whitespace-normal text-muted @3xl:hidden">
         <VerdictBadge row={row} />
-        {describeRule(row.rule)}
+        {describeRule(row.rule, row.group)}
+        {policies}
       </span>
     </span>
   );

@@ -1,90 +1,71 @@
 "use client";
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ArrowLeft, Blocks } from "lucide-react";
-import { useQueryStates } from "nuqs";
-import { pageSize } from "@/components/api/paging";
-import { QueryView } from "@/components/api/query-view";
-import { useTRPC } from "@/components/api/trpc";
-import type { Member } from "@/components/api/types";
-import { accessInput, memberParams } from "@/components/members/member-params";
+import { Blocks } from "lucide-react";
+import { useState } from "react";
+import type { AccessRow, Outputs } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { DataTable } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { Toolbar } from "@/components/ui/page";
-import { Pager } from "@/components/ui/pager";
-import { SearchInput } from "@/components/ui/search-input";
 import { accessColumns } from "./access-columns";
+import { BulkChangeBar } from "./bulk-change-bar";
+import type { Subject } from "./subject";
 
-const noServices = (
-  <EmptyState
-    icon={Blocks}
-    title="Nothing to grant yet"
-    action={<ButtonLink href="/services?new=true">Add service</ButtonLink>}
-  >
-    Once a service has tools, you can allow or deny them here.
-  </EmptyState>
-);
+interface AccessTableProps {
+  subject: Subject;
+  mayEdit: boolean;
+  list: Outputs["list_user_access"];
+  onOpenService: (name: string) => void;
+  /** Absent while no filter is set. */
+  onClearFilters?: () => void;
+}
 
-/** One member's verdict for each service, or for each tool of the service that is open. */
-export function AccessTable({ member }: { member: Member }) {
-  const trpc = useTRPC();
-  const { me } = useViewer();
-  const [params, setParams] = useQueryStates(memberParams);
-  const { service, q, page } = params;
-  const list = useQuery(
-    trpc.list_user_access.queryOptions(accessInput(member.user_id, params), { placeholderData: keepPreviousData }),
-  );
-  const openService = (name: string | null) => void setParams({ service: name, q: null, page: null });
-  // Only an owner can act on an owner.
-  const editedUserId = me.role === "owner" || member.role !== "owner" ? member.user_id : undefined;
+/** One page of services or tools. What is selected stays so across pages and searches. */
+export function AccessTable({
+  subject,
+  mayEdit,
+  list: { access, total },
+  onOpenService,
+  onClearFilters,
+}: AccessTableProps) {
+  const mayAddService = useViewer().may("services:Manage");
+  const [selected, setSelected] = useState<AccessRow[]>([]);
+  // From the rows, which lag behind the address while the next ones load.
+  const type = access[0]?.type ?? "service";
+
+  function select(rows: readonly AccessRow[], isSelected: boolean) {
+    const others = selected.filter(({ name }) => !rows.some((row) => row.name === name));
+    setSelected(isSelected ? [...others, ...rows] : others);
+  }
+  const selection = { has: (row: AccessRow) => selected.some(({ name }) => name === row.name), onChange: select };
+  const asLastSeen = selected.map((row) => access.find(({ name }) => name === row.name) ?? row);
 
   return (
     <>
-      <Toolbar>
-        {service && (
-          <Button icon={ArrowLeft} onClick={() => openService(null)}>
-            All services
-          </Button>
-        )}
-        <SearchInput
-          label={service ? `Filter tools of ${service}` : "Filter services"}
-          value={q}
-          onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
-        />
-        <p className="text-xs text-muted lg:ml-auto">
-          {service
-            ? "A tool's override outranks the one for its service."
-            : "Open a service to allow or deny single tools."}
-        </p>
-      </Toolbar>
-      <QueryView query={list}>
-        {({ access, total }) => {
-          // From the rows, which lag behind the address while the next ones load.
-          const type = access[0]?.type ?? "service";
-          return (
-            <DataTable
-              label={type === "tool" ? "Access by tool" : "Access by service"}
-              rows={access}
-              rowId={(row) => row.name}
-              columns={accessColumns(type, editedUserId)}
-              onOpen={type === "service" ? (row) => openService(row.name) : undefined}
-              empty={
-                q || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noServices
-              }
-              footer={
-                <Pager
-                  page={page}
-                  pageSize={pageSize}
-                  total={total}
-                  onChange={(next) => void setParams({ page: next })}
-                />
-              }
-            />
-          );
-        }}
-      </QueryView>
+      <DataTable
+        label={type === "tool" ? "Access by tool" : "Access by service"}
+        rows={access}
+        rowId={(row) => row.name}
+        columns={accessColumns(type, subject, mayEdit)}
+        onOpen={type === "service" ? (row) => onOpenService(row.name) : undefined}
+        selection={mayEdit ? selection : undefined}
+        empty={
+          onClearFilters ? (
+            <NoMatches onClear={onClearFilters} />
+          ) : (
+            <EmptyState
+              icon={Blocks}
+              title="Nothing to grant yet"
+              action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
+            >
+              Once a service has tools, they are allowed or denied here.
+            </EmptyState>
+          )
+        }
+        footer={<UrlPager total={total} />}
+      />
+      <BulkChangeBar subject={subject} rows={asLastSeen} onClear={() => setSelected([])} />
     </>
   );
 }

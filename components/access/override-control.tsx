@@ -1,41 +1,57 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useState } from "react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { AccessRow } from "@/components/api/types";
 import { Segmented } from "@/components/ui/segmented";
+import { DenyDialog } from "./deny-dialog";
+import { overrideOptions, overrides } from "./override-choices";
+import type { Subject } from "./subject";
 
-const options = [
-  { value: "default", label: "Default" },
-  { value: "allow", label: "Allow", tone: "success" },
-  { value: "deny", label: "Deny", tone: "danger" },
-] as const;
-
-const overrides = { default: null, allow: true, deny: false };
-
-/** Sets one member's own rule for the service or tool in `row`. */
-export function OverrideControl({ userId, row }: { userId: string; row: AccessRow }) {
+/** Sets the subject's own rule for the service or tool in `row`. */
+export function OverrideControl({ subject, row }: { subject: Subject; row: AccessRow }) {
   const trpc = useTRPC();
-  // The scope sends quick clicks in order, so the last one stands.
-  const shared = { onError: toastFailure, scope: { id: `override ${userId} ${row.name}` } };
+  const queryClient = useQueryClient();
+  const [denial, setDenial] = useState<{ seen: boolean | null }>();
+  const shared = {
+    // Sends quick clicks in order, so the last one stands.
+    scope: { id: `override ${subject.id} ${row.name}` },
+    onError(error: unknown) {
+      toastFailure(error);
+      // After a conflict, the switch must show what the other person set.
+      return queryClient.invalidateQueries(trpc.list_user_access.queryFilter());
+    },
+  };
   const setTool = useMutation(trpc.set_user_tool_permission.mutationOptions(shared));
   const setService = useMutation(trpc.set_user_service_permission.mutationOptions(shared));
   const saving = row.type === "tool" ? setTool : setService;
   const override = saving.isPending ? saving.variables.enabled : row.override;
 
-  function save(choice: keyof typeof overrides) {
-    const change = { target_user_id: userId, enabled: overrides[choice] };
+  function save(enabled: boolean | null, expected: boolean | null) {
+    const change = { target_user_id: subject.id, enabled, expected };
     if (row.type === "tool") setTool.mutate({ ...change, tool_name: row.name });
     else setService.mutate({ ...change, service_name: row.name });
+    setDenial(undefined);
   }
 
   return (
-    <Segmented
-      label={`Override for ${row.name}`}
-      value={override === null ? "default" : override ? "allow" : "deny"}
-      options={options}
-      onChange={save}
-    />
+    <>
+      <Segmented
+        label={`Override for ${row.name}`}
+        value={override === null ? "default" : override ? "allow" : "deny"}
+        options={overrideOptions(subject)}
+        onChange={(choice) => (choice === "deny" ? setDenial({ seen: override }) : save(overrides[choice], override))}
+      />
+      {denial && (
+        <DenyDialog
+          subject={subject}
+          rows={[row]}
+          onConfirm={() => save(false, denial.seen)}
+          onClose={() => setDenial(undefined)}
+        />
+      )}
+    </>
   );
 }

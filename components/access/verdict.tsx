@@ -6,7 +6,7 @@ const ruleLabels: Partial<Record<string, string>> = {
   suspended: "Suspended",
   group_tool: "Group rule for this tool",
   group_service: "Group rule for the service",
-  organization: "Service is disabled",
+  organization: "Blocked for the organization",
   key: "Key's limits",
   member_tool: "Override for this tool",
   member_service: "Override for the service",
@@ -14,11 +14,12 @@ const ruleLabels: Partial<Record<string, string>> = {
 } satisfies Record<AccessRow["rule"], string>;
 
 /** The log keeps rules as text, and may hold one that is no longer known. */
-export function describeRule(rule: string): string {
+export function describeRule(rule: string, group?: string): string {
+  if (group) return `Group ${group}, for ${rule === "group_tool" ? "this tool" : "the service"}`;
   return ruleLabels[rule] ?? rule;
 }
 
-export function VerdictBadge({ row }: { row: AccessRow }) {
+export function VerdictBadge({ row }: { row: Pick<AccessRow, "allowed" | "tool_count" | "allowed_tool_count"> }) {
   const { tool_count: total = 0, allowed_tool_count: allowedCount = 0 } = row;
   // A service's tools can have overrides of their own, against the service's verdict.
   if (allowedCount !== (row.allowed ? total : 0)) {

@@ -9,8 +9,12 @@ import { TRPCProvider } from "./trpc";
 
 declare module "@tanstack/react-query" {
   interface Register {
-    /** `skipRefresh` is for a mutation that changes nothing, or that is followed by leaving the page. */
-    mutationMeta: { skipRefresh?: boolean };
+    mutationMeta: {
+      /** For a mutation that changes nothing, or that is followed by leaving the page. */
+      skipRefresh?: boolean;
+      /** It needs no session, so `UNAUTHENTICATED` means a wrong password. */
+      isPublic?: boolean;
+    };
   }
 }
 
@@ -22,7 +26,9 @@ function createBrowserQueryClient(): QueryClient {
   const queryClient = createQueryClient({
     queryCache: new QueryCache({ onError: signInWhenSessionEnds }),
     mutationCache: new MutationCache({
-      onError: signInWhenSessionEnds,
+      onError(error, _input, _context, mutation) {
+        if (!mutation.meta?.isPublic) signInWhenSessionEnds(error);
+      },
       // Every change refreshes what is on screen, so no form has to know which lists it affects.
       onSuccess: (_data, _input, _context, mutation) =>
         queryClient.invalidateQueries({ refetchType: mutation.meta?.skipRefresh ? "none" : "active" }),

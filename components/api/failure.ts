@@ -12,6 +12,10 @@ export function failureOf(error: unknown): Failure {
   return (error as { data?: { error?: ErrorBody } }).data?.error ?? unreachable;
 }
 
+export function failureMessageOf(error: unknown): string | undefined {
+  return error ? failureOf(error).message : undefined;
+}
+
 export interface FormErrors<Name extends string> {
   fields: Partial<Record<Name, string>>;
   /** What belongs to none of the form's fields. */

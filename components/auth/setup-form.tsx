@@ -8,6 +8,7 @@ import { Field } from "@/components/ui/field";
 import { Form, type FormValues } from "@/components/ui/form";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
+import { NewPasswordField } from "./new-password-field";
 import { startSession } from "./start-session";
 
 export function SetupForm({ token }: { token: string }) {
@@ -39,9 +40,7 @@ export function SetupForm({ token }: { token: string }) {
       <Field label="Email" error={fields.email}>
         <Input name="email" type="email" autoComplete="username" required />
       </Field>
-      <Field label="Password" hint="At least 8 characters." error={fields.password}>
-        <Input name="password" type="password" autoComplete="new-password" required />
-      </Field>
+      <NewPasswordField label="Password" error={fields.password} />
       <Field label="Organization" hint="Your company or team." error={fields.organization_name}>
         <Input name="organization_name" autoComplete="organization" required />
       </Field>

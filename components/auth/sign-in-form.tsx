@@ -6,6 +6,7 @@ import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
 import { startSession } from "./start-session";
 
 export function SignInForm({ returnTo }: { returnTo: string }) {
@@ -24,6 +25,9 @@ export function SignInForm({ returnTo }: { returnTo: string }) {
       <Button type="submit" variant="primary" pending={signIn.isPending || signIn.isSuccess}>
         Sign in
       </Button>
+      <TextLink href="/forgot-password" className="self-center text-muted">
+        Forgot your password?
+      </TextLink>
     </Form>
   );
 }

@@ -1,3 +1,4 @@
+import { shellWord } from "@/components/ui/shell-word";
 import { stringifyJson } from "@/server/platform/json";
 import type { SampleCall } from "./use-sample-call";
 
@@ -48,12 +49,8 @@ function curlSnippet(restUrl: string, header: string, call: SampleCall | undefin
     `curl ${restUrl}/tools/call/${call.toolName}`,
     `-H ${header}`,
     `-H "Content-Type: application/json"`,
-    `-d ${quoteForShell(stringifyJson({ arguments: call.args }))}`,
+    // The arguments come from an upstream's schema, and must stay data when pasted.
+    `-d ${shellWord(stringifyJson({ arguments: call.args }))}`,
   ];
   return { instruction: `This calls \`${call.toolName}\`, which only reads.`, code: lines.join(" \\\n  ") };
-}
-
-/** The arguments come from an upstream's schema, and must stay data when pasted. */
-function quoteForShell(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -10,7 +10,6 @@ import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
-import { useMemberChoices } from "@/components/members/use-member-choices";
 import { AddServiceDialog } from "@/components/services/add-service-dialog";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -45,7 +44,8 @@ export function Checklist({ onFinish }: { onFinish: () => void }) {
 function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
   const [dialog, setDialog] = useState<"service" | "agent" | "key">();
   const [newKey, setNewKey] = useState<NewKey>();
-  const newestAgent = useMemberChoices().findLast((member) => member.kind === "agent");
+  const lastAgentPage = { kind: "agent", offset: Math.max(progress.agent_count - 1, 0), limit: 1 } as const;
+  const newestAgent = useQuery(useTRPC().list_users.queryOptions(lastAgentPage)).data?.users[0];
   const close = () => setDialog(undefined);
 
   const hasService = progress.service_count > 0;

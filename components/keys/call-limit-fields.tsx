@@ -1,3 +1,4 @@
+import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -12,6 +13,21 @@ export function RateLimitField({ error }: { error?: string }) {
 }
 
 export function ConfirmationChoice() {
+  if (useViewer().me.organization.force_confirmation) {
+    return (
+      <>
+        {/* A disabled checkbox is not submitted. */}
+        <input type="hidden" name="require_confirmation" value="on" />
+        <Choice
+          type="checkbox"
+          checked
+          disabled
+          label="Confirm writes"
+          hint="The organization forces this on all keys."
+        />
+      </>
+    );
+  }
   return (
     <Choice
       type="checkbox"

@@ -1,19 +1,21 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
 import type { NewKey } from "@/components/connect/connect-guide";
-import { useMemberChoices } from "@/components/members/use-member-choices";
+import { useMemberSource, type OptionSource } from "@/components/pickers/option-sources";
+import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
-import { Field } from "@/components/ui/field";
-import { Form, FormRow, type FormValues } from "@/components/ui/form";
-import { Input, Select } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
+import { Field, FieldGroup } from "@/components/ui/field";
+import { FormRow, type FormValues } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input } from "@/components/ui/input";
 import { ConfirmationChoice, RateLimitField, readCallLimits } from "./call-limit-fields";
+import { LifetimeField, readExpiry } from "./lifetime-field";
+import { ReachFields, readReach } from "./reach-fields";
 import { readScopes, ScopeChoices } from "./scope-choices";
 
 interface CreateKeyDialogProps {
@@ -23,82 +25,81 @@ interface CreateKeyDialogProps {
   onClose: () => void;
 }
 
-const lifetimesInDays = [7, 30, 90, 365];
-
-function expiryAfter(days: number | undefined): string | undefined {
-  return days === undefined ? undefined : new Date(Date.now() + days * 86_400_000).toISOString();
-}
-
 export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogProps) {
-  const trpc = useTRPC();
-  const { me } = useViewer();
-  const agents = useMemberChoices().filter((member) => member.kind === "agent");
-  const owners = owner ? [owner] : [me, ...agents];
+  const { me, may } = useViewer();
+  const agentSource = useMemberSource({ kind: "agent" });
+  const [holder, setHolder] = useState<NewKey["owner"]>(owner ?? me);
   const create = useMutation(
-    trpc.create_key.mutationOptions({
-      onSuccess({ api_key, user_id }) {
+    useTRPC().create_key.mutationOptions({
+      onSuccess({ api_key }) {
         onClose();
-        onCreated({ apiKey: api_key, owner: owners.find((one) => one.user_id === user_id) ?? me });
+        onCreated({ apiKey: api_key, owner: holder });
       },
     }),
   );
-  const { fields, general } = formErrorsOf(create.error, ["name", "scopes", "rate_limit_per_minute"]);
+  const { fields, general } = formErrorsOf(create.error, [
+    "name",
+    "scopes",
+    "rate_limit_per_minute",
+    "expires_at",
+    "allowed_services",
+    "allowed_tools",
+  ]);
+  const holderName = holder.user_id === me.user_id ? `${holder.name} (you)` : holder.name;
+  const holderSource: OptionSource = {
+    ...agentSource,
+    noun: "agents",
+    async find(query) {
+      const { options, total } = await agentSource.find(query);
+      return query
+        ? { options, total }
+        : { options: [{ id: me.user_id, name: me.name, detail: "You" }, ...options], total: total + 1 };
+    },
+  };
 
   function submit(values: FormValues) {
     create.mutate({
       name: values.text("name"),
-      user_id: values.text("user_id"),
+      user_id: holder.user_id,
       scopes: readScopes(values),
-      expires_at: expiryAfter(values.optionalNumber("lifetime")),
+      expires_at: readExpiry(values),
+      ...readReach(values),
       ...readCallLimits(values),
     });
   }
 
   return (
-    <Dialog
+    <FormDialog
       title="Create a key"
       description="A key acts as its member, and can never do more than they may."
+      submitLabel="Create key"
       wide
+      pending={create.isPending}
+      error={general}
+      onSubmit={submit}
       onClose={onClose}
     >
-      <Form onSubmit={submit}>
-        <FormRow>
-          <Field label="Name" error={fields.name}>
-            <Input name="name" placeholder="Work laptop" required />
-          </Field>
-          <Field label="Member">
-            <Select name="user_id">
-              {owners.map(({ user_id, name }) => (
-                <option key={user_id} value={user_id}>
-                  {user_id === me.user_id ? `${name} (you)` : name}
-                </option>
-              ))}
-            </Select>
-          </Field>
-        </FormRow>
-        <ScopeChoices error={fields.scopes} />
-        <FormRow>
-          <Field label="Expires">
-            <Select name="lifetime">
-              <option value="">Never</option>
-              {lifetimesInDays.map((days) => (
-                <option key={days} value={days}>
-                  In {days} days
-                </option>
-              ))}
-            </Select>
-          </Field>
-          <RateLimitField error={fields.rate_limit_per_minute} />
-        </FormRow>
-        <ConfirmationChoice />
-        {general && <Notice tone="danger">{general}</Notice>}
-        <DialogActions>
-          <DialogCancel />
-          <Button type="submit" variant="primary" pending={create.isPending}>
-            Create key
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+      <FormRow>
+        <Field label="Name" error={fields.name}>
+          <Input name="name" placeholder="Work laptop" required />
+        </Field>
+        <FieldGroup legend="Member">
+          {!owner && may("agents:Manage") ? (
+            <Picker label="Member" source={holderSource} onPick={({ id, name }) => setHolder({ user_id: id, name })}>
+              {holderName}
+            </Picker>
+          ) : (
+            <p className="truncate leading-8">{holderName}</p>
+          )}
+        </FieldGroup>
+      </FormRow>
+      <ScopeChoices error={fields.scopes} />
+      <ReachFields errors={fields} />
+      <FormRow>
+        <LifetimeField error={fields.expires_at} />
+        <RateLimitField error={fields.rate_limit_per_minute} />
+      </FormRow>
+      <ConfirmationChoice />
+    </FormDialog>
   );
 }

@@ -2,20 +2,24 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { failureOf } from "@/components/api/failure";
+import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
 import { MemberLink } from "@/components/members/member-link";
+import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatCount } from "@/components/ui/format";
+import { Toolbar } from "@/components/ui/page";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { ExactTime } from "@/components/ui/time";
+import { mayCreateKeyFor, mayRevokeKey } from "./key-rights";
 import { KeyStatus } from "./key-status";
 
-export function KeyPeek({ apiKey: key }: { apiKey: KeyRow }) {
+export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: () => void }) {
+  const { me } = useViewer();
   const [isRevoking, setRevoking] = useState(false);
   return (
     <>
@@ -32,6 +36,7 @@ export function KeyPeek({ apiKey: key }: { apiKey: KeyRow }) {
         <Fact label="Created">
           <ExactTime at={key.created_at} />
         </Fact>
+        <Fact label="Last used">{key.last_used_at ? <ExactTime at={key.last_used_at} /> : "Never"}</Fact>
         <Fact label="Expires">{key.expires_at ? <ExactTime at={key.expires_at} /> : "Never"}</Fact>
         <Fact label="ID">
           <CopyableId id={key.key_id} label="key ID" />
@@ -53,14 +58,21 @@ export function KeyPeek({ apiKey: key }: { apiKey: KeyRow }) {
               ? `${formatCount(key.rate_limit_per_minute, "call")} a minute`
               : "The plan's limit"}
           </Fact>
-          <Fact label="Writes">{key.require_confirmation ? "Need confirmation" : "Run at once"}</Fact>
+          <Fact label="Writes">
+            {key.require_confirmation || me.organization.force_confirmation ? "Need confirmation" : "Run at once"}
+          </Fact>
         </Facts>
       </PeekSection>
-      {key.status === "active" && (
-        <Button variant="caution" className="self-start" onClick={() => setRevoking(true)}>
-          Revoke key
-        </Button>
-      )}
+      <Toolbar>
+        {key.status !== "revoked" && mayCreateKeyFor(me, { user_id: key.user_id, kind: key.user_kind }) && (
+          <Button onClick={onRotate}>Rotate key</Button>
+        )}
+        {key.status === "active" && mayRevokeKey(me, key) && (
+          <Button variant="caution" onClick={() => setRevoking(true)}>
+            Revoke key
+          </Button>
+        )}
+      </Toolbar>
       {isRevoking && <RevokeKeyDialog apiKey={key} onClose={() => setRevoking(false)} />}
     </>
   );
@@ -86,7 +98,7 @@ function RevokeKeyDialog({ apiKey: key, onClose }: { apiKey: KeyRow; onClose: ()
       consequence={`Every client that acts as ${key.user_name} with the key ending in ${key.hint} is refused from its next call. This can't be undone.`}
       confirmLabel="Revoke key"
       pending={revoke.isPending}
-      error={revoke.error ? failureOf(revoke.error).message : undefined}
+      error={failureMessageOf(revoke.error)}
       onConfirm={() => revoke.mutate({ key_id: key.key_id })}
       onClose={onClose}
     />

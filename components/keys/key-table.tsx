@@ -3,26 +3,35 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { pageSize } from "@/components/api/paging";
+import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
+import type { NewKey } from "@/components/connect/connect-guide";
+import { NewKeyDialog } from "@/components/connect/new-key-dialog";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { Pager } from "@/components/ui/pager";
 import { PeekTable } from "@/components/ui/peek-table";
 import { RelativeTime } from "@/components/ui/time";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
 import { keyListInput, keyListParams } from "./key-params";
 import { KeyPeek } from "./key-peek";
 import { KeyStatus } from "./key-status";
+import { RotateKeyDialog } from "./rotate-key-dialog";
 
 const columns: Column<KeyRow>[] = [
   { header: "Name", cell: (key) => <span className="font-medium">{key.name}</span> },
   { header: "Key", width: "w-20", muted: true, cell: (key) => <code className="text-xs">…{key.hint}</code> },
   { header: "Member", show: "medium", muted: true, cell: (key) => key.user_name },
-  { header: "Created", width: "w-28", show: "wide", muted: true, cell: (key) => <RelativeTime at={key.created_at} /> },
+  {
+    header: "Last used",
+    width: "w-28",
+    show: "wide",
+    muted: true,
+    cell: (key) => (key.last_used_at ? <RelativeTime at={key.last_used_at} /> : "Never"),
+  },
   {
     header: "Expires",
     width: "w-28",
@@ -43,6 +52,9 @@ interface KeyTableProps {
 export function KeyTable({ userId, mayCreate }: KeyTableProps) {
   const trpc = useTRPC();
   const dialog = useCreateDialog();
+  // Kept here, since the new key can push the old one's row, and its peek, off the page.
+  const [rotating, setRotating] = useState<KeyRow>();
+  const [newKey, setNewKey] = useState<NewKey>();
   const [{ page }, setParams] = useQueryStates(keyListParams);
   const list = useQuery(trpc.list_keys.queryOptions(keyListInput(page, userId), { placeholderData: keepPreviousData }));
 
@@ -59,21 +71,25 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
   );
 
   return (
-    <QueryView query={list}>
-      {({ keys, total }) => (
-        <PeekTable
-          label="Keys"
-          rows={keys}
-          rowId={(key) => key.key_id}
-          columns={columns}
-          empty={total === 0 ? noKeys : <NoMatches onClear={() => void setParams(null)} />}
-          footer={
-            <Pager page={page} pageSize={pageSize} total={total} onChange={(next) => void setParams({ page: next })} />
-          }
-          peekLabel="Key details"
-          peek={(_id, key) => key && { title: key.name, content: <KeyPeek apiKey={key} /> }}
-        />
-      )}
-    </QueryView>
+    <>
+      <QueryView query={list}>
+        {({ keys, total }) => (
+          <PeekTable
+            label="Keys"
+            rows={keys}
+            rowId={(key) => key.key_id}
+            columns={columns}
+            empty={total === 0 ? noKeys : <NoMatches onClear={() => void setParams(null)} />}
+            footer={<UrlPager total={total} />}
+            peekLabel="Key details"
+            peek={(_id, key) =>
+              key && { title: key.name, content: <KeyPeek apiKey={key} onRotate={() => setRotating(key)} /> }
+            }
+          />
+        )}
+      </QueryView>
+      {rotating && <RotateKeyDialog apiKey={rotating} onRotated={setNewKey} onClose={() => setRotating(undefined)} />}
+      {newKey && <NewKeyDialog newKey={newKey} onClose={() => setNewKey(undefined)} />}
+    </>
   );
 }

@@ -21,8 +21,8 @@ export function CurrentAccess({ log }: { log: LogRow }) {
     <PeekSection title={`This tool for ${log.user_name ?? ""}, from now on`}>
       <div className="flex flex-wrap items-center gap-2">
         <VerdictBadge row={row} />
-        <span className="flex-1 whitespace-nowrap text-muted">{describeRule(row.rule)}</span>
-        <OverrideControl userId={log.user_id} row={row} />
+        <span className="grow text-muted">{describeRule(row.rule, row.group)}</span>
+        <OverrideControl subject={{ type: "member", id: log.user_id, name: log.user_name ?? "" }} row={row} />
       </div>
     </PeekSection>
   );

@@ -1,8 +1,9 @@
 "use client";
 
 import { X } from "lucide-react";
-import { useMemberChoices } from "@/components/members/use-member-choices";
+import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useServiceChoices } from "@/components/services/use-service-choices";
+import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
@@ -34,7 +35,7 @@ interface LogFilterBarProps {
 
 export function LogFilterBar({ filters, onChange, onClear }: LogFilterBarProps) {
   const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
-  const members = useMemberChoices().map(({ user_id, name }) => ({ value: user_id, label: name }));
+  const { may } = useViewer();
   return (
     <Toolbar>
       <FilterSelect
@@ -49,11 +50,11 @@ export function LogFilterBar({ filters, onChange, onClear }: LogFilterBarProps) 
         options={outcomeOptions}
         onChange={(outcome) => onChange({ outcome })}
       />
-      {members.length > 0 && (
-        <FilterSelect
+      {may("members:Read") && (
+        <MemberFilter
           label="Member"
+          anyLabel="Any member"
           value={filters.member}
-          options={[{ value: "", label: "Any member" }, ...members]}
           onChange={(member) => onChange({ member })}
         />
       )}

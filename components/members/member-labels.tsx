@@ -1,14 +1,30 @@
 import { Bot, User } from "lucide-react";
 import type { Member } from "@/components/api/types";
-import { Badge } from "@/components/ui/badge";
+import { Badge, type Tone } from "@/components/ui/badge";
 
-const roleLabels = { owner: "Owner", admin: "Admin", member: "Member" } satisfies Record<Member["role"], string>;
+export const roleLabels = { owner: "Owner", admin: "Admin", member: "Member" } satisfies Record<Member["role"], string>;
 
-export function RoleBadge({ member }: { member: Member }) {
-  return member.kind === "agent" ? <Badge tone="accent">Agent</Badge> : <Badge>{roleLabels[member.role]}</Badge>;
+export const memberStatuses = {
+  active: { label: "Active", tone: "success" },
+  invited: { label: "Invited", tone: "accent" },
+  suspended: { label: "Suspended", tone: "warning" },
+} satisfies Record<Member["status"], { label: string; tone: Tone }>;
+
+export function MemberStatus({ member }: { member: Member }) {
+  const { label, tone } = memberStatuses[member.status];
+  return (
+    <Badge dot tone={tone}>
+      {label}
+    </Badge>
+  );
 }
 
-export function MemberName({ member }: { member: Member }) {
+export function RoleBadge({ member: { kind, role } }: { member: Pick<Member, "kind" | "role"> }) {
+  if (kind === "person") return <Badge>{roleLabels[role]}</Badge>;
+  return <Badge tone="accent">{role === "member" ? "Agent" : `${roleLabels[role]} agent`}</Badge>;
+}
+
+export function MemberName({ member }: { member: Pick<Member, "kind" | "name"> }) {
   const Icon = member.kind === "agent" ? Bot : User;
   return (
     <span className="flex items-center gap-2 font-medium">

@@ -1,6 +1,6 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
@@ -11,18 +11,24 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
+import { ManageMemberMenu } from "./manage-member-menu";
 import { RoleBadge } from "./member-labels";
+import { MemberStatusNotice } from "./member-status-notice";
 
 export function MemberPeek({ member }: { member: Member }) {
   const { may } = useViewer();
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
   return (
     <>
+      <MemberStatusNotice member={member} />
       <Facts>
         <Fact label="Role">
           <RoleBadge member={member} />
         </Fact>
         <Fact label="Email">{member.email}</Fact>
         <Fact label="Answers for it">{member.sponsor?.name}</Fact>
+        <Fact label="Groups">{member.groups.map(({ name }) => name).join(", ") || null}</Fact>
         <Fact label="Added">
           <ExactTime at={member.created_at} />
         </Fact>
@@ -30,7 +36,11 @@ export function MemberPeek({ member }: { member: Member }) {
           <CopyableId id={member.user_id} label="member ID" />
         </Fact>
       </Facts>
-      {may("tool-permissions:ManageOthers") && <AccessSummary userId={member.user_id} />}
+      <ManageMemberMenu
+        member={member}
+        onRemoved={() => void queryClient.invalidateQueries(trpc.list_users.queryFilter())}
+      />
+      {may("tool-permissions:Read") && <AccessSummary userId={member.user_id} />}
     </>
   );
 }

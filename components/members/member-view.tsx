@@ -1,48 +1,64 @@
 "use client";
 
-import { useQueryStates } from "nuqs";
-import { AccessTable } from "@/components/access/access-table";
+import { useQuery } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { memberSubject } from "@/components/access/subject";
+import { memberTabs } from "@/components/access/subject-tab-params";
+import { SubjectTabs } from "@/components/access/subject-tabs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
 import { CreateKeyButton } from "@/components/keys/create-key-button";
+import { mayCreateKeyFor } from "@/components/keys/key-rights";
 import { KeyTable } from "@/components/keys/key-table";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
-import { Tabs } from "@/components/ui/tabs";
-import { UnreadableParams } from "@/components/ui/unreadable-params";
-import { describeContact, RoleBadge } from "./member-labels";
-import { memberParams } from "./member-params";
+import { ManageMemberMenu } from "./manage-member-menu";
+import { MemberGroups } from "./member-groups";
+import { describeContact, MemberStatus, RoleBadge } from "./member-labels";
+import { MemberStatusNotice } from "./member-status-notice";
 
-export function MemberView({ member }: { member: Member }) {
-  const { me } = useViewer();
-  const [{ tab }, setParams] = useQueryStates(memberParams);
-  // Nobody can create a key for another person.
-  const mayCreateKey = member.kind === "agent" || member.user_id === me.user_id;
+export function MemberView({ id }: { id: string }) {
+  const query = useQuery(useTRPC().get_user.queryOptions({ user_id: id }));
+  return <QueryView query={query}>{(member) => <LoadedMember member={member} />}</QueryView>;
+}
 
+function LoadedMember({ member }: { member: Member }) {
+  const router = useRouter();
+  const { me, may } = useViewer();
+  const mayCreateKey = mayCreateKeyFor(me, member);
   return (
     <Page
       title={member.name}
       parent={{ href: "/members", label: "Members" }}
-      badges={<RoleBadge member={member} />}
+      badges={
+        <>
+          <RoleBadge member={member} />
+          {member.status !== "active" && <MemberStatus member={member} />}
+        </>
+      }
       description={describeContact(member)}
       actions={
         <>
-          <ButtonLink href={`/logs?member=${member.user_id}`} prefetch={false}>
-            View calls
-          </ButtonLink>
+          {may("analytics:Logs") && may("analytics:Users") && (
+            <ButtonLink href={`/logs?member=${member.user_id}`} prefetch={false}>
+              View calls
+            </ButtonLink>
+          )}
+          <ManageMemberMenu member={member} onRemoved={() => router.replace("/members")} />
           {mayCreateKey && <CreateKeyButton owner={member} />}
         </>
       }
     >
-      <UnreadableParams params={memberParams} />
-      <Tabs
-        label="Member"
-        value={tab}
-        onChange={(next) => void setParams({ tab: next, page: null })}
-        tabs={[
-          { value: "access", label: "Access", content: <AccessTable member={member} /> },
-          { value: "keys", label: "Keys", content: <KeyTable userId={member.user_id} mayCreate={mayCreateKey} /> },
-        ]}
+      <MemberStatusNotice member={member} />
+      <SubjectTabs
+        subject={memberSubject(member)}
+        tabs={memberTabs}
+        ownContent={{
+          groups: <MemberGroups member={member} />,
+          keys: <KeyTable userId={member.user_id} mayCreate={mayCreateKey} />,
+        }}
       />
     </Page>
   );

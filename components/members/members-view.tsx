@@ -1,64 +1,54 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
+import { Bot } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
-import { pageInput, pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
-import type { Member } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
 import type { NewKey } from "@/components/connect/connect-guide";
 import { NewKeyDialog } from "@/components/connect/new-key-dialog";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
-import type { Column } from "@/components/ui/data-table";
 import { NoMatches } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
-import { Pager } from "@/components/ui/pager";
 import { PeekTable } from "@/components/ui/peek-table";
-import { RelativeTime } from "@/components/ui/time";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { useDebounced } from "@/components/ui/use-debounced";
 import { CreateAgentDialog } from "./create-agent-dialog";
-import { describeContact, MemberName, RoleBadge } from "./member-labels";
-import { memberListParams } from "./member-params";
+import { InviteButton } from "./invite-button";
+import { memberColumns } from "./member-columns";
+import { MemberFilterBar } from "./member-filter-bar";
+import { memberListInput, memberListParams } from "./member-params";
 import { MemberPeek } from "./member-peek";
-
-const columns: Column<Member>[] = [
-  { header: "Name", cell: (member) => <MemberName member={member} /> },
-  { header: "Contact", show: "medium", muted: true, cell: describeContact },
-  { header: "Role", width: "w-24", cell: (member) => <RoleBadge member={member} /> },
-  {
-    header: "Added",
-    width: "w-28",
-    show: "wide",
-    align: "right",
-    muted: true,
-    cell: (member) => <RelativeTime at={member.created_at} />,
-  },
-];
 
 export function MembersView() {
   const trpc = useTRPC();
-  const mayCreate = useViewer().may("agents:Manage");
+  const { may } = useViewer();
   const dialog = useCreateDialog();
   const [newKey, setNewKey] = useState<NewKey>();
-  const [{ page }, setParams] = useQueryStates(memberListParams);
-  const list = useQuery(trpc.list_users.queryOptions(pageInput(page), { placeholderData: keepPreviousData }));
+  const [params, setParams] = useQueryStates(memberListParams);
+  const input = memberListInput({ ...params, q: useDebounced(params.q) });
+  const list = useQuery(trpc.list_users.queryOptions(input, { placeholderData: keepPreviousData }));
 
   return (
     <Page
       title="Members"
       description="People and agents, and what each may use."
       actions={
-        mayCreate && (
-          <Button variant="primary" icon={Plus} onClick={dialog.open}>
-            Create agent
-          </Button>
-        )
+        <>
+          {may("agents:Manage") && (
+            <Button icon={Bot} onClick={dialog.open}>
+              Create agent
+            </Button>
+          )}
+          {may("members:Manage") && <InviteButton />}
+        </>
       }
     >
+      <MemberFilterBar />
       <UnreadableParams params={memberListParams} />
       <QueryView query={list}>
         {({ users, total }) => (
@@ -67,22 +57,15 @@ export function MembersView() {
             rows={users}
             rowId={(member) => member.user_id}
             rowHref={(member) => `/members/${member.user_id}`}
-            columns={columns}
+            columns={memberColumns}
             empty={<NoMatches onClear={() => void setParams(null)} />}
-            footer={
-              <Pager
-                page={page}
-                pageSize={pageSize}
-                total={total}
-                onChange={(next) => void setParams({ page: next })}
-              />
-            }
+            footer={<UrlPager total={total} />}
             peekLabel="Member details"
             peek={(_id, member) => member && { title: member.name, content: <MemberPeek member={member} /> }}
           />
         )}
       </QueryView>
-      {dialog.isOpen && mayCreate && <CreateAgentDialog onCreated={setNewKey} onClose={dialog.close} />}
+      {dialog.isOpen && may("agents:Manage") && <CreateAgentDialog onCreated={setNewKey} onClose={dialog.close} />}
       {newKey && <NewKeyDialog newKey={newKey} onClose={() => setNewKey(undefined)} />}
     </Page>
   );

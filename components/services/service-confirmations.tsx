@@ -4,10 +4,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { toast } from "sonner";
 import { useTRPC } from "@/components/api/trpc";
-import { failureOf } from "@/components/api/failure";
+import { failureMessageOf } from "@/components/api/failure";
 import type { Service } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { formatCount } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
 
 interface ServiceDialogProps {
   service: Service;
@@ -16,17 +18,24 @@ interface ServiceDialogProps {
 
 export function DisableServiceDialog({ service, onClose }: ServiceDialogProps) {
   const trpc = useTRPC();
+  const { me } = useViewer();
   const disable = useMutation(trpc.update_service.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
       title={`Disable ${service.name}?`}
-      consequence={`Calls to its ${formatCount(service.tool_count, "tool")} will be refused for everyone, owners too, until you enable it again.`}
+      consequence={`Calls to its ${formatCount(service.tool_count, "tool")} will be refused for everyone, owners too, until it is enabled again.`}
       confirmLabel="Disable service"
       pending={disable.isPending}
-      error={disable.error ? failureOf(disable.error).message : undefined}
+      error={failureMessageOf(disable.error)}
       onConfirm={() => disable.mutate({ service: service.name, enabled: false })}
       onClose={onClose}
-    />
+    >
+      {me.role !== "owner" && (
+        <Notice tone="warning" title="This binds you too">
+          Only an owner can enable it again.
+        </Notice>
+      )}
+    </ConfirmDialog>
   );
 }
 
@@ -49,7 +58,7 @@ export function DeleteServiceDialog({ service, onClose }: ServiceDialogProps) {
       consequence={`This deletes its ${parts} and every member's rules for it. Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.`}
       confirmLabel="Delete service"
       pending={remove.isPending || remove.isSuccess}
-      error={remove.error ? failureOf(remove.error).message : undefined}
+      error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ service: service.name })}
       onClose={onClose}
     />

@@ -11,9 +11,9 @@ export const serviceParams = {
   peek: parseAsString,
 };
 
-/** Those who manage services also see the ones that are disabled, or denied to them. */
+/** Those who may read every service also see the ones that are disabled, or denied to them. */
 export function catalogScope(me: Me) {
-  return { include_denied: me.actions.includes("services:Manage") };
+  return { include_denied: me.actions.includes("services:Read") };
 }
 
 export function serviceListInput(me: Me, page: number) {

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
@@ -19,6 +20,7 @@ const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value,
 
 export function ServiceSettings({ service }: { service: Service }) {
   const trpc = useTRPC();
+  const mayEdit = useViewer().may("services:Manage");
   const update = useMutation(trpc.update_service.mutationOptions({ onError: toastFailure }));
   const [dialog, setDialog] = useState<"credential" | "disable" | "delete">();
   const dialogProps = { service, onClose: () => setDialog(undefined) };
@@ -39,12 +41,16 @@ export function ServiceSettings({ service }: { service: Service }) {
             </>
           }
         >
-          <Segmented
-            label="Who may use it"
-            value={saving?.default_access ?? service.default_access}
-            options={accessOptions}
-            onChange={(default_access) => update.mutate({ service: service.name, default_access })}
-          />
+          {mayEdit ? (
+            <Segmented
+              label="Who may use it"
+              value={saving?.default_access ?? service.default_access}
+              options={accessOptions}
+              onChange={(default_access) => update.mutate({ service: service.name, default_access })}
+            />
+          ) : (
+            <Badge>{defaultAccessLabels[service.default_access]}</Badge>
+          )}
         </SettingRow>
         <SettingRow
           title="Credential"
@@ -52,30 +58,34 @@ export function ServiceSettings({ service }: { service: Service }) {
             credential ? `${credential}. Stored encrypted, and never shown again.` : "None. Calls are sent without one."
           }
         >
-          <Button onClick={() => setDialog("credential")}>
-            {credential ? "Replace credential" : "Add credential"}
-          </Button>
-        </SettingRow>
-      </SettingList>
-      <SettingList>
-        <SettingRow
-          title="Availability"
-          description="A disabled service keeps its settings, but nobody can find or call its tools."
-        >
-          {service.enabled ? (
-            <Button onClick={() => setDialog("disable")}>Disable service</Button>
-          ) : (
-            <Button pending={saving?.enabled} onClick={() => update.mutate({ service: service.name, enabled: true })}>
-              Enable service
+          {mayEdit && (
+            <Button onClick={() => setDialog("credential")}>
+              {credential ? "Replace credential" : "Add credential"}
             </Button>
           )}
         </SettingRow>
-        <SettingRow title="Delete" description="Removes its tools, its credential and every rule about it.">
-          <Button variant="caution" onClick={() => setDialog("delete")}>
-            Delete service
-          </Button>
-        </SettingRow>
       </SettingList>
+      {mayEdit && (
+        <SettingList>
+          <SettingRow
+            title="Availability"
+            description="A disabled service keeps its settings, but nobody can find or call its tools."
+          >
+            {service.enabled ? (
+              <Button onClick={() => setDialog("disable")}>Disable service</Button>
+            ) : (
+              <Button pending={saving?.enabled} onClick={() => update.mutate({ service: service.name, enabled: true })}>
+                Enable service
+              </Button>
+            )}
+          </SettingRow>
+          <SettingRow title="Delete" description="Removes its tools, its credential and every rule about it.">
+            <Button variant="caution" onClick={() => setDialog("delete")}>
+              Delete service
+            </Button>
+          </SettingRow>
+        </SettingList>
+      )}
       {dialog === "credential" && <CredentialDialog {...dialogProps} />}
       {dialog === "disable" && <DisableServiceDialog {...dialogProps} />}
       {dialog === "delete" && <DeleteServiceDialog {...dialogProps} />}

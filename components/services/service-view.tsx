@@ -19,8 +19,8 @@ import { ToolTable } from "./tool-table";
 
 export function ServiceView({ name }: { name: string }) {
   const trpc = useTRPC();
-  const isManager = useViewer().may("services:Manage");
-  const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: isManager }));
+  const seesSettings = useViewer().may("services:Read");
+  const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
   const [{ tab }, setParams] = useQueryStates(serviceParams);
   const service = details.data;
 
@@ -44,7 +44,7 @@ export function ServiceView({ name }: { name: string }) {
       }
     >
       <UnreadableParams params={serviceParams} />
-      {isManager ? (
+      {seesSettings ? (
         <QueryView query={details}>
           {(loaded) => (
             <>

@@ -5,6 +5,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
 import { useViewer } from "@/components/shell/viewer";
+import { toolAccessHref } from "@/components/tool-access/tool-access-params";
 import { JsonBlock } from "@/components/ui/code-block";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -15,7 +16,7 @@ import { catalogScope } from "./service-params";
 
 export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefined }) {
   const trpc = useTRPC();
-  const { me } = useViewer();
+  const { me, may } = useViewer();
   const schema = useQuery(trpc.get_tool_schema.queryOptions({ tool_name: name, ...catalogScope(me) }));
   return (
     <>
@@ -27,6 +28,9 @@ export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefin
         <Fact label="Effect">{tool && <EffectBadge effect={tool.effect} />}</Fact>
         <Fact label="Calls">
           <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>View in the log</TextLink>
+        </Fact>
+        <Fact label="Access">
+          {may("tool-permissions:Read") && <TextLink href={toolAccessHref(name)}>Who can run this</TextLink>}
         </Fact>
       </Facts>
       {tool?.description && (

@@ -1,12 +1,19 @@
 import {
   Blocks,
   Bot,
+  Building2,
+  History,
   House,
   KeyRound,
   Plus,
+  ScanSearch,
   ScrollText,
-  Users,
+  ShieldCheck,
   SlidersHorizontal,
+  UserCog,
+  UserPlus,
+  Users,
+  UsersRound,
   type LucideIcon,
 } from "lucide-react";
 import type { Action } from "@/components/api/types";
@@ -19,19 +26,46 @@ export interface Destination {
   action?: Action;
 }
 
-/** In the sidebar and the command menu. */
+/** The sidebar. */
+export const sections: { heading?: string; pages: Destination[] }[] = [
+  {
+    pages: [
+      { href: "/", label: "Home", icon: House },
+      { href: "/services", label: "Services", icon: Blocks },
+      { href: "/keys", label: "Keys", icon: KeyRound },
+      { href: "/logs", label: "Logs", icon: ScrollText, action: "analytics:Logs" },
+    ],
+  },
+  {
+    heading: "People and access",
+    pages: [
+      { href: "/members", label: "Members", icon: Users, action: "members:Read" },
+      { href: "/groups", label: "Groups", icon: UsersRound, action: "members:Read" },
+      { href: "/access", label: "Access by tool", icon: ScanSearch, action: "tool-permissions:Read" },
+      { href: "/policies", label: "Parameter policies", icon: SlidersHorizontal, action: "tool-permissions:Read" },
+    ],
+  },
+  {
+    heading: "Administration",
+    pages: [
+      { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
+      { href: "/history", label: "Change history", icon: History, action: "audit:Read" },
+      { href: "/settings", label: "Organization", icon: Building2, action: "members:Read" },
+    ],
+  },
+];
+
+/** In the command menu. */
 export const pages: Destination[] = [
-  { href: "/", label: "Home", icon: House },
-  { href: "/services", label: "Services", icon: Blocks },
-  { href: "/members", label: "Members", icon: Users, action: "members:Read" },
-  { href: "/policies", label: "Parameter policies", icon: SlidersHorizontal, action: "tool-permissions:Read" },
-  { href: "/keys", label: "Keys", icon: KeyRound },
-  { href: "/logs", label: "Logs", icon: ScrollText, action: "analytics:Logs" },
+  ...sections.flatMap((section) => section.pages),
+  { href: "/account", label: "Your account", icon: UserCog },
 ];
 
 /** In the command menu. */
 export const createDialogs: Destination[] = [
   { href: "/services?new=true", label: "Add service", icon: Plus, action: "services:Manage" },
+  { href: "/members?invite=true", label: "Invite person", icon: UserPlus, action: "members:Manage" },
   { href: "/members?new=true", label: "Create agent", icon: Bot, action: "agents:Manage" },
+  { href: "/groups?new=true", label: "Create group", icon: UsersRound, action: "groups:Manage" },
   { href: "/keys?new=true", label: "Create key", icon: KeyRound },
 ];

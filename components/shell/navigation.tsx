@@ -3,31 +3,39 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import Link, { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
-import { pages } from "./destinations";
+import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
 export function Navigation() {
   const { may } = useViewer();
-  const section = `/${usePathname().split("/")[1] ?? ""}`;
+  const path = `${usePathname()}/`;
+  // A page is listed after the one whose address it extends.
+  const current = pages.findLast(({ href }) => (path === "//" ? href === "/" : path.startsWith(`${href}/`)));
+  const visible = sections
+    .map(({ heading, pages: all }) => ({ heading, links: all.filter((page) => may(page.action)) }))
+    .filter(({ links }) => links.length > 0);
   return (
     <nav
       aria-label="Main"
-      className="flex gap-0.5 max-md:order-last max-md:w-full max-md:flex-wrap md:flex-1 md:flex-col"
+      className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-4"
     >
-      {pages
-        .filter((page) => may(page.action))
-        .map(({ href, label, icon }) => (
-          <Link
-            key={href}
-            href={href}
-            prefetch={false}
-            aria-current={href === section ? "page" : undefined}
-            className="flex h-8 items-center gap-2.5 rounded-md px-2.5 font-medium text-muted hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
-          >
-            <LinkIcon icon={icon} />
-            {label}
-          </Link>
-        ))}
+      {visible.map(({ heading = "", links }) => (
+        <div key={heading} className="flex gap-0.5 md:flex-col">
+          {heading && <p className="px-2.5 pb-1 text-xs text-muted max-md:hidden">{heading}</p>}
+          {links.map(({ href, label, icon }) => (
+            <Link
+              key={href}
+              href={href}
+              prefetch={false}
+              aria-current={href === current?.href ? "page" : undefined}
+              className="flex h-8 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
+            >
+              <LinkIcon icon={icon} />
+              {label}
+            </Link>
+          ))}
+        </div>
+      ))}
     </nav>
   );
 }

@@ -4,7 +4,6 @@ import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { endSession } from "@/components/auth/end-session";
-import { useMemberChoices } from "@/components/members/use-member-choices";
 import { summaryOf } from "@/components/services/service-labels";
 import { toolHref } from "@/components/services/service-params";
 import { useServiceChoices } from "@/components/services/use-service-choices";
@@ -29,7 +28,7 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   const router = useRouter();
   const { may } = useViewer();
   const services = useServiceChoices();
-  const members = useMemberChoices();
+  const members = useFoundMembers(text);
   const tools = useFoundTools(text);
   const account = useAccountCommands();
 
@@ -49,9 +48,10 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
     detail: display_name === name ? undefined : display_name,
     icon: Blocks,
   }));
-  const memberLinks = members.map(({ user_id, name, kind }) => ({
+  const memberLinks = members.map(({ user_id, name, kind, email }) => ({
     href: `/members/${user_id}`,
     label: name,
+    detail: email ?? undefined,
     icon: kind === "agent" ? Bot : User,
   }));
   const toolLinks = tools.map((tool) => ({
@@ -64,10 +64,16 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
     { heading: "Go to", commands: matching(links(pages)) },
     { heading: "Create", commands: matching(links(createDialogs)) },
     { heading: "Services", commands: matching(links(serviceLinks)).slice(0, maxPerGroup) },
-    { heading: "Members", commands: matching(links(memberLinks)).slice(0, maxPerGroup) },
+    { heading: "Members", commands: matching(links(memberLinks)) },
     { heading: "Account", commands: matching(account) },
     { heading: "Tools", commands: links(toolLinks) },
   ].filter((group) => group.commands.length > 0);
+}
+
+function useFoundMembers(text: string) {
+  const input = { query: useDebounced(text), limit: maxPerGroup };
+  const options = { enabled: useViewer().may("members:Read"), placeholderData: keepPreviousData };
+  return useQuery(useTRPC().list_users.queryOptions(input, options)).data?.users ?? [];
 }
 
 function useFoundTools(text: string) {

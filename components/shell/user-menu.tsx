@@ -1,7 +1,8 @@
 "use client";
 
-import { Building2, ChevronsUpDown, LogOut, Plus } from "lucide-react";
+import { Building2, ChevronsUpDown, LogOut, Plus, UserCog } from "lucide-react";
 import { useTheme } from "next-themes";
+import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { endSession } from "@/components/auth/end-session";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/ui/menu";
@@ -12,6 +13,7 @@ import { useViewer } from "./viewer";
 
 export function UserMenu() {
   const { me } = useViewer();
+  const router = useRouter();
   const { theme, setTheme } = useTheme();
   const switchOrganization = useSwitchOrganization();
   const [isCreating, setCreating] = useState(false);
@@ -54,6 +56,9 @@ export function UserMenu() {
         <MenuSeparator />
         <MenuChoices label="Theme" value={theme} options={themes} onChange={setTheme} />
         <MenuSeparator />
+        <MenuItem icon={UserCog} onSelect={() => router.push("/account")}>
+          Your account
+        </MenuItem>
         <MenuItem icon={LogOut} onSelect={endSession}>
           Sign out
         </MenuItem>

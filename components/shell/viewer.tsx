@@ -1,6 +1,8 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { createContext, use, type ReactNode } from "react";
+import { useTRPC } from "@/components/api/trpc";
 import type { Action, Me } from "@/components/api/types";
 
 interface Viewer {
@@ -12,7 +14,9 @@ interface Viewer {
 const ViewerContext = createContext<Viewer | undefined>(undefined);
 
 export function ViewerProvider({ children, ...viewer }: Viewer & { children: ReactNode }) {
-  return <ViewerContext value={viewer}>{children}</ViewerContext>;
+  // The layout outlives a change to the viewer's own rights or to the organization's settings.
+  const { data: me = viewer.me } = useQuery(useTRPC().get_me.queryOptions({}, { initialData: viewer.me }));
+  return <ViewerContext value={{ ...viewer, me }}>{children}</ViewerContext>;
 }
 
 /** `may` only decides what to show. The server checks every request itself. */

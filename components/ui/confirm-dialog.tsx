@@ -14,6 +14,10 @@ interface ConfirmDialogProps {
   error?: string;
   onConfirm: () => void;
   onClose: () => void;
+  /** False for a change that takes nothing away. */
+  destructive?: boolean;
+  wide?: boolean;
+  children?: ReactNode;
 }
 
 export function ConfirmDialog({
@@ -24,14 +28,18 @@ export function ConfirmDialog({
   error,
   onConfirm,
   onClose,
+  destructive = true,
+  wide,
+  children,
 }: ConfirmDialogProps) {
   return (
-    <Dialog title={title} description={consequence} onClose={onClose}>
+    <Dialog title={title} description={consequence} wide={wide} onClose={onClose}>
       <div className="flex flex-col gap-4">
+        {children}
         {error && <Notice tone="danger">{error}</Notice>}
         <DialogActions>
           <DialogCancel />
-          <Button variant="danger" pending={pending} onClick={onConfirm}>
+          <Button variant={destructive ? "danger" : "primary"} pending={pending} onClick={onConfirm}>
             {confirmLabel}
           </Button>
         </DialogActions>

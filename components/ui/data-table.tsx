@@ -31,12 +31,14 @@ export interface DataTableProps<Row> {
   rowHref?: (row: Row) => string;
   openId?: string | null;
   onOpen?: (row: Row) => void;
+  /** Gives each row a checkbox. */
+  selection?: { has: (row: Row) => boolean; onChange: (rows: readonly Row[], selected: boolean) => void };
   empty: ReactNode;
   footer?: ReactNode;
 }
 
 export function DataTable<Row>(props: DataTableProps<Row>) {
-  const { label, rows, rowId, rowHref, columns, openId, onOpen, empty, footer } = props;
+  const { label, rows, rowId, rowHref, columns, openId, onOpen, selection, empty, footer } = props;
   if (rows.length === 0) return <div className="rounded-lg border">{empty}</div>;
 
   const cellClass = (column: Column<Row>) =>
@@ -47,7 +49,9 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
     );
 
   function openFromRow(event: MouseEvent, row: Row) {
-    const isOnControl = event.target instanceof Element && event.target.closest("a, button");
+    // React passes on the clicks in a dialog that a cell has opened.
+    if (event.target instanceof Node && !event.currentTarget.contains(event.target)) return;
+    const isOnControl = event.target instanceof Element && event.target.closest("a, button, label");
     if (!isOnControl && !getSelection()?.toString()) onOpen?.(row);
   }
 
@@ -64,6 +68,15 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
       <table aria-label={label} className="w-full table-fixed">
         <thead>
           <tr className="h-9 bg-subtle text-xs text-muted">
+            {selection && (
+              <th scope="col" className="w-8">
+                <RowCheckbox
+                  label="Select this page"
+                  checked={rows.every(selection.has)}
+                  onChange={(selected) => selection.onChange(rows, selected)}
+                />
+              </th>
+            )}
             {columns.map((column) => (
               <th key={column.header} scope="col" className={clsx(cellClass(column), column.width, "font-medium")}>
                 {column.header}
@@ -82,6 +95,15 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
                 onOpen && "cursor-pointer hover:bg-subtle",
               )}
             >
+              {selection && (
+                <td>
+                  <RowCheckbox
+                    label={`Select ${rowId(row)}`}
+                    checked={selection.has(row)}
+                    onChange={(selected) => selection.onChange([row], selected)}
+                  />
+                </td>
+              )}
               {columns.map((column, index) => (
                 <td key={column.header} className={clsx(cellClass(column), column.muted && "text-muted")}>
                   {index === 0 ? opener(row, column.cell(row)) : column.cell(row)}
@@ -93,6 +115,28 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
       </table>
       {footer}
     </div>
+  );
+}
+
+function RowCheckbox({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}) {
+  return (
+    <label className="relative flex h-9 cursor-pointer items-center pl-3">
+      <span className="sr-only">{label}</span>
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+        className="size-4 accent-accent"
+      />
+    </label>
   );
 }
 

@@ -13,7 +13,7 @@ interface TabsProps<Value extends string> {
 export function Tabs<Value extends string>({ label, value, tabs, onChange }: TabsProps<Value>) {
   return (
     <Primitive.Root value={value} onValueChange={(next) => onChange(next as Value)} className="min-w-0">
-      <Primitive.List aria-label={label} className="flex gap-4 border-b">
+      <Primitive.List aria-label={label} className="flex flex-wrap gap-x-4 border-b">
         {tabs.map((tab) => (
           <Primitive.Trigger
             key={tab.value}

@@ -3,7 +3,6 @@ import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
 import { logDetailInput, logParams, logSearchInput } from "@/components/logs/log-params";
 import { LogsView } from "@/components/logs/logs-view";
-import { memberChoicesInput } from "@/components/members/member-params";
 import { serviceChoicesInput } from "@/components/services/service-params";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
@@ -16,7 +15,7 @@ export default async function LogsPage({ searchParams }: PageProps<"/logs">) {
   await Promise.all([
     preload(trpc.search_tool_logs.queryOptions(logSearchInput(me, params))),
     preload(trpc.list_services.queryOptions(serviceChoicesInput(me))),
-    me.actions.includes("members:Read") && preload(trpc.list_users.queryOptions(memberChoicesInput)),
+    params.member && preload(trpc.get_user.queryOptions({ user_id: params.member })),
     params.peek && preload(trpc.get_tool_log.queryOptions(logDetailInput(me, params.peek))),
   ]);
   return (

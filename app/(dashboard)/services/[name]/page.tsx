@@ -15,7 +15,7 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
   const { q, page, peek } = await createLoader(serviceParams)(searchParams);
   await Promise.all([
     orNotFound(load(trpc.list_service_tools.queryOptions(toolListInput(me, name, page)))),
-    me.actions.includes("services:Manage") && preload(trpc.get_service.queryOptions({ service: name })),
+    me.actions.includes("services:Read") && preload(trpc.get_service.queryOptions({ service: name })),
     q.trim() && preload(trpc.search_tools.queryOptions(toolSearchInput(name, q.trim(), page))),
     peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
   ]);

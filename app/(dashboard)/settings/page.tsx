@@ -1,0 +1,19 @@
+import { WithQueries } from "@/app/_server/api";
+import { preloadSubjectTab } from "@/app/_server/preload-subject-tab";
+import { requireMe } from "@/app/_server/viewer";
+import { organizationTabs } from "@/components/access/subject-tab-params";
+import { OrganizationView } from "@/components/organization/organization-view";
+import { PageNotAllowed } from "@/components/shell/page-states";
+
+export const metadata = { title: "Organization" };
+
+export default async function OrganizationPage({ searchParams }: PageProps<"/settings">) {
+  const me = await requireMe();
+  if (!me.actions.includes("members:Read")) return <PageNotAllowed />;
+  await preloadSubjectTab(me.organization.organization_id, organizationTabs, searchParams);
+  return (
+    <WithQueries>
+      <OrganizationView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,91 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { AccessRow } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { DenyDialog } from "./deny-dialog";
+import { overrideOptions, overrides, type OverrideChoice } from "./override-choices";
+import type { Subject } from "./subject";
+
+const maxBatchSize = 500;
+
+interface BulkChangeBarProps {
+  subject: Subject;
+  rows: AccessRow[];
+  onClear: () => void;
+}
+
+export function BulkChangeBar({ subject, rows, onClear }: BulkChangeBarProps) {
+  const trpc = useTRPC();
+  const [isDenying, setDenying] = useState(false);
+  const batch = useMutation(
+    trpc.batch_set_user_permissions.mutationOptions({
+      onError: toastFailure,
+      onSuccess({ succeeded, failed }) {
+        if (failed === 0) toast(`Saved ${formatCount(succeeded, "change")}.`);
+        onClear();
+      },
+    }),
+  );
+
+  function save(choice: OverrideChoice) {
+    const operations = rows.map(({ type, name, override }) => ({
+      type,
+      name,
+      enabled: overrides[choice],
+      expected: override,
+    }));
+    batch.mutate({ target_user_id: subject.id, operations });
+    setDenying(false);
+  }
+
+  const failures = batch.data?.results.filter(({ success }) => !success) ?? [];
+  if (rows.length === 0 && failures.length === 0) return null;
+  return (
+    <div className="sticky bottom-3 z-10 flex flex-col gap-2 rounded-lg border bg-raised p-2 shadow-overlay">
+      {batch.data && failures.length > 0 && (
+        <Notice
+          tone="danger"
+          title={`${formatCount(failures.length, "change")} failed, ${batch.data.succeeded} saved`}
+          action={<Button onClick={() => batch.reset()}>Dismiss</Button>}
+        >
+          <ul tabIndex={0} className="max-h-40 overflow-y-auto">
+            {failures.map(({ index, name = "", error }) => (
+              <li key={index}>
+                <Prose text={`\`${name}\`: ${error?.message ?? ""}`} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {rows.length > 0 && (
+        <div role="group" aria-label="Change the selected rows" className="flex flex-wrap items-center gap-2">
+          <span className="grow pl-1 font-medium tabular-nums">{formatNumber(rows.length)} selected</span>
+          {overrideOptions(subject).map(({ value, label }) => (
+            <Button
+              key={value}
+              pending={batch.isPending}
+              disabledReason={rows.length > maxBatchSize ? `Select at most ${maxBatchSize} at a time.` : undefined}
+              onClick={() => (value === "deny" ? setDenying(true) : save(value))}
+            >
+              {label}
+            </Button>
+          ))}
+          <Button variant="ghost" onClick={onClear}>
+            Cancel
+          </Button>
+        </div>
+      )}
+      {isDenying && (
+        <DenyDialog subject={subject} rows={rows} onConfirm={() => save("deny")} onClose={() => setDenying(false)} />
+      )}
+    </div>
+  );
+}

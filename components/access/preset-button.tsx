@@ -1,0 +1,75 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Tooltip } from "@/components/ui/tooltip";
+import { SelfBindingNotice } from "./self-binding-notice";
+import { bindsViewerForGood, describeSubject, type Subject } from "./subject";
+
+const presets = {
+  reads_only: {
+    label: "Reads only",
+    effect: "Allows today's reads and denies every other tool, in place of the overrides in this service.",
+  },
+  clear: { label: "Clear overrides", effect: "Removes the overrides for this service and for each of its tools." },
+};
+
+interface PresetButtonProps {
+  subject: Subject;
+  service: string;
+  preset: keyof typeof presets;
+}
+
+export function PresetButton({ subject, service, preset }: PresetButtonProps) {
+  const trpc = useTRPC();
+  const { me } = useViewer();
+  const [isAsking, setAsking] = useState(false);
+  const apply = useMutation(
+    trpc.apply_access_preset.mutationOptions({
+      onSuccess: ({ allowed_tool_count, tool_count }) =>
+        void toast(
+          `${subject.name} may now use ${formatNumber(allowed_tool_count)} of ${formatCount(tool_count, "tool")} in ${service}.`,
+        ),
+      onError: toastFailure,
+      onSettled: () => setAsking(false),
+    }),
+  );
+  const { label, effect } = presets[preset];
+  const run = () => apply.mutate({ target_user_id: subject.id, service_name: service, preset });
+  const asksFirst = preset === "clear" || bindsViewerForGood(me, subject);
+  if (preset === "reads_only" && subject.type === "organization") return null;
+
+  return (
+    <>
+      <Tooltip text={effect}>
+        <Button
+          variant="ghost"
+          aria-label={`${label} for ${service}`}
+          pending={apply.isPending}
+          onClick={asksFirst ? () => setAsking(true) : run}
+        >
+          {label}
+        </Button>
+      </Tooltip>
+      {isAsking && (
+        <ConfirmDialog
+          title={`${label} for ${service}?`}
+          consequence={`${effect} It holds for ${describeSubject(subject)}.`}
+          confirmLabel={label}
+          pending={apply.isPending}
+          onConfirm={run}
+          onClose={() => setAsking(false)}
+        >
+          <SelfBindingNotice subject={subject} />
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+"use client";
+
+import { useState } from "react";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Page } from "@/components/ui/page";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { ChangePasswordDialog } from "./change-password-dialog";
+
+export function AccountView() {
+  const { me } = useViewer();
+  const [isChanging, setChanging] = useState(false);
+  return (
+    <Page title="Your account" description="How you sign in, in every organization that you belong to.">
+      <SettingList>
+        <SettingRow title="Email" description={me.email} />
+        <SettingRow
+          title="Password"
+          description={
+            me.has_password ? "Only you can change it." : "You have none: you sign in through single sign-on."
+          }
+        >
+          {me.has_password && <Button onClick={() => setChanging(true)}>Change password</Button>}
+        </SettingRow>
+      </SettingList>
+      {isChanging && <ChangePasswordDialog onClose={() => setChanging(false)} />}
+    </Page>
+  );
+}

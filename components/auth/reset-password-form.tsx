@@ -1,0 +1,35 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Form } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import { NewPasswordField } from "./new-password-field";
+import { startSession } from "./start-session";
+
+export function ResetPasswordForm({ token }: { token: string }) {
+  const trpc = useTRPC();
+  const reset = useMutation(
+    trpc.reset_password.mutationOptions({
+      // The password is changed by now, so if signing in fails, the sign-in form is the way on.
+      onSuccess: ({ email }, { password }) =>
+        startSession({ email, password }, "/").catch(() => location.replace("/sign-in")),
+    }),
+  );
+  const { fields, general } = formErrorsOf(reset.error, ["password"]);
+  return (
+    <Form onSubmit={(values) => reset.mutate({ token, password: values.raw("password") })}>
+      <NewPasswordField label="New password" error={fields.password} />
+      {general && (
+        <Notice tone="danger" action={<ButtonLink href="/forgot-password">Get a new link</ButtonLink>}>
+          {general}
+        </Notice>
+      )}
+      <Button type="submit" variant="primary" pending={reset.isPending || reset.isSuccess}>
+        Set password
+      </Button>
+    </Form>
+  );
+}

@@ -1,0 +1,117 @@
+"use client";
+
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { Plus, Users } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { ownerOnlyReason } from "@/components/access/subject";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Group, Member } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
+import { memberColumns } from "@/components/members/member-columns";
+import { groupMembersInput } from "@/components/members/member-params";
+import { useMemberSource } from "@/components/pickers/option-sources";
+import { MultiPickerField } from "@/components/pickers/picker-fields";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { DataTable, type Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { groupListParams } from "./group-params";
+import { describeGroupSource } from "./group-source";
+import { LeaveGroupButton } from "./leave-group-button";
+
+export function GroupMembers({ group }: { group: Group }) {
+  const trpc = useTRPC();
+  const mayEdit = useViewer().may("groups:Manage");
+  const [isAdding, setAdding] = useState(false);
+  const [{ q, page }, setParams] = useQueryStates(groupListParams);
+  const input = groupMembersInput(group.group_id, { q: useDebounced(q), page });
+  const list = useQuery(trpc.list_users.queryOptions(input, { placeholderData: keepPreviousData }));
+  const source = describeGroupSource(group);
+
+  const leaveColumn: Column<Member> = {
+    header: "Membership",
+    width: "w-28",
+    align: "right",
+    cell: (member) => <LeaveGroupButton group={group} member={member} />,
+  };
+  const noMembers = (
+    <EmptyState icon={Users} title="Nobody is in this group">
+      Its rules hold for the people and agents who are added here.
+    </EmptyState>
+  );
+  return (
+    <>
+      {source && (
+        <Notice
+          tone="info"
+          title="A change made here may be overwritten"
+        >{`${source}, decides who is in this group.`}</Notice>
+      )}
+      <Toolbar>
+        <SearchInput
+          label="Search by name or email"
+          value={q}
+          onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
+        />
+        {mayEdit && (
+          <Button icon={Plus} onClick={() => setAdding(true)}>
+            Add members
+          </Button>
+        )}
+      </Toolbar>
+      <QueryView query={list}>
+        {({ users, total }) => (
+          <DataTable
+            label="Members"
+            rows={users}
+            rowId={(member) => member.user_id}
+            rowHref={(member) => `/members/${member.user_id}`}
+            columns={mayEdit ? [...memberColumns, leaveColumn] : memberColumns}
+            empty={q || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noMembers}
+            footer={<UrlPager total={total} />}
+          />
+        )}
+      </QueryView>
+      {isAdding && <AddMembersDialog group={group} onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group; onClose: () => void }) {
+  const { me } = useViewer();
+  const source = useMemberSource({}, (member) =>
+    member.groups.some((one) => one.group_id === group_id) ? "Already in this group." : ownerOnlyReason(me, member),
+  );
+  const add = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title={`Add members to ${name}`}
+      description="The group's rules and policies hold for them from their next call."
+      submitLabel="Add to group"
+      pending={add.isPending}
+      error={failureMessageOf(add.error)}
+      onSubmit={(values) => add.mutate({ group_id, add_user_ids: values.list("members") })}
+      onClose={onClose}
+    >
+      <MultiPickerField
+        label="People and agents"
+        name="members"
+        prompt="Choose a member"
+        hint={
+          me.role === "owner"
+            ? undefined
+            : "If you add yourself to a group that limits you, only an owner can take you out again."
+        }
+        source={source}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,72 @@
+import clsx from "clsx";
+import type { Change } from "@/components/api/types";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { Prose } from "@/components/ui/prose";
+import { ExactTime } from "@/components/ui/time";
+import { changedFields, describeAuthor, describeChange, describeField, describeValue } from "./describe-change";
+
+export function ChangePeek({ change }: { change: Change }) {
+  const { before, after } = change;
+  const changed = changedFields(change);
+  const fields = Object.keys({ ...before, ...after });
+  const sides = [
+    { label: "Before", state: before },
+    { label: "After", state: after },
+  ].filter(({ state }) => state);
+  return (
+    <>
+      <p className="font-medium wrap-anywhere">
+        <Prose text={describeChange(change)} />
+      </p>
+      <Facts>
+        <Fact label="When">
+          <ExactTime at={change.timestamp} />
+        </Fact>
+        <Fact label="By">{describeAuthor(change)}</Fact>
+        <Fact label="Concerns">{change.subject_name}</Fact>
+        <Fact label="From">{change.source_address}</Fact>
+        <Fact label="With the key">{change.key_id && <CopyableId id={change.key_id} label="key ID" />}</Fact>
+        <Fact label="Operation">
+          <code className="text-xs">{change.operation}</code>
+        </Fact>
+        <Fact label="ID">
+          <CopyableId id={change.change_id} label="change ID" />
+        </Fact>
+      </Facts>
+      {fields.length > 0 && (
+        <PeekSection title="Before and after">
+          <table aria-label="Before and after" className="w-full table-fixed text-left wrap-anywhere">
+            <thead className="text-xs text-muted">
+              <tr>
+                {["Field", ...sides.map(({ label }) => label)].map((label) => (
+                  <th key={label} scope="col" className="pb-1.5 font-medium first:w-32">
+                    {label}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {fields.map((field) => (
+                <tr
+                  key={field}
+                  className={clsx("border-t align-top", changed.includes(field) ? "font-medium" : "text-muted")}
+                >
+                  <th scope="row" className="py-1.5 pr-2 font-normal text-muted first-letter:uppercase">
+                    {describeField(field)}
+                  </th>
+                  {sides.map(({ label, state }) => (
+                    <td key={label} className="py-1.5 pr-2">
+                      {describeValue(state?.[field])}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </PeekSection>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { History } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Change } from "@/components/api/types";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Pager } from "@/components/ui/pager";
+import { PeekTable } from "@/components/ui/peek-table";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/time";
+import { changeListInput, changeParams, changeTypeLabels } from "./change-params";
+import { ChangePeek } from "./change-peek";
+import { describeAuthor, describeChange } from "./describe-change";
+
+const columns: Column<Change>[] = [
+  {
+    header: "Change",
+    cell: (change) => (
+      <span className="block py-2 wrap-anywhere whitespace-normal">
+        <Prose text={describeChange(change)} />
+      </span>
+    ),
+  },
+  { header: "By", width: "w-40", show: "medium", muted: true, cell: describeAuthor },
+  {
+    header: "When",
+    width: "w-24",
+    align: "right",
+    muted: true,
+    cell: (change) => <RelativeTime at={change.timestamp} />,
+  },
+];
+
+/** The changes that the address asks for, or only those among them that concern `subjectId`. */
+export function ChangeTable({ subjectId }: { subjectId?: string }) {
+  const [params, setParams] = useQueryStates(changeParams);
+  const list = useQuery(
+    useTRPC().list_changes.queryOptions(changeListInput(params, subjectId), { placeholderData: keepPreviousData }),
+  );
+  const noChanges = (
+    <EmptyState icon={History} title="No changes yet">
+      Each change and sign-in is listed here, with who made it.
+    </EmptyState>
+  );
+  return (
+    <QueryView query={list}>
+      {({ changes, total, revision }) => (
+        <PeekTable
+          label="Changes"
+          rows={changes}
+          rowId={(change) => change.change_id}
+          columns={columns}
+          empty={subjectId && total === 0 ? noChanges : <NoMatches onClear={() => void setParams(null)} />}
+          footer={
+            <Pager
+              page={params.page}
+              pageSize={pageSize}
+              total={total}
+              onChange={(page) => void setParams({ page, revision: page === 1 ? null : revision })}
+            />
+          }
+          peekLabel="Change details"
+          peek={(_id, change) =>
+            change && { title: changeTypeLabels[change.type], content: <ChangePeek change={change} /> }
+          }
+        />
+      )}
+    </QueryView>
+  );
+}

@@ -1,0 +1,93 @@
+import type { Change } from "@/components/api/types";
+import { stringifyJson } from "@/server/platform/json";
+
+export function describeValue(value: unknown): string {
+  if (value === null || value === undefined) return "none";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return value.map(describeValue).join(", ") || "none";
+  return typeof value === "string" ? value : stringifyJson(value);
+}
+
+export function describeField(field: string): string {
+  return field.replaceAll("_", " ");
+}
+
+export function changedFields({ before, after }: Change): string[] {
+  return Object.keys({ ...before, ...after }).filter(
+    (field) => stringifyJson(before?.[field] ?? null) !== stringifyJson(after?.[field] ?? null),
+  );
+}
+
+export function describeAuthor({ author_name, type }: Change): string {
+  return author_name ?? (type === "sign_in" ? "Unknown" : "Identity provider");
+}
+
+/** What happened, as a sentence without its author. Names of tools and services are between backticks. */
+export function describeChange(change: Change): string {
+  const { before, after } = change;
+  const state = after ?? before ?? {};
+  const field = (name: string) => describeValue(state[name]);
+  const subject = change.subject_name ?? "a deleted group";
+  const lifecycle = (thing: string, created = "Created") => {
+    if (!before || !after) return `${after ? created : "Deleted"} ${thing}`;
+    return `Changed ${thing}: ${
+      changedFields(change)
+        .filter((name) => name !== "version")
+        .map(describeField)
+        .join(", ") || "no difference"
+    }`;
+  };
+
+  switch (change.type) {
+    case "sign_in":
+      if (state.outcome !== "success") return `Failed sign-in as ${subject}: ${describeField(field("outcome"))}`;
+      return `Signed in with ${state.method === "sso" ? "single sign-on" : "a password"}`;
+    case "password":
+      return change.operation === "reset_password" ? "Reset their password through a link" : "Changed their password";
+    case "member":
+      return describeMemberChange(change, subject) ?? lifecycle(subject, "Added");
+    case "invitation":
+      return `Made an invitation link for ${subject}`;
+    case "group":
+      return lifecycle(`the group ${field("name")}`);
+    case "group_member":
+      return after ? `Added ${subject} to ${field("group")}` : `Took ${subject} out of ${field("group")}`;
+    case "access_rule": {
+      const target = state.tool ? `\`${field("tool")}\`` : `the service \`${field("service")}\``;
+      return `${state.enabled === null ? "Removed the rule on" : state.enabled ? "Allowed" : "Denied"} ${target} for ${subject}`;
+    }
+    case "parameter_policy":
+      return `${after ? "Set" : "Removed"} the ${describeField(field("policy_type"))} on \`${field("field_name")}\` of \`${field("tool_name")}\` for ${subject}`;
+    case "action_policy":
+      return lifecycle(`the management policy ${field("name")}`);
+    case "policy_attachment":
+      return `${after ? "Attached" : "Detached"} ${field("policy")} ${after ? "to" : "from"} ${subject}${state.use === "cap" ? " as a limit" : ""}`;
+    case "key":
+      return state.status === "revoked"
+        ? `Revoked the key ${field("name")} of ${subject}`
+        : lifecycle(`the key ${field("name")} of ${subject}`);
+    case "service":
+      return lifecycle(`the service \`${field("name")}\``, "Added");
+    case "organization":
+      return lifecycle("the organization");
+    case "sso":
+      return `Single sign-on: ${describeField(change.operation)}`;
+  }
+}
+
+function describeMemberChange(change: Change, name: string): string | undefined {
+  const { before, after } = change;
+  if (!after) return undefined;
+  if (!before)
+    return after.kind === "agent"
+      ? `Created the agent ${name}`
+      : `${after.joined ? "Added" : "Invited"} ${name} as ${describeValue(after.role)}`;
+  const changed = changedFields(change);
+  if (changed.includes("status"))
+    return `${after.status === "removed" ? "Removed" : after.status === "suspended" ? "Suspended" : "Resumed"} ${name}`;
+  if (changed.includes("joined")) return `${name} joined`;
+  if (changed.includes("role"))
+    return `Changed the role of ${name} from ${describeValue(before.role)} to ${describeValue(after.role)}`;
+  if (changed.includes("sponsor_id")) return `Handed ${name} over to another sponsor`;
+  return changed.includes("name") ? `Renamed ${describeValue(before.name)} to ${describeValue(after.name)}` : undefined;
+}

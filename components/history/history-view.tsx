@@ -1,0 +1,50 @@
+"use client";
+
+import { useQueryStates } from "nuqs";
+import { MemberFilter } from "@/components/pickers/picker-filters";
+import { useViewer } from "@/components/shell/viewer";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Page, Toolbar } from "@/components/ui/page";
+import { TimeFilter } from "@/components/ui/time-filter";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { changeParams, changeTypeLabels, changeTypes } from "./change-params";
+import { ChangeTable } from "./change-table";
+
+const typeOptions = [
+  { value: "any" as const, label: "Any change" },
+  ...changeTypes.map((value) => ({ value, label: changeTypeLabels[value] })),
+];
+
+export function HistoryView() {
+  const { may } = useViewer();
+  const [params, setParams] = useQueryStates(changeParams);
+  const filter = (change: Partial<typeof params>) =>
+    void setParams({ ...change, page: null, revision: null }, { history: "replace" });
+  return (
+    <Page title="Change history" description="Every management change and sign-in, newest first.">
+      <Toolbar>
+        <FilterSelect label="Type" value={params.type} options={typeOptions} onChange={(type) => filter({ type })} />
+        {may("members:Read") && (
+          <>
+            <MemberFilter
+              label="By"
+              anyLabel="By anyone"
+              value={params.author}
+              onChange={(author) => filter({ author })}
+            />
+            <MemberFilter
+              label="About"
+              anyLabel="About anyone"
+              value={params.subject}
+              onChange={(subject) => filter({ subject })}
+            />
+          </>
+        )}
+        <TimeFilter label="From" value={params.from} onChange={(from) => filter({ from })} />
+        <TimeFilter label="Until" value={params.until} onChange={(until) => filter({ until })} />
+      </Toolbar>
+      <UnreadableParams params={changeParams} />
+      <ChangeTable />
+    </Page>
+  );
+}

@@ -1,0 +1,31 @@
+import { useViewer } from "@/components/shell/viewer";
+import { Field } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { formatCount } from "@/components/ui/format";
+import { Select } from "@/components/ui/input";
+
+const lifetimesInDays = [7, 30, 90, 365];
+
+export function LifetimeField({ error }: { error?: string }) {
+  const maxDays = useViewer().me.organization.max_key_lifetime_days;
+  return (
+    <Field label="Expires" error={error}>
+      <Select name="lifetime">
+        {/* With no date, the server gives the longest lifetime that it allows. */}
+        <option value="">{maxDays ? `In ${formatCount(maxDays, "day")} (the limit)` : "Never"}</option>
+        {lifetimesInDays
+          .filter((days) => days < (maxDays ?? Infinity))
+          .map((days) => (
+            <option key={days} value={days}>
+              In {days} days
+            </option>
+          ))}
+      </Select>
+    </Field>
+  );
+}
+
+export function readExpiry(values: FormValues): string | undefined {
+  const days = values.optionalNumber("lifetime");
+  return days === undefined ? undefined : new Date(Date.now() + days * 86_400_000).toISOString();
+}

@@ -1,0 +1,32 @@
+import { useServiceSource, useToolSource } from "@/components/pickers/option-sources";
+import { MultiPickerField } from "@/components/pickers/picker-fields";
+import { FormRow, type FormValues } from "@/components/ui/form";
+
+export function ReachFields({ errors }: { errors: { allowed_services?: string; allowed_tools?: string } }) {
+  return (
+    <FormRow>
+      <MultiPickerField
+        label="Only these services"
+        name="allowed_services"
+        prompt="Add a service"
+        hint="With none, any that its member may use."
+        source={useServiceSource()}
+        error={errors.allowed_services}
+      />
+      <MultiPickerField
+        label="Only these tools"
+        name="allowed_tools"
+        prompt="Add a tool"
+        hint="With both lists, a tool must pass both."
+        source={useToolSource()}
+        error={errors.allowed_tools}
+      />
+    </FormRow>
+  );
+}
+
+/** An empty list would allow nothing, so it is left out. */
+export function readReach(values: FormValues) {
+  const limitOf = (name: string) => (values.list(name).length > 0 ? values.list(name) : undefined);
+  return { allowed_services: limitOf("allowed_services"), allowed_tools: limitOf("allowed_tools") };
+}

@@ -1,0 +1,55 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { failureMessageOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { KeyRow } from "@/components/api/types";
+import type { NewKey } from "@/components/connect/connect-guide";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Select } from "@/components/ui/input";
+
+const gracePeriods = [
+  { minutes: 0, label: "At once" },
+  { minutes: 60, label: "In 1 hour" },
+  { minutes: 24 * 60, label: "In 1 day" },
+  { minutes: 7 * 24 * 60, label: "In 7 days" },
+];
+
+interface RotateKeyDialogProps {
+  apiKey: KeyRow;
+  onRotated: (key: NewKey) => void;
+  onClose: () => void;
+}
+
+export function RotateKeyDialog({ apiKey: key, onRotated, onClose }: RotateKeyDialogProps) {
+  const rotate = useMutation(
+    useTRPC().rotate_key.mutationOptions({
+      onSuccess({ api_key }) {
+        onClose();
+        onRotated({ apiKey: api_key, owner: { user_id: key.user_id, name: key.user_name } });
+      },
+    }),
+  );
+  return (
+    <FormDialog
+      title={`Rotate ${key.name}?`}
+      description={`You get a new key with the same limits and lifetime. Every client that uses the key ending in ${key.hint} must be given it.`}
+      submitLabel="Rotate key"
+      pending={rotate.isPending}
+      error={failureMessageOf(rotate.error)}
+      onSubmit={(values) => rotate.mutate({ key_id: key.key_id, grace_minutes: values.optionalNumber("grace") })}
+      onClose={onClose}
+    >
+      <Field label="The old key stops working" hint="If it may have leaked, stop it at once.">
+        <Select name="grace" defaultValue={60}>
+          {gracePeriods.map(({ minutes, label }) => (
+            <option key={minutes} value={minutes}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}

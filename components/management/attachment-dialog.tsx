@@ -1,0 +1,39 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { SelfBindingNotice } from "@/components/access/self-binding-notice";
+import { describeSubject } from "@/components/access/subject";
+import { failureMessageOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import type { Attachment } from "./attachments";
+
+interface AttachmentDialogProps {
+  attachment: Attachment;
+  /** False detaches it. */
+  attached: boolean;
+  onClose: () => void;
+}
+
+export function AttachmentDialog({ attachment: { policy, subject, use }, attached, onClose }: AttachmentDialogProps) {
+  const save = useMutation(useTRPC().set_policy_attachment.mutationOptions({ onSuccess: onClose }));
+  const whom = describeSubject(subject);
+  const attachedEffect =
+    use === "grant"
+      ? `What it allows and denies will hold for ${whom}, at once.`
+      : `It becomes a limit for ${whom}, and gives nothing: what it denies is ruled out, and if it allows anything, so is everything else.`;
+  return (
+    <ConfirmDialog
+      title={attached ? `Attach ${policy.name} to ${subject.name}?` : `Detach ${policy.name} from ${subject.name}?`}
+      consequence={attached ? attachedEffect : `It stops holding for ${whom}, at once.`}
+      confirmLabel={attached ? "Attach" : "Detach"}
+      destructive={!attached}
+      pending={save.isPending}
+      error={failureMessageOf(save.error)}
+      onConfirm={() => save.mutate({ policy_id: policy.policy_id, subject_id: subject.id, use, attached })}
+      onClose={onClose}
+    >
+      <SelfBindingNotice subject={subject} />
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,3 @@
+import { pageParam } from "@/components/api/paging";
+
+export const actionPolicyParams = { page: pageParam };

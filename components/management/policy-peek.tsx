@@ -1,0 +1,113 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { organizationSubject, ownerOnlyReason, subjectHref, type Subject } from "@/components/access/subject";
+import { failureMessageOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { ActionPolicy } from "@/components/api/types";
+import { useGroupSource, useMemberSource, type PickerOption } from "@/components/pickers/option-sources";
+import { Picker } from "@/components/pickers/picker";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { formatCount } from "@/components/ui/format";
+import { Toolbar } from "@/components/ui/page";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
+import { AttachmentDialog } from "./attachment-dialog";
+import { AttachmentList } from "./attachment-list";
+import { attachedSubject, mayAttachTo, type Attachment } from "./attachments";
+import { PolicyEditorDialog } from "./policy-editor-dialog";
+import { StatementList } from "./statement-list";
+import type { KnownAction } from "./statements";
+
+export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; known: KnownAction[] }) {
+  const { me, may } = useViewer();
+  const [dialog, setDialog] = useState<"edit" | "delete">();
+  const close = () => setDialog(undefined);
+  const attachments = policy.attachments.map((one) => ({ policy, subject: attachedSubject(one), use: one.use }));
+  const lockedReason = attachments.every(({ subject }) => mayAttachTo(me, subject))
+    ? undefined
+    : "It is attached to the organization, so only an owner can change it.";
+  return (
+    <>
+      <StatementList statements={policy.statements} known={known} />
+      {may("policies:Manage") && (
+        <Toolbar>
+          <Button disabledReason={lockedReason} onClick={() => setDialog("edit")}>
+            Edit policy
+          </Button>
+          <Button variant="caution" disabledReason={lockedReason} onClick={() => setDialog("delete")}>
+            Delete policy
+          </Button>
+        </Toolbar>
+      )}
+      <PeekSection title="Attached to">
+        <AttachmentList
+          attachments={attachments}
+          link={({ subject }) =>
+            may("members:Read") ? (
+              <TextLink href={`${subjectHref(subject)}?tab=actions`}>{subject.name}</TextLink>
+            ) : (
+              subject.name
+            )
+          }
+        />
+        {may("policies:Manage") && <AttachButtons policy={policy} />}
+      </PeekSection>
+      {dialog === "edit" && <PolicyEditorDialog policy={policy} known={known} onSaved={close} onClose={close} />}
+      {dialog === "delete" && <DeletePolicyDialog policy={policy} onClose={close} />}
+    </>
+  );
+}
+
+function AttachButtons({ policy }: { policy: ActionPolicy }) {
+  const { me } = useViewer();
+  const members = useMemberSource({}, (member) => ownerOnlyReason(me, member));
+  const groups = useGroupSource();
+  const [attaching, setAttaching] = useState<Attachment>();
+  const attachTo =
+    (type: Subject["type"], use: Attachment["use"]) =>
+    ({ id, name }: PickerOption) =>
+      setAttaching({ policy, subject: { type, id, name }, use });
+  const organization = organizationSubject(me);
+  return (
+    <Toolbar>
+      <Picker icon={Plus} source={members} onPick={attachTo("member", "grant")}>
+        Grant to a member
+      </Picker>
+      <Picker icon={Plus} source={groups} onPick={attachTo("group", "grant")}>
+        Grant to a group
+      </Picker>
+      <Picker icon={Plus} source={members} onPick={attachTo("member", "cap")}>
+        As a member's boundary
+      </Picker>
+      {mayAttachTo(me, organization) && (
+        <Button icon={Plus} onClick={() => attachTo("organization", "cap")(organization)}>
+          As an organization control
+        </Button>
+      )}
+      {attaching && <AttachmentDialog attachment={attaching} attached onClose={() => setAttaching(undefined)} />}
+    </Toolbar>
+  );
+}
+
+function DeletePolicyDialog({ policy, onClose }: { policy: ActionPolicy; onClose: () => void }) {
+  const remove = useMutation(
+    useTRPC().delete_action_policy.mutationOptions({ onSuccess: () => void toast(`Deleted ${policy.name}.`) }),
+  );
+  return (
+    <ConfirmDialog
+      title={`Delete ${policy.name}?`}
+      consequence={`Its ${formatCount(policy.attachments.length, "attachment")} will go too, so what it allows, denies and limits ends at once. This can't be undone.`}
+      confirmLabel="Delete policy"
+      pending={remove.isPending}
+      error={failureMessageOf(remove.error)}
+      onConfirm={() => remove.mutate({ policy_id: policy.policy_id })}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,103 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import type { Subject } from "@/components/access/subject";
+import { VerdictBadge } from "@/components/access/verdict";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { useActionPolicySource, type PickerOption } from "@/components/pickers/option-sources";
+import { Picker } from "@/components/pickers/picker";
+import { useViewer } from "@/components/shell/viewer";
+import { DataTable, type Column } from "@/components/ui/data-table";
+import { Section, Toolbar } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
+import { ActionLabel } from "./action-label";
+import { AttachmentDialog } from "./attachment-dialog";
+import { AttachmentList } from "./attachment-list";
+import { mayAttachTo, type Attachment } from "./attachments";
+
+type ActionRow = Outputs["list_user_actions"]["actions"][number];
+
+function describeActionRule({ rule, policy = "" }: ActionRow): string {
+  return {
+    explicit_deny: `Denied by the policy ${policy}`,
+    organization_control: `The organization's control ${policy}`,
+    boundary: `The boundary ${policy}`,
+    policy: `The policy ${policy}`,
+    role_default: "Default for the role",
+  }[rule];
+}
+
+const columns: Column<ActionRow>[] = [
+  {
+    header: "Action",
+    cell: (row) => (
+      <>
+        <ActionLabel summary={row.summary} action={row.action} />
+        <span className="block pb-1.5 text-xs whitespace-normal text-muted @3xl:hidden">{describeActionRule(row)}</span>
+      </>
+    ),
+  },
+  { header: "Access", width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
+  { header: "Decided by", width: "w-72", show: "wide", muted: true, cell: describeActionRule },
+];
+
+const effectTitles = {
+  member: "What they may manage",
+  group: "What a plain member of it may manage",
+  organization: "What a plain member may manage",
+};
+
+/** The management policies attached to a subject, and the actions that result. */
+export function SubjectActions({ subject }: { subject: Subject }) {
+  const { me } = useViewer();
+  const query = useQuery(useTRPC().list_user_actions.queryOptions({ target_user_id: subject.id }));
+  const source = useActionPolicySource();
+  const [attaching, setAttaching] = useState<Attachment>();
+  const attachAs =
+    (use: Attachment["use"]) =>
+    ({ id, name }: PickerOption) =>
+      setAttaching({ policy: { policy_id: id, name }, subject, use });
+
+  return (
+    <QueryView query={query}>
+      {({ actions, attached }) => (
+        <>
+          <Section title="Attached policies">
+            <AttachmentList
+              attachments={attached.map(({ use, ...policy }) => ({ policy, subject, use }))}
+              link={({ policy }) => (
+                <TextLink href={`/management-policies?peek=${policy.policy_id}`}>{policy.name}</TextLink>
+              )}
+            />
+            {mayAttachTo(me, subject) && (
+              <Toolbar>
+                <Picker icon={Plus} source={source} onPick={attachAs("grant")}>
+                  Grant a policy
+                </Picker>
+                {subject.type !== "group" && (
+                  <Picker icon={Plus} source={source} onPick={attachAs("cap")}>
+                    {subject.type === "member" ? "Set a boundary" : "Add a control"}
+                  </Picker>
+                )}
+              </Toolbar>
+            )}
+          </Section>
+          <Section title={effectTitles[subject.type]}>
+            <DataTable
+              label="Management actions"
+              rows={actions}
+              rowId={(row) => row.action}
+              columns={columns}
+              empty={null}
+            />
+          </Section>
+          {attaching && <AttachmentDialog attachment={attaching} attached onClose={() => setAttaching(undefined)} />}
+        </>
+      )}
+    </QueryView>
+  );
+}

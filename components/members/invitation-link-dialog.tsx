@@ -1,0 +1,46 @@
+import type { Outputs } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/code-block";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import { ExactTime } from "@/components/ui/time";
+import { describeInheritedLimits } from "./inherited-limits";
+
+type Invitation = Outputs["renew_invitation"] & { inherited_limit_count?: number };
+
+const mailOutcomes = {
+  sent: { tone: "info", text: "The link was mailed to them. You can also pass it on yourself." },
+  not_configured: {
+    tone: "info",
+    text: "No mail went out, because this instance has none set up. Send them the link yourself.",
+  },
+  failed: { tone: "warning", text: "The mail couldn't be sent. Send them the link yourself." },
+} as const;
+
+export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invitation; onClose: () => void }) {
+  const { email, link, mail, expires_at, inherited_limit_count = 0 } = invitation;
+  return (
+    <Dialog
+      title={`Invitation for ${email}`}
+      description="The link is shown only this once. Whoever opens it joins under that address."
+      wide
+      onClose={onClose}
+    >
+      <div className="flex flex-col gap-4">
+        <CodeBlock code={link} label="invitation link" />
+        <p className="text-muted">
+          It works once, until <ExactTime at={expires_at} />.
+        </p>
+        <Notice tone={mailOutcomes[mail].tone}>{mailOutcomes[mail].text}</Notice>
+        {inherited_limit_count > 0 && (
+          <Notice tone="warning">{describeInheritedLimits(email, inherited_limit_count)}</Notice>
+        )}
+        <DialogActions>
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
+        </DialogActions>
+      </div>
+    </Dialog>
+  );
+}

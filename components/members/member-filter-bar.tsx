@@ -1,0 +1,44 @@
+"use client";
+
+import { useQueryStates } from "nuqs";
+import { GroupFilter } from "@/components/pickers/picker-filters";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Toolbar } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { memberStatuses, roleLabels } from "./member-labels";
+import { memberListParams, roles } from "./member-params";
+
+const kindOptions = [
+  { value: "any", label: "People and agents" },
+  { value: "person", label: "People" },
+  { value: "agent", label: "Agents" },
+] as const;
+
+const roleOptions = [
+  { value: "any" as const, label: "Any role" },
+  ...roles.map((value) => ({ value, label: roleLabels[value] })),
+];
+
+const statusOptions = [
+  { value: "any" as const, label: "Any status" },
+  ...(["active", "invited", "suspended"] as const).map((value) => ({ value, label: memberStatuses[value].label })),
+];
+
+export function MemberFilterBar() {
+  const [params, setParams] = useQueryStates(memberListParams);
+  const filter = (change: Partial<typeof params>) => void setParams({ ...change, page: null }, { history: "replace" });
+  return (
+    <Toolbar>
+      <SearchInput label="Search by name or email" value={params.q} onChange={(q) => filter({ q })} />
+      <FilterSelect label="Kind" value={params.kind} options={kindOptions} onChange={(kind) => filter({ kind })} />
+      <FilterSelect label="Role" value={params.role} options={roleOptions} onChange={(role) => filter({ role })} />
+      <FilterSelect
+        label="Status"
+        value={params.status}
+        options={statusOptions}
+        onChange={(status) => filter({ status })}
+      />
+      <GroupFilter label="Group" anyLabel="Any group" value={params.group} onChange={(group) => filter({ group })} />
+    </Toolbar>
+  );
+}

@@ -1,0 +1,48 @@
+import type { Member } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { roleLabels } from "./member-labels";
+import { roles } from "./member-params";
+
+const purposes = {
+  member: "Uses the tools that are granted, or open to everyone.",
+  admin: "Uses every tool, and manages services, members and access.",
+  owner: "Also reads calls' contents, and can lift any limit.",
+} satisfies Record<Member["role"], string>;
+
+/** Offers no role above the viewer's own, other than the one that the member has. */
+export function RoleField({
+  current = "member",
+  kind = "person",
+  error,
+}: {
+  current?: Member["role"];
+  kind?: Member["kind"];
+  error?: string;
+}) {
+  const { me } = useViewer();
+  const offered = roles.filter(
+    (role, rank) => role === current || (rank <= roles.indexOf(me.role) && (kind === "person" || role !== "owner")),
+  );
+  return (
+    <FieldGroup legend="Role" error={error}>
+      {offered.map((role) => (
+        <Choice
+          key={role}
+          type="radio"
+          name="role"
+          value={role}
+          defaultChecked={role === current}
+          label={roleLabels[role]}
+          hint={purposes[role]}
+        />
+      ))}
+    </FieldGroup>
+  );
+}
+
+export function readRole(values: FormValues): Member["role"] | undefined {
+  return roles.find((role) => role === values.text("role"));
+}

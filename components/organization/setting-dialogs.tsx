@@ -1,0 +1,88 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCount } from "@/components/ui/format";
+import { Input } from "@/components/ui/input";
+
+function useOrganizationUpdate(onSaved: () => void) {
+  const update = useMutation(
+    useTRPC().update_organization.mutationOptions({
+      onSuccess({ shortened_key_count: count }) {
+        if (count > 0) toast(`${formatCount(count, "key")} will now expire sooner.`);
+        onSaved();
+      },
+    }),
+  );
+  return {
+    organization: useViewer().me.organization,
+    update,
+    ...formErrorsOf(update.error, ["name", "max_key_lifetime_days"]),
+  };
+}
+
+export function RenameOrganizationDialog({ onClose }: { onClose: () => void }) {
+  const { organization, update, fields, general } = useOrganizationUpdate(onClose);
+  return (
+    <FormDialog
+      title="Rename the organization"
+      description="Members see the name in the dashboard and in invitations."
+      submitLabel="Save"
+      pending={update.isPending}
+      error={general}
+      onSubmit={(values) => update.mutate({ name: values.text("name") })}
+      onClose={onClose}
+    >
+      <Field label="Name" error={fields.name}>
+        <Input name="name" defaultValue={organization.name} required />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function KeyLifetimeDialog({ onClose }: { onClose: () => void }) {
+  const { organization, update, fields, general } = useOrganizationUpdate(onClose);
+  return (
+    <FormDialog
+      title="Longest key lifetime"
+      description="Keys that exist, agents' too, get at most this many days from now. Lifting the limit later doesn't extend them again."
+      submitLabel="Save"
+      pending={update.isPending}
+      error={general}
+      onSubmit={(values) => update.mutate({ max_key_lifetime_days: values.optionalNumber("days") ?? null })}
+      onClose={onClose}
+    >
+      <Field label="Days" hint="Leave it empty for no limit." error={fields.max_key_lifetime_days}>
+        <Input name="days" type="number" min={1} max={3650} defaultValue={organization.max_key_lifetime_days ?? ""} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function ForceConfirmationDialog({ onClose }: { onClose: () => void }) {
+  const { organization, update, general } = useOrganizationUpdate(onClose);
+  const [forces] = useState(!organization.force_confirmation);
+  return (
+    <ConfirmDialog
+      title={forces ? "Force confirmation on all keys?" : "Let each key decide?"}
+      consequence={
+        forces
+          ? "From the next call, a write runs only once its caller confirms it. Scripts that don't confirm will stop writing."
+          : "Keys that were made without confirmation will write at once again."
+      }
+      confirmLabel={forces ? "Force confirmation" : "Let each key decide"}
+      destructive={false}
+      pending={update.isPending}
+      error={general}
+      onConfirm={() => update.mutate({ force_confirmation: forces })}
+      onClose={onClose}
+    />
+  );
+}

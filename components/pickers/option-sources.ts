@@ -1,0 +1,119 @@
+import { useTRPCClient } from "@/components/api/trpc";
+import type { Inputs, Member } from "@/components/api/types";
+import { serviceChoicesInput } from "@/components/services/service-params";
+import { useViewer } from "@/components/shell/viewer";
+import { formatCount } from "@/components/ui/format";
+
+export interface PickerOption {
+  id: string;
+  name: string;
+  detail?: string;
+  /** Why it can't be picked. */
+  disabledReason?: string;
+}
+
+/** Asks the server for the first few matches, so a picker works with any number of things. */
+export interface OptionSource {
+  noun: string;
+  /** Tells this source's results from those of another with the same noun. */
+  filter?: object;
+  find: (query: string) => Promise<{ options: PickerOption[]; total: number }>;
+}
+
+const limit = 20;
+
+type MemberQuery = Pick<Exclude<Inputs["list_users"], void>, "kind" | "status">;
+
+export function useMemberSource(
+  filter: MemberQuery = {},
+  rejects?: (member: Member) => string | undefined,
+): OptionSource {
+  const client = useTRPCClient();
+  return {
+    noun: "members",
+    filter,
+    async find(query) {
+      const { users, total } = await client.list_users.query({ ...filter, query, limit });
+      const options = users.map((member) => ({
+        id: member.user_id,
+        name: member.name,
+        detail: member.email ?? "Agent",
+        disabledReason: rejects?.(member),
+      }));
+      return { options, total };
+    },
+  };
+}
+
+export function useGroupSource(): OptionSource {
+  const client = useTRPCClient();
+  return {
+    noun: "groups",
+    async find(query) {
+      const { groups, total } = await client.list_groups.query({ query, limit });
+      const options = groups.map(({ group_id: id, name, member_count }) => ({
+        id,
+        name,
+        detail: formatCount(member_count, "member"),
+      }));
+      return { options, total };
+    },
+  };
+}
+
+export function useToolSource(): OptionSource {
+  const client = useTRPCClient();
+  const { me, may } = useViewer();
+  const toOptions = (tools: { name: string }[]) => tools.map(({ name }) => ({ id: name, name }));
+  return {
+    noun: "tools",
+    async find(query) {
+      // Search leaves out the tools that the viewer may not run.
+      if (may("tool-permissions:Read")) {
+        const { access, total } = await client.list_user_access.query({
+          target_user_id: me.user_id,
+          all_tools: true,
+          query,
+          limit,
+        });
+        return { options: toOptions(access), total };
+      }
+      const tools = query ? (await client.search_tools.query({ query, limit, schema_limit: 0 })).tools : [];
+      return { options: toOptions(tools), total: tools.length };
+    },
+  };
+}
+
+/** For a list that has no search on the server: reads all of its pages. */
+function wholeListSource(noun: string, readPage: (offset: number) => ReturnType<OptionSource["find"]>): OptionSource {
+  return {
+    noun,
+    async find(query) {
+      const all: PickerOption[] = [];
+      let page;
+      do {
+        page = await readPage(all.length);
+        all.push(...page.options);
+      } while (page.options.length > 0 && all.length < page.total);
+      const matches = all.filter(({ name }) => name.toLowerCase().includes(query.toLowerCase()));
+      return { options: matches.slice(0, limit), total: matches.length };
+    },
+  };
+}
+
+export function useServiceSource(): OptionSource {
+  const client = useTRPCClient();
+  const { me } = useViewer();
+  return wholeListSource("services", async (offset) => {
+    const { services, total } = await client.list_services.query({ ...serviceChoicesInput(me), offset });
+    return { options: services.map(({ name }) => ({ id: name, name })), total };
+  });
+}
+
+export function useActionPolicySource(): OptionSource {
+  const client = useTRPCClient();
+  return wholeListSource("policies", async (offset) => {
+    const { policies, total } = await client.list_action_policies.query({ limit: 200, offset });
+    return { options: policies.map(({ policy_id: id, name }) => ({ id, name })), total };
+  });
+}

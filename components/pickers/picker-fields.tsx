@@ -1,0 +1,57 @@
+"use client";
+
+import { Plus, X } from "lucide-react";
+import { useState } from "react";
+import { IconButton } from "@/components/ui/button";
+import { FieldGroup } from "@/components/ui/field";
+import type { OptionSource, PickerOption } from "./option-sources";
+import { Picker } from "./picker";
+
+interface PickerFieldProps {
+  label: string;
+  /** The ids are submitted with the form under this name. */
+  name: string;
+  source: OptionSource;
+  /** The button's text while nothing is picked. */
+  prompt: string;
+  hint?: string;
+  error?: string;
+}
+
+export function PickerField({ label, name, source, prompt, hint, error }: PickerFieldProps) {
+  const [picked, setPicked] = useState<PickerOption>();
+  return (
+    <FieldGroup legend={label} error={error}>
+      <input type="hidden" name={name} value={picked?.id ?? ""} />
+      <Picker label={label} source={source} onPick={setPicked}>
+        {picked?.name ?? prompt}
+      </Picker>
+      {hint && <p className="text-xs text-muted">{hint}</p>}
+    </FieldGroup>
+  );
+}
+
+export function MultiPickerField({ label, name, source, prompt, hint, error }: PickerFieldProps) {
+  const [picked, setPicked] = useState<PickerOption[]>([]);
+  const without = (id: string) => picked.filter((option) => option.id !== id);
+  return (
+    <FieldGroup legend={label} error={error}>
+      <div className="flex flex-wrap gap-2">
+        {picked.map((option) => (
+          <span
+            key={option.id}
+            className="inline-flex h-8 max-w-full items-center gap-1 rounded-md bg-hover pr-0.5 pl-2.5"
+          >
+            <input type="hidden" name={name} value={option.id} />
+            <span className="truncate">{option.name}</span>
+            <IconButton icon={X} label={`Remove ${option.name}`} onClick={() => setPicked(without(option.id))} />
+          </span>
+        ))}
+        <Picker icon={Plus} source={source} onPick={(option) => setPicked([...without(option.id), option])}>
+          {prompt}
+        </Picker>
+      </div>
+      {hint && <p className="text-xs text-muted">{hint}</p>}
+    </FieldGroup>
+  );
+}

@@ -1,0 +1,32 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPCClient } from "@/components/api/trpc";
+import type { Inputs } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+
+function saveFile(name: string, csv: string): void {
+  const link = Object.assign(document.createElement("a"), {
+    download: name,
+    href: URL.createObjectURL(new Blob([csv], { type: "text/csv" })),
+  });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+export function ExportAccessButton({ question }: { question: Inputs["export_tool_access"] }) {
+  const client = useTRPCClient();
+  const download = useMutation({
+    mutationFn: () => client.export_tool_access.query(question),
+    meta: { skipRefresh: true },
+    onSuccess: ({ file_name, csv }) => saveFile(file_name, csv),
+    onError: toastFailure,
+  });
+  return (
+    <Button icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
+      Export CSV
+    </Button>
+  );
+}

@@ -1,0 +1,78 @@
+"use client";
+
+import { ScanSearch } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useToolSource, type OptionSource } from "@/components/pickers/option-sources";
+import { Picker } from "@/components/pickers/picker";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Page, Toolbar } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { Segmented } from "@/components/ui/segmented";
+import { TimeFilter } from "@/components/ui/time-filter";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { ExportAccessButton } from "./export-button";
+import { toolAccessParams, toolAccessQuestion } from "./tool-access-params";
+import { ToolAccessTable } from "./tool-access-table";
+
+const showOptions = [
+  { value: "allowed", label: "Allowed" },
+  { value: "denied", label: "Denied" },
+  { value: "all", label: "Everyone" },
+] as const;
+
+export function ToolAccessView() {
+  const { may } = useViewer();
+  const toolSource = useToolSource();
+  const [params, setParams] = useQueryStates(toolAccessParams);
+  const filter = (change: Partial<typeof params>) => void setParams({ ...change, page: null }, { history: "replace" });
+  // A past moment can be asked of a tool that is gone, so a whole name is offered as it was typed.
+  const source: OptionSource = {
+    ...toolSource,
+    filter: { at: params.at },
+    async find(query) {
+      const found = await toolSource.find(query);
+      return params.at && query && found.total === 0
+        ? { options: [{ id: query, name: query, detail: "No tool has this name today." }], total: 1 }
+        : found;
+    },
+  };
+
+  return (
+    <Page
+      title="Access by tool"
+      description="Who can run a tool and why, today or at a past moment."
+      actions={params.tool && <ExportAccessButton question={toolAccessQuestion(params)} />}
+    >
+      <Toolbar>
+        <Picker label="Tool" source={source} onPick={({ id }) => filter({ tool: id })}>
+          {params.tool || "Choose a tool"}
+        </Picker>
+        {may("audit:Read") && <TimeFilter label="As of" value={params.at} onChange={(at) => filter({ at })} />}
+        {params.at && (
+          <Button variant="ghost" onClick={() => filter({ at: null })}>
+            Back to today
+          </Button>
+        )}
+      </Toolbar>
+      <UnreadableParams params={toolAccessParams} />
+      {params.tool ? (
+        <>
+          <Toolbar>
+            <Segmented label="Show" value={params.show} options={showOptions} onChange={(show) => filter({ show })} />
+            <SearchInput label="Search by name or email" value={params.q} onChange={(q) => filter({ q })} />
+          </Toolbar>
+          {/* One tool's answer, or one moment's, must never stand in for another's while that loads. */}
+          <ToolAccessTable key={`${params.tool} ${params.at?.getTime() ?? ""}`} />
+        </>
+      ) : (
+        <div className="rounded-lg border">
+          <EmptyState icon={ScanSearch} title="Choose a tool">
+            You will see each person and agent, with the rule that decides for them.
+          </EmptyState>
+        </div>
+      )}
+    </Page>
+  );
+}
