@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { useViewer } from "@/components/shell/viewer";
+import { LinkedIdentities } from "@/components/sso/linked-identities";
 import { Button } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -23,6 +24,7 @@ export function AccountView() {
           {me.has_password && <Button onClick={() => setChanging(true)}>Change password</Button>}
         </SettingRow>
       </SettingList>
+      <LinkedIdentities />
       {isChanging && <ChangePasswordDialog onClose={() => setChanging(false)} />}
     </Page>
   );

@@ -1,3 +1,4 @@
+import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
 import { AccountView } from "@/components/account/account-view";
 
@@ -5,5 +6,10 @@ export const metadata = { title: "Your account" };
 
 export default async function AccountPage() {
   await requireMe();
-  return <AccountView />;
+  await preload(trpc.list_identities.queryOptions({}));
+  return (
+    <WithQueries>
+      <AccountView />
+    </WithQueries>
+  );
 }
