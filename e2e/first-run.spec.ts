@@ -78,6 +78,7 @@ test("the setup link leads to a governed call in ten clicks, and a denial shows 
     const row = rowsOf(page, "Access by tool").filter({ hasText: "notes_list" });
     await expect(row).toContainText("AllowedOverride for the service");
     await row.getByRole("radio", { name: "Deny" }).click();
+    await button(page.getByRole("dialog"), "Deny").click();
     await expect(row).toContainText("DeniedOverride for this tool");
     expect((await listNotes()).error).toMatchObject({ code: "PERMISSION_DENIED" });
     expect(upstream.calls).toHaveLength(1);

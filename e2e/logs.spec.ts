@@ -57,6 +57,7 @@ test("the peek panel follows J, K and Esc, shows the payload on request, and den
   await audit(page, "log-payload");
 
   await peek.getByRole("radio", { name: "Deny" }).click();
+  await button(page.getByRole("dialog"), "Deny").click();
   await expect(peek.getByText("Denied", { exact: true })).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(peek).toBeHidden();

@@ -1,8 +1,12 @@
 "use client";
 
+import { useState } from "react";
 import type { AccessRow } from "@/components/api/types";
+import { ReplayPanel } from "@/components/policies/replay-panel";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Field } from "@/components/ui/field";
 import { formatCount } from "@/components/ui/format";
+import { Select } from "@/components/ui/input";
 import { SelfBindingNotice } from "./self-binding-notice";
 import { describeSubject, type Subject } from "./subject";
 
@@ -15,16 +19,18 @@ interface DenyDialogProps {
 }
 
 export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProps) {
+  const [replayedName, setReplayedName] = useState("");
   const [first] = rows;
   if (!first) return null;
+  const { type, name } = rows.find((row) => row.name === replayedName) ?? first;
   const exceptions = {
-    member: first.type === "service" ? "Their overrides for single tools still hold." : "",
-    group: `A member's own override outranks this${first.type === "service" ? ", as does a group's rule for a single tool" : ""}.`,
+    member: type === "service" ? "Their overrides for single tools still hold." : "",
+    group: `A member's own override outranks this${type === "service" ? ", as does a group's rule for a single tool" : ""}.`,
     organization: "That includes owners, whatever other rules say.",
   };
   return (
     <ConfirmDialog
-      title={`Deny ${rows.length === 1 ? first.name : formatCount(rows.length, first.type)}?`}
+      title={`Deny ${rows.length === 1 ? name : formatCount(rows.length, type)}?`}
       consequence={`Calls will be refused for ${describeSubject(subject)}, from the next one. ${exceptions[subject.type]}`}
       confirmLabel="Deny"
       wide
@@ -33,6 +39,16 @@ export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProp
       onClose={onClose}
     >
       <SelfBindingNotice subject={subject} />
+      {rows.length > 1 && (
+        <Field label="See what one of these denials would have blocked">
+          <Select value={name} onChange={(event) => setReplayedName(event.target.value)}>
+            {rows.map((row) => (
+              <option key={row.name}>{row.name}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <ReplayPanel subjectId={subject.id} draft={{ access_rule: { type, name, enabled: false } }} />
     </ConfirmDialog>
   );
 }
