@@ -22,6 +22,7 @@ import { getUser, listUsers, removeUser, updateUser } from "../people/member-ope
 import * as policyEditor from "../policies/editor-operations";
 import * as parameterPolicies from "../policies/policy-operations";
 import { replayRule } from "../policies/replay";
+import { createScimToken, getScim, revokeScimToken } from "../scim/token";
 import { searchTools } from "../search/search-tools";
 import { listIdentities, unlinkIdentity } from "../sso/identities";
 import {
@@ -42,6 +43,7 @@ const definitions = [
   ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
   ...[listSsoProviders, addSsoProvider, updateSsoProvider, removeSsoProvider],
   ...[getSsoSettings, updateSsoSettings, listIdentities, unlinkIdentity],
+  ...[getScim, createScimToken, revokeScimToken],
   ...[listKeys, createKey, rotateKey, revokeKey],
   ...Object.values(permissions),
   ...Object.values(permissionViews),

@@ -49,6 +49,8 @@ export async function deleteGroup({ rows, record }: Changing, group: Group): Pro
   record({ type: "group", subjectId: group.id, before: recorded(group) });
 }
 
+const idsPerStatement = 500;
+
 /** Takes members of this organization. It adds and removes, and never replaces, so two editors lose nothing. */
 export async function changeGroupMembers(
   { rows, record }: Changing,
@@ -56,11 +58,19 @@ export async function changeGroupMembers(
   edit: { add?: string[]; remove?: string[] },
 ): Promise<void> {
   const { id: groupId, organizationId } = group;
-  const present = new Set((await rows.groupMember.findMany({ where: { groupId } })).map(({ memberId }) => memberId));
+  const present = new Set(
+    (await rows.groupMember.findMany({ where: { groupId }, select: { memberId: true } })).map(
+      ({ memberId }) => memberId,
+    ),
+  );
   const added = [...new Set(edit.add)].filter((id) => !present.has(id));
   const removed = [...new Set(edit.remove)].filter((id) => present.has(id));
   await rows.groupMember.createMany({ data: added.map((memberId) => ({ organizationId, groupId, memberId })) });
-  for (const memberId of removed) await rows.groupMember.deleteMany({ where: { groupId, memberId } });
+  for (let start = 0; start < removed.length; start += idsPerStatement) {
+    await rows.groupMember.deleteMany({
+      where: { groupId, memberId: { in: removed.slice(start, start + idsPerStatement) } },
+    });
+  }
 
   const names = { type: "group_member", targetId: groupId } as const;
   const membership = { group: group.name };

@@ -4,9 +4,12 @@ import type { Caller } from "@/server/core/identity/caller";
 import type { Origin } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
 
+export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
+  /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
+
 /** Either header, on every interface that takes keys. */
 export function authenticateKey(core: Core, { headers }: IncomingMessage): Promise<Caller> {
-  const bearer = /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
+  const bearer = bearerOf({ headers });
   const named = headers["x-api-key"] as string | undefined;
   if (bearer && named && bearer !== named) {
     throw new ToolgateError("UNAUTHENTICATED", "Authorization and X-API-Key hold different keys. Send one.");

@@ -56,12 +56,16 @@ export function sendJson(
 }
 
 export function sendFailure(response: ServerResponse, error: ErrorBody, body: object = { error }): void {
+  sendJson(response, errorKinds[error.code].status, body, failureHeaders(error));
+}
+
+export function failureHeaders(error: ErrorBody): OutgoingHttpHeaders {
   const { retry_after_seconds: wait, allowed_methods: allowed } = error.details;
-  sendJson(response, errorKinds[error.code].status, body, {
+  return {
     ...(typeof wait === "number" && { "retry-after": String(wait) }),
     ...(Array.isArray(allowed) && { allow: allowed.join(", ") }),
     ...(error.code === "UNAUTHENTICATED" && { "www-authenticate": 'Bearer realm="Toolgate"' }),
-  });
+  };
 }
 
 export function methodNotAllowed(request: IncomingMessage, allowed: string[]): ToolgateError {

@@ -1,10 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
+import { scimPrefix } from "@/server/core/scim/protocol";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { dashboardHandler } from "../dashboard/serve-dashboard";
 import { serveMcp } from "../mcp/serve-mcp";
 import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
+import { serveScim } from "../scim/serve-scim";
 import { serveSso, ssoPaths } from "../sso/serve-sso";
 import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
 import { sendFailure, sendJson } from "./messages";
@@ -30,6 +32,8 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
       return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
+    if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))
+      return serveScim(core, request, response, path, query);
     return serveDashboard(request, response);
   }
 

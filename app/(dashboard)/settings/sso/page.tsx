@@ -1,0 +1,22 @@
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { SsoView } from "@/components/sso/sso-view";
+
+export const metadata = { title: "Single sign-on" };
+
+export default async function SsoPage() {
+  const me = await requireMe();
+  if (me.is_operator) await preload(trpc.list_sso_providers.queryOptions({}));
+  if (me.role === "owner") {
+    await Promise.all([
+      preload(trpc.list_sign_in_providers.queryOptions({})),
+      preload(trpc.get_sso_settings.queryOptions({})),
+      preload(trpc.get_scim.queryOptions({})),
+    ]);
+  }
+  return (
+    <WithQueries>
+      <SsoView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,124 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { Field, FieldGroup } from "@/components/ui/field";
+import { Form, FormRow, type FormValues } from "@/components/ui/form";
+import { Select, Textarea } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+
+export function OrganizationSso() {
+  const trpc = useTRPC();
+  const providers = useQuery(trpc.list_sign_in_providers.queryOptions({}));
+  const settings = useQuery(trpc.get_sso_settings.queryOptions({}));
+  return (
+    <Section title="This organization">
+      <QueryView query={providers}>
+        {(choices) =>
+          choices.providers.length === 0 ? (
+            <p className="rounded-lg border p-4 text-muted">
+              Once the operator has added a provider, choose it here and say who may join through it.
+            </p>
+          ) : (
+            <QueryView query={settings}>{(saved) => <SettingsForm saved={saved} {...choices} />}</QueryView>
+          )
+        }
+      </QueryView>
+    </Section>
+  );
+}
+
+type SettingsFormProps = Outputs["list_sign_in_providers"] & { saved: Outputs["get_sso_settings"] };
+
+const itemsOf = (text: string, separator: RegExp) =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+function SettingsForm({ saved, providers }: SettingsFormProps) {
+  const update = useMutation(
+    useTRPC().update_sso_settings.mutationOptions({ onSuccess: () => toast.success("Single sign-on settings saved.") }),
+  );
+  const { fields, general } = formErrorsOf(update.error, ["provider_id", "required", "join_domains", "join_groups"]);
+  const { unlinked_count: unlinked, ...settings } = saved;
+  const save = (values: FormValues) =>
+    update.mutate({
+      provider_id: values.optionalText("provider_id") ?? null,
+      required: values.isChecked("required"),
+      join_domains: itemsOf(values.text("join_domains"), /[\s,;]/),
+      // A group's name may hold spaces and commas.
+      join_groups: itemsOf(values.text("join_groups"), /\n/),
+    });
+
+  return (
+    <div className="rounded-lg border p-4">
+      <Form key={JSON.stringify(settings)} onSubmit={save}>
+        <FormRow>
+          <Field
+            label="Provider"
+            hint="It decides who joins, and who is in the groups mapped to its own."
+            error={fields.provider_id}
+          >
+            <Select name="provider_id" defaultValue={saved.provider_id ?? ""}>
+              <option value="">None</option>
+              {providers.map(({ provider_id, name }) => (
+                <option key={provider_id} value={provider_id}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </FormRow>
+        <FormRow>
+          <Field
+            label="Domains that may join"
+            optional
+            hint="Anyone with a verified address there joins as a member. One on each line."
+            error={fields.join_domains}
+          >
+            <Textarea
+              name="join_domains"
+              rows={3}
+              placeholder="example.com"
+              defaultValue={saved.join_domains.join("\n")}
+            />
+          </Field>
+          <Field
+            label="Groups that may join"
+            optional
+            hint="Anyone in these groups of the provider joins as a member. One on each line."
+            error={fields.join_groups}
+          >
+            <Textarea name="join_groups" rows={3} defaultValue={saved.join_groups.join("\n")} />
+          </Field>
+        </FormRow>
+        <FieldGroup legend="Passwords" error={fields.required}>
+          <Choice
+            type="checkbox"
+            name="required"
+            label="Require single sign-on"
+            hint="Passwords, and sessions begun with one, stop working here for all but the operator. Keys keep working."
+            defaultChecked={saved.required}
+          />
+        </FieldGroup>
+        {unlinked > 0 && (
+          <Notice tone="warning">
+            {`${unlinked === 1 ? "1 person has" : `${unlinked} people have`} not linked this provider on their account page, and can't sign in while it is required.`}
+          </Notice>
+        )}
+        {general && <Notice tone="danger">{general}</Notice>}
+        <Button type="submit" variant="primary" className="self-start" pending={update.isPending}>
+          Save settings
+        </Button>
+      </Form>
+    </div>
+  );
+}

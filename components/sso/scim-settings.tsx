@@ -1,0 +1,98 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/code-block";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { RelativeTime } from "@/components/ui/time";
+
+export function ScimSettings() {
+  const trpc = useTRPC();
+  const scim = useQuery(trpc.get_scim.queryOptions({}));
+  const [confirming, setConfirming] = useState<"Replace" | "Revoke">();
+  const close = () => setConfirming(undefined);
+  const create = useMutation(trpc.create_scim_token.mutationOptions({ onError: toastFailure, onSettled: close }));
+  const revoke = useMutation(trpc.revoke_scim_token.mutationOptions({ onError: toastFailure, onSettled: close }));
+
+  return (
+    <Section title="Provisioning with SCIM">
+      {scim.data?.needs_new_token && (
+        <Notice tone="warning" title="Replace the token">
+          Whoever made it is no longer an owner, so it can only deactivate and delete users.
+        </Notice>
+      )}
+      <QueryView query={scim}>
+        {({ url, token_created_at: createdAt }) => (
+          <SettingList>
+            <SettingRow
+              title="Address"
+              description="Your provider sends people and groups here, and a leaver's keys stop when it says so."
+            >
+              <CopyableId id={url} label="SCIM address" />
+            </SettingRow>
+            <SettingRow
+              title="Token"
+              description={
+                createdAt ? (
+                  <>
+                    Made <RelativeTime at={createdAt} />.
+                  </>
+                ) : (
+                  "None, so provisioning is off."
+                )
+              }
+            >
+              {createdAt ? (
+                <div className="flex gap-2">
+                  <Button onClick={() => setConfirming("Replace")}>Replace token</Button>
+                  <Button variant="caution" onClick={() => setConfirming("Revoke")}>
+                    Revoke token
+                  </Button>
+                </div>
+              ) : (
+                <Button pending={create.isPending} onClick={() => create.mutate({})}>
+                  Create token
+                </Button>
+              )}
+            </SettingRow>
+          </SettingList>
+        )}
+      </QueryView>
+      {confirming && (
+        <ConfirmDialog
+          title={`${confirming} the SCIM token?`}
+          consequence="It stops working now. Until your provider has a new one, it can't shut leavers out."
+          confirmLabel={`${confirming} token`}
+          pending={create.isPending || revoke.isPending}
+          onConfirm={() => (confirming === "Replace" ? create : revoke).mutate({})}
+          onClose={close}
+        />
+      )}
+      {create.data && (
+        <Dialog
+          title="SCIM token"
+          description="Give it to your provider now. It is shown only this once."
+          onClose={create.reset}
+        >
+          <div className="flex flex-col gap-4">
+            <CodeBlock label="SCIM token" code={create.data.token} />
+            <DialogActions>
+              <Button variant="primary" onClick={create.reset}>
+                Done
+              </Button>
+            </DialogActions>
+          </div>
+        </Dialog>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,25 @@
+"use client";
+
+import { useViewer } from "@/components/shell/viewer";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { OrganizationSso } from "./organization-sso";
+import { ProviderList } from "./provider-list";
+import { ScimSettings } from "./scim-settings";
+
+export function SsoView() {
+  const { me } = useViewer();
+  return (
+    <Page title="Single sign-on" description="Let your identity provider say who signs in, who joins and who has left.">
+      {me.is_operator && <ProviderList />}
+      {me.role === "owner" ? (
+        <>
+          <OrganizationSso />
+          <ScimSettings />
+        </>
+      ) : (
+        <Notice tone="info">Only an owner can set up single sign-on and SCIM for this organization.</Notice>
+      )}
+    </Page>
+  );
+}
