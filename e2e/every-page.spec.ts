@@ -12,6 +12,7 @@ test("empty and missing pages pass the audit", async ({ dashboard: page, expecte
     ["policies-empty", "/policies", "Parameter policies"],
     ["policy-subjects", "/policies/edit", "New policy"],
     ["policy-missing", "/policies/edit?subject=nobody&tool=nothing", "nothing"],
+    ["sso-empty", "/settings/sso", "Single sign-on"],
     ["missing-page", "/nowhere", "Page not found"],
     ["missing-service", "/services/nothing", "Page not found"],
     ["missing-member", "/members/nobody", "Page not found"],

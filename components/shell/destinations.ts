@@ -2,6 +2,7 @@ import {
   Blocks,
   Bot,
   Building2,
+  Fingerprint,
   History,
   House,
   KeyRound,
@@ -16,14 +17,14 @@ import {
   UsersRound,
   type LucideIcon,
 } from "lucide-react";
-import type { Action } from "@/components/api/types";
+import type { Standing } from "./viewer";
 
 export interface Destination {
   href: string;
   label: string;
   icon: LucideIcon;
   /** Hidden from those who lack it. */
-  action?: Action;
+  action?: Standing;
 }
 
 /** The sidebar. */
@@ -51,6 +52,7 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
       { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
       { href: "/history", label: "Change history", icon: History, action: "audit:Read" },
       { href: "/settings", label: "Organization", icon: Building2, action: "members:Read" },
+      { href: "/settings/sso", label: "Single sign-on", icon: Fingerprint, action: "owner or operator" },
     ],
   },
 ];

@@ -11,6 +11,11 @@ interface Viewer {
   publicUrl: string;
 }
 
+export type Standing = Action | "owner or operator";
+
+const has = (me: Me, standing: Standing) =>
+  standing === "owner or operator" ? me.role === "owner" || me.is_operator : me.actions.includes(standing);
+
 const ViewerContext = createContext<Viewer | undefined>(undefined);
 
 export function ViewerProvider({ children, ...viewer }: Viewer & { children: ReactNode }) {
@@ -23,5 +28,5 @@ export function ViewerProvider({ children, ...viewer }: Viewer & { children: Rea
 export function useViewer() {
   const viewer = use(ViewerContext);
   if (!viewer) throw new Error("useViewer is only for pages inside the dashboard's layout.");
-  return { ...viewer, may: (action: Action | undefined) => !action || viewer.me.actions.includes(action) };
+  return { ...viewer, may: (standing: Standing | undefined) => !standing || has(viewer.me, standing) };
 }
