@@ -34,7 +34,7 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
     const typed = { Name: name, Issuer: issuer, "Client ID": client_id, "Client secret": client_secret };
     for (const [label, text] of Object.entries(typed)) await dialog.getByLabel(label, { exact: true }).fill(text);
     await button(dialog, "Add provider").click();
-    await expect(dialog.getByRole("alert")).toContainText("must use https");
+    await expect(dialog.getByRole("alert")).toContainText("Must use https");
     await audit(page, "sso-provider-refused");
     await dialog.getByLabel("Allow a private network").check();
     await button(dialog, "Add provider").click();

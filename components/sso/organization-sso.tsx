@@ -64,7 +64,7 @@ function SettingsForm({ saved, providers }: SettingsFormProps) {
         <FormRow>
           <Field
             label="Provider"
-            hint="It decides who joins, and who is in the groups mapped to its own."
+            hint="People join through it, and mapped groups follow it."
             error={fields.provider_id}
           >
             <Select name="provider_id" defaultValue={saved.provider_id ?? ""}>

@@ -3,6 +3,7 @@ import * as oidc from "openid-client";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { SsoProvider } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 
@@ -34,8 +35,10 @@ function guardedFetch({ issuer, allowPrivateNetwork }: Address): oidc.CustomFetc
   };
 }
 
-// eslint-disable-next-line @typescript-eslint/no-deprecated -- the library marks it so that it stands out
-const plainHttpFor = ({ allowPrivateNetwork }: Address) => (allowPrivateNetwork ? [oidc.allowInsecureRequests] : []);
+const allowingPlainHttp = (provider: Address) => (configuration: oidc.Configuration) => {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the library marks it so that it stands out
+  if (provider.allowPrivateNetwork) oidc.allowInsecureRequests(configuration);
+};
 
 const withoutFinalSlash = (url: string) => url.replace(/\/$/, "");
 
@@ -43,11 +46,9 @@ const withoutFinalSlash = (url: string) => url.replace(/\/$/, "");
 export async function discover(provider: Address): Promise<oidc.ServerMetadata> {
   const url = new URL(withoutFinalSlash(provider.issuer) + discoveryPath);
   const unusable = (why: string) => new ToolgateError("UPSTREAM_ERROR", `${url.href} ${why}`);
-  if (url.protocol === "http:" && !provider.allowPrivateNetwork) {
-    const message = "The issuer must use https. Plain http is only for a provider marked allow_private_network.";
-    throw new ToolgateError("INVALID_ARGUMENTS", message);
-  }
-  const options = { [oidc.customFetch]: guardedFetch(provider), execute: plainHttpFor(provider) };
+  if (url.protocol === "http:" && !provider.allowPrivateNetwork)
+    throw invalidArgument("issuer", "must use https, unless a private network is allowed");
+  const options = { [oidc.customFetch]: guardedFetch(provider), execute: [allowingPlainHttp(provider)] };
   const discovered = await oidc.discovery(url, "discovery", undefined, undefined, options).catch((error: unknown) => {
     throw outboundFailureIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
   });
@@ -74,7 +75,8 @@ export async function configurationOf(keyring: Keyring, provider: SsoProvider): 
   const secret = keyring.open(provider.sealedClientSecret, secretBinding(provider.id));
   const configuration = new oidc.Configuration(metadata, provider.clientId, undefined, authenticate(secret));
   configuration[oidc.customFetch] = guardedFetch(provider);
-  for (const enable of [oidc.enableNonRepudiationChecks, ...plainHttpFor(provider)]) enable(configuration);
+  oidc.enableNonRepudiationChecks(configuration);
+  allowingPlainHttp(provider)(configuration);
   configurations.set(key, configuration);
   return configuration;
 }
