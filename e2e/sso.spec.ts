@@ -13,12 +13,17 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
   expectedErrors.push(refusedRequest(400));
   const provider = await startIdentityProvider(gateway.url);
   provider.users.set("newcomer", { email: "newcomer@staff.example", email_verified: true });
+  provider.users.set("operator", {});
   provider.users.set("outsider", { email: "outsider@elsewhere.example", email_verified: true });
 
   async function signInAs(subject: string) {
     await page.context().clearCookies();
     await visit(page, "/keys");
     await button(page, "Continue with Local provider").click();
+    await logInAtProvider(subject);
+  }
+
+  async function logInAtProvider(subject: string) {
     await page.getByLabel("Subject").fill(subject);
     await button(page, "Continue").click();
     await untilInteractive(page);
@@ -49,6 +54,12 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
     await visit(page, "/settings/sso");
     await expect(button(page, "Revoke token")).toBeVisible();
     await audit(page, "sso-full");
+
+    await visit(page, "/account");
+    await button(page, "Link Local provider").click();
+    await logInAtProvider("operator");
+    await expect(button(page, "Unlink Local provider")).toBeVisible();
+    await audit(page, "sso-linked");
 
     await signInAs("outsider");
     await expect(page.getByRole("main").getByRole("alert")).toContainText("No organization here is open to outsider@");
