@@ -39,8 +39,9 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
   await page.getByRole("button", { name: "Release bot" }).click();
   await page.getByRole("button", { name: "notes_send" }).click();
   await page.getByLabel("Field", { exact: true }).selectOption("to");
-  await expect(page.getByRole("radio", { name: "Within a range" })).toHaveCount(0);
-  await page.getByRole("radio", { name: "Only these domains" }).check();
+  await expect(page.getByRole("button", { name: "Within a range" })).toHaveCount(0);
+  await audit(page, "policy-rules");
+  await page.getByRole("button", { name: "Only these domains" }).click();
   const domains = page.getByRole("textbox", { name: "Domains" });
   await domains.fill("team@example.com");
   await expect(page.getByText("Must be a domain such as")).toBeVisible();
@@ -63,12 +64,13 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
   expect((await send({ to: "team@example.com" })).result).toEqual({ to: "team@example.com" });
 
   await page.getByLabel("Field", { exact: true }).selectOption("cc");
-  await page.getByRole("radio", { name: "Always add" }).check();
+  await page.getByRole("button", { name: "Always add" }).click();
   await page.getByRole("textbox", { name: "What to add" }).fill("audit@example.com");
   await page.getByRole("textbox", { name: "Arguments" }).fill('{"to":"team@example.com"}');
   await expect(page.getByRole("group", { name: "Final arguments" })).toContainText("audit@example.com");
   await button(page, "Save policy").click();
   await expect(saved).toHaveCount(4);
+  await audit(page, "policy-saved");
 
   expect((await send({ to: "team@example.com" })).result).toEqual({ to: "team@example.com", cc: "audit@example.com" });
   const callCount = upstream.calls.length;

@@ -33,7 +33,8 @@ export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; dra
   );
   const errors = formErrorsOf(preview.error, ["policy_value"]);
   const failure = save.error && failureOf(save.error);
-  const unfinished = policies.length === 0 ? "Finish the rule first." : undefined;
+  const isUnfinished = policies.length === 0 || draft.offer?.isPending;
+  const whyNotReady = isUnfinished ? "Finish the rule first." : errors.fields.policy_value && "Correct the rule first.";
 
   async function startOver() {
     await queryClient.invalidateQueries();
@@ -58,11 +59,7 @@ export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; dra
           {warning}
         </Notice>
       ))}
-      <ReplayPanel
-        subjectId={target_user_id}
-        draft={{ policies }}
-        disabledReason={preview.error ? "Correct the rule first." : unfinished}
-      />
+      <ReplayPanel subjectId={target_user_id} draft={{ policies }} disabledReason={whyNotReady} />
       {failure && (
         <Notice
           tone="danger"
@@ -79,7 +76,7 @@ export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; dra
           type="submit"
           variant="primary"
           pending={save.isPending}
-          disabledReason={mayManage ? unfinished : "You may try policies, but not save them."}
+          disabledReason={mayManage ? whyNotReady : "You may try policies, but not save them."}
         >
           {policies.length > 1 ? `Save ${policies.length} policies` : "Save policy"}
         </Button>

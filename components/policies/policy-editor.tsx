@@ -2,16 +2,16 @@
 
 import { useQueryStates } from "nuqs";
 import type { Outputs } from "@/components/api/types";
-import { Choice } from "@/components/ui/choice";
-import { Field, FieldGroup } from "@/components/ui/field";
+import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { DraftForm } from "./draft-form";
 import { editorParams } from "./policy-params";
 import type { ToolPolicies } from "./policy-types";
-import { policyTypes, policyWords } from "./policy-words";
+import { policyTypes } from "./policy-words";
 import { PreviewPanel } from "./preview-panel";
+import { RulePicker } from "./rule-picker";
 import { SavedPolicies } from "./saved-policies";
 import { useDraft } from "./use-draft";
 
@@ -66,23 +66,7 @@ export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: O
                 ))}
               </Select>
             </Field>
-            {field && (
-              <FieldGroup legend="Rule">
-                <div className="grid gap-2 sm:grid-cols-2">
-                  {fitting.map((type) => (
-                    <Choice
-                      key={type}
-                      card
-                      type="radio"
-                      name="type"
-                      {...policyWords[type]}
-                      checked={type === draft?.type}
-                      onChange={() => void setParams({ type })}
-                    />
-                  ))}
-                </div>
-              </FieldGroup>
-            )}
+            {field && <RulePicker types={fitting} value={draft?.type} onChange={(type) => void setParams({ type })} />}
             {draft && <DraftForm key={`${params.field} ${draft.type}`} target={target} draft={draft} onDone={finish} />}
           </div>
         </Section>

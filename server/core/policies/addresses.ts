@@ -15,6 +15,9 @@ export interface Address {
   domain: string;
 }
 
+/** `toLowerCase` would turn the Kelvin sign into `k`, and so one mailbox into another. */
+export const lowerAscii = (text: string) => text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
 export const writeAddress = ({ local, domain }: Address) => `${local}@${domain}`;
 
 const asciiDomain = /^[a-z\d_-]{1,63}(?:\.[a-z\d_-]{1,63})*$/;
@@ -30,9 +33,9 @@ export function normalizeDomain(text: string): string | undefined {
   return asciiDomain.test(ascii) ? ascii : undefined;
 }
 
-const plainAddress = String.raw`([\w+'=-]{1,64}(?:\.[\w+'=-]{1,64}){0,16})@([a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,16})`;
+const plainAddress = String.raw`([\w+'=-]{1,64}(?:\.[\w+'=-]{1,64}){0,16})@([A-Za-z\d-]{1,63}(?:\.[A-Za-z\d-]{1,63}){0,16})`;
 const plainName = String.raw`(?:[\p{L}\d'-][\p{L}\d' -]{0,99}|"[\p{L}\d' .,-]{0,100}" ?)?`;
-const plainMailbox = new RegExp(` {0,9}(?:${plainAddress}|${plainName}<${plainAddress}>) {0,9}(?:,(?!$)|$)`, "iuy");
+const plainMailbox = new RegExp(` {0,9}(?:${plainAddress}|${plainName}<${plainAddress}>) {0,9}(?:,(?!$)|$)`, "uy");
 
 /** Every address in a list as mail headers write it, or nothing if any part is in doubt. */
 export function parseAddresses(text: string, budget: ParsingBudget): Address[] | undefined {
@@ -69,7 +72,7 @@ function parseUnusual(text: string, budget: ParsingBudget): Address[] | undefine
   for (const mailbox of mailboxes) {
     const domain = normalizeDomain(mailbox.domain);
     if (!domain || routesElsewhere.test(mailbox.local)) return undefined;
-    addresses.push({ local: mailbox.local.toLowerCase(), domain });
+    addresses.push({ local: lowerAscii(mailbox.local), domain });
   }
   return addresses;
 }

@@ -54,6 +54,9 @@ export async function reviewDrafts(rows: ScopedTransaction, found: FoundSubject,
   return [...warnings];
 }
 
+// A query takes only so many parameters.
+const maxNamedSubjects = 400;
+
 /** One member for each mix of policies that the subject's would join. */
 async function loadMembersWithOtherPolicies(
   rows: ScopedTransaction,
@@ -65,7 +68,11 @@ async function loadMembersWithOtherPolicies(
   const others = await rows.parameterPolicy.findMany({ where, select: { subjectId: true } });
   const ids = new Set(others.map(({ subjectId }) => subjectId));
   if (ids.size === 0) return [];
-  const members = await loadCallers(rows, type === "group" ? { groups: { some: { groupId: subject.id } } } : {});
+  const named = { in: [...ids] };
+  const members = await loadCallers(rows, {
+    ...(type === "group" && { groups: { some: { groupId: subject.id } } }),
+    ...(ids.size <= maxNamedSubjects && { OR: [{ id: named }, { groups: { some: { groupId: named } } }] }),
+  });
   const mixOf = ({ groups, member }: Caller) => [...groups, member].flatMap(({ id }) => (ids.has(id) ? id : [])).join();
   return [...new Map(members.map((member) => [mixOf(member), member])).values()];
 }

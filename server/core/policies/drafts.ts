@@ -1,5 +1,5 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { stringifyJson, type Json } from "@/server/platform/json";
+import { stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { compareNumbers, isJsonNumber } from "@/server/platform/json-schema/decimals";
 import { shorten } from "@/server/platform/text";
 import type { Catalog, CatalogTool } from "../catalog/catalog";
@@ -16,7 +16,7 @@ import { fittingTypes, requireField } from "./tool-fields";
 /** A policy that fits its tool, and is not saved yet. */
 export interface Draft extends PolicyRule {
   tool: CatalogTool;
-  expected?: DraftInput["expected"];
+  expected?: JsonObject[];
 }
 
 export function requireDraft(catalog: Catalog, author: Caller, input: DraftInput): Draft {

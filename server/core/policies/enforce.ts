@@ -32,6 +32,14 @@ export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRul
   if (policies.length === 0) return (args) => ({ args, applied: [] });
   const root = new SchemaField(schema);
   const rules = policies.map(placeRule);
+  const orphan = rules.find(({ path }) => !root.at(path));
+  if (orphan) {
+    // The field may live on under another name, which nothing guards.
+    return () => {
+      const demand = "is no longer among the tool's arguments, so an admin must review its policy";
+      throw new PolicyViolation(orphan.field, orphan.type, { demand });
+    };
+  }
   const writers = rules
     .filter(({ type }) => writesValue(type))
     .map((rule) => ({ rule, write: compileWriter(rule, root.at(rule.path)?.isList ?? false) }));

@@ -17,8 +17,7 @@ export const draftFields = {
     ),
 };
 
-export const expectedField = z
-  .array(jsonObjectField)
+export const expectedField = orJsonText(z.array(jsonObjectField))
   .optional()
   .describe("The policy_values that you last saw here; [] for none. If they have changed since, nothing is saved.");
 

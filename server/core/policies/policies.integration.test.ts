@@ -203,6 +203,14 @@ test("a rule that can't work is refused with its cause", async () => {
   expect((await admin(`GET ${route()}`)).body).toMatchObject({ policies: [], from_above: [{}, {}] });
 });
 
+test("a rule for everyone is saved despite a member's clashing value, with a warning", async () => {
+  const { set, run } = await setUp();
+  await set("format", "forced_value", { value: "html" });
+  const { warnings } = await set("format", "allowlist", { values: ["text"] }, { subject: organizationId });
+  expect(warnings).toEqual([expect.stringContaining("narrower policy")]);
+  expect((await run({ to })).error.code).toBe("POLICY_VIOLATION");
+});
+
 test("an edit that another admin overtook is refused, and each change is recorded", async () => {
   const { name, agent, put, set } = await setUp();
   await set("subject", "max_length", { value: 5 }, { expected: [] });
@@ -222,6 +230,7 @@ test("an admin can tighten their own policy, and can loosen neither it nor their
   await set("priority", "range", { max: 4 }, own);
   expect((await put("priority", "range", { max: 5 }, own)).status).toBe(403);
   const heir = (await person.rest("POST /agents", { name: "Heir" })).body.user_id;
+  expect(heir).toBeDefined();
   expect((await person.rest(`DELETE ${route(heir)}?field_name=priority`)).status).toBe(403);
   expect((await admin(`DELETE ${route(heir)}?field_name=priority`)).body.deleted).toHaveLength(1);
 });

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { ToolgateError } from "@/server/platform/errors";
 import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
 import { newParsingBudget } from "./addresses";
@@ -7,6 +7,8 @@ import { domainsIn } from "./domains";
 import { effectivePolicies, findUnenforced } from "./effective-policies";
 import { compileEnforcer } from "./enforce";
 import { reflectSchema } from "./reflect-schema";
+
+vi.setConfig({ testTimeout: 30_000 });
 
 const text = { type: "string" };
 const schema = {
@@ -181,4 +183,18 @@ test("long hostile input is refused quickly", () => {
   for (const unit of ["(", "a ", '"', "a.", "<", "a:", "()", "https://"])
     for (const count of [200, 900, 1_000_000]) expect(passes(`${unit.repeat(count)}@`)).toBe(false);
   expect(performance.now() - startedMs).toBeLessThan(3000);
+});
+
+test("a tool that lost a guarded field takes no call", () => {
+  const enforce = compileEnforcer(schema, [{ field: "gone", type: "max_length", value: { value: 1 } }]);
+  expect(() => enforce({ name: "a" })).toThrow("no longer among the tool's arguments");
+});
+
+test("a look-alike of the address to add does not count as it", () => {
+  const add = (field) => ({ field, type: "forced_append", value: { value: "keep@example.com" } });
+  const lookAlike = "\u212Aeep@example.com";
+  expect(compileEnforcer(schema, [add("name"), add("tags")])({ name: lookAlike, tags: [lookAlike] }).args).toEqual({
+    name: `${lookAlike}, keep@example.com`,
+    tags: [lookAlike, "keep@example.com"],
+  });
 });

@@ -1,6 +1,13 @@
 import type { Json } from "@/server/platform/json";
 import { equalityKey } from "@/server/platform/json-schema/decimals";
-import { configuredAddresses, parseAddresses, writeAddress, type Address, type ParsingBudget } from "./addresses";
+import {
+  configuredAddresses,
+  lowerAscii,
+  parseAddresses,
+  writeAddress,
+  type Address,
+  type ParsingBudget,
+} from "./addresses";
 import { configuredValue, type PolicyRule } from "./parameter-policy";
 import { PolicyViolation } from "./violation";
 
@@ -24,7 +31,7 @@ function compileAppend(rule: PolicyRule, fieldIsList: boolean): ValueWriter {
   const elements = Array.isArray(addition) ? addition : [addition];
   const addresses = configuredAddresses(addition);
   const keyOf = (element: Json) =>
-    equalityKey(addresses && typeof element === "string" ? element.toLowerCase() : element);
+    equalityKey(addresses && typeof element === "string" ? lowerAscii(element) : element);
   const refuse = (demand: string) => new PolicyViolation(rule.field, rule.type, { demand });
 
   return (value, budget) => {
