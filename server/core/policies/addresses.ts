@@ -57,9 +57,12 @@ const startsAsHost = /^ *[^\s"]*[/?#%!]/;
 // Relays forward `a%b@c` and `b!a@c` to b, and in a URL the host would end at `/`, `?` or `#`.
 const routesElsewhere = /[@%!/?#,;:<>\s]/;
 
+// The parser's time grows with the square of one entry's length.
+const overlongEntry = /[^@]{200}/;
+
 function parseUnusual(text: string, budget: ParsingBudget): Address[] | undefined {
   if (!text.includes("@") || (budget.characters -= text.length) < 0) return undefined;
-  if (neverInAList.test(text) || startsAsHost.test(text)) return undefined;
+  if ([neverInAList, startsAsHost, overlongEntry].some((fault) => fault.test(text))) return undefined;
   const mailboxes = emailAddresses
     .parseAddressList({ input: text, rfc6532: true })
     ?.flatMap((entry) => (entry.type === "group" ? entry.addresses : [entry]));
