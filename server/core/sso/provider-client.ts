@@ -35,10 +35,10 @@ function guardedFetch({ issuer, allowPrivateNetwork }: Address): oidc.CustomFetc
   };
 }
 
-const allowingPlainHttp = (provider: Address) => (configuration: oidc.Configuration) => {
+function extensionsFor({ allowPrivateNetwork }: Address): ((configuration: oidc.Configuration) => void)[] {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- the library marks it so that it stands out
-  if (provider.allowPrivateNetwork) oidc.allowInsecureRequests(configuration);
-};
+  return [oidc.enableNonRepudiationChecks, ...(allowPrivateNetwork ? [oidc.allowInsecureRequests] : [])];
+}
 
 const withoutFinalSlash = (url: string) => url.replace(/\/$/, "");
 
@@ -48,7 +48,7 @@ export async function discover(provider: Address): Promise<oidc.ServerMetadata> 
   const unusable = (why: string) => new ToolgateError("UPSTREAM_ERROR", `${url.href} ${why}`);
   if (url.protocol === "http:" && !provider.allowPrivateNetwork)
     throw invalidArgument("issuer", "must use https, unless a private network is allowed");
-  const options = { [oidc.customFetch]: guardedFetch(provider), execute: [allowingPlainHttp(provider)] };
+  const options = { [oidc.customFetch]: guardedFetch(provider), execute: extensionsFor(provider) };
   const discovered = await oidc.discovery(url, "discovery", undefined, undefined, options).catch((error: unknown) => {
     throw outboundFailureIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
   });
@@ -75,8 +75,7 @@ export async function configurationOf(keyring: Keyring, provider: SsoProvider): 
   const secret = keyring.open(provider.sealedClientSecret, secretBinding(provider.id));
   const configuration = new oidc.Configuration(metadata, provider.clientId, undefined, authenticate(secret));
   configuration[oidc.customFetch] = guardedFetch(provider);
-  oidc.enableNonRepudiationChecks(configuration);
-  allowingPlainHttp(provider)(configuration);
+  for (const enable of extensionsFor(provider)) enable(configuration);
   configurations.set(key, configuration);
   return configuration;
 }
