@@ -22,4 +22,3 @@ export function policyListInput({ q, subject, page }: { q: string; subject: stri
 }
 
 export const pickerInput = (query = "") => ({ query, limit: 20 });
-export const groupChoicesInput = { limit: 500 };

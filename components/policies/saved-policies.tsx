@@ -42,7 +42,7 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
           <PolicyRow key={index} rule={rule}>
             <TextLink
               href={editorHref({ subject: rule.subject_id, tool: tool_name })}
-              className="max-w-32 truncate px-1.5 text-xs text-muted"
+              className="max-w-40 truncate px-1.5 text-xs text-muted"
             >
               From {rule.subject_type === "organization" ? "the organization" : rule.subject_name}
             </TextLink>

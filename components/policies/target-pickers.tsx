@@ -9,7 +9,7 @@ import { formatNumber } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Section } from "@/components/ui/page";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { groupChoicesInput, pickerInput } from "./policy-params";
+import { pickerInput } from "./policy-params";
 
 interface Option {
   value: string;
@@ -30,7 +30,9 @@ export function SubjectPicker({ onPick }: PickerProps) {
   const members = useQuery(
     trpc.list_users.queryOptions(pickerInput(query), { enabled, placeholderData: keepPreviousData }),
   );
-  const groups = useQuery(trpc.list_groups.queryOptions(groupChoicesInput, { enabled }));
+  const groups = useQuery(
+    trpc.list_groups.queryOptions(pickerInput(query), { enabled, placeholderData: keepPreviousData }),
+  );
   const broad = [
     { value: me.organization.organization_id, label: "Everyone", detail: me.organization.name },
     ...(groups.data?.groups ?? []).map(({ group_id, name }) => ({ value: group_id, label: name, detail: "Group" })),
@@ -46,7 +48,7 @@ export function SubjectPicker({ onPick }: PickerProps) {
               ...broad,
               ...users.map(({ user_id, name, email }) => ({ value: user_id, label: name, detail: email ?? "Agent" })),
             ]}
-            leftOut={total - users.length}
+            leftOut={total - users.length + (groups.data ? groups.data.total - groups.data.groups.length : 0)}
             onPick={onPick}
           />
         )}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connectMcp } from "@/test/support/clients";
+import { connectMcp, restClient } from "@/test/support/clients";
 import { mailTools } from "@/test/support/mail-tools";
 import { startScene } from "@/test/support/scene";
 
@@ -283,6 +283,11 @@ test("replay tells what a draft would have done, and shows values only to those 
   const withoutPayloads = await (await scene.addPerson({ role: "admin" })).rest(route, { policies });
   expect(withoutPayloads.body).toMatchObject({ counts, shows_values: false, total: 2 });
   expect(withoutPayloads.text).not.toMatch(/other\.test|team@/);
+
+  const narrowKey = await created("POST /keys", { name: "Narrow", scopes: ["admin"], allowed_tools: [] });
+  const outsideKey = await restClient(scene.url, narrowKey.api_key)(route, { policies });
+  expect(outsideKey.body).toMatchObject({ counts, shows_values: false });
+  expect(outsideKey.text).not.toMatch(/other\.test|team@/);
 
   const denial = await created(route, { access_rule: { type: "service", name, enabled: false }, limit: 1 });
   expect(denial).toMatchObject({ counts: { blocked: 214 }, has_more: true, examples: [{ outcome: "blocked" }] });

@@ -2,7 +2,7 @@ import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
 import { EditorView } from "@/components/policies/editor-view";
-import { editorParams, groupChoicesInput, pickerInput } from "@/components/policies/policy-params";
+import { editorParams, pickerInput } from "@/components/policies/policy-params";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
 export const metadata = { title: "Policy editor" };
@@ -11,7 +11,7 @@ function preloadStep(target_user_id: string, tool_name: string): Promise<void>[]
   if (!target_user_id)
     return [
       preload(trpc.list_users.queryOptions(pickerInput())),
-      preload(trpc.list_groups.queryOptions(groupChoicesInput)),
+      preload(trpc.list_groups.queryOptions(pickerInput())),
     ];
   if (!tool_name) return [preload(trpc.list_policy_tools.queryOptions(pickerInput()))];
   return [
