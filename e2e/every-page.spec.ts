@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { audit } from "./support/audit";
 import { refusedRequest, test, visit } from "./support/fixtures";
 import { heading } from "./support/locators";
-import { addAgent, addNotes } from "./support/seed";
+import { addAgent, addGroup, addNotes } from "./support/seed";
 
 test("empty and missing pages pass the audit", async ({ dashboard: page, expectedErrors }) => {
   expectedErrors.push(refusedRequest(404));
@@ -13,6 +13,10 @@ test("empty and missing pages pass the audit", async ({ dashboard: page, expecte
     ["policy-subjects", "/policies/edit", "New policy"],
     ["policy-missing", "/policies/edit?subject=nobody&tool=nothing", "nothing"],
     ["sso-empty", "/settings/sso", "Single sign-on"],
+    ["groups-empty", "/groups", "Groups"],
+    ["access-empty", "/access", "Access by tool"],
+    ["join-dead", "/join?token=none", "This invitation no longer works"],
+    ["missing-group", "/groups/none", "Page not found"],
     ["missing-page", "/nowhere", "Page not found"],
     ["missing-service", "/services/nothing", "Page not found"],
     ["missing-member", "/members/nobody", "Page not found"],
@@ -84,4 +88,39 @@ test("full pages, peek panels, dialogs and menus pass the audit", async ({
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Account menu" }).click();
   await audit(page, "account-menu");
+});
+
+test("the pages for people and access pass the audit", async ({ dashboard: page, gateway, rest, upstream }) => {
+  test.slow();
+  await addNotes(rest, upstream);
+  const agent = await addAgent(gateway);
+  const invited = (await rest("POST /invitations", { email: "newcomer.with.a.long.address@support.example.com" })).body;
+  const groupId = await addGroup(rest, [agent.id, invited.user_id]);
+  await rest(`PUT /users/${groupId}/services/notes/preset`, { preset: "reads_only" });
+  const [{ policy_id }] = (await rest("GET /policies")).body.policies;
+  await rest(`PUT /policies/${policy_id}/attachments/${groupId}`, { attached: true });
+  await rest(`PATCH /users/${agent.id}`, { role: "admin" });
+  const [{ change_id }] = (await rest("GET /changes")).body.changes;
+
+  const views = [
+    ["members-invite", "/members?invite=true", "Members"],
+    ["member-invited", `/members/${invited.user_id}?list=tools`, invited.email],
+    ["member-groups", `/members/${agent.id}?tab=groups`, "Release bot"],
+    ["member-actions", `/members/${invited.user_id}?tab=actions`, invited.email],
+    ["groups", "/groups", "Groups"],
+    ["group-members", `/groups/${groupId}`, "Support"],
+    ["group-history", `/groups/${groupId}?tab=history`, "Support"],
+    ["management-peek", `/management-policies?peek=${policy_id}`, "Management policies"],
+    ["access", "/access?tool=notes_create&show=all", "Access by tool"],
+    ["history-peek", `/history?peek=${change_id}`, "Change history"],
+    ["organization", "/settings", "Organization"],
+    ["organization-denials", "/settings?tab=access&service=notes", "Organization"],
+    ["account", "/account", "Your account"],
+    ["join", invited.link, "Join My organization"],
+  ];
+  for (const [name, path, title] of views) {
+    await visit(page, path);
+    await expect(page.locator("h1")).toHaveText(title);
+    await audit(page, name);
+  }
 });

@@ -5,7 +5,7 @@ import { restClient } from "../test/support/clients";
 import { startMcpUpstream } from "../test/support/mcp-upstream";
 import { audit } from "./support/audit";
 import { test, visit } from "./support/fixtures";
-import { button, fact, rowsOf } from "./support/locators";
+import { button, fact, navigation, pick, rowsOf } from "./support/locators";
 import { addNotes } from "./support/seed";
 
 test("a key is created with its limits, shown once, and revoked", async ({ dashboard: page, gateway }) => {
@@ -64,4 +64,44 @@ test("a new agent's curl command runs as it is pasted", async ({ dashboard: page
   const { stdout } = await promisify(exec)(await command.innerText(), { env: { PATH: process.env.PATH } });
   expect(JSON.parse(stdout)).toMatchObject({ status: "success", result: { text: "it's $HOME" } });
   await upstream.stop();
+});
+
+test("a key keeps to the organization's settings and to one tool, through a rotation", async ({
+  dashboard: page,
+  gateway,
+  rest,
+  upstream,
+}) => {
+  await addNotes(rest, upstream);
+  const dialog = page.getByRole("dialog");
+  await visit(page, "/settings");
+  await button(page, "Set a limit").click();
+  await dialog.getByLabel("Days").fill("14");
+  await button(dialog, "Save").click();
+  await button(page, "Force on all keys").click();
+  await button(dialog, "Force confirmation").click();
+
+  await navigation(page).getByRole("link", { name: "Keys" }).click();
+  await button(page, "Create key").click();
+  await expect(dialog.getByLabel("Expires").getByRole("option")).toHaveText(["In 14 days (the limit)", "In 7 days"]);
+  await expect(dialog.getByRole("checkbox", { name: "Confirm writes" })).toBeDisabled();
+  await dialog.getByLabel("Name").fill("Laptop");
+  await pick(page, "Add a service", "notes");
+  await pick(page, "Add a tool", "notes_list");
+  await button(dialog, "Create key").click();
+  const shownKey = async () => {
+    const apiKey = await dialog.getByRole("group", { name: "API key" }).innerText();
+    await button(dialog, "Done").click();
+    return restClient(gateway.url, apiKey);
+  };
+  const old = await shownKey();
+
+  await button(page, "Laptop").click();
+  await button(page, "Rotate key").click();
+  await button(dialog, "Rotate key").click();
+  for (const withKey of [old, await shownKey()]) {
+    expect((await withKey("POST /tools/call/notes_list", {})).body.status).toBe("success");
+    expect((await withKey("POST /tools/call/notes_echo", {})).body.error.details.rule).toBe("key");
+  }
+  await expect(rowsOf(page, "Keys").filter({ hasText: "Laptop" })).toHaveText([/in 14d/, /in (1h|60m|59m)/]);
 });

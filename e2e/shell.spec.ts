@@ -1,9 +1,8 @@
 import { expect, type Page } from "@playwright/test";
-import { startGateway } from "../test/support/gateway";
 import { audit } from "./support/audit";
-import { signInAsOperator, test, untilInteractive, visit } from "./support/fixtures";
+import { signInAs, test, untilInteractive, visit } from "./support/fixtures";
 import { button, heading, navigation, rowsOf } from "./support/locators";
-import { addAgent, addNotes } from "./support/seed";
+import { addAgent, addNotes, addPerson } from "./support/seed";
 
 const accountMenu = (page: Page) => page.getByRole("button", { name: "Account menu" });
 
@@ -44,27 +43,19 @@ test("a member sees only what they can use", async ({ page, gateway, rest, upstr
   await addNotes(rest, upstream, { default_access: "everyone" });
   await addNotes(rest, upstream, { name: "payroll" });
   await (await addAgent(gateway)).call("notes_list");
-  // No operation changes a role, so it is changed in the database between two starts.
-  await gateway.kill();
-  await gateway.storage.query(`UPDATE "Member" SET "role" = 'member'`);
-  const restarted = await startGateway({ storage: gateway.storage });
-  try {
-    await signInAsOperator(page, restarted.url);
-    await visit(page, restarted.url);
-    await expect(navigation(page).getByRole("link")).toHaveText(["Home", "Services", "Keys", "Logs"]);
-    await expect(page.getByText("No calls in the last 7 days")).toBeVisible();
+  await signInAs(page, gateway.url, (await addPerson(gateway)).login);
+  await visit(page, "/");
+  await expect(navigation(page).getByRole("link")).toHaveText(["Home", "Services", "Keys", "Logs"]);
+  await expect(page.getByText("No calls in the last 7 days")).toBeVisible();
 
-    await navigation(page).getByRole("link", { name: "Services" }).click();
-    await expect(rowsOf(page, "Services")).toHaveText([/^notes/]);
-    await expect(button(page, "Add service")).toHaveCount(0);
-    await page.getByRole("link", { name: "notes" }).click();
-    await expect(rowsOf(page, "Tools")).toHaveCount(4);
-    await expect(page.getByRole("tab", { name: "Settings" })).toHaveCount(0);
+  await navigation(page).getByRole("link", { name: "Services" }).click();
+  await expect(rowsOf(page, "Services")).toHaveText([/^notes/]);
+  await expect(button(page, "Add service")).toHaveCount(0);
+  await page.getByRole("link", { name: "notes" }).click();
+  await expect(rowsOf(page, "Tools")).toHaveCount(4);
+  await expect(page.getByRole("tab", { name: "Settings" })).toHaveCount(0);
 
-    await visit(page, `${restarted.url}/members`);
-    await expect(heading(page)).toHaveText("You can't open this page");
-    await audit(page, "not-allowed");
-  } finally {
-    await restarted.stop();
-  }
+  await visit(page, "/members");
+  await expect(heading(page)).toHaveText("You can't open this page");
+  await audit(page, "not-allowed");
 });

@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AccessRow } from "@/components/api/types";
+import { editorHref } from "@/components/policies/policy-params";
 import { EffectBadge, ToolName } from "@/components/services/service-labels";
 import type { Column } from "@/components/ui/data-table";
 import { formatCount } from "@/components/ui/format";
@@ -61,7 +62,7 @@ function PolicyLink({ row, subject, mayEdit }: { row: AccessRow; subject: Subjec
   if (count === undefined || (count === 0 && !mayEdit)) return null;
   return (
     <TextLink
-      href={`/policies/edit?${new URLSearchParams({ subject: subject.id, tool: row.name })}`}
+      href={editorHref({ subject: subject.id, tool: row.name })}
       className={count === 0 ? "text-muted" : undefined}
     >
       {count === 0 ? "Add policy" : `${count} ${count === 1 ? "policy" : "policies"}`}

@@ -25,8 +25,8 @@ export function serviceChoicesInput(me: Me) {
   return { ...catalogScope(me), limit: 500 };
 }
 
-export function toolListInput(me: Me, service: string, page: number) {
-  return { service, ...catalogScope(me), ...pageInput(page) };
+export function toolListInput(me: Me, service: string, page: number, query = "") {
+  return { service, query, ...catalogScope(me), ...pageInput(page) };
 }
 
 export function toolSearchInput(service: string, query: string, page: number) {

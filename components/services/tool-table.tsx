@@ -36,19 +36,21 @@ export function ToolTable({ service, isSearchable }: { service: string; isSearch
   const { me } = useViewer();
   const [{ q, page }, setParams] = useQueryStates(serviceParams);
   const query = useDebounced(isSearchable ? q.trim() : "");
-  const listed = useQuery(
-    trpc.list_service_tools.queryOptions(toolListInput(me, service, page), {
-      enabled: !query,
-      placeholderData: keepPreviousData,
-    }),
-  );
   const found = useQuery(
     trpc.search_tools.queryOptions(toolSearchInput(service, query, page), {
       enabled: query !== "",
       placeholderData: keepPreviousData,
     }),
   );
-  const isSearching = query !== "" && !found.isPending;
+  // Search leaves out the tools that the viewer may see but not run, so those are found by name.
+  const foundNone = query !== "" && found.data?.total === 0;
+  const listed = useQuery(
+    trpc.list_service_tools.queryOptions(toolListInput(me, service, page, foundNone ? query : ""), {
+      enabled: !query || foundNone,
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const isSearching = query !== "" && !found.isPending && !foundNone;
 
   return (
     <>
@@ -66,9 +68,7 @@ export function ToolTable({ service, isSearchable }: { service: string; isSearch
             rows={tools}
             rowId={(tool) => tool.name}
             columns={columns}
-            empty={
-              isSearching || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools
-            }
+            empty={query || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools}
             footer={
               <Pager
                 page={page}

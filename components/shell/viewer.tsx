@@ -20,7 +20,7 @@ const ViewerContext = createContext<Viewer | undefined>(undefined);
 
 export function ViewerProvider({ children, ...viewer }: Viewer & { children: ReactNode }) {
   // The layout outlives a change to the viewer's own rights or to the organization's settings.
-  const { data: me = viewer.me } = useQuery(useTRPC().get_me.queryOptions({}, { initialData: viewer.me }));
+  const { data: me } = useQuery(useTRPC().get_me.queryOptions({}, { initialData: viewer.me }));
   return <ViewerContext value={{ ...viewer, me }}>{children}</ViewerContext>;
 }
 

@@ -19,8 +19,9 @@ interface Fixtures {
 /** The browser logs every refused request as an error. */
 export const refusedRequest = (status: number) => new RegExp(`responded with a status of ${status}`);
 
-export async function signInAsOperator(page: Page, url: string): Promise<void> {
-  const pairs = (await signIn(url)).split("; ").map((pair) => pair.split("="));
+/** Without a login, as the operator. */
+export async function signInAs(page: Page, url: string, login?: { email: string; password: string }): Promise<void> {
+  const pairs = (await signIn(url, login)).split("; ").map((pair) => pair.split("="));
   await page.context().addCookies(pairs.map(([name = "", value = ""]) => ({ name, value, url })));
 }
 
@@ -50,7 +51,7 @@ export const test = base.extend<Fixtures>({
   baseURL: ({ gateway }, use) => use(gateway.url),
   rest: ({ gateway }, use) => use(restClient(gateway.url)),
   async dashboard({ page, gateway }, use) {
-    await signInAsOperator(page, gateway.url);
+    await signInAs(page, gateway.url);
     await use(page);
   },
   expectedErrors: [

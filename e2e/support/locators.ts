@@ -10,3 +10,14 @@ export const navigation = (page: Page) => page.getByRole("navigation", { name: "
 
 /** The value beside a label in a peek panel. */
 export const fact = (scope: Locator, label: string) => scope.locator(`dt:text-is("${label}") + dd`);
+
+/** Opens a picker by its button, and chooses the option that starts with `option`. */
+export async function pick(scope: Page | Locator, picker: string, option: string): Promise<void> {
+  await scope.getByRole("button", { name: picker }).click();
+  const search = scope.getByRole("dialog", { name: "Choose from the" });
+  await search.getByRole("combobox").fill(option);
+  await search.getByRole("option", { name: new RegExp(`^${option}`) }).click();
+}
+
+export const override = (page: Page, target: string, choice: string) =>
+  page.getByLabel(`Override for ${target}`, { exact: true }).getByRole("radio", { name: choice });

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { restClient, type RestClient } from "../../test/support/clients";
+import { restClient, trpcClient, type RestClient } from "../../test/support/clients";
 import type { Gateway } from "../../test/support/gateway";
 import type { McpUpstream } from "../../test/support/mcp-upstream";
 
@@ -25,4 +25,24 @@ export async function addAgent(gateway: Gateway, name = "Release bot") {
     call: async (tool: string, args: object = {}, options: object = {}) =>
       (await asAgent(`POST /tools/call/${tool}`, { arguments: args, ...options })).body,
   };
+}
+
+/** A person who has accepted their invitation. */
+export async function addPerson(gateway: Gateway, role = "member") {
+  const login = { email: `${role}@example.com`, password: "another long password" };
+  const { body } = await restClient(gateway.url)("POST /invitations", { email: login.email, role });
+  const token = new URL(body.link).searchParams.get("token");
+  const joined = await trpcClient(gateway.url).mutate("accept_invitation", {
+    token,
+    name: `Test ${role}`,
+    password: login.password,
+  });
+  expect(joined.error).toBeUndefined();
+  return { id: body.user_id as string, login };
+}
+
+export async function addGroup(rest: RestClient, memberIds: string[]): Promise<string> {
+  const { group_id } = (await rest("POST /groups", { name: "Support" })).body;
+  expect((await rest(`PATCH /groups/${group_id}`, { add_user_ids: memberIds })).status).toBe(200);
+  return group_id;
 }

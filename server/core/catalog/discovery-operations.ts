@@ -3,6 +3,7 @@ import { requireAction } from "../access/actions";
 import { accessDenied, decideAccess } from "../access/tool-access";
 import {
   jsonObjectField,
+  lineField,
   pageFields,
   pageOf,
   pageSummary,
@@ -60,7 +61,12 @@ export const listServiceTools = defineOperation({
   name: "list_service_tools",
   description: "List all of one service's tools, a page at a time. To find a tool for a task, use search_tools.",
   route: "GET /services/{service}/tools",
-  input: z.strictObject({ service: serviceNameField.min(1), ...pageFields(50, 200), include_denied: includeDenied }),
+  input: z.strictObject({
+    service: serviceNameField.min(1),
+    query: lineField(200).toLowerCase().default("").describe("Part of a name."),
+    ...pageFields(50, 200),
+    include_denied: includeDenied,
+  }),
   output: z.object({ tools: z.array(toolRow), service: z.string(), ...pageSummary }),
   ...discovery,
   async run(context, input) {
@@ -71,7 +77,9 @@ export const listServiceTools = defineOperation({
       caller,
       input.service,
     );
-    const listed = service.tools.filter((tool) => input.include_denied || mayUse(caller, tool));
+    const listed = service.tools.filter(
+      (tool) => tool.name.includes(input.query) && (input.include_denied || mayUse(caller, tool)),
+    );
     return {
       tools: pageOf(listed, input).map(describeTool),
       service: service.name,
