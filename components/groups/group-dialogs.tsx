@@ -16,6 +16,7 @@ import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 
 export function CreateGroupDialog({ onClose }: { onClose: () => void }) {
   const router = useRouter();
@@ -36,9 +37,7 @@ export function CreateGroupDialog({ onClose }: { onClose: () => void }) {
       onSubmit={(values) => create.mutate({ name: values.text("name") })}
       onClose={onClose}
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" placeholder="Support" required />
-      </Field>
+      <NameField placeholder="Support" error={fields.name} />
     </FormDialog>
   );
 }
@@ -74,9 +73,7 @@ export function EditGroupDialog({ group, onClose }: GroupDialogProps) {
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" defaultValue={seen.name} required />
-      </Field>
+      <NameField defaultValue={seen.name} error={fields.name} />
       {isOwner && (
         <Field
           label="Provider's group"

@@ -9,10 +9,10 @@ import type { NewKey } from "@/components/connect/connect-guide";
 import { useMemberSource, type OptionSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
-import { Field, FieldGroup } from "@/components/ui/field";
+import { FieldGroup } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 import { ConfirmationChoice, RateLimitField, readCallLimits } from "./call-limit-fields";
 import { LifetimeField, readExpiry } from "./lifetime-field";
 import { ReachFields, readReach } from "./reach-fields";
@@ -80,9 +80,7 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
       onClose={onClose}
     >
       <FormRow>
-        <Field label="Name" error={fields.name}>
-          <Input name="name" placeholder="Work laptop" required />
-        </Field>
+        <NameField placeholder="Work laptop" error={fields.name} />
         <FieldGroup legend="Member">
           {!owner && may("agents:Manage") ? (
             <Picker label="Member" source={holderSource} onPick={({ id, name }) => setHolder({ user_id: id, name })}>

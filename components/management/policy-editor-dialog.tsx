@@ -9,10 +9,9 @@ import { useTRPC } from "@/components/api/trpc";
 import type { ActionPolicy } from "@/components/api/types";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 import { Notice } from "@/components/ui/notice";
 import { ActionChoices } from "./action-choices";
 import { attachedSubject } from "./attachments";
@@ -75,9 +74,7 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" defaultValue={base?.name} placeholder="Help desk" required />
-      </Field>
+      <NameField defaultValue={base?.name} placeholder="Help desk" error={fields.name} />
       <ActionChoices known={known} effects={effects} onChange={setEffects} />
       {bindingSubject && <SelfBindingNotice subject={bindingSubject} />}
       {theirs && (

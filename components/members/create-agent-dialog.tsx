@@ -10,10 +10,10 @@ import { ConfirmationChoice, RateLimitField, readCallLimits } from "@/components
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice, ChoiceList } from "@/components/ui/choice";
-import { Field, FieldGroup } from "@/components/ui/field";
+import { FieldGroup } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
-import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 import { describeInheritedLimits } from "./inherited-limits";
 
 interface CreateAgentDialogProps {
@@ -52,9 +52,7 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
         create.mutate({ name: values.text("name"), services: values.list("services"), ...readCallLimits(values) })
       }
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" placeholder="Support assistant" required />
-      </Field>
+      <NameField placeholder="Support assistant" error={fields.name} />
       {mayGrant && services.length > 0 && (
         <FieldGroup legend="Services it may use">
           <ChoiceList>

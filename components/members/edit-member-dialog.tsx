@@ -7,10 +7,9 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
-import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 import { Notice } from "@/components/ui/notice";
 import { readRole, RoleField } from "./role-field";
 import { useSponsorSource } from "./use-sponsor-source";
@@ -44,9 +43,7 @@ export function EditMemberDialog({ member, onClose }: { member: Member; onClose:
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" defaultValue={seen.name} required />
-      </Field>
+      <NameField defaultValue={seen.name} error={fields.name} />
       <RoleField current={seen.role} kind={seen.kind} error={fields.role} />
       {seen.user_id === me.user_id && me.role !== "member" && (
         <Notice tone="warning">If you lower your own role, you can't raise it again yourself.</Notice>

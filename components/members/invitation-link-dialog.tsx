@@ -1,8 +1,7 @@
 import type { Outputs } from "@/components/api/types";
-import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
+import { ResultDialog } from "@/components/ui/result-dialog";
 import { ExactTime } from "@/components/ui/time";
 import { describeInheritedLimits } from "./inherited-limits";
 
@@ -20,27 +19,20 @@ const mailOutcomes = {
 export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invitation; onClose: () => void }) {
   const { email, link, mail, expires_at, inherited_limit_count = 0 } = invitation;
   return (
-    <Dialog
+    <ResultDialog
       title={`Invitation for ${email}`}
       description="The link is shown only this once. Whoever opens it joins under that address."
       wide
       onClose={onClose}
     >
-      <div className="flex flex-col gap-4">
-        <CodeBlock code={link} label="invitation link" />
-        <p className="text-muted">
-          It works once, until <ExactTime at={expires_at} />.
-        </p>
-        <Notice tone={mailOutcomes[mail].tone}>{mailOutcomes[mail].text}</Notice>
-        {inherited_limit_count > 0 && (
-          <Notice tone="warning">{describeInheritedLimits(email, inherited_limit_count)}</Notice>
-        )}
-        <DialogActions>
-          <Button variant="primary" onClick={onClose}>
-            Done
-          </Button>
-        </DialogActions>
-      </div>
-    </Dialog>
+      <CodeBlock code={link} label="invitation link" />
+      <p className="text-muted">
+        It works once, until <ExactTime at={expires_at} />.
+      </p>
+      <Notice tone={mailOutcomes[mail].tone}>{mailOutcomes[mail].text}</Notice>
+      {inherited_limit_count > 0 && (
+        <Notice tone="warning">{describeInheritedLimits(email, inherited_limit_count)}</Notice>
+      )}
+    </ResultDialog>
   );
 }

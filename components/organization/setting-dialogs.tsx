@@ -11,6 +11,7 @@ import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 
 function useOrganizationUpdate(onSaved: () => void) {
   const update = useMutation(
@@ -40,9 +41,7 @@ export function RenameOrganizationDialog({ onClose }: { onClose: () => void }) {
       onSubmit={(values) => update.mutate({ name: values.text("name") })}
       onClose={onClose}
     >
-      <Field label="Name" error={fields.name}>
-        <Input name="name" defaultValue={organization.name} required />
-      </Field>
+      <NameField defaultValue={organization.name} error={fields.name} />
     </FormDialog>
   );
 }

@@ -3,17 +3,16 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Page, Toolbar } from "@/components/ui/page";
-import { Pager } from "@/components/ui/pager";
 import { SearchInput } from "@/components/ui/search-input";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -61,7 +60,11 @@ export function PoliciesView() {
       <UnreadableParams params={policyListParams} />
       {!isEmpty && (
         <Toolbar>
-          <SearchInput label="Search by tool" value={q} onChange={(text) => void setParams({ q: text, page: 1 })} />
+          <SearchInput
+            label="Search by tool"
+            value={q}
+            onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
+          />
           {subject && <Button onClick={() => void setParams({ subject: null, page: 1 })}>Show everyone&apos;s</Button>}
         </Toolbar>
       )}
@@ -84,14 +87,7 @@ export function PoliciesView() {
                 </EmptyState>
               )
             }
-            footer={
-              <Pager
-                page={page}
-                pageSize={pageSize}
-                total={total}
-                onChange={(next) => void setParams({ page: next })}
-              />
-            }
+            footer={<UrlPager total={total} />}
           />
         )}
       </QueryView>

@@ -6,8 +6,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { useViewer } from "@/components/shell/viewer";
 import { formatNumber } from "@/components/ui/format";
-import { Input } from "@/components/ui/input";
 import { Section } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { pickerInput } from "./policy-params";
 
@@ -40,7 +40,7 @@ export function SubjectPicker({ onPick }: PickerProps) {
 
   return (
     <Section title="Who is it for?">
-      <Search label="Search members and groups" value={text} onChange={setText} />
+      <SearchInput label="Search members and groups" value={text} onChange={setText} />
       <QueryView query={enabled ? members : { ...members, data: { users: [], total: 0 } }}>
         {({ users, total }: { users: NonNullable<typeof members.data>["users"]; total: number }) => (
           <Options
@@ -64,7 +64,7 @@ export function ToolPicker({ onPick }: PickerProps) {
   const tools = useQuery(trpc.list_policy_tools.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
     <Section title="On which tool?">
-      <Search label="Search tools" value={text} onChange={setText} />
+      <SearchInput label="Search tools" value={text} onChange={setText} />
       <QueryView query={tools}>
         {(found) => (
           <Options
@@ -75,19 +75,6 @@ export function ToolPicker({ onPick }: PickerProps) {
         )}
       </QueryView>
     </Section>
-  );
-}
-
-function Search({ label, value, onChange }: { label: string; value: string; onChange: (text: string) => void }) {
-  return (
-    <Input
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      maxLength={200}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
-    />
   );
 }
 

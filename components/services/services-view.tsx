@@ -4,17 +4,16 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Blocks, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useQueryStates } from "nuqs";
-import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
-import { Pager } from "@/components/ui/pager";
 import { PeekTable } from "@/components/ui/peek-table";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
@@ -84,14 +83,7 @@ export function ServicesView() {
             rowHref={(service) => `/services/${service.name}`}
             columns={columns}
             empty={total === 0 ? noServices : <NoMatches onClear={() => void setParams(null)} />}
-            footer={
-              <Pager
-                page={page}
-                pageSize={pageSize}
-                total={total}
-                onChange={(next) => void setParams({ page: next })}
-              />
-            }
+            footer={<UrlPager total={total} />}
             peekLabel="Service details"
             peek={(name, service) => service && { title: name, content: <ServicePeek service={service} /> }}
           />

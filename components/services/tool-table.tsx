@@ -3,14 +3,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Wrench } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { Pager } from "@/components/ui/pager";
 import { PeekTable } from "@/components/ui/peek-table";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -69,14 +68,7 @@ export function ToolTable({ service, isSearchable }: { service: string; isSearch
             rowId={(tool) => tool.name}
             columns={columns}
             empty={query || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools}
-            footer={
-              <Pager
-                page={page}
-                pageSize={pageSize}
-                total={total}
-                onChange={(next) => void setParams({ page: next })}
-              />
-            }
+            footer={<UrlPager total={total} />}
             peekLabel="Tool details"
             peek={(name, tool) => ({ title: <code>{name}</code>, content: <ToolPeek name={name} tool={tool} /> })}
           />

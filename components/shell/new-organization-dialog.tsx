@@ -5,9 +5,8 @@ import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
-import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
-import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
 import { Notice } from "@/components/ui/notice";
 import { useSwitchOrganization } from "./use-switch-organization";
 
@@ -28,9 +27,7 @@ export function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Form onSubmit={(values) => create.mutate({ name: values.text("name") })}>
-        <Field label="Name" error={fields.name}>
-          <Input name="name" required />
-        </Field>
+        <NameField error={fields.name} />
         {general && <Notice tone="danger">{general}</Notice>}
         <DialogActions>
           <DialogCancel />

@@ -9,9 +9,9 @@ import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId } from "@/components/ui/copy-button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
+import { ResultDialog } from "@/components/ui/result-dialog";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { RelativeTime } from "@/components/ui/time";
 
@@ -78,20 +78,13 @@ export function ScimSettings() {
         />
       )}
       {create.data && (
-        <Dialog
+        <ResultDialog
           title="SCIM token"
           description="Give it to your provider now. It is shown only this once."
           onClose={create.reset}
         >
-          <div className="flex flex-col gap-4">
-            <CodeBlock label="SCIM token" code={create.data.token} />
-            <DialogActions>
-              <Button variant="primary" onClick={create.reset}>
-                Done
-              </Button>
-            </DialogActions>
-          </div>
-        </Dialog>
+          <CodeBlock label="SCIM token" code={create.data.token} />
+        </ResultDialog>
       )}
     </Section>
   );

@@ -1,0 +1,19 @@
+import type { ComponentProps } from "react";
+import { Button } from "./button";
+import { Dialog, DialogActions } from "./dialog";
+
+/** Shows what was just made, and asks nothing. */
+export function ResultDialog({ children, ...dialog }: ComponentProps<typeof Dialog>) {
+  return (
+    <Dialog {...dialog}>
+      <div className="flex flex-col gap-4">
+        {children}
+        <DialogActions>
+          <Button variant="primary" onClick={dialog.onClose}>
+            Done
+          </Button>
+        </DialogActions>
+      </div>
+    </Dialog>
+  );
+}
