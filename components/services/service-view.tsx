@@ -62,7 +62,7 @@ export function ServiceView({ name }: { name: string }) {
                   {
                     value: "tools",
                     label: "Tools",
-                    content: <ToolTable service={name} isSearchable={loaded.enabled} />,
+                    content: <ToolTable service={name} />,
                   },
                   { value: "settings", label: "Settings", content: <ServiceSettings service={loaded} /> },
                 ]}
@@ -71,7 +71,7 @@ export function ServiceView({ name }: { name: string }) {
           )}
         </QueryView>
       ) : (
-        <ToolTable service={name} isSearchable />
+        <ToolTable service={name} />
       )}
     </Page>
   );

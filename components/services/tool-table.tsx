@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Wrench } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
@@ -29,12 +30,12 @@ const noTools = (
   </EmptyState>
 );
 
-/** Searches as an agent would, so a disabled service's tools can only be listed. */
-export function ToolTable({ service, isSearchable }: { service: string; isSearchable: boolean }) {
+/** Searches as an agent would. */
+export function ToolTable({ service }: { service: string }) {
   const trpc = useTRPC();
   const { me } = useViewer();
   const [{ q, page }, setParams] = useQueryStates(serviceParams);
-  const query = useDebounced(isSearchable ? q.trim() : "");
+  const query = useDebounced(q.trim());
   const found = useQuery(
     trpc.search_tools.queryOptions(toolSearchInput(service, query, page), {
       enabled: query !== "",
@@ -42,7 +43,8 @@ export function ToolTable({ service, isSearchable }: { service: string; isSearch
     }),
   );
   // Search leaves out the tools that the viewer may see but not run, so those are found by name.
-  const foundNone = query !== "" && found.data?.total === 0;
+  const mayRunNone = found.error !== null && failureOf(found.error).code === "NOT_FOUND";
+  const foundNone = query !== "" && (mayRunNone || found.data?.total === 0);
   const listed = useQuery(
     trpc.list_service_tools.queryOptions(toolListInput(me, service, page, foundNone ? query : ""), {
       enabled: !query || foundNone,
@@ -53,13 +55,11 @@ export function ToolTable({ service, isSearchable }: { service: string; isSearch
 
   return (
     <>
-      {isSearchable && (
-        <SearchInput
-          label="Search tools"
-          value={q}
-          onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
-        />
-      )}
+      <SearchInput
+        label="Search tools"
+        value={q}
+        onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
+      />
       <QueryView<{ tools: ToolRow[]; total: number }> query={isSearching ? found : listed}>
         {({ tools, total }) => (
           <PeekTable
