@@ -7,6 +7,7 @@ import { button, heading, navigation } from "./support/locators";
 test("the operator adds a provider, and a newcomer signs in through it", async ({
   dashboard: page,
   gateway,
+  rest,
   expectedErrors,
 }) => {
   test.slow();
@@ -47,7 +48,9 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
 
     await page.getByLabel("Provider", { exact: true }).selectOption({ label: name });
     await page.getByLabel("Domains that may join").fill("@Staff.example");
+    await rest("PATCH /sso/settings", { join_groups: ["Set meanwhile"] });
     await button(page, "Save settings").click();
+    await expect(page.getByLabel("Groups that may join")).toHaveValue("Set meanwhile");
     await expect(page.getByLabel("Domains that may join")).toHaveValue("staff.example");
     await button(page, "Create token").click();
     await expect(dialog).toContainText("tgscim_");

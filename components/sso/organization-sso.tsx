@@ -49,14 +49,21 @@ function SettingsForm({ saved, providers }: SettingsFormProps) {
   );
   const { fields, general } = formErrorsOf(update.error, ["provider_id", "required", "join_domains", "join_groups"]);
   const { unlinked_count: unlinked, ...settings } = saved;
-  const save = (values: FormValues) =>
-    update.mutate({
+
+  // Sends only what was changed, so that someone else's edit of another field stays.
+  function save(values: FormValues) {
+    const entered = {
       provider_id: values.optionalText("provider_id") ?? null,
       required: values.isChecked("required"),
       join_domains: itemsOf(values.text("join_domains"), /[\s,;]/),
       // A group's name may hold spaces and commas.
       join_groups: itemsOf(values.text("join_groups"), /\n/),
-    });
+    };
+    const changed = Object.entries(entered).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(settings[name as keyof typeof entered]),
+    );
+    update.mutate(Object.fromEntries(changed));
+  }
 
   return (
     <div className="rounded-lg border p-4">
