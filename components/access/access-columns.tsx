@@ -1,5 +1,4 @@
 import { ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
 import type { AccessRow } from "@/components/api/types";
 import { editorHref } from "@/components/policies/policy-params";
 import { EffectBadge, ToolName } from "@/components/services/service-labels";
@@ -9,23 +8,23 @@ import { TextLink } from "@/components/ui/text-link";
 import { OverrideControl } from "./override-control";
 import { PresetButton } from "./preset-button";
 import type { Subject } from "./subject";
-import { describeRule, VerdictBadge } from "./verdict";
+import { describeRule, SubjectVerdict } from "./verdict";
 
 export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit: boolean): Column<AccessRow>[] {
   const columns: (Column<AccessRow> | false)[] = [
     {
       header: type === "tool" ? "Tool" : "Service",
-      cell: (row) => <Target row={row} policies={<PolicyLink row={row} subject={subject} mayEdit={mayEdit} />} />,
+      cell: (row) => <Target row={row} subject={subject} mayEdit={mayEdit} />,
     },
     {
       header: "Access",
-      width: type === "tool" ? "w-26" : "w-40",
+      width: type === "tool" ? "w-28" : "w-44",
       show: "wide",
-      cell: (row) => <VerdictBadge row={row} />,
+      cell: (row) => <SubjectVerdict subject={subject} row={row} />,
     },
     {
       header: "Decided by",
-      width: "w-56",
+      width: "w-52",
       show: "wide",
       muted: true,
       cell: (row) => <span className="whitespace-normal">{describeRule(row.rule, row.group)}</span>,
@@ -42,11 +41,7 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
         header: "Preset",
         width: "w-30",
         show: "wide",
-        cell: (row) => (
-          <span className="-ml-3">
-            <PresetButton subject={subject} service={row.name} preset="reads_only" />
-          </span>
-        ),
+        cell: (row) => <PresetButton subject={subject} service={row.name} preset="reads_only" />,
       },
     mayEdit && {
       header: "Override",
@@ -57,7 +52,13 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
   return columns.filter((column) => column !== false);
 }
 
-function PolicyLink({ row, subject, mayEdit }: { row: AccessRow; subject: Subject; mayEdit: boolean }) {
+interface CellProps {
+  row: AccessRow;
+  subject: Subject;
+  mayEdit: boolean;
+}
+
+function PolicyLink({ row, subject, mayEdit }: CellProps) {
   const count = row.policy_count;
   if (count === undefined || (count === 0 && !mayEdit)) return null;
   return (
@@ -70,7 +71,7 @@ function PolicyLink({ row, subject, mayEdit }: { row: AccessRow; subject: Subjec
   );
 }
 
-function Target({ row, policies }: { row: AccessRow; policies: ReactNode }) {
+function Target({ row, subject, mayEdit }: CellProps) {
   return (
     <span className="block py-2 @3xl:py-1">
       {row.effect ? (
@@ -91,9 +92,9 @@ function Target({ row, policies }: { row: AccessRow; policies: ReactNode }) {
       )}
       {/* Stands in for the columns that a narrow table has no room for. */}
       <span className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs whitespace-normal text-muted @3xl:hidden">
-        <VerdictBadge row={row} />
+        <SubjectVerdict subject={subject} row={row} />
         {describeRule(row.rule, row.group)}
-        {policies}
+        <PolicyLink row={row} subject={subject} mayEdit={mayEdit} />
       </span>
     </span>
   );

@@ -9,6 +9,9 @@ export const accessParams = {
   page: pageParam,
 };
 
+/** The most rows that the server lists, or changes, at once. */
+export const maxBatchSize = 500;
+
 /** Tabs share the address, and one's filters mean nothing in the next. */
 export const clearedTabParams = { service: null, list: null, q: null, page: null };
 
@@ -21,5 +24,5 @@ export function accessInput(
 
 /** Finds the open service's own row, among those whose names contain its name. */
 export function serviceRowInput(subjectId: string, service: string) {
-  return { target_user_id: subjectId, query: service, limit: 500 };
+  return { target_user_id: subjectId, query: service, limit: maxBatchSize };
 }

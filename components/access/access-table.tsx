@@ -1,35 +1,32 @@
 "use client";
 
-import { Blocks } from "lucide-react";
-import { useState } from "react";
-import type { AccessRow, Outputs } from "@/components/api/types";
+import { useState, type ReactNode } from "react";
+import type { AccessRow, Inputs, Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
-import { useViewer } from "@/components/shell/viewer";
-import { ButtonLink } from "@/components/ui/button";
 import { DataTable } from "@/components/ui/data-table";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { accessColumns } from "./access-columns";
 import { BulkChangeBar } from "./bulk-change-bar";
+import { SelectAllButton } from "./select-all-button";
 import type { Subject } from "./subject";
 
 interface AccessTableProps {
   subject: Subject;
   mayEdit: boolean;
+  input: Inputs["list_user_access"];
   list: Outputs["list_user_access"];
   onOpenService: (name: string) => void;
-  /** Absent while no filter is set. */
-  onClearFilters?: () => void;
+  empty: ReactNode;
 }
 
 /** One page of services or tools. What is selected stays so across pages and searches. */
 export function AccessTable({
   subject,
   mayEdit,
+  input,
   list: { access, total },
   onOpenService,
-  onClearFilters,
+  empty,
 }: AccessTableProps) {
-  const mayAddService = useViewer().may("services:Manage");
   const [selected, setSelected] = useState<AccessRow[]>([]);
   // From the rows, which lag behind the address while the next ones load.
   const type = access[0]?.type ?? "service";
@@ -50,22 +47,18 @@ export function AccessTable({
         columns={accessColumns(type, subject, mayEdit)}
         onOpen={type === "service" ? (row) => onOpenService(row.name) : undefined}
         selection={mayEdit ? selection : undefined}
-        empty={
-          onClearFilters ? (
-            <NoMatches onClear={onClearFilters} />
-          ) : (
-            <EmptyState
-              icon={Blocks}
-              title="Nothing to grant yet"
-              action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
-            >
-              Once a service has tools, they are allowed or denied here.
-            </EmptyState>
-          )
-        }
+        empty={empty}
         footer={<UrlPager total={total} />}
       />
-      <BulkChangeBar subject={subject} rows={asLastSeen} onClear={() => setSelected([])} />
+      <BulkChangeBar
+        subject={subject}
+        rows={asLastSeen}
+        selectAll={
+          total > access.length &&
+          selected.length !== total && <SelectAllButton input={input} total={total} onSelect={setSelected} />
+        }
+        onClear={() => setSelected([])}
+      />
     </>
   );
 }

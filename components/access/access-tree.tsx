@@ -1,12 +1,14 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ArrowLeft } from "lucide-react";
+import { ArrowLeft, Blocks, SearchX, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { policyListHref } from "@/components/policies/policy-params";
 import { useViewer } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Toolbar } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { Segmented } from "@/components/ui/segmented";
@@ -32,7 +34,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
   const trpc = useTRPC();
   const { me, may } = useViewer();
   const [params, setParams] = useQueryStates(accessParams);
-  const { service, list, q, page } = params;
+  const { service, list, q } = params;
   const input = accessInput(subject.id, { ...params, q: useDebounced(q) });
   const access = useQuery(trpc.list_user_access.queryOptions(input, { placeholderData: keepPreviousData }));
   const openService = (name: string | null) => void setParams({ ...clearedTabParams, service: name });
@@ -58,8 +60,17 @@ export function AccessTree({ subject }: { subject: Subject }) {
           value={q}
           onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
         />
-        <p className="text-xs text-muted lg:ml-auto">{hints[subject.type]}</p>
+        <ButtonLink
+          variant="ghost"
+          icon={SlidersHorizontal}
+          href={policyListHref(subject.id)}
+          prefetch={false}
+          className="ml-auto max-sm:hidden"
+        >
+          Parameter policies
+        </ButtonLink>
       </Toolbar>
+      <p className="text-xs text-muted">{hints[subject.type]}</p>
       {service && <OpenServiceBar subject={subject} service={service} mayEdit={mayEdit} />}
       <QueryView query={access}>
         {(loaded) => (
@@ -69,10 +80,34 @@ export function AccessTree({ subject }: { subject: Subject }) {
             mayEdit={mayEdit}
             list={loaded}
             onOpenService={openService}
-            onClearFilters={q || page > 1 ? () => void setParams({ q: null, page: null }) : undefined}
+            input={input}
+            empty={<NoRows />}
           />
         )}
       </QueryView>
     </>
+  );
+}
+
+function NoRows() {
+  const mayAddService = useViewer().may("services:Manage");
+  const [{ service, list, q, page }, setParams] = useQueryStates(accessParams);
+  if (q && !service && list === "services" && page === 1) {
+    const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>Search all tools</Button>;
+    return (
+      <EmptyState icon={SearchX} title="No such service" action={searchTools}>
+        It may be the name of a tool.
+      </EmptyState>
+    );
+  }
+  if (q || page > 1) return <NoMatches onClear={() => void setParams({ q: null, page: null })} />;
+  return (
+    <EmptyState
+      icon={Blocks}
+      title="Nothing to grant yet"
+      action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
+    >
+      Once a service has tools, they are allowed or denied here.
+    </EmptyState>
   );
 }

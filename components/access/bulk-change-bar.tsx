@@ -1,7 +1,7 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -10,19 +10,19 @@ import { Button } from "@/components/ui/button";
 import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
+import { maxBatchSize } from "./access-params";
 import { DenyDialog } from "./deny-dialog";
 import { overrideOptions, overrides, type OverrideChoice } from "./override-choices";
 import type { Subject } from "./subject";
 
-const maxBatchSize = 500;
-
 interface BulkChangeBarProps {
   subject: Subject;
   rows: AccessRow[];
+  selectAll: ReactNode;
   onClear: () => void;
 }
 
-export function BulkChangeBar({ subject, rows, onClear }: BulkChangeBarProps) {
+export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeBarProps) {
   const trpc = useTRPC();
   const [isDenying, setDenying] = useState(false);
   const batch = useMutation(
@@ -67,7 +67,9 @@ export function BulkChangeBar({ subject, rows, onClear }: BulkChangeBarProps) {
       )}
       {rows.length > 0 && (
         <div role="group" aria-label="Change the selected rows" className="flex flex-wrap items-center gap-2">
-          <span className="grow pl-1 font-medium tabular-nums">{formatNumber(rows.length)} selected</span>
+          <span className="flex grow items-center gap-2 pl-1 max-sm:w-full font-medium tabular-nums">
+            {formatNumber(rows.length)} selected {selectAll}
+          </span>
           {overrideOptions(subject).map(({ value, label }) => (
             <Button
               key={value}

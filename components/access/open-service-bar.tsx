@@ -6,7 +6,7 @@ import { serviceRowInput } from "./access-params";
 import { OverrideControl } from "./override-control";
 import { PresetButton } from "./preset-button";
 import type { Subject } from "./subject";
-import { describeRule, VerdictBadge } from "./verdict";
+import { describeRule, SubjectVerdict } from "./verdict";
 
 /** The open service's own rule, above its tools. */
 export function OpenServiceBar({ subject, service, mayEdit }: { subject: Subject; service: string; mayEdit: boolean }) {
@@ -21,10 +21,10 @@ export function OpenServiceBar({ subject, service, mayEdit }: { subject: Subject
       className="flex min-h-12 flex-wrap items-center gap-x-3 gap-y-1 rounded-lg border bg-subtle px-3 py-1.5"
     >
       <span className="font-medium wrap-anywhere">{service}</span>
-      <VerdictBadge row={row} />
+      <SubjectVerdict subject={subject} row={row} />
       <span className="grow text-muted">{describeRule(row.rule, row.group)}</span>
       {mayEdit && (
-        <div className="flex flex-wrap items-center gap-1">
+        <div className="flex flex-wrap items-center gap-2">
           <PresetButton subject={subject} service={service} preset="reads_only" />
           <PresetButton subject={subject} service={service} preset="clear" />
           <OverrideControl subject={subject} row={row} />

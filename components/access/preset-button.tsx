@@ -50,7 +50,7 @@ export function PresetButton({ subject, service, preset }: PresetButtonProps) {
     <>
       <Tooltip text={effect}>
         <Button
-          variant="ghost"
+          className="max-h-7 text-xs"
           aria-label={`${label} for ${service}`}
           pending={apply.isPending}
           onClick={asksFirst ? () => setAsking(true) : run}

@@ -1,6 +1,7 @@
 import type { AccessRow } from "@/components/api/types";
 import { Badge } from "@/components/ui/badge";
 import { formatNumber } from "@/components/ui/format";
+import type { Subject } from "./subject";
 
 const ruleLabels: Partial<Record<string, string>> = {
   suspended: "Suspended",
@@ -17,6 +18,12 @@ const ruleLabels: Partial<Record<string, string>> = {
 export function describeRule(rule: string, group?: string): string {
   if (group) return `Group ${group}, for ${rule === "group_tool" ? "this tool" : "the service"}`;
   return ruleLabels[rule] ?? rule;
+}
+
+/** The organization's rows speak of a plain member, whose default is no denial for everyone. */
+export function SubjectVerdict({ subject, row }: { subject: Subject; row: AccessRow }) {
+  const isForAdmins = subject.type === "organization" && row.rule === "role_default" && !row.allowed;
+  return isForAdmins ? <Badge>Admins only</Badge> : <VerdictBadge row={row} />;
 }
 
 export function VerdictBadge({ row }: { row: Pick<AccessRow, "allowed" | "tool_count" | "allowed_tool_count"> }) {

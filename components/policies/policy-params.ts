@@ -17,6 +17,8 @@ const writeParams = createSerializer(editorParams);
 
 export const editorHref = (params: Parameters<typeof writeParams>[1]) => writeParams("/policies/edit", params);
 
+export const policyListHref = (subject: string) => createSerializer(policyListParams)("/policies", { subject });
+
 export function policyListInput({ q, subject, page }: { q: string; subject: string; page: number }) {
   return { query: q, subject_id: subject || undefined, ...pageInput(page) };
 }

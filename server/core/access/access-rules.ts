@@ -41,7 +41,7 @@ export async function saveAccessRules(
     if (expected !== undefined && expected !== current && enabled !== current) {
       throw new ToolgateError(
         "CONFLICT",
-        `Someone else changed this meanwhile: \`${name}\` now ${words(current)}. Nothing was saved.`,
+        `Someone else changed this meanwhile: \`${name}\` now ${words(current)}. It stays that way.`,
         { name, current },
       );
     }

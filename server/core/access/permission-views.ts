@@ -93,7 +93,7 @@ export const listUserAccess = defineOperation({
     target_user_id: targetField,
     service: serviceNameField.default("").describe("Lists this service's tools."),
     all_tools: z.boolean().default(false).describe("Lists every service's tools."),
-    query: lineField(200).toLowerCase().default("").describe("Keeps the names that contain this."),
+    query: lineField(200).toLowerCase().default("").describe("Keeps the names that contain each of these words."),
     ...pageFields(100, 500),
   }),
   output: z.object({ access: z.array(accessRow), ...pageSummary }),
@@ -103,7 +103,8 @@ export const listUserAccess = defineOperation({
     const catalog = await catalogOf(context);
     const everything = input.all_tools ? catalog.tools.values() : catalog.services.values();
     const listed = input.service ? requireService(catalog, context.caller, input.service).tools : [...everything];
-    const matching = listed.filter(({ name }) => name.includes(input.query));
+    const words = input.query.split(" ");
+    const matching = listed.filter(({ name }) => words.every((word) => name.includes(word)));
     const access = pageOf(matching, input).map((item) =>
       "service" in item ? toolRow(subject, item) : serviceRow(subject, item),
     );

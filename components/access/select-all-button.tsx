@@ -1,0 +1,37 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPCClient } from "@/components/api/trpc";
+import type { AccessRow, Inputs } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { formatNumber } from "@/components/ui/format";
+import { maxBatchSize } from "./access-params";
+
+interface SelectAllButtonProps {
+  input: Inputs["list_user_access"];
+  total: number;
+  onSelect: (rows: AccessRow[]) => void;
+}
+
+/** Selects the rows of every page of a list. */
+export function SelectAllButton({ input, total, onSelect }: SelectAllButtonProps) {
+  const client = useTRPCClient();
+  const load = useMutation({
+    mutationFn: () => client.list_user_access.query({ ...input, limit: maxBatchSize, offset: 0 }),
+    meta: { skipRefresh: true },
+    onSuccess: ({ access }) => onSelect(access),
+    onError: toastFailure,
+  });
+  const tooMany = `At most ${maxBatchSize} change at a time. Narrow the search, or set a whole service.`;
+  return (
+    <Button
+      variant="ghost"
+      pending={load.isPending}
+      disabledReason={total > maxBatchSize ? tooMany : undefined}
+      onClick={() => load.mutate()}
+    >
+      Select all {formatNumber(total)}
+    </Button>
+  );
+}
