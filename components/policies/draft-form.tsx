@@ -2,6 +2,8 @@
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { toast } from "sonner";
+import { SelfBindingNotice } from "@/components/access/self-binding-notice";
+import type { Subject } from "@/components/access/subject";
 import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
@@ -16,7 +18,14 @@ import { SiblingOffer } from "./sibling-offer";
 import type { Draft } from "./use-draft";
 import { usePreview } from "./use-preview";
 
-export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; draft: Draft; onDone: () => void }) {
+interface DraftFormProps {
+  subject: Subject;
+  target: PolicyTarget;
+  draft: Draft;
+  onDone: () => void;
+}
+
+export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const mayManage = useViewer().may("tool-permissions:ManageOthers");
@@ -59,6 +68,7 @@ export function DraftForm({ target, draft, onDone }: { target: PolicyTarget; dra
           {warning}
         </Notice>
       ))}
+      {mayManage && <SelfBindingNotice subject={subject} />}
       <ReplayPanel subjectId={target_user_id} draft={{ policies }} disabledReason={whyNotReady} />
       {failure && (
         <Notice

@@ -17,6 +17,7 @@ import { useDraft } from "./use-draft";
 
 export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: Outputs["list_policy_fields"] }) {
   const [params, setParams] = useQueryStates(editorParams);
+  const subject = { type: saved.subject_type, id: saved.subject_id, name: saved.subject_name };
   const target = { target_user_id: saved.subject_id, tool_name: saved.tool_name };
   const fields = listed.fields.filter(({ policy_types }) => policy_types.length > 0);
   const field = fields.find(({ field_name }) => field_name === params.field);
@@ -67,7 +68,15 @@ export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: O
               </Select>
             </Field>
             {field && <RulePicker types={fitting} value={draft?.type} onChange={(type) => void setParams({ type })} />}
-            {draft && <DraftForm key={`${params.field} ${draft.type}`} target={target} draft={draft} onDone={finish} />}
+            {draft && (
+              <DraftForm
+                key={`${params.field} ${draft.type}`}
+                subject={subject}
+                target={target}
+                draft={draft}
+                onDone={finish}
+              />
+            )}
           </div>
         </Section>
       </div>
