@@ -21,9 +21,15 @@ interface ActionChoicesProps {
   onChange: (effects: Effects) => void;
 }
 
+const sharesArea = (action: string, known: KnownAction[]) =>
+  known.some((other) => other.action !== action && areaPatternOf(other.action) === areaPatternOf(action));
+
 /** Every action under its area's wildcard, then the policy's other patterns. */
 export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) {
-  const listed = new Set(["*", ...known.flatMap(({ action }) => [areaPatternOf(action), action])]);
+  const listed = [
+    "*",
+    ...known.flatMap(({ action }) => (sharesArea(action, known) ? [areaPatternOf(action), action] : action)),
+  ];
   const [patterns, setPatterns] = useState(() => [...new Set([...listed, ...effects.keys()])]);
   const [typed, setTyped] = useState("");
 

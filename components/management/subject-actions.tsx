@@ -66,7 +66,7 @@ export function SubjectActions({ subject }: { subject: Subject }) {
     <QueryView query={query}>
       {({ actions, attached }) => (
         <>
-          <Section title="Attached policies">
+          <Section title="Policies attached directly">
             <AttachmentList
               attachments={attached.map(({ use, ...policy }) => ({ policy, subject, use }))}
               link={({ policy }) => (

@@ -2,7 +2,7 @@
 
 import type { Member } from "@/components/api/types";
 import { Notice } from "@/components/ui/notice";
-import { RelativeTime } from "@/components/ui/time";
+import { ExactTime } from "@/components/ui/time";
 
 export function MemberStatusNotice({ member: { status, invitation_expires_at: expiresAt } }: { member: Member }) {
   if (status === "active") return null;
@@ -14,7 +14,7 @@ export function MemberStatusNotice({ member: { status, invitation_expires_at: ex
         They have yet to join.{" "}
         {expiresAt ? (
           <>
-            Their link's expiry: <RelativeTime at={expiresAt} />.
+            Their link is valid until <ExactTime at={expiresAt} />.
           </>
         ) : (
           "They have no invitation link that works."

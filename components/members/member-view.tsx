@@ -38,7 +38,7 @@ function LoadedMember({ member }: { member: Member }) {
           {member.status !== "active" && <MemberStatus member={member} />}
         </>
       }
-      description={describeContact(member)}
+      description={member.name !== member.email && describeContact(member)}
       actions={
         <>
           {may("analytics:Logs") && may("analytics:Users") && (

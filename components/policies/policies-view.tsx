@@ -22,7 +22,15 @@ import { describePolicy } from "./policy-words";
 type Row = Outputs["list_parameter_policies"]["policies"][number];
 
 const columns: Column<Row>[] = [
-  { header: "Tool", cell: (row) => <code className="text-xs">{row.tool_name}</code> },
+  {
+    header: "Tool",
+    cell: (row) => (
+      <>
+        <code className="text-xs">{row.tool_name}</code>
+        <span className="block pb-1.5 text-xs whitespace-normal text-muted @md:hidden">{describePolicy(row)}</span>
+      </>
+    ),
+  },
   { header: "Field", width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
   { header: "Rule", show: "medium", cell: (row) => <span title={describePolicy(row)}>{describePolicy(row)}</span> },
   {
@@ -43,7 +51,7 @@ export function PoliciesView() {
   const { q, subject, page } = params;
   const input = policyListInput({ ...params, q: useDebounced(q) });
   const list = useQuery(trpc.list_parameter_policies.queryOptions(input, { placeholderData: keepPreviousData }));
-  const isFiltered = q !== "" || subject !== "" || page > 1;
+  const isFiltered = q !== "" || page > 1;
   const isEmpty = !isFiltered && list.data?.total === 0;
   const create = mayManage && (
     <ButtonLink variant="primary" icon={Plus} href={editorHref({ subject })}>
@@ -58,7 +66,7 @@ export function PoliciesView() {
       actions={!isEmpty && create}
     >
       <UnreadableParams params={policyListParams} />
-      {!isEmpty && (
+      {(!isEmpty || subject) && (
         <Toolbar>
           <SearchInput
             label="Search by tool"
@@ -82,7 +90,11 @@ export function PoliciesView() {
               isFiltered ? (
                 <NoMatches onClear={() => void setParams(null)} />
               ) : (
-                <EmptyState icon={SlidersHorizontal} title="No policies yet" action={create}>
+                <EmptyState
+                  icon={SlidersHorizontal}
+                  title={subject ? "No policies of their own" : "No policies yet"}
+                  action={create}
+                >
                   Let an agent send mail only to your domain, always copy audit, or cap an amount.
                 </EmptyState>
               )

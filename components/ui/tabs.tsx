@@ -13,12 +13,12 @@ interface TabsProps<Value extends string> {
 export function Tabs<Value extends string>({ label, value, tabs, onChange }: TabsProps<Value>) {
   return (
     <Primitive.Root value={value} onValueChange={(next) => onChange(next as Value)} className="min-w-0">
-      <Primitive.List aria-label={label} className="flex flex-wrap gap-x-4 border-b">
+      <Primitive.List aria-label={label} className="flex gap-x-4 overflow-x-auto shadow-[inset_0_-1px_var(--border)]">
         {tabs.map((tab) => (
           <Primitive.Trigger
             key={tab.value}
             value={tab.value}
-            className="-mb-px h-9 border-b-2 border-transparent font-medium whitespace-nowrap text-muted hover:text-text aria-selected:border-text aria-selected:text-text"
+            className="h-9 border-b-2 border-transparent font-medium whitespace-nowrap text-muted hover:text-text focus-visible:-outline-offset-2 aria-selected:border-text aria-selected:text-text"
           >
             {tab.label}
           </Primitive.Trigger>
