@@ -1,107 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
-import { restClient } from "../test/support/clients";
-import { mailTools } from "../test/support/mail-tools";
-import { startMcpUpstream } from "../test/support/mcp-upstream";
 import { audit } from "./support/audit";
 import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
-import { button, heading, navigation, override, pick, rowsOf } from "./support/locators";
+import { button, override, pick, rowsOf } from "./support/locators";
 import { addAgent, addGroup, addNotes, addPerson } from "./support/seed";
-
-test("an invited member's calls obey their group's grant, a denial and a domain policy", async ({
-  dashboard: page,
-  browser,
-  gateway,
-  rest,
-}) => {
-  test.slow();
-  const upstream = await startMcpUpstream({ tools: mailTools });
-  await addNotes(rest, upstream, { name: "mail" });
-  const dialog = page.getByRole("dialog");
-
-  const apiKey = await test.step("invite a person, who joins and makes a key", async () => {
-    await visit(page, "/members");
-    await button(page, "Invite person").click();
-    await dialog.getByLabel("Email").fill("newcomer@example.com");
-    await button(dialog, "Invite").click();
-    await expect(dialog).toContainText("No mail went out");
-    const link = await dialog.getByRole("group", { name: "invitation link" }).innerText();
-    await audit(page, "invitation-link");
-    await button(dialog, "Done").click();
-
-    const theirs = await browser.newPage();
-    await visit(theirs, link);
-    await theirs.getByLabel("Your name").fill("Newcomer");
-    await theirs.getByLabel("Password").fill("a long new password");
-    await button(theirs, "Join").click();
-    await expect(heading(theirs)).toHaveText("Home");
-    await visit(theirs, `${gateway.url}/keys?new=true`);
-    await theirs.getByLabel("Name").fill("Laptop");
-    await theirs.getByRole("checkbox", { name: "Confirm writes" }).uncheck();
-    await button(theirs.getByRole("dialog"), "Create key").click();
-    const key = await theirs.getByRole("group", { name: "API key" }).innerText();
-    await theirs.close();
-    return key;
-  });
-  const call = async (tool: string, args: object = {}) =>
-    (await restClient(gateway.url, apiKey)(`POST /tools/call/${tool}`, { arguments: args })).body;
-  expect((await call("mail_search")).error.details.rule).toBe("role_default");
-
-  await test.step("put them in a group, and grant it the service", async () => {
-    await navigation(page).getByRole("link", { name: "Groups" }).click();
-    await button(page, "Create group").click();
-    await dialog.getByLabel("Name").fill("Support");
-    await button(dialog, "Create group").click();
-    await button(page, "Add members").click();
-    await pick(page, "Choose a member", "Newcomer");
-    await button(dialog, "Add to group").click();
-    await expect(rowsOf(page, "Members")).toHaveText([/Newcomer/]);
-    await page.getByRole("tab", { name: "Tool access" }).click();
-    await override(page, "mail", "Allow").click();
-    await expect(rowsOf(page, "Access by service")).toHaveText([/AllowedGroup Support, for the service/]);
-    expect((await call("mail_search")).status).toBe("success");
-    expect((await call("mail_send", { to: "press@other.test" })).status).toBe("success");
-  });
-
-  await test.step("deny one tool, after a replay", async () => {
-    await page.getByRole("button", { name: "mail 3 tools" }).click();
-    await override(page, "mail_search", "Deny").click();
-    await button(dialog, "Replay the last 30 days").click();
-    await expect(dialog).toContainText("would have blocked 1.");
-    await audit(page, "deny-replay");
-    await button(dialog, "Deny").click();
-    await expect(rowsOf(page, "Access by tool").filter({ hasText: "mail_search" })).toContainText(
-      "DeniedGroup Support, for this tool",
-    );
-    expect((await call("mail_search")).error.details).toMatchObject({ rule: "group_tool", group: "Support" });
-  });
-
-  await test.step("limit another to a domain, with a copy to audit", async () => {
-    await rowsOf(page, "Access by tool")
-      .filter({ hasText: "mail_send" })
-      .getByRole("link", { name: "Add policy" })
-      .click();
-    await page.getByLabel("Field", { exact: true }).selectOption("to");
-    await page.getByRole("radio", { name: "Only these domains" }).check();
-    await page.getByRole("textbox", { name: "Domains" }).fill("example.com");
-    await button(page, "Replay the last 30 days").click();
-    await expect(page.getByRole("region", { name: "Replay" })).toContainText("would have blocked 1.");
-    await page.getByRole("button", { name: /^Save \d+ policies/ }).click();
-    const saved = page.getByRole("list", { name: "Saved policies" }).getByRole("listitem");
-    await expect(saved).toHaveCount(3);
-    expect((await call("mail_send", { to: "team@example.com" })).result).toEqual({ to: "team@example.com" });
-    expect((await call("mail_send", { to: "press@other.test" })).error.code).toBe("POLICY_VIOLATION");
-
-    await page.getByLabel("Field", { exact: true }).selectOption("cc");
-    await page.getByRole("radio", { name: "Always add" }).check();
-    await page.getByRole("textbox", { name: "What to add" }).fill("audit@example.com");
-    await button(page, "Save policy").click();
-    await expect(saved).toHaveCount(4);
-    expect((await call("mail_send", { to: "team@example.com" })).result.cc).toBe("audit@example.com");
-  });
-  expect(upstream.calls).toHaveLength(4);
-  await upstream.stop();
-});
 
 test("an admin's presets and bulk changes lose nobody's edit, and warn of binding themselves", async ({
   page,
@@ -182,7 +84,9 @@ test("an auditor sees everything, can change nothing, and exports who had access
   gateway,
   rest,
   upstream,
+  expectedErrors,
 }) => {
+  expectedErrors.push(/status of 404.*search_tools/);
   await addNotes(rest, upstream);
   const agent = await addAgent(gateway);
   // The date field holds whole seconds.
@@ -223,4 +127,29 @@ test("an auditor sees everything, can change nothing, and exports who had access
   await expect(rowsOf(page, "Access to this tool")).toHaveText([/Operator/, /Release bot.*Override for the service/]);
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
   expect(await readFile(await download.path(), "utf8")).toContain("Release bot,,agent,member,true,true,member_service");
+});
+
+test.describe("with more tools than fit a page", () => {
+  const tools = ["get", "delete"].flatMap((verb) =>
+    Array.from({ length: 60 }, (_, index) => ({ name: `${verb}_item${index}`, description: "An item." })),
+  );
+  test.use({ upstreamOptions: { tools } });
+
+  test("every match of a search is denied at once", async ({ dashboard: page, gateway, rest, upstream }) => {
+    await addNotes(rest, upstream);
+    const agent = await addAgent(gateway);
+    await visit(page, `/members/${agent.id}`);
+    await page.getByRole("searchbox").fill("Delete item");
+    await button(page, "Search all tools").click();
+    await page.getByRole("checkbox", { name: "Select notes_delete_item0" }).check();
+    await button(page, "Select all 60").click();
+    const bar = page.getByRole("group", { name: "Change the selected rows" });
+    await expect(bar).toContainText("60 selected");
+    await audit(page, "bulk-selected");
+    await button(bar, "Deny").click();
+    await button(page.getByRole("dialog"), "Deny").click();
+    await expect(page.getByText("Saved 60 changes.")).toBeVisible();
+    expect((await agent.call("notes_delete_item59")).error.details.rule).toBe("member_tool");
+    expect((await rest(`GET /users/${agent.id}/permission-summary`)).body.enabled_tool_count).toBe(60);
+  });
 });

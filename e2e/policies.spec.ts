@@ -1,18 +1,11 @@
 import { expect } from "@playwright/test";
 import { mailTools } from "../test/support/mail-tools";
-import { startMcpUpstream } from "../test/support/mcp-upstream";
 import { audit } from "./support/audit";
-import { refusedRequest, test as base, visit } from "./support/fixtures";
+import { refusedRequest, test, visit } from "./support/fixtures";
 import { button, navigation, rowsOf } from "./support/locators";
 import { addAgent, addNotes } from "./support/seed";
 
-const test = base.extend({
-  async upstream({}, use) {
-    const upstream = await startMcpUpstream({ tools: mailTools });
-    await use(upstream);
-    await upstream.stop();
-  },
-});
+test.use({ upstreamOptions: { tools: mailTools } });
 
 test("an admin replays and sets a domain rule and a copy to audit, and the agent's calls obey", async ({
   dashboard: page,

@@ -1,12 +1,14 @@
 import { test as base, expect, type Page } from "@playwright/test";
 import { restClient, signIn, type RestClient } from "../../test/support/clients";
 import { startGateway, type Gateway } from "../../test/support/gateway";
-import { startMcpUpstream, type McpUpstream } from "../../test/support/mcp-upstream";
+import { startMcpUpstream, type FakeTool, type McpUpstream } from "../../test/support/mcp-upstream";
 
 interface Fixtures {
   unclaimed: boolean;
   /** A real server of the test's own. */
   gateway: Gateway;
+  /** In an object, since Playwright takes a list for a value and its options. */
+  upstreamOptions: { tools?: FakeTool[] };
   upstream: McpUpstream;
   /** With the operator's key. */
   rest: RestClient;
@@ -43,8 +45,9 @@ export const test = base.extend<Fixtures>({
     await use(gateway);
     await gateway.stop();
   },
-  async upstream({}, use) {
-    const upstream = await startMcpUpstream();
+  upstreamOptions: [{}, { option: true }],
+  async upstream({ upstreamOptions }, use) {
+    const upstream = await startMcpUpstream(upstreamOptions);
     await use(upstream);
     await upstream.stop();
   },
