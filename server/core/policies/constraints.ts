@@ -48,14 +48,17 @@ export function compileConstraint(rule: PolicyRule, joinsAddresses = false): Con
     (value, budget) =>
       passes(value, budget) ? undefined : problem;
 
+  // Each address is judged alone, or the one that a policy adds could pass for all.
+  const entriesOf = (text: string) => (joinsAddresses ? text.split(", ") : [text]);
+
   switch (type) {
     case "required_override":
       return (value) => (value === undefined || isBlank(value) ? problem : undefined);
     case "allowlist": {
       const keys = new Set(listedValues(rule).map(equalityKey));
       const isListed = (value: Json) => keys.has(equalityKey(value));
-      const isListedEach = (value: Json) => typeof value === "string" && value.split(", ").every(isListed);
-      return onEveryElement(demanding((value) => isListed(value) || (joinsAddresses && isListedEach(value))));
+      const isListedEach = (value: Json) => typeof value === "string" && entriesOf(value).every(isListed);
+      return onEveryElement(demanding((value) => isListed(value) || isListedEach(value)));
     }
     case "denylist": {
       const kinds = new Set(listedValues(rule).map(kindOf));
@@ -66,7 +69,8 @@ export function compileConstraint(rule: PolicyRule, joinsAddresses = false): Con
       return onEveryElement(domainCheck(new Set(listedValues(rule) as string[]), problem));
     case "pattern": {
       const pattern = linearPattern(configuredValue(rule) as string);
-      return onEveryElement(demanding((value) => typeof value === "string" && pattern.test(value)));
+      const matches = (text: string) => pattern.test(text);
+      return onEveryElement(demanding((value) => typeof value === "string" && entriesOf(value).every(matches)));
     }
     case "range": {
       const { min, max } = boundsOf(rule);

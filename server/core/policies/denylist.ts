@@ -26,7 +26,7 @@ export function compileDenylist(values: Json[]): (value: Json, budget: ParsingBu
     if (typeof value !== "string") return false;
     const unpacked = unpackJson(value);
     if (unpacked !== undefined) return isDenied(unpacked, budget);
-    if (addresses.size === 0 || !value.includes("@")) return false;
+    if (addresses.size === 0 || !value.normalize("NFKC").includes("@")) return false;
     return parseAddresses(value, budget)?.some((address) => addresses.has(writeAddress(address))) ?? true;
   };
 }

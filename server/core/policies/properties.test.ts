@@ -198,3 +198,18 @@ test("a look-alike of the address to add does not count as it", () => {
     tags: [lookAlike, "keep@example.com"],
   });
 });
+
+test("a pattern judges each address by itself when a policy adds one", () => {
+  const guard = (pattern) => [
+    { field: "name", type: "forced_append", value: { value: "audit@example.com" } },
+    { field: "name", type: "pattern", value: { value: pattern } },
+  ];
+  const whole = compileEnforcer(schema, guard("^[a-z]+@example[.]com$"));
+  expect(whole({ name: "a@example.com" }).args).toEqual({ name: "a@example.com, audit@example.com" });
+  expect(() => compileEnforcer(schema, guard("@example[.]com$"))({ name: "a@other.test" })).toThrow("pattern");
+});
+
+test("a denied address is found in a list with a full-width @", () => {
+  const enforce = compileEnforcer(schema, [{ field: "name", type: "denylist", value: { values: ["a@example.com"] } }]);
+  expect(() => enforce({ name: "Name <a\uff20example.com>" })).toThrow("denylist");
+});

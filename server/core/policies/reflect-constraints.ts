@@ -22,6 +22,11 @@ export function reflectRule(
     restrictElements(root, schema, field, kinds, keywords);
   const noted = (edited: JsonObject, demand: string) => withNote(edited, `It ${demand}.`);
 
+  // These judge the text with its addition, which no keyword can say of the text as sent.
+  const extendsText = !field.isList && appends.some((append) => !addsAddresses(append));
+  if (extendsText && (rule.type === "allowlist" || rule.type === "pattern"))
+    return withNote(schema, `With what is added, it ${demands[rule.type](rule)}.`);
+
   switch (rule.type) {
     case "forced_value":
       return schema;
