@@ -62,7 +62,7 @@ function SettingsForm({ saved, providers }: SettingsFormProps) {
     const changed = Object.entries(entered).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(settings[name as keyof typeof entered]),
     );
-    update.mutate(Object.fromEntries(changed));
+    update.mutate({ ...Object.fromEntries(changed), expected: settings });
   }
 
   return (

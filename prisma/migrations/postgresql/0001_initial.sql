@@ -49,6 +49,7 @@ CREATE TABLE "Identity" (
     "issuer" TEXT NOT NULL,
     "subject" TEXT NOT NULL,
     "accountId" TEXT NOT NULL,
+    "provesAddress" BOOLEAN NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Identity_pkey" PRIMARY KEY ("issuer","subject")

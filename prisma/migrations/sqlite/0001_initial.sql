@@ -43,6 +43,7 @@ CREATE TABLE "Identity" (
     "issuer" TEXT NOT NULL,
     "subject" TEXT NOT NULL,
     "accountId" TEXT NOT NULL,
+    "provesAddress" BOOLEAN NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     PRIMARY KEY ("issuer", "subject"),

@@ -9,13 +9,18 @@ import type { Core } from "../core";
 import { lineField } from "../operations/fields";
 import { defineOperation, overwrites, type Origin } from "../operations/operation";
 import { definePublicOperation } from "../operations/public-operation";
+import { identityDigest } from "../sso/claims";
 import { emailField, passwordField } from "./account-fields";
 import { readResetToken, resetLifetimeMinutes, resetLink } from "./reset-link";
 import { checkPassword } from "./sign-in";
 
 // Only its owner changes a password. An admin who could reset one could act as that person, in other organizations too.
 
-/** Ends every session but `keptSession`. Answers false if the password was changed meanwhile. */
+/**
+ * Ends every session but `keptSession`. Answers false if the password was changed meanwhile.
+ * A reset keeps none, and also unlinks the identities that may be someone else's: whoever holds an invitation's link
+ * can make an account under its address, and must not keep a way in once the address's owner has taken it over.
+ */
 async function replacePassword(
   core: Core,
   account: Account,
@@ -25,23 +30,25 @@ async function replacePassword(
   keptSession = "",
 ): Promise<boolean> {
   const data = { passwordHash: await hashPassword(password) };
-  const isReplaced = await core.database.client.$transaction(async (rows) => {
+  const unlinked = await core.database.client.$transaction(async (rows) => {
     const { count } = await rows.account.updateMany({
       where: { id: account.id, passwordHash: account.passwordHash },
       data,
     });
-    if (count > 0)
-      await rows.session.deleteMany({ where: { accountId: account.id, tokenHash: { not: digest(keptSession) } } });
-    return count > 0;
+    if (count === 0) return undefined;
+    await rows.session.deleteMany({ where: { accountId: account.id, tokenHash: { not: digest(keptSession) } } });
+    if (keptSession) return [];
+    const where = { accountId: account.id, provesAddress: false };
+    const identities = await rows.identity.findMany({ where, select: { issuer: true, subject: true } });
+    await rows.identity.deleteMany({ where });
+    return identities;
   });
-  if (isReplaced)
-    await recordAccountEvent(core, account.id, {
-      type: "password",
-      operation,
-      sourceAddress: origin.sourceAddress,
-      isOwnAct: true,
-    });
-  return isReplaced;
+  if (!unlinked) return false;
+  const event = { operation, sourceAddress: origin.sourceAddress, isOwnAct: true };
+  await recordAccountEvent(core, account.id, { ...event, type: "password" });
+  for (const before of unlinked)
+    await recordAccountEvent(core, account.id, { ...event, type: "sso", targetId: identityDigest(before), before });
+  return true;
 }
 
 export const changePassword = defineOperation({

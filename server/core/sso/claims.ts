@@ -22,6 +22,11 @@ export interface Person {
 /** Names an identity in the history. */
 export const identityDigest = ({ issuer, subject }: IdentityKey) => digest(`${issuer} ${subject}`);
 
+export const storedIdentity = (person: Person, accountEmail: string) => ({
+  ...person.identity,
+  provesAddress: person.isEmailVerified && person.email === accountEmail,
+});
+
 export function isInProviderGroup({ groups }: Person, name: string): boolean {
   return typeof groups === "object" && groups.has(groupNameKey(name));
 }

@@ -8,24 +8,26 @@ import type { Core } from "../core";
 import { enterableWith } from "../identity/sessions";
 import { idField } from "../operations/fields";
 import { defineOperation, overwrites, reads } from "../operations/operation";
-import { identityDigest, type IdentityKey } from "./claims";
+import { identityDigest, storedIdentity, type Person } from "./claims";
 import { requireProvider } from "./provider-operations";
 
 /** The only way that an identity comes to an existing account: its person is signed in to both. */
 export async function linkIdentity(
   core: Core,
   { name }: SsoProvider,
-  identity: IdentityKey,
+  person: Person,
   { accountId, sourceAddress }: { accountId: string; sourceAddress?: string },
 ): Promise<void> {
   const { client } = core.database;
+  const { identity } = person;
   const holder = await client.identity.findUnique({ where: { issuer_subject: identity } });
   if (holder?.accountId === accountId) return;
   if (holder)
     throw new ToolgateError("CONFLICT", `That ${name} user is linked to another account. Unlink it there first.`);
   if ((await client.identity.count({ where: { accountId, issuer: identity.issuer } })) > 0)
     throw new ToolgateError("CONFLICT", `Your account is linked to another ${name} user. Unlink that one first.`);
-  await client.identity.create({ data: { ...identity, accountId } });
+  const { email } = await client.account.findUniqueOrThrow({ where: { id: accountId } });
+  await client.identity.create({ data: { ...storedIdentity(person, email), accountId } });
   await recordAccountEvent(core, accountId, {
     ...{ type: "sso", operation: "link_identity", sourceAddress, isOwnAct: true },
     targetId: identityDigest(identity),

@@ -6,7 +6,7 @@ import { requireLinkWithinInviter } from "../people/accept-invitation";
 import { changeGroupMembers } from "../people/groups";
 import { addMember, editMember } from "../people/memberships";
 import { refusal, type Admission } from "./admission";
-import type { Person } from "./claims";
+import { storedIdentity, type Person } from "./claims";
 import { findGroupMoves } from "./group-sync";
 
 /** Someone whom a provider has vouched for. A newcomer's account is created with their first membership. */
@@ -36,7 +36,9 @@ export function accountExists(email: string) {
 async function ensureAccount(rows: ScopedTransaction, { accountId: id, person }: Visitor, email: string) {
   if ((await rows.account.count({ where: { id } })) > 0) return;
   if ((await rows.account.count({ where: { email } })) > 0) throw accountExists(email);
-  await rows.account.create({ data: { id, email, isOperator: false, identities: { create: person.identity } } });
+  await rows.account.create({
+    data: { id, email, isOperator: false, identities: { create: storedIdentity(person, email) } },
+  });
 }
 
 async function moveGroups(changing: Changing, { person, accountId }: Visitor): Promise<void> {

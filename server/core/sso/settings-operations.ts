@@ -1,4 +1,5 @@
 import { domainToASCII } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Organization } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
@@ -10,11 +11,13 @@ import { idField, lineField } from "../operations/fields";
 import { defineOperation, overwrites, reads } from "../operations/operation";
 import { requireProvider } from "./provider-operations";
 
-const settings = z.object({
+const storedSettings = z.object({
   provider_id: z.string().nullable(),
   required: z.boolean(),
   join_domains: z.array(z.string()),
   join_groups: z.array(z.string()),
+});
+const settings = storedSettings.extend({
   unlinked_count: z.int().describe("People who have yet to link the provider, and can't sign in while it is required."),
 });
 
@@ -83,17 +86,25 @@ export const updateSsoSettings = defineOperation({
       .describe("Ends password sign-in, and password sessions, for all but the operator."),
     join_domains: z.array(domainField).max(100).optional().describe("Of verified addresses. Subdomains don't count."),
     join_groups: z.array(lineField(256).min(1)).max(100).optional().describe("As in the provider's groups claim."),
+    expected: storedSettings
+      .optional()
+      .describe("The settings that you last saw. CONFLICT if they have changed since."),
   }),
   output: settings,
   ...byOwner,
   annotations: overwrites,
-  run: (context, { provider_id, required, join_domains, join_groups }) =>
+  run: (context, { provider_id, required, join_domains, join_groups, expected }) =>
     context.change([], async (guarded) => {
       const { rows, record, author } = guarded;
       const { id } = author.organization;
       requireUnlimitedKey(author, "change how people sign in");
       if (provider_id) await requireProvider(rows, provider_id);
       const before = await rows.organization.findUniqueOrThrow({ where: { id } });
+      if (expected && !isDeepStrictEqual(expected, ssoSettingsOf(before)))
+        throw new ToolgateError(
+          "CONFLICT",
+          "Someone else changed these settings meanwhile. Reload them, and try again.",
+        );
       const after = await rows.organization.update({
         where: { id },
         data: {

@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { restClient, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
@@ -157,6 +159,28 @@ test("an identity links only to the session that asked, and unlinking gives no f
   expect((await arrive("linked")).failure).toContain("linked to a member's account before");
   const { dashboard } = await arrive("no-password");
   expect((await dashboard.mutate("unlink_identity", { provider_id: provider })).error.details.reason).toBe("lockout");
+});
+
+test("a password reset unlinks the identities that never proved the account's address", async () => {
+  const { login } = await addPerson();
+  const link = async (subject, claims, via) =>
+    arrive(subject, claims, { link: "1", provider: via }, await signIn(url, login));
+  await link("mailbox-owner", { email: login.email, email_verified: true }, provider);
+  await link("link-holder", staff("link-holder"), otherProvider);
+
+  const command = ["dist/main.js", "reset-password", login.email];
+  const { stdout } = await promisify(execFile)(process.execPath, command, { env: gateway.storage.env });
+  const password = "taken back again";
+  await trpcClient(url).mutate("reset_password", { token: /token=(\S+)/.exec(stdout)![1], password });
+  const { providers } = await trpcClient(url, await signIn(url, { ...login, password })).query("list_identities");
+  expect(providers.filter(({ linked_at }) => linked_at).map(({ provider_id }) => provider_id)).toEqual([provider]);
+});
+
+test("an edit of the settings that another owner overtook is refused", async () => {
+  const expected = await created("GET /sso/settings", undefined);
+  expect((await admin("PATCH /sso/settings", { required: false, expected })).status).toBe(200);
+  const stale = { join_domains: [], expected: { ...expected, join_groups: [] } };
+  expect((await admin("PATCH /sso/settings", stale)).body.error.code).toBe("CONFLICT");
 });
 
 test("mapped groups follow the claim, and a missing claim lifts no denial", async () => {

@@ -103,7 +103,7 @@ async function finish(core: Core, request: IncomingMessage, flow: cookies.Flow, 
   const person = await finishAuthorization(core, provider, flow, query);
   if (flow.linkingSession) {
     const accountId = await requireLinkingAccount(core, request.headers.cookie, flow);
-    await linkIdentity(core, provider, person.identity, { accountId, sourceAddress });
+    await linkIdentity(core, provider, person, { accountId, sourceAddress });
     return { to: "/account", cookies: [] };
   }
   const token = await signInThrough(core, provider, person, { invitation: flow.invitation, sourceAddress });
