@@ -6,16 +6,21 @@ export interface Issue {
   path: string;
   /** Reads on from the path: "is required". */
   message: string;
+  /** More to say, which is worked out only if the issue is shown. */
+  advise?: () => string;
 }
 
 const maxIssues = 10;
 
 /** One wording for bad input, whether a zod schema or a tool's JSON Schema found it. */
 export function invalidArguments(found: Issue[]): ToolgateError {
-  const distinct = [...new Map(found.map((issue) => [`${issue.path} ${issue.message}`, issue])).values()];
-  const issues = distinct.slice(0, maxIssues).map(({ path, message }) => ({ path: shorten(path, 200), message }));
+  const distinct = new Map<string, Issue>();
+  for (const issue of found) if (distinct.set(`${issue.path} ${issue.message}`, issue).size > maxIssues) break;
+  const issues = [...distinct.values()]
+    .slice(0, maxIssues)
+    .map(({ path, message, advise }) => ({ path: shorten(path, 200), message: message + (advise?.() ?? "") }));
   const sentences = issues.map(({ path, message }) => `${path ? `\`${path}\`` : "The input"} ${message}.`);
-  if (distinct.length > maxIssues) sentences.push(`There are ${distinct.length - maxIssues} more faults.`);
+  if (distinct.size > maxIssues) sentences.push("There are more faults.");
   return new ToolgateError("INVALID_ARGUMENTS", sentences.join(" "), { issues });
 }
 
@@ -24,9 +29,12 @@ export function invalidArgument(path: string, message: string): ToolgateError {
 }
 
 export function undeclaredIssue(parent: PropertyKey[], name: string, declared: string[]): Issue {
-  const [nearest] = nearestNames(name, declared, 1);
   return {
     path: [...parent, name].join("."),
-    message: nearest ? `is not a known argument; the nearest is \`${nearest}\`` : "is not a known argument",
+    message: "is not a known argument",
+    advise() {
+      const [nearest] = nearestNames(name, declared, 1);
+      return nearest ? `; the nearest is \`${nearest}\`` : "";
+    },
   };
 }

@@ -4,14 +4,17 @@ export const dayMs = 24 * 60 * 60 * 1000;
 /** The stated limits. `docs/limits.md` lists them. */
 export const limits = {
   requestBytes: 10 * megabyte,
+  signedOutRequestBytes: megabyte,
   upstreamReplyBytes: 50 * megabyte,
   apiDescriptionBytes: 50 * megabyte,
   jsonDepth: 128,
   numberCharacters: 1000,
+  schemaCheckMs: 250,
   searchQueryCharacters: 2000,
   storedPayloadCharacters: 64 * 1024,
   shownPayloadBytes: 16 * 1024,
   callsInFlightPerService: 512,
   defaultTimeoutSeconds: 60,
   maxTimeoutSeconds: 600,
+  transactionSeconds: 60,
 } as const;

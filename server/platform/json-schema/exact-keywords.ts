@@ -30,7 +30,8 @@ function standInFor(number: ExactNumber): number {
   if (number.text.length > limits.numberCharacters) {
     throw new ToolgateError("TOO_LARGE", `A number is more than ${limits.numberCharacters} characters long.`);
   }
-  if (!isMultipleOf(number, 1)) return 0.5;
+  // Decimal arithmetic is slow, and only an exponent calls for it.
+  if (/e/i.test(number.text) ? !isMultipleOf(number, 1) : /\.0*[1-9]/.test(number.text)) return 0.5;
   return Number.isFinite(Number(number.text)) ? Number(number.text) : Number.MAX_VALUE;
 }
 

@@ -80,6 +80,32 @@ test("a pattern that backtracks without end still gets an answer", () => {
   expect(faultOf('{"properties":{"n":{"pattern":"^(?=a)(a+)+$"}}}', `{"n":${text}}`)).toContain("takes too long");
 });
 
+test("many values share one time limit, and quick ones pass it", () => {
+  const schema = '{"items":{"pattern":"^(?=a)(a+)+$|!"}}';
+  const many = (text) => JSON.stringify(Array(20_000).fill(text));
+  expect(accepts(schema, many("aa"))).toBe(true);
+  expect(faultOf(`{"properties":{"n":${schema}}}`, `{"n":${many(`${"a".repeat(19)}!`)}}`)).toContain("takes too long");
+});
+
+test.each([
+  ["gets its first fault", (op, next) => ({ op, next }), "must be object"],
+  ["is refused if even that takes too long", (op, next) => ({ next, op }), "takes too long"],
+])("a deep value under a recursive oneOf %s", (_outcome, propertiesOf, fault) => {
+  const branch = (op) => ({ type: "object", properties: propertiesOf({ const: op }, { $ref: "#" }) });
+  const schema = JSON.stringify({ oneOf: ["a", "b", "c"].map(branch) });
+  const nested = (depth, leaf) => '{"op":"a","next":'.repeat(depth) + leaf + "}".repeat(depth);
+  const check = compileArgumentCheck(parseJson(schema));
+  expect(() => check(parseJson(nested(60, "1")))).toThrow(fault);
+  expect(() => check(parseJson(nested(4, '{"op":"b"}')))).not.toThrow();
+});
+
+test("ten faults are shown, and the rest only mentioned", () => {
+  const args = JSON.stringify(Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`name${n}`, 1])));
+  expect(faultOf('{"properties":{"name":{}},"additionalProperties":false}', args)).toMatch(
+    /^(`name\d` is not a known argument; the nearest is `name`. ){10}There are more faults.$/,
+  );
+});
+
 test("a reference to another document is never fetched", () => {
   expect(() => compileArgumentCheck({ $ref: "https://schemas.example/a.json" })).toThrow("can't resolve");
 });
