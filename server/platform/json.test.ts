@@ -41,8 +41,19 @@ test("it accepts exactly what JSON.parse accepts", () => {
     });
   fc.assert(
     fc.property(damaged, (text) => accepts(parseJson, text) === accepts(JSON.parse, text)),
-    { ...seeded, examples: [["{1.0:2}"], ["[01.0]"], ["-"]] },
+    { ...seeded, examples: [["{1.0:2}"], ["{1.0 :2}"], ["[01.0]"], ["[-01.0]"], ["-"]] },
   );
+});
+
+test("a number that is written as JavaScript writes it stays a plain one", () => {
+  fc.assert(
+    fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), (n) => parseJson(String(n)) === n),
+    seeded,
+  );
+});
+
+test("a syntax error beside an exact number quotes the real text", () => {
+  expect(() => parseJson("[1.0,x]")).toThrow('"[1.0,x]"');
 });
 
 test("__proto__ is a key like any other", () => {

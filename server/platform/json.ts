@@ -1,8 +1,9 @@
 import { ToolgateError } from "./errors";
 import { limits } from "./limits";
 
-// JSON whose numbers keep their digits. The native parser and serializer do the work; a number that they would
-// alter crosses them as a marked string. The lossless parsers on npm are far slower and mishandle `__proto__`.
+// JSON whose numbers keep their digits, with a limit on nesting. One scan finds the numbers that a JavaScript number
+// would alter. Those cross the native parser and serializer as marked strings, and are `ExactNumber`s in between.
+// The lossless parsers on npm are far slower and mishandle `__proto__`.
 
 export type Json = null | boolean | number | string | ExactNumber | Json[] | JsonObject;
 export interface JsonObject {
@@ -10,7 +11,7 @@ export interface JsonObject {
 }
 
 // Random and never sent anywhere, so no input can pose as a number.
-const mark = `#${crypto.getRandomValues(new Uint32Array(4)).join("")}#`;
+const mark = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(9)))).replaceAll("+", "-");
 const markedNumber = new RegExp(`"${mark}([^"]+)"`, "g");
 /** How many numbers the running `stringifyJson` has marked. Absent when none is running. */
 let markCount: number | undefined;
@@ -35,18 +36,26 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 }
 
+// Too long for any double, a fraction that ends in zero, or more digits than a double prints.
+const plainlyInexact = /^.{26}|\.\d*0$|^-?[1-9]\d*\.\d{17}/;
+const survivesAsNumber = (token: string) => !plainlyInexact.test(token) && String(Number(token)) === token;
+
 /** The number that a JSON number token stands for. */
 export function toJsonNumber(token: string): number | ExactNumber {
-  const number = Number(token);
-  return String(number) === token ? number : new ExactNumber(token);
+  return survivesAsNumber(token) ? Number(token) : new ExactNumber(token);
 }
 
 /** Throws a `SyntaxError` on text that is no JSON, and `TOO_LARGE` past the nesting limit. */
 export function parseJson(text: string, maxDepth: number = limits.jsonDepth): Json {
   const marked = markExactNumbers(text, maxDepth);
-  // Parsed as written first, so that errors point at the real text and `{1.0: 2}` stays one.
-  const plain = JSON.parse(text) as Json;
-  return marked === undefined ? plain : restoreExactNumbers(JSON.parse(marked) as Json);
+  if (marked === undefined) return JSON.parse(text) as Json;
+  try {
+    return restoreExactNumbers(JSON.parse(marked) as Json);
+  } catch (error) {
+    // Throws the same fault, at its place in the real text and with no mark in its message.
+    JSON.parse(text);
+    throw error;
+  }
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
@@ -66,13 +75,20 @@ export function mapLeaves(value: Json, replace: (leaf: Json) => Json): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, replace)]));
 }
 
+/** In place, since a copy of a large value costs more than parsing it. */
 function restoreExactNumbers(value: Json): Json {
-  return mapLeaves(value, (leaf) =>
-    typeof leaf === "string" && leaf.startsWith(mark) ? new ExactNumber(leaf.slice(mark.length)) : leaf,
-  );
+  if (typeof value === "string") return value.startsWith(mark) ? new ExactNumber(value.slice(mark.length)) : value;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) value[index] = restoreExactNumbers(value[index] as Json);
+  } else if (isJsonObject(value)) {
+    for (const key of Object.keys(value)) value[key] = restoreExactNumbers(value[key] as Json);
+  }
+  return value;
 }
 
-const numberToken = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const numberToken = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+// Marked, the number in `{1.0: 2}` would pass for a key.
+const colonNext = /\s*:/y;
 // Up to 15 digits, with nothing after them that could go on with the number.
 const safeInteger = /(?:0|-?[1-9]\d{0,14})(?![\d.eE])/y;
 const [quote, backslash, minus, zero, nine] = [0x22, 0x5c, 0x2d, 0x30, 0x39];
@@ -99,7 +115,8 @@ function markExactNumbers(text: string, maxDepth: number): string | undefined {
         at = safeInteger.lastIndex - 1;
       } else if (numberToken.test(text)) {
         const token = text.slice(at, numberToken.lastIndex);
-        if (typeof toJsonNumber(token) !== "number") {
+        colonNext.lastIndex = numberToken.lastIndex;
+        if (!survivesAsNumber(token) && !colonNext.test(text)) {
           marked += `${text.slice(copied, at)}"${mark}${token}"`;
           copied = at + token.length;
         }
