@@ -15,15 +15,22 @@ function tokenize(text: string): string[] {
   return wordsOf(text.replace(/[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu, " $& "));
 }
 
+const termOf = (word: string) => (fillerWords.has(word) ? null : stemmer(word));
+
+// Each loose term walks the whole vocabulary, and a long query has words enough to match exactly.
+const maxLooseTerms = 16;
+
 async function buildIndex(catalog: Catalog): Promise<MiniSearch> {
   const index = new MiniSearch({
     fields: Object.keys(fields),
     tokenize,
-    processTerm: (word) => (fillerWords.has(word) ? null : stemmer(word)),
+    processTerm: termOf,
     searchOptions: {
       boost: fields,
-      prefix: (term) => term.length >= 4,
-      fuzzy: (term) => (term.length >= 5 ? 1 : false),
+      tokenize: (query) => [...new Set(tokenize(query).flatMap((word) => termOf(word) ?? []))],
+      processTerm: (term) => term,
+      prefix: (term, _index, terms) => term.length >= 4 && terms.length <= maxLooseTerms,
+      fuzzy: (term, _index, terms) => (term.length >= 5 && terms.length <= maxLooseTerms ? 1 : false),
     },
   });
   const documents = [...catalog.tools.values()].map(({ name, sourceName, service, description }) => ({
