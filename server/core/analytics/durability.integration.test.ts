@@ -105,6 +105,17 @@ test("no reply precedes its commit, and no write precedes its stored intent", as
   expect(answered.sort()).toEqual([200, 200, 404]);
 });
 
+test.runIf(!onPostgres)("SQLite: a call outwaits a lock that is held past the driver's own five seconds", async () => {
+  const { storage, scene, agent } = await setUp();
+  const { name } = await scene.addService();
+  await agent.run(`${name}_list`);
+  const unblock = await blockCommits(storage);
+  const call = agent.run(`${name}_list`);
+  await sleep(5500);
+  await unblock();
+  expect((await call).status).toBe(200);
+});
+
 test("when records can't be stored, no write starts, nothing is acknowledged, and service resumes unaided", async () => {
   const { storage, scene, agent } = await setUp();
   const { name, upstream } = await scene.addService();
