@@ -1,11 +1,10 @@
 import { once } from "node:events";
-import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
-import { pipeline } from "node:stream/promises";
 import { MessageChannel, Worker } from "node:worker_threads";
 import { createBirpc } from "birpc";
 import { newToken } from "@/server/platform/crypto/tokens";
 import { logger } from "@/server/platform/logger";
 import type { DashboardWorkerData } from "./dashboard.worker";
+import { pageProxy } from "./page-proxy";
 import type { GatewayCalls, GatewaySettings, PageHandler } from "./start-next";
 
 /**
@@ -29,12 +28,5 @@ export async function startDashboardThread(
   worker.on("error", (error) => logger.error({ err: error }, "The dashboard failed")).on("exit", onExit);
   const [port] = (await once(worker, "message")) as [number];
 
-  const agent = new Agent({ keepAlive: true });
-  return async (request, response) => {
-    const headers = { ...request.headers, [pass.header]: pass.value };
-    const onward = httpRequest({ host: "127.0.0.1", port, agent, method: request.method, path: request.url, headers });
-    const [reply] = (await once(request.pipe(onward), "response")) as [IncomingMessage];
-    // A browser that has moved on is no fault.
-    await pipeline(reply, response.writeHead(reply.statusCode ?? 500, reply.headers)).catch(() => undefined);
-  };
+  return pageProxy(port, { [pass.header]: pass.value });
 }

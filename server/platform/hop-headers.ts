@@ -1,0 +1,8 @@
+import type { IncomingHttpHeaders } from "node:http";
+
+const hopHeader = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
+
+/** Leaves out the headers that describe one connection, and so are wrong on the next. */
+export function withoutHopHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !hopHeader.test(name)));
+}
