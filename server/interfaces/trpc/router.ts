@@ -11,11 +11,13 @@ import { parseInput } from "@/server/core/operations/parse-input";
 import type { PublicContext, PublicOperation } from "@/server/core/operations/public-operation";
 import { runOperation } from "@/server/core/operations/run-operation";
 import { errorKinds, ToolgateError } from "@/server/platform/errors";
-import { jsonTextTransformer } from "@/server/platform/json";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { jsonTextTransformer, parseJson, type Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 
 const trpc = initTRPC.context<PublicContext>().create({
-  transformer: jsonTextTransformer,
+  transformer: { ...jsonTextTransformer, deserialize: readInput },
   isDev: false,
   errorFormatter({ shape, error: thrown }) {
     const error = causeOf(thrown).toJSON();
@@ -26,6 +28,13 @@ const trpc = initTRPC.context<PublicContext>().create({
     };
   },
 });
+
+/** As over REST, a tool's arguments lie one level down. */
+function readInput(text: unknown): Json | undefined {
+  if (text === undefined) return undefined;
+  if (typeof text !== "string") throw invalidArgument("", "must be JSON in a string");
+  return parseJson(text, limits.jsonDepth + 1);
+}
 
 function causeOf(error: TRPCError): ToolgateError {
   if (error.code === "INTERNAL_SERVER_ERROR" || error.cause instanceof ToolgateError)
