@@ -4,11 +4,12 @@ import {
   type ScopedClient,
   type ScopedTransaction,
 } from "@/server/platform/database/organization-scope";
+import { limits } from "@/server/platform/limits";
 
 /** What a change can make stale: who may do what, or which tools there are. */
 export type Topic = "access" | "catalog";
 
-const transactionLimits = { maxWait: 30_000, timeout: 60_000 };
+const transactionLimits = { maxWait: 30_000, timeout: limits.transactionSeconds * 1000 };
 
 /** Each organization's rows and caches. A change drops the caches that it affects before it is acknowledged. */
 export class Tenants implements ChangeListener {
@@ -18,6 +19,7 @@ export class Tenants implements ChangeListener {
     catalog: new Map(),
   };
   private isCaching = true;
+  private changeCount = 0;
 
   constructor(private readonly database: Database) {}
 
@@ -63,7 +65,17 @@ export class Tenants implements ChangeListener {
     }
   }
 
+  /** This moment, for `mayHaveChangedSince`. */
+  get mark(): number {
+    return this.changeCount;
+  }
+
+  mayHaveChangedSince(mark: number): boolean {
+    return mark !== this.changeCount || !this.isCaching;
+  }
+
   onChange(message: string): void {
+    this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
     for (const [topic, caches] of Object.entries(this.caches)) {
       if (topics.includes(topic)) caches.delete(organizationId);
@@ -71,6 +83,7 @@ export class Tenants implements ChangeListener {
   }
 
   onChannelState(isUp: boolean): void {
+    this.changeCount++;
     this.isCaching = isUp;
     for (const caches of Object.values(this.caches)) caches.clear();
   }

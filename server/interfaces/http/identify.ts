@@ -3,6 +3,7 @@ import type { Core } from "@/server/core/core";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Origin } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
+import { readBody } from "./messages";
 
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
   /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
@@ -18,6 +19,27 @@ export function authenticateKey(core: Core, { headers }: IncomingMessage): Promi
   if (!key)
     throw new ToolgateError("UNAUTHENTICATED", "Send an API key as `Authorization: Bearer KEY` or `X-API-Key: KEY`.");
   return core.callers.ofKey(key);
+}
+
+// A sender is checked before its body is read, so that a stranger can't upload one. It can then hold the body back
+// for minutes, and must not keep the rights that it had meanwhile.
+
+/** Whether a key's caller, found after `tenants.mark` was taken, has to be found again. */
+export function isStale(core: Core, caller: Caller, mark: number): boolean {
+  const expiresAt = caller.key?.expiresAt;
+  return core.tenants.mayHaveChangedSince(mark) || (!!expiresAt && expiresAt.getTime() <= Date.now());
+}
+
+/** The body, and its sender as of its arrival. For sessions and tokens, which no cache vouches for. */
+export async function readWithSender<Sender>(
+  request: IncomingMessage,
+  authenticate: () => Promise<Sender>,
+  maxBytesOf: (sender: Sender) => number,
+): Promise<{ sender: Sender; body: Buffer }> {
+  const sender = await authenticate();
+  const hadArrived = request.complete;
+  const body = await readBody(request, maxBytesOf(sender));
+  return { sender: hadArrived ? sender : await authenticate(), body };
 }
 
 export function originOf(request: IncomingMessage, channel: Origin["channel"]): Origin {

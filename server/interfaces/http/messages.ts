@@ -68,7 +68,7 @@ export function failureHeaders(error: ErrorBody): OutgoingHttpHeaders {
   };
 }
 
-export function methodNotAllowed(request: IncomingMessage, allowed: string[]): ToolgateError {
+export function methodNotAllowed(request: { method?: string }, allowed: string[]): ToolgateError {
   const message = `This address takes ${allowed.join(" or ")}, not ${request.method}.`;
   return new ToolgateError("METHOD_NOT_ALLOWED", message, { allowed_methods: allowed });
 }

@@ -6,7 +6,7 @@ import type { Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { implementation } from "@/server/platform/version";
-import { authenticateKey, originOf } from "../http/identify";
+import { authenticateKey, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
 import { asPlainCall, clientNamedIn } from "./plain-call";
 import { serveWithSdk, type McpExchange } from "./sdk-path";
@@ -23,10 +23,12 @@ export async function serveMcp(
   response: ServerResponse,
   query: string,
 ): Promise<void> {
-  const caller = await authenticateKey(core, request);
+  const { mark } = core.tenants;
+  let caller = await authenticateKey(core, request);
   if (request.method !== "POST") throw methodNotAllowed(request, ["POST"]);
   const view = parseToolView(query);
   const body = await readBody(request, limits.requestBytes);
+  if (isStale(core, caller, mark)) caller = await authenticateKey(core, request);
   let message: Json;
   try {
     message = parseBody(body, envelopeDepth);

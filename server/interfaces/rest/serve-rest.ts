@@ -4,7 +4,7 @@ import { requestLimitOf, runOperation } from "@/server/core/operations/run-opera
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
-import { authenticateKey, originOf } from "../http/identify";
+import { authenticateKey, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendFailure, sendJson } from "../http/messages";
 import { openApiDocument } from "./openapi-document";
 import { findRoute, methodsAt, restPrefix, type Route } from "./routes";
@@ -22,7 +22,8 @@ export async function serveRest(
     sendJson(response, 200, openApiDocument(core.publicUrl));
     return;
   }
-  const caller = await authenticateKey(core, request);
+  const { mark } = core.tenants;
+  let caller = await authenticateKey(core, request);
   const match = findRoute(request.method ?? "", path);
   if (!match) {
     const allowed = methodsAt(path);
@@ -31,6 +32,7 @@ export async function serveRest(
   }
   const { route, pathParameters } = match;
   const body = await readBody(request, requestLimitOf(caller, route.operation));
+  if (isStale(core, caller, mark)) caller = await authenticateKey(core, request);
   const input = mergeInput([pathParameters as JsonObject, fromQuery(route, query), fromBody(body)]);
   const outcome = await runOperation(core, caller, originOf(request, "rest"), route.operation, input);
   if (outcome.error) sendFailure(response, outcome.error, outcome.body);

@@ -12,9 +12,14 @@ import { errorKinds, ToolgateError } from "@/server/platform/errors";
 import { stringifyJson } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { toToolgateError } from "@/server/platform/unexpected-error";
-import { bearerOf } from "../http/identify";
-import { failureHeaders, methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
+import { bearerOf, readWithSender } from "../http/identify";
+import { failureHeaders, methodNotAllowed, parseBody, sendJson } from "../http/messages";
 import { resourceTypes, schemas, serviceProviderConfig } from "./discovery";
+
+interface ScimRequest {
+  method?: string;
+  body: Buffer;
+}
 
 interface Reply {
   status: number;
@@ -33,8 +38,13 @@ export async function serveScim(
 ): Promise<void> {
   try {
     const operation = `scim_${request.method?.toLowerCase() ?? ""}`;
-    const context = await authenticateScim(core, bearerOf(request) ?? "", operation, request.socket.remoteAddress);
-    const { status, body, location } = await route(context, request, path, new URLSearchParams(query));
+    const { sender: context, body: sent } = await readWithSender(
+      request,
+      () => authenticateScim(core, bearerOf(request) ?? "", operation, request.socket.remoteAddress),
+      () => limits.requestBytes,
+    );
+    const received = { method: request.method, body: sent };
+    const { status, body, location } = await route(context, received, path, new URLSearchParams(query));
     if (body === undefined) response.writeHead(status).end();
     else sendJson(response, status, body, { ...scimJson, ...(location && { location }) });
   } catch (thrown) {
@@ -53,7 +63,7 @@ function listReply(page: unknown[], totalResults = page.length, offset = 0): Rep
 
 function route(
   context: ScimContext,
-  request: IncomingMessage,
+  request: ScimRequest,
   path: string,
   query: URLSearchParams,
 ): Reply | Promise<Reply> {
@@ -78,8 +88,8 @@ function route(
   return { status: 200, body };
 }
 
-async function readObject(request: IncomingMessage): Promise<Attributes> {
-  const body = parseBody(await readBody(request, limits.requestBytes), 0);
+function readObject(request: ScimRequest): Attributes {
+  const body = parseBody(request.body, 0);
   if (!isAttributes(body)) throw scimError("invalidSyntax", "The request's body must be a JSON object.");
   // SCIM has no numbers worth keeping exact, and the rest of it works on plain values.
   return JSON.parse(stringifyJson(body)) as Attributes;
@@ -89,7 +99,7 @@ async function serveMany(
   context: ScimContext,
   type: ResourceType,
   endpoint: string,
-  request: IncomingMessage,
+  request: ScimRequest,
   query: URLSearchParams,
 ): Promise<Reply> {
   const { wants, project } = readProjection(query);
@@ -99,7 +109,7 @@ async function serveMany(
     return listReply(page.map(project), total, listQuery.offset);
   }
   if (request.method !== "POST") throw methodNotAllowed(request, ["GET", "POST"]);
-  const id = await type.create(context, await readObject(request));
+  const id = await type.create(context, readObject(request));
   return {
     status: 201,
     body: project(await type.read(context, id, wants)),
@@ -111,17 +121,17 @@ async function serveOne(
   context: ScimContext,
   type: ResourceType,
   id: string,
-  request: IncomingMessage,
+  request: ScimRequest,
   query: URLSearchParams,
 ): Promise<Reply> {
   switch (request.method) {
     case "GET":
       break;
     case "PUT":
-      await type.replace(context, id, await readObject(request));
+      await type.replace(context, id, readObject(request));
       break;
     case "PATCH":
-      await type.patch(context, id, readPatch(await readObject(request)));
+      await type.patch(context, id, readPatch(readObject(request)));
       // A group may be large, and is patched once for each person.
       if (type === groups && !query.has("attributes")) return { status: 204 };
       break;

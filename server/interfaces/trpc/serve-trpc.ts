@@ -8,14 +8,13 @@ import type { Origin } from "@/server/core/operations/operation";
 import type { PublicContext } from "@/server/core/operations/public-operation";
 import { requestLimitOf } from "@/server/core/operations/run-operation";
 import { ToolgateError } from "@/server/platform/errors";
+import { limits } from "@/server/platform/limits";
 import { sessionCookieOf } from "../dashboard/session-cookie";
-import { originOf } from "../http/identify";
-import { methodNotAllowed, readBody } from "../http/messages";
+import { originOf, readWithSender } from "../http/identify";
+import { methodNotAllowed } from "../http/messages";
 import { appRouter } from "./router";
 
 export const trpcPrefix = "/api/trpc";
-
-const signedOutRequestBytes = 1024 * 1024;
 
 async function contextOf(core: Core, origin: Origin, cookieHeader: string | undefined): Promise<PublicContext> {
   const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
@@ -55,10 +54,13 @@ export async function serveTrpc(
   if (method === "POST" && !headers["content-type"]?.startsWith("application/json")) {
     throw new ToolgateError("INVALID_ARGUMENTS", "The request's content type must be application/json.");
   }
-  const context = await contextOf(core, originOf(request, "dashboard"), headers.cookie);
   const operation = operationsByName.get(path.slice(trpcPrefix.length + 1));
-  const maxBytes = context.caller && operation ? requestLimitOf(context.caller, operation) : signedOutRequestBytes;
-  const body = method === "POST" ? ((await readBody(request, maxBytes)) as Uint8Array<ArrayBuffer>) : undefined;
+  const { sender: context, body: bytes } = await readWithSender(
+    request,
+    () => contextOf(core, originOf(request, "dashboard"), headers.cookie),
+    ({ caller }) => (caller && operation ? requestLimitOf(caller, operation) : limits.signedOutRequestBytes),
+  );
+  const body = method === "POST" ? (bytes as Uint8Array<ArrayBuffer>) : undefined;
 
   const json = { "content-type": "application/json" };
   const reply = await answer(new Request(new URL(url, core.publicUrl), { method, body, headers: json }), context);
