@@ -10,12 +10,21 @@ export function readPayload(text: string): Json {
   try {
     return parseJson(text);
   } catch (error) {
-    if (!(error instanceof ToolgateError)) return text;
+    // Nesting is counted before the syntax is read, and prose or a coloured log can open any number of brackets.
+    if (!(error instanceof ToolgateError) || !isJsonContainer(text)) return text;
     throw new ToolgateError(
       error.code,
       `The upstream's reply can't be passed on. ${error.message}`,
       { sent: true },
       { fault: "upstream" },
     );
+  }
+}
+
+function isJsonContainer(text: string): boolean {
+  try {
+    return /[\]}]/.test(text.trimEnd().slice(-1)) && typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
   }
 }
