@@ -14,7 +14,8 @@ type LoadedServices = Map<string, Promise<CatalogService>>;
 /** Loads each organization's catalog. A service that didn't change keeps its validators, sockets and session. */
 export class Catalogs {
   /** By organization, then by a service's id and revision. */
-  private readonly loaded = new Map<string, LoadedServices>();
+  private readonly loaded = new Map<string, { generation: number; services: LoadedServices }>();
+  private lastGeneration = 0;
 
   constructor(
     private readonly tenants: Tenants,
@@ -26,12 +27,15 @@ export class Catalogs {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.loaded.values()].flatMap((services) => [...services.values()].map(retire)));
+    await Promise.all([...this.loaded.values()].flatMap(({ services }) => [...services.values()].map(retire)));
   }
 
   private async load(organizationId: string, rows: ScopedClient): Promise<Catalog> {
+    const generation = ++this.lastGeneration;
     const found = await rows.service.findMany();
-    const previous = this.loaded.get(organizationId);
+    const { generation: installed = 0, services: previous } = this.loaded.get(organizationId) ?? {};
+    // A later load has overtaken this one, whose rows would bring back old services and retire the live ones.
+    if (installed > generation) return this.of(organizationId);
     const current: LoadedServices = new Map();
     for (const row of found) {
       const version = `${row.id} ${row.revision}`;
@@ -39,7 +43,7 @@ export class Catalogs {
       current.set(version, loading);
       loading.catch(() => current.delete(version));
     }
-    this.loaded.set(organizationId, current);
+    this.loaded.set(organizationId, { generation, services: current });
     for (const [version, service] of previous ?? []) if (!current.has(version)) void retire(service);
 
     const services = (await Promise.all(current.values())).sort(byName);
