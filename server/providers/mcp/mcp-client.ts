@@ -46,10 +46,10 @@ export class McpClient {
     try {
       const link = this.link ?? (await this.connect(deadline));
       const posted = await this.send(link, method, params, deadline, routing);
-      if (!isLinkRejected(posted)) return this.resultOf(posted);
+      if (!isLinkRejected(link, posted)) return this.resultOf(posted);
       if (this.link === link) this.link = undefined;
+      if (!hasSession(link)) return this.resultOf(posted);
       // A server that doesn't know the session has run nothing, so even a write can be sent again.
-      if (!isSessionUnknown(link, posted)) return this.resultOf(posted);
       const renewed = this.link ?? (await this.connect(deadline));
       return this.resultOf(await this.send(renewed, method, params, deadline, routing));
     } finally {
@@ -138,13 +138,13 @@ export class McpClient {
   }
 }
 
-/** The server may have restarted, or changed its revision. */
-function isLinkRejected({ reply }: Posted): boolean {
-  return reply.status === 400 || reply.status === 404;
-}
+const hasSession = (link: Link) => link.headers["mcp-session-id"] !== undefined;
 
-/** The specification says 404, but widely copied servers say 400. */
-function isSessionUnknown(link: Link, { reply }: Posted): boolean {
-  const hadSession = link.headers["mcp-session-id"] !== undefined;
-  return hadSession && (reply.status === 404 || /session|not initialized/i.test(reply.body.toString()));
+/** The server may have restarted, or changed its revision. A session may hold state, so it is not given up lightly. */
+function isLinkRejected(link: Link, { reply, response }: Posted): boolean {
+  if (reply.status !== 400) return reply.status === 404;
+  if (!hasSession(link)) return true;
+  // The specification says 404 for an unknown session, but widely copied servers say 400.
+  const isAboutArguments = isJsonObject(response?.error) && response.error.code === rpcErrorCodes.invalidParams;
+  return !isAboutArguments && /session|not initialized/i.test(reply.body.toString());
 }
