@@ -1,17 +1,28 @@
 import { isSpecType, type CallToolResult, type ContentBlock } from "@modelcontextprotocol/server";
 import type { Outcome } from "@/server/core/operations/run-operation";
-import { isJsonObject, stringifyJson, type JsonObject } from "@/server/platform/json";
+import { ExactNumber, isJsonObject, mapLeaves, stringifyJson, type JsonObject } from "@/server/platform/json";
 
 /** The JSON that REST returns comes first. Attachments follow as blocks, and leave only their outline in the JSON. */
 export function toToolResult({ body, error }: Outcome): CallToolResult {
   const { attachments } = body as { attachments?: JsonObject[] };
-  // A malformed block would make the client refuse the whole result, so it stays in the JSON.
-  const blocks = attachments?.filter((block): boolean => isSpecType.ContentBlock(block)) ?? [];
-  const outlined = attachments
-    ? { ...body, attachments: attachments.map((block) => (blocks.includes(block) ? outline(block) : block)) }
-    : body;
+  const blocks: JsonObject[] = [];
+  const outlines = attachments?.map((attachment) => {
+    const block = withPlainNumbers(attachment);
+    // A malformed block would make the client refuse the whole result, so it stays in the JSON.
+    if (!isBlock(block)) return attachment;
+    blocks.push(block);
+    return outline(attachment);
+  });
+  const outlined = outlines ? { ...body, attachments: outlines } : body;
   const content = [{ type: "text", text: stringifyJson(outlined) }, ...blocks] as ContentBlock[];
   return error ? { content, isError: true } : { content };
+}
+
+const isBlock = (block: JsonObject): boolean => isSpecType.ContentBlock(block);
+
+/** The SDK knows no other kind. The outline keeps their digits. */
+function withPlainNumbers(block: JsonObject): JsonObject {
+  return mapLeaves(block, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.text) : leaf)) as JsonObject;
 }
 
 function outline({ data: _data, ...block }: JsonObject): JsonObject {
