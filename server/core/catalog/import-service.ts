@@ -6,6 +6,7 @@ import { deadlineIn } from "@/server/platform/outbound/exchange";
 import type { Credential } from "@/server/providers/credential";
 import { importMcp } from "@/server/providers/mcp/import-mcp";
 import type { ImportedTools, UpstreamTarget } from "@/server/providers/provider";
+import { signedUrl } from "@/server/providers/signed-url";
 import { displayUrl, secretsOf, targetOf } from "../connections/sealed-access";
 import { redactError } from "../execution/redaction";
 import type { ServiceKind } from "./catalog";
@@ -69,15 +70,13 @@ async function fromOpenApi(source: ServiceSource): Promise<ImportedService> {
 function fetchDescription(url: URL, source: ServiceSource): Promise<string> {
   // The credential is the API's. It goes to the document's host only if that is known to be the same.
   const auth = source.url && new URL(source.url).origin === url.origin ? source.auth : undefined;
-  return reaching(targetOf(url, source.allow_private_network, auth), async ({ http, credential }) => {
-    const signedUrl = new URL(url);
-    for (const [name, value] of Object.entries(credential.query)) signedUrl.searchParams.set(name, value);
+  return reaching(targetOf(url, source.allow_private_network, auth), async (target) => {
     const deadline = deadlineIn(limits.defaultTimeoutSeconds);
-    const reply = await http.send({
-      url: signedUrl,
+    const reply = await target.http.send({
+      url: signedUrl(target),
       method: "GET",
       headers: {},
-      secretHeaders: credential.headers,
+      secretHeaders: target.credential.headers,
       deadline,
     });
     if (reply.status === 200) return new TextDecoder().decode(reply.body);

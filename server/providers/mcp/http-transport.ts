@@ -5,6 +5,7 @@ import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import type { Deadline, OutboundReply } from "@/server/platform/outbound/exchange";
 import { readPayload } from "../payload";
 import type { UpstreamTarget } from "../provider";
+import { signedUrl } from "../signed-url";
 
 export interface Posted {
   reply: OutboundReply;
@@ -20,8 +21,7 @@ export class HttpTransport {
   private readonly url: URL;
 
   constructor(private readonly target: UpstreamTarget) {
-    this.url = new URL(target.url);
-    for (const [name, value] of Object.entries(target.credential.query)) this.url.searchParams.set(name, value);
+    this.url = signedUrl(target);
   }
 
   /** `linkHeaders` hold the credential and the session. */

@@ -1,7 +1,8 @@
 import type { JsonObject } from "@/server/platform/json";
+import { looseName } from "../../signed-url";
 import type { OperationBinding, ParameterBinding } from "../binding";
 import { unsendable, valueOf } from "./argument-text";
-import { looseName, ownPairs, yieldToCredential } from "./build-query";
+import { ownPairs, yieldToCredential } from "./build-query";
 import { toInlineText, verbatim } from "./styles";
 
 type HeaderMap = Record<string, string>;

@@ -1,13 +1,9 @@
 import type { JsonObject } from "@/server/platform/json";
 import type { UpstreamTarget } from "../../provider";
+import { looseName, namesIn, signedUrl } from "../../signed-url";
 import type { OperationBinding, ParameterBinding } from "../binding";
 import { unsendable, valueOf } from "./argument-text";
 import { joinPairs, toPairs, type Pair } from "./styles";
-
-/** Many servers read `KEY` and `key[]` as `key`. */
-export function looseName(name: string): string {
-  return name.replace(/\[.*/s, "").trim().toLowerCase();
-}
 
 /** The keys of an exploded object become names of their own, and must not pose as another parameter. */
 export function ownPairs(
@@ -30,17 +26,14 @@ export function yieldToCredential(parameter: ParameterBinding, args: JsonObject)
 }
 
 /** Builds the queries of one target, whose own part is worked out once. */
-export function queryBuilder({ url, credential }: UpstreamTarget) {
-  const secretPairs = Object.entries(credential.query).map(([name, value]): Pair => [name, encodeURIComponent(value)]);
-  const secretQuery = joinPairs(secretPairs);
-  const secretNames = new Set(secretPairs.map(([name]) => looseName(name)));
-  const basePairs = url.search.slice(1).split("&");
-  const baseQuery = basePairs.filter((pair) => !namesIn(pair).some((name) => secretNames.has(name))).join("&");
+export function queryBuilder(target: UpstreamTarget) {
+  const { url } = target;
+  const baseQuery = signedUrl(target).search.slice(1);
   const baseNames = new Set(namesIn(baseQuery));
+  const secretNames = new Set(namesIn(target.credential.query));
 
   return ({ query, fixedQuery }: OperationBinding, args: JsonObject, isOwnOrigin: boolean): string => {
     const isTaken = (name: string) =>
-      secretNames.has(name) ||
       baseNames.has(name) ||
       namesIn(fixedQuery).includes(name) ||
       query.some((other) => looseName(other.name) === name);
@@ -58,11 +51,7 @@ export function queryBuilder({ url, credential }: UpstreamTarget) {
         throw unsendable(parameter.argument, "is fixed to another value by the service's address");
       }
     }
-    const text = [...parts, isOwnOrigin && secretQuery].filter(Boolean).join("&");
+    const text = parts.filter(Boolean).join("&");
     return text && `?${text}`;
   };
-}
-
-function namesIn(query: string | undefined): string[] {
-  return [...new URLSearchParams(query).keys()].map(looseName);
 }
