@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { minKeyLength, secretsIn, withoutScheme } from "./secret-values";
 
 const reservedHeaders =
   /^(host|content-(length|type|encoding)|transfer-encoding|connection|keep-alive|upgrade|expect|mcp-.*)$/i;
@@ -55,21 +56,23 @@ export function placeCredential(credential: Credential | undefined): CredentialP
     case "bearer":
       return { headers: { authorization: `Bearer ${credential.token}` }, query: {}, secrets: [credential.token] };
     case "basic": {
-      const encoded = Buffer.from(`${credential.username}:${credential.password}`).toString("base64");
-      // With no password, the user name is the key.
-      const secrets = [encoded, credential.password || credential.username];
+      const { username, password } = credential;
+      const encoded = Buffer.from(`${username}:${password}`).toString("base64");
+      // Many APIs take their key as the user name, with no password or a dummy. An email address is no key.
+      const isKey = !password || (username.length >= minKeyLength && !username.includes("@"));
+      const secrets = [encoded, password, ...(isKey ? [username] : [])];
       return { headers: { authorization: `Basic ${encoded}` }, query: {}, secrets };
     }
-    case "api_key":
+    case "api_key": {
+      const { name, key } = credential;
       return credential.in === "query"
-        ? { headers: {}, query: { [credential.name]: credential.key }, secrets: [credential.key] }
-        : placeCredential({ type: "headers", headers: { [credential.name]: credential.key } });
+        ? { headers: {}, query: { [name]: key }, secrets: [key] }
+        : { headers: { [name.toLowerCase()]: key }, query: {}, secrets: [withoutScheme(key)] };
+    }
     case "headers": {
       const entries = Object.entries(credential.headers);
       const headers = Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
-      // In "Token abc" the secret is "abc", and it can be echoed without its scheme.
-      const secrets = entries.map(([, value]) => value.replace(/^[a-z]+ +/i, ""));
-      return { headers, query: {}, secrets };
+      return { headers, query: {}, secrets: entries.flatMap(([name, value]) => secretsIn(name, value)) };
     }
   }
 }

@@ -10,7 +10,8 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget): Toolgat
   const details = { upstream_status: status, upstream_body: readPayload(new TextDecoder().decode(reply.body)) };
 
   if (status === 401) {
-    return target.credential.secrets.length > 0
+    const { headers, query } = target.credential;
+    return Object.keys({ ...headers, ...query }).length > 0
       ? new ToolgateError(
           "AUTH_EXPIRED",
           `${answered}: it rejects the service's credential. An admin can replace it.`,

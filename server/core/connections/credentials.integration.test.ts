@@ -101,3 +101,33 @@ test("a credential that would break out of its header is refused", async () => {
   const { body } = await admin("POST /services", { name: "bad", kind: "mcp", url: "http://localhost", auth });
   expect(body.error.message).toContain("`auth.token` must be one line");
 });
+
+test("keys are masked wherever they were given, and settings beside them are not", async () => {
+  const keys = [
+    "sk-as-a-user-name",
+    "9f8e7d6c-5b4a-4c3d-8e2f-1a0b9c8d7e6f",
+    "Zk3vQ9xT1mB7wL5p",
+    "hush",
+    "a1B2c3D4-e5F6g7H8",
+  ];
+  const settings = ["2024-01-01", "application/vnd.shop+json", "eu-west-1-production", "someone@example.com"];
+  const echo = [{ name: "echo", readOnly: true }];
+  const headers = { "X-Version": settings[0], "X-Accept": settings[1], "X-Token": keys[3], "X-Pair": `id=${keys[4]}` };
+  const auths = [
+    [{ type: "basic", username: keys[0], password: "X" }, [0]],
+    [{ type: "basic", username: settings[3], password: keys[3] }, [3]],
+    [{ type: "headers", headers }, [3, 4]],
+  ];
+  const { upstream } = await addService({}, { tools: echo });
+  for (const [auth, ownKeys] of auths) {
+    const address = `${upstream.origin}/${settings[2]}/${keys[1]}/mcp?region=${settings[2]}&u=${keys[2]}`;
+    const { name } = await addService({ auth, url: address });
+    const { result } = (await agent.run(`${name}_echo`, { keys, settings })).body;
+    const masked = keys.map((key, index) => ([1, 2, ...ownKeys].includes(index) ? "[REDACTED]" : key));
+    expect(result).toEqual({ keys: masked, settings });
+    expect((await admin(`GET /services/${name}`)).body.url).toBe(
+      `${upstream.origin}/${settings[2]}/…/mcp?region=…&u=…`,
+    );
+  }
+  expect(await everythingStored()).not.toContain(keys[1]);
+});

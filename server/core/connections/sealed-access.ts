@@ -1,8 +1,10 @@
+import { unescape } from "node:querystring";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import { newId } from "@/server/platform/ids";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { placeCredential, type Credential } from "@/server/providers/credential";
 import type { UpstreamTarget } from "@/server/providers/provider";
+import { looksRandom, secretsIn } from "@/server/providers/secret-values";
 
 // How a service is reached: its address and its credential, both sealed to their rows.
 
@@ -37,15 +39,18 @@ export function targetOf(url: URL, allowPrivateNetwork: boolean, credential: Cre
   };
 }
 
-// Hosted servers often hand out an address with the key in it.
-const secretsInQuery = (url: URL) => [...url.searchParams.values()].filter((value) => value.length >= 16);
-
+/** Hosted servers often hand out an address with the key in its path or query. */
 export function secretsOf({ url, credential }: UpstreamTarget): string[] {
-  return [...credential.secrets, ...secretsInQuery(url)];
+  const inPath = url.pathname.split("/").filter(isSecretSegment);
+  const inQuery = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
+  return [...credential.secrets, ...inPath, ...inPath.map((segment) => unescape(segment)), ...inQuery];
 }
+
+const isSecretSegment = (segment: string) => looksRandom(unescape(segment));
 
 /** The address as admins and change records see it. */
 export function displayUrl(url: URL): string {
+  const path = url.pathname.replace(/[^/]+/g, (segment) => (isSecretSegment(segment) ? "…" : segment));
   const query = [...url.searchParams.keys()].map((name) => `${name}=…`).join("&");
-  return `${url.origin}${url.pathname}${query && `?${query}`}`;
+  return `${url.origin}${path}${query && `?${query}`}`;
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { redactSecrets, redactSensitiveFields } from "./redaction";
 
 test("a secret survives in no place and no usual spelling", () => {
-  const secrets = fc.stringMatching(/^[a-z]{4}[ -~]{4,20}$/);
+  const secrets = fc.stringMatching(/^[a-z]{4}[ -~]{8,20}$/);
   fc.assert(
     fc.property(secrets, fc.string(), (secret, around) => {
       const echoes = [
@@ -25,6 +25,11 @@ test("a value with no secret in it is untouched", () => {
     fc.property(fc.jsonValue(), (value) => redactSecrets(value, ["never-in-there"]).value === value),
     { seed: 1 },
   );
+});
+
+test("a short secret is masked only as a whole token", () => {
+  const { value } = redactSecrets(["test", "a=test&b", "a%3Dtest", "a\\ntest", "latest tests"], ["test"]);
+  expect(value).toEqual(["[REDACTED]", "a=[REDACTED]&b", "a%3D[REDACTED]", "a\\n[REDACTED]", "latest tests"]);
 });
 
 test("a secret of digits is masked when it comes back as a number", () => {

@@ -5,6 +5,14 @@ export const redactedMark = "[REDACTED]";
 
 // Anything shorter protects nothing, and masking it would mangle ordinary text.
 const minSecretLength = 4;
+// Anything shorter may turn up inside a word or a number by chance.
+const minLengthInsideWords = 12;
+
+/** Whether the text from `start` to `end` is no part of a longer word. An escape such as `%20` or `\n` ends a word. */
+function isWholeToken(text: string, start: number, end: number): boolean {
+  const before = text.slice(Math.max(0, start - 6), start);
+  return /(^|[^a-z\d]|%[\da-f]{2}|\\[nrt]|\\u[\da-f]{4})$/i.test(before) && !/[a-z\d]/i.test(text.charAt(end));
+}
 
 /** The ways in which an upstream may echo a secret, longest first. */
 function spellingsOf(secrets: string[]): string[] {
@@ -44,7 +52,15 @@ export function redactSecrets(value: Json, secrets: string[]): Redacted {
   let count = 0;
   const { plain } = spellings;
   const mask = (original: string) =>
-    plain.reduce((masked, spelling) => masked.replaceAll(spelling, () => (count++, redactedMark)), original);
+    plain.reduce(
+      (masked, spelling) =>
+        masked.replaceAll(spelling, (found, at: number) => {
+          if (found.length < minLengthInsideWords && !isWholeToken(masked, at, at + found.length)) return found;
+          count++;
+          return redactedMark;
+        }),
+      original,
+    );
   const redact = (item: Json): Json => {
     if (Array.isArray(item)) return item.map(redact);
     if (isJsonObject(item))
