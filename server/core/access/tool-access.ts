@@ -1,5 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { KeyLimits, Member, Subject } from "../identity/caller";
+import type { DefaultAccess } from "../operations/fields";
 
 export const accessRules = [
   "suspended",
@@ -34,7 +35,7 @@ export interface GuardedService {
   id: string;
   name: string;
   enabled: boolean;
-  defaultAccess: "everyone" | "admins";
+  defaultAccess: DefaultAccess;
 }
 
 export interface GuardedTool {

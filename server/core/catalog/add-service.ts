@@ -9,7 +9,7 @@ import type { ToolDefinition } from "@/server/providers/provider";
 import { requireAction } from "../access/actions";
 import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
 import { displayUrl, sealCredential, sealUrl } from "../connections/sealed-access";
-import { labelField, lineField } from "../operations/fields";
+import { defaultAccessField, labelField, lineField } from "../operations/fields";
 import { adds, defineOperation } from "../operations/operation";
 import { serviceKinds } from "./catalog";
 import { importService } from "./import-service";
@@ -24,8 +24,6 @@ const urlField = lineField(4096).superRefine((text, context) => {
   else if (url.username || url.password)
     context.addIssue("must not hold a user name or password; give those as `auth`");
 });
-
-export const defaultAccessField = z.enum(["everyone", "admins"]);
 
 export const addService = defineOperation({
   name: "add_service",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { requireAction } from "../access/actions";
 import { accessDenied, decideAccess } from "../access/tool-access";
 import {
+  defaultAccessField,
   jsonObjectField,
   lineField,
   pageFields,
@@ -33,7 +34,7 @@ export const listServices = defineOperation({
         tool_count: z.int(),
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
-        default_access: z.enum(["everyone", "admins"]),
+        default_access: defaultAccessField,
       }),
     ),
     ...pageSummary,

@@ -3,9 +3,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema } from "@/server/providers/credential";
 import { escalation, isBoundOn } from "../access/escalation-guard";
 import { displayUrl, sealCredential } from "../connections/sealed-access";
-import { labelField, serviceNameField } from "../operations/fields";
+import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { defaultAccessField } from "./add-service";
 import { serviceKinds, type CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
 
@@ -16,7 +15,7 @@ const serviceDetails = z.object({
   name: z.string(),
   display_name: z.string(),
   kind: z.enum(serviceKinds),
-  url: z.string().describe("Without its query's values, which may be secret."),
+  url: z.string().describe("Without what may be secret: its query's values, and random parts of its path."),
   enabled: z.boolean(),
   default_access: defaultAccessField,
   allow_private_network: z.boolean(),

@@ -20,12 +20,20 @@ export const toolNameField = z.string().min(1).max(256);
 
 export const serviceNameField = lineField(100).toLowerCase();
 
+export const defaultAccessField = z.enum(["everyone", "admins"]);
+export type DefaultAccess = z.output<typeof defaultAccessField>;
+
 export const timeField = z
   .string()
   .trim()
   .pipe(
     z.iso.datetime({ offset: true, error: "must be an ISO 8601 time with an offset, such as 2027-01-31T09:00:00Z" }),
-  );
+  )
+  .refine((text) => {
+    const year = new Date(text).getUTCFullYear();
+    // Text that is no time at all has been told so already.
+    return Number.isNaN(year) || (year >= 1970 && year <= 9999);
+  }, "must be in the years 1970 to 9999, in UTC");
 
 export const jsonObjectField = z.custom<JsonObject>(isJsonObject, "must be a JSON object").meta({ type: "object" });
 

@@ -30,6 +30,8 @@ test.each(
     ["GET /services?limt=1", undefined, 400, "the nearest is `limit`"],
     [`POST /tools/call/${name}_list`, '{"tool_name":"other"}', 400, "given twice"],
     [`POST /tools/call/${name}_list`, '{"arguments":"{"}', 400, "holds no valid JSON"],
+    ["POST /keys", '{"name":"a","expires_at":"9999-12-31T23:00:00-05:00"}', 400, "years 1970 to 9999"],
+    ["POST /analytics/logs/search", '{"start_time":"0000-01-01T00:00:00Z"}', 400, "years 1970 to 9999"],
     ["GET /users/a%00b", undefined, 400, "control characters"],
     ["GET /users/%ff", undefined, 404, "no route"],
     ["GET /nowhere", undefined, 404, "openapi.json lists them"],
