@@ -22,6 +22,7 @@ export class CallTrace {
   private readonly startedMs = performance.now();
   private readonly record: CallRecord;
   private secrets = noSecrets;
+  private request: string | null = null;
   private billing: Billing | undefined;
 
   constructor(
@@ -106,12 +107,16 @@ export class CallTrace {
   }
 
   private async store(response: string | null): Promise<void> {
-    const requestText = redactSecrets((this.input ?? null) as Json, this.secrets).text;
-    this.record.inputBytes = Buffer.byteLength(requestText);
+    // A write is stored twice, with the same request.
+    if (this.record.inputBytes === null) {
+      const { text } = redactSecrets((this.input ?? null) as Json, this.secrets);
+      this.record.inputBytes = Buffer.byteLength(text);
+      this.request = storedForm(text);
+    }
     try {
       await this.context.core.records.store({
         record: this.record,
-        payload: { request: storedForm(requestText), response },
+        payload: { request: this.request, response },
       });
     } catch (error) {
       logger.error({ cause: messageOf(error), record: this.record }, "A call's record could not be stored");
