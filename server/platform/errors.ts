@@ -32,6 +32,7 @@ export const errorKinds = {
   INTERNAL_ERROR: { status: 500, fault: "gateway", retryable: false },
   UPSTREAM_ERROR: { status: 502, fault: "upstream", retryable: false },
   OVERLOADED: { status: 503, fault: "gateway", retryable: true },
+  SHUTTING_DOWN: { status: 503, fault: "gateway", retryable: true },
   STORAGE_UNAVAILABLE: { status: 503, fault: "gateway", retryable: true },
   UPSTREAM_TIMEOUT: { status: 504, fault: "upstream", retryable: true },
 } as const satisfies Record<string, ErrorKind>;

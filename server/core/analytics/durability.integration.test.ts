@@ -7,7 +7,7 @@ import { startGateway } from "@/test/support/gateway";
 import { sceneOf } from "@/test/support/scene";
 import { createTestStorage, onPostgres } from "@/test/support/storage";
 
-async function setUp({ prepare = async () => {}, wrapper = () => [] } = {}) {
+async function setUp({ prepare = async () => {}, wrapper = () => [], env = {} } = {}) {
   const storage = await createTestStorage();
   await prepare(storage);
   const stops = [() => storage.remove()];
@@ -15,7 +15,7 @@ async function setUp({ prepare = async () => {}, wrapper = () => [] } = {}) {
     for (const stop of stops.reverse()) await stop();
   });
   const start = async (wrapper) => {
-    const gateway = await startGateway({ storage, wrapper });
+    const gateway = await startGateway({ storage, wrapper, env });
     stops.push(() => gateway.kill());
     return sceneOf(gateway, stops);
   };
@@ -138,6 +138,21 @@ test("SIGTERM lets a call in flight finish", async () => {
   await vi.waitFor(() => expect(upstream.calls).toHaveLength(1), 5000);
   expect(await scene.gateway.kill("SIGTERM")).toBe(0);
   expect((await call).body.result).toBe("waited");
+});
+
+test("calls that outlast SIGTERM's grace are answered and recorded", async () => {
+  const { storage, scene, agent } = await setUp({ env: { TOOLGATE_STOP_GRACE_SECONDS: "0" } });
+  const tools = [true, false].map((readOnly) => ({ name: readOnly ? "read" : "write", readOnly, run: () => {} }));
+  const { name, upstream } = await scene.addService({}, { tools });
+  const calls = Promise.all(tools.map((tool) => agent.run(`${name}_${tool.name}`)));
+  await vi.waitFor(() => expect(upstream.calls).toHaveLength(2), 5000);
+  expect(await scene.gateway.kill("SIGTERM")).toBe(0);
+  expect((await calls).map(({ body }) => body.error)).toMatchObject([
+    { code: "SHUTTING_DOWN", retryable: true },
+    { code: "SHUTTING_DOWN", retryable: false, details: { effect_unknown: true } },
+  ]);
+  const failed = { status: "failed", errorCode: "SHUTTING_DOWN" };
+  expect(await storage.query(`SELECT status, "errorCode" FROM "CallRecord"`)).toEqual([failed, failed]);
 });
 
 const canTrace = spawnSync("strace", ["-o", "/dev/null", "true"]).status === 0;

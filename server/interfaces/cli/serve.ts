@@ -3,6 +3,7 @@ import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity
 import { publicUrlOf, type Config } from "@/server/platform/config";
 import { logger } from "@/server/platform/logger";
 import { Mailer } from "@/server/platform/mailer";
+import { abortExchanges } from "@/server/platform/outbound/exchange";
 import { openStorage } from "@/server/platform/storage";
 import { listen } from "../http/http-server";
 import { createRouter } from "../http/router";
@@ -19,7 +20,7 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
 
   let stopping: Promise<void> | undefined;
   async function stop(): Promise<void> {
-    await server.drain();
+    await server.drain(config.stopGraceSeconds, abortExchanges);
     await stopCore(core);
     await storage.close();
     process.exit(0);

@@ -10,11 +10,12 @@ export interface HttpServer {
   port: number;
   /** Until this is called, every request is told to come back. */
   serve(handler: RequestHandler): void;
-  /** Takes no more requests, and waits a while for those in flight. */
-  drain(): Promise<void>;
+  /** Takes no more requests. Those in flight get `graceSeconds`, and then `cutShort` is to make them end. */
+  drain(graceSeconds: number, cutShort: () => void): Promise<void>;
 }
 
-const drainTimeoutMs = 30_000;
+// For calls that were cut short to store their records and answer.
+const windUpSeconds = 3;
 const notServing = new ToolgateError("OVERLOADED", "Toolgate is starting or stopping. Retry shortly.", {
   retry_after_seconds: 1,
 });
@@ -24,6 +25,10 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   // Counted by handler and not by socket: a call whose client has gone must still finish its record.
   let inFlight = 0;
   const settle = () => inFlight--;
+  async function untilIdle(seconds: number): Promise<void> {
+    const giveUpAt = performance.now() + seconds * 1000;
+    while (inFlight > 0 && performance.now() < giveUpAt) await sleep(10);
+  }
 
   // Longer than the idle time of common load balancers, which would otherwise reuse a socket as it closes.
   const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
@@ -44,11 +49,12 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   return {
     port: (server.address() as AddressInfo).port,
     serve: (ready) => void (handler = ready),
-    async drain() {
+    async drain(graceSeconds, cutShort) {
       handler = undefined;
       server.close();
-      const giveUpAt = Date.now() + drainTimeoutMs;
-      while (inFlight > 0 && Date.now() < giveUpAt) await sleep(10);
+      await untilIdle(graceSeconds);
+      if (inFlight > 0) cutShort();
+      await untilIdle(windUpSeconds);
       // A reply that is still being sent keeps its connection from counting as idle.
       const closed = once(server, "close");
       server.closeIdleConnections();

@@ -44,6 +44,15 @@ const eventStreamType = /^text\/event-stream/i;
 // A stream normally ends right after its last event; waiting for that keeps the connection reusable.
 const streamEndGraceMs = 1000;
 
+const underWay = new Set<() => void>();
+let isShuttingDown = false;
+
+/** Fails every exchange of this process, now and from now on, so that each call can still be recorded and answered. */
+export function abortExchanges(): void {
+  isShuttingDown = true;
+  for (const cancel of underWay) cancel();
+}
+
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
 export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
   const { url, method, body, deadline } = request;
@@ -58,6 +67,7 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
 
     const release = () => {
       clearTimeout(timer);
+      underWay.delete(cancel);
       deadline.signal?.removeEventListener("abort", cancel);
     };
     const finish = () => {
@@ -78,7 +88,8 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
       Math.ceil(deadline.at - performance.now()),
     );
 
-    if (deadline.signal?.aborted) return cancel();
+    if (isShuttingDown || deadline.signal?.aborted) return cancel();
+    underWay.add(cancel);
     deadline.signal?.addEventListener("abort", cancel);
     dispatcher.dispatch(
       {
@@ -129,7 +140,9 @@ export function timedOut(url: URL, deadline: Deadline, sent: boolean): ToolgateE
 }
 
 function cancelled(sent: boolean): ToolgateError {
-  return new ToolgateError("CANCELLED", "The caller hung up before the answer came.", { sent });
+  return isShuttingDown
+    ? new ToolgateError("SHUTTING_DOWN", "Toolgate had to stop before the answer came.", { sent })
+    : new ToolgateError("CANCELLED", "The caller hung up before the answer came.", { sent });
 }
 
 export function replyTooLarge(url: URL): ToolgateError {
