@@ -36,9 +36,13 @@ export interface ImportedTools<Binding = unknown> {
 /** Bytes or a link that came with a result, as an MCP content block. */
 export type Attachment = JsonObject & { type: string };
 
+/** What an upstream said beside its payload, by the names that the caller sees. */
+export type Extras = Partial<{ upstream_text: string; upstream_headers: Record<string, string> }>;
+
 export interface ToolOutput {
   result: Json;
   attachments?: Attachment[];
+  extras?: Extras;
 }
 
 /** A live link to one service. It only carries calls: access, validation and records are the pipeline's. */

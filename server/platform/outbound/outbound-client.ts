@@ -54,7 +54,7 @@ export class OutboundClient {
         if (!isOwn) request = { ...request, secretHeaders: undefined };
         const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, request, headerListOf(request));
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
-        if (location === undefined || request.followRedirects === false)
+        if (location === undefined || request.followRedirects === false || isDoneSeeOther(request, reply))
           return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
         request = redirected(request, reply.status, location);
       }
@@ -82,18 +82,19 @@ function headerListOf({ headers, secretHeaders = {} }: OutboundRequest): string[
   return list;
 }
 
+const onlyFetches = ({ method }: OutboundRequest) => method === "GET" || method === "HEAD";
+
+/** A 303 says that a write is done. It is not followed, since a failure there would read as the write's own. */
+export function isDoneSeeOther(request: OutboundRequest, reply: OutboundReply): boolean {
+  return reply.status === 303 && !onlyFetches(request);
+}
+
 function redirected(request: OutboundRequest, status: number, location: string): OutboundRequest {
   const url = URL.parse(location, request.url.href);
   if (!url || !["http:", "https:"].includes(url.protocol)) {
     throw new ToolgateError("UPSTREAM_ERROR", `${request.url.origin} redirected to something that is no HTTP address.`);
   }
-  if (status === 307 || status === 308 || request.method === "GET" || request.method === "HEAD") {
-    return { ...request, url };
-  }
-  if (status === 303) {
-    const { "content-type": _bodyType, ...headers } = request.headers;
-    return { ...request, url, method: "GET", headers, body: undefined };
-  }
+  if (status === 307 || status === 308 || onlyFetches(request)) return { ...request, url };
   // Browsers go on with a GET here, which would report success for a write that never ran.
   throw new ToolgateError(
     "UPSTREAM_ERROR",

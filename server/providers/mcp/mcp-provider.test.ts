@@ -67,6 +67,28 @@ test.each([404, 400])(
   },
 );
 
+test.each(["Too long", '{"id":null,"error":{"code":-32602,"message":"session_name is too long"}}'])(
+  "a session outlives a 400 that is not about it: %s",
+  async (answer) => {
+    const tools = [{ name: "bad", run: (_args, _request, response) => void response.writeHead(400).end(answer) }];
+    const server = await startMcpUpstream({ unknownSessionStatus: 404, tools });
+    const { call } = await connect(server);
+    for (let round = 0; round < 2; round++) await expect(call("bad")).rejects.toThrow("HTTP 400");
+    expect([server.calls.length, server.sessions.size]).toEqual([2, 1]);
+  },
+);
+
+test.each([
+  [{ a: 1, b: 2 }, ['{ "b": 2, "a": 1 }'], undefined],
+  [{ result: "12" }, ["12"], undefined],
+  [{ result: [{ a: 1 }, "b"] }, ['{"a":1}', "b"], undefined],
+  [{ a: 1 }, ['{"a":1}', "Only page 1.", "Ask for more."], "Only page 1.\nAsk for more."],
+])("beside %j, the texts %j add %j", async (structuredContent, texts, added) => {
+  const run = () => ({ structuredContent, content: texts.map((text) => ({ type: "text", text })) });
+  const { call } = await connect(await startMcpUpstream({ tools: [{ name: "both", run }] }));
+  expect(await call("both")).toEqual({ result: structuredContent, extras: added && { upstream_text: added } });
+});
+
 test("a ping in mid-call is answered, and the result is taken from a stream that stays open", async () => {
   const run = async (_args, request, response) => {
     const send = (message) => response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`);

@@ -1,3 +1,4 @@
+import { isDoneSeeOther } from "@/server/platform/outbound/outbound-client";
 import { failureOf } from "../http-failure";
 import type { Upstream, UpstreamTarget } from "../provider";
 import type { OperationBinding } from "./binding";
@@ -5,7 +6,7 @@ import { buildHeaders } from "./call/build-headers";
 import { buildPath } from "./call/build-path";
 import { queryBuilder } from "./call/build-query";
 import { encodeBody } from "./call/encode-body";
-import { readReply } from "./call/read-reply";
+import { readHeaders, readReply } from "./call/read-reply";
 
 /** Calls the tools that `importOpenApi` made. `target.url` is the API's base URL. */
 export function openApiUpstream(target: UpstreamTarget): Upstream {
@@ -24,8 +25,10 @@ export function openApiUpstream(target: UpstreamTarget): Upstream {
 
       const request = { url, method: binding.method, headers, secretHeaders, body: content?.body, deadline };
       const reply = await target.http.send(request);
-      if (reply.status < 200 || reply.status >= 300) throw failureOf(reply, target);
-      return { result: readReply(reply) };
+      const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
+      if (!isSuccess) throw failureOf(reply, target);
+      const told = readHeaders(reply, binding.method);
+      return { result: readReply(reply), extras: told && { upstream_headers: told } };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { withoutHopHeaders } from "@/server/platform/hop-headers";
 import type { Json } from "@/server/platform/json";
 import type { OutboundReply } from "@/server/platform/outbound/exchange";
 import { readPayload } from "../../payload";
@@ -16,6 +17,19 @@ export function readReply({ headers, body }: OutboundReply): Json {
     size_bytes: body.length,
     base64: body.toString("base64"),
   };
+}
+
+/** The headers that are part of the answer: where a new thing or the next page is, and all that a HEAD has to say. */
+export function readHeaders({ headers }: OutboundReply, method: string): Record<string, string> | undefined {
+  const { location, link } = headers;
+  if (method !== "HEAD" && location === undefined && link === undefined) return undefined;
+  const told = method === "HEAD" ? withoutHopHeaders(headers) : { location, link };
+  return Object.fromEntries(
+    Object.entries(told)
+      // A cookie may be a session that the service's credential opened.
+      .filter(([name, value]) => value !== undefined && name !== "set-cookie")
+      .map(([name, value]) => [name, [value].flat().join(", ")]),
+  );
 }
 
 /** Answers nothing for bytes that are not the text that they claim to be. */
