@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { ErrorBody, ErrorCode } from "@/server/platform/errors";
-import type { Json } from "@/server/platform/json";
+import { isJsonObject, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { jsonObjectField, lineField, orJsonText, toolNameField } from "../operations/fields";
 import { defineOperation } from "../operations/operation";
 import { appliedShape } from "../policies/fields";
-import { executeCall } from "./pipeline";
+import { executeCall, recordRefusal } from "./pipeline";
+
+const argumentsField = orJsonText(jsonObjectField);
 
 const failureStatuses = {
   AUTH_REQUIRED: "auth_required",
@@ -18,6 +20,15 @@ function failureFields({ code }: ErrorBody) {
   return { status: statuses[code] ?? ("error" as const), success: false };
 }
 
+/** Only an object is stored: in text that can't be read, fields such as `password` can't be masked. */
+function argumentsToLog(sent: unknown = {}): unknown {
+  try {
+    return argumentsField.parse(sent);
+  } catch {
+    return null;
+  }
+}
+
 export const executeTool = defineOperation({
   name: "execute_tool",
   group: "core",
@@ -27,7 +38,7 @@ export const executeTool = defineOperation({
   route: "POST /tools/call/{tool_name}",
   input: z.strictObject({
     tool_name: toolNameField,
-    arguments: orJsonText(jsonObjectField).default({}).describe("As the tool's inputSchema describes."),
+    arguments: argumentsField.default({}).describe("As the tool's inputSchema describes."),
     confirm_token: lineField(200).optional(),
     connection_id: lineField(100).toLowerCase().optional(),
     session_id: lineField(200).optional().describe("Your own label, to find related calls in the log."),
@@ -39,6 +50,8 @@ export const executeTool = defineOperation({
     tool_name: z.string(),
     execution_id: z.string().describe("The call's log_id."),
     result: z.custom<Json>().optional(),
+    upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
+    upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
     attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
     policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
     redaction: z.object({ count: z.int(), reason: z.string() }).optional(),
@@ -47,7 +60,12 @@ export const executeTool = defineOperation({
   scope: "tasks:create",
   action: null,
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
-  logsItsOwnCalls: true,
+  async logRefusal(context, input, error) {
+    const sent = isJsonObject(input) ? input : {};
+    const tool_name = toolNameField.safeParse(sent.tool_name).data;
+    const call = { toolName: tool_name ?? "execute_tool", args: argumentsToLog(sent.arguments) };
+    return { tool_name, execution_id: await recordRefusal(context, call, error) };
+  },
   failureFields,
   async run(context, input) {
     const { tool_name } = input;
@@ -65,7 +83,7 @@ export const executeTool = defineOperation({
       const error = execution.error.toJSON();
       return { ...failureFields(error), tool_name, execution_id, error };
     }
-    const { result, attachments, redactedCount: count } = execution.output;
+    const { result, attachments, extras, redactedCount: count } = execution.output;
     const redaction = count > 0 ? { count, reason: "The answer held the service's credential." } : undefined;
     const policies_applied = execution.policiesApplied.length > 0 ? execution.policiesApplied : undefined;
     return {
@@ -74,6 +92,8 @@ export const executeTool = defineOperation({
       tool_name,
       execution_id,
       result,
+      upstream_text: extras?.upstream_text,
+      upstream_headers: extras?.upstream_headers,
       attachments,
       policies_applied,
       redaction,

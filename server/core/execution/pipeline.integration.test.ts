@@ -1,9 +1,10 @@
-import { describe, expect, test } from "vitest";
-import { postMcp } from "@/test/support/clients";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { postMcp, restClient } from "@/test/support/clients";
+import { startLocalServer } from "@/test/support/local-server";
 import { startMcpUpstream, textResult } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 
-const { url, admin, addService, addAgent, readLog } = await startScene();
+const { url, admin, created, addService, addAgent, readLog } = await startScene();
 const agent = await addAgent();
 const withTool = (tool, service = {}) => addService(service, { tools: [{ name: "it", readOnly: true, ...tool }] });
 
@@ -38,6 +39,9 @@ describe("a refusal is recorded and reaches no upstream", async () => {
     ["CONNECTION_NOT_FOUND", 404, `${open.name}_list`, {}, { connection_id: "other" }, "no connection `other`"],
     ["INVALID_ARGUMENTS", 400, `${open.name}_echo`, { message: 1 }, {}, "`message` must be string"],
     ["INVALID_ARGUMENTS", 400, `${open.name}_echo`, { mesage: "a" }, {}, "the nearest is `message`"],
+    ["INVALID_ARGUMENTS", 400, `${open.name}_list`, {}, { timeout_seconds: -1 }, "`timeout_seconds` must be"],
+    ["INVALID_ARGUMENTS", 400, `${open.name}_list`, "{", {}, "holds no valid JSON"],
+    ["INVALID_ARGUMENTS", 400, "x".repeat(257), {}, {}, "`tool_name` must be"],
     ["CONFIRMATION_REQUIRED", 428, `${open.name}_create`, { text: "a" }, {}, "Nothing ran"],
   ])("%s (%i) for %s %o", async (code, status, tool, args, more, message) => {
     const reply = await agent.run(tool, args, more);
@@ -51,6 +55,50 @@ describe("a refusal is recorded and reaches no upstream", async () => {
     expect(log).toMatchObject({ status: "failed", refused: true, billable: false, error_code: code });
     expect([...open.upstream.calls, ...closed.upstream.calls]).toEqual([]);
   });
+});
+
+test("a key without the scope is logged under the tool that it tried", async () => {
+  const { name } = await addService({ auth: { type: "bearer", token: "the-service-token" } });
+  const { api_key } = await created("POST /keys", { name: "Looks only", scopes: ["integrations:read"] });
+  const args = { message: "the-service-token" };
+  const { body } = await restClient(url, api_key)(`POST /tools/call/${name}_echo`, { arguments: args });
+  const { log, payload } = await readLog(body.execution_id);
+  expect(log).toMatchObject({
+    tool_name: `${name}_echo`,
+    service: name,
+    refused: true,
+    error_code: "PERMISSION_DENIED",
+  });
+  expect(payload.request.value).toEqual({ message: "[REDACTED]" });
+});
+
+test("an API's Location and Link, and a HEAD's headers, come back masked; a 303 ends a write", async () => {
+  const headers = {
+    location: "/jobs/1",
+    link: ["<?page=2&key=the-key>", "<?page=9>"],
+    etag: "v1",
+    "set-cookie": "a=b",
+  };
+  const api = await startLocalServer(({ method }, response) =>
+    response.writeHead(method === "POST" ? 303 : 200, headers).end(),
+  );
+  onTestFinished(() => api.stop());
+  const spec = JSON.stringify({ openapi: "3.1.0", paths: { "/jobs": { post: {}, head: {} } } });
+  const auth = { type: "api_key", in: "query", name: "key", key: "the-key" };
+  await addService({ name: "api", kind: "openapi", url: api.origin, spec, auth });
+  const told = { location: "/jobs/1", link: "<?page=2&key=[REDACTED]>, <?page=9>" };
+  const written = await created("POST /tools/call/api_post_jobs", {});
+  expect([written.upstream_headers, written.redaction.count, api.requests.length]).toEqual([told, 1, 1]);
+  const { upstream_headers } = await created("POST /tools/call/api_head_jobs", {});
+  expect(upstream_headers).toEqual({ ...told, etag: "v1", date: expect.any(String) });
+});
+
+test.each([{}, { unusual: true }])("an attachment with `priority: 1.0` is a content block: %j", async (more) => {
+  const image = '{"type":"image","data":"AAAA","mimeType":"image/png","annotations":{"priority":1.0}}';
+  const { name } = await withTool({ run: () => `{"content":[${image}]}` });
+  const params = { name: "execute_tool", arguments: { tool_name: `${name}_it` }, ...more };
+  const { body } = await postMcp(url, agent.api_key, { jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  expect(body.result.content[1]).toEqual(JSON.parse(image));
 });
 
 describe("numbers keep their digits", () => {

@@ -2,7 +2,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { Json, JsonObject } from "@/server/platform/json";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
-import type { Attachment, ToolOutput } from "@/server/providers/provider";
+import type { Attachment, Extras, ToolOutput } from "@/server/providers/provider";
 import { accessDenied, decideAccess } from "../access/tool-access";
 import { CallTrace } from "../analytics/call-trace";
 import type { CatalogTool } from "../catalog/catalog";
@@ -26,6 +26,7 @@ interface CleanOutput {
   result: Json;
   resultText: string;
   attachments?: Attachment[];
+  extras?: Extras;
   redactedCount: number;
 }
 
@@ -53,6 +54,22 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
   }
   await trace.succeed(output.resultText);
   return { executionId: trace.id, output, policiesApplied };
+}
+
+/** Records a request that was turned away before it became a call, under the tool that it named. Answers its id. */
+export async function recordRefusal(
+  context: OperationContext,
+  { toolName, args }: { toolName: string; args: unknown },
+  error: ToolgateError,
+): Promise<string> {
+  const trace = new CallTrace(context, toolName, args);
+  const tool = (await catalogOf(context)).tools.get(toolName);
+  if (tool) {
+    trace.describe({ service: tool.service.name, effect: tool.effect });
+    trace.hide(tool.service.secrets);
+  }
+  await trace.fail(error);
+  return trace.id;
 }
 
 /** Every check that comes before the upstream. Each throws its own refusal. */
@@ -98,11 +115,13 @@ async function callUpstream(
   }
   const result = redactSecrets(output.result, secrets);
   const attachments = output.attachments && redactSecrets(output.attachments, secrets);
+  const extras = output.extras && redactSecrets(output.extras, secrets);
   return {
     result: result.value,
     resultText: result.text,
     attachments: attachments?.value as Attachment[] | undefined,
-    redactedCount: result.count + (attachments?.count ?? 0),
+    extras: extras?.value as Extras | undefined,
+    redactedCount: result.count + (attachments?.count ?? 0) + (extras?.count ?? 0),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
-import type { ErrorBody } from "@/server/platform/errors";
+import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
 import type { Requirement } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
 import type { Core } from "../core";
@@ -73,8 +73,11 @@ export interface Operation<
   annotations: Annotations & { readOnlyHint: ReadOnly };
   /** A success counts against the plan. */
   billable?: boolean;
-  /** It logs the tools that it runs, in place of itself. */
-  logsItsOwnCalls?: boolean;
+  /**
+   * For an operation that logs the tools that it runs, in place of itself. This logs a request that never got as far
+   * as `run`, and answers more fields for the failure's body.
+   */
+  logRefusal?: (context: OperationContext, input: unknown, error: ToolgateError) => Promise<object>;
   /** For a request that may carry an API description. */
   maxRequestBytes?: number;
   /** What a failure's body holds beside `error`. */

@@ -29,15 +29,17 @@ export async function runOperation(
     await core.rateLimiter.admit(caller);
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
-    const isLogged = operation.group && caller.key && !operation.logsItsOwnCalls;
-    const body = await (isLogged
-      ? runLogged(context, operation, input)
-      : operation.run(context, admit(caller, operation, input)));
+    const isLogged = operation.group && caller.key && !operation.logRefusal;
+    const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input);
     return { body: body as object, error: (body as Partial<Outcome>).error };
   } catch (thrown) {
     const error = toToolgateError(thrown).toJSON();
-    return { body: { ...operation.failureFields?.(error), error }, error };
+    return { body: failureBody(operation, error), error };
   }
+}
+
+function failureBody(operation: Operation, error: ErrorBody, more?: object): object {
+  return { ...operation.failureFields?.(error), ...more, error };
 }
 
 /** Only someone who may run an operation gets its larger allowance. */
@@ -49,6 +51,18 @@ function admit(caller: Caller, operation: Operation, input: unknown): Record<str
   const refusal = findRefusal(caller, operation);
   if (refusal) throw refusal;
   return parseInput(operation.input, input);
+}
+
+function runUnlogged(context: OperationContext, operation: Operation, input: unknown): Promise<unknown> {
+  let admitted: Record<string, unknown>;
+  try {
+    admitted = admit(context.caller, operation, input);
+  } catch (thrown) {
+    if (!operation.logRefusal) throw thrown;
+    const error = toToolgateError(thrown);
+    return operation.logRefusal(context, input, error).then((more) => failureBody(operation, error.toJSON(), more));
+  }
+  return operation.run(context, admitted);
 }
 
 async function runLogged(context: OperationContext, operation: Operation, input: unknown): Promise<unknown> {

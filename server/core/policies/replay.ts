@@ -95,9 +95,10 @@ export const replayRule = defineOperation({
         break;
       }
       await addComparisons(context, comparisons, chunk, subject.id, draftFor);
-      // A call that asked for a confirmation comes again with it, and would count twice.
+      // A call that asked for a confirmation comes again with it, and would count twice. One with no rule was
+      // turned away before any was looked at.
       const calls = chunk.filter(
-        (call) => comparisons.get(call.memberId) && call.errorCode !== "CONFIRMATION_REQUIRED",
+        (call) => comparisons.get(call.memberId) && call.rule && call.errorCode !== "CONFIRMATION_REQUIRED",
       );
       const requests = request.policies && (await readRequests(context, calls));
       for (const call of calls) {
