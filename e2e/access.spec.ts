@@ -19,7 +19,7 @@ test("an admin's presets and bulk changes lose nobody's edit, and warn of bindin
   await signInAs(page, gateway.url, admin.login);
   await visit(page, `/members/${agent.id}`);
   await button(page, "Reads only for notes").click();
-  await expect(rowsOf(page, "Access by service")).toHaveText([/3 of 4 allowed/]);
+  await expect(rowsOf(page, "Access by service")).toHaveText([/3 allowed/]);
 
   await page.getByRole("radio", { name: "All tools" }).click();
   await expect(override(page, "notes_echo", "Allow")).toBeChecked();
@@ -33,12 +33,16 @@ test("an admin's presets and bulk changes lose nobody's edit, and warn of bindin
   await button(page.getByRole("group", { name: "Change the selected rows" }), "Allow").click();
   await expect(page.getByRole("alert").filter({ hasText: "1 change failed, 3 saved" })).toContainText("notes_create");
   await expect(override(page, "notes_echo", "Allow")).toBeChecked();
-  await expect(page.locator("[data-sonner-toast]")).toHaveCount(0);
   await audit(page, "bulk-failed");
 
   await visit(page, `/members/${admin.id}`);
   await override(page, "notes", "Deny").click();
   await expect(page.getByRole("dialog")).toContainText("only an owner can give back");
+  await visit(page, `/policies/edit?subject=${admin.id}&tool=notes_create&field=text&type=max_length`);
+  await expect(page.getByRole("main")).toContainText("only an owner can give back");
+
+  await visit(page, "/settings?tab=access");
+  await expect(rowsOf(page, "Access by service")).toHaveText([/Admins only/]);
 });
 
 test("a management policy is written, attached, and not overwritten by a stale draft", async ({

@@ -18,7 +18,7 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
     },
     {
       header: "Access",
-      width: type === "tool" ? "w-28" : "w-44",
+      width: type === "tool" ? "w-28" : "w-36",
       show: "wide",
       cell: (row) => <SubjectVerdict subject={subject} row={row} />,
     },

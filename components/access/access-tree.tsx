@@ -1,20 +1,17 @@
 "use client";
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { ArrowLeft, Blocks, SearchX, SlidersHorizontal } from "lucide-react";
+import { ArrowLeft, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { QueryView } from "@/components/api/query-view";
-import { useTRPC } from "@/components/api/trpc";
+import { useCallback } from "react";
 import { policyListHref } from "@/components/policies/policy-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Toolbar } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { Segmented } from "@/components/ui/segmented";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { accessInput, accessParams, clearedTabParams } from "./access-params";
-import { AccessTable } from "./access-table";
+import { AccessList } from "./access-list";
+import { accessParams, clearedTabParams } from "./access-params";
 import { OpenServiceBar } from "./open-service-bar";
 import { mayActOn, type Subject } from "./subject";
 
@@ -31,13 +28,14 @@ const hints = {
 
 /** The verdict for each service, and for the tools of one service or of all. Only the page on screen is loaded. */
 export function AccessTree({ subject }: { subject: Subject }) {
-  const trpc = useTRPC();
   const { me, may } = useViewer();
   const [params, setParams] = useQueryStates(accessParams);
   const { service, list, q } = params;
-  const input = accessInput(subject.id, { ...params, q: useDebounced(q) });
-  const access = useQuery(trpc.list_user_access.queryOptions(input, { placeholderData: keepPreviousData }));
-  const openService = (name: string | null) => void setParams({ ...clearedTabParams, service: name });
+  const settledQuery = useDebounced(q);
+  const openService = useCallback(
+    (name: string | null) => void setParams({ ...clearedTabParams, service: name }),
+    [setParams],
+  );
   const mayEdit = may("tool-permissions:ManageOthers") && mayActOn(me, subject);
 
   return (
@@ -72,42 +70,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
       </Toolbar>
       <p className="text-xs text-muted">{hints[subject.type]}</p>
       {service && <OpenServiceBar subject={subject} service={service} mayEdit={mayEdit} />}
-      <QueryView query={access}>
-        {(loaded) => (
-          <AccessTable
-            key={`${list} ${service}`}
-            subject={subject}
-            mayEdit={mayEdit}
-            list={loaded}
-            onOpenService={openService}
-            input={input}
-            empty={<NoRows />}
-          />
-        )}
-      </QueryView>
+      <AccessList {...params} q={settledQuery} subject={subject} mayEdit={mayEdit} onOpenService={openService} />
     </>
-  );
-}
-
-function NoRows() {
-  const mayAddService = useViewer().may("services:Manage");
-  const [{ service, list, q, page }, setParams] = useQueryStates(accessParams);
-  if (q && !service && list === "services" && page === 1) {
-    const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>Search all tools</Button>;
-    return (
-      <EmptyState icon={SearchX} title="No such service" action={searchTools}>
-        It may be the name of a tool.
-      </EmptyState>
-    );
-  }
-  if (q || page > 1) return <NoMatches onClear={() => void setParams({ q: null, page: null })} />;
-  return (
-    <EmptyState
-      icon={Blocks}
-      title="Nothing to grant yet"
-      action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
-    >
-      Once a service has tools, they are allowed or denied here.
-    </EmptyState>
   );
 }

@@ -32,7 +32,7 @@ export function VerdictBadge({ row }: { row: Pick<AccessRow, "allowed" | "tool_c
   if (allowedCount !== (row.allowed ? total : 0)) {
     return (
       <Badge dot tone="warning">
-        {formatNumber(allowedCount)} of {formatNumber(total)} allowed
+        {formatNumber(allowedCount)} allowed
       </Badge>
     );
   }

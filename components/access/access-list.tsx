@@ -1,0 +1,64 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Blocks, SearchX } from "lucide-react";
+import { useQueryStates, type inferParserType } from "nuqs";
+import { memo } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { accessInput, accessParams } from "./access-params";
+import { AccessTable } from "./access-table";
+import type { Subject } from "./subject";
+
+interface AccessListProps extends inferParserType<typeof accessParams> {
+  subject: Subject;
+  mayEdit: boolean;
+  onOpenService: (name: string) => void;
+}
+
+/** Memoized, so that a keystroke in the search doesn't redraw a page of switches. */
+export const AccessList = memo(function AccessList({ subject, mayEdit, onOpenService, ...params }: AccessListProps) {
+  const input = accessInput(subject.id, params);
+  const access = useQuery(useTRPC().list_user_access.queryOptions(input, { placeholderData: keepPreviousData }));
+  return (
+    <QueryView query={access}>
+      {(loaded) => (
+        <AccessTable
+          key={`${params.list} ${params.service}`}
+          subject={subject}
+          mayEdit={mayEdit}
+          list={loaded}
+          onOpenService={onOpenService}
+          input={input}
+          empty={<NoRows />}
+        />
+      )}
+    </QueryView>
+  );
+});
+
+function NoRows() {
+  const mayAddService = useViewer().may("services:Manage");
+  const [{ service, list, q, page }, setParams] = useQueryStates(accessParams);
+  if (q && !service && list === "services" && page === 1) {
+    const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>Search all tools</Button>;
+    return (
+      <EmptyState icon={SearchX} title="No such service" action={searchTools}>
+        It may be the name of a tool.
+      </EmptyState>
+    );
+  }
+  if (q || page > 1) return <NoMatches onClear={() => void setParams({ q: null, page: null })} />;
+  return (
+    <EmptyState
+      icon={Blocks}
+      title="Nothing to grant yet"
+      action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
+    >
+      Once a service has tools, they are allowed or denied here.
+    </EmptyState>
+  );
+}
