@@ -10,6 +10,8 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 20_000,
+    // The audit would otherwise judge the contrast of text that is still fading in.
+    contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: process.env.TOOLGATE_TEST_BROWSER || undefined, args: ["--disable-quic"] },
