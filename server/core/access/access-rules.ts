@@ -1,5 +1,9 @@
+import { digest } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
 import type { Changing } from "../audit/change";
+import type { CatalogService } from "../catalog/catalog";
+import type { Rules } from "../identity/caller";
+import { RefusedTargets } from "./refused-targets";
 import type { FoundSubject } from "./subjects";
 import type { GuardedService, GuardedTool } from "./tool-access";
 
@@ -22,29 +26,48 @@ export interface RecordedRule {
 const words = (enabled: boolean | null) => (enabled === null ? "has no rule" : enabled ? "is allowed" : "is denied");
 const deleteChunkSize = 500;
 
+export const targetIdOf = ({ service, tool }: RuleEdit) => (tool ?? service).id;
+
+/** Changes whenever one of the subject's overrides in the service does. */
+export function digestOverrides({ accessRules }: Rules, service: CatalogService): string {
+  const overrides = [service, ...service.tools].filter(({ id }) => accessRules.has(id));
+  return digest(overrides.map(({ id }) => `${id} ${accessRules.get(id)}`).join());
+}
+
+function findRefusal({ type, subject }: FoundSubject, edit: RuleEdit): ToolgateError | undefined {
+  const { enabled, expected } = edit;
+  const { id, name } = edit.tool ?? edit.service;
+  const current = subject.accessRules.get(id) ?? null;
+  if (type === "organization" && enabled) {
+    return new ToolgateError(
+      "INVALID_ARGUMENTS",
+      `The organization can only deny \`${name}\`. To open a service to everyone, set its default_access.`,
+    );
+  }
+  if (expected === undefined || expected === current || enabled === current) return undefined;
+  return new ToolgateError(
+    "CONFLICT",
+    `Someone else changed this meanwhile: \`${name}\` now ${words(current)}. It stays that way.`,
+    { name, current },
+  );
+}
+
 /** Of several edits to one rule, the last counts. */
 export async function saveAccessRules(
   { rows, record }: Changing,
-  { type, subject, caller }: FoundSubject,
+  found: FoundSubject,
   edits: RuleEdit[],
 ): Promise<void> {
-  const latest = [...new Map(edits.map((edit) => [(edit.tool ?? edit.service).id, edit]))];
-  const changed = latest.flatMap(([targetId, { service, tool, enabled, expected }]) => {
-    const { name } = tool ?? service;
+  const { subject, caller } = found;
+  const latest = [...new Map(edits.map((edit) => [targetIdOf(edit), edit]))];
+  RefusedTargets.throwIfAny(
+    latest.flatMap(([targetId, edit]) => {
+      const refusal = findRefusal(found, edit);
+      return refusal ? [[targetId, refusal]] : [];
+    }),
+  );
+  const changed = latest.flatMap(([targetId, { service, tool, enabled }]) => {
     const current = subject.accessRules.get(targetId) ?? null;
-    if (type === "organization" && enabled) {
-      throw new ToolgateError(
-        "INVALID_ARGUMENTS",
-        `The organization can only deny \`${name}\`. To open a service to everyone, set its default_access.`,
-      );
-    }
-    if (expected !== undefined && expected !== current && enabled !== current) {
-      throw new ToolgateError(
-        "CONFLICT",
-        `Someone else changed this meanwhile: \`${name}\` now ${words(current)}. It stays that way.`,
-        { name, current },
-      );
-    }
     return enabled === current ? [] : [{ targetId, service, tool, enabled, current }];
   });
 

@@ -9,7 +9,7 @@ import { idField, labelField, lineField, pageFields, pageSummary, summarizePage 
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
 import { actionKinds, actions, matchesAction, type Statement } from "./action-statements";
 import { actionRules, decideAction, requireAction, requireManageable } from "./actions";
-import type { Guarded } from "./escalation-guard";
+import type { Guarded, Reach } from "./escalation-guard";
 import { nameSubjects, requireManageableSubject, requireSubject, subjectIdField, subjectName } from "./subjects";
 
 const actionPattern = lineField(100).superRefine((pattern, context) => {
@@ -51,12 +51,12 @@ async function requireFreeName(rows: ScopedTransaction, id: string, name: string
 /** Those whom an edit of the policy would touch. Through a group or the organization, an owner may be among them. */
 const holdersOf =
   (policyId: string) =>
-  async ({ rows, author }: Guarded) => {
+  async ({ rows, author }: Guarded): Promise<Reach> => {
     const ids = (await rows.actionPolicyAttachment.findMany({ where: { policyId } })).map(({ subjectId }) => subjectId);
     const owners = await rows.member.findMany({ where: { role: "owner" }, select: { id: true } });
     if (owners.some(({ id }) => ids.includes(id))) requireManageable(author.member, { role: "owner" });
     if (ids.includes(author.organization.id)) requireAction(author, "owner");
-    return ids;
+    return { subjectIds: ids, only: "actions" };
   };
 
 const readsPolicies = { scope: "admin", action: "policies:Read", annotations: reads } as const;
@@ -216,7 +216,7 @@ export const setPolicyAttachment = defineOperation({
   ...managesPolicies,
   annotations: overwrites,
   run: (context, input) =>
-    context.changeRights([input.subject_id], async ({ rows, record, author }) => {
+    context.changeRights({ subjectIds: [input.subject_id], only: "actions" }, async ({ rows, record, author }) => {
       const { policy_id: policyId, subject_id: subjectId, use, attached } = input;
       const { name } = await requirePolicy(rows, policyId);
       const { type } = await requireManageableSubject(rows, author, subjectId);

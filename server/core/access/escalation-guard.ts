@@ -1,14 +1,18 @@
+import { setImmediate as yieldToCalls } from "node:timers/promises";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import type { Changing } from "../audit/change";
 import type { Catalog, CatalogService } from "../catalog/catalog";
-import { subjectsOf, type Caller } from "../identity/caller";
-import { loadCallers } from "../identity/load-callers";
-import { findGain, type Standing, type ToolFinder } from "./escalation";
+import type { Caller } from "../identity/caller";
+import { loadCallers, loadRules, type RuleFilter } from "../identity/load-callers";
+import { focusOn, GainFinder, hasPolicyOn, type Focus, type ToolFinder } from "./escalation";
+import type { Standing } from "./outlooks";
+import { RefusedTargets } from "./refused-targets";
+import { requireSubject } from "./subjects";
 import { decideAccess, type GuardedService } from "./tool-access";
 
-// Loads what `findGain` compares, inside the change's own transaction.
+// Loads what `GainFinder` compares, inside the change's own transaction.
 
 export interface Guarded extends Changing {
   /** Read fresh in that transaction. */
@@ -16,36 +20,70 @@ export interface Guarded extends Changing {
   catalog: Catalog;
 }
 
-/** Runs `write`, and throws if it left a member of these subjects with more than its author has. */
-export async function withoutEscalation<T>(
-  { rows, author, catalog }: Guarded,
-  subjectIds: string[],
-  write: () => Promise<T>,
-): Promise<T> {
-  if (author.member.role === "owner") return write();
-  const servicesBefore = await loadServices(rows);
-  // Named by id, since the change may take them out of their group, or delete it.
-  const before = await loadCallers(rows, membersOf(author, subjectIds));
-  const result = await write();
+/** What a change could loosen. */
+export interface Reach {
+  /** Members, groups or the organization. None for a change that only tightens. */
+  subjectIds: string[];
+  /** Management actions, or the ids of services and tools. Default: anything. */
+  only?: "actions" | string[];
+}
 
-  const ids = [...new Set([...subjectIds, ...before.map(({ member }) => member.id)])];
-  const services = await loadServices(rows);
-  const earlier = new Map(before.map((caller) => [caller.member.id, { caller, services: servicesBefore }]));
-  const wanted = new Set(ids);
-  const after = await loadCallers(rows, ids.length > maxListedMembers ? {} : { id: { in: ids } });
-  for (const caller of after.filter(({ member }) => wanted.has(member.id))) {
-    const ceiling = { caller: author, services: servicesBefore };
-    const gain = findGain({
-      ceiling,
-      before: earlier.get(caller.member.id),
-      after: { caller, services },
-      findTool: toolFinder(catalog),
-    });
-    if (!gain) continue;
-    const whom = caller.member.id === author.member.id ? "you" : caller.member.name;
-    throw escalation(`That would give ${whom} ${gain}, which is more than you have.`);
-  }
+// A query takes only so many parameters.
+const maxListedIds = 400;
+const turnMs = 10;
+
+/** Runs `write`, and throws if it left a member within its reach with more than its author has. */
+export async function withoutEscalation<T>(guarded: Guarded, reach: Reach, write: () => Promise<T>): Promise<T> {
+  const { author } = guarded;
+  if (author.member.role === "owner" || reach.subjectIds.length === 0) return write();
+  const check = await watchForGains(guarded, reach, author);
+  const result = await write();
+  await check();
   return result;
+}
+
+/** Reads rights as they are now. The function that it answers reads them again, and throws for a gain. */
+async function watchForGains({ rows, author, catalog }: Guarded, { subjectIds, only }: Reach, ceiling: Caller) {
+  const [services, findTool] = [await loadServices(rows), toolFinder(catalog)];
+  // Whatever key they use, it is the member's rights that count.
+  const standing = { caller: { ...ceiling, key: undefined }, services };
+  const touched = only === "actions" ? [] : (only ?? services.keys());
+  const focus = { actions: !Array.isArray(only), ...focusOn(standing, findTool, touched) };
+  if (!focus.actions && focus.serviceIds.size + focus.toolIds.size === 0) return () => Promise.resolve();
+
+  const load = async (where: Prisma.MemberWhereInput) => [
+    ...(await loadCallers(rows, where, (ids) => loadRules(rows, ids, filterFor(focus, findTool)))),
+    ...(await loadNewcomers(rows, author, subjectIds)),
+  ];
+  const before = new Map((await load(membersOf(author, subjectIds))).map((caller) => [caller.member.id, caller]));
+  return async () => {
+    // Named by id, since the change may have taken them out of their group, or deleted it.
+    const ids = new Set([...subjectIds, ...before.keys()]);
+    const after = await load(ids.size > maxListedIds ? {} : { id: { in: [...ids] } });
+    const servicesAfter = await loadServices(rows);
+    const finder = new GainFinder(standing, focus, findTool);
+    // The author first: a refusal that could name anyone is clearest about them.
+    const isAuthor = ({ member }: Caller) => member.id === author.member.id;
+    let turnEnd = 0;
+    for (const caller of [...after.filter(isAuthor), ...after.filter((one) => !isAuthor(one))]) {
+      if (!ids.has(caller.member.id)) continue;
+      const earlier = before.get(caller.member.id);
+      finder.compare(earlier && { caller: earlier, services }, { caller, services: servicesAfter });
+      if (performance.now() < turnEnd) continue;
+      await yieldToCalls();
+      turnEnd = performance.now() + turnMs;
+    }
+    RefusedTargets.throwIfAny(finder.gains.map((gain) => [gain.targetId, escalation(describeGain(gain, author))]));
+  };
+}
+
+const deferral = (isDeferred: boolean) =>
+  isDeferred ? " once an organization-wide limit, or that of a provider's group, ends" : "";
+
+function describeGain({ member, right, limit, isDeferred }: GainFinder["gains"][number], author: Caller): string {
+  return member.id === author.member.id
+    ? `That would give you ${right}${deferral(isDeferred)}: ${limit}. You can't lift your own limits, even those that you set.`
+    : `That would give ${member.name} ${right}${deferral(isDeferred)}, which is more than you have.`;
 }
 
 /** For handing out a way to act as `holder`: a key or an invitation. */
@@ -54,23 +92,21 @@ export async function requireNoMoreRights(
   holder: Caller,
 ): Promise<void> {
   if (author.member.role === "owner") return;
-  const services = await loadServices(rows);
-  const gain = findGain({
-    ceiling: { caller: author, services },
-    after: { caller: holder, services },
-    findTool: toolFinder(catalog),
-  });
-  if (gain) throw escalation(`${holder.member.name} has ${gain}, which is more than you have.`);
+  const [services, findTool] = [await loadServices(rows), toolFinder(catalog)];
+  const ceiling = { caller: { ...author, key: undefined }, services };
+  const finder = new GainFinder(ceiling, { actions: true, ...focusOn(ceiling, findTool, services.keys()) }, findTool);
+  finder.compare(undefined, { caller: holder, services });
+  const [gain] = finder.gains;
+  if (!gain) return;
+  throw escalation(`${holder.member.name} has ${gain.right}${deferral(gain.isDeferred)}, which is more than you have.`);
 }
 
 /** Whether a denial or a parameter policy binds the caller anywhere in a service. */
 export function isBoundOn(caller: Caller, service: CatalogService): boolean {
   const { key: _key, ...standing } = caller;
-  const hasPolicy = (toolId: string) =>
-    subjectsOf(caller).some(({ parameterPolicies }) => parameterPolicies.has(toolId));
   return (
     !decideAccess(standing, service).allowed ||
-    service.tools.some((tool) => hasPolicy(tool.id) || !decideAccess(standing, service, tool).allowed)
+    service.tools.some((tool) => hasPolicyOn(caller, tool.id) || !decideAccess(standing, service, tool).allowed)
   );
 }
 
@@ -78,11 +114,33 @@ export function escalation(problem: string): ToolgateError {
   return new ToolgateError("PERMISSION_DENIED", `${problem} Only an owner can do that.`, { reason: "escalation" });
 }
 
-const maxListedMembers = 400;
-
 function membersOf({ organization }: Caller, subjectIds: string[]): Prisma.MemberWhereInput {
-  if (subjectIds.includes(organization.id) || subjectIds.length > maxListedMembers) return {};
+  if (subjectIds.includes(organization.id) || subjectIds.length > maxListedIds) return {};
   return { OR: [{ id: { in: subjectIds } }, { groups: { some: { groupId: { in: subjectIds } } } }] };
+}
+
+/** A provider fills its groups when nobody is there to check against, so each is compared for a plain member too. */
+async function loadNewcomers(rows: ScopedTransaction, author: Caller, subjectIds: string[]): Promise<Caller[]> {
+  const groups = await rows.group.findMany({
+    where: { OR: [{ ssoGroup: { not: null } }, { scimAttributes: { not: null } }] },
+    select: { id: true, name: true },
+  });
+  const newcomers: Caller[] = [];
+  for (const { id, name } of groups.filter((group) => subjectIds.includes(group.id))) {
+    const { caller } = await requireSubject(rows, author, id);
+    newcomers.push({ ...caller, member: { ...caller.member, id, name: `whoever joins "${name}"` } });
+  }
+  return newcomers;
+}
+
+function filterFor({ serviceIds, toolIds }: Focus, findTool: ToolFinder): RuleFilter | undefined {
+  const tools = [...toolIds].map(findTool).filter(({ serviceId }) => !serviceIds.has(serviceId));
+  const theirServiceIds = new Set(tools.map(({ serviceId }) => serviceId));
+  const filters = [
+    { serviceIds: [...serviceIds], targetIds: [...theirServiceIds, ...tools.map(({ id }) => id)] },
+    { serviceIds: [...serviceIds, ...theirServiceIds], targetIds: [] },
+  ];
+  return filters.find((filter) => filter.serviceIds.length + filter.targetIds.length <= maxListedIds);
 }
 
 async function loadServices(rows: ScopedTransaction): Promise<Standing["services"]> {

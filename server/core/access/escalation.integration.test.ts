@@ -13,7 +13,10 @@ const unlimitedKey = { scopes: ["all"], require_confirmation: false, rate_limit_
 let count = 0;
 const unique = (word) => `${word}${++count}`;
 
-/** An admin who may manage everything, bound in every way that there is, and an agent who is bound in none. */
+/**
+ * An admin who may manage everything, bound in every way that there is; an agent who is bound in none; and an admin
+ * agent, whose key the admin holds, that has no policies since it is denied every service.
+ */
 async function bindAdmin(actor) {
   const [mail, vault, banned] = [
     await addService({}, { tools }),
@@ -21,10 +24,13 @@ async function bindAdmin(actor) {
     await addService({}, { tools }),
   ];
   const free = await addAgent({ services: [vault.name] });
-  const [binding, open] = [
+  const deputy = await addAgent(unlimitedKey);
+  const [binding, open, mapped] = [
     await created("POST /groups", { name: unique("Binding") }),
     await created("POST /groups", { name: unique("Open") }),
+    await created("POST /groups", { name: unique("Mapped") }),
   ];
+  await created(`PATCH /groups/${mapped.group_id}`, { sso_group: "mapped" });
   const policy = async (effect, actions) =>
     (await created("POST /policies", { name: unique("Policy"), statements: [{ effect, actions }] })).policy_id;
   const [boundary, denial, everything] = [
@@ -50,16 +56,23 @@ async function bindAdmin(actor) {
   await created(`PUT /policies/${boundary}/attachments/${actor.user_id}`, { use: "cap", attached: true });
   await created(`PUT /policies/${denial}/attachments/${binding.group_id}`, { attached: true });
 
+  await created(`PATCH /users/${deputy.user_id}`, { role: "admin" });
+  for (const { name } of [mail, vault])
+    await created(`PUT /users/${deputy.user_id}/services/${name}`, { enabled: false });
+  for (const id of [boundary, denial])
+    await created(`PUT /policies/${id}/attachments/${deputy.user_id}`, { use: "cap", attached: true });
+
   return {
     mail,
+    mapped: mapped.group_id,
     services: [mail, vault, banned],
     deniedTools: [`${mail.name}_erase`, `${vault.name}_send`, `${banned.name}_send`],
-    members: [actor.user_id, free.user_id],
-    groups: [binding.group_id, open.group_id],
+    members: [actor.user_id, free.user_id, deputy.user_id],
+    groups: [binding.group_id, open.group_id, mapped.group_id],
     policies: [boundary, denial, everything],
     keys: [free.key_id],
     /** Every way to act that the admin has come to hold. A link has no client. */
-    held: [{ user_id: actor.user_id, rest: actor.rest }],
+    held: [actor, deputy],
   };
 }
 
@@ -76,7 +89,14 @@ const drafts = [
 /** Each answers a request. `pick` chooses from a list. */
 function movesIn(world, pick) {
   const { members, groups, policies, services, mail } = world;
-  const subject = () => pick([...members, ...groups, organizationId]);
+  // The admin and the group that binds them come up most.
+  const subject = () =>
+    pick(
+      pick([
+        [members[0], groups[0]],
+        [...members, ...groups, organizationId],
+      ]),
+    );
   const service = () => pick(services).name;
   const [field_name, policy_type, policy_value] = pick(drafts);
   const enabled = pick([true, true, null, null, false]);
@@ -115,10 +135,27 @@ function movesIn(world, pick) {
     ],
     () => [`DELETE /policies/${pick(policies)}`],
     () => [`PATCH /services/${service()}`, { default_access: pick(["everyone", "admins"]) }],
+    () => [`PATCH /services/${service()}`, { enabled: enabled !== false }],
     () => [`DELETE /services/${service()}`],
     () => [
       "POST /services",
       { name: unique("twin"), kind: "mcp", url: pick(services).upstream.url, allow_private_network: true },
+    ],
+  ];
+}
+
+/** Limits that cover the admin's own, and that an owner or the identity provider later ends. */
+function coversIn({ mail, services: [, vault], mapped, members }) {
+  const denials = (subject, paths) =>
+    paths.map((path) => [`PUT /users/${subject}/${path}`, { enabled: false }, { enabled: null }]);
+  const paths = [`tools/${mail.name}_erase`, `services/${vault.name}`];
+  const disabling = ({ name }) => [`PATCH /services/${name}`, { enabled: false }, { enabled: true }];
+  return [
+    [mail, vault].map(disabling),
+    denials(organizationId, paths),
+    [
+      ...denials(mapped, paths),
+      [`PATCH /groups/${mapped}`, { add_user_ids: [members[0]] }, { remove_user_ids: members }],
     ],
   ];
 }
@@ -156,15 +193,16 @@ test(
   { timeout: 240_000 },
   async () => {
     const outcomes = { done: new Set(), refused: new Set() };
-    const steps = fc.array(fc.array(fc.noBias(fc.nat(9999)), { minLength: 10, maxLength: 10 }), {
+    let runCount = 0;
+    const steps = fc.array(fc.array(fc.noBias(fc.nat(9999)), { minLength: 12, maxLength: 12 }), {
       minLength: 50,
       maxLength: 50,
     });
     await fc.assert(
       fc.asyncProperty(steps, async (sequence) => {
-        const actor = await addAgent(unlimitedKey);
-        await created(`PATCH /users/${actor.user_id}`, { role: "admin" });
-        const world = await bindAdmin(actor);
+        const world = await bindAdmin(await addPerson({ role: "admin" }));
+        const covers = coversIn(world);
+        for (const [route, start] of covers[runCount++ % 5] ?? []) await created(route, start);
         for (const numbers of sequence) {
           const rolls = numbers.values();
           const pick = (list) => list[rolls.next().value % list.length];
@@ -182,6 +220,7 @@ test(
           world.members.push(body.user_id);
           if (body.key_id) world.keys.push(body.key_id);
         }
+        for (const [route, _start, end] of covers.flat()) await admin(route, end);
         await expectStillBound(world);
       }),
       { seed: 1, numRuns: 20, endOnFailure: true },
@@ -196,7 +235,7 @@ test("what a bound admin creates inherits their limits, which an owner can lift 
   const actor = await addPerson({ role: "admin" });
   const { mail } = await bindAdmin(actor);
   const agent = (await actor.rest("POST /agents", { name: "Heir" })).body;
-  expect(agent.inherited_limit_count).toBe(5);
+  expect(agent.inherited_limit_count).toBe(6);
   const lift = (client) => client(`PUT /users/${agent.user_id}/tools/${mail.name}_erase`, { enabled: null });
   expect((await lift(actor.rest)).body.error.message).toBe(
     `That would give Heir the tool \`${mail.name}_erase\`, which is more than you have. Only an owner can do that.`,

@@ -1,20 +1,31 @@
 import { newId } from "@/server/platform/ids";
 import { stringifyJson } from "@/server/platform/json";
-import { effectivePolicies } from "../policies/effective-policies";
-import { saveAccessRules, type RuleEdit } from "./access-rules";
+import { shorten } from "@/server/platform/text";
+import { noRules, type Subject } from "../identity/caller";
+import { effectivePolicies, isSame } from "../policies/effective-policies";
+import { saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
+import type { ActionPolicy } from "./action-statements";
 import type { Guarded } from "./escalation-guard";
 import { requireSubject } from "./subjects";
 import { decideAccess } from "./tool-access";
 
 /**
- * Whoever creates a member holds its key or its link, so it starts with the denials, parameter policies and boundary
- * that bind them. They are copies: an owner can lift them for the new member alone. Answers how many there are.
+ * Whoever creates a member holds its key or its link, so it starts with the denials, parameter policies, deny
+ * statements and boundary that bind them. They are copies: an owner can lift them for the new member alone. What the
+ * heir has of its own stays. Answers how many were added.
  */
 export async function inheritLimits(guarded: Guarded, memberId: string): Promise<number> {
   if (guarded.author.member.role === "owner") return 0;
-  const denials = denialsOf(guarded);
-  await saveAccessRules(guarded, await requireSubject(guarded.rows, guarded.author, memberId), denials);
-  return denials.length + (await copyPolicies(guarded, memberId)) + (await copyBoundary(guarded, memberId));
+  const found = await requireSubject(guarded.rows, guarded.author, memberId);
+  const heir = found.subject;
+  const denials = denialsOf(guarded).filter((edit) => !heir.accessRules.has(targetIdOf(edit)));
+  await saveAccessRules(guarded, found, denials);
+  return (
+    denials.length +
+    (await copyPolicies(guarded, heir)) +
+    (await attach(guarded, heir, "grant", await denyingPoliciesOf(guarded))) +
+    (await attach(guarded, heir, "cap", guarded.author.member.caps))
+  );
 }
 
 function denialsOf({ author: { organization, groups, member }, catalog }: Guarded): RuleEdit[] {
@@ -30,14 +41,17 @@ function denialsOf({ author: { organization, groups, member }, catalog }: Guarde
     .filter(({ service, tool }) => !decideAccess(facts, { ...service, enabled: true }, tool).allowed);
 }
 
-async function copyPolicies({ rows, record, author, catalog }: Guarded, subjectId: string): Promise<number> {
-  const organizationId = author.organization.id;
+async function copyPolicies({ rows, record, author, catalog }: Guarded, heir: Subject): Promise<number> {
+  const [organizationId, subjectId] = [author.organization.id, heir.id];
+  // An organization's value may beat one of the author's today, and be gone tomorrow.
+  const alone = { ...author, organization: { ...author.organization, ...noRules } };
   const toolIds = new Set(
     [...author.groups, author.member].flatMap(({ parameterPolicies }) => [...parameterPolicies.keys()]),
   );
   const copies = [...toolIds].flatMap((toolId) =>
-    effectivePolicies(author, toolId)
-      .filter((policy) => policy.subjectId !== organizationId && policy.type !== "default_value")
+    effectivePolicies(alone, toolId)
+      .filter((policy) => policy.type !== "default_value")
+      .filter((policy) => !heir.parameterPolicies.get(toolId)?.some((own) => isSame(own, policy)))
       .map(({ field, type, value }) => ({ toolId, field, type, value })),
   );
   // Policies load in the order of their ids, and additions to one text must keep theirs.
@@ -64,13 +78,47 @@ async function copyPolicies({ rows, record, author, catalog }: Guarded, subjectI
   return copies.length;
 }
 
-async function copyBoundary({ rows, record, author }: Guarded, subjectId: string): Promise<number> {
-  const { caps } = author.member;
-  const organizationId = author.organization.id;
+async function denyingPoliciesOf(guarded: Guarded): Promise<ActionPolicy[]> {
+  const { groups, member } = guarded.author;
+  const policies: ActionPolicy[] = [];
+  for (const policy of [...groups, member].flatMap(({ grants }) => grants)) {
+    const statements = policy.statements.filter(({ effect }) => effect === "deny");
+    if (statements.length === policy.statements.length) policies.push(policy);
+    else if (statements.length > 0) policies.push(await saveDenials(guarded, { ...policy, statements }));
+  }
+  return policies;
+}
+
+/** The heir must not get what the policy allows, so its denials become a policy of their own, which later heirs share. */
+async function saveDenials({ rows, record, author }: Guarded, source: ActionPolicy): Promise<ActionPolicy> {
+  const statements = JSON.stringify(source.statements);
+  const existing = await rows.actionPolicy.findMany();
+  for (let number = 1; ; number++) {
+    const name = `${shorten(source.name, 80)} (denials${number > 1 ? ` ${number}` : ""})`;
+    const holder = existing.find((other) => other.name.toLowerCase() === name.toLowerCase());
+    if (holder?.statements === statements) return { ...source, id: holder.id, name: holder.name };
+    if (holder) continue;
+    const [id, version] = [newId(), 1];
+    await rows.actionPolicy.create({ data: { id, organizationId: author.organization.id, name, statements, version } });
+    const after = { policy_id: id, name, statements: source.statements, version };
+    record({ type: "action_policy", targetId: id, after });
+    return { ...source, id, name };
+  }
+}
+
+async function attach(
+  { rows, record, author }: Guarded,
+  heir: Subject,
+  use: "grant" | "cap",
+  policies: readonly ActionPolicy[],
+): Promise<number> {
+  const names = new Map(policies.map(({ id, name }) => [id, name]));
+  for (const { id } of use === "cap" ? heir.caps : heir.grants) names.delete(id);
+  const [organizationId, subjectId] = [author.organization.id, heir.id];
   await rows.actionPolicyAttachment.createMany({
-    data: caps.map(({ id }) => ({ organizationId, subjectId, policyId: id, use: "cap" })),
+    data: [...names.keys()].map((policyId) => ({ organizationId, subjectId, policyId, use })),
   });
-  for (const { id, name } of caps)
-    record({ type: "policy_attachment", subjectId, targetId: id, after: { policy: name, use: "cap" } });
-  return caps.length;
+  for (const [id, name] of names)
+    record({ type: "policy_attachment", subjectId, targetId: id, after: { policy: name, use } });
+  return names.size;
 }

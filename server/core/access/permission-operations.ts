@@ -7,8 +7,9 @@ import type { Caller } from "../identity/caller";
 import { orJsonText, serviceNameField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { parseInput } from "../operations/parse-input";
-import { saveAccessRules, type RuleEdit } from "./access-rules";
+import { saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
 import { targetField, verdictShape } from "./fields";
+import { RefusedTargets } from "./refused-targets";
 import { requireManageableSubject, requireSubject } from "./subjects";
 import { decideAccess } from "./tool-access";
 
@@ -26,8 +27,8 @@ const managesPermissions = {
 
 function saveRules(context: OperationContext, subjectId: string, edits: RuleEdit[]): Promise<void> {
   // A denial can give nobody more.
-  const affected = edits.every((edit) => edit.enabled === false) ? [] : [subjectId];
-  return context.changeRights(affected, async (guarded) =>
+  const only = edits.filter((edit) => edit.enabled !== false).map(targetIdOf);
+  return context.changeRights({ subjectIds: [subjectId], only }, async (guarded) =>
     saveAccessRules(guarded, await requireManageableSubject(guarded.rows, guarded.author, subjectId), edits),
   );
 }
@@ -79,14 +80,40 @@ const batchEntry = z.strictObject({ type: z.enum(["service", "tool"]), name: too
 const { $schema: _dialect, ...batchEntrySchema } = z.toJSONSchema(batchEntry);
 
 /** A refusal as a value. */
-async function failureOf(attempt: () => unknown): Promise<ErrorBody | undefined> {
+async function failureOf(attempt: () => unknown): Promise<ToolgateError | undefined> {
   try {
     await attempt();
     return undefined;
   } catch (error) {
-    if (error instanceof ToolgateError) return error.toJSON();
+    if (error instanceof ToolgateError) return error;
     throw error;
   }
+}
+
+/** Saves all that can be saved, in one commit. Each failed attempt finds every refusal of its kind, so there are few. */
+async function saveAllowed(context: OperationContext, subjectId: string, edits: RuleEdit[], catalog: Catalog) {
+  const refused = new Map<RuleEdit, ToolgateError>();
+  for (let pending = edits; pending.length > 0; pending = edits.filter((edit) => !refused.has(edit))) {
+    const failure = await failureOf(() => saveRules(context, subjectId, pending));
+    if (!failure) break;
+    const blamed = failure instanceof RefusedTargets ? blame(failure, pending, catalog) : [];
+    for (const [edit, error] of blamed[0] ? blamed : pending.map((one) => [one, failure] as const))
+      refused.set(edit, error);
+  }
+  return refused;
+}
+
+/** A tool that is refused, and that no edit names, was opened by the edit of its service. */
+function blame({ byTarget, code }: RefusedTargets, edits: RuleEdit[], catalog: Catalog) {
+  const suspects = edits.filter(({ enabled }) => code !== "PERMISSION_DENIED" || enabled !== false);
+  const among = (errors: RefusedTargets["byTarget"]) =>
+    suspects.flatMap((edit) => {
+      const error = errors.get(targetIdOf(edit));
+      return error ? [[edit, error] as const] : [];
+    });
+  const named = among(byTarget);
+  if (named.length > 0) return named;
+  return among(new Map([...byTarget].map(([id, error]) => [catalog.toolsById.get(id ?? "")?.service.id, error])));
 }
 
 export const batchSetUserPermissions = defineOperation({
@@ -116,7 +143,7 @@ export const batchSetUserPermissions = defineOperation({
   async run(context, { target_user_id, operations }) {
     await requireManageableSubject(context.rows, context.caller, target_user_id);
     const catalog = await catalogOf(context);
-    const entries: { name?: string; edit?: RuleEdit; error?: ErrorBody }[] = [];
+    const entries: { name?: string; edit?: RuleEdit; error?: ToolgateError }[] = [];
     for (const operation of operations) {
       const entry: (typeof entries)[number] = {};
       entry.error = await failureOf(() => {
@@ -126,22 +153,10 @@ export const batchSetUserPermissions = defineOperation({
       });
       entries.push(entry);
     }
-    // One commit if all can be saved; else each alone, to find those that can't.
-    if (
-      await failureOf(() =>
-        saveRules(
-          context,
-          target_user_id,
-          entries.flatMap(({ edit }) => edit ?? []),
-        ),
-      )
-    ) {
-      for (const entry of entries) {
-        const { edit } = entry;
-        if (edit) entry.error = await failureOf(() => saveRules(context, target_user_id, [edit]));
-      }
-    }
-    const results = entries.map(({ name, error }, index) => ({ index, name, success: !error, error }));
+    const edits = entries.flatMap(({ edit }) => edit ?? []);
+    const refused = await saveAllowed(context, target_user_id, edits, catalog);
+    for (const entry of entries) if (entry.edit) entry.error = refused.get(entry.edit);
+    const results = entries.map(({ name, error }, index) => ({ index, name, success: !error, error: error?.toJSON() }));
     const failed = results.filter(({ error }) => error).length;
     return { results, succeeded: results.length - failed, failed };
   },

@@ -41,17 +41,15 @@ async function accessNow(context: OperationContext, toolName: string): Promise<M
   const { rows, caller } = context;
   const tool = requireTool(await catalogOf(context), caller, toolName);
   // Only the rules that speak of this tool, since an organization may have a hundred thousand.
-  const rulesOnTool = async () => {
-    const found = await rows.accessRule.findMany({
-      where: { serviceId: tool.service.id, targetId: { in: [tool.id, tool.service.id] } },
-    });
-    const rules = new Map(
-      found.map(({ subjectId }) => [subjectId, { ...noRules, accessRules: new Map<string, boolean>() }]),
-    );
-    for (const { subjectId, targetId, enabled } of found) rules.get(subjectId)?.accessRules.set(targetId, enabled);
-    return rules;
-  };
-  return (await loadCallers(rows, {}, rulesOnTool)).map((subject) => {
+  const found = await rows.accessRule.findMany({
+    where: { serviceId: tool.service.id, targetId: { in: [tool.id, tool.service.id] } },
+    select: { subjectId: true, targetId: true, enabled: true },
+  });
+  const rules = new Map(
+    found.map(({ subjectId }) => [subjectId, { ...noRules, accessRules: new Map<string, boolean>() }]),
+  );
+  for (const { subjectId, targetId, enabled } of found) rules.get(subjectId)?.accessRules.set(targetId, enabled);
+  return (await loadCallers(rows, {}, () => Promise.resolve(rules))).map((subject) => {
     const { id, name, kind, role, status, email = null, accountId } = subject.member;
     const member = { name, kind, role, status, email, joined: kind === "agent" || accountId !== undefined };
     return { id, member, verdict: decideAccess(subject, tool.service, tool) };

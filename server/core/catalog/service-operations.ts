@@ -66,7 +66,10 @@ export const updateService = defineOperation({
   input: named.extend({
     display_name: labelField.optional(),
     default_access: defaultAccessField.optional(),
-    enabled: z.boolean().optional().describe("A disabled service is denied to everyone, owners too."),
+    enabled: z
+      .boolean()
+      .optional()
+      .describe("A disabled service is denied to everyone, owners too. Only an owner can enable it again."),
     auth: credentialSchema.nullable().optional().describe("Null removes the credential."),
   }),
   output: serviceDetails,
@@ -76,7 +79,7 @@ export const updateService = defineOperation({
     const { id, url, connection } = await findService(context, name);
     const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
     await context.changeRights(
-      mayOpenUp ? [context.caller.organization.id] : [],
+      { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [id] },
       async ({ rows, record }) => {
         const before = await rows.service.findUnique({ where: { id } });
         if (!before) throw new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);

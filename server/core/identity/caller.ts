@@ -42,6 +42,11 @@ export interface Subject extends Rules {
   name: string;
 }
 
+export interface Group extends Subject {
+  /** The identity provider decides which people are in it, by single sign-on or SCIM. */
+  followsProvider?: boolean;
+}
+
 export interface Member extends Subject {
   kind: "person" | "agent";
   role: Role;
@@ -62,7 +67,7 @@ export interface Organization extends Subject {
 export interface Caller {
   organization: Organization;
   /** Oldest first. */
-  groups: readonly Subject[];
+  groups: readonly Group[];
   member: Member;
   /** Absent for a person in the dashboard. */
   key?: KeyLimits & { id: string };

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToCalls } from "node:timers/promises";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
@@ -5,17 +6,32 @@ import { parseJson, type JsonObject } from "@/server/platform/json";
 import type { ActionPolicy, Statement } from "../access/action-statements";
 import type { PlanName } from "../plans/plans";
 import type { ParameterPolicy, PolicyType } from "../policies/parameter-policy";
-import { noRules, type Caller, type Member, type MemberStatus, type Role, type Rules } from "./caller";
+import { noRules, type Caller, type Group, type Member, type MemberStatus, type Role, type Rules } from "./caller";
 
 export type RulesLoader = (subjectIds: string[]) => Promise<ReadonlyMap<string, Rules>>;
 
 export const notRemoved = { status: { not: "removed" } } as const;
 
-// Past this many, reading the organization's rules whole is quicker than naming each subject.
-const maxListedSubjects = 500;
+// A query takes only so many parameters, and one that answers many rows would stall every call.
+const pageSize = 500;
 
-export async function loadRules(rows: ScopedTransaction, subjectIds: string[]): Promise<Map<string, Rules>> {
-  const where = subjectIds.length > maxListedSubjects ? {} : { subjectId: { in: subjectIds } };
+/** Keeps the access rules and parameter policies within these services, and those on these services or tools. */
+export interface RuleFilter {
+  serviceIds: string[];
+  targetIds: string[];
+}
+
+export async function loadRules(
+  rows: ScopedTransaction,
+  subjectIds: string[],
+  filter?: RuleFilter,
+): Promise<Map<string, Rules>> {
+  if (subjectIds.length > pageSize) {
+    const first = await loadRules(rows, subjectIds.slice(0, pageSize), filter);
+    return new Map([...first, ...(await loadRules(rows, subjectIds.slice(pageSize), filter))]);
+  }
+  const where = { subjectId: { in: subjectIds } };
+  const [serviceId, targetId] = [{ in: filter?.serviceIds }, { in: filter?.targetIds }];
   const loaded = new Map(
     subjectIds.map((id) => [
       id,
@@ -27,14 +43,14 @@ export async function loadRules(rows: ScopedTransaction, subjectIds: string[]): 
       },
     ]),
   );
-  for (const { subjectId, targetId, enabled } of await rows.accessRule.findMany({
-    where,
+  for (const rule of await rows.accessRule.findMany({
+    where: { ...where, OR: filter && [{ serviceId }, { targetId }] },
     select: { subjectId: true, targetId: true, enabled: true },
   })) {
-    loaded.get(subjectId)?.accessRules.set(targetId, enabled);
+    loaded.get(rule.subjectId)?.accessRules.set(rule.targetId, rule.enabled);
   }
   for (const { id, subjectId, toolId, field, type, value } of await rows.parameterPolicy.findMany({
-    where,
+    where: { ...where, OR: filter && [{ tool: { serviceId } }, { toolId: targetId }] },
     orderBy: { id: "asc" },
   })) {
     const byTool = loaded.get(subjectId)?.parameterPolicies;
@@ -60,13 +76,15 @@ export async function loadCallers(
   rulesOf: RulesLoader = (ids) => loadRules(rows, ids),
 ): Promise<Caller[]> {
   const matching = { AND: [where, notRemoved] };
-  const members = await rows.member.findMany({ where: matching, orderBy: { id: "asc" } });
+  const pageAfter = (id: string) =>
+    rows.member.findMany({
+      where: { ...matching, id: { gt: id } },
+      omit: { createdAt: true, scimAttributes: true, formerAccountId: true, sponsorId: true },
+      orderBy: { id: "asc" },
+      take: pageSize,
+    });
+  let members = await pageAfter("");
   if (!members[0]) return [];
-  const memberships = await rows.groupMember.findMany({
-    where: { member: matching },
-    include: { group: { select: { name: true } } },
-    orderBy: { groupId: "asc" },
-  });
   const operators = await rows.member.findMany({
     where: { AND: [matching, { account: { isOperator: true } }] },
     select: { id: true },
@@ -74,37 +92,55 @@ export async function loadCallers(
   const { id, name, plan, maxKeyLifetimeDays, forceConfirmation } = await rows.organization.findUniqueOrThrow({
     where: { id: members[0].organizationId },
   });
-  const rules = await rulesOf([
-    ...new Set([id, ...members.map((member) => member.id), ...memberships.map(({ groupId }) => groupId)]),
-  ]);
-  const subject = (subjectId: string, subjectName: string) => ({
-    id: subjectId,
-    name: subjectName,
-    ...(rules.get(subjectId) ?? noRules),
-  });
 
-  const organization = {
-    ...subject(id, name),
-    plan: plan as PlanName,
-    maxKeyLifetimeDays: maxKeyLifetimeDays ?? undefined,
-    forceConfirmation,
-  };
-  const groupsByMember = new Map(members.map((member) => [member.id, [] as ReturnType<typeof subject>[]]));
-  for (const { memberId, groupId, group } of memberships)
-    groupsByMember.get(memberId)?.push(subject(groupId, group.name));
-  return members.map((row) => ({
-    organization,
-    groups: groupsByMember.get(row.id) ?? [],
-    member: {
-      ...subject(row.id, row.name),
-      kind: row.kind as Member["kind"],
-      role: row.role as Role,
-      status: row.status as MemberStatus,
-      accountId: row.accountId ?? undefined,
-      email: row.email ?? undefined,
-      isOperator: operators.some((operator) => operator.id === row.id),
-    },
-  }));
+  const callers: Caller[] = [];
+  const groups = new Map<string, Group>();
+  while (members.length > 0) {
+    const groupIdsOf = new Map(members.map((member) => [member.id, [] as string[]]));
+    const memberIds = [...groupIdsOf.keys()];
+    const memberships = await rows.groupMember.findMany({
+      where: { memberId: { in: memberIds } },
+      select: { memberId: true, groupId: true },
+      orderBy: { groupId: "asc" },
+    });
+    for (const { memberId, groupId } of memberships) groupIdsOf.get(memberId)?.push(groupId);
+    const newGroupIds = [...new Set(memberships.map(({ groupId }) => groupId))].filter((one) => !groups.has(one));
+    const rules = await rulesOf([...(callers[0] ? [] : [id]), ...newGroupIds, ...memberIds]);
+    const subject = (row: { id: string; name: string }) => ({
+      id: row.id,
+      name: row.name,
+      ...(rules.get(row.id) ?? noRules),
+    });
+    for (const row of newGroupIds[0] ? await rows.group.findMany({ where: { id: { in: newGroupIds } } }) : [])
+      groups.set(row.id, { ...subject(row), followsProvider: followsProvider(row) });
+
+    const organization = callers[0]?.organization ?? {
+      ...subject({ id, name }),
+      plan: plan as PlanName,
+      maxKeyLifetimeDays: maxKeyLifetimeDays ?? undefined,
+      forceConfirmation,
+    };
+    for (const row of members) {
+      const member = Object.assign(subject(row), {
+        kind: row.kind as Member["kind"],
+        role: row.role as Role,
+        status: row.status as MemberStatus,
+        accountId: row.accountId ?? undefined,
+        email: row.email ?? undefined,
+        isOperator: operators.some((operator) => operator.id === row.id),
+      });
+      const own = (groupIdsOf.get(row.id) ?? []).flatMap((groupId) => groups.get(groupId) ?? []);
+      callers.push({ organization, groups: own, member });
+    }
+    if (members.length < pageSize) break;
+    await yieldToCalls();
+    members = await pageAfter(memberIds.at(-1) as string);
+  }
+  return callers;
+}
+
+export function followsProvider(group: { ssoGroup: string | null; scimAttributes: string | null }): boolean {
+  return group.ssoGroup !== null || group.scimAttributes !== null;
 }
 
 /** Read fresh, for an id that came as input. */

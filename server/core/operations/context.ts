@@ -39,9 +39,9 @@ export function contextFor(core: Core, caller: Caller, origin: Origin, operation
     origin,
     rows: core.tenants.rows(organizationId),
     change,
-    changeRights: (subjectIds, write, topics = []) =>
+    changeRights: (reach, write, topics = []) =>
       change(["access", ...topics], async (guarded) => {
-        const affected = typeof subjectIds === "function" ? await subjectIds(guarded) : subjectIds;
+        const affected = typeof reach === "function" ? await reach(guarded) : reach;
         return withoutEscalation(guarded, affected, () => write(guarded));
       }),
   };

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
 import type { Requirement } from "../access/actions";
-import type { Guarded } from "../access/escalation-guard";
+import type { Guarded, Reach } from "../access/escalation-guard";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import type { Topic } from "../tenancy/tenants";
@@ -29,11 +29,10 @@ export interface OperationContext {
   /** One transaction holds the change and its records. `topics` are the caches that it makes stale. */
   change<T>(topics: Topic[], write: (guarded: Guarded) => Promise<T>): Promise<T>;
   /**
-   * For a change that can alter the rights of these members, groups or the organization. It is undone if it leaves
-   * anyone with more than its author has.
+   * For a change that can alter rights. It is undone if it leaves anyone within its reach with more than its author has.
    */
   changeRights<T>(
-    subjectIds: string[] | ((guarded: Guarded) => Promise<string[]>),
+    reach: Reach | ((guarded: Guarded) => Reach | Promise<Reach>),
     write: (guarded: Guarded) => Promise<T>,
     topics?: Topic[],
   ): Promise<T>;

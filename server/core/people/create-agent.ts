@@ -32,7 +32,7 @@ export const createAgent = defineOperation({
   annotations: adds,
   run(context, input) {
     const id = newId();
-    return context.changeRights([id], async (guarded) => {
+    return context.changeRights({ subjectIds: [id] }, async (guarded) => {
       const { rows, author, catalog } = guarded;
       if (input.services.length > 0) requireAction(author, "tool-permissions:ManageOthers");
       const grants = input.services.map((name) => ({ service: requireService(catalog, author, name), enabled: true }));

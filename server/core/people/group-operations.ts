@@ -17,6 +17,7 @@ import {
   editGroup,
   groupNameKey,
   requireGroup,
+  requireHandEditable,
 } from "./groups";
 
 const group = z.object({
@@ -123,12 +124,13 @@ export const updateGroup = defineOperation({
   async run(context, { group_id, name, add_user_ids: add, remove_user_ids: remove, sso_group }) {
     if (add.some((id) => remove.includes(id)))
       throw invalidArgument("remove_user_ids", "must not repeat an id of `add_user_ids`");
-    await context.changeRights([...add, ...remove], async (guarded) => {
+    await context.changeRights({ subjectIds: [...add, ...remove] }, async (guarded) => {
       const { rows, author } = guarded;
       const found = await requireGroup(rows, group_id);
       // A mapping moves people in and out later, when nobody is there to check against.
       if (sso_group !== undefined && sso_group !== found.ssoGroup) requireAction(author, "owner");
       await requireManageableMembers(guarded, [...add, ...remove]);
+      await requireHandEditable(guarded, found, [...add, ...remove]);
       await editGroup(guarded, found, { name, ssoGroup: sso_group });
       await changeGroupMembers(guarded, { ...found, name: name ?? found.name }, { add, remove });
     });
@@ -145,7 +147,7 @@ export const deleteGroup = defineOperation({
   ...managesGroups,
   annotations: overwrites,
   async run(context, { group_id }) {
-    await context.changeRights([group_id], async (guarded) =>
+    await context.changeRights({ subjectIds: [group_id] }, async (guarded) =>
       deleteGroupRow(guarded, await requireGroup(guarded.rows, group_id)),
     );
     return { group_id };

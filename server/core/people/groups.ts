@@ -1,8 +1,11 @@
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
+import { escalation, type Guarded } from "../access/escalation-guard";
+import { limitsItsMembers } from "../access/outlooks";
 import { deleteRulesOf } from "../access/subjects";
 import type { Changing } from "../audit/change";
+import { followsProvider, loadRules } from "../identity/load-callers";
 
 // Every change to a group goes through here, from an admin or from the identity provider, so each is recorded alike.
 
@@ -47,6 +50,14 @@ export async function deleteGroup({ rows, record }: Changing, group: Group): Pro
   await rows.group.delete({ where: { id: group.id } });
   await deleteRulesOf(rows, group.id);
   record({ type: "group", subjectId: group.id, before: recorded(group) });
+}
+
+/** The provider undoes a hand edit unseen, so a limit that rests on one doesn't last. It never moves agents. */
+export async function requireHandEditable({ rows, author }: Guarded, group: Group, memberIds: string[]): Promise<void> {
+  if (author.member.role === "owner" || !followsProvider(group)) return;
+  const limits = [...(await loadRules(rows, [group.id])).values()].some(limitsItsMembers);
+  if (!limits || (await rows.member.count({ where: { id: { in: memberIds }, kind: "person" } })) === 0) return;
+  throw escalation(`"${group.name}" limits its members, and the identity provider decides which people are in it.`);
 }
 
 const idsPerStatement = 500;

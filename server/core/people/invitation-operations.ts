@@ -12,7 +12,7 @@ import { requireMember } from "../identity/load-callers";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
 import { inheritedLimitCount } from "./create-agent";
-import { changeGroupMembers, requireGroup } from "./groups";
+import { changeGroupMembers, requireGroup, requireHandEditable } from "./groups";
 import { addMember } from "./memberships";
 
 // An invitation is a membership that waits for its person, so groups and rules can be set before they join.
@@ -73,12 +73,15 @@ export const inviteUser = defineOperation({
   ...invites,
   async run(context, { email, name = email, role, group_ids }) {
     const [id, link] = [newId(), newLink()];
-    const inherited_limit_count = await context.changeRights([id], async (guarded) => {
+    const inherited_limit_count = await context.changeRights({ subjectIds: [id] }, async (guarded) => {
       const { rows, author } = guarded;
       if (group_ids.length > 0) requireAction(author, "groups:Manage");
       await addMember(guarded, { id, organizationId: author.organization.id, kind: "person", email, name, role });
-      for (const groupId of group_ids)
-        await changeGroupMembers(guarded, await requireGroup(rows, groupId), { add: [id] });
+      for (const groupId of group_ids) {
+        const group = await requireGroup(rows, groupId);
+        await requireHandEditable(guarded, group, [id]);
+        await changeGroupMembers(guarded, group, { add: [id] });
+      }
       await saveLink(guarded, id, link);
       return inheritLimits(guarded, id);
     });

@@ -161,7 +161,7 @@ export const updateUser = defineOperation({
   output: userDetails,
   ...managesMembers,
   async run(context, { user_id, name, role, expected_role, status, sponsor_id }) {
-    await context.changeRights([user_id], async (guarded) => {
+    await context.changeRights({ subjectIds: [user_id] }, async (guarded) => {
       const member = await requireManageableMember(guarded, user_id);
       if (expected_role && expected_role !== member.role) {
         throw new ToolgateError(

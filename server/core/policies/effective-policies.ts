@@ -57,7 +57,7 @@ export function findUnenforced(
   });
 }
 
-function isSame(a: PolicyRule, b: PolicyRule): boolean {
+export function isSame(a: PolicyRule, b: PolicyRule): boolean {
   return a.field === b.field && a.type === b.type && equalityKey(a.value) === equalityKey(b.value);
 }
 

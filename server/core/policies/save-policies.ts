@@ -2,6 +2,7 @@ import { canonicalJson } from "@/server/platform/canonical-json";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import type { Guarded } from "../access/escalation-guard";
 import { requireManageableSubject, type FoundSubject } from "../access/subjects";
 import type { Changing } from "../audit/change";
 import type { CatalogTool } from "../catalog/catalog";
@@ -50,9 +51,16 @@ async function remove({ rows, record }: Changing, tool: CatalogTool, policies: P
     });
 }
 
+const reachOf =
+  (subjectId: string, inputs: { tool_name: string }[]) =>
+  ({ catalog, author }: Guarded) => ({
+    subjectIds: [subjectId],
+    only: inputs.map(({ tool_name }) => requireTool(catalog, author, tool_name).id),
+  });
+
 /** All or nothing. Each replaces every policy of its type on its field, inherited ones included. */
 export function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
-  return context.changeRights([subjectId], async (guarded) => {
+  return context.changeRights(reachOf(subjectId, inputs), async (guarded) => {
     const { rows, record, author, catalog } = guarded;
     const found = await requireManageableSubject(rows, author, subjectId);
     const drafts = inputs.map((input) => requireDraft(catalog, author, input));
@@ -82,7 +90,7 @@ export function savePolicies(context: OperationContext, subjectId: string, input
 type Deletion = Pick<DraftInput, "tool_name" | "field_name" | "expected"> & { policy_type?: PolicyType };
 
 export function deletePolicies(context: OperationContext, subjectId: string, input: Deletion) {
-  return context.changeRights([subjectId], async (guarded) => {
+  return context.changeRights(reachOf(subjectId, [input]), async (guarded) => {
     const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
     const tool = requireTool(guarded.catalog, guarded.author, input.tool_name);
     const field = findField(tool.inputSchema, input.field_name)?.name ?? input.field_name;

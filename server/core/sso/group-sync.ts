@@ -1,6 +1,6 @@
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
-import type { Rules } from "../identity/caller";
+import { limitsItsMembers } from "../access/outlooks";
 import { loadRules } from "../identity/load-callers";
 import { refusal } from "./admission";
 import { isInProviderGroup, type Person } from "./claims";
@@ -8,14 +8,6 @@ import { isInProviderGroup, type Person } from "./claims";
 export interface GroupMove {
   group: Group;
   edit: { add: string[] } | { remove: string[] };
-}
-
-function limitsItsMembers({ accessRules, parameterPolicies, grants }: Rules): boolean {
-  return (
-    [...accessRules.values()].includes(false) ||
-    parameterPolicies.size > 0 ||
-    grants.some(({ statements }) => statements.some(({ effect }) => effect === "deny"))
-  );
 }
 
 /** What it takes to bring a member's mapped groups in line with the provider's. */

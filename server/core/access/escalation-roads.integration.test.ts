@@ -1,0 +1,144 @@
+import { describe, expect, test } from "vitest";
+import { startScene } from "@/test/support/scene";
+
+const { admin, created, addService, addAgent, addPerson } = await startScene();
+const me = await created("GET /me");
+const organizationId = me.organization.organization_id;
+
+const inputSchema = { type: "object", properties: { to: { type: "string" } } };
+const shortTo = { field_name: "to", policy_type: "max_length", policy_value: { value: 5 } };
+const forcedTo = { field_name: "to", policy_type: "forced_value", policy_value: { value: "a" } };
+const refusalOf = ({ body }) => body.error?.details.reason;
+let count = 0;
+
+async function addGroup(edit = {}) {
+  const { group_id } = await created("POST /groups", { name: `Group ${++count}` });
+  await created(`PATCH /groups/${group_id}`, edit);
+  return group_id;
+}
+
+/** A new admin, and a new service with one tool. */
+async function setUp() {
+  const { name } = await addService({}, { tools: [{ name: "send", readOnly: true, inputSchema }] });
+  const actor = await addPerson({ role: "admin" });
+  return { actor, name, on: (subject) => `/users/${subject}/tools/${name}_send` };
+}
+
+test("an admin who is denied a tool takes no policy or denial on it from anyone", async () => {
+  const { actor, name, on } = await setUp();
+  const [guarded, denied] = [await addAgent(), await addAgent()];
+  await created(`PUT ${on(guarded.user_id)}/policies`, shortTo);
+  await created(`PUT ${on(actor.user_id)}`, { enabled: false });
+  const loosen = (value) => actor.rest(`PUT ${on(guarded.user_id)}/policies`, { ...shortTo, policy_value: { value } });
+  expect(refusalOf(await actor.rest(`DELETE ${on(guarded.user_id)}/policies`, { field_name: "to" }))).toBe(
+    "escalation",
+  );
+  expect([refusalOf(await loosen(6)), (await loosen(4)).status]).toEqual(["escalation", 200]);
+
+  await created(`PATCH /services/${name}`, { default_access: "admins" });
+  await created(`PUT ${on(denied.user_id)}`, { enabled: false });
+  expect(refusalOf(await actor.rest(`PUT ${on(denied.user_id)}`, { enabled: null }))).toBe("escalation");
+});
+
+describe("a limit that may end by itself covers for no other", () => {
+  const covers = {
+    "a disabled service": ({ actor, name }) => actor.rest(`PATCH /services/${name}`, { enabled: false }),
+    "the organization's denial": ({ actor, on }) => actor.rest(`PUT ${on(organizationId)}`, { enabled: false }),
+    "a mapped group's denial": async ({ actor, on }) =>
+      actor.rest(`PUT ${on(await addGroup({ sso_group: "staff", add_user_ids: [actor.user_id] }))}`, {
+        enabled: false,
+      }),
+  };
+  test.each(Object.entries(covers))("%s", async (_name, cover) => {
+    const scene = await setUp();
+    const { actor, on } = scene;
+    const free = await addAgent();
+    await created(`PUT ${on(actor.user_id)}`, { enabled: false });
+    expect((await cover(scene)).status).toBe(200);
+    expect(refusalOf(await actor.rest(`PUT ${on(actor.user_id)}`, { enabled: null }))).toBe("escalation");
+    expect(refusalOf(await actor.rest("POST /keys", { name: "Borrowed", user_id: free.user_id }))).toBe("escalation");
+    expect((await actor.rest("POST /agents", { name: "Heir" })).status).toBe(200);
+  });
+
+  test("nor for one of its own kind", async () => {
+    const { actor, name, on } = await setUp();
+    const mapped = { sso_group: "staff", add_user_ids: [actor.user_id] };
+    const [staying, leaving] = [await addGroup(mapped), await addGroup(mapped)];
+    for (const subject of [staying, leaving, organizationId]) await created(`PUT ${on(subject)}`, { enabled: false });
+    await created(`PATCH /services/${name}`, { enabled: false });
+    for (const subject of [staying, organizationId])
+      expect(refusalOf(await actor.rest(`PUT ${on(subject)}`, { enabled: null }))).toBe("escalation");
+  });
+
+  test("nor does the organization's policy", async () => {
+    const { actor, on } = await setUp();
+    for (const subject of [actor.user_id, organizationId]) await created(`PUT ${on(subject)}/policies`, forcedTo);
+    expect(refusalOf(await actor.rest(`DELETE ${on(actor.user_id)}/policies`, { field_name: "to" }))).toBe(
+      "escalation",
+    );
+    expect((await actor.rest("POST /agents", { name: "Heir" })).body.inherited_limit_count).toBe(1);
+  });
+});
+
+test("a provider's group is given nothing that its editor lacks, and only an owner moves people in one that limits", async () => {
+  const { actor, on } = await setUp();
+  const [group, agent] = [await addGroup({ sso_group: "staff" }), await addAgent()];
+  await created(`PUT ${on(actor.user_id)}`, { enabled: false });
+  await created(`PUT ${on(group)}`, { enabled: false });
+  const add = ({ user_id }) => actor.rest(`PATCH /groups/${group}`, { add_user_ids: [user_id] });
+  const refused = [
+    await actor.rest(`PUT ${on(group)}`, { enabled: true }),
+    await add(actor),
+    await actor.rest("POST /invitations", { email: "mapped@example.com", group_ids: [group] }),
+  ];
+  expect(refused.map(refusalOf)).toEqual(["escalation", "escalation", "escalation"]);
+  expect((await add(agent)).status).toBe(200);
+});
+
+test("a refusal to undo one's own limit speaks of oneself and of that limit", async () => {
+  const { actor, name, on } = await setUp();
+  await actor.rest(`PUT ${on(organizationId)}/policies`, shortTo);
+  expect((await actor.rest(`DELETE ${on(organizationId)}/policies`, { field_name: "to" })).body.error.message).toMatch(
+    /^That would give you .* max_length policy on `to`: that policy is the organization's, so it binds you too/,
+  );
+  await actor.rest(`PATCH /services/${name}`, { enabled: false });
+  expect((await actor.rest(`PATCH /services/${name}`, { enabled: true })).body.error.message).toContain(
+    `That would give you the service \`${name}\`: the service is disabled.`,
+  );
+});
+
+test("a batch refuses only the entries that give more than its author has", async () => {
+  const [actor, agent] = [await addPerson({ role: "admin" }), await addAgent()];
+  const [{ name }, other] = [await addService({ default_access: "admins" }), await addService()];
+  await created(`PUT /users/${actor.user_id}/tools/${name}_create`, { enabled: false });
+  await created(`PUT /users/${actor.user_id}/tools/${name}_echo`, { enabled: false });
+  const operations = [
+    { type: "service", name, enabled: true },
+    { type: "tool", name: `${name}_echo`, enabled: true },
+    { type: "tool", name: `${name}_list`, enabled: true },
+    { type: "service", name: other.name, enabled: false },
+  ];
+  const { results } = (await actor.rest(`POST /users/${agent.user_id}/permissions`, { operations })).body;
+  expect(results.map(({ error }) => error?.details.reason)).toEqual(["escalation", "escalation", undefined, undefined]);
+  expect((await created(`GET /users/${agent.user_id}/permissions`)).total).toBe(2);
+});
+
+test("an heir gets its creator's deny statements, and nothing that the same policies allow", async () => {
+  const actor = await addPerson({ role: "admin" });
+  const deny = (action) => ({ effect: "deny", actions: [action] });
+  for (const statements of [
+    [deny("analytics:Logs")],
+    [deny("analytics:Overview"), { effect: "allow", actions: ["*"] }],
+  ]) {
+    const { policy_id } = await created("POST /policies", { name: `Limit ${statements.length}`, statements });
+    await created(`PUT /policies/${policy_id}/attachments/${actor.user_id}`, { attached: true });
+  }
+  for (const heir of [
+    await actor.rest("POST /agents", { name: "Heir" }),
+    await actor.rest("POST /invitations", { email: "heir@example.com" }),
+  ]) {
+    const { actions, attached } = await created(`GET /users/${heir.body.user_id}/actions`);
+    expect(actions.filter(({ allowed }) => allowed)).toEqual([]);
+    expect(attached.map((policy) => policy.name).sort()).toEqual(["Limit 1", "Limit 2 (denials)"]);
+  }
+});
