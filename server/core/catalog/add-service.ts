@@ -8,6 +8,7 @@ import { credentialSchema } from "@/server/providers/credential";
 import type { ToolDefinition } from "@/server/providers/provider";
 import { requireAction } from "../access/actions";
 import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
+import { isSameServer } from "../access/same-server";
 import { displayUrl, sealCredential, sealUrl } from "../connections/sealed-access";
 import { defaultAccessField, labelField, lineField } from "../operations/fields";
 import { adds, defineOperation } from "../operations/operation";
@@ -127,9 +128,9 @@ export const addService = defineOperation({
 function requireNoWayAround({ author, catalog }: Guarded, url: URL): void {
   if (author.member.role === "owner") return;
   const twin = [...catalog.services.values()].find(
-    (service) => service.url.origin === url.origin && isBoundOn(author, service),
+    (service) => isSameServer(service.url, url) && isBoundOn(author, service),
   );
-  if (twin) throw escalation(`\`${twin.name}\` is at the same origin, and a rule limits your use of it.`);
+  if (twin) throw escalation(`\`${twin.name}\` is on the same server, and a rule limits your use of it.`);
 }
 
 async function requireFreeName(rows: ScopedTransaction, name: string): Promise<void> {
