@@ -5,7 +5,7 @@ import { ResultDialog } from "@/components/ui/result-dialog";
 import { ExactTime } from "@/components/ui/time";
 import { describeInheritedLimits } from "./inherited-limits";
 
-type Invitation = Outputs["renew_invitation"] & { inherited_limit_count?: number };
+type Invitation = Outputs["renew_invitation"];
 
 const mailOutcomes = {
   sent: { tone: "info", text: "The link was mailed to them. You can also pass it on yourself." },
@@ -17,7 +17,7 @@ const mailOutcomes = {
 } as const;
 
 export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invitation; onClose: () => void }) {
-  const { email, link, mail, expires_at, inherited_limit_count = 0 } = invitation;
+  const { email, link, mail, expires_at, inherited_limit_count } = invitation;
   return (
     <ResultDialog
       title={`Invitation for ${email}`}

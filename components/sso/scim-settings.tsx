@@ -27,7 +27,7 @@ export function ScimSettings() {
     <Section title="Provisioning with SCIM">
       {scim.data?.needs_new_token && (
         <Notice tone="warning" title="Replace the token">
-          Whoever made it is no longer an owner, so it can only deactivate and delete users.
+          Whoever made it is no longer an owner, so it can only deactivate and delete users who are not owners.
         </Notice>
       )}
       <QueryView query={scim}>

@@ -4,7 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { dayMs } from "@/server/platform/limits";
 import { requireAction, requireManageable, requireUnlimitedKey } from "../access/actions";
-import { requireNoMoreRights, type Guarded } from "../access/escalation-guard";
+import { escalation, requireNoMoreRights, type Guarded } from "../access/escalation-guard";
 import { inheritLimits } from "../access/inheritance";
 import { emailField } from "../identity/account-fields";
 import { roles } from "../identity/caller";
@@ -95,18 +95,26 @@ export const renewInvitation = defineOperation({
     "Make a new link for a person who has not joined yet. Their old link stops working. To withdraw one, use remove_user.",
   route: "POST /users/{user_id}/invitation",
   input: z.strictObject({ user_id: idField }),
-  output: invitation,
+  output: invitation.extend({ inherited_limit_count: inheritedLimitCount }),
   ...invites,
   async run(context, { user_id }) {
     const link = newLink();
-    await context.change([], async (guarded) => {
-      const invitee = await requireMember(guarded.rows, user_id);
+    const inherited_limit_count = await context.changeRights({ subjectIds: [user_id] }, async (guarded) => {
+      const { rows, author } = guarded;
+      const invitee = await requireMember(rows, user_id);
       const { kind, accountId, name } = invitee.member;
       if (kind === "agent" || accountId) throw new ToolgateError("CONFLICT", `${name} is not waiting to join.`);
-      requireManageable(guarded.author.member, invitee.member);
-      await requireNoMoreRights(guarded, invitee);
+      requireManageable(author.member, invitee.member);
+      const { scimAttributes } = await rows.member.findUniqueOrThrow({ where: { id: user_id } });
+      if (scimAttributes !== null && author.member.role !== "owner")
+        throw escalation(
+          `The identity provider made this seat, so whoever opened a link would get all that it gives ${name}.`,
+        );
+      const count = await inheritLimits(guarded, user_id);
+      await requireNoMoreRights(guarded, await requireMember(rows, user_id));
       await saveLink(guarded, user_id, link);
+      return count;
     });
-    return deliver(context, user_id, link);
+    return { ...(await deliver(context, user_id, link)), inherited_limit_count };
   },
 });

@@ -109,6 +109,12 @@ test("a sync undoes neither an admin's suspension nor their removal", async () =
   expect((await scim("POST /Users", { userName: "stopped@example.com" })).body.detail).toContain("An admin removed");
 });
 
+test("only an owner makes a link for a seat that the provider made", async () => {
+  const [id, manager] = [await addUser("seat@example.com"), await addPerson({ role: "admin" })];
+  expect((await manager.rest(`POST /users/${id}/invitation`)).body.error.details.reason).toBe("escalation");
+  expect((await admin(`POST /users/${id}/invitation`)).status).toBe(200);
+});
+
 test("the last owner stays", async () => {
   const { user_id } = (await admin("GET /me")).body;
   for (const reply of [await setActive(user_id, false), await scim(`DELETE /Users/${user_id}`)])
@@ -213,5 +219,9 @@ test("only an owner makes a token, and once they are none it only shuts people o
   expect((await scim("POST /Groups", { displayName: "Late" })).status).toBe(403);
   expect((await setActive(leaver, false)).body.active).toBe(false);
   expect((await setActive(leaver, true)).status).toBe(403);
+  const owner = await addPerson({ role: "owner" });
+  expect((await setActive(owner.user_id, false)).status).toBe(403);
+  expect((await scim(`DELETE /Users/${owner.user_id}`)).status).toBe(403);
+  expect((await scim(`DELETE /Users/${leaver}`)).status).toBe(204);
   expect((await admin("GET /scim")).body.needs_new_token).toBe(true);
 });

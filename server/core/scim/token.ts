@@ -47,7 +47,7 @@ async function readMaking(rows: ScopedTransaction) {
 export async function requireOwnersToken(rows: ScopedTransaction): Promise<void> {
   if ((await readMaking(rows))?.isByOwner) return;
   const message =
-    "Whoever made this token is no longer an owner, so it can only deactivate and delete users. Have an owner replace it.";
+    "Whoever made this token is no longer an owner, so it can only deactivate and delete users who are not owners. Have an owner replace it.";
   throw new ToolgateError("PERMISSION_DENIED", message);
 }
 
@@ -69,7 +69,9 @@ export const getScim = defineOperation({
   route: "GET /scim",
   output: address.extend({
     token_created_at: z.string().nullable(),
-    needs_new_token: z.boolean().describe("Its maker is no longer an owner, so it only deactivates and deletes users."),
+    needs_new_token: z
+      .boolean()
+      .describe("Its maker is no longer an owner, so it only deactivates and deletes users who are not owners."),
   }),
   ...byOwner,
   annotations: reads,

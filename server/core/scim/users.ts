@@ -68,7 +68,7 @@ async function saveUser(changing: Changing, member: Member, resource: Attributes
   const { rows } = changing;
   const { userName, active, ...edit } = readUser(resource);
   const isNewAddress = edit.email !== member.email;
-  if (isNewAddress || active !== false) await requireOwnersToken(rows);
+  if (isNewAddress || active !== false || member.role === "owner") await requireOwnersToken(rows);
   if (isNewAddress || userName !== attributesOfUser(member).userName)
     await requireFreeNames(rows, member.id, { userName, email: edit.email });
   // A routine sync says `active: true` of everyone, and must not undo an admin's suspension.
@@ -118,7 +118,8 @@ export const users: ResourceType = {
 
   remove: (context, id) =>
     context.change(async (changing) => {
-      await requireUser(changing.rows, id);
+      const { role } = await requireUser(changing.rows, id);
+      if (role === "owner") await requireOwnersToken(changing.rows);
       await removeMember(changing, id);
     }),
 };
