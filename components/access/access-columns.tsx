@@ -41,7 +41,7 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
         header: "Preset",
         width: "w-30",
         show: "wide",
-        cell: (row) => <PresetButton subject={subject} service={row.name} preset="reads_only" />,
+        cell: (row) => <PresetButton subject={subject} row={row} preset="reads_only" />,
       },
     mayEdit && {
       header: "Override",

@@ -25,8 +25,8 @@ export function OpenServiceBar({ subject, service, mayEdit }: { subject: Subject
       <span className="grow text-muted">{describeRule(row.rule, row.group)}</span>
       {mayEdit && (
         <div className="flex flex-wrap items-center gap-2">
-          <PresetButton subject={subject} service={service} preset="reads_only" />
-          <PresetButton subject={subject} service={service} preset="clear" />
+          <PresetButton subject={subject} row={row} preset="reads_only" />
+          <PresetButton subject={subject} row={row} preset="clear" />
           <OverrideControl subject={subject} row={row} />
         </div>
       )}

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -16,18 +17,19 @@ import { bindsViewerForGood, describeSubject, type Subject } from "./subject";
 const presets = {
   reads_only: {
     label: "Reads only",
-    effect: "Allows today's reads and denies every other tool, in place of the overrides in this service.",
+    effect: "Allows today's reads and denies every other tool. A tool that is denied by name stays denied.",
   },
   clear: { label: "Clear overrides", effect: "Removes the overrides for this service and for each of its tools." },
 };
 
 interface PresetButtonProps {
   subject: Subject;
-  service: string;
+  row: Pick<Outputs["list_user_access"]["access"][number], "name" | "overrides_digest">;
   preset: keyof typeof presets;
 }
 
-export function PresetButton({ subject, service, preset }: PresetButtonProps) {
+export function PresetButton({ subject, row, preset }: PresetButtonProps) {
+  const { name: service, overrides_digest: expected } = row;
   const trpc = useTRPC();
   const { me } = useViewer();
   const [isAsking, setAsking] = useState(false);
@@ -42,7 +44,7 @@ export function PresetButton({ subject, service, preset }: PresetButtonProps) {
     }),
   );
   const { label, effect } = presets[preset];
-  const run = () => apply.mutate({ target_user_id: subject.id, service_name: service, preset });
+  const run = () => apply.mutate({ target_user_id: subject.id, service_name: service, preset, expected });
   const asksFirst = preset === "clear" || bindsViewerForGood(me, subject);
   if (preset === "reads_only" && subject.type === "organization") return null;
 

@@ -1,19 +1,24 @@
 import { z } from "zod";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import type { Catalog } from "../catalog/catalog";
+import type { Catalog, CatalogService } from "../catalog/catalog";
 import { catalogOf, requireService, requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
-import { orJsonText, serviceNameField, toolNameField } from "../operations/fields";
+import { lineField, orJsonText, serviceNameField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { parseInput } from "../operations/parse-input";
-import { saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
+import { digestOverrides, saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
 import { targetField, verdictShape } from "./fields";
 import { RefusedTargets } from "./refused-targets";
-import { requireManageableSubject, requireSubject } from "./subjects";
+import { requireManageableSubject, requireSubject, type FoundSubject } from "./subjects";
 import { decideAccess } from "./tool-access";
 
-const enabled = z.boolean().nullable().describe("true allows, false denies, null removes the override.");
+const enabled = z
+  .boolean()
+  .nullable()
+  .describe(
+    "true allows, false denies, null removes the override. Only an owner can lift a denial that binds you too.",
+  );
 const expected = z
   .boolean()
   .nullable()
@@ -162,33 +167,51 @@ export const batchSetUserPermissions = defineOperation({
   },
 });
 
+/** A denial of one tool was set on purpose, so it stays, and so does the effect of a group's. */
+function readsOnlyEdits({ subject, caller }: FoundSubject, service: CatalogService): RuleEdit[] {
+  const edits = service.tools.map((tool) => {
+    const own = subject.accessRules.get(tool.id);
+    const isGroupDenied = caller.groups.some(({ accessRules }) => accessRules.get(tool.id) === false);
+    const isAllowed = tool.effect === "read" && (own ?? !isGroupDenied);
+    return { service, tool, enabled: own === false ? false : isAllowed || null };
+  });
+  return [{ service, enabled: false }, ...edits];
+}
+
 export const applyAccessPreset = defineOperation({
   name: "apply_access_preset",
   description:
-    "Replace all of a subject's overrides in one service. reads_only allows today's reads and denies the rest, " +
-    "tools that come later included; clear removes the overrides.",
+    "Replace a subject's overrides in one service. reads_only allows today's reads and denies the rest, " +
+    "tools that come later included, and keeps the denials of single tools; clear removes every override.",
   route: "PUT /users/{target_user_id}/services/{service_name}/preset",
   input: z.strictObject({
     target_user_id: targetField,
     service_name: serviceNameField,
     preset: z.enum(["reads_only", "clear"]),
+    expected: lineField(100)
+      .optional()
+      .describe("The service's overrides_digest from list_user_access. If it has changed since, nothing is saved."),
   }),
   output: z.object({ allowed_tool_count: z.int(), tool_count: z.int() }),
   ...managesPermissions,
-  async run(context, { target_user_id, service_name, preset }) {
+  async run(context, { target_user_id, service_name, preset, expected: seen }) {
     const { caller, rows } = context;
     const service = requireService(await catalogOf(context), caller, service_name);
-    const isReadsOnly = preset === "reads_only";
-    if (isReadsOnly && target_user_id === caller.organization.id) {
+    if (preset === "reads_only" && target_user_id === caller.organization.id) {
       throw invalidArgument(
         "preset",
         "can't be reads_only for the organization, which can only deny. Deny the writes instead",
       );
     }
-    await saveRules(context, target_user_id, [
-      { service, enabled: isReadsOnly ? false : null },
-      ...service.tools.map((tool) => ({ service, tool, enabled: isReadsOnly && tool.effect === "read" ? true : null })),
-    ]);
+    await context.changeRights({ subjectIds: [target_user_id], only: [service.id] }, async (guarded) => {
+      const found = await requireManageableSubject(guarded.rows, guarded.author, target_user_id);
+      if (seen !== undefined && seen !== digestOverrides(found.subject, service)) {
+        const message = `Someone else changed the overrides in \`${service.name}\` meanwhile. Nothing was saved.`;
+        throw new ToolgateError("CONFLICT", message);
+      }
+      const cleared = [undefined, ...service.tools].map((tool) => ({ service, tool, enabled: null }));
+      await saveAccessRules(guarded, found, preset === "clear" ? cleared : readsOnlyEdits(found, service));
+    });
     const { caller: subject } = await requireSubject(rows, caller, target_user_id);
     return {
       allowed_tool_count: service.tools.filter((tool) => decideAccess(subject, service, tool).allowed).length,

@@ -5,7 +5,7 @@ import { catalogOf, mayUse, requireService, requireTool } from "../catalog/looku
 import { needsConfirmation } from "../execution/confirmation";
 import { hasScope, subjectsOf } from "../identity/caller";
 import { limitsOfRow } from "../identity/key-rows";
-import { describeKey } from "../identity/mint-key";
+import { describeKey } from "../identity/key-description";
 import {
   idField,
   jsonObjectField,
@@ -20,6 +20,7 @@ import {
 import { defineOperation, reads } from "../operations/operation";
 import { effectivePolicies } from "../policies/effective-policies";
 import { policyTypes } from "../policies/parameter-policy";
+import { digestOverrides } from "./access-rules";
 import { targetField, verdictShape } from "./fields";
 import { nameSubjects, requireSubject, subjectName, type FoundSubject } from "./subjects";
 import { decideAccess, explainVerdict, type Verdict } from "./tool-access";
@@ -62,6 +63,7 @@ const accessRow = verdictShape.extend({
   policy_count: z.int().optional().describe("The parameter policies that hold on the tool."),
   tool_count: z.int().optional(),
   allowed_tool_count: z.int().optional(),
+  overrides_digest: z.string().optional().describe("For `expected` of apply_access_preset."),
 });
 
 function toolRow({ subject, caller }: FoundSubject, tool: CatalogTool): z.output<typeof accessRow> {
@@ -106,7 +108,9 @@ export const listUserAccess = defineOperation({
     const words = input.query.split(" ");
     const matching = listed.filter(({ name }) => words.every((word) => name.includes(word)));
     const access = pageOf(matching, input).map((item) =>
-      "service" in item ? toolRow(subject, item) : serviceRow(subject, item),
+      "service" in item
+        ? toolRow(subject, item)
+        : { ...serviceRow(subject, item), overrides_digest: digestOverrides(subject.subject, item) },
     );
     return { access, ...summarizePage(matching.length, input) };
   },

@@ -7,7 +7,8 @@ import { adds, defineOperation, overwrites, reads } from "../operations/operatio
 import { latestExpiryOf } from "./key-minting";
 import { limitsOfRow } from "./key-rows";
 import { notRemoved, requireMember } from "./load-callers";
-import { describeKey, keyChange, keyDescription, keyLimitFields, mintedKey, mintKey, storeKey } from "./mint-key";
+import { describeKey, keyChange, keyDescription } from "./key-description";
+import { keyLimitFields, mintedKey, mintKey, storeKey } from "./mint-key";
 
 // Anyone may look after their own keys; each of these checks the action for someone else's.
 const managesKeys = { scope: "admin", action: null } as const;

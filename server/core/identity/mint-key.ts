@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { newToken } from "@/server/platform/crypto/tokens";
-import type { ApiKey } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { requireAction } from "../access/actions";
 import { requireNoMoreRights, type Guarded } from "../access/escalation-guard";
-import type { Change } from "../audit/change";
 import { requireService, requireTool } from "../catalog/lookup";
 import { serviceNameField, timeField, toolNameField } from "../operations/fields";
 import { scopes, type Caller, type KeyLimits } from "./caller";
 import { decideKeyLimits } from "./key-minting";
-import { limitsOfRow, newKeyRow } from "./key-rows";
+import { describeKey, keyChange, keyDescription } from "./key-description";
+import { newKeyRow } from "./key-rows";
 
 export const keyLimitFields = z.strictObject({
   scopes: z.array(z.enum(scopes)).max(20).optional().describe("Default: all but admin."),
@@ -26,41 +25,7 @@ export const keyLimitFields = z.strictObject({
   expires_at: timeField.optional(),
 });
 
-export const keyDescription = z.object({
-  key_id: z.string(),
-  user_id: z.string(),
-  name: z.string(),
-  hint: z.string().describe("The key's last four characters."),
-  status: z.enum(["active", "expired", "revoked"]),
-  scopes: z.array(z.enum(scopes)),
-  allowed_services: z.array(z.string()).nullable(),
-  allowed_tools: z.array(z.string()).nullable(),
-  require_confirmation: z.boolean(),
-  rate_limit_per_minute: z.int().nullable().describe("Null: the plan's."),
-  expires_at: z.string().nullable(),
-  created_at: z.string(),
-});
-
 export const mintedKey = keyDescription.extend({ api_key: z.string().describe("Shown only this once.") });
-
-export function describeKey(row: ApiKey): z.output<typeof keyDescription> {
-  const limits = limitsOfRow(row);
-  const isExpired = row.expiresAt !== null && row.expiresAt.getTime() <= Date.now();
-  return {
-    key_id: row.id,
-    user_id: row.memberId,
-    name: row.name,
-    hint: row.hint,
-    status: row.revokedAt ? "revoked" : isExpired ? "expired" : "active",
-    scopes: [...limits.scopes],
-    allowed_services: limits.allowedServices ? [...limits.allowedServices] : null,
-    allowed_tools: limits.allowedTools ? [...limits.allowedTools] : null,
-    require_confirmation: row.requireConfirmation,
-    rate_limit_per_minute: row.rateLimitPerMinute,
-    expires_at: row.expiresAt?.toISOString() ?? null,
-    created_at: row.createdAt.toISOString(),
-  };
-}
 
 /** Checks what is asked for, then stores the key. */
 export function mintKey(guarded: Guarded, holder: Caller, name: string, asked: z.output<typeof keyLimitFields>) {
@@ -99,14 +64,4 @@ export async function storeKey(guarded: Guarded, holder: Caller, name: string, a
   });
   record(keyChange(undefined, row));
   return { ...describeKey(row), api_key: apiKey };
-}
-
-export function keyChange(before: ApiKey | undefined, after: ApiKey): Change {
-  return {
-    type: "key",
-    subjectId: after.memberId,
-    targetId: after.id,
-    before: before && describeKey(before),
-    after: describeKey(after),
-  };
 }
