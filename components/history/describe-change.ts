@@ -47,7 +47,7 @@ export function describeChange(change: Change): string {
     case "member":
       return describeMemberChange(change, subject) ?? lifecycle(subject, "Added");
     case "invitation":
-      return `Made an invitation link for ${subject}`;
+      return `${after ? "Made an" : "Withdrew the"} invitation link for ${subject}`;
     case "group":
       return lifecycle(`the group ${field("name")}`);
     case "group_member":

@@ -12,6 +12,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -28,7 +29,11 @@ const columns: Column<ActionPolicy>[] = [
   {
     header: "Attached to",
     muted: true,
-    cell: ({ attachments }) => attachments.map(({ subject_name }) => subject_name).join(", ") || "Nobody",
+    cell: ({ attachments, attachment_count }) => {
+      const names = attachments.map(({ subject_name }) => subject_name).join(", ") || "Nobody";
+      const more = attachment_count - attachments.length;
+      return more > 0 ? `${names} and ${formatNumber(more)} more` : names;
+    },
   },
 ];
 

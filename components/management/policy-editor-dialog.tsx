@@ -18,7 +18,7 @@ import { attachedSubject } from "./attachments";
 import { StatementList } from "./statement-list";
 import { toEffects, toStatements, type KnownAction } from "./statements";
 
-type Version = Omit<ActionPolicy, "attachments">;
+type Version = Omit<ActionPolicy, "attachments" | "attachment_count">;
 
 interface PolicyEditorDialogProps {
   /** Without one, it creates a policy. */

@@ -1,11 +1,13 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { organizationSubject, ownerOnlyReason, subjectHref, type Subject } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
+import { pageInput, pageSize } from "@/components/api/paging";
+import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ActionPolicy } from "@/components/api/types";
 import { useGroupSource, useMemberSource, type PickerOption } from "@/components/pickers/option-sources";
@@ -15,6 +17,7 @@ import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { AttachmentDialog } from "./attachment-dialog";
@@ -28,8 +31,7 @@ export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; know
   const { me, may } = useViewer();
   const [dialog, setDialog] = useState<"edit" | "delete">();
   const close = () => setDialog(undefined);
-  const attachments = policy.attachments.map((one) => ({ policy, subject: attachedSubject(one), use: one.use }));
-  const lockedReason = attachments.every(({ subject }) => mayAttachTo(me, subject))
+  const lockedReason = policy.attachments.every((one) => mayAttachTo(me, attachedSubject(one)))
     ? undefined
     : "It is attached to the organization, so only an owner can change it.";
   return (
@@ -46,21 +48,40 @@ export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; know
         </Toolbar>
       )}
       <PeekSection title="Attached to">
-        <AttachmentList
-          attachments={attachments}
-          link={({ subject }) =>
-            may("members:Read") ? (
-              <TextLink href={`${subjectHref(subject)}?tab=actions`}>{subject.name}</TextLink>
-            ) : (
-              subject.name
-            )
-          }
-        />
+        <Attachments key={policy.policy_id} policy={policy} />
         {may("policies:Manage") && <AttachButtons policy={policy} />}
       </PeekSection>
       {dialog === "edit" && <PolicyEditorDialog policy={policy} known={known} onSaved={close} onClose={close} />}
       {dialog === "delete" && <DeletePolicyDialog policy={policy} onClose={close} />}
     </>
+  );
+}
+
+function Attachments({ policy }: { policy: ActionPolicy }) {
+  const { may } = useViewer();
+  const [chosenPage, setPage] = useState(1);
+  // Detaching can empty the last page.
+  const page = Math.min(chosenPage, Math.ceil(policy.attachment_count / pageSize) || 1);
+  const input = { policy_id: policy.policy_id, ...pageInput(page) };
+  const list = useQuery(useTRPC().list_policy_attachments.queryOptions(input, { placeholderData: keepPreviousData }));
+  return (
+    <QueryView query={list}>
+      {({ attachments, total }) => (
+        <>
+          <AttachmentList
+            attachments={attachments.map((one) => ({ policy, subject: attachedSubject(one), use: one.use }))}
+            link={({ subject }) =>
+              may("members:Read") ? (
+                <TextLink href={`${subjectHref(subject)}?tab=actions`}>{subject.name}</TextLink>
+              ) : (
+                subject.name
+              )
+            }
+          />
+          <Pager page={page} pageSize={pageSize} total={total} onChange={setPage} />
+        </>
+      )}
+    </QueryView>
   );
 }
 
@@ -102,7 +123,7 @@ function DeletePolicyDialog({ policy, onClose }: { policy: ActionPolicy; onClose
   return (
     <ConfirmDialog
       title={`Delete ${policy.name}?`}
-      consequence={`Its ${formatCount(policy.attachments.length, "attachment")} will go too, so what it allows, denies and limits ends at once. This can't be undone.`}
+      consequence={`Its ${formatCount(policy.attachment_count, "attachment")} will go too, so what it allows, denies and limits ends at once. This can't be undone.`}
       confirmLabel="Delete policy"
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}

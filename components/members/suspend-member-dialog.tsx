@@ -29,7 +29,7 @@ export function SuspendMemberDialog({ member, onClose }: { member: Member; onClo
     >
       {agentCount > 0 && (
         <Notice tone="warning" title="Their agents keep running">
-          {`${name} answers for ${formatCount(agentCount, "agent")}, and may still hold the keys. Suspend an agent, or rotate its keys, on its own page.`}
+          {`${name} answers for ${formatCount(agentCount, "agent")}, and may still hold the keys. Those that they made lose the admin scope for good. Suspend an agent, or rotate its keys, on its own page.`}
         </Notice>
       )}
     </ConfirmDialog>

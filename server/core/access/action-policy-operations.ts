@@ -1,3 +1,4 @@
+import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { z } from "zod";
 import type { ActionPolicy } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
@@ -6,11 +7,19 @@ import { newId } from "@/server/platform/ids";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { nearestNames } from "@/server/platform/text";
 import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
-import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { actionKinds, actions, matchesAction, type Statement } from "./action-statements";
-import { actionRules, decideAction, requireAction, requireManageable } from "./actions";
+import { actionRules, decideAction, requireAction } from "./actions";
+import { deleteAttachments } from "./delete-rules";
 import type { Guarded, Reach } from "./escalation-guard";
-import { nameSubjects, requireManageableSubject, requireSubject, subjectIdField, subjectName } from "./subjects";
+import {
+  nameSubjects,
+  requireManageableSubject,
+  requireNoOwnerAmong,
+  requireSubject,
+  subjectIdField,
+  subjectName,
+} from "./subjects";
 
 const actionPattern = lineField(100).superRefine((pattern, context) => {
   if (actions.some((action) => matchesAction(pattern, action))) return;
@@ -53,8 +62,7 @@ const holdersOf =
   (policyId: string) =>
   async ({ rows, author }: Guarded): Promise<Reach> => {
     const ids = (await rows.actionPolicyAttachment.findMany({ where: { policyId } })).map(({ subjectId }) => subjectId);
-    const owners = await rows.member.findMany({ where: { role: "owner" }, select: { id: true } });
-    if (owners.some(({ id }) => ids.includes(id))) requireManageable(author.member, { role: "owner" });
+    await requireNoOwnerAmong(rows, author, ids);
     if (ids.includes(author.organization.id)) requireAction(author, "owner");
     return { subjectIds: ids, only: "actions" };
   };
@@ -63,42 +71,80 @@ const readsPolicies = { scope: "admin", action: "policies:Read", annotations: re
 const managesPolicies = { scope: "admin", action: "policies:Manage" } as const;
 const named = z.strictObject({ policy_id: idField });
 
+const attachment = subjectName.extend({ use: useField });
+const shownAttachments = 10;
+
+async function readAttachments(
+  { rows, caller }: OperationContext,
+  policyId: string,
+  page: { offset: number; limit: number },
+) {
+  const found = await rows.actionPolicyAttachment.findMany({
+    where: { policyId },
+    // The organization's id is older than its members' and groups', so it is on the first page.
+    orderBy: [{ subjectId: "asc" }, { use: "asc" }],
+    skip: page.offset,
+    take: page.limit,
+  });
+  const names = await nameSubjects(
+    rows,
+    caller,
+    found.map(({ subjectId }) => subjectId),
+  );
+  const attachments = found.flatMap(({ subjectId, use }) => {
+    const subject = names.get(subjectId);
+    return subject ? { ...subject, use: use as z.output<typeof useField> } : [];
+  });
+  return { attachments, total: await rows.actionPolicyAttachment.count({ where: { policyId } }) };
+}
+
 export const listActionPolicies = defineOperation({
   name: "list_action_policies",
   description: "List the management policies, with whom each is attached to, and the actions that they can speak of.",
   route: "GET /policies",
   input: z.strictObject(pageFields(50, 200)),
   output: z.object({
-    policies: z.array(policy.extend({ attachments: z.array(subjectName.extend({ use: useField })) })),
+    policies: z.array(
+      policy.extend({
+        attachments: z
+          .array(attachment)
+          .describe(`The first ${shownAttachments}. list_policy_attachments has them all.`),
+        attachment_count: z.int(),
+      }),
+    ),
     actions: z.array(z.object({ action: z.enum(actions), summary: z.string(), lowest_role: z.string() })),
     ...pageSummary,
   }),
   ...readsPolicies,
-  async run({ caller, rows }, input) {
-    const found = await rows.actionPolicy.findMany({
-      include: { attachments: true },
-      orderBy: { id: "asc" },
-      skip: input.offset,
-      take: input.limit,
-    });
-    const names = await nameSubjects(
-      rows,
-      caller,
-      found.flatMap(({ attachments }) => attachments.map(({ subjectId }) => subjectId)),
-    );
-    const policies = found.map((row) => ({
-      ...describePolicy(row),
-      attachments: row.attachments.flatMap(({ subjectId, use }) => {
-        const subject = names.get(subjectId);
-        return subject ? { ...subject, use: use as z.output<typeof useField> } : [];
-      }),
-    }));
+  async run(context, input) {
+    const { rows } = context;
+    const found = await rows.actionPolicy.findMany({ orderBy: { id: "asc" }, skip: input.offset, take: input.limit });
+    const policies = [];
+    for (const row of found) {
+      const { attachments, total } = await readAttachments(context, row.id, { offset: 0, limit: shownAttachments });
+      policies.push({ ...describePolicy(row), attachments, attachment_count: total });
+      await yieldToCalls();
+    }
     const known = actions.map((action) => ({
       action,
       summary: actionKinds[action].summary,
       lowest_role: actionKinds[action].role,
     }));
     return { policies, actions: known, ...summarizePage(await rows.actionPolicy.count(), input) };
+  },
+});
+
+export const listPolicyAttachments = defineOperation({
+  name: "list_policy_attachments",
+  description: "List whom a management policy is attached to.",
+  route: "GET /policies/{policy_id}/attachments",
+  input: named.extend(pageFields(50, 200)),
+  output: z.object({ attachments: z.array(attachment), ...pageSummary }),
+  ...readsPolicies,
+  async run(context, input) {
+    await requirePolicy(context.rows, input.policy_id);
+    const { attachments, total } = await readAttachments(context, input.policy_id, input);
+    return { attachments, ...summarizePage(total, input) };
   },
 });
 
@@ -200,8 +246,11 @@ export const deleteActionPolicy = defineOperation({
   ...managesPolicies,
   annotations: overwrites,
   run: (context, { policy_id: id }) =>
-    context.changeRights(holdersOf(id), async ({ rows, record }) => {
-      record({ type: "action_policy", targetId: id, before: describePolicy(await requirePolicy(rows, id)) });
+    context.changeRights(holdersOf(id), async (guarded) => {
+      const { rows, record } = guarded;
+      const before = describePolicy(await requirePolicy(rows, id));
+      await deleteAttachments(guarded, { policyId: id });
+      record({ type: "action_policy", targetId: id, before });
       await rows.actionPolicy.delete({ where: { id } });
       return { policy_id: id };
     }),

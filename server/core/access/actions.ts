@@ -86,7 +86,11 @@ export function requireAction(caller: Caller, action: Authority): void {
 
 export function requireManageable(manager: Member, target: Pick<Member, "role">): void {
   if (manager.role === "owner" || target.role !== "owner") return;
-  throw denied("Only an owner can act on an owner.", { reason: "target_is_owner" });
+  throw actsOnOwner();
+}
+
+export function actsOnOwner(preface = ""): ToolgateError {
+  return denied(`${preface}Only an owner can act on an owner.`, { reason: "target_is_owner" });
 }
 
 /** A sign-in has no limits, so a key that has any must not be able to hand one out. */

@@ -8,6 +8,7 @@ import type { Caller } from "../identity/caller";
 import { loadCallers, loadRules, type RuleFilter } from "../identity/load-callers";
 import { focusOn, GainFinder, hasPolicyOn, type Focus, type ToolFinder } from "./escalation";
 import type { Standing } from "./outlooks";
+import { principalRule, principalsOf } from "./principals";
 import { RefusedTargets } from "./refused-targets";
 import { requireSubject } from "./subjects";
 import { decideAccess, type GuardedService } from "./tool-access";
@@ -36,9 +37,13 @@ const turnMs = 10;
 export async function withoutEscalation<T>(guarded: Guarded, reach: Reach, write: () => Promise<T>): Promise<T> {
   const { author } = guarded;
   if (author.member.role === "owner" || reach.subjectIds.length === 0) return write();
-  const check = await watchForGains(guarded, reach, author);
+  const checks = [await watchForGains(guarded, reach, author)];
+  // An agent gives nothing at all to those who may be acting through it.
+  const principals = { id: { in: await principalsOf(guarded.rows, author) }, role: { not: "owner" } };
+  for (const principal of principals.id.in[0] ? await loadCallers(guarded.rows, principals) : [])
+    checks.push(await watchForGains(guarded, { ...reach, subjectIds: [principal.member.id] }, principal));
   const result = await write();
-  await check();
+  for (const check of checks) await check();
   return result;
 }
 
@@ -73,14 +78,21 @@ async function watchForGains({ rows, author, catalog }: Guarded, { subjectIds, o
       await yieldToCalls();
       turnEnd = performance.now() + turnMs;
     }
-    RefusedTargets.throwIfAny(finder.gains.map((gain) => [gain.targetId, escalation(describeGain(gain, author))]));
+    RefusedTargets.throwIfAny(
+      finder.gains.map((gain) => [gain.targetId, escalation(describeGain(gain, author, ceiling))]),
+    );
   };
 }
 
 const deferral = (isDeferred: boolean) =>
   isDeferred ? " once an organization-wide limit, or that of a provider's group, ends" : "";
 
-function describeGain({ member, right, limit, isDeferred }: GainFinder["gains"][number], author: Caller): string {
+function describeGain(
+  { member, right, limit, isDeferred }: GainFinder["gains"][number],
+  author: Caller,
+  ceiling: Caller,
+): string {
+  if (ceiling !== author) return `That would give ${member.name} ${right}${deferral(isDeferred)}, and ${principalRule}`;
   return member.id === author.member.id
     ? `That would give you ${right}${deferral(isDeferred)}: ${limit}. You can't lift your own limits, even those that you set.`
     : `That would give ${member.name} ${right}${deferral(isDeferred)}, which is more than you have.`;

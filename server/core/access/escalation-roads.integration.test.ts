@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { restClient } from "@/test/support/clients";
 import { startScene } from "@/test/support/scene";
 
-const { admin, created, addService, addAgent, addPerson } = await startScene();
+const { url, admin, created, addService, addAgent, addPerson } = await startScene();
 const me = await created("GET /me");
 const organizationId = me.organization.organization_id;
 
@@ -141,4 +142,93 @@ test("an heir gets its creator's deny statements, and nothing that the same poli
     expect(actions.filter(({ allowed }) => allowed)).toEqual([]);
     expect(attached.map((policy) => policy.name).sort()).toEqual(["Limit 1", "Limit 2 (denials)"]);
   }
+});
+
+test("a renewed invitation inherits its renewer's limits, once", async () => {
+  const { actor, on } = await setUp();
+  const { user_id } = await created("POST /invitations", { email: "renewed@example.com", role: "admin" });
+  await created(`PUT ${on(actor.user_id)}`, { enabled: false });
+  await created(`PUT ${on(actor.user_id)}/policies`, shortTo);
+  const renew = async () => (await actor.rest(`POST /users/${user_id}/invitation`)).body.inherited_limit_count;
+  expect([await renew(), await renew()]).toEqual([2, 0]);
+  expect(await created(`GET ${on(user_id)}`)).toMatchObject({ allowed: false, policies: [shortTo] });
+});
+
+describe("an admin agent is no way back", () => {
+  const wide = { scopes: ["all"], require_confirmation: false };
+  async function addDeputy(maker) {
+    const agent = (await maker("POST /agents", { name: "Deputy", ...wide })).body;
+    await created(`PATCH /users/${agent.user_id}`, { role: "admin" });
+    return { ...agent, rest: restClient(url, agent.api_key) };
+  }
+
+  test.each([
+    ["suspended", "PATCH", { status: "suspended" }],
+    ["demoted", "PATCH", { role: "member" }],
+    ["removed", "DELETE", undefined],
+  ])("for an admin who is %s: the keys that they have seen only run tools", async (word, method, edit) => {
+    const { actor, name } = await setUp();
+    const first = await addDeputy(actor.rest);
+    const second = await addDeputy(first.rest);
+    const invitee = (await second.rest("POST /invitations", { email: `${word}@example.com`, role: "admin" })).body;
+    const unseen = await created("POST /keys", { name: "Unseen", user_id: first.user_id, ...wide });
+    await created(`${method} /users/${actor.user_id}`, edit);
+
+    for (const { rest } of [first, second]) {
+      expect(refusalOf(await rest("GET /users"))).toBe("scope");
+      expect((await rest(`POST /tools/call/${name}_send`, { arguments: {} })).status).toBe(200);
+    }
+    expect((await created(`GET /users/${invitee.user_id}`)).invitation_expires_at).toBeNull();
+    expect((await restClient(url, unseen.api_key)("GET /users")).status).toBe(200);
+  });
+
+  test("it neither raises nor resumes its sponsor, or whoever made its key", async () => {
+    const { actor, on } = await setUp();
+    const [deputy, sponsor] = [await addDeputy(admin), await addPerson()];
+    const key = (await actor.rest("POST /keys", { name: "Held", user_id: deputy.user_id, ...wide })).body;
+    await created(`PATCH /users/${deputy.user_id}`, { sponsor_id: sponsor.user_id });
+    await created(`PATCH /users/${sponsor.user_id}`, { status: "suspended" });
+    await created(`PUT ${on(actor.user_id)}`, { enabled: false });
+    const lift = [`PUT ${on(actor.user_id)}`, { enabled: null }];
+    for (const edit of [{ status: "active" }, { role: "admin" }])
+      expect(refusalOf(await deputy.rest(`PATCH /users/${sponsor.user_id}`, edit))).toBe("escalation");
+    expect(refusalOf(await restClient(url, key.api_key)(...lift))).toBe("escalation");
+    expect((await deputy.rest(...lift)).status).toBe(200);
+  });
+});
+
+test("an admin acts on an owner neither through a group nor through the organization's values", async () => {
+  const { actor, on } = await setUp();
+  const group = await addGroup({ add_user_ids: [me.user_id] });
+  const write = async (name, effect, action) =>
+    (await created("POST /policies", { name, statements: [{ effect, actions: [action] }] })).policy_id;
+  const [nothing, harmless] = [await write("Nothing", "deny", "*"), await write("Harmless", "allow", "audit:Read")];
+  await created(`PUT /policies/${harmless}/attachments/${group}`, { attached: true });
+  const attempts = [
+    [`PUT /policies/${nothing}/attachments/${group}`, { attached: true }],
+    [`PUT /policies/${harmless}`, { name: "Harmless", version: 1, statements: [{ effect: "deny", actions: ["*"] }] }],
+    [`PUT ${on(group)}`, { enabled: false }],
+    [`PUT ${on(group)}/policies`, forcedTo],
+    [`PUT ${on(organizationId)}/policies`, forcedTo],
+    [`DELETE /groups/${group}`],
+  ];
+  for (const attempt of attempts) expect(refusalOf(await actor.rest(...attempt)), attempt[0]).toBe("target_is_owner");
+  expect((await actor.rest(`PUT ${on(organizationId)}/policies`, shortTo)).status).toBe(200);
+});
+
+test("a service that limits an admin can't be added again under another name for its host", async () => {
+  const { name, upstream } = await addService();
+  // Only the operator may add a private address, so they are the admin here.
+  const owner = await addPerson({ role: "owner" });
+  await created(`PUT /users/${me.user_id}/services/${name}`, { enabled: false });
+  await owner.rest(`PATCH /users/${me.user_id}`, { role: "admin" });
+  const twin = {
+    name: "twin",
+    kind: "mcp",
+    url: upstream.url.replace("127.0.0.1", "localhost"),
+    allow_private_network: true,
+  };
+  const reply = await admin("POST /services", twin);
+  await owner.rest(`PATCH /users/${me.user_id}`, { role: "owner" });
+  expect(refusalOf(reply)).toBe("escalation");
 });

@@ -53,6 +53,20 @@ test("reads only replaces a member's overrides in a service, and explains itself
   expect(withKey.explanation).toBe("Denied: the key lacks the scope tasks:create.");
 });
 
+test("reads only keeps the denials of single tools, and saves nothing over an unseen edit", async () => {
+  const { user_id } = await addAgent();
+  const { group_id } = await created("POST /groups", { name: "No lists" });
+  await created(`PATCH /groups/${group_id}`, { add_user_ids: [user_id] });
+  await created(`PUT /users/${group_id}/tools/${name}_list`, { enabled: false });
+  const look = async () => (await created(`GET /users/${user_id}/access?query=${name}`)).access[0].overrides_digest;
+  const apply = (expected) =>
+    admin(`PUT /users/${user_id}/services/${name}/preset`, { preset: "reads_only", expected });
+  const stale = await look();
+  await created(`PUT /users/${user_id}/tools/${name}_echo`, { enabled: false });
+  expect((await apply(stale)).status).toBe(409);
+  expect((await apply(await look())).body.allowed_tool_count).toBe(1);
+});
+
 test("of two admins who saw the same rule and change it differently, the second is told", async () => {
   const { user_id } = await addAgent();
   const replies = await Promise.all(
@@ -103,6 +117,15 @@ describe("management policies", () => {
     expect(await ruleAgainst(admin, "GET /users")).toBe("organization_control");
     await created(`DELETE /policies/${policy}`);
     expect(await ruleAgainst(admin, "GET /users")).toBeUndefined();
+  });
+
+  test("a policy's attachments come in pages", async () => {
+    const policy = await write("allow", "audit:Read");
+    for (let made = 0; made < 12; made++) await attach(policy, (await addAgent()).user_id);
+    const listed = (await created("GET /policies")).policies.find(({ policy_id }) => policy_id === policy);
+    const rest = await created(`GET /policies/${policy}/attachments?offset=10`);
+    const ids = new Set([...listed.attachments, ...rest.attachments].map(({ subject_id }) => subject_id));
+    expect([listed.attachments.length, listed.attachment_count, ids.size]).toEqual([10, 12, 12]);
   });
 
   test("one that can never match is refused, and a stale edit is a conflict", async () => {

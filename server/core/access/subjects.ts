@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { noRules, type Caller, type Subject } from "../identity/caller";
-import { loadCallers, loadRules } from "../identity/load-callers";
+import { loadCallers, loadRules, notRemoved } from "../identity/load-callers";
 import { idField } from "../operations/fields";
-import { requireManageable } from "./actions";
+import { actsOnOwner } from "./actions";
 
 export const subjectTypes = ["member", "group", "organization"] as const;
 export type SubjectType = (typeof subjectTypes)[number];
@@ -56,8 +56,25 @@ export async function requireManageableSubject(
   id: string,
 ): Promise<FoundSubject> {
   const found = await requireSubject(rows, author, id);
-  requireManageable(author.member, found.caller.member);
+  await requireNoOwnerAmong(rows, author, [id]);
   return found;
+}
+
+/** What is set for a group acts on each owner in it. */
+export async function requireNoOwnerAmong(
+  rows: ScopedTransaction,
+  author: Caller,
+  subjectIds: string[],
+): Promise<void> {
+  if (author.member.role === "owner") return;
+  const ids = new Set(subjectIds);
+  const owners = await rows.member.findMany({
+    where: { role: "owner", ...notRemoved },
+    select: { id: true, groups: { select: { group: { select: { id: true, name: true } } } } },
+  });
+  if (owners.some(({ id }) => ids.has(id))) throw actsOnOwner();
+  const held = owners.flatMap(({ groups }) => groups).find(({ group }) => ids.has(group.id));
+  if (held) throw actsOnOwner(`An owner is in "${held.group.name}". `);
 }
 
 /** Names whichever of these ids are subjects, removed members too. */
@@ -72,12 +89,4 @@ export async function nameSubjects(rows: ScopedTransaction, { organization }: Ca
     found[type].map(({ id, name }) => ({ subject_id: id, subject_type: type, subject_name: name })),
   );
   return new Map(names.map((named) => [named.subject_id, named]));
-}
-
-/** For a member or group that is going away. */
-export async function deleteRulesOf(rows: ScopedTransaction, subjectId: string): Promise<void> {
-  const where = { subjectId };
-  await rows.accessRule.deleteMany({ where });
-  await rows.parameterPolicy.deleteMany({ where });
-  await rows.actionPolicyAttachment.deleteMany({ where });
 }

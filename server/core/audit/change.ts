@@ -1,3 +1,4 @@
+import { setImmediate as yieldToCalls } from "node:timers/promises";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { newId } from "@/server/platform/ids";
@@ -62,6 +63,8 @@ export interface Changing {
   record: (change: Change) => void;
 }
 
+const recordsPerTurn = 500;
+
 /** `topics` are the caches that the change makes stale. */
 export function applyChange<T>(
   tenants: Tenants,
@@ -72,7 +75,11 @@ export function applyChange<T>(
   return tenants.change(author.organizationId, topics, async (rows, revision) => {
     const changes: Change[] = [];
     const answer = await write({ rows, record: (change) => changes.push(change) });
-    await rows.changeRecord.createMany({ data: changeRecordRows(author, revision, changes) });
+    const records = changeRecordRows(author, revision, changes);
+    while (records.length > 0) {
+      await rows.changeRecord.createMany({ data: records.splice(0, recordsPerTurn) });
+      if (records.length > 0) await yieldToCalls();
+    }
     return answer;
   });
 }

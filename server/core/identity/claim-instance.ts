@@ -11,7 +11,7 @@ import { definePublicOperation } from "../operations/public-operation";
 import { emailField, passwordField } from "./account-fields";
 import { foundOrganization } from "./found-organization";
 import { newKeyRow } from "./key-rows";
-import { keyChange } from "./mint-key";
+import { keyChange } from "./key-description";
 
 const claimInput = z.strictObject({
   token: z.string().trim(),

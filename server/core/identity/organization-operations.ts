@@ -7,7 +7,7 @@ import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { roles, scopes, type Organization } from "./caller";
 import { foundOrganization } from "./found-organization";
-import { keyChange } from "./mint-key";
+import { keyChange } from "./key-description";
 import { moveSession } from "./sessions";
 
 const organization = z.object({ organization_id: z.string(), name: z.string() });

@@ -6,6 +6,7 @@ import { newId } from "@/server/platform/ids";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { requireAction, requireManageable } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
+import { requireNoOwnerAmong } from "../access/subjects";
 import type { Role } from "../identity/caller";
 import { notRemoved } from "../identity/load-callers";
 import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
@@ -147,9 +148,11 @@ export const deleteGroup = defineOperation({
   ...managesGroups,
   annotations: overwrites,
   async run(context, { group_id }) {
-    await context.changeRights({ subjectIds: [group_id] }, async (guarded) =>
-      deleteGroupRow(guarded, await requireGroup(guarded.rows, group_id)),
-    );
+    await context.changeRights({ subjectIds: [group_id] }, async (guarded) => {
+      const found = await requireGroup(guarded.rows, group_id);
+      await requireNoOwnerAmong(guarded.rows, guarded.author, [group_id]);
+      await deleteGroupRow(guarded, found);
+    });
     return { group_id };
   },
 });

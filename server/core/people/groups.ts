@@ -1,9 +1,9 @@
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
+import { deleteRulesOf } from "../access/delete-rules";
 import { escalation, type Guarded } from "../access/escalation-guard";
 import { limitsItsMembers } from "../access/outlooks";
-import { deleteRulesOf } from "../access/subjects";
 import type { Changing } from "../audit/change";
 import { followsProvider, loadRules } from "../identity/load-callers";
 
@@ -46,10 +46,22 @@ export async function editGroup({ rows, record }: Changing, group: Group, edit: 
   if (!isSame) record({ type: "group", subjectId: group.id, before: recorded(group), after: recorded(after) });
 }
 
-export async function deleteGroup({ rows, record }: Changing, group: Group): Promise<void> {
-  await rows.group.delete({ where: { id: group.id } });
-  await deleteRulesOf(rows, group.id);
-  record({ type: "group", subjectId: group.id, before: recorded(group) });
+export async function deleteGroup(changing: Changing, group: Group): Promise<void> {
+  await deleteGroupMemberships(changing, { groupId: group.id });
+  await deleteRulesOf(changing, group.id);
+  await changing.rows.group.delete({ where: { id: group.id } });
+  changing.record({ type: "group", subjectId: group.id, before: recorded(group) });
+}
+
+/** For a member or group that is going away. */
+export async function deleteGroupMemberships(
+  { rows, record }: Changing,
+  where: { memberId: string } | { groupId: string },
+): Promise<void> {
+  const select = { memberId: true, group: { select: { id: true, name: true } } };
+  for (const { memberId, group } of await rows.groupMember.findMany({ where, select }))
+    record({ type: "group_member", subjectId: memberId, targetId: group.id, before: { group: group.name } });
+  await rows.groupMember.deleteMany({ where });
 }
 
 /** The provider undoes a hand edit unseen, so a limit that rests on one doesn't last. It never moves agents. */

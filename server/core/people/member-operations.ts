@@ -4,7 +4,8 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { requireAction, requireManageable } from "../access/actions";
-import type { Guarded } from "../access/escalation-guard";
+import { escalation, type Guarded } from "../access/escalation-guard";
+import { principalRule, principalsOf } from "../access/principals";
 import { roles, type Member, type Role } from "../identity/caller";
 import { notRemoved, requireMember } from "../identity/load-callers";
 import { idField, labelField, lineField, pageFields, pageOf, pageSummary, summarizePage } from "../operations/fields";
@@ -172,6 +173,9 @@ export const updateUser = defineOperation({
       if (member.kind === "agent" && role === "owner") throw invalidArgument("role", "can't be owner for an agent");
       if (member.kind === "person" && sponsor_id) throw invalidArgument("sponsor_id", "is only for agents");
       if (sponsor_id) await requireSponsor(guarded.rows, "sponsor_id", sponsor_id);
+      const resumes = status === "active" && member.status !== "active";
+      if (resumes && (await principalsOf(guarded.rows, guarded.author)).includes(user_id))
+        throw escalation(`That would resume ${member.name}, and ${principalRule}`);
       await editMember(guarded, user_id, { name, role, status, sponsorId: sponsor_id });
     });
     return readUser(context.rows, user_id);

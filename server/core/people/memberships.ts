@@ -1,10 +1,13 @@
-import type { Member as MemberRow } from "@/server/platform/database/generated/sqlite/client";
+import type { Member as MemberRow, Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
-import { deleteRulesOf } from "../access/subjects";
+import { deleteRulesOf } from "../access/delete-rules";
 import type { Changing } from "../audit/change";
 import type { Member, MemberStatus, Role } from "../identity/caller";
+import { keyChange } from "../identity/key-description";
+import { disarmKeysMadeBy } from "../identity/key-makers";
 import { notRemoved } from "../identity/load-callers";
+import { deleteGroupMemberships } from "./groups";
 
 // Every change to a membership goes through here, from an admin or from the identity provider, so each is recorded alike.
 
@@ -65,11 +68,13 @@ type MemberEdit = Partial<
   status?: MemberStatus;
 };
 
-export async function editMember({ rows, record }: Changing, id: string, edit: MemberEdit): Promise<void> {
+export async function editMember(changing: Changing, id: string, edit: MemberEdit): Promise<void> {
+  const { rows, record } = changing;
   const before = await rows.member.findUniqueOrThrow({ where: { id } });
   const after = await rows.member.update({ where: { id }, data: edit });
   if (isActingOwner(before) && !isActingOwner(after)) await requireAnOwner(rows);
-  if (before.status === "active" && after.status !== "active") await shutOut(rows, before);
+  if (before.status === "active" && after.status !== "active") await shutOut(changing, before);
+  else if (before.role !== "member" && after.role === "member") await disarmAgentsOf(changing, id);
   if (after.accountId) await rows.invitation.deleteMany({ where: { memberId: id } });
 
   const [was, is] = [recordedMember(before), recordedMember(after)];
@@ -87,8 +92,9 @@ async function requireAnOwner(rows: ScopedTransaction): Promise<void> {
   });
 }
 
-/** Keys need nothing: each call checks its member's status. */
-async function shutOut(rows: ScopedTransaction, { id, accountId }: MemberRow): Promise<void> {
+/** Their own keys need nothing: each call checks its member's status. */
+async function shutOut(changing: Changing, { id, accountId }: MemberRow): Promise<void> {
+  const { rows } = changing;
   const strandedOperator = { id: accountId ?? "", isOperator: true, members: { none: { status: "active" } } };
   if ((await rows.account.count({ where: strandedOperator })) > 0) {
     throw new ToolgateError(
@@ -99,24 +105,36 @@ async function shutOut(rows: ScopedTransaction, { id, accountId }: MemberRow): P
   }
   await rows.session.deleteMany({ where: { memberId: id } });
   // They have seen the links that they sent.
-  await rows.invitation.deleteMany({ where: { invitedById: id } });
+  await withdrawLinks(changing, { invitedById: id });
+  await disarmAgentsOf(changing, id);
+}
+
+async function disarmAgentsOf(changing: Changing, id: string): Promise<void> {
+  await withdrawLinks(changing, { invitedById: { in: await disarmKeysMadeBy(changing, id) } });
+}
+
+async function withdrawLinks({ rows, record }: Changing, where: Prisma.InvitationWhereInput): Promise<void> {
+  for (const { memberId, expiresAt } of await rows.invitation.findMany({ where }))
+    record({ type: "invitation", subjectId: memberId, before: { expires_at: expiresAt.toISOString() } });
+  await rows.invitation.deleteMany({ where });
 }
 
 /** Ends a membership for good. Its agents go to `heirId`, or else to the longest-standing owner. Answers their number. */
 export async function removeMember(changing: Changing, id: string, heirId?: string): Promise<number> {
-  const { rows } = changing;
+  const { rows, record } = changing;
   const { accountId } = await rows.member.findUniqueOrThrow({ where: { id } });
   await editMember(changing, id, { status: "removed", accountId: null, formerAccountId: accountId });
-  await rows.invitation.deleteMany({ where: { memberId: id } });
-  await rows.groupMember.deleteMany({ where: { memberId: id } });
-  await deleteRulesOf(rows, id);
+  await withdrawLinks(changing, { memberId: id });
+  await deleteGroupMemberships(changing, { memberId: id });
+  await deleteRulesOf(changing, id);
 
   // The rows stay so that the log can name a key, but nothing is left that a key could match.
   for (const key of await rows.apiKey.findMany({ where: { memberId: id } })) {
-    await rows.apiKey.update({
+    const ended = await rows.apiKey.update({
       where: { id: key.id },
       data: { hash: `removed ${key.id}`, revokedAt: key.revokedAt ?? new Date() },
     });
+    if (!key.revokedAt) record(keyChange(key, ended));
   }
   const sponsorId = heirId ?? (await rows.member.findFirstOrThrow({ where: actingOwners, orderBy: { id: "asc" } })).id;
   const agents = await rows.member.findMany({ where: { sponsorId: id, ...notRemoved } });

@@ -134,6 +134,36 @@ test("removal ends their keys, hands over their agents, and leaves their name in
   expect((await leaver.rest("GET /me")).status).toBe(401);
 });
 
+test("what goes with a removed member or group is in the history", async () => {
+  const inputSchema = { type: "object", properties: { to: { type: "string" } } };
+  const { name } = await addService({}, { tools: [{ name: "send", inputSchema }] });
+  const [leaver, agent] = [await addPerson({ role: "admin" }), await addAgent()];
+  const { group_id } = await created("POST /groups", { name: "Short-lived" });
+  const [{ policy_id }] = (await created("GET /policies")).policies;
+  await leaver.rest("POST /invitations", { email: "orphan@example.com" });
+  await created(`PATCH /groups/${group_id}`, { add_user_ids: [leaver.user_id, agent.user_id] });
+  const policy = { field_name: "to", policy_type: "max_length", policy_value: { value: 5 } };
+  const removals = [
+    ["users", leaver.user_id, ["invitation", "key", "member"]],
+    ["groups", group_id, ["group"]],
+  ];
+  for (const [path, id, ownTypes] of removals) {
+    await created(`PUT /users/${id}/tools/${name}_send`, { enabled: false });
+    await created(`PUT /users/${id}/tools/${name}_send/policies`, policy);
+    await created(`PUT /policies/${policy_id}/attachments/${id}`, { attached: true });
+    await created(`DELETE /${path}/${id}`);
+    const { changes } = await created("GET /changes?limit=10");
+    const latest = changes.filter(({ operation }) => operation === changes[0].operation);
+    expect(Object.fromEntries(latest.map(({ type, before }) => [type, before]))).toEqual({
+      ...Object.fromEntries(ownTypes.map((type) => [type, expect.any(Object)])),
+      access_rule: { service: name, tool: `${name}_send`, enabled: false },
+      parameter_policy: { tool_name: `${name}_send`, ...policy },
+      policy_attachment: { policy: "Auditor", use: "grant" },
+      group_member: { group: "Short-lived" },
+    });
+  }
+});
+
 test("only an owner acts on an owner, and the last one stays", async () => {
   const manager = await addPerson({ role: "admin" });
   const edits = [

@@ -69,7 +69,8 @@ export const setToolParameterPolicy = defineOperation({
   group: "permissions",
   description:
     "Limit or set one argument of one tool for a member, from their next call. " +
-    "It replaces their policy of the same type on that field; different types hold together.",
+    "It replaces their policy of the same type on that field; different types hold together. " +
+    "If it binds you too, only an owner can loosen it.",
   route: "PUT /users/{target_user_id}/tools/{tool_name}/policies",
   input: z.strictObject({ target_user_id: targetField, ...draftFields, expected: expectedField }),
   output: savedShape,

@@ -2,16 +2,18 @@ import { canonicalJson } from "@/server/platform/canonical-json";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import { actsOnOwner } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
 import { requireManageableSubject, type FoundSubject } from "../access/subjects";
 import type { Changing } from "../audit/change";
 import type { CatalogTool } from "../catalog/catalog";
 import { requireTool } from "../catalog/lookup";
+import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 import { reviewDrafts } from "./contradictions";
 import { requireDraft } from "./drafts";
 import { describeRule, type DraftInput } from "./fields";
-import type { ParameterPolicy, PolicyRule, PolicyType } from "./parameter-policy";
+import { writesValue, type ParameterPolicy, type PolicyRule, type PolicyType } from "./parameter-policy";
 import { findField } from "./tool-fields";
 
 /** How the history holds a policy. Its record's target is the tool. */
@@ -51,6 +53,12 @@ async function remove({ rows, record }: Changing, tool: CatalogTool, policies: P
     });
 }
 
+/** A constraint can only refuse an owner's call, whereas a value would change what is done in their name. */
+function requireOwnerForCommonValues(author: Caller, { type }: FoundSubject, rules: PolicyRule[]): void {
+  if (type === "organization" && author.member.role !== "owner" && rules.some((rule) => writesValue(rule.type)))
+    throw actsOnOwner("A value that is set for the organization goes into owners' calls too. ");
+}
+
 const reachOf =
   (subjectId: string, inputs: { tool_name: string }[]) =>
   ({ catalog, author }: Guarded) => ({
@@ -66,6 +74,7 @@ export function savePolicies(context: OperationContext, subjectId: string, input
     const drafts = inputs.map((input) => requireDraft(catalog, author, input));
     if (new Set(drafts.map(({ tool, field, type }) => [tool.id, type, field].join())).size < drafts.length)
       throw new ToolgateError("INVALID_ARGUMENTS", "Two of the policies have the same tool, field and type. Keep one.");
+    requireOwnerForCommonValues(author, found, drafts);
     const warnings = await reviewDrafts(rows, found, drafts);
 
     for (const draft of drafts) {
@@ -102,6 +111,7 @@ export function deletePolicies(context: OperationContext, subjectId: string, inp
           "Call get_tool_parameter_policy to see what applies, and whose it is.",
       );
     }
+    requireOwnerForCommonValues(guarded.author, found, current);
     requireExpected(current, input.expected, tool, field);
     await remove(guarded, tool, current);
     return { deleted: current.map(describeRule) };
