@@ -21,6 +21,7 @@ export const changeTypeLabels = {
   policy_attachment: "Policy attachments",
   key: "Keys",
   service: "Services",
+  tool: "Tools",
   organization: "Organization",
   sso: "Single sign-on",
 } satisfies Record<Change["type"], string>;

@@ -19,7 +19,7 @@ export function changedFields({ before, after }: Change): string[] {
 }
 
 export function describeAuthor({ author_name, type }: Change): string {
-  return author_name ?? (type === "sign_in" ? "Unknown" : "Identity provider");
+  return author_name ?? (type === "sign_in" ? "Unknown" : type === "tool" ? "Refresh" : "Identity provider");
 }
 
 /** What happened, as a sentence without its author. Names of tools and services are between backticks. */
@@ -68,6 +68,11 @@ export function describeChange(change: Change): string {
         : lifecycle(`the key ${field("name")} of ${subject}`);
     case "service":
       return lifecycle(`the service \`${field("name")}\``, "Added");
+    case "tool":
+      if (state.dismissed) return `Dismissed changes to \`${field("service")}\`: ${field("dismissed")}`;
+      if ("missing" in state)
+        return `\`${field("name")}\` ${state.missing ? "vanished from" : "came back to"} its upstream`;
+      return lifecycle(`the tool \`${field("name")}\``, "Added");
     case "organization":
       return lifecycle("the organization");
     case "sso":

@@ -4,6 +4,7 @@ import { RecordWriter } from "@/server/platform/database/record-writer";
 import type { Mailer } from "@/server/platform/mailer";
 import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
+import { Refresher } from "./definitions/refresher";
 import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
 import { KeyUsage } from "./identity/key-usage";
@@ -19,6 +20,7 @@ export interface Core {
   tenants: Tenants;
   callers: Callers;
   catalogs: Catalogs;
+  refresher: Refresher;
   records: RecordWriter;
   rateLimiter: KeyRateLimiter;
   keyUsage: KeyUsage;
@@ -29,21 +31,26 @@ export interface Core {
 export async function startCore({ database, keyring }: Storage, mailer: Mailer, publicUrl: string): Promise<Core> {
   const tenants = new Tenants(database);
   await database.listen(tenants);
-  return {
+  const refresher = new Refresher();
+  const core = {
     database,
     keyring,
     publicUrl,
     tenants,
     callers: new Callers(database.client, tenants),
-    catalogs: new Catalogs(tenants, keyring),
+    catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
+    refresher,
     records: new RecordWriter(database.records),
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
     mailer,
   };
+  refresher.start(core);
+  return core;
 }
 
 export async function stopCore(core: Core): Promise<void> {
+  core.refresher.stop();
   await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
 }

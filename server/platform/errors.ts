@@ -21,6 +21,7 @@ export const errorKinds = {
   LOG_NOT_FOUND: { status: 404, fault: "caller", retryable: false },
   METHOD_NOT_ALLOWED: { status: 405, fault: "caller", retryable: false },
   CONFLICT: { status: 409, fault: "caller", retryable: false },
+  TOOL_SUNSET: { status: 410, fault: "caller", retryable: false },
   TOO_LARGE: { status: 413, fault: "caller", retryable: false },
   // Not 401: that status is kept for the caller's own key, and makes clients sign in again.
   AUTH_REQUIRED: { status: 424, fault: "caller", retryable: false },

@@ -12,6 +12,7 @@ export interface ToolDefinition<Binding = unknown> {
   description: string;
   /** Unknown counts as a write. */
   effect: Effect;
+  deprecated?: boolean;
   /** JSON Schema with an object at its root and no reference to anything outside it. */
   inputSchema: JsonObject;
   /** What the provider needs to make the call. */
@@ -49,5 +50,12 @@ export interface ToolOutput {
 export interface Upstream {
   /** Takes validated arguments. Rejects with a `ToolgateError`. */
   call(tool: ToolDefinition, args: JsonObject, deadline: Deadline): Promise<ToolOutput>;
+  /** For an upstream that describes itself. Every tool, or a rejection. */
+  listTools?(): Promise<ImportedTools>;
   close?(): Promise<void>;
+}
+
+export interface UpstreamEvents {
+  /** The upstream says that its list of tools is no longer the same. */
+  onListChanged(): void;
 }

@@ -165,13 +165,19 @@ CREATE TABLE "Service" (
     "organizationId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "displayName" TEXT NOT NULL,
-    "kind" TEXT NOT NULL,
-    "sealedUrl" TEXT NOT NULL,
+    "sealedSource" TEXT NOT NULL,
     "defaultAccess" TEXT NOT NULL,
     "allowPrivateNetwork" BOOLEAN NOT NULL,
-    "enabled" BOOLEAN NOT NULL,
+    "isReady" BOOLEAN NOT NULL DEFAULT false,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
     "warnings" TEXT NOT NULL,
-    "revision" INTEGER NOT NULL,
+    "acceptsChanges" BOOLEAN NOT NULL,
+    "refreshMinutes" INTEGER,
+    "refreshDueAt" DATETIME,
+    "checkedAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "checkError" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "linkRevision" INTEGER NOT NULL DEFAULT 1,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "Service_organizationId_fkey" FOREIGN KEY ("organizationId") REFERENCES "Organization" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
 );
@@ -182,12 +188,36 @@ CREATE TABLE "Tool" (
     "organizationId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
+    "sourceKey" TEXT NOT NULL,
     "sourceName" TEXT NOT NULL,
     "description" TEXT NOT NULL,
     "effect" TEXT NOT NULL,
+    "deprecated" BOOLEAN NOT NULL,
     "inputSchema" TEXT NOT NULL,
     "binding" TEXT NOT NULL,
+    "settings" TEXT NOT NULL DEFAULT '{}',
+    "missingSince" DATETIME,
     CONSTRAINT "Tool_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "ToolChange" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "toolId" TEXT,
+    "sourceKey" TEXT NOT NULL,
+    "sourceName" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "deprecated" BOOLEAN NOT NULL,
+    "inputSchema" TEXT NOT NULL,
+    "binding" TEXT NOT NULL,
+    "dismissed" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "ToolChange_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
+    CONSTRAINT "ToolChange_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -342,13 +372,22 @@ CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
 CREATE INDEX "ApiKey_organizationId_memberId_idx" ON "ApiKey"("organizationId", "memberId");
 
 -- CreateIndex
+CREATE INDEX "Service_refreshDueAt_idx" ON "Service"("refreshDueAt");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Service_organizationId_name_key" ON "Service"("organizationId", "name");
 
 -- CreateIndex
-CREATE INDEX "Tool_serviceId_idx" ON "Tool"("serviceId");
+CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "name");
 
 -- CreateIndex
-CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "name");
+CREATE UNIQUE INDEX "Tool_serviceId_sourceKey_key" ON "Tool"("serviceId", "sourceKey");
+
+-- CreateIndex
+CREATE INDEX "ToolChange_toolId_idx" ON "ToolChange"("toolId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ToolChange_serviceId_sourceKey_key" ON "ToolChange"("serviceId", "sourceKey");
 
 -- CreateIndex
 CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");

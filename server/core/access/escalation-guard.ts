@@ -3,7 +3,7 @@ import type { Prisma } from "@/server/platform/database/generated/sqlite/client"
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import type { Changing } from "../audit/change";
-import type { Catalog, CatalogService } from "../catalog/catalog";
+import type { Catalog, CatalogService, CatalogTool } from "../catalog/catalog";
 import type { Caller } from "../identity/caller";
 import { loadCallers, loadRules, type RuleFilter } from "../identity/load-callers";
 import { focusOn, GainFinder, hasPolicyOn, type Focus, type ToolFinder } from "./escalation";
@@ -115,11 +115,12 @@ export async function requireNoMoreRights(
 
 /** Whether a denial or a parameter policy binds the caller anywhere in a service. */
 export function isBoundOn(caller: Caller, service: CatalogService): boolean {
-  const { key: _key, ...standing } = caller;
-  return (
-    !decideAccess(standing, service).allowed ||
-    service.tools.some((tool) => hasPolicyOn(caller, tool.id) || !decideAccess(standing, service, tool).allowed)
-  );
+  const isDenied = !decideAccess({ ...caller, key: undefined }, service).allowed;
+  return isDenied || service.tools.some((tool) => isBoundOnTool(caller, tool));
+}
+
+export function isBoundOnTool(caller: Caller, tool: CatalogTool): boolean {
+  return hasPolicyOn(caller, tool.id) || !decideAccess({ ...caller, key: undefined }, tool.service, tool).allowed;
 }
 
 export function escalation(problem: string): ToolgateError {
@@ -157,6 +158,7 @@ function filterFor({ serviceIds, toolIds }: Focus, findTool: ToolFinder): RuleFi
 
 async function loadServices(rows: ScopedTransaction): Promise<Standing["services"]> {
   const services = await rows.service.findMany({
+    where: { isReady: true },
     select: { id: true, name: true, enabled: true, defaultAccess: true },
   });
   return new Map(services.map((service) => [service.id, service as GuardedService]));

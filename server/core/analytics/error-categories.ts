@@ -15,6 +15,7 @@ export const errorCategories = {
     codes: [
       "INVALID_ARGUMENTS",
       "TOOL_NOT_FOUND",
+      "TOOL_SUNSET",
       "NOT_FOUND",
       "CONNECTION_NOT_FOUND",
       "TOO_LARGE",

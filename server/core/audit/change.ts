@@ -13,6 +13,7 @@ export const changeTypes = [
   "group_member",
   "key",
   "service",
+  "tool",
   "access_rule",
   "parameter_policy",
   "action_policy",
@@ -24,7 +25,7 @@ export const changeTypes = [
 
 export interface ChangeAuthor {
   organizationId: string;
-  /** Absent when the identity provider makes the change. */
+  /** Absent when the identity provider or a scheduled refresh makes the change. */
   authorId?: string;
   keyId?: string;
   sourceAddress?: string;

@@ -52,7 +52,17 @@ async function serviceHolding(
   for (const { targetId, state } of await historyOf<RecordedService>(rows, at, "service")) {
     services.set(targetId, state && { ...services.get(targetId), ...state });
   }
-  const [id, service] = [...services].find(([, state]) => state?.tools?.includes(toolName)) ?? [];
+  // A tool that came or went after its service's import has a record of its own.
+  const naming = { contains: `"name":${JSON.stringify(toolName)}` };
+  const later = await rows.changeRecord.findMany({
+    where: { type: "tool", createdAt: { lte: at }, OR: [{ after: naming }, { before: naming }] },
+    orderBy: [{ revision: "asc" }, { position: "asc" }],
+    select: { targetId: true, before: true, after: true },
+  });
+  const own = later.filter(({ before, after }) => (after ?? before)?.includes(naming.contains));
+  const isThere = new Map(own.map(({ targetId, after }) => [targetId, after !== null]));
+  const [id, service] =
+    [...services].find(([id, state]) => state && (isThere.get(id) ?? state.tools?.includes(toolName))) ?? [];
   return id && service
     ? { id, name: service.name, enabled: service.enabled, defaultAccess: service.default_access }
     : undefined;

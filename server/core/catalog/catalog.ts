@@ -1,11 +1,12 @@
 import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { compileArgumentCheck, type ArgumentCheck } from "@/server/platform/json-schema/validator";
-import type { Effect, ToolDefinition, Upstream } from "@/server/providers/provider";
+import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
-
-export const serviceKinds = ["mcp", "openapi"] as const;
-export type ServiceKind = (typeof serviceKinds)[number];
+import type { ServiceLink } from "./service-link";
+import type { ServiceKind } from "./service-source";
+import type { StoredDefinition } from "./stored-definition";
+import type { ToolSettings } from "./tool-settings";
 
 /** One organization's services and tools at one moment, by name and in the order of their names. */
 export interface Catalog {
@@ -17,45 +18,66 @@ export interface Catalog {
 export interface CatalogService extends GuardedService {
   displayName: string;
   kind: ServiceKind;
-  url: URL;
-  allowPrivateNetwork: boolean;
+  revision: number;
+  acceptsChanges: boolean;
   warnings: string[];
-  createdAt: Date;
+  /** Those that are not offered too, since their rules still hold. */
   tools: CatalogTool[];
   connection?: { id: string; type: string };
-  /** What must never come back in a result or a record. */
-  secrets: string[];
-  upstream: Upstream;
+  link: ServiceLink;
 }
 
-/** Most tools of a large catalog are never used, so the heavy parts are prepared on first use. */
+const noSettings: ToolSettings = Object.freeze({});
+
+/**
+ * A tool's approved definition, with its admins' settings laid over it. Most tools of a large catalog are never used,
+ * so the heavy parts are prepared on first use.
+ */
 export class CatalogTool implements ToolDefinition {
   readonly id: string;
   readonly name: string;
   readonly sourceName: string;
   readonly description: string;
   readonly effect: Effect;
+  readonly deprecated: boolean;
+  readonly settings: ToolSettings;
+  /** Its upstream no longer lists it. */
+  readonly isMissing: boolean;
+  readonly stored: StoredDefinition;
+  private readonly sunsetAt: number | undefined;
   private parsedSchema: JsonObject | undefined;
   private parsedBinding: unknown;
   private compiledCheck: ArgumentCheck | undefined;
 
   constructor(
-    private readonly row: Tool,
+    row: Tool,
     readonly service: CatalogService,
   ) {
+    const settings = row.settings === "{}" ? noSettings : (JSON.parse(row.settings) as ToolSettings);
+    const { sunset_date, deprecation_message } = settings;
     this.id = row.id;
     this.name = row.name;
     this.sourceName = row.sourceName;
-    this.description = row.description;
-    this.effect = row.effect as Effect;
+    this.description = settings.description ?? row.description;
+    this.effect = settings.effect ?? (row.effect as Effect);
+    this.deprecated = Boolean(sunset_date ?? deprecation_message ?? settings.deprecated ?? row.deprecated);
+    this.settings = settings;
+    this.isMissing = row.missingSince !== null;
+    this.stored = row;
+    this.sunsetAt = sunset_date === undefined ? undefined : Date.parse(sunset_date);
+  }
+
+  /** Whether anyone at all can call it. */
+  get isOffered(): boolean {
+    return !this.isMissing && (this.sunsetAt === undefined || Date.now() < this.sunsetAt);
   }
 
   get inputSchema(): JsonObject {
-    return (this.parsedSchema ??= parseJson(this.row.inputSchema, Infinity) as JsonObject);
+    return (this.parsedSchema ??= parseJson(this.stored.inputSchema, Infinity) as JsonObject);
   }
 
   get binding(): unknown {
-    return (this.parsedBinding ??= parseJson(this.row.binding, Infinity));
+    return (this.parsedBinding ??= parseJson(this.stored.binding, Infinity));
   }
 
   get checkArguments(): ArgumentCheck {

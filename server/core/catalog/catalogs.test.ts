@@ -9,10 +9,14 @@ test("a load that a later one overtakes replaces nothing", async () => {
     connection: { findFirst: async () => null },
   };
   let cached;
-  const tenants = { cached: (_organization, _topic, _key, load) => (cached ??= load(rows)) };
-  const catalogs = new Catalogs(tenants, { open: () => "https://notes.example" });
+  const tenants = {
+    cached: (_organization, _topic, _key, load) => (cached ??= load(rows)),
+    rows: () => rows,
+    onStale() {},
+  };
+  const catalogs = new Catalogs(tenants, { open: () => '{"kind":"mcp","url":"https://notes.example"}' });
   const loadAfterChange = () => ((cached = undefined), catalogs.of("organization"));
-  const atRevision = (revision) => [{ id: "1", name: "notes", kind: "mcp", warnings: "[]", revision }];
+  const atRevision = (revision) => [{ id: "1", name: "notes", warnings: "[]", revision, linkRevision: revision }];
 
   const loads = [loadAfterChange(), loadAfterChange()];
   answers[1](atRevision(2));

@@ -1,52 +1,73 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
-import { mcpUpstream } from "@/server/providers/mcp/mcp-upstream";
-import { openApiUpstream } from "@/server/providers/openapi/openapi-upstream";
-import { openCredential, openUrl, secretsOf, targetOf } from "../connections/sealed-access";
 import type { Tenants } from "../tenancy/tenants";
-import { CatalogTool, type Catalog, type CatalogService, type ServiceKind } from "./catalog";
+import type { Catalog, CatalogService } from "./catalog";
+import { byName, loadLink, loadService, type LoadedLink } from "./load-service";
 
-const upstreams = { mcp: mcpUpstream, openapi: openApiUpstream } satisfies Record<ServiceKind, unknown>;
-
-type LoadedServices = Map<string, Promise<CatalogService>>;
+interface Loaded {
+  row: Service;
+  link: Promise<LoadedLink>;
+  service: Promise<CatalogService>;
+  hasFailed?: boolean;
+}
 
 /** Loads each organization's catalog. A service that didn't change keeps its validators, sockets and session. */
 export class Catalogs {
-  /** By organization, then by a service's id and revision. */
-  private readonly loaded = new Map<string, { generation: number; services: LoadedServices }>();
+  /** By organization, then by a service's id. */
+  private readonly loaded = new Map<string, { generation: number; services: Map<string, Loaded> }>();
+  private readonly preloaded = new Map<string, Loaded>();
+  private readonly closing = new Set<Promise<void>>();
   private lastGeneration = 0;
+  private isClosed = false;
 
   constructor(
     private readonly tenants: Tenants,
     private readonly keyring: Keyring,
-  ) {}
+    private readonly onListChanged: (organizationId: string, serviceId: string) => void,
+  ) {
+    // At once and not on the next call, so that a service that was deleted or edited lets go of its upstream.
+    tenants.onStale("catalog", (organizationId) => {
+      if (this.loaded.has(organizationId) && !this.isClosed) this.of(organizationId).catch(() => undefined);
+    });
+  }
 
   of(organizationId: string): Promise<Catalog> {
     return this.tenants.cached(organizationId, "catalog", "catalog", (rows) => this.load(organizationId, rows));
   }
 
+  /** Loads a new service before `publish` shows it, so that no caller waits for that. */
+  async preloading(row: Service, publish: () => Promise<void>): Promise<void> {
+    const loaded = this.reuseOrLoad(row);
+    try {
+      await loaded.service;
+      this.preloaded.set(row.id, loaded);
+      await publish();
+      await this.of(row.organizationId);
+    } finally {
+      this.preloaded.delete(row.id);
+    }
+  }
+
   async close(): Promise<void> {
-    await Promise.all([...this.loaded.values()].flatMap(({ services }) => [...services.values()].map(retire)));
+    this.isClosed = true;
+    for (const { services } of this.loaded.values()) for (const { link } of services.values()) this.retire(link);
+    await Promise.all(this.closing);
   }
 
   private async load(organizationId: string, rows: ScopedClient): Promise<Catalog> {
     const generation = ++this.lastGeneration;
-    const found = await rows.service.findMany();
+    const found = await rows.service.findMany({ where: { isReady: true } });
     const { generation: installed = 0, services: previous } = this.loaded.get(organizationId) ?? {};
     // A later load has overtaken this one, whose rows would bring back old services and retire the live ones.
     if (installed > generation) return this.of(organizationId);
-    const current: LoadedServices = new Map();
-    for (const row of found) {
-      const version = `${row.id} ${row.revision}`;
-      const loading = previous?.get(version) ?? this.loadService(rows, row);
-      current.set(version, loading);
-      loading.catch(() => current.delete(version));
-    }
+    const current = new Map(
+      found.map((row) => [row.id, this.reuseOrLoad(row, previous?.get(row.id) ?? this.preloaded.get(row.id))]),
+    );
     this.loaded.set(organizationId, { generation, services: current });
-    for (const [version, service] of previous ?? []) if (!current.has(version)) void retire(service);
+    for (const [id, { link }] of previous ?? []) if (current.get(id)?.link !== link) this.retire(link);
 
-    const services = (await Promise.all(current.values())).sort(byName);
+    const services = (await Promise.all([...current.values()].map(({ service }) => service))).sort(byName);
     const tools = services.flatMap((service) => service.tools);
     return {
       services: new Map(services.map((service) => [service.name, service])),
@@ -55,41 +76,23 @@ export class Catalogs {
     };
   }
 
-  private async loadService(rows: ScopedClient, row: Service): Promise<CatalogService> {
-    const where = { serviceId: row.id };
-    const [tools, connection] = await Promise.all([
-      rows.tool.findMany({ where }),
-      rows.connection.findFirst({ where }),
-    ]);
-    const url = openUrl(this.keyring, row);
-    const credential = connection ? openCredential(this.keyring, connection, url) : undefined;
-    const target = targetOf(url, row.allowPrivateNetwork, credential);
-    const kind = row.kind as ServiceKind;
-    const service: CatalogService = {
-      id: row.id,
-      name: row.name,
-      displayName: row.displayName,
-      kind,
-      url,
-      enabled: row.enabled,
-      defaultAccess: row.defaultAccess as CatalogService["defaultAccess"],
-      allowPrivateNetwork: row.allowPrivateNetwork,
-      warnings: JSON.parse(row.warnings) as string[],
-      createdAt: row.createdAt,
-      tools: [],
-      connection: connection && credential ? { id: connection.id, type: credential.type } : undefined,
-      secrets: secretsOf(target),
-      upstream: upstreams[kind](target),
-    };
-    service.tools = tools.map((tool) => new CatalogTool(tool, service)).sort(byName);
-    return service;
+  private reuseOrLoad(row: Service, earlier?: Loaded): Loaded {
+    const usable = earlier?.hasFailed ? undefined : earlier;
+    if (usable?.row.revision === row.revision) return usable;
+    const rows = this.tenants.rows(row.organizationId);
+    const events = { onListChanged: () => this.onListChanged(row.organizationId, row.id) };
+    const link =
+      usable?.row.linkRevision === row.linkRevision ? usable.link : loadLink(rows, this.keyring, row, events);
+    const loaded: Loaded = { row, link, service: loadService(rows, row, link) };
+    loaded.service.catch(() => (loaded.hasFailed = true));
+    return loaded;
   }
-}
 
-// Sorted here, since the two databases order text differently.
-const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
-
-async function retire(loading: Promise<CatalogService>): Promise<void> {
-  const service = await loading.catch(() => undefined);
-  await service?.upstream.close?.();
+  private retire(linking: Promise<LoadedLink>): void {
+    const closed: Promise<void> = linking
+      .then(({ link }) => link.upstream.close?.())
+      .catch(() => undefined)
+      .finally(() => this.closing.delete(closed));
+    this.closing.add(closed);
+  }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { requireAction } from "../access/actions";
-import { accessDenied, decideAccess } from "../access/tool-access";
+import { needsConfirmation } from "../execution/confirmation";
 import {
   defaultAccessField,
   jsonObjectField,
@@ -14,9 +14,11 @@ import {
 } from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
 import { schemaFor } from "../policies/guarded-tool";
-import { serviceKinds } from "./catalog";
-import { catalogOf, isVisible, mayUse, requireService, requireTool, requireVisibleService } from "./lookup";
+import { requireCallableTool } from "./availability";
+import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
+import { serviceKinds } from "./service-source";
 import { describeTool, toolRow } from "./tool-row";
+import { toolSettings } from "./tool-settings";
 
 const discovery = { group: "core", scope: "integrations:read", action: null, annotations: reads } as const;
 const includeDenied = z.boolean().default(false).describe("Admins only: also what you may not use.");
@@ -49,7 +51,7 @@ export const listServices = defineOperation({
     const services = pageOf(listed, input).map((service) => ({
       name: service.name,
       display_name: service.displayName,
-      tool_count: service.tools.filter((tool) => input.include_denied || mayUse(caller, tool)).length,
+      tool_count: service.tools.filter((tool) => input.include_denied || isOfferedTo(caller, tool)).length,
       kind: service.kind,
       enabled: service.enabled,
       default_access: service.defaultAccess,
@@ -79,7 +81,7 @@ export const listServiceTools = defineOperation({
       input.service,
     );
     const listed = service.tools.filter(
-      (tool) => tool.name.includes(input.query) && (input.include_denied || mayUse(caller, tool)),
+      (tool) => tool.name.includes(input.query) && (input.include_denied || isOfferedTo(caller, tool)),
     );
     return {
       tools: pageOf(listed, input).map(describeTool),
@@ -96,12 +98,35 @@ export const getToolSchema = defineOperation({
   input: z.strictObject({ tool_name: toolNameField, include_denied: includeDenied }),
   output: z.object({ name: z.string(), inputSchema: jsonObjectField }),
   ...discovery,
+  async run(context, { tool_name: name, include_denied }) {
+    const { caller } = context;
+    if (!include_denied) return { name, inputSchema: schemaFor(caller, await requireCallableTool(context, name)) };
+    requireAction(caller, "services:Read");
+    return { name, inputSchema: requireTool(await catalogOf(context), caller, name).inputSchema };
+  },
+});
+
+export const describeOneTool = defineOperation({
+  name: "describe_tool",
+  description:
+    "Get all about one tool: its description, tips, input schema and limits, and whether it asks to confirm.",
+  route: "GET /tools/{tool_name}/description",
+  input: z.strictObject({ tool_name: toolNameField }),
+  output: toolRow.extend({
+    inputSchema: jsonObjectField,
+    needs_confirmation: z.boolean(),
+    ...toolSettings.pick({ timeout_seconds: true, max_response_chars: true }).shape,
+  }),
+  ...discovery,
   async run(context, input) {
     const { caller } = context;
-    if (input.include_denied) requireAction(caller, "services:Read");
-    const tool = requireTool(await catalogOf(context), caller, input.tool_name);
-    const verdict = decideAccess(caller, tool.service, tool);
-    if (!verdict.allowed && !input.include_denied) throw accessDenied(tool.name, verdict);
-    return { name: tool.name, inputSchema: input.include_denied ? tool.inputSchema : schemaFor(caller, tool) };
+    const tool = await requireCallableTool(context, input.tool_name);
+    const { timeout_seconds, max_response_chars } = tool.settings;
+    return {
+      ...describeTool(tool),
+      inputSchema: schemaFor(caller, tool),
+      needs_confirmation: needsConfirmation(caller, tool),
+      ...{ timeout_seconds, max_response_chars },
+    };
   },
 });

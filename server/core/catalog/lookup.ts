@@ -13,16 +13,21 @@ export function mayUse(caller: Caller, tool: CatalogTool): boolean {
   return decideAccess(caller, tool.service, tool).allowed;
 }
 
+/** What search and listings show. */
+export function isOfferedTo(caller: Caller, tool: CatalogTool): boolean {
+  return tool.isOffered && mayUse(caller, tool);
+}
+
 /** A service shows if the caller may use any of its tools, or could if it had some. */
 export function isVisible(caller: Caller, service: CatalogService): boolean {
-  return decideAccess(caller, service).allowed || service.tools.some((tool) => mayUse(caller, tool));
+  return decideAccess(caller, service).allowed || service.tools.some((tool) => isOfferedTo(caller, tool));
 }
 
 /** By exact name, whether or not the caller may use it. Suggestions name only what they may. */
 export function requireTool(catalog: Catalog, caller: Caller, name: string): CatalogTool {
   const tool = catalog.tools.get(name);
   if (tool) return tool;
-  const usable = [...catalog.tools.values()].filter((candidate) => mayUse(caller, candidate));
+  const usable = [...catalog.tools.values()].filter((candidate) => isOfferedTo(caller, candidate));
   const suggestions = nearestNames(
     name,
     usable.map((candidate) => candidate.name),

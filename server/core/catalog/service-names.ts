@@ -1,3 +1,4 @@
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 
 /** The service under which the gateway's own tools are logged. */
@@ -13,7 +14,9 @@ const reservedNames = new Set([
 
 export const maxServiceNameLength = 40;
 
-export function requireFreeServiceName(name: string, existing: string[]): void {
+export async function requireFreeName(rows: ScopedTransaction, name: string): Promise<void> {
+  const services = await rows.service.findMany({ where: { isReady: true }, select: { name: true } });
+  const existing = services.map((service) => service.name);
   const isFree = (candidate: string) => !reservedNames.has(candidate) && !existing.includes(candidate);
   if (isFree(name)) return;
   const suffixed = (suffix: string) => name.slice(0, maxServiceNameLength - suffix.length) + suffix;

@@ -1,69 +1,108 @@
 import { z } from "zod";
+import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema } from "@/server/providers/credential";
-import { escalation, isBoundOn } from "../access/escalation-guard";
-import { displayUrl, sealCredential } from "../connections/sealed-access";
+import { replaceCredential } from "../connections/sealed-access";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { serviceKinds, type CatalogService } from "./catalog";
+import type { CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
+import { requireUnbound } from "./service-guards";
+import {
+  addressOf,
+  canRefresh,
+  describeSource,
+  nextRefreshAt,
+  originOf,
+  serviceKinds,
+  sourceDetails,
+} from "./service-source";
+import { acceptChangesField, refreshMinutesField } from "./source-fields";
 
-const managesServices = { scope: "admin", action: "services:Manage" } as const;
-const named = z.strictObject({ service: serviceNameField.min(1) });
+export const managesServices = { scope: "admin", action: "services:Manage" } as const;
+export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
+export const namedService = z.strictObject({ service: serviceNameField.min(1) });
 
 const serviceDetails = z.object({
   name: z.string(),
   display_name: z.string(),
   kind: z.enum(serviceKinds),
   url: z.string().describe("Without what may be secret: its query's values, and random parts of its path."),
+  ...sourceDetails.shape,
   enabled: z.boolean(),
   default_access: defaultAccessField,
   allow_private_network: z.boolean(),
   auth_type: z.string().nullable(),
   connection_id: z.string().nullable(),
+  accept_changes: z.boolean(),
+  refresh_minutes: z.int().nullable(),
+  can_refresh: z.boolean(),
+  health: z
+    .object({ checked_at: z.string(), error: z.string().nullable(), next_check_at: z.string().nullable() })
+    .describe("Of the last attempt to read its tools."),
+  pending_change_count: z.int(),
   tool_count: z.int(),
   warnings: z.array(z.string()),
   created_at: z.string(),
 });
 
-function describeService(service: CatalogService): z.output<typeof serviceDetails> {
-  return {
-    name: service.name,
-    display_name: service.displayName,
-    kind: service.kind,
-    url: displayUrl(service.url),
-    enabled: service.enabled,
-    default_access: service.defaultAccess,
-    allow_private_network: service.allowPrivateNetwork,
-    auth_type: service.connection?.type ?? null,
-    connection_id: service.connection?.id ?? null,
-    tool_count: service.tools.length,
-    warnings: service.warnings,
-    created_at: service.createdAt.toISOString(),
-  };
-}
+const recordedSettings = (row: Service) => ({
+  name: row.name,
+  display_name: row.displayName,
+  enabled: row.enabled,
+  default_access: row.defaultAccess as CatalogService["defaultAccess"],
+  accept_changes: row.acceptsChanges,
+  refresh_minutes: row.refreshMinutes,
+});
+
+const justDeleted = (name: string) => new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
 
 async function findService(context: OperationContext, name: string): Promise<CatalogService> {
   return requireService(await catalogOf(context), context.caller, name);
 }
 
+async function readDetails(context: OperationContext, name: string): Promise<z.output<typeof serviceDetails>> {
+  const { id, kind, link, connection, tools, warnings } = await findService(context, name);
+  const row = await context.rows.service.findUnique({ where: { id } });
+  if (!row) throw justDeleted(name);
+  return {
+    ...recordedSettings(row),
+    kind,
+    url: addressOf(link.source),
+    ...describeSource(link.source),
+    allow_private_network: link.allowPrivateNetwork,
+    auth_type: connection?.type ?? null,
+    connection_id: connection?.id ?? null,
+    can_refresh: canRefresh(link.source),
+    health: {
+      checked_at: row.checkedAt.toISOString(),
+      error: row.checkError,
+      next_check_at: (row.enabled && row.refreshDueAt?.toISOString()) || null,
+    },
+    pending_change_count: await context.rows.toolChange.count({ where: { serviceId: id, dismissed: false } }),
+    tool_count: tools.filter(({ isOffered }) => isOffered).length,
+    warnings,
+    created_at: row.createdAt.toISOString(),
+  };
+}
+
 export const getService = defineOperation({
   name: "get_service",
-  description: "Read a service's settings. Its credential is never shown.",
+  description: "Read a service's settings and health. Its credential is never shown.",
   route: "GET /services/{service}",
-  input: named,
+  input: namedService,
   output: serviceDetails,
-  scope: "admin",
-  action: "services:Read",
-  annotations: reads,
-  run: async (context, input) => describeService(await findService(context, input.service)),
+  ...readsServices,
+  run: (context, input) => readDetails(context, input.service),
 });
 
 export const updateService = defineOperation({
   name: "update_service",
-  description: "Change who may use a service, turn it off or on, or replace its credential. What you leave out stays.",
+  description:
+    "Change who may use a service, turn it off or on, replace its credential, or set how it is refreshed. " +
+    "What you leave out stays. For its address, use reimport_service.",
   route: "PATCH /services/{service}",
-  input: named.extend({
+  input: namedService.extend({
     display_name: labelField.optional(),
     default_access: defaultAccessField.optional(),
     enabled: z
@@ -71,40 +110,46 @@ export const updateService = defineOperation({
       .optional()
       .describe("A disabled service is denied to everyone, owners too. Only an owner can enable it again."),
     auth: credentialSchema.nullable().optional().describe("Null removes the credential."),
+    accept_changes: acceptChangesField.optional(),
+    refresh_minutes: refreshMinutesField.optional(),
   }),
   output: serviceDetails,
   ...managesServices,
   annotations: overwrites,
   async run(context, { service: name, auth, ...settings }) {
-    const { id, url, connection } = await findService(context, name);
-    const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
+    const service = await findService(context, name);
+    const { id, link } = service;
+    const { enabled, default_access, refresh_minutes } = settings;
+    const mayOpenUp = enabled === true || default_access === "everyone";
     await context.changeRights(
       { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [id] },
-      async ({ rows, record }) => {
+      async (guarded) => {
+        const { rows, record } = guarded;
         const before = await rows.service.findUnique({ where: { id } });
-        if (!before) throw new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
-        const { display_name: displayName, default_access: defaultAccess, enabled } = settings;
-        await rows.service.update({
+        if (!before) throw justDeleted(name);
+        const isRescheduled = refresh_minutes !== undefined && canRefresh(link.source);
+        const after = await rows.service.update({
           where: { id },
-          data: { displayName, defaultAccess, enabled, revision: { increment: 1 } },
+          data: {
+            enabled,
+            displayName: settings.display_name,
+            defaultAccess: default_access,
+            acceptsChanges: settings.accept_changes,
+            refreshMinutes: refresh_minutes,
+            refreshDueAt: isRescheduled ? nextRefreshAt(refresh_minutes) : undefined,
+            revision: { increment: 1 },
+            linkRevision: { increment: 1 },
+          },
         });
-        if (auth !== undefined) await rows.connection.deleteMany({ where: { serviceId: id } });
-        if (auth) {
-          const sealed = sealCredential(context.core.keyring, auth, url, connection?.id);
-          await rows.connection.create({ data: { organizationId: before.organizationId, serviceId: id, ...sealed } });
-        }
-        const old = {
-          name,
-          display_name: before.displayName,
-          default_access: before.defaultAccess,
-          enabled: before.enabled,
-        };
+        if (auth !== undefined)
+          await replaceCredential(guarded, context.core.keyring, service, auth ?? undefined, originOf(link.source));
         const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
-        record({ type: "service", targetId: id, before: old, after: { ...old, ...settings, credential } });
+        const change = { before: recordedSettings(before), after: { ...recordedSettings(after), credential } };
+        record({ type: "service", targetId: id, ...change });
       },
       ["catalog"],
     );
-    return describeService(await findService(context, name));
+    return readDetails(context, name);
   },
 });
 
@@ -112,19 +157,18 @@ export const deleteService = defineOperation({
   name: "delete_service",
   description: "Delete a service with its tools, credential and access rules. Its calls stay in the log.",
   route: "DELETE /services/{service}",
-  input: named,
+  input: namedService,
   output: z.object({ name: z.string(), deleted_tool_count: z.int() }),
   ...managesServices,
   annotations: overwrites,
   async run(context, input) {
     const service = await findService(context, input.service);
-    await context.change(["catalog", "access"], async ({ rows, record, author }) => {
+    const before = await readDetails(context, input.service);
+    await context.change(["catalog", "access"], async (guarded) => {
       // Its rules go with it, and it could then be added again.
-      if (author.member.role !== "owner" && isBoundOn(author, service)) {
-        throw escalation(`Deleting \`${service.name}\` would delete a rule that limits you.`);
-      }
-      const { count } = await rows.service.deleteMany({ where: { id: service.id } });
-      if (count > 0) record({ type: "service", targetId: service.id, before: describeService(service) });
+      requireUnbound(guarded, service, "Deleting it");
+      const { count } = await guarded.rows.service.deleteMany({ where: { id: service.id } });
+      if (count > 0) guarded.record({ type: "service", targetId: service.id, before });
     });
     return { name: service.name, deleted_tool_count: service.tools.length };
   },

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 
 const maxLength = 64;
 
@@ -41,4 +42,15 @@ export function nameTools(service: string, sourceNames: string[], taken: Iterabl
     used.add((names[index] = name));
   }
   return names;
+}
+
+/** Names for new tools that take over none that the organization has. */
+export async function freeToolNames(
+  rows: ScopedTransaction,
+  service: string,
+  tools: readonly { sourceName: string }[],
+): Promise<string[]> {
+  const rivals = await rows.tool.findMany({ where: { name: { startsWith: service } }, select: { name: true } });
+  const [sourceNames, taken] = [tools.map(({ sourceName }) => sourceName), rivals.map(({ name }) => name)];
+  return nameTools(service, sourceNames, taken);
 }

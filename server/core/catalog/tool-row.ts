@@ -8,15 +8,18 @@ export const toolRow = z.object({
   description: z.string(),
   effect: z.enum(["read", "write"]),
   readiness: z.enum(["ready", "unavailable"]),
+  tips: z.string().optional().describe("An admin's advice on using it."),
+  deprecated: z.literal(true).optional(),
+  deprecation_message: z.string().optional(),
+  sunset_date: z.string().optional().describe("When it stops running."),
 });
 
-export function describeTool({
-  name,
-  service,
-  sourceName,
-  description,
-  effect,
-}: CatalogTool): z.output<typeof toolRow> {
-  const readiness = service.enabled ? "ready" : "unavailable";
-  return { name, service: service.name, source_name: sourceName, description, effect, readiness };
+export function describeTool(tool: CatalogTool): z.output<typeof toolRow> {
+  const { name, service, sourceName, description, effect, settings } = tool;
+  const readiness = service.enabled && tool.isOffered ? "ready" : "unavailable";
+  const { tips, deprecation_message, sunset_date } = settings;
+  return {
+    ...{ name, service: service.name, source_name: sourceName, description, effect, readiness, tips },
+    ...(tool.deprecated && { deprecated: true, deprecation_message, sunset_date }),
+  };
 }

@@ -42,7 +42,12 @@ export const executeTool = defineOperation({
     confirm_token: lineField(200).optional(),
     connection_id: lineField(100).toLowerCase().optional(),
     session_id: lineField(200).optional().describe("Your own label, to find related calls in the log."),
-    timeout_seconds: z.number().positive().max(limits.maxTimeoutSeconds).default(limits.defaultTimeoutSeconds),
+    timeout_seconds: z
+      .number()
+      .positive()
+      .max(limits.maxTimeoutSeconds)
+      .optional()
+      .describe(`The default is the tool's own, or else ${limits.defaultTimeoutSeconds}.`),
   }),
   output: z.object({
     status: z.enum(["success", "error", ...Object.values(failureStatuses)]),

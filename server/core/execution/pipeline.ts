@@ -1,10 +1,13 @@
 import { ToolgateError } from "@/server/platform/errors";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
 import type { Json, JsonObject } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { Attachment, Extras, ToolOutput } from "@/server/providers/provider";
 import { accessDenied, decideAccess } from "../access/tool-access";
 import { CallTrace } from "../analytics/call-trace";
+import { notOffered } from "../catalog/availability";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, requireTool } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
@@ -19,7 +22,7 @@ export interface ToolCall {
   connectionId?: string;
   sessionId?: string;
   confirmToken?: string;
-  timeoutSeconds: number;
+  timeoutSeconds?: number;
 }
 
 interface CleanOutput {
@@ -41,12 +44,12 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
   let output: CleanOutput;
   let policiesApplied: AppliedPolicy[];
   try {
-    const { tool, args, applied } = await judge(context, call, trace);
+    const { tool, args, applied, timeoutSeconds } = await judge(context, call, trace);
     policiesApplied = applied;
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
     if (tool.effect === "write") await trace.storeIntent();
     trace.start("when_run");
-    output = await callUpstream(context, tool, args, call.timeoutSeconds, trace);
+    output = await callUpstream(context, tool, args, timeoutSeconds, trace);
   } catch (thrown) {
     const error = toToolgateError(thrown);
     await trace.fail(error);
@@ -66,7 +69,7 @@ export async function recordRefusal(
   const tool = (await catalogOf(context)).tools.get(toolName);
   if (tool) {
     trace.describe({ service: tool.service.name, effect: tool.effect });
-    trace.hide(tool.service.secrets);
+    trace.hide(tool.service.link.secrets);
   }
   await trace.fail(error);
   return trace.id;
@@ -75,12 +78,15 @@ export async function recordRefusal(
 /** Every check that comes before the upstream. Each throws its own refusal. */
 async function judge(context: OperationContext, call: ToolCall, trace: CallTrace) {
   const { caller } = context;
-  const tool = requireTool(await catalogOf(context), caller, call.toolName);
+  const catalog = await catalogOf(context);
+  const tool = requireTool(catalog, caller, call.toolName);
   const { service } = tool;
   const verdict = decideAccess(caller, service, tool);
   trace.describe({ service: service.name, effect: tool.effect, rule: verdict.rule });
-  trace.hide(service.secrets);
+  trace.hide(service.link.secrets);
   if (!verdict.allowed) throw accessDenied(tool.name, verdict);
+  if (!tool.isOffered) throw await notOffered(catalog, caller, tool);
+  const timeoutSeconds = timeoutOf(tool, call.timeoutSeconds);
 
   if (call.connectionId && call.connectionId !== service.connection?.id) {
     const message = `\`${service.name}\` has no connection \`${call.connectionId}\`. Leave connection_id out to use its shared one.`;
@@ -93,7 +99,13 @@ async function judge(context: OperationContext, call: ToolCall, trace: CallTrace
   tool.checkArguments(args);
   if (needsConfirmation(caller, tool))
     await requireConfirmation(context, tool, args, { token: call.confirmToken, saysYes });
-  return { tool, args, applied };
+  return { tool, args, applied, timeoutSeconds };
+}
+
+function timeoutOf({ name, settings: { timeout_seconds: most } }: CatalogTool, asked: number | undefined): number {
+  if (most !== undefined && asked !== undefined && asked > most)
+    throw invalidArgument("timeout_seconds", `must be at most ${most}, the limit that an admin set for \`${name}\``);
+  return asked ?? most ?? limits.defaultTimeoutSeconds;
 }
 
 async function callUpstream(
@@ -103,7 +115,7 @@ async function callUpstream(
   timeoutSeconds: number,
   trace: CallTrace,
 ): Promise<CleanOutput> {
-  const { upstream, secrets } = tool.service;
+  const { upstream, secrets } = tool.service.link;
   const startedMs = performance.now();
   let output: ToolOutput;
   try {

@@ -42,8 +42,8 @@ export const getSetupProgress = defineOperation({
   annotations: reads,
   async run({ rows }) {
     const [service_count, tool_count, agent_count, key_count, call] = await Promise.all([
-      rows.service.count(),
-      rows.tool.count(),
+      rows.service.count({ where: { isReady: true } }),
+      rows.tool.count({ where: { service: { isReady: true }, missingSince: null } }),
       rows.member.count({ where: { kind: "agent", status: { not: "removed" } } }),
       rows.apiKey.count({ where: { revokedAt: null } }),
       rows.callRecord.findFirst({

@@ -6,8 +6,11 @@ import { searchToolLogs } from "../analytics/search-tool-logs";
 import { listChanges } from "../audit/list-changes";
 import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
 import { addService } from "../catalog/add-service";
-import { getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
+import { describeOneTool, getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
 import { deleteService, getService, updateService } from "../catalog/service-operations";
+import { getTool, updateTool } from "../catalog/tool-operations";
+import { refreshService, reimportService } from "../definitions/refresh-operations";
+import { listToolChanges, reviewToolChanges } from "../definitions/review-operations";
 import { executeTool } from "../execution/execute-tool";
 import { getSetupProgress, healthCheck } from "../health/health-operations";
 import { claimInstance } from "../identity/claim-instance";
@@ -37,8 +40,9 @@ import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
 const definitions = [
-  ...[searchTools, executeTool, getToolSchema, listServices, listServiceTools, healthCheck],
-  ...[addService, getService, updateService, deleteService],
+  ...[searchTools, executeTool, getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
+  ...[addService, getService, updateService, deleteService, refreshService, reimportService],
+  ...[listToolChanges, reviewToolChanges, getTool, updateTool],
   ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
   ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
   ...[listSsoProviders, addSsoProvider, updateSsoProvider, removeSsoProvider],

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
-import { startMcpUpstream } from "@/test/support/mcp-upstream";
+import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 import { scopes } from "../identity/caller";
 import { operations } from "./all-operations";
@@ -11,7 +11,8 @@ import { jsonSchemaOf } from "./json-schemas";
 // `furnish` knows it.
 
 const { gateway, url, created, addPerson } = await startScene();
-const upstream = await startMcpUpstream();
+const tools = [...noteTools];
+const upstream = await startMcpUpstream({ tools, pageSize: 100 });
 afterAll(() => upstream.stop());
 const [ours, theirs] = [trpcClient(url, await signIn(url)), trpcClient(url, await signIn(url))];
 await theirs.mutate("switch_organization", {
@@ -31,6 +32,9 @@ async function furnish(owner) {
   const tool = `${service}_echo`;
   const auth = { type: "bearer", token: "some-token" };
   await make("add_service", { name: service, kind: "mcp", url: upstream.url, auth, allow_private_network: true });
+  tools[noteTools.length] = { name: `new${count}` };
+  await make("refresh_service", { service });
+  const [{ change_id }] = (await owner.query("list_tool_changes", { service })).changes;
   const { user_id, key_id } = await make("create_agent", { name: "Agent" });
   const { group_id } = await make("create_group", { name: service });
   const { policy_id } = await make("create_action_policy", { name: service, statements: plain.statements });
@@ -42,7 +46,15 @@ async function furnish(owner) {
   return {
     ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
     ...{ author_id: person, sponsor_id: person, hand_over_to: person },
-    ...{ key_id, group_id, group_ids: [group_id], policy_id, log_id: execution_id, connection_id },
+    ...{
+      key_id,
+      group_id,
+      group_ids: [group_id],
+      policy_id,
+      log_id: execution_id,
+      connection_id,
+      change_ids: [change_id],
+    },
     ...{ service, service_name: service, services: [service], allowed_services: [service] },
     ...{ tool_name: tool, tool_names: [tool], allowed_tools: [tool], policies: [policy] },
     access_rule: { type: "tool", name: tool, enabled: false },
@@ -58,6 +70,7 @@ const plain = {
   attached: true,
   version: 1,
   preset: "clear",
+  decision: "dismiss",
   scope: "organization",
   arguments: { message: "hello" },
   operations: [{ type: "service", name: "any", enabled: true }],
@@ -74,7 +87,7 @@ const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");
 
 function inputFor(operation, things, extraField) {
   const { required = [], properties } = fieldsOf(operation);
-  const always = ["scope", "arguments", "policy_value"].filter((name) => name in properties);
+  const always = ["scope", "arguments", "policy_value", "change_ids"].filter((name) => name in properties);
   const draft = operation.name === "replay_rule" && extraField !== "policies" ? ["access_rule"] : [];
   const names = [...required, ...draft, ...always, ...(extraField ? [extraField] : [])];
   return Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]]));
@@ -84,8 +97,8 @@ function inputFor(operation, things, extraField) {
 async function interfacesOf({ apiKey, dashboard }) {
   const { call } = await connectMcp(url, apiKey);
   const overRest = async ({ route }, input) => {
-    const rest = { ...input };
-    const filled = route.replace(/\{(\w+)\}/g, (_, name) => (delete rest[name], input[name]));
+    const rest = Object.fromEntries(Object.entries(input).filter(([name]) => !route.includes(`{${name}}`)));
+    const filled = route.replace(/\{(\w+)\}/g, (_, name) => input[name]);
     const query = new URLSearchParams(
       Object.entries(rest).flatMap(([name, value]) => [value].flat().map((one) => [name, one])),
     );

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { stringifyJson } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
-import { catalogOf, mayUse, requireVisibleService } from "../catalog/lookup";
+import { catalogOf, isOfferedTo, requireVisibleService } from "../catalog/lookup";
 import { describeTool, toolRow } from "../catalog/tool-row";
 import type { Caller } from "../identity/caller";
 import {
@@ -52,7 +52,7 @@ export const searchTools = defineOperation({
     const catalog = await catalogOf(context);
     const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
     const ranked = await rankTools(catalog, input.query);
-    const found = ranked.filter((tool) => (!service || tool.service === service) && mayUse(caller, tool));
+    const found = ranked.filter((tool) => (!service || tool.service === service) && isOfferedTo(caller, tool));
     return {
       tools: withSchemas(caller, pageOf(found, input), input.schema_limit),
       query: input.query,

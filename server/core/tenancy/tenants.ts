@@ -18,6 +18,7 @@ export class Tenants implements ChangeListener {
     access: new Map(),
     catalog: new Map(),
   };
+  private readonly watchers: [Topic, (organizationId: string) => void][] = [];
   private isCaching = true;
   private changeCount = 0;
 
@@ -74,12 +75,18 @@ export class Tenants implements ChangeListener {
     return mark !== this.changeCount || !this.isCaching;
   }
 
+  /** `watch` runs after a change, on this replica or another, has dropped that topic's caches. */
+  onStale(topic: Topic, watch: (organizationId: string) => void): void {
+    this.watchers.push([topic, watch]);
+  }
+
   onChange(message: string): void {
     this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
     for (const [topic, caches] of Object.entries(this.caches)) {
       if (topics.includes(topic)) caches.delete(organizationId);
     }
+    for (const [topic, watch] of this.watchers) if (topics.includes(topic)) watch(organizationId);
   }
 
   onChannelState(isUp: boolean): void {

@@ -4,15 +4,14 @@ import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/serve
 import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
 import { limits, megabyte } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
-import type { ImportedTools, ToolDefinition, UpstreamTarget } from "../provider";
-import { McpClient } from "./mcp-client";
-import type { McpBinding } from "./mcp-upstream";
-import { findHeaderArguments } from "./routing-headers";
+import type { ImportedTools, ToolDefinition } from "../provider";
+import type { McpClient } from "./mcp-client";
+import { findHeaderArguments, type McpBinding } from "./routing-headers";
 
-export async function importMcp(target: UpstreamTarget): Promise<ImportedTools> {
+export async function importMcp(client: McpClient): Promise<ImportedTools> {
   const tools = new Map<string, ToolDefinition>();
   const warnings: string[] = [];
-  for (const listed of await listTools(target)) {
+  for (const listed of await listTools(client)) {
     const entry = isJsonObject(listed) ? listed : {};
     try {
       const tool = toDefinition(entry);
@@ -27,33 +26,27 @@ export async function importMcp(target: UpstreamTarget): Promise<ImportedTools> 
 }
 
 /** Every page or none. */
-async function listTools(target: UpstreamTarget): Promise<Json[]> {
-  const client = new McpClient(target);
+async function listTools(client: McpClient): Promise<Json[]> {
   const deadline = deadlineIn(limits.defaultTimeoutSeconds);
   const pages: Json[][] = [];
   const cursors = new Set<string>();
   let characters = 0;
-  try {
-    for (let params: JsonObject = {}; ;) {
-      const { tools, nextCursor } = await client.request("tools/list", params, deadline);
-      if (!Array.isArray(tools))
-        throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list has no `tools`.");
-      pages.push(tools);
-      if ((characters += stringifyJson(tools).length) > limits.apiDescriptionBytes) {
-        throw new ToolgateError(
-          "TOO_LARGE",
-          `The server's tool list is over ${limits.apiDescriptionBytes / megabyte} MB.`,
-        );
-      }
-      // An empty string is a cursor too.
-      if (typeof nextCursor !== "string") return pages.flat();
-      if (cursors.has(nextCursor))
-        throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list pages in a circle.");
-      cursors.add(nextCursor);
-      params = { cursor: nextCursor };
+  for (let params: JsonObject = {}; ;) {
+    const { tools, nextCursor } = await client.request("tools/list", params, deadline);
+    if (!Array.isArray(tools)) throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list has no `tools`.");
+    pages.push(tools);
+    if ((characters += stringifyJson(tools).length) > limits.apiDescriptionBytes) {
+      throw new ToolgateError(
+        "TOO_LARGE",
+        `The server's tool list is over ${limits.apiDescriptionBytes / megabyte} MB.`,
+      );
     }
-  } finally {
-    await client.close();
+    // An empty string is a cursor too.
+    if (typeof nextCursor !== "string") return pages.flat();
+    if (cursors.has(nextCursor))
+      throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list pages in a circle.");
+    cursors.add(nextCursor);
+    params = { cursor: nextCursor };
   }
 }
 

@@ -7,8 +7,13 @@ import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { startLocalServer } from "@/test/support/local-server";
 import { startMcpUpstream, textResult } from "@/test/support/mcp-upstream";
 import { placeCredential } from "../credential";
-import { importMcp } from "./import-mcp";
+
 import { mcpUpstream } from "./mcp-upstream";
+
+async function importMcp(target) {
+  const upstream = mcpUpstream(target);
+  return upstream.listTools().finally(() => upstream.close());
+}
 
 function targetOf(server) {
   onTestFinished(() => server.stop());

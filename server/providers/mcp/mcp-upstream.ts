@@ -2,16 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { readPayload } from "../payload";
-import type { Attachment, ToolOutput, Upstream, UpstreamTarget } from "../provider";
+import type { Attachment, ToolOutput, Upstream, UpstreamEvents, UpstreamTarget } from "../provider";
+import { importMcp } from "./import-mcp";
 import { McpClient } from "./mcp-client";
-import { routingHeaders, type HeaderArgument } from "./routing-headers";
+import { routingHeaders, type McpBinding } from "./routing-headers";
 
-export interface McpBinding {
-  name: string;
-  headerArguments: HeaderArgument[];
-}
-
-export function mcpUpstream(target: UpstreamTarget): Upstream {
+export function mcpUpstream(target: UpstreamTarget, _events?: UpstreamEvents): Upstream {
   const client = new McpClient(target);
   return {
     async call(tool, args, deadline) {
@@ -19,6 +15,7 @@ export function mcpUpstream(target: UpstreamTarget): Upstream {
       const routing = () => routingHeaders(name, headerArguments, args);
       return toOutput(await client.request("tools/call", { name, arguments: args }, deadline, routing));
     },
+    listTools: () => importMcp(client),
     close: () => client.close(),
   };
 }

@@ -37,3 +37,8 @@ function encodeHeaderValue(value: string): string {
   const isPlain = /^[\x20-\x7e]+$/.test(value) && value === value.trim() && !value.startsWith("=?base64?");
   return isPlain ? value : `=?base64?${Buffer.from(value).toString("base64")}?=`;
 }
+
+export interface McpBinding {
+  name: string;
+  headerArguments: HeaderArgument[];
+}

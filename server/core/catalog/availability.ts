@@ -1,0 +1,42 @@
+import { ToolgateError } from "@/server/platform/errors";
+import { quoted } from "@/server/platform/text";
+import { accessDenied, decideAccess } from "../access/tool-access";
+import type { Caller } from "../identity/caller";
+import type { OperationContext } from "../operations/operation";
+import { rankTools } from "../search/search-index";
+import type { Catalog, CatalogTool } from "./catalog";
+import { catalogOf, isOfferedTo, requireTool } from "./lookup";
+
+/** The tool of that exact name, if the caller can call it. */
+export async function requireCallableTool(context: OperationContext, name: string): Promise<CatalogTool> {
+  const [catalog, { caller }] = [await catalogOf(context), context];
+  const tool = requireTool(catalog, caller, name);
+  const verdict = decideAccess(caller, tool.service, tool);
+  if (!verdict.allowed) throw accessDenied(tool.name, verdict);
+  if (!tool.isOffered) throw await notOffered(catalog, caller, tool);
+  return tool;
+}
+
+/** Why a tool that is not offered takes no call, with the nearest ones of its service that the caller may use. */
+export async function notOffered(catalog: Catalog, caller: Caller, tool: CatalogTool): Promise<ToolgateError> {
+  const { name, service, settings } = tool;
+  const ranked = await rankTools(catalog, `${tool.sourceName} ${tool.description.slice(0, 200)}`);
+  const alternatives = [...new Set([...ranked, ...service.tools])]
+    .filter((other) => other.service === service && isOfferedTo(caller, other))
+    .slice(0, 5)
+    .map((other) => other.name);
+  const advice =
+    alternatives.length > 0 ? `You may use ${quoted(alternatives)}.` : "Call search_tools to find another.";
+  if (tool.isMissing) {
+    const message = `\`${service.name}\` no longer offers \`${name}\`. Nothing ran. ${advice}`;
+    return new ToolgateError(
+      "TOOL_NOT_FOUND",
+      message,
+      { reason: "removed_upstream", alternatives },
+      { fault: "upstream" },
+    );
+  }
+  const { sunset_date, deprecation_message } = settings;
+  const message = `\`${name}\` passed its sunset date, ${sunset_date}. Nothing ran. ${deprecation_message ?? advice}`;
+  return new ToolgateError("TOOL_SUNSET", message, { sunset_date, deprecation_message, alternatives });
+}

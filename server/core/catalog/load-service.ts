@@ -1,0 +1,44 @@
+import type { Keyring } from "@/server/platform/crypto/keyring";
+import type { Service } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import type { UpstreamEvents } from "@/server/providers/provider";
+import { openCredential, openSource } from "../connections/sealed-access";
+import { CatalogTool, type CatalogService } from "./catalog";
+import { openLink } from "./service-link";
+import { originOf } from "./service-source";
+import { readInPages } from "./stored-definition";
+
+export type LoadedLink = Pick<CatalogService, "link" | "connection">;
+
+export async function loadLink(
+  rows: ScopedClient,
+  keyring: Keyring,
+  row: Service,
+  events: UpstreamEvents,
+): Promise<LoadedLink> {
+  const connection = await rows.connection.findFirst({ where: { serviceId: row.id } });
+  const source = openSource(keyring, row);
+  const credential = connection ? openCredential(keyring, connection, originOf(source)) : undefined;
+  return {
+    link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork }, events),
+    connection: connection && credential ? { id: connection.id, type: credential.type } : undefined,
+  };
+}
+
+export async function loadService(rows: ScopedClient, row: Service, linking: Promise<LoadedLink>) {
+  const { id, name, displayName, enabled, revision, acceptsChanges } = row;
+  const { link, connection } = await linking;
+  const service: CatalogService = {
+    ...{ id, name, displayName, enabled, revision, acceptsChanges, link, connection },
+    kind: link.source.kind,
+    defaultAccess: row.defaultAccess as CatalogService["defaultAccess"],
+    warnings: JSON.parse(row.warnings) as string[],
+    tools: [],
+  };
+  const tools = await readInPages(id, (page) => rows.tool.findMany(page));
+  service.tools = tools.map((tool) => new CatalogTool(tool, service)).sort(byName);
+  return service;
+}
+
+// Sorted here, since the two databases order text differently.
+export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);

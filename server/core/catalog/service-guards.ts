@@ -1,0 +1,21 @@
+import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
+import { isSameServer } from "../access/same-server";
+import type { CatalogService } from "./catalog";
+import type { ServiceSource } from "./service-source";
+
+// Whoever can say where a tool leads can rebuild one that they are denied.
+
+/** `act` starts the refusal: "Deleting it". */
+export function requireUnbound({ author }: Guarded, service: CatalogService, act: string): void {
+  if (author.member.role !== "owner" && isBoundOn(author, service))
+    throw escalation(`${act} could get around a rule that limits you on \`${service.name}\`.`);
+}
+
+/** Else a denial could be dodged by adding the same upstream under another name. */
+export function requireNoWayAround({ author, catalog }: Guarded, source: ServiceSource): void {
+  if (author.member.role === "owner") return;
+  const twin = [...catalog.services.values()].find(
+    (service) => isSameServer(new URL(service.link.source.url), new URL(source.url)) && isBoundOn(author, service),
+  );
+  if (twin) throw escalation(`\`${twin.name}\` is on the same server, and a rule limits your use of it.`);
+}

@@ -1,0 +1,37 @@
+import type { Credential } from "@/server/providers/credential";
+import { mcpUpstream } from "@/server/providers/mcp/mcp-upstream";
+import { openApiUpstream } from "@/server/providers/openapi/openapi-upstream";
+import type { Upstream, UpstreamEvents } from "@/server/providers/provider";
+import { secretsOf, targetOf } from "../connections/addresses";
+import { originOf, type ServiceSource } from "./service-source";
+import type { SourceInput } from "./source-fields";
+
+/** How one service is reached. */
+export interface ServiceAccess {
+  source: ServiceSource;
+  credential?: Credential;
+  allowPrivateNetwork: boolean;
+}
+
+/** It outlives changes to the service's tools, with its sockets and session. It connects on first use. */
+export interface ServiceLink extends ServiceAccess {
+  upstream: Upstream;
+  /** What must never come back in a result or a record. */
+  secrets: string[];
+}
+
+export function openLink(access: ServiceAccess, events?: UpstreamEvents): ServiceLink {
+  const { source, credential, allowPrivateNetwork } = access;
+  const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
+  const upstream = source.kind === "mcp" ? mcpUpstream(target, events) : openApiUpstream(target);
+  return { source, credential, allowPrivateNetwork, upstream, secrets: secretsOf(target) };
+}
+
+/** What was given, or else what the service has now: that holds only at the origin that it was given for. */
+export function accessAt(url: string, input: SourceInput, current?: ServiceAccess): Omit<ServiceAccess, "source"> {
+  const kept = current && originOf(current.source) === new URL(url).origin ? current : undefined;
+  return {
+    credential: input.auth ?? kept?.credential,
+    allowPrivateNetwork: input.allow_private_network ?? kept?.allowPrivateNetwork ?? false,
+  };
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { displayUrl } from "../connections/addresses";
+
+export const serviceKinds = ["mcp", "openapi"] as const;
+export type ServiceKind = (typeof serviceKinds)[number];
+
+/** Where a service lives and where its tools are read from. Stored sealed, so a change of shape needs a migration. */
+export type ServiceSource =
+  | { kind: "mcp"; url: string }
+  | {
+      kind: "openapi";
+      /** The base URL of calls. */
+      url: string;
+      /** An admin gave `url`, in place of the document's. */
+      isUrlGiven: boolean;
+      /** Absent for a document that was pasted. */
+      document?: { url: string; allowPrivateNetwork: boolean };
+    };
+
+/** As admins and the history see it. */
+export const addressOf = (source: ServiceSource) => displayUrl(new URL(source.url));
+
+export const sourceDetails = z.object({ spec_url: z.string().optional() });
+
+/** What admins see of a source beside its address. */
+export function describeSource(source: ServiceSource): z.output<typeof sourceDetails> {
+  return source.kind === "openapi" && source.document ? { spec_url: displayUrl(new URL(source.document.url)) } : {};
+}
+
+/** What its credential and its `allow_private_network` are bound to. */
+export const originOf = (source: ServiceSource) => new URL(source.url).origin;
+
+export const canRefresh = (source: ServiceSource) => source.kind !== "openapi" || source.document !== undefined;
+
+export const defaultRefreshMinutes = 60;
+
+export const nextRefreshAt = (minutes: number | null) => (minutes ? new Date(Date.now() + minutes * 60_000) : null);

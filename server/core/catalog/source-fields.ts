@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { credentialSchema } from "@/server/providers/credential";
+import { requireAction } from "../access/actions";
+import type { Caller } from "../identity/caller";
+import { lineField } from "../operations/fields";
+import type { ServiceKind } from "./service-source";
+
+const urlField = lineField(4096).superRefine((text, context) => {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol))
+    context.addIssue("must be an address that starts with http:// or https://");
+  else if (url.username || url.password)
+    context.addIssue("must not hold a user name or password; give those as `auth`");
+});
+
+/** What an admin says of where a service is, when adding it or importing it again. */
+export const sourceFields = {
+  url: urlField.optional().describe("The MCP server, or a base URL in place of the document's."),
+  spec: z.string().optional().describe("The OpenAPI document's text, JSON or YAML."),
+  spec_url: urlField.optional(),
+  auth: credentialSchema.optional().describe("Kept sealed, as the organization's shared credential."),
+  allow_private_network: z.boolean().optional().describe("Operator only."),
+};
+
+export type SourceInput = z.output<z.ZodObject<typeof sourceFields>> & { kind: ServiceKind };
+
+export const refreshMinutesField = z
+  .int()
+  .min(1)
+  .max(525_600)
+  .nullable()
+  .describe("How often its tools are read again; null for never. The default is 60.");
+
+export const acceptChangesField = z.boolean().describe("Accept the upstream's changes to its tools without a review.");
+
+export function requireMayReach(caller: Caller, input: SourceInput): void {
+  if (input.allow_private_network) requireAction(caller, "operator");
+}

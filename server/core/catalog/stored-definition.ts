@@ -1,0 +1,87 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { digest } from "@/server/platform/crypto/tokens";
+import { stringifyJson } from "@/server/platform/json";
+import { storableText } from "@/server/platform/text";
+import type { ToolDefinition } from "@/server/providers/provider";
+
+/** A definition as the rows of tools and of pending changes hold it. */
+export interface StoredDefinition {
+  /** Identifies a tool from one import to the next: its source name, numbered if the upstream repeats that. */
+  sourceKey: string;
+  sourceName: string;
+  description: string;
+  effect: string;
+  deprecated: boolean;
+  inputSchema: string;
+  binding: string;
+}
+
+export function definitionOf(row: StoredDefinition): StoredDefinition {
+  const { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding } = row;
+  return { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding };
+}
+
+export async function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<StoredDefinition[]> {
+  const stored: StoredDefinition[] = [];
+  const occurrences = new Map<string, number>();
+  for (const tool of tools) {
+    const sourceName = storableText(tool.sourceName);
+    const occurrence = (occurrences.get(sourceName) ?? 0) + 1;
+    occurrences.set(sourceName, occurrence);
+    stored.push({
+      // A digest, since PostgreSQL can't index a long text.
+      sourceKey: digest(`${occurrence} ${sourceName}`),
+      sourceName,
+      description: storableText(tool.description),
+      effect: tool.effect,
+      deprecated: tool.deprecated ?? false,
+      inputSchema: stringifyJson(tool.inputSchema),
+      binding: stringifyJson(tool.binding),
+    });
+    if (stored.length % 20 === 0) await yieldToOthers();
+  }
+  return stored;
+}
+
+const maxChunkCharacters = 250_000;
+
+/** Pieces small enough that writing one holds up no call, with a pause for other callers between them. */
+export async function* inChunks<T>(
+  items: readonly T[],
+  definitionIn?: (item: T) => StoredDefinition,
+  maxCount = definitionIn ? 50 : 400,
+): AsyncGenerator<T[]> {
+  let [chunk, characters]: [T[], number] = [[], 0];
+  for (const item of items) {
+    chunk.push(item);
+    characters += definitionIn?.(item).inputSchema.length ?? 0;
+    if (chunk.length < maxCount && characters < maxChunkCharacters) continue;
+    yield chunk;
+    [chunk, characters] = [[], 0];
+    await yieldToOthers();
+  }
+  if (chunk.length > 0) yield chunk;
+}
+
+const pageSize = 50;
+
+interface PageQuery {
+  where: { serviceId: string; sourceKey: { gt?: string } };
+  orderBy: { sourceKey: "asc" };
+  take: number;
+}
+
+/** All of a service's tools or pending changes, with a pause for other callers between pages. */
+export async function readInPages<Row extends StoredDefinition>(
+  serviceId: string,
+  read: (query: PageQuery) => Promise<Row[]>,
+): Promise<Row[]> {
+  const all: Row[] = [];
+  for (;;) {
+    const where = { serviceId, sourceKey: { gt: all.at(-1)?.sourceKey } };
+    const page = await read({ where, orderBy: { sourceKey: "asc" }, take: pageSize });
+    all.push(...page);
+    if (page.length < pageSize) return all;
+    await yieldToOthers();
+  }
+}

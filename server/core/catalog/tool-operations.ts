@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { ToolgateError } from "@/server/platform/errors";
+import { saveAccessRules } from "../access/access-rules";
+import { escalation } from "../access/escalation-guard";
+import { requireSubject } from "../access/subjects";
+import { requireAction } from "../access/actions";
+import { jsonObjectField, toolNameField } from "../operations/fields";
+import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
+import type { CatalogTool } from "./catalog";
+import { catalogOf, requireTool } from "./lookup";
+import { managesServices, readsServices } from "./service-operations";
+import { describeTool, toolRow } from "./tool-row";
+import { toolSettingFields, toolSettings, type ToolSettings } from "./tool-settings";
+
+const named = z.strictObject({ tool_name: toolNameField });
+
+const toolDetails = toolRow.extend({
+  inputSchema: jsonObjectField.describe("The upstream's own, with no policy written in."),
+  enabled: z.boolean().describe("False if the organization denies it to everyone."),
+  missing: z.boolean().describe("Its upstream no longer lists it."),
+  settings: toolSettings,
+  upstream: z.object({ description: z.string(), effect: z.string() }).describe("As approved, without the settings."),
+});
+
+async function readDetails(context: OperationContext, name: string): Promise<z.output<typeof toolDetails>> {
+  const { caller, rows } = context;
+  const tool = requireTool(await catalogOf(context), caller, name);
+  const denials = await rows.accessRule.count({ where: { subjectId: caller.organization.id, targetId: tool.id } });
+  return {
+    ...describeTool(tool),
+    inputSchema: tool.inputSchema,
+    enabled: denials === 0,
+    missing: tool.isMissing,
+    settings: tool.settings,
+    upstream: { description: tool.stored.description, effect: tool.stored.effect },
+  };
+}
+
+export const getTool = defineOperation({
+  name: "get_tool",
+  description: "Read a tool as an admin: its approved definition and its settings.",
+  route: "GET /tools/{tool_name}/settings",
+  input: named,
+  output: toolDetails,
+  ...readsServices,
+  run: (context, { tool_name }) => readDetails(context, tool_name),
+});
+
+type Edits = { [Name in keyof ToolSettings]?: ToolSettings[Name] | null };
+
+const editFields = Object.fromEntries(
+  Object.entries(toolSettingFields).map(([name, field]) => [name, field.nullable().optional()]),
+) as { [Name in keyof typeof toolSettingFields]: z.ZodOptional<z.ZodNullable<(typeof toolSettingFields)[Name]>> };
+
+function withEdits(settings: ToolSettings, edits: Edits): ToolSettings {
+  const given = Object.entries(edits).filter(([, value]) => value !== undefined);
+  const merged: Edits = { ...settings, ...Object.fromEntries(given) };
+  return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
+}
+
+const effectOf = (tool: CatalogTool, settings: ToolSettings) => settings.effect ?? tool.stored.effect;
+
+export const updateTool = defineOperation({
+  name: "update_tool",
+  description:
+    "Disable, reword, limit or deprecate a tool, for everyone. What you leave out stays; null clears a setting.",
+  route: "PATCH /tools/{tool_name}/settings",
+  input: named.extend({
+    enabled: z.boolean().optional().describe("False denies it to everyone. Only an owner can enable it again."),
+    ...editFields,
+    expected: toolSettings.optional().describe("The settings that you last saw. CONFLICT if they have changed since."),
+  }),
+  output: toolDetails,
+  ...managesServices,
+  annotations: overwrites,
+  async run(context, { tool_name, enabled, expected, ...edits }) {
+    const tool = requireTool(await catalogOf(context), context.caller, tool_name);
+    const { id, service } = tool;
+    const organizationId = context.caller.organization.id;
+    await context.changeRights(
+      { subjectIds: enabled ? [organizationId] : [], only: [id] },
+      async (guarded) => {
+        const { rows, record, author } = guarded;
+        const row = await rows.tool.findUnique({ where: { id }, select: { settings: true } });
+        if (!row) throw new ToolgateError("TOOL_NOT_FOUND", `The tool \`${tool_name}\` was just deleted.`);
+        const before = JSON.parse(row.settings) as ToolSettings;
+        if (expected && !isDeepStrictEqual(expected, before))
+          throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
+        const after = withEdits(before, edits);
+        const dropsConfirmation = effectOf(tool, before) === "write" && effectOf(tool, after) === "read";
+        if (dropsConfirmation && author.organization.forceConfirmation && author.member.role !== "owner")
+          throw escalation("As a read it would need no confirmation, which the organization forces on writes.");
+
+        if (enabled !== undefined) {
+          if (enabled) requireAction(author, "tool-permissions:ManageOthers");
+          const organization = await requireSubject(rows, author, organizationId);
+          await saveAccessRules(guarded, organization, [{ service, tool, enabled: enabled ? null : false }]);
+        }
+        if (isDeepStrictEqual(before, after)) return;
+        await rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
+        await rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } });
+        const described = (settings: ToolSettings) => ({ name: tool_name, settings });
+        record({ type: "tool", targetId: service.id, before: described(before), after: described(after) });
+      },
+      ["catalog"],
+    );
+    return readDetails(context, tool_name);
+  },
+});

@@ -1,0 +1,29 @@
+import { unescape } from "node:querystring";
+import { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import { placeCredential, type Credential } from "@/server/providers/credential";
+import type { UpstreamTarget } from "@/server/providers/provider";
+import { looksRandom, secretsIn } from "@/server/providers/secret-values";
+
+export function targetOf(url: URL, allowPrivateNetwork: boolean, credential: Credential | undefined): UpstreamTarget {
+  return {
+    url,
+    http: new OutboundClient({ origin: url.origin, allowPrivateNetwork }),
+    credential: placeCredential(credential),
+  };
+}
+
+/** Hosted servers often hand out an address with the key in its path or query. */
+export function secretsOf({ url, credential }: UpstreamTarget): string[] {
+  const inPath = url.pathname.split("/").filter(isSecretSegment);
+  const inQuery = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
+  return [...credential.secrets, ...inPath, ...inPath.map((segment) => unescape(segment)), ...inQuery];
+}
+
+const isSecretSegment = (segment: string) => looksRandom(unescape(segment));
+
+/** The address as admins and change records see it. */
+export function displayUrl(url: URL): string {
+  const path = url.pathname.replace(/[^/]+/g, (segment) => (isSecretSegment(segment) ? "…" : segment));
+  const query = [...url.searchParams.keys()].map((name) => `${name}=…`).join("&");
+  return `${url.origin}${path}${query && `?${query}`}`;
+}

@@ -1,0 +1,21 @@
+import type { CatalogService } from "../catalog/catalog";
+import { catalogOf, requireService } from "../catalog/lookup";
+import type { OperationContext } from "../operations/operation";
+import { currentService, type Job } from "./sync-service";
+
+/** Runs a job in the caller's name, once no other is at work on that service. */
+export async function runJob<T>(
+  context: OperationContext,
+  serviceName: string,
+  work: (job: Job, service: CatalogService) => Promise<T>,
+): Promise<T> {
+  const { core, caller } = context;
+  const { id } = requireService(await catalogOf(context), caller, serviceName);
+  const job: Job = {
+    core,
+    organizationId: caller.organization.id,
+    step: (write) => context.change([], write),
+    publish: (write) => context.change(["catalog"], write),
+  };
+  return core.refresher.inTurn(id, async () => work(job, await currentService(job, id)));
+}

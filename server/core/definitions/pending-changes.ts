@@ -1,0 +1,57 @@
+import type { ToolChange } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { newId } from "@/server/platform/ids";
+import type { Changing } from "../audit/change";
+import { definitionOf, inChunks, readInPages } from "../catalog/stored-definition";
+import { changedParts, type Difference } from "./compare-tools";
+
+/** Runs one transaction of a longer job, in its author's name. A `Step` drops no cache. */
+export type Step = <T>(write: (changing: Changing) => Promise<T>) => Promise<T>;
+
+export const changedMeanwhile = () =>
+  new ToolgateError("CONFLICT", "The service changed meanwhile. Try again.", {}, { retryable: true });
+
+export const loadChanges = (rows: ScopedTransaction, serviceId: string): Promise<ToolChange[]> =>
+  readInPages(serviceId, (page) => rows.toolChange.findMany(page));
+
+/**
+ * Splits what is waiting into what still stands and what is out of date. A change that stands keeps its id and its
+ * dismissal; one that differs at all gets a new id, so accepting an id approves exactly what the admin saw.
+ */
+export function reconcile(waiting: readonly ToolChange[], differences: readonly Difference[]) {
+  const outdated = new Map(waiting.map((change) => [change.sourceKey, change]));
+  const fresh = differences.filter(({ kind, stored }) => {
+    const change = outdated.get(stored.sourceKey);
+    const stands = change?.kind === kind && changedParts(change, stored).length === 0;
+    if (stands) outdated.delete(stored.sourceKey);
+    return !stands;
+  });
+  return { fresh, outdatedIds: [...outdated.values()].map(({ id }) => id) };
+}
+
+export async function saveChanges(
+  step: Step,
+  service: { id: string; organizationId: string; revision: number },
+  differences: readonly Difference[],
+): Promise<void> {
+  const { id: serviceId, organizationId, revision } = service;
+  for await (const chunk of inChunks(differences, ({ stored }) => stored)) {
+    await step(async ({ rows }) => {
+      if ((await rows.service.count({ where: { id: serviceId, revision } })) === 0) throw changedMeanwhile();
+      // Another replica may have found the same.
+      const sourceKey = { in: chunk.map(({ stored }) => stored.sourceKey) };
+      await rows.toolChange.deleteMany({ where: { serviceId, sourceKey } });
+      await rows.toolChange.createMany({
+        data: chunk.map(({ kind, toolId, stored }) => ({
+          ...definitionOf(stored),
+          id: newId(),
+          organizationId,
+          serviceId,
+          kind,
+          toolId,
+        })),
+      });
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import { ToolgateError } from "@/server/platform/errors";
+import type { ImportedTools } from "@/server/providers/provider";
+import type { Changing } from "../audit/change";
+import type { CatalogService } from "../catalog/catalog";
+import { inChunks, toStoredDefinitions } from "../catalog/stored-definition";
+import type { Core } from "../core";
+import { acceptChanges } from "./accept-changes";
+import { loadRisks, needsAdmin } from "./change-risks";
+import { compareTools, type Comparison } from "./compare-tools";
+import { changedMeanwhile, loadChanges, reconcile, saveChanges, type Step } from "./pending-changes";
+
+/** Whoever asked for a job on a service's definitions: an admin, or the schedule. */
+export interface Job {
+  core: Core;
+  organizationId: string;
+  step: Step;
+  /** A step that drops the organization's catalog. */
+  publish: Step;
+}
+
+export async function currentService({ core, organizationId }: Job, id: string): Promise<CatalogService> {
+  const { services } = await core.catalogs.of(organizationId);
+  const service = [...services.values()].find((one) => one.id === id);
+  if (!service) throw new ToolgateError("NOT_FOUND", "The service was just deleted.");
+  return service;
+}
+
+/** Shows agents what `work` accepted, even if it failed halfway: each change that it took stands by itself. */
+export async function publishing(job: Job, serviceId: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } finally {
+    await job.core.tenants.change(job.organizationId, ["catalog"], (rows) =>
+      rows.service.updateMany({ where: { id: serviceId }, data: { revision: { increment: 1 } } }),
+    );
+  }
+}
+
+/**
+ * Sets what an upstream lists now against the approved tools. `alsoWrite` joins the first transaction, so nothing is
+ * stored if it fails. Answers how many changes the service accepted by itself.
+ */
+export async function syncService(
+  job: Job,
+  service: CatalogService,
+  { tools, warnings }: ImportedTools,
+  alsoWrite?: (changing: Changing) => Promise<void>,
+): Promise<number> {
+  const { core, organizationId } = job;
+  const { id } = service;
+  const found = compareTools(service.tools, await toStoredDefinitions(tools));
+  const waiting = await loadChanges(core.tenants.rows(organizationId), id);
+  const { fresh, outdatedIds } = reconcile(waiting, found.differences);
+
+  const touchedIds = [...found.vanishedIds, ...found.returnedIds, ...found.nowWritingIds];
+  const isVisible = alsoWrite !== undefined || touchedIds.length > 0 || warnings.join() !== service.warnings.join();
+  const revision = service.revision + Number(isVisible);
+  await (isVisible ? job.publish : job.step)(async (changing) => {
+    const { rows } = changing;
+    const data = { revision, warnings: JSON.stringify(warnings), checkedAt: new Date(), checkError: null };
+    const { count } = await rows.service.updateMany({ where: { id, revision: service.revision }, data });
+    if (count === 0) throw changedMeanwhile();
+    await alsoWrite?.(changing);
+    for await (const ids of inChunks(outdatedIds)) await rows.toolChange.deleteMany({ where: { id: { in: ids } } });
+    await applySafeFindings(changing, service, found);
+  });
+  await saveChanges(job.step, { id, organizationId, revision }, fresh);
+  return service.acceptsChanges && found.differences.length > 0 ? acceptHarmless(job, id) : 0;
+}
+
+async function applySafeFindings({ rows, record }: Changing, service: CatalogService, found: Comparison) {
+  const nameOf = new Map(service.tools.map(({ id, name }) => [id, name]));
+  const edits = [
+    {
+      ids: found.vanishedIds,
+      data: { missingSince: new Date() },
+      before: { missing: false },
+      after: { missing: true },
+    },
+    { ids: found.returnedIds, data: { missingSince: null }, before: { missing: true }, after: { missing: false } },
+    { ids: found.nowWritingIds, data: { effect: "write" }, before: { effect: "read" }, after: { effect: "write" } },
+  ];
+  for (const { ids, data, before, after } of edits) {
+    for await (const chunk of inChunks(ids)) await rows.tool.updateMany({ where: { id: { in: chunk } }, data });
+    for (const name of ids.map((id) => nameOf.get(id)))
+      record({ type: "tool", targetId: service.id, before: { name, ...before }, after: { name, ...after } });
+  }
+}
+
+async function acceptHarmless(job: Job, serviceId: string): Promise<number> {
+  const rows = job.core.tenants.rows(job.organizationId);
+  const service = await currentService(job, serviceId);
+  const risks = await loadRisks(rows, service);
+  const harmless = (await loadChanges(rows, serviceId)).filter((one) => !one.dismissed && !needsAdmin(risks, one));
+  if (harmless.length > 0) await publishing(job, serviceId, () => acceptChanges(job.step, service, harmless));
+  return harmless.length;
+}
