@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { restClient } from "@/test/support/clients";
 import { startScene } from "@/test/support/scene";
 
-const { url, admin, created, addService, addAgent, addPerson } = await startScene();
+const { gateway, url, admin, created, addService, addAgent, addPerson } = await startScene();
 const me = await created("GET /me");
 const organizationId = me.organization.organization_id;
 
@@ -231,4 +231,28 @@ test("a service that limits an admin can't be added again under another name for
   const reply = await admin("POST /services", twin);
   await owner.rest(`PATCH /users/${me.user_id}`, { role: "owner" });
   expect(refusalOf(reply)).toBe("escalation");
+});
+
+test("in a large group, the one member who would gain is found", async () => {
+  const { actor, name, on } = await setUp();
+  const group = await addGroup();
+  await gateway.storage.query(`
+    WITH RECURSIVE n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 2100)
+    INSERT INTO "Member" ("id", "organizationId", "kind", "status", "name", "role", "createdAt")
+    SELECT 'bulk' || i, "organizationId", 'agent', 'active', 'Bulk ' || i, 'member', "createdAt"
+    FROM n, "Member" WHERE "id" = '${me.user_id}'`);
+  await gateway.storage.query(`
+    INSERT INTO "GroupMember" ("organizationId", "groupId", "memberId")
+    SELECT "organizationId", '${group}', "id" FROM "Member" WHERE "id" LIKE 'bulk%'`);
+  await gateway.storage.query(`
+    INSERT INTO "AccessRule" ("organizationId", "subjectId", "targetId", "serviceId", "enabled")
+    SELECT t."organizationId", "memberId", t."id", "serviceId", false FROM "GroupMember", "Tool" t
+    WHERE "groupId" = '${group}' AND "memberId" <> 'bulk2100' AND t."name" = '${name}_send'`);
+  for (const subject of [actor.user_id, group]) await created(`PUT ${on(subject)}`, { enabled: false });
+
+  const lift = () => actor.rest(`PUT ${on(group)}`, { enabled: null });
+  expect((await lift()).body.error.message).toContain("That would give Bulk 2100 the tool");
+  await created(`PUT ${on("bulk2100")}`, { enabled: false });
+  expect((await lift()).status).toBe(200);
+  expect((await created(`GET /tools/${name}_send/access?query=bulk&allowed=false`)).total).toBe(1101);
 });

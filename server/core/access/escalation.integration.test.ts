@@ -220,7 +220,7 @@ test(
           world.members.push(body.user_id);
           if (body.key_id) world.keys.push(body.key_id);
         }
-        for (const [route, _start, end] of covers.flat()) await admin(route, end);
+        for (const [route, , end] of covers.flat()) await admin(route, end);
         await expectStillBound(world);
       }),
       { seed: 1, numRuns: 20, endOnFailure: true },

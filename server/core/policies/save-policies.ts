@@ -11,7 +11,8 @@ import { requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 import { reviewDrafts } from "./contradictions";
-import { requireDraft } from "./drafts";
+import { requireDraft, type Draft } from "./drafts";
+import { findUnenforced } from "./effective-policies";
 import { describeRule, type DraftInput } from "./fields";
 import { writesValue, type ParameterPolicy, type PolicyRule, type PolicyType } from "./parameter-policy";
 import { findField } from "./tool-fields";
@@ -59,16 +60,20 @@ function requireOwnerForCommonValues(author: Caller, { type }: FoundSubject, rul
     throw actsOnOwner("A value that is set for the organization goes into owners' calls too. ");
 }
 
-const reachOf =
-  (subjectId: string, inputs: { tool_name: string }[]) =>
-  ({ catalog, author }: Guarded) => ({
-    subjectIds: [subjectId],
-    only: inputs.map(({ tool_name }) => requireTool(catalog, author, tool_name).id),
-  });
+/** A constraint that is at least as tight as those that it replaces can give nobody more. */
+async function reachOfSaving({ rows, catalog, author }: Guarded, subjectId: string, inputs: DraftInput[]) {
+  const found = await requireManageableSubject(rows, author, subjectId);
+  const mayLoosen = (draft: Draft) =>
+    writesValue(draft.type) ||
+    findUnenforced(policiesOn(found, draft.tool, draft.field, draft.type), [{ ...draft, id: "", subjectId }]);
+  const drafts = inputs.map((input) => requireDraft(catalog, author, input));
+  return { subjectIds: [subjectId], only: drafts.filter(mayLoosen).map(({ tool }) => tool.id) };
+}
 
 /** All or nothing. Each replaces every policy of its type on its field, inherited ones included. */
 export function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
-  return context.changeRights(reachOf(subjectId, inputs), async (guarded) => {
+  const reach = (guarded: Guarded) => reachOfSaving(guarded, subjectId, inputs);
+  return context.changeRights(reach, async (guarded) => {
     const { rows, record, author, catalog } = guarded;
     const found = await requireManageableSubject(rows, author, subjectId);
     const drafts = inputs.map((input) => requireDraft(catalog, author, input));
@@ -99,7 +104,11 @@ export function savePolicies(context: OperationContext, subjectId: string, input
 type Deletion = Pick<DraftInput, "tool_name" | "field_name" | "expected"> & { policy_type?: PolicyType };
 
 export function deletePolicies(context: OperationContext, subjectId: string, input: Deletion) {
-  return context.changeRights(reachOf(subjectId, [input]), async (guarded) => {
+  const reach = ({ catalog, author }: Guarded) => ({
+    subjectIds: [subjectId],
+    only: [requireTool(catalog, author, input.tool_name).id],
+  });
+  return context.changeRights(reach, async (guarded) => {
     const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
     const tool = requireTool(guarded.catalog, guarded.author, input.tool_name);
     const field = findField(tool.inputSchema, input.field_name)?.name ?? input.field_name;
