@@ -16,6 +16,9 @@ export async function recordAccountEvent(
 ): Promise<void> {
   for (const { id, organizationId } of await core.database.client.member.findMany({ where: { accountId } })) {
     const author = { organizationId, authorId: isOwnAct ? id : undefined, sourceAddress, operation };
-    await applyChange(core.tenants, author, [], ({ record }) => Promise.resolve(record({ ...change, subjectId: id })));
+    await applyChange(core.tenants, author, [], ({ record }) => {
+      record({ ...change, subjectId: id });
+      return Promise.resolve();
+    });
   }
 }
