@@ -11,7 +11,7 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
   expectedErrors,
 }) => {
   test.slow();
-  expectedErrors.push(refusedRequest(400));
+  expectedErrors.push(refusedRequest(400), refusedRequest(409));
   const provider = await startIdentityProvider(gateway.url);
   provider.users.set("newcomer", { email: "newcomer@staff.example", email_verified: true });
   provider.users.set("operator", {});
@@ -46,11 +46,15 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
     await button(dialog, "Add provider").click();
     await expect(dialog).toBeHidden();
 
-    await page.getByLabel("Provider", { exact: true }).selectOption({ label: name });
-    await page.getByLabel("Domains that may join").fill("@Staff.example");
+    await expect(page.getByLabel("Groups that may join")).toBeEmpty();
     await rest("PATCH /sso/settings", { join_groups: ["Set meanwhile"] });
     await button(page, "Save settings").click();
+    await button(page, "Start from their version").click();
     await expect(page.getByLabel("Groups that may join")).toHaveValue("Set meanwhile");
+
+    await page.getByLabel("Provider", { exact: true }).selectOption({ label: name });
+    await page.getByLabel("Domains that may join").fill("@Staff.example");
+    await button(page, "Save settings").click();
     await expect(page.getByLabel("Domains that may join")).toHaveValue("staff.example");
     await button(page, "Create token").click();
     await expect(dialog).toContainText("tgscim_");

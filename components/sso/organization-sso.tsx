@@ -2,7 +2,7 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { toast } from "sonner";
-import { formErrorsOf } from "@/components/api/failure";
+import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -27,7 +27,9 @@ export function OrganizationSso() {
               Once the operator has added a provider, choose it here and say who may join through it.
             </p>
           ) : (
-            <QueryView query={settings}>{(saved) => <SettingsForm saved={saved} {...choices} />}</QueryView>
+            <QueryView query={settings}>
+              {(saved) => <SettingsForm saved={saved} reload={settings.refetch} {...choices} />}
+            </QueryView>
           )
         }
       </QueryView>
@@ -35,7 +37,10 @@ export function OrganizationSso() {
   );
 }
 
-type SettingsFormProps = Outputs["list_sign_in_providers"] & { saved: Outputs["get_sso_settings"] };
+type SettingsFormProps = Outputs["list_sign_in_providers"] & {
+  saved: Outputs["get_sso_settings"];
+  reload: () => Promise<unknown>;
+};
 
 const itemsOf = (text: string, separator: RegExp) =>
   text
@@ -43,27 +48,23 @@ const itemsOf = (text: string, separator: RegExp) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-function SettingsForm({ saved, providers }: SettingsFormProps) {
+function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
   const update = useMutation(
     useTRPC().update_sso_settings.mutationOptions({ onSuccess: () => toast.success("Single sign-on settings saved.") }),
   );
   const { fields, general } = formErrorsOf(update.error, ["provider_id", "required", "join_domains", "join_groups"]);
   const { unlinked_count: unlinked, ...settings } = saved;
-
-  // Sends only what was changed, so that someone else's edit of another field stays.
-  function save(values: FormValues) {
-    const entered = {
+  const save = (values: FormValues) =>
+    update.mutate({
       provider_id: values.optionalText("provider_id") ?? null,
       required: values.isChecked("required"),
       join_domains: itemsOf(values.text("join_domains"), /[\s,;]/),
       // A group's name may hold spaces and commas.
       join_groups: itemsOf(values.text("join_groups"), /\n/),
-    };
-    const changed = Object.entries(entered).filter(
-      ([name, value]) => JSON.stringify(value) !== JSON.stringify(settings[name as keyof typeof entered]),
-    );
-    update.mutate({ ...Object.fromEntries(changed), expected: settings });
-  }
+      expected: settings,
+    });
+  const isStale = update.error !== null && failureOf(update.error).code === "CONFLICT";
+  const startOver = <Button onClick={() => void reload().then(update.reset)}>Start from their version</Button>;
 
   return (
     <div className="rounded-lg border p-4">
@@ -121,7 +122,11 @@ function SettingsForm({ saved, providers }: SettingsFormProps) {
             {`${unlinked === 1 ? "1 person has" : `${unlinked} people have`} not linked this provider on their account page, and can't sign in while it is required.`}
           </Notice>
         )}
-        {general && <Notice tone="danger">{general}</Notice>}
+        {general && (
+          <Notice tone="danger" action={isStale && startOver}>
+            {general}
+          </Notice>
+        )}
         <Button type="submit" variant="primary" className="self-start" pending={update.isPending}>
           Save settings
         </Button>
