@@ -2,8 +2,8 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "e2e",
-  // Each test runs a server and a browser, which is enough to fill a small machine.
-  workers: 1,
+  // Each test runs a server and a browser, which mostly take turns, so two tests fill two cores.
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),
