@@ -107,7 +107,14 @@ test("times written by raw SQL and by Prisma compare with each other, from both 
 test("a scoped client reads, changes and creates only its organization's rows, in transactions too", async () => {
   const { client } = openDatabase();
   for (const id of ["ours", "theirs"]) await client.organization.create(organization(id));
-  const member = (id, organizationId) => ({ id, organizationId, name: id, role: "member" });
+  const member = (id, organizationId) => ({
+    id,
+    organizationId,
+    name: id,
+    role: "member",
+    kind: "agent",
+    status: "active",
+  });
   await client.member.create({ data: member("stranger", "theirs") });
   const rows = scopeToOrganization(client, "ours");
 

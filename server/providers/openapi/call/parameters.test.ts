@@ -170,7 +170,7 @@ describe("the credential", () => {
 
   test("travels beside the arguments and the base URL's query", async () => {
     const { url } = await upstream.call(optional, { filter: "x" }, { ...inQuery, base: "/v1/?tenant=a&key=old" });
-    expect(url).toBe("/v1/things?tenant=a&filter=x&key=s%26cret");
+    expect(url).toBe("/v1/things?tenant=a&key=s%26cret&filter=x");
     const { headers } = await upstream.call(optional, { theme: "dark" }, inHeaders);
     expect(headers).toMatchObject({ "x-key": "secret", cookie: "sid=secret; theme=dark" });
   });
