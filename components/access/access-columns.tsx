@@ -24,7 +24,7 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
     },
     {
       header: "Decided by",
-      width: "w-52",
+      width: "w-56",
       show: "wide",
       muted: true,
       cell: (row) => <span className="whitespace-normal">{describeRule(row.rule, row.group)}</span>,
