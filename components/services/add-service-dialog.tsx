@@ -48,7 +48,7 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
             <Fact label="Calls go to">
               <code className="text-xs">{preview.data.url}</code>
             </Fact>
-            <Fact label="Who may use it">{defaultAccessLabels[preview.variables.default_access ?? "admins"]}</Fact>
+            <Fact label="Who may use it">{defaultAccessLabels[preview.variables?.default_access ?? "admins"]}</Fact>
           </Facts>
           <ImportWarnings warnings={preview.data.warnings} unfolded />
           <ToolSummaries tools={preview.data.tools ?? []} total={preview.data.tool_count} />

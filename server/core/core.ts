@@ -4,6 +4,7 @@ import { RecordWriter } from "@/server/platform/database/record-writer";
 import type { Mailer } from "@/server/platform/mailer";
 import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
+import { ImportProgress } from "./catalog/import-progress";
 import { Refresher } from "./definitions/refresher";
 import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
@@ -21,6 +22,7 @@ export interface Core {
   callers: Callers;
   catalogs: Catalogs;
   refresher: Refresher;
+  imports: ImportProgress;
   records: RecordWriter;
   rateLimiter: KeyRateLimiter;
   keyUsage: KeyUsage;
@@ -40,6 +42,7 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     callers: new Callers(database.client, tenants),
     catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
     refresher,
+    imports: new ImportProgress(),
     records: new RecordWriter(database.records),
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),

@@ -9,6 +9,9 @@ export const limits = {
   apiDescriptionBytes: 50 * megabyte,
   // Escaping in a JSON string can double a document.
   importRequestBytes: 110 * megabyte,
+  toolNameCharacters: 64,
+  requestPathCharacters: 4096,
+  pathPrefixes: 100,
   jsonDepth: 128,
   numberCharacters: 1000,
   schemaCheckMs: 250,

@@ -40,6 +40,21 @@ export const credentialSchema = z.discriminatedUnion("type", [
 
 export type Credential = z.output<typeof credentialSchema>;
 
+/** The credential that one of a document's security schemes asks for. */
+export const expectedAuth = z.object({
+  scheme: z.string(),
+  type: z.enum(["bearer", "basic", "api_key", "headers", "unsupported"]).describe("What to give as `auth.type`."),
+  in: z.enum(["header", "query"]).optional(),
+  name: z.string().optional(),
+});
+export type ExpectedAuth = z.output<typeof expectedAuth>;
+
+export interface Security {
+  /** Some operation can't be called without a credential. */
+  isRequired: boolean;
+  schemes: ExpectedAuth[];
+}
+
 /** A credential as it travels. */
 export interface CredentialPlacement {
   /** Lower-case names. */

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "@/server/platform/json";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import type { OutboundClient } from "@/server/platform/outbound/outbound-client";
-import type { CredentialPlacement } from "./credential";
+import type { CredentialPlacement, Security } from "./credential";
 
 export type Effect = "read" | "write";
 
@@ -32,6 +32,7 @@ export interface ImportedTools<Binding = unknown> {
   tools: ToolDefinition<Binding>[];
   /** One sentence for each thing left out, with its reason. */
   warnings: string[];
+  security?: Security;
 }
 
 /** Bytes or a link that came with a result, as an MCP content block. */
@@ -48,6 +49,10 @@ export interface ToolOutput {
 
 /** A live link to one service. It only carries calls: access, validation and records are the pipeline's. */
 export interface Upstream {
+  /** Gives arguments one spelling, before parameter policies judge them. */
+  tidy?(tool: ToolDefinition, args: JsonObject): JsonObject;
+  /** For a tool whose arguments decide what it does: throws a refusal, or answers this call's effect. They are unchecked. */
+  admit?(tool: ToolDefinition, args: JsonObject): Effect | undefined;
   /** Takes validated arguments. Rejects with a `ToolgateError`. */
   call(tool: ToolDefinition, args: JsonObject, deadline: Deadline): Promise<ToolOutput>;
   /** For an upstream that describes itself. Every tool, or a rejection. */

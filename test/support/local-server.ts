@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 
 export interface SeenRequest {
   method: string;
   url: string;
   headers: IncomingHttpHeaders;
   body: string;
+  bytes: Buffer;
 }
 
 export interface LocalServer {
@@ -24,7 +25,8 @@ export async function startLocalServer(handle: Handler, port = 0): Promise<Local
   const requests: SeenRequest[] = [];
   const server = createServer(async (request, response) => {
     const { method = "", url = "", headers } = request;
-    const seen = { method, url, headers, body: await text(request).catch(() => "") };
+    const bytes = await buffer(request).catch(() => Buffer.alloc(0));
+    const seen = { method, url, headers, bytes, body: bytes.toString() };
     requests.push(seen);
     await handle(seen, response, request);
   });

@@ -70,6 +70,7 @@ export async function startMcpUpstream(options: McpUpstreamOptions = {}): Promis
   const server = await startLocalServer(async (request, response) => {
     const session = String(request.headers["mcp-session-id"]);
     if (request.method === "DELETE") return response.end(String(sessions.delete(session)));
+    if (request.method === "GET") return response.writeHead(405).end();
     const { id, method, params } = JSON.parse(request.body);
     const reply = (member: string) => {
       const message = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${member}}`;

@@ -52,10 +52,15 @@ export const getToolLog = defineOperation({
   },
 });
 
-async function readPayloads({ caller: { key }, rows }: OperationContext, record: CallRecord) {
+/** As they are stored, if the caller's key reaches that tool. */
+export async function readPayloadsOf({ caller: { key }, rows }: OperationContext, record: CallRecord) {
   if (key && !keyCovers(key, record.service ?? unknownService, record.toolName))
     throw accessDenied(record.toolName, { allowed: false, rule: "key" });
-  const stored = await rows.callPayload.findUnique({ where: { id: record.id } });
+  return rows.callPayload.findUnique({ where: { id: record.id } });
+}
+
+async function readPayloads(context: OperationContext, record: CallRecord) {
+  const stored = await readPayloadsOf(context, record);
   return { request: shown(stored?.request, record.inputBytes), response: shown(stored?.response, record.outputBytes) };
 }
 

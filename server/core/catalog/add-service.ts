@@ -1,19 +1,37 @@
 import { z } from "zod";
+import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
+import { expectedAuth } from "@/server/providers/credential";
 import { defaultAccessField, labelField } from "../operations/fields";
-import { adds, defineOperation } from "../operations/operation";
-import { importService } from "./import-service";
+import { adds, defineOperation, type OperationContext } from "../operations/operation";
+import { detectService } from "./detect-service";
+import { importProgress, progressIdField } from "./import-progress";
+import { importService, type ImportedService } from "./import-service";
 import { saveService } from "./save-service";
-import { maxServiceNameLength, requireFreeName } from "./service-names";
-import { managesServices } from "./service-operations";
-import { addressOf, defaultRefreshMinutes, serviceKinds } from "./service-source";
-import { acceptChangesField, refreshMinutesField, requireMayReach, sourceFields } from "./source-fields";
+import { maxServiceNameLength, requireFreeName, suggestName } from "./service-names";
+import { managesServices, readsServices } from "./service-operations";
+import { addressOf, defaultRefreshMinutes, describeSource, serviceKinds, sourceDetails } from "./service-source";
+import {
+  acceptChangesField,
+  accessPolicyField,
+  refreshMinutesField,
+  requireMayReach,
+  sourceFields,
+} from "./source-fields";
+import { toStoredDefinitions } from "./stored-definition";
 import { freeToolNames } from "./tool-names";
 import { toolRow } from "./tool-row";
 
+const charactersPerToken = 4;
+
+const previewRow = toolRow
+  .pick({ name: true, source_name: true, description: true, effect: true, deprecated: true })
+  .extend({ estimated_tokens: z.int() });
+
 export const addService = defineOperation({
   name: "add_service",
-  description: "Add a remote MCP server or an OpenAPI document as a service. It answers once the tools can be called.",
+  description:
+    "Add an MCP server, an OpenAPI document or a plain HTTP API as a service. It answers once the tools can be called.",
   route: "POST /services",
   input: z.strictObject({
     name: z
@@ -21,49 +39,92 @@ export const addService = defineOperation({
       .trim()
       .max(maxServiceNameLength)
       .regex(/^[a-z][a-z0-9_]*$/, "must be lower-case letters, digits and _, and start with a letter")
-      .describe("Starts the name of each of its tools."),
+      .optional()
+      .describe("Starts the name of each of its tools. A dry run without it suggests one."),
     display_name: labelField.optional(),
-    kind: z.enum(serviceKinds),
+    kind: z.enum(serviceKinds).optional().describe("If you leave it out, it is detected."),
     ...sourceFields,
+    access_policy: accessPolicyField.optional(),
     default_access: defaultAccessField.default("admins"),
     accept_changes: acceptChangesField.default(false),
     refresh_minutes: refreshMinutesField.default(defaultRefreshMinutes),
     dry_run: z.boolean().default(false).describe("List the tools and store nothing."),
+    progress_id: progressIdField.optional(),
   }),
   output: z.object({
     name: z.string(),
+    kind: z.enum(serviceKinds),
+    title: z.string().optional().describe("What the service calls itself."),
     url: z.string(),
+    ...sourceDetails.shape,
     tool_count: z.int(),
     warnings: z.array(z.string()),
-    tools: z
-      .array(toolRow.pick({ name: true, source_name: true, description: true, effect: true }))
+    expected_auth: z.array(expectedAuth).optional().describe("What its document asks for, the most used first."),
+    tools: z.array(previewRow).optional().describe("In a dry run."),
+    estimated_tokens: z
+      .int()
       .optional()
-      .describe("In a dry run."),
+      .describe("In a dry run: one for every four characters of the tools' names, descriptions and schemas."),
   }),
   ...managesServices,
   annotations: { ...adds, openWorldHint: true },
   maxRequestBytes: limits.importRequestBytes,
-  async run(context, input) {
-    const { name } = input;
-    requireMayReach(context.caller, input);
-    await requireFreeName(context.rows, name);
-    const imported = await importService(input);
-    const { tools, warnings } = imported;
-    if (tools.length === 0) warnings.push("The service offers no tools.");
-    const summary = { name, url: addressOf(imported.source), tool_count: tools.length, warnings };
-    if (!input.dry_run) {
-      await saveService(context, input, imported);
+  run: (context, input) =>
+    context.core.imports.track(context.caller, input.progress_id, async (report) => {
+      const { rows } = context;
+      const { kind } = input;
+      requireMayReach(context.caller, input);
+      if (input.name) await requireFreeName(rows, input.name);
+      else if (!input.dry_run) throw invalidArgument("name", "is required. A dry run suggests one");
+      if (input.access_policy && (kind ? kind !== "http" : (input.spec ?? input.spec_url) !== undefined))
+        throw invalidArgument("access_policy", 'is only for the kind "http"');
+
+      const imported = await (kind ? importService({ ...input, kind, report }) : detectService({ ...input, report }));
+      const { source, tools, title } = imported;
+      const name = input.name ?? (await suggestName(rows, title, addressOf(source)));
+      if (tools.length === 0) imported.warnings.push("The service offers no tools.");
+      const summary = {
+        ...{ name, kind: source.kind, title, url: addressOf(source), ...describeSource(source) },
+        tool_count: tools.length,
+        warnings: [...warnOfNoCredential(imported), ...imported.warnings],
+        expected_auth: imported.security?.schemes,
+      };
+      if (input.dry_run) return { ...summary, ...(await preview(context, name, imported)) };
+      await saveService(context, { ...input, name }, imported, report);
       return summary;
-    }
-    const names = await freeToolNames(context.rows, name, tools);
+    }),
+});
+
+/** Not stored with the service, since giving it a credential would leave it stale. */
+function warnOfNoCredential({ security, credential }: ImportedService): string[] {
+  if (credential || !security?.isRequired) return [];
+  const [first] = security.schemes;
+  const place = first?.type === "api_key" ? ` in the ${first.in} \`${first.name}\`` : "";
+  const wanted = first ? ` (\`${first.type}\`${place})` : "";
+  return [`The document asks for a credential${wanted}, and none was given. Calls may fail until you set \`auth\`.`];
+}
+
+async function preview({ rows }: OperationContext, service: string, imported: ImportedService) {
+  const definitions = await toStoredDefinitions(imported.tools);
+  const names = await freeToolNames(rows, service, definitions);
+  const tools = definitions.map(({ sourceName, description, effect, deprecated, inputSchema }, index) => {
+    const name = names[index] as string;
     return {
-      ...summary,
-      tools: tools.map(({ sourceName, description, effect }, index) => ({
-        name: names[index] as string,
-        source_name: sourceName,
-        description,
-        effect,
-      })),
+      ...{ name, source_name: sourceName, description, effect: effect as "read" | "write" },
+      deprecated: deprecated || undefined,
+      estimated_tokens: Math.ceil((name.length + description.length + inputSchema.length) / charactersPerToken),
     };
-  },
+  });
+  return { tools, estimated_tokens: tools.reduce((sum, tool) => sum + tool.estimated_tokens, 0) };
+}
+
+export const getImportProgress = defineOperation({
+  name: "get_import_progress",
+  description: "See how far one of your own imports has come, while add_service or reimport_service runs.",
+  route: "GET /imports/{progress_id}",
+  input: z.strictObject({ progress_id: progressIdField.describe("As you gave it to the import.") }),
+  output: importProgress,
+  ...managesServices,
+  annotations: readsServices.annotations,
+  run: ({ core, caller }, { progress_id }) => Promise.resolve(core.imports.of(caller, progress_id)),
 });

@@ -1,6 +1,7 @@
 import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { compileArgumentCheck, type ArgumentCheck } from "@/server/platform/json-schema/validator";
+import { isRequestTool } from "@/server/providers/http/request-tool";
 import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
 import type { ServiceLink } from "./service-link";
@@ -70,6 +71,19 @@ export class CatalogTool implements ToolDefinition {
   /** Whether anyone at all can call it. */
   get isOffered(): boolean {
     return !this.isMissing && (this.sunsetAt === undefined || Date.now() < this.sunsetAt);
+  }
+
+  /** An admin made it from a call, so no upstream lists it. */
+  get isPromoted(): boolean {
+    return this.service.kind === "http" && !isRequestTool(this);
+  }
+
+  /** Itself, with the effect of this one call. Throws if its upstream refuses the arguments. */
+  admitting(args: JsonObject): CatalogTool {
+    const effect = this.service.link.upstream.admit?.(this, args);
+    // An admin can have its reads count as writes, but not the reverse: the policy may have widened since.
+    if (!effect || effect === this.effect || this.settings.effect === "write") return this;
+    return Object.create(this, { effect: { value: effect } }) as CatalogTool;
   }
 
   get inputSchema(): JsonObject {

@@ -2,6 +2,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import type { ImportedTools } from "@/server/providers/provider";
 import { redactError } from "../execution/redaction";
+import { importHttp } from "../plain-apis/import-http";
 import { importApi, readApiAgain } from "./import-api";
 import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
 import type { SourceInput } from "./source-fields";
@@ -11,6 +12,7 @@ export type ImportedService = ImportedTools & ServiceAccess;
 /** Reads a service's tools from where `input` says, and stores nothing. What it leaves out comes from `current`. */
 export async function importService(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
   if (input.kind === "openapi") return importApi(input, current);
+  if (input.kind === "http") return importHttp(input, current);
   const { spec, spec_url, url = current?.source.url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
   if (!url) throw invalidArgument("url", "is required: the MCP server's address");

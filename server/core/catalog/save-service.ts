@@ -3,10 +3,11 @@ import { newId } from "@/server/platform/ids";
 import { shorten, storableText } from "@/server/platform/text";
 import { replaceCredential, sealSource } from "../connections/sealed-access";
 import type { OperationContext } from "../operations/operation";
+import type { ReportProgress } from "./import-progress";
 import type { ImportedService } from "./import-service";
 import { requireNoWayAround } from "./service-guards";
 import { requireFreeName } from "./service-names";
-import { addressOf, canRefresh, nextRefreshAt, originOf } from "./service-source";
+import { addressOf, canRefresh, describeSource, nextRefreshAt, originOf } from "./service-source";
 import { inChunks, toStoredDefinitions } from "./stored-definition";
 import { freeToolNames } from "./tool-names";
 
@@ -25,7 +26,12 @@ const overtaken = () =>
  * One transaction for thousands of tools would hold up every call's record. So they are stored a few at a time, under
  * a service that nobody sees until its last step. What a crash leaves goes when the name is added again.
  */
-export async function saveService(context: OperationContext, input: NewService, imported: ImportedService) {
+export async function saveService(
+  context: OperationContext,
+  input: NewService,
+  imported: ImportedService,
+  report: ReportProgress,
+) {
   const { core, caller } = context;
   const { name, default_access, accept_changes } = input;
   const { source, credential, allowPrivateNetwork } = imported;
@@ -57,7 +63,10 @@ export async function saveService(context: OperationContext, input: NewService, 
     const names = await freeToolNames(context.rows, name, definitions);
     const owner = { organizationId, serviceId: id };
     const tools = definitions.map((tool, index) => ({ ...tool, ...owner, id: newId(), name: names[index] as string }));
+    let done = 0;
     for await (const data of inChunks(tools, (tool) => tool)) {
+      report({ stage: "storing", done, total: tools.length });
+      done += data.length;
       await core.tenants.change(organizationId, [], async (rows) => {
         const isNameTaken = (await rows.tool.count({ where: { name: { in: data.map((tool) => tool.name) } } })) > 0;
         if (isNameTaken || (await rows.service.count({ where: { id } })) === 0) throw overtaken();
@@ -67,6 +76,7 @@ export async function saveService(context: OperationContext, input: NewService, 
     const after = {
       ...{ name, kind: source.kind, url: addressOf(source), enabled: true, default_access, accept_changes },
       ...{ allow_private_network: allowPrivateNetwork, auth_type: credential?.type ?? null, tools: names },
+      ...describeSource(source),
     };
     await core.catalogs.preloading(row, () =>
       context.change(["catalog"], async ({ rows, record }) => {

@@ -1,4 +1,5 @@
 import type { Credential } from "@/server/providers/credential";
+import { httpUpstream } from "@/server/providers/http/http-upstream";
 import { mcpUpstream } from "@/server/providers/mcp/mcp-upstream";
 import { openApiUpstream } from "@/server/providers/openapi/openapi-upstream";
 import type { Upstream, UpstreamEvents } from "@/server/providers/provider";
@@ -23,7 +24,12 @@ export interface ServiceLink extends ServiceAccess {
 export function openLink(access: ServiceAccess, events?: UpstreamEvents): ServiceLink {
   const { source, credential, allowPrivateNetwork } = access;
   const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
-  const upstream = source.kind === "mcp" ? mcpUpstream(target, events) : openApiUpstream(target);
+  const upstream =
+    source.kind === "mcp"
+      ? mcpUpstream(target, events)
+      : source.kind === "http"
+        ? httpUpstream(target, source.policy)
+        : openApiUpstream(target);
   return { source, credential, allowPrivateNetwork, upstream, secrets: secretsOf(target) };
 }
 

@@ -5,6 +5,7 @@ import { credentialSchema } from "@/server/providers/credential";
 import { replaceCredential } from "../connections/sealed-access";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
+import { changePolicy } from "../plain-apis/change-policy";
 import type { CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
 import { requireUnbound } from "./service-guards";
@@ -17,7 +18,7 @@ import {
   serviceKinds,
   sourceDetails,
 } from "./service-source";
-import { acceptChangesField, refreshMinutesField } from "./source-fields";
+import { acceptChangesField, accessPolicyField, refreshMinutesField } from "./source-fields";
 
 export const managesServices = { scope: "admin", action: "services:Manage" } as const;
 export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
@@ -55,7 +56,8 @@ const recordedSettings = (row: Service) => ({
   refresh_minutes: row.refreshMinutes,
 });
 
-const justDeleted = (name: string) => new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
+export const justDeleted = (name: string) =>
+  new ToolgateError("NOT_FOUND", `The service \`${name}\` was just deleted.`);
 
 async function findService(context: OperationContext, name: string): Promise<CatalogService> {
   return requireService(await catalogOf(context), context.caller, name);
@@ -99,7 +101,7 @@ export const getService = defineOperation({
 export const updateService = defineOperation({
   name: "update_service",
   description:
-    "Change who may use a service, turn it off or on, replace its credential, or set how it is refreshed. " +
+    "Change who may use a service, turn it off or on, replace its credential or access policy, or set how it is refreshed. " +
     "What you leave out stays. For its address, use reimport_service.",
   route: "PATCH /services/{service}",
   input: namedService.extend({
@@ -110,13 +112,14 @@ export const updateService = defineOperation({
       .optional()
       .describe("A disabled service is denied to everyone, owners too. Only an owner can enable it again."),
     auth: credentialSchema.nullable().optional().describe("Null removes the credential."),
+    access_policy: accessPolicyField.optional(),
     accept_changes: acceptChangesField.optional(),
     refresh_minutes: refreshMinutesField.optional(),
   }),
   output: serviceDetails,
   ...managesServices,
   annotations: overwrites,
-  async run(context, { service: name, auth, ...settings }) {
+  async run(context, { service: name, auth, access_policy, ...settings }) {
     const service = await findService(context, name);
     const { id, link } = service;
     const { enabled, default_access, refresh_minutes } = settings;
@@ -144,7 +147,11 @@ export const updateService = defineOperation({
         if (auth !== undefined)
           await replaceCredential(guarded, context.core.keyring, service, auth ?? undefined, originOf(link.source));
         const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
-        const change = { before: recordedSettings(before), after: { ...recordedSettings(after), credential } };
+        const policy = access_policy && (await changePolicy(guarded, context.core.keyring, service, access_policy));
+        const change = {
+          before: { ...recordedSettings(before), access_policy: policy?.before },
+          after: { ...recordedSettings(after), access_policy: policy?.after, credential },
+        };
         record({ type: "service", targetId: id, ...change });
       },
       ["catalog"],

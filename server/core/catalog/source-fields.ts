@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { credentialSchema } from "@/server/providers/credential";
+import { accessPolicyEdits } from "@/server/providers/http/access-policy";
 import { requireAction } from "../access/actions";
 import type { Caller } from "../identity/caller";
 import { lineField } from "../operations/fields";
+import type { ReportProgress } from "./import-progress";
 import type { ServiceKind } from "./service-source";
 
 const urlField = lineField(4096).superRefine((text, context) => {
@@ -15,14 +17,20 @@ const urlField = lineField(4096).superRefine((text, context) => {
 
 /** What an admin says of where a service is, when adding it or importing it again. */
 export const sourceFields = {
-  url: urlField.optional().describe("The MCP server, or a base URL in place of the document's."),
+  url: urlField.optional().describe("The MCP server, a plain API's base URL, or one in place of the document's."),
   spec: z.string().optional().describe("The OpenAPI document's text, JSON or YAML."),
   spec_url: urlField.optional(),
   auth: credentialSchema.optional().describe("Kept sealed, as the organization's shared credential."),
   allow_private_network: z.boolean().optional().describe("Operator only."),
 };
 
-export type SourceInput = z.output<z.ZodObject<typeof sourceFields>> & { kind: ServiceKind };
+export const accessPolicyField = accessPolicyEdits.describe('For the kind "http": what its generic tool may send.');
+
+export type SourceInput = z.output<z.ZodObject<typeof sourceFields>> & {
+  kind: ServiceKind;
+  access_policy?: z.output<typeof accessPolicyField>;
+  report?: ReportProgress;
+};
 
 export const refreshMinutesField = z
   .int()
@@ -33,6 +41,6 @@ export const refreshMinutesField = z
 
 export const acceptChangesField = z.boolean().describe("Accept the upstream's changes to its tools without a review.");
 
-export function requireMayReach(caller: Caller, input: SourceInput): void {
+export function requireMayReach(caller: Caller, input: Omit<SourceInput, "kind">): void {
   if (input.allow_private_network) requireAction(caller, "operator");
 }

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { limits } from "@/server/platform/limits";
 
-const maxLength = 64;
+const maxLength = limits.toolNameCharacters;
 
 /** Splits at camel case and at anything that is no letter or digit: "getHTTPStatus" is get, http, status. */
 export function wordsOf(text: string): string[] {

@@ -19,6 +19,7 @@ const toolDetails = toolRow.extend({
   inputSchema: jsonObjectField.describe("The upstream's own, with no policy written in."),
   enabled: z.boolean().describe("False if the organization denies it to everyone."),
   missing: z.boolean().describe("Its upstream no longer lists it."),
+  promoted: z.boolean().describe("Made by promote_request, so delete_tool can delete it."),
   settings: toolSettings,
   upstream: z.object({ description: z.string(), effect: z.string() }).describe("As approved, without the settings."),
 });
@@ -32,6 +33,7 @@ async function readDetails(context: OperationContext, name: string): Promise<z.o
     inputSchema: tool.inputSchema,
     enabled: denials === 0,
     missing: tool.isMissing,
+    promoted: tool.isPromoted,
     settings: tool.settings,
     upstream: { description: tool.stored.description, effect: tool.stored.effect },
   };

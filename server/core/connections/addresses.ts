@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { checkAddress } from "@/server/platform/outbound/address-guard";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { placeCredential, type Credential } from "@/server/providers/credential";
 import type { UpstreamTarget } from "@/server/providers/provider";
@@ -10,6 +11,12 @@ export function targetOf(url: URL, allowPrivateNetwork: boolean, credential: Cre
     http: new OutboundClient({ origin: url.origin, allowPrivateNetwork }),
     credential: placeCredential(credential),
   };
+}
+
+/** Throws for an address that is not allowed. */
+export async function warnIfUnresolved(url: URL, allowPrivateNetwork: boolean): Promise<string[]> {
+  const resolves = await checkAddress(url, allowPrivateNetwork);
+  return resolves ? [] : [`The host ${url.hostname} does not resolve now. Calls will fail until it does.`];
 }
 
 /** Hosted servers often hand out an address with the key in its path or query. */

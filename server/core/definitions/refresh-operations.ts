@@ -3,6 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import type { Guarded } from "../access/escalation-guard";
 import type { CatalogService } from "../catalog/catalog";
+import { progressIdField } from "../catalog/import-progress";
 import { importService } from "../catalog/import-service";
 import { managesServices, namedService } from "../catalog/service-operations";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
@@ -53,48 +54,51 @@ export const reimportService = defineOperation({
     "Give a service a new address or document, and read its tools from there. What you leave out stays, but for the " +
     "credential and allow_private_network: at another origin they must be given again. Changed tools wait for review.",
   route: "PUT /services/{service}/source",
-  input: namedService.extend(sourceFields),
+  input: namedService.extend({ ...sourceFields, progress_id: progressIdField.optional() }),
   output: outcome.extend({ credential_cleared: z.boolean() }),
   ...managesServices,
   annotations: { ...overwrites, openWorldHint: true },
   maxRequestBytes: limits.importRequestBytes,
-  run: (context, { service: name, ...given }) =>
-    runJob(context, name, async (job, service) => {
-      const { keyring } = context.core;
-      const input = { ...given, kind: service.kind };
-      requireMayReach(context.caller, input);
-      const imported = await importService(input, service.link);
-      const { source, credential, allowPrivateNetwork } = imported;
-      const credential_cleared = service.connection !== undefined && !credential;
-      const accepted = await syncService(job, service, imported, async (changing) => {
-        const guarded = changing as Guarded;
-        requireUnbound(guarded, service, "Changing where its tools lead");
-        requireNoWayAround(guarded, source);
-        const { refreshMinutes } = await guarded.rows.service.findUniqueOrThrow({ where: { id: service.id } });
-        await guarded.rows.service.update({
-          where: { id: service.id },
-          data: {
-            sealedSource: sealSource(keyring, service.id, source),
-            allowPrivateNetwork,
-            linkRevision: { increment: 1 },
-            refreshDueAt: canRefresh(source) ? nextRefreshAt(refreshMinutes) : null,
-          },
+  run: (context, { service: name, progress_id, ...given }) =>
+    context.core.imports.track(context.caller, progress_id, (report) =>
+      runJob(context, name, async (job, service) => {
+        const { keyring } = context.core;
+        const input = { ...given, kind: service.kind, report };
+        requireMayReach(context.caller, input);
+        const imported = await importService(input, service.link);
+        const { source, credential, allowPrivateNetwork } = imported;
+        const credential_cleared = service.connection !== undefined && !credential;
+        report({ stage: "storing" });
+        const accepted = await syncService(job, service, imported, async (changing) => {
+          const guarded = changing as Guarded;
+          requireUnbound(guarded, service, "Changing where its tools lead");
+          requireNoWayAround(guarded, source);
+          const { refreshMinutes } = await guarded.rows.service.findUniqueOrThrow({ where: { id: service.id } });
+          await guarded.rows.service.update({
+            where: { id: service.id },
+            data: {
+              sealedSource: sealSource(keyring, service.id, source),
+              allowPrivateNetwork,
+              linkRevision: { increment: 1 },
+              refreshDueAt: canRefresh(source) ? nextRefreshAt(refreshMinutes) : null,
+            },
+          });
+          await replaceCredential(guarded, keyring, service, credential, originOf(source));
+          guarded.record({
+            type: "service",
+            targetId: service.id,
+            before: {
+              name,
+              url: addressOf(service.link.source),
+              allow_private_network: service.link.allowPrivateNetwork,
+            },
+            after: {
+              ...{ name, url: addressOf(source), allow_private_network: allowPrivateNetwork },
+              credential: given.auth ? "replaced" : credential_cleared ? "removed" : undefined,
+            },
+          });
         });
-        await replaceCredential(guarded, keyring, service, credential, originOf(source));
-        guarded.record({
-          type: "service",
-          targetId: service.id,
-          before: {
-            name,
-            url: addressOf(service.link.source),
-            allow_private_network: service.link.allowPrivateNetwork,
-          },
-          after: {
-            ...{ name, url: addressOf(source), allow_private_network: allowPrivateNetwork },
-            credential: given.auth ? "replaced" : credential_cleared ? "removed" : undefined,
-          },
-        });
-      });
-      return { ...(await outcomeOf(context, service, accepted)), credential_cleared };
-    }),
+        return { ...(await outcomeOf(context, service, accepted)), credential_cleared };
+      }),
+    ),
 });

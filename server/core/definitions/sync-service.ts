@@ -48,7 +48,8 @@ export async function syncService(
 ): Promise<number> {
   const { core, organizationId } = job;
   const { id } = service;
-  const found = compareTools(service.tools, await toStoredDefinitions(tools));
+  const imported = service.tools.filter(({ isPromoted }) => !isPromoted);
+  const found = compareTools(imported, await toStoredDefinitions(tools));
   const waiting = await loadChanges(core.tenants.rows(organizationId), id);
   const { fresh, outdatedIds } = reconcile(waiting, found.differences);
 

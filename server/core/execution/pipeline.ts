@@ -95,11 +95,13 @@ async function judge(context: OperationContext, call: ToolCall, trace: CallTrace
   trace.describe({ connectionId: service.connection?.id ?? null });
 
   const { args: sent, saysYes } = takeConfirmFlag(tool, call.args);
-  const { args, applied } = applyPolicies(caller, tool, sent);
+  const { args, applied } = applyPolicies(caller, tool, service.link.upstream.tidy?.(tool, sent) ?? sent);
+  const admitted = tool.admitting(args);
+  if (admitted !== tool) trace.describe({ effect: admitted.effect });
   tool.checkArguments(args);
-  if (needsConfirmation(caller, tool))
+  if (needsConfirmation(caller, admitted))
     await requireConfirmation(context, tool, args, { token: call.confirmToken, saysYes });
-  return { tool, args, applied, timeoutSeconds };
+  return { tool: admitted, args, applied, timeoutSeconds };
 }
 
 function timeoutOf({ name, settings: { timeout_seconds: most } }: CatalogTool, asked: number | undefined): number {

@@ -5,7 +5,7 @@ import { getToolLog } from "../analytics/get-tool-log";
 import { searchToolLogs } from "../analytics/search-tool-logs";
 import { listChanges } from "../audit/list-changes";
 import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
-import { addService } from "../catalog/add-service";
+import { addService, getImportProgress } from "../catalog/add-service";
 import { describeOneTool, getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
 import { deleteService, getService, updateService } from "../catalog/service-operations";
 import { getTool, updateTool } from "../catalog/tool-operations";
@@ -22,6 +22,7 @@ import { createAgent } from "../people/create-agent";
 import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../people/group-operations";
 import { inviteUser, renewInvitation } from "../people/invitation-operations";
 import { getUser, listUsers, removeUser, updateUser } from "../people/member-operations";
+import { deleteTool, promoteRequest } from "../plain-apis/promotion-operations";
 import * as policyEditor from "../policies/editor-operations";
 import * as parameterPolicies from "../policies/policy-operations";
 import { replayRule } from "../policies/replay";
@@ -42,6 +43,7 @@ import type { PublicOperation } from "./public-operation";
 const definitions = [
   ...[searchTools, executeTool, getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
   ...[addService, getService, updateService, deleteService, refreshService, reimportService],
+  ...[getImportProgress, promoteRequest, deleteTool],
   ...[listToolChanges, reviewToolChanges, getTool, updateTool],
   ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
   ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],

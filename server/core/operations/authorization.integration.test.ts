@@ -52,6 +52,7 @@ async function furnish(owner) {
       group_ids: [group_id],
       policy_id,
       log_id: execution_id,
+      execution_id,
       connection_id,
       change_ids: [change_id],
     },
@@ -64,6 +65,7 @@ async function furnish(owner) {
 /** Valid values for the fields that name nothing. */
 const plain = {
   name: "name",
+  progress_id: "any",
   query: "message",
   email: "someone@example.com",
   enabled: true,
@@ -80,7 +82,7 @@ const plain = {
   policy_value: { value: 10 },
 };
 // The caller's own label; the operator's other organizations and instance-wide providers.
-const notOfATenant = ["session_id", "organization_id", "provider_id", "client_id"];
+const notOfATenant = ["session_id", "organization_id", "provider_id", "client_id", "progress_id"];
 
 const foreign = await furnish(theirs);
 const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");

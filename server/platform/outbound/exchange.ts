@@ -28,6 +28,8 @@ export interface OutboundRequest {
   deadline: Deadline;
   /** False answers with the redirect itself, for a request whose body or headers must go nowhere else. */
   followRedirects?: boolean;
+  /** Throws for a place that the request must not follow a redirect to. */
+  checkRedirect?: (url: URL) => void;
   /** Takes the chunks of a successful `text/event-stream` reply, and answers true once it has what it needs. */
   readEvents?: (chunk: Buffer) => boolean;
 }

@@ -57,6 +57,7 @@ export class OutboundClient {
         if (location === undefined || request.followRedirects === false || isDoneSeeOther(request, reply))
           return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
         request = redirected(request, reply.status, location);
+        request.checkRedirect?.(request.url);
       }
       throw new ToolgateError("UPSTREAM_ERROR", `${first.url.origin} redirected more than ${maxRedirects} times.`, {
         sent: true,

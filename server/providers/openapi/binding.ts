@@ -1,3 +1,5 @@
+import type { JsonObject } from "@/server/platform/json";
+
 // All that a call needs from the document, worked out at import. Stored as JSON with each tool.
 
 export type Style =
@@ -51,6 +53,8 @@ export interface BodyBinding {
   required: boolean;
   /** The body is every argument but these. Without this list, it is the argument `body`. */
   besideArguments?: string[];
+  /** Fields that every call sends. */
+  fixed?: JsonObject;
 }
 
 export interface OperationBinding {
@@ -61,6 +65,8 @@ export interface OperationBinding {
   /** The encoded query that is part of the path in the document, as in `/responses?beta=true`. */
   fixedQuery?: string;
   query: ParameterBinding[];
+  /** By lower-case name. */
+  fixedHeaders?: Record<string, string>;
   headers: ParameterBinding[];
   cookies: ParameterBinding[];
   accept?: string;

@@ -5,7 +5,7 @@ import { Semaphore } from "async-mutex";
 import { systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { parseJson } from "@/server/platform/json";
 import type { ImportMessage } from "./import-openapi.worker";
-import type { ImportedApi, OpenApiSource } from "./import/read-openapi";
+import type { ImportedApi, OnRead, OpenApiSource } from "./import/read-openapi";
 
 export interface ImportBudget {
   seconds: number;
@@ -18,7 +18,11 @@ const workerSlots = new Semaphore(2);
 const maxBusyMs = 5;
 
 /** Turns an API description into tools, in a thread of its own so that no other caller waits for it. */
-export async function importOpenApi(source: OpenApiSource, budget = defaultBudget): Promise<ImportedApi> {
+export async function importOpenApi(
+  source: OpenApiSource,
+  budget = defaultBudget,
+  onRead?: OnRead,
+): Promise<ImportedApi> {
   return workerSlots.runExclusive(async () => {
     const worker = new Worker(new URL("./import-openapi.worker.js", import.meta.url), {
       workerData: source,
@@ -26,7 +30,7 @@ export async function importOpenApi(source: OpenApiSource, budget = defaultBudge
     });
     const timeLimit = AbortSignal.timeout(budget.seconds * 1000);
     try {
-      return await collect(on(worker, "message", { signal: timeLimit }) as AsyncIterable<[ImportMessage]>);
+      return await collect(on(worker, "message", { signal: timeLimit }) as AsyncIterable<[ImportMessage]>, onRead);
     } catch (error) {
       if (systemCodeOf(error) === "ERR_WORKER_OUT_OF_MEMORY") throw overBudget(`${budget.heapMegabytes} MB of memory`);
       throw timeLimit.aborted ? overBudget(`${budget.seconds} seconds`) : error;
@@ -36,13 +40,14 @@ export async function importOpenApi(source: OpenApiSource, budget = defaultBudge
   });
 }
 
-async function collect(messages: AsyncIterable<[ImportMessage]>): Promise<ImportedApi> {
+async function collect(messages: AsyncIterable<[ImportMessage]>, onRead?: OnRead): Promise<ImportedApi> {
   const tools: ImportedApi["tools"] = [];
   let pausedAt = performance.now();
   for await (const [message] of messages) {
     if ("failure" in message) throw ToolgateError.fromBody(message.failure);
     if ("done" in message) return { ...message.done, tools };
-    tools.push(parseJson(message.toolJson, Infinity) as unknown as ImportedApi["tools"][number]);
+    if ("read" in message) onRead?.(...message.read);
+    else tools.push(parseJson(message.toolJson, Infinity) as unknown as ImportedApi["tools"][number]);
     if (performance.now() - pausedAt > maxBusyMs) {
       await setImmediate();
       pausedAt = performance.now();

@@ -4,12 +4,16 @@ import { stringifyJson } from "@/server/platform/json";
 import { readOpenApi, type ImportedApi, type OpenApiSource } from "./import/read-openapi";
 
 /** Tools cross one by one, so that the main thread can pause between them, and as text, to keep exact numbers. */
-export type ImportMessage = { toolJson: string } | { done: Omit<ImportedApi, "tools"> } | { failure: ErrorBody };
+export type ImportMessage =
+  | { read: [done: number, total: number] }
+  | { toolJson: string }
+  | { done: Omit<ImportedApi, "tools"> }
+  | { failure: ErrorBody };
 
 const post = (message: ImportMessage) => parentPort?.postMessage(message);
 
 try {
-  const { tools, ...summary } = readOpenApi(workerData as OpenApiSource);
+  const { tools, ...summary } = readOpenApi(workerData as OpenApiSource, (...read) => post({ read }));
   for (const tool of tools) post({ toolJson: stringifyJson(tool) });
   post({ done: summary });
 } catch (error) {

@@ -1,6 +1,8 @@
+import type { JsonObject } from "@/server/platform/json";
+import type { Deadline } from "@/server/platform/outbound/exchange";
 import { isDoneSeeOther } from "@/server/platform/outbound/outbound-client";
 import { failureOf } from "../http-failure";
-import type { Upstream, UpstreamTarget } from "../provider";
+import type { ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import type { OperationBinding } from "./binding";
 import { buildHeaders } from "./call/build-headers";
 import { buildPath } from "./call/build-path";
@@ -10,26 +12,41 @@ import { readHeaders, readReply } from "./call/read-reply";
 
 /** Calls the tools that `importOpenApi` made. `target.url` is the API's base URL. */
 export function openApiUpstream(target: UpstreamTarget): Upstream {
+  const callOperation = operationCaller(target);
+  return { call: (tool, args, deadline) => callOperation(tool.binding as OperationBinding, args, deadline) };
+}
+
+export function operationCaller(target: UpstreamTarget) {
   const buildQuery = queryBuilder(target);
   const serviceBase = baseOf(target.url);
 
-  return {
-    async call(tool, args, deadline) {
-      const binding = tool.binding as OperationBinding;
-      const base = binding.server === undefined ? serviceBase : baseOf(serverUrl(binding.server, target.url));
-      const query = buildQuery(binding, args, base.origin === serviceBase.origin);
-      const url = new URL(base.origin + base.path + buildPath(binding.path, args) + query);
-      const { headers, secretHeaders } = buildHeaders(binding, args, target.credential.headers);
-      const content = binding.body && encodeBody(binding.body, args);
-      if (content) headers["content-type"] = content.mediaType;
+  return async (
+    binding: OperationBinding,
+    args: JsonObject,
+    deadline: Deadline,
+    checkRedirect?: (url: URL) => void,
+  ): Promise<ToolOutput> => {
+    const base = binding.server === undefined ? serviceBase : baseOf(serverUrl(binding.server, target.url));
+    const query = buildQuery(binding, args, base.origin === serviceBase.origin);
+    const url = new URL(base.origin + base.path + buildPath(binding.path, args) + query);
+    const { headers, secretHeaders } = buildHeaders(binding, args, target.credential.headers);
+    const content = binding.body && encodeBody(binding.body, args);
+    if (content) headers["content-type"] = content.mediaType;
 
-      const request = { url, method: binding.method, headers, secretHeaders, body: content?.body, deadline };
-      const reply = await target.http.send(request);
-      const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
-      if (!isSuccess) throw failureOf(reply, target);
-      const told = readHeaders(reply, binding.method);
-      return { result: readReply(reply), extras: told && { upstream_headers: told } };
-    },
+    const request = {
+      url,
+      method: binding.method,
+      headers,
+      secretHeaders,
+      body: content?.body,
+      deadline,
+      checkRedirect,
+    };
+    const reply = await target.http.send(request);
+    const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
+    if (!isSuccess) throw failureOf(reply, target);
+    const told = readHeaders(reply, binding.method);
+    return { result: readReply(reply), extras: told && { upstream_headers: told } };
   };
 }
 

@@ -12,6 +12,7 @@ const headerText = /^(?![ \t])[\t\x20-\x7e]*(?<![ \t])$/;
 
 export function buildHeaders(binding: OperationBinding, args: JsonObject, credential: HeaderMap) {
   const headers: HeaderMap = binding.accept ? { accept: binding.accept } : {};
+  Object.assign(headers, binding.fixedHeaders);
   for (const parameter of binding.headers) {
     const name = parameter.name.toLowerCase();
     if (isCredentialHeader(name, credential)) {

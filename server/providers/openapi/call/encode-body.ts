@@ -12,7 +12,8 @@ export interface EncodedBody {
 
 /** Answers nothing when an optional body is left out. */
 export function encodeBody(binding: BodyBinding, args: JsonObject): EncodedBody | undefined {
-  const value = bodyIn(args, binding);
+  const given = bodyIn(args, binding);
+  const value = binding.fixed ? { ...(given as JsonObject | undefined), ...binding.fixed } : given;
   if (value === undefined) return undefined;
   const { format } = binding;
   if (format.kind === "json") return { body: stringifyJson(value), mediaType: format.mediaType };

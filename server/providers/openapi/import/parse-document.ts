@@ -5,10 +5,27 @@ import { ExactNumber, isJsonObject, parseJson, toJsonNumber, type Json } from "@
 import { limits } from "@/server/platform/limits";
 
 /** JSON or YAML text as a value whose numbers keep their digits. */
-export function parseDocument(source: string): Json {
-  const text = source.replace(/^\uFEFF/, "");
+export function parseDocument(source: string | Uint8Array): Json {
+  const text = typeof source === "string" ? source.replace(/^\uFEFF/, "") : decode(source);
+  if (!/\S/.test(text)) throw new ToolgateError("INVALID_ARGUMENTS", "The document is empty.");
+  if (/^\s*</.test(text)) {
+    const message = "The document is HTML or XML, and no OpenAPI description. Give the JSON or YAML file itself.";
+    throw new ToolgateError("INVALID_ARGUMENTS", message);
+  }
   // Broken JSON is often valid YAML with another meaning, so it must not get a second chance.
   return /^\s*\{\s*"/.test(text) ? readJson(text) : readYaml(text);
+}
+
+/** Windows tools save UTF-16, and mark it. */
+function decode(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? "UTF-16LE" : bytes[0] === 0xfe ? "UTF-16BE" : "UTF-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const lines = new TextDecoder(encoding).decode(bytes).split("\ufffd", 1).join("").split("\n");
+    const at = { line: lines.length - 1, column: lines.at(-1)?.length ?? 0 };
+    throw malformed(`${encoding} text`, "save it as UTF-8, uncompressed", at);
+  }
 }
 
 function malformed(format: string, cause: string, at?: { line: number; column: number }): ToolgateError {

@@ -67,6 +67,6 @@ function nameIn(placeholderText: string, parameters: { name: string }[]): string
 }
 
 /** Escapes that the document already has are kept. */
-function encodeLiteral(text: string): string {
+export function encodeLiteral(text: string): string {
   return encodeURI(text).replace(/%25(?=[\da-f]{2})/gi, "%");
 }

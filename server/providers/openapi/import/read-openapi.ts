@@ -7,19 +7,23 @@ import type { OperationBinding } from "../binding";
 import { SchemaLibrary } from "../schema/schema-library";
 import { parseDocument } from "./parse-document";
 import { readOperation, type OperationEntry } from "./read-operation";
+import { readSecurity } from "./read-security";
 import { Servers, type Addresses } from "./servers";
 
 export interface OpenApiSource extends Addresses {
-  text: string;
+  /** Or the bytes of its file. */
+  text: string | Uint8Array;
 }
 
 export type ImportedApi = ImportedTools<OperationBinding> & { baseUrl: string };
+
+export type OnRead = (done: number, total: number) => void;
 
 // Each tool holds its own copy of the schemas that it uses, so a small document can give a vast catalog.
 const maxCatalogMegabytes = 128;
 
 /** A description's operations as tools. Pure, and too slow for the main thread: see `importOpenApi`. */
-export function readOpenApi(source: OpenApiSource): ImportedApi {
+export function readOpenApi(source: OpenApiSource, onRead?: OnRead): ImportedApi {
   const document = new ApiDocument(parseDocument(source.text));
   const warnings = new Set<string>();
   const warn: Warn = (warning) => void warnings.add(warning);
@@ -37,7 +41,8 @@ export function readOpenApi(source: OpenApiSource): ImportedApi {
   const context = { document, servers, schemas: new SchemaLibrary(document, warn) };
 
   let catalogCharacters = 0;
-  const tools = entries.flatMap((entry) => {
+  const tools = entries.flatMap((entry, index) => {
+    if (index % 50 === 0) onRead?.(index, entries.length);
     const operationId = textOf(entry.operation.operationId);
     const label = `${entry.method} ${entry.path}${operationId ? ` (${operationId})` : ""}`;
     return orWarn(label, warn, () => {
@@ -53,7 +58,11 @@ export function readOpenApi(source: OpenApiSource): ImportedApi {
     });
   });
   const title = textOf(objectOf(document.root.info).title);
-  return { title, baseUrl: servers.baseUrl.href, tools, warnings: [...warnings] };
+  const security = readSecurity(
+    document,
+    entries.map(({ operation }) => operation),
+  );
+  return { title, baseUrl: servers.baseUrl.href, security, tools, warnings: [...warnings] };
 }
 
 const methods = /^(get|put|post|delete|options|head|patch|trace|query)$/i;

@@ -48,6 +48,7 @@ export function readOperation(
     sourceName: textOf(operation.operationId)?.trim() || nameFromPath(entry),
     description: describe(entry),
     effect: readMethods.has(method) ? "read" : "write",
+    deprecated: operation.deprecated === true,
     inputSchema,
     binding: {
       method,

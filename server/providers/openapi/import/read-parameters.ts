@@ -4,6 +4,7 @@ import type { Serialization, Style } from "../binding";
 import { isJsonType } from "../media-type";
 import type { SchemaLibrary } from "../schema/schema-library";
 import { combine, conjunctsOf } from "../schema/subschemas";
+import { schemesOf } from "./read-security";
 
 export type Place = "path" | "query" | "header" | "cookie";
 
@@ -42,12 +43,7 @@ function identityOf({ in: place, name }: JsonObject): string {
 
 /** Leaves out the parameters that one of the operation's security schemes describes: the credential fills them. */
 export function withoutCredentials(parameters: JsonObject[], document: ApiDocument, operation: JsonObject) {
-  const { components, securityDefinitions, security } = document.root;
-  const schemes = objectOf(objectOf(components).securitySchemes ?? securityDefinitions);
-  const identities = listOf(operation.security ?? security)
-    .flatMap((requirement) => Object.keys(objectOf(requirement)))
-    .map((name) => objectOf(schemes[name]))
-    .map((scheme) => (typeof scheme.$ref === "string" ? objectOf(document.find(scheme.$ref)) : scheme))
+  const identities = schemesOf(document, operation)
     .filter((scheme) => scheme.type === "apiKey")
     .map(identityOf);
   return parameters.filter((parameter) => !identities.includes(identityOf(parameter)));
