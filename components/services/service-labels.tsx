@@ -2,10 +2,12 @@ import { Fragment } from "react";
 import type { ServiceRow } from "@/components/api/types";
 import { Badge } from "@/components/ui/badge";
 
-export const kindLabels = { mcp: "MCP server", openapi: "OpenAPI", http: "Plain API" } satisfies Record<
-  ServiceRow["kind"],
-  string
->;
+export const kindLabels = {
+  mcp: "MCP server",
+  stdio: "Local MCP server",
+  openapi: "OpenAPI",
+  http: "Plain API",
+} satisfies Record<ServiceRow["kind"], string>;
 
 export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone" } satisfies Record<
   ServiceRow["default_access"],

@@ -23,5 +23,8 @@ export const limits = {
   callsInFlightPerService: 512,
   defaultTimeoutSeconds: 60,
   maxTimeoutSeconds: 600,
+  handshakeSeconds: 30,
+  // A first `npx -y …` installs the server.
+  processStartSeconds: 180,
   transactionSeconds: 60,
 } as const;

@@ -17,4 +17,5 @@ export const rpcErrorCodes = {
   invalidRequest: -32600,
   methodNotFound: -32601,
   invalidParams: -32602,
+  headerMismatch: -32020,
 };

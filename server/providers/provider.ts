@@ -47,6 +47,8 @@ export interface ToolOutput {
   extras?: Extras;
 }
 
+export type OnProgress = (report: { progress: number; total?: number; message?: string }) => void;
+
 /** A live link to one service. It only carries calls: access, validation and records are the pipeline's. */
 export interface Upstream {
   /** Gives arguments one spelling, before parameter policies judge them. */
@@ -54,7 +56,7 @@ export interface Upstream {
   /** For a tool whose arguments decide what it does: throws a refusal, or answers this call's effect. They are unchecked. */
   admit?(tool: ToolDefinition, args: JsonObject): Effect | undefined;
   /** Takes validated arguments. Rejects with a `ToolgateError`. */
-  call(tool: ToolDefinition, args: JsonObject, deadline: Deadline): Promise<ToolOutput>;
+  call(tool: ToolDefinition, args: JsonObject, deadline: Deadline, onProgress?: OnProgress): Promise<ToolOutput>;
   /** For an upstream that describes itself. Every tool, or a rejection. */
   listTools?(): Promise<ImportedTools>;
   close?(): Promise<void>;

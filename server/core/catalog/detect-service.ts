@@ -18,6 +18,7 @@ const searchSeconds = 30;
 
 /** Imports what an admin gave without naming its kind. */
 export async function detectService(input: Pasted): Promise<ImportedService> {
+  if (input.command) return importService({ ...input, kind: "stdio" });
   if (input.spec !== undefined || input.spec_url) return importService({ ...input, kind: "openapi" });
   if (input.access_policy) return importService({ ...input, kind: "http" });
   const { url, allow_private_network: allowPrivateNetwork = false } = input;

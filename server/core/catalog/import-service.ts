@@ -6,23 +6,38 @@ import { importHttp } from "../plain-apis/import-http";
 import { importApi, readApiAgain } from "./import-api";
 import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
 import type { SourceInput } from "./source-fields";
+import { noCredentialForProgram, stdioFieldNames, toStdioSource } from "./stdio-source";
 
 export type ImportedService = ImportedTools & ServiceAccess;
 
 /** Reads a service's tools from where `input` says, and stores nothing. What it leaves out comes from `current`. */
 export async function importService(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
+  const strayField = input.kind !== "stdio" && stdioFieldNames.find((name) => input[name] !== undefined);
+  if (strayField) throw invalidArgument(strayField, 'is only for the kind "stdio"');
   if (input.kind === "openapi") return importApi(input, current);
   if (input.kind === "http") return importHttp(input, current);
-  const { spec, spec_url, url = current?.source.url } = input;
+  const { spec, spec_url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
-  if (!url) throw invalidArgument("url", "is required: the MCP server's address");
-  const access = { source: { kind: "mcp", url: new URL(url).href } as const, ...accessAt(url, input, current) };
+  const access = input.kind === "stdio" ? programAccess(input, current) : serverAccess(input, current);
   const link = openLink(access);
   try {
     return { ...(await listTools(link)), ...access };
   } finally {
     await link.upstream.close?.();
   }
+}
+
+function serverAccess(input: SourceInput, current?: ServiceAccess): ServiceAccess {
+  const url = input.url ?? (current?.source.kind === "mcp" ? current.source.url : undefined);
+  if (!url) throw invalidArgument("url", "is required: the MCP server's address");
+  return { source: { kind: "mcp", url: new URL(url).href }, ...accessAt(url, input, current) };
+}
+
+function programAccess(input: SourceInput, current?: ServiceAccess): ServiceAccess {
+  if (input.url) throw invalidArgument("url", 'is not for the kind "stdio". A remote server has the kind "mcp"');
+  if (input.auth) throw noCredentialForProgram();
+  const before = current?.source.kind === "stdio" ? current.source : undefined;
+  return { source: toStdioSource(input, before), allowPrivateNetwork: false };
 }
 
 /** What the service's source says now. */

@@ -11,11 +11,16 @@ export function requireUnbound({ author }: Guarded, service: CatalogService, act
     throw escalation(`${act} could get around a rule that limits you on \`${service.name}\`.`);
 }
 
+function leadToOneServer(a: ServiceSource, b: ServiceSource): boolean {
+  // Only the operator adds a program, and no rule limits what one can run.
+  return a.kind !== "stdio" && b.kind !== "stdio" && isSameServer(new URL(a.url), new URL(b.url));
+}
+
 /** Else a denial could be dodged by adding the same upstream under another name. */
 export function requireNoWayAround({ author, catalog }: Guarded, source: ServiceSource): void {
   if (author.member.role === "owner") return;
   const twin = [...catalog.services.values()].find(
-    (service) => isSameServer(new URL(service.link.source.url), new URL(source.url)) && isBoundOn(author, service),
+    (service) => leadToOneServer(service.link.source, source) && isBoundOn(author, service),
   );
   if (twin) throw escalation(`\`${twin.name}\` is on the same server, and a rule limits your use of it.`);
 }

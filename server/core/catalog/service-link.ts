@@ -6,6 +6,7 @@ import type { Upstream, UpstreamEvents } from "@/server/providers/provider";
 import { secretsOf, targetOf } from "../connections/addresses";
 import { originOf, type ServiceSource } from "./service-source";
 import type { SourceInput } from "./source-fields";
+import { linkToProgram } from "./stdio-source";
 
 /** How one service is reached. */
 export interface ServiceAccess {
@@ -23,6 +24,7 @@ export interface ServiceLink extends ServiceAccess {
 
 export function openLink(access: ServiceAccess, events?: UpstreamEvents): ServiceLink {
   const { source, credential, allowPrivateNetwork } = access;
+  if (source.kind === "stdio") return { source, allowPrivateNetwork, ...linkToProgram(source, events) };
   const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
   const upstream =
     source.kind === "mcp"

@@ -19,6 +19,7 @@ import {
   sourceDetails,
 } from "./service-source";
 import { acceptChangesField, accessPolicyField, refreshMinutesField } from "./source-fields";
+import { noCredentialForProgram } from "./stdio-source";
 
 export const managesServices = { scope: "admin", action: "services:Manage" } as const;
 export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
@@ -122,6 +123,7 @@ export const updateService = defineOperation({
   async run(context, { service: name, auth, access_policy, ...settings }) {
     const service = await findService(context, name);
     const { id, link } = service;
+    if (auth && service.kind === "stdio") throw noCredentialForProgram();
     const { enabled, default_access, refresh_minutes } = settings;
     const mayOpenUp = enabled === true || default_access === "everyone";
     await context.changeRights(

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { AccessPolicy } from "@/server/providers/http/access-policy";
 import { displayUrl } from "../connections/addresses";
+import { commandLineOf, describeStdio, stdioDetails, type StdioSource } from "./stdio-source";
 
-export const serviceKinds = ["mcp", "openapi", "http"] as const;
+export const serviceKinds = ["mcp", "stdio", "openapi", "http"] as const;
 export type ServiceKind = (typeof serviceKinds)[number];
 
 /** Where a service lives and where its tools are read from. Stored sealed, so a change of shape needs a migration. */
 export type ServiceSource =
+  | StdioSource
   | { kind: "mcp"; url: string }
   | { kind: "http"; url: string; policy: AccessPolicy }
   | {
@@ -20,9 +22,11 @@ export type ServiceSource =
     };
 
 /** As admins and the history see it. */
-export const addressOf = (source: ServiceSource) => displayUrl(new URL(source.url));
+export const addressOf = (source: ServiceSource) =>
+  source.kind === "stdio" ? commandLineOf(source) : displayUrl(new URL(source.url));
 
 export const sourceDetails = z.object({
+  ...stdioDetails,
   spec_url: z.string().optional(),
   access_policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()) }).optional(),
 });
@@ -30,11 +34,12 @@ export const sourceDetails = z.object({
 /** What admins see of a source beside its address. */
 export function describeSource(source: ServiceSource): z.output<typeof sourceDetails> {
   if (source.kind === "http") return { access_policy: source.policy };
+  if (source.kind === "stdio") return describeStdio(source);
   return source.kind === "openapi" && source.document ? { spec_url: displayUrl(new URL(source.document.url)) } : {};
 }
 
 /** What its credential and its `allow_private_network` are bound to. */
-export const originOf = (source: ServiceSource) => new URL(source.url).origin;
+export const originOf = (source: ServiceSource) => (source.kind === "stdio" ? "stdio:" : new URL(source.url).origin);
 
 export const canRefresh = (source: ServiceSource) =>
   source.kind === "openapi" ? source.document !== undefined : source.kind !== "http";

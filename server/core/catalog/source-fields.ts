@@ -6,6 +6,7 @@ import type { Caller } from "../identity/caller";
 import { lineField } from "../operations/fields";
 import type { ReportProgress } from "./import-progress";
 import type { ServiceKind } from "./service-source";
+import { stdioFields } from "./stdio-source";
 
 const urlField = lineField(4096).superRefine((text, context) => {
   const url = URL.parse(text);
@@ -22,6 +23,7 @@ export const sourceFields = {
   spec_url: urlField.optional(),
   auth: credentialSchema.optional().describe("Kept sealed, as the organization's shared credential."),
   allow_private_network: z.boolean().optional().describe("Operator only."),
+  ...stdioFields,
 };
 
 export const accessPolicyField = accessPolicyEdits.describe('For the kind "http": what its generic tool may send.');
@@ -41,6 +43,6 @@ export const refreshMinutesField = z
 
 export const acceptChangesField = z.boolean().describe("Accept the upstream's changes to its tools without a review.");
 
-export function requireMayReach(caller: Caller, input: Omit<SourceInput, "kind">): void {
-  if (input.allow_private_network) requireAction(caller, "operator");
+export function requireMayReach(caller: Caller, input: Partial<SourceInput>): void {
+  if (input.allow_private_network || input.kind === "stdio" || input.command) requireAction(caller, "operator");
 }

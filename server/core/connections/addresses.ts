@@ -19,11 +19,13 @@ export async function warnIfUnresolved(url: URL, allowPrivateNetwork: boolean): 
   return resolves ? [] : [`The host ${url.hostname} does not resolve now. Calls will fail until it does.`];
 }
 
+export const secretsOf = ({ url, credential }: UpstreamTarget) => [...credential.secrets, ...secretsInAddress(url)];
+
 /** Hosted servers often hand out an address with the key in its path or query. */
-export function secretsOf({ url, credential }: UpstreamTarget): string[] {
+export function secretsInAddress(url: URL): string[] {
   const inPath = url.pathname.split("/").filter(isSecretSegment);
   const inQuery = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
-  return [...credential.secrets, ...inPath, ...inPath.map((segment) => unescape(segment)), ...inQuery];
+  return [...inPath, ...inPath.map((segment) => unescape(segment)), ...inQuery];
 }
 
 const isSecretSegment = (segment: string) => looksRandom(unescape(segment));

@@ -8,6 +8,8 @@ import { currentService, syncService, type Job } from "./sync-service";
 export async function refreshService(job: Job, serviceId: string): Promise<number> {
   const { core, organizationId } = job;
   const asked = await currentService(job, serviceId);
+  // It was disabled while this refresh waited, and reading it would start its process again.
+  if (!asked.enabled) return 0;
   const listed = await readAgain(asked.link).catch(async (error: unknown) => {
     if (error instanceof ToolgateError) {
       const data = { checkedAt: new Date(), checkError: shorten(storableText(error.message), 4000) };

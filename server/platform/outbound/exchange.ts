@@ -17,6 +17,11 @@ export function deadlineIn(seconds: number, signal?: AbortSignal): Deadline {
   return { at: performance.now() + seconds * 1000, seconds, signal };
 }
 
+/** For a stream that is listened to until `signal` aborts. It is no call, and counts as none. */
+export const endless = (signal: AbortSignal): Deadline => ({ at: Infinity, seconds: Infinity, signal });
+
+export const isEndless = ({ at }: Deadline) => at === Infinity;
+
 export interface OutboundRequest {
   url: URL;
   method: string;
@@ -41,7 +46,8 @@ export interface OutboundReply {
   body: Buffer;
 }
 
-const eventStreamType = /^text\/event-stream/i;
+export const isEventStream = ({ status, headers }: Omit<OutboundReply, "body">) =>
+  status === 200 && /^text\/event-stream/i.test(String(headers["content-type"]));
 
 // A stream normally ends right after its last event; waiting for that keeps the connection reusable.
 const streamEndGraceMs = 1000;
@@ -55,6 +61,31 @@ export function abortExchanges(): void {
   for (const cancel of underWay) cancel();
 }
 
+/**
+ * Calls `stop` when the time is up, the caller has gone or the gateway must stop, and throws if it is too late already.
+ * `peer` names who is waited for. Answers the function that ends the watch.
+ */
+export function watchDeadline(
+  deadline: Deadline,
+  peer: string,
+  isSent: () => boolean,
+  stop: (error: ToolgateError) => void,
+): () => void {
+  if (isShuttingDown || deadline.signal?.aborted) throw cancelled(isSent());
+  const cancel = () => stop(cancelled(isSent()));
+  const timer = isEndless(deadline)
+    ? undefined
+    : // Node keeps a list of timers for each duration, so whole milliseconds let calls share one.
+      setTimeout(() => stop(timedOut(peer, deadline, isSent())), Math.ceil(deadline.at - performance.now()));
+  underWay.add(cancel);
+  deadline.signal?.addEventListener("abort", cancel);
+  return () => {
+    clearTimeout(timer);
+    underWay.delete(cancel);
+    deadline.signal?.removeEventListener("abort", cancel);
+  };
+}
+
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
 export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
   const { url, method, body, deadline } = request;
@@ -66,11 +97,11 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
     let readEvents: OutboundRequest["readEvents"];
     let controller: Dispatcher.DispatchController | undefined;
     let stopped: Error | undefined;
+    let graceTimer: NodeJS.Timeout | undefined;
 
     const release = () => {
-      clearTimeout(timer);
-      underWay.delete(cancel);
-      deadline.signal?.removeEventListener("abort", cancel);
+      unwatch();
+      clearTimeout(graceTimer);
     };
     const finish = () => {
       release();
@@ -83,16 +114,8 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
       reject(stopped);
       controller?.abort(stopped);
     };
-    const cancel = () => stop(cancelled(controller !== undefined));
-    let timer = setTimeout(
-      () => stop(timedOut(url, deadline, controller !== undefined)),
-      // Node keeps a list of timers for each duration, so whole milliseconds let calls share one.
-      Math.ceil(deadline.at - performance.now()),
-    );
+    const unwatch = watchDeadline(deadline, url.origin, () => controller !== undefined, stop);
 
-    if (isShuttingDown || deadline.signal?.aborted) return cancel();
-    underWay.add(cancel);
-    deadline.signal?.addEventListener("abort", cancel);
     dispatcher.dispatch(
       {
         origin: url.origin,
@@ -111,13 +134,13 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
         onResponseStart(_controller, statusCode, responseHeaders) {
           status = statusCode;
           replyHeaders = responseHeaders;
-          const isStream = eventStreamType.test(String(responseHeaders["content-type"]));
-          readEvents = status === 200 && isStream ? request.readEvents : undefined;
+          readEvents = isEventStream({ status, headers: replyHeaders }) ? request.readEvents : undefined;
           const declaredBytes = method === "HEAD" ? 0 : Number(responseHeaders["content-length"]);
           if (declaredBytes > limits.upstreamReplyBytes) stop(replyTooLarge(url));
         },
         onResponseData(_controller, chunk) {
-          receivedBytes += chunk.length;
+          // The reader of an endless stream bounds each event instead.
+          if (!readEvents || !isEndless(deadline)) receivedBytes += chunk.length;
           if (receivedBytes > limits.upstreamReplyBytes) {
             stop(replyTooLarge(url));
           } else if (!readEvents) {
@@ -125,7 +148,7 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
           } else if (readEvents(chunk)) {
             finish();
             readEvents = () => false;
-            timer = setTimeout(cancel, streamEndGraceMs);
+            graceTimer = setTimeout(() => stop(cancelled(true)), streamEndGraceMs);
           }
         },
         onResponseEnd: finish,
@@ -137,8 +160,8 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
 
 // `details.sent` tells the pipeline whether a write may have taken effect.
 
-export function timedOut(url: URL, deadline: Deadline, sent: boolean): ToolgateError {
-  return new ToolgateError("UPSTREAM_TIMEOUT", `${url.origin} did not answer within ${deadline.seconds} s.`, { sent });
+function timedOut(peer: string, deadline: Deadline, sent: boolean): ToolgateError {
+  return new ToolgateError("UPSTREAM_TIMEOUT", `${peer} did not answer within ${deadline.seconds} s.`, { sent });
 }
 
 function cancelled(sent: boolean): ToolgateError {
@@ -147,7 +170,12 @@ function cancelled(sent: boolean): ToolgateError {
     : new ToolgateError("CANCELLED", "The caller hung up before the answer came.", { sent });
 }
 
-export function replyTooLarge(url: URL): ToolgateError {
+export function overloaded(peer: string): ToolgateError {
+  const message = `${peer} already has ${limits.callsInFlightPerService} calls waiting for an answer. Retry shortly.`;
+  return new ToolgateError("OVERLOADED", message, { sent: false });
+}
+
+export function replyTooLarge(url: Pick<URL, "origin">): ToolgateError {
   const message = `The reply from ${url.origin} is over the limit of ${limits.upstreamReplyBytes / megabyte} MB. Ask for less.`;
   return new ToolgateError("TOO_LARGE", message, { sent: true }, { fault: "upstream" });
 }

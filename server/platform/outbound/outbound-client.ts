@@ -5,7 +5,7 @@ import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits } from "../limits";
 import { version } from "../version";
 import { guardedConnector, systemResolver, type Resolver } from "./address-guard";
-import { exchange, replyTooLarge, type OutboundReply, type OutboundRequest } from "./exchange";
+import { exchange, isEndless, overloaded, replyTooLarge, type OutboundReply, type OutboundRequest } from "./exchange";
 
 export interface OutboundScope {
   /** The origin that secrets and `allowPrivateNetwork` are bound to. */
@@ -41,11 +41,9 @@ export class OutboundClient {
 
   /** Resolves with any HTTP status. Rejects with a `ToolgateError` when there is no whole reply. */
   async send(first: OutboundRequest): Promise<OutboundReply> {
-    if (this.inFlight >= limits.callsInFlightPerService) {
-      const message = `${this.scope.origin} already has ${this.inFlight} calls waiting for an answer. Retry shortly.`;
-      throw new ToolgateError("OVERLOADED", message, { sent: false });
-    }
-    this.inFlight++;
+    const places = isEndless(first.deadline) ? 0 : 1;
+    if (this.inFlight + places > limits.callsInFlightPerService) throw overloaded(this.scope.origin);
+    this.inFlight += places;
     try {
       let request = first;
       for (let redirects = 0; redirects <= maxRedirects; redirects++) {
@@ -63,7 +61,7 @@ export class OutboundClient {
         sent: true,
       });
     } finally {
-      this.inFlight--;
+      this.inFlight -= places;
     }
   }
 

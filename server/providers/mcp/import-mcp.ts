@@ -27,6 +27,8 @@ export async function importMcp(client: McpClient): Promise<ImportedTools> {
 
 /** Every page or none. */
 async function listTools(client: McpClient): Promise<Json[]> {
+  // A slow start has its own limit.
+  await client.connect();
   const deadline = deadlineIn(limits.defaultTimeoutSeconds);
   const pages: Json[][] = [];
   const cursors = new Set<string>();

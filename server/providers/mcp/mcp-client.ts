@@ -1,150 +1,126 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, type JsonObject } from "@/server/platform/json";
-import { currentRevision, handshakeRevisions, metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
-import { deadlineIn, timedOut, type Deadline } from "@/server/platform/outbound/exchange";
-import { implementation } from "@/server/platform/version";
-import { failureOf } from "../http-failure";
-import type { UpstreamTarget } from "../provider";
-import { HttpTransport, notMcp, type Posted } from "./http-transport";
+import type { JsonObject } from "@/server/platform/json";
+import { endless, type Deadline } from "@/server/platform/outbound/exchange";
+import type { UpstreamEvents } from "../provider";
+import { SessionForgotten, withDetails } from "./connection";
+import type { RequestOptions, Session } from "./session";
+import { Backoff, within } from "./waiting";
 
-/** What the handshake settled. */
-interface Link {
-  isCurrent: boolean;
-  headers: Record<string, string>;
+/** A way to reach one server. */
+export interface Transport {
+  /** The server, as errors name it. */
+  readonly peer: string;
+  /** Whether a lost session is worth opening again with no call waiting, only to hear the server. */
+  readonly reopensToListen: boolean;
+  /** Bounds its own time, and leaves nothing open if it fails. */
+  open(signal: AbortSignal): Promise<Session>;
+  /** The service no longer uses it, though a last call may. */
+  retire?(): void;
 }
 
-const handshakeSeconds = 30;
-const jsonrpc = "2.0";
-const currentMeta = {
-  [metaKeys.protocolVersion]: currentRevision,
-  [metaKeys.clientCapabilities]: {},
-  [metaKeys.clientInfo]: implementation,
-};
+const shortestPauseMs = 250;
 
-/** Talks to one server with one credential, in whichever revision it speaks. It connects on first use. */
+/** Keeps one session with one server, under one credential. It connects on first use. */
 export class McpClient {
-  private readonly transport: HttpTransport;
-  private link: Link | undefined;
-  private linking: Promise<Link> | undefined;
-  private lastId = 0;
+  private session: Session | undefined;
+  private opening: { session: Promise<Session>; abort: AbortController } | undefined;
+  private listening: AbortController | undefined;
+  private readonly listeningBackoff = new Backoff();
   private inFlight = 0;
   private isClosing = false;
 
-  constructor(private readonly target: UpstreamTarget) {
-    this.transport = new HttpTransport(target);
-  }
+  constructor(
+    private readonly transport: Transport,
+    private readonly events?: UpstreamEvents,
+  ) {}
 
-  /** `routing` makes the headers that only the current revision wants. */
-  async request(
-    method: string,
-    params: JsonObject,
-    deadline: Deadline,
-    routing?: () => Record<string, string>,
-  ): Promise<JsonObject> {
+  async request(method: string, params: JsonObject, deadline: Deadline, options?: RequestOptions): Promise<JsonObject> {
     this.inFlight++;
     try {
-      const link = this.link ?? (await this.connect(deadline));
-      const posted = await this.send(link, method, params, deadline, routing);
-      if (!isLinkRejected(link, posted)) return this.resultOf(posted);
-      if (this.link === link) this.link = undefined;
-      if (!hasSession(link)) return this.resultOf(posted);
-      // A server that doesn't know the session has run nothing, so even a write can be sent again.
-      const renewed = this.link ?? (await this.connect(deadline));
-      return this.resultOf(await this.send(renewed, method, params, deadline, routing));
+      for (let isRepeat = false; ; isRepeat = true) {
+        const session =
+          this.liveSession() ??
+          // Calls share one handshake, and each waits for it only as long as its own deadline allows.
+          (await within(deadline, this.transport.peer, false, this.open({ isForList: method === "tools/list" })));
+        try {
+          return await session.request(method, params, deadline, options);
+        } catch (error) {
+          if (isRepeat || !(error instanceof SessionForgotten)) throw error;
+        }
+      }
     } finally {
       if (--this.inFlight === 0 && this.isClosing) void this.close();
     }
   }
 
+  /** Before listing, which unlike a call can wait for as long as a start may take. */
+  async connect(): Promise<void> {
+    if (!this.liveSession()) await this.open({ isForList: true });
+  }
+
   /** Ends the session, once the calls in flight are done. */
   async close(): Promise<void> {
     this.isClosing = true;
-    const { link } = this;
-    if (this.inFlight > 0 || !link?.headers["mcp-session-id"]) return;
-    this.link = undefined;
-    // A courtesy: the server expires the session anyway.
-    await this.transport.endSession(link.headers, deadlineIn(2)).catch(() => undefined);
+    this.transport.retire?.();
+    this.listening?.abort();
+    if (this.inFlight > 0) return;
+    if (this.opening) {
+      this.opening.abort.abort();
+      await this.opening.session.catch(() => undefined);
+    }
+    const { session } = this;
+    this.session = undefined;
+    await session?.connection.close();
   }
 
-  private send(
-    link: Link,
-    method: string,
-    params: JsonObject,
-    deadline: Deadline,
-    routing?: () => Record<string, string>,
-  ): Promise<Posted> {
-    const id = ++this.lastId;
-    if (!link.isCurrent) return this.transport.post({ jsonrpc, id, method, params }, link.headers, deadline);
-    const headers = { ...link.headers, "mcp-method": method, ...routing?.() };
-    return this.transport.post({ jsonrpc, id, method, params: { ...params, _meta: currentMeta } }, headers, deadline);
+  private liveSession(): Session | undefined {
+    return this.session?.connection.isOver ? undefined : this.session;
   }
 
-  /** Calls share one handshake, and each waits for it only as long as its own deadline allows. */
-  private async connect(deadline: Deadline): Promise<Link> {
-    this.linking ??= this.negotiate(deadlineIn(handshakeSeconds))
-      .then((link) => (this.link = link))
-      .finally(() => (this.linking = undefined));
-    const settled = new AbortController();
-    try {
-      const expiry = sleep(deadline.at - performance.now(), undefined, { signal: settled.signal });
-      const link = await Promise.race([this.linking, expiry]);
-      if (!link) throw timedOut(this.target.url, deadline, false);
-      return link;
-    } catch (error) {
-      if (!(error instanceof ToolgateError)) throw error;
-      throw ToolgateError.fromBody({ ...error.toJSON(), details: { ...error.details, sent: false } });
-    } finally {
-      settled.abort();
+  private open({ isForList }: { isForList: boolean }): Promise<Session> {
+    if (this.opening) return this.opening.session;
+    const abort = new AbortController();
+    const session = this.transport
+      .open(abort.signal)
+      .then(
+        (opened) => {
+          // What it announced between two sessions went unheard.
+          if (this.session && opened.announcesChanges && !isForList) this.events?.onListChanged();
+          this.session = opened;
+          this.listenTo(opened);
+          return opened;
+        },
+        (error: unknown) => {
+          throw error instanceof ToolgateError ? withDetails(error, { sent: false }) : error;
+        },
+      )
+      .finally(() => (this.opening = undefined));
+    this.opening = { session, abort };
+    return session;
+  }
+
+  private listenTo(session: Session): void {
+    const { events } = this;
+    this.listening?.abort();
+    if (!events || this.isClosing) return;
+    session.onListChanged = () => events.onListChanged();
+    this.listening = new AbortController();
+    // It rejects only when it is aborted.
+    if (session.announcesChanges) this.keepListening(session, this.listening.signal).catch(() => undefined);
+  }
+
+  private async keepListening(session: Session, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      const startedAt = performance.now();
+      if (!session.connection.isOver) {
+        if (!(await session.listen(endless(signal)))) return;
+      } else if (this.transport.reopensToListen) {
+        // A new session gets a loop of its own, and this one is aborted.
+        await this.open({ isForList: false }).catch(() => undefined);
+      } else return;
+      signal.throwIfAborted();
+      await sleep(Math.max(shortestPauseMs, this.listeningBackoff.after(startedAt)), undefined, { signal, ref: false });
     }
   }
-
-  private async negotiate(deadline: Deadline): Promise<Link> {
-    const { headers: credential } = this.target.credential;
-    const currentLink = { isCurrent: true, headers: { ...credential, "mcp-protocol-version": currentRevision } };
-    const discovered = (await this.send(currentLink, "server/discover", {}, deadline)).response?.result;
-    const versions = isJsonObject(discovered) ? discovered.supportedVersions : undefined;
-    if (Array.isArray(versions) && versions.includes(currentRevision)) return currentLink;
-
-    const offer = { protocolVersion: handshakeRevisions[0], capabilities: {}, clientInfo: implementation };
-    const posted = await this.send({ isCurrent: false, headers: credential }, "initialize", offer, deadline);
-    const { protocolVersion } = this.resultOf(posted);
-    if (typeof protocolVersion !== "string") throw notMcp(this.target, posted.reply);
-    const sessionId = posted.reply.headers["mcp-session-id"];
-    const headers = {
-      ...credential,
-      "mcp-protocol-version": protocolVersion,
-      ...(sessionId && { "mcp-session-id": String(sessionId) }),
-    };
-    await this.transport.post({ jsonrpc, method: "notifications/initialized" }, headers, deadline);
-    return { isCurrent: false, headers };
-  }
-
-  private resultOf({ reply, response }: Posted): JsonObject {
-    if (reply.status >= 300) {
-      // These say that the address is wrong, whatever the caller sent.
-      const isWrongPlace = !response && (reply.status === 404 || reply.status === 405);
-      throw isWrongPlace ? notMcp(this.target, reply) : failureOf(reply, this.target);
-    }
-    if (isJsonObject(response?.result)) return response.result;
-    if (!isJsonObject(response?.error)) throw notMcp(this.target, reply);
-    const { code, message } = response.error;
-    throw new ToolgateError(
-      "UPSTREAM_ERROR",
-      `The MCP server refused: ${typeof message === "string" ? message : "it gave no reason"}`,
-      { upstream_error: response.error },
-      { fault: code === rpcErrorCodes.invalidParams ? "caller" : "upstream" },
-    );
-  }
-}
-
-const hasSession = (link: Link) => link.headers["mcp-session-id"] !== undefined;
-
-/** The server may have restarted, or changed its revision. A session may hold state, so it is not given up lightly. */
-function isLinkRejected(link: Link, { reply, response }: Posted): boolean {
-  if (reply.status !== 400) return reply.status === 404;
-  if (!hasSession(link)) return true;
-  // The specification says 404 for an unknown session, but widely copied servers say 400.
-  const isAboutArguments = isJsonObject(response?.error) && response.error.code === rpcErrorCodes.invalidParams;
-  return !isAboutArguments && /session|not initialized/i.test(reply.body.toString());
 }

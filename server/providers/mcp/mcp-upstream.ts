@@ -1,63 +1,47 @@
-import { isDeepStrictEqual } from "node:util";
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
-import { readPayload } from "../payload";
-import type { Attachment, ToolOutput, Upstream, UpstreamEvents, UpstreamTarget } from "../provider";
+import { isJsonObject } from "@/server/platform/json";
+import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
+import type { Upstream, UpstreamEvents, UpstreamTarget } from "../provider";
+import { httpTransport } from "./http/http-transport";
 import { importMcp } from "./import-mcp";
-import { McpClient } from "./mcp-client";
+import { McpClient, type Transport } from "./mcp-client";
 import { routingHeaders, type McpBinding } from "./routing-headers";
+import type { Program } from "./stdio/server-process";
+import { StdioTransport } from "./stdio/stdio-transport";
+import { toOutput } from "./tool-output";
 
-export function mcpUpstream(target: UpstreamTarget, _events?: UpstreamEvents): Upstream {
-  const client = new McpClient(target);
+export const mcpUpstream = (target: UpstreamTarget, events?: UpstreamEvents) =>
+  upstreamOver(httpTransport(target), events);
+
+export const stdioUpstream = (program: Program, events?: UpstreamEvents) =>
+  upstreamOver(new StdioTransport(program), events);
+
+function upstreamOver(transport: Transport, events?: UpstreamEvents): Upstream {
+  const client = new McpClient(transport, events);
   return {
-    async call(tool, args, deadline) {
+    async call(tool, args, deadline, onProgress) {
       const { name, headerArguments } = tool.binding as McpBinding;
       const routing = () => routingHeaders(name, headerArguments, args);
-      return toOutput(await client.request("tools/call", { name, arguments: args }, deadline, routing));
+      try {
+        const params = { name, arguments: args };
+        return toOutput(await client.request("tools/call", params, deadline, { routing, onProgress }));
+      } catch (error) {
+        if (error instanceof ToolgateError && showsStaleList(error)) events?.onListChanged();
+        throw error;
+      }
     },
     listTools: () => importMcp(client),
     close: () => client.close(),
   };
 }
 
-function toOutput({ content, structuredContent, isError, resultType }: JsonObject): ToolOutput {
-  if (resultType !== undefined && resultType !== "complete") {
-    throw new ToolgateError(
-      "UPSTREAM_ERROR",
-      "The tool asks for more input in mid-call, which Toolgate can't pass on.",
-    );
-  }
-  const texts: string[] = [];
-  const attachments: Attachment[] = [];
-  for (const block of Array.isArray(content) ? content.filter(isJsonObject) : []) {
-    if (block.type === "text" && typeof block.text === "string") texts.push(block.text);
-    else attachments.push({ type: "unknown", ...block });
-  }
-  if (isError === true) {
-    const details = { upstream_body: structuredContent, attachments: attachments.length > 0 ? attachments : undefined };
-    throw new ToolgateError("UPSTREAM_ERROR", texts.join("\n") || "The tool failed and gave no text.", details);
-  }
-  const output: ToolOutput = { result: structuredContent ?? payloadOf(texts) };
-  if (attachments.length > 0) output.attachments = attachments;
-  if (structuredContent !== undefined && structuredContent !== null) {
-    const more = textsBeyond(structuredContent, texts);
-    if (more.length > 0) output.extras = { upstream_text: more.join("\n") };
-  }
-  return output;
-}
+// The code for an unknown tool is also the one for bad arguments, and the SDKs answer it as a failed result.
+const unknownTool = /unknown tool|no such tool|\btool \S* ?(not found|disabled)/i;
 
-/** Most servers repeat their structured content as text. Python's first wrap what is no object in `result`. */
-function textsBeyond(structured: Json, texts: string[]): string[] {
-  const wrapped = isJsonObject(structured) ? structured.result : undefined;
-  return texts.filter((text, index) => {
-    if (text === "") return false;
-    const payload = readPayload(text);
-    const originals = [structured, wrapped, Array.isArray(wrapped) ? wrapped[index] : undefined];
-    return !originals.some((original) => text === original || isDeepStrictEqual(payload, original));
-  });
-}
-
-function payloadOf(texts: string[]): Json {
-  const payloads = texts.map(readPayload);
-  return payloads.length > 1 ? payloads : (payloads[0] ?? null);
+function showsStaleList({ message, details }: ToolgateError): boolean {
+  const { upstream_error, upstream_body } = details;
+  const refusal = upstream_error ?? (isJsonObject(upstream_body) ? upstream_body.error : undefined);
+  if (!isJsonObject(refusal)) return unknownTool.test(message.slice(0, 500));
+  if (refusal.code === rpcErrorCodes.headerMismatch) return true;
+  return typeof refusal.message === "string" && unknownTool.test(refusal.message.slice(0, 500));
 }

@@ -1,0 +1,36 @@
+import { readFileSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const stdioServer = join(import.meta.dirname, "stdio-server.js");
+
+/** An orphan that nobody has reaped yet has ended too. */
+export function isRunning(pid: number): boolean {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).includes("Z");
+  } catch (error) {
+    if ((error as { status?: number }).status === 1) return false;
+    throw error;
+  }
+}
+
+export async function temporaryFolder(): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "toolgate-test-"));
+  onTestFinished(() => rm(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Where the test's local servers write a line of JSON for each start and each message. */
+export async function serverLog() {
+  const file = join(await temporaryFolder(), "log");
+  const entries = () =>
+    readFileSync(file, "utf8")
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  const started = (): number[] => entries().flatMap((entry) => entry.started ?? []);
+  return { file, entries, started, running: () => started().filter(isRunning) };
+}
