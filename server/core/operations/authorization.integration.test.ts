@@ -89,7 +89,9 @@ const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");
 
 function inputFor(operation, things, extraField) {
   const { required = [], properties } = fieldsOf(operation);
-  const always = ["scope", "arguments", "policy_value", "change_ids"].filter((name) => name in properties);
+  const always = ["scope", "arguments", "policy_value", "change_ids"].filter(
+    (name) => name in properties && !(name === "arguments" && operation.name === "promote_request"),
+  );
   const draft = operation.name === "replay_rule" && extraField !== "policies" ? ["access_rule"] : [];
   const names = [...required, ...draft, ...always, ...(extraField ? [extraField] : [])];
   return Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]]));
