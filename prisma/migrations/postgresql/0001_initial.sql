@@ -197,6 +197,7 @@ CREATE TABLE "Tool" (
     "organizationId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
     "sourceKey" TEXT NOT NULL,
     "sourceName" TEXT NOT NULL,
     "description" TEXT NOT NULL,

@@ -188,6 +188,7 @@ CREATE TABLE "Tool" (
     "organizationId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
     "name" TEXT NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
     "sourceKey" TEXT NOT NULL,
     "sourceName" TEXT NOT NULL,
     "description" TEXT NOT NULL,
