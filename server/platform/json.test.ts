@@ -24,6 +24,32 @@ test("any JSON text comes back digit for digit", () => {
   );
 });
 
+test("so does a text with more exact numbers than are marked, beside values that JSON leaves out", () => {
+  const many = `[${"1.0,".repeat(3000)}2.50]`;
+  fc.assert(
+    fc.property(document, (text) => stringifyJson(parseJson(`[${many},${text}]`)) === `[${many},${text}]`),
+    { ...seeded, numRuns: 50 },
+  );
+  const odd = { gone: undefined, list: [undefined], when: new Date(0), toJSON: "a key" };
+  expect(stringifyJson([parseJson(many), odd])).toBe(`[${many},${JSON.stringify(odd)}]`);
+  expect(() => parseJson(many, 128, 3000)).toThrow("more than 3000 numbers");
+});
+
+test("numbers at the edges of the quick check keep their digits", () => {
+  const text = "[-0,0,-0.5,0.000001,0.0000001,-0.0000001,1.0000001,999999999999999,0.1234567890123,100,1E2,1e21]";
+  expect(stringifyJson(parseJson(text))).toBe(text);
+});
+
+test.each([
+  ['{"a":1.0,"a":2}', '{"a":2}'],
+  ['{"a":2,"a":1.0}', '{"a":1.0}'],
+  ['{"a":{"length":0.0},"a":[]}', '{"a":[]}'],
+  ['{"a":[[1.0]],"a":null}', '{"a":null}'],
+  ['{"b":1.0,"2":2.0,"\\u0061\\"":[3.0]}', '{"2":2.0,"b":1.0,"a\\"":[3.0]}'],
+])("repeated, numeric and escaped keys: %s", (text, read) => {
+  expect(stringifyJson(parseJson(text))).toBe(read);
+});
+
 test("it accepts exactly what JSON.parse accepts", () => {
   const accepts = (parse, text) => {
     try {

@@ -14,6 +14,7 @@ export const limits = {
   pathPrefixes: 100,
   jsonDepth: 128,
   numberCharacters: 1000,
+  exactNumbersInRequest: 250_000,
   schemaCheckMs: 250,
   searchQueryCharacters: 2000,
   storedPayloadCharacters: 64 * 1024,

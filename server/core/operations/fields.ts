@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isJsonObject, parseJson, type JsonObject } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 
 // Fields that several operations share. None lets through what a database can't store or look up.
 
@@ -42,7 +43,7 @@ export function orJsonText<Schema extends z.ZodType>(schema: Schema) {
   return z.preprocess((value: z.input<Schema> | string, context) => {
     if (typeof value !== "string") return value;
     try {
-      return parseJson(value);
+      return parseJson(value, limits.jsonDepth, limits.exactNumbersInRequest);
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
       context.addIssue(`is a string that holds no valid JSON (${error.message})`);

@@ -31,7 +31,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 /** `envelopeDepth` is how deep a tool's arguments lie, so that their nesting limit is the same on each interface. */
 export function parseBody(body: Buffer, envelopeDepth: number): Json {
   try {
-    return parseJson(utf8.decode(body), limits.jsonDepth + envelopeDepth);
+    return parseJson(utf8.decode(body), limits.jsonDepth + envelopeDepth, limits.exactNumbersInRequest);
   } catch (error) {
     if (error instanceof ToolgateError) throw error;
     const cause = error instanceof SyntaxError ? `is not valid JSON: ${error.message}` : "is not UTF-8 text";
