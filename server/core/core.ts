@@ -10,6 +10,7 @@ import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
 import { KeyUsage } from "./identity/key-usage";
 import { SignInThrottle } from "./identity/sign-in-throttle";
+import { StoredResults } from "./results/stored-results";
 import { Tenants } from "./tenancy/tenants";
 
 /** All that a running gateway holds. Operations are functions over it. */
@@ -24,6 +25,7 @@ export interface Core {
   refresher: Refresher;
   imports: ImportProgress;
   records: RecordWriter;
+  storedResults: StoredResults;
   rateLimiter: KeyRateLimiter;
   keyUsage: KeyUsage;
   signInThrottle: SignInThrottle;
@@ -44,6 +46,7 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     refresher,
     imports: new ImportProgress(),
     records: new RecordWriter(database.records),
+    storedResults: new StoredResults(database.client, tenants, keyring),
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
@@ -55,5 +58,6 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
 
 export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
+  core.storedResults.stop();
   await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
 }

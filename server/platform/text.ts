@@ -5,9 +5,14 @@ export function storableText(text: string): string {
   return text.toWellFormed().replaceAll("\0", "\ufffd");
 }
 
+/** `index`, or the one before if it lies inside a character. */
+export function wholeCharacterAt(text: string, index: number): number {
+  return (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
+}
+
 /** Marks the cut, and never splits a character. */
 export function shorten(text: string, maxLength: number): string {
-  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  return text.length <= maxLength ? text : `${text.slice(0, wholeCharacterAt(text, maxLength - 1))}…`;
 }
 
 /** The candidates that `name` could be a slip for, nearest first. */

@@ -321,6 +321,28 @@ CREATE TABLE "CallPayload" (
 );
 
 -- CreateTable
+CREATE TABLE "StoredResult" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "bytes" INTEGER NOT NULL,
+    "pieceCount" INTEGER NOT NULL,
+
+    CONSTRAINT "StoredResult_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "StoredResultPiece" (
+    "resultId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "StoredResultPiece_pkey" PRIMARY KEY ("resultId","position")
+);
+
+-- CreateTable
 CREATE TABLE "ChangeRecord" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
@@ -434,6 +456,12 @@ CREATE INDEX "CallRecord_organizationId_startedAt_id_idx" ON "CallRecord"("organ
 CREATE INDEX "CallRecord_memberId_startedAt_id_idx" ON "CallRecord"("memberId", "startedAt", "id");
 
 -- CreateIndex
+CREATE INDEX "StoredResult_organizationId_createdAt_idx" ON "StoredResult"("organizationId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_memberId_createdAt_idx" ON "StoredResult"("memberId", "createdAt");
+
+-- CreateIndex
 CREATE INDEX "ChangeRecord_organizationId_type_targetId_idx" ON "ChangeRecord"("organizationId", "type", "targetId");
 
 -- CreateIndex
@@ -498,3 +526,6 @@ ALTER TABLE "AccessRule" ADD CONSTRAINT "AccessRule_serviceId_fkey" FOREIGN KEY 
 
 -- AddForeignKey
 ALTER TABLE "ParameterPolicy" ADD CONSTRAINT "ParameterPolicy_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "StoredResultPiece" ADD CONSTRAINT "StoredResultPiece_resultId_fkey" FOREIGN KEY ("resultId") REFERENCES "StoredResult"("id") ON DELETE CASCADE ON UPDATE CASCADE;

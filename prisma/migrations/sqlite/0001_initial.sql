@@ -304,6 +304,27 @@ CREATE TABLE "CallPayload" (
 );
 
 -- CreateTable
+CREATE TABLE "StoredResult" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "bytes" INTEGER NOT NULL,
+    "pieceCount" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "StoredResultPiece" (
+    "resultId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    PRIMARY KEY ("resultId", "position"),
+    CONSTRAINT "StoredResultPiece_resultId_fkey" FOREIGN KEY ("resultId") REFERENCES "StoredResult" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "ChangeRecord" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -413,6 +434,12 @@ CREATE INDEX "CallRecord_organizationId_startedAt_id_idx" ON "CallRecord"("organ
 
 -- CreateIndex
 CREATE INDEX "CallRecord_memberId_startedAt_id_idx" ON "CallRecord"("memberId", "startedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_organizationId_createdAt_idx" ON "StoredResult"("organizationId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_memberId_createdAt_idx" ON "StoredResult"("memberId", "createdAt");
 
 -- CreateIndex
 CREATE INDEX "ChangeRecord_organizationId_type_targetId_idx" ON "ChangeRecord"("organizationId", "type", "targetId");

@@ -140,6 +140,9 @@ export class CallTrace {
   }
 }
 
+/** Whether the log holds this result as it is. */
+export const isLoggedWhole = (resultText: string): boolean => storedForm(resultText) === resultText;
+
 /** A payload is stored whole or not at all; the record's byte counts tell which. */
 function storedForm(jsonText: string): string | null {
   return jsonText.length > limits.storedPayloadCharacters ? null : redactSensitiveFields(jsonText);

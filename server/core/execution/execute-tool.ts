@@ -5,6 +5,8 @@ import { limits } from "@/server/platform/limits";
 import { jsonObjectField, lineField, orJsonText, toolNameField } from "../operations/fields";
 import { defineOperation } from "../operations/operation";
 import { appliedShape } from "../policies/fields";
+import { fieldsField, projectionShape } from "../results/projection";
+import { maxResponseCharsField, truncationShape } from "../results/truncation";
 import { executeCall, recordRefusal } from "./pipeline";
 
 const argumentsField = orJsonText(jsonObjectField);
@@ -40,6 +42,8 @@ export const executeTool = defineOperation({
     tool_name: toolNameField,
     arguments: argumentsField.default({}).describe("As the tool's inputSchema describes."),
     confirm_token: lineField(200).optional(),
+    fields: fieldsField.optional().describe("Keep only these paths of the result, such as items[].name."),
+    max_response_chars: maxResponseCharsField,
     connection_id: lineField(100).toLowerCase().optional(),
     session_id: lineField(200).optional().describe("Your own label, to find related calls in the log."),
     timeout_seconds: z
@@ -60,6 +64,9 @@ export const executeTool = defineOperation({
     attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
     policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
     redaction: z.object({ count: z.int(), reason: z.string() }).optional(),
+    projection: projectionShape.optional(),
+    truncation: truncationShape.optional(),
+    warning: z.string().optional(),
     error: z.custom<ErrorBody>().optional(),
   }),
   scope: "tasks:create",
@@ -82,13 +89,16 @@ export const executeTool = defineOperation({
       sessionId: input.session_id || undefined,
       confirmToken: input.confirm_token || undefined,
       timeoutSeconds: input.timeout_seconds,
+      fields: input.fields,
+      maxResponseChars: input.max_response_chars,
     });
     const execution_id = execution.executionId;
     if ("error" in execution) {
       const error = execution.error.toJSON();
       return { ...failureFields(error), tool_name, execution_id, error };
     }
-    const { result, attachments, extras, redactedCount: count } = execution.output;
+    const { answer, output } = execution;
+    const count = output.redactedCount;
     const redaction = count > 0 ? { count, reason: "The answer held the service's credential." } : undefined;
     const policies_applied = execution.policiesApplied.length > 0 ? execution.policiesApplied : undefined;
     return {
@@ -96,10 +106,14 @@ export const executeTool = defineOperation({
       success: true,
       tool_name,
       execution_id,
-      result,
-      upstream_text: extras?.upstream_text,
-      upstream_headers: extras?.upstream_headers,
-      attachments,
+      // Before the result, so that a client which keeps only an answer's start still shows them.
+      warning: answer.warning,
+      projection: answer.projection,
+      truncation: answer.truncation,
+      result: answer.result,
+      upstream_text: answer.upstreamText,
+      upstream_headers: output.upstreamHeaders,
+      attachments: answer.attachments,
       policies_applied,
       redaction,
     };

@@ -145,10 +145,10 @@ test("NUL and half a surrogate pair are passed on and recorded", async () => {
   expect((await readLog(body.execution_id)).payload.response.value).toEqual(args);
 });
 
-test("a large result is returned whole, and its record says that it was too large to keep", async () => {
-  const text = "word ".repeat(400_000);
+test("a large result is returned whole when asked for, and its record says that it was too large to keep", async () => {
+  const text = "word ".repeat(90_000);
   const { name } = await withTool({ run: () => textResult(text) });
-  const { body } = await agent.run(`${name}_it`);
+  const { body } = await agent.run(`${name}_it`, {}, { max_response_chars: 500_000 });
   expect(body.result).toBe(text);
   expect((await readLog(body.execution_id)).payload.response).toEqual({ state: "size_limit" });
 });

@@ -1,6 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import type { Json, JsonObject } from "@/server/platform/json";
+import type { JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
@@ -13,10 +13,11 @@ import { catalogOf, requireTool } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
 import type { AppliedPolicy } from "../policies/enforce";
 import { applyPolicies } from "../policies/guarded-tool";
+import { needsShaping, shapeAnswer, type Answer, type Shaping, type WholeAnswer } from "../results/shape-answer";
 import { needsConfirmation, requireConfirmation, takeConfirmFlag } from "./confirmation";
 import { redactError, redactSecrets } from "./redaction";
 
-export interface ToolCall {
+export interface ToolCall extends Shaping {
   toolName: string;
   args: JsonObject;
   connectionId?: string;
@@ -25,16 +26,13 @@ export interface ToolCall {
   timeoutSeconds?: number;
 }
 
-interface CleanOutput {
-  result: Json;
-  resultText: string;
-  attachments?: Attachment[];
-  extras?: Extras;
+interface CleanOutput extends WholeAnswer {
+  upstreamHeaders?: Record<string, string>;
   redactedCount: number;
 }
 
 export type Execution = { executionId: string } & (
-  { output: CleanOutput; policiesApplied: AppliedPolicy[] } | { error: ToolgateError }
+  { answer: Answer; output: CleanOutput; policiesApplied: AppliedPolicy[] } | { error: ToolgateError }
 );
 
 /** Judges, runs and records one call. It rejects only if the record can't be stored. */
@@ -42,10 +40,10 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
   const trace = new CallTrace(context, call.toolName, call.args);
   trace.describe({ sessionId: call.sessionId ?? null });
   let output: CleanOutput;
-  let policiesApplied: AppliedPolicy[];
+  let judged: Awaited<ReturnType<typeof judge>>;
   try {
-    const { tool, args, applied, timeoutSeconds } = await judge(context, call, trace);
-    policiesApplied = applied;
+    judged = await judge(context, call, trace);
+    const { tool, args, timeoutSeconds } = judged;
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
     if (tool.effect === "write") await trace.storeIntent();
     trace.start("when_run");
@@ -56,7 +54,9 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
     return { executionId: trace.id, error };
   }
   await trace.succeed(output.resultText);
-  return { executionId: trace.id, output, policiesApplied };
+  const { tool, applied } = judged;
+  const answer = needsShaping(output, tool, call) ? await shapeAnswer(context, trace.id, tool, output, call) : output;
+  return { executionId: trace.id, answer, output, policiesApplied: applied };
 }
 
 /** Records a request that was turned away before it became a call, under the tool that it named. Answers its id. */
@@ -130,11 +130,13 @@ async function callUpstream(
   const result = redactSecrets(output.result, secrets);
   const attachments = output.attachments && redactSecrets(output.attachments, secrets);
   const extras = output.extras && redactSecrets(output.extras, secrets);
+  const told = extras?.value as Extras | undefined;
   return {
     result: result.value,
     resultText: result.text,
     attachments: attachments?.value as Attachment[] | undefined,
-    extras: extras?.value as Extras | undefined,
+    upstreamText: told?.upstream_text,
+    upstreamHeaders: told?.upstream_headers,
     redactedCount: result.count + (attachments?.count ?? 0) + (extras?.count ?? 0),
   };
 }

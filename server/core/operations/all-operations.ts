@@ -11,6 +11,7 @@ import { deleteService, getService, updateService } from "../catalog/service-ope
 import { getTool, updateTool } from "../catalog/tool-operations";
 import { refreshService, reimportService } from "../definitions/refresh-operations";
 import { listToolChanges, reviewToolChanges } from "../definitions/review-operations";
+import { batchExecuteTools } from "../execution/batch-execute-tools";
 import { executeTool } from "../execution/execute-tool";
 import { getSetupProgress, healthCheck } from "../health/health-operations";
 import { claimInstance } from "../identity/claim-instance";
@@ -26,6 +27,7 @@ import { deleteTool, promoteRequest } from "../plain-apis/promotion-operations";
 import * as policyEditor from "../policies/editor-operations";
 import * as parameterPolicies from "../policies/policy-operations";
 import { replayRule } from "../policies/replay";
+import { fetchResult } from "../results/fetch-result";
 import { createScimToken, getScim, revokeScimToken } from "../scim/token";
 import { searchTools } from "../search/search-tools";
 import { listIdentities, unlinkIdentity } from "../sso/identities";
@@ -41,7 +43,8 @@ import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
 const definitions = [
-  ...[searchTools, executeTool, getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
+  ...[searchTools, executeTool, batchExecuteTools, fetchResult],
+  ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
   ...[addService, getService, updateService, deleteService, refreshService, reimportService],
   ...[getImportProgress, promoteRequest, deleteTool],
   ...[listToolChanges, reviewToolChanges, getTool, updateTool],

@@ -75,6 +75,7 @@ const plain = {
   decision: "dismiss",
   scope: "organization",
   arguments: { message: "hello" },
+  calls: [{ tool_name: "any" }],
   operations: [{ type: "service", name: "any", enabled: true }],
   statements: [{ effect: "allow", actions: ["audit:Read"] }],
   field_name: "message",

@@ -16,17 +16,21 @@ export interface Outcome {
   error?: ErrorBody;
 }
 
-/** The one door to every operation, so no interface can forget to limit, authorize, check or record. Never rejects. */
+/**
+ * The one door to every operation, so no interface can forget to limit, authorize, check or record. Never rejects.
+ * `isCounted` says that the key's rate has been charged for this call already.
+ */
 export async function runOperation(
   core: Core,
   caller: Caller,
   origin: Origin,
   operation: Operation,
   input: unknown,
+  isCounted = false,
 ): Promise<Outcome> {
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
-    await core.rateLimiter.admit(caller);
+    if (!isCounted) await core.rateLimiter.admit(caller);
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
     const isLogged = operation.group && caller.key && !operation.logRefusal;

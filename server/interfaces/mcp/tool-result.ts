@@ -4,8 +4,16 @@ import { ExactNumber, isJsonObject, mapLeaves, stringifyJson, type JsonObject } 
 
 /** The JSON that REST returns comes first. Attachments follow as blocks, and leave only their outline in the JSON. */
 export function toToolResult({ body, error }: Outcome): CallToolResult {
-  const { attachments } = body as { attachments?: JsonObject[] };
   const blocks: JsonObject[] = [];
+  const content = [{ type: "text", text: stringifyJson(withOutlines(body, blocks)) }, ...blocks] as ContentBlock[];
+  return error ? { content, isError: true } : { content };
+}
+
+/** Moves an answer's attachments to `blocks`, or those of each answer in a batch. */
+function withOutlines(answer: { attachments?: JsonObject[]; results?: unknown }, blocks: JsonObject[]): object {
+  const { attachments, results } = answer;
+  if (Array.isArray(results))
+    return { ...answer, results: results.map((one: unknown) => (isJsonObject(one) ? withOutlines(one, blocks) : one)) };
   const outlines = attachments?.map((attachment) => {
     const block = withPlainNumbers(attachment);
     // A malformed block would make the client refuse the whole result, so it stays in the JSON.
@@ -13,9 +21,7 @@ export function toToolResult({ body, error }: Outcome): CallToolResult {
     blocks.push(block);
     return outline(attachment);
   });
-  const outlined = outlines ? { ...body, attachments: outlines } : body;
-  const content = [{ type: "text", text: stringifyJson(outlined) }, ...blocks] as ContentBlock[];
-  return error ? { content, isError: true } : { content };
+  return outlines ? { ...answer, attachments: outlines } : answer;
 }
 
 const isBlock = (block: JsonObject): boolean => isSpecType.ContentBlock(block);

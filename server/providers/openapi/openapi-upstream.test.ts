@@ -147,13 +147,13 @@ describe("servers", () => {
 
 describe("replies", () => {
   const tool = toolOf({ responses: { 200: { content: { "application/xml": {}, "application/json": {} } } } });
-  const asBytes = (media_type: string) => ({ media_type, size_bytes: 4, base64 });
+  const asBytes = (media_type: string) => ({ media_type, size_bytes: 4 });
 
   test.each([
     ["application/pdf", notText, asBytes("application/pdf")],
     ["text/plain", notText, asBytes("text/plain")],
     [undefined, notText, asBytes("application/octet-stream")],
-    ["application/pdf", "%PDF", { ...asBytes("application/pdf"), base64: "JVBERg==" }],
+    ["application/pdf", "%PDF", asBytes("application/pdf")],
     ["text/plain; charset=iso-8859-1", Buffer.from([0xe9]), "é"],
     ["application/problem+json", '\uFEFF{"a":1}', { a: 1 }],
     ["application/json", "", null],

@@ -46,7 +46,7 @@ export function operationCaller(target: UpstreamTarget) {
     const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
     if (!isSuccess) throw failureOf(reply, target);
     const told = readHeaders(reply, binding.method);
-    return { result: readReply(reply), extras: told && { upstream_headers: told } };
+    return { ...readReply(reply), extras: told && { upstream_headers: told } };
   };
 }
 

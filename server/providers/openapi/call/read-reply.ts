@@ -1,22 +1,31 @@
 import { withoutHopHeaders } from "@/server/platform/hop-headers";
-import type { Json } from "@/server/platform/json";
 import type { OutboundReply } from "@/server/platform/outbound/exchange";
 import { readPayload } from "../../payload";
-import { isTextType } from "../media-type";
+import type { Attachment, ToolOutput } from "../../provider";
+import { essenceOf, isTextType } from "../media-type";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** A successful reply as a result. What is not text comes back as its exact bytes. */
-export function readReply({ headers, body }: OutboundReply): Json {
-  if (body.length === 0) return null;
-  const mediaType = headers["content-type"]?.toString();
-  const text = mediaType === undefined || isTextType(mediaType) ? decode(body, mediaType) : undefined;
-  if (text !== undefined) return readPayload(text);
+// A model's API refuses the whole request over an image of another type.
+const shownImage = /^image\/(png|jpeg|gif|webp)$/;
+
+/** A successful reply as a result. What is not text comes back as an attachment with its exact bytes. */
+export function readReply({ headers, body }: OutboundReply): ToolOutput {
+  if (body.length === 0) return { result: null };
+  const declared = headers["content-type"]?.toString();
+  const text = declared === undefined || isTextType(declared) ? decode(body, declared) : undefined;
+  if (text !== undefined) return { result: readPayload(text) };
+  const mediaType = declared ?? "application/octet-stream";
   return {
-    media_type: mediaType ?? "application/octet-stream",
-    size_bytes: body.length,
-    base64: body.toString("base64"),
+    result: { media_type: mediaType, size_bytes: body.length },
+    attachments: [toAttachment(essenceOf(mediaType), body.toString("base64"))],
   };
+}
+
+function toAttachment(mimeType: string, base64: string): Attachment {
+  if (shownImage.test(mimeType)) return { type: "image", mimeType, data: base64 };
+  if (mimeType.startsWith("audio/")) return { type: "audio", mimeType, data: base64 };
+  return { type: "resource", resource: { uri: "toolgate://reply", mimeType, blob: base64 } };
 }
 
 /** The headers that are part of the answer: where a new thing or the next page is, and all that a HEAD has to say. */

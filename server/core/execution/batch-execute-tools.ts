@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { isJsonObject } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import { orJsonText } from "../operations/fields";
+import { jsonSchemaOf } from "../operations/json-schemas";
+import { defineOperation } from "../operations/operation";
+import { runOperation } from "../operations/run-operation";
+import { executeTool } from "./execute-tool";
+import { recordRefusal } from "./pipeline";
+
+// Advertised in full but checked one by one, so that a bad entry fails alone.
+const entryField = z.unknown().meta({ ...jsonSchemaOf(executeTool.input, "input") });
+
+/** Some clients call an entry's arguments `tool_input`. */
+function withArguments(entry: unknown): unknown {
+  if (!isJsonObject(entry) || !("tool_input" in entry) || "arguments" in entry) return entry;
+  const { tool_input, ...rest } = entry;
+  return { ...rest, arguments: tool_input };
+}
+
+export const batchExecuteTools = defineOperation({
+  name: "batch_execute_tools",
+  group: "core",
+  description:
+    `Run up to ${limits.callsInBatch} independent calls at the same time. Each is judged and answered as execute_tool would, ` +
+    "and one failure stops no other. Repeat only the entries that need it, each with its own confirm_token.",
+  route: "POST /tools/call/batch",
+  input: z.strictObject({
+    calls: orJsonText(z.array(entryField).min(1).max(limits.callsInBatch)).describe(
+      "Each is an input of execute_tool.",
+    ),
+  }),
+  output: z.object({
+    total: z.int(),
+    succeeded: z.int(),
+    failed: z.int(),
+    results: z
+      .array(executeTool.output.partial({ tool_name: true, execution_id: true }))
+      .describe("In the same order."),
+  }),
+  scope: executeTool.scope,
+  action: null,
+  annotations: executeTool.annotations,
+  async logRefusal(context, _input, error) {
+    return { execution_id: await recordRefusal(context, { toolName: "batch_execute_tools", args: null }, error) };
+  },
+  async run({ core, caller, origin }, { calls }) {
+    // The batch's own charge on the key's rate stands for its first entry.
+    const outcomes = await Promise.all(
+      calls.map((entry, index) => runOperation(core, caller, origin, executeTool, withArguments(entry), index === 0)),
+    );
+    const failed = outcomes.filter(({ error }) => error).length;
+    const results = outcomes.map(({ body }) => body as z.output<typeof executeTool.output>);
+    return { total: calls.length, succeeded: calls.length - failed, failed, results };
+  },
+});

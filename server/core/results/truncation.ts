@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { limits } from "@/server/platform/limits";
+import type { CatalogTool } from "../catalog/catalog";
+
+/** The parts of an answer that can be cut, and so fetched. */
+export const partField = z.enum(["result", "upstream_text", "attachments"]);
+
+export const maxResponseCharsField = z
+  .int()
+  .min(limits.minResponseCharacters)
+  .max(limits.maxResponseCharacters)
+  .optional()
+  .describe(`A longer result is cut, and truncation says where. The default is ${limits.defaultResponseCharacters}.`);
+
+const cutShape = z.object({
+  part: partField.optional().describe("If not result."),
+  path: z.string(),
+  unit: z.enum(["items", "keys", "characters"]),
+  kept: z.int(),
+  total: z.int(),
+  offset: z.int().describe("Where the rest starts."),
+});
+export type ReportedCut = z.output<typeof cutShape>;
+
+export const truncationShape = z.object({
+  max_response_chars: z.int(),
+  original_chars: z.int().optional().describe("The length of the result's JSON before the cut."),
+  cuts: z.array(cutShape),
+  note: z.string(),
+});
+export type Truncation = z.output<typeof truncationShape>;
+
+export function capOf(tool: CatalogTool | undefined, asked: number = limits.defaultResponseCharacters): number {
+  return Math.min(asked, tool?.settings.max_response_chars ?? asked);
+}
+
+/** A cut leaves room for its own report, since some clients put an answer past the default cap into a file. */
+export function budgetOf(cap: number): number {
+  return cap - Math.min(2000, Math.floor(cap / 25));
+}
+
+interface Circumstances {
+  tool: CatalogTool | undefined;
+  cap: number;
+  hasFields: boolean;
+  originalChars?: number;
+}
+
+export function reportCuts(cuts: ReportedCut[], { tool, cap, hasFields, originalChars }: Circumstances): Truncation {
+  const inputs = `${cuts.some(({ part }) => part) ? "part, " : ""}path and offset`;
+  const sentences = [
+    "This answer is not whole: each entry of cuts lost its end.",
+    `For the rest, call fetch_result with this execution_id${hasFields ? ", the same fields" : ""} and a cut's ${inputs}. Don't run the tool again.`,
+    cuts.some(({ kept }) => kept === 0) && "Where nothing fits, as_text gives the JSON in pieces.",
+    cap === tool?.settings.max_response_chars && `An admin limits this tool's answers to ${cap} characters.`,
+  ];
+  return { max_response_chars: cap, original_chars: originalChars, cuts, note: sentences.filter(Boolean).join(" ") };
+}
