@@ -400,7 +400,7 @@ CREATE INDEX "Service_refreshDueAt_idx" ON "Service"("refreshDueAt");
 CREATE UNIQUE INDEX "Service_organizationId_name_key" ON "Service"("organizationId", "name");
 
 -- CreateIndex
-CREATE UNIQUE INDEX "Tool_organizationId_name_key" ON "Tool"("organizationId", "name");
+CREATE UNIQUE INDEX "Tool_name_organizationId_key" ON "Tool"("name", "organizationId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Tool_serviceId_sourceKey_key" ON "Tool"("serviceId", "sourceKey");
