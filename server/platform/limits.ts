@@ -27,6 +27,8 @@ export const limits = {
   storedResultBytesPerMember: 256 * megabyte,
   storedResultBytesPerOrganization: 1024 * megabyte,
   callsInBatch: 10,
+  exposedToolsInPage: 200,
+  listedSchemaCharacters: 24_000,
   callsInFlightPerService: 512,
   defaultTimeoutSeconds: 60,
   maxTimeoutSeconds: 600,

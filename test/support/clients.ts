@@ -44,9 +44,15 @@ export async function connectMcp(url: string, apiKey: string, { revision = "2025
 }
 
 /** One MCP message, sent by hand. */
-export function postMcp(url: string, apiKey: string, message: unknown, headers: Record<string, string> = {}) {
+export function postMcp(
+  url: string,
+  apiKey: string,
+  message: unknown,
+  headers: Record<string, string> = {},
+  query = "",
+) {
   return toReply(
-    fetch(`${url}/mcp`, {
+    fetch(`${url}/mcp${query}`, {
       method: "POST",
       headers: {
         "x-api-key": apiKey,

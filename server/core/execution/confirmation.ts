@@ -9,7 +9,7 @@ import { redactSensitiveFields } from "./redaction";
 
 const lifetimeMs = 5 * 60 * 1000;
 
-export function needsConfirmation({ key, organization }: Caller, tool: CatalogTool): boolean {
+export function needsConfirmation({ key, organization }: Caller, tool: Pick<CatalogTool, "effect">): boolean {
   return tool.effect === "write" && (organization.forceConfirmation || (key?.requireConfirmation ?? true));
 }
 

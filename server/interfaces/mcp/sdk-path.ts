@@ -3,15 +3,18 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer, ProtocolError, type CallToolResult } from "@modelcontextprotocol/server";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Operation } from "@/server/core/operations/operation";
-import type { Json } from "@/server/platform/json";
+import type { Json, JsonObject } from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { shorten } from "@/server/platform/text";
 import { implementation } from "@/server/platform/version";
-import { findTool, listTools, type ToolView } from "./tool-list";
+import type { ExposedTools } from "./expose/exposed-tools";
+import { listTools, withPrefix, type ToolView } from "./tool-list";
 
 export interface McpExchange {
   caller: Caller;
   view: ToolView;
+  exposed?: ExposedTools;
+  findCall(name: string, args: JsonObject): { operation: Operation; input: unknown } | undefined;
   /** `meta` is the request's own, and `signal` says that it was cancelled. */
   callTool(
     operation: Operation,
@@ -32,22 +35,25 @@ export async function serveWithSdk(
   response: ServerResponse,
   message: Json,
 ): Promise<void> {
-  const { caller, view } = exchange;
+  const { caller, view, exposed } = exchange;
   const handler = createMcpHandler(({ era }) => {
     // The low-level server, since operations check their own input and describe their own tools.
-    const { server } = new McpServer(implementation, { instructions });
+    const { server } = new McpServer(implementation, { instructions: withPrefix(instructions, view.prefix) });
     server.registerCapabilities({ tools: {} });
-    server.setRequestHandler("tools/list", () => ({ tools: listTools(caller, view) }));
+    server.setRequestHandler("tools/list", async ({ params }) => {
+      const page = await exposed?.listPage(params?.cursor);
+      return { ...page, tools: [...(params?.cursor ? [] : listTools(caller, view)), ...(page?.tools ?? [])] };
+    });
     server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
-      const operation = findTool(view, params.name);
-      if (!operation) {
+      const found = exchange.findCall(params.name, (params.arguments ?? {}) as JsonObject);
+      if (!found) {
         const advice = `A service's tool is run through ${view.prefix}execute_tool.`;
         throw new ProtocolError(rpcErrorCodes.invalidParams, `Unknown tool: ${shorten(params.name, 256)}. ${advice}`);
       }
       // Before the current revision, hanging up does not cancel.
       return exchange.callTool(
-        operation,
-        params.arguments ?? {},
+        found.operation,
+        found.input,
         mcpReq.envelope,
         era === "modern" ? mcpReq.signal : undefined,
       );

@@ -2,12 +2,13 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
 import { runOperation } from "@/server/core/operations/run-operation";
 import { ToolgateError } from "@/server/platform/errors";
-import type { Json } from "@/server/platform/json";
+import { isJsonObject, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { implementation } from "@/server/platform/version";
 import { authenticateKey, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
+import { ExposedTools } from "./expose/exposed-tools";
 import { asPlainCall, clientNamedIn } from "./plain-call";
 import { serveWithSdk, type McpExchange } from "./sdk-path";
 import { findTool, parseToolView } from "./tool-list";
@@ -49,14 +50,27 @@ export async function serveMcp(
     return toToolResult(await runOperation(core, caller, origin, operation, args));
   };
 
+  const exposed =
+    view.exposed.length > 0
+      ? new ExposedTools(await core.catalogs.of(caller.organization.id), caller, view)
+      : undefined;
+  const findCall: McpExchange["findCall"] = (name, args) => {
+    const operation = findTool(view, name);
+    return operation ? { operation, input: args } : exposed?.findCall(name, args);
+  };
+
   // The SDK builds a server for each request, which costs several times as much as the call itself.
   const call = asPlainCall(request.headers, message);
-  const operation = call && findTool(view, call.name);
-  if (!call || !operation) return serveWithSdk({ caller, view, callTool }, request, response, message);
+  const found = call && findCall(call.name, call.args);
+  if (!call || !found) {
+    // A call to a service that was taken away since it was listed gets the pipeline's refusal.
+    if (!isJsonObject(message) || message.method !== "tools/call") exposed?.requireListable();
+    return serveWithSdk({ caller, view, exposed, findCall, callTool }, request, response, message);
+  }
 
   const result = await callTool(
-    operation,
-    call.args,
+    found.operation,
+    found.input,
     call.meta,
     call.isCurrentRevision ? hangUpSignal(response) : undefined,
   );

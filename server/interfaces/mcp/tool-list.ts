@@ -13,32 +13,28 @@ export interface ToolView {
   groups?: readonly string[];
   /** Empty, or ending in an underscore. */
   prefix: string;
+  /** The services whose own tools are listed too. */
+  exposed: readonly string[];
 }
 
+const nameList = z.string().transform((list) => [...new Set(list.toLowerCase().match(/[^\s,]+/g))]);
+
 const viewQuery = z.strictObject({
-  tools: z
-    .string()
-    .transform((list) =>
-      list
-        .toLowerCase()
-        .split(/[\s,]+/)
-        .filter(Boolean),
-    )
-    .pipe(z.array(z.enum(toolGroups)))
-    .optional(),
+  tools: nameList.pipe(z.array(z.enum(toolGroups))).optional(),
+  expose: nameList.default([]),
   prefix: lineField(20)
-    .regex(/^[a-z][a-z0-9_]*$/, "must be lower-case letters, digits and _, and start with a letter")
-    .optional(),
+    .regex(/^([a-z][\w-]*)?$/i, "must be letters, digits, _ and -, and start with a letter")
+    .default(""),
 });
 
-const wholeView: ToolView = { prefix: "" };
+const wholeView: ToolView = { prefix: "", exposed: [] };
 
 export function parseToolView(query: string): ToolView {
   if (!query) return wholeView;
   const parameters = new URLSearchParams(query);
   const given = Object.fromEntries([...parameters.keys()].map((name) => [name, parameters.getAll(name).join()]));
-  const { tools, prefix } = parseInput(viewQuery, given);
-  return { groups: tools && ["core", ...tools], prefix: prefix?.replace(/_?$/, "_") ?? "" };
+  const { tools, expose, prefix } = parseInput(viewQuery, given);
+  return { groups: tools && ["core", ...tools], prefix: prefix && prefix.replace(/_?$/, "_"), exposed: expose };
 }
 
 const tools = new Map(operations.filter(({ group }) => group).map((operation) => [operation.name, operation]));
@@ -51,12 +47,17 @@ export function findTool({ prefix }: ToolView, name: string): Operation | undefi
   return (name.startsWith(prefix) ? tools.get(name.slice(prefix.length)) : undefined) ?? tools.get(name);
 }
 
+/** A model can call only the names that it was given, so text for it must use those. */
+export function withPrefix(text: string, prefix: string): string {
+  return prefix ? text.replace(/\w+/g, (word) => (tools.has(word) ? prefix + word : word)) : text;
+}
+
 export function listTools(caller: Caller, { groups, prefix }: ToolView): Tool[] {
   const isListed = (operation: Operation) =>
     groups ? groups.includes(operation.group ?? "") : operation.group === "core" || !findRefusal(caller, operation);
   return [...tools.values()].filter(isListed).map(({ name, description, annotations }) => ({
     name: prefix + name,
-    description,
+    description: withPrefix(description, prefix),
     inputSchema: inputSchemas.get(name) as Tool["inputSchema"],
     annotations,
   }));

@@ -1,0 +1,50 @@
+import type { Tool } from "@modelcontextprotocol/server";
+import type { CatalogTool } from "@/server/core/catalog/catalog";
+import { needsConfirmation } from "@/server/core/execution/confirmation";
+import type { Caller } from "@/server/core/identity/caller";
+import { reads } from "@/server/core/operations/operation";
+import { schemaFor } from "@/server/core/policies/guarded-tool";
+import type { JsonObject } from "@/server/platform/json";
+import { shorten } from "@/server/platform/text";
+import { tokenArgument } from "./aliases";
+import { toListedSchema, type ListedSchema } from "./listed-schema";
+
+// Some clients cut a description here, which would lose what is added at its end.
+const maxDescription = 2048;
+const tokenProperty = {
+  type: "string",
+  description:
+    "Leave out at first. If the answer is confirmation_required and your user agrees, repeat the call with its token.",
+};
+const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: false };
+
+// Callers with no policy on a tool share its schema, and so its listed form.
+const listedSchemas = new WeakMap<JsonObject, ListedSchema>();
+
+/** A service's tool as this caller's client is shown it. `prefix` is that of the gateway's own tools. */
+export function describeExposed(caller: Caller, tool: CatalogTool, name: string, prefix: string): Tool {
+  const full = schemaFor(caller, tool);
+  let listed = listedSchemas.get(full);
+  if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
+  const { schema, choices, isAbridged } = listed;
+  // Where the upstream judges each call's effect, calling the tool a read doesn't make it one.
+  const effect = tool.service.link.upstream.admit && tool.stored.effect === "write" ? "write" : tool.effect;
+  const token = needsConfirmation(caller, { effect }) && { [tokenArgument]: tokenProperty };
+
+  const { tips, deprecation_message, sunset_date } = tool.settings;
+  const notes = [
+    tool.deprecated && `Deprecated${sunset_date ? `, and stops at ${sunset_date}` : ""}. ${deprecation_message ?? ""}`,
+    ...choices,
+    tips,
+  ];
+  const added = shorten(notes.filter(Boolean).join("\n"), maxDescription / 2);
+  const own = shorten(tool.description, maxDescription - added.length - 200);
+  const isWhole = !isAbridged && own === tool.description && added.length < maxDescription / 2 - 1;
+  const pointer = !isWhole && `This is abridged: ${prefix}describe_tool has all of \`${tool.name}\`.`;
+  return {
+    name,
+    description: [own || tool.sourceName, added, pointer].filter(Boolean).join("\n\n"),
+    inputSchema: { ...schema, properties: { ...schema.properties, ...token } },
+    annotations: { ...(effect === "read" ? reads : writes), openWorldHint: true },
+  };
+}
