@@ -2,7 +2,8 @@ export type Send = <Answer>(route: string, body?: object) => Promise<Answer>;
 
 export const largeOrganization = {
   members: 10_000,
-  rulesPerMember: 10,
+  membersWithRules: 1000,
+  rulesPerMember: 100,
   groups: 50,
   services: 13,
   toolsPerService: 1000,
@@ -40,7 +41,7 @@ export async function growOrganization(
   upstreamUrl: URL,
   measured: { userId: string; toolName: string },
 ): Promise<void> {
-  const { members, rulesPerMember, groups, services } = largeOrganization;
+  const { members, membersWithRules, rulesPerMember, groups, services } = largeOrganization;
   const service = { kind: "openapi", spec: apiDescription(), url: upstreamUrl.origin, allow_private_network: true };
   for (const number of range(services)) await send("POST /services", { name: `api${number}`, ...service });
 
@@ -52,7 +53,8 @@ export async function growOrganization(
     const { failed } = await send<{ failed: number }>(`POST /users/${subjectId}/permissions`, rules);
     if (failed > 0) throw new Error(`${failed} rules were refused.`);
   };
-  for (const [number, id] of memberIds.entries()) await setRules(id, rulesFor(number, rulesPerMember));
+  for (const [number, id] of memberIds.slice(0, membersWithRules).entries())
+    await setRules(id, rulesFor(number, rulesPerMember));
   for (const number of range(groups)) {
     const { group_id } = await send<{ group_id: string }>("POST /groups", { name: `Group ${number}` });
     const add_user_ids = memberIds.filter((_, index) => index % groups === number || (index === 0 && number < 5));
