@@ -15,7 +15,7 @@ import type { AppliedPolicy } from "../policies/enforce";
 import { applyPolicies } from "../policies/guarded-tool";
 import { needsShaping, shapeAnswer, type Answer, type Shaping, type WholeAnswer } from "../results/shape-answer";
 import { needsConfirmation, requireConfirmation, takeConfirmFlag } from "./confirmation";
-import { redactError, redactSecrets } from "./redaction";
+import { redactError, redactProgress, redactSecrets } from "./redaction";
 
 export interface ToolCall extends Shaping {
   toolName: string;
@@ -121,7 +121,13 @@ async function callUpstream(
   const startedMs = performance.now();
   let output: ToolOutput;
   try {
-    output = await upstream.call(tool, args, deadlineIn(timeoutSeconds, context.origin.signal));
+    const { signal, onProgress } = context.origin;
+    output = await upstream.call(
+      tool,
+      args,
+      deadlineIn(timeoutSeconds, signal),
+      onProgress && redactProgress(onProgress, secrets),
+    );
   } catch (error) {
     throw error instanceof ToolgateError ? advise(redactError(error, secrets), tool, context.core.publicUrl) : error;
   } finally {

@@ -1,5 +1,6 @@
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { isJsonObject, parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import type { OnProgress } from "@/server/providers/provider";
 
 export const redactedMark = "[REDACTED]";
 
@@ -73,6 +74,8 @@ export function redactSecrets(value: Json, secrets: string[]): Redacted {
   return { value: redacted, text: stringifyJson(redacted), count };
 }
 
+export const redactText = (text: string, secrets: string[]) => redactSecrets(text, secrets).value as string;
+
 export function redactError(error: ToolgateError, secrets: string[]): ToolgateError {
   const mask = (value: unknown) => redactSecrets(parseJson(stringifyJson(value), Infinity), secrets).value;
   // Our own field names and codes stay as they are, whatever the secret is.
@@ -81,6 +84,10 @@ export function redactError(error: ToolgateError, secrets: string[]): ToolgateEr
   );
   const body = { ...error.toJSON(), message: mask(error.message), details: Object.fromEntries(details) as object };
   return ToolgateError.fromBody(body as ErrorBody);
+}
+
+export function redactProgress(onProgress: OnProgress, secrets: string[]): OnProgress {
+  return ({ message, ...report }) => onProgress({ ...report, message: message && redactText(message, secrets) });
 }
 
 const secretName =

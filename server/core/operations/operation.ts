@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
 import type { Requirement } from "../access/actions";
+import type { OnProgress } from "@/server/providers/provider";
 import type { Guarded, Reach } from "../access/escalation-guard";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
@@ -18,6 +19,8 @@ export interface Origin {
   sessionToken?: string;
   /** Aborts when the caller hangs up, where the protocol takes that as cancelling. */
   signal?: AbortSignal;
+  /** For a caller that asked to hear of progress. */
+  onProgress?: OnProgress;
 }
 
 export interface OperationContext {

@@ -7,7 +7,9 @@ import type { Json, JsonObject } from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { shorten } from "@/server/platform/text";
 import { implementation } from "@/server/platform/version";
+import type { OnProgress } from "@/server/providers/provider";
 import type { ExposedTools } from "./expose/exposed-tools";
+import { relayProgress } from "./progress";
 import { listTools, withPrefix, type ToolView } from "./tool-list";
 
 export interface McpExchange {
@@ -21,6 +23,7 @@ export interface McpExchange {
     args: unknown,
     meta?: Record<string, unknown>,
     signal?: AbortSignal,
+    onProgress?: OnProgress,
   ): Promise<CallToolResult>;
 }
 
@@ -56,6 +59,9 @@ export async function serveWithSdk(
         found.input,
         mcpReq.envelope,
         era === "modern" ? mcpReq.signal : undefined,
+        relayProgress(params._meta?.progressToken, response, (notification) => {
+          mcpReq.notify(notification).catch(() => undefined);
+        }),
       );
     });
     return server;

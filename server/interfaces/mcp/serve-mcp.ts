@@ -10,6 +10,7 @@ import { authenticateKey, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
 import { ExposedTools } from "./expose/exposed-tools";
 import { asPlainCall, clientNamedIn } from "./plain-call";
+import { relayProgress, sendEvent } from "./progress";
 import { serveWithSdk, type McpExchange } from "./sdk-path";
 import { findTool, parseToolView } from "./tool-list";
 import { toToolResult } from "./tool-result";
@@ -43,10 +44,11 @@ export async function serveMcp(
     return;
   }
 
-  const callTool: McpExchange["callTool"] = async (operation, args, meta, signal) => {
+  const callTool: McpExchange["callTool"] = async (operation, args, meta, signal, onProgress) => {
     const origin = originOf(request, "mcp");
     origin.client = clientNamedIn(meta) ?? origin.client;
     origin.signal = signal;
+    origin.onProgress = onProgress;
     return toToolResult(await runOperation(core, caller, origin, operation, args));
   };
 
@@ -73,12 +75,15 @@ export async function serveMcp(
     found.input,
     call.meta,
     call.isCurrentRevision ? hangUpSignal(response) : undefined,
+    relayProgress(call.meta.progressToken, response, (notification) => sendEvent(response, notification)),
   );
-  sendJson(response, 200, {
+  const reply = {
     jsonrpc: "2.0",
     id: call.id,
     result: call.isCurrentRevision ? { ...result, ...currentResultFields } : result,
-  });
+  };
+  if (response.headersSent) sendEvent(response, reply).end();
+  else sendJson(response, 200, reply);
 }
 
 function hangUpSignal(response: ServerResponse): AbortSignal {
