@@ -14,6 +14,13 @@ export interface FakeTool {
 
 export const textResult = (text: string) => ({ content: [{ type: "text", text }] });
 
+/** Writes one event of a stream, and opens the stream if need be. `fields` are further lines, such as its id. */
+export function writeEvent(response: ServerResponse, message?: object, fields = ""): ServerResponse {
+  if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
+  response.write(`${fields}\ndata: ${message ? JSON.stringify({ jsonrpc: "2.0", ...message }) : ""}\n\n`);
+  return response;
+}
+
 const takes = (name: string, type: string) => ({
   type: "object",
   properties: { [name]: { type } },
@@ -46,6 +53,8 @@ export interface McpUpstreamOptions {
   unknownSessionStatus?: number;
   streams?: boolean;
   port?: number;
+  /** Answers a request for a stream. With it, the server says that it announces changes to its tools. */
+  onGet?(request: SeenRequest, response: ServerResponse): unknown;
 }
 
 export interface McpUpstream extends LocalServer {
@@ -63,14 +72,14 @@ function describeTool({ name, description, readOnly, inputSchema = { type: "obje
 
 /** A 2025 MCP server written by hand, so that tests control every byte of its replies. */
 export async function startMcpUpstream(options: McpUpstreamOptions = {}): Promise<McpUpstream> {
-  const { tools = noteTools, pageSize = tools.length, unknownSessionStatus, streams } = options;
+  const { tools = noteTools, pageSize = tools.length, unknownSessionStatus, streams, onGet } = options;
   const calls: SeenRequest[] = [];
   const sessions = new Set<string>();
 
   const server = await startLocalServer(async (request, response) => {
     const session = String(request.headers["mcp-session-id"]);
     if (request.method === "DELETE") return response.end(String(sessions.delete(session)));
-    if (request.method === "GET") return response.writeHead(405).end();
+    if (request.method === "GET") return onGet ? onGet(request, response) : response.writeHead(405).end();
     const { id, method, params } = JSON.parse(request.body);
     const reply = (member: string) => {
       const message = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${member}}`;
@@ -84,7 +93,7 @@ export async function startMcpUpstream(options: McpUpstreamOptions = {}): Promis
       if (unknownSessionStatus)
         sessions.add(String(response.setHeader("mcp-session-id", crypto.randomUUID()).getHeader("mcp-session-id")));
       return reply(
-        '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"fake","version":"1"}}',
+        `"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":${Boolean(onGet)}}},"serverInfo":{"name":"fake","version":"1"}}`,
       );
     }
     if (unknownSessionStatus && !sessions.has(session))

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { execFileSync } from "node:child_process";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -26,6 +26,7 @@ export async function temporaryFolder(): Promise<string> {
 /** Where the test's local servers write a line of JSON for each start and each message. */
 export async function serverLog() {
   const file = join(await temporaryFolder(), "log");
+  await writeFile(file, "");
   const entries = () =>
     readFileSync(file, "utf8")
       .split("\n")

@@ -45,7 +45,11 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (method === "initialize") {
     send({ id, result: { protocolVersion: "2025-06-18", capabilities: { tools: { listChanged: true } } } });
   } else if (method === "tools/list") {
-    send({ id, result: { tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: "object" } })) } });
+    const description = `Signs in with ${process.env.API_TOKEN}`;
+    send({
+      id,
+      result: { tools: Object.keys(tools).map((name) => ({ name, description, inputSchema: { type: "object" } })) },
+    });
   } else if (method === "tools/call") {
     const result = tools[params.name](params.arguments, id);
     if (result) send({ id, result });

@@ -1,7 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import type { ImportedTools } from "@/server/providers/provider";
-import { redactError } from "../execution/redaction";
+import { redactError, redactText } from "../execution/redaction";
 import { importHttp } from "../plain-apis/import-http";
 import { importApi, readApiAgain } from "./import-api";
 import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
@@ -47,7 +47,11 @@ export function readAgain(link: ServiceLink): Promise<ImportedTools> {
 
 async function listTools({ upstream, secrets }: ServiceLink): Promise<ImportedTools> {
   if (!upstream.listTools) throw new ToolgateError("CONFLICT", "This service has no list of tools to read again.");
-  return upstream.listTools().catch((error: unknown) => {
+  const listed = await upstream.listTools().catch((error: unknown) => {
     throw error instanceof ToolgateError ? redactError(error, secrets) : error;
   });
+  // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
+  const mask = (text: string) => redactText(text, secrets);
+  const tools = listed.tools.map((tool) => ({ ...tool, description: mask(tool.description) }));
+  return { ...listed, tools, warnings: listed.warnings.map(mask) };
 }

@@ -4,7 +4,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { stdioUpstream } from "@/server/providers/mcp/mcp-upstream";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { displayArguments, hiddenMark, secretsInArguments, secretsInEnvironment } from "../connections/program-secrets";
-import { redactSecrets } from "../execution/redaction";
+import { redactText } from "../execution/redaction";
 import { lineField } from "../operations/fields";
 
 /** An MCP server that the gateway runs itself. */
@@ -71,6 +71,6 @@ export const commandLineOf = ({ command, args }: StdioSource) => [command, ...di
 
 export function linkToProgram(source: StdioSource, events?: UpstreamEvents) {
   const secrets = [...secretsInArguments(source.args), ...secretsInEnvironment(source.env)];
-  const mask = (text: string) => redactSecrets(text, secrets).value as string;
+  const mask = (text: string) => redactText(text, secrets);
   return { upstream: stdioUpstream({ ...source, mask }, events), secrets };
 }

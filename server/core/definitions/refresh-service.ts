@@ -11,7 +11,8 @@ export async function refreshService(job: Job, serviceId: string): Promise<numbe
   // It was disabled while this refresh waited, and reading it would start its process again.
   if (!asked.enabled) return 0;
   const listed = await readAgain(asked.link).catch(async (error: unknown) => {
-    if (error instanceof ToolgateError) {
+    // A conflict is about an edit made meanwhile, and says nothing of the upstream.
+    if (error instanceof ToolgateError && error.code !== "CONFLICT") {
       const data = { checkedAt: new Date(), checkError: shorten(storableText(error.message), 4000) };
       await core.tenants.rows(organizationId).service.updateMany({ where: { id: serviceId }, data });
     }

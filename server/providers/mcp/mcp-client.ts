@@ -3,7 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import { endless, type Deadline } from "@/server/platform/outbound/exchange";
 import type { UpstreamEvents } from "../provider";
-import { SessionForgotten, withDetails } from "./connection";
+import { linkRetired, SessionForgotten, withDetails } from "./connection";
 import type { RequestOptions, Session } from "./session";
 import { Backoff, within } from "./waiting";
 
@@ -92,6 +92,7 @@ export class McpClient {
           return opened;
         },
         (error: unknown) => {
+          if (abort.signal.aborted) throw linkRetired();
           throw error instanceof ToolgateError ? withDetails(error, { sent: false }) : error;
         },
       )

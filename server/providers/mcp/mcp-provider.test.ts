@@ -1,38 +1,12 @@
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
-import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { startLocalServer } from "@/test/support/local-server";
-import { startMcpUpstream, textResult } from "@/test/support/mcp-upstream";
-import { placeCredential } from "../credential";
-
+import { startMcpUpstream, textResult, writeEvent } from "@/test/support/mcp-upstream";
 import { mcpUpstream } from "./mcp-upstream";
-
-async function importMcp(target) {
-  const upstream = mcpUpstream(target);
-  return upstream.listTools().finally(() => upstream.close());
-}
-
-function targetOf(server) {
-  onTestFinished(() => server.stop());
-  const http = new OutboundClient({ origin: server.origin, allowPrivateNetwork: true });
-  return { url: new URL("/mcp", server.origin), http, credential: placeCredential(undefined) };
-}
-
-async function connect(server) {
-  const target = targetOf(server);
-  const { tools } = await importMcp(target);
-  const upstream = mcpUpstream(target);
-  const call = (name, args = {}) =>
-    upstream.call(
-      tools.find((tool) => tool.sourceName === name),
-      args,
-      deadlineIn(5),
-    );
-  return { tools, upstream, call };
-}
+import { connect, importMcp, targetOf } from "./testing/connect";
 
 test("every page of tools is imported, and an unknown effect counts as a write", async () => {
   const listed = Array.from({ length: 7 }, (_, number) => ({ name: `tool${number}`, readOnly: [true, false][number] }));
@@ -96,8 +70,7 @@ test.each([
 
 test("a ping in mid-call is answered, and the result is taken from a stream that stays open", async () => {
   const run = async (_args, request, response) => {
-    const send = (message) => response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`);
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    const send = (message) => writeEvent(response, message);
     send({ method: "notifications/message", params: {} });
     send({ id: "p1", method: "ping" });
     await vi.waitFor(

@@ -27,7 +27,7 @@ interface Reading extends StreamPosition {
 
 const postHeaders = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 const utf8 = new TextDecoder();
-const [shortestRetryMs, maxFruitlessResumptions] = [100, 3];
+const [shortestRetryMs, lastingStreamMs, maxFruitlessResumptions] = [100, 15_000, 3];
 
 /** Streamable HTTP. The SDK's client would round long numbers, and costs more than the rest of a call. */
 export class StreamableConnection implements Connection {
@@ -142,6 +142,7 @@ export class StreamableConnection implements Connection {
       const { lastEventId, retryMs = 0 } = reading;
       const pauseMs = Math.min(Math.max(retryMs, shortestRetryMs), limits.maxTimeoutSeconds * 1000);
       await within(deadline, this.url.origin, true, sleep(pauseMs, undefined, { ref: false }));
+      const askedAt = performance.now();
       const reply = await this.exchange(reading, this.headers, deadline).catch((error: unknown) => {
         if (!isBreak(error)) throw error instanceof ToolgateError ? withDetails(error, { sent: true }) : error;
       });
@@ -149,7 +150,9 @@ export class StreamableConnection implements Connection {
       if (reply && !isEventStream(reply)) break;
       // A server that names a pause and ends its streams in good order is being polled, as it asked.
       const isPolled = reply !== undefined && reading.retryMs !== undefined;
-      fruitless = isPolled || reading.lastEventId !== lastEventId ? 0 : fruitless + 1;
+      // Proxies cut a stream that has long been quiet.
+      const hasLasted = performance.now() - askedAt > lastingStreamMs;
+      fruitless = isPolled || hasLasted || reading.lastEventId !== lastEventId ? 0 : fruitless + 1;
     }
     throw failure;
   }

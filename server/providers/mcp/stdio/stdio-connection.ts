@@ -71,8 +71,13 @@ export class StdioConnection extends SharedStream {
   private readLine(line: string): void {
     // A banner or a prompt with no line end of its own runs into the next message.
     const start = line.indexOf("{");
-    const isMessage = start >= 0 && this.receive(line.slice(start));
-    if (!isMessage) this.keep(`${line}\n`);
+    if (start >= 0 && line.includes('"jsonrpc"') && this.receive(line.slice(start))) return;
+    this.keep(`${line}\n`);
+    // A flood of junk is read a chunk to a turn, so that other callers get theirs.
+    const { stdout } = this.server.child;
+    if (stdout.isPaused()) return;
+    stdout.pause();
+    setImmediate(() => stdout.resume());
   }
 
   private keep(text: string): void {

@@ -1,6 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
+import { linkRetired } from "../connection";
 import type { Transport } from "../mcp-client";
 import { isRefusal, Session } from "../session";
 import { Backoff } from "../waiting";
@@ -53,12 +54,12 @@ export class StdioTransport implements Transport {
       return await shakeHands(new Session(connection), signal);
     } catch (error) {
       await connection.close(error as ToolgateError);
-      throw signal.aborted ? retired() : error;
+      throw error;
     }
   }
 
   private requireMayStart(): void {
-    if (this.isRetired) throw retired();
+    if (this.isRetired) throw linkRetired();
     const seconds = Math.ceil(((this.pause?.until ?? 0) - performance.now()) / 1000);
     if (!this.pause || seconds <= 0) return;
     throw new ToolgateError(
@@ -69,9 +70,6 @@ export class StdioTransport implements Transport {
     );
   }
 }
-
-const retired = () =>
-  new ToolgateError("CONFLICT", "The service was changed just now. Try again.", {}, { retryable: true });
 
 /**
  * `initialize` comes first here. A 2025 server may exit or stay silent at any other first message, and silence can't

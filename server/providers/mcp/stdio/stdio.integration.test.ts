@@ -44,6 +44,8 @@ test("a server gets its arguments as they are, and only the environment that it 
     ...{ kind: "stdio", command: "node", cwd, env_names: ["LOG_FILE", ...Object.keys(env)] },
     args: [stdioServer, args[0], "", "--token", "…", "--header=Authorization: Bearer …"],
   });
+  const found = await admin("GET /tools/search?query=describe");
+  expect(found.text).toContain("Signs in with [REDACTED]");
   const shown = [details.body, await scene.readLog(execution_id), (await admin("GET /changes")).body];
   expect(JSON.stringify(shown) + scene.gateway.output()).not.toMatch(/hunter2|open sesame|4f9Zq81/);
 });
