@@ -65,7 +65,7 @@ function placeOfDocument(input: SourceInput, before?: ApiSource, current?: Servi
 }
 
 async function readDocument(
-  text: string | Buffer,
+  text: string | Uint8Array,
   place: DocumentPlace | undefined,
   baseUrlOverride: string | undefined,
   report?: ReportProgress,

@@ -16,10 +16,18 @@ const urlField = lineField(4096).superRefine((text, context) => {
     context.addIssue("must not hold a user name or password; give those as `auth`");
 });
 
+// An interface hands a large one over as UTF-8, so that it is never decoded on the main thread.
+const documentField = z
+  .custom<string | Uint8Array>(
+    (value) => typeof value === "string" || value instanceof Uint8Array,
+    "must be a string: the document's text",
+  )
+  .meta({ type: "string" });
+
 /** What an admin says of where a service is, when adding it or importing it again. */
 export const sourceFields = {
   url: urlField.optional().describe("The MCP server, a plain API's base URL, or one in place of the document's."),
-  spec: z.string().optional().describe("The OpenAPI document's text, JSON or YAML."),
+  spec: documentField.optional().describe("The OpenAPI document's text, JSON or YAML."),
   spec_url: urlField.optional(),
   auth: credentialSchema.optional().describe("Kept sealed, as the organization's shared credential."),
   allow_private_network: z.boolean().optional().describe("Operator only."),

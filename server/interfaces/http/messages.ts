@@ -1,5 +1,5 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { joinChunks } from "@/server/platform/bytes";
+import { joinChunks, joinInTurns, largeBytes } from "@/server/platform/bytes";
 import { errorKinds, ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { limits, megabyte } from "@/server/platform/limits";
@@ -21,7 +21,9 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
       chunks = [];
       refuse();
     });
-    request.on("end", () => resolve(joinChunks(chunks)));
+    request.on("end", () =>
+      resolve(bytes > largeBytes && bytes <= maxBytes ? joinInTurns(chunks, bytes) : joinChunks(chunks)),
+    );
     request.on("error", abandon);
   });
 }

@@ -5,6 +5,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { authenticateKey, isStale, originOf } from "../http/identify";
+import { liftDocument, mayHoldLargeDocument } from "../http/lift-document";
 import { methodNotAllowed, parseBody, readBody, sendFailure, sendJson } from "../http/messages";
 import { openApiDocument } from "./openapi-document";
 import { findRoute, methodsAt, restPrefix, type Route } from "./routes";
@@ -31,9 +32,15 @@ export async function serveRest(
     throw new ToolgateError("NOT_FOUND", `There is no route ${path}. ${documentPath} lists them.`);
   }
   const { route, pathParameters } = match;
-  const body = await readBody(request, requestLimitOf(caller, route.operation));
+  const sent = await readBody(request, requestLimitOf(caller, route.operation));
+  const lifted = mayHoldLargeDocument(route.operation, sent) && (await liftDocument({ body: sent, isQuoted: false }));
   if (isStale(core, caller, mark)) caller = await authenticateKey(core, request);
-  const input = mergeInput([pathParameters as JsonObject, fromQuery(route, query), fromBody(body)]);
+  const input = mergeInput([
+    pathParameters as JsonObject,
+    fromQuery(route, query),
+    fromBody(lifted ? lifted.body : sent),
+  ]);
+  if (lifted && lifted.spec) Object.assign(input, { spec: lifted.spec });
   const outcome = await runOperation(core, caller, originOf(request, "rest"), route.operation, input);
   if (outcome.error) sendFailure(response, outcome.error, outcome.body);
   else sendJson(response, 200, outcome.body);

@@ -16,7 +16,10 @@ import { jsonTextTransformer, parseJson, type Json } from "@/server/platform/jso
 import { limits } from "@/server/platform/limits";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 
-const trpc = initTRPC.context<PublicContext>().create({
+/** `spec` is a large document that was taken out of the input. */
+export type TrpcContext = PublicContext & { spec?: Uint8Array };
+
+const trpc = initTRPC.context<TrpcContext>().create({
   transformer: { ...jsonTextTransformer, deserialize: readInput },
   isDev: false,
   errorFormatter({ shape, error: thrown }) {
@@ -46,9 +49,15 @@ function causeOf(error: TRPCError): ToolgateError {
 const anyInput = trpc.procedure.input((input) => input ?? {});
 
 function toProcedure(operation: Operation) {
-  const resolve = async ({ ctx: { core, caller, origin }, input }: { ctx: PublicContext; input: unknown }) => {
+  const resolve = async ({ ctx: { core, caller, origin, spec }, input }: { ctx: TrpcContext; input: unknown }) => {
     if (!caller) throw new ToolgateError("UNAUTHENTICATED", "You are signed out. Sign in again.");
-    const { body, error } = await runOperation(core, caller, origin, operation, input);
+    const { body, error } = await runOperation(
+      core,
+      caller,
+      origin,
+      operation,
+      spec ? { ...(input as object), spec } : input,
+    );
     if (error) throw ToolgateError.fromBody(error);
     return body;
   };

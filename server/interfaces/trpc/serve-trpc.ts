@@ -11,8 +11,9 @@ import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import { sessionCookieOf } from "../dashboard/session-cookie";
 import { originOf, readWithSender } from "../http/identify";
+import { liftDocument, mayHoldLargeDocument, type Lifted } from "../http/lift-document";
 import { methodNotAllowed } from "../http/messages";
-import { appRouter } from "./router";
+import { appRouter, type TrpcContext } from "./router";
 
 export const trpcPrefix = "/api/trpc";
 
@@ -22,7 +23,7 @@ async function contextOf(core: Core, origin: Origin, cookieHeader: string | unde
   return { core, caller, origin: { ...origin, sessionToken } };
 }
 
-function answer(request: Request, context: PublicContext): Promise<Response> {
+function answer(request: Request, context: TrpcContext): Promise<Response> {
   return fetchRequestHandler({
     endpoint: trpcPrefix,
     req: request,
@@ -60,9 +61,15 @@ export async function serveTrpc(
     () => contextOf(core, originOf(request, "dashboard"), headers.cookie),
     ({ caller }) => (caller && operation ? requestLimitOf(caller, operation) : limits.signedOutRequestBytes),
   );
-  const body = method === "POST" ? (bytes as Uint8Array<ArrayBuffer>) : undefined;
+  const { body: rest, spec }: Lifted = mayHoldLargeDocument(operation, bytes)
+    ? await liftDocument({ body: bytes, isQuoted: true })
+    : { body: bytes };
+  const body = method === "POST" ? (rest as Uint8Array<ArrayBuffer>) : undefined;
 
   const json = { "content-type": "application/json" };
-  const reply = await answer(new Request(new URL(url, core.publicUrl), { method, body, headers: json }), context);
+  const reply = await answer(new Request(new URL(url, core.publicUrl), { method, body, headers: json }), {
+    ...context,
+    spec,
+  });
   response.writeHead(reply.status, { ...json, "cache-control": "no-store" }).end(await reply.text());
 }

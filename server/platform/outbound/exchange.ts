@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import { joinChunks } from "../bytes";
+import { joinChunks, joinInTurns, largeBytes } from "../bytes";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits, megabyte } from "../limits";
 
@@ -105,7 +105,10 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
     };
     const finish = () => {
       release();
-      resolve({ status, headers: replyHeaders, body: joinChunks(chunks) });
+      if (receivedBytes <= largeBytes || readEvents)
+        resolve({ status, headers: replyHeaders, body: joinChunks(chunks) });
+      else
+        resolve(joinInTurns(chunks, receivedBytes).then((whole) => ({ status, headers: replyHeaders, body: whole })));
     };
     const stop = (error: unknown) => {
       if (stopped) return;

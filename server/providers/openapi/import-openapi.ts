@@ -1,9 +1,10 @@
 import { on } from "node:events";
-import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { Semaphore } from "async-mutex";
+import { handOver } from "@/server/platform/bytes";
 import { systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { parseJson } from "@/server/platform/json";
+import { mapInTurns } from "@/server/platform/pacing";
 import type { ImportMessage } from "./import-openapi.worker";
 import type { ImportedApi, OnRead, OpenApiSource } from "./import/read-openapi";
 
@@ -15,7 +16,6 @@ export interface ImportBudget {
 const defaultBudget: ImportBudget = { seconds: 120, heapMegabytes: 1024 };
 // The memory cap is each worker's own, so their number needs one too.
 const workerSlots = new Semaphore(2);
-const maxBusyMs = 5;
 
 /** Turns an API description into tools, in a thread of its own so that no other caller waits for it. */
 export async function importOpenApi(
@@ -26,6 +26,7 @@ export async function importOpenApi(
   return workerSlots.runExclusive(async () => {
     const worker = new Worker(new URL("./import-openapi.worker.js", import.meta.url), {
       workerData: source,
+      transferList: handOver(source.text),
       resourceLimits: { maxOldGenerationSizeMb: budget.heapMegabytes },
     });
     const timeLimit = AbortSignal.timeout(budget.seconds * 1000);
@@ -41,19 +42,22 @@ export async function importOpenApi(
 }
 
 async function collect(messages: AsyncIterable<[ImportMessage]>, onRead?: OnRead): Promise<ImportedApi> {
-  const tools: ImportedApi["tools"] = [];
-  let pausedAt = performance.now();
   for await (const [message] of messages) {
     if ("failure" in message) throw ToolgateError.fromBody(message.failure);
-    if ("done" in message) return { ...message.done, tools };
-    if ("read" in message) onRead?.(...message.read);
-    else tools.push(parseJson(message.toolJson, Infinity) as unknown as ImportedApi["tools"][number]);
-    if (performance.now() - pausedAt > maxBusyMs) {
-      await setImmediate();
-      pausedAt = performance.now();
+    if ("read" in message) {
+      onRead?.(...message.read);
+      continue;
     }
+    const tools = await mapInTurns(linesOf(message.toolLines), (line) => parseJson(line, Infinity) as unknown);
+    return { ...message.done, tools: tools as ImportedApi["tools"] };
   }
   throw new Error("The import worker ended without an answer.");
+}
+
+function* linesOf({ buffer, byteOffset, length }: Uint8Array): Generator<string> {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  for (let start = 0, end; (end = bytes.indexOf("\n", start)) >= 0; start = end + 1)
+    yield bytes.toString("utf8", start, end);
 }
 
 function overBudget(limit: string): ToolgateError {
