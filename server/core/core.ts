@@ -33,7 +33,8 @@ export interface Core {
 }
 
 export async function startCore({ database, keyring }: Storage, mailer: Mailer, publicUrl: string): Promise<Core> {
-  const tenants = new Tenants(database);
+  const records = new RecordWriter(database.records);
+  const tenants = new Tenants(database, records);
   await database.listen(tenants);
   const refresher = new Refresher();
   const core = {
@@ -45,7 +46,7 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
     refresher,
     imports: new ImportProgress(),
-    records: new RecordWriter(database.records),
+    records,
     storedResults: new StoredResults(database.client, tenants, keyring),
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),

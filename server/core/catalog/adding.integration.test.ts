@@ -1,9 +1,10 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { signIn, trpcClient } from "@/test/support/clients";
 import { startLocalServer } from "@/test/support/local-server";
 import { startMcpUpstream } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 
-const { admin, created, addPerson } = await startScene();
+const { url, gateway, admin, created, addPerson } = await startScene();
 
 const documentOf = (paths: object, more: object = {}) =>
   JSON.stringify({ info: { title: "The Kitchen API v2" }, paths, ...more, openapi: "3.0.3" }, null, "\t");
@@ -68,7 +69,7 @@ test.each([
   expect((await preview({ spec_url: server.origin + path })).error.message).toContain(cause);
 });
 
-test("an import's progress is its author's to poll", async () => {
+test("an import's progress is its author's to poll, and deleting the service leaves no tool", async () => {
   const progress = async (rest = admin) => (await rest("GET /imports/mine")).body;
   const seen = [await progress()];
   const host = await startLocalServer(async (_, response) => {
@@ -82,8 +83,27 @@ test("an import's progress is its author's to poll", async () => {
   expect([...new Set(seen.map(({ stage }) => stage))]).toEqual(["unknown", "fetching", "reading", "storing", "done"]);
   expect(seen).toContainEqual({ stage: "storing", done: expect.any(Number), total: 600 });
   expect(await progress((await addPerson({ role: "admin" })).rest)).toEqual({ stage: "unknown" });
+  await created("DELETE /services/large");
+  expect(await gateway.storage.query(`SELECT name FROM "Tool" WHERE name LIKE 'large%'`)).toEqual([]);
   await preview({ spec: "[", progress_id: "mine" });
   expect(await progress()).toEqual({ stage: "failed" });
+});
+
+test("a document of megabytes is read alike over REST, from the dashboard and by address", async () => {
+  const description = 'Crème "brûlée" 🍮\n'.repeat(100_000).trim();
+  const spec = (files["/large.json"] = `\ufeff${documentOf({ "/ovens": { get: { description } } })}`);
+  const dashboard = trpcClient(url, await signIn(url));
+  const input = { ...local, dry_run: true, url: server.origin };
+  const answers = [
+    await preview({ ...input, spec }),
+    await dashboard.mutate("add_service", { ...input, spec }),
+    await preview({ url: `${server.origin}/large.json` }),
+  ];
+  expect(answers.map(({ tools }) => tools[0].description === description)).toEqual([true, true, true]);
+  expect((await preview({ ...input, spec: `${spec}}` })).error.message).toContain("at line");
+  expect((await preview({ ...input, spec: { spec } })).error.message).toContain("`spec` must be a string");
+  expect((await admin("POST /services", `{"spec":"${spec}`)).body.error.message).toContain("not valid JSON");
+  expect((await preview({ ...input, spec: " ".repeat(51 * 2 ** 20) })).error.code).toBe("TOO_LARGE");
 });
 
 const text = { type: "string" };

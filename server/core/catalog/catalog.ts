@@ -11,6 +11,8 @@ import type { ToolSettings } from "./tool-settings";
 
 /** One organization's services and tools at one moment, by name and in the order of their names. */
 export interface Catalog {
+  /** The same from one moment to the next: the key of a cache that is brought up to date, not built again. */
+  lineage: object;
   services: ReadonlyMap<string, CatalogService>;
   tools: ReadonlyMap<string, CatalogTool>;
   toolsById: ReadonlyMap<string, CatalogTool>;

@@ -4,10 +4,12 @@ import type { ScopedClient } from "@/server/platform/database/organization-scope
 import type { Tenants } from "../tenancy/tenants";
 import type { Catalog, CatalogService } from "./catalog";
 import { byName, loadLink, loadService, type LoadedLink } from "./load-service";
+import { ToolRows } from "./tool-rows";
 
 interface Loaded {
   row: Service;
   link: Promise<LoadedLink>;
+  toolRows: ToolRows;
   service: Promise<CatalogService>;
   hasFailed?: boolean;
 }
@@ -15,7 +17,7 @@ interface Loaded {
 /** Loads each organization's catalog. A service that didn't change keeps its validators, sockets and session. */
 export class Catalogs {
   /** By organization, then by a service's id. */
-  private readonly loaded = new Map<string, { generation: number; services: Map<string, Loaded> }>();
+  private readonly loaded = new Map<string, { generation: number; services: Map<string, Loaded>; lineage: object }>();
   private readonly preloaded = new Map<string, Loaded>();
   private readonly closing = new Set<Promise<void>>();
   private lastGeneration = 0;
@@ -49,6 +51,11 @@ export class Catalogs {
     }
   }
 
+  /** Reads the tools that were written since a service was loaded, so that no caller waits for that once they show. */
+  async readAhead(organizationId: string, serviceId: string): Promise<void> {
+    await this.loaded.get(organizationId)?.services.get(serviceId)?.toolRows.read();
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     for (const { services } of this.loaded.values()) for (const { link } of services.values()) this.retire(link);
@@ -58,18 +65,19 @@ export class Catalogs {
   private async load(organizationId: string, rows: ScopedClient): Promise<Catalog> {
     const generation = ++this.lastGeneration;
     const found = await rows.service.findMany({ where: { isReady: true } });
-    const { generation: installed = 0, services: previous } = this.loaded.get(organizationId) ?? {};
+    const { generation: installed = 0, services: previous, lineage = {} } = this.loaded.get(organizationId) ?? {};
     // A later load has overtaken this one, whose rows would bring back old services and retire the live ones.
     if (installed > generation) return this.of(organizationId);
     const current = new Map(
       found.map((row) => [row.id, this.reuseOrLoad(row, previous?.get(row.id) ?? this.preloaded.get(row.id))]),
     );
-    this.loaded.set(organizationId, { generation, services: current });
+    this.loaded.set(organizationId, { generation, services: current, lineage });
     for (const [id, { link }] of previous ?? []) if (current.get(id)?.link !== link) this.retire(link);
 
     const services = (await Promise.all([...current.values()].map(({ service }) => service))).sort(byName);
     const tools = services.flatMap((service) => service.tools);
     return {
+      lineage,
       services: new Map(services.map((service) => [service.name, service])),
       tools: new Map(tools.map((tool) => [tool.name, tool])),
       toolsById: new Map(tools.map((tool) => [tool.id, tool])),
@@ -83,7 +91,8 @@ export class Catalogs {
     const events = { onListChanged: () => this.onListChanged(row.organizationId, row.id) };
     const link =
       usable?.row.linkRevision === row.linkRevision ? usable.link : loadLink(rows, this.keyring, row, events);
-    const loaded: Loaded = { row, link, service: loadService(rows, row, link) };
+    const toolRows = earlier?.toolRows ?? new ToolRows(rows, row.id);
+    const loaded: Loaded = { row, link, toolRows, service: loadService(row, toolRows, link) };
     loaded.service.catch(() => (loaded.hasFailed = true));
     return loaded;
   }

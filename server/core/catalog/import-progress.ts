@@ -25,7 +25,9 @@ export class ImportProgress {
   }
 
   async track<T>({ member }: Caller, id: string | undefined, work: (report: ReportProgress) => Promise<T>): Promise<T> {
-    const report: ReportProgress = (progress) => void (id && this.latest.set(`${member.id} ${id}`, progress));
+    const report: ReportProgress = (progress) => {
+      if (id) this.latest.set(`${member.id} ${id}`, progress);
+    };
     try {
       report({ stage: "fetching" });
       const answer = await work(report);

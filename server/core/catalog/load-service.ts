@@ -6,7 +6,7 @@ import { openCredential, openSource } from "../connections/sealed-access";
 import { CatalogTool, type CatalogService } from "./catalog";
 import { openLink } from "./service-link";
 import { originOf } from "./service-source";
-import { readInPages } from "./stored-definition";
+import type { ToolRows } from "./tool-rows";
 
 export type LoadedLink = Pick<CatalogService, "link" | "connection">;
 
@@ -25,7 +25,7 @@ export async function loadLink(
   };
 }
 
-export async function loadService(rows: ScopedClient, row: Service, linking: Promise<LoadedLink>) {
+export async function loadService(row: Service, toolRows: ToolRows, linking: Promise<LoadedLink>) {
   const { id, name, displayName, enabled, revision, acceptsChanges } = row;
   const { link, connection } = await linking;
   const service: CatalogService = {
@@ -35,7 +35,7 @@ export async function loadService(rows: ScopedClient, row: Service, linking: Pro
     warnings: JSON.parse(row.warnings) as string[],
     tools: [],
   };
-  const tools = await readInPages(id, (page) => rows.tool.findMany(page));
+  const tools = await toolRows.read();
   service.tools = tools.map((tool) => new CatalogTool(tool, service)).sort(byName);
   return service;
 }

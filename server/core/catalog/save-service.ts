@@ -1,10 +1,12 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import { mapInTurns } from "@/server/platform/pacing";
 import { shorten, storableText } from "@/server/platform/text";
 import { replaceCredential, sealSource } from "../connections/sealed-access";
 import type { OperationContext } from "../operations/operation";
 import type { ReportProgress } from "./import-progress";
 import type { ImportedService } from "./import-service";
+import { purgeService } from "./remove-service";
 import { requireNoWayAround } from "./service-guards";
 import { requireFreeName } from "./service-names";
 import { addressOf, canRefresh, describeSource, nextRefreshAt, originOf } from "./service-source";
@@ -62,7 +64,12 @@ export async function saveService(
   try {
     const names = await freeToolNames(context.rows, name, definitions);
     const owner = { organizationId, serviceId: id };
-    const tools = definitions.map((tool, index) => ({ ...tool, ...owner, id: newId(), name: names[index] as string }));
+    const tools = await mapInTurns(definitions, (tool, index) => ({
+      ...tool,
+      ...owner,
+      id: newId(),
+      name: names[index] as string,
+    }));
     let done = 0;
     for await (const data of inChunks(tools, (tool) => tool)) {
       report({ stage: "storing", done, total: tools.length });
@@ -85,7 +92,7 @@ export async function saveService(
       }),
     );
   } catch (error) {
-    await context.rows.service.deleteMany({ where: { id, isReady: false } });
+    await purgeService(core.tenants, organizationId, id);
     throw error;
   }
 }

@@ -8,6 +8,7 @@ import { defineOperation, overwrites, reads, type OperationContext } from "../op
 import { changePolicy } from "../plain-apis/change-policy";
 import type { CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
+import { hideService, purgeService } from "./remove-service";
 import { requireUnbound } from "./service-guards";
 import {
   addressOf,
@@ -176,9 +177,10 @@ export const deleteService = defineOperation({
     await context.change(["catalog", "access"], async (guarded) => {
       // Its rules go with it, and it could then be added again.
       requireUnbound(guarded, service, "Deleting it");
-      const { count } = await guarded.rows.service.deleteMany({ where: { id: service.id } });
-      if (count > 0) guarded.record({ type: "service", targetId: service.id, before });
+      if (await hideService(guarded.rows, service.id))
+        guarded.record({ type: "service", targetId: service.id, before });
     });
+    await purgeService(context.core.tenants, context.caller.organization.id, service.id);
     return { name: service.name, deleted_tool_count: service.tools.length };
   },
 });

@@ -1,6 +1,6 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { digest } from "@/server/platform/crypto/tokens";
 import { stringifyJson } from "@/server/platform/json";
+import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import { storableText } from "@/server/platform/text";
 import type { ToolDefinition } from "@/server/providers/provider";
 
@@ -21,14 +21,13 @@ export function definitionOf(row: StoredDefinition): StoredDefinition {
   return { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding };
 }
 
-export async function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<StoredDefinition[]> {
-  const stored: StoredDefinition[] = [];
+export function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<StoredDefinition[]> {
   const occurrences = new Map<string, number>();
-  for (const tool of tools) {
+  return mapInTurns(tools, (tool) => {
     const sourceName = storableText(tool.sourceName);
     const occurrence = (occurrences.get(sourceName) ?? 0) + 1;
     occurrences.set(sourceName, occurrence);
-    stored.push({
+    return {
       // A digest, since PostgreSQL can't index a long text.
       sourceKey: digest(`${occurrence} ${sourceName}`),
       sourceName,
@@ -37,19 +36,17 @@ export async function toStoredDefinitions(tools: readonly ToolDefinition[]): Pro
       deprecated: tool.deprecated ?? false,
       inputSchema: stringifyJson(tool.inputSchema),
       binding: stringifyJson(tool.binding),
-    });
-    if (stored.length % 20 === 0) await yieldToOthers();
-  }
-  return stored;
+    };
+  });
 }
 
-const maxChunkCharacters = 250_000;
+const maxChunkCharacters = 150_000;
 
 /** Pieces small enough that writing one holds up no call, with a pause for other callers between them. */
 export async function* inChunks<T>(
   items: readonly T[],
   definitionIn?: (item: T) => StoredDefinition,
-  maxCount = definitionIn ? 50 : 400,
+  maxCount = definitionIn ? 20 : 400,
 ): AsyncGenerator<T[]> {
   let [chunk, characters]: [T[], number] = [[], 0];
   for (const item of items) {
@@ -58,12 +55,12 @@ export async function* inChunks<T>(
     if (chunk.length < maxCount && characters < maxChunkCharacters) continue;
     yield chunk;
     [chunk, characters] = [[], 0];
-    await yieldToOthers();
+    await letCallsFinish();
   }
   if (chunk.length > 0) yield chunk;
 }
 
-const pageSize = 50;
+export const pageSize = 40;
 
 interface PageQuery {
   where: { serviceId: string; sourceKey: { gt?: string } };
@@ -82,6 +79,6 @@ export async function readInPages<Row extends StoredDefinition>(
     const page = await read({ where, orderBy: { sourceKey: "asc" }, take: pageSize });
     all.push(...page);
     if (page.length < pageSize) return all;
-    await yieldToOthers();
+    await letCallsFinish();
   }
 }

@@ -8,8 +8,8 @@ test.each([
   ["getHTTPStatus", "shop_get_http_status"],
   ["listURLs", "shop_list_urls"],
   ["créer_facture", "shop_creer_facture"],
-])("%s is named %s", (sourceName, name) => {
-  expect(nameTools("shop", [sourceName], [])).toEqual([name]);
+])("%s is named %s", async (sourceName, name) => {
+  expect(await nameTools("shop", [sourceName], [])).toEqual([name]);
 });
 
 const sourceName = fc.oneof(
@@ -17,10 +17,10 @@ const sourceName = fc.oneof(
   fc.string({ unit: "grapheme" }),
 );
 
-test("names are valid, unique, and never one that is taken", () => {
-  fc.assert(
-    fc.property(fc.array(sourceName), (sourceNames) => {
-      const names = nameTools("shop", sourceNames, ["shop_get_a"]);
+test("names are valid, unique, and never one that is taken", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(sourceName), async (sourceNames) => {
+      const names = await nameTools("shop", sourceNames, ["shop_get_a"]);
       expect(new Set([...names, "shop_get_a"]).size).toBe(sourceNames.length + 1);
       for (const name of names) expect(name).toMatch(/^shop_[a-z0-9_]{1,59}$/);
     }),
@@ -28,10 +28,12 @@ test("names are valid, unique, and never one that is taken", () => {
   );
 });
 
-test("names don't depend on the order of the upstream's list", () => {
-  fc.assert(
-    fc.property(fc.uniqueArray(sourceName), (sourceNames) => {
-      expect(nameTools("shop", sourceNames.toReversed(), []).toReversed()).toEqual(nameTools("shop", sourceNames, []));
+test("names don't depend on the order of the upstream's list", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.uniqueArray(sourceName), async (sourceNames) => {
+      expect((await nameTools("shop", sourceNames.toReversed(), [])).toReversed()).toEqual(
+        await nameTools("shop", sourceNames, []),
+      );
     }),
     { seed: 1 },
   );

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { limits } from "@/server/platform/limits";
+import { mapInTurns } from "@/server/platform/pacing";
 
 const maxLength = limits.toolNameCharacters;
 
@@ -18,19 +19,18 @@ export function wordsOf(text: string): string[] {
  * Names the tools of one service `<service>_<action>`, avoiding `taken`. A name that is too long or not free ends in a
  * digest of the source name and not in a counter, so it doesn't depend on the order of the upstream's list.
  */
-export function nameTools(service: string, sourceNames: string[], taken: Iterable<string>): string[] {
+export async function nameTools(service: string, sourceNames: string[], taken: Iterable<string>): Promise<string[]> {
   const used = new Set(taken);
   const names: string[] = [];
-  const candidates = sourceNames.map((sourceName, index) => {
+  const candidates = await mapInTurns(sourceNames, (sourceName, index) => {
     const action = wordsOf(sourceName)
       .join(" ")
       .match(/[a-z0-9]+/g)
       ?.join("_");
-    return { sourceName, index, action };
+    // A source name that needs no change has the first claim on itself.
+    return { sourceName, index, action, rank: `${sourceName === action ? 0 : 1}${sourceName}` };
   });
-  // A source name that needs no change has the first claim on itself.
-  const rank = ({ sourceName, action }: (typeof candidates)[number]) => `${sourceName === action ? 0 : 1}${sourceName}`;
-  candidates.sort((a, b) => (rank(a) < rank(b) ? -1 : rank(a) > rank(b) ? 1 : 0));
+  candidates.sort((a, b) => (a.rank < b.rank ? -1 : a.rank > b.rank ? 1 : 0));
 
   for (const { sourceName, index, action } of candidates) {
     const plain = `${service}_${action ?? "tool"}`;

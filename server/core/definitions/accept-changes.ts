@@ -34,7 +34,7 @@ export async function acceptChanges(
   const names = await step(({ rows }) => freeToolNames(rows, service.name, newcomers));
   const nameOf = new Map(newcomers.map(({ id }, index) => [id, names[index]]));
 
-  for await (const chunk of inChunks(accepted, (change) => change, 10)) {
+  for await (const chunk of inChunks(accepted, (change) => change, 4)) {
     await step(async (changing) => {
       const ids = chunk.map(({ id }) => id);
       if ((await changing.rows.toolChange.count({ where: { id: { in: ids } } })) < ids.length) throw outdatedReview();

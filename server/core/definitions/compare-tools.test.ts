@@ -15,10 +15,10 @@ const definitions = fc.uniqueArray(
 );
 const known = (stored, isMissing = false) => ({ id: stored.sourceKey, stored, isMissing });
 
-test("accepting all that a refresh found leaves nothing for the next to find", () => {
-  fc.assert(
-    fc.property(definitions, definitions, fc.boolean(), (approved, listed, wereMissing) => {
-      const found = compareTools(
+test("accepting all that a refresh found leaves nothing for the next to find", async () => {
+  await fc.assert(
+    fc.asyncProperty(definitions, definitions, fc.boolean(), async (approved, listed, wereMissing) => {
+      const found = await compareTools(
         approved.map((one) => known(one, wereMissing)),
         listed,
       );
@@ -29,10 +29,10 @@ test("accepting all that a refresh found leaves nothing for the next to find", (
         if (kind === "removed") tools.delete(stored.sourceKey);
         else tools.set(stored.sourceKey, known(stored));
       }
-      expect(Object.values(compareTools([...tools.values()], listed)).flat()).toEqual([]);
+      expect(Object.values(await compareTools([...tools.values()], listed)).flat()).toEqual([]);
 
       const waiting = found.differences.map(({ kind, stored }) => ({ ...stored, kind, id: stored.sourceKey }));
-      expect(reconcile(waiting, found.differences)).toEqual({ fresh: [], outdatedIds: [] });
+      expect(await reconcile(waiting, found.differences)).toEqual({ fresh: [], outdatedIds: [] });
     }),
     { seed: 1, numRuns: 300 },
   );

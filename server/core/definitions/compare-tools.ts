@@ -1,5 +1,6 @@
 import { canonicalJson } from "@/server/platform/canonical-json";
 import { parseJson } from "@/server/platform/json";
+import { mapInTurns } from "@/server/platform/pacing";
 import type { StoredDefinition } from "../catalog/stored-definition";
 
 export interface KnownTool {
@@ -42,22 +43,25 @@ export function changedParts(before: StoredDefinition, after: StoredDefinition) 
   );
 }
 
-export function compareTools(known: readonly KnownTool[], listed: readonly StoredDefinition[]): Comparison {
+export async function compareTools(
+  known: readonly KnownTool[],
+  listed: readonly StoredDefinition[],
+): Promise<Comparison> {
   const found: Comparison = { differences: [], vanishedIds: [], returnedIds: [], nowWritingIds: [] };
   const unmatched = new Map(known.map((tool) => [tool.stored.sourceKey, tool]));
-  for (const stored of listed) {
+  await mapInTurns(listed, (stored) => {
     const tool = unmatched.get(stored.sourceKey);
     unmatched.delete(stored.sourceKey);
     if (!tool) {
       found.differences.push({ kind: "added", stored });
-      continue;
+      return;
     }
     const isNowWriting = tool.stored.effect === "read" && stored.effect === "write";
     if (isNowWriting) found.nowWritingIds.push(tool.id);
     const approved = isNowWriting ? { ...tool.stored, effect: stored.effect } : tool.stored;
     if (changedParts(approved, stored).length > 0) found.differences.push({ kind: "changed", toolId: tool.id, stored });
     else if (tool.isMissing) found.returnedIds.push(tool.id);
-  }
+  });
   for (const { id, stored, isMissing } of unmatched.values()) {
     found.differences.push({ kind: "removed", toolId: id, stored });
     if (!isMissing) found.vanishedIds.push(id);

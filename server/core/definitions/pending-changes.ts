@@ -2,6 +2,7 @@ import type { ToolChange } from "@/server/platform/database/generated/sqlite/cli
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import { mapInTurns } from "@/server/platform/pacing";
 import type { Changing } from "../audit/change";
 import { definitionOf, inChunks, readInPages } from "../catalog/stored-definition";
 import { changedParts, type Difference } from "./compare-tools";
@@ -19,14 +20,15 @@ export const loadChanges = (rows: ScopedTransaction, serviceId: string): Promise
  * Splits what is waiting into what still stands and what is out of date. A change that stands keeps its id and its
  * dismissal; one that differs at all gets a new id, so accepting an id approves exactly what the admin saw.
  */
-export function reconcile(waiting: readonly ToolChange[], differences: readonly Difference[]) {
+export async function reconcile(waiting: readonly ToolChange[], differences: readonly Difference[]) {
   const outdated = new Map(waiting.map((change) => [change.sourceKey, change]));
-  const fresh = differences.filter(({ kind, stored }) => {
+  const isFresh = await mapInTurns(differences, ({ kind, stored }) => {
     const change = outdated.get(stored.sourceKey);
     const stands = change?.kind === kind && changedParts(change, stored).length === 0;
     if (stands) outdated.delete(stored.sourceKey);
     return !stands;
   });
+  const fresh = differences.filter((_, index) => isFresh[index]);
   return { fresh, outdatedIds: [...outdated.values()].map(({ id }) => id) };
 }
 

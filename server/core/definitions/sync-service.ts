@@ -29,6 +29,7 @@ export async function currentService({ core, organizationId }: Job, id: string):
 export async function publishing(job: Job, serviceId: string, work: () => Promise<void>): Promise<void> {
   try {
     await work();
+    await job.core.catalogs.readAhead(job.organizationId, serviceId);
   } finally {
     await job.core.tenants.change(job.organizationId, ["catalog"], (rows) =>
       rows.service.updateMany({ where: { id: serviceId }, data: { revision: { increment: 1 } } }),
@@ -49,9 +50,9 @@ export async function syncService(
   const { core, organizationId } = job;
   const { id } = service;
   const imported = service.tools.filter(({ isPromoted }) => !isPromoted);
-  const found = compareTools(imported, await toStoredDefinitions(tools));
+  const found = await compareTools(imported, await toStoredDefinitions(tools));
   const waiting = await loadChanges(core.tenants.rows(organizationId), id);
-  const { fresh, outdatedIds } = reconcile(waiting, found.differences);
+  const { fresh, outdatedIds } = await reconcile(waiting, found.differences);
 
   const touchedIds = [...found.vanishedIds, ...found.returnedIds, ...found.nowWritingIds];
   const isVisible = alsoWrite !== undefined || touchedIds.length > 0 || warnings.join() !== service.warnings.join();

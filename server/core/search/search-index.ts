@@ -1,5 +1,8 @@
-import MiniSearch from "minisearch";
+import { isDeepStrictEqual } from "node:util";
+import { Mutex } from "async-mutex";
+import MiniSearch, { type SearchResult } from "minisearch";
 import { stemmer } from "stemmer";
+import { mapInTurns } from "@/server/platform/pacing";
 import { wordsOf } from "../catalog/tool-names";
 import type { Catalog, CatalogTool } from "../catalog/catalog";
 
@@ -20,8 +23,16 @@ const termOf = (word: string) => (fillerWords.has(word) ? null : stemmer(word));
 // Each loose term walks the whole vocabulary, and a long query has words enough to match exactly.
 const maxLooseTerms = 16;
 
-async function buildIndex(catalog: Catalog): Promise<MiniSearch> {
-  const index = new MiniSearch({
+const entryOf = ({ name, sourceName, service, description }: CatalogTool) => ({
+  id: name,
+  name: sourceName,
+  service: `${service.name} ${service.displayName}`,
+  description,
+});
+type Entry = ReturnType<typeof entryOf>;
+
+function emptyIndex(): MiniSearch<Entry> {
+  return new MiniSearch({
     fields: Object.keys(fields),
     tokenize,
     processTerm: termOf,
@@ -33,23 +44,48 @@ async function buildIndex(catalog: Catalog): Promise<MiniSearch> {
       fuzzy: (term, _index, terms) => (term.length >= 5 && terms.length <= maxLooseTerms ? 1 : false),
     },
   });
-  const documents = [...catalog.tools.values()].map(({ name, sourceName, service, description }) => ({
-    id: name,
-    name: sourceName,
-    service: `${service.name} ${service.displayName}`,
-    description,
-  }));
-  // In chunks, so that other callers are served in between.
-  await index.addAllAsync(documents, { chunkSize: 100 });
-  return index;
 }
 
-const indexes = new WeakMap<Catalog, Promise<MiniSearch>>();
+/** One organization's index. A change to its catalog costs only the tools that it changed. */
+class ToolIndex {
+  private readonly index = emptyIndex();
+  private readonly entries = new Map<string, Entry>();
+  private readonly turn = new Mutex();
+  private indexed: WeakRef<Catalog> | undefined;
+
+  search(catalog: Catalog, query: string): Promise<SearchResult[]> {
+    return this.turn.runExclusive(async () => {
+      if (this.indexed?.deref() !== catalog) await this.update(catalog);
+      return this.index.search(query);
+    });
+  }
+
+  private async update(catalog: Catalog): Promise<void> {
+    const { index, entries } = this;
+    await mapInTurns(entries.values(), (entry) => {
+      const tool = catalog.tools.get(entry.id);
+      if (tool && isDeepStrictEqual(entry, entryOf(tool))) return;
+      index.remove(entry);
+      entries.delete(entry.id);
+    });
+    await mapInTurns(catalog.tools.values(), (tool) => {
+      if (entries.has(tool.name)) return;
+      const entry = entryOf(tool);
+      index.add(entry);
+      entries.set(entry.id, entry);
+    });
+    this.indexed = new WeakRef(catalog);
+  }
+}
+
+const indexes = new WeakMap<object, ToolIndex>();
 
 /** The tools that match, best first. A query that is a tool's name puts that tool first. */
 export async function rankTools(catalog: Catalog, query: string): Promise<CatalogTool[]> {
-  const indexing = indexes.get(catalog) ?? buildIndex(catalog);
-  indexes.set(catalog, indexing);
-  const names = (await indexing).search(query).map(({ id }) => id as string);
+  const index = indexes.get(catalog.lineage) ?? new ToolIndex();
+  indexes.set(catalog.lineage, index);
+  const found = await index.search(catalog, query);
+  // Ties go by name, so that the order doesn't depend on when each was indexed.
+  const names = found.sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1)).map(({ id }) => id as string);
   return [...new Set([query.toLowerCase(), ...names])].flatMap((name) => catalog.tools.get(name) ?? []);
 }

@@ -4,6 +4,7 @@ import {
   type ScopedClient,
   type ScopedTransaction,
 } from "@/server/platform/database/organization-scope";
+import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
 /** What a change can make stale: who may do what, or which tools there are. */
@@ -22,7 +23,10 @@ export class Tenants implements ChangeListener {
   private isCaching = true;
   private changeCount = 0;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly records: RecordWriter,
+  ) {}
 
   rows(organizationId: string): ScopedClient {
     let client = this.clients.get(organizationId);
@@ -50,6 +54,8 @@ export class Tenants implements ChangeListener {
     write: (rows: ScopedTransaction, revision: number) => Promise<T>,
   ): Promise<T> {
     const message = [organizationId, ...topics].join(" ");
+    // SQLite has one writer and no queue for it, so a run of changes would starve the calls' records.
+    await this.records.catchUp();
     try {
       return await this.rows(organizationId).$transaction(async (rows) => {
         const { revision } = await rows.organization.update({

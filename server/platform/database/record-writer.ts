@@ -12,16 +12,22 @@ const maxBatchCharacters = 16_000_000;
 /** Group commit: whatever arrives during one synced write shares the next. */
 export class RecordWriter {
   private readonly queue: Waiting[] = [];
+  private latest: Promise<unknown> | undefined;
   private draining: Promise<void> | undefined;
 
   constructor(private readonly sink: RecordSink) {}
 
   /** Resolves once the entry is on disk. */
   store(entry: RecordEntry): Promise<void> {
-    return new Promise((resolve, reject) => {
+    return (this.latest = new Promise<void>((resolve, reject) => {
       this.queue.push({ entry, resolve, reject });
       this.draining ??= this.drain();
-    });
+    }));
+  }
+
+  /** Resolves once the entries that are waiting now have been written, or have failed. */
+  async catchUp(): Promise<void> {
+    await this.latest?.catch(() => undefined);
   }
 
   async flush(): Promise<void> {
