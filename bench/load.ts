@@ -15,7 +15,7 @@ export interface Sample {
 let messagesSent = 0;
 
 /** Every message is new, so neither a cache nor another caller's reply can pass for the answer. */
-async function callEcho(connection: McpConnection, echo: EchoTool): Promise<void> {
+export async function callEcho(connection: McpConnection, echo: EchoTool): Promise<void> {
   const message = `hello ${++messagesSent}`;
   const result = await connection.request("tools/call", echo.toCall(message));
   const { isError, content } = result as { isError?: boolean; content?: { text?: string }[] };

@@ -3,8 +3,15 @@ import { z } from "zod";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { targetNames } from "./targets/target";
 
+const openApiParts = ["stalls", "growth", "rate"] as const;
+
 export const usage = `Usage: npm run bench -- [flags]
 
+  --suite NAME       calls (the default) measures the call path beside other gateways. openapi measures
+                     imports: how they scale, how long they hold up other callers, and their tools' speed
+  --parts a,b        For openapi: any of ${openApiParts.join(", ")} (all)
+  --document FILE    For openapi: the description to import, JSON or YAML, maybe gzipped (a generated one)
+  --operations N     For openapi: the size of the generated one, which is also imported ten times as large (1000)
   --targets a,b      Any of ${targetNames.join(", ")}
                      (all but the last). The upstream is always measured
   --warmup N         Seconds of load on each target before the first round (8)
@@ -13,12 +20,18 @@ export const usage = `Usage: npm run bench -- [flags]
   --connections N    Connections for the rate (32)
   --profile FOLDER   Write Toolgate's CPU profiles there. Profiling lowers its figures`;
 
-const flags = z.object({
-  targets: z
+const listOf = <Name extends string>(names: readonly Name[]) =>
+  z
     .string()
     .transform((list) => list.split(","))
-    .pipe(z.array(z.enum(targetNames)))
-    .default(targetNames.slice(0, -1)),
+    .pipe(z.array(z.enum(names)));
+
+const flags = z.object({
+  suite: z.enum(["calls", "openapi"]).default("calls"),
+  document: z.string().optional(),
+  operations: z.coerce.number().int().min(1).max(2000).default(1000),
+  parts: listOf(openApiParts).default([...openApiParts]),
+  targets: listOf(targetNames).default(targetNames.slice(0, -1)),
   warmup: z.coerce.number().min(0).max(600).default(8),
   rounds: z.coerce.number().int().min(1).max(100).default(3),
   seconds: z.coerce.number().min(0.1).max(600).default(8),

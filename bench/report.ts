@@ -3,10 +3,10 @@ import type { Sample } from "./load";
 import type { Options } from "./options";
 import { median } from "./statistics";
 import { mcpProxyVersion } from "./targets/mcp-proxy";
-import type { TargetName } from "./targets/target";
+import type { Target, TargetName } from "./targets/target";
 
 export interface Measurements {
-  name: TargetName;
+  name: Target["name"];
   /** One sample a round, at many connections and at one. */
   busy: Sample[];
   single: Sample[];
@@ -15,7 +15,7 @@ export interface Measurements {
 
 const goals = { rateRatio: 2, addedLatencyRatio: 0.5, memoryMb: 350, largeRateRatio: 0.9 };
 
-const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
+export const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
 
 function summarize({ name, busy, single, peakMemoryMb }: Measurements, upstreamLatencyMs: number) {
   const latencyMs = medianOf(single, "medianMs");
@@ -38,7 +38,9 @@ export function formatNumber(value: number, digits = 0): string {
   return value.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
-const columns: [heading: string, cell: (summary: Summary) => string][] = [
+export type Column<Row> = [heading: string, cell: (row: Row) => string];
+
+const summaryColumns: Column<Summary>[] = [
   ["Target", ({ name }) => (name === "mcp-proxy" ? `${name} ${mcpProxyVersion}` : name)],
   ["Calls/s", ({ callsPerSecond }) => formatNumber(callsPerSecond)],
   ["Range", ({ rates }) => `${formatNumber(Math.min(...rates))} to ${formatNumber(Math.max(...rates))}`],
@@ -49,23 +51,28 @@ const columns: [heading: string, cell: (summary: Summary) => string][] = [
 ];
 
 /** In Markdown, ready for the docs. */
-function formatTable(summaries: Summary[]): string[] {
+export function formatTable<Row>(columns: Column<Row>[], rows: Row[]): string[] {
   const paddedColumns = columns.map(([heading, cell], index) => {
-    const cells = summaries.map(cell);
+    const cells = rows.map(cell);
     const width = Math.max(heading.length, ...cells.map(({ length }) => length));
     if (index === 0) return [heading, "-".repeat(width), ...cells].map((text) => text.padEnd(width));
     return [heading, ":".padStart(width, "-"), ...cells].map((text) => text.padStart(width));
   });
   return Array.from(
-    { length: summaries.length + 2 },
+    { length: rows.length + 2 },
     (_, row) => `| ${paddedColumns.map((column) => column[row]).join(" | ")} |`,
   );
 }
 
+export const formatGoal = (figure: string, goal: string, isMet: boolean) =>
+  `${figure} (goal: ${goal}): ${isMet ? "met" : "MISSED"}`;
+
+export const describeMachine = () =>
+  `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`;
+
 function formatGoals(toolgate?: Summary, peer?: Summary, large?: Summary): string[] {
   const lines: string[] = [];
-  const judge = (figure: string, goal: string, isMet: boolean) =>
-    lines.push(`${figure} (goal: ${goal}): ${isMet ? "met" : "MISSED"}`);
+  const judge = (figure: string, goal: string, isMet: boolean) => lines.push(formatGoal(figure, goal, isMet));
   if (toolgate && peer) {
     const rate = toolgate.callsPerSecond / peer.callsPerSecond;
     const added = toolgate.addedLatencyMs / peer.addedLatencyMs;
@@ -98,10 +105,10 @@ export function formatReport(measurements: Measurements[], { rounds, seconds, co
   const summaries = measurements.map((each) => summarize(each, upstreamLatencyMs));
   const summaryOf = (target: TargetName) => summaries.find(({ name }) => name === target);
   return [
-    `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`,
+    describeMachine(),
     `Medians of ${rounds} × ${seconds} s. Rate, p99 and CPU at ${connections} connections; latency at one.`,
     "",
-    ...formatTable(summaries),
+    ...formatTable(summaryColumns, summaries),
     "",
     ...formatGoals(summaryOf("toolgate"), summaryOf("mcp-proxy"), summaryOf("toolgate-large")),
   ].join("\n");

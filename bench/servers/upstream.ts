@@ -1,4 +1,4 @@
-// An MCP server with one read-only tool, as cheap as can be, so that the figures show the gateway in front of it.
+// An MCP server with one read-only tool, and the same as a plain API, as cheap as can be, so that the figures show the gateway in front of it.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { readBody } from "../read-body";
 import { listenOnLoopback } from "./listen";
@@ -48,13 +48,22 @@ async function serve(incoming: IncomingMessage, response: ServerResponse): Promi
     response.writeHead(202).end();
     return;
   }
-  const body = JSON.stringify({ jsonrpc: "2.0", id: request.id, ...answer(request) });
+  sendJson(response, { jsonrpc: "2.0", id: request.id, ...answer(request) });
+}
+
+function echoQuery(url: string, response: ServerResponse): void {
+  sendJson(response, { message: new URLSearchParams(url.slice(url.indexOf("?"))).get("message") });
+}
+
+function sendJson(response: ServerResponse, value: object): void {
+  const body = JSON.stringify(value);
   response.writeHead(200, { "content-type": "application/json", "content-length": Buffer.byteLength(body) }).end(body);
 }
 
 listenOnLoopback(
   createServer((incoming, response) => {
     if (incoming.method === "POST") serve(incoming, response).catch(() => response.writeHead(400).end());
+    else if (incoming.url?.startsWith("/echo?")) echoQuery(incoming.url, response);
     else response.writeHead(405).end();
   }),
 );

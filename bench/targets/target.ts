@@ -12,7 +12,7 @@ export interface EchoTool {
 }
 
 export interface Target {
-  name: TargetName;
+  name: TargetName | "toolgate-openapi";
   pid: number;
   endpoint: Endpoint;
   echo: EchoTool;

@@ -17,10 +17,10 @@ const serviceName = "up";
 const toolName = `${serviceName}_echo`;
 const tmpfsType = 0x01021994;
 
-const governedEcho: EchoTool = {
+export const governedEcho = (toolName: string): EchoTool => ({
   toCall: (message) => ({ name: "execute_tool", arguments: { tool_name: toolName, arguments: { message } } }),
   fromPayload: (payload) => (payload as { result?: { message?: unknown } }).result?.message,
-};
+});
 
 /** Inside the project, because the system's temporary folder is often in memory, where a sync costs nothing. */
 function createDataFolder(): string {
@@ -54,12 +54,8 @@ async function fetchText(url: URL, init?: RequestInit): Promise<string> {
   throw new ScriptError(`Toolgate answered ${url.pathname} with HTTP ${response.status}: ${body.slice(0, 500)}`);
 }
 
-export async function startToolgate(
-  name: "toolgate" | "toolgate-large",
-  upstreamUrl: URL,
-  profileFolder?: string,
-): Promise<Target> {
-  await prepare(allSteps);
+/** A new gateway, built already, with the upstream as a service and an agent who may call it. */
+export async function launchToolgate(upstreamUrl: URL, profileFolder?: string) {
   const operatorKey = randomUUID();
   const profiling = profileFolder ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profileFolder)}`] : [];
   const { pid, announced: port } = await startProcess(
@@ -95,6 +91,19 @@ export async function startToolgate(
     allow_private_network: true,
   });
   const agent = await send<Minted>("POST /agents", { name: "benchmark", services: [serviceName], ...unthrottled });
+  const endpoint = { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agent.api_key}` } };
+  return { pid, origin, adminKey, send, agent, endpoint, echo: governedEcho(toolName) };
+}
+
+export type Toolgate = Awaited<ReturnType<typeof launchToolgate>>;
+
+export async function startToolgate(
+  name: "toolgate" | "toolgate-large",
+  upstreamUrl: URL,
+  profileFolder?: string,
+): Promise<Target> {
+  await prepare(allSteps);
+  const { pid, origin, send, agent, endpoint, echo } = await launchToolgate(upstreamUrl, profileFolder);
   if (name === "toolgate-large") {
     console.error("Filling the large organization, which takes a few minutes…");
     await growOrganization(send, upstreamUrl, { userId: agent.user_id, toolName });
@@ -105,8 +114,8 @@ export async function startToolgate(
   return {
     name,
     pid,
-    endpoint: { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agent.api_key}` } },
-    echo: governedEcho,
+    endpoint,
+    echo,
     async countRecords() {
       const query = { scope: "organization", tool_names: [toolName], limit: 1 };
       return (await send<{ total_count: number }>("POST /analytics/logs/search", query)).total_count;
