@@ -73,7 +73,7 @@ test.each([
   [{ url: undefined }, "`url` is required"],
   [{ url: "localhost:8080" }, "starts with http://"],
   [{ url: "https://me:secret@localhost" }, "give those as `auth`"],
-  [{ kind: "soap" }, "`kind` must be one of mcp, openapi"],
+  [{ kind: "soap" }, "`kind` must be one of mcp, stdio, openapi, http"],
   [{ auth: { type: "magic" } }, "`auth.type` must be one of bearer"],
   [{ kind: "openapi" }, "`spec` is required"],
   [{ kind: "openapi", spec: "openapi: 3.0.0\npaths: [}" }, "line 2"],
