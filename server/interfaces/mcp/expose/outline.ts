@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+
 /**
  * A schema in the few keywords that every client takes. Each keyword follows from the full schema, so leaving one out
  * can only let more through. `properties` and `additionalProperties` hold as a pair.
@@ -18,6 +20,9 @@ export interface Outline {
 export type Scalar = string | number | boolean | null;
 
 export const anything: Outline = Object.freeze({ notes: [], keywords: {} });
+
+// Repeats are only clutter, so a long choice is not searched for all of them.
+const maxCompared = 8;
 
 const unique = <T>(values: T[]): T[] => [...new Set(values)];
 
@@ -73,15 +78,15 @@ export function either(branches: Outline[]): Outline {
   const flat = branches.flatMap((branch) =>
     branch.anyOf && isAnything({ ...branch, anyOf: undefined }) ? branch.anyOf : branch,
   );
-  const distinct = [...new Map(flat.map((branch) => [identityOf(branch), branch])).values()];
+  const distinct = flat.filter(
+    (branch, index) =>
+      !flat.slice(Math.max(0, index - maxCompared), index).some((earlier) => isDeepStrictEqual(earlier, branch)),
+  );
   const notes = unique(branches.flatMap((branch) => (flat.includes(branch) ? [] : branch.notes)));
   const [only = anything] = distinct;
   if (distinct.length <= 1 || distinct.every(isAnything)) return { ...only, notes: unique([...notes, ...only.notes]) };
   return { ...anything, notes, anyOf: distinct };
 }
-
-const identityOf = (outline: Outline) =>
-  JSON.stringify(outline, (_key, value: unknown) => (value instanceof Map ? [...value] : value));
 
 /** What a choice says of an object, with no choice left at its top. */
 export function asOneObject(choice: Outline[]): Outline {
