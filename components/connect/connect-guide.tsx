@@ -36,6 +36,9 @@ export function ConnectGuide({ newKey: { apiKey, owner } }: { newKey: NewKey }) 
       <Notice tone="warning">Copy the key now. Toolgate keeps only its hash, so it can't be shown again.</Notice>
       <CodeBlock code={apiKey} label="API key" />
       <Tabs label="Client" value={client} tabs={tabs} onChange={setClient} />
+      <p className="text-muted">
+        <Prose text="Agents find tools by searching. To list a service's tools directly too, add `?expose=` and its name to the MCP address." />
+      </p>
     </div>
   );
 }
