@@ -14,6 +14,7 @@ import {
 } from "../operations/fields";
 import { defineOperation, reads } from "../operations/operation";
 import { schemaFor } from "../policies/guarded-tool";
+import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
 import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
 import { serviceKinds } from "./service-source";
@@ -37,6 +38,8 @@ export const listServices = defineOperation({
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
         default_access: defaultAccessField,
+        is_failing: z.boolean().optional().describe("With include_denied: its tools could not be read the last time."),
+        pending_change_count: z.int().optional().describe("With include_denied."),
       }),
     ),
     ...pageSummary,
@@ -48,6 +51,7 @@ export const listServices = defineOperation({
     const listed = [...(await catalogOf(context)).services.values()].filter(
       (service) => input.include_denied || isVisible(caller, service),
     );
+    const attentionOf = input.include_denied ? await loadAttention(context.rows) : undefined;
     const services = pageOf(listed, input).map((service) => ({
       name: service.name,
       display_name: service.displayName,
@@ -55,6 +59,7 @@ export const listServices = defineOperation({
       kind: service.kind,
       enabled: service.enabled,
       default_access: service.defaultAccess,
+      ...attentionOf?.(service),
     }));
     return { services, ...summarizePage(listed.length, input) };
   },
@@ -70,7 +75,11 @@ export const listServiceTools = defineOperation({
     ...pageFields(50, 200),
     include_denied: includeDenied,
   }),
-  output: z.object({ tools: z.array(toolRow), service: z.string(), ...pageSummary }),
+  output: z.object({
+    tools: z.array(toolRow.extend({ withheld: withheldField })),
+    service: z.string(),
+    ...pageSummary,
+  }),
   ...discovery,
   async run(context, input) {
     const { caller } = context;
@@ -84,7 +93,10 @@ export const listServiceTools = defineOperation({
       (tool) => tool.name.includes(input.query) && (input.include_denied || isOfferedTo(caller, tool)),
     );
     return {
-      tools: pageOf(listed, input).map(describeTool),
+      tools: pageOf(listed, input).map((tool) => ({
+        ...describeTool(tool),
+        ...(input.include_denied && { withheld: whyWithheld(caller, tool) }),
+      })),
       service: service.name,
       ...summarizePage(listed.length, input),
     };

@@ -50,6 +50,12 @@ test("a changed or new tool waits for an admin, who approves exactly what they s
   expect(await refresh()).toMatchObject({ pending_count: 2, accepted_count: 0 });
   expect(await listed(agent, name)).toEqual(approved);
   expect(await codeOf(agent.run(`${name}_burn`))).toBe("TOOL_NOT_FOUND");
+  const rowIn = async (reply) => (await reply).body.services.find((service) => service.name === name);
+  expect(await rowIn(admin("GET /services?include_denied=true"))).toMatchObject({
+    pending_change_count: 2,
+    is_failing: false,
+  });
+  expect(await rowIn(agent.rest("GET /services"))).not.toHaveProperty("pending_change_count");
   const seen = await pending();
   expect(seen.changes).toMatchObject([
     { kind: "changed", changed_parts: ["description"], before: { description: "Lend a book." } },
