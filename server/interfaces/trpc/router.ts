@@ -58,8 +58,10 @@ function toProcedure(operation: Operation) {
       operation,
       spec ? { ...(input as object), spec } : input,
     );
-    if (error) throw ToolgateError.fromBody(error);
-    return body;
+    if (!error) return body;
+    // Only the error reaches the page, which links a failed call to its record.
+    const { execution_id } = body as { execution_id?: string };
+    throw ToolgateError.fromBody(execution_id ? { ...error, details: { ...error.details, execution_id } } : error);
   };
   return operation.annotations.readOnlyHint ? anyInput.query(resolve) : anyInput.mutation(resolve);
 }
