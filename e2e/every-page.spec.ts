@@ -19,6 +19,7 @@ test("empty and missing pages pass the audit", async ({ dashboard: page, expecte
     ["missing-group", "/groups/none", "Page not found"],
     ["missing-page", "/nowhere", "Page not found"],
     ["missing-service", "/services/nothing", "Page not found"],
+    ["missing-tool", "/tools/nothing", "Page not found"],
     ["missing-member", "/members/nobody", "Page not found"],
   ] as const;
   for (const [name, path, title] of views) {
@@ -58,6 +59,11 @@ test("full pages, peek panels, dialogs and menus pass the audit", async ({
     ["service-tools", `/services/${longName}`, longName],
     ["service-tool-peek", "/services/notes?peek=notes_create", "notes"],
     ["service-settings", "/services/notes?tab=settings", "notes"],
+    ["service-health", "/services/notes?tab=health", "notes"],
+    ["service-no-changes", "/services/notes?tab=changes", "notes"],
+    ["tool-run", `/tools/${longName}_create`, `${longName}_create`],
+    ["tool-schema", "/tools/notes_create?tab=schema", "notes_create"],
+    ["tool-settings", "/tools/notes_create?tab=settings", "notes_create"],
     ["members", "/members", "Members"],
     ["members-peek", `/members?peek=${agent.id}`, "Members"],
     ["members-create", "/members?new=true", "Members"],

@@ -34,13 +34,13 @@ test("the setup link leads to a governed call in ten clicks, and a denial shows 
 
   await test.step("add a service on a private address", async () => {
     await click(button(page, "Add service"));
-    await dialog.getByLabel("Name").fill("notes");
-    await dialog.getByLabel("Server URL").fill(upstream.url);
+    await dialog.getByLabel("What to add").fill(upstream.url);
     await click(button(dialog, "Preview tools"));
     await expect(dialog).toContainText("This address is on a private network");
     await audit(page, "add-service-private-address");
     expect(upstream.requests).toEqual([]);
     await click(button(dialog, "Allow private network"));
+    await dialog.getByLabel("Name").fill("notes");
     await expect(dialog.getByRole("list", { name: "Tools" })).toContainText("notes_list");
     await audit(page, "add-service-preview");
     await click(button(dialog, "Add service"));

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { LoaderCircle, Plus } from "lucide-react";
 import { useState } from "react";
+import { AddServiceDialog } from "@/components/add-service/add-service-dialog";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -10,7 +11,6 @@ import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
-import { AddServiceDialog } from "@/components/services/add-service-dialog";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
@@ -64,7 +64,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
           description={
             hasService
               ? `${formatCount(progress.service_count, "service")} with ${formatCount(progress.tool_count, "tool")}.`
-              : "An MCP server or an OpenAPI document. Toolgate keeps its credential, so agents never hold it."
+              : "An MCP server or any API. Toolgate keeps its credential, so agents never hold it."
           }
         >
           {!hasService && (

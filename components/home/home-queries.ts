@@ -3,8 +3,8 @@ import { logSearchInput, type LogFilters } from "@/components/logs/log-params";
 
 export const recentDays = 7;
 
-export function recentCallsInput(me: Me) {
-  return logSearchInput(me, { days: recentDays }, 10);
+export function recentCallsInput(me: Me, service?: string) {
+  return logSearchInput(me, { days: recentDays, service }, 10);
 }
 
 /** Each count is a view of the log, and links to it. */

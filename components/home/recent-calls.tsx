@@ -9,9 +9,11 @@ import { LogTable } from "@/components/logs/log-table";
 import { useViewer } from "@/components/shell/viewer";
 import { recentCallsInput } from "./home-queries";
 
-export function RecentCalls({ empty }: { empty: ReactNode }) {
+export function RecentCalls({ service, empty }: { service?: string; empty: ReactNode }) {
   const trpc = useTRPC();
   const { me } = useViewer();
-  const list = useQuery(trpc.search_tool_logs.queryOptions(recentCallsInput(me), { refetchInterval: livePollMs }));
+  const list = useQuery(
+    trpc.search_tool_logs.queryOptions(recentCallsInput(me, service), { refetchInterval: livePollMs }),
+  );
   return <QueryView query={list}>{({ logs }) => <LogTable logs={logs} empty={empty} />}</QueryView>;
 }

@@ -16,8 +16,16 @@ export const credentialLabels = {
 // Keeps the browser from offering the dashboard's own password for an upstream.
 const secret = { type: "password", autoComplete: "new-password" } as const;
 
-export function CredentialFields({ initialType = "none", error }: { initialType?: string; error?: string }) {
-  const [type, setType] = useState(initialType);
+interface CredentialFieldsProps {
+  /** What the service has, or what its document asks for. */
+  initial?: { type: string; in?: string; name?: string };
+  noneLabel?: string;
+  error?: string;
+}
+
+export function CredentialFields({ initial = { type: "none" }, noneLabel = "None", error }: CredentialFieldsProps) {
+  const [type, setType] = useState(initial.type);
+  const asked = type === initial.type ? initial : undefined;
   return (
     <>
       <Field
@@ -26,7 +34,7 @@ export function CredentialFields({ initialType = "none", error }: { initialType?
         hint={type === "none" ? undefined : "Stored encrypted and added to each call. Agents never see it."}
       >
         <Select name="auth.type" value={type} onChange={(event) => setType(event.target.value)}>
-          <option value="none">None</option>
+          <option value="none">{noneLabel}</option>
           {Object.entries(credentialLabels).map(([value, label]) => (
             <option key={value} value={value}>
               {label}
@@ -46,13 +54,13 @@ export function CredentialFields({ initialType = "none", error }: { initialType?
           </Field>
           <FormRow>
             <Field label="Sent in">
-              <Select name="auth.in">
+              <Select name="auth.in" defaultValue={asked?.in}>
                 <option value="header">A header</option>
                 <option value="query">A query parameter</option>
               </Select>
             </Field>
             <Field label="Sent as">
-              <Input name="auth.name" defaultValue="X-API-Key" required />
+              <Input name="auth.name" defaultValue={asked?.name ?? "X-API-Key"} required />
             </Field>
           </FormRow>
         </>
@@ -69,7 +77,7 @@ export function CredentialFields({ initialType = "none", error }: { initialType?
       )}
       {type === "headers" && (
         <Field label="Headers" hint="One on each line, as `Name: value`.">
-          <Textarea name="auth.headers" rows={3} required />
+          <Textarea name="auth.headers" rows={3} required placeholder={asked?.name && `${asked.name}: …`} />
         </Field>
       )}
     </>
@@ -87,19 +95,18 @@ export function readCredential(values: FormValues): Credential | undefined {
     case "basic":
       return { type: "basic", username: values.text("auth.username"), password: values.raw("auth.password") };
     case "headers":
-      return { type: "headers", headers: parseHeaderLines(values.text("auth.headers")) };
+      return { type: "headers", headers: parsePairs(values.lines("auth.headers"), ":") };
     default:
       return undefined;
   }
 }
 
-/** A line with no colon gets an empty value, which the server refuses by name. */
-function parseHeaderLines(text: string): Record<string, string> {
-  const lines = text.split("\n").filter((line) => line.trim());
+/** A line with no separator gets an empty value. */
+export function parsePairs(lines: string[], separator: string): Record<string, string> {
   return Object.fromEntries(
     lines.map((line) => {
-      const [name = "", ...value] = line.split(":");
-      return [name.trim(), value.join(":").trim()];
+      const [name = "", ...value] = line.split(separator);
+      return [name.trim(), value.join(separator).trim()];
     }),
   );
 }

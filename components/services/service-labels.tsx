@@ -1,5 +1,5 @@
 import { Fragment } from "react";
-import type { ServiceRow } from "@/components/api/types";
+import type { ServiceRow, ToolRow } from "@/components/api/types";
 import { Badge } from "@/components/ui/badge";
 
 export const kindLabels = {
@@ -14,12 +14,20 @@ export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone"
   string
 >;
 
-export function ServiceStatus({ enabled }: { enabled: boolean }) {
+export function ServiceStatus({ enabled, is_failing }: Pick<ServiceRow, "enabled" | "is_failing">) {
   return (
-    <Badge dot tone={enabled ? "success" : "neutral"}>
-      {enabled ? "Enabled" : "Disabled"}
+    <Badge dot tone={!enabled ? "neutral" : is_failing ? "danger" : "success"}>
+      {!enabled ? "Disabled" : is_failing ? "Failing" : "Enabled"}
     </Badge>
   );
+}
+
+const withheldLabels = { missing: "Missing", disabled: "Disabled", sunset: "Past its sunset" };
+
+/** Nothing for a tool in good standing. */
+export function ToolStanding({ withheld, deprecated }: Partial<Pick<ToolRow, "withheld" | "deprecated">>) {
+  if (withheld) return <Badge tone={withheld === "missing" ? "danger" : "neutral"}>{withheldLabels[withheld]}</Badge>;
+  return deprecated && <Badge tone="warning">Deprecated</Badge>;
 }
 
 export function EffectBadge({ effect }: { effect: string }) {
@@ -44,3 +52,6 @@ export function ToolName({ name }: { name: string }) {
 export function summaryOf(tool: { description: string }): string {
   return tool.description.trimStart().split("\n", 1).join();
 }
+
+/** What someone types, as part of a service's or a tool's name. */
+export const toNamePart = (text: string) => text.toLowerCase().replace(/[\s-]/g, "_");

@@ -1,14 +1,21 @@
-import { createSerializer, parseAsString, parseAsStringLiteral } from "nuqs/server";
+import {
+  createSerializer,
+  parseAsBoolean,
+  parseAsString,
+  parseAsStringLiteral,
+  type inferParserType,
+} from "nuqs/server";
 import { pageInput, pageParam } from "@/components/api/paging";
 import type { Me } from "@/components/api/types";
 
 export const serviceListParams = { page: pageParam };
 
 export const serviceParams = {
-  tab: parseAsStringLiteral(["tools", "settings"]).withDefault("tools"),
+  tab: parseAsStringLiteral(["tools", "changes", "health", "settings"]).withDefault("tools"),
   q: parseAsString.withDefault(""),
   page: pageParam,
   peek: parseAsString,
+  dismissed: parseAsBoolean.withDefault(false),
 };
 
 /** Those who may read every service also see the ones that are disabled, or denied to them. */
@@ -33,6 +40,12 @@ export function toolSearchInput(service: string, query: string, page: number) {
   return { service, query, schema_limit: 0, ...pageInput(page) };
 }
 
-export function toolHref(service: string, tool: string): string {
-  return createSerializer(serviceParams)(`/services/${service}`, { q: tool, peek: tool });
+export const changesPerPage = 20;
+
+export function changeListInput(service: string, dismissed: boolean, page: number) {
+  return { service, dismissed, limit: changesPerPage, offset: (page - 1) * changesPerPage };
+}
+
+export function serviceHref(service: string, tab?: inferParserType<typeof serviceParams.tab>): string {
+  return createSerializer(serviceParams)(`/services/${service}`, { tab });
 }

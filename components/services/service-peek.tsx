@@ -8,6 +8,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatCount } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
+import { PendingChangesLink } from "./pending-changes-link";
 import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
 import { toolListInput } from "./service-params";
 import { ToolSummaries } from "./tool-summaries";
@@ -20,14 +21,17 @@ export function ServicePeek({ service }: { service: ServiceRow }) {
     <>
       <Facts>
         <Fact label="Status">
-          <ServiceStatus enabled={service.enabled} />
+          <ServiceStatus {...service} />
+        </Fact>
+        <Fact label="To review">
+          {Boolean(service.pending_change_count) && <PendingChangesLink service={service} />}
         </Fact>
         <Fact label="Title">{service.display_name !== service.name && service.display_name}</Fact>
         <Fact label="Kind">{kindLabels[service.kind]}</Fact>
         <Fact label="Who may use it">{defaultAccessLabels[service.default_access]}</Fact>
       </Facts>
       <PeekSection title={formatCount(service.tool_count, "tool")}>
-        <QueryView query={list}>{({ tools, total }) => <ToolSummaries tools={tools} total={total} />}</QueryView>
+        <QueryView query={list}>{({ tools, total }) => <ToolSummaries tools={tools} total={total} linked />}</QueryView>
       </PeekSection>
     </>
   );

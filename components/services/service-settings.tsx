@@ -13,8 +13,10 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { TextLink } from "@/components/ui/text-link";
 import { CredentialDialog } from "./credential-dialog";
 import { credentialLabels } from "./credential-fields";
+import { RefreshSettings } from "./refresh-settings";
 import { DeleteServiceDialog, DisableServiceDialog } from "./service-confirmations";
 import { defaultAccessLabels } from "./service-labels";
+import { SourceSettings } from "./source-settings";
 
 const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value, label: defaultAccessLabels[value] }));
 
@@ -30,9 +32,7 @@ export function ServiceSettings({ service }: { service: Service }) {
   return (
     <>
       <SettingList>
-        <SettingRow title="Address" description={<code className="text-xs">{service.url}</code>}>
-          {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
-        </SettingRow>
+        <SourceSettings service={service} />
         <SettingRow
           title="Who may use it"
           description={
@@ -52,19 +52,24 @@ export function ServiceSettings({ service }: { service: Service }) {
             <Badge>{defaultAccessLabels[service.default_access]}</Badge>
           )}
         </SettingRow>
-        <SettingRow
-          title="Credential"
-          description={
-            credential ? `${credential}. Stored encrypted, and never shown again.` : "None. Calls are sent without one."
-          }
-        >
-          {mayEdit && (
-            <Button onClick={() => setDialog("credential")}>
-              {credential ? "Replace credential" : "Add credential"}
-            </Button>
-          )}
-        </SettingRow>
+        {service.kind !== "stdio" && (
+          <SettingRow
+            title="Credential"
+            description={
+              credential
+                ? `${credential}. Stored encrypted, and never shown again.`
+                : "None. Calls are sent without one."
+            }
+          >
+            {mayEdit && (
+              <Button onClick={() => setDialog("credential")}>
+                {credential ? "Replace credential" : "Add credential"}
+              </Button>
+            )}
+          </SettingRow>
+        )}
       </SettingList>
+      {service.kind !== "http" && <RefreshSettings service={service} />}
       {mayEdit && (
         <SettingList>
           <SettingRow

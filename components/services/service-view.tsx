@@ -4,16 +4,20 @@ import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { ChangeReview } from "@/components/review/change-review";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
+import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
+import { TextLink } from "@/components/ui/text-link";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { ImportWarnings } from "./import-warnings";
+import { RefreshButton } from "./refresh-button";
+import { ServiceHealth } from "./service-health";
 import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
-import { serviceParams } from "./service-params";
+import { serviceHref, serviceParams } from "./service-params";
 import { ServiceSettings } from "./service-settings";
 import { ToolTable } from "./tool-table";
 
@@ -28,7 +32,7 @@ export function ServiceView({ name }: { name: string }) {
     <Page
       title={name}
       parent={{ href: "/services", label: "Services" }}
-      badges={service && <ServiceStatus enabled={service.enabled} />}
+      badges={service && <ServiceStatus enabled={service.enabled} is_failing={service.health.error !== null} />}
       description={
         service &&
         [
@@ -38,9 +42,12 @@ export function ServiceView({ name }: { name: string }) {
         ].join(" · ")
       }
       actions={
-        <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
-          View calls
-        </ButtonLink>
+        <>
+          {service && <RefreshButton service={service} />}
+          <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
+            View calls
+          </ButtonLink>
+        </>
       }
     >
       <UnreadableParams params={serviceParams} />
@@ -53,17 +60,32 @@ export function ServiceView({ name }: { name: string }) {
                   This service is disabled, so every call to it is refused. Enable it under Settings.
                 </Notice>
               )}
+              {loaded.enabled && loaded.health.error !== null && tab !== "health" && (
+                <Notice tone="danger">
+                  Its tools couldn't be read at the last check.{" "}
+                  <TextLink href={serviceHref(name, "health")}>See why</TextLink>
+                </Notice>
+              )}
               <ImportWarnings warnings={loaded.warnings} />
               <Tabs
                 label="Service"
                 value={tab}
-                onChange={(next) => void setParams({ tab: next, peek: null })}
+                onChange={(next) => void setParams({ tab: next, peek: null, page: null, dismissed: null })}
                 tabs={[
                   {
                     value: "tools",
                     label: "Tools",
                     content: <ToolTable service={name} />,
                   },
+                  {
+                    value: "changes",
+                    label:
+                      loaded.pending_change_count > 0
+                        ? `Changes (${formatNumber(loaded.pending_change_count)})`
+                        : "Changes",
+                    content: <ChangeReview service={loaded} />,
+                  },
+                  { value: "health", label: "Health", content: <ServiceHealth service={loaded} /> },
                   { value: "settings", label: "Settings", content: <ServiceSettings service={loaded} /> },
                 ]}
               />

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Blocks, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useQueryStates } from "nuqs";
+import { AddServiceDialog } from "@/components/add-service/add-service-dialog";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
@@ -17,7 +18,7 @@ import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
-import { AddServiceDialog } from "./add-service-dialog";
+import { PendingChangesLink } from "./pending-changes-link";
 import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
 import { serviceListInput, serviceListParams } from "./service-params";
 import { ServicePeek } from "./service-peek";
@@ -32,6 +33,7 @@ const columns: Column<ServiceRow>[] = [
       </>
     ),
   },
+  { header: "To review", width: "w-26", cell: (service) => <PendingChangesLink service={service} /> },
   { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
   {
     header: "Who may use it",
@@ -40,8 +42,14 @@ const columns: Column<ServiceRow>[] = [
     muted: true,
     cell: (service) => defaultAccessLabels[service.default_access],
   },
-  { header: "Tools", width: "w-16", align: "right", cell: (service) => formatNumber(service.tool_count) },
-  { header: "Status", width: "w-28", align: "right", cell: (service) => <ServiceStatus enabled={service.enabled} /> },
+  {
+    header: "Tools",
+    width: "w-16",
+    show: "medium",
+    align: "right",
+    cell: (service) => formatNumber(service.tool_count),
+  },
+  { header: "Status", width: "w-28", align: "right", cell: (service) => <ServiceStatus {...service} /> },
 ];
 
 export function ServicesView() {
@@ -62,7 +70,7 @@ export function ServicesView() {
   const noServices = (
     <EmptyState icon={Blocks} title="No services yet" action={addButton}>
       {addButton
-        ? "Add an MCP server or an OpenAPI document, and its tools become available to your agents."
+        ? "Add an MCP server or any API, and its tools become available to your agents."
         : "Ask an admin to grant you a service."}
     </EmptyState>
   );
@@ -81,7 +89,7 @@ export function ServicesView() {
             rows={services}
             rowId={(service) => service.name}
             rowHref={(service) => `/services/${service.name}`}
-            columns={columns}
+            columns={may("services:Read") ? columns : columns.filter(({ header }) => header !== "To review")}
             empty={total === 0 ? noServices : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
             peekLabel="Service details"

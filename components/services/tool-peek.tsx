@@ -11,6 +11,7 @@ import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
+import { VisibleText } from "@/components/ui/visible-text";
 import { EffectBadge } from "./service-labels";
 import { catalogScope } from "./service-params";
 
@@ -36,7 +37,9 @@ export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefin
       {tool?.description && (
         <PeekSection title="Description">
           {/* Whole and not rendered as Markdown, so that it shows exactly what an agent reads. */}
-          <p className="wrap-anywhere whitespace-pre-line">{tool.description}</p>
+          <p className="wrap-anywhere whitespace-pre-line">
+            <VisibleText text={tool.description} />
+          </p>
         </PeekSection>
       )}
       <PeekSection title="Input schema">

@@ -1,15 +1,19 @@
+import Link from "next/link";
 import type { ToolRow } from "@/components/api/types";
+import { toolHref } from "@/components/tools/tool-params";
 import { formatNumber } from "@/components/ui/format";
-import { EffectBadge, summaryOf, ToolName } from "./service-labels";
+import { EffectBadge, summaryOf, ToolName, ToolStanding } from "./service-labels";
 
 const maxShown = 200;
 
 interface ToolSummariesProps {
-  tools: Pick<ToolRow, "name" | "description" | "effect">[];
+  tools: Pick<ToolRow, "name" | "description" | "effect" | "deprecated">[];
   total: number;
+  /** The tools exist, and so have pages. */
+  linked?: boolean;
 }
 
-export function ToolSummaries({ tools, total }: ToolSummariesProps) {
+export function ToolSummaries({ tools, total, linked = false }: ToolSummariesProps) {
   const shown = tools.slice(0, maxShown);
   if (total === 0) return null;
   return (
@@ -17,9 +21,16 @@ export function ToolSummaries({ tools, total }: ToolSummariesProps) {
       {shown.map((tool) => (
         <li key={tool.name} className="flex items-center gap-3 px-3 pt-1 pb-2">
           <div className="min-w-0 flex-1 text-xs">
-            <ToolName name={tool.name} />
+            {linked ? (
+              <Link href={toolHref(tool.name)} prefetch={false} className="block w-fit rounded-xs hover:underline">
+                <ToolName name={tool.name} />
+              </Link>
+            ) : (
+              <ToolName name={tool.name} />
+            )}
             <p className="truncate text-muted">{summaryOf(tool)}</p>
           </div>
+          <ToolStanding {...tool} />
           <EffectBadge effect={tool.effect} />
         </li>
       ))}

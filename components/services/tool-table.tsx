@@ -9,24 +9,35 @@ import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
+import { toolHref } from "@/components/tools/tool-params";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { PeekTable } from "@/components/ui/peek-table";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { EffectBadge, summaryOf, ToolName } from "./service-labels";
+import { EffectBadge, summaryOf, ToolName, ToolStanding } from "./service-labels";
 import { serviceParams, toolListInput, toolSearchInput } from "./service-params";
 import { ToolPeek } from "./tool-peek";
 
 const columns: Column<ToolRow>[] = [
-  { header: "Tool", width: "@3xl:w-1/2", cell: (tool) => <ToolName name={tool.name} /> },
+  { header: "Tool", width: "@3xl:w-2/5", cell: (tool) => <ToolName name={tool.name} /> },
   { header: "Description", show: "wide", muted: true, cell: summaryOf },
-  { header: "Effect", width: "w-20", align: "right", cell: (tool) => <EffectBadge effect={tool.effect} /> },
+  {
+    header: "Effect",
+    width: "w-30 @3xl:w-44",
+    align: "right",
+    cell: (tool) => (
+      <span className="flex flex-wrap justify-end gap-1 py-1">
+        <ToolStanding {...tool} />
+        <EffectBadge effect={tool.effect} />
+      </span>
+    ),
+  },
 ];
 
 const noTools = (
   <EmptyState icon={Wrench} title="No tools">
-    The service offered none when it was added.
+    The service offers none.
   </EmptyState>
 );
 
@@ -66,6 +77,7 @@ export function ToolTable({ service }: { service: string }) {
             label="Tools"
             rows={tools}
             rowId={(tool) => tool.name}
+            rowHref={(tool) => toolHref(tool.name)}
             columns={columns}
             empty={query || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools}
             footer={<UrlPager total={total} />}

@@ -5,8 +5,8 @@ import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { endSession } from "@/components/auth/end-session";
 import { summaryOf } from "@/components/services/service-labels";
-import { toolHref } from "@/components/services/service-params";
 import { useServiceChoices } from "@/components/services/use-service-choices";
+import { toolHref } from "@/components/tools/tool-params";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { createDialogs, pages, type Destination } from "./destinations";
 import { themes } from "./themes";
@@ -55,7 +55,7 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
     icon: kind === "agent" ? Bot : User,
   }));
   const toolLinks = tools.map((tool) => ({
-    href: toolHref(tool.service, tool.name),
+    href: toolHref(tool.name),
     label: tool.name,
     detail: summaryOf(tool),
     icon: Wrench,

@@ -48,10 +48,10 @@ export function DialogActions({ children }: { children: ReactNode }) {
   return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>;
 }
 
-export function DialogCancel() {
+export function DialogCancel({ label = "Cancel" }: { label?: string }) {
   return (
     <Primitive.Close asChild>
-      <Button>Cancel</Button>
+      <Button>{label}</Button>
     </Primitive.Close>
   );
 }

@@ -10,7 +10,8 @@ export interface FormValues {
   optionalNumber(name: string): number | undefined;
   isChecked(name: string): boolean;
   list(name: string): string[];
-  file(name: string): File | undefined;
+  /** Trimmed, without the empty ones. */
+  lines(name: string): string[];
 }
 
 function readValues(data: FormData): FormValues {
@@ -24,7 +25,11 @@ function readValues(data: FormData): FormValues {
     optionalText: (name) => text(name) || undefined,
     optionalNumber: (name) => (text(name) ? Number(text(name)) : undefined),
     isChecked: (name) => data.has(name),
-    file: (name) => data.getAll(name).find((value) => value instanceof File),
+    lines: (name) =>
+      raw(name)
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean),
   };
 }
 

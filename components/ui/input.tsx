@@ -31,17 +31,6 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   );
 }
 
-export function FileInput(props: ComponentProps<"input">) {
-  return (
-    <input
-      type="file"
-      className="w-full rounded-md text-muted file:mr-3 file:h-8 file:cursor-pointer file:rounded-md file:border file:border-border-strong file:bg-surface file:px-3 file:font-medium file:text-text"
-      {...useFieldControl()}
-      {...props}
-    />
-  );
-}
-
 export function Select({ className, ...props }: ComponentProps<"select">) {
   return (
     <div className={clsx("relative", className)}>

@@ -6,7 +6,8 @@ import type { ReactNode } from "react";
 interface TabsProps<Value extends string> {
   label: string;
   value: Value;
-  tabs: readonly { value: Value; label: string; content: ReactNode }[];
+  /** A tab that `keepsState` is hidden and not removed, so its form survives a look at another. */
+  tabs: readonly { value: Value; label: string; content: ReactNode; keepsState?: true }[];
   onChange: (value: Value) => void;
 }
 
@@ -25,7 +26,12 @@ export function Tabs<Value extends string>({ label, value, tabs, onChange }: Tab
         ))}
       </Primitive.List>
       {tabs.map((tab) => (
-        <Primitive.Content key={tab.value} value={tab.value} className="mt-4 flex flex-col gap-3 rounded-md">
+        <Primitive.Content
+          key={tab.value}
+          value={tab.value}
+          forceMount={tab.keepsState}
+          className="mt-4 flex flex-col gap-3 rounded-md data-[state=inactive]:hidden"
+        >
           {tab.content}
         </Primitive.Content>
       ))}

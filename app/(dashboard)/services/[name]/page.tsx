@@ -2,7 +2,14 @@ import { createLoader } from "nuqs/server";
 import { load, preload, trpc, WithQueries } from "@/app/_server/api";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { requireMe } from "@/app/_server/viewer";
-import { catalogScope, serviceParams, toolListInput, toolSearchInput } from "@/components/services/service-params";
+import { callCountInput, callCounts, recentCallsInput } from "@/components/home/home-queries";
+import {
+  catalogScope,
+  changeListInput,
+  serviceParams,
+  toolListInput,
+  toolSearchInput,
+} from "@/components/services/service-params";
 import { ServiceView } from "@/components/services/service-view";
 
 export async function generateMetadata({ params }: PageProps<"/services/[name]">) {
@@ -12,12 +19,21 @@ export async function generateMetadata({ params }: PageProps<"/services/[name]">
 export default async function ServicePage({ params, searchParams }: PageProps<"/services/[name]">) {
   const me = await requireMe();
   const { name } = await params;
-  const { q, page, peek } = await createLoader(serviceParams)(searchParams);
+  const { tab, q, page, peek, dismissed } = await createLoader(serviceParams)(searchParams);
+  const seesSettings = me.actions.includes("services:Read");
+  const callInputs = [
+    recentCallsInput(me, name),
+    ...callCounts.map(({ filters }) => callCountInput(me, { ...filters, service: name })),
+  ];
   await Promise.all([
     orNotFound(load(trpc.list_service_tools.queryOptions(toolListInput(me, name, page)))),
-    me.actions.includes("services:Read") && preload(trpc.get_service.queryOptions({ service: name })),
+    seesSettings && preload(trpc.get_service.queryOptions({ service: name })),
     q.trim() && preload(trpc.search_tools.queryOptions(toolSearchInput(name, q.trim(), page))),
-    peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
+    seesSettings &&
+      tab === "changes" &&
+      preload(trpc.list_tool_changes.queryOptions(changeListInput(name, dismissed, page))),
+    tab === "health" && Promise.all(callInputs.map((input) => preload(trpc.search_tool_logs.queryOptions(input)))),
+    tab === "tools" && peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
   ]);
   return (
     <WithQueries>

@@ -1,0 +1,169 @@
+"use client";
+
+import { useState } from "react";
+import type { Inputs } from "@/components/api/types";
+import { AccessPolicyFields, readAccessPolicy } from "@/components/services/access-policy-fields";
+import { CredentialFields, readCredential } from "@/components/services/credential-fields";
+import { kindLabels } from "@/components/services/service-labels";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { DialogActions, DialogCancel } from "@/components/ui/dialog";
+import { Field } from "@/components/ui/field";
+import { Form, type FormValues } from "@/components/ui/form";
+import { formatCount } from "@/components/ui/format";
+import { Input, Select } from "@/components/ui/input";
+import { ImportProgress } from "./import-progress";
+import { ImportRefusal, PrivateNetworkChoice } from "./import-refusal";
+import type { Recognized } from "./recognize";
+import { ServerChoice, ServerFields } from "./server-fields";
+import { serviceNameOf, toSource } from "./server-source";
+import { SourceBox, useSourceBox } from "./source-box";
+
+export type ServiceInput = Inputs["add_service"] & object;
+
+export interface Draft {
+  input: ServiceInput;
+  suggestedName?: string;
+  /** For an entry of a configuration that has others still to add. */
+  entryName?: string;
+}
+
+interface AddServiceFormProps {
+  hidden: boolean;
+  /** Of the preview that is running. */
+  progressId: string | undefined;
+  error: unknown;
+  addedEntries: string[];
+  onEdit: () => void;
+  onSubmit: (draft: Draft) => void;
+}
+
+const addressKinds = ["mcp", "openapi", "http"] as const;
+
+function describe(recognized: Recognized): string {
+  switch (recognized.type) {
+    case "address":
+      return `An address: \`${recognized.url}\``;
+    case "document":
+      return "An API description. Each operation becomes a tool.";
+    case "servers":
+      return `A client's configuration, with ${formatCount(recognized.servers.length, "server")}.`;
+    default:
+      return "The address of an MCP server or an API, an OpenAPI document, or the `mcpServers` block of a client's configuration. Or drop a file here.";
+  }
+}
+
+export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit, onSubmit }: AddServiceFormProps) {
+  const { me } = useViewer();
+  const [problem, setProblem] = useState<string>();
+  const [kind, setKind] = useState<(typeof addressKinds)[number]>();
+  const [entryName, setEntryName] = useState<string>();
+  // What was typed or allowed for one entry is never sent to another.
+  const [blanks, setBlanks] = useState(new Map<string, ReadonlyMap<string, string>>());
+  const [privateEntry, setPrivateEntry] = useState<string>();
+  const box = useSourceBox(() => {
+    setProblem(undefined);
+    onEdit();
+  });
+  const { recognized } = box;
+  const entries = recognized.type === "servers" ? recognized.servers : [];
+  const waiting = entries.filter(({ name }) => !addedEntries.includes(name));
+  const server = waiting.find(({ name }) => name === entryName) ?? waiting[0] ?? entries[0];
+  const entry = server?.name ?? "";
+  const filled = blanks.get(entry) ?? new Map<string, string>();
+  const isAddress = recognized.type === "address";
+  const isProgram = server?.kind === "stdio";
+
+  function readSource(values: FormValues): ServiceInput | undefined {
+    const baseUrl = values.optionalText("url");
+    if (server) return toSource(server, filled);
+    if (recognized.type === "document") return { spec: recognized.text, url: baseUrl };
+    if (!isAddress) return undefined;
+    if (kind === "openapi") return { kind, spec_url: recognized.url, url: baseUrl };
+    return { kind, url: recognized.url, access_policy: kind === "http" ? readAccessPolicy(values) : undefined };
+  }
+
+  function submit(values: FormValues): void {
+    const source = readSource(values);
+    if (!source) return setProblem(recognized.type === "unreadable" ? recognized.problem : "Paste something first.");
+    onSubmit({
+      input: { auth: readCredential(values), ...source, allow_private_network: privateEntry === entry },
+      suggestedName: server && serviceNameOf(server),
+      entryName: waiting.length > 1 ? entry : undefined,
+    });
+  }
+
+  function choose(name: string) {
+    setEntryName(name);
+    onEdit();
+  }
+
+  return (
+    <Form hidden={hidden} onSubmit={submit}>
+      <SourceBox
+        {...box}
+        label="What to add"
+        placeholder="https://mcp.example.com/mcp"
+        hint={describe(recognized)}
+        error={problem}
+      />
+      {server && entries.length > 1 && (
+        <ServerChoice servers={entries} chosen={server} addedNames={addedEntries} onChange={choose} />
+      )}
+      {server && (
+        <ServerFields
+          server={server}
+          values={filled}
+          onChange={(next) => setBlanks(new Map(blanks).set(entry, next))}
+        />
+      )}
+      {isAddress && (
+        <Field label="Kind">
+          <Select
+            value={kind ?? ""}
+            onChange={({ target }) => setKind(addressKinds.find((one) => one === target.value))}
+          >
+            <option value="">Detect it</option>
+            {addressKinds.map((one) => (
+              <option key={one} value={one}>
+                {kindLabels[one]}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {isAddress && kind === "http" && <AccessPolicyFields />}
+      {(recognized.type === "document" || (isAddress && kind === "openapi")) && (
+        <Field label="Base URL" optional hint="In place of the one in the document.">
+          <Input name="url" inputMode="url" />
+        </Field>
+      )}
+      {(isAddress || (server?.kind === "mcp" && Object.keys(server.headers).length === 0)) && (
+        <CredentialFields key={entry} />
+      )}
+      {privateEntry === entry && <PrivateNetworkChoice onRevoke={() => setPrivateEntry(undefined)} />}
+      {error !== null && (
+        <ImportRefusal
+          error={error}
+          onAllowPrivateNetwork={() => setPrivateEntry(entry)}
+          onUsePlainApi={() => {
+            setKind("http");
+            onEdit();
+          }}
+        />
+      )}
+      {progressId && <ImportProgress id={progressId} />}
+      <DialogActions>
+        <DialogCancel label={addedEntries.length > 0 ? "Done" : undefined} />
+        <Button
+          type="submit"
+          variant="primary"
+          pending={progressId !== undefined}
+          disabledReason={isProgram && !me.is_operator ? "Only the operator can add a program." : undefined}
+        >
+          {isProgram ? "Run and preview tools" : "Preview tools"}
+        </Button>
+      </DialogActions>
+    </Form>
+  );
+}

@@ -1,0 +1,51 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { formatNumber } from "@/components/ui/format";
+
+const pollMs = 400;
+
+const stageLabels = {
+  unknown: "Sending",
+  detecting: "Finding out what is there",
+  fetching: "Waiting for the service",
+  reading: "Reading its operations",
+  storing: "Storing its tools",
+  done: "Finishing",
+  failed: "Finishing",
+} satisfies Record<Outputs["get_import_progress"]["stage"], string>;
+
+// `crypto.randomUUID` is missing on a page that is served over plain HTTP.
+export const newProgressId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** Shown while the import with this id runs. */
+export function ImportProgress({ id }: { id: string }) {
+  const { data } = useQuery(
+    useTRPC().get_import_progress.queryOptions({ progress_id: id }, { refetchInterval: pollMs }),
+  );
+  const { stage = "unknown", done, total } = data ?? {};
+  const isCounted = done !== undefined && total !== undefined && total > 0;
+  return (
+    <div className="flex flex-col gap-1.5">
+      <p className="flex justify-between text-muted tabular-nums">
+        <span role="status">{stageLabels[stage]}…</span>
+        {isCounted && `${formatNumber(done)} of ${formatNumber(total)}`}
+      </p>
+      <div
+        role="progressbar"
+        aria-label="Import"
+        aria-valuenow={done}
+        aria-valuemax={total}
+        className="h-1 overflow-clip rounded-full bg-hover"
+      >
+        {isCounted ? (
+          <div className="h-full bg-accent transition-[width]" style={{ width: `${(100 * done) / total}%` }} />
+        ) : (
+          <div className="h-full animate-pulse bg-accent/40" />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import type { MouseEvent } from "react";
+import { flushSync } from "react-dom";
+import { failureOf } from "@/components/api/failure";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+
+/** Each changes the form, which is then submitted again unless the admin has more to fill in. */
+interface Cures {
+  onAllowPrivateNetwork?: () => void;
+  onUseName?: (name: string) => void;
+  onUsePlainApi?: () => void;
+}
+
+// The form is taller than a small screen, and Enter submits it from the top.
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
+// The offers are not submit buttons, or Enter in any field would accept them.
+const resubmitAfter = (change: () => void) => (event: MouseEvent<HTMLButtonElement>) => {
+  const { form } = event.currentTarget;
+  flushSync(change);
+  form?.requestSubmit();
+};
+
+/** Why a service can't be read or saved, with the cure where there is one. */
+export function ImportRefusal(props: Cures & { error: unknown }) {
+  return (
+    <div ref={reveal}>
+      <Refusal {...props} />
+    </div>
+  );
+}
+
+function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cures & { error: unknown }) {
+  const { me } = useViewer();
+  const { code, message, details } = failureOf(error);
+
+  if (code === "ADDRESS_NOT_ALLOWED" && details.reason === "private_network" && onAllowPrivateNetwork) {
+    const offer = me.is_operator && (
+      <Button onClick={resubmitAfter(onAllowPrivateNetwork)}>Allow private network</Button>
+    );
+    return (
+      <Notice tone="warning" title="This address is on a private network" action={offer}>
+        {offer
+          ? "Toolgate keeps agents away from this machine and its network. As the operator, you can make an exception for this service."
+          : "Only the operator of this instance can allow that. Ask them to do this."}
+      </Notice>
+    );
+  }
+
+  const { suggested_name: name } = details;
+  if (typeof name === "string" && onUseName) {
+    return (
+      <Notice tone="warning" action={<Button onClick={resubmitAfter(() => onUseName(name))}>Use {name}</Button>}>
+        {message}
+      </Notice>
+    );
+  }
+
+  const offer = details.suggested_kind === "http" && onUsePlainApi && (
+    <Button onClick={onUsePlainApi}>Add as a plain API</Button>
+  );
+  return (
+    <Notice tone="danger" action={offer}>
+      {/* It may quote a program's output. */}
+      <p className="whitespace-pre-wrap">
+        <Prose text={message} />
+      </p>
+    </Notice>
+  );
+}
+
+/** Appears once the offer is taken, so that it can be taken back. */
+export function PrivateNetworkChoice({ onRevoke }: { onRevoke: () => void }) {
+  return <Choice type="checkbox" checked onChange={onRevoke} label="Allow this service on a private network" />;
+}

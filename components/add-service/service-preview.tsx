@@ -1,0 +1,109 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { describeAccessPolicy } from "@/components/services/access-policy-fields";
+import { CredentialFields, credentialLabels, readCredential } from "@/components/services/credential-fields";
+import { ImportWarnings } from "@/components/services/import-warnings";
+import { defaultAccessLabels, kindLabels, toNamePart } from "@/components/services/service-labels";
+import { ToolSummaries } from "@/components/services/tool-summaries";
+import { Button } from "@/components/ui/button";
+import { DialogActions } from "@/components/ui/dialog";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Field } from "@/components/ui/field";
+import { Form, FormRow, type FormValues } from "@/components/ui/form";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Input, Select } from "@/components/ui/input";
+import type { Draft } from "./add-service-form";
+import { ImportProgress, newProgressId } from "./import-progress";
+import { ImportRefusal } from "./import-refusal";
+
+type Preview = Outputs["add_service"];
+
+interface ServicePreviewProps {
+  draft: Draft;
+  preview: Preview;
+  onBack: () => void;
+  onAdded: (name: string) => void;
+}
+
+function describeAuth({ scheme, type, in: place, name }: NonNullable<Preview["expected_auth"]>[number]): string {
+  if (type === "unsupported") return `${scheme}, which Toolgate can't send`;
+  return type === "bearer" || type === "basic"
+    ? credentialLabels[type]
+    : `${credentialLabels[type]} (${place} ${name})`;
+}
+
+export function ServicePreview({ draft: { input, suggestedName }, preview, onBack, onAdded }: ServicePreviewProps) {
+  const [name, setName] = useState(suggestedName ?? preview.name);
+  const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: (added) => onAdded(added.name) }));
+  const { fields, general } = formErrorsOf(save.error, input.auth ? ["name"] : ["name", "auth"]);
+  const { kind, tool_count, expected_auth = [] } = preview;
+  const { tools = [], estimated_tokens = 0 } = "tools" in preview ? preview : {};
+  const writeCount = tools.filter(({ effect }) => effect === "write").length;
+  const progressId = save.isPending && save.variables?.progress_id;
+
+  function submit(values: FormValues) {
+    save.mutate({
+      ...input,
+      name,
+      auth: input.auth ?? readCredential(values),
+      default_access: values.text("default_access") === "everyone" ? "everyone" : "admins",
+      progress_id: newProgressId(),
+    });
+  }
+
+  return (
+    <Form onSubmit={submit}>
+      <Facts>
+        <Fact label="Kind">{[kindLabels[kind], preview.title].filter(Boolean).join(" · ")}</Fact>
+        <Fact label={kind === "stdio" ? "Runs" : "Calls go to"}>
+          <code className="text-xs">{preview.url}</code>
+        </Fact>
+        <Fact label="Document">{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
+        <Fact label="Access policy">{preview.access_policy && describeAccessPolicy(preview.access_policy)}</Fact>
+        <Fact label="Effects">
+          {formatCount(tool_count - writeCount, "read")}, {formatCount(writeCount, "write")}
+        </Fact>
+        <Fact label="Token cost">
+          About {formatNumber(estimated_tokens)} for all its tools.{" "}
+          <span className="text-muted">An agent loads only those that it searches for.</span>
+        </Fact>
+        <Fact label="Asks for">{[...new Set(expected_auth.map(describeAuth))].join(" or ") || null}</Fact>
+      </Facts>
+      <ImportWarnings warnings={preview.warnings} unfolded />
+      <ToolSummaries
+        tools={tools.map((tool) => ({ ...tool, name: name + tool.name.slice(preview.name.length) }))}
+        total={tool_count}
+      />
+      <FormRow>
+        <Field label="Name" hint="Starts the name of each tool." error={fields.name}>
+          <Input required autoFocus value={name} onChange={(event) => setName(toNamePart(event.target.value))} />
+        </Field>
+        <Field label="Who may use it" hint="You can also grant it member by member.">
+          <Select name="default_access">
+            {Object.entries(defaultAccessLabels).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </FormRow>
+      {!input.auth && (kind === "openapi" || kind === "http") && (
+        <CredentialFields initial={expected_auth.find(({ type }) => type !== "unsupported")} error={fields.auth} />
+      )}
+      {general && <ImportRefusal error={save.error} onUseName={setName} />}
+      {progressId && <ImportProgress id={progressId} />}
+      <DialogActions>
+        {!save.isPending && <Button onClick={onBack}>Back</Button>}
+        <Button type="submit" variant="primary" pending={save.isPending || save.isSuccess}>
+          Add service
+        </Button>
+      </DialogActions>
+    </Form>
+  );
+}

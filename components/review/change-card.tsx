@@ -1,0 +1,95 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { ToolChange } from "@/components/api/types";
+import { EffectBadge } from "@/components/services/service-labels";
+import { toolHref } from "@/components/tools/tool-params";
+import { Badge } from "@/components/ui/badge";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { hasInvisibleCharacters, VisibleText } from "@/components/ui/visible-text";
+import { DefinitionDiff } from "./definition-diff";
+import { definitionTexts } from "./definition-texts";
+
+const kinds = {
+  added: { label: "Added", tone: "success" },
+  changed: { label: "Changed", tone: "accent" },
+  removed: { label: "Removed", tone: "danger" },
+} as const;
+
+interface ChangeCardProps {
+  change: ToolChange;
+  /** The missing tools that this one may continue, and the one that the admin chose. */
+  rename: { choices: string[]; chosen: string | undefined; onChange: (tool: string) => void };
+  actions: ReactNode;
+}
+
+export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
+  const { kind, tool_name, source_name, before, after, lost_fields, likely_renames } = change;
+  const former = useQuery(useTRPC().get_tool.queryOptions(rename.chosen ? { tool_name: rename.chosen } : skipToken));
+  const hidesText =
+    after !== null && [source_name, ...Object.values(definitionTexts(after))].some(hasInvisibleCharacters);
+  return (
+    <article aria-label={tool_name ?? source_name} className="rounded-lg border">
+      <div className="flex flex-wrap items-center gap-2 border-b px-4 py-2.5">
+        <Badge tone={kinds[kind].tone}>{kinds[kind].label}</Badge>
+        <h2 className="min-w-0 font-mono text-xs font-medium wrap-anywhere">
+          {tool_name ? <TextLink href={toolHref(tool_name)}>{tool_name}</TextLink> : <VisibleText text={source_name} />}
+        </h2>
+        {after && <EffectBadge effect={after.effect} />}
+        <span className="flex-1 text-xs text-muted">
+          <RelativeTime at={change.found_at} />
+        </span>
+        {actions}
+      </div>
+      <div className="flex flex-col gap-2.5 p-4">
+        {hidesText && (
+          <Notice tone="warning" title="It holds invisible characters">
+            An agent reads them, and a person doesn't see them. They are marked below.
+          </Notice>
+        )}
+        {lost_fields.length > 0 && (
+          <Notice tone="warning" title="It drops a field that a policy guards">
+            {`Once you accept it, those whom a policy on \`${lost_fields.join("`, `")}\` binds can't call this tool until the policy is replaced.`}
+          </Notice>
+        )}
+        {kind === "removed" && (
+          <p className="text-muted">
+            Agents already can't call it. Accepting deletes it; with a rule, a policy or a setting it is kept as missing
+            instead, among the dismissed.
+          </p>
+        )}
+        {kind === "added" && rename.choices.length > 0 && (
+          <Field
+            label="This is a rename of"
+            hint={`A renamed tool keeps its name, rules and settings.${likely_renames ? ` This one resembles \`${likely_renames}\`.` : ""}`}
+          >
+            <Select
+              value={rename.chosen ?? ""}
+              onChange={(event) => rename.onChange(event.target.value)}
+              className="max-w-sm"
+            >
+              <option value="">Nothing: it is a new tool</option>
+              {rename.choices.map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </Select>
+          </Field>
+        )}
+        {rename.chosen ? (
+          <QueryView query={former}>
+            {({ upstream, inputSchema }) => <DefinitionDiff before={{ ...upstream, inputSchema }} after={after} />}
+          </QueryView>
+        ) : (
+          <DefinitionDiff before={before} after={after} />
+        )}
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,28 @@
+import { Disclosure } from "@/components/ui/disclosure";
+import { hasInvisibleCharacters } from "@/components/ui/visible-text";
+import { definitionTexts, type Definition } from "./definition-texts";
+import { TextDiff } from "./text-diff";
+
+interface DefinitionDiffProps {
+  before: Partial<Definition> | null;
+  after: Partial<Definition> | null;
+}
+
+export function DefinitionDiff({ before, after }: DefinitionDiffProps) {
+  const [old, current] = [definitionTexts(before ?? {}), definitionTexts(after ?? {})];
+  const isEdit = before !== null && after !== null;
+  // For a whole tool, the badge beside its name says the effect.
+  const parts = (Object.keys(old) as (keyof typeof old)[]).filter(
+    (part) => old[part] !== current[part] && (isEdit || part !== "Effect"),
+  );
+  if (parts.length === 0) return <p className="text-muted">Its description and schema are the same.</p>;
+  return parts.map((part) => (
+    <Disclosure
+      key={`${part} ${isEdit}`}
+      summary={part}
+      initiallyOpen={isEdit || part === "Description" || hasInvisibleCharacters(current[part])}
+    >
+      <TextDiff label={part} before={old[part]} after={current[part]} />
+    </Disclosure>
+  ));
+}

@@ -1,0 +1,44 @@
+"use client";
+
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { RefreshCw } from "lucide-react";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs, Service } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+
+export function describeRefresh({ accepted_count, pending_count }: Outputs["refresh_service"]): string {
+  const findings = [
+    accepted_count > 0 && `Accepted ${formatCount(accepted_count, "change")}.`,
+    pending_count > 0 && `${formatCount(pending_count, "change")} to review.`,
+  ];
+  return findings.filter(Boolean).join(" ") || "No changes to review.";
+}
+
+export function RefreshButton({ service }: { service: Service }) {
+  const queryClient = useQueryClient();
+  const refresh = useMutation(
+    useTRPC().refresh_service.mutationOptions({
+      onSuccess: (outcome) => toast(describeRefresh(outcome)),
+      onError(error) {
+        toastFailure(error);
+        // The failure is now the service's health.
+        return queryClient.invalidateQueries();
+      },
+    }),
+  );
+  if (!useViewer().may("services:Manage") || !service.can_refresh) return null;
+  return (
+    <Button
+      icon={RefreshCw}
+      pending={refresh.isPending}
+      disabledReason={service.enabled ? undefined : "Enable the service first."}
+      onClick={() => refresh.mutate({ service: service.name })}
+    >
+      Refresh now
+    </Button>
+  );
+}

@@ -1,0 +1,69 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { formatCount } from "@/components/ui/format";
+import { Segmented } from "@/components/ui/segmented";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+
+const never = 0;
+const usualMinutes = [5, 15, 60, 360, 1440, 10_080, never];
+
+function describeInterval(minutes: number): string {
+  if (minutes === never) return "Only on request";
+  if (minutes % 1440 === 0) return `Every ${formatCount(minutes / 1440, "day")}`.replace(" 1 ", " ");
+  if (minutes % 60 === 0) return `Every ${formatCount(minutes / 60, "hour")}`.replace(" 1 ", " ");
+  return `Every ${formatCount(minutes, "minute")}`.replace(" 1 ", " ");
+}
+
+const acceptanceLabels = { review: "After a review", accept: "Automatically" };
+const acceptanceOptions = (["review", "accept"] as const).map((value) => ({ value, label: acceptanceLabels[value] }));
+
+export function RefreshSettings({ service }: { service: Service }) {
+  const mayEdit = useViewer().may("services:Manage");
+  const update = useMutation(useTRPC().update_service.mutationOptions({ onError: toastFailure }));
+  const shown = { ...service, ...(update.isPending && update.variables) };
+  const minutes = shown.refresh_minutes ?? never;
+  const acceptance = shown.accept_changes ? "accept" : "review";
+  return (
+    <SettingList>
+      {service.can_refresh && (
+        <SettingRow title="Check for changes" description="How often its tools are read again.">
+          {mayEdit ? (
+            <FilterSelect
+              label="Check for changes"
+              value={minutes}
+              options={[...new Set([...usualMinutes, minutes])].map((value) => ({
+                value,
+                label: describeInterval(value),
+              }))}
+              onChange={(next) => update.mutate({ service: service.name, refresh_minutes: next || null })}
+            />
+          ) : (
+            <Badge>{describeInterval(minutes)}</Badge>
+          )}
+        </SettingRow>
+      )}
+      <SettingRow
+        title="Accept changes"
+        description="Agents obey a tool's description, so skip the review only for an upstream that you trust. A change that could weaken a rule always waits."
+      >
+        {mayEdit ? (
+          <Segmented
+            label="Accept changes"
+            value={acceptance}
+            options={acceptanceOptions}
+            onChange={(next) => update.mutate({ service: service.name, accept_changes: next === "accept" })}
+          />
+        ) : (
+          <Badge>{acceptanceLabels[acceptance]}</Badge>
+        )}
+      </SettingRow>
+    </SettingList>
+  );
+}

@@ -1,0 +1,104 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { ImportProgress, newProgressId } from "@/components/add-service/import-progress";
+import { ImportRefusal, PrivateNetworkChoice } from "@/components/add-service/import-refusal";
+import { SourceBox, useSourceBox } from "@/components/add-service/source-box";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service } from "@/components/api/types";
+import { Field } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { CredentialFields, readCredential } from "./credential-fields";
+import { ProgramFields, readProgram } from "./program-fields";
+import { describeRefresh } from "./refresh-button";
+
+export const reimportLabels = {
+  mcp: "Change address",
+  http: "Change address",
+  openapi: "Change address or document",
+  stdio: "Change command",
+} satisfies Record<Service["kind"], string>;
+
+export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const { kind } = service;
+  const box = useSourceBox();
+  const [allowsPrivateNetwork, setAllowsPrivateNetwork] = useState(false);
+  const reimport = useMutation(
+    useTRPC().reimport_service.mutationOptions({
+      onSuccess(outcome) {
+        toast(`Saved. ${describeRefresh(outcome)}`);
+        if (outcome.credential_cleared)
+          toast.warning("The credential was cleared, since calls now go to another origin.");
+        onClose();
+      },
+    }),
+  );
+
+  function readDocument() {
+    const { recognized, content } = box;
+    if (recognized.type === "empty") return {};
+    return recognized.type === "address"
+      ? { spec_url: recognized.url }
+      : { spec: recognized.type === "document" ? recognized.text : content.text };
+  }
+
+  function submit(values: FormValues) {
+    const source =
+      kind === "stdio"
+        ? readProgram(values, service)
+        : { ...readDocument(), url: values.optionalText("url"), auth: readCredential(values) };
+    reimport.mutate({
+      ...source,
+      service: service.name,
+      allow_private_network: allowsPrivateNetwork || undefined,
+      progress_id: newProgressId(),
+    });
+  }
+
+  return (
+    <FormDialog
+      title={reimportLabels[kind]}
+      description="Its tools keep their names, rules and settings. If the new source can't be read, nothing changes."
+      submitLabel="Save and read tools"
+      wide
+      pending={reimport.isPending}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {kind === "openapi" && (
+        <SourceBox
+          {...box}
+          label="Document"
+          optional={service.can_refresh}
+          placeholder={service.spec_url}
+          hint="Its address or its text. Or drop a file here."
+        />
+      )}
+      {kind === "stdio" ? (
+        <ProgramFields service={service} />
+      ) : (
+        <>
+          <Field label={kind === "mcp" ? "Address" : "Base URL"} optional={kind === "openapi"}>
+            <Input name="url" inputMode="url" required={kind !== "openapi"} placeholder={service.url} />
+          </Field>
+          {service.auth_type && (
+            <Notice tone="warning" title="Another origin clears the credential">
+              {`It is sent only to \`${new URL(service.url).origin}\`. If calls will go elsewhere, give it again below.`}
+            </Notice>
+          )}
+          <CredentialFields noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
+        </>
+      )}
+      {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}
+      {reimport.error && (
+        <ImportRefusal error={reimport.error} onAllowPrivateNetwork={() => setAllowsPrivateNetwork(true)} />
+      )}
+      {reimport.isPending && reimport.variables.progress_id && <ImportProgress id={reimport.variables.progress_id} />}
+    </FormDialog>
+  );
+}

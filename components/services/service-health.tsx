@@ -1,0 +1,66 @@
+"use client";
+
+import { ScrollText } from "lucide-react";
+import type { Service } from "@/components/api/types";
+import { CallCounts } from "@/components/home/call-counts";
+import { recentDays } from "@/components/home/home-queries";
+import { RecentCalls } from "@/components/home/recent-calls";
+import { logsHref } from "@/components/logs/log-params";
+import { useViewer } from "@/components/shell/viewer";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { Prose } from "@/components/ui/prose";
+import { RelativeTime } from "@/components/ui/time";
+
+function whyUnscheduled({ can_refresh, enabled }: Service): string {
+  if (!can_refresh) return "None. It has no address to read its tools from.";
+  return enabled ? "Only on request." : "None while it is disabled.";
+}
+
+export function ServiceHealth({ service }: { service: Service }) {
+  const { name, health } = service;
+  const failures = (
+    <ButtonLink href={logsHref({ service: name, outcome: "failed" })} prefetch={false} variant="ghost">
+      View failures
+    </ButtonLink>
+  );
+  const noCalls = (
+    <EmptyState icon={ScrollText} title="No calls">
+      Nobody has called its tools in the last {recentDays} days. Open one to try it.
+    </EmptyState>
+  );
+  return (
+    <>
+      {health.error !== null && (
+        <Notice tone="danger" title="The last check failed, and changed no tool">
+          <p className="whitespace-pre-wrap">
+            <Prose text={health.error} />
+          </p>
+        </Notice>
+      )}
+      <div className="rounded-lg border p-4">
+        <Facts>
+          <Fact label="Last check">
+            {health.error === null ? "Passed" : "Failed"}, <RelativeTime at={health.checked_at} />
+          </Fact>
+          <Fact label="Next check">
+            {health.next_check_at ? <RelativeTime at={health.next_check_at} /> : whyUnscheduled(service)}
+          </Fact>
+        </Facts>
+      </div>
+      {useViewer().may("analytics:Logs") && (
+        <>
+          <Section title="Last 24 hours">
+            <CallCounts service={name} />
+          </Section>
+          <Section title="Recent calls" action={failures}>
+            <RecentCalls service={name} empty={noCalls} />
+          </Section>
+        </>
+      )}
+    </>
+  );
+}

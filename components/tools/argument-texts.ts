@@ -1,0 +1,81 @@
+import {
+  ExactNumber,
+  isJsonObject,
+  parseJson,
+  stringifyJson,
+  type Json,
+  type JsonObject,
+} from "@/server/platform/json";
+import type { Property, SchemaShape } from "./schema-shape";
+
+/** What is typed in each field. An empty field is left out of the call. */
+export type ArgumentTexts = ReadonlyMap<string, string>;
+
+export const choicesOf = ({ choices, types }: SchemaShape): Json[] =>
+  choices.length === 0 && types.join() === "boolean" ? [true, false] : choices;
+
+/** Every control but `text` holds JSON, so that a number keeps its digits. */
+export function controlOf(shape: SchemaShape): "choice" | "text" | "number" | "json" {
+  if (choicesOf(shape).length > 0) return "choice";
+  const type = shape.types.join();
+  if (type === "string") return "text";
+  return type === "integer" || type === "number" ? "number" : "json";
+}
+
+const isNumber = (value: Json | undefined) => typeof value === "number" || value instanceof ExactNumber;
+
+function tryParse(text: string): { value?: Json; problem?: string } {
+  try {
+    return { value: parseJson(text.trim()) };
+  } catch (error) {
+    return { problem: (error as Error).message };
+  }
+}
+
+export function readFields(fields: Property[], texts: ArgumentTexts) {
+  const entries: [string, Json][] = [];
+  const problems = new Map<string, string>();
+  for (const { name, shape } of fields) {
+    const [text = "", control] = [texts.get(name), controlOf(shape)];
+    if (control === "text" ? text === "" : text.trim() === "") continue;
+    const { value, problem } = control === "text" ? { value: text, problem: undefined } : tryParse(text);
+    if (control === "number" && !isNumber(value)) problems.set(name, "Must be a number, such as 42 or -0.5.");
+    else if (value === undefined) problems.set(name, `Must be JSON, with text in double quotes. ${problem}`);
+    else entries.push([name, value]);
+  }
+  return { args: Object.fromEntries<Json>(entries), problems };
+}
+
+export function readJson(text: string): { args: JsonObject } | { problem: string } {
+  const { value, problem } = tryParse(text.trim() || "{}");
+  if (problem) return { problem: `This is not JSON. ${problem}` };
+  return isJsonObject(value) ? { args: value } : { problem: "The arguments must be one object, between { and }." };
+}
+
+function textOf(shape: SchemaShape, value: Json): string | undefined {
+  const json = stringifyJson(value);
+  switch (controlOf(shape)) {
+    case "text":
+      // A text box turns every line end into a line feed.
+      return typeof value === "string" && value !== "" && !value.includes("\r") ? value : undefined;
+    case "number":
+      return isNumber(value) ? json : undefined;
+    case "choice":
+      return choicesOf(shape).some((choice) => stringifyJson(choice) === json) ? json : undefined;
+    case "json":
+      return stringifyJson(value, 2);
+  }
+}
+
+/** The fields that stand for exactly these arguments, or else the first argument that no field can hold. */
+export function toTexts(fields: Property[], args: JsonObject): { texts: ArgumentTexts } | { problem: string } {
+  const texts = new Map<string, string>();
+  for (const [name, value] of Object.entries(args)) {
+    const field = fields.find((one) => one.name === name);
+    const text = field && textOf(field.shape, value);
+    if (text === undefined)
+      return { problem: `The form can't hold this \`${name}\`. Run it from here, or take that out.` };
+    texts.set(name, text);
+  }
+  return { texts };
+}

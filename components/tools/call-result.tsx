@@ -1,0 +1,62 @@
+import Image from "next/image";
+import type { Outputs } from "@/components/api/types";
+import { CodeBlock, JsonBlock } from "@/components/ui/code-block";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
+import type { JsonObject } from "@/server/platform/json";
+
+export function CallResult({ answer }: { answer: Outputs["execute_tool"] }) {
+  const { result, attachments = [], upstream_text, policies_applied, redaction, truncation, warning } = answer;
+  return (
+    <>
+      {warning && <Notice tone="warning">{warning}</Notice>}
+      {truncation && (
+        <Notice tone="warning" title="The result was cut">
+          {truncation.note}
+        </Notice>
+      )}
+      {policies_applied && (
+        <Notice tone="info">{`A policy changed \`${policies_applied.map(({ field_name }) => field_name).join("`, `")}\` before the call.`}</Notice>
+      )}
+      {redaction && <Notice tone="info">{`${redaction.reason} That is masked.`}</Notice>}
+      {typeof result === "string" ? (
+        <CodeBlock code={result} label="result" />
+      ) : (
+        result != null && <JsonBlock value={result} label="result" />
+      )}
+      {upstream_text && <CodeBlock code={upstream_text} label="upstream's text" />}
+      {attachments.map((block, index) => (
+        <Attachment key={index} block={block} number={index + 1} />
+      ))}
+      <Disclosure summary="The whole answer, as an agent gets it">
+        <JsonBlock value={answer} label="answer" />
+      </Disclosure>
+    </>
+  );
+}
+
+function Attachment({ block, number }: { block: JsonObject; number: number }) {
+  const { type, data, mimeType } = block;
+  if (typeof data !== "string") return <JsonBlock value={block} label={`attachment ${number}`} />;
+  if (type === "image" && typeof mimeType === "string" && /^image\/[\w.+-]+$/.test(mimeType)) {
+    return (
+      <Image
+        src={`data:${mimeType};base64,${data.trim()}`}
+        alt={`Attachment ${number}`}
+        width={0}
+        height={0}
+        className="size-auto max-h-96 max-w-full self-start rounded-lg border"
+      />
+    );
+  }
+  // As plain bytes, so that the browser saves it and never opens it.
+  return (
+    <a
+      href={`data:application/octet-stream;base64,${data}`}
+      download={`attachment-${number}`}
+      className="w-fit rounded-xs underline"
+    >
+      Download attachment {number} {typeof mimeType === "string" && `(${mimeType})`}
+    </a>
+  );
+}

@@ -1,0 +1,121 @@
+import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
+
+const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+
+export interface Property {
+  name: string;
+  isRequired: boolean;
+  shape: SchemaShape;
+}
+
+/** One level of a JSON Schema as a person reads it, across `$ref`, `allOf` and "this or null". */
+export class SchemaShape {
+  private readonly parts = new Set<JsonObject>();
+  private isNullable = false;
+  /** Of `oneOf` or `anyOf`. */
+  private branches: Json[] = [];
+
+  constructor(
+    private readonly root: JsonObject,
+    schema: Json | undefined = root,
+  ) {
+    this.collect(schema);
+  }
+
+  private collect(schema: Json | undefined): void {
+    if (!isJsonObject(schema) || this.parts.has(schema)) return;
+    this.parts.add(schema);
+    if (typeof schema.$ref === "string" && /^#(\/|$)/.test(schema.$ref)) {
+      const steps = schema.$ref.split("/").slice(1);
+      const unescape = (step: string) =>
+        (new URLSearchParams(`=${step.replaceAll("+", "%2B")}`).get("") ?? "")
+          .replaceAll("~1", "/")
+          .replaceAll("~0", "~");
+      this.collect(
+        steps.reduce<Json | undefined>((at, step) => (at as JsonObject | undefined)?.[unescape(step)], this.root),
+      );
+    }
+    for (const part of listOf(schema.allOf)) this.collect(part);
+    const all = listOf(schema.oneOf ?? schema.anyOf);
+    const branches = all.filter((branch) => objectOf(branch).type !== "null");
+    this.isNullable ||= branches.length < all.length;
+    if (branches.length === 1) this.collect(branches[0]);
+    else this.branches.push(...branches);
+  }
+
+  keyword(name: string): Json | undefined {
+    return [...this.parts].find((part) => name in part)?.[name];
+  }
+
+  get description(): string {
+    const text = this.keyword("description") ?? this.keyword("title");
+    return typeof text === "string" ? text : "";
+  }
+
+  /** Without `null`. Empty if it declares none. */
+  get types(): string[] {
+    return [this.keyword("type")].flat().filter((type): type is string => typeof type === "string" && type !== "null");
+  }
+
+  get choices(): Json[] {
+    const constant = this.keyword("const");
+    return constant === undefined ? listOf(this.keyword("enum")) : [constant];
+  }
+
+  get alternatives(): SchemaShape[] {
+    return this.branches.map((branch) => new SchemaShape(this.root, branch));
+  }
+
+  get items(): SchemaShape | undefined {
+    const items = this.keyword("items");
+    return isJsonObject(items) ? new SchemaShape(this.root, items) : undefined;
+  }
+
+  /** The required ones first. */
+  get properties(): Property[] {
+    const parts = [...this.parts];
+    const required = new Set(parts.flatMap((part) => listOf(part.required)));
+    const declared = new Map<string, Json[]>();
+    for (const [name, schema] of parts.flatMap((part) => Object.entries(objectOf(part.properties))))
+      declared.set(name, [...(declared.get(name) ?? []), schema]);
+    return [...declared]
+      .filter(([, schemas]) => !schemas.includes(false))
+      .map(([name, allOf]) => ({ name, isRequired: required.has(name), shape: new SchemaShape(this.root, { allOf }) }))
+      .sort((a, b) => Number(b.isRequired) - Number(a.isRequired));
+  }
+
+  /** "list of string", "integer or null". */
+  get typeLabel(): string {
+    const own = this.types.length > 0 ? this.types : this.alternatives.flatMap(({ types }) => types);
+    const itemTypes = this.items?.types.join(" or ");
+    const words = own.map((type) => (type === "array" ? (itemTypes ? `list of ${itemTypes}` : "list") : type));
+    const takesNull = this.isNullable || listOf(this.keyword("type")).includes("null");
+    return words.length === 0 ? "any" : [...new Set(words), ...(takesNull ? ["null"] : [])].join(" or ");
+  }
+
+  /** Its constraints, each as a label and a value. */
+  get limits(): [string, string][] {
+    return Object.entries(limitLabels).flatMap(([name, label]) => {
+      const value = this.keyword(name);
+      if (value === undefined) return [];
+      return [[label, typeof value === "string" && value && name !== "default" ? value : stringifyJson(value)]];
+    });
+  }
+}
+
+const limitLabels = {
+  default: "Default",
+  format: "Format",
+  pattern: "Matches",
+  minimum: "At least",
+  exclusiveMinimum: "Over",
+  maximum: "At most",
+  exclusiveMaximum: "Under",
+  multipleOf: "Multiple of",
+  minLength: "Shortest",
+  maxLength: "Longest",
+  minItems: "Fewest items",
+  maxItems: "Most items",
+  contentEncoding: "Encoding",
+};

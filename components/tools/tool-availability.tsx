@@ -1,0 +1,85 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf } from "@/components/api/failure";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { ToolDetails } from "@/components/api/types";
+import { serviceHref } from "@/components/services/service-params";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+
+export function ToolAvailability({ tool }: { tool: ToolDetails }) {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const { me } = useViewer();
+  const [dialog, setDialog] = useState<"disable" | "delete">();
+  const close = () => setDialog(undefined);
+  const enable = useMutation(trpc.update_tool.mutationOptions({ onError: toastFailure }));
+  const disable = useMutation(trpc.update_tool.mutationOptions({ onSuccess: close }));
+  const remove = useMutation(
+    trpc.delete_tool.mutationOptions({
+      meta: { skipRefresh: true },
+      onSuccess({ name }) {
+        toast(`Deleted ${name}.`);
+        router.replace(serviceHref(tool.service));
+      },
+    }),
+  );
+  const named = { tool_name: tool.name };
+  return (
+    <>
+      <SettingList>
+        <SettingRow
+          title="Availability"
+          description="A disabled tool keeps its settings, but nobody can find or call it."
+        >
+          {tool.enabled ? (
+            <Button onClick={() => setDialog("disable")}>Disable tool</Button>
+          ) : (
+            <Button pending={enable.isPending} onClick={() => enable.mutate({ ...named, enabled: true })}>
+              Enable tool
+            </Button>
+          )}
+        </SettingRow>
+        {tool.promoted && (
+          <SettingRow
+            title="Delete"
+            description="It was made from a call. Deleting it also deletes its rules and policies."
+          >
+            <Button variant="caution" onClick={() => setDialog("delete")}>
+              Delete tool
+            </Button>
+          </SettingRow>
+        )}
+      </SettingList>
+      {dialog === "disable" && (
+        <ConfirmDialog
+          title={`Disable ${tool.name}?`}
+          consequence={`Calls to it will be refused for everyone, owners too, until ${me.role === "owner" ? "it is enabled" : "an owner enables it"} again.`}
+          confirmLabel="Disable tool"
+          pending={disable.isPending}
+          error={failureMessageOf(disable.error)}
+          onConfirm={() => disable.mutate({ ...named, enabled: false })}
+          onClose={close}
+        />
+      )}
+      {dialog === "delete" && (
+        <ConfirmDialog
+          title={`Delete ${tool.name}?`}
+          consequence="Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone."
+          confirmLabel="Delete tool"
+          pending={remove.isPending || remove.isSuccess}
+          error={failureMessageOf(remove.error)}
+          onConfirm={() => remove.mutate(named)}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

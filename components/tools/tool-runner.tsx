@@ -1,0 +1,107 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { failureOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { describeErrorCode } from "@/components/logs/outcome";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { JsonBlock } from "@/components/ui/code-block";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
+import type { JsonObject } from "@/server/platform/json";
+import { ArgumentForm } from "./argument-form";
+import { CallResult } from "./call-result";
+
+interface ToolRunnerProps {
+  name: string;
+  schema: JsonObject;
+  /** What can be done with a call that worked. */
+  nextStep?: (args: JsonObject) => ReactNode;
+}
+
+export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
+  const seesLog = useViewer().may("analytics:Logs");
+  const call = useMutation(useTRPC().execute_tool.mutationOptions({ meta: { skipRefresh: true } }));
+  const [args, setArgs] = useState<JsonObject>({});
+  const [isEdited, setEdited] = useState(false);
+  const failure = call.error ? failureOf(call.error) : undefined;
+  const { execution_id: failedId, confirm_token, ...details } = failure?.details ?? {};
+  const logId = call.data?.execution_id ?? failedId;
+
+  function run(next: JsonObject, token?: string) {
+    setArgs(next);
+    setEdited(false);
+    call.mutate({ tool_name: name, arguments: next, confirm_token: token });
+  }
+
+  const outcome = (
+    <div className="flex items-center gap-3">
+      {call.isSuccess && (
+        <Badge dot tone="success">
+          Success
+        </Badge>
+      )}
+      {seesLog && typeof logId === "string" && <TextLink href={`/logs?peek=${logId}`}>View in the log</TextLink>}
+    </div>
+  );
+
+  return (
+    <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-2">
+      <ArgumentForm
+        schema={schema}
+        pending={call.isPending}
+        error={isEdited ? null : call.error}
+        onEdit={() => setEdited(true)}
+        onRun={run}
+      />
+      <Section title="Result" action={outcome}>
+        {(call.isIdle || call.isPending) && (
+          <p role="status" className="rounded-lg border p-4 text-muted">
+            {call.isPending ? "Running…" : "This is a real call. It runs as you, under your rules, and is logged."}
+          </p>
+        )}
+        {call.isSuccess && (
+          <>
+            <CallResult answer={call.data} />
+            {nextStep?.(args)}
+          </>
+        )}
+        {failure && failure.code !== "CONFIRMATION_REQUIRED" && (
+          <>
+            <Notice tone="danger" title={describeErrorCode(failure.code)}>
+              {failure.message}
+            </Notice>
+            {Object.keys(details).length > 0 && (
+              <Disclosure summary="Details">
+                <JsonBlock value={details} label="error's details" />
+              </Disclosure>
+            )}
+          </>
+        )}
+      </Section>
+      {failure?.code === "CONFIRMATION_REQUIRED" && typeof confirm_token === "string" && (
+        <ConfirmDialog
+          title={`Run ${name}?`}
+          consequence={
+            call.variables?.confirm_token
+              ? "That confirmation no longer held, and nothing ran. These are the arguments now."
+              : "It changes something, so it needs your confirmation. These arguments will be sent."
+          }
+          confirmLabel="Confirm and run"
+          destructive={false}
+          wide
+          pending={false}
+          onConfirm={() => run(args, confirm_token)}
+          onClose={call.reset}
+        >
+          <JsonBlock value={details.arguments} label="arguments" />
+        </ConfirmDialog>
+      )}
+    </div>
+  );
+}

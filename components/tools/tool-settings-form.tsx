@@ -1,0 +1,138 @@
+"use client";
+
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureOf, formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { ToolDetails } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { Field } from "@/components/ui/field";
+import { Form, FormRow, type FormValues } from "@/components/ui/form";
+import { Input, Select, Textarea } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { useViewer } from "@/components/shell/viewer";
+
+const fieldNames = [
+  "description",
+  "tips",
+  "timeout_seconds",
+  "max_response_chars",
+  "deprecation_message",
+  "sunset_date",
+] as const;
+
+export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
+  const queryClient = useQueryClient();
+  const mayEdit = useViewer().may("services:Manage");
+  // The form keeps the settings that it opened with, so that saving never overwrites someone else's unseen.
+  const [{ settings, deprecated }, setSeen] = useState(tool);
+  const [isDeprecated, setDeprecated] = useState(deprecated === true);
+  const update = useMutation(
+    useTRPC().update_tool.mutationOptions({
+      onSuccess(saved) {
+        toast("Settings saved.");
+        setSeen(saved);
+      },
+      onError: () => queryClient.invalidateQueries(),
+    }),
+  );
+  const { fields, general } = formErrorsOf(update.error, fieldNames);
+  const sunsetDay = settings.sunset_date && new Date(settings.sunset_date).toISOString().slice(0, 10);
+
+  function save(values: FormValues) {
+    const effect = (["read", "write"] as const).find((one) => one === values.text("effect"));
+    const day = values.optionalText("sunset_date");
+    update.mutate({
+      tool_name: tool.name,
+      expected: settings,
+      description: values.optionalText("description") ?? null,
+      tips: values.optionalText("tips") ?? null,
+      effect: effect ?? null,
+      timeout_seconds: values.optionalNumber("timeout_seconds") ?? null,
+      max_response_chars: values.optionalNumber("max_response_chars") ?? null,
+      deprecated: isDeprecated === (deprecated === true) ? undefined : isDeprecated,
+      deprecation_message: values.optionalText("deprecation_message") ?? null,
+      // An unchanged day keeps its time.
+      sunset_date: day && day === sunsetDay ? undefined : (day ?? null),
+    });
+  }
+
+  function showCurrent() {
+    setSeen(tool);
+    setDeprecated(tool.deprecated === true);
+    update.reset();
+  }
+
+  const isOutdated = update.isError && failureOf(update.error).code === "CONFLICT";
+  return (
+    <fieldset disabled={!mayEdit} className="min-w-0 rounded-lg border p-4">
+      <Form key={JSON.stringify(settings)} onSubmit={save}>
+        <Field
+          label="Description"
+          optional
+          hint="Shown and searched in place of the upstream's."
+          error={fields.description}
+        >
+          <Textarea
+            name="description"
+            rows={3}
+            defaultValue={settings.description}
+            placeholder={tool.upstream.description}
+          />
+        </Field>
+        <Field label="Tips" optional hint="Advice that agents get with the tool." error={fields.tips}>
+          <Textarea name="tips" rows={2} defaultValue={settings.tips} />
+        </Field>
+        <div className="grid gap-3 sm:grid-cols-3">
+          <Field label="Effect" hint="A write may need confirmation.">
+            <Select name="effect" defaultValue={settings.effect ?? ""}>
+              <option value="">As the upstream says: {tool.upstream.effect}</option>
+              <option value="read">Read</option>
+              <option value="write">Write</option>
+            </Select>
+          </Field>
+          <Field label="Timeout" optional hint="Seconds. No caller can ask for more." error={fields.timeout_seconds}>
+            <Input name="timeout_seconds" type="number" step="any" defaultValue={settings.timeout_seconds} />
+          </Field>
+          <Field label="Response cap" optional hint="Characters in one answer." error={fields.max_response_chars}>
+            <Input name="max_response_chars" type="number" defaultValue={settings.max_response_chars} />
+          </Field>
+        </div>
+        <Choice
+          type="checkbox"
+          label="Deprecated"
+          hint="Agents are told so. It still runs until its sunset date."
+          checked={isDeprecated}
+          onChange={(event) => setDeprecated(event.target.checked)}
+        />
+        {isDeprecated && (
+          <FormRow>
+            <Field label="What to use instead" optional error={fields.deprecation_message}>
+              <Textarea name="deprecation_message" rows={1} defaultValue={settings.deprecation_message} />
+            </Field>
+            <Field
+              label="Sunset date"
+              optional
+              hint="Calls are refused from 00:00 UTC that day."
+              error={fields.sunset_date}
+            >
+              <Input name="sunset_date" type="date" max="9999-12-31" defaultValue={sunsetDay} />
+            </Field>
+          </FormRow>
+        )}
+        {general && (
+          <Notice tone="danger" action={isOutdated && <Button onClick={showCurrent}>Show their settings</Button>}>
+            {general}
+          </Notice>
+        )}
+        {mayEdit && (
+          <Button type="submit" variant="primary" pending={update.isPending} className="self-start">
+            Save settings
+          </Button>
+        )}
+      </Form>
+    </fieldset>
+  );
+}

@@ -1,0 +1,128 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
+import { logsHref } from "@/components/logs/log-params";
+import { EffectBadge, ToolStanding } from "@/components/services/service-labels";
+import { serviceHref } from "@/components/services/service-params";
+import { useViewer } from "@/components/shell/viewer";
+import { toolAccessHref } from "@/components/tool-access/tool-access-params";
+import { ButtonLink } from "@/components/ui/button";
+import { JsonBlock } from "@/components/ui/code-block";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { Tabs } from "@/components/ui/tabs";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { PromoteButton } from "./promote-button";
+import { SchemaOutline } from "./schema-outline";
+import { SchemaShape } from "./schema-shape";
+import { ToolAvailability } from "./tool-availability";
+import { isCallable, toolParams } from "./tool-params";
+import { ToolRunner } from "./tool-runner";
+import { ToolSettingsForm } from "./tool-settings-form";
+import { ToolSummary } from "./tool-summary";
+
+function whyWithheld(tool: ToolDetails, service: Service | undefined): ToolRow["withheld"] {
+  if (tool.missing) return "missing";
+  if (!tool.enabled || service?.enabled === false) return "disabled";
+  return tool.readiness === "ready" || !service ? undefined : "sunset";
+}
+
+const withheldNotices = {
+  missing:
+    "Its upstream no longer lists it, so it can't be called. Its rules and settings are kept in case it returns.",
+  disabled: "This tool or its service is disabled, so every call to it is refused.",
+  sunset: "It has passed its sunset date, so every call to it is refused.",
+};
+
+export function ToolView({ name }: { name: string }) {
+  const trpc = useTRPC();
+  const { may } = useViewer();
+  const [{ tab }, setParams] = useQueryStates(toolParams);
+  const seesSettings = may("services:Read");
+  const asAdmin = useQuery(trpc.get_tool.queryOptions({ tool_name: name }, { enabled: seesSettings }));
+  const details = asAdmin.data;
+  // With the viewer's own policies written into the schema.
+  const asCaller = useQuery(
+    trpc.describe_tool.queryOptions({ tool_name: name }, { enabled: !details || isCallable(details) }),
+  );
+  const service = useQuery(trpc.get_service.queryOptions(details ? { service: details.service } : skipToken)).data;
+  const tool = details ? { ...details.settings, ...details, deprecated: details.deprecated } : asCaller.data;
+  const withheld = details && whyWithheld(details, service);
+  const mayPromote = may("services:Manage") && service?.kind === "http" && !details?.promoted;
+
+  const runner = withheld ? (
+    <Notice tone="info">{withheldNotices[withheld]}</Notice>
+  ) : (
+    <QueryView query={asCaller}>
+      {({ inputSchema }) => (
+        <ToolRunner
+          key={name}
+          name={name}
+          schema={inputSchema}
+          nextStep={(args) => mayPromote && <PromoteButton service={service.name} args={args} />}
+        />
+      )}
+    </QueryView>
+  );
+  const schema = tool && (
+    <>
+      <SchemaOutline shape={new SchemaShape(tool.inputSchema)} />
+      <Disclosure summary="JSON Schema">
+        <JsonBlock value={tool.inputSchema} label="input schema" />
+      </Disclosure>
+    </>
+  );
+  const settings = details && (
+    <>
+      <ToolSettingsForm key={name} tool={details} />
+      {may("services:Manage") && <ToolAvailability tool={details} />}
+    </>
+  );
+
+  return (
+    <Page
+      title={name}
+      parent={tool && { href: serviceHref(tool.service), label: tool.service }}
+      badges={
+        tool && (
+          <>
+            <EffectBadge effect={tool.effect} />
+            <ToolStanding withheld={withheld} deprecated={tool.deprecated} />
+          </>
+        )
+      }
+      actions={
+        <>
+          {may("tool-permissions:Read") && (
+            <ButtonLink href={toolAccessHref(name)} prefetch={false}>
+              Who can run this
+            </ButtonLink>
+          )}
+          {may("analytics:Logs") && (
+            <ButtonLink href={logsHref({ tool: name })} prefetch={false}>
+              View calls
+            </ButtonLink>
+          )}
+        </>
+      }
+    >
+      <UnreadableParams params={toolParams} />
+      {tool && <ToolSummary tool={tool} />}
+      <Tabs
+        label="Tool"
+        value={tab === "settings" && !settings ? "run" : tab}
+        onChange={(next) => void setParams({ tab: next })}
+        tabs={[
+          { value: "run", label: "Run", content: runner, keepsState: true },
+          { value: "schema", label: "Schema", content: schema },
+          ...(settings ? [{ value: "settings" as const, label: "Settings", content: settings }] : []),
+        ]}
+      />
+    </Page>
+  );
+}
