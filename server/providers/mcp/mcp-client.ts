@@ -15,6 +15,8 @@ export interface Transport {
   readonly reopensToListen: boolean;
   /** Bounds its own time, and leaves nothing open if it fails. */
   open(signal: AbortSignal): Promise<Session>;
+  /** Adds what is known of why opening takes so long. */
+  explain?(error: ToolgateError): ToolgateError;
   /** The service no longer uses it, though a last call may. */
   retire?(): void;
 }
@@ -39,10 +41,7 @@ export class McpClient {
     this.inFlight++;
     try {
       for (let isRepeat = false; ; isRepeat = true) {
-        const session =
-          this.liveSession() ??
-          // Calls share one handshake, and each waits for it only as long as its own deadline allows.
-          (await within(deadline, this.transport.peer, false, this.open({ isForList: method === "tools/list" })));
+        const session = this.liveSession() ?? (await this.awaitSession(method, deadline));
         try {
           return await session.request(method, params, deadline, options);
         } catch (error) {
@@ -76,6 +75,17 @@ export class McpClient {
 
   private liveSession(): Session | undefined {
     return this.session?.connection.isOver ? undefined : this.session;
+  }
+
+  /** Calls share one handshake, and each waits for it only as long as its own deadline allows. */
+  private async awaitSession(method: string, deadline: Deadline): Promise<Session> {
+    const { transport } = this;
+    try {
+      return await within(deadline, transport.peer, false, this.open({ isForList: method === "tools/list" }));
+    } catch (error) {
+      const isStillOpening = this.opening !== undefined && error instanceof ToolgateError;
+      throw (isStillOpening && transport.explain?.(error)) || error;
+    }
   }
 
   private open({ isForList }: { isForList: boolean }): Promise<Session> {

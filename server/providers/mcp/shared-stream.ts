@@ -44,7 +44,7 @@ export abstract class SharedStream implements Connection {
   }
 
   /** Adds what is known of why no answer came. */
-  protected explain(error: ToolgateError): ToolgateError {
+  explain(error: ToolgateError): ToolgateError {
     return error;
   }
 

@@ -60,7 +60,7 @@ export class StdioConnection extends SharedStream {
     return this.stopping;
   }
 
-  protected override explain(error: ToolgateError): ToolgateError {
+  override explain(error: ToolgateError): ToolgateError {
     if (error.fault !== "upstream") return error;
     const masked = this.program.mask(stripVTControlCharacters(this.printed)).trim();
     if (!masked) return error;

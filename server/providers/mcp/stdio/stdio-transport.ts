@@ -26,6 +26,7 @@ export class StdioTransport implements Transport {
   private readonly backoff = new Backoff();
   private pause: { until: number; reason: ToolgateError } | undefined;
   private isRetired = false;
+  private starting: StdioConnection | undefined;
 
   constructor(private readonly program: Program) {
     this.peer = peerOf(program);
@@ -34,6 +35,10 @@ export class StdioTransport implements Transport {
 
   retire(): void {
     this.isRetired = true;
+  }
+
+  explain(error: ToolgateError): ToolgateError {
+    return this.starting?.explain(error) ?? error;
   }
 
   async open(signal: AbortSignal): Promise<Session> {
@@ -50,11 +55,14 @@ export class StdioTransport implements Transport {
       pauseFor(reason);
       noteEnding(this.commandLine, stopping);
     });
+    this.starting = connection;
     try {
       return await shakeHands(new Session(connection), signal);
     } catch (error) {
       await connection.close(error as ToolgateError);
       throw error;
+    } finally {
+      this.starting = undefined;
     }
   }
 

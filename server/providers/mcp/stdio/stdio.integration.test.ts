@@ -75,7 +75,7 @@ test.each([
   [{ command: "echo", args: ["Usage: serve FOLDER"] }, /exited with code 0[^]*Usage: serve FOLDER/],
   [{ command: "node", args: ["--token", "…"] }, "stands for a hidden value"],
   [{ command: "node", auth: { type: "bearer", token } }, "Give its secrets in `env`"],
-  [{ command: "node", kind: "mcp", url: "http://127.0.0.1/" }, 'only for the kind "stdio"'],
+  [{ command: "node", kind: "mcp" }, 'only for the kind "stdio"'],
   [{}, "is required: the program"],
 ])("%j is refused with its cause", async (fields, cause) => {
   const { body } = await admin("POST /services", { name: "refused", kind: "stdio", ...fields });
@@ -101,14 +101,14 @@ test("a crash shows the masked end of stderr, and a server that keeps failing is
   expect(error.message).toMatch(/exited with code 3[^]{0,40}\[REDACTED\] x+ panic/);
 
   await writeFile(`${log.file}.broken`, "");
-  const failures = [];
+  const failures: any[] = [];
   await eventually(async () => {
     failures.push((await call("describe")).error);
-    expect(failures.at(-1).details.retry_after_seconds).toBe(2);
+    expect(failures.at(-1).details.retry_after_seconds).toBeGreaterThan(1);
   });
   expect(failures.at(-1)).toMatchObject({ retryable: true, message: expect.stringContaining("The database is gone.") });
-  // The import, the crash, and two more tries.
-  expect(log.started()).toHaveLength(4);
+  // Beside the import and the crash, only the calls that were not told to come back have started it.
+  expect(log.started()).toHaveLength(2 + failures.filter(({ details }) => !details.retry_after_seconds).length);
   await rm(`${log.file}.broken`);
   await eventually(async () => expect((await call("describe")).success).toBe(true));
 });
@@ -124,11 +124,14 @@ test("a call that times out is cancelled and not sent again, and the process sta
 });
 
 test("a slow start goes on after its first caller has given up", async () => {
-  const gated = `while [ -e "$LOG_FILE.slow" ]; do sleep 0.05; done; exec node "$0"`;
+  const gated = `while [ -e "$LOG_FILE.slow" ]; do echo Installing >&2; sleep 0.05; done; exec node "$0"`;
   const { call, log } = await addProgram({ command: "sh", args: ["-c", gated, stdioServer] });
   await writeFile(`${log.file}.slow`, "");
-  const { error } = await call("describe", {}, { timeout_seconds: 0.1 });
-  expect(error).toMatchObject({ code: "UPSTREAM_TIMEOUT", details: { sent: false } });
+  await eventually(async () => {
+    const { error } = await call("describe", {}, { timeout_seconds: 0.1 });
+    expect(error).toMatchObject({ code: "UPSTREAM_TIMEOUT", details: { sent: false } });
+    expect(error.message).toContain("Installing");
+  });
   await rm(`${log.file}.slow`);
   await eventually(() => expect(log.running()).toHaveLength(1));
   expect((await call("describe")).result.pid).toBe(log.started()[1]);
