@@ -76,7 +76,10 @@ export const addService = defineOperation({
       requireMayReach(context.caller, input);
       if (input.name) await requireFreeName(rows, input.name);
       else if (!input.dry_run) throw invalidArgument("name", "is required. A dry run suggests one");
-      if (input.access_policy && (kind ? kind !== "http" : (input.spec ?? input.spec_url) !== undefined))
+      if (
+        input.access_policy &&
+        (kind ? kind !== "http" : (input.spec ?? input.spec_url ?? input.command) !== undefined)
+      )
         throw invalidArgument("access_policy", 'is only for the kind "http"');
 
       const imported = await (kind ? importService({ ...input, kind, report }) : detectService({ ...input, report }));
