@@ -23,6 +23,7 @@ const files: Record<string, string | Buffer> = {
   "/latin1.yaml": Buffer.from("openapi: 3.0.0\ninfo:\n  title: Café\n", "latin1"),
   "/tabs.yaml": "openapi: 3.0.0\r\npaths:\r\n\t/ovens: {}\r\n",
   "/comma.json": '{\n"openapi": "3.0.0",\n"paths": {},\n}',
+  "/comment.json": '// The kitchen\n{ "openapi": "3.0.0" }',
   "/kitchen/v2/ovens": "[]",
 };
 const server = await startLocalServer(({ url, method }, response) => {
@@ -63,6 +64,7 @@ test.each([
   ["/latin1.yaml", "not valid UTF-8 text at line 3"],
   ["/tabs.yaml", "not valid YAML at line 3"],
   ["/comma.json", "not valid JSON at line 4"],
+  ["/comment.json", "not valid JSON at line 1"],
   ["/docs", "is HTML"],
   ["/gone.json", "HTTP 404"],
 ])("%s is refused with its cause", async (path, cause) => {

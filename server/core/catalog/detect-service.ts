@@ -63,7 +63,7 @@ function placesNear(address: string): Set<string> {
   return new Set(folders.flatMap((folder) => usualPlaces.map((place) => origin + folder + place)));
 }
 
-const versionField = /^(openapi|swagger)["']?\s*:\s*["']?\d/;
+const versionField = /^(openapi|swagger)["']?\s*:[^\w{[]*\d/;
 
 /** By its version field, without parsing it: a malformed description must still be told its fault. */
 function isDescription({ status, body }: OutboundReply): boolean {

@@ -13,7 +13,7 @@ export function parseDocument(source: string | Uint8Array): Json {
     throw new ToolgateError("INVALID_ARGUMENTS", message);
   }
   // Broken JSON is often valid YAML with another meaning, so it must not get a second chance.
-  return /^\s*\{\s*"/.test(text) ? readJson(text) : readYaml(text);
+  return /^\s*(\{\s*["/]|\/[/*])/.test(text) ? readJson(text) : readYaml(text);
 }
 
 /** Windows tools save UTF-16, and mark it. */
