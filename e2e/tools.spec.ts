@@ -91,4 +91,7 @@ test("an admin rewords, deprecates and disables a tool, and overwrites nobody", 
   await expect(heading(page)).toHaveText("notes");
   await expect(rowsOf(page, "Tools").filter({ hasText: "notes_list" })).toContainText("Disabled");
   await expect(rowsOf(page, "Tools").filter({ hasText: "notes_echo" })).toContainText("Deprecated");
+  // Search ranks only what can be called, and still shows a disabled tool by its name.
+  await visit(page, "/services/notes?q=notes");
+  await expect(rowsOf(page, "Tools").first()).toContainText(/notes_list.*Disabled/);
 });

@@ -2,7 +2,6 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { toast } from "sonner";
 import { useTRPC } from "@/components/api/trpc";
 import { Dialog } from "@/components/ui/dialog";
 import { formatCount } from "@/components/ui/format";
@@ -29,7 +28,6 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
 
   function goOn(name: string): void {
     if (draft.entryName === undefined) return onAdded(name);
-    toast(`Added ${name}.`);
     setAddedEntries([...addedEntries, draft.entryName]);
     preview.reset();
   }

@@ -6,17 +6,13 @@ import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
+import { reveal } from "@/components/ui/reveal";
 
 /** Each changes the form, which is then submitted again unless the admin has more to fill in. */
 interface Cures {
   onAllowPrivateNetwork?: () => void;
   onUseName?: (name: string) => void;
   onUsePlainApi?: () => void;
-}
-
-// The form is taller than a small screen, and Enter submits it from the top.
-function reveal(element: HTMLElement | null): void {
-  element?.scrollIntoView({ block: "nearest" });
 }
 
 // The offers are not submit buttons, or Enter in any field would accept them.

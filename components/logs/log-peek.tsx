@@ -8,10 +8,12 @@ import type { LogRow } from "@/components/api/types";
 import { MemberLink } from "@/components/members/member-link";
 import { EffectBadge } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
+import { toolHref } from "@/components/tools/tool-params";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatDuration } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
 import { CurrentAccess } from "./current-access";
 import { LogExplanation } from "./log-explanation";
@@ -54,6 +56,11 @@ export function LogPeek({ id, row }: LogPeekProps) {
             </Fact>
             <Fact label="Error">{log.error_code && <code className="text-xs">{log.error_code}</code>}</Fact>
             <Fact label="Access rule">{log.rule && describeRule(log.rule)}</Fact>
+            <Fact label="Tool">
+              {log.rule && (!log.refused || may("services:Read")) && (
+                <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>
+              )}
+            </Fact>
             <Fact label="Service">{log.service}</Fact>
             <Fact label="Effect">{log.effect && <EffectBadge effect={log.effect} />}</Fact>
             <Fact label="Started">

@@ -33,7 +33,7 @@ const columns: Column<ServiceRow>[] = [
       </>
     ),
   },
-  { header: "To review", width: "w-26", cell: (service) => <PendingChangesLink service={service} /> },
+  { header: "To review", width: "w-32", cell: (service) => <PendingChangesLink service={service} /> },
   { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
   {
     header: "Who may use it",

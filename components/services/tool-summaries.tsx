@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import Link from "next/link";
 import type { ToolRow } from "@/components/api/types";
 import { toolHref } from "@/components/tools/tool-params";
@@ -17,7 +18,11 @@ export function ToolSummaries({ tools, total, linked = false }: ToolSummariesPro
   const shown = tools.slice(0, maxShown);
   if (total === 0) return null;
   return (
-    <ul aria-label="Tools" tabIndex={0} className="max-h-80 divide-y overflow-y-auto rounded-lg border">
+    <ul
+      aria-label="Tools"
+      tabIndex={0}
+      className={clsx("divide-y overflow-y-auto rounded-lg border", linked ? "max-h-80" : "max-h-48")}
+    >
       {shown.map((tool) => (
         <li key={tool.name} className="flex items-center gap-3 px-3 pt-1 pb-2">
           <div className="min-w-0 flex-1 text-xs">

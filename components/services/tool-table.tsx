@@ -57,12 +57,12 @@ export function ToolTable({ service }: { service: string }) {
   const mayRunNone = found.error !== null && failureOf(found.error).code === "NOT_FOUND";
   const foundNone = query !== "" && (mayRunNone || found.data?.total === 0);
   const listed = useQuery(
-    trpc.list_service_tools.queryOptions(toolListInput(me, service, page, foundNone ? query : ""), {
-      enabled: !query || foundNone,
+    trpc.list_service_tools.queryOptions(toolListInput(me, service, page, query), {
       placeholderData: keepPreviousData,
     }),
   );
   const isSearching = query !== "" && !found.isPending && !foundNone;
+  const withheldMatches = listed.isPlaceholderData ? [] : (listed.data?.tools.filter(({ withheld }) => withheld) ?? []);
 
   return (
     <>
@@ -75,7 +75,11 @@ export function ToolTable({ service }: { service: string }) {
         {({ tools, total }) => (
           <PeekTable
             label="Tools"
-            rows={tools}
+            rows={
+              isSearching
+                ? [...withheldMatches.filter(({ name }) => !tools.some((tool) => tool.name === name)), ...tools]
+                : tools
+            }
             rowId={(tool) => tool.name}
             rowHref={(tool) => toolHref(tool.name)}
             columns={columns}

@@ -8,7 +8,8 @@ import { useViewer } from "./viewer";
 
 export function Navigation() {
   const { may } = useViewer();
-  const path = `${usePathname()}/`;
+  // A tool's page belongs to its service's.
+  const path = `${usePathname()}/`.replace(/^\/tools\//, "/services/");
   // A page is listed after the one whose address it extends.
   const current = pages.findLast(({ href }) => (path === "//" ? href === "/" : path.startsWith(`${href}/`)));
   const visible = sections

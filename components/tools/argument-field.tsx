@@ -49,7 +49,7 @@ export function ArgumentField({ field: { name, isRequired, shape }, text, error,
           rows={1}
           placeholder={placeholder}
           onKeyDown={control === "text" ? submitOnEnter : undefined}
-          className="field-sizing-content max-h-64"
+          className="field-sizing-content max-h-64 resize-none"
         />
       )}
     </Field>

@@ -17,9 +17,11 @@ export const choicesOf = ({ choices, types }: SchemaShape): Json[] =>
 /** Every control but `text` holds JSON, so that a number keeps its digits. */
 export function controlOf(shape: SchemaShape): "choice" | "text" | "number" | "json" {
   if (choicesOf(shape).length > 0) return "choice";
-  const type = shape.types.join();
-  if (type === "string") return "text";
-  return type === "integer" || type === "number" ? "number" : "json";
+  const { types } = shape;
+  const others = types.filter((type) => type !== "integer" && type !== "number");
+  // "A string or a number" is typed as text. The JSON view can send the number.
+  if (others.join() === "string") return "text";
+  return types.length > 0 && others.length === 0 ? "number" : "json";
 }
 
 const isNumber = (value: Json | undefined) => typeof value === "number" || value instanceof ExactNumber;

@@ -2,6 +2,7 @@ import Image from "next/image";
 import type { Outputs } from "@/components/api/types";
 import { CodeBlock, JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { JsonObject } from "@/server/platform/json";
 
@@ -12,7 +13,7 @@ export function CallResult({ answer }: { answer: Outputs["execute_tool"] }) {
       {warning && <Notice tone="warning">{warning}</Notice>}
       {truncation && (
         <Notice tone="warning" title="The result was cut">
-          {truncation.note}
+          {`One answer holds at most ${formatCount(truncation.max_response_chars, "character")}. An agent reads the rest with \`fetch_result\`; the whole answer below says where the cuts are.`}
         </Notice>
       )}
       {policies_applied && (

@@ -2,6 +2,14 @@ import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/serve
 
 const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+const typesIn = (type: Json | undefined) =>
+  [type].flat().filter((one): one is string => typeof one === "string" && one !== "null");
+
+/** A `$ref` is a URL's fragment around a JSON pointer. Unlike `decodeURIComponent`, this takes a stray `%`. */
+function unescapeStep(step: string): string {
+  const decoded = new URLSearchParams(`=${step.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? "";
+  return decoded.replaceAll("~1", "/").replaceAll("~0", "~");
+}
 
 export interface Property {
   name: string;
@@ -28,12 +36,8 @@ export class SchemaShape {
     this.parts.add(schema);
     if (typeof schema.$ref === "string" && /^#(\/|$)/.test(schema.$ref)) {
       const steps = schema.$ref.split("/").slice(1);
-      const unescape = (step: string) =>
-        (new URLSearchParams(`=${step.replaceAll("+", "%2B")}`).get("") ?? "")
-          .replaceAll("~1", "/")
-          .replaceAll("~0", "~");
       this.collect(
-        steps.reduce<Json | undefined>((at, step) => (at as JsonObject | undefined)?.[unescape(step)], this.root),
+        steps.reduce<Json | undefined>((at, step) => (at as JsonObject | undefined)?.[unescapeStep(step)], this.root),
       );
     }
     for (const part of listOf(schema.allOf)) this.collect(part);
@@ -53,9 +57,12 @@ export class SchemaShape {
     return typeof text === "string" ? text : "";
   }
 
-  /** Without `null`. Empty if it declares none. */
+  /** Without `null`. Empty if it may be anything. */
   get types(): string[] {
-    return [this.keyword("type")].flat().filter((type): type is string => typeof type === "string" && type !== "null");
+    const own = typesIn(this.keyword("type"));
+    if (own.length > 0) return own;
+    const ofBranches = this.alternatives.map((branch) => typesIn(branch.keyword("type")));
+    return ofBranches.every((types) => types.length > 0) ? [...new Set(ofBranches.flat())] : [];
   }
 
   get choices(): Json[] {
@@ -87,11 +94,10 @@ export class SchemaShape {
 
   /** "list of string", "integer or null". */
   get typeLabel(): string {
-    const own = this.types.length > 0 ? this.types : this.alternatives.flatMap(({ types }) => types);
     const itemTypes = this.items?.types.join(" or ");
-    const words = own.map((type) => (type === "array" ? (itemTypes ? `list of ${itemTypes}` : "list") : type));
+    const words = this.types.map((type) => (type === "array" ? (itemTypes ? `list of ${itemTypes}` : "list") : type));
     const takesNull = this.isNullable || listOf(this.keyword("type")).includes("null");
-    return words.length === 0 ? "any" : [...new Set(words), ...(takesNull ? ["null"] : [])].join(" or ");
+    return words.length === 0 ? "any" : [...words, ...(takesNull ? ["null"] : [])].join(" or ");
   }
 
   /** Its constraints, each as a label and a value. */

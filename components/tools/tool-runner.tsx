@@ -12,6 +12,7 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
+import { reveal } from "@/components/ui/reveal";
 import { TextLink } from "@/components/ui/text-link";
 import type { JsonObject } from "@/server/platform/json";
 import { ArgumentForm } from "./argument-form";
@@ -40,7 +41,11 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
   }
 
   const outcome = (
-    <div className="flex items-center gap-3">
+    <div
+      key={call.status}
+      ref={call.isSuccess || call.isError ? reveal : undefined}
+      className="flex scroll-my-40 items-center gap-3"
+    >
       {call.isSuccess && (
         <Badge dot tone="success">
           Success

@@ -52,7 +52,10 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
       effect: effect ?? null,
       timeout_seconds: values.optionalNumber("timeout_seconds") ?? null,
       max_response_chars: values.optionalNumber("max_response_chars") ?? null,
-      deprecated: isDeprecated === (deprecated === true) ? undefined : isDeprecated,
+      deprecated:
+        isDeprecated === (deprecated === true) && !settings.sunset_date && !settings.deprecation_message
+          ? undefined
+          : isDeprecated,
       deprecation_message: values.optionalText("deprecation_message") ?? null,
       // An unchanged day keeps its time.
       sunset_date: day && day === sunsetDay ? undefined : (day ?? null),

@@ -1,3 +1,7 @@
+"use client";
+
+import clsx from "clsx";
+import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -9,12 +13,7 @@ export function ToolSummary({ tool }: { tool: Omit<Outputs["describe_tool"], "ne
   const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>
-      {/* Whole and not rendered as Markdown, so that it shows exactly what an agent reads. */}
-      {tool.description && (
-        <p className="max-w-3xl wrap-anywhere whitespace-pre-line">
-          <VisibleText text={tool.description} />
-        </p>
-      )}
+      {tool.description && <Description text={tool.description} />}
       <Facts>
         <Fact label="Name">
           <CopyableId id={tool.name} label="tool name" />
@@ -29,5 +28,28 @@ export function ToolSummary({ tool }: { tool: Omit<Outputs["describe_tool"], "ne
         <Fact label="Response cap">{max_response_chars && formatCount(max_response_chars, "character")}</Fact>
       </Facts>
     </>
+  );
+}
+
+/** Not rendered as Markdown, so that it shows exactly what an agent reads. */
+function Description({ text }: { text: string }) {
+  const isLong = text.length > 400 || text.split("\n").length > 4;
+  const [isUnfolded, setUnfolded] = useState(false);
+  return (
+    <div className="max-w-3xl">
+      <p className={clsx("wrap-anywhere whitespace-pre-line", isLong && !isUnfolded && "line-clamp-3")}>
+        <VisibleText text={text} />
+      </p>
+      {isLong && (
+        <button
+          type="button"
+          aria-expanded={isUnfolded}
+          onClick={() => setUnfolded(!isUnfolded)}
+          className="rounded-xs py-0.5 text-muted hover:text-text"
+        >
+          {isUnfolded ? "Show less" : "Show the whole description"}
+        </button>
+      )}
+    </div>
   );
 }

@@ -1,8 +1,12 @@
 // What a model reads and a person doesn't see. Spaces, tabs and line ends are left as they are.
-const invisibleRun = /((?:(?![ \t\n])[\p{Cc}\p{Cf}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
+const invisibleRun = /((?:(?![ \t\n]|\r\n)[\p{Cc}\p{Cf}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
 const [firstTag, lastTag, tagOffset] = [0xe0020, 0xe007e, 0xe0000];
 
-export const hasInvisibleCharacters = (text: string) => invisibleRun.test(text);
+// Ordinary prose has these: a space that doesn't break, and the mark that makes a sign an emoji.
+const everydayUses = /\u00a0|(?<=\p{Extended_Pictographic})\ufe0f/gu;
+
+/** Whether a warning is due. */
+export const hasInvisibleCharacters = (text: string) => invisibleRun.test(text.replace(everydayUses, ""));
 
 /** Unicode's tag characters mirror ASCII, so a run of them is a sentence. */
 function spellOut(run: string): string {
