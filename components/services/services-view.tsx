@@ -33,7 +33,6 @@ const columns: Column<ServiceRow>[] = [
       </>
     ),
   },
-  { header: "To review", width: "w-32", cell: (service) => <PendingChangesLink service={service} /> },
   { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
   {
     header: "Who may use it",
@@ -49,7 +48,17 @@ const columns: Column<ServiceRow>[] = [
     align: "right",
     cell: (service) => formatNumber(service.tool_count),
   },
-  { header: "Status", width: "w-28", align: "right", cell: (service) => <ServiceStatus {...service} /> },
+  {
+    header: "Status",
+    width: "w-32 @3xl:w-52",
+    align: "right",
+    cell: (service) => (
+      <span className="flex flex-wrap justify-end gap-1 py-1">
+        <PendingChangesLink service={service} />
+        <ServiceStatus {...service} />
+      </span>
+    ),
+  },
 ];
 
 export function ServicesView() {
@@ -89,7 +98,7 @@ export function ServicesView() {
             rows={services}
             rowId={(service) => service.name}
             rowHref={(service) => `/services/${service.name}`}
-            columns={may("services:Read") ? columns : columns.filter(({ header }) => header !== "To review")}
+            columns={columns}
             empty={total === 0 ? noServices : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
             peekLabel="Service details"

@@ -19,7 +19,10 @@ export function Page({ title, description, parent, badges, actions, children }: 
           <div className="flex min-h-8 flex-wrap items-center gap-x-2">
             {parent && (
               <>
-                <Link href={parent.href} className="rounded text-lg tracking-tight text-muted hover:text-text">
+                <Link
+                  href={parent.href}
+                  className="rounded text-lg tracking-tight wrap-anywhere text-muted hover:text-text"
+                >
                   {parent.label}
                 </Link>
                 <ChevronRight className="size-4 text-muted" />
