@@ -56,7 +56,7 @@ const editFields = Object.fromEntries(
 ) as { [Name in keyof typeof toolSettingFields]: z.ZodOptional<z.ZodNullable<(typeof toolSettingFields)[Name]>> };
 
 function withEdits(settings: ToolSettings, edits: Edits): ToolSettings {
-  const given = Object.entries(edits).filter(([, value]) => value !== undefined);
+  const given = Object.entries<unknown>(edits).filter(([, value]) => value !== undefined);
   const merged: Edits = { ...settings, ...Object.fromEntries(given) };
   return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
 }
