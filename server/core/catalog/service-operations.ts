@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema } from "@/server/providers/credential";
-import { replaceCredential } from "../connections/sealed-access";
+import { openSource, replaceCredential } from "../connections/sealed-access";
+import { changedMeanwhile } from "../definitions/pending-changes";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { changePolicy } from "../plain-apis/change-policy";
@@ -131,8 +132,11 @@ export const updateService = defineOperation({
       { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [id] },
       async (guarded) => {
         const { rows, record } = guarded;
-        const before = await rows.service.findUnique({ where: { id } });
+        const before = await rows.service.findUnique({ where: { id, isReady: true } });
         if (!before) throw justDeleted(name);
+        // A credential is sealed to its origin, and was not meant for one that the service has just moved to.
+        if (auth && originOf(openSource(context.core.keyring, before)) !== originOf(link.source))
+          throw changedMeanwhile();
         const isRescheduled = refresh_minutes !== undefined && canRefresh(link.source);
         const after = await rows.service.update({
           where: { id },
