@@ -1,7 +1,8 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import type { ImportedTools } from "@/server/providers/provider";
-import { redactError, redactText } from "../execution/redaction";
+import { redactError, redactSecrets, redactText } from "../execution/redaction";
 import { importHttp } from "../plain-apis/import-http";
 import { importApi, readApiAgain } from "./import-api";
 import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
@@ -52,6 +53,22 @@ async function listTools({ upstream, secrets }: ServiceLink): Promise<ImportedTo
   });
   // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
   const mask = (text: string) => redactText(text, secrets);
-  const tools = listed.tools.map((tool) => ({ ...tool, description: mask(tool.description) }));
+  const tools = listed.tools.map((tool) => ({
+    ...tool,
+    description: mask(tool.description),
+    inputSchema: maskAnnotations(tool.inputSchema, secrets) as JsonObject,
+  }));
   return { ...listed, tools, warnings: listed.warnings.map(mask) };
+}
+
+const annotation = /^(description|title|default|examples?)$/;
+
+/** Names and constraints stay, or the tool could no longer be called. */
+function maskAnnotations(schema: Json, secrets: string[]): Json {
+  if (secrets.length === 0) return schema;
+  if (Array.isArray(schema)) return schema.map((item) => maskAnnotations(item, secrets));
+  if (!isJsonObject(schema)) return schema;
+  const masked = (key: string, value: Json) =>
+    annotation.test(key) ? redactSecrets(value, secrets).value : maskAnnotations(value, secrets);
+  return Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, masked(key, value)]));
 }
