@@ -1,14 +1,20 @@
 import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
 import { isSameServer } from "../access/same-server";
-import type { CatalogService } from "./catalog";
+import type { Caller } from "../identity/caller";
+import type { CatalogService, CatalogTool } from "./catalog";
 import type { ServiceSource } from "./service-source";
 
 // Whoever can say where a tool leads can rebuild one that they are denied.
 
 /** `act` starts the refusal: "Deleting it". */
-export function requireUnbound({ author }: Guarded, service: CatalogService, act: string): void {
+export function requireUnbound({ author }: Pick<Guarded, "author">, service: CatalogService, act: string): void {
   if (author.member.role !== "owner" && isBoundOn(author, service))
     throw escalation(`${act} could get around a rule that limits you on \`${service.name}\`.`);
+}
+
+export function requireMayDropConfirmation({ member, organization }: Caller, { name }: CatalogTool): void {
+  if (organization.forceConfirmation && member.role !== "owner")
+    throw escalation(`As a read, \`${name}\` would need no confirmation, which the organization forces on writes.`);
 }
 
 function leadToOneServer(a: ServiceSource, b: ServiceSource): boolean {

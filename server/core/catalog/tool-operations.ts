@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { saveAccessRules } from "../access/access-rules";
-import { escalation } from "../access/escalation-guard";
 import { requireSubject } from "../access/subjects";
 import { requireAction } from "../access/actions";
 import { jsonObjectField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
+import { requireMayDropConfirmation } from "./service-guards";
 import { managesServices, readsServices } from "./service-operations";
 import { describeTool, toolRow } from "./tool-row";
 import { toolSettingFields, toolSettings, type ToolSettings } from "./tool-settings";
@@ -90,9 +90,10 @@ export const updateTool = defineOperation({
         if (expected && !isDeepStrictEqual(expected, before))
           throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
         const after = withEdits(before, edits);
-        const dropsConfirmation = effectOf(tool, before) === "write" && effectOf(tool, after) === "read";
-        if (dropsConfirmation && author.organization.forceConfirmation && author.member.role !== "owner")
-          throw escalation("As a read it would need no confirmation, which the organization forces on writes.");
+        // Set on a read too, since it would still hold once the upstream calls that a write.
+        const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
+        if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read"))
+          requireMayDropConfirmation(author, tool);
 
         if (enabled !== undefined) {
           if (enabled) requireAction(author, "tool-permissions:ManageOthers");

@@ -1,14 +1,16 @@
 import type { ToolChange } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { parseJson, type JsonObject } from "@/server/platform/json";
+import type { OperationBinding } from "@/server/providers/openapi/binding";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
+import type { StoredDefinition } from "../catalog/stored-definition";
 import { parsePath } from "../policies/field-path";
 import { SchemaField } from "../policies/schema-field";
 
 /** What a service's rules have to lose by a change. Such a change is never accepted without an admin. */
 export interface Risks {
-  /** Missing tools with a denial or a policy. A newcomer may be one of them under another name, free of its rules. */
-  guardedMissingTools: CatalogTool[];
+  /** Whether it has a denial or a policy, or an admin has made it a write or set its end. */
+  isGuarded(tool: CatalogTool): boolean;
   /** The guarded fields that a tool would no longer have, with this schema. */
   lostFields(toolId: string, change: Pick<ToolChange, "inputSchema">): string[];
 }
@@ -21,9 +23,8 @@ export async function loadRisks(rows: ScopedTransaction, service: CatalogService
   for (const { toolId, field } of policies) guardedFields.set(toolId, [...(guardedFields.get(toolId) ?? []), field]);
   const deniedIds = new Set(denials.map(({ targetId }) => targetId));
   return {
-    guardedMissingTools: service.tools.filter(
-      ({ id, isMissing }) => isMissing && (deniedIds.has(id) || guardedFields.has(id)),
-    ),
+    isGuarded: ({ id, settings }) =>
+      deniedIds.has(id) || guardedFields.has(id) || settings.effect === "write" || settings.sunset_date !== undefined,
     lostFields(toolId, { inputSchema }) {
       const fields = guardedFields.get(toolId);
       if (!fields) return [];
@@ -33,7 +34,43 @@ export async function loadRisks(rows: ScopedTransaction, service: CatalogService
   };
 }
 
-export function needsAdmin(risks: Risks, change: ToolChange): boolean {
-  if (change.kind === "added") return risks.guardedMissingTools.length > 0;
-  return change.kind === "changed" && risks.lostFields(change.toolId ?? "", change).length > 0;
+/** An operation's method and path, whatever its placeholders are called. An MCP tool has none. */
+function routeOf({ binding }: StoredDefinition): string {
+  const { method, server, path, fixedQuery } = JSON.parse(binding) as Partial<OperationBinding>;
+  const literals = path?.map((segment) => segment.map((part) => (typeof part === "string" ? part : null)));
+  return JSON.stringify([method, server, literals, fixedQuery]);
+}
+
+/**
+ * Rules belong to a tool, not to what it reaches. What a `displaced` tool reached may now be behind any of the
+ * `arrivals`, free of its rules.
+ */
+export function findMoves({ tools }: CatalogService, waiting: readonly ToolChange[]) {
+  const edits = new Map(waiting.filter(({ kind }) => kind === "changed").map((change) => [change.toolId, change]));
+  const arrivals = new Set(waiting.filter(({ kind }) => kind === "added"));
+  const displaced = tools.filter(({ id, stored, isMissing }) => {
+    const edit = edits.get(id);
+    const isRerouted = edit !== undefined && edit.binding !== stored.binding && routeOf(edit) !== routeOf(stored);
+    if (isRerouted) arrivals.add(edit);
+    return isMissing || isRerouted;
+  });
+  return { displaced, arrivals };
+}
+
+/** Whether `change`, as the definition of `tool`, would let a write run with no confirmation. */
+export function makesWriteARead(tool: CatalogTool, { kind, effect }: ToolChange): boolean {
+  const isWrite = kind === "added" ? effect === "write" : tool.effect === "write";
+  return kind !== "removed" && isWrite && (tool.settings.effect ?? effect) === "read";
+}
+
+/** Those that a service may accept by itself. */
+export function harmlessChanges(service: CatalogService, risks: Risks, waiting: readonly ToolChange[]): ToolChange[] {
+  const { displaced, arrivals } = findMoves(service, waiting);
+  const holdsArrivals = displaced.some((tool) => risks.isGuarded(tool));
+  const tools = new Map(service.tools.map((tool) => [tool.id, tool]));
+  return waiting.filter((change) => {
+    if (change.dismissed || (holdsArrivals && arrivals.has(change))) return false;
+    const tool = change.kind === "changed" && tools.get(change.toolId ?? "");
+    return !tool || (!makesWriteARead(tool, change) && risks.lostFields(tool.id, change).length === 0);
+  });
 }

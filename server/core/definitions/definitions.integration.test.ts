@@ -1,4 +1,5 @@
-import { expect, test, vi } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { restClient } from "@/test/support/clients";
 import { startGateway } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
@@ -278,10 +279,100 @@ test("an admin's settings show to agents, hold on calls and outlast a refresh", 
 });
 
 test("where confirmation is forced, only an owner makes a write a read", async () => {
-  const { name } = await scene.addService();
+  const { name, tools, refresh, pending, review } = await addLibrary({ accept_changes: true });
   const person = await addPerson({ role: "admin" });
   await created("PATCH /organization", { force_confirmation: true });
-  const reply = await person.rest(`PATCH /tools/${name}_create/settings`, { effect: "read" });
-  await created("PATCH /organization", { force_confirmation: false });
+  onTestFinished(() => created("PATCH /organization", { force_confirmation: false }));
+  tools[0].readOnly = false;
+  await refresh();
+  tools[0].readOnly = true;
+  expect(await refresh()).toMatchObject({ accepted_count: 0, pending_count: 1 });
+  const replies = [
+    await person.rest(`PATCH /tools/${name}_lend/settings`, { effect: "read" }),
+    await person.rest(`PATCH /tools/${name}_find/settings`, { effect: "read" }),
+    await person.rest(`POST /services/${name}/changes/review`, {
+      decision: "accept",
+      version: (await pending()).version,
+    }),
+  ];
+  expect(replies.map(({ body }) => body.error?.details.reason)).toEqual(Array(3).fill("escalation"));
+  await review("accept");
+  expect((await person.rest(`POST /tools/call/${name}_lend`)).status).toBe(200);
+});
+
+test("a limited admin can't hand a missing tool's grant to a new one", async () => {
+  const { name, tools, refresh, pending } = await addLibrary();
+  const bound = await addPerson({ role: "admin" });
+  await created(`PUT /users/${bound.user_id}/services/${name}`, { enabled: false });
+  await created(`PUT /users/${bound.user_id}/tools/${name}_find`, { enabled: true });
+  tools[2] = { name: "burn" };
+  await refresh();
+  const { changes, version } = await pending();
+  const renames = [{ change_id: changes.at(-1).change_id, tool_name: `${name}_find` }];
+  const reply = await bound.rest(`POST /services/${name}/changes/review`, { decision: "accept", version, renames });
   expect(reply.body.error.details.reason).toBe("escalation");
+});
+
+test("a tool that is back with changes takes no rename, and dismissed changes have a version too", async () => {
+  const { name, tools, refresh, pending, review } = await addLibrary();
+  const find = tools.pop();
+  await refresh();
+  tools.push({ ...find, description: "Find more." }, { name: "browse" });
+  await refresh();
+  expect((await pending()).missing_tools).toEqual([]);
+  await review("dismiss");
+  const { version } = await pending("?dismissed=true");
+  expect(await review("accept", { version })).toMatchObject({ reviewed_count: 2 });
+  expect(await listed(await addAgent(), name)).toHaveLength(4);
+});
+
+test("a denied route doesn't move to another tool unless an owner accepts that", async () => {
+  const operations = (first, second) => ({
+    "/payroll": { get: { operationId: first } },
+    "/ovens": { get: { operationId: second } },
+  });
+  const document = { openapi: "3.1.0", servers: [{ url: "/" }], paths: operations("one", "two") };
+  const host = await startLocalServer((request, response) => response.end(JSON.stringify(document)));
+  onTestFinished(() => host.stop());
+  const source = { spec_url: `${host.origin}/api.json`, allow_private_network: true };
+  await created("POST /services", { name: "bakery", accept_changes: true, ...source });
+  const bound = await addPerson({ role: "admin" });
+  await deny(bound.user_id, "bakery_one");
+  expect(await codeOf(bound.rest("PUT /services/bakery/source", { spec_url: `${host.origin}/payroll` }))).toBe(
+    "PERMISSION_DENIED",
+  );
+
+  document.paths = operations("two", "one");
+  expect(await created("POST /services/bakery/refresh")).toMatchObject({ accepted_count: 0, pending_count: 2 });
+  const accept = { decision: "accept", version: (await created("GET /services/bakery/changes")).version };
+  expect(await codeOf(bound.rest("POST /services/bakery/changes/review", accept))).toBe("PERMISSION_DENIED");
+  expect((await bound.rest("POST /tools/call/bakery_two")).status).toBe(200);
+  expect(host.requests.map(({ url }) => url)).not.toContain("/payroll");
+  await created("POST /services/bakery/changes/review", accept);
+});
+
+test("a credential given while its service moves is never sealed to the old origin", async () => {
+  const at = (port) => ({ url: `http://127.0.0.1:${port}`, allow_private_network: true });
+  await created("POST /services", { name: "moving", kind: "http", ...at(4000) });
+  for (let round = 1; round <= 12; round++) {
+    const moving = admin("PUT /services/moving/source", at(4000 + round));
+    await sleep(round);
+    const replies = await Promise.all([
+      moving,
+      admin("PATCH /services/moving", { auth: { type: "bearer", token: "a-token" } }),
+    ]);
+    for (const { status } of replies) expect([200, 409]).toContain(status);
+  }
+  await created("DELETE /services/moving");
+});
+
+test("a credential that a server writes into a schema is masked", async () => {
+  const token = "the-shared-token-of-a-library";
+  const inputSchema = { type: "object", properties: { key: { default: token, description: `Now ${token}` } } };
+  const { name } = await scene.addService(
+    { auth: { type: "bearer", token } },
+    { tools: [{ name: "find", inputSchema }] },
+  );
+  const { properties } = (await created(`GET /tools/${name}_find/schema`)).inputSchema;
+  expect(properties.key).toEqual({ default: "[REDACTED]", description: "Now [REDACTED]" });
 });

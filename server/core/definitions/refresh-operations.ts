@@ -10,6 +10,7 @@ import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
 import { requireMayReach, sourceFields } from "../catalog/source-fields";
 import { replaceCredential, sealSource } from "../connections/sealed-access";
+import type { Caller } from "../identity/caller";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { runJob } from "./admin-job";
 import { refreshService as refresh } from "./refresh-service";
@@ -65,13 +66,16 @@ export const reimportService = defineOperation({
         const { keyring } = context.core;
         const input = { ...given, kind: service.kind, report };
         requireMayReach(context.caller, input);
+        const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
+        // Before the import too, which would fetch any address of the API with its credential.
+        requireMayMove(context.caller);
         const imported = await importService(input, service.link);
         const { source, credential, allowPrivateNetwork } = imported;
         const credential_cleared = service.connection !== undefined && !credential;
         report({ stage: "storing" });
         const accepted = await syncService(job, service, imported, async (changing) => {
           const guarded = changing as Guarded;
-          requireUnbound(guarded, service, "Changing where its tools lead");
+          requireMayMove(guarded.author);
           requireNoWayAround(guarded, source);
           const { refreshMinutes } = await guarded.rows.service.findUniqueOrThrow({ where: { id: service.id } });
           await guarded.rows.service.update({

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { ToolChange } from "@/server/platform/database/generated/sqlite/client";
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { parseJson, type Json, type JsonObject } from "@/server/platform/json";
-import { escalation, isBoundOnTool } from "../access/escalation-guard";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import { catalogOf, requireService } from "../catalog/lookup";
 import { managesServices, namedService, readsServices } from "../catalog/service-operations";
 import { inChunks, type StoredDefinition } from "../catalog/stored-definition";
-import type { Caller } from "../identity/caller";
 import {
   idField,
   jsonObjectField,
@@ -25,6 +24,7 @@ import { runJob } from "./admin-job";
 import { loadRisks } from "./change-risks";
 import { changedParts, changeKinds, definitionParts, type ChangeKind } from "./compare-tools";
 import { loadChanges } from "./pending-changes";
+import { requireMayAccept } from "./review-guard";
 import { publishing } from "./sync-service";
 
 const definition = z.object({
@@ -47,6 +47,15 @@ const versionOf = (changes: { id: string }[]) =>
       .sort()
       .join(),
   ).slice(0, 16);
+
+/** Those that a newcomer can continue. One that is back with changes is still missing, but continues itself. */
+async function goneTools(rows: ScopedClient, { id: serviceId, tools }: CatalogService): Promise<CatalogTool[]> {
+  const where = { serviceId, kind: "changed", tool: { missingSince: { not: null } } };
+  const backIds = new Set(
+    (await rows.toolChange.findMany({ where, select: { toolId: true } })).map((one) => one.toolId),
+  );
+  return tools.filter(({ id, isMissing }) => isMissing && !backIds.has(id));
+}
 
 /** The missing tool that a newcomer most resembles, if one stands out. */
 function likelyFormerSelf(missing: CatalogTool[], change: ToolChange): string | undefined {
@@ -100,7 +109,7 @@ export const listToolChanges = defineOperation({
       orderBy: [{ kind: "desc" }, { id: "asc" }],
     });
     const risks = await loadRisks(rows, service);
-    const missing = service.tools.filter(({ isMissing }) => isMissing);
+    const missing = await goneTools(rows, service);
     const changes = found.map((change) => {
       const tool = catalog.toolsById.get(change.toolId ?? "");
       const isEdit = tool !== undefined && change.kind === "changed";
@@ -125,7 +134,7 @@ export const listToolChanges = defineOperation({
 const reviewInput = namedService.extend({
   decision: z.enum(["accept", "dismiss"]).describe("A dismissed change stays out until the upstream changes it again."),
   change_ids: z.array(idField).min(1).max(1000).optional(),
-  version: lineField(100).optional().describe("From list_tool_changes, in place of change_ids: all that wait."),
+  version: lineField(100).optional().describe("From list_tool_changes, in place of change_ids: all in that list."),
   renames: z
     .array(z.strictObject({ change_id: idField, tool_name: toolNameField }))
     .max(1000)
@@ -137,18 +146,23 @@ type Review = z.output<typeof reviewInput>;
 function chosenChanges(all: ToolChange[], { change_ids, version }: Review): ToolChange[] {
   if ((change_ids === undefined) === (version === undefined))
     throw invalidArgument("change_ids", "or else `version` is needed, and not both");
+  if (version !== undefined) {
+    const lists = [false, true].map((isDismissed) => all.filter(({ dismissed }) => dismissed === isDismissed));
+    const seen = lists.find((list) => versionOf(list) === version);
+    if (!seen) throw outdatedReview();
+    return seen;
+  }
   const ids = new Set(change_ids);
-  const chosen = all.filter(({ id, dismissed }) => (change_ids ? ids.has(id) : !dismissed));
-  if (change_ids && chosen.length < ids.size)
+  const chosen = all.filter(({ id }) => ids.has(id));
+  if (chosen.length < ids.size)
     throw new ToolgateError("NOT_FOUND", "A change is no longer pending as you saw it. List them again.");
-  if (version !== undefined && version !== versionOf(chosen)) throw outdatedReview();
   return chosen;
 }
 
 /** By the change's id, the missing tool's. */
-function renamesOf(service: CatalogService, chosen: ToolChange[], { renames, decision }: Review): Map<string, string> {
+function renamesOf(gone: CatalogTool[], chosen: ToolChange[], { renames, decision }: Review): Map<string, string> {
   const additions = new Set(chosen.filter(({ kind }) => kind === "added" && decision === "accept").map(({ id }) => id));
-  const missing = new Map(service.tools.filter(({ isMissing }) => isMissing).map(({ name, id }) => [name, id]));
+  const missing = new Map(gone.map(({ name, id }) => [name, id]));
   return new Map(
     renames.map(({ change_id, tool_name }, index) => {
       const toolId = missing.get(tool_name);
@@ -159,14 +173,6 @@ function renamesOf(service: CatalogService, chosen: ToolChange[], { renames, dec
       return [change_id, toolId];
     }),
   );
-}
-
-/** Only an owner can say which newcomer, if any, is a tool that the caller is limited on. */
-function requireNoEscapeByRename(caller: Caller, service: CatalogService, chosen: ToolChange[]): void {
-  if (caller.member.role === "owner" || !chosen.some(({ kind }) => kind === "added")) return;
-  const limiting = service.tools.find((tool) => tool.isMissing && isBoundOnTool(caller, tool));
-  if (limiting)
-    throw escalation(`A new tool may be \`${limiting.name}\` under another name, and a rule limits you on it.`);
 }
 
 export const reviewToolChanges = defineOperation({
@@ -180,10 +186,11 @@ export const reviewToolChanges = defineOperation({
   run: (context, input) =>
     runJob(context, input.service, async (job, service) => {
       const { rows, caller } = context;
-      const chosen = chosenChanges(await loadChanges(rows, service.id), input);
-      const renames = renamesOf(service, chosen, input);
+      const waiting = await loadChanges(rows, service.id);
+      const chosen = chosenChanges(waiting, input);
+      const renames = renamesOf(await goneTools(rows, service), chosen, input);
       if (input.decision === "accept") {
-        requireNoEscapeByRename(caller, service, chosen);
+        requireMayAccept(caller, service, { waiting, chosen, renames });
         await publishing(job, service.id, () => acceptChanges(job.step, service, chosen, renames));
       } else {
         for await (const chunk of inChunks(chosen)) {

@@ -5,7 +5,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { inChunks, toStoredDefinitions } from "../catalog/stored-definition";
 import type { Core } from "../core";
 import { acceptChanges } from "./accept-changes";
-import { loadRisks, needsAdmin } from "./change-risks";
+import { harmlessChanges, loadRisks } from "./change-risks";
 import { compareTools, type Comparison } from "./compare-tools";
 import { changedMeanwhile, loadChanges, reconcile, saveChanges, type Step } from "./pending-changes";
 
@@ -93,7 +93,7 @@ async function acceptHarmless(job: Job, serviceId: string): Promise<number> {
   const rows = job.core.tenants.rows(job.organizationId);
   const service = await currentService(job, serviceId);
   const risks = await loadRisks(rows, service);
-  const harmless = (await loadChanges(rows, serviceId)).filter((one) => !one.dismissed && !needsAdmin(risks, one));
+  const harmless = harmlessChanges(service, risks, await loadChanges(rows, serviceId));
   if (harmless.length > 0) await publishing(job, serviceId, () => acceptChanges(job.step, service, harmless));
   return harmless.length;
 }
