@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers, setTimeout as sleep } from "node:timers/promises";
 
 const turnMs = 2;
-const callMs = 4;
+const [minPauseMs, maxPauseMs] = [4, 20];
 
 /** `map` for work that adds up to long: other callers get the event loop every few milliseconds. */
 export async function mapInTurns<T, R>(items: Iterable<T>, work: (item: T, index: number) => R): Promise<R[]> {
@@ -18,6 +18,6 @@ export async function mapInTurns<T, R>(items: Iterable<T>, work: (item: T, index
 
 /**
  * For between pieces of work that take longer than a turn. A call needs the event loop four times, so with a bare
- * yield it would wait for four pieces.
+ * yield it would wait for four pieces. A slow piece means a busy machine, where the call is slow too.
  */
-export const letCallsFinish = () => sleep(callMs);
+export const letCallsFinish = (pieceMs = maxPauseMs) => sleep(Math.min(Math.max(pieceMs, minPauseMs), maxPauseMs));

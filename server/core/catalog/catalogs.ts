@@ -1,6 +1,7 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import { letCallsFinish } from "@/server/platform/pacing";
 import type { Tenants } from "../tenancy/tenants";
 import type { Catalog, CatalogService } from "./catalog";
 import { byName, loadLink, loadService, type LoadedLink } from "./load-service";
@@ -43,6 +44,7 @@ export class Catalogs {
     const loaded = this.reuseOrLoad(row);
     try {
       await loaded.service;
+      await letCallsFinish();
       this.preloaded.set(row.id, loaded);
       await publish();
       await this.of(row.organizationId);
@@ -54,6 +56,7 @@ export class Catalogs {
   /** Reads the tools that were written since a service was loaded, so that no caller waits for that once they show. */
   async readAhead(organizationId: string, serviceId: string): Promise<void> {
     await this.loaded.get(organizationId)?.services.get(serviceId)?.toolRows.read();
+    await letCallsFinish();
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { mapInTurns } from "@/server/platform/pacing";
+import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import { shorten, storableText } from "@/server/platform/text";
 import { replaceCredential, sealSource } from "../connections/sealed-access";
 import type { OperationContext } from "../operations/operation";
@@ -39,6 +39,7 @@ export async function saveService(
   const { source, credential, allowPrivateNetwork } = imported;
   const [id, organizationId] = [newId(), caller.organization.id];
   const definitions = await toStoredDefinitions(imported.tools);
+  await letCallsFinish();
 
   const row = await context.change([], async (guarded) => {
     const { rows } = guarded;
@@ -62,6 +63,7 @@ export async function saveService(
   });
 
   try {
+    await letCallsFinish();
     const names = await freeToolNames(context.rows, name, definitions);
     const owner = { organizationId, serviceId: id };
     const tools = await mapInTurns(definitions, (tool, index) => ({

@@ -42,22 +42,24 @@ export function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<S
 
 const maxChunkCharacters = 150_000;
 
-/** Pieces small enough that writing one holds up no call, with a pause for other callers between them. */
+/** Pieces small enough that writing one holds up no call. If there are several, other callers get a pause around each. */
 export async function* inChunks<T>(
   items: readonly T[],
   definitionIn?: (item: T) => StoredDefinition,
   maxCount = definitionIn ? 20 : 400,
 ): AsyncGenerator<T[]> {
   let [chunk, characters]: [T[], number] = [[], 0];
-  for (const item of items) {
+  for (const [index, item] of items.entries()) {
     chunk.push(item);
     characters += definitionIn?.(item).inputSchema.length ?? 0;
-    if (chunk.length < maxCount && characters < maxChunkCharacters) continue;
+    if (chunk.length < maxCount && characters < maxChunkCharacters && index < items.length - 1) continue;
+    const isOneOfSeveral = chunk.length < items.length;
+    if (isOneOfSeveral && chunk.length > index) await letCallsFinish();
+    const startedMs = performance.now();
     yield chunk;
     [chunk, characters] = [[], 0];
-    await letCallsFinish();
+    if (isOneOfSeveral) await letCallsFinish(performance.now() - startedMs);
   }
-  if (chunk.length > 0) yield chunk;
 }
 
 export const pageSize = 40;
@@ -76,9 +78,10 @@ export async function readInPages<Row extends StoredDefinition>(
   const all: Row[] = [];
   for (;;) {
     const where = { serviceId, sourceKey: { gt: all.at(-1)?.sourceKey } };
+    const startedMs = performance.now();
     const page = await read({ where, orderBy: { sourceKey: "asc" }, take: pageSize });
     all.push(...page);
     if (page.length < pageSize) return all;
-    await letCallsFinish();
+    await letCallsFinish(performance.now() - startedMs);
   }
 }
