@@ -22,6 +22,8 @@ export const limits = {
   minResponseCharacters: 200,
   defaultResponseCharacters: 50_000,
   maxResponseCharacters: 500_000,
+  // Room for all of the gateway's own words, whatever the cap.
+  uncutErrorCharacters: 4000,
   attachedBase64Characters: 5_000_000,
   storedResultMs: dayMs,
   storedResultBytesPerMember: 256 * megabyte,

@@ -94,8 +94,8 @@ export const executeTool = defineOperation({
     });
     const execution_id = execution.executionId;
     if ("error" in execution) {
-      const error = execution.error.toJSON();
-      return { ...failureFields(error), tool_name, execution_id, error };
+      const { warning, truncation, error, attachments } = execution;
+      return { ...failureFields(error), tool_name, execution_id, warning, truncation, error, attachments };
     }
     const { answer, output } = execution;
     const count = output.redactedCount;

@@ -13,7 +13,15 @@ import { catalogOf, requireTool } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
 import type { AppliedPolicy } from "../policies/enforce";
 import { applyPolicies } from "../policies/guarded-tool";
-import { needsShaping, shapeAnswer, type Answer, type Shaping, type WholeAnswer } from "../results/shape-answer";
+import {
+  needsShaping,
+  shapeAnswer,
+  shapeFailure,
+  type Answer,
+  type Failure,
+  type Shaping,
+  type WholeAnswer,
+} from "../results/shape-answer";
 import { needsConfirmation, requireConfirmation, takeConfirmFlag } from "./confirmation";
 import { redactError, redactProgress, redactSecrets } from "./redaction";
 
@@ -32,7 +40,7 @@ interface CleanOutput extends WholeAnswer {
 }
 
 export type Execution = { executionId: string } & (
-  { answer: Answer; output: CleanOutput; policiesApplied: AppliedPolicy[] } | { error: ToolgateError }
+  { answer: Answer; output: CleanOutput; policiesApplied: AppliedPolicy[] } | Failure
 );
 
 /** Judges, runs and records one call. It rejects only if the record can't be stored. */
@@ -40,7 +48,7 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
   const trace = new CallTrace(context, call.toolName, call.args);
   trace.describe({ sessionId: call.sessionId ?? null });
   let output: CleanOutput;
-  let judged: Awaited<ReturnType<typeof judge>>;
+  let judged: Awaited<ReturnType<typeof judge>> | undefined;
   try {
     judged = await judge(context, call, trace);
     const { tool, args, timeoutSeconds } = judged;
@@ -51,7 +59,10 @@ export async function executeCall(context: OperationContext, call: ToolCall): Pr
   } catch (thrown) {
     const error = toToolgateError(thrown);
     await trace.fail(error);
-    return { executionId: trace.id, error };
+    const failure = judged
+      ? await shapeFailure(context, trace.id, judged.tool, error, call)
+      : { error: error.toJSON() };
+    return { executionId: trace.id, ...failure };
   }
   await trace.succeed(output.resultText);
   const { tool, applied } = judged;

@@ -40,11 +40,14 @@ export const fetchResult = defineOperation({
   action: null,
   annotations: reads,
   async run(context, { execution_id, path, offset, max_response_chars, fields, part, as_text }) {
-    const tool = await requireOwnCall(context, execution_id);
-    const { parts, warning } = await loadCopy(context, execution_id);
+    const { tool, hasFailed } = await requireOwnCall(context, execution_id);
+    const { parts, warning } = await loadCopy(context, execution_id, hasFailed);
     const stored = parts[part];
     if (stored === undefined || (stored === null && part !== "result"))
-      throw new ToolgateError("NOT_FOUND", `The copy of that call holds no ${part}.`);
+      throw new ToolgateError(
+        "NOT_FOUND",
+        `The copy of that call holds no ${part}.${hasFailed ? " It failed: give the part that its cut names." : ""}`,
+      );
 
     const projected = fields?.length && part === "result" ? project(stored, fields) : undefined;
     const whole = projected ? projected.value : stored;
@@ -55,32 +58,39 @@ export const fetchResult = defineOperation({
       throw new ToolgateError("NOT_FOUND", message, { path_matched: false });
     }
     const cuts = piece.cuts.map((cut) => (part === "result" ? cut : { part, ...cut }));
-    const truncation = cuts.length > 0 ? reportCuts(cuts, { tool, cap, hasFields: Boolean(projected) }) : undefined;
+    const repeated = [projected !== undefined && "fields", as_text && "as_text"];
+    const truncation = cuts.length > 0 ? reportCuts(cuts, { tool, cap, repeated }) : undefined;
     return { execution_id, result: piece.value, projection: projected?.projection, truncation, warning };
   },
 });
 
-/** A result is its member's alone, and only while they could still make the call. Answers its tool, unless deleted. */
+/** A result is its member's alone, and only while they could still make the call. Its tool may be deleted. */
 async function requireOwnCall(context: OperationContext, id: string) {
   const { caller, rows } = context;
   const record = await rows.callRecord.findFirst({
-    where: { id, memberId: caller.member.id, status: "success", startedAt: { gt: oldestReadable() } },
+    where: {
+      id,
+      memberId: caller.member.id,
+      status: { not: "unknown" },
+      refused: false,
+      startedAt: { gt: oldestReadable() },
+    },
   });
   if (!record)
-    throw new ToolgateError("NOT_FOUND", `No call of yours that succeeded in the last 24 hours has the id \`${id}\`.`);
+    throw new ToolgateError("NOT_FOUND", `No call of yours that ran in the last 24 hours has the id \`${id}\`.`);
   if (caller.key && !keyCovers(caller.key, record.service ?? unknownService, record.toolName))
     throw accessDenied(record.toolName, { allowed: false, rule: "key" });
   const tool = (await catalogOf(context)).tools.get(record.toolName);
   const verdict = tool && decideAccess(caller, tool.service, tool);
   if (verdict && !verdict.allowed) throw accessDenied(record.toolName, verdict);
-  return tool;
+  return { tool, hasFailed: record.status === "failed" };
 }
 
 /** A result that needed no copy of its own is read from the log. */
-async function loadCopy({ core, caller, rows }: OperationContext, id: string) {
+async function loadCopy({ core, caller, rows }: OperationContext, id: string, hasFailed: boolean) {
   const stored = await core.storedResults.load(caller, id);
   if (stored) return { parts: parseJson(stored, Infinity) as JsonObject };
-  const logged = (await rows.callPayload.findUnique({ where: { id } }))?.response;
+  const logged = !hasFailed && (await rows.callPayload.findUnique({ where: { id } }))?.response;
   if (!logged) {
     const message = "That call has no copy: its result was answered whole, or has made room for newer ones.";
     throw new ToolgateError("NOT_FOUND", message);

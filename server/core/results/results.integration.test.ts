@@ -8,6 +8,8 @@ import { startScene } from "@/test/support/scene";
 const { url, gateway, admin, addService, addAgent, created, readLog } = await startScene();
 const rows = Array.from({ length: 20_000 }, (_, id) => ({ id, name: `Book ${id} 😀`, shelf: { row: id % 9 } }));
 const page = { rows, next: "page-2" };
+const trace = "at line 1\n".repeat(20_000);
+const screenshot = { type: "image", mimeType: "image/png", data: "AAEC" };
 const reads = (name, run) => ({ name, readOnly: true, run });
 const tools = [
   reads("page", () => textResult(JSON.stringify(page))),
@@ -15,6 +17,8 @@ const tools = [
   reads("say", ({ text }) => textResult(text)),
   reads("both", () => ({ structuredContent: { count: 1 }, ...textResult("y".repeat(900)) })),
   reads("locked", () => ({ isError: true, ...textResult("Shelf 9 is locked") })),
+  reads("broken", () => ({ isError: true, content: [{ type: "text", text: trace }, screenshot] })),
+  reads("down", (_args, _request, response) => void response.writeHead(503).end(trace)),
   // The fake lists its schema as text, which lets an output schema ride along.
 ].map((tool) => ({ ...tool, inputSchema: '{"type":"object"},"outputSchema":{"type":"object","required":["shelf"]}' }));
 await addService({ name: "shelf" }, { tools });
@@ -74,6 +78,7 @@ describe.each([
       JSON.stringify(rows),
     );
     expect(await fetch(execution_id, { path: "rows[19999].name" })).toEqual({ execution_id, result: "Book 19999 😀" });
+    expect((await fetch(execution_id, { as_text: true })).truncation.note).toContain("the same as_text");
     expect((await fetch(execution_id, { path: "result.rows" })).error.message).toContain('the keys "rows", "next"');
   });
 
@@ -104,6 +109,17 @@ describe.each([
     const { error, execution_id } = await run("shelf_locked");
     expect(error).toMatchObject({ code: "UPSTREAM_ERROR", message: "Shelf 9 is locked" });
     expect((await readLog(execution_id)).log.status).toBe("failed");
+  });
+
+  test("a long error is cut as a result is, and its images are attachments", async () => {
+    const broken = await run("shelf_broken", { max_response_chars: 200 });
+    expect(JSON.stringify(broken).length).toBeLessThan(5000);
+    expect(broken.error.message + (await restOf(broken.execution_id, broken.truncation.cuts[0]))).toBe(trace);
+    expect(await attachmentsOf("shelf_broken")).toEqual([screenshot]);
+    const { error, truncation, execution_id } = await run("shelf_down");
+    expect(error).toMatchObject({ code: "UPSTREAM_ERROR", retryable: true, details: { upstream_status: 503 } });
+    expect(error.details.upstream_body + (await restOf(execution_id, truncation.cuts[0]))).toBe(trace);
+    expect((await fetch((await run("shelf_locked")).execution_id)).error.code).toBe("NOT_FOUND");
   });
 
   test("a file or an image arrives exact, and a large one in pieces", async () => {

@@ -1,4 +1,4 @@
-import { messageOf } from "@/server/platform/errors";
+import { messageOf, type ErrorBody, type ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
@@ -27,6 +27,11 @@ export interface Answer extends Omit<WholeAnswer, "resultText"> {
   warning?: string;
 }
 
+/** What the caller of a failed call gets. */
+export interface Failure extends Pick<Answer, "attachments" | "truncation" | "warning"> {
+  error: ErrorBody;
+}
+
 export interface Shaping {
   fields?: string[];
   maxResponseChars?: number;
@@ -40,7 +45,7 @@ export function needsShaping(whole: WholeAnswer, tool: CatalogTool, { fields, ma
 
 /** Projects and cuts an answer, once its whole copy is stored. Never rejects. */
 export async function shapeAnswer(
-  { core, caller }: OperationContext,
+  context: OperationContext,
   executionId: string,
   tool: CatalogTool,
   whole: WholeAnswer,
@@ -53,24 +58,50 @@ export async function shapeAnswer(
   if (!projected && cuts.length === 0) return whole;
 
   const hasExtras = upstreamText !== undefined || attachments !== undefined;
-  try {
-    if (hasExtras || !isLoggedWhole(resultText)) {
-      const extras = stringifyJson({ upstream_text: upstreamText ?? null, attachments: attachments ?? null });
-      await core.storedResults.save(caller, executionId, `{"result":${resultText},${extras.slice(1)}`);
-    }
-  } catch (error) {
-    logger.error({ cause: messageOf(error), executionId }, "A result's whole copy could not be stored");
-    const cause = "The result's copy could not be stored for fetch_result";
-    return { ...whole, warning: `${cause}, so it comes whole, without regard to fields or max_response_chars.` };
+  if (hasExtras || !isLoggedWhole(resultText)) {
+    const extras = stringifyJson({ upstream_text: upstreamText ?? null, attachments: attachments ?? null });
+    const warning = await storeCopy(context, executionId, `{"result":${resultText},${extras.slice(1)}`);
+    if (warning) return { ...whole, warning };
   }
   const originalChars = projected ? undefined : resultText.length;
-  const circumstances = { tool, cap, hasFields: Boolean(projected), originalChars };
+  const circumstances = { tool, cap, repeated: [projected !== undefined && "fields"], originalChars };
   const truncation = cuts.length > 0 ? reportCuts(cuts, circumstances) : undefined;
   return { ...answer, projection: projected?.projection, truncation };
 }
 
+/** Cuts an upstream's error as it would a result, since a page of HTML or a stack trace can be as long. Never rejects. */
+export async function shapeFailure(
+  context: OperationContext,
+  executionId: string,
+  tool: CatalogTool,
+  failure: ToolgateError,
+  { maxResponseChars }: Shaping,
+): Promise<Failure> {
+  const { attachments, ...details } = failure.details as { attachments?: Attachment[] };
+  const whole = { error: { ...failure.toJSON(), details }, attachments };
+  const cap = Math.max(capOf(tool, maxResponseChars), limits.uncutErrorCharacters);
+  const { cuts, ...answer } = cutAnswer({ result: whole.error, attachments }, cap, "error");
+  if (cuts.length === 0) return whole;
+  const warning = await storeCopy(context, executionId, stringifyJson(whole));
+  if (warning) return { ...whole, warning };
+  const truncation = reportCuts(cuts, { tool, cap });
+  return { error: answer.result as unknown as ErrorBody, attachments: answer.attachments, truncation };
+}
+
+/** Answers a warning if it could not. */
+async function storeCopy({ core, caller }: OperationContext, executionId: string, parts: string) {
+  try {
+    await core.storedResults.save(caller, executionId, parts);
+    return undefined;
+  } catch (error) {
+    logger.error({ cause: messageOf(error), executionId }, "A result's whole copy could not be stored");
+    const cause = "The result's copy could not be stored for fetch_result";
+    return `${cause}, so it comes whole, without regard to fields or max_response_chars.`;
+  }
+}
+
 /** The result and the text beside it share the cap. The text is sure of a quarter. */
-function cutAnswer({ result, upstreamText, attachments = [] }: WholeAnswer, cap: number) {
+function cutAnswer({ result, upstreamText, attachments = [] }: Answer, cap: number, resultPart?: "error") {
   const resultSize = sizeOf(result, cap);
   const textSize = upstreamText === undefined ? 0 : sizeOf(upstreamText, cap);
   const budget = resultSize + textSize <= cap ? cap : budgetOf(cap);
@@ -80,7 +111,7 @@ function cutAnswer({ result, upstreamText, attachments = [] }: WholeAnswer, cap:
 
   const report = (part: ReportedCut["part"], cuts: Cut[] = []) =>
     cuts.map(({ place, ...cut }): ReportedCut => ({ part, path: writeResultPath(place), ...cut, offset: cut.kept }));
-  const cuts = [...report(undefined, fitted.cuts), ...report("upstream_text", text?.cuts)];
+  const cuts = [...report(resultPart, fitted.cuts), ...report("upstream_text", text?.cuts)];
   const kept = countThatFit(attachments, cap);
   if (kept < attachments.length)
     cuts.push(...report("attachments", [{ place: [], unit: "items", kept, total: attachments.length }]));

@@ -3,7 +3,7 @@ import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
 
 /** The parts of an answer that can be cut, and so fetched. */
-export const partField = z.enum(["result", "upstream_text", "attachments"]);
+export const partField = z.enum(["result", "upstream_text", "attachments", "error"]);
 
 export const maxResponseCharsField = z
   .int()
@@ -42,15 +42,20 @@ export function budgetOf(cap: number): number {
 interface Circumstances {
   tool: CatalogTool | undefined;
   cap: number;
-  hasFields: boolean;
+  /** The inputs of this request that its cuts depend on. */
+  repeated?: (string | false)[];
   originalChars?: number;
 }
 
-export function reportCuts(cuts: ReportedCut[], { tool, cap, hasFields, originalChars }: Circumstances): Truncation {
+export function reportCuts(
+  cuts: ReportedCut[],
+  { tool, cap, repeated = [], originalChars }: Circumstances,
+): Truncation {
   const inputs = `${cuts.some(({ part }) => part) ? "part, " : ""}path and offset`;
+  const same = repeated.map((name) => (name ? `, the same ${name}` : "")).join("");
   const sentences = [
     "This answer is not whole: each entry of cuts lost its end.",
-    `For the rest, call fetch_result with this execution_id${hasFields ? ", the same fields" : ""} and a cut's ${inputs}. Don't run the tool again.`,
+    `For the rest, call fetch_result with this execution_id${same} and a cut's ${inputs}. Don't run the tool again.`,
     cuts.some(({ kept }) => kept === 0) && "Where nothing fits, as_text gives the JSON in pieces.",
     cap === tool?.settings.max_response_chars && `An admin limits this tool's answers to ${cap} characters.`,
   ];
