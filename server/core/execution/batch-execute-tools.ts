@@ -45,9 +45,16 @@ export const batchExecuteTools = defineOperation({
     return { execution_id: await recordRefusal(context, { toolName: "batch_execute_tools", args: null }, error) };
   },
   async run({ core, caller, origin }, { calls }) {
+    // The entries' own reports count different things, so they can't share one token.
+    const { onProgress, ...quietOrigin } = origin;
+    let progress = 0;
     // The batch's own charge on the key's rate stands for its first entry.
     const outcomes = await Promise.all(
-      calls.map((entry, index) => runOperation(core, caller, origin, executeTool, withArguments(entry), index === 0)),
+      calls.map(async (entry, index) => {
+        const outcome = await runOperation(core, caller, quietOrigin, executeTool, withArguments(entry), index === 0);
+        if (++progress < calls.length) onProgress?.({ progress, total: calls.length });
+        return outcome;
+      }),
     );
     const failed = outcomes.filter(({ error }) => error).length;
     const results = outcomes.map(({ body }) => body as z.output<typeof executeTool.output>);

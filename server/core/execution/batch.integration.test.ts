@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { connectMcp } from "@/test/support/clients";
-import { noteTools, textResult } from "@/test/support/mcp-upstream";
+import { noteTools, textResult, writeEvent } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 
 const { url, addService, addAgent, readLog } = await startScene();
@@ -11,8 +11,15 @@ const meet = () =>
   new Promise((resolve) => {
     if (waiting.push(() => resolve(textResult("met"))) === 3) for (const release of waiting.splice(0)) release();
   });
+function report(_args, request, response) {
+  const { id, params } = JSON.parse(request.body);
+  const progress = { progressToken: params._meta?.progressToken, progress: 70, total: 70 };
+  writeEvent(response, { method: "notifications/progress", params: progress });
+  writeEvent(response, { id, result: textResult("done") }).end();
+}
 const tools = [
   ...noteTools,
+  { name: "report", readOnly: true, run: report },
   { name: "meet", readOnly: true, run: meet },
   { name: "draw", readOnly: true, run: () => ({ content: [image] }) },
 ];
@@ -79,4 +86,15 @@ test("an entry's image follows as a block", async () => {
   const { content } = await client.callTool({ name: "batch_execute_tools", arguments: { calls } });
   expect(content.slice(1)).toEqual([image]);
   expect(content[0].text).not.toContain(image.data);
+});
+
+test("a batch's progress counts its entries", async () => {
+  const { client } = await connectMcp(url, (await addAgent()).api_key);
+  const calls = [{ tool_name: "notes_report" }, { tool_name: "notes_wait", arguments: { ms: 100 } }];
+  const reports: object[] = [];
+  await client.callTool(
+    { name: "batch_execute_tools", arguments: { calls } },
+    { onprogress: (one) => reports.push(one) },
+  );
+  expect(reports).toEqual([{ progress: 1, total: 2 }]);
 });
