@@ -84,3 +84,11 @@ test.each(["properties", "allOf"])("references that double at each of 40 levels 
   const { schema, isAbridged } = toListedSchema({ $ref: "#/$defs/0", $defs: { ...$defs, 40: {} } });
   expect([isAbridged, JSON.stringify(schema).length <= 24_000]).toEqual([true, true]);
 });
+
+test("a number that JavaScript would round is told in words", () => {
+  const id = '{"enum":[9007199254740993],"default":9007199254740993,"maximum":1e999,"minimum":1.0}';
+  expect(toListedSchema(parseJson(`{"properties":{"id":${id}}}`)).schema.properties.id).toEqual({
+    minimum: 1,
+    description: "maximum: 1e999. enum: [9007199254740993]. default: 9007199254740993.",
+  });
+});

@@ -100,7 +100,7 @@ export function asOneObject(choice: Outline[]): Outline {
   const required = branches[0]?.required?.filter((name) => branches.every((one) => one.required?.includes(name)));
   return {
     ...anything,
-    properties: names.length > 0 ? new Map(names.map((name) => [name, either(variantsOf(name))])) : undefined,
+    properties: names.length > 0 ? new Map(names.map((name) => [name, either(unique(variantsOf(name)))])) : undefined,
     required,
     additionalProperties: isClosed ? false : undefined,
   };

@@ -81,10 +81,16 @@ export function readOutline(root: JsonObject, maxDepth: number): Reading {
   return { outline, choices: [...choices], isAbridged, isExhausted: readCount > maxSchemasRead };
 }
 
-/** The SDK writes only JavaScript numbers. The call itself is checked digit for digit. */
+/** The SDK writes only JavaScript numbers, which keep 15 digits for sure. */
+function wouldBeRounded(value: Json | undefined): boolean {
+  if (Array.isArray(value) || isJsonObject(value)) return Object.values(value).some(wouldBeRounded);
+  if (!(value instanceof ExactNumber)) return false;
+  const digits = value.text.replace(/e.*|\D/gi, "");
+  return /[1-9]\d{15}/.test(digits) || /e[+-]?\d{3}/i.test(value.text);
+}
+
 function scalarOf(value: Json | undefined): Scalar | undefined {
-  const plain = value instanceof ExactNumber ? Number(value.text) : value;
-  if (typeof plain === "number") return Number.isFinite(plain) ? plain : undefined;
+  const plain = value instanceof ExactNumber && !wouldBeRounded(value) ? Number(value.text) : value;
   return typeof plain === "object" && plain !== null ? undefined : plain;
 }
 
@@ -98,10 +104,15 @@ function readOwn(schema: JsonObject): Outline {
   const keywords: Outline["keywords"] = {};
   for (const name of bounds) if (typeof scalarOf(schema[name]) === "number") keywords[name] = scalarOf(schema[name]);
   if (typeof schema.pattern === "string") keywords.pattern = schema.pattern;
-  if (schema.default !== undefined) keywords.default = JSON.parse(stringifyJson(schema.default));
+  if (schema.default !== undefined && !wouldBeRounded(schema.default))
+    keywords.default = JSON.parse(stringifyJson(schema.default));
   const { enum: denied, ...otherwise } = asObject(schema.not);
   if (scalarsOf(denied) && Object.keys(otherwise).length === 0) keywords.not = { enum: scalarsOf(denied) };
-  const told = toldKeywords.flatMap((name) => (name in schema ? `${name}: ${String(scalarOf(schema[name]))}.` : []));
+  const rounded = [...bounds, "enum", "const", "default"].filter((name) => wouldBeRounded(schema[name]));
+  const told = [...toldKeywords, ...rounded].flatMap((name) => {
+    const value = schema[name];
+    return value === undefined ? [] : `${name}: ${typeof value === "string" ? value : stringifyJson(value)}.`;
+  });
   return {
     type: types.length > 0 ? [...new Set(schema.nullable === true ? [...types, "null"] : types)] : undefined,
     notes: [schema.deprecated === true && "Deprecated.", schema.description, ...told].filter(
