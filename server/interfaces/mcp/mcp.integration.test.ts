@@ -140,6 +140,7 @@ describe("the tool list", () => {
     const { call } = await connectMcp(url, agent.api_key, { query: "?prefix=acme" });
     expect(await call("acme_health_check")).toMatchObject({ status: "ok", user_id: agent.user_id });
     expect((await listed(agent.api_key, "?prefix=My-Co"))[1].description).toContain("My-Co_search_tools");
+    expect(JSON.stringify(await listed(agent.api_key, "?prefix=acme"))).not.toContain(" execute_tool");
     await expect(names(agent.api_key, "?tools=analytcs")).rejects.toThrow("must be one of core");
     await expect(names(agent.api_key, "?tool=core")).rejects.toThrow("the nearest is `tools`");
   });

@@ -6,6 +6,7 @@ import { lineField } from "@/server/core/operations/fields";
 import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
 import { toolGroups, type Operation } from "@/server/core/operations/operation";
 import { parseInput } from "@/server/core/operations/parse-input";
+import { mapLeaves, type Json } from "@/server/platform/json";
 import { z } from "zod";
 
 /** What the address's query asks for. */
@@ -38,9 +39,7 @@ export function parseToolView(query: string): ToolView {
 }
 
 const tools = new Map(operations.filter(({ group }) => group).map((operation) => [operation.name, operation]));
-const inputSchemas = new Map(
-  [...tools].map(([name, { input }]) => [name, jsonSchemaOf(input, "input") as Tool["inputSchema"]]),
-);
+const inputSchemas = new Map([...tools].map(([name, { input }]) => [name, jsonSchemaOf(input, "input") as Json]));
 
 /** A view narrows the list only. A call to a tool that isn't listed is judged like any other. */
 export function findTool({ prefix }: ToolView, name: string): Operation | undefined {
@@ -55,10 +54,11 @@ export function withPrefix(text: string, prefix: string): string {
 export function listTools(caller: Caller, { groups, prefix }: ToolView): Tool[] {
   const isListed = (operation: Operation) =>
     groups ? groups.includes(operation.group ?? "") : operation.group === "core" || !findRefusal(caller, operation);
+  const prefixed = (leaf: Json) => (typeof leaf === "string" && leaf.includes(" ") ? withPrefix(leaf, prefix) : leaf);
   return [...tools.values()].filter(isListed).map(({ name, description, annotations }) => ({
     name: prefix + name,
     description: withPrefix(description, prefix),
-    inputSchema: inputSchemas.get(name) as Tool["inputSchema"],
+    inputSchema: mapLeaves(inputSchemas.get(name) as Json, prefixed) as Tool["inputSchema"],
     annotations,
   }));
 }
