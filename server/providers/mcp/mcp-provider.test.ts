@@ -58,6 +58,18 @@ test.each(["Too long", '{"id":null,"error":{"code":-32602,"message":"session_nam
 );
 
 test.each([
+  [400, "Charged, but the checkout session is still open", 1],
+  [404, "Order saved, but no such coupon", 1],
+  [400, "Bad Request: No valid session ID provided", 2],
+])("a write that is answered %i, %j under its own id, is sent %i times", async (status, message, times) => {
+  const run = (_args, { body }, response) =>
+    void response.writeHead(status).end(JSON.stringify({ id: JSON.parse(body).id, error: { code: -32000, message } }));
+  const server = await startMcpUpstream({ unknownSessionStatus: 404, tools: [{ name: "pay", run }] });
+  await expect((await connect(server)).call("pay")).rejects.toThrow(`HTTP ${status}`);
+  expect(server.calls).toHaveLength(times);
+});
+
+test.each([
   [{ a: 1, b: 2 }, ['{ "b": 2, "a": 1 }'], undefined],
   [{ result: "12" }, ["12"], undefined],
   [{ result: [{ a: 1 }, "b"] }, ['{"a":1}', "b"], undefined],

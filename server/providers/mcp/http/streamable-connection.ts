@@ -26,6 +26,8 @@ interface Reading extends StreamPosition {
 }
 
 const postHeaders = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+const lostSession =
+  /(no|valid|unknown|missing|expired) session|session (id )?(not found|expired)|mcp-session-id|not initialized/i;
 const utf8 = new TextDecoder();
 const [shortestRetryMs, lastingStreamMs, maxFruitlessResumptions] = [100, 15_000, 3];
 
@@ -163,7 +165,9 @@ export class StreamableConnection implements Connection {
     const failure = isWrongPlace ? notMcp(this.target, reply) : failureOf(reply, this.target);
     if (!this.isSessionRejected(reply, response)) return failure;
     this.isOver = true;
-    return this.hasSession ? new SessionForgotten(failure) : failure;
+    // A server that answers under the request's own id has read it, and may have run it.
+    const mayHaveRun = response !== undefined && response.id !== null && !lostSession.test(reply.body.toString());
+    return this.hasSession && !mayHaveRun ? new SessionForgotten(failure) : failure;
   }
 
   /** The server may have restarted, or changed its revision. A session may hold state, so it is not given up lightly. */
