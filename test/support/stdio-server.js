@@ -22,7 +22,7 @@ if (flags.includes("--stubborn")) {
 
 const tools = {
   describe: () => text({ pid: process.pid, cwd: process.cwd(), args: flags, env: process.env }),
-  hang: () => undefined,
+  hang: ({ print }) => void (print && console.log(print)),
   crash({ stderr }) {
     process.stderr.write(stderr.replace("TOKEN", process.env.API_TOKEN), () => process.exit(3));
   },

@@ -11,7 +11,7 @@ export abstract class SharedStream implements Connection {
   onMessage: Connection["onMessage"];
   private ending: ToolgateError | undefined;
   private readonly waiting = new Map<Json | undefined, (outcome: JsonObject | Error) => void>();
-  private callCount = 0;
+  protected callCount = 0;
 
   constructor(protected readonly peer: string) {}
 

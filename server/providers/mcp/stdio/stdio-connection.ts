@@ -2,6 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 import { ToolgateError } from "@/server/platform/errors";
 import { stringifyJson, type JsonObject } from "@/server/platform/json";
 import { limits, megabyte } from "@/server/platform/limits";
+import type { Deadline } from "@/server/platform/outbound/exchange";
+import type { RpcRequest } from "../connection";
 import { SharedStream } from "../shared-stream";
 import { lineReader } from "./line-reader";
 import { peerOf, type Program, type ServerProcess } from "./server-process";
@@ -15,6 +17,7 @@ const lastOutputMs = 200;
 export class StdioConnection extends SharedStream {
   /** Its stderr, and whatever on its stdout was no message. */
   private printed = "";
+  private printedAtStart: string | undefined;
   private stopping: Promise<void> | undefined;
 
   /** `onEnd` is told once, with the reason and the wait for the process group's end. */
@@ -36,6 +39,11 @@ export class StdioConnection extends SharedStream {
     const leaveSoon = () => setTimeout(leave, lastOutputMs).unref();
     child.on("close", leave).on("exit", leaveSoon);
     child.stdout.on("end", leaveSoon);
+  }
+
+  override request(message: RpcRequest, deadline: Deadline): Promise<JsonObject> {
+    if (message.method === "tools/call" && this.callCount === 0) this.forgetEarlierCalls();
+    return super.request(message, deadline);
   }
 
   send(message: JsonObject): Promise<void> {
@@ -78,6 +86,13 @@ export class StdioConnection extends SharedStream {
     if (stdout.isPaused()) return;
     stdout.pause();
     setImmediate(() => stdout.resume());
+  }
+
+  /** Servers log their calls, which may be other members'. An open line stays, since it may be half a secret. */
+  private forgetEarlierCalls(): void {
+    const openLine = this.printed.lastIndexOf("\n") + 1;
+    this.printedAtStart ??= this.printed.slice(0, openLine);
+    this.printed = this.printedAtStart + this.printed.slice(openLine);
   }
 
   private keep(text: string): void {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
@@ -90,5 +91,7 @@ async function shakeHands(session: Session, signal: AbortSignal): Promise<Sessio
   } catch (error) {
     if (!isRefusal(error) || !(await session.discover(deadline))) throw error;
   }
+  // What it printed as it started comes on another pipe, and must be read before the first call.
+  await nextTurn();
   return session;
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { serverLog, stdioServer } from "@/test/support/processes";
 import type { ToolDefinition } from "../../provider";
@@ -28,4 +28,13 @@ test("a retired link finishes its calls, and never starts a process again", asyn
   for (const late of [call, () => upstream.listTools?.()])
     await expect(late()).rejects.toMatchObject({ code: "CONFLICT", retryable: true, details: { sent: false } });
   expect([log.started().length, log.running()]).toEqual([1, []]);
+});
+
+test("a failure shows nothing that was printed for earlier calls", async () => {
+  const upstream = stdioUpstream({ command: "node", args: [stdioServer], env: {}, mask: String });
+  onTestFinished(() => upstream.close?.());
+  const call = (name, args, seconds) =>
+    upstream.call({ binding: { name } } as ToolDefinition, args, deadlineIn(seconds));
+  await call("noisy", {}, 5);
+  await expect(call("hang", { print: "Stuck" }, 0.5)).rejects.toThrow(/last printed:\nStuck\n$/);
 });
