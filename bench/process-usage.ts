@@ -1,5 +1,5 @@
 // Read from Linux's /proc. Elsewhere these figures are NaN, which the report shows as a dash.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const msPerClockTick = 10;
 
@@ -26,6 +26,11 @@ export function readCpuTimeMs(pid: number): number {
   const processes = readdirSync("/proc").map(Number).filter(Number.isInteger).map(readStat);
   const family = processes.filter((each) => each.pid === pid || each.parentPid === pid);
   return family.reduce((sum, { ticks }) => sum + ticks, 0) * msPerClockTick;
+}
+
+/** Lowers the peak to what is resident now, so that an earlier peak hides none of what comes next. */
+export function resetPeakMemory(pid: number): void {
+  if (process.platform === "linux") writeFileSync(`/proc/${pid}/clear_refs`, "5");
 }
 
 /** The most that was ever resident, as the kernel kept it, so no peak falls between two samples. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { prepare, serverSteps } from "@/scripts/prepare/prepare";
 import { megabyte } from "@/server/platform/limits";
 import type { Options } from "../options";
-import { readPeakMemoryMb } from "../process-usage";
+import { readPeakMemoryMb, resetPeakMemory } from "../process-usage";
 import { describeMachine, formatGoal, formatNumber, formatTable, medianOf, type Column } from "../report";
 import { measureInTurns, type Run } from "../rounds";
 import { startUpstream } from "../targets/baselines";
@@ -33,10 +33,11 @@ async function reportStalls(upstream: URL, { document: file, operations, profile
   ];
 }
 
-/** On a new gateway, since the peak of its memory never comes down. */
+/** On a new gateway, which has no freed memory to use again. */
 async function measureImport(upstream: URL, operations: number) {
   const toolgate = await launchToolgate(upstream);
   const paste = preparePaste(toolgate, { ...serviceAt(upstream), name: "sized" }, generateDocument(operations));
+  resetPeakMemory(toolgate.pid);
   const [startedAt, peakBeforeMb] = [performance.now(), readPeakMemoryMb(toolgate.pid)];
   const tools = await paste();
   const seconds = (performance.now() - startedAt) / 1000;
