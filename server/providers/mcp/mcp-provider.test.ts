@@ -134,3 +134,13 @@ test("a server that never finishes its handshake costs a call only its own deadl
   const calling = upstream.call({ binding: { name: "any", headerArguments: [] } }, {}, deadlineIn(0.1));
   await expect(calling).rejects.toMatchObject({ code: "UPSTREAM_TIMEOUT", details: { sent: false } });
 });
+
+test("a server that hangs up on `server/discover` is asked to initialize", async () => {
+  const server = await startLocalServer(({ body }, response) => {
+    const { id, method } = JSON.parse(body);
+    if (method === "server/discover") return response.destroy();
+    const result = { protocolVersion: "2025-06-18", tools: [{ name: "list", inputSchema: {} }] };
+    return response.end(JSON.stringify({ jsonrpc: "2.0", id, result }));
+  });
+  expect((await importMcp(targetOf(server))).tools).toHaveLength(1);
+});

@@ -18,7 +18,7 @@ export function httpTransport(target: UpstreamTarget): Transport {
     async open(signal) {
       const deadline = deadlineIn(limits.handshakeSeconds, signal);
       const current = new Session(new StreamableConnection(target));
-      if (await current.discover(deadline)) return current;
+      if (await current.discover(deadline).catch(falseIfDropped)) return current;
       const earlier = new Session(new StreamableConnection(target));
       try {
         await earlier.initialize(deadline);
@@ -30,6 +30,12 @@ export function httpTransport(target: UpstreamTarget): Transport {
       }
     },
   };
+}
+
+/** A 2025 server may hang up on a method that it doesn't know. */
+function falseIfDropped(error: unknown): false {
+  if (error instanceof ToolgateError && error.code === "UPSTREAM_ERROR" && error.details.sent) return false;
+  throw error;
 }
 
 /** Throws `refusal` if there is no such stream either. */
