@@ -376,3 +376,17 @@ test("a credential that a server writes into a schema is masked", async () => {
   const { properties } = (await created(`GET /tools/${name}_find/schema`)).inputSchema;
   expect(properties.key).toEqual({ default: "[REDACTED]", description: "Now [REDACTED]" });
 });
+
+test("a refresh doesn't find again what another replica is halfway through accepting", async () => {
+  const { name, tools, refresh } = await addLibrary();
+  tools.push({ name: "renew_halfway" });
+  await refresh();
+  const columns = `"id", "organizationId", "serviceId", "sourceKey", "sourceName", "description", "effect", "deprecated", "inputSchema", "binding"`;
+  const change = `FROM "ToolChange" WHERE "sourceName" = 'renew_halfway'`;
+  const { storage } = scene.gateway;
+  await storage.query(
+    `INSERT INTO "Tool" (${columns}, "name", "updatedAt") SELECT ${columns}, '${name}_renew', "createdAt" ${change}`,
+  );
+  await storage.query(`DELETE ${change}`);
+  expect(await refresh()).toMatchObject({ pending_count: 0 });
+});

@@ -44,8 +44,15 @@ export async function saveChanges(
       // Another replica may have found the same.
       const sourceKey = { in: chunk.map(({ stored }) => stored.sourceKey) };
       await rows.toolChange.deleteMany({ where: { serviceId, sourceKey } });
+      // Or be halfway through accepting it, which raises the revision only at its end.
+      const tools = await rows.tool.findMany({ where: { serviceId, sourceKey } });
+      const isOpen = ({ kind, stored }: Difference) => {
+        const tool = tools.find((one) => one.sourceKey === stored.sourceKey);
+        if (!tool) return kind === "added";
+        return kind === "removed" || (kind === "changed" && changedParts(tool, stored).length > 0);
+      };
       await rows.toolChange.createMany({
-        data: chunk.map(({ kind, toolId, stored }) => ({
+        data: chunk.filter(isOpen).map(({ kind, toolId, stored }) => ({
           ...definitionOf(stored),
           id: newId(),
           organizationId,
