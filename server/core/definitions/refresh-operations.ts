@@ -5,7 +5,7 @@ import type { Guarded } from "../access/escalation-guard";
 import type { CatalogService } from "../catalog/catalog";
 import { progressIdField } from "../catalog/import-progress";
 import { importService } from "../catalog/import-service";
-import { managesServices, namedService } from "../catalog/service-operations";
+import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
 import { requireMayReach, sourceFields } from "../catalog/source-fields";
@@ -24,9 +24,10 @@ const outcome = z.object({
 });
 
 async function outcomeOf({ rows }: OperationContext, { id, name }: CatalogService, accepted_count: number) {
-  const { warnings } = await rows.service.findUniqueOrThrow({ where: { id }, select: { warnings: true } });
+  const row = await rows.service.findUnique({ where: { id }, select: { warnings: true } });
+  if (!row) throw justDeleted(name);
   const pending_count = await rows.toolChange.count({ where: { serviceId: id, dismissed: false } });
-  return { name, pending_count, accepted_count, warnings: JSON.parse(warnings) as string[] };
+  return { name, pending_count, accepted_count, warnings: JSON.parse(row.warnings) as string[] };
 }
 
 export const refreshService = defineOperation({
