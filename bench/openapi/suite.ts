@@ -5,6 +5,7 @@ import type { Options } from "../options";
 import { readPeakMemoryMb, resetPeakMemory } from "../process-usage";
 import { describeMachine, formatGoal, formatNumber, formatTable, medianOf, type Column } from "../report";
 import { measureInTurns, type Run } from "../rounds";
+import { median } from "../statistics";
 import { startUpstream } from "../targets/baselines";
 import { governedEcho, launchToolgate } from "../targets/toolgate";
 import { echoDocument, generateDocument, readDocument } from "./documents";
@@ -44,8 +45,19 @@ async function measureImport(upstream: URL, operations: number) {
   return { tools, seconds, addedMb: readPeakMemoryMb(toolgate.pid) - peakBeforeMb };
 }
 
-async function reportGrowth(upstream: URL, { operations }: Options): Promise<string[]> {
-  const [small, large] = [await measureImport(upstream, operations), await measureImport(upstream, operations * 10)];
+async function medianImport(upstream: URL, operations: number, rounds: number) {
+  const runs = [];
+  while (runs.length < rounds) runs.push(await measureImport(upstream, operations));
+  return {
+    tools: median(runs.map(({ tools }) => tools)),
+    seconds: median(runs.map(({ seconds }) => seconds)),
+    addedMb: median(runs.map(({ addedMb }) => addedMb)),
+  };
+}
+
+async function reportGrowth(upstream: URL, { operations, rounds }: Options): Promise<string[]> {
+  const small = await medianImport(upstream, operations, rounds);
+  const large = await medianImport(upstream, operations * 10, rounds);
   const columns: Column<typeof small>[] = [
     ["Operations", ({ tools }) => formatNumber(tools)],
     ["Import s", ({ seconds }) => formatNumber(seconds, 2)],

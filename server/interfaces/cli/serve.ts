@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { startCore, stopCore } from "@/server/core/core";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
 import { publicUrlOf, type Config } from "@/server/platform/config";
@@ -9,6 +10,8 @@ import { listen } from "../http/http-server";
 import { createRouter } from "../http/router";
 
 export async function serve(config: Config, options: { isDevelopment: boolean }): Promise<void> {
+  // On a machine with much memory, V8 lets garbage reach three times the live heap before it collects.
+  setFlagsFromString("--heap-growing-percent=40");
   // The port comes first, so that a start that can't have it touches no data.
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);
