@@ -120,7 +120,11 @@ export function isBoundOn(caller: Caller, service: CatalogService): boolean {
 }
 
 export function isBoundOnTool(caller: Caller, tool: CatalogTool): boolean {
-  return hasPolicyOn(caller, tool.id) || !decideAccess({ ...caller, key: undefined }, tool.service, tool).allowed;
+  // The same tool without its settings would be a read, and escape the confirmation.
+  const isMadeToConfirm =
+    caller.organization.forceConfirmation && tool.effect === "write" && tool.stored.effect === "read";
+  const isDenied = !decideAccess({ ...caller, key: undefined }, tool.service, tool).allowed;
+  return isDenied || isMadeToConfirm || hasPolicyOn(caller, tool.id);
 }
 
 export function escalation(problem: string): ToolgateError {

@@ -1,6 +1,8 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import type { Credential } from "@/server/providers/credential";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { openCredential, openSource } from "../connections/sealed-access";
 import { CatalogTool, type CatalogService } from "./catalog";
@@ -18,10 +20,20 @@ export async function loadLink(
 ): Promise<LoadedLink> {
   const connection = await rows.connection.findFirst({ where: { serviceId: row.id } });
   const source = openSource(keyring, row);
-  const credential = connection ? openCredential(keyring, connection, originOf(source)) : undefined;
+  const access = { source, allowPrivateNetwork: row.allowPrivateNetwork };
+  if (!connection) return { link: openLink(access, events) };
+  let credential: Credential;
+  try {
+    credential = openCredential(keyring, connection, originOf(source));
+  } catch {
+    // The organization's other services must go on, and an admin must be able to mend this one.
+    const problem = `The credential of \`${row.name}\` can't be read. An admin must give it again.`;
+    const refuse = () => Promise.reject(new ToolgateError("AUTH_REQUIRED", problem, { sent: false }));
+    return { link: { ...access, upstream: { call: refuse, listTools: refuse }, secrets: [] } };
+  }
   return {
-    link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork }, events),
-    connection: connection && credential ? { id: connection.id, type: credential.type } : undefined,
+    link: openLink({ ...access, credential }, events),
+    connection: { id: connection.id, type: credential.type },
   };
 }
 

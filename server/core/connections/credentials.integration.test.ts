@@ -131,3 +131,16 @@ test("keys are masked wherever they were given, and settings beside them are not
   }
   expect(await everythingStored()).not.toContain(keys[1]);
 });
+
+test("a credential that can't be read fails its own service only, until it is given again", async () => {
+  const auth = { type: "bearer", token: secret };
+  const [broken, sound] = [await addService({ auth }), await addService({ auth })];
+  const { connection_id } = (await admin(`GET /services/${broken.name}`)).body;
+  await gateway.storage.query(`UPDATE "Connection" SET "sealedCredential" = 'damaged' WHERE "id" = '${connection_id}'`);
+  await admin(`PATCH /services/${broken.name}`, { display_name: "Loaded again" });
+  expect((await agent.run(`${broken.name}_list`)).body.error.code).toBe("AUTH_REQUIRED");
+  expect(broken.upstream.calls).toEqual([]);
+  expect((await agent.run(`${sound.name}_list`)).status).toBe(200);
+  await admin(`PATCH /services/${broken.name}`, { auth });
+  expect((await agent.run(`${broken.name}_list`)).status).toBe(200);
+});

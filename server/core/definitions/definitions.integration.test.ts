@@ -390,3 +390,11 @@ test("a refresh doesn't find again what another replica is halfway through accep
   await storage.query(`DELETE ${change}`);
   expect(await refresh()).toMatchObject({ pending_count: 0 });
 });
+
+test("where confirmation is forced, an admin can't shed an owner's `write` by deleting the service", async () => {
+  const [{ name }, person] = [await addLibrary(), await addPerson({ role: "admin" })];
+  await created(`PATCH /tools/${name}_find/settings`, { effect: "write" });
+  await created("PATCH /organization", { force_confirmation: true });
+  onTestFinished(() => created("PATCH /organization", { force_confirmation: false }));
+  expect((await person.rest(`DELETE /services/${name}`)).body.error.details.reason).toBe("escalation");
+});

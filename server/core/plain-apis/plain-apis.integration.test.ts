@@ -131,6 +131,18 @@ test("a call that worked becomes a named tool, which outlasts a move and can be 
   expect((await asAdmin(promoted.name, {})).body.error.code).toBe("TOOL_NOT_FOUND");
 });
 
+test("a promoted tool's body can't override its method", async () => {
+  const { name, tool } = await addApi({ methods: ["POST"] });
+  const headers = { "Content-Type": "application/x-www-form-urlencoded" };
+  const { execution_id } = (await asAdmin(tool, { method: "POST", path: "/orders", headers, body: "a=1" })).body;
+  const promoted = await created(`POST /services/${name}/tools`, {
+    name: "order",
+    execution_id,
+  });
+  expect((await asAdmin(promoted.name, { body: "a=2" })).status).toBe(200);
+  expect((await asAdmin(promoted.name, { body: "_method=DELETE" })).body.error.code).toBe("PERMISSION_DENIED");
+});
+
 test("a promotion that can't repeat its call is refused with the cause", async () => {
   const idOf = async (args) => (await asAdmin(orders.tool, { method: "POST", ...args })).body.execution_id;
   const request = { method: "GET", path: "/orders/1" };

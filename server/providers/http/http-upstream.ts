@@ -40,7 +40,10 @@ export function httpUpstream(target: UpstreamTarget, policy: AccessPolicy): Upst
     tidy: (tool, args) => (isRequestTool(tool) ? tidyRequest(args) : args),
 
     admit(tool, args) {
-      if (!isRequestTool(tool)) return undefined;
+      if (!isRequestTool(tool)) {
+        requireNoOverride(target, { body: args.body });
+        return undefined;
+      }
       const { method, path } = args;
       if (typeof method === "string") requireMethod(policy, method);
       if (isPath(path)) requirePath(policy, path);

@@ -3,8 +3,8 @@ import type { ParameterBinding, PathSegment } from "../binding";
 import { unsendable, valueOf } from "./argument-text";
 import { toInlineText } from "./styles";
 
-// Also between encoded slashes: proxies decode those before they resolve dots.
-const dotSegment = /(^|\/|%2F|%5C)(\.|%2E){1,2}($|\/|%2F|%5C|;|%3B)/i;
+// Also when encoded, even twice: proxies decode before they resolve dots.
+const dotSegment = /(^|\/|%(25)?(2F|5C))(\.|%(25)?2E){1,2}($|\/|;|%(25)?(2F|5C|3B))/i;
 
 /** The encoded path, from its first slash. No argument can add, remove or climb out of a segment. */
 export function buildPath(segments: PathSegment[], args: JsonObject): string {

@@ -146,7 +146,7 @@ describe("an argument stays in its place", () => {
       expect(headers.v).toBe(value);
     }));
 
-  test.each(["", ".", "..", "../x", "x\\..", null, []])("%j is no path segment", async (v) => {
+  test.each(["", ".", "..", "../x", "%2e%2e", "..%2fx", "x\\..", null, []])("%j is no path segment", async (v) => {
     const tool = toolOf({ parameters: [parameter("path", "v")] }, { path: "/a/{v}" });
     await expect(upstream.call(tool, { v })).rejects.toMatchObject(refused);
   });
