@@ -22,6 +22,11 @@ export const governedEcho = (toolName: string): EchoTool => ({
   fromPayload: (payload) => (payload as { result?: { message?: unknown } }).result?.message,
 });
 
+const dataFolders: string[] = [];
+process.on("exit", () => {
+  for (const folder of dataFolders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+
 /** Inside the project, because the system's temporary folder is often in memory, where a sync costs nothing. */
 function createDataFolder(): string {
   mkdirSync(cacheFolder, { recursive: true });
@@ -29,7 +34,7 @@ function createDataFolder(): string {
     throw new ScriptError("This clone is in memory (tmpfs), which would flatter Toolgate. Run it from a real disk.");
   }
   const folder = mkdtempSync(join(cacheFolder, "bench-data-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  dataFolders.push(folder);
   return folder;
 }
 

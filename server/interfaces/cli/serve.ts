@@ -11,7 +11,8 @@ import { createRouter } from "../http/router";
 
 export async function serve(config: Config, options: { isDevelopment: boolean }): Promise<void> {
   // On a machine with much memory, V8 lets garbage reach three times the live heap before it collects.
-  setFlagsFromString("--heap-growing-percent=40");
+  // A third of that keeps an import's peak down; much less, and collections hold up calls.
+  setFlagsFromString("--heap-growing-percent=100");
   // The port comes first, so that a start that can't have it touches no data.
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);
