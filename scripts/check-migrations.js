@@ -12,7 +12,7 @@ await runScript(async () => {
     const missingSql = await findMissingSql(dialect, readMigrations(dialect));
     if (missingSql) {
       throw new ScriptError(
-        `The ${dialect} migrations don't match prisma/schema.prisma. They lack:\n\n${missingSql}\n` +
+        `The ${dialect} migrations don't match prisma/schema. They lack:\n\n${missingSql}\n` +
           "Write a migration with: npm run db:migration -- <name>",
       );
     }

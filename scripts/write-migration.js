@@ -20,7 +20,7 @@ await runScript(async () => {
     dialects.map(async (dialect) => ({ dialect, sql: await findMissingSql(dialect, readMigrations(dialect)) })),
   );
   if (changes.every(({ sql }) => sql === undefined)) {
-    console.log("The migrations already match prisma/schema.prisma. Nothing was written.");
+    console.log("The migrations already match prisma/schema. Nothing was written.");
     return;
   }
   // Both databases always get a file, so that a number means the same in each.

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { inProject } from "../lib/project.js";
 import { ScriptError } from "../lib/script-error.js";
 
@@ -16,7 +16,8 @@ export function clientFolder(dialect) {
  * @param {Dialect} dialect
  */
 export function deriveSchema(dialect) {
-  const source = readFileSync(inProject("prisma", "schema.prisma"), "utf8");
+  const files = readdirSync(inProject("prisma", "schema")).filter((name) => name.endsWith(".prisma"));
+  const source = files.sort().map((name) => readFileSync(inProject("prisma", "schema", name), "utf8")).join("\n");
   const withProvider = setField(source, "datasource", "provider", dialect);
   return setField(withProvider, "generator", "output", clientFolder(dialect));
 }
@@ -29,6 +30,6 @@ export function deriveSchema(dialect) {
  */
 function setField(schema, block, field, value) {
   const assignment = new RegExp(`(?<=^${block} \\w+ \\{[^}]*\\b${field} *= *)"[^"]*"`, "m");
-  if (!assignment.test(schema)) throw new ScriptError(`The ${block} block of prisma/schema.prisma has no ${field}.`);
+  if (!assignment.test(schema)) throw new ScriptError(`The ${block} block of prisma/schema has no ${field}.`);
   return schema.replace(assignment, () => JSON.stringify(value));
 }

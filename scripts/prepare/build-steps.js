@@ -7,7 +7,7 @@ const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json"];
 export const databaseClients = defineFileStep({
   name: "database-clients",
   activity: "Generating the database clients",
-  inputs: [...sharedInputs, "prisma/schema.prisma", "scripts/database"],
+  inputs: [...sharedInputs, "prisma/schema", "scripts/database"],
   outputs: ["server/platform/database/generated"],
   run: generateClients,
 });
