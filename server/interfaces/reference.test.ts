@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { actionKinds } from "@/server/core/access/action-statements";
 import { operations } from "@/server/core/operations/all-operations";
-import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
 import { errorKinds } from "@/server/platform/errors";
+import { jsonSchemaOf } from "@/server/platform/json-schemas";
 
 const code = (text) => `\`${text}\``;
 const table = (headings, rows) =>

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { parseInput } from "@/server/platform/parse-input";
 import type { Catalog, CatalogService } from "../catalog/catalog";
 import { catalogOf, requireService, requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
 import { lineField, orJsonText, serviceNameField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
-import { parseInput } from "../operations/parse-input";
 import { digestOverrides, saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
 import { targetField, verdictShape } from "./fields";
 import { RefusedTargets } from "./refused-targets";

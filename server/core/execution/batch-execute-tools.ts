@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isJsonObject } from "@/server/platform/json";
+import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { limits } from "@/server/platform/limits";
 import { orJsonText } from "../operations/fields";
-import { jsonSchemaOf } from "../operations/json-schemas";
 import { defineOperation } from "../operations/operation";
 import { runOperation } from "../operations/run-operation";
 import { executeTool } from "./execute-tool";

@@ -1,11 +1,11 @@
 import { afterAll, describe, expect, test } from "vitest";
+import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 import { scopes } from "../identity/caller";
 import { operations } from "./all-operations";
-import { jsonSchemaOf } from "./json-schemas";
 
 // Driven by the list of operations: a new one is tested here without being named, and a new kind of id fails until
 // `furnish` knows it.

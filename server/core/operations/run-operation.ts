@@ -1,5 +1,6 @@
 import type { ErrorBody } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
+import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { findRefusal } from "../access/actions";
 import { CallTrace } from "../analytics/call-trace";
@@ -8,7 +9,6 @@ import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
-import { parseInput } from "./parse-input";
 
 export interface Outcome {
   /** The same JSON on every interface. */

@@ -4,6 +4,7 @@ import { digest } from "@/server/platform/crypto/tokens";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import { parseInput } from "@/server/platform/parse-input";
 import type { Catalog } from "../catalog/catalog";
 import { requireNoMoreRights } from "../access/escalation-guard";
 import { applyChange } from "../audit/change";
@@ -13,7 +14,6 @@ import { requireMember } from "../identity/load-callers";
 import { checkPassword } from "../identity/sign-in";
 import { labelField, lineField } from "../operations/fields";
 import { definePublicOperation } from "../operations/public-operation";
-import { parseInput } from "../operations/parse-input";
 import { editMember } from "./memberships";
 
 const tokenField = lineField(200);

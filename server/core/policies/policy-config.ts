@@ -4,7 +4,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { compareNumbers, isJsonNumber, type JsonNumber } from "@/server/platform/json-schema/decimals";
 import { linearPattern } from "@/server/platform/json-schema/safe-pattern";
-import { parseInput } from "../operations/parse-input";
+import { parseInput } from "@/server/platform/parse-input";
 import { kindOf } from "./denylist";
 import { normalizeDomainEntry } from "./domains";
 import type { PolicyType } from "./parameter-policy";

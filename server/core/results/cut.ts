@@ -1,6 +1,6 @@
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
+import type { Place } from "@/server/platform/result-path";
 import { wholeCharacterAt } from "@/server/platform/text";
-import type { Place } from "./result-path";
 
 /** One list, object or string that lost its end. */
 export interface Cut {

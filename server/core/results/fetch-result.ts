@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type Json, type JsonObject } from "@/server/platform/json";
+import { describeShape, pathField, stepsOf } from "@/server/platform/result-path";
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
 import { unknownService } from "../catalog/service-names";
@@ -9,7 +10,6 @@ import { idField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { fieldsField, project, projectionShape } from "./projection";
 import { readPiece } from "./read-piece";
-import { describeShape, pathField, stepsOf } from "./result-path";
 import { oldestReadable } from "./stored-results";
 import { capOf, maxResponseCharsField, partField, reportCuts, truncationShape } from "./truncation";
 

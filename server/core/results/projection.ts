@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isJsonObject, type Json } from "@/server/platform/json";
+import { describeShape, eachItem, pathField, stepsOf, type ResultPath } from "@/server/platform/result-path";
 import { orJsonText } from "../operations/fields";
-import { describeShape, eachItem, pathField, stepsOf, type ResultPath } from "./result-path";
 
 export const fieldsField = orJsonText(z.array(pathField.min(1)).max(50));
 

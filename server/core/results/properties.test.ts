@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ExactNumber, isJsonObject, parseJson, stringifyJson } from "@/server/platform/json";
+import { eachItem, parseResultPath, readPath, writeResultPath } from "@/server/platform/result-path";
 import { cutToFit, sizeOf } from "./cut";
 import { project } from "./projection";
 import { readPiece } from "./read-piece";
-import { eachItem, parseResultPath, readPath, writeResultPath } from "./result-path";
 
 const seeded = { seed: 1, numRuns: 300 };
 const text = (maxLength) =>

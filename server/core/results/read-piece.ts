@@ -1,8 +1,8 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
+import { pathOfPlace, readPath, writeResultPath, type Place, type ResultPath } from "@/server/platform/result-path";
 import { wholeCharacterAt } from "@/server/platform/text";
 import { cutToFit, sizeOf } from "./cut";
-import { pathOfPlace, readPath, writeResultPath, type Place, type ResultPath } from "./result-path";
 import { budgetOf, type ReportedCut } from "./truncation";
 
 export interface PieceRequest {

@@ -2,13 +2,13 @@ import { messageOf, type ErrorBody, type ToolgateError } from "@/server/platform
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
+import { writeResultPath } from "@/server/platform/result-path";
 import type { Attachment } from "@/server/providers/provider";
 import { isLoggedWhole } from "../analytics/call-trace";
 import type { CatalogTool } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
 import { cutToFit, sizeOf, type Cut } from "./cut";
 import { project, type Projection } from "./projection";
-import { writeResultPath } from "./result-path";
 import { budgetOf, capOf, reportCuts, type ReportedCut, type Truncation } from "./truncation";
 
 /** What a tool gave, with its secrets masked. */

@@ -1,6 +1,6 @@
 import type { Filter } from "scim2-parse-filter";
 import { z } from "zod";
-import { parseInput } from "../operations/parse-input";
+import { parseInput } from "@/server/platform/parse-input";
 import { matches, parseFilter, withoutCoreSchema } from "./filter";
 import { attributeOf, findKey, isAttributes, scimError, without, type Attributes } from "./protocol";
 

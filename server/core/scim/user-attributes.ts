@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Member } from "@/server/platform/database/generated/sqlite/client";
+import { parseInput } from "@/server/platform/parse-input";
 import { emailField } from "../identity/account-fields";
 import { labelField, lineField } from "../operations/fields";
-import { parseInput } from "../operations/parse-input";
 import { asList } from "./patch";
 import { attributeOf, scimError, type Attributes } from "./protocol";
 import { readAttributes, storeAttributes } from "./stored-attributes";

@@ -3,11 +3,11 @@ import { findRefusal } from "@/server/core/access/actions";
 import type { Caller } from "@/server/core/identity/caller";
 import { operations } from "@/server/core/operations/all-operations";
 import { lineField } from "@/server/core/operations/fields";
-import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
 import { toolGroups, type Operation } from "@/server/core/operations/operation";
-import { parseInput } from "@/server/core/operations/parse-input";
 import { mapLeaves, type Json } from "@/server/platform/json";
 import { z } from "zod";
+import { jsonSchemaOf } from "@/server/platform/json-schemas";
+import { parseInput } from "@/server/platform/parse-input";
 
 /** What the address's query asks for. */
 export interface ToolView {

@@ -1,5 +1,5 @@
-import { jsonSchemaOf } from "@/server/core/operations/json-schemas";
 import { errorKinds } from "@/server/platform/errors";
+import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { version } from "@/server/platform/version";
 import { restPrefix, routes, type Route } from "./routes";
 

@@ -1,7 +1,7 @@
 import FindMyWay, { type HTTPMethod } from "find-my-way";
 import { operations } from "@/server/core/operations/all-operations";
-import { jsonSchemaOf, type ObjectSchema } from "@/server/core/operations/json-schemas";
 import type { Operation } from "@/server/core/operations/operation";
+import { jsonSchemaOf, type ObjectSchema } from "@/server/platform/json-schemas";
 
 export const restPrefix = "/api/v1";
 

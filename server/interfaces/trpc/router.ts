@@ -7,13 +7,13 @@ import {
   type KnownPublicOperation,
 } from "@/server/core/operations/all-operations";
 import type { Operation } from "@/server/core/operations/operation";
-import { parseInput } from "@/server/core/operations/parse-input";
 import type { PublicContext, PublicOperation } from "@/server/core/operations/public-operation";
 import { runOperation } from "@/server/core/operations/run-operation";
 import { errorKinds, ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { jsonTextTransformer, parseJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
+import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 
 /** `spec` is a large document that was taken out of the input. */

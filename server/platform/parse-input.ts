@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { invalidArguments, undeclaredIssue, type Issue } from "@/server/platform/invalid-arguments";
-import { ExactNumber, isJsonObject } from "@/server/platform/json";
+import { invalidArguments, undeclaredIssue, type Issue } from "./invalid-arguments";
+import { ExactNumber, isJsonObject } from "./json";
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const plain = withPlainNumbers(input);

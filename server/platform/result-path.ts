@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, memberOf, type Json } from "@/server/platform/json";
+import { isJsonObject, memberOf, type Json } from "./json";
 
 /** The step `[]`: every item of a list. */
 export const eachItem = Symbol("[]");
