@@ -18,14 +18,7 @@ const layerZones = layers.slice(1).map((layer, index) => ({
 }));
 
 export default defineConfig(
-  globalIgnores([
-    ".next",
-    "dist",
-    "next-env.d.ts",
-    "server/platform/database/generated",
-    "playwright-report",
-    "test-results",
-  ]),
+  globalIgnores([".next", "dist", "next-env.d.ts", "server/**/generated", "playwright-report", "test-results"]),
   js.configs.recommended,
   {
     name: "types",

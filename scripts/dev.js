@@ -8,6 +8,7 @@ import { stopSignals } from "./lib/run-command.js";
 import { runScript, ScriptError } from "./lib/script-error.js";
 import { notBuilt } from "./prepare/fingerprint.js";
 import { prepare, serverSteps } from "./prepare/prepare.js";
+import { providerListFolder } from "./prepare/provider-list.js";
 
 /** Long enough for a "save all" or a checkout to count as one change. */
 const settleMs = 150;
@@ -19,7 +20,7 @@ async function watchServerSource(onChange) {
   let settling;
   watch([inProject("server"), inProject("prisma")], {
     ignoreInitial: true,
-    ignored: [...dialects.map(clientFolder), (path) => notBuilt.test(basename(path))],
+    ignored: [...dialects.map(clientFolder), inProject(providerListFolder), (path) => notBuilt.test(basename(path))],
   }).on("all", () => {
     clearTimeout(settling);
     settling = setTimeout(onChange, settleMs);

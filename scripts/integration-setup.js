@@ -1,2 +1,8 @@
-// Integration tests run `dist/main.js`, so Vitest builds it before them.
-export { bundleServer as setup } from "./prepare/server-bundle.js";
+import { writeProviderList } from "./prepare/provider-list.js";
+import { bundleServer } from "./prepare/server-bundle.js";
+
+/** Integration tests run `dist/main.js`, so Vitest builds it before them. */
+export async function setup() {
+  await writeProviderList();
+  await bundleServer();
+}

@@ -22,6 +22,13 @@ export const changeTypeLabels = {
   key: "Keys",
   service: "Services",
   tool: "Tools",
+  connection: "Connections",
+  oauth_app: "OAuth apps",
+  consent_rule: "Consent rules",
+  approval: "Approvals",
+  webhook: "Webhooks",
+  pause: "Emergency stops",
+  parameter_defaults: "Saved defaults",
   organization: "Organization",
   sso: "Single sign-on",
 } satisfies Record<Change["type"], string>;

@@ -73,6 +73,14 @@ export function describeChange(change: Change): string {
       if ("missing" in state)
         return `\`${field("name")}\` ${state.missing ? "vanished from" : "came back to"} its upstream`;
       return lifecycle(`the tool \`${field("name")}\``, "Added");
+    case "connection":
+    case "oauth_app":
+    case "consent_rule":
+    case "approval":
+    case "webhook":
+    case "pause":
+    case "parameter_defaults":
+      return lifecycle(`the ${describeField(change.type)}`);
     case "organization":
       return lifecycle("the organization");
     case "sso":

@@ -22,6 +22,7 @@ export const reimportLabels = {
   http: "Change address",
   openapi: "Change address or document",
   stdio: "Change command",
+  builtin: "Change address",
 } satisfies Record<Service["kind"], string>;
 
 export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {

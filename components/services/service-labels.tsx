@@ -5,6 +5,7 @@ import { Badge } from "@/components/ui/badge";
 export const kindLabels = {
   mcp: "MCP server",
   stdio: "Local MCP server",
+  builtin: "Built in",
   openapi: "OpenAPI",
   http: "Plain API",
 } satisfies Record<ServiceRow["kind"], string>;

@@ -1,5 +1,6 @@
 import { generateClients } from "../database/generate-clients.js";
 import { runCommand, runTool } from "../lib/run-command.js";
+import { providerFolder, providerListFolder, writeProviderList } from "./provider-list.js";
 import { defineFileStep } from "./step.js";
 
 const sharedInputs = ["package.json", "package-lock.json", "tsconfig.json"];
@@ -10,6 +11,14 @@ export const databaseClients = defineFileStep({
   inputs: [...sharedInputs, "prisma/schema", "scripts/database"],
   outputs: ["server/platform/database/generated"],
   run: generateClients,
+});
+
+export const providerList = defineFileStep({
+  name: "provider-list",
+  activity: "Listing the built-in services",
+  inputs: [providerFolder, "scripts/prepare/provider-list.js"],
+  outputs: [providerListFolder],
+  run: writeProviderList,
 });
 
 export const server = defineFileStep({

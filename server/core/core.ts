@@ -5,12 +5,17 @@ import type { Mailer } from "@/server/platform/mailer";
 import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
 import { ImportProgress } from "./catalog/import-progress";
+import { Connections } from "./connections/connections";
+import { Announcer } from "./consent/announcer";
 import { Refresher } from "./definitions/refresher";
+import { Backoff } from "./execution/backoff";
+import { CallsInFlight } from "./execution/calls-in-flight";
 import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
 import { KeyUsage } from "./identity/key-usage";
 import { SignInThrottle } from "./identity/sign-in-throttle";
 import { StoredResults } from "./results/stored-results";
+import { Requests } from "./retries/requests";
 import { Tenants } from "./tenancy/tenants";
 
 /** All that a running gateway holds. Operations are functions over it. */
@@ -24,6 +29,11 @@ export interface Core {
   catalogs: Catalogs;
   refresher: Refresher;
   imports: ImportProgress;
+  connections: Connections;
+  announcer: Announcer;
+  calls: CallsInFlight;
+  requests: Requests;
+  backoff: Backoff;
   records: RecordWriter;
   storedResults: StoredResults;
   rateLimiter: KeyRateLimiter;
@@ -31,6 +41,8 @@ export interface Core {
   signInThrottle: SignInThrottle;
   mailer: Mailer;
 }
+
+const runningParts = (core: Core) => [core.connections, core.announcer, core.calls, core.requests, core.backoff];
 
 export async function startCore({ database, keyring }: Storage, mailer: Mailer, publicUrl: string): Promise<Core> {
   const records = new RecordWriter(database.records);
@@ -46,6 +58,11 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
     refresher,
     imports: new ImportProgress(),
+    connections: new Connections(),
+    announcer: new Announcer(),
+    calls: new CallsInFlight(),
+    requests: new Requests(),
+    backoff: new Backoff(),
     records,
     storedResults: new StoredResults(database.client, tenants, keyring),
     rateLimiter: new KeyRateLimiter(),
@@ -54,11 +71,13 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     mailer,
   };
   refresher.start(core);
+  for (const part of runningParts(core)) part.start(core);
   return core;
 }
 
 export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
   core.storedResults.stop();
+  await Promise.all(runningParts(core).map((part) => part.stop()));
   await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
 }

@@ -23,6 +23,16 @@ export const actionKinds = {
     comesWith: ["services:Manage", "tool-permissions:ManageOthers"],
   },
   "services:Manage": { role: "admin", summary: "Add, change and delete services" },
+  "connections:Read": { role: "admin", summary: "See who has connected what", comesWith: ["connections:Manage"] },
+  "connections:Manage": {
+    role: "admin",
+    summary: "Manage shared connections, agents' connections and OAuth apps, and disconnect members' accounts",
+  },
+  "approvals:Decide": { role: "admin", summary: "Approve and reject calls whose rule names no approvers" },
+  "pauses:Manage": {
+    role: "admin",
+    summary: "Pause and resume keys, agents, connections and the organization's writes",
+  },
   "members:Read": {
     role: "admin",
     summary: "See people, agents and groups",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import { catalogOf, mayUse, requireService, requireTool } from "../catalog/lookup";
-import { needsConfirmation } from "../execution/confirmation";
+import { needsConfirmation } from "../consent/confirmation";
 import { hasScope, subjectsOf } from "../identity/caller";
 import { limitsOfRow } from "../identity/key-rows";
 import { describeKey } from "../identity/key-description";

@@ -5,11 +5,13 @@ import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
-import { redactSecrets, redactSensitiveFields } from "../execution/redaction";
+import { redactSecrets, redactSensitiveFields } from "../redaction/redaction";
 import type { OperationContext } from "../operations/operation";
 import { categoryOf } from "./error-categories";
 
-type Facts = Partial<Pick<CallRecord, "service" | "effect" | "rule" | "connectionId" | "sessionId" | "upstreamMs">>;
+type Facts = Partial<
+  Pick<CallRecord, "service" | "effect" | "rule" | "approverId" | "connectionId" | "sessionId" | "upstreamMs">
+>;
 
 /** A service's tool counts once it has run, even if it failed there. */
 type Billing = "never" | "on_success" | "when_run";
@@ -46,6 +48,7 @@ export class CallTrace {
       sessionId: null,
       effect: null,
       rule: null,
+      approverId: null,
       status: "unknown",
       refused: false,
       errorCode: null,

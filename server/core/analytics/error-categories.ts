@@ -2,7 +2,7 @@ import type { ErrorCode } from "@/server/platform/errors";
 
 export const errorCategories = {
   rate_limit: {
-    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "OVERLOADED"],
+    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "UPSTREAM_PLAN_LIMIT", "OVERLOADED"],
     message: "The call met a rate limit.",
     suggestedAction: "Wait, then call again at a lower rate.",
   },
@@ -18,6 +18,7 @@ export const errorCategories = {
       "TOOL_SUNSET",
       "NOT_FOUND",
       "CONNECTION_NOT_FOUND",
+      "CONNECTION_SELECTION_REQUIRED",
       "TOO_LARGE",
       "CONFLICT",
       "POLICY_VIOLATION",
@@ -26,8 +27,17 @@ export const errorCategories = {
     suggestedAction: "Compare the call with the tool's schema.",
   },
   auth_error: {
-    codes: ["PERMISSION_DENIED", "AUTH_REQUIRED", "AUTH_EXPIRED", "ADDRESS_NOT_ALLOWED", "CONFIRMATION_REQUIRED"],
-    message: "The call lacked a permission, a credential or a confirmation.",
+    codes: [
+      "PERMISSION_DENIED",
+      "AUTH_REQUIRED",
+      "AUTH_EXPIRED",
+      "ADDRESS_NOT_ALLOWED",
+      "CONFIRMATION_REQUIRED",
+      "APPROVAL_REQUIRED",
+      "APPROVAL_DENIED",
+      "PAUSED",
+    ],
+    message: "The call lacked a permission, a credential or a consent, or was paused.",
     suggestedAction: "The error code and the rule say which.",
   },
   internal_error: {

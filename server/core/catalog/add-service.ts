@@ -10,7 +10,14 @@ import { importService, type ImportedService } from "./import-service";
 import { saveService } from "./save-service";
 import { maxServiceNameLength, requireFreeName, suggestName } from "./service-names";
 import { managesServices, readsServices } from "./service-operations";
-import { addressOf, defaultRefreshMinutes, describeSource, serviceKinds, sourceDetails } from "./service-source";
+import {
+  addableKinds,
+  addressOf,
+  defaultRefreshMinutes,
+  describeSource,
+  serviceKinds,
+  sourceDetails,
+} from "./service-source";
 import {
   acceptChangesField,
   accessPolicyField,
@@ -42,7 +49,7 @@ export const addService = defineOperation({
       .optional()
       .describe("Starts the name of each of its tools. A dry run without it suggests one."),
     display_name: labelField.optional(),
-    kind: z.enum(serviceKinds).optional().describe("If you leave it out, it is detected."),
+    kind: z.enum(addableKinds).optional().describe("If you leave it out, it is detected."),
     ...sourceFields,
     access_policy: accessPolicyField.optional(),
     default_access: defaultAccessField.default("admins"),

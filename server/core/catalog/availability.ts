@@ -1,6 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { quoted } from "@/server/platform/text";
-import { accessDenied, decideAccess } from "../access/tool-access";
+import { accessDenied, decideAccess, type Verdict } from "../access/tool-access";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 import { rankTools } from "../search/search-index";
@@ -12,13 +12,18 @@ export async function requireCallableTool(context: OperationContext, name: strin
   const [catalog, { caller }] = [await catalogOf(context), context];
   const tool = requireTool(catalog, caller, name);
   const verdict = decideAccess(caller, tool.service, tool);
-  if (!verdict.allowed) throw accessDenied(tool.name, verdict);
-  if (!tool.isOffered) throw await notOffered(catalog, caller, tool);
+  if (!verdict.allowed || !tool.isOffered) throw await whyNotCallable(catalog, caller, tool, verdict);
   return tool;
 }
 
-/** Why a tool that is not offered takes no call, with the nearest ones of its service that the caller may use. */
-export async function notOffered(catalog: Catalog, caller: Caller, tool: CatalogTool): Promise<ToolgateError> {
+/** For a tool that is denied or not offered. The latter comes with the nearest ones that the caller may use. */
+export async function whyNotCallable(
+  catalog: Catalog,
+  caller: Caller,
+  tool: CatalogTool,
+  verdict: Verdict,
+): Promise<ToolgateError> {
+  if (!verdict.allowed) return accessDenied(tool.name, verdict);
   const { name, service, settings } = tool;
   const ranked = await rankTools(catalog, `${tool.sourceName} ${tool.description.slice(0, 200)}`);
   const alternatives = [...new Set([...ranked, ...service.tools])]

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { requireAction } from "../access/actions";
-import { needsConfirmation } from "../execution/confirmation";
+import { needsConfirmation } from "../consent/confirmation";
 import {
   defaultAccessField,
   jsonObjectField,
@@ -18,7 +18,7 @@ import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
 import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
 import { serviceKinds } from "./service-source";
-import { describeTool, toolRow } from "./tool-row";
+import { toolDescriber, toolRow } from "./tool-row";
 import { toolSettings } from "./tool-settings";
 
 const discovery = { group: "core", scope: "integrations:read", action: null, annotations: reads } as const;
@@ -92,6 +92,7 @@ export const listServiceTools = defineOperation({
     const listed = service.tools.filter(
       (tool) => tool.name.includes(input.query) && (input.include_denied || isOfferedTo(caller, tool)),
     );
+    const describeTool = await toolDescriber(context);
     return {
       tools: pageOf(listed, input).map((tool) => ({
         ...describeTool(tool),
@@ -135,7 +136,7 @@ export const describeOneTool = defineOperation({
     const tool = await requireCallableTool(context, input.tool_name);
     const { timeout_seconds, max_response_chars } = tool.settings;
     return {
-      ...describeTool(tool),
+      ...(await toolDescriber(context))(tool),
       inputSchema: schemaFor(caller, tool),
       needs_confirmation: needsConfirmation(caller, tool),
       ...{ timeout_seconds, max_response_chars },

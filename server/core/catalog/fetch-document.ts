@@ -4,7 +4,7 @@ import { deadlineIn, type Deadline, type OutboundReply } from "@/server/platform
 import type { Credential } from "@/server/providers/credential";
 import { signedUrl } from "@/server/providers/signed-url";
 import { displayUrl, secretsOf, targetOf } from "../connections/addresses";
-import { redactError } from "../execution/redaction";
+import { redactError } from "../redaction/redaction";
 
 export interface DocumentPlace {
   url: string;

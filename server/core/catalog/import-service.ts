@@ -2,7 +2,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import type { ImportedTools } from "@/server/providers/provider";
-import { redactError, redactSecrets, redactText } from "../execution/redaction";
+import { importBuiltin } from "../builtins/import-builtin";
+import { redactError, redactSecrets, redactText } from "../redaction/redaction";
 import { importHttp } from "../plain-apis/import-http";
 import { importApi, readApiAgain } from "./import-api";
 import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
@@ -15,6 +16,8 @@ export type ImportedService = ImportedTools & ServiceAccess;
 export async function importService(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
   const strayField = input.kind !== "stdio" && stdioFieldNames.find((name) => input[name] !== undefined);
   if (strayField) throw invalidArgument(strayField, 'is only for the kind "stdio"');
+  if (input.kind === "builtin") return importBuiltin(input, current);
+  if (input.settings) throw invalidArgument("settings", "is only for built-in services");
   if (input.kind === "openapi") return importApi(input, current);
   if (input.kind === "http") return importHttp(input, current);
   const { spec, spec_url } = input;

@@ -2,11 +2,12 @@ import type { Credential } from "@/server/providers/credential";
 import { httpUpstream } from "@/server/providers/http/http-upstream";
 import { mcpUpstream } from "@/server/providers/mcp/mcp-upstream";
 import { openApiUpstream } from "@/server/providers/openapi/openapi-upstream";
-import type { Upstream, UpstreamEvents } from "@/server/providers/provider";
+import type { Upstream, UpstreamEvents, UpstreamTarget } from "@/server/providers/provider";
+import { builtinUpstreamOf } from "../builtins/builtin-source";
 import { secretsOf, targetOf } from "../connections/addresses";
 import { originOf, type ServiceSource } from "./service-source";
 import type { SourceInput } from "./source-fields";
-import { linkToProgram } from "./stdio-source";
+import { linkToProgram, type StdioSource } from "./stdio-source";
 
 /** How one service is reached. */
 export interface ServiceAccess {
@@ -26,13 +27,21 @@ export function openLink(access: ServiceAccess, events?: UpstreamEvents): Servic
   const { source, credential, allowPrivateNetwork } = access;
   if (source.kind === "stdio") return { source, allowPrivateNetwork, ...linkToProgram(source, events) };
   const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
-  const upstream =
-    source.kind === "mcp"
-      ? mcpUpstream(target, events)
-      : source.kind === "http"
-        ? httpUpstream(target, source.policy)
-        : openApiUpstream(target);
+  const upstream = upstreamOf(source, target, events);
   return { source, credential, allowPrivateNetwork, upstream, secrets: secretsOf(target) };
+}
+
+function upstreamOf(source: Exclude<ServiceSource, StdioSource>, target: UpstreamTarget, events?: UpstreamEvents) {
+  switch (source.kind) {
+    case "mcp":
+      return mcpUpstream(target, events);
+    case "http":
+      return httpUpstream(target, source.policy);
+    case "openapi":
+      return openApiUpstream(target);
+    case "builtin":
+      return builtinUpstreamOf(source, target);
+  }
 }
 
 /** What was given, or else what the service has now: that holds only at the origin that it was given for. */

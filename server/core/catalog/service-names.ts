@@ -1,5 +1,6 @@
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
+import { providers } from "@/server/providers/builtin/providers";
 import { wordsOf } from "./tool-names";
 
 /** The service under which the gateway's own tools are logged. */
@@ -11,6 +12,7 @@ const reservedNames = new Set([
   ...[gatewayService, unknownService],
   ...["gmail", "google_calendar", "google_drive", "slack", "github", "linear", "notion", "stripe", "openai"],
   ...["wikimedia_commons", "hacker_news", "ai"],
+  ...providers.keys(),
 ]);
 
 export const maxServiceNameLength = 40;

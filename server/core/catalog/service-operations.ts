@@ -177,6 +177,11 @@ export const deleteService = defineOperation({
   annotations: overwrites,
   async run(context, input) {
     const service = await findService(context, input.service);
+    if (service.kind === "builtin")
+      throw new ToolgateError(
+        "CONFLICT",
+        `\`${service.name}\` is built in, so it can't be deleted. Disable it instead.`,
+      );
     const before = await readDetails(context, input.service);
     await context.change(["catalog", "access"], async (guarded) => {
       // Its rules go with it, and it could then be added again.

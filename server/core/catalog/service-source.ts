@@ -1,14 +1,17 @@
 import { z } from "zod";
 import type { AccessPolicy } from "@/server/providers/http/access-policy";
+import { describeSettings, settingRows, type BuiltinSource } from "../builtins/builtin-source";
 import { displayUrl } from "../connections/addresses";
 import { commandLineOf, describeStdio, stdioDetails, type StdioSource } from "./stdio-source";
 
-export const serviceKinds = ["mcp", "stdio", "openapi", "http"] as const;
+export const addableKinds = ["mcp", "stdio", "openapi", "http"] as const;
+export const serviceKinds = [...addableKinds, "builtin"] as const;
 export type ServiceKind = (typeof serviceKinds)[number];
 
 /** Where a service lives and where its tools are read from. Stored sealed, so a change of shape needs a migration. */
 export type ServiceSource =
   | StdioSource
+  | BuiltinSource
   | { kind: "mcp"; url: string }
   | { kind: "http"; url: string; policy: AccessPolicy }
   | {
@@ -28,12 +31,14 @@ export const addressOf = (source: ServiceSource) =>
 export const sourceDetails = z.object({
   ...stdioDetails,
   spec_url: z.string().optional(),
+  settings: settingRows.optional().describe("A built-in service's."),
   access_policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()) }).optional(),
 });
 
 /** What admins see of a source beside its address. */
 export function describeSource(source: ServiceSource): z.output<typeof sourceDetails> {
   if (source.kind === "http") return { access_policy: source.policy };
+  if (source.kind === "builtin") return { settings: describeSettings(source) };
   if (source.kind === "stdio") return describeStdio(source);
   return source.kind === "openapi" && source.document ? { spec_url: displayUrl(new URL(source.document.url)) } : {};
 }
@@ -42,7 +47,7 @@ export function describeSource(source: ServiceSource): z.output<typeof sourceDet
 export const originOf = (source: ServiceSource) => (source.kind === "stdio" ? "stdio:" : new URL(source.url).origin);
 
 export const canRefresh = (source: ServiceSource) =>
-  source.kind === "openapi" ? source.document !== undefined : source.kind !== "http";
+  source.kind === "openapi" ? source.document !== undefined : source.kind === "mcp" || source.kind === "stdio";
 
 export const defaultRefreshMinutes = 60;
 

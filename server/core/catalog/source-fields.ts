@@ -2,6 +2,7 @@ import { z } from "zod";
 import { credentialSchema } from "@/server/providers/credential";
 import { accessPolicyEdits } from "@/server/providers/http/access-policy";
 import { requireAction } from "../access/actions";
+import type { settingsField } from "../builtins/builtin-source";
 import type { Caller } from "../identity/caller";
 import { lineField } from "../operations/fields";
 import type { ReportProgress } from "./import-progress";
@@ -39,6 +40,7 @@ export const accessPolicyField = accessPolicyEdits.describe('For the kind "http"
 export type SourceInput = z.output<z.ZodObject<typeof sourceFields>> & {
   kind: ServiceKind;
   access_policy?: z.output<typeof accessPolicyField>;
+  settings?: z.output<typeof settingsField>;
   report?: ReportProgress;
 };
 
@@ -52,5 +54,8 @@ export const refreshMinutesField = z
 export const acceptChangesField = z.boolean().describe("Accept the upstream's changes to its tools without a review.");
 
 export function requireMayReach(caller: Caller, input: Partial<SourceInput>): void {
-  if (input.allow_private_network || input.kind === "stdio" || input.command) requireAction(caller, "operator");
+  // Members who sign in at a built-in service's provider trust that their tokens go nowhere else.
+  const movesBuiltin = input.kind === "builtin" && input.url;
+  if (input.allow_private_network || input.kind === "stdio" || input.command || movesBuiltin)
+    requireAction(caller, "operator");
 }

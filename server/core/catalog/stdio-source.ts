@@ -4,7 +4,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { stdioUpstream } from "@/server/providers/mcp/mcp-upstream";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { displayArguments, hiddenMark, secretsInArguments, secretsInEnvironment } from "../connections/program-secrets";
-import { redactText } from "../execution/redaction";
+import { redactText } from "../redaction/redaction";
 import { lineField } from "../operations/fields";
 
 /** An MCP server that the gateway runs itself. */

@@ -10,7 +10,7 @@ import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
 import { requireMayDropConfirmation } from "./service-guards";
 import { managesServices, readsServices } from "./service-operations";
-import { describeTool, toolRow } from "./tool-row";
+import { toolDescriber, toolRow } from "./tool-row";
 import { toolSettingFields, toolSettings, type ToolSettings } from "./tool-settings";
 
 const named = z.strictObject({ tool_name: toolNameField });
@@ -29,7 +29,7 @@ async function readDetails(context: OperationContext, name: string): Promise<z.o
   const tool = requireTool(await catalogOf(context), caller, name);
   const denials = await rows.accessRule.count({ where: { subjectId: caller.organization.id, targetId: tool.id } });
   return {
-    ...describeTool(tool),
+    ...(await toolDescriber(context))(tool),
     inputSchema: tool.inputSchema,
     enabled: denials === 0,
     missing: tool.isMissing,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { OperationContext } from "../operations/operation";
 import type { CatalogTool } from "./catalog";
 
 export const toolRow = z.object({
@@ -14,7 +15,12 @@ export const toolRow = z.object({
   sunset_date: z.string().optional().describe("When it stops running."),
 });
 
-export function describeTool(tool: CatalogTool): z.output<typeof toolRow> {
+/** Rows say whether a tool is ready for this caller. */
+export function toolDescriber(_context: OperationContext): Promise<(tool: CatalogTool) => z.output<typeof toolRow>> {
+  return Promise.resolve(describeTool);
+}
+
+function describeTool(tool: CatalogTool): z.output<typeof toolRow> {
   const { name, service, sourceName, description, effect, settings } = tool;
   const readiness = service.enabled && tool.isOffered ? "ready" : "unavailable";
   const { tips, deprecation_message, sunset_date } = settings;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limits } from "@/server/platform/limits";
 import { timeField } from "../operations/fields";
+import { redactionSettingFields } from "../redaction/settings";
 
 const proseField = (maxLength: number) =>
   z
@@ -27,6 +28,7 @@ export const toolSettingFields = {
     .max(limits.maxTimeoutSeconds)
     .describe("The default for its calls, and the most that a caller may ask for."),
   max_response_chars: z.int().min(limits.minResponseCharacters).max(limits.maxResponseCharacters),
+  ...redactionSettingFields,
   deprecated: z.boolean(),
   deprecation_message: proseField(1000).describe("What to use in its place. Marks it deprecated."),
   sunset_date: dayOrTime.describe("When it stops running: a day (from 00:00 UTC) or a time. Marks it deprecated."),

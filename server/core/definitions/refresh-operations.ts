@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import type { Guarded } from "../access/escalation-guard";
+import { settingsField } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { progressIdField } from "../catalog/import-progress";
 import { importService } from "../catalog/import-service";
@@ -56,7 +57,11 @@ export const reimportService = defineOperation({
     "Give a service a new address or document, and read its tools from there. What you leave out stays, but for the " +
     "credential and allow_private_network: at another origin they must be given again. Changed tools wait for review.",
   route: "PUT /services/{service}/source",
-  input: namedService.extend({ ...sourceFields, progress_id: progressIdField.optional() }),
+  input: namedService.extend({
+    ...sourceFields,
+    settings: settingsField.optional(),
+    progress_id: progressIdField.optional(),
+  }),
   output: outcome.extend({ credential_cleared: z.boolean() }),
   ...managesServices,
   annotations: { ...overwrites, openWorldHint: true },

@@ -1,12 +1,10 @@
 import { Mutex } from "async-mutex";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
-import { applyChange } from "../audit/change";
 import { nextRefreshAt } from "../catalog/service-source";
 import type { Core } from "../core";
-import type { Topic } from "../tenancy/tenants";
 import { refreshService } from "./refresh-service";
-import type { Job } from "./sync-service";
+import { unattendedJob } from "./sync-service";
 
 const scheduleCheckMs = 30_000;
 // Announcements come in bursts, and a server that never stops sending them must not keep the gateway busy.
@@ -75,12 +73,7 @@ export class Refresher {
   private async refresh(organizationId: string, serviceId: string): Promise<void> {
     const { core } = this;
     if (!core) return;
-    const author = { organizationId, operation: "refresh_service" };
-    const stepOf =
-      (topics: Topic[]): Job["step"] =>
-      (write) =>
-        applyChange(core.tenants, author, topics, write);
-    const job = { core, organizationId, step: stepOf([]), publish: stepOf(["catalog"]) };
+    const job = unattendedJob(core, organizationId, "refresh_service");
     await this.inTurn(serviceId, () => refreshService(job, serviceId)).catch((error: unknown) => {
       if (this.core) report(error, serviceId);
     });

@@ -1,9 +1,10 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { ImportedTools } from "@/server/providers/provider";
-import type { Changing } from "../audit/change";
+import { applyChange, type Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
 import { inChunks, toStoredDefinitions } from "../catalog/stored-definition";
 import type { Core } from "../core";
+import type { Topic } from "../tenancy/tenants";
 import { acceptChanges } from "./accept-changes";
 import { harmlessChanges, loadRisks } from "./change-risks";
 import { compareTools, type Comparison } from "./compare-tools";
@@ -16,6 +17,15 @@ export interface Job {
   step: Step;
   /** A step that drops the organization's catalog. */
   publish: Step;
+}
+
+/** A job that no person asked for. `operation` names it in the history. */
+export function unattendedJob(core: Core, organizationId: string, operation: string): Job {
+  const stepOf =
+    (topics: Topic[]): Step =>
+    (write) =>
+      applyChange(core.tenants, { organizationId, operation }, topics, write);
+  return { core, organizationId, step: stepOf([]), publish: stepOf(["catalog"]) };
 }
 
 export async function currentService({ core, organizationId }: Job, id: string): Promise<CatalogService> {

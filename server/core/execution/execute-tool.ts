@@ -5,6 +5,7 @@ import { limits } from "@/server/platform/limits";
 import { jsonObjectField, lineField, orJsonText, toolNameField } from "../operations/fields";
 import { defineOperation } from "../operations/operation";
 import { appliedShape } from "../policies/fields";
+import { redactionShape } from "../redaction/clean-output";
 import { fieldsField, projectionShape } from "../results/projection";
 import { maxResponseCharsField, truncationShape } from "../results/truncation";
 import { executeCall, recordRefusal } from "./pipeline";
@@ -15,6 +16,7 @@ const failureStatuses = {
   AUTH_REQUIRED: "auth_required",
   AUTH_EXPIRED: "auth_expired",
   CONFIRMATION_REQUIRED: "confirmation_required",
+  APPROVAL_REQUIRED: "approval_required",
 } as const;
 
 function failureFields({ code }: ErrorBody) {
@@ -30,6 +32,8 @@ function argumentsToLog(sent: unknown = {}): unknown {
     return null;
   }
 }
+
+const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
 
 export const executeTool = defineOperation({
   name: "execute_tool",
@@ -58,12 +62,14 @@ export const executeTool = defineOperation({
     success: z.boolean(),
     tool_name: z.string(),
     execution_id: z.string().describe("The call's log_id."),
+    connected_as: z.string().optional().describe("The account that it acted as."),
     result: z.custom<Json>().optional(),
     upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
     upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
     attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
+    defaults_applied: z.array(z.string()).optional().describe("The arguments that saved defaults filled in."),
     policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
-    redaction: z.object({ count: z.int(), reason: z.string() }).optional(),
+    redaction: redactionShape.optional(),
     projection: projectionShape.optional(),
     truncation: truncationShape.optional(),
     warning: z.string().optional(),
@@ -97,24 +103,23 @@ export const executeTool = defineOperation({
       const { warning, truncation, error, attachments } = execution;
       return { ...failureFields(error), tool_name, execution_id, warning, truncation, error, attachments };
     }
-    const { answer, output } = execution;
-    const count = output.redactedCount;
-    const redaction = count > 0 ? { count, reason: "The answer held the service's credential." } : undefined;
-    const policies_applied = execution.policiesApplied.length > 0 ? execution.policiesApplied : undefined;
+    const { answer, judged, redaction } = execution;
     return {
       status: "success" as const,
       success: true,
       tool_name,
       execution_id,
+      connected_as: judged.connection.connectedAs,
       // Before the result, so that a client which keeps only an answer's start still shows them.
       warning: answer.warning,
       projection: answer.projection,
       truncation: answer.truncation,
       result: answer.result,
       upstream_text: answer.upstreamText,
-      upstream_headers: output.upstreamHeaders,
+      upstream_headers: execution.upstreamHeaders,
       attachments: answer.attachments,
-      policies_applied,
+      defaults_applied: unlessEmpty(judged.defaultsApplied),
+      policies_applied: unlessEmpty(judged.policiesApplied),
       redaction,
     };
   },

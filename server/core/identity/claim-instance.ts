@@ -5,6 +5,7 @@ import { isSameSecret } from "@/server/platform/crypto/tokens";
 import { StartupError, ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { parseInput } from "@/server/platform/parse-input";
+import { installBuiltins } from "../builtins/install-builtins";
 import type { Core } from "../core";
 import { labelField } from "../operations/fields";
 import { definePublicOperation } from "../operations/public-operation";
@@ -85,11 +86,11 @@ async function claim(
   { name, email, password, organization_name, apiKey, sourceAddress }: Claim,
 ): Promise<boolean> {
   const passwordHash = await hashPassword(password);
-  return core.database.client.$transaction(async (rows) => {
+  const organizationId = await core.database.client.$transaction(async (rows) => {
     const { count } = await rows.instance.updateMany({ where: { claimedAt: null }, data: { claimedAt: new Date() } });
-    if (count === 0) return false;
+    if (count === 0) return undefined;
     const account = await rows.account.create({ data: { id: newId(), email, passwordHash, isOperator: true } });
-    await foundOrganization(rows, {
+    return foundOrganization(rows, {
       name: organization_name,
       owner: { accountId: account.id, email, name },
       sourceAddress,
@@ -103,6 +104,7 @@ async function claim(
           }
         : undefined,
     });
-    return true;
   });
+  if (organizationId) await installBuiltins(core, organizationId);
+  return organizationId !== undefined;
 }

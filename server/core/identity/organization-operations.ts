@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { dayMs } from "@/server/platform/limits";
 import { actions } from "../access/action-statements";
+import { installBuiltins } from "../builtins/install-builtins";
 import { decideAction } from "../access/actions";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
@@ -92,6 +93,7 @@ export const createOrganization = defineOperation({
     const { id: accountId, email } = await client.account.findUniqueOrThrow({ where: { id: member.accountId } });
     const founding = { name, owner: { accountId, email, name: member.name }, sourceAddress: origin.sourceAddress };
     const organizationId = await client.$transaction((rows) => foundOrganization(rows, founding));
+    await installBuiltins(core, organizationId);
     return { organization_id: organizationId, name };
   },
 });

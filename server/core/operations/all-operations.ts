@@ -9,8 +9,12 @@ import { addService, getImportProgress } from "../catalog/add-service";
 import { describeOneTool, getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
 import { deleteService, getService, updateService } from "../catalog/service-operations";
 import { getTool, updateTool } from "../catalog/tool-operations";
+import { connectionOperations } from "../connections/operations";
+import { consentOperations } from "../consent/operations";
+import { defaultsOperations } from "../defaults/operations";
 import { refreshService, reimportService } from "../definitions/refresh-operations";
 import { listToolChanges, reviewToolChanges } from "../definitions/review-operations";
+import { directoryOperations } from "../directory/operations";
 import { batchExecuteTools } from "../execution/batch-execute-tools";
 import { executeTool } from "../execution/execute-tool";
 import { getSetupProgress, healthCheck } from "../health/health-operations";
@@ -18,6 +22,7 @@ import { claimInstance } from "../identity/claim-instance";
 import { createKey, listKeys, revokeKey, rotateKey } from "../identity/key-operations";
 import { createOrganization, getMe, switchOrganization, updateOrganization } from "../identity/organization-operations";
 import { changePassword, requestPasswordReset, resetPassword } from "../identity/password-operations";
+import { pauseOperations } from "../pauses/operations";
 import { acceptInvitation, readInvitation } from "../people/accept-invitation";
 import { createAgent } from "../people/create-agent";
 import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../people/group-operations";
@@ -45,6 +50,11 @@ import type { PublicOperation } from "./public-operation";
 const definitions = [
   ...[searchTools, executeTool, batchExecuteTools, fetchResult],
   ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
+  ...connectionOperations,
+  ...defaultsOperations,
+  ...consentOperations,
+  ...pauseOperations,
+  ...directoryOperations,
   ...[addService, getService, updateService, deleteService, refreshService, reimportService],
   ...[getImportProgress, promoteRequest, deleteTool],
   ...[listToolChanges, reviewToolChanges, getTool, updateTool],

@@ -19,10 +19,10 @@ import { catalogOf, requireService, requireTool } from "../catalog/lookup";
 import { requireUnbound } from "../catalog/service-guards";
 import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
 import { toStoredDefinitions } from "../catalog/stored-definition";
-import { describeTool, toolRow } from "../catalog/tool-row";
+import { toolDescriber, toolRow } from "../catalog/tool-row";
 import { toolSettingFields } from "../catalog/tool-settings";
 import { recordedTool } from "../definitions/accept-changes";
-import { redactedMark } from "../execution/redaction";
+import { redactedMark } from "../redaction/redaction";
 import { idField, jsonObjectField, toolNameField } from "../operations/fields";
 import { adds, defineOperation, overwrites, type OperationContext } from "../operations/operation";
 
@@ -123,7 +123,10 @@ export const promoteRequest = defineOperation({
         record({ type: "tool", targetId: service.id, after });
       }
     });
-    return { ...describeTool(requireTool(await catalogOf(context), caller, name)), inputSchema: tool.inputSchema };
+    return {
+      ...(await toolDescriber(context))(requireTool(await catalogOf(context), caller, name)),
+      inputSchema: tool.inputSchema,
+    };
   },
 });
 

@@ -4,7 +4,7 @@ import { equalityKey } from "@/server/platform/json-schema/decimals";
 import { decideAccess, explainVerdict } from "../access/tool-access";
 import type { CatalogTool } from "../catalog/catalog";
 import { mayUse } from "../catalog/lookup";
-import { redactedMark } from "../execution/redaction";
+import { redactedMark } from "../redaction/redaction";
 import type { Caller } from "../identity/caller";
 import { effectivePolicies } from "./effective-policies";
 import { eachItem, parsePath, type FieldPath } from "./field-path";

@@ -1,7 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
-import { takeConfirmFlag } from "../execution/confirmation";
+import { takeConfirmFlag } from "../consent/confirmation";
 import type { Caller } from "../identity/caller";
 import type { Enforced } from "./enforce";
 import { applyPolicies } from "./guarded-tool";

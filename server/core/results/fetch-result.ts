@@ -5,7 +5,7 @@ import { describeShape, pathField, stepsOf } from "@/server/platform/result-path
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
 import { unknownService } from "../catalog/service-names";
-import { redactedMark } from "../execution/redaction";
+import { redactedMark } from "../redaction/redaction";
 import { idField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { fieldsField, project, projectionShape } from "./projection";

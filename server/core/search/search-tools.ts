@@ -3,8 +3,7 @@ import { stringifyJson } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, requireVisibleService } from "../catalog/lookup";
-import { describeTool, toolRow } from "../catalog/tool-row";
-import type { Caller } from "../identity/caller";
+import { toolDescriber, toolRow } from "../catalog/tool-row";
 import {
   jsonObjectField,
   pageFields,
@@ -13,7 +12,7 @@ import {
   serviceNameField,
   summarizePage,
 } from "../operations/fields";
-import { defineOperation, reads } from "../operations/operation";
+import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { schemaFor } from "../policies/guarded-tool";
 import { rankTools } from "./search-index";
 
@@ -54,7 +53,7 @@ export const searchTools = defineOperation({
     const ranked = await rankTools(catalog, input.query);
     const found = ranked.filter((tool) => (!service || tool.service === service) && isOfferedTo(caller, tool));
     return {
-      tools: withSchemas(caller, pageOf(found, input), input.schema_limit),
+      tools: await withSchemas(context, pageOf(found, input), input.schema_limit),
       query: input.query,
       service: input.service,
       ...summarizePage(found.length, input),
@@ -67,7 +66,12 @@ export const searchTools = defineOperation({
 });
 
 /** A schema comes whole or as a reference, never cut to fit. */
-function withSchemas(caller: Caller, tools: CatalogTool[], schemaLimit: number): z.output<typeof searchRow>[] {
+async function withSchemas(
+  context: OperationContext,
+  tools: CatalogTool[],
+  schemaLimit: number,
+): Promise<z.output<typeof searchRow>[]> {
+  const [{ caller }, describeTool] = [context, await toolDescriber(context)];
   let bytesLeft = inlineSchemaBudgetBytes;
   return tools.map((tool, position) => {
     const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(schemaFor(caller, tool))) : Infinity;

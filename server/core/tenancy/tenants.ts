@@ -7,8 +7,8 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-/** What a change can make stale: who may do what, or which tools there are. */
-export type Topic = "access" | "catalog";
+/** What a change can make stale. */
+export type Topic = "access" | "catalog" | "connections" | "consent" | "defaults" | "pauses";
 
 const transactionLimits = { maxWait: 30_000, timeout: limits.transactionSeconds * 1000 };
 
@@ -18,6 +18,10 @@ export class Tenants implements ChangeListener {
   private readonly caches: Record<Topic, Map<string, Map<string, Promise<unknown>>>> = {
     access: new Map(),
     catalog: new Map(),
+    connections: new Map(),
+    consent: new Map(),
+    defaults: new Map(),
+    pauses: new Map(),
   };
   private readonly watchers: [Topic, (organizationId: string) => void][] = [];
   private isCaching = true;

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { installBuiltins } from "@/server/core/builtins/install-builtins";
 import { startCore, stopCore } from "@/server/core/core";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
 import { publicUrlOf, type Config } from "@/server/platform/config";
@@ -17,6 +18,7 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);
   const core = await startCore(storage, new Mailer(config.mail), publicUrlOf({ ...config, port: server.port }));
+  await installBuiltins(core);
   await claimByEnvironment(core, config.init);
   const firstStep = (await isClaimed(core))
     ? ""

@@ -16,6 +16,7 @@ const isFinalAtStart = {
   sessionId: true,
   effect: true,
   rule: true,
+  approverId: true,
   argumentCount: true,
   inputBytes: true,
   status: false,

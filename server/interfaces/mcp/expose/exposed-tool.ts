@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { CatalogTool } from "@/server/core/catalog/catalog";
-import { needsConfirmation } from "@/server/core/execution/confirmation";
+import { needsConfirmation } from "@/server/core/consent/confirmation";
 import type { Caller } from "@/server/core/identity/caller";
 import { reads } from "@/server/core/operations/operation";
 import { schemaFor } from "@/server/core/policies/guarded-tool";

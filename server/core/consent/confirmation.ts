@@ -3,9 +3,10 @@ import { digest, newToken } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, parseJson, stringifyJson, type JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
+import type { ChosenConnection } from "../connections/choose-connection";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
-import { redactSensitiveFields } from "./redaction";
+import { redactSensitiveFields } from "../redaction/redaction";
 
 const lifetimeMs = 5 * 60 * 1000;
 
@@ -31,12 +32,15 @@ export interface Consent {
 /** Spends the confirmation of exactly this call, or else throws one for the caller to send back. */
 export async function requireConfirmation(
   context: OperationContext,
-  tool: CatalogTool,
-  args: JsonObject,
-  consent: Consent,
+  {
+    tool,
+    args,
+    connection,
+    consent,
+  }: { tool: CatalogTool; args: JsonObject; connection: ChosenConnection; consent: Consent },
 ): Promise<void> {
   const { caller, rows } = context;
-  const connectionId = tool.service.connection?.id ?? null;
+  const connectionId = connection.id;
   const callDigest = digest(canonicalJson([caller.member.id, caller.key?.id ?? null, tool.id, connectionId, args]));
 
   if (consent.token || consent.saysYes) {

@@ -1,0 +1,1 @@
+export const connectionOperations = [] as const;

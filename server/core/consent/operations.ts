@@ -1,0 +1,1 @@
+export const consentOperations = [] as const;

@@ -1,0 +1,1 @@
+export const defaultsOperations = [] as const;

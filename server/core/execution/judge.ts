@@ -1,0 +1,69 @@
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import type { JsonObject } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import { decideAccess } from "../access/tool-access";
+import type { CallTrace } from "../analytics/call-trace";
+import { whyNotCallable } from "../catalog/availability";
+import type { CatalogTool } from "../catalog/catalog";
+import { catalogOf, requireTool } from "../catalog/lookup";
+import { chooseConnection, type ChosenConnection } from "../connections/choose-connection";
+import { takeConfirmFlag, type Consent } from "../consent/confirmation";
+import { fillDefaults } from "../defaults/fill-defaults";
+import type { OperationContext } from "../operations/operation";
+import type { AppliedPolicy } from "../policies/enforce";
+import { applyPolicies } from "../policies/guarded-tool";
+import type { Shaping } from "../results/shape-answer";
+
+export interface ToolCall extends Shaping {
+  toolName: string;
+  args: JsonObject;
+  connectionId?: string;
+  sessionId?: string;
+  confirmToken?: string;
+  timeoutSeconds?: number;
+}
+
+/** A call that the rules allow, as it would go upstream. It may still need someone's consent. */
+export interface JudgedCall {
+  /** With the effect of this one call. */
+  tool: CatalogTool;
+  connection: ChosenConnection;
+  args: JsonObject;
+  defaultsApplied: string[];
+  policiesApplied: AppliedPolicy[];
+  timeoutSeconds: number;
+  consent: Consent;
+}
+
+/** Access, connection, defaults, policies and schema. Each throws its own refusal, and none stores anything. */
+export async function judge(context: OperationContext, call: ToolCall, trace: CallTrace): Promise<JudgedCall> {
+  const { caller } = context;
+  const catalog = await catalogOf(context);
+  const listed = requireTool(catalog, caller, call.toolName);
+  const { service } = listed;
+  const verdict = decideAccess(caller, service, listed);
+  trace.describe({ service: service.name, effect: listed.effect, rule: verdict.rule });
+  trace.hide(service.link.secrets);
+  if (!verdict.allowed || !listed.isOffered) throw await whyNotCallable(catalog, caller, listed, verdict);
+  const timeoutSeconds = timeoutOf(listed, call.timeoutSeconds);
+
+  const connection = await chooseConnection(context, listed, call.connectionId);
+  trace.describe({ connectionId: connection.id });
+  trace.hide(connection.secrets);
+
+  const { args: sent, saysYes } = takeConfirmFlag(listed, call.args);
+  const { args: filled, applied: defaultsApplied } = await fillDefaults(context, listed, sent);
+  const tidied = service.link.upstream.tidy?.(listed, filled) ?? filled;
+  const { args, applied: policiesApplied } = applyPolicies(caller, listed, tidied);
+  const tool = listed.admitting(args);
+  if (tool !== listed) trace.describe({ effect: tool.effect });
+  listed.checkArguments(args);
+  const consent = { token: call.confirmToken, saysYes };
+  return { tool, connection, args, defaultsApplied, policiesApplied, timeoutSeconds, consent };
+}
+
+function timeoutOf({ name, settings: { timeout_seconds: most } }: CatalogTool, asked: number | undefined): number {
+  if (most !== undefined && asked !== undefined && asked > most)
+    throw invalidArgument("timeout_seconds", `must be at most ${most}, the limit that an admin set for \`${name}\``);
+  return asked ?? most ?? limits.defaultTimeoutSeconds;
+}

@@ -1,0 +1,58 @@
+import type { ServerResponse } from "node:http";
+import { afterAll, expect } from "vitest";
+import { providers } from "@/server/providers/builtin/providers";
+import { startLocalServer, type SeenRequest } from "./local-server";
+import { startScene } from "./scene";
+
+export interface Answer {
+  status?: number;
+  headers?: Record<string, string>;
+  /** Bytes are sent as they are, and anything else as JSON. */
+  body?: unknown;
+}
+
+export const standInToken = "stand-in-token-0123456789";
+
+function answer(response: ServerResponse, { status = 200, headers, body }: Answer) {
+  const isJson = body !== undefined && !(body instanceof Uint8Array);
+  response.writeHead(status, { ...(isJson && { "content-type": "application/json" }), ...headers });
+  response.end(isJson ? JSON.stringify(body) : body);
+}
+
+/**
+ * A gateway whose built-in service `name` leads to a local server, under the provider's own base path. After the
+ * file's tests, it checks that each of the service's tools has run successfully.
+ */
+export async function startStandIn(name: string, settingsAt: (origin: string) => object = () => ({})) {
+  const provider = providers.get(name)!;
+  const scene = await startScene();
+  let answers: Answer[] = [];
+  const server = await startLocalServer((_seen, response) =>
+    answer(response, answers.shift() ?? { status: 500, body: "The test gave no answer for this request." }),
+  );
+  await scene.created(`PUT /services/${name}/source`, {
+    url: server.origin + new URL(provider.baseUrl).pathname,
+    allow_private_network: true,
+    settings: settingsAt(server.origin),
+    ...(provider.auth && { auth: { type: "bearer", token: standInToken } }),
+  });
+  const notRun = new Set(provider.tools.map(({ action }) => action));
+  afterAll(async () => {
+    await server.stop();
+    expect([...notRun], "tools that no test ran successfully").toEqual([]);
+  });
+
+  /** Runs a tool over REST. The stand-in gives `replies` in turn. Answers the call's body and what was sent. */
+  async function call(action: string, args: object, ...replies: Answer[]) {
+    answers = replies;
+    const seenBefore = server.requests.length;
+    const { body } = await scene.admin(`POST /tools/call/${name}_${action}`, { arguments: args });
+    if (body.success) notRun.delete(action);
+    const sent = server.requests.slice(seenBefore);
+    return { ...body, sent, lines: sent.map(lineOf) };
+  }
+  return { ...scene, server, call };
+}
+
+/** `GET /path?query`, decoded for reading. */
+const lineOf = ({ method, url }: SeenRequest) => `${method} ${decodeURIComponent(url)}`;
