@@ -5,7 +5,7 @@ import type { Json } from "@/server/platform/json";
 import { targetField } from "../access/fields";
 import { requireSubject } from "../access/subjects";
 import { catalogOf, requireTool } from "../catalog/lookup";
-import { describeTool, toolRow } from "../catalog/tool-row";
+import { toolDescriber, toolRow } from "../catalog/tool-row";
 import {
   jsonObjectField,
   lineField,
@@ -44,7 +44,7 @@ export const listPolicyTools = defineOperation({
     const found = [...(await catalogOf(context)).tools.values()].filter(({ name }) =>
       words.every((word) => name.includes(word)),
     );
-    return { tools: pageOf(found, input).map(describeTool), ...summarizePage(found.length, input) };
+    return { tools: pageOf(found, input).map(await toolDescriber(context)), ...summarizePage(found.length, input) };
   },
 });
 
