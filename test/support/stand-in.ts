@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { afterAll, expect } from "vitest";
 import { providers } from "@/server/providers/builtin/providers";
+import { loadDescription } from "./api-description";
 import { startLocalServer, type SeenRequest } from "./local-server";
 import { startScene } from "./scene";
 
@@ -23,8 +24,14 @@ function answer(response: ServerResponse, { status = 200, headers, body }: Answe
  * A gateway whose built-in service `name` leads to a local server, under the provider's own base path. After the
  * file's tests, it checks that each of the service's tools has run successfully.
  */
-export async function startStandIn(name: string, settingsAt: (origin: string) => object = () => ({})) {
+export async function startStandIn(
+  name: string,
+  settingsAt: (origin: string) => object = () => ({}),
+  /** Faults that lie in the provider's description, by a pattern for `METHOD /path: fault`. Say why beside each. */
+  faultsOfDescription: RegExp[] = [],
+) {
   const provider = providers.get(name)!;
+  const findFaults = loadDescription(name);
   const scene = await startScene();
   let answers: Answer[] = [];
   const server = await startLocalServer((_seen, response) =>
@@ -49,6 +56,11 @@ export async function startStandIn(name: string, settingsAt: (origin: string) =>
     const { body } = await scene.admin(`POST /tools/call/${name}_${action}`, { arguments: args });
     if (body.success) notRun.delete(action);
     const sent = server.requests.slice(seenBefore);
+    for (const request of findFaults ? sent : []) {
+      const faults = (await findFaults!(request)).map((fault) => `${lineOf(request).split("?")[0]}: ${fault}`);
+      const isKnown = (fault: string) => faultsOfDescription.some((known) => known.test(fault));
+      expect.soft(faults.filter((fault) => !isKnown(fault))).toEqual([]);
+    }
     return { ...body, sent, lines: sent.map(lineOf) };
   }
   return { ...scene, server, call };

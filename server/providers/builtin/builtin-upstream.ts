@@ -17,7 +17,7 @@ export function toolsOf({ displayName, tools }: Provider): ImportedTools {
 }
 
 export function findTool(provider: Provider, action: string): BuiltinTool | undefined {
-  return provider.tools.find((tool) => tool.action === action);
+  return [...provider.tools, provider.probe.unlisted].find((tool) => tool?.action === action);
 }
 
 /** The one engine that runs every built-in service. `chosen` are the settings that differ from the defaults. */

@@ -26,7 +26,13 @@ export interface Provider {
   /** The ways to connect. A service that needs no credential has none. */
   auth?: { key?: KeyProfile; oauth?: OauthProfile };
   /** A read that proves a connection. `connectedAs` is the path of the account's name in its result. */
-  probe: { action: string; arguments?: JsonObject; connectedAs?: string };
+  probe: {
+    action: string;
+    arguments?: JsonObject;
+    connectedAs?: string;
+    /** Its definition, if it is none of the tools that agents get. */
+    unlisted?: BuiltinTool;
+  };
   /** Sees every reply. Answers nothing where the status says it all, and for a success. */
   diagnose?: (reply: Reply) => Diagnosis | undefined;
   tools: BuiltinTool[];
