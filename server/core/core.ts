@@ -1,7 +1,8 @@
+import { publicUrlOf, type Config } from "@/server/platform/config";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Database } from "@/server/platform/database/database";
 import { RecordWriter } from "@/server/platform/database/record-writer";
-import type { Mailer } from "@/server/platform/mailer";
+import { Mailer } from "@/server/platform/mailer";
 import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
 import { ImportProgress } from "./catalog/import-progress";
@@ -24,6 +25,7 @@ export interface Core {
   keyring: Keyring;
   /** With no final slash. */
   publicUrl: string;
+  directories: Config["directories"];
   tenants: Tenants;
   callers: Callers;
   catalogs: Catalogs;
@@ -44,7 +46,7 @@ export interface Core {
 
 const runningParts = (core: Core) => [core.connections, core.announcer, core.calls, core.requests, core.backoff];
 
-export async function startCore({ database, keyring }: Storage, mailer: Mailer, publicUrl: string): Promise<Core> {
+export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
   const records = new RecordWriter(database.records);
   const tenants = new Tenants(database, records);
   await database.listen(tenants);
@@ -52,7 +54,8 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
   const core = {
     database,
     keyring,
-    publicUrl,
+    publicUrl: publicUrlOf(config),
+    directories: config.directories,
     tenants,
     callers: new Callers(database.client, tenants),
     catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
@@ -68,7 +71,7 @@ export async function startCore({ database, keyring }: Storage, mailer: Mailer, 
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
-    mailer,
+    mailer: new Mailer(config.mail),
   };
   refresher.start(core);
   for (const part of runningParts(core)) part.start(core);

@@ -31,6 +31,8 @@ export interface Gateway {
   stop(): Promise<void>;
 }
 
+const offline = { TOOLGATE_MCP_REGISTRY_URL: "off", TOOLGATE_APIS_GURU_URL: "off" };
+
 const main = join(import.meta.dirname, "../../dist/main.js");
 
 /** Starts the built server as a user would. If it exits instead, rejects with what it printed and its exit code. */
@@ -41,7 +43,14 @@ export async function startGateway(options: GatewayOptions = {}): Promise<Gatewa
     TOOLGATE_INIT_PASSWORD: operator.password,
     TOOLGATE_INIT_API_KEY: operator.apiKey,
   };
-  const env = { PATH: process.env.PATH, PORT: "0", ...storage.env, ...(options.unclaimed ? {} : init), ...options.env };
+  const env = {
+    PATH: process.env.PATH,
+    PORT: "0",
+    ...offline,
+    ...storage.env,
+    ...(options.unclaimed ? {} : init),
+    ...options.env,
+  };
   const [command = "", ...args] = [...(options.wrapper ?? []), process.execPath, main];
   const child = spawn(command, args, { env: env as unknown as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "close").then(([code]) => code as number | null);

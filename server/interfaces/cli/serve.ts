@@ -2,9 +2,8 @@ import { setFlagsFromString } from "node:v8";
 import { installBuiltins } from "@/server/core/builtins/install-builtins";
 import { startCore, stopCore } from "@/server/core/core";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
-import { publicUrlOf, type Config } from "@/server/platform/config";
+import type { Config } from "@/server/platform/config";
 import { logger } from "@/server/platform/logger";
-import { Mailer } from "@/server/platform/mailer";
 import { abortExchanges } from "@/server/platform/outbound/exchange";
 import { openStorage } from "@/server/platform/storage";
 import { listen } from "../http/http-server";
@@ -17,7 +16,7 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   // The port comes first, so that a start that can't have it touches no data.
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);
-  const core = await startCore(storage, new Mailer(config.mail), publicUrlOf({ ...config, port: server.port }));
+  const core = await startCore(storage, { ...config, port: server.port });
   await installBuiltins(core);
   await claimByEnvironment(core, config.init);
   const firstStep = (await isClaimed(core))
