@@ -1,5 +1,11 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 
@@ -15,6 +21,7 @@ export interface LocalServer {
   origin: string;
   port: number;
   requests: SeenRequest[];
+  http: Server;
   stop(): Promise<void>;
 }
 
@@ -36,6 +43,7 @@ export async function startLocalServer(handle: Handler, port = 0): Promise<Local
     origin: `http://127.0.0.1:${address.port}`,
     port: address.port,
     requests,
+    http: server,
     async stop() {
       server.close().closeAllConnections();
       if (server.listening) await once(server, "close");

@@ -63,7 +63,13 @@ export async function startStandIn(
     }
     return { ...body, sent, lines: sent.map(lineOf) };
   }
-  return { ...scene, server, call };
+
+  /** Checks the connection, and answers its row. */
+  async function probe(...replies: Answer[]) {
+    answers = replies;
+    return (await scene.created("POST /connections/check", { service: name })).connections[0];
+  }
+  return { ...scene, server, call, probe };
 }
 
 /** `GET /path?query`, decoded for reading. */

@@ -30,6 +30,8 @@ export interface RequestParts {
   multipart?: { fields: Record<string, Json | undefined>; files: string[] };
   bytes?: { body: Uint8Array; mediaType: string };
   headers?: Record<string, string>;
+  /** It changes nothing, whatever its method. */
+  isRead?: boolean;
   /** In place of the service's base URL. The credential goes to the service's own origin only. */
   baseUrl?: string;
 }
@@ -81,7 +83,7 @@ export class Api {
       secretHeaders: this.target.credential.headers,
       body: content?.body,
     });
-    this.hasWritten ||= method !== "GET";
+    this.hasWritten ||= method !== "GET" && !parts.isRead;
     return reply;
   }
 
