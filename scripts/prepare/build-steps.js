@@ -1,5 +1,6 @@
 import { generateClients } from "../database/generate-clients.js";
 import { runCommand, runTool } from "../lib/run-command.js";
+import { logoFolder, logoSources, writeLogos } from "./logos.js";
 import { providerFolder, providerListFolder, writeProviderList } from "./provider-list.js";
 import { defineFileStep } from "./step.js";
 
@@ -19,6 +20,14 @@ export const providerList = defineFileStep({
   inputs: [providerFolder, "scripts/prepare/provider-list.js"],
   outputs: [providerListFolder],
   run: writeProviderList,
+});
+
+export const logos = defineFileStep({
+  name: "logos",
+  activity: "Copying the logos",
+  inputs: [...sharedInputs, ...logoSources, "scripts/prepare/logos.js"],
+  outputs: [logoFolder],
+  run: writeLogos,
 });
 
 export const server = defineFileStep({

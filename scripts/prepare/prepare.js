@@ -1,10 +1,10 @@
 // A fresh clone runs this with nothing installed, so it and all that it imports use only Node's own modules.
-import { dashboard, databaseClients, providerList, server } from "./build-steps.js";
+import { dashboard, databaseClients, logos, providerList, server } from "./build-steps.js";
 import { dependencies, sqliteDriver } from "./install-steps.js";
 import { requireSupportedNode } from "./node-version.js";
 import { withPrepareLock } from "./prepare-lock.js";
 
-export const serverSteps = [dependencies, sqliteDriver, databaseClients, providerList, server];
+export const serverSteps = [dependencies, sqliteDriver, databaseClients, providerList, logos, server];
 export const allSteps = [...serverSteps, dashboard];
 
 /**

@@ -1,0 +1,19 @@
+import { providers } from "@/server/providers/builtin/providers";
+import type { CatalogService } from "../catalog/catalog";
+import { vendors } from "./vendors";
+
+/** The same for two spellings of one address. */
+export const addressKey = (address: string) => (URL.parse(address)?.href ?? address).replace(/\/$/, "");
+
+const vendorsByAddress = new Map(vendors.map((vendor) => [addressKey(vendor.url), vendor]));
+
+/** By its address and never by its name, so that no service can borrow a vendor's logo. */
+export function brandingOf({ name, link: { source } }: CatalogService): { logo?: string; summary?: string } {
+  const known =
+    source.kind === "builtin"
+      ? providers.get(name)
+      : source.kind === "mcp"
+        ? vendorsByAddress.get(addressKey(source.url))
+        : undefined;
+  return { logo: known?.logo, summary: known?.summary };
+}
