@@ -1,14 +1,9 @@
 import { expect, test } from "vitest";
 import { actionKinds } from "@/server/core/access/action-statements";
-import { operations } from "@/server/core/operations/all-operations";
+import { operationSections } from "@/server/core/operations/all-operations";
 import { errorKinds } from "@/server/platform/errors";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
-
-const code = (text) => `\`${text}\``;
-const table = (headings, rows) =>
-  [headings, headings.map(() => "---"), ...rows]
-    .map((cells) => `| ${cells.map((cell) => String(cell ?? "").replaceAll("|", "\\|")).join(" | ")} |`)
-    .join("\n");
+import { code, table } from "@/test/support/markdown";
 
 function typeOf(schema) {
   const choices = schema.anyOf ?? schema.oneOf;
@@ -39,8 +34,7 @@ test("docs/operations.md is what the code says", async () => {
   const page = [
     "# Operations",
     "Generated from the code by `npm test -- unit --update`. Routes are under `/api/v1`; `/api/v1/openapi.json` has their bounds and answers too.",
-    "## Tools and routes",
-    ...operations.map(describeOperation),
+    ...Object.entries(operationSections).flatMap(([name, all]) => [`## ${name}`, ...all.map(describeOperation)]),
     "## Management actions",
     table(
       ["Action", "Lets one", "Lowest role", "Comes with"],

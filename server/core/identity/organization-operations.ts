@@ -83,6 +83,7 @@ export const getMe = defineOperation({
 export const createOrganization = defineOperation({
   name: "create_organization",
   description: "Create an organization, with yourself as its owner.",
+  route: "POST /organizations",
   input: z.strictObject({ name: labelField }),
   output: organization,
   scope: "admin",

@@ -47,33 +47,36 @@ import { getSsoSettings, updateSsoSettings } from "../sso/settings-operations";
 import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
-const definitions = [
-  ...[searchTools, executeTool, batchExecuteTools, fetchResult],
-  ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
-  ...connectionOperations,
-  ...defaultsOperations,
-  ...consentOperations,
-  ...pauseOperations,
-  ...directoryOperations,
-  ...[addService, getService, updateService, deleteService, refreshService, reimportService],
-  ...[getImportProgress, promoteRequest, deleteTool],
-  ...[listToolChanges, reviewToolChanges, getTool, updateTool],
-  ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
-  ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
-  ...[listSsoProviders, addSsoProvider, updateSsoProvider, removeSsoProvider],
-  ...[getSsoSettings, updateSsoSettings, listIdentities, unlinkIdentity],
-  ...[getScim, createScimToken, revokeScimToken],
-  ...[listKeys, createKey, rotateKey, revokeKey],
-  ...Object.values(permissions),
-  ...Object.values(permissionViews),
-  ...Object.values(actionPolicies),
-  ...Object.values(parameterPolicies),
-  ...Object.values(policyEditor),
-  replayRule,
-  ...[listToolAccess, exportToolAccess, listChanges],
-  ...[searchToolLogs, getToolLog],
-  ...[getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
-];
+const sections = {
+  Tools: [
+    ...[searchTools, executeTool, batchExecuteTools, fetchResult],
+    ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
+    ...defaultsOperations,
+  ],
+  Connections: connectionOperations,
+  Consent: consentOperations,
+  "Emergency stop": pauseOperations,
+  Services: [
+    ...[addService, getService, updateService, deleteService, refreshService, reimportService],
+    ...[getImportProgress, promoteRequest, deleteTool],
+    ...[listToolChanges, reviewToolChanges, getTool, updateTool],
+    ...directoryOperations,
+  ],
+  People: [
+    ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
+    ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],
+  ],
+  "Single sign-on": [
+    ...[listSsoProviders, addSsoProvider, updateSsoProvider, removeSsoProvider],
+    ...[getSsoSettings, updateSsoSettings, listIdentities, unlinkIdentity],
+    ...[getScim, createScimToken, revokeScimToken],
+  ],
+  Keys: [listKeys, createKey, rotateKey, revokeKey],
+  Permissions: [...Object.values(permissions), ...Object.values(permissionViews), ...Object.values(actionPolicies)],
+  "Parameter policies": [...Object.values(parameterPolicies), ...Object.values(policyEditor), replayRule],
+  "History and logs": [listToolAccess, exportToolAccess, listChanges, searchToolLogs, getToolLog],
+  Organization: [getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
+};
 
 const publicDefinitions = [
   ...[claimInstance, readInvitation, acceptInvitation, requestPasswordReset, resetPassword],
@@ -81,11 +84,12 @@ const publicDefinitions = [
 ];
 
 /** Each operation with its own types, for interfaces that are typed end to end. */
-export type KnownOperation = (typeof definitions)[number];
+export type KnownOperation = (typeof sections)[keyof typeof sections][number];
 export type KnownPublicOperation = (typeof publicDefinitions)[number];
 
 /** The MCP tools, REST routes, tRPC procedures and reference docs all derive from this list. */
-export const operations: readonly Operation[] = definitions;
+export const operationSections: Record<string, readonly Operation[]> = sections;
+export const operations: readonly Operation[] = Object.values(operationSections).flat();
 export const publicOperations: readonly PublicOperation[] = publicDefinitions;
 
 export const operationsByName: ReadonlyMap<string, Operation> = new Map(operations.map((one) => [one.name, one]));

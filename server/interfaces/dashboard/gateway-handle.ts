@@ -16,6 +16,8 @@ export interface GatewayHandle {
   signIn(attempt: { email: string; password: string; headers: Record<string, string> }): Promise<SignInOutcome>;
   isSignedIn(sessionToken: string): Promise<boolean>;
   signOut(sessionToken: string): Promise<void>;
+  /** The same as `/api/v1/openapi.json`. */
+  openApiText(): Promise<string>;
   /** Answers a tRPC query for a server component. `cookie` is the browser's header. */
   queryTrpc(url: string, cookie: string): Promise<{ status: number; body: string }>;
 }

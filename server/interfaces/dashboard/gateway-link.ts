@@ -3,6 +3,7 @@ import { isClaimed } from "@/server/core/identity/claim-instance";
 import { callerOfSession, signOut } from "@/server/core/identity/sessions";
 import { signIn } from "@/server/core/identity/sign-in";
 import { toToolgateError } from "@/server/platform/unexpected-error";
+import { openApiDocument } from "../rest/openapi-document";
 import { queryTrpc } from "../trpc/serve-trpc";
 import { sessionCookieOf } from "./session-cookie";
 import type { GatewayCalls, GatewaySettings } from "./start-next";
@@ -26,6 +27,7 @@ export function gatewayCalls(core: Core): GatewayCalls {
       ),
     isSignedIn: async (token) => (await callerOfSession(core, token)) !== undefined,
     signOut: (token) => signOut(core, token),
+    openApiText: () => Promise.resolve(JSON.stringify(openApiDocument(core.publicUrl))),
     queryTrpc: (url, cookie) => queryTrpc(core, url, cookie),
   };
 }

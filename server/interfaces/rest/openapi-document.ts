@@ -1,3 +1,4 @@
+import { operationSections } from "@/server/core/operations/all-operations";
 import { errorKinds } from "@/server/platform/errors";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { version } from "@/server/platform/version";
@@ -23,14 +24,18 @@ const failure = {
   },
 };
 
+export type OpenApiDocument = ReturnType<typeof openApiDocument>;
+export type RouteDescription = ReturnType<typeof describeRoute>;
+
 export function openApiDocument(publicUrl: string) {
-  const paths: Record<string, Record<string, object>> = {};
+  const paths: Record<string, Record<string, RouteDescription>> = {};
   for (const route of routes) (paths[route.path] ??= {})[route.method.toLowerCase()] = describeRoute(route);
   return {
     openapi: "3.1.0",
     info: { title: "Toolgate", version },
     servers: [{ url: publicUrl + restPrefix }],
     security: [{ bearer: [] }, { apiKey: [] }],
+    tags: Object.keys(operationSections).map((name) => ({ name })),
     paths,
     components: {
       securitySchemes: {
@@ -53,7 +58,11 @@ function describeRoute({ operation, path, hasBody, inputSchema }: Route) {
   };
   return {
     operationId: operation.name,
+    tags: Object.keys(operationSections).filter((name) => operationSections[name]?.includes(operation)),
     description: operation.description,
+    "x-scope": operation.scope ?? undefined,
+    "x-any-of-actions": operation.action ? [operation.action].flat() : undefined,
+    "x-mcp-group": operation.group,
     parameters: fields
       .filter(([name]) => isInPath(name) || !hasBody)
       .map(([name, schema]) => ({

@@ -1,4 +1,6 @@
+import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
+import { operations } from "@/server/core/operations/all-operations";
 import { connectMcp, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
@@ -54,6 +56,18 @@ test("a body that is not UTF-8 is refused, not patched up", async () => {
 
 test("a whole number may be written as a float, as Python writes it", async () => {
   expect((await admin("POST /analytics/logs/search", '{"limit":1.0}')).body.logs).toHaveLength(1);
+});
+
+test("the generated OpenAPI document is valid, and has every operation that a key may call", async () => {
+  const document = await (await fetch(`${url}/api/v1/openapi.json`)).json();
+  const described = Object.values(document.paths).flatMap((methods) => Object.values(methods));
+  const validator = new Validator();
+  expect(await validator.validate(document)).toEqual({ valid: true });
+  expect(() => validator.resolveRefs()).not.toThrow();
+  // Each of these takes a person who is signed in.
+  expect(
+    operations.map(({ name }) => name).filter((name) => !described.some((one) => one.operationId === name)),
+  ).toEqual([...["list_identities", "unlink_identity", "change_password", "switch_organization"]]);
 });
 
 test("the generated OpenAPI document describes routes that work when it is imported", async () => {

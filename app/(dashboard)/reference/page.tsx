@@ -1,0 +1,11 @@
+import { requireMe } from "@/app/_server/viewer";
+import { ReferenceView } from "@/components/reference/reference-view";
+import { runningGateway } from "@/server/interfaces/dashboard/gateway-handle";
+import type { OpenApiDocument } from "@/server/interfaces/rest/openapi-document";
+
+export const metadata = { title: "API reference" };
+
+export default async function ReferencePage() {
+  await requireMe();
+  return <ReferenceView document={JSON.parse(await runningGateway().openApiText()) as OpenApiDocument} />;
+}

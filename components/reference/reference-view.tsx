@@ -1,0 +1,85 @@
+"use client";
+
+import { parseAsString, useQueryStates } from "nuqs";
+import { SchemaOutline } from "@/components/tools/schema-outline";
+import { SchemaShape } from "@/components/tools/schema-shape";
+import type { Column } from "@/components/ui/data-table";
+import { Disclosure } from "@/components/ui/disclosure";
+import { NoMatches } from "@/components/ui/empty-state";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Page, Toolbar } from "@/components/ui/page";
+import { PeekTable } from "@/components/ui/peek-table";
+import { SearchInput } from "@/components/ui/search-input";
+import type { OpenApiDocument } from "@/server/interfaces/rest/openapi-document";
+import type { JsonObject } from "@/server/platform/json";
+import { routesOf, type ApiRoute } from "./api-routes";
+import { RoutePeek } from "./route-peek";
+
+const params = { q: parseAsString.withDefault(""), section: parseAsString.withDefault("") };
+
+const columns: Column<ApiRoute>[] = [
+  { header: "Operation", cell: (route) => <code className="text-xs font-medium">{route.operationId}</code> },
+  { header: "Method", width: "w-20", cell: (route) => <code className="text-xs">{route.method}</code> },
+  { header: "Path", show: "medium", muted: true, cell: (route) => <code className="text-xs">{route.path}</code> },
+  { header: "Section", show: "wide", width: "w-40", muted: true, cell: (route) => route.tags.join() },
+];
+
+export function ReferenceView({ document }: { document: OpenApiDocument }) {
+  const [{ q, section }, setParams] = useQueryStates(params);
+  const baseUrl = document.servers[0]?.url ?? "";
+  const routes = routesOf(document);
+  const words = q.toLowerCase().split(/\s+/);
+  const shown = routes.filter(({ operationId, method, path, description, tags }) => {
+    const text = `${operationId} ${method} ${path} ${description}`.toLowerCase();
+    return (!section || tags.includes(section)) && words.every((word) => text.includes(word));
+  });
+  const sections = [
+    { value: "", label: "All sections" },
+    ...document.tags.map(({ name }) => ({ value: name, label: name })),
+  ];
+  const failure = document.components.responses.Failure.content["application/json"].schema as JsonObject;
+
+  return (
+    <Page
+      title="API reference"
+      description={
+        <>
+          Routes under <code>{baseUrl}</code>, as{" "}
+          <a href={`${new URL(baseUrl).pathname}/openapi.json`} className="rounded-xs text-accent-text underline">
+            openapi.json
+          </a>{" "}
+          describes them. Send a key as <code>X-API-Key</code> or as a bearer token.
+        </>
+      }
+    >
+      <Disclosure summary="What a failure looks like">
+        <SchemaOutline shape={new SchemaShape(failure, (failure.properties as JsonObject).error)} />
+      </Disclosure>
+      <Toolbar>
+        <SearchInput
+          label="Search routes"
+          value={q}
+          onChange={(text) => void setParams({ q: text }, { history: "replace" })}
+        />
+        <FilterSelect
+          label="Section"
+          value={section}
+          options={sections}
+          onChange={(section) => void setParams({ section })}
+        />
+      </Toolbar>
+      <PeekTable
+        label="Routes"
+        rows={shown}
+        rowId={(route) => route.operationId}
+        columns={columns}
+        empty={<NoMatches onClear={() => void setParams(null)} />}
+        peekLabel="Route"
+        peek={(id) => {
+          const route = routes.find(({ operationId }) => operationId === id);
+          return route && { title: id, content: <RoutePeek route={route} baseUrl={baseUrl} /> };
+        }}
+      />
+    </Page>
+  );
+}
