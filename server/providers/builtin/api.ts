@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { stringify as toForm } from "qs";
+import { ToolgateError } from "@/server/platform/errors";
 import { stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import type { Deadline, OutboundRequest } from "@/server/platform/outbound/exchange";
 import { failureOf, type Diagnosis } from "../http-failure";
@@ -82,21 +83,27 @@ export class Api {
       headers: content ? { ...headers, "content-type": content.mediaType } : headers,
       secretHeaders: this.target.credential.headers,
       body: content?.body,
+      deadline: this.deadline,
     });
     this.hasWritten ||= method !== "GET" && !parts.isRead;
     return reply;
   }
 
+  /** The body of a reply that must be JSON. */
+  async json(route: Route, parts?: RequestParts): Promise<Json> {
+    return jsonOf(await this.send(route, parts));
+  }
+
   /** Reads an address that a reply gave, with no credential. `check` throws for a place that it must not go. */
-  download(url: URL, check: (url: URL) => void): Promise<Reply> {
+  download(url: URL, check: (url: URL) => void, deadline = this.deadline): Promise<Reply> {
     check(url);
     const agent = this.link.headers?.["user-agent"];
     const headers: Record<string, string> = agent ? { "user-agent": agent } : {};
-    return this.exchange(undefined, { url, method: "GET", headers, checkRedirect: check });
+    return this.exchange(undefined, { url, method: "GET", headers, checkRedirect: check, deadline });
   }
 
-  private async exchange(diagnose: ApiLink["diagnose"], request: Omit<OutboundRequest, "deadline">): Promise<Reply> {
-    const sent = await this.target.http.send({ ...request, deadline: this.deadline });
+  private async exchange(diagnose: ApiLink["diagnose"], request: OutboundRequest): Promise<Reply> {
+    const sent = await this.target.http.send(request);
     const { status, headers } = sent;
     const isJson = sent.body.length > 0 && isJsonType(String(headers["content-type"]));
     const reply = { status, headers, body: isJson ? readPayload(sent.body.toString()) : null, bytes: sent.body };
@@ -105,6 +112,16 @@ export class Api {
       throw failureOf(sent, { ...this.target, url: request.url }, diagnosis);
     return reply;
   }
+}
+
+/** A proxy's page would otherwise read as an empty result. */
+export function jsonOf({ body, bytes, headers }: Reply): Json {
+  if (bytes.length === 0 || isJsonType(String(headers["content-type"]))) return body;
+  throw new ToolgateError(
+    "UPSTREAM_ERROR",
+    "The service answered with something that is not JSON. Check its address.",
+    { sent: true },
+  );
 }
 
 export const placeholdersIn = (template: string) =>

@@ -4,7 +4,7 @@ import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { parseInput } from "@/server/platform/parse-input";
 import { withDetails } from "../mcp/connection";
 import type { ImportedTools, ToolOutput, Upstream, UpstreamTarget } from "../provider";
-import { Api, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
+import { Api, jsonOf, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
 import type { BuiltinTool, Provider } from "./define-provider";
 import { applyShape } from "./shape";
 
@@ -28,19 +28,26 @@ export function builtinUpstream(provider: Provider, target: UpstreamTarget, chos
   return {
     listTools: () => Promise.resolve(toolsOf(provider)),
 
+    // So that nobody is asked to confirm a call that would be refused.
+    admit: ({ sourceName }, args) => void parseArguments(requireTool(provider, sourceName), args),
+
     async call({ sourceName }, sent, deadline) {
-      const tool = findTool(provider, sourceName);
-      if (!tool) throw new ToolgateError("TOOL_NOT_FOUND", "This release no longer has that tool.", { sent: false });
+      const tool = requireTool(provider, sourceName);
       const args = parseArguments(tool, sent);
       const api = new Api(link, args, deadline);
       try {
         return await runTool(provider, tool, api, args);
       } catch (error) {
-        const isHalfDone = tool.effect === "write" && api.hasWritten && error instanceof ToolgateError;
-        throw isHalfDone ? withDetails(error, { sent: true }) : error;
+        throw error instanceof ToolgateError ? explain(error, tool, api) : error;
       }
     },
   };
+}
+
+function requireTool(provider: Provider, action: string): BuiltinTool {
+  const tool = findTool(provider, action);
+  if (!tool) throw new ToolgateError("TOOL_NOT_FOUND", "This release no longer has that tool.", { sent: false });
+  return tool;
 }
 
 /** Fills in the defaults, and applies the checks that a JSON Schema can't state. */
@@ -55,13 +62,17 @@ function parseArguments(tool: BuiltinTool, sent: JsonObject): JsonObject {
 async function runTool(provider: Provider, tool: BuiltinTool, api: Api, args: JsonObject): Promise<ToolOutput> {
   if ("run" in tool) return tool.run(api, args);
   const parts = tool.send?.(args, api.settings) ?? placeArguments(provider, tool.request, args);
-  const { body, headers, bytes } = await api.send(tool.request, parts);
-  // A proxy's page would otherwise read as an empty result.
-  if (bytes.length > 0 && !/json/i.test(String(headers["content-type"]))) {
-    const message = `${provider.displayName} answered with something that is not JSON. Check the service's address.`;
-    throw new ToolgateError("UPSTREAM_ERROR", message, { sent: true });
-  }
-  return { result: applyShape(body, tool.result, { args, headers }) ?? null };
+  const reply = await api.send(tool.request, parts);
+  return { result: applyShape(jsonOf(reply), tool.result, { args, headers: reply.headers }) ?? null };
+}
+
+/** Adds what only the tool knows: that it is half done, and which scope it takes. */
+function explain(error: ToolgateError, { effect, scopes }: BuiltinTool, api: Api): ToolgateError {
+  const { reason, missing_scopes } = error.details;
+  return withDetails(error, {
+    ...(effect === "write" && api.hasWritten && { sent: true }),
+    ...(reason === "missing_scope" && !missing_scopes && { missing_scopes: scopes?.slice(0, 1) }),
+  });
 }
 
 function placeArguments({ bodyFormat = "json" }: Provider, route: Route, args: JsonObject): RequestParts {
