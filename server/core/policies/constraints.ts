@@ -2,7 +2,7 @@ import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { compareNumbers, equalityKey, isJsonNumber } from "@/server/platform/json-schema/decimals";
 import { linearPattern } from "@/server/platform/json-schema/safe-pattern";
 import { shorten } from "@/server/platform/text";
-import { unusualAddressCharacters, type ParsingBudget } from "./addresses";
+import { unusualAddressCharacters, type ParsingBudget } from "@/server/platform/addresses";
 import { compileDenylist, kindOf } from "./denylist";
 import { coversDomain, domainsIn } from "./domains";
 import { boundsOf, configuredValue, listedValues, type ConstraintType, type PolicyRule } from "./parameter-policy";

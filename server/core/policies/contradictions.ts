@@ -6,7 +6,7 @@ import type { FoundSubject } from "../access/subjects";
 import type { CatalogTool } from "../catalog/catalog";
 import type { Caller } from "../identity/caller";
 import { loadCallers } from "../identity/load-callers";
-import { newParsingBudget } from "./addresses";
+import { newParsingBudget } from "@/server/platform/addresses";
 import { compileConstraint } from "./constraints";
 import { draftId, withDrafts, type Draft } from "./drafts";
 import { effectivePolicies } from "./effective-policies";

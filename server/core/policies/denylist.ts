@@ -1,6 +1,6 @@
 import { isJsonObject, parseJson, type Json } from "@/server/platform/json";
 import { equalityKey, isJsonNumber } from "@/server/platform/json-schema/decimals";
-import { configuredAddresses, parseAddresses, writeAddress, type ParsingBudget } from "./addresses";
+import { configuredAddresses, parseAddresses, writeAddress, type ParsingBudget } from "@/server/platform/addresses";
 
 export type JsonKind = "string" | "number" | "boolean" | "null" | "array" | "object";
 

@@ -1,4 +1,4 @@
-import { normalizeDomain, parseAddresses, type ParsingBudget } from "./addresses";
+import { normalizeDomain, parseAddresses, type ParsingBudget } from "@/server/platform/addresses";
 
 /** An allowed domain as people type it: any case, with spaces, a leading `@` or `*.`, or in its own script. */
 export function normalizeDomainEntry(text: string): string | undefined {

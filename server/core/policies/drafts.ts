@@ -5,7 +5,7 @@ import { shorten } from "@/server/platform/text";
 import type { Catalog, CatalogTool } from "../catalog/catalog";
 import { requireTool } from "../catalog/lookup";
 import type { Caller, Subject } from "../identity/caller";
-import { newParsingBudget } from "./addresses";
+import { newParsingBudget } from "@/server/platform/addresses";
 import { compileConstraint } from "./constraints";
 import type { DraftInput } from "./fields";
 import { boundsOf, configuredValue, listedValues, type PolicyRule } from "./parameter-policy";

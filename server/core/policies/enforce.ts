@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { equalityKey } from "@/server/platform/json-schema/decimals";
-import { newParsingBudget } from "./addresses";
+import { newParsingBudget } from "@/server/platform/addresses";
 import { compileConstraint } from "./constraints";
 import { eachItem, parsePath, writePath, type FieldPath } from "./field-path";
 import { visitField, type PlacedRule } from "./field-values";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { ToolgateError } from "@/server/platform/errors";
 import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
-import { newParsingBudget } from "./addresses";
+import { newParsingBudget } from "@/server/platform/addresses";
 import { domainsIn } from "./domains";
 import { effectivePolicies, findUnenforced } from "./effective-policies";
 import { compileEnforcer } from "./enforce";

@@ -7,7 +7,7 @@ import {
   writeAddress,
   type Address,
   type ParsingBudget,
-} from "./addresses";
+} from "@/server/platform/addresses";
 import { configuredValue, type PolicyRule } from "./parameter-policy";
 import { PolicyViolation } from "./violation";
 
