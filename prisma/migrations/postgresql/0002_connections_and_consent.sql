@@ -2,7 +2,64 @@
 ALTER TABLE "CallRecord" ADD COLUMN     "approverId" TEXT;
 
 -- AlterTable
-ALTER TABLE "Service" ADD COLUMN     "builtinDigest" TEXT;
+ALTER TABLE "Connection" ADD COLUMN     "accountId" TEXT,
+ADD COLUMN     "audience" TEXT NOT NULL DEFAULT 'everyone',
+ADD COLUMN     "checkedAt" TIMESTAMP(3),
+ADD COLUMN     "connectedAs" TEXT,
+ADD COLUMN     "hasLapsed" BOOLEAN NOT NULL DEFAULT false,
+ADD COLUMN     "isServiceAuth" BOOLEAN NOT NULL DEFAULT true,
+ADD COLUMN     "leasedUntil" TIMESTAMP(3),
+ADD COLUMN     "memberId" TEXT,
+ADD COLUMN     "name" TEXT NOT NULL DEFAULT '',
+ADD COLUMN     "revision" INTEGER NOT NULL DEFAULT 1,
+ADD COLUMN     "status" TEXT,
+ADD COLUMN     "version" INTEGER NOT NULL DEFAULT 1;
+
+-- AlterTable
+ALTER TABLE "Service" ADD COLUMN     "awaitsAuthorization" BOOLEAN NOT NULL DEFAULT false,
+ADD COLUMN     "builtinDigest" TEXT,
+ADD COLUMN     "connectionRule" TEXT NOT NULL DEFAULT 'either',
+ADD COLUMN     "security" TEXT;
+
+-- CreateTable
+CREATE TABLE "ConnectionGrant" (
+    "organizationId" TEXT NOT NULL,
+    "connectionId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+
+    CONSTRAINT "ConnectionGrant_pkey" PRIMARY KEY ("connectionId","subjectId")
+);
+
+-- CreateTable
+CREATE TABLE "EndedConnection" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "sealedCredential" TEXT NOT NULL,
+    "connectedAs" TEXT,
+
+    CONSTRAINT "EndedConnection_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "OauthApp" (
+    "serviceId" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealedApp" TEXT NOT NULL,
+
+    CONSTRAINT "OauthApp_pkey" PRIMARY KEY ("serviceId")
+);
+
+-- CreateTable
+CREATE TABLE "PendingSignIn" (
+    "stateHash" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "sealedIntent" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "PendingSignIn_pkey" PRIMARY KEY ("stateHash")
+);
 
 -- CreateTable
 CREATE TABLE "ConsentRule" (
@@ -25,10 +82,25 @@ CREATE TABLE "ParameterDefaults" (
 );
 
 -- CreateIndex
+CREATE INDEX "ConnectionGrant_subjectId_idx" ON "ConnectionGrant"("subjectId");
+
+-- CreateIndex
+CREATE INDEX "PendingSignIn_organizationId_memberId_idx" ON "PendingSignIn"("organizationId", "memberId");
+
+-- CreateIndex
 CREATE INDEX "ConsentRule_serviceId_idx" ON "ConsentRule"("serviceId");
 
 -- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
+
+-- AddForeignKey
+ALTER TABLE "ConnectionGrant" ADD CONSTRAINT "ConnectionGrant_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "OauthApp" ADD CONSTRAINT "OauthApp_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ConsentRule" ADD CONSTRAINT "ConsentRule_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,8 +1,41 @@
 -- AlterTable
 ALTER TABLE "CallRecord" ADD COLUMN "approverId" TEXT;
 
--- AlterTable
-ALTER TABLE "Service" ADD COLUMN "builtinDigest" TEXT;
+-- CreateTable
+CREATE TABLE "ConnectionGrant" (
+    "organizationId" TEXT NOT NULL,
+    "connectionId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+
+    PRIMARY KEY ("connectionId", "subjectId"),
+    CONSTRAINT "ConnectionGrant_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "EndedConnection" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "sealedCredential" TEXT NOT NULL,
+    "connectedAs" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "OauthApp" (
+    "serviceId" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "sealedApp" TEXT NOT NULL,
+    CONSTRAINT "OauthApp_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "PendingSignIn" (
+    "stateHash" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "sealedIntent" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL
+);
 
 -- CreateTable
 CREATE TABLE "ConsentRule" (
@@ -23,6 +56,73 @@ CREATE TABLE "ParameterDefaults" (
     PRIMARY KEY ("subjectId", "targetId"),
     CONSTRAINT "ParameterDefaults_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
+
+-- RedefineTables
+PRAGMA defer_foreign_keys=ON;
+PRAGMA foreign_keys=OFF;
+CREATE TABLE "new_Connection" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "serviceId" TEXT NOT NULL,
+    "memberId" TEXT,
+    "name" TEXT NOT NULL DEFAULT '',
+    "isServiceAuth" BOOLEAN NOT NULL DEFAULT true,
+    "audience" TEXT NOT NULL DEFAULT 'everyone',
+    "sealedCredential" TEXT NOT NULL,
+    "connectedAs" TEXT,
+    "accountId" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "version" INTEGER NOT NULL DEFAULT 1,
+    "leasedUntil" DATETIME,
+    "hasLapsed" BOOLEAN NOT NULL DEFAULT false,
+    "status" TEXT,
+    "checkedAt" DATETIME,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Connection_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+INSERT INTO "new_Connection" ("createdAt", "id", "organizationId", "sealedCredential", "serviceId") SELECT "createdAt", "id", "organizationId", "sealedCredential", "serviceId" FROM "Connection";
+DROP TABLE "Connection";
+ALTER TABLE "new_Connection" RENAME TO "Connection";
+CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
+CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
+CREATE TABLE "new_Service" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "displayName" TEXT NOT NULL,
+    "sealedSource" TEXT NOT NULL,
+    "defaultAccess" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "isReady" BOOLEAN NOT NULL DEFAULT false,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+    "warnings" TEXT NOT NULL,
+    "acceptsChanges" BOOLEAN NOT NULL,
+    "refreshMinutes" INTEGER,
+    "refreshDueAt" DATETIME,
+    "checkedAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "checkError" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "linkRevision" INTEGER NOT NULL DEFAULT 1,
+    "builtinDigest" TEXT,
+    "connectionRule" TEXT NOT NULL DEFAULT 'either',
+    "security" TEXT,
+    "awaitsAuthorization" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Service_organizationId_fkey" FOREIGN KEY ("organizationId") REFERENCES "Organization" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+INSERT INTO "new_Service" ("acceptsChanges", "allowPrivateNetwork", "checkError", "checkedAt", "createdAt", "defaultAccess", "displayName", "enabled", "id", "isReady", "linkRevision", "name", "organizationId", "refreshDueAt", "refreshMinutes", "revision", "sealedSource", "warnings") SELECT "acceptsChanges", "allowPrivateNetwork", "checkError", "checkedAt", "createdAt", "defaultAccess", "displayName", "enabled", "id", "isReady", "linkRevision", "name", "organizationId", "refreshDueAt", "refreshMinutes", "revision", "sealedSource", "warnings" FROM "Service";
+DROP TABLE "Service";
+ALTER TABLE "new_Service" RENAME TO "Service";
+CREATE INDEX "Service_refreshDueAt_idx" ON "Service"("refreshDueAt");
+CREATE UNIQUE INDEX "Service_organizationId_name_key" ON "Service"("organizationId", "name");
+PRAGMA foreign_keys=ON;
+PRAGMA defer_foreign_keys=OFF;
+
+-- CreateIndex
+CREATE INDEX "ConnectionGrant_subjectId_idx" ON "ConnectionGrant"("subjectId");
+
+-- CreateIndex
+CREATE INDEX "PendingSignIn_organizationId_memberId_idx" ON "PendingSignIn"("organizationId", "memberId");
 
 -- CreateIndex
 CREATE INDEX "ConsentRule_serviceId_idx" ON "ConsentRule"("serviceId");

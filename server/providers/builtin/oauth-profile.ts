@@ -17,6 +17,8 @@ export interface OauthProfile {
   tokenBody?: "json";
   /** The member of the token reply that holds the person's own token, if the reply has it. */
   tokenUnder?: string;
+  /** Paths in the token reply that together identify the account, where its name alone may not: `team.id`. */
+  accountIn?: string[];
   revoke?: Revocation;
   /** How an admin creates the app. */
   setup: { url: string; steps: string[] };
