@@ -3,22 +3,23 @@ import type { Dispatcher } from "undici";
 import { joinChunks, joinInTurns, largeBytes } from "../bytes";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits, megabyte } from "../limits";
+import type { CancelSignal } from "./cancellation";
 
 /** When a call must end, across all the requests that it makes. */
 export interface Deadline {
   /** On the clock of `performance.now()`. */
   at: number;
   seconds: number;
-  /** Aborts when the caller has gone. */
-  signal?: AbortSignal;
+  /** Aborts when the call is cancelled or paused. */
+  signal?: CancelSignal;
 }
 
-export function deadlineIn(seconds: number, signal?: AbortSignal): Deadline {
+export function deadlineIn(seconds: number, signal?: CancelSignal): Deadline {
   return { at: performance.now() + seconds * 1000, seconds, signal };
 }
 
 /** For a stream that is listened to until `signal` aborts. It is no call, and counts as none. */
-export const endless = (signal: AbortSignal): Deadline => ({ at: Infinity, seconds: Infinity, signal });
+export const endless = (signal: CancelSignal): Deadline => ({ at: Infinity, seconds: Infinity, signal });
 
 export const isEndless = ({ at }: Deadline) => at === Infinity;
 
@@ -71,8 +72,8 @@ export function watchDeadline(
   isSent: () => boolean,
   stop: (error: ToolgateError) => void,
 ): () => void {
-  if (isShuttingDown || deadline.signal?.aborted) throw cancelled(isSent());
-  const cancel = () => stop(cancelled(isSent()));
+  if (isShuttingDown || deadline.signal?.aborted) throw cancelled(isSent(), deadline.signal);
+  const cancel = () => stop(cancelled(isSent(), deadline.signal));
   const timer = isEndless(deadline)
     ? undefined
     : // Node keeps a list of timers for each duration, so whole milliseconds let calls share one.
@@ -167,10 +168,13 @@ function timedOut(peer: string, deadline: Deadline, sent: boolean): ToolgateErro
   return new ToolgateError("UPSTREAM_TIMEOUT", `${peer} did not answer within ${deadline.seconds} s.`, { sent });
 }
 
-function cancelled(sent: boolean): ToolgateError {
+export function cancelled(sent: boolean, signal?: CancelSignal): ToolgateError {
+  const reason = signal?.reason;
+  if (reason instanceof ToolgateError)
+    return new ToolgateError(reason.code, reason.message, { ...reason.details, sent });
   return isShuttingDown
     ? new ToolgateError("SHUTTING_DOWN", "Toolgate had to stop before the answer came.", { sent })
-    : new ToolgateError("CANCELLED", "The caller hung up before the answer came.", { sent });
+    : new ToolgateError("CANCELLED", "The caller cancelled the call before the answer came.", { sent });
 }
 
 export function overloaded(peer: string): ToolgateError {
