@@ -5,6 +5,7 @@ import { startMcpUpstream, type FakeTool, type McpUpstream } from "../../test/su
 
 interface Fixtures {
   unclaimed: boolean;
+  gatewayEnv: Record<string, string>;
   /** A real server of the test's own. */
   gateway: Gateway;
   /** In an object, since Playwright takes a list for a value and its options. */
@@ -40,8 +41,9 @@ export async function untilInteractive(page: Page): Promise<void> {
 
 export const test = base.extend<Fixtures>({
   unclaimed: [false, { option: true }],
-  async gateway({ unclaimed }, use) {
-    const gateway = await startGateway({ unclaimed });
+  gatewayEnv: [{}, { option: true }],
+  async gateway({ unclaimed, gatewayEnv }, use) {
+    const gateway = await startGateway({ unclaimed, env: gatewayEnv });
     await use(gateway);
     await gateway.stop();
   },

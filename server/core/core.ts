@@ -9,6 +9,7 @@ import { ImportProgress } from "./catalog/import-progress";
 import { Connections } from "./connections/connections";
 import { Announcer } from "./consent/announcer";
 import { Refresher } from "./definitions/refresher";
+import { Directory } from "./directory/directory";
 import { Backoff } from "./execution/backoff";
 import { CallsInFlight } from "./execution/calls-in-flight";
 import { Callers } from "./identity/callers";
@@ -25,7 +26,7 @@ export interface Core {
   keyring: Keyring;
   /** With no final slash. */
   publicUrl: string;
-  directories: Config["directories"];
+  directory: Directory;
   tenants: Tenants;
   callers: Callers;
   catalogs: Catalogs;
@@ -55,7 +56,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     database,
     keyring,
     publicUrl: publicUrlOf(config),
-    directories: config.directories,
+    directory: new Directory(config.directory),
     tenants,
     callers: new Callers(database.client, tenants),
     catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),

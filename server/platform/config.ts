@@ -13,21 +13,20 @@ export interface Config {
   databaseUrl?: string;
   secret?: string;
   mail?: { smtpUrl: string; from: string };
-  /** Where the directory searches. An absent one is turned off. */
-  directories: { mcpRegistryUrl?: string; apisGuruUrl?: string };
+  /** For each list that the directory searches: a mirror's address, or `off`. */
+  directory: { mcpRegistry?: string; apisGuru?: string };
   /** Checked only when it is used, which is on an instance with no account. */
   init: { email?: string; password?: string; apiKey?: string };
 }
 
-const addressOrOff = (usual: string) =>
-  z
-    .string()
-    .default(usual)
-    .refine(
-      (text) => /^off$/i.test(text) || /^https?:$/.test(URL.parse(text)?.protocol ?? ""),
-      "must be an http or https address, or off",
-    )
-    .transform((text) => (/^off$/i.test(text) ? undefined : text));
+const addressOrOff = z
+  .string()
+  .overwrite((text) => text.replace(/^off$/i, "off"))
+  .refine(
+    (text) => text === "off" || /^https?:$/.test(URL.parse(text)?.protocol ?? ""),
+    "must be an http or https address, or off",
+  )
+  .optional();
 
 const environment = z
   .object({
@@ -55,8 +54,8 @@ const environment = z
       .regex(/^smtps?:\/\//i, "must start with smtp:// or smtps://")
       .optional(),
     TOOLGATE_MAIL_FROM: z.string().optional(),
-    TOOLGATE_MCP_REGISTRY_URL: addressOrOff("https://registry.modelcontextprotocol.io"),
-    TOOLGATE_APIS_GURU_URL: addressOrOff("https://api.apis.guru/v2/list.json"),
+    TOOLGATE_MCP_REGISTRY_URL: addressOrOff,
+    TOOLGATE_APIS_GURU_URL: addressOrOff,
     TOOLGATE_INIT_EMAIL: z.string().optional(),
     TOOLGATE_INIT_API_KEY: z.string().optional(),
   })
@@ -91,7 +90,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     databaseUrl: env.DATABASE_URL,
     secret: env.TOOLGATE_SECRET,
     mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
-    directories: { mcpRegistryUrl: env.TOOLGATE_MCP_REGISTRY_URL, apisGuruUrl: env.TOOLGATE_APIS_GURU_URL },
+    directory: { mcpRegistry: env.TOOLGATE_MCP_REGISTRY_URL, apisGuru: env.TOOLGATE_APIS_GURU_URL },
     init: {
       email: env.TOOLGATE_INIT_EMAIL,
       // Spaces count in a password; the line end of a secret file does not.
