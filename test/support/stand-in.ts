@@ -12,6 +12,9 @@ export interface Answer {
   body?: unknown;
 }
 
+/** A function suits requests that are sent at once, and arrive in any order. */
+type Reply = Answer | ((seen: SeenRequest) => Answer);
+
 export const standInToken = "stand-in-token-0123456789";
 
 function answer(response: ServerResponse, { status = 200, headers, body }: Answer) {
@@ -33,10 +36,11 @@ export async function startStandIn(
   const provider = providers.get(name)!;
   const findFaults = loadDescription(name);
   const scene = await startScene();
-  let answers: Answer[] = [];
-  const server = await startLocalServer((_seen, response) =>
-    answer(response, answers.shift() ?? { status: 500, body: "The test gave no answer for this request." }),
-  );
+  let answers: Reply[] = [];
+  const server = await startLocalServer((seen, response) => {
+    const reply = answers.shift() ?? { status: 500, body: "The test gave no answer for this request." };
+    answer(response, typeof reply === "function" ? reply(seen) : reply);
+  });
   await scene.created(`PUT /services/${name}/source`, {
     url: server.origin + new URL(provider.baseUrl).pathname,
     allow_private_network: true,
@@ -50,7 +54,7 @@ export async function startStandIn(
   });
 
   /** Runs a tool over REST. The stand-in gives `replies` in turn. Answers the call's body and what was sent. */
-  async function call(action: string, args: object, ...replies: Answer[]) {
+  async function call(action: string, args: object, ...replies: Reply[]) {
     answers = replies;
     const seenBefore = server.requests.length;
     const { body } = await scene.admin(`POST /tools/call/${name}_${action}`, { arguments: args });
@@ -65,7 +69,7 @@ export async function startStandIn(
   }
 
   /** Checks the connection, and answers its row. */
-  async function probe(...replies: Answer[]) {
+  async function probe(...replies: Reply[]) {
     answers = replies;
     return (await scene.created("POST /connections/check", { service: name })).connections[0];
   }

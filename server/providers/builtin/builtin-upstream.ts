@@ -23,8 +23,9 @@ export function findTool(provider: Provider, action: string): BuiltinTool | unde
 /** The one engine that runs every built-in service. `chosen` are the settings that differ from the defaults. */
 export function builtinUpstream(provider: Provider, target: UpstreamTarget, chosen: Settings): Upstream {
   const defaults = Object.entries(provider.settings ?? {}).map(([name, setting]) => [name, setting.default] as const);
+  const settings = { ...Object.fromEntries(defaults), ...chosen };
   const { headers, diagnose } = provider;
-  const link = { target, headers, diagnose, settings: { ...Object.fromEntries(defaults), ...chosen } };
+  const link = { target, settings, diagnose, headers: typeof headers === "function" ? headers(settings) : headers };
   return {
     listTools: () => Promise.resolve(toolsOf(provider)),
 

@@ -18,7 +18,7 @@ export interface Provider {
   /** The operator can give another. */
   baseUrl: string;
   /** Sent with every request, by lower-case name. */
-  headers?: Record<string, string>;
+  headers?: Record<string, string> | ((settings: Settings) => Record<string, string>);
   /** How a tool with no `send` writes its body. The default is JSON. */
   bodyFormat?: "json" | "form";
   /** What an admin may change without a new release, such as a model's name. */
