@@ -24,6 +24,7 @@ export const errorKinds = {
   METHOD_NOT_ALLOWED: { status: 405, fault: "caller", retryable: false },
   CONFLICT: { status: 409, fault: "caller", retryable: false },
   TOOL_SUNSET: { status: 410, fault: "caller", retryable: false },
+  ANSWER_LOST: { status: 410, fault: "gateway", retryable: false },
   TOO_LARGE: { status: 413, fault: "caller", retryable: false },
   PAUSED: { status: 423, fault: "caller", retryable: false },
   // Not 401: that status is kept for the caller's own key, and makes clients sign in again.

@@ -41,7 +41,7 @@ export const errorCategories = {
     suggestedAction: "The error code and the rule say which.",
   },
   internal_error: {
-    codes: ["INTERNAL_ERROR", "STORAGE_UNAVAILABLE", "SHUTTING_DOWN"],
+    codes: ["INTERNAL_ERROR", "STORAGE_UNAVAILABLE", "SHUTTING_DOWN", "ANSWER_LOST"],
     message: "The gateway itself failed.",
     suggestedAction: "Ask the operator to look at the server's log.",
   },

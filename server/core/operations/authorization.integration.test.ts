@@ -83,7 +83,7 @@ const plain = {
   policy_value: { value: 10 },
 };
 // The caller's own label; the operator's other organizations and instance-wide providers.
-const notOfATenant = ["session_id", "organization_id", "provider_id", "client_id", "progress_id"];
+const notOfATenant = ["session_id", "request_id", "organization_id", "provider_id", "client_id", "progress_id"];
 
 const foreign = await furnish(theirs);
 const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");

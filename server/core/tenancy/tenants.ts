@@ -10,6 +10,8 @@ import { limits } from "@/server/platform/limits";
 /** What a change can make stale. */
 export type Topic = "access" | "catalog" | "connections" | "consent" | "defaults" | "pauses";
 
+// A change's message starts with an organization's id.
+const noteMark = "!";
 const transactionLimits = { maxWait: 30_000, timeout: limits.transactionSeconds * 1000 };
 
 /** Each organization's rows and caches. A change drops the caches that it affects before it is acknowledged. */
@@ -24,6 +26,7 @@ export class Tenants implements ChangeListener {
     pauses: new Map(),
   };
   private readonly watchers: [Topic, (organizationId: string) => void][] = [];
+  private readonly hearers: ((note: string) => void)[] = [];
   private isCaching = true;
   private changeCount = 0;
 
@@ -90,7 +93,20 @@ export class Tenants implements ChangeListener {
     this.watchers.push([topic, watch]);
   }
 
+  /** Sends a short note, which makes nothing stale, to every replica that is listening. */
+  broadcast(note: string): Promise<void> {
+    return this.database.announce(this.database.client, noteMark + note);
+  }
+
+  onBroadcast(hear: (note: string) => void): void {
+    this.hearers.push(hear);
+  }
+
   onChange(message: string): void {
+    if (message.startsWith(noteMark)) {
+      for (const hear of this.hearers) hear(message.slice(noteMark.length));
+      return;
+    }
     this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
     for (const [topic, caches] of Object.entries(this.caches)) {

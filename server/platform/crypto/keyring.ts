@@ -9,7 +9,7 @@ export class Keyring {
   readonly keyId: string;
   private readonly sealingKey: Buffer;
 
-  constructor(private readonly rootSecret: string) {
+  constructor(readonly rootSecret: string) {
     this.keyId = this.derive("key id").subarray(0, 6).toString("hex");
     this.sealingKey = this.derive("sealing");
   }
