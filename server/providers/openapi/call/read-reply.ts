@@ -22,7 +22,7 @@ export function readReply({ headers, body }: OutboundReply): ToolOutput {
   };
 }
 
-function toAttachment(mimeType: string, base64: string): Attachment {
+export function toAttachment(mimeType: string, base64: string): Attachment {
   if (shownImage.test(mimeType)) return { type: "image", mimeType, data: base64 };
   if (mimeType.startsWith("audio/")) return { type: "audio", mimeType, data: base64 };
   return { type: "resource", resource: { uri: "toolgate://reply", mimeType, blob: base64 } };
@@ -42,7 +42,7 @@ export function readHeaders({ headers }: OutboundReply, method: string): Record<
 }
 
 /** Answers nothing for bytes that are not the text that they claim to be. */
-function decode(body: Buffer, mediaType = ""): string | undefined {
+export function decode(body: Buffer, mediaType = ""): string | undefined {
   const charset = /;\s*charset="?(?!utf-?8)([\w:.-]+)/i.exec(mediaType)?.[1];
   try {
     return (charset ? new TextDecoder(charset, { fatal: true }) : utf8).decode(body);
