@@ -1,8 +1,11 @@
 import { ToolgateError } from "@/server/platform/errors";
+import type { Json } from "@/server/platform/json";
 import type { OutboundReply } from "@/server/platform/outbound/exchange";
 import { shorten } from "@/server/platform/text";
+import { limitInWords, readBodyBytes, statementOf, type Statement } from "./failure-words";
 import { readPayload } from "./payload";
 import type { UpstreamTarget } from "./provider";
+import { askedWait, hasNoCallsLeft, headerOf, resetWait } from "./retry-wait";
 
 /** What went wrong upstream. */
 export interface Diagnosis {
@@ -19,20 +22,49 @@ export interface Diagnosis {
   retryable?: boolean;
 }
 
-function diagnose({ status }: OutboundReply): Diagnosis {
+/** APIs answer these for a limit too, so the body has to tell. */
+const ambiguousStatuses = new Set([400, 403, 503]);
+
+/** From status, headers and body. `sent` is the call's arguments, whose echo in the body means nothing. */
+export function diagnose({ status, headers, body }: OutboundReply, sent?: Json): Diagnosis {
+  const challenge = headerOf(headers, "www-authenticate");
+  if ((status === 401 || status === 403) && /\berror="?insufficient_scope/i.test(challenge)) {
+    const [, quoted, bare] = /\bscope=(?:"([^"]*)"|([^\s,]+))/i.exec(challenge) ?? [];
+    return { kind: "scope", missingScopes: (quoted ?? bare)?.split(" ").filter(Boolean) };
+  }
   if (status === 401) return { kind: "credential" };
-  if (status === 429) return { kind: "rate_limit" };
-  return { kind: status >= 400 && status < 500 ? "caller" : "upstream" };
+  const start = body.subarray(0, readBodyBytes).toString();
+  // The start of a long JSON body can't be told into what explains and what echoes.
+  const statement = statementOf(body.length > readBodyBytes && /^\s*[{[]/.test(start) ? null : readPayload(start));
+  const isThrottled = status === 403 && (hasNoCallsLeft(headers) || askedWait(headers) !== undefined);
+  const diagnosis = diagnoseStatement(isThrottled ? 429 : status, statement, sent);
+  return { ...diagnosis, retryAfterSeconds: askedWait(headers) ?? diagnosis.retryAfterSeconds };
 }
+
+/** The part of a diagnosis that HTTP and MCP share. An MCP server's failure may have no status. */
+export function diagnoseStatement(status: number | undefined, statement: Statement, sent?: Json): Diagnosis {
+  const retryAfterSeconds = statement.waitSeconds;
+  if (status === 402) return { kind: "plan_limit", retryAfterSeconds };
+  const mayBeLimit = status === undefined || status === 429 || ambiguousStatuses.has(status);
+  const limit = mayBeLimit ? limitInWords(statement, status === 429, sent) : undefined;
+  if (limit) return { ...limit, retryAfterSeconds };
+  if (status === undefined) return { kind: "upstream", retryable: false };
+  if (status >= 400 && status < 500 && status !== 408) return { kind: "caller" };
+  return { kind: "upstream", retryAfterSeconds, retryable: isTransient(status) };
+}
+
+/** 501 and 505 say that it never will. */
+const isTransient = (status: number) => status === 408 || (status >= 500 && status !== 501 && status !== 505);
+
+export const isLimit = ({ kind }: Diagnosis) => kind === "rate_limit" || kind === "plan_limit";
 
 /** Classifies an upstream's failure, alike for every provider. Its body is kept whole in the details. */
 export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosis = diagnose(reply)): ToolgateError {
-  const { status } = reply;
+  const { status, headers } = reply;
   const { kind, says, retryable } = diagnosis;
   const answered = `${target.url.origin} answered HTTP ${status}${says ? ` (${shorten(says, 500)})` : ""}`;
   const details = { upstream_status: status, upstream_body: readPayload(new TextDecoder().decode(reply.body)) };
-  const seconds = diagnosis.retryAfterSeconds ?? secondsToWait(reply.headers["retry-after"]);
-  const waiting = { ...details, retry_after_seconds: seconds };
+  const wait = diagnosis.retryAfterSeconds ?? askedWait(headers);
 
   switch (kind) {
     case "credential":
@@ -45,13 +77,11 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosi
         reason: "missing_scope",
         missing_scopes: diagnosis.missingScopes,
       });
-    case "rate_limit": {
-      const advice = seconds === undefined ? "Retry later." : `Retry in ${seconds} seconds.`;
-      return new ToolgateError("UPSTREAM_RATE_LIMITED", `${answered}: it is limiting calls. ${advice}`, waiting);
-    }
+    case "rate_limit":
     case "plan_limit": {
-      const message = `${answered}: the account's plan or balance there is used up. Calling again soon won't help.`;
-      return new ToolgateError("UPSTREAM_PLAN_LIMIT", message, waiting, { retryable });
+      // The short window of the headers says nothing of a plan's, unless it is the one that ran out.
+      const reset = kind === "rate_limit" || hasNoCallsLeft(headers) ? resetWait(headers) : undefined;
+      return limitFailure(answered, { ...diagnosis, retryAfterSeconds: wait ?? reset }, details);
     }
     case "caller":
       return new ToolgateError("UPSTREAM_ERROR", `${answered}. ${seeBody}`, details, { fault: "caller", retryable });
@@ -59,16 +89,26 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosi
       return new ToolgateError(
         "UPSTREAM_ERROR",
         `${answered}. ${seeBody}`,
-        { ...waiting, sent: true },
-        { retryable: retryable ?? status >= 502 },
+        { ...details, retry_after_seconds: wholeSeconds(wait), sent: true },
+        { retryable: retryable ?? isTransient(status) },
       );
   }
 }
 
 const seeBody = "Its answer is in details.upstream_body.";
 
-/** `Retry-After` is a number of seconds or a date. */
-function secondsToWait(header: string | undefined): number | undefined {
-  const seconds = /^\d+$/.test(header ?? "") ? Number(header) : (Date.parse(header ?? "") - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
+/** Rounded up, so that nobody comes back too soon. */
+export const wholeSeconds = (seconds: number | undefined) => seconds && Math.max(0, Math.ceil(seconds));
+
+/** `answered` says who answered what. */
+export function limitFailure(answered: string, diagnosis: Diagnosis, details: object): ToolgateError {
+  const seconds = wholeSeconds(diagnosis.retryAfterSeconds);
+  const waiting = { ...details, retry_after_seconds: seconds };
+  const retry = seconds === undefined ? undefined : `Retry in ${seconds} second${seconds === 1 ? "" : "s"}.`;
+  if (diagnosis.kind === "rate_limit") {
+    const message = `${answered}: it is limiting calls. ${retry ?? "Retry later."}`;
+    return new ToolgateError("UPSTREAM_RATE_LIMITED", message, waiting);
+  }
+  const message = `${answered}: the account's plan or balance there is used up. ${retry ?? "Calling again soon won't help."}`;
+  return new ToolgateError("UPSTREAM_PLAN_LIMIT", message, waiting, { retryable: diagnosis.retryable });
 }
