@@ -31,8 +31,16 @@ export function PickerField({ label, name, source, prompt, hint, error }: Picker
   );
 }
 
-export function MultiPickerField({ label, name, source, prompt, hint, error }: PickerFieldProps) {
-  const [picked, setPicked] = useState<PickerOption[]>([]);
+export function MultiPickerField({
+  label,
+  name,
+  source,
+  prompt,
+  hint,
+  error,
+  initial = [],
+}: PickerFieldProps & { initial?: PickerOption[] }) {
+  const [picked, setPicked] = useState(initial);
   const without = (id: string) => picked.filter((option) => option.id !== id);
   return (
     <FieldGroup legend={label} error={error}>
