@@ -4,14 +4,14 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { Dialog } from "@/components/ui/dialog";
-import { formatCount } from "@/components/ui/format";
 import { AddServiceForm, type Draft } from "./add-service-form";
 import { newProgressId } from "./import-progress";
-import { ServicePreview } from "./service-preview";
+import { describePreview, ServicePreview } from "./service-preview";
+import type { AddedService } from "./use-open-added";
 
 interface AddServiceDialogProps {
   /** Of a configuration's servers, only for the last. */
-  onAdded: (name: string) => void;
+  onAdded: (added: AddedService) => void;
   onClose: () => void;
 }
 
@@ -26,18 +26,14 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
     preview.mutate({ ...next.input, dry_run: true, progress_id: newProgressId() });
   }
 
-  function goOn(name: string): void {
-    if (draft.entryName === undefined) return onAdded(name);
+  function goOn(added: AddedService): void {
+    if (draft.entryName === undefined) return onAdded(added);
     setAddedEntries([...addedEntries, draft.entryName]);
     preview.reset();
   }
 
-  const description = preview.isSuccess
-    ? `Found ${formatCount(preview.data.tool_count, "tool")}. Nothing is saved until you add the service.`
-    : "Toolgate reads its tools, and shows them before anything is saved.";
-
   return (
-    <Dialog title="Add a service" description={description} wide onClose={onClose}>
+    <Dialog title="Add a service" description={describePreview(preview.data)} wide onClose={onClose}>
       <AddServiceForm
         hidden={preview.isSuccess}
         progressId={preview.isPending ? preview.variables?.progress_id : undefined}

@@ -1,4 +1,5 @@
 import type { Inputs } from "@/components/api/types";
+import type { Credential } from "@/server/providers/credential";
 import type { ConfiguredServer } from "./client-config";
 
 // `${NAME}` as clients write it, and the blanks that instructions leave: `<your-token>`, `<API_KEY>`, `YOUR_API_KEY`.
@@ -36,12 +37,15 @@ export function toSource(
     const { kind, command, args, cwd, env } = server;
     return { kind, command: fill(command), args: args.map(fill), cwd: cwd && fill(cwd), env: fillEach(env) };
   }
-  const source = { kind: server.kind, url: fill(server.url) };
-  const headers = fillEach(server.headers);
+  const auth = toHeaderCredential(fillEach(server.headers));
+  return { kind: server.kind, url: fill(server.url), ...(auth && { auth }) };
+}
+
+export function toHeaderCredential(headers: Record<string, string>): Credential | undefined {
   const [first, second] = Object.entries(headers);
-  if (!first) return source;
+  if (!first) return undefined;
   const isBearer = !second && /^authorization$/i.test(first[0]) && /^bearer\s/i.test(first[1]);
-  return { ...source, auth: isBearer ? { type: "bearer", token: first[1] } : { type: "headers", headers } };
+  return isBearer ? { type: "bearer", token: first[1] } : { type: "headers", headers };
 }
 
 /** `GitHub MCP` as `github_mcp`. Nothing if it has no letter to start with. */

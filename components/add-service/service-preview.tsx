@@ -20,6 +20,7 @@ import { Input, Select } from "@/components/ui/input";
 import type { Draft } from "./add-service-form";
 import { ImportProgress, newProgressId } from "./import-progress";
 import { ImportRefusal } from "./import-refusal";
+import type { AddedService } from "./use-open-added";
 
 type Preview = Outputs["add_service"];
 
@@ -27,7 +28,7 @@ interface ServicePreviewProps {
   draft: Draft;
   preview: Preview;
   onBack: () => void;
-  onAdded: (name: string) => void;
+  onAdded: (added: AddedService) => void;
 }
 
 function describeAuth({ scheme, type, in: place, name }: NonNullable<Preview["expected_auth"]>[number]): string {
@@ -37,9 +38,15 @@ function describeAuth({ scheme, type, in: place, name }: NonNullable<Preview["ex
     : `${credentialLabels[type]} (${place} ${name})`;
 }
 
+/** The line under the title of a dialog that ends in a preview. */
+export function describePreview(preview: Preview | undefined): string {
+  if (!preview) return "Toolgate reads its tools, and shows them before anything is saved.";
+  return `Found ${formatCount(preview.tool_count, "tool")}. Nothing is saved until you add the service.`;
+}
+
 export function ServicePreview({ draft: { input, suggestedName }, preview, onBack, onAdded }: ServicePreviewProps) {
   const [name, setName] = useState(suggestedName ?? preview.name);
-  const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: (added) => onAdded(added.name) }));
+  const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: onAdded }));
   const { fields, general } = formErrorsOf(save.error, input.auth ? ["name"] : ["name", "auth"]);
   const { kind, tool_count, expected_auth = [] } = preview;
   const { tools = [], estimated_tokens = 0 } = "tools" in preview ? preview : {};

@@ -2,9 +2,9 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Blocks, Plus } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useQueryStates } from "nuqs";
 import { AddServiceDialog } from "@/components/add-service/add-service-dialog";
+import { useOpenAdded } from "@/components/add-service/use-open-added";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
@@ -63,7 +63,7 @@ const columns: Column<ServiceRow>[] = [
 
 export function ServicesView() {
   const trpc = useTRPC();
-  const router = useRouter();
+  const openAdded = useOpenAdded("replace");
   const { me, may } = useViewer();
   const dialog = useCreateDialog();
   const [{ page }, setParams] = useQueryStates(serviceListParams);
@@ -106,9 +106,7 @@ export function ServicesView() {
           />
         )}
       </QueryView>
-      {dialog.isOpen && addButton && (
-        <AddServiceDialog onAdded={(name) => router.replace(`/services/${name}`)} onClose={dialog.close} />
-      )}
+      {dialog.isOpen && addButton && <AddServiceDialog onAdded={openAdded} onClose={dialog.close} />}
     </Page>
   );
 }

@@ -3,6 +3,7 @@ import { Worker } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { handOver } from "@/server/platform/bytes";
 import { ToolgateError } from "@/server/platform/errors";
+import { megabyte } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { maxListedApis, type ApiList } from "./api-list";
@@ -24,7 +25,7 @@ const sources = {
 };
 type Source = keyof typeof sources;
 
-const maxRegistryReplyBytes = 2_000_000;
+const maxRegistryPageMegabytes = 2;
 const apiListHours = 6;
 const apiListHeapMegabytes = 512;
 
@@ -47,12 +48,13 @@ export class Directory {
 
   async registryPage(query: Record<string, string>) {
     const body = await this.download("mcpRegistry", `v0.1/servers?${new URLSearchParams(query).toString()}`);
+    const expected = `a page of servers of at most ${maxRegistryPageMegabytes} MB`;
+    if (body.length > maxRegistryPageMegabytes * megabyte) throw unreadable("mcpRegistry", expected);
     try {
-      if (body.length <= maxRegistryReplyBytes) return registryPage.parse(JSON.parse(body.toString()));
+      return registryPage.parse(JSON.parse(body.toString()));
     } catch {
-      // Told below.
+      throw unreadable("mcpRegistry", expected);
     }
-    throw unreadable("mcpRegistry", `a page of servers, of at most ${maxRegistryReplyBytes / 1e6} MB`);
   }
 
   apiList(): Promise<ApiList> {
@@ -90,7 +92,7 @@ export class Directory {
       if (!(error instanceof ToolgateError)) throw error;
       const code = error.code === "UPSTREAM_TIMEOUT" ? error.code : "UPSTREAM_ERROR";
       const cause = code === "UPSTREAM_TIMEOUT" ? `It gave no answer in ${timeoutSeconds} seconds.` : error.message;
-      throw new ToolgateError(code, `${label} can't be reached. ${cause}`, error.details, { retryable: true });
+      throw new ToolgateError(code, `${label} can't be searched now. ${cause}`, error.details, { retryable: true });
     } finally {
       void http.close();
     }

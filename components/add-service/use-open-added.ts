@@ -1,0 +1,10 @@
+import { useRouter } from "next/navigation";
+import type { Outputs } from "@/components/api/types";
+
+export type AddedService = Outputs["add_service"];
+
+/** Goes on to a new service's next step: its tools, or connecting if it shows none before that. */
+export function useOpenAdded(history: "push" | "replace" = "push") {
+  const router = useRouter();
+  return ({ name }: AddedService) => router[history](`/services/${name}`);
+}

@@ -1,0 +1,79 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { CloudOff } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Page } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { Tabs } from "@/components/ui/tabs";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { ApiResults } from "./api-results";
+import { directoryParams } from "./directory-params";
+import { RegistryResults } from "./registry-results";
+import { VendorCards } from "./vendor-cards";
+
+export function DirectoryView() {
+  const [{ source, q }, setParams] = useQueryStates(directoryParams);
+  const query = useDebounced(q.trim());
+  const directory = useQuery(useTRPC().list_directory.queryOptions({ query }, { placeholderData: keepPreviousData }));
+  const search = (text: string) => void setParams({ q: text, page: null, cursor: null }, { history: "replace" });
+  const results = { query, noMatches: <NoMatches onClear={() => search("")} /> };
+
+  return (
+    <Page
+      title="Directory"
+      description="MCP servers and APIs that you can add. Only admins may use one until you open it to others."
+      actions={<ButtonLink href="/services?new=true">Add by address</ButtonLink>}
+    >
+      <UnreadableParams params={directoryParams} />
+      <SearchInput label="Search the directory" value={q} onChange={search} />
+      <QueryView query={directory}>
+        {({ servers, can_search }) => (
+          <Tabs
+            label="Source"
+            value={source}
+            onChange={(next) => void setParams({ source: next, page: null, cursor: null })}
+            tabs={[
+              {
+                value: "vendors",
+                label: "Vendors' servers",
+                content: servers.length > 0 ? <VendorCards vendors={servers} /> : results.noMatches,
+              },
+              {
+                value: "registry",
+                label: "MCP Registry",
+                content: can_search.mcp_registry ? (
+                  <RegistryResults {...results} />
+                ) : (
+                  <TurnedOff name="The MCP Registry" variable="TOOLGATE_MCP_REGISTRY_URL" />
+                ),
+              },
+              {
+                value: "apis",
+                label: "APIs.guru",
+                content: can_search.apis_guru ? (
+                  <ApiResults {...results} />
+                ) : (
+                  <TurnedOff name="APIs.guru" variable="TOOLGATE_APIS_GURU_URL" />
+                ),
+              },
+            ]}
+          />
+        )}
+      </QueryView>
+    </Page>
+  );
+}
+
+function TurnedOff({ name, variable }: { name: string; variable: string }) {
+  return (
+    <EmptyState icon={CloudOff} title={`${name} is turned off`}>
+      The operator of this instance can turn it on, or name a mirror, with <code className="text-xs">{variable}</code>.
+    </EmptyState>
+  );
+}

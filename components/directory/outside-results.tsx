@@ -1,0 +1,44 @@
+import { CloudOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { failureOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+
+export interface ResultsProps {
+  query: string;
+  noMatches: ReactNode;
+}
+
+interface OutsideResultsProps<Data> {
+  search: { data: Data | undefined; error: unknown; isFetching: boolean; refetch: () => unknown };
+  /** Who wrote the entries. */
+  caution: string;
+  children: (data: Data) => ReactNode;
+}
+
+/** A public list's entries under a word of caution, or why the list can't be reached. */
+export function OutsideResults<Data>({ search, caution, children }: OutsideResultsProps<Data>) {
+  const failure = search.error && search.data === undefined ? failureOf(search.error) : undefined;
+  if (failure?.code.startsWith("UPSTREAM_")) {
+    const retry = <Button onClick={() => void search.refetch()}>Try again</Button>;
+    return (
+      <div role="alert">
+        <EmptyState icon={CloudOff} title="This list is out of reach" action={retry}>
+          {failure.message} The rest of the directory still works.
+        </EmptyState>
+      </div>
+    );
+  }
+  return (
+    <>
+      <Notice tone="info" title="Unverified">
+        {`${caution} You see its address and tools before anything is saved.`}
+      </Notice>
+      <div aria-busy={search.isFetching} className="flex flex-col gap-3 aria-busy:cursor-progress">
+        <QueryView query={search}>{children}</QueryView>
+      </div>
+    </>
+  );
+}

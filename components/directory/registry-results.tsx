@@ -1,0 +1,133 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { useTRPC } from "@/components/api/trpc";
+import { BrandCard, BrandCards } from "@/components/logos/brand-card";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Field } from "@/components/ui/field";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Input, Select } from "@/components/ui/input";
+import { TextLink } from "@/components/ui/text-link";
+import { AddedLink } from "./added-link";
+import { directoryParams, registryInput } from "./directory-params";
+import { ListedDialog } from "./listed-dialog";
+import { OutsideResults, type ResultsProps } from "./outside-results";
+import { toRegistrySource, type RegistryServer } from "./registry-source";
+
+export function RegistryResults({ query, noMatches }: ResultsProps) {
+  const [{ cursor }, setParams] = useQueryStates(directoryParams);
+  const [chosen, setChosen] = useState<RegistryServer>();
+  const search = useQuery(
+    useTRPC().search_mcp_registry.queryOptions(registryInput(query, cursor), { placeholderData: keepPreviousData }),
+  );
+  return (
+    <>
+      <OutsideResults search={search} caution="Anyone can publish a server here, and writes its description.">
+        {({ servers, left_out: { not_remote, unusable }, next_cursor }) => (
+          <>
+            {servers.length === 0 && !next_cursor && noMatches}
+            {servers.length > 0 && (
+              <BrandCards label="Servers">
+                {servers.map((server, index) => (
+                  <ServerCard key={index} server={server} onChoose={() => setChosen(server)} />
+                ))}
+              </BrandCards>
+            )}
+            <div className="flex flex-wrap items-center justify-end gap-2">
+              <p className="flex-1 basis-64 text-muted">
+                The registry searches names only.
+                {not_remote > 0 && ` Left out of this page: ${formatCount(not_remote, "program")} to install.`}
+                {unusable > 0 && ` Left out as withdrawn or malformed: ${formatNumber(unusable)}.`}
+              </p>
+              {cursor && <Button onClick={() => void setParams({ cursor: null })}>First page</Button>}
+              {next_cursor && <Button onClick={() => void setParams({ cursor: next_cursor })}>Next page</Button>}
+            </div>
+          </>
+        )}
+      </OutsideResults>
+      {chosen && <ServerDialog server={chosen} onClose={() => setChosen(undefined)} />}
+    </>
+  );
+}
+
+const titleOf = ({ title, name }: RegistryServer) => title ?? name.replace(/.*\/(?=.)/, "");
+
+function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: () => void }) {
+  const [added] = server.added_as;
+  return (
+    <BrandCard
+      name={titleOf(server)}
+      subtitle={server.name}
+      status={
+        <>
+          {server.is_deprecated && <Badge tone="warning">Deprecated</Badge>}
+          {server.blanks.some(({ is_required, is_secret }) => is_required && is_secret) && <Badge>Needs a key</Badge>}
+        </>
+      }
+      action={
+        added ? (
+          <AddedLink service={added} />
+        ) : (
+          <Button aria-label={`Preview ${titleOf(server)}`} onClick={onChoose}>
+            Preview
+          </Button>
+        )
+      }
+    >
+      <p>{server.description}</p>
+    </BrandCard>
+  );
+}
+
+function ServerDialog({ server, onClose }: { server: RegistryServer; onClose: () => void }) {
+  const { website_url, blanks } = server;
+  return (
+    <ListedDialog
+      name={titleOf(server)}
+      read={(values) => toRegistrySource(server, (name) => values.text(`blank.${name}`))}
+      onClose={onClose}
+    >
+      <Facts>
+        <Fact label="Published as">
+          <code className="text-xs">{server.name}</code>
+        </Fact>
+        <Fact label="Server">
+          <code className="text-xs">{server.url}</code>
+        </Fact>
+        <Fact label="Headers">{server.headers.map(({ name }) => name).join(", ") || null}</Fact>
+        <Fact label="Website">
+          {website_url && (
+            <TextLink href={website_url} target="_blank" rel="noreferrer">
+              {website_url}
+            </TextLink>
+          )}
+        </Fact>
+      </Facts>
+      {blanks.length > 0 && <p className="text-muted">What you type below is sent to that server when you preview.</p>}
+      {blanks.map(({ name, description, is_required, is_secret, choices, default: preset }) => {
+        const control = { name: `blank.${name}`, required: is_required, defaultValue: preset };
+        return (
+          <Field key={name} label={name} hint={description} optional={!is_required}>
+            {choices ? (
+              <Select {...control}>
+                {(is_required ? choices : ["", ...choices]).map((choice, index) => (
+                  <option key={index}>{choice}</option>
+                ))}
+              </Select>
+            ) : (
+              <Input
+                {...control}
+                {...(is_secret && { type: "password", autoComplete: "new-password" })}
+                pattern=".*\S.*"
+              />
+            )}
+          </Field>
+        );
+      })}
+    </ListedDialog>
+  );
+}

@@ -1,0 +1,74 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import { useOpenAdded } from "@/components/add-service/use-open-added";
+import { failureOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { BrandCard, BrandCards } from "@/components/logos/brand-card";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { AddedLink } from "./added-link";
+
+type Vendor = Outputs["list_directory"]["servers"][number];
+
+const authorizations: Record<Vendor["authorization"], { label: string; tone?: Tone; note?: string }> = {
+  none: { label: "No sign-in", tone: "success" },
+  sign_in: { label: "Sign in" },
+  gated: {
+    label: "Approved clients",
+    tone: "warning",
+    note: "It may refuse a client that the vendor hasn't approved.",
+  },
+  own_app: { label: "Your own OAuth app", tone: "accent" },
+};
+
+export function VendorCards({ vendors }: { vendors: Vendor[] }) {
+  return (
+    <BrandCards label="Vendors' servers">
+      {vendors.map((vendor) => (
+        <VendorCard key={vendor.url} vendor={vendor} />
+      ))}
+    </BrandCards>
+  );
+}
+
+function VendorCard({ vendor }: { vendor: Vendor }) {
+  const add = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: useOpenAdded() }));
+  const { name, display_name, url, added_as } = vendor;
+  const { label, tone, note } = authorizations[vendor.authorization];
+  const notes = [note, vendor.note].filter(Boolean).join(" ");
+  return (
+    <BrandCard
+      name={display_name}
+      logo={vendor.logo}
+      subtitle={new URL(url).host}
+      status={<Badge tone={tone}>{label}</Badge>}
+      action={
+        added_as[0] ? (
+          <AddedLink service={added_as[0]} />
+        ) : (
+          <Button
+            icon={Plus}
+            aria-label={`Add ${display_name}`}
+            pending={add.isPending || add.isSuccess}
+            onClick={() => add.mutate({ name, display_name, kind: "mcp", url })}
+          >
+            Add
+          </Button>
+        )
+      }
+    >
+      <p>{vendor.summary}</p>
+      {notes && (
+        <p className="text-xs">
+          <Prose text={notes} />
+        </p>
+      )}
+      {add.error && <Notice tone="danger">{failureOf(add.error).message}</Notice>}
+    </BrandCard>
+  );
+}
