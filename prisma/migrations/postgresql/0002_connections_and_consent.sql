@@ -2,6 +2,12 @@
 ALTER TABLE "CallRecord" ADD COLUMN     "approverId" TEXT;
 
 -- AlterTable
+ALTER TABLE "Confirmation" ADD COLUMN     "connectionId" TEXT,
+ADD COLUMN     "effect" TEXT NOT NULL DEFAULT 'write',
+ADD COLUMN     "keyId" TEXT,
+ADD COLUMN     "memberId" TEXT;
+
+-- AlterTable
 ALTER TABLE "Connection" ADD COLUMN     "accountId" TEXT,
 ADD COLUMN     "audience" TEXT NOT NULL DEFAULT 'everyone',
 ADD COLUMN     "checkedAt" TIMESTAMP(3),
@@ -65,9 +71,72 @@ CREATE TABLE "PendingSignIn" (
 CREATE TABLE "ConsentRule" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
+    "toolId" TEXT,
+    "name" TEXT NOT NULL,
+    "terms" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "inherited" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "ConsentRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Approval" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "connectionId" TEXT,
+    "connectedAs" TEXT,
+    "serviceId" TEXT NOT NULL,
+    "toolId" TEXT NOT NULL,
+    "toolName" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "openDigest" TEXT,
+    "tokenHash" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "requirements" TEXT NOT NULL,
+    "audience" TEXT NOT NULL,
+    "waitingFor" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "decidedAt" TIMESTAMP(3),
+    "decidedById" TEXT,
+    "note" TEXT,
+    "executionId" TEXT,
+    "sealedArguments" TEXT NOT NULL,
+
+    CONSTRAINT "Approval_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "format" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "sealedTarget" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "lastAttemptAt" TIMESTAMP(3),
+    "lastFailure" TEXT,
+
+    CONSTRAINT "Webhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "WebhookDelivery" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "webhookId" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "WebhookDelivery_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -88,10 +157,46 @@ CREATE INDEX "ConnectionGrant_subjectId_idx" ON "ConnectionGrant"("subjectId");
 CREATE INDEX "PendingSignIn_organizationId_memberId_idx" ON "PendingSignIn"("organizationId", "memberId");
 
 -- CreateIndex
+CREATE INDEX "ConsentRule_organizationId_idx" ON "ConsentRule"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "ConsentRule_subjectId_idx" ON "ConsentRule"("subjectId");
+
+-- CreateIndex
 CREATE INDEX "ConsentRule_serviceId_idx" ON "ConsentRule"("serviceId");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Approval_openDigest_key" ON "Approval"("openDigest");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Approval_tokenHash_key" ON "Approval"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "Approval_organizationId_status_expiresAt_idx" ON "Approval"("organizationId", "status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Approval_organizationId_id_idx" ON "Approval"("organizationId", "id");
+
+-- CreateIndex
+CREATE INDEX "Approval_memberId_callDigest_idx" ON "Approval"("memberId", "callDigest");
+
+-- CreateIndex
+CREATE INDEX "Approval_expiresAt_idx" ON "Approval"("expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Webhook_organizationId_idx" ON "Webhook"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_dueAt_idx" ON "WebhookDelivery"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_idx" ON "WebhookDelivery"("webhookId");
+
+-- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "Confirmation_memberId_idx" ON "Confirmation"("memberId");
 
 -- CreateIndex
 CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
@@ -104,6 +209,9 @@ ALTER TABLE "OauthApp" ADD CONSTRAINT "OauthApp_serviceId_fkey" FOREIGN KEY ("se
 
 -- AddForeignKey
 ALTER TABLE "ConsentRule" ADD CONSTRAINT "ConsentRule_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "WebhookDelivery" ADD CONSTRAINT "WebhookDelivery_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ParameterDefaults" ADD CONSTRAINT "ParameterDefaults_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service"("id") ON DELETE CASCADE ON UPDATE CASCADE;

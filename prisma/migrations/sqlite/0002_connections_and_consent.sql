@@ -41,8 +41,66 @@ CREATE TABLE "PendingSignIn" (
 CREATE TABLE "ConsentRule" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
     "serviceId" TEXT NOT NULL,
+    "toolId" TEXT,
+    "name" TEXT NOT NULL,
+    "terms" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "inherited" BOOLEAN NOT NULL DEFAULT false,
     CONSTRAINT "ConsentRule_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "Approval" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "connectionId" TEXT,
+    "connectedAs" TEXT,
+    "serviceId" TEXT NOT NULL,
+    "toolId" TEXT NOT NULL,
+    "toolName" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "openDigest" TEXT,
+    "tokenHash" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "requirements" TEXT NOT NULL,
+    "audience" TEXT NOT NULL,
+    "waitingFor" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" DATETIME NOT NULL,
+    "decidedAt" DATETIME,
+    "decidedById" TEXT,
+    "note" TEXT,
+    "executionId" TEXT,
+    "sealedArguments" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "format" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "sealedTarget" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "lastAttemptAt" DATETIME,
+    "lastFailure" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "WebhookDelivery" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "webhookId" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" DATETIME NOT NULL,
+    CONSTRAINT "WebhookDelivery_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -60,6 +118,22 @@ CREATE TABLE "ParameterDefaults" (
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
+CREATE TABLE "new_Confirmation" (
+    "tokenHash" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "expiresAt" DATETIME NOT NULL,
+    "memberId" TEXT,
+    "keyId" TEXT,
+    "connectionId" TEXT,
+    "effect" TEXT NOT NULL DEFAULT 'write'
+);
+INSERT INTO "new_Confirmation" ("callDigest", "expiresAt", "organizationId", "tokenHash") SELECT "callDigest", "expiresAt", "organizationId", "tokenHash" FROM "Confirmation";
+DROP TABLE "Confirmation";
+ALTER TABLE "new_Confirmation" RENAME TO "Confirmation";
+CREATE INDEX "Confirmation_organizationId_callDigest_idx" ON "Confirmation"("organizationId", "callDigest");
+CREATE INDEX "Confirmation_organizationId_expiresAt_idx" ON "Confirmation"("organizationId", "expiresAt");
+CREATE INDEX "Confirmation_memberId_idx" ON "Confirmation"("memberId");
 CREATE TABLE "new_Connection" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -125,7 +199,40 @@ CREATE INDEX "ConnectionGrant_subjectId_idx" ON "ConnectionGrant"("subjectId");
 CREATE INDEX "PendingSignIn_organizationId_memberId_idx" ON "PendingSignIn"("organizationId", "memberId");
 
 -- CreateIndex
+CREATE INDEX "ConsentRule_organizationId_idx" ON "ConsentRule"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "ConsentRule_subjectId_idx" ON "ConsentRule"("subjectId");
+
+-- CreateIndex
 CREATE INDEX "ConsentRule_serviceId_idx" ON "ConsentRule"("serviceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Approval_openDigest_key" ON "Approval"("openDigest");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Approval_tokenHash_key" ON "Approval"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "Approval_organizationId_status_expiresAt_idx" ON "Approval"("organizationId", "status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Approval_organizationId_id_idx" ON "Approval"("organizationId", "id");
+
+-- CreateIndex
+CREATE INDEX "Approval_memberId_callDigest_idx" ON "Approval"("memberId", "callDigest");
+
+-- CreateIndex
+CREATE INDEX "Approval_expiresAt_idx" ON "Approval"("expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Webhook_organizationId_idx" ON "Webhook"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_dueAt_idx" ON "WebhookDelivery"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "WebhookDelivery_webhookId_idx" ON "WebhookDelivery"("webhookId");
 
 -- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import { catalogOf, mayUse, requireService, requireTool } from "../catalog/lookup";
-import { needsConfirmation } from "../consent/confirmation";
+import { consentShape, describeConsent } from "../consent/decide-consent";
 import { hasScope, subjectsOf } from "../identity/caller";
 import { limitsOfRow } from "../identity/key-rows";
 import { describeKey } from "../identity/key-description";
@@ -162,7 +162,7 @@ export const explainAccess = defineOperation({
   name: "explain_access",
   group: "permissions",
   description:
-    "Say whether a member may run a tool, which rule decides, and which parameter policies would hold. It runs nothing.",
+    "Say whether a member may run a tool, which rule decides, and which parameter policies and consent rules would hold. It runs nothing.",
   route: "GET /users/{target_user_id}/tools/{tool_name}",
   input: z.strictObject({
     target_user_id: targetField,
@@ -171,7 +171,8 @@ export const explainAccess = defineOperation({
   }),
   output: verdictShape.extend({
     explanation: z.string(),
-    needs_confirmation: z.boolean().optional().describe("With key_id."),
+    ...consentShape.shape,
+    needs_confirmation: z.boolean().optional().describe("Whatever the arguments. Absent if that depends on the key."),
     overrides: z
       .array(subjectName.extend({ type: targetType, enabled: z.boolean() }))
       .describe("Every rule that speaks of the tool or its service."),
@@ -196,6 +197,10 @@ export const explainAccess = defineOperation({
         : `the key is ${status}`;
     const verdict: Verdict = keyFault ? { allowed: false, rule: "key" } : decideAccess(caller, tool.service, tool);
 
+    const consent = describeConsent(caller, tool);
+    const withLaxKey = { ...caller, key: { id: "", scopes: [], requireConfirmation: false } };
+    const dependsOnKey = !caller.key && consent.needs_confirmation && !describeConsent(withLaxKey, tool).needs_confirmation;
+
     const subjects = subjectsOf(caller);
     const names = await nameSubjects(
       rows,
@@ -206,7 +211,8 @@ export const explainAccess = defineOperation({
     return {
       ...verdict,
       explanation: `${verdict.allowed ? "Allowed" : "Denied"}: ${keyFault || explainVerdict(verdict)}.`,
-      needs_confirmation: caller.key && needsConfirmation(caller, tool),
+      ...consent,
+      needs_confirmation: dependsOnKey ? undefined : consent.needs_confirmation,
       overrides: subjects.flatMap(({ id, accessRules }) =>
         (["tool", "service"] as const).flatMap((type) => {
           const enabled = accessRules.get(type === "tool" ? tool.id : tool.service.id);

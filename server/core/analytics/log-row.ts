@@ -28,6 +28,8 @@ export const logRow = z.object({
   fault: text,
   effect: text,
   rule: text.describe("The access rule that allowed or denied the call."),
+  approver_id: text.describe("Who gave the approval that the call ran on; of several, the last."),
+  approver_name: text,
   user_id: z.string(),
   user_name: text,
   key_id: text,
@@ -62,7 +64,7 @@ export const logRow = z.object({
 type LogRow = z.output<typeof logRow>;
 
 export async function describeRecords(rows: ScopedClient, records: CallRecord[], scope: LogScope): Promise<LogRow[]> {
-  const ids = [...new Set(records.flatMap(({ memberId, keyId }) => (keyId ? [memberId, keyId] : [memberId])))];
+  const ids = [...new Set(records.flatMap(({ memberId, keyId, approverId }) => [memberId, keyId ?? [], approverId ?? []].flat()))];
   const query = { where: { id: { in: ids } }, select: { id: true, name: true } };
   const named = await Promise.all([rows.member.findMany(query), rows.apiKey.findMany(query)]);
   const names = new Map(named.flat().map(({ id, name }) => [id, name]));
@@ -90,6 +92,8 @@ function describeRecord(record: CallRecord, names: Map<string, string>, scope: L
     fault: record.fault,
     effect: record.effect,
     rule: record.rule,
+    approver_id: record.approverId,
+    approver_name: names.get(record.approverId ?? "") ?? null,
     user_id: record.memberId,
     user_name: names.get(record.memberId) ?? null,
     key_id: record.keyId,

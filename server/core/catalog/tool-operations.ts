@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { saveAccessRules } from "../access/access-rules";
+import { escalation } from "../access/escalation-guard";
 import { requireSubject } from "../access/subjects";
 import { requireAction } from "../access/actions";
 import { jsonObjectField, toolNameField } from "../operations/fields";
@@ -94,6 +95,8 @@ export const updateTool = defineOperation({
         const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
         if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read"))
           requireMayDropConfirmation(author, tool);
+        if (before.require_confirmation && !after.require_confirmation && author.member.role !== "owner")
+          throw escalation(`\`${tool_name}\` asks everyone to confirm, you too, and that would lift it.`);
 
         if (enabled !== undefined) {
           if (enabled) requireAction(author, "tool-permissions:ManageOthers");

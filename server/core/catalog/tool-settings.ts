@@ -22,6 +22,7 @@ export const toolSettingFields = {
   description: proseField(10_000).describe("Shown and searched in place of the upstream's."),
   tips: proseField(4000).describe("Advice that agents get with its schema."),
   effect: z.enum(["read", "write"]).describe("In place of the upstream's. A write may need confirmation."),
+  require_confirmation: z.boolean().describe("Every call needs one, whatever the key. Only an owner can lift it."),
   timeout_seconds: z
     .number()
     .positive()

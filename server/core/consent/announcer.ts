@@ -1,14 +1,91 @@
+import { setMaxListeners } from "node:events";
+import type { Webhook, WebhookDelivery } from "@/server/platform/database/generated/sqlite/client";
+import { messageOf } from "@/server/platform/errors";
+import { logger } from "@/server/platform/logger";
 import type { Core } from "../core";
+import { consentLimits, minutesFromNow } from "./limits";
+import { sendMessage } from "./webhooks/send";
 
-/** Tells webhooks of approvals. */
+const checkMs = 30_000;
+const maxSending = 50;
+// If its replica dies in mid-attempt, a message is due again after this.
+const claimMinutes = 1;
+
+/** Sends the queued webhook messages, apart from the calls that caused them, and clears out old approvals. */
 export class Announcer {
-  protected core!: Core;
+  private core!: Core;
+  private timer: NodeJS.Timeout | undefined;
+  private readonly stopping = new AbortController();
+  private readonly jobs = new Set<Promise<void>>();
+  private readonly sending = new Set<string>();
 
   start(core: Core): void {
     this.core = core;
+    setMaxListeners(maxSending, this.stopping.signal);
+    const check = () => {
+      this.wake();
+      this.run(() => this.forgetOldApprovals());
+    };
+    this.timer = setInterval(check, checkMs).unref();
+    check();
   }
 
-  stop(): Promise<void> {
-    return Promise.resolve();
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.stopping.abort();
+    await Promise.all(this.jobs);
+  }
+
+  /** Sends what is due, without waiting for the next check. */
+  wake(): void {
+    this.run(async () => {
+      const due = await this.core.database.client.webhookDelivery.findMany({
+        where: { dueAt: { lte: new Date() } },
+        include: { webhook: true },
+        orderBy: { dueAt: "asc" },
+        take: maxSending,
+      });
+      for (const delivery of due) {
+        if (this.sending.size >= maxSending || this.sending.has(delivery.id)) continue;
+        this.sending.add(delivery.id);
+        this.run(async () => {
+          await this.deliver(delivery).finally(() => this.sending.delete(delivery.id));
+          if (due.length === maxSending || this.sending.size === maxSending - 1) this.wake();
+        });
+      }
+    });
+  }
+
+  private run(work: () => Promise<void>): void {
+    if (this.stopping.signal.aborted) return;
+    const job = work()
+      .catch((error: unknown) => logger.warn({ cause: messageOf(error) }, "Announcing approvals failed"))
+      .finally(() => this.jobs.delete(job));
+    this.jobs.add(job);
+  }
+
+  private async deliver({ webhook, ...delivery }: WebhookDelivery & { webhook: Webhook }): Promise<void> {
+    const { id, attempts, dueAt } = delivery;
+    const deliveries = this.core.tenants.rows(delivery.organizationId).webhookDelivery;
+    // Of several replicas, only one moves the date.
+    const claim = { attempts: attempts + 1, dueAt: minutesFromNow(claimMinutes) };
+    if ((await deliveries.updateMany({ where: { id, attempts, dueAt }, data: claim })).count === 0) return;
+
+    const failure = await sendMessage(this.core, webhook, delivery, this.stopping.signal);
+    const waitSeconds = consentLimits.webhookRetrySeconds.at(attempts);
+    if (failure === null || waitSeconds === undefined) {
+      await deliveries.deleteMany({ where: { id } });
+      return;
+    }
+    await deliveries.updateMany({ where: { id }, data: { dueAt: minutesFromNow(waitSeconds / 60) } });
+    // A timer may fire a moment early.
+    if (waitSeconds * 1000 < checkMs) setTimeout(() => this.wake(), waitSeconds * 1000 + 50).unref();
+  }
+
+  private async forgetOldApprovals(): Promise<void> {
+    const { approval } = this.core.database.client;
+    const where = { expiresAt: { lt: minutesFromNow(-consentLimits.approvalKeptDays * 24 * 60) } };
+    const old = await approval.findMany({ where, select: { id: true }, take: 200 });
+    if (old.length > 0) await approval.deleteMany({ where: { id: { in: old.map(({ id }) => id) } } });
   }
 }

@@ -1,18 +1,17 @@
-import { canonicalJson } from "@/server/platform/canonical-json";
 import { digest, newToken } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, parseJson, stringifyJson, type JsonObject } from "@/server/platform/json";
+import { isJsonObject, type JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
-import type { ChosenConnection } from "../connections/choose-connection";
-import type { Caller } from "../identity/caller";
+import type { JudgedCall } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
-import { redactSensitiveFields } from "../redaction/redaction";
+import type { Caller } from "../identity/caller";
+import { describeConsent, explainDemand, type ConsentVerdict } from "./decide-consent";
+import { consentLimits, minutesFromNow, tooManyPending } from "./limits";
+import type { Prompting } from "./prompting";
+import { digestOfCall, promptFor, showCall } from "./shown-call";
 
-const lifetimeMs = 5 * 60 * 1000;
-
-export function needsConfirmation({ key, organization }: Caller, tool: Pick<CatalogTool, "effect">): boolean {
-  return tool.effect === "write" && (organization.forceConfirmation || (key?.requireConfirmation ?? true));
-}
+export const needsConfirmation = (caller: Caller, tool: CatalogTool) =>
+  describeConsent(caller, tool).needs_confirmation;
 
 /** Some clients confirm with `"confirm": true` among the arguments. It is ours unless the tool declares that name. */
 export function takeConfirmFlag(tool: CatalogTool, args: JsonObject): { args: JsonObject; saysYes: boolean } {
@@ -29,47 +28,85 @@ export interface Consent {
   saysYes: boolean;
 }
 
-/** Spends the confirmation of exactly this call, or else throws one for the caller to send back. */
-export async function requireConfirmation(
-  context: OperationContext,
-  {
-    tool,
-    args,
-    connection,
-    consent,
-  }: { tool: CatalogTool; args: JsonObject; connection: ChosenConnection; consent: Consent },
-): Promise<void> {
-  const { caller, rows } = context;
-  const connectionId = connection.id;
-  const callDigest = digest(canonicalJson([caller.member.id, caller.key?.id ?? null, tool.id, connectionId, args]));
+/** Spends the confirmation of exactly this call, or else throws the request for one. */
+export function requireConfirmation(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict) {
+  const { prompting } = context.origin;
+  return prompting ? confirmByPrompt(context, call, verdict, prompting) : confirmByToken(context, call, verdict);
+}
 
-  if (consent.token || consent.saysYes) {
-    const pending = { callDigest, expiresAt: { gt: new Date() } };
-    const tokenHash = consent.token
-      ? digest(consent.token)
-      : (await rows.confirmation.findFirst({ where: pending }))?.tokenHash;
-    // Of several calls that race for one token, only one deletes it.
-    if (tokenHash && (await rows.confirmation.deleteMany({ where: { ...pending, tokenHash } })).count === 1) return;
-  }
+async function confirmByToken(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict): Promise<void> {
+  const { token, saysYes } = call.consent;
+  const callDigest = digestOfCall(context.caller, call);
+  if ((token ?? saysYes) && (await spend(context, callDigest, token))) return;
 
-  const token = newToken("tgc");
-  const expiresAt = new Date(Date.now() + lifetimeMs);
-  await rows.confirmation.deleteMany({ where: { expiresAt: { lte: new Date() } } });
-  await rows.confirmation.create({
-    data: { tokenHash: digest(token), organizationId: caller.organization.id, callDigest, expiresAt },
-  });
-  const why = consent.token
+  const issued = await issue(context, call, callDigest);
+  const why = token
     ? "That confirm_token is used, expired, or for another call or other arguments."
-    : `\`${tool.name}\` changes something, so it needs a confirmation.`;
+    : explainDemand(verdict, call.tool.name);
   throw new ToolgateError(
     "CONFIRMATION_REQUIRED",
     `${why} Nothing ran. Show your user this call, and if they agree, repeat it unchanged with the confirm_token in details.`,
-    {
-      confirm_token: token,
-      expires_at: expiresAt.toISOString(),
-      tool_name: tool.name,
-      connection_id: connectionId,
-      arguments: parseJson(redactSensitiveFields(stringifyJson(args)), Infinity),
-    },
+    { confirm_token: issued.token, expires_at: issued.expiresAt.toISOString(), ...cause(verdict), ...showCall(call) },
   );
+}
+
+/** Only the user's answer counts here. A token or a flag from the model doesn't. */
+async function confirmByPrompt(
+  context: OperationContext,
+  call: JudgedCall,
+  verdict: ConsentVerdict,
+  { answers, questions }: Prompting,
+): Promise<void> {
+  // Its own digest, so that `"confirm": true` over another interface can't find it.
+  const callDigest = digest(`prompted ${digestOfCall(context.caller, call)}`);
+  const at = answers.findIndex((one) => one.callDigest === callDigest);
+  const [answer] = at === -1 ? [] : answers.splice(at, 1);
+  if (answer) {
+    const isSpent = await spend(context, callDigest, answer.token);
+    if (answer.action !== "accept") throw refusedByUser(call.tool, answer.action);
+    if (isSpent) return;
+  }
+
+  const shown = showCall(call);
+  const { token } = await issue(context, call, callDigest);
+  questions.push({ callDigest, token, message: promptFor(shown) });
+  throw new ToolgateError(
+    "CONFIRMATION_REQUIRED",
+    `${explainDemand(verdict, call.tool.name)} Nothing ran. Repeat this call unchanged, and your client will ask its user.`,
+    { ...cause(verdict), ...shown },
+  );
+}
+
+const cause = ({ reason, rules }: ConsentVerdict) => ({
+  reason,
+  rules: rules.length > 0 ? rules.map(({ name }) => name) : undefined,
+});
+
+function refusedByUser({ name }: CatalogTool, action: "decline" | "cancel"): ToolgateError {
+  const [state, deed] = action === "decline" ? ["declined", "declined"] : ["cancelled", "closed the question about"];
+  const message = `Your user ${deed} this call of \`${name}\`. Nothing ran. Ask them what they want before you repeat it.`;
+  return new ToolgateError("APPROVAL_DENIED", message, { state });
+}
+
+/** With no token, any that waits for this call. */
+async function spend({ rows }: OperationContext, callDigest: string, token?: string): Promise<boolean> {
+  const pending = { callDigest, expiresAt: { gt: new Date() } };
+  const tokenHash = token ? digest(token) : (await rows.confirmation.findFirst({ where: pending }))?.tokenHash;
+  // Of several calls that race for one token, only one deletes it.
+  return !!tokenHash && (await rows.confirmation.deleteMany({ where: { ...pending, tokenHash } })).count === 1;
+}
+
+async function issue({ rows, caller }: OperationContext, { tool, connection }: JudgedCall, callDigest: string) {
+  const owner = { memberId: caller.member.id, keyId: caller.key?.id ?? null };
+  await rows.confirmation.deleteMany({ where: { expiresAt: { lte: new Date() } } });
+  const waiting = await rows.confirmation.aggregate({ where: owner, _count: true, _min: { expiresAt: true } });
+  if (waiting._count >= consentLimits.pendingConfirmationsPerKey)
+    throw tooManyPending(`${waiting._count} of this key's calls wait for a confirmation`, waiting._min.expiresAt);
+
+  const [token, expiresAt] = [newToken("tgc"), minutesFromNow(consentLimits.confirmationMinutes)];
+  const call = { callDigest, connectionId: connection.id, effect: tool.effect };
+  await rows.confirmation.create({
+    data: { tokenHash: digest(token), organizationId: caller.organization.id, expiresAt, ...owner, ...call },
+  });
+  return { token, expiresAt };
 }

@@ -1,9 +1,17 @@
 import type { CallTrace } from "../analytics/call-trace";
 import type { JudgedCall } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
-import { needsConfirmation, requireConfirmation } from "./confirmation";
+import { requireApproval } from "./approvals/require-approval";
+import { requireConfirmation } from "./confirmation";
+import { decideConsent, type ConsentVerdict } from "./decide-consent";
+
+const formerDemand: ConsentVerdict = { demand: "confirmation", reason: "rule", rules: [] };
 
 /** Spends the consent that this call needs, or else throws the request for it. */
-export async function requireConsent(context: OperationContext, call: JudgedCall, _trace: CallTrace): Promise<void> {
-  if (needsConfirmation(context.caller, call.tool)) await requireConfirmation(context, call);
+export async function requireConsent(context: OperationContext, call: JudgedCall, trace: CallTrace): Promise<void> {
+  let verdict = decideConsent(context.caller, call.tool, call.args);
+  // The tool may have changed since the call was picked for a round in which nothing may run.
+  if (context.origin.prompting?.onlyAsks && verdict?.demand !== "confirmation") verdict = formerDemand;
+  if (verdict?.demand === "confirmation") await requireConfirmation(context, call, verdict);
+  else if (verdict) await requireApproval(context, call, verdict, trace);
 }

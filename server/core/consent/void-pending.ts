@@ -1,4 +1,5 @@
 import type { Changing } from "../audit/change";
+import { voidApprovals } from "./approvals/void-approvals";
 
 /** Whose calls: one key's, one member's, one connection's, or with nothing given, all of the organization's writes. */
 export interface CallFilter {
@@ -8,6 +9,10 @@ export interface CallFilter {
 }
 
 /** Voids the confirmations and approvals that those calls wait for or have been given. Answers how many. */
-export async function voidPending({ rows }: Changing, _filter: CallFilter): Promise<number> {
-  return (await rows.confirmation.deleteMany()).count;
+export async function voidPending(changing: Changing, { keyId, memberId, connectionId }: CallFilter): Promise<number> {
+  const calls = (keyId ?? memberId ?? connectionId) ? { keyId, memberId, connectionId } : { effect: "write" };
+  // One that names no member could be anyone's.
+  const where = { OR: [calls, { memberId: null }], expiresAt: { gt: new Date() } };
+  const { count } = await changing.rows.confirmation.deleteMany({ where });
+  return count + (await voidApprovals(changing, calls, "An emergency stop voided it."));
 }

@@ -1,4 +1,5 @@
 import type { ActionPolicy } from "../access/action-statements";
+import type { ConsentRule } from "../consent/rules/consent-rule";
 import type { PlanName } from "../plans/plans";
 import type { ParameterPolicy } from "../policies/parameter-policy";
 
@@ -29,13 +30,14 @@ export interface Rules {
   accessRules: ReadonlyMap<string, boolean>;
   /** By the id of a tool. */
   parameterPolicies: ReadonlyMap<string, readonly ParameterPolicy[]>;
+  consentRules: readonly ConsentRule[];
   /** Policies that give or deny management actions. */
   grants: readonly ActionPolicy[];
   /** A member's boundary, or the organization's controls. */
   caps: readonly ActionPolicy[];
 }
 
-export const noRules: Rules = { accessRules: new Map(), parameterPolicies: new Map(), grants: [], caps: [] };
+export const noRules: Rules = { accessRules: new Map(), parameterPolicies: new Map(), consentRules: [], grants: [], caps: [] };
 
 export interface Subject extends Rules {
   id: string;

@@ -4,6 +4,7 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import type { ActionPolicy, Statement } from "../access/action-statements";
+import { ruleOfRow, type ConsentRule } from "../consent/rules/consent-rule";
 import type { PlanName } from "../plans/plans";
 import type { ParameterPolicy, PolicyType } from "../policies/parameter-policy";
 import { noRules, type Caller, type Group, type Member, type MemberStatus, type Role, type Rules } from "./caller";
@@ -38,6 +39,7 @@ export async function loadRules(
       {
         accessRules: new Map<string, boolean>(),
         parameterPolicies: new Map<string, ParameterPolicy[]>(),
+        consentRules: [] as ConsentRule[],
         grants: [] as ActionPolicy[],
         caps: [] as ActionPolicy[],
       },
@@ -57,6 +59,8 @@ export async function loadRules(
     const policy = { id, subjectId, field, type: type as PolicyType, value: parseJson(value, Infinity) as JsonObject };
     byTool?.set(toolId, [...(byTool.get(toolId) ?? []), policy]);
   }
+  for (const row of await rows.consentRule.findMany({ where, orderBy: { id: "asc" } }))
+    loaded.get(row.subjectId)?.consentRules.push(ruleOfRow(row));
   for (const { subjectId, use, policy } of await rows.actionPolicyAttachment.findMany({
     where,
     include: { policy: true },

@@ -4,6 +4,7 @@ import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
 import type { Requirement } from "../access/actions";
 import type { OnProgress } from "@/server/providers/provider";
 import type { Guarded, Reach } from "../access/escalation-guard";
+import type { Prompting } from "../consent/prompting";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import type { Topic } from "../tenancy/tenants";
@@ -19,8 +20,12 @@ export interface Origin {
   sessionToken?: string;
   /** Aborts when the caller hangs up, where the protocol takes that as cancelling. */
   signal?: AbortSignal;
+  /** How a 2025 MCP client would name this request to cancel it. */
+  rpc?: { id: string | number; session?: string };
   /** For a caller that asked to hear of progress. */
   onProgress?: OnProgress;
+  /** For a client that asks its user to confirm, without the model. */
+  prompting?: Prompting;
 }
 
 export interface OperationContext {

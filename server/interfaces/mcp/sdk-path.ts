@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler, McpServer, ProtocolError, type CallToolResult } from "@modelcontextprotocol/server";
+import { createMcpHandler, McpServer, ProtocolError } from "@modelcontextprotocol/server";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Operation } from "@/server/core/operations/operation";
 import type { Json, JsonObject } from "@/server/platform/json";
@@ -8,6 +8,7 @@ import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { shorten } from "@/server/platform/text";
 import { implementation } from "@/server/platform/version";
 import type { OnProgress } from "@/server/providers/provider";
+import type { CallAnswer, Retry } from "./answer-call";
 import type { ExposedTools } from "./expose/exposed-tools";
 import { relayProgress } from "./progress";
 import { listTools, withPrefix, type ToolView } from "./tool-list";
@@ -24,7 +25,8 @@ export interface McpExchange {
     meta?: Record<string, unknown>,
     signal?: AbortSignal,
     onProgress?: OnProgress,
-  ): Promise<CallToolResult>;
+    retry?: Retry,
+  ): Promise<CallAnswer>;
 }
 
 const instructions =
@@ -62,6 +64,7 @@ export async function serveWithSdk(
         relayProgress(params._meta?.progressToken, response, (notification) => {
           mcpReq.notify(notification).catch(() => undefined);
         }),
+        { requestState: mcpReq.requestState<string>(), inputResponses: mcpReq.inputResponses },
       );
     });
     return server;

@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { CatalogTool } from "@/server/core/catalog/catalog";
-import { needsConfirmation } from "@/server/core/consent/confirmation";
+import { describeConsent } from "@/server/core/consent/decide-consent";
 import type { Caller } from "@/server/core/identity/caller";
 import { reads } from "@/server/core/operations/operation";
 import { schemaFor } from "@/server/core/policies/guarded-tool";
@@ -14,7 +14,7 @@ const maxDescription = 2048;
 const tokenProperty = {
   type: "string",
   description:
-    "Leave out at first. If the answer is confirmation_required and your user agrees, repeat the call with its token.",
+    "Leave out at first. If the answer is confirmation_required and your user agrees, or approval_required and it is approved, repeat the call with its token.",
 };
 const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: false };
 
@@ -29,11 +29,15 @@ export function describeExposed(caller: Caller, tool: CatalogTool, name: string,
   const { schema, choices, isAbridged } = listed;
   // Where the upstream judges each call's effect, calling the tool a read doesn't make it one.
   const effect = tool.service.link.upstream.admit && tool.stored.effect === "write" ? "write" : tool.effect;
-  const token = needsConfirmation(caller, { effect }) && { [tokenArgument]: tokenProperty };
+  const { needs_confirmation, consent_rules = [] } = describeConsent(caller, tool, effect);
+  const token = (needs_confirmation || consent_rules.length > 0) && { [tokenArgument]: tokenProperty };
 
   const { tips, deprecation_message, sunset_date } = tool.settings;
   const notes = [
     tool.deprecated && `Deprecated${sunset_date ? `, and stops at ${sunset_date}` : ""}. ${deprecation_message ?? ""}`,
+    ...consent_rules.map(
+      ({ demand, when }) => `Needs ${demand === "approval" ? "a person's approval" : "a confirmation"}${when ? ` when ${when}` : ""}.`,
+    ),
     ...choices,
     tips,
   ];

@@ -1,0 +1,97 @@
+import { z } from "zod";
+import type { JsonObject } from "@/server/platform/json";
+import type { CatalogTool } from "../catalog/catalog";
+import type { Caller } from "../identity/caller";
+import { rulesOn } from "./rules/binding";
+import { compileCondition, describeConditions } from "./rules/conditions";
+import { demands, type ConsentRule } from "./rules/consent-rule";
+
+const reasons = ["rule", "tool", "organization", "key", "dashboard"] as const;
+export type Reason = (typeof reasons)[number];
+
+export interface ConsentVerdict {
+  demand: (typeof demands)[number];
+  reason: Reason;
+  /** Those that make this demand. */
+  rules: readonly ConsentRule[];
+}
+
+// By the schema, which a tool keeps when one call's effect differs from its own.
+const matchers = new WeakMap<ConsentRule, { schema: JsonObject; matches: (args: JsonObject) => boolean }>();
+
+function meetsConditions(rule: ConsentRule, tool: CatalogTool, args: JsonObject): boolean {
+  if (rule.terms.conditions.length === 0) return true;
+  const schema = tool.inputSchema;
+  let matcher = matchers.get(rule);
+  if (matcher?.schema !== schema) {
+    const tests = rule.terms.conditions.map((condition) => compileCondition(schema, condition));
+    matchers.set(rule, (matcher = { schema, matches: (sent) => tests.every((holds) => holds(sent)) }));
+  }
+  return matcher.matches(args);
+}
+
+/** Of several reasons it names the one that is hardest to lift. An approval covers the confirmation. */
+function verdictOf(
+  { key, organization }: Caller,
+  { effect, settings }: Pick<CatalogTool, "effect" | "settings">,
+  rules: readonly ConsentRule[],
+): ConsentVerdict | undefined {
+  if (rules.length > 0) {
+    const approving = rules.filter(({ terms }) => terms.demand === "approval");
+    return approving.length > 0
+      ? { demand: "approval", reason: "rule", rules: approving }
+      : { demand: "confirmation", reason: "rule", rules };
+  }
+  if (settings.require_confirmation) return { demand: "confirmation", reason: "tool", rules };
+  if (effect !== "write") return undefined;
+  if (organization.forceConfirmation) return { demand: "confirmation", reason: "organization", rules };
+  if (!key) return { demand: "confirmation", reason: "dashboard", rules };
+  return key.requireConfirmation ? { demand: "confirmation", reason: "key", rules } : undefined;
+}
+
+/** What a call with these final arguments needs, if anything. */
+export function decideConsent(caller: Caller, tool: CatalogTool, args: JsonObject): ConsentVerdict | undefined {
+  const rules = rulesOn(caller, tool);
+  return verdictOf(caller, tool, rules.length > 0 ? rules.filter((rule) => meetsConditions(rule, tool, args)) : rules);
+}
+
+export const consentShape = z.object({
+  needs_confirmation: z.boolean().describe("Whatever the arguments."),
+  needs_approval: z.boolean().describe("By a person, whatever the arguments."),
+  consent_rules: z
+    .array(z.object({ name: z.string(), demand: z.enum(demands), when: z.string().optional() }))
+    .optional(),
+});
+
+/** What can be said before the arguments are known. */
+export function describeConsent(
+  caller: Caller,
+  { id, service, settings, effect: listedEffect }: CatalogTool,
+  effect = listedEffect,
+): z.output<typeof consentShape> {
+  const rules = rulesOn(caller, { id, service, effect });
+  const certain = rules.filter(({ terms }) => terms.conditions.length === 0);
+  const demand = verdictOf(caller, { effect, settings }, certain)?.demand;
+  const described = rules.map(({ name, terms }) => ({
+    name,
+    demand: terms.demand,
+    when: describeConditions(terms.conditions) || undefined,
+  }));
+  return {
+    needs_confirmation: demand === "confirmation",
+    needs_approval: demand === "approval",
+    consent_rules: described.length > 0 ? described : undefined,
+  };
+}
+
+export function explainDemand({ demand, reason, rules }: ConsentVerdict, toolName: string): string {
+  const causes: Record<Reason, string> = {
+    rule: `${rules.length > 1 ? "the rules" : "the rule"} ${rules.map(({ name }) => `"${name}"`).join(" and ")}`,
+    tool: "an admin's setting on the tool",
+    organization: "the organization's setting for all writes",
+    key: "this key's setting for writes",
+    dashboard: "the change that it may make",
+  };
+  const need = demand === "approval" ? "a person's approval" : "a confirmation";
+  return `This call of \`${toolName}\` needs ${need}, because of ${causes[reason]}.`;
+}
