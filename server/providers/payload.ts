@@ -1,6 +1,9 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type Json } from "@/server/platform/json";
 
+/** Reading, masking and cutting take about 25 ms a megabyte, so a larger reply is left to a worker thread. */
+export const maxInlineBytes = 256 * 1024;
+
 // Most prose is ruled out here, which spares it the cost of an exception.
 const mayBeJson = /^\s*[{["\dtfn-]/;
 

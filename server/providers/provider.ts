@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@/server/platform/json";
-import type { Deadline } from "@/server/platform/outbound/exchange";
+import type { Deadline, OutboundReply } from "@/server/platform/outbound/exchange";
 import type { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import type { CredentialPlacement, Security } from "./credential";
 
@@ -41,8 +41,14 @@ export type Attachment = JsonObject & { type: string };
 /** What an upstream said beside its payload, by the names that the caller sees. */
 export type Extras = Partial<{ upstream_text: string; upstream_headers: Record<string, string> }>;
 
+/** How the bytes of a reply become a tool's output. */
+export type ReplyFormat =
+  { kind: "mcp"; params: JsonObject } | { kind: "http"; head: Omit<OutboundReply, "body">; extras?: Extras };
+
 export interface ToolOutput {
   result: Json;
+  /** A reply too large for the event loop to read. With it `result` is null, and `readUnread` gives the real output. */
+  unread?: { format: ReplyFormat; chunks: Buffer[] };
   attachments?: Attachment[];
   extras?: Extras;
 }

@@ -1,20 +1,23 @@
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
-import { limits } from "@/server/platform/limits";
+import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
-import { redactSecrets, redactSensitiveFields } from "../redaction/redaction";
+import { redactSecrets } from "../redaction/redaction";
 import type { OperationContext } from "../operations/operation";
 import { categoryOf } from "./error-categories";
+import { loggedFailure, loggedPayload, type LoggedPayload } from "./logged-payload";
 
 type Facts = Partial<
   Pick<CallRecord, "service" | "effect" | "rule" | "approverId" | "connectionId" | "sessionId" | "upstreamMs">
 >;
 
 /** A service's tool counts once it has run, even if it failed there. */
-type Billing = "never" | "on_success" | "when_run";
+type Billing = keyof typeof unbilledReasons | "on_success" | "when_run";
+
+const unbilledReasons = { never: "tool_non_billable", replay: "replayed_request" };
+const whyUnbilled = (billing?: Billing) => (billing === "never" || billing === "replay") && unbilledReasons[billing];
 
 const noSecrets: string[] = [];
 
@@ -82,39 +85,39 @@ export class CallTrace {
     return this.store(null);
   }
 
-  succeed(resultText?: string): Promise<void> {
+  succeed(result?: LoggedPayload): Promise<void> {
     const { record } = this;
     record.status = "success";
-    record.billable = this.billing !== "never";
-    record.billingReason = record.billable ? "billable_execution" : "tool_non_billable";
-    record.outputBytes = resultText === undefined ? null : Buffer.byteLength(resultText);
+    record.billable = !whyUnbilled(this.billing);
+    record.billingReason = whyUnbilled(this.billing) || "billable_execution";
+    record.outputBytes = result?.bytes ?? null;
     record.durationMs = performance.now() - this.startedMs;
-    return this.store(resultText === undefined ? null : storedForm(resultText));
+    return this.store(result?.text ?? null);
   }
 
-  fail(error: ToolgateError): Promise<void> {
+  fail(error: ToolgateError, logged = loggedFailure(error)): Promise<void> {
     const { record, billing } = this;
     record.status = "failed";
-    record.refused = error.fault !== "gateway" && (billing === undefined || error.code === "PERMISSION_DENIED");
+    record.refused =
+      error.fault !== "gateway" &&
+      (billing === undefined || (error.code === "PERMISSION_DENIED" && billing !== "replay"));
     record.errorCode = error.code;
     record.errorCategory = categoryOf(error.code);
     record.fault = error.fault;
     record.billable = billing === "when_run" && error.fault !== "gateway" && error.details.sent !== false;
     if (record.billable) record.billingReason = "billable_failed_execution";
-    else if (error.fault === "gateway") record.billingReason = "internal_error";
-    else if (billing === "never") record.billingReason = "tool_non_billable";
+    else if (error.fault === "gateway" && billing !== "replay") record.billingReason = "internal_error";
+    else record.billingReason = whyUnbilled(billing) || record.billingReason;
     record.durationMs = performance.now() - this.startedMs;
-    const withoutDetails = () =>
-      stringifyJson({ error: { ...error.toJSON(), message: shorten(error.message, 2000), details: "size_limit" } });
-    return this.store(storedForm(stringifyJson({ error })) ?? storedForm(withoutDetails()));
+    return this.store(logged);
   }
 
   private async store(response: string | null): Promise<void> {
     // A write is stored twice, with the same request.
     if (this.record.inputBytes === null) {
-      const { text } = redactSecrets((this.input ?? null) as Json, this.secrets);
-      this.record.inputBytes = Buffer.byteLength(text);
-      this.request = storedForm(text);
+      const { bytes, text } = loggedPayload(redactSecrets((this.input ?? null) as Json, this.secrets).text);
+      this.record.inputBytes = bytes;
+      this.request = text;
     }
     try {
       await this.context.core.records.store({
@@ -141,12 +144,4 @@ export class CallTrace {
       { retryable: false },
     );
   }
-}
-
-/** Whether the log holds this result as it is. */
-export const isLoggedWhole = (resultText: string): boolean => storedForm(resultText) === resultText;
-
-/** A payload is stored whole or not at all; the record's byte counts tell which. */
-function storedForm(jsonText: string): string | null {
-  return jsonText.length > limits.storedPayloadCharacters ? null : redactSensitiveFields(jsonText);
 }

@@ -1,20 +1,16 @@
 import { ToolgateError } from "@/server/platform/errors";
+import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { ToolOutput } from "@/server/providers/provider";
 import type { CallTrace } from "../analytics/call-trace";
 import type { OperationContext } from "../operations/operation";
 import { captureCredential } from "../redaction/capture-credential";
-import { cleanOutput, type CleanOutput, type RedactionReport } from "../redaction/clean-output";
-import { redactError, redactProgress } from "../redaction/redaction";
-import {
-  needsShaping,
-  shapeAnswer,
-  shapeFailure,
-  type Answer,
-  type Failure,
-  type Shaping,
-} from "../results/shape-answer";
+import type { RedactionReport } from "../redaction/clean-output";
+import { redactProgress } from "../redaction/redaction";
+import { keepCopy } from "../results/keep-copy";
+import type { Prepared, Terms } from "../results/prepare-outcome";
+import type { Answer, Failure, Shaping } from "../results/shape-answer";
 import type { JudgedCall } from "./judge";
 
 export interface Success {
@@ -29,51 +25,49 @@ export async function runCall(
   judged: JudgedCall,
   shaping: Shaping,
   trace: CallTrace,
-  signal: AbortSignal | undefined,
+  signal: CancelSignal | undefined,
 ): Promise<Success | Failure> {
-  const { tool, connection } = judged;
-  let output: CleanOutput;
+  const { work } = context.core.storedResults;
+  let prepared: Prepared;
   trace.start("when_run");
   try {
-    output = cleanOutput(await callUpstream(context, judged, trace, signal), connection.secrets, tool.settings);
+    const output = await callUpstream(context, judged, trace, signal);
+    const preparing = work.onOutput(output, termsOf(judged, shaping, trace));
+    prepared = preparing instanceof Promise ? await preparing : preparing;
   } catch (thrown) {
-    const error = toToolgateError(thrown);
-    await trace.fail(error);
-    return shapeFailure(context, trace.id, tool, error, shaping);
+    prepared = await work.onError(toToolgateError(thrown), termsOf(judged, shaping, trace));
   }
-  const redaction = output.minted ? await captureCredential(context, judged, output) : output.redaction;
-  await trace.succeed(output.resultText);
-  const answer = needsShaping(output, tool, shaping)
-    ? await shapeAnswer(context, trace.id, tool, output, shaping)
-    : output;
-  return { answer, upstreamHeaders: output.upstreamHeaders, redaction };
+
+  const { copy } = prepared;
+  if ("failure" in prepared) {
+    const { failure, logged } = prepared;
+    await trace.fail(ToolgateError.fromBody(failure.error), logged);
+    return copy ? keepCopy(context, copy, failure) : failure;
+  }
+  const { minted, logged, upstreamHeaders } = prepared;
+  const redaction = minted === undefined ? prepared.redaction : await captureCredential(context, judged, prepared);
+  await trace.succeed(logged);
+  const answer = copy ? await keepCopy(context, copy, prepared.answer) : prepared.answer;
+  return { answer, upstreamHeaders, redaction };
+}
+
+/** Made after the call, which may have renewed the connection's secrets. */
+function termsOf({ tool, connection }: JudgedCall, { fields, maxResponseChars }: Shaping, { id }: CallTrace): Terms {
+  const { settings, effect } = tool;
+  return { executionId: id, secrets: connection.secrets, settings, effect, fields, maxResponseChars };
 }
 
 async function callUpstream(
   { origin: { onProgress } }: OperationContext,
   { tool, connection, args, timeoutSeconds }: JudgedCall,
   trace: CallTrace,
-  signal: AbortSignal | undefined,
+  signal: CancelSignal | undefined,
 ): Promise<ToolOutput> {
   const startedMs = performance.now();
   try {
     const report = onProgress && redactProgress(onProgress, connection.secrets);
     return await connection.call(tool, args, deadlineIn(timeoutSeconds, signal), report);
-  } catch (error) {
-    if (!(error instanceof ToolgateError)) throw error;
-    const masked = redactError(error, connection.secrets);
-    throw tool.effect === "write" && error.details.sent === true ? withUnknownEffect(masked) : masked;
   } finally {
     trace.describe({ upstreamMs: performance.now() - startedMs });
   }
-}
-
-function withUnknownEffect({ code, message, details, fault }: ToolgateError): ToolgateError {
-  const warning = "Whether the change was made is unknown: check before you try again.";
-  return new ToolgateError(
-    code,
-    `${message} ${warning}`,
-    { ...details, effect_unknown: true },
-    { fault, retryable: false },
-  );
 }

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import { parseJson, type Json, type JsonObject } from "@/server/platform/json";
-import { describeShape, pathField, stepsOf } from "@/server/platform/result-path";
+import { parseJson, type Json } from "@/server/platform/json";
+import { pathField } from "@/server/platform/result-path";
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
 import { unknownService } from "../catalog/service-names";
 import { redactedMark } from "../redaction/redaction";
 import { idField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
-import { fieldsField, project, projectionShape } from "./projection";
-import { readPiece } from "./read-piece";
+import { fieldsField, projectionShape } from "./projection";
+import { readCopy } from "./read-copy";
 import { oldestReadable } from "./stored-results";
-import { capOf, maxResponseCharsField, partField, reportCuts, truncationShape } from "./truncation";
+import { maxResponseCharsField, partField, truncationShape } from "./truncation";
 
 export const fetchResult = defineOperation({
   name: "fetch_result",
@@ -39,28 +39,21 @@ export const fetchResult = defineOperation({
   scope: "tasks:create",
   action: null,
   annotations: reads,
-  async run(context, { execution_id, path, offset, max_response_chars, fields, part, as_text }) {
+  async run(context, { execution_id, ...wanted }) {
+    const { core, caller, rows } = context;
     const { tool, hasFailed } = await requireOwnCall(context, execution_id);
-    const { parts, warning } = await loadCopy(context, execution_id, hasFailed);
-    const stored = parts[part];
-    if (stored === undefined || (stored === null && part !== "result"))
-      throw new ToolgateError(
-        "NOT_FOUND",
-        `The copy of that call holds no ${part}.${hasFailed ? " It failed: give the part that its cut names." : ""}`,
-      );
+    const request = { ...wanted, tool: tool && { settings: tool.settings } };
+    const copy = await core.storedResults.loadCopy(caller, execution_id);
+    if (copy) return { execution_id, ...(await core.storedResults.work.fetch(copy, request)) };
 
-    const projected = fields?.length && part === "result" ? project(stored, fields) : undefined;
-    const whole = projected ? projected.value : stored;
-    const cap = capOf(tool, max_response_chars);
-    const piece = readPiece(whole, { path: stepsOf(path), offset, asText: as_text, cap });
-    if (!piece) {
-      const message = `Nothing is at \`${path}\`. Paths start inside ${part}, which is ${describeShape(whole)}.`;
-      throw new ToolgateError("NOT_FOUND", message, { path_matched: false });
+    // A result that needed no copy of its own is read from the log.
+    const logged = !hasFailed && (await rows.callPayload.findUnique({ where: { id: execution_id } }))?.response;
+    if (!logged) {
+      const cause = hasFailed ? "its error was answered whole, or has" : "it has";
+      throw new ToolgateError("NOT_FOUND", `That call has no copy: ${cause} made room for newer ones.`);
     }
-    const cuts = piece.cuts.map((cut) => (part === "result" ? cut : { part, ...cut }));
-    const repeated = [projected !== undefined && "fields", as_text && "as_text"];
-    const truncation = cuts.length > 0 ? reportCuts(cuts, { tool, cap, repeated }) : undefined;
-    return { execution_id, result: piece.value, projection: projected?.projection, truncation, warning };
+    const warning = logged.includes(redactedMark) ? "This is the log's copy, in which secrets are masked." : undefined;
+    return { execution_id, ...readCopy({ result: parseJson(logged, Infinity) }, request), warning };
   },
 });
 
@@ -84,17 +77,4 @@ async function requireOwnCall(context: OperationContext, id: string) {
   const verdict = tool && decideAccess(caller, tool.service, tool);
   if (verdict && !verdict.allowed) throw accessDenied(record.toolName, verdict);
   return { tool, hasFailed: record.status === "failed" };
-}
-
-/** A result that needed no copy of its own is read from the log. */
-async function loadCopy({ core, caller, rows }: OperationContext, id: string, hasFailed: boolean) {
-  const stored = await core.storedResults.load(caller, id);
-  if (stored) return { parts: parseJson(stored, Infinity) as JsonObject };
-  const logged = !hasFailed && (await rows.callPayload.findUnique({ where: { id } }))?.response;
-  if (!logged) {
-    const message = "That call has no copy: its result was answered whole, or has made room for newer ones.";
-    throw new ToolgateError("NOT_FOUND", message);
-  }
-  const warning = logged.includes(redactedMark) ? "This is the log's copy, in which secrets are masked." : undefined;
-  return { parts: { result: parseJson(logged, Infinity) } as JsonObject, warning };
 }

@@ -1,15 +1,11 @@
-import { messageOf, type ErrorBody, type ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
+import type { ErrorBody } from "@/server/platform/errors";
+import { isJsonObject, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
-import { logger } from "@/server/platform/logger";
 import { writeResultPath } from "@/server/platform/result-path";
 import type { Attachment } from "@/server/providers/provider";
-import { isLoggedWhole } from "../analytics/call-trace";
-import type { CatalogTool } from "../catalog/catalog";
-import type { OperationContext } from "../operations/operation";
 import { cutToFit, sizeOf, type Cut } from "./cut";
 import { project, type Projection } from "./projection";
-import { budgetOf, capOf, reportCuts, type ReportedCut, type Truncation } from "./truncation";
+import { budgetOf, capOf, reportCuts, type CappedTool, type ReportedCut, type Truncation } from "./truncation";
 
 /** What a tool gave, with its secrets masked. */
 export interface WholeAnswer {
@@ -37,67 +33,29 @@ export interface Shaping {
   maxResponseChars?: number;
 }
 
-/** False for most calls, which then cost nothing more. */
-export function needsShaping(whole: WholeAnswer, tool: CatalogTool, { fields, maxResponseChars }: Shaping): boolean {
-  if (fields?.length || whole.attachments) return true;
-  return whole.resultText.length + (whole.upstreamText?.length ?? 0) > capOf(tool, maxResponseChars);
-}
-
-/** Projects and cuts an answer, once its whole copy is stored. Never rejects. */
-export async function shapeAnswer(
-  context: OperationContext,
-  executionId: string,
-  tool: CatalogTool,
-  whole: WholeAnswer,
-  { fields, maxResponseChars }: Shaping,
-): Promise<Answer> {
-  const { resultText, upstreamText, attachments } = whole;
-  const projected = fields?.length ? project(whole.result, fields) : undefined;
+/** Projects and cuts an answer. Most need neither, and cost nothing here. */
+export function shapeAnswer(whole: WholeAnswer, tool: CappedTool, { fields, maxResponseChars }: Shaping): Answer {
+  const { result, resultText, upstreamText, attachments } = whole;
   const cap = capOf(tool, maxResponseChars);
-  const { cuts, ...answer } = cutAnswer({ ...whole, result: projected ? projected.value : whole.result }, cap);
-  if (!projected && cuts.length === 0) return whole;
+  const projected = fields?.length ? project(result, fields) : undefined;
+  if (!projected && !attachments && resultText.length + (upstreamText?.length ?? 0) <= cap)
+    return { result, upstreamText };
 
-  const hasExtras = upstreamText !== undefined || attachments !== undefined;
-  if (hasExtras || !isLoggedWhole(resultText)) {
-    const extras = stringifyJson({ upstream_text: upstreamText ?? null, attachments: attachments ?? null });
-    const warning = await storeCopy(context, executionId, `{"result":${resultText},${extras.slice(1)}`);
-    if (warning) return { ...whole, warning };
-  }
+  const { cuts, ...answer } = cutAnswer({ ...whole, result: projected ? projected.value : result }, cap);
   const originalChars = projected ? undefined : resultText.length;
   const circumstances = { tool, cap, repeated: [projected !== undefined && "fields"], originalChars };
   const truncation = cuts.length > 0 ? reportCuts(cuts, circumstances) : undefined;
   return { ...answer, projection: projected?.projection, truncation };
 }
 
-/** Cuts an upstream's error as it would a result, since a page of HTML or a stack trace can be as long. Never rejects. */
-export async function shapeFailure(
-  context: OperationContext,
-  executionId: string,
-  tool: CatalogTool,
-  failure: ToolgateError,
-  { maxResponseChars }: Shaping,
-): Promise<Failure> {
-  const { attachments, ...details } = failure.details as { attachments?: Attachment[] };
-  const whole = { error: { ...failure.toJSON(), details }, attachments };
+/** Cuts an upstream's error as it would a result, since a page of HTML or a stack trace can be as long. */
+export function shapeFailure(whole: Failure, tool: CappedTool, { maxResponseChars }: Shaping): Failure {
   const cap = Math.max(capOf(tool, maxResponseChars), limits.uncutErrorCharacters);
-  const { cuts, ...answer } = cutAnswer({ result: whole.error, attachments }, cap, "error");
+  const result = whole.error as unknown as Json;
+  const { cuts, ...answer } = cutAnswer({ result, attachments: whole.attachments }, cap, "error");
   if (cuts.length === 0) return whole;
-  const warning = await storeCopy(context, executionId, stringifyJson(whole));
-  if (warning) return { ...whole, warning };
   const truncation = reportCuts(cuts, { tool, cap });
   return { error: answer.result as unknown as ErrorBody, attachments: answer.attachments, truncation };
-}
-
-/** Answers a warning if it could not. */
-async function storeCopy({ core, caller }: OperationContext, executionId: string, parts: string) {
-  try {
-    await core.storedResults.save(caller, executionId, parts);
-    return undefined;
-  } catch (error) {
-    logger.error({ cause: messageOf(error), executionId }, "A result's whole copy could not be stored");
-    const cause = "The result's copy could not be stored for fetch_result";
-    return `${cause}, so it comes whole, without regard to fields or max_response_chars.`;
-  }
 }
 
 /** The result and the text beside it share the cap. The text is sure of a quarter. */

@@ -1,101 +1,103 @@
-import { promisify } from "node:util";
-import { deflate, inflate } from "node:zlib";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { asBuffer } from "@/server/platform/bytes";
 import type { Keyring } from "@/server/platform/crypto/keyring";
-import type { Client } from "@/server/platform/database/database";
+import type { Database } from "@/server/platform/database/database";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { messageOf } from "@/server/platform/errors";
-import { limits, megabyte } from "@/server/platform/limits";
+import { limits } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
-import { wholeCharacterAt } from "@/server/platform/text";
 import type { Caller } from "../identity/caller";
 import type { Tenants } from "../tenancy/tenants";
+import { ResultWork } from "./result-work";
+import type { SealedCopy } from "./sealed-copy";
 
-const [compress, decompress] = [promisify(deflate), promisify(inflate)];
-// Each piece is written on its own, so other callers get their turn in between.
-const pieceCharacters = megabyte / 2;
 // What a small copy counts as, which bounds the number of rows.
 const minBytes = 64 * 1024;
 const sweepIntervalMs = 10 * 60 * 1000;
+const piecesDroppedAtOnce = 8;
+
+const insertResult = `INSERT INTO "StoredResult" ("id", "organizationId", "memberId", "createdAt", "bytes", "pieceCount") VALUES (?, ?, ?, ?, ?, ?)`;
+const insertPiece = `INSERT INTO "StoredResultPiece" ("resultId", "organizationId", "position", "sealed") VALUES (?, ?, ?, ?)`;
+const deletePieces = `DELETE FROM "StoredResultPiece" WHERE "resultId" = ? AND "position" >= ?`;
+const deleteResult = `DELETE FROM "StoredResult" WHERE "id" = ?`;
 
 export const oldestReadable = () => new Date(Date.now() - limits.storedResultMs);
 
-/** The whole copies of answers that were cut or projected: compressed, sealed, and dropped oldest first. */
+/** The whole copies of answers, dropped oldest first. They are written, read and dropped in pieces, to hold nobody up. */
 export class StoredResults {
+  readonly work: ResultWork;
   private readonly timer = setInterval(() => void this.sweep(), sweepIntervalMs).unref();
 
   constructor(
-    private readonly client: Client,
+    private readonly database: Database,
     private readonly tenants: Tenants,
-    private readonly keyring: Keyring,
-  ) {}
+    keyring: Keyring,
+  ) {
+    this.work = new ResultWork(keyring);
+  }
 
-  async save({ organization, member }: Caller, id: string, text: string): Promise<void> {
-    const organizationId = organization.id;
-    const rows = this.tenants.rows(organizationId);
-    const bytes = Math.max(minBytes, Buffer.byteLength(text));
-    await makeRoom(rows, { memberId: member.id }, limits.storedResultBytesPerMember - bytes);
-    await makeRoom(rows, {}, limits.storedResultBytesPerOrganization - bytes);
-    const pieces = split(text);
-    await rows.storedResult.create({
-      data: { id, organizationId, memberId: member.id, bytes, pieceCount: pieces.length },
-    });
-    for (const [position, piece] of pieces.entries()) {
-      const packed = await compress(piece, { level: 1 });
-      const sealed = this.keyring.seal(packed.toString("base64"), bindingOf(id, position));
-      await rows.storedResultPiece.createMany({ data: { resultId: id, organizationId, position, sealed } });
-    }
+  async save(caller: Caller, id: string, text: string): Promise<void> {
+    await this.saveCopy(caller, await this.work.seal(id, text));
+  }
+
+  async load(caller: Caller, id: string): Promise<string | undefined> {
+    const copy = await this.loadCopy(caller, id);
+    return copy && this.work.open(copy);
+  }
+
+  async saveCopy({ organization, member }: Caller, { id, pieces, ...copy }: SealedCopy): Promise<void> {
+    const { database } = this;
+    const rows = this.tenants.rows(organization.id);
+    const bytes = Math.max(minBytes, copy.bytes);
+    await this.makeRoom(rows, { memberId: member.id }, limits.storedResultBytesPerMember - bytes);
+    await this.makeRoom(rows, {}, limits.storedResultBytesPerOrganization - bytes);
+    await database.writeAside(insertResult, [id, organization.id, member.id, new Date(), bytes, pieces.length]);
+    for (const [position, piece] of pieces.entries())
+      await database.writeAside(insertPiece, [id, organization.id, position, asBuffer(piece).toString("latin1")]);
   }
 
   /** Answers nothing unless the caller's member stored it and all of it is still there. */
-  async load({ organization, member }: Caller, id: string): Promise<string | undefined> {
+  async loadCopy({ organization, member }: Caller, id: string): Promise<SealedCopy | undefined> {
     const rows = this.tenants.rows(organization.id);
     const stored = await rows.storedResult.findFirst({ where: { id, memberId: member.id } });
     if (!stored) return undefined;
-    let text = "";
+    const pieces: Buffer[] = [];
     for (let position = 0; position < stored.pieceCount; position++) {
+      await yieldToOthers();
       const piece = await rows.storedResultPiece.findFirst({ where: { resultId: id, position } });
       if (!piece) return undefined;
-      const packed = Buffer.from(this.keyring.open(piece.sealed, bindingOf(id, position)), "base64");
-      text += (await decompress(packed)).toString();
+      pieces.push(Buffer.from(piece.sealed, "latin1"));
     }
-    return text;
+    return { id, bytes: stored.bytes, pieces };
   }
 
   stop(): void {
     clearInterval(this.timer);
   }
 
+  private async makeRoom(rows: ScopedClient, where: { memberId?: string }, allowedBytes: number): Promise<void> {
+    let held = (await rows.storedResult.aggregate({ where, _sum: { bytes: true } }))._sum.bytes ?? 0;
+    while (held > allowedBytes) {
+      const oldest = await rows.storedResult.findFirst({ where, orderBy: { createdAt: "asc" } });
+      if (!oldest) return;
+      // Of several saves that drop the same copy, only one gains its room.
+      held -= oldest.bytes * (await this.drop(oldest));
+    }
+  }
+
+  /** Answers 1 if it was still there. */
+  private async drop({ id, pieceCount }: { id: string; pieceCount: number }): Promise<number> {
+    for (let from = pieceCount - piecesDroppedAtOnce; from > 0; from -= piecesDroppedAtOnce)
+      await this.database.writeAside(deletePieces, [id, from]);
+    return this.database.writeAside(deleteResult, [id]);
+  }
+
   private async sweep(): Promise<void> {
-    const { storedResult } = this.client;
     try {
-      for (const { id } of await storedResult.findMany({ where: { createdAt: { lt: oldestReadable() } } })) {
-        await storedResult.deleteMany({ where: { id } });
-        await new Promise(setImmediate);
-      }
+      const expired = { where: { createdAt: { lt: oldestReadable() } }, select: { id: true, pieceCount: true } };
+      for (const copy of await this.database.client.storedResult.findMany(expired)) await this.drop(copy);
     } catch (error) {
       logger.warn({ cause: messageOf(error) }, "Expired results could not be deleted");
     }
-  }
-}
-
-const bindingOf = (id: string, position: number) => `result ${id} ${position}`;
-
-function split(text: string): string[] {
-  const pieces: string[] = [];
-  for (let start = 0, end; start < text.length; start = end) {
-    end = wholeCharacterAt(text, start + pieceCharacters);
-    pieces.push(text.slice(start, end));
-  }
-  return pieces;
-}
-
-async function makeRoom(rows: ScopedClient, where: { memberId?: string }, allowedBytes: number): Promise<void> {
-  let held = (await rows.storedResult.aggregate({ where, _sum: { bytes: true } }))._sum.bytes ?? 0;
-  while (held > allowedBytes) {
-    const oldest = await rows.storedResult.findFirst({ where, orderBy: { createdAt: "asc" } });
-    if (!oldest) return;
-    // Of several saves that drop the same copy, only one gains its room.
-    held -= oldest.bytes * (await rows.storedResult.deleteMany({ where: { id: oldest.id } })).count;
-    await new Promise(setImmediate);
   }
 }

@@ -4,6 +4,7 @@ import type { CatalogTool } from "../catalog/catalog";
 
 /** The parts of an answer that can be cut, and so fetched. */
 export const partField = z.enum(["result", "upstream_text", "attachments", "error"]);
+export type Part = z.output<typeof partField>;
 
 export const maxResponseCharsField = z
   .int()
@@ -30,7 +31,9 @@ export const truncationShape = z.object({
 });
 export type Truncation = z.output<typeof truncationShape>;
 
-export function capOf(tool: CatalogTool | undefined, asked: number = limits.defaultResponseCharacters): number {
+export type CappedTool = Pick<CatalogTool, "settings">;
+
+export function capOf(tool: CappedTool | undefined, asked: number = limits.defaultResponseCharacters): number {
   return Math.min(asked, tool?.settings.max_response_chars ?? asked);
 }
 
@@ -40,7 +43,7 @@ export function budgetOf(cap: number): number {
 }
 
 interface Circumstances {
-  tool: CatalogTool | undefined;
+  tool: CappedTool | undefined;
   cap: number;
   /** The inputs of this request that its cuts depend on. */
   repeated?: (string | false)[];

@@ -20,11 +20,18 @@ export interface ChangeListener {
   onChannelState(isUp: boolean): void;
 }
 
+export type SqlValue = string | number | Date;
+
 export interface Database {
   kind: "sqlite" | "postgresql";
   /** Sees every organization. Tenants' rows go through `scopeToOrganization`. */
   client: Client;
   records: RecordSink;
+  /**
+   * Runs one write off the event loop, where Prisma's SQLite driver would run it. Each `?` takes a value. Answers how
+   * many rows it changed.
+   */
+  writeAside(sql: string, values: SqlValue[]): Promise<number>;
   /** Tells the other replicas, if and when `transaction` commits. */
   announce(transaction: Pick<Client, "$executeRaw">, message: string): Promise<void>;
   listen(listener: ChangeListener): Promise<void>;

@@ -1,6 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import type { Deadline } from "@/server/platform/outbound/exchange";
+import type { RpcResponse } from "./rpc-response";
 
 export type RpcRequest = JsonObject & { id: number; method: string };
 
@@ -17,7 +18,7 @@ export interface Connection {
   onMessage?: (message: JsonObject) => void;
   useRevision?(revision: string): void;
   /** Answers the JSON-RPC response. */
-  request(message: RpcRequest, deadline: Deadline, routing?: Routing): Promise<JsonObject>;
+  request(message: RpcRequest, deadline: Deadline, routing?: Routing): Promise<RpcResponse>;
   /** For a message that gets no response. */
   send(message: JsonObject, deadline: Deadline): Promise<void>;
   /** Hears a 2025 server's notifications for as long as it can. Answers whether to try again. */

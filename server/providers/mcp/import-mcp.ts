@@ -7,6 +7,7 @@ import { deadlineIn } from "@/server/platform/outbound/exchange";
 import type { ImportedTools, ToolDefinition } from "../provider";
 import type { McpClient } from "./mcp-client";
 import { findHeaderArguments, type McpBinding } from "./routing-headers";
+import { resultOf } from "./rpc-response";
 
 export async function importMcp(client: McpClient): Promise<ImportedTools> {
   const tools = new Map<string, ToolDefinition>();
@@ -34,7 +35,7 @@ async function listTools(client: McpClient): Promise<Json[]> {
   const cursors = new Set<string>();
   let characters = 0;
   for (let params: JsonObject = {}; ;) {
-    const { tools, nextCursor } = await client.request("tools/list", params, deadline);
+    const { tools, nextCursor } = resultOf(await client.request("tools/list", params, deadline));
     if (!Array.isArray(tools)) throw new ToolgateError("UPSTREAM_ERROR", "The MCP server's tool list has no `tools`.");
     pages.push(tools);
     if ((characters += stringifyJson(tools).length) > limits.apiDescriptionBytes) {

@@ -4,6 +4,7 @@ import type { JsonObject } from "@/server/platform/json";
 import { endless, type Deadline } from "@/server/platform/outbound/exchange";
 import type { UpstreamEvents } from "../provider";
 import { linkRetired, SessionForgotten, withDetails } from "./connection";
+import type { RpcResponse } from "./rpc-response";
 import type { RequestOptions, Session } from "./session";
 import { Backoff, within } from "./waiting";
 
@@ -37,7 +38,12 @@ export class McpClient {
     private readonly events?: UpstreamEvents,
   ) {}
 
-  async request(method: string, params: JsonObject, deadline: Deadline, options?: RequestOptions): Promise<JsonObject> {
+  async request(
+    method: string,
+    params: JsonObject,
+    deadline: Deadline,
+    options?: RequestOptions,
+  ): Promise<RpcResponse> {
     this.inFlight++;
     try {
       for (let isRepeat = false; ; isRepeat = true) {

@@ -6,6 +6,7 @@ import { httpTransport } from "./http/http-transport";
 import { importMcp } from "./import-mcp";
 import { McpClient, type Transport } from "./mcp-client";
 import { routingHeaders, type McpBinding } from "./routing-headers";
+import { resultOf, UnreadResponse } from "./rpc-response";
 import type { Program } from "./stdio/server-process";
 import { StdioTransport } from "./stdio/stdio-transport";
 import { toOutput } from "./tool-output";
@@ -24,7 +25,9 @@ function upstreamOver(transport: Transport, events?: UpstreamEvents): Upstream {
       const routing = () => routingHeaders(name, headerArguments, args);
       try {
         const params = { name, arguments: args };
-        return toOutput(await client.request("tools/call", params, deadline, { routing, onProgress }));
+        const response = await client.request("tools/call", params, deadline, { routing, onProgress });
+        if (!(response instanceof UnreadResponse)) return toOutput(resultOf(response, params), args);
+        return { result: null, unread: { format: { kind: "mcp", params }, chunks: response.chunks } };
       } catch (error) {
         if (error instanceof ToolgateError && showsStaleList(error)) events?.onListChanged();
         throw error;

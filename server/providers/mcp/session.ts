@@ -6,6 +6,7 @@ import { deadlineIn, type Deadline } from "@/server/platform/outbound/exchange";
 import { implementation } from "@/server/platform/version";
 import type { OnProgress } from "../provider";
 import type { Connection, Routing } from "./connection";
+import { resultOf, type RpcResponse } from "./rpc-response";
 
 export interface RequestOptions {
   routing?: Routing;
@@ -18,7 +19,7 @@ const currentMeta = {
   [metaKeys.clientCapabilities]: {},
   [metaKeys.clientInfo]: implementation,
 };
-const abandonedCodes = new Set(["UPSTREAM_TIMEOUT", "CANCELLED", "SHUTTING_DOWN"]);
+const abandonedCodes = new Set(["UPSTREAM_TIMEOUT", "CANCELLED", "PAUSED", "SHUTTING_DOWN"]);
 
 /** MCP over one connection, in either era. `discover` or `initialize` opens it. */
 export class Session {
@@ -37,7 +38,7 @@ export class Session {
   async discover(deadline: Deadline): Promise<boolean> {
     this.isCurrent = true;
     this.connection.useRevision?.(currentRevision);
-    const found = await this.request("server/discover", {}, deadline).catch((error: unknown): JsonObject => {
+    const found = await this.ask("server/discover", {}, deadline).catch((error: unknown): JsonObject => {
       if (isRefusal(error)) return {};
       throw error;
     });
@@ -48,7 +49,7 @@ export class Session {
 
   async initialize(deadline: Deadline): Promise<void> {
     const offer = { protocolVersion: handshakeRevisions[0], capabilities: {}, clientInfo: implementation };
-    const { protocolVersion, capabilities } = await this.request("initialize", offer, deadline);
+    const { protocolVersion, capabilities } = await this.ask("initialize", offer, deadline);
     if (typeof protocolVersion !== "string")
       throw new ToolgateError("UPSTREAM_ERROR", "The server answered `initialize` with no MCP revision.");
     this.connection.useRevision?.(protocolVersion);
@@ -56,7 +57,12 @@ export class Session {
     this.openWith(capabilities);
   }
 
-  async request(method: string, params: JsonObject, deadline: Deadline, options?: RequestOptions): Promise<JsonObject> {
+  async request(
+    method: string,
+    params: JsonObject,
+    deadline: Deadline,
+    options?: RequestOptions,
+  ): Promise<RpcResponse> {
     const id = ++this.lastId;
     let _meta: JsonObject | undefined = this.isCurrent ? currentMeta : undefined;
     if (options?.onProgress) {
@@ -65,7 +71,7 @@ export class Session {
     }
     try {
       const message = { jsonrpc, id, method, params: _meta ? { ...params, _meta } : params };
-      return resultOf(await this.connection.request(message, deadline, options?.routing));
+      return await this.connection.request(message, deadline, options?.routing);
     } catch (error) {
       if (error instanceof ToolgateError && abandonedCodes.has(error.code) && error.details.sent)
         this.cancel(id, error);
@@ -78,10 +84,14 @@ export class Session {
   /** Hears list changes for as long as it can. Answers whether to try again. */
   async listen(deadline: Deadline): Promise<boolean> {
     if (!this.isCurrent) return this.connection.listen(deadline);
-    return this.request("subscriptions/listen", { notifications: { toolsListChanged: true } }, deadline).then(
+    return this.ask("subscriptions/listen", { notifications: { toolsListChanged: true } }, deadline).then(
       () => true,
       (error: unknown) => !isRefusal(error) || (error as ToolgateError).retryable,
     );
+  }
+
+  private async ask(method: string, params: JsonObject, deadline: Deadline): Promise<JsonObject> {
+    return resultOf(await this.request(method, params, deadline));
   }
 
   private openWith(capabilities: Json | undefined): void {
@@ -124,15 +134,4 @@ export function isRefusal(error: unknown): boolean {
 function numberOf(value: Json | undefined): number | undefined {
   const number = value instanceof ExactNumber ? Number(value.text) : value;
   return typeof number === "number" && Number.isFinite(number) ? number : undefined;
-}
-
-function resultOf({ result, error }: JsonObject): JsonObject {
-  if (isJsonObject(result)) return result;
-  const { code, message } = isJsonObject(error) ? error : ({} as JsonObject);
-  throw new ToolgateError(
-    "UPSTREAM_ERROR",
-    `The MCP server refused: ${typeof message === "string" ? message : "it gave no reason"}`,
-    error === undefined ? { upstream_error: null, sent: true } : { upstream_error: error },
-    { fault: code === rpcErrorCodes.invalidParams ? "caller" : "upstream" },
-  );
 }

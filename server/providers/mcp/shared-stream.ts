@@ -4,13 +4,14 @@ import { limits } from "@/server/platform/limits";
 import { isEndless, overloaded, watchDeadline, type Deadline } from "@/server/platform/outbound/exchange";
 import { readPayload } from "../payload";
 import { withDetails, type Connection, type RpcRequest } from "./connection";
+import { UnreadResponse, type RpcResponse } from "./rpc-response";
 
 /** A connection whose responses all come on one stream, and are told apart by their ids. */
 export abstract class SharedStream implements Connection {
   readonly canHangUp = false;
   onMessage: Connection["onMessage"];
   private ending: ToolgateError | undefined;
-  private readonly waiting = new Map<Json | undefined, (outcome: JsonObject | Error) => void>();
+  private readonly waiting = new Map<Json | undefined, (outcome: RpcResponse | Error) => void>();
   protected callCount = 0;
 
   constructor(protected readonly peer: string) {}
@@ -23,12 +24,12 @@ export abstract class SharedStream implements Connection {
     return this.ending !== undefined;
   }
 
-  request(message: RpcRequest, deadline: Deadline): Promise<JsonObject> {
+  request(message: RpcRequest, deadline: Deadline): Promise<RpcResponse> {
     return new Promise((resolve, reject) => {
       if (this.ending) throw withDetails(this.ending, { sent: false });
       const places = isEndless(deadline) ? 0 : 1;
       if (this.callCount + places > limits.callsInFlightPerService) throw overloaded(this.peer);
-      const settle = (outcome: JsonObject | Error) => {
+      const settle = (outcome: RpcResponse | Error) => {
         if (!this.waiting.delete(message.id)) return;
         this.callCount -= places;
         unwatch();
@@ -49,7 +50,11 @@ export abstract class SharedStream implements Connection {
   }
 
   /** Answers whether the text was a JSON-RPC message. */
-  protected receive(text: string): boolean {
+  protected receive(text: string | UnreadResponse): boolean {
+    if (text instanceof UnreadResponse) {
+      this.waiting.get(text.id)?.(text);
+      return true;
+    }
     let message: Json;
     try {
       message = readPayload(text);

@@ -1,7 +1,7 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Semaphore } from "async-mutex";
-import { handOver } from "@/server/platform/bytes";
+import { asBuffer, handOver } from "@/server/platform/bytes";
 import { systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { parseJson } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
@@ -48,14 +48,16 @@ async function collect(messages: AsyncIterable<[ImportMessage]>, onRead?: OnRead
       onRead?.(...message.read);
       continue;
     }
-    const tools = await mapInTurns(linesOf(message.toolLines), (line) => parseJson(line, Infinity) as unknown);
+    const tools = await mapInTurns(
+      linesOf(asBuffer(message.toolLines)),
+      (line) => parseJson(line, Infinity) as unknown,
+    );
     return { ...message.done, tools: tools as ImportedApi["tools"] };
   }
   throw new Error("The import worker ended without an answer.");
 }
 
-function* linesOf({ buffer, byteOffset, length }: Uint8Array): Generator<string> {
-  const bytes = Buffer.from(buffer, byteOffset, length);
+function* linesOf(bytes: Buffer): Generator<string> {
   for (let start = 0, end; (end = bytes.indexOf("\n", start)) >= 0; start = end + 1)
     yield bytes.toString("utf8", start, end);
 }

@@ -1,8 +1,10 @@
 import type { JsonObject } from "@/server/platform/json";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import { isDoneSeeOther } from "@/server/platform/outbound/outbound-client";
-import { failureOf } from "../http-failure";
+import { diagnose } from "../http-failure";
+import { maxInlineBytes } from "../payload";
 import type { ToolOutput, Upstream, UpstreamTarget } from "../provider";
+import { failureOfAnySize } from "../unread-failure";
 import type { OperationBinding } from "./binding";
 import { buildHeaders } from "./call/build-headers";
 import { buildPath } from "./call/build-path";
@@ -44,9 +46,12 @@ export function operationCaller(target: UpstreamTarget) {
     };
     const reply = await target.http.send(request);
     const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
-    if (!isSuccess) throw failureOf(reply, target);
+    if (!isSuccess) throw failureOfAnySize(reply, target, diagnose(reply, args));
     const told = readHeaders(reply, binding.method);
-    return { ...readReply(reply), extras: told && { upstream_headers: told } };
+    const extras = told && { upstream_headers: told };
+    if (reply.body.length <= maxInlineBytes) return { ...readReply(reply), extras };
+    const { body, ...head } = reply;
+    return { result: null, unread: { format: { kind: "http", head, extras }, chunks: [body] } };
   };
 }
 

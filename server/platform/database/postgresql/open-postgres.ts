@@ -31,6 +31,16 @@ export async function openPostgres(connectionString: string, migrationsFolder?: 
     kind: "postgresql",
     client,
     records,
+    async writeAside(sql, values) {
+      let count = 0;
+      const text = sql.replaceAll("?", () => `$${++count}`);
+      // The driver would write a date in the machine's time zone, and the columns hold UTC.
+      const { rowCount } = await pool.query(
+        text,
+        values.map((value) => (value instanceof Date ? value.toISOString() : value)),
+      );
+      return rowCount ?? 0;
+    },
     async announce(transaction, message) {
       await transaction.$executeRaw`SELECT pg_notify(${changeChannel}, ${message})`;
     },

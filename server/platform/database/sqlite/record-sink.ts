@@ -3,7 +3,7 @@ import { systemCodeOf } from "../../errors";
 import type { RecordEntry, RecordSink } from "../database";
 import { connectSqlite } from "./connection";
 import { prepareRecordWrite, toRecordRow, type RecordRow } from "./record-statements";
-import { RecordThread } from "./record-thread";
+import type { RecordThread } from "./record-thread";
 
 // Past this, the disk is too slow for the event loop to wait on.
 const quickCommitMs = 1;
@@ -15,7 +15,6 @@ const maxDirectInARow = 100;
  * longer than the commit, and nobody else is there to be held up.
  */
 export class SqliteRecordSink implements RecordSink {
-  private readonly thread: RecordThread;
   private readonly connection: Sqlite.Database;
   private readonly writeDirectly: (rows: RecordRow[]) => void;
   private directInARow = 0;
@@ -23,8 +22,10 @@ export class SqliteRecordSink implements RecordSink {
   /** A running average of lone commits. */
   private commitMs = 0;
 
-  constructor(file: string) {
-    this.thread = new RecordThread(file);
+  constructor(
+    file: string,
+    private readonly thread: RecordThread,
+  ) {
     this.connection = connectSqlite(file).exec("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = 0");
     this.writeDirectly = prepareRecordWrite(this.connection);
   }

@@ -3,19 +3,23 @@ import { Worker } from "node:worker_threads";
 import { logger } from "../../logger";
 import type { RecordRow } from "./record-statements";
 
-/** Writes in a worker thread, so that other calls go on meanwhile. Takes one batch at a time. */
+/** A batch of records, or one statement. */
+export type Write = RecordRow[] | { sql: string; values: (string | number)[] };
+
+/** Writes in a worker thread, so that other calls go on meanwhile. */
 export class RecordThread {
   private worker: Worker | undefined;
-  private settle: ((failure: string | null) => void) | undefined;
+  private readonly waiting: ((outcome: number | string) => void)[] = [];
 
   constructor(private readonly file: string) {
     this.worker = this.start();
   }
 
-  write(rows: RecordRow[]): Promise<void> {
+  /** Answers how many rows it changed. */
+  write(write: Write): Promise<number> {
     return new Promise((resolve, reject) => {
-      this.settle = (failure) => (failure === null ? resolve() : reject(new Error(failure)));
-      (this.worker ??= this.start()).postMessage(rows);
+      this.waiting.push((outcome) => (typeof outcome === "number" ? resolve(outcome) : reject(new Error(outcome))));
+      (this.worker ??= this.start()).postMessage(write);
     });
   }
 
@@ -31,11 +35,11 @@ export class RecordThread {
       // Nothing lives long in there, so a small nursery saves memory at no cost.
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     })
-      .on("message", (failure: string | null) => this.settle?.(failure))
+      .on("message", (outcome: number | string) => this.waiting.shift()?.(outcome))
       .on("error", (error) => logger.error(error, "The record writer failed"))
       .on("exit", () => {
         this.worker = undefined;
-        this.settle?.("The record writer stopped.");
+        for (const settle of this.waiting.splice(0)) settle("The record writer stopped.");
       });
   }
 }

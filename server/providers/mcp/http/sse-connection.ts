@@ -24,7 +24,7 @@ export class SseConnection extends SharedStream {
     let found: (endpoint: URL) => void;
     const announced = new Promise<URL>((resolve) => (found = resolve));
     const feed = eventReader(target.url, ({ event, data }) => {
-      if (event === "endpoint") found(this.endpointAt(data));
+      if (event === "endpoint" && typeof data === "string") found(this.endpointAt(data));
       else this.receive(data);
     });
     const streaming = target.http.send({

@@ -11,17 +11,19 @@ import {
   type OutboundReply,
 } from "@/server/platform/outbound/exchange";
 import { failureOf } from "../../http-failure";
-import { readPayload } from "../../payload";
+import { maxInlineBytes, readPayload } from "../../payload";
 import type { UpstreamTarget } from "../../provider";
 import { signedUrl } from "../../signed-url";
+import { failureOfAnySize, judgedPartOf } from "../../unread-failure";
 import { SessionForgotten, withDetails, type Connection, type Routing, type RpcRequest } from "../connection";
+import { leaveUnread, UnreadResponse, type RpcResponse } from "../rpc-response";
 import { within } from "../waiting";
 import { eventReader, streamEnded, type StreamPosition } from "./event-reader";
 
 /** What has come of one request, over its first stream and those that resume it. */
 interface Reading extends StreamPosition {
   id?: number;
-  response?: JsonObject;
+  response?: RpcResponse;
   isStream?: boolean;
 }
 
@@ -37,14 +39,12 @@ export class StreamableConnection implements Connection {
   isOver = false;
   onMessage: Connection["onMessage"];
   private readonly url: URL;
-  /** The credential, the revision and the session. */
-  private readonly headers: Record<string, string>;
+  private readonly knownHeaders: Record<string, string> = {};
   private isCurrent = false;
   private readonly notifications: Reading = {};
 
   constructor(private readonly target: UpstreamTarget) {
     this.url = signedUrl(target);
-    this.headers = { ...target.credential.headers };
   }
 
   useRevision(revision: string): void {
@@ -52,7 +52,7 @@ export class StreamableConnection implements Connection {
     this.isCurrent = revision === currentRevision;
   }
 
-  async request(message: RpcRequest, deadline: Deadline, routing?: Routing): Promise<JsonObject> {
+  async request(message: RpcRequest, deadline: Deadline, routing?: Routing): Promise<RpcResponse> {
     const { id, method } = message;
     const headers = this.isCurrent ? { ...this.headers, "mcp-method": method, ...routing?.() } : this.headers;
     const reading: Reading = { id };
@@ -103,6 +103,11 @@ export class StreamableConnection implements Connection {
     await this.target.http.send({ ...request, deadline: deadlineIn(2) }).catch(() => undefined);
   }
 
+  /** The revision, the session and the credential, which may have been renewed since the last request. */
+  private get headers(): Record<string, string> {
+    return Object.assign(this.knownHeaders, this.target.credential.headers);
+  }
+
   private get hasSession(): boolean {
     return this.headers["mcp-session-id"] !== undefined;
   }
@@ -114,11 +119,15 @@ export class StreamableConnection implements Connection {
     deadline: Deadline,
     message?: JsonObject,
   ) {
-    const receive = (text: string) => {
-      const received = readPayload(text);
+    const takeResponse = (response: RpcResponse) => {
+      if (reading.id && (response.id === reading.id || response.id === null)) reading.response = response;
+    };
+    const receive = (data: string | UnreadResponse) => {
+      if (data instanceof UnreadResponse) return takeResponse(data);
+      const received = readPayload(data);
       if (!isJsonObject(received)) return;
       if (received.method !== undefined) this.onMessage?.(received);
-      else if (reading.id && (received.id === reading.id || received.id === null)) reading.response = received;
+      else takeResponse(received);
     };
     let feed: ((chunk: Buffer) => void) | undefined;
     const reply = await this.target.http.send({
@@ -133,13 +142,15 @@ export class StreamableConnection implements Connection {
         return reading.response !== undefined;
       },
     });
-    if (reply.body.length > 0) receive(utf8.decode(reply.body));
+    if (reply.body.length > maxInlineBytes) {
+      if (reply.status < 300) receive(leaveUnread([reply.body]));
+    } else if (reply.body.length > 0) receive(utf8.decode(reply.body));
     else if (!reading.response && isEventStream(reply)) reading.isStream = true;
     return reply;
   }
 
   /** A 2025 server that numbers its events can go on where a stream stopped. The request is never sent again. */
-  private async resume(reading: Reading, deadline: Deadline, failure: ToolgateError): Promise<JsonObject> {
+  private async resume(reading: Reading, deadline: Deadline, failure: ToolgateError): Promise<RpcResponse> {
     for (let fruitless = 0; !this.isCurrent && reading.lastEventId && fruitless < maxFruitlessResumptions;) {
       const { lastEventId, retryMs = 0 } = reading;
       const pauseMs = Math.min(Math.max(retryMs, shortestRetryMs), limits.maxTimeoutSeconds * 1000);
@@ -159,24 +170,26 @@ export class StreamableConnection implements Connection {
     throw failure;
   }
 
-  private failure(reply: OutboundReply, response: JsonObject | undefined): ToolgateError {
+  private failure(reply: OutboundReply, response: RpcResponse | undefined): ToolgateError {
     // These say that the address is wrong, whatever the caller sent.
     const isWrongPlace = !response && (reply.status === 404 || reply.status === 405);
-    const failure = isWrongPlace ? notMcp(this.target, reply) : failureOf(reply, this.target);
+    const failure = isWrongPlace ? notMcp(this.target, reply) : failureOfAnySize(reply, this.target);
     if (!this.isSessionRejected(reply, response)) return failure;
     this.isOver = true;
     // A server that answers under the request's own id has read it, and may have run it.
-    const mayHaveRun = response !== undefined && response.id !== null && !lostSession.test(reply.body.toString());
+    const mayHaveRun =
+      response !== undefined && response.id !== null && !lostSession.test(judgedPartOf(reply).toString());
     return this.hasSession && !mayHaveRun ? new SessionForgotten(failure) : failure;
   }
 
   /** The server may have restarted, or changed its revision. A session may hold state, so it is not given up lightly. */
-  private isSessionRejected(reply: OutboundReply, response?: JsonObject): boolean {
+  private isSessionRejected(reply: OutboundReply, response?: RpcResponse): boolean {
     if (reply.status !== 400) return reply.status === 404;
     if (!this.hasSession) return true;
     // The specification says 404 for an unknown session, but widely copied servers say 400.
-    const isAboutArguments = isJsonObject(response?.error) && response.error.code === rpcErrorCodes.invalidParams;
-    return !isAboutArguments && /session|not initialized/i.test(reply.body.toString());
+    const error = response instanceof UnreadResponse ? undefined : response?.error;
+    const isAboutArguments = isJsonObject(error) && error.code === rpcErrorCodes.invalidParams;
+    return !isAboutArguments && /session|not initialized/i.test(judgedPartOf(reply).toString());
   }
 }
 

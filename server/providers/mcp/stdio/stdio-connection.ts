@@ -4,6 +4,7 @@ import { stringifyJson, type JsonObject } from "@/server/platform/json";
 import { limits, megabyte } from "@/server/platform/limits";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import type { RpcRequest } from "../connection";
+import type { RpcResponse } from "../rpc-response";
 import { SharedStream } from "../shared-stream";
 import { lineReader } from "./line-reader";
 import { peerOf, type Program, type ServerProcess } from "./server-process";
@@ -28,7 +29,9 @@ export class StdioConnection extends SharedStream {
   ) {
     super(peerOf(program));
     const { child } = server;
-    const feed = lineReader(limits.upstreamReplyBytes, (line) => this.readLine(line));
+    const feed = lineReader(limits.upstreamReplyBytes, (line) =>
+      typeof line === "string" ? this.readLine(line) : this.receive(line),
+    );
     child.stdout.on("data", (chunk: Buffer) => {
       if (!this.isOver && !feed(chunk)) void this.close(this.lineTooLong());
     });
@@ -41,7 +44,7 @@ export class StdioConnection extends SharedStream {
     child.stdout.on("end", leaveSoon);
   }
 
-  override request(message: RpcRequest, deadline: Deadline): Promise<JsonObject> {
+  override request(message: RpcRequest, deadline: Deadline): Promise<RpcResponse> {
     if (message.method === "tools/call" && this.callCount === 0) this.forgetEarlierCalls();
     return super.request(message, deadline);
   }

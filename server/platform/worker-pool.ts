@@ -1,0 +1,90 @@
+import { once } from "node:events";
+import type { Worker } from "node:worker_threads";
+import { Semaphore } from "async-mutex";
+import { handOver } from "./bytes";
+
+export interface PoolLimits {
+  workers: number;
+  /** Of the jobs that wait or run. */
+  heldBytes: number;
+  jobMs: number;
+  /** A worker with nothing to do for this long exits, which gives its memory back. */
+  idleMs: number;
+}
+
+export class PoolFull extends Error {}
+
+// About a worker's pace. A job queues as if it had come when it could be done, so small ones pass and none starves.
+const bytesPerMs = 20_000;
+
+/** Threads that are started when needed. Each takes one job at a time, and answers it with one message. */
+export class WorkerPool<Job, Reply> {
+  private readonly turns: Semaphore;
+  private readonly idle: { worker: Worker; timer: NodeJS.Timeout }[] = [];
+  private heldBytes = 0;
+
+  constructor(
+    private readonly start: () => Worker,
+    private readonly limits: PoolLimits,
+  ) {
+    this.turns = new Semaphore(limits.workers);
+  }
+
+  /** `weight` is the job's size in bytes. Large `bytes` move to the worker, and can't be read here afterwards. */
+  async run(job: Job, bytes: Uint8Array[], weight: number): Promise<Reply> {
+    if (this.heldBytes + weight > this.limits.heldBytes) throw new PoolFull();
+    this.heldBytes += weight;
+    try {
+      const priority = -(performance.now() + weight / bytesPerMs);
+      return await this.turns.runExclusive(() => this.runNow(job, bytes), 1, priority);
+    } finally {
+      this.heldBytes -= weight;
+    }
+  }
+
+  private async runNow(job: Job, bytes: Uint8Array[]): Promise<Reply> {
+    const worker = this.take();
+    const ending = new AbortController();
+    const end = (why: string) => ending.abort(new Error(`The worker thread ${why}.`));
+    const onExit = () => end("stopped");
+    const timer = setTimeout(end, this.limits.jobMs, `took over ${this.limits.jobMs / 1000} seconds`);
+    try {
+      worker.once("exit", onExit).postMessage(job, bytes.flatMap(handOver));
+      const [reply] = (await once(worker, "message", { signal: ending.signal })) as [Reply];
+      this.rest(worker);
+      return reply;
+    } catch (error) {
+      const cause: unknown = error instanceof Error && error.name === "AbortError" ? error.cause : error;
+      await worker.terminate();
+      throw cause;
+    } finally {
+      clearTimeout(timer);
+      worker.off("exit", onExit);
+    }
+  }
+
+  /** The one that worked last, so that the others can go. */
+  private take(): Worker {
+    const resting = this.idle.pop();
+    clearTimeout(resting?.timer);
+    if (resting) return resting.worker;
+    const worker = this.start();
+    // A job's own listener reports an error. One with no job only ends the worker.
+    worker.on("error", () => undefined).on("exit", () => this.forget(worker));
+    return worker;
+  }
+
+  private rest(worker: Worker): void {
+    const retire = () => {
+      this.forget(worker);
+      void worker.terminate();
+    };
+    worker.unref();
+    this.idle.push({ worker, timer: setTimeout(retire, this.limits.idleMs).unref() });
+  }
+
+  private forget(worker: Worker): void {
+    const index = this.idle.findIndex((resting) => resting.worker === worker);
+    if (index >= 0) clearTimeout(this.idle.splice(index, 1)[0]?.timer);
+  }
+}
