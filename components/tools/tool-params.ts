@@ -6,4 +6,4 @@ export const toolParams = { tab: parseAsStringLiteral(["run", "schema", "setting
 export const toolHref = (name: string) => `/tools/${encodeURIComponent(name)}`;
 
 /** Whether anyone at all can call it. */
-export const isCallable = ({ enabled, readiness }: ToolDetails) => enabled && readiness === "ready";
+export const isCallable = ({ enabled, readiness }: ToolDetails) => enabled && readiness !== "unavailable";

@@ -68,7 +68,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     requests: new Requests(),
     backoff: new Backoff(),
     records,
-    storedResults: new StoredResults(database.client, tenants, keyring),
+    storedResults: new StoredResults(database, tenants, keyring),
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
