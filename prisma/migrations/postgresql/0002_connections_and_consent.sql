@@ -1,3 +1,9 @@
+-- DropIndex
+DROP INDEX "StoredResult_memberId_createdAt_idx";
+
+-- DropIndex
+DROP INDEX "StoredResult_organizationId_createdAt_idx";
+
 -- AlterTable
 ALTER TABLE "CallRecord" ADD COLUMN     "approverId" TEXT;
 
@@ -200,6 +206,12 @@ CREATE INDEX "Confirmation_memberId_idx" ON "Confirmation"("memberId");
 
 -- CreateIndex
 CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_organizationId_createdAt_bytes_idx" ON "StoredResult"("organizationId", "createdAt", "bytes");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_memberId_organizationId_createdAt_bytes_idx" ON "StoredResult"("memberId", "organizationId", "createdAt", "bytes");
 
 -- AddForeignKey
 ALTER TABLE "ConnectionGrant" ADD CONSTRAINT "ConnectionGrant_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection"("id") ON DELETE CASCADE ON UPDATE CASCADE;

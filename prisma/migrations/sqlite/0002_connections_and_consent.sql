@@ -1,3 +1,9 @@
+-- DropIndex
+DROP INDEX "StoredResult_memberId_createdAt_idx";
+
+-- DropIndex
+DROP INDEX "StoredResult_organizationId_createdAt_idx";
+
 -- AlterTable
 ALTER TABLE "CallRecord" ADD COLUMN "approverId" TEXT;
 
@@ -236,3 +242,9 @@ CREATE INDEX "WebhookDelivery_webhookId_idx" ON "WebhookDelivery"("webhookId");
 
 -- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_organizationId_createdAt_bytes_idx" ON "StoredResult"("organizationId", "createdAt", "bytes");
+
+-- CreateIndex
+CREATE INDEX "StoredResult_memberId_organizationId_createdAt_bytes_idx" ON "StoredResult"("memberId", "organizationId", "createdAt", "bytes");
