@@ -7,6 +7,7 @@ import { type Options, parseOptions, usage } from "./options";
 import { readPeakMemoryMb } from "./process-usage";
 import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
+import { runResultsSuite } from "./results/suite";
 import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
@@ -18,7 +19,7 @@ async function startTargets({ targets: wanted, profile }: Options): Promise<Targ
   const targets = [upstream];
   if (wanted.includes("bare-proxy")) targets.push(await startBareProxy(url));
   if (wanted.includes("mcp-proxy")) targets.push(await startMcpProxy(url));
-  for (const name of ["toolgate", "toolgate-large"] as const) {
+  for (const name of ["toolgate", "toolgate-write", "toolgate-large"] as const) {
     if (wanted.includes(name)) targets.push(await startToolgate(name, url, profile));
   }
   return targets;
@@ -42,8 +43,8 @@ export async function runBenchmark(args: string[]): Promise<void> {
   // Unlike death by a signal, an exit runs the handlers that end the servers and remove the data folder.
   for (const signal of stopSignals) process.on(signal, () => process.exit(128 + constants.signals[signal]));
   try {
-    if (options.suite === "openapi") {
-      await runOpenApiSuite(options);
+    if (options.suite !== "calls") {
+      await (options.suite === "openapi" ? runOpenApiSuite : runResultsSuite)(options);
       return;
     }
     const runs = await measureInTurns(await startTargets(options), options);

@@ -47,8 +47,17 @@ export class McpConnection {
 
   /** Resolves with the result that answers this very request, and rejects on anything else. */
   async request(method: string, params: object): Promise<unknown> {
+    return (await this.requestUnread(method, params))();
+  }
+
+  /** Resolves once the reply has come, with the function that reads it. */
+  async requestUnread(method: string, params: object): Promise<() => unknown> {
     const id = this.nextId++;
     const { response, body } = await this.exchange("POST", JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+    return () => this.resultOf(method, id, response, body);
+  }
+
+  private resultOf(method: string, id: number, response: IncomingMessage, body: string): unknown {
     const reply = response.statusCode === 200 ? parseReplies(response, body).find((each) => each.id === id) : undefined;
     if (!reply?.result) throw new Error(`${method} got HTTP ${String(response.statusCode)} and no result: ${body}`);
     if (method === "initialize" && response.headers["mcp-session-id"]) {

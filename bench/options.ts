@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { ScriptError } from "@/scripts/lib/script-error";
+import { shapeNames } from "./results/shapes";
 import { targetNames } from "./targets/target";
 
 const openApiParts = ["stalls", "growth", "rate"] as const;
@@ -8,7 +9,10 @@ const openApiParts = ["stalls", "growth", "rate"] as const;
 export const usage = `Usage: npm run bench -- [flags]
 
   --suite NAME       calls (the default) measures the call path beside other gateways. openapi measures
-                     imports: how they scale, how long they hold up other callers, and their tools' speed
+                     imports: how they scale, how long they hold up other callers, and their tools' speed.
+                     results measures how long results of 10 MB hold up other callers, beside mcp-proxy
+  --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
+  --interval N       For results: seconds from one large result to the next (2)
   --parts a,b        For openapi: any of ${openApiParts.join(", ")} (all)
   --document FILE    For openapi: the description to import, JSON or YAML, maybe gzipped (a generated one)
   --operations N     For openapi: the size of the generated one, which is also imported ten times as large (1000)
@@ -27,10 +31,12 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi"]).default("calls"),
+  suite: z.enum(["calls", "openapi", "results"]).default("calls"),
   document: z.string().optional(),
   operations: z.coerce.number().int().min(1).max(2000).default(1000),
   parts: listOf(openApiParts).default([...openApiParts]),
+  shapes: listOf(shapeNames).default(shapeNames),
+  interval: z.coerce.number().min(0.1).max(60).default(2),
   targets: listOf(targetNames).default(targetNames.slice(0, -1)),
   warmup: z.coerce.number().min(0).max(600).default(8),
   rounds: z.coerce.number().int().min(1).max(100).default(3),

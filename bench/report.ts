@@ -13,7 +13,7 @@ export interface Measurements {
   peakMemoryMb: number;
 }
 
-const goals = { rateRatio: 2, addedLatencyRatio: 0.5, memoryMb: 350, largeRateRatio: 0.9 };
+const goals = { rateRatio: 2, writeRateRatio: 1.5, addedLatencyRatio: 0.5, memoryMb: 350, largeRateRatio: 0.9 };
 
 export const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
 
@@ -70,7 +70,7 @@ export const formatGoal = (figure: string, goal: string, isMet: boolean) =>
 export const describeMachine = () =>
   `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`;
 
-function formatGoals(toolgate?: Summary, peer?: Summary, large?: Summary): string[] {
+function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, large?: Summary): string[] {
   const lines: string[] = [];
   const judge = (figure: string, goal: string, isMet: boolean) => lines.push(formatGoal(figure, goal, isMet));
   if (toolgate && peer) {
@@ -83,6 +83,11 @@ function formatGoals(toolgate?: Summary, peer?: Summary, large?: Summary): strin
       `at most ${addedLatencyRatio}×`,
       peer.addedLatencyMs > 0 && added <= addedLatencyRatio,
     );
+  }
+  if (write && peer) {
+    const rate = write.callsPerSecond / peer.callsPerSecond;
+    const figure = `A write's rate, with its stored intent, is ${formatNumber(rate, 2)}× mcp-proxy's`;
+    judge(figure, `at least ${goals.writeRateRatio}×`, rate >= goals.writeRateRatio);
   }
   if (toolgate && Number.isFinite(toolgate.peakMemoryMb)) {
     const peakMb = toolgate.peakMemoryMb;
@@ -110,6 +115,11 @@ export function formatReport(measurements: Measurements[], { rounds, seconds, co
     "",
     ...formatTable(summaryColumns, summaries),
     "",
-    ...formatGoals(summaryOf("toolgate"), summaryOf("mcp-proxy"), summaryOf("toolgate-large")),
+    ...formatGoals(
+      summaryOf("toolgate"),
+      summaryOf("mcp-proxy"),
+      summaryOf("toolgate-write"),
+      summaryOf("toolgate-large"),
+    ),
   ].join("\n");
 }

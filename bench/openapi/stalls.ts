@@ -7,13 +7,11 @@ import { callEcho } from "../load";
 import { McpConnection } from "../mcp-connection";
 import { readBody } from "../read-body";
 import type { Toolgate } from "../targets/toolgate";
+import { whileCalling, type Waits } from "../while-calling";
 import { reviseDocument } from "./documents";
 
-export interface Phase {
+export interface Phase extends Waits {
   name: string;
-  seconds: number;
-  calls: number;
-  slowestMs: number;
 }
 
 /** Encodes at once, and sends when asked: encoding megabytes during a phase would count as the gateway's stall. */
@@ -68,22 +66,4 @@ export async function measureStalls(toolgate: Toolgate, service: { url: string }
   await connection.close();
   host.close().closeAllConnections();
   return phases;
-}
-
-async function whileCalling(call: () => Promise<void>, step: () => Promise<unknown>): Promise<Omit<Phase, "name">> {
-  const startedAt = performance.now();
-  const phase = { seconds: 0, calls: 0, slowestMs: 0 };
-  const stepping = step().finally(() => (phase.seconds = (performance.now() - startedAt) / 1000));
-  async function keepCalling() {
-    do {
-      const sentAt = performance.now();
-      await call();
-      phase.slowestMs = Math.max(phase.slowestMs, performance.now() - sentAt);
-      phase.calls++;
-      // Short enough to meet every stall, and long enough to leave the gateway a core.
-      await sleep(1);
-    } while (phase.seconds === 0);
-  }
-  await Promise.all([stepping, keepCalling()]);
-  return phase;
 }

@@ -1,12 +1,13 @@
-// An MCP server with one read-only tool, and the same as a plain API, as cheap as can be, so that the figures show the gateway in front of it.
+// An MCP server, and its `echo` as a plain API. It is as cheap as can be, so that the figures show the gateway.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { readBody } from "../read-body";
+import { shapeNames, shapes, type ShapeName } from "../results/shapes";
 import { listenOnLoopback } from "./listen";
 
 interface Request {
   id?: string | number;
   method?: string;
-  params?: { name?: string; arguments?: { message?: unknown } };
+  params?: { name?: string; arguments?: { message?: unknown; shape?: ShapeName } };
 }
 
 const echoTool = {
@@ -15,6 +16,32 @@ const echoTool = {
   inputSchema: { type: "object", properties: { message: { type: "string" } }, required: ["message"] },
   annotations: { readOnlyHint: true },
 };
+
+const tools = [
+  echoTool,
+  { ...echoTool, name: "record", description: "The same, as a write.", annotations: { readOnlyHint: false } },
+  {
+    ...echoTool,
+    name: "large",
+    description: "Answers with 10 MB.",
+    inputSchema: { type: "object", properties: { shape: { enum: shapeNames } }, required: ["shape"] },
+  },
+];
+
+const largeResults: Partial<Record<ShapeName, Buffer>> = {};
+
+function sendLarge(response: ServerResponse, id: Request["id"], shape: ShapeName): void {
+  const { isStructured, make } = shapes[shape];
+  const result = (largeResults[shape] ??= Buffer.from(
+    isStructured
+      ? `{"content":[],"structuredContent":${make()}}`
+      : JSON.stringify({ content: [{ type: "text", text: make() }] }),
+  ));
+  response.writeHead(200, { "content-type": "application/json" });
+  response.write(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":`);
+  response.write(result);
+  response.end("}");
+}
 
 const handshake = {
   protocolVersion: "2025-11-25",
@@ -26,15 +53,15 @@ function answer({ method, params }: Request) {
   switch (method) {
     case "tools/call": {
       const message = params?.arguments?.message;
-      if (params?.name !== echoTool.name || typeof message !== "string") {
-        return { error: { code: -32602, message: "The one tool is echo, and it takes a message." } };
+      if ((params?.name !== "echo" && params?.name !== "record") || typeof message !== "string") {
+        return { error: { code: -32602, message: "Call echo or record, with a message." } };
       }
       return { result: { content: [{ type: "text", text: JSON.stringify({ message }) }] } };
     }
     case "initialize":
       return { result: handshake };
     case "tools/list":
-      return { result: { tools: [echoTool] } };
+      return { result: { tools } };
     case "ping":
       return { result: {} };
     default:
@@ -48,7 +75,9 @@ async function serve(incoming: IncomingMessage, response: ServerResponse): Promi
     response.writeHead(202).end();
     return;
   }
-  sendJson(response, { jsonrpc: "2.0", id: request.id, ...answer(request) });
+  const shape = request.params?.name === "large" && request.params.arguments?.shape;
+  if (shape) sendLarge(response, request.id, shape);
+  else sendJson(response, { jsonrpc: "2.0", id: request.id, ...answer(request) });
 }
 
 function echoQuery(url: string, response: ServerResponse): void {

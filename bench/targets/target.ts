@@ -1,6 +1,13 @@
 import type { Endpoint } from "../mcp-connection";
 
-export const targetNames = ["upstream", "bare-proxy", "mcp-proxy", "toolgate", "toolgate-large"] as const;
+export const targetNames = [
+  "upstream",
+  "bare-proxy",
+  "mcp-proxy",
+  "toolgate",
+  "toolgate-write",
+  "toolgate-large",
+] as const;
 
 export type TargetName = (typeof targetNames)[number];
 

@@ -6,7 +6,7 @@ import { ScriptError } from "@/scripts/lib/script-error";
 import { allSteps, prepare } from "@/scripts/prepare/prepare";
 import { startProcess } from "../processes";
 import { growOrganization, type Send } from "./large-organization";
-import type { EchoTool, Target } from "./target";
+import type { EchoTool, Target, TargetName } from "./target";
 
 interface Minted {
   user_id: string;
@@ -14,7 +14,7 @@ interface Minted {
 }
 
 const serviceName = "up";
-const toolName = `${serviceName}_echo`;
+const echoName = `${serviceName}_echo`;
 const tmpfsType = 0x01021994;
 
 export const governedEcho = (toolName: string): EchoTool => ({
@@ -60,7 +60,7 @@ async function fetchText(url: URL, init?: RequestInit): Promise<string> {
 }
 
 /** A new gateway, built already, with the upstream as a service and an agent who may call it. */
-export async function launchToolgate(upstreamUrl: URL, profileFolder?: string) {
+export async function launchToolgate(upstreamUrl: URL, profileFolder?: string, require_confirmation = true) {
   const operatorKey = randomUUID();
   const profiling = profileFolder ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profileFolder)}`] : [];
   const { pid, announced: port } = await startProcess(
@@ -84,6 +84,7 @@ export async function launchToolgate(upstreamUrl: URL, profileFolder?: string) {
   const { api_key: adminKey } = await sendAs(operatorKey)<Minted>("POST /keys", {
     name: "setup",
     scopes: ["all"],
+    require_confirmation: false,
     ...unthrottled,
   });
   const send = sendAs(adminKey);
@@ -95,20 +96,27 @@ export async function launchToolgate(upstreamUrl: URL, profileFolder?: string) {
     auth: { type: "bearer", token: randomUUID() },
     allow_private_network: true,
   });
-  const agent = await send<Minted>("POST /agents", { name: "benchmark", services: [serviceName], ...unthrottled });
+  const agent = await send<Minted>("POST /agents", {
+    name: "benchmark",
+    services: [serviceName],
+    require_confirmation,
+    ...unthrottled,
+  });
   const endpoint = { url: new URL("/mcp", origin), headers: { authorization: `Bearer ${agent.api_key}` } };
-  return { pid, origin, adminKey, send, agent, endpoint, echo: governedEcho(toolName) };
+  return { pid, origin, adminKey, send, agent, endpoint, echo: governedEcho(echoName) };
 }
 
 export type Toolgate = Awaited<ReturnType<typeof launchToolgate>>;
 
 export async function startToolgate(
-  name: "toolgate" | "toolgate-large",
+  name: Extract<TargetName, `toolgate${string}`>,
   upstreamUrl: URL,
   profileFolder?: string,
 ): Promise<Target> {
   await prepare(allSteps);
-  const { pid, origin, send, agent, endpoint, echo } = await launchToolgate(upstreamUrl, profileFolder);
+  const isWrite = name === "toolgate-write";
+  const toolName = isWrite ? `${serviceName}_record` : echoName;
+  const { pid, origin, send, agent, endpoint } = await launchToolgate(upstreamUrl, profileFolder, !isWrite);
   if (name === "toolgate-large") {
     console.error("Filling the large organization, which takes a few minutes…");
     await growOrganization(send, upstreamUrl, { userId: agent.user_id, toolName });
@@ -120,7 +128,7 @@ export async function startToolgate(
     name,
     pid,
     endpoint,
-    echo,
+    echo: governedEcho(toolName),
     async countRecords() {
       const query = { scope: "organization", tool_names: [toolName], limit: 1 };
       return (await send<{ total_count: number }>("POST /analytics/logs/search", query)).total_count;
