@@ -40,8 +40,8 @@ export const pageQuery = ({ limit, cursor }: Page) => ({ maxResults: limit, page
 export const nextPageToken = (reply: Json) => textAt(reply, "nextPageToken") ?? null;
 
 /** The shape of a page of a list. Google leaves an empty list out. */
-export const googlePage = (name: string, path: string, row: Shape): Shape => ({
-  [name]: (reply) => listAt(reply, path).map((item) => pick(item, row)),
+export const googlePage = (name: string, path: string, row: Shape) => ({
+  [name]: (reply: Json) => listAt(reply, path).map((item) => pick(item, row)),
   next_cursor: nextPageToken,
 });
 
@@ -65,10 +65,13 @@ export function diagnoseGoogle({ status, body }: Reply): Diagnosis | undefined {
   if (status === 401) return { kind: "credential", says };
   // Google asks for a retry after any 5xx, its 500 included.
   if (status >= 500) return { kind: "upstream", says, retryable: true };
+  // It changed between our reading and our writing it.
+  if (status === 412) return { kind: "caller", says, retryable: true };
   const reasons = [...listAt(body, "error.errors"), ...listAt(body, "error.details")].map(
     (entry) => textAt(entry, "reason") ?? "",
   );
-  const kind = status === 429 ? "rate_limit" : (Object.entries(kinds).find(([name]) => reasons.includes(name))?.[1] ?? "caller");
+  const kind =
+    status === 429 ? "rate_limit" : (Object.entries(kinds).find(([name]) => reasons.includes(name))?.[1] ?? "caller");
   const missingScopes = reasons.includes("appNotAuthorizedToFile") ? googleScopes("drive") : undefined;
   return { kind, says, missingScopes, retryAfterSeconds: secondsUntil(/Retry after (\S+Z)/.exec(says)?.[1]) };
 }

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { Json, JsonObject } from "@/server/platform/json";
+import { decode } from "../../openapi/call/read-reply";
 import type { Api } from "../api";
 import { at, listAt, textAt } from "../shape";
 import { htmlToText } from "./html-text";
-import { compact, decode, unlessEmpty } from "./results";
+import { compact, unlessEmpty } from "./results";
 import { isoTime } from "./times";
 
 // Gmail gives a message as a tree of MIME parts. These turn it into what its reader sees.

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
+import { decode } from "../../openapi/call/read-reply";
 import { essenceOf, isTextType } from "../../openapi/media-type";
 import type { ToolOutput } from "../../provider";
 import { pick, type Shape } from "../shape";
@@ -24,13 +25,4 @@ export function showFile(about: Members, bytes: Buffer, mediaType: string): Tool
   const text = isTextType(mediaType) ? decode(bytes, mediaType) : undefined;
   if (text === undefined) return fileOutput(compact(about), bytes, mediaType);
   return { result: compact({ ...about, media_type: essenceOf(mediaType), size_bytes: bytes.length, text }) };
-}
-
-/** Answers nothing for bytes that are not the text that they claim to be. */
-export function decode(bytes: Buffer, mediaType = ""): string | undefined {
-  try {
-    return new TextDecoder(/;\s*charset="?([\w:.-]+)/i.exec(mediaType)?.[1], { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
 }
