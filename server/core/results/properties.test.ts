@@ -1,24 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ExactNumber, isJsonObject, parseJson, stringifyJson } from "@/server/platform/json";
+import { isJsonObject, parseJson, stringifyJson } from "@/server/platform/json";
 import { eachItem, parseResultPath, readPath, writeResultPath } from "@/server/platform/result-path";
 import { cutToFit, sizeOf } from "./cut";
 import { project } from "./projection";
 import { readPiece } from "./read-piece";
+import { jsonValue as value } from "./testing/json-values";
 
 const seeded = { seed: 1, numRuns: 300 };
-const text = (maxLength) =>
-  fc.string({ unit: fc.constantFrom(...'ab é😀\n\0"\\.[]', "\ud83d"), maxLength, size: "max" });
-const key = fc.oneof(fc.constantFrom("a", "b", "7", "", "__proto__", "length"), text(5));
-const leaf = fc.oneof(fc.integer(), fc.constantFrom(null, true, new ExactNumber("1.10")), text(8), text(400));
-const { value } = fc.letrec((tie) => ({
-  value: fc.oneof(
-    { maxDepth: 3, depthSize: "large" },
-    leaf,
-    fc.array(tie("value"), { maxLength: 8 }),
-    fc.array(fc.tuple(key, tie("value")), { maxLength: 8 }).map(Object.fromEntries),
-  ),
-}));
 const cap = fc.integer({ min: 200, max: 1500 });
 const childrenOf = (item) =>
   Array.isArray(item) ? [...item.entries()] : isJsonObject(item) ? Object.entries(item) : [];
