@@ -13,9 +13,11 @@ export function LogExplanation({ log }: { log: LogRow }) {
   );
 }
 
-// The log's own guidance is by category, and one category holds both of these.
+// The log's own guidance is by category, and one category holds all of these.
 function causeOf({ error_code, rule, execution: { error } }: LogRow): (string | null)[] {
   if (error_code === "PERMISSION_DENIED" && rule) return [`Denied by: ${describeRule(rule).toLowerCase()}.`];
-  if (error_code === "CONFIRMATION_REQUIRED") return ["It is a write, which runs once the caller confirms it."];
+  if (error_code === "CONFIRMATION_REQUIRED") return ["It runs once the caller confirms it."];
+  if (error_code === "APPROVAL_REQUIRED") return ["It runs once a person has approved it and the caller repeats it."];
+  if (error_code === "APPROVAL_DENIED") return ["A person said no, or its approval had expired or been voided."];
   return [error.message, error.suggested_action];
 }

@@ -56,6 +56,9 @@ export function LogPeek({ id, row }: LogPeekProps) {
             </Fact>
             <Fact label="Error">{log.error_code && <code className="text-xs">{log.error_code}</code>}</Fact>
             <Fact label="Access rule">{log.rule && describeRule(log.rule)}</Fact>
+            <Fact label="Approved by">
+              {log.approver_id && <MemberLink id={log.approver_id} name={log.approver_name ?? log.approver_id} />}
+            </Fact>
             <Fact label="Tool">
               {log.rule && (!log.refused || may("services:Read")) && (
                 <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>

@@ -50,6 +50,7 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
       description: values.optionalText("description") ?? null,
       tips: values.optionalText("tips") ?? null,
       effect: effect ?? null,
+      require_confirmation: values.isChecked("require_confirmation") || null,
       timeout_seconds: values.optionalNumber("timeout_seconds") ?? null,
       max_response_chars: values.optionalNumber("max_response_chars") ?? null,
       deprecated:
@@ -103,6 +104,13 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
             <Input name="max_response_chars" type="number" defaultValue={settings.max_response_chars} />
           </Field>
         </div>
+        <Choice
+          type="checkbox"
+          name="require_confirmation"
+          label="Always ask to confirm"
+          hint="Every call, whatever the caller's key says. Only an owner can lift it."
+          defaultChecked={settings.require_confirmation}
+        />
         <Choice
           type="checkbox"
           label="Deprecated"

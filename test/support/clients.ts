@@ -1,4 +1,4 @@
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport, type ElicitResult } from "@modelcontextprotocol/client";
 import { operator } from "./gateway";
 
 export interface Reply {
@@ -28,12 +28,28 @@ export function restClient(url: string, apiKey = operator.apiKey) {
 
 export type RestClient = ReturnType<typeof restClient>;
 
+interface McpOptions {
+  revision?: string;
+  query?: string;
+  /** With it, the client declares elicitation. */
+  askUser?: (message: string) => ElicitResult["action"] | Promise<ElicitResult["action"]>;
+}
+
 /** The official client. `call` answers the JSON of the result's first block. */
-export async function connectMcp(url: string, apiKey: string, { revision = "2025", query = "" } = {}) {
+export async function connectMcp(
+  url: string,
+  apiKey: string,
+  { revision = "2025", query = "", askUser }: McpOptions = {},
+) {
   const client = new Client(
     { name: "test-client", version: "1.0.0" },
-    revision === "2025" ? {} : { versionNegotiation: { mode: "auto" } },
+    {
+      ...(revision !== "2025" && { versionNegotiation: { mode: "auto" } }),
+      capabilities: askUser && { elicitation: {} },
+    },
   );
+  if (askUser)
+    client.setRequestHandler("elicitation/create", async ({ params }) => ({ action: await askUser(params.message) }));
   const requestInit = { headers: { authorization: `Bearer ${apiKey}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp${query}`), { requestInit }));
   const call = async (name: string, args: Record<string, unknown> = {}) => {

@@ -1,0 +1,28 @@
+import { createLoader, parseAsString } from "nuqs/server";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { pageInput } from "@/components/api/paging";
+import { consentParams } from "@/components/consent/consent-params";
+import { ConsentView } from "@/components/consent/consent-view";
+import { PageNotAllowed } from "@/components/shell/page-states";
+
+export const metadata = { title: "Consent rules" };
+
+export default async function ConsentRulesPage({ searchParams }: PageProps<"/consent-rules">) {
+  const me = await requireMe();
+  if (!me.actions.includes("tool-permissions:Read")) return <PageNotAllowed />;
+  const { tab, page, peek } = await createLoader({ ...consentParams, peek: parseAsString })(searchParams);
+  await Promise.all(
+    tab === "webhooks"
+      ? [preload(trpc.list_webhooks.queryOptions({}))]
+      : [
+          preload(trpc.list_consent_rules.queryOptions(pageInput(page))),
+          peek && preload(trpc.get_consent_rule.queryOptions({ rule_id: peek })),
+        ],
+  );
+  return (
+    <WithQueries>
+      <ConsentView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,143 @@
+"use client";
+
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { MemberLink } from "@/components/members/member-link";
+import { Button } from "@/components/ui/button";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Field } from "@/components/ui/field";
+import { Form } from "@/components/ui/form";
+import { Textarea } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { ExactTime, RelativeTime } from "@/components/ui/time";
+import { hasInvisibleCharacters, VisibleText } from "@/components/ui/visible-text";
+import { stringifyJson } from "@/server/platform/json";
+import { inboxPollMs } from "./approval-params";
+import { StateBadge } from "./approval-state";
+
+type Approval = Outputs["get_approval"];
+
+const isOpen = (approval?: Approval) => approval?.state === "pending" || approval?.state === "approved";
+
+const useApproval = (approval_id: string) =>
+  useQuery(
+    useTRPC().get_approval.queryOptions(
+      { approval_id },
+      { refetchInterval: ({ state }) => isOpen(state.data) && inboxPollMs },
+    ),
+  );
+
+export function ApprovalPeekTitle({ id }: { id: string }) {
+  const { data } = useApproval(id);
+  return data ? <code>{data.tool_name}</code> : "Request";
+}
+
+export function ApprovalPeek({ id }: { id: string }) {
+  return (
+    <QueryView query={useApproval(id)}>
+      {(approval) => (
+        <>
+          <Facts>
+            <Fact label="State">
+              <StateBadge state={approval.state} />
+            </Fact>
+            <Fact label="Requested by">
+              {approval.user_name && <MemberLink id={approval.user_id} name={approval.user_name} />}
+            </Fact>
+            <Fact label="Key">{approval.key_name}</Fact>
+            <Fact label="Account">{approval.connected_as && <VisibleText text={approval.connected_as} />}</Fact>
+            <Fact label="Requested">
+              <ExactTime at={approval.requested_at} />
+            </Fact>
+            <Fact label="Expires">{isOpen(approval) && <RelativeTime at={approval.expires_at} />}</Fact>
+            {approval.rules.map(({ name, approvers, approved_by }, index) => (
+              <Fact key={index} label="Rule">
+                {name}
+                <span className="block text-xs text-muted">
+                  {approved_by ? `Approved by ${approved_by}` : `Approvers: ${approvers.join(", ") || "the default ones"}`}
+                </span>
+              </Fact>
+            ))}
+            <Fact label="Rejected by">{approval.state === "rejected" && approval.decided_by}</Fact>
+            <Fact label="Note">{approval.note}</Fact>
+            <Fact label="Ran as">
+              {approval.execution_id && <CopyableId id={approval.execution_id} label="call ID" />}
+            </Fact>
+          </Facts>
+          <Arguments approval={approval} />
+          {approval.can_reject && <Decision approval={approval} />}
+          {approval.state === "pending" && approval.why_not && <Notice tone="info">{approval.why_not}</Notice>}
+        </>
+      )}
+    </QueryView>
+  );
+}
+
+/** Whole, and above the buttons, so that nothing is approved from behind a scroll bar. */
+function Arguments({ approval }: { approval: Approval }) {
+  if (approval.arguments === undefined) return null;
+  const text = stringifyJson(approval.arguments, 2);
+  return (
+    <PeekSection title={approval.is_exact ? "Exact arguments" : "Arguments, with secrets masked"}>
+      {hasInvisibleCharacters(text) && (
+        <Notice tone="warning">They hold invisible characters, which are marked below.</Notice>
+      )}
+      <pre className="rounded-lg border bg-subtle px-3 py-2.5 text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
+        <VisibleText text={text} />
+      </pre>
+    </PeekSection>
+  );
+}
+
+function Decision({ approval }: { approval: Approval }) {
+  const queryClient = useQueryClient();
+  const decide = useMutation(
+    useTRPC().decide_approval.mutationOptions({
+      onSuccess({ state }) {
+        if (state === "rejected") toast("Rejected. It won't run.");
+        else toast(state === "pending" ? "Approved. Another rule still waits." : "Approved. It runs when it is repeated.");
+      },
+      onError: () => queryClient.invalidateQueries(),
+    }),
+  );
+  const { fields, general } = formErrorsOf(decide.error, ["note"]);
+  const isSending = (decision: string) => decide.isPending && decide.variables.decision === decision;
+  return (
+    <PeekSection title="Your decision">
+      {approval.can_approve && approval.same_call_approved_at && (
+        <Notice tone="warning" title="This very call has run before">
+          It was approved <RelativeTime at={approval.same_call_approved_at} />. A yes runs it again.
+        </Notice>
+      )}
+      <Form
+        key={approval.state}
+        onSubmit={(values) => {
+          const decision = values.text("decision") === "approve" ? "approve" : "reject";
+          decide.mutate({ approval_id: approval.approval_id, decision, note: values.text("note") });
+        }}
+      >
+        <Field label="Note" optional hint="The caller sees it." error={fields.note}>
+          <Textarea name="note" rows={2} />
+        </Field>
+        {general && <Notice tone="danger">{general}</Notice>}
+        <Toolbar>
+          {approval.can_approve && (
+            <Button type="submit" name="decision" value="approve" variant="primary" pending={isSending("approve")}>
+              Approve
+            </Button>
+          )}
+          <Button type="submit" name="decision" value="reject" variant="caution" pending={isSending("reject")}>
+            {approval.can_approve ? "Reject" : "Reject after all"}
+          </Button>
+        </Toolbar>
+      </Form>
+    </PeekSection>
+  );
+}

@@ -1,0 +1,75 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Choice } from "@/components/ui/choice";
+import { CodeBlock } from "@/components/ui/code-block";
+import { Field, FieldGroup } from "@/components/ui/field";
+import { FormRow } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input } from "@/components/ui/input";
+import { NameField } from "@/components/ui/name-field";
+import { Notice } from "@/components/ui/notice";
+import { ResultDialog } from "@/components/ui/result-dialog";
+
+export const formatLabels = { slack: "Slack message", standard: "Signed JSON" };
+
+export function WebhookDialog({ onClose }: { onClose: () => void }) {
+  const { me } = useViewer();
+  const create = useMutation(useTRPC().create_webhook.mutationOptions());
+  const { fields, general } = formErrorsOf(create.error, ["name", "url"]);
+  if (create.data) {
+    const { name, secret, warnings } = create.data;
+    return (
+      <ResultDialog
+        title={`Added ${name}`}
+        description={
+          secret
+            ? "Verify its messages with this secret and a Standard Webhooks library. It is shown only now."
+            : "Send it a test from its details."
+        }
+        onClose={onClose}
+      >
+        {secret && <CodeBlock code={secret} label="signing secret" />}
+        {warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            {warning}
+          </Notice>
+        ))}
+      </ResultDialog>
+    );
+  }
+  return (
+    <FormDialog
+      title="Add a webhook"
+      description="It is told when an approval is requested or decided, with a link to the inbox. It never gets a call's arguments."
+      submitLabel="Add webhook"
+      wide
+      pending={create.isPending}
+      error={general}
+      onSubmit={(values) =>
+        create.mutate({
+          name: values.text("name"),
+          url: values.text("url"),
+          format: values.text("format") === "slack" ? "slack" : "standard",
+          allow_private_network: values.isChecked("allow_private_network"),
+        })
+      }
+      onClose={onClose}
+    >
+      <NameField placeholder="Finance channel" error={fields.name} />
+      <Field label="Address" hint="Kept as a secret. Only its host is shown again." error={fields.url}>
+        <Input name="url" required placeholder="https://hooks.slack.com/services/…" />
+      </Field>
+      <FieldGroup legend="Format">
+        <FormRow>
+          <Choice card type="radio" name="format" value="slack" label={formatLabels.slack} hint="For a channel's incoming webhook." defaultChecked />
+          <Choice card type="radio" name="format" value="standard" label={formatLabels.standard} hint="For a program of your own." />
+        </FormRow>
+      </FieldGroup>
+      {me.is_operator && <Choice type="checkbox" name="allow_private_network" label="It is on a private network" />}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,120 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Webhook as WebhookIcon } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { PeekTable } from "@/components/ui/peek-table";
+import { RelativeTime } from "@/components/ui/time";
+import { formatLabels } from "./webhook-dialog";
+
+type Webhook = Outputs["list_webhooks"]["webhooks"][number];
+
+function LastOutcome({ last_attempt_at, last_failure }: Webhook) {
+  if (!last_attempt_at) return <Badge>None yet</Badge>;
+  return (
+    <Badge dot tone={last_failure ? "danger" : "success"}>
+      {last_failure ? "Failed" : "Delivered"}
+    </Badge>
+  );
+}
+
+const columns: Column<Webhook>[] = [
+  { header: "Name", cell: (webhook) => <span className="font-medium">{webhook.name}</span> },
+  { header: "Host", show: "medium", muted: true, cell: (webhook) => webhook.origin },
+  { header: "Format", show: "wide", muted: true, cell: (webhook) => formatLabels[webhook.format] },
+  { header: "Last message", width: "w-32", cell: LastOutcome },
+];
+
+export function WebhookList({ onCreate }: { onCreate?: () => void }) {
+  const list = useQuery(useTRPC().list_webhooks.queryOptions({}));
+  return (
+    <QueryView query={list}>
+      {({ webhooks }) => (
+        <PeekTable
+          label="Webhooks"
+          rows={webhooks}
+          rowId={(webhook) => webhook.webhook_id}
+          columns={columns}
+          empty={
+            <EmptyState
+              icon={WebhookIcon}
+              title="No webhooks"
+              action={onCreate && <Button onClick={onCreate}>Add the first webhook</Button>}
+            >
+              Tell a Slack channel or a program when a call waits for approval.
+            </EmptyState>
+          }
+          peekLabel="Webhook details"
+          peek={(_id, webhook) => webhook && { title: webhook.name, content: <WebhookPeek webhook={webhook} /> }}
+        />
+      )}
+    </QueryView>
+  );
+}
+
+function WebhookPeek({ webhook }: { webhook: Webhook }) {
+  const trpc = useTRPC();
+  const { may } = useViewer();
+  const [isDeleting, setDeleting] = useState(false);
+  const { webhook_id, name, last_attempt_at, last_failure } = webhook;
+  const test = useMutation(
+    trpc.test_webhook.mutationOptions({
+      onSuccess: ({ delivered }) =>
+        void (delivered ? toast("The test was delivered.") : toast.error("The test failed.")),
+      onError: toastFailure,
+    }),
+  );
+  const remove = useMutation(trpc.delete_webhook.mutationOptions({ onSuccess: () => void toast(`Deleted ${name}.`) }));
+  return (
+    <>
+      {last_failure && (
+        <Notice tone="danger" title="Its last message failed">
+          {last_failure}
+        </Notice>
+      )}
+      <Facts>
+        <Fact label="Host">{webhook.origin}</Fact>
+        <Fact label="Format">{formatLabels[webhook.format]}</Fact>
+        <Fact label="Last message">
+          <LastOutcome {...webhook} /> {last_attempt_at && <RelativeTime at={last_attempt_at} />}
+        </Fact>
+      </Facts>
+      {may("tool-permissions:ManageOthers") && (
+        <Toolbar>
+          <Button pending={test.isPending} onClick={() => test.mutate({ webhook_id })}>
+            Send a test
+          </Button>
+          <Button variant="caution" onClick={() => setDeleting(true)}>
+            Delete webhook
+          </Button>
+        </Toolbar>
+      )}
+      {isDeleting && (
+        <ConfirmDialog
+          title={`Delete ${name}?`}
+          consequence="It gets no more messages. Approvals still wait in the inbox."
+          confirmLabel="Delete webhook"
+          pending={remove.isPending}
+          error={failureMessageOf(remove.error)}
+          onConfirm={() => remove.mutate({ webhook_id })}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </>
+  );
+}
