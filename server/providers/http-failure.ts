@@ -20,6 +20,8 @@ export interface Diagnosis {
   retryAfterSeconds?: number;
   /** In place of what the kind and the status suggest. */
   retryable?: boolean;
+  /** The upstream says that the request did nothing. */
+  didNothing?: boolean;
 }
 
 /** APIs answer these for a limit too, so the body has to tell. */
@@ -89,7 +91,7 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosi
       return new ToolgateError(
         "UPSTREAM_ERROR",
         `${answered}. ${seeBody}`,
-        { ...details, retry_after_seconds: wholeSeconds(wait), sent: true },
+        { ...details, retry_after_seconds: wholeSeconds(wait), sent: !diagnosis.didNothing },
         { retryable: retryable ?? isTransient(status) },
       );
   }

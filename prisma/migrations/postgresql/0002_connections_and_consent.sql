@@ -156,6 +156,36 @@ CREATE TABLE "ParameterDefaults" (
     CONSTRAINT "ParameterDefaults_pkey" PRIMARY KEY ("subjectId","targetId")
 );
 
+-- CreateTable
+CREATE TABLE "Pause" (
+    "targetId" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "reason" TEXT,
+    "pausedByName" TEXT NOT NULL,
+    "standing" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Pause_pkey" PRIMARY KEY ("targetId")
+);
+
+-- CreateTable
+CREATE TABLE "CallRequest" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "executionId" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "connectionId" TEXT,
+    "state" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "aliveAt" TIMESTAMP(3) NOT NULL,
+    "sealedAnswer" TEXT,
+    "answerBytes" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "CallRequest_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "ConnectionGrant_subjectId_idx" ON "ConnectionGrant"("subjectId");
 
@@ -200,6 +230,15 @@ CREATE INDEX "WebhookDelivery_webhookId_idx" ON "WebhookDelivery"("webhookId");
 
 -- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "Pause_organizationId_idx" ON "Pause"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "CallRequest_createdAt_idx" ON "CallRequest"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "CallRequest_memberId_createdAt_answerBytes_idx" ON "CallRequest"("memberId", "createdAt", "answerBytes");
 
 -- CreateIndex
 CREATE INDEX "Confirmation_memberId_idx" ON "Confirmation"("memberId");

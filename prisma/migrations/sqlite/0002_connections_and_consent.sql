@@ -121,6 +121,32 @@ CREATE TABLE "ParameterDefaults" (
     CONSTRAINT "ParameterDefaults_serviceId_fkey" FOREIGN KEY ("serviceId") REFERENCES "Service" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
+-- CreateTable
+CREATE TABLE "Pause" (
+    "targetId" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "reason" TEXT,
+    "pausedByName" TEXT NOT NULL,
+    "standing" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "CallRequest" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "executionId" TEXT NOT NULL,
+    "callDigest" TEXT NOT NULL,
+    "connectionId" TEXT,
+    "state" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "aliveAt" DATETIME NOT NULL,
+    "sealedAnswer" TEXT,
+    "answerBytes" INTEGER NOT NULL DEFAULT 0
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
@@ -242,6 +268,15 @@ CREATE INDEX "WebhookDelivery_webhookId_idx" ON "WebhookDelivery"("webhookId");
 
 -- CreateIndex
 CREATE INDEX "ParameterDefaults_serviceId_idx" ON "ParameterDefaults"("serviceId");
+
+-- CreateIndex
+CREATE INDEX "Pause_organizationId_idx" ON "Pause"("organizationId");
+
+-- CreateIndex
+CREATE INDEX "CallRequest_createdAt_idx" ON "CallRequest"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "CallRequest_memberId_createdAt_answerBytes_idx" ON "CallRequest"("memberId", "createdAt", "answerBytes");
 
 -- CreateIndex
 CREATE INDEX "StoredResult_organizationId_createdAt_bytes_idx" ON "StoredResult"("organizationId", "createdAt", "bytes");

@@ -12,7 +12,7 @@ import { recordRefusal } from "./pipeline";
 const entryField = z.unknown().meta({ ...jsonSchemaOf(executeTool.input, "input") });
 
 /** Some clients call an entry's arguments `tool_input`. */
-function withArguments(entry: unknown): unknown {
+export function withArguments(entry: unknown): unknown {
   if (!isJsonObject(entry) || !("tool_input" in entry) || "arguments" in entry) return entry;
   const { tool_input, ...rest } = entry;
   return { ...rest, arguments: tool_input };

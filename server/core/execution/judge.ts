@@ -10,6 +10,7 @@ import { chooseConnection, type ChosenConnection } from "../connections/choose-c
 import { takeConfirmFlag, type Consent } from "../consent/confirmation";
 import { fillDefaults } from "../defaults/fill-defaults";
 import type { OperationContext } from "../operations/operation";
+import { pausesOf, requireUnpaused } from "../pauses/pauses";
 import type { AppliedPolicy } from "../policies/enforce";
 import { applyPolicies } from "../policies/guarded-tool";
 import type { Shaping } from "../results/shape-answer";
@@ -18,6 +19,7 @@ export interface ToolCall extends Shaping {
   toolName: string;
   args: JsonObject;
   connectionId?: string;
+  requestId?: string;
   sessionId?: string;
   confirmToken?: string;
   timeoutSeconds?: number;
@@ -35,16 +37,26 @@ export interface JudgedCall {
   consent: Consent;
 }
 
-/** Access, connection, defaults, policies and schema. Each throws its own refusal, and none stores anything. */
-export async function judge(context: OperationContext, call: ToolCall, trace: CallTrace): Promise<JudgedCall> {
+/** The tool, if the caller may use it. */
+export async function admitTool(context: OperationContext, toolName: string, trace: CallTrace): Promise<CatalogTool> {
   const { caller } = context;
   const catalog = await catalogOf(context);
-  const listed = requireTool(catalog, caller, call.toolName);
-  const { service } = listed;
-  const verdict = decideAccess(caller, service, listed);
-  trace.describe({ service: service.name, effect: listed.effect, rule: verdict.rule });
+  const tool = requireTool(catalog, caller, toolName);
+  const { service } = tool;
+  const verdict = decideAccess(caller, service, tool);
+  trace.describe({ service: service.name, effect: tool.effect, rule: verdict.rule });
   trace.hide(service.link.secrets);
-  if (!verdict.allowed || !listed.isOffered) throw await whyNotCallable(catalog, caller, listed, verdict);
+  if (!verdict.allowed || !tool.isOffered) throw await whyNotCallable(catalog, caller, tool, verdict);
+  return tool;
+}
+
+/** Access, pauses, connection, defaults, policies and schema. Each throws its own refusal, and none stores anything. */
+export async function judge(context: OperationContext, call: ToolCall, trace: CallTrace): Promise<JudgedCall> {
+  const { core, caller } = context;
+  const listed = await admitTool(context, call.toolName, trace);
+  const { service } = listed;
+  const pauses = await pausesOf(core.tenants, caller.organization.id);
+  requireUnpaused(pauses, caller);
   const timeoutSeconds = timeoutOf(listed, call.timeoutSeconds);
 
   const connection = await chooseConnection(context, listed, call.connectionId);
@@ -57,6 +69,7 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
   const { args, applied: policiesApplied } = applyPolicies(caller, listed, tidied);
   const tool = listed.admitting(args);
   if (tool !== listed) trace.describe({ effect: tool.effect });
+  requireUnpaused(pauses, caller, connection.id, tool.effect);
   listed.checkArguments(args);
   const consent = { token: call.confirmToken, saysYes };
   return { tool, connection, args, defaultsApplied, policiesApplied, timeoutSeconds, consent };

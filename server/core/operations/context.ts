@@ -5,6 +5,7 @@ import { applyChange } from "../audit/change";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { loadCallers } from "../identity/load-callers";
+import { loadPauses, requireUnpaused } from "../pauses/pauses";
 import type { Topic } from "../tenancy/tenants";
 import type { Operation, OperationContext, Origin } from "./operation";
 
@@ -27,6 +28,7 @@ export function contextFor(core: Core, caller: Caller, origin: Origin, operation
       const [current] = await loadCallers(rows, { id: member.id, status: "active" });
       if (!current) throw new ToolgateError("UNAUTHENTICATED", "You were suspended or removed just now.");
       const author = { ...current, key };
+      if (key) requireUnpaused(await loadPauses(rows, [member.id, key.id]), author);
       const refusal = findRefusal(author, operation);
       if (refusal) throw refusal;
       return write({ rows, record, author, catalog });

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
+import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import type { Requirement } from "../access/actions";
 import type { OnProgress } from "@/server/providers/provider";
 import type { Guarded, Reach } from "../access/escalation-guard";
@@ -18,10 +19,8 @@ export interface Origin {
   client?: string;
   sourceAddress?: string;
   sessionToken?: string;
-  /** Aborts when the caller hangs up, where the protocol takes that as cancelling. */
-  signal?: AbortSignal;
-  /** How a 2025 MCP client would name this request to cancel it. */
-  rpc?: { id: string | number; session?: string };
+  /** Aborts when the caller hangs up, or where the protocol has one, sends a cancellation. */
+  signal?: CancelSignal;
   /** For a caller that asked to hear of progress. */
   onProgress?: OnProgress;
   /** For a client that asks its user to confirm, without the model. */

@@ -7,6 +7,7 @@ import { CallTrace } from "../analytics/call-trace";
 import { gatewayService } from "../catalog/service-names";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
+import { isOpenWhilePaused, pausesOf, requireUnpaused, type Pauses } from "../pauses/pauses";
 import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
 
@@ -31,10 +32,13 @@ export async function runOperation(
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
     if (!isCounted) await core.rateLimiter.admit(caller);
+    // One that runs tools is checked call by call, and each refusal is logged under its tool.
+    const isStoppable = caller.key && !operation.logRefusal && !isOpenWhilePaused(operation);
+    const pauses = isStoppable ? await pausesOf(core.tenants, caller.organization.id) : undefined;
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
     const isLogged = operation.group && caller.key && !operation.logRefusal;
-    const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input);
+    const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input, pauses);
     return { body: body as object, error: (body as Partial<Outcome>).error };
   } catch (thrown) {
     const error = toToolgateError(thrown).toJSON();
@@ -51,16 +55,17 @@ export function requestLimitOf(caller: Caller, operation: Operation): number {
   return operation.maxRequestBytes && !findRefusal(caller, operation) ? operation.maxRequestBytes : limits.requestBytes;
 }
 
-function admit(caller: Caller, operation: Operation, input: unknown): Record<string, unknown> {
+function admit(caller: Caller, operation: Operation, input: unknown, pauses?: Pauses): Record<string, unknown> {
+  if (pauses) requireUnpaused(pauses, caller);
   const refusal = findRefusal(caller, operation);
   if (refusal) throw refusal;
   return parseInput(operation.input, input);
 }
 
-function runUnlogged(context: OperationContext, operation: Operation, input: unknown): Promise<unknown> {
+function runUnlogged(context: OperationContext, operation: Operation, input: unknown, pauses?: Pauses): Promise<unknown> {
   let admitted: Record<string, unknown>;
   try {
-    admitted = admit(context.caller, operation, input);
+    admitted = admit(context.caller, operation, input, pauses);
   } catch (thrown) {
     if (!operation.logRefusal) throw thrown;
     const error = toToolgateError(thrown);
@@ -69,12 +74,12 @@ function runUnlogged(context: OperationContext, operation: Operation, input: unk
   return operation.run(context, admitted);
 }
 
-async function runLogged(context: OperationContext, operation: Operation, input: unknown): Promise<unknown> {
+async function runLogged(context: OperationContext, operation: Operation, input: unknown, pauses?: Pauses): Promise<unknown> {
   const trace = new CallTrace(context, operation.name, input);
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
   let body: unknown;
   try {
-    const admitted = admit(context.caller, operation, input);
+    const admitted = admit(context.caller, operation, input, pauses);
     trace.start(operation.billable ? "on_success" : "never");
     body = await operation.run(context, admitted);
   } catch (thrown) {

@@ -1,8 +1,10 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import type { Core } from "@/server/core/core";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Origin } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
+import { Cancellation, type CancelSignal } from "@/server/platform/outbound/cancellation";
 import { readBody } from "./messages";
 
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
@@ -43,5 +45,19 @@ export async function readWithSender<Sender>(
 }
 
 export function originOf(request: IncomingMessage, channel: Origin["channel"]): Origin {
-  return { channel, client: request.headers["user-agent"], sourceAddress: request.socket.remoteAddress };
+  const { headers, socket } = request;
+  const signal = channel === "mcp" ? undefined : hangUpOf(socket);
+  return { channel, client: headers["user-agent"], sourceAddress: socket.remoteAddress, signal };
+}
+
+const hangUps = new WeakMap<Socket, Cancellation>();
+
+/** Aborts when the client has gone. A connection has one for all of its requests, so a call pays for no listener. */
+export function hangUpOf(socket: Socket): CancelSignal {
+  const known = hangUps.get(socket);
+  if (known) return known;
+  const hangUp = new Cancellation();
+  if (socket.destroyed) hangUp.abort();
+  hangUps.set(socket.once("close", () => hangUp.abort()), hangUp);
+  return hangUp;
 }

@@ -1,19 +1,22 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
-import { runOperation } from "@/server/core/operations/run-operation";
+import type { Operation } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
+import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { implementation } from "@/server/platform/version";
-import { authenticateKey, isStale, originOf } from "../http/identify";
+import type { OnProgress } from "@/server/providers/provider";
+import { authenticateKey, hangUpOf, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
+import { answerCall, type Retry } from "./answer-call";
+import { prepareCancelling, rpcNameOf } from "./cancel-notice";
 import { ExposedTools } from "./expose/exposed-tools";
 import { asPlainCall, clientNamedIn } from "./plain-call";
 import { relayProgress, sendEvent } from "./progress";
 import { serveWithSdk, type McpExchange } from "./sdk-path";
 import { findTool, parseToolView } from "./tool-list";
-import { toToolResult } from "./tool-result";
 
 // The message, its params, and execute_tool's own arguments.
 const envelopeDepth = 3;
@@ -44,12 +47,24 @@ export async function serveMcp(
     return;
   }
 
-  const callTool: McpExchange["callTool"] = async (operation, args, meta, signal, onProgress) => {
+  const callTool = async (
+    operation: Operation,
+    args: unknown,
+    meta?: Record<string, unknown>,
+    hangUp?: CancelSignal,
+    onProgress?: OnProgress,
+    retry?: Retry,
+  ) => {
+    const { rpcRequests } = core.calls;
+    const name = !hangUp && isJsonObject(message) && rpcNameOf(caller, request, message.id);
+    const named = name ? rpcRequests.begin(name) : undefined;
     const origin = originOf(request, "mcp");
     origin.client = clientNamedIn(meta) ?? origin.client;
-    origin.signal = signal;
+    origin.signal = hangUp ?? named;
     origin.onProgress = onProgress;
-    return toToolResult(await runOperation(core, caller, origin, operation, args));
+    const answer = await answerCall(core, caller, origin, operation, args, meta, retry);
+    if (named) rpcRequests.end(named);
+    return answer;
   };
 
   const exposed =
@@ -67,6 +82,7 @@ export async function serveMcp(
   if (!call || !found) {
     // A call to a service that was taken away since it was listed gets the pipeline's refusal.
     if (!isJsonObject(message) || message.method !== "tools/call") exposed?.requireListable();
+    await prepareCancelling(core, caller, request, response, message);
     return serveWithSdk({ caller, view, exposed, findCall, callTool }, request, response, message);
   }
 
@@ -74,22 +90,14 @@ export async function serveMcp(
     found.operation,
     found.input,
     call.meta,
-    call.isCurrentRevision ? hangUpSignal(response) : undefined,
+    call.isCurrentRevision ? hangUpOf(request.socket) : undefined,
     relayProgress(call.meta.progressToken, response, (notification) => sendEvent(response, notification)),
   );
   const reply = {
     jsonrpc: "2.0",
     id: call.id,
-    result: call.isCurrentRevision ? { ...result, ...currentResultFields } : result,
+    result: call.isCurrentRevision ? { ...currentResultFields, ...result } : result,
   };
   if (response.headersSent) sendEvent(response, reply).end();
   else sendJson(response, 200, reply);
-}
-
-function hangUpSignal(response: ServerResponse): AbortSignal {
-  const controller = new AbortController();
-  response.on("close", () => {
-    if (!response.writableEnded) controller.abort();
-  });
-  return controller.signal;
 }

@@ -62,6 +62,11 @@ export function abortExchanges(): void {
   for (const cancel of underWay) cancel();
 }
 
+/** For a step that has sent nothing yet. */
+export function throwIfCancelled(signal: CancelSignal | undefined): void {
+  if (isShuttingDown || signal?.aborted) throw cancelled(false, signal);
+}
+
 /**
  * Calls `stop` when the time is up, the caller has gone or the gateway must stop, and throws if it is too late already.
  * `peer` names who is waited for. Answers the function that ends the watch.
@@ -168,7 +173,7 @@ function timedOut(peer: string, deadline: Deadline, sent: boolean): ToolgateErro
   return new ToolgateError("UPSTREAM_TIMEOUT", `${peer} did not answer within ${deadline.seconds} s.`, { sent });
 }
 
-export function cancelled(sent: boolean, signal?: CancelSignal): ToolgateError {
+function cancelled(sent: boolean, signal?: CancelSignal): ToolgateError {
   const reason = signal?.reason;
   if (reason instanceof ToolgateError)
     return new ToolgateError(reason.code, reason.message, { ...reason.details, sent });
@@ -196,7 +201,7 @@ const networkCauses: Record<string, string> = {
   UND_ERR_CONNECT_TIMEOUT: "it did not accept the connection in time",
 };
 
-function describeFailure(error: unknown, url: URL, sent: boolean): ToolgateError {
+export function describeFailure(error: unknown, url: URL, sent: boolean): ToolgateError {
   if (error instanceof ToolgateError) return error;
   const code = systemCodeOf(error);
   const cause = networkCauses[code ?? ""] ?? messageOf(error);

@@ -1,0 +1,78 @@
+import { throwIfCancelled } from "@/server/platform/outbound/exchange";
+import { toToolgateError } from "@/server/platform/unexpected-error";
+import type { CallTrace } from "../analytics/call-trace";
+import { requireConsent } from "../consent/require-consent";
+import type { OperationContext } from "../operations/operation";
+import { pausesOf, requireUnpaused } from "../pauses/pauses";
+import type { Trial } from "./backoff";
+import { failedAnswer, successAnswer, type CallAnswer } from "./call-answer";
+import type { Flight } from "./calls-in-flight";
+import { judge, type JudgedCall, type ToolCall } from "./judge";
+import { runCall } from "./run-call";
+
+/** How a call with a `request_id` keeps it. */
+export interface Once {
+  claim(connectionId: string | null): Promise<void>;
+  /** Nothing more can refuse the call. */
+  onStart(): void;
+}
+
+/** Takes a call through every step. It rejects only if the record can't be stored. */
+export async function attempt(
+  context: OperationContext,
+  call: ToolCall,
+  trace: CallTrace,
+  once?: Once,
+): Promise<CallAnswer> {
+  const { core, caller } = context;
+  const { tenants, calls, backoff } = core;
+  const { mark } = tenants;
+  let flight: Flight | undefined;
+  let trial: Trial;
+  try {
+    const judged = await judge(context, call, trace);
+    const { tool, connection } = judged;
+    flight = calls.begin(caller, judged, once ? undefined : cancellationOf(context, judged));
+    // From now on a pause finds the flight. One that came while it was judged did not.
+    if (tenants.mayHaveChangedSince(mark))
+      requireUnpaused(await pausesOf(tenants, caller.organization.id), caller, connection.id, tool.effect);
+    throwIfCancelled(flight);
+    trial = backoff.admit(caller, judged);
+    await requireConsent(context, judged, trace);
+    if (once) await once.claim(connection.id);
+    // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
+    if (tool.effect === "write") await trace.storeIntent();
+    throwIfCancelled(flight);
+  } catch (thrown) {
+    if (flight) calls.end(flight);
+    backoff.withdraw(trial);
+    // A call that a pause overtook is not to be handed a token.
+    return refuse(call, trace, flight?.reason ?? thrown);
+  }
+
+  const { judged } = flight;
+  once?.onStart();
+  try {
+    const outcome = await runCall(context, judged, call, trace, flight);
+    backoff.settle(caller, judged, "error" in outcome ? outcome.error : undefined, trial);
+    return "error" in outcome
+      ? failedAnswer(call.toolName, trace.id, outcome)
+      : successAnswer(call.toolName, trace.id, judged, outcome);
+  } finally {
+    calls.end(flight);
+  }
+}
+
+export async function refuse(call: ToolCall, trace: CallTrace, thrown: unknown): Promise<CallAnswer> {
+  const error = toToolgateError(thrown);
+  await trace.fail(error);
+  return failedAnswer(call.toolName, trace.id, { error: error.toJSON() });
+}
+
+/**
+ * Only MCP has a way to say "cancel". Elsewhere a lost connection may be an accident, and cutting a write off would
+ * undo nothing and make its effect unknown, so the write goes on and its record tells how it ended.
+ */
+function cancellationOf({ origin }: OperationContext, { tool }: JudgedCall) {
+  return origin.channel === "mcp" || tool.effect === "read" ? origin.signal : undefined;
+}

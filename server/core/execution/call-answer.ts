@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { ErrorBody, ErrorCode } from "@/server/platform/errors";
+import type { Json } from "@/server/platform/json";
+import { jsonObjectField } from "../operations/fields";
+import { appliedShape } from "../policies/fields";
+import { redactionShape } from "../redaction/clean-output";
+import { projectionShape } from "../results/projection";
+import type { Failure } from "../results/shape-answer";
+import { truncationShape } from "../results/truncation";
+import type { JudgedCall } from "./judge";
+import type { Success } from "./run-call";
+
+const failureStatuses = {
+  AUTH_REQUIRED: "auth_required",
+  AUTH_EXPIRED: "auth_expired",
+  CONFIRMATION_REQUIRED: "confirmation_required",
+  APPROVAL_REQUIRED: "approval_required",
+} as const;
+
+export function failureFields({ code }: ErrorBody) {
+  const statuses: Partial<Record<ErrorCode, (typeof failureStatuses)[keyof typeof failureStatuses]>> = failureStatuses;
+  return { status: statuses[code] ?? ("error" as const), success: false };
+}
+
+/** What `execute_tool` answers. */
+export const callAnswer = z.object({
+    status: z.enum(["success", "error", ...Object.values(failureStatuses)]),
+    success: z.boolean(),
+    tool_name: z.string(),
+    execution_id: z.string().describe("The call's log_id."),
+    replayed: z.literal(true).optional().describe("This is the answer of an earlier call with the same request_id."),
+    connected_as: z.string().optional().describe("The account that it acted as."),
+    result: z.custom<Json>().optional(),
+    upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
+    upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
+    attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
+    defaults_applied: z.array(z.string()).optional().describe("The arguments that saved defaults filled in."),
+    policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
+    redaction: redactionShape.optional(),
+    projection: projectionShape.optional(),
+    truncation: truncationShape.optional(),
+    warning: z.string().optional(),
+    error: z.custom<ErrorBody>().optional(),
+  });
+
+export type CallAnswer = z.output<typeof callAnswer>;
+
+export function failedAnswer(tool_name: string, execution_id: string, failure: Failure): CallAnswer {
+  const { warning, truncation, error, attachments } = failure;
+  return { ...failureFields(error), tool_name, execution_id, warning, truncation, error, attachments };
+}
+
+const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
+
+export function successAnswer(
+  tool_name: string,
+  execution_id: string,
+  judged: JudgedCall,
+  { answer, upstreamHeaders, redaction }: Success,
+): CallAnswer {
+  return {
+    status: "success",
+    success: true,
+    tool_name,
+    execution_id,
+    connected_as: judged.connection.connectedAs,
+    // Before the result, so that a client which keeps only an answer's start still shows them.
+    warning: answer.warning,
+    projection: answer.projection,
+    truncation: answer.truncation,
+    result: answer.result,
+    upstream_text: answer.upstreamText,
+    upstream_headers: upstreamHeaders,
+    attachments: answer.attachments,
+    defaults_applied: unlessEmpty(judged.defaultsApplied),
+    policies_applied: unlessEmpty(judged.policiesApplied),
+    redaction,
+  };
+}
