@@ -6,6 +6,8 @@ import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
 import { MemberLink } from "@/components/members/member-link";
+import { PauseButton } from "@/components/pauses/pause-button";
+import { PauseNotice } from "@/components/pauses/pause-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -15,7 +17,7 @@ import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { ExactTime } from "@/components/ui/time";
-import { mayCreateKeyFor, mayRevokeKey } from "./key-rights";
+import { mayCreateKeyFor, mayPauseKey, mayRevokeKey } from "./key-rights";
 import { KeyStatus } from "./key-status";
 
 export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: () => void }) {
@@ -23,9 +25,11 @@ export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: (
   const [isRevoking, setRevoking] = useState(false);
   return (
     <>
+      <PauseNotice id={key.key_id} />
+      <PauseNotice id={key.user_id} />
       <Facts>
         <Fact label="Status">
-          <KeyStatus status={key.status} />
+          <KeyStatus apiKey={key} />
         </Fact>
         <Fact label="Member">
           <MemberLink id={key.user_id} name={key.user_name} />
@@ -64,6 +68,7 @@ export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: (
         </Facts>
       </PeekSection>
       <Toolbar>
+        {key.status === "active" && mayPauseKey(me, key) && <PauseButton type="key" id={key.key_id} />}
         {key.status !== "revoked" && mayCreateKeyFor(me, { user_id: key.user_id, kind: key.user_kind }) && (
           <Button onClick={onRotate}>Rotate key</Button>
         )}

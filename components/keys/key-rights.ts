@@ -11,3 +11,7 @@ export function mayRevokeKey(me: Me, key: KeyRow): boolean {
     key.user_id === me.user_id || (me.actions.includes("keys:ManageOthers") && mayActOn(me, { role: key.user_role }))
   );
 }
+
+export function mayPauseKey(me: Me, key: KeyRow): boolean {
+  return key.user_id === me.user_id || (me.actions.includes("pauses:Manage") && mayActOn(me, { role: key.user_role }));
+}

@@ -39,7 +39,7 @@ const columns: Column<KeyRow>[] = [
     muted: true,
     cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : "Never"),
   },
-  { header: "Status", width: "w-28", align: "right", cell: (key) => <KeyStatus status={key.status} /> },
+  { header: "Status", width: "w-28", align: "right", cell: (key) => <KeyStatus apiKey={key} /> },
 ];
 
 interface KeyTableProps {

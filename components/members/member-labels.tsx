@@ -1,5 +1,6 @@
 import { Bot, User } from "lucide-react";
 import type { Member } from "@/components/api/types";
+import { PausedOr } from "@/components/pauses/pause-labels";
 import { Badge, type Tone } from "@/components/ui/badge";
 
 export const roleLabels = { owner: "Owner", admin: "Admin", member: "Member" } satisfies Record<Member["role"], string>;
@@ -13,9 +14,11 @@ export const memberStatuses = {
 export function MemberStatus({ member }: { member: Member }) {
   const { label, tone } = memberStatuses[member.status];
   return (
-    <Badge dot tone={tone}>
-      {label}
-    </Badge>
+    <PausedOr id={member.user_id}>
+      <Badge dot tone={tone}>
+        {label}
+      </Badge>
+    </PausedOr>
   );
 }
 

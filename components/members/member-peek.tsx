@@ -8,12 +8,14 @@ import { VerdictBadge } from "@/components/access/verdict";
 import { useViewer } from "@/components/shell/viewer";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
+import { Toolbar } from "@/components/ui/page";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
 import { ManageMemberMenu } from "./manage-member-menu";
 import { RoleBadge } from "./member-labels";
 import { MemberStatusNotice } from "./member-status-notice";
+import { PauseAgentButton } from "./pause-agent-button";
 
 export function MemberPeek({ member }: { member: Member }) {
   const { may } = useViewer();
@@ -36,10 +38,13 @@ export function MemberPeek({ member }: { member: Member }) {
           <CopyableId id={member.user_id} label="member ID" />
         </Fact>
       </Facts>
-      <ManageMemberMenu
-        member={member}
-        onRemoved={() => void queryClient.invalidateQueries(trpc.list_users.queryFilter())}
-      />
+      <Toolbar>
+        <PauseAgentButton member={member} />
+        <ManageMemberMenu
+          member={member}
+          onRemoved={() => void queryClient.invalidateQueries(trpc.list_users.queryFilter())}
+        />
+      </Toolbar>
       {may("tool-permissions:Read") && <AccessSummary userId={member.user_id} />}
     </>
   );

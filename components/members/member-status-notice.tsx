@@ -1,11 +1,13 @@
 "use client";
 
 import type { Member } from "@/components/api/types";
+import { PauseNotice } from "@/components/pauses/pause-labels";
 import { Notice } from "@/components/ui/notice";
 import { ExactTime } from "@/components/ui/time";
 
-export function MemberStatusNotice({ member: { status, invitation_expires_at: expiresAt } }: { member: Member }) {
-  if (status === "active") return null;
+export function MemberStatusNotice({ member }: { member: Member }) {
+  const { status, invitation_expires_at: expiresAt } = member;
+  if (status === "active") return <PauseNotice id={member.user_id} />;
   if (status === "suspended")
     return <Notice tone="warning">Suspended: every sign-in and call is refused until they are resumed.</Notice>;
   return (

@@ -18,6 +18,7 @@ import { ManageMemberMenu } from "./manage-member-menu";
 import { MemberGroups } from "./member-groups";
 import { describeContact, MemberStatus, RoleBadge } from "./member-labels";
 import { MemberStatusNotice } from "./member-status-notice";
+import { PauseAgentButton } from "./pause-agent-button";
 
 export function MemberView({ id }: { id: string }) {
   const query = useQuery(useTRPC().get_user.queryOptions({ user_id: id }));
@@ -46,6 +47,7 @@ function LoadedMember({ member }: { member: Member }) {
               View calls
             </ButtonLink>
           )}
+          <PauseAgentButton member={member} />
           <ManageMemberMenu member={member} onRemoved={() => router.replace("/members")} />
           {mayCreateKey && <CreateKeyButton owner={member} />}
         </>

@@ -1,0 +1,63 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { OctagonPause, Play } from "lucide-react";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPCClient } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { usePause, type PauseTarget } from "./use-pause";
+
+interface PauseButtonProps {
+  type: PauseTarget["type"];
+  /** The key's, agent's or connection's. For writes, the organization's. */
+  id: string;
+  /** Tells the buttons of a table apart, and shortens their label. */
+  name?: string;
+  reason?: string;
+  disabledReason?: string;
+}
+
+/** Pauses or resumes with one click. It asks nothing first: an emergency can't wait, and resuming undoes it. */
+export function PauseButton({ type, id, name, reason, disabledReason }: PauseButtonProps) {
+  const client = useTRPCClient();
+  const paused = usePause(id);
+  const requests = {
+    key: [() => client.pause_key.mutate({ key_id: id, reason }), () => client.resume_key.mutate({ key_id: id })],
+    agent: [
+      () => client.pause_agent.mutate({ user_id: id, reason }),
+      () => client.resume_agent.mutate({ user_id: id }),
+    ],
+    connection: [
+      () => client.pause_connection.mutate({ connection_id: id, reason }),
+      () => client.resume_connection.mutate({ connection_id: id }),
+    ],
+    writes: [() => client.pause_writes.mutate({ reason }), () => client.resume_writes.mutate({})],
+  } as const;
+  const [pause, resume] = requests[type];
+  const change = useMutation({
+    async mutationFn() {
+      if (paused) return void (await resume());
+      const { voided_count } = await pause();
+      if (voided_count > 0) toast(`Paused. ${formatCount(voided_count, "call")} waiting for consent won't run.`);
+    },
+    onError: toastFailure,
+  });
+
+  const verb = paused ? "Resume" : "Pause";
+  const isLocked = paused?.may_change === false;
+  return (
+    <Button
+      variant={paused ? "secondary" : type === "writes" ? "danger" : "caution"}
+      icon={paused ? Play : OctagonPause}
+      aria-label={name && `${verb} ${name}`}
+      pending={change.isPending}
+      disabledReason={isLocked ? `${paused.pause?.paused_by} paused it, and you can't lift that.` : disabledReason}
+      // The second click of a double click would resume what the first has paused.
+      onClick={(event) => event.detail <= 1 && change.mutate()}
+    >
+      {name ? verb : `${verb} ${type === "writes" ? "all writes" : type}`}
+    </Button>
+  );
+}
