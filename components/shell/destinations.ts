@@ -81,5 +81,11 @@ export const createDialogs: Destination[] = [
   { href: "/members?invite=true", label: "Invite person", icon: UserPlus, action: "members:Manage" },
   { href: "/members?new=true", label: "Create agent", icon: Bot, action: "agents:Manage" },
   { href: "/groups?new=true", label: "Create group", icon: UsersRound, action: "groups:Manage" },
+  {
+    href: "/consent-rules?new=true",
+    label: "Create consent rule",
+    icon: UserCheck,
+    action: "tool-permissions:ManageOthers",
+  },
   { href: "/keys?new=true", label: "Create key", icon: KeyRound },
 ];

@@ -45,7 +45,7 @@ export interface Core {
   mailer: Mailer;
 }
 
-const runningParts = (core: Core) => [core.connections, core.announcer, core.calls, core.requests, core.backoff];
+const runningParts = (core: Core) => [core.connections, core.announcer, core.calls, core.requests];
 
 export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
   const records = new RecordWriter(database.records);

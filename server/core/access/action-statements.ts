@@ -45,10 +45,13 @@ export const actionKinds = {
   "keys:ManageOthers": { role: "admin", summary: "Revoke other members' keys" },
   "tool-permissions:Read": {
     role: "admin",
-    summary: "See who may use which tool, and under which parameter policies",
+    summary: "See who may use which tool, and under which parameter policies and consent rules",
     comesWith: ["tool-permissions:ManageOthers"],
   },
-  "tool-permissions:ManageOthers": { role: "admin", summary: "Allow and deny tools, and set parameter policies" },
+  "tool-permissions:ManageOthers": {
+    role: "admin",
+    summary: "Allow and deny tools, and set parameter policies and consent rules",
+  },
   "policies:Read": { role: "admin", summary: "See management policies", comesWith: ["policies:Manage"] },
   "policies:Manage": { role: "admin", summary: "Write management policies and attach them" },
 } as const satisfies Record<string, ActionKind>;

@@ -1,5 +1,6 @@
 import { parseJson } from "@/server/platform/json";
 import type { Changing } from "../audit/change";
+import { deleteConsentRules } from "../consent/rules/stored-rules";
 import type { RecordedRule } from "./access-rules";
 
 /** For a member or group that is going away. Each deletion is recorded as if it were made alone. */
@@ -33,6 +34,7 @@ export async function deleteRulesOf(changing: Changing, subjectId: string): Prom
     record({ type: "parameter_policy", subjectId, targetId: toolId, before });
   }
   await rows.parameterPolicy.deleteMany({ where });
+  await deleteConsentRules(changing, where);
   await deleteAttachments(changing, where);
 }
 

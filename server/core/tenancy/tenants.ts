@@ -8,7 +8,7 @@ import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
 /** What a change can make stale. */
-export type Topic = "access" | "catalog" | "connections" | "consent" | "defaults" | "pauses";
+export type Topic = "access" | "catalog" | "connections" | "defaults" | "pauses";
 
 // A change's message starts with an organization's id.
 const noteMark = "!";
@@ -21,7 +21,6 @@ export class Tenants implements ChangeListener {
     access: new Map(),
     catalog: new Map(),
     connections: new Map(),
-    consent: new Map(),
     defaults: new Map(),
     pauses: new Map(),
   };
