@@ -1,32 +1,52 @@
-import { z } from "zod";
-import type { Attachment, Extras, ToolOutput } from "@/server/providers/provider";
+import type { Json } from "@/server/platform/json";
+import { readPath, stepsOf } from "@/server/platform/result-path";
+import type { Attachment, ToolOutput } from "@/server/providers/provider";
 import type { ToolSettings } from "../catalog/tool-settings";
 import type { WholeAnswer } from "../results/shape-answer";
-import { redactSecrets } from "./redaction";
+import { KnownSecrets } from "./known-secrets";
+import { redact, redactSensitiveFields } from "./redaction";
+import type { Search } from "./redactor";
+import { Tally, type RedactionReport } from "./report";
+import { wholeAnswer } from "./settings";
 
-export const redactionShape = z.object({ count: z.int(), reason: z.string() });
-export type RedactionReport = z.output<typeof redactionShape>;
+export { redactionShape, type RedactionReport } from "./report";
 
 export interface CleanOutput extends WholeAnswer {
   upstreamHeaders?: Record<string, string>;
   redaction?: RedactionReport;
-  /** The new credential that the tool is known to answer with. It is masked in the rest. */
+  /** The result for the log, where it differs: an exemption is for the caller alone. */
+  loggedText?: string;
+  /** The new credential that the tool is known to answer with, or "" if it gave none. It is masked in the rest. */
   minted?: string;
 }
 
 /** Masks the secrets in what a tool gave. It takes and gives plain data, so that a worker thread can run it. */
-export function cleanOutput(output: ToolOutput, secrets: string[], _settings: ToolSettings): CleanOutput {
-  const result = redactSecrets(output.result, secrets);
-  const attachments = output.attachments && redactSecrets(output.attachments, secrets);
-  const extras = output.extras && redactSecrets(output.extras, secrets);
-  const told = extras?.value as Extras | undefined;
-  const count = result.count + (attachments?.count ?? 0) + (extras?.count ?? 0);
+export function cleanOutput(output: ToolOutput, secrets: string[], settings: ToolSettings): CleanOutput {
+  const { capture_credential: capture, redaction_exempt_paths: exemptPaths } = settings;
+  const known = [KnownSecrets.of(secrets)];
+  const mintedPath = capture && stepsOf(capture.path);
+  const found = mintedPath && readPath(output.result, mintedPath);
+  const minted = mintedPath && (typeof found === "string" ? found.trim() : "");
+  if (minted) known.push(new KnownSecrets([minted], "minted"));
+
+  const tally = new Tally();
+  const usesRules = !exemptPaths?.includes(wholeAnswer);
+  const mask = (value: Json, part?: string, paths?: Pick<Search, "exempt" | "minted">) =>
+    redact(value, { known, usesRules, onFinding: (place, spans) => tally.add(part, place, spans), ...paths });
+  const maskPart = <Part extends Json>(value: Part | undefined, part: string) =>
+    value && (mask(value, part).value as Part);
+
+  const paths = (exemptPaths ?? mintedPath) && { exempt: exemptPaths?.map(stepsOf), minted: mintedPath };
+  const { value: result, text: resultText } = mask(output.result, undefined, paths);
+  const loggedText = exemptPaths && redactSensitiveFields(resultText);
   return {
-    result: result.value,
-    resultText: result.text,
-    attachments: attachments?.value as Attachment[] | undefined,
-    upstreamText: told?.upstream_text,
-    upstreamHeaders: told?.upstream_headers,
-    redaction: count > 0 ? { count, reason: "The answer held the service's credential." } : undefined,
+    result,
+    resultText,
+    loggedText: loggedText === resultText ? undefined : loggedText,
+    upstreamText: maskPart(output.extras?.upstream_text, "upstream_text"),
+    upstreamHeaders: maskPart(output.extras?.upstream_headers, "upstream_headers"),
+    attachments: maskPart<Attachment[]>(output.attachments, "attachments"),
+    redaction: tally.report,
+    minted,
   };
 }
