@@ -29,7 +29,7 @@ import { ToolSummary } from "./tool-summary";
 function whyWithheld(tool: ToolDetails, service: Service | undefined): ToolRow["withheld"] {
   if (tool.missing) return "missing";
   if (!tool.enabled || service?.enabled === false) return "disabled";
-  return tool.readiness === "ready" || !service ? undefined : "sunset";
+  return tool.readiness !== "unavailable" || !service ? undefined : "sunset";
 }
 
 const withheldNotices = {
