@@ -19,7 +19,16 @@ export function changedFields({ before, after }: Change): string[] {
 }
 
 export function describeAuthor({ author_name, type }: Change): string {
-  return author_name ?? (type === "sign_in" ? "Unknown" : type === "tool" ? "Refresh" : "Identity provider");
+  return (
+    author_name ??
+    (type === "sign_in"
+      ? "Unknown"
+      : type === "tool"
+        ? "Refresh"
+        : type === "service"
+          ? "Toolgate"
+          : "Identity provider")
+  );
 }
 
 /** What happened, as a sentence without its author. Names of tools and services are between backticks. */
@@ -74,13 +83,21 @@ export function describeChange(change: Change): string {
         return `\`${field("name")}\` ${state.missing ? "vanished from" : "came back to"} its upstream`;
       return lifecycle(`the tool \`${field("name")}\``, "Added");
     case "connection":
+      return lifecycle(`the connection ${field("name")} to \`${field("service")}\``, "Added");
     case "oauth_app":
+      return lifecycle(`the OAuth app of \`${field("service")}\``, "Set up");
     case "consent_rule":
+      return lifecycle(`the consent rule ${field("name")} for ${subject}`);
     case "approval":
+      return `The call of \`${field("tool_name")}\` by ${subject} was ${field("decision")}`;
     case "webhook":
-    case "pause":
+      return lifecycle(`the webhook ${field("name")}`, "Added");
+    case "pause": {
+      const thing = state.paused === "writes" ? "all writes" : `the ${field("paused")} ${field("name")}`;
+      return after ? `Paused ${thing}${after.reason ? `: ${field("reason")}` : ""}` : `Resumed ${thing}`;
+    }
     case "parameter_defaults":
-      return lifecycle(`the ${describeField(change.type)}`);
+      return `${after ? "Saved" : "Removed"} defaults on \`${field(state.tool_name ? "tool_name" : "service")}\` for ${subject}`;
     case "organization":
       return lifecycle("the organization");
     case "sso":

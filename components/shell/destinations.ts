@@ -42,6 +42,7 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
       { href: "/connections", label: "Connections", icon: Plug },
       { href: "/approvals", label: "Approvals", icon: Inbox },
       { href: "/keys", label: "Keys", icon: KeyRound },
+      { href: "/emergency-stop", label: "Emergency stop", icon: OctagonPause },
       { href: "/logs", label: "Logs", icon: ScrollText, action: "analytics:Logs" },
       { href: "/reference", label: "API reference", icon: BookOpen },
     ],
@@ -59,7 +60,6 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
   {
     heading: "Administration",
     pages: [
-      { href: "/emergency-stop", label: "Emergency stop", icon: OctagonPause, action: "pauses:Manage" },
       { href: "/directory", label: "Directory", icon: Compass, action: "services:Manage" },
       { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
       { href: "/history", label: "Change history", icon: History, action: "audit:Read" },

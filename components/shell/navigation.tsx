@@ -3,6 +3,7 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import Link, { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
+import { WaitingCount } from "@/components/approvals/waiting-count";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
@@ -29,10 +30,11 @@ export function Navigation() {
               href={href}
               prefetch={false}
               aria-current={href === current?.href ? "page" : undefined}
-              className="flex h-8 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
+              className="relative flex h-8 shrink-0 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
             >
               <LinkIcon icon={icon} />
               {label}
+              {href === "/approvals" && <WaitingCount />}
             </Link>
           ))}
         </div>

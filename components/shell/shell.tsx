@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { WritesPausedBanner } from "@/components/pauses/writes-paused-banner";
 import { Logo } from "@/components/ui/logo";
 import { CommandMenuButton } from "./command-menu-button";
 import { Navigation } from "./navigation";
@@ -24,6 +25,7 @@ export function Shell({ children }: { children: ReactNode }) {
         <UserMenu />
       </header>
       <main id="content" className="min-w-0 flex-1 bg-surface xl:has-data-peek:pr-peek">
+        <WritesPausedBanner />
         {children}
       </main>
     </div>

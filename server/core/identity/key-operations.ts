@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { decideAction, requireAction, requireManageable } from "../access/actions";
 import { idField, labelField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { carryPause } from "../pauses/change-pause";
 import { latestExpiryOf } from "./key-minting";
 import { limitsOfRow } from "./key-rows";
 import { notRemoved, requireMember } from "./load-callers";
@@ -54,7 +55,7 @@ export const rotateKey = defineOperation({
   ...managesKeys,
   annotations: { ...overwrites, idempotentHint: false },
   run: (context, { key_id, grace_minutes }) =>
-    context.change(["access"], async (guarded) => {
+    context.change(["access", "pauses"], async (guarded) => {
       const { key: old, holder } = await requireKey(guarded.rows, key_id);
       if (old.revokedAt)
         throw new ToolgateError("CONFLICT", "That key is revoked, or was just rotated. Create a new one.");
@@ -67,6 +68,7 @@ export const rotateKey = defineOperation({
         requireConfirmation: limits.requireConfirmation || guarded.author.organization.forceConfirmation,
         expiresAt: Number.isFinite(expiresAt) ? new Date(expiresAt) : undefined,
       });
+      await carryPause(guarded, old.id, key.key_id);
       const graceEnd = new Date(Math.min(now + grace_minutes * 60_000, old.expiresAt?.getTime() ?? Infinity));
       const data = grace_minutes === 0 ? { revokedAt: new Date(now) } : { expiresAt: graceEnd };
       const retired = await guarded.rows.apiKey.update({ where: { id: old.id }, data });
