@@ -99,21 +99,21 @@ const rowsInTurn = 1000;
 /** The databases differ on letter case, so names are matched here, a few rows in a turn. */
 async function findTargetIds({ caller, rows }: OperationContext, type: Exclude<PauseType, "writes">, query: string) {
   const { id } = caller.member;
-  const own = managesPauses(caller)
-    ? undefined
-    : await rows.member.findMany({ where: { OR: [{ id }, { sponsorId: id }] }, select: { id: true } });
-  const memberId = own && { in: own.map((member) => member.id) };
+  const own = managesPauses(caller) ? undefined : { OR: [{ id }, { sponsorId: id }] };
+  const holders = { ...own, ...notRemoved };
   const named = { select: { name: true } };
-  const readPage = (before: string | undefined): Promise<{ id: string }[]> => {
+  const readPage = async (before: string | undefined): Promise<{ id: string }[]> => {
     const [page, earlier] = [{ orderBy: { id: "desc" as const }, take: rowsInTurn }, { lt: before }];
     if (type === "agent") {
-      const where = { id: { ...earlier, ...memberId }, kind: "agent", ...notRemoved };
+      const where = { id: earlier, kind: "agent", ...holders };
       return rows.member.findMany({ ...page, where, select: { id: true, name: true } });
     }
     if (type === "key") {
-      const where = { id: earlier, memberId, revokedAt: null, member: notRemoved };
+      const where = { id: earlier, revokedAt: null, member: holders };
       return rows.apiKey.findMany({ ...page, where, select: { id: true, name: true, hint: true, member: named } });
     }
+    const members = own && (await rows.member.findMany({ where: holders, select: { id: true } }));
+    const memberId = members && { in: members.map((member) => member.id) };
     const select = { id: true, name: true, connectedAs: true, service: named };
     return rows.connection.findMany({ ...page, where: { id: earlier, memberId }, select });
   };
