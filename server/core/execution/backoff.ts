@@ -47,12 +47,6 @@ export class Backoff {
 
   constructor(private readonly now = () => performance.now()) {}
 
-  start(_core: unknown): void {}
-
-  stop(): Promise<void> {
-    return Promise.resolve();
-  }
-
   /** Throws during a pause. The first call after one is the trial, and starts the next. */
   admit(caller: Caller, call: Call): Trial {
     const streaks = this.failing.get(call.tool.service);
