@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { equalityKey } from "@/server/platform/json-schema/decimals";
 import { placeRule } from "./enforce";
-import { eachItem, entersList, type Step } from "./field-path";
+import { eachItem, entersList, writePath, type Step } from "./field-path";
 import type { PlacedRule } from "./field-values";
 import { configuredValue, writesValue, type PolicyRule } from "./parameter-policy";
 import { narrow, reflectRule, restrict } from "./reflect-constraints";
@@ -15,6 +15,18 @@ export function reflectSchema(root: JsonObject, policies: readonly PolicyRule[])
   if (policies.length === 0) return root;
   const rules = policies.map(placeRule);
   return rebindRefs(reflect(root, relax(root, root, rules), new SchemaField(root), rules), root);
+}
+
+/** The same schema, which states these values of its arguments as their defaults and no longer demands them. */
+export function withDefaults(root: JsonObject, values: ReadonlyMap<string, Json>): JsonObject {
+  const rules = [...values].map(([name, value]) =>
+    placeRule({ field: writePath([name]), type: "default_value", value: { value } }),
+  );
+  const schema = asObject(relax(root, root, rules));
+  const properties = { ...asObject(schema.properties) };
+  for (const [name, value] of values)
+    if (Object.hasOwn(properties, name)) properties[name] = { ...asObject(properties[name]), default: value };
+  return rebindRefs({ ...schema, ...(schema.properties && { properties }) }, root);
 }
 
 function below(rules: PlacedRule[], step: Step): PlacedRule[] {
