@@ -6,6 +6,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
 import { logsHref } from "@/components/logs/log-params";
+import { RedactionSettings } from "@/components/redaction/redaction-settings";
 import { EffectBadge, ToolStanding } from "@/components/services/service-labels";
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
@@ -80,6 +81,7 @@ export function ToolView({ name }: { name: string }) {
   const settings = details && (
     <>
       <ToolSettingsForm key={name} tool={details} />
+      <RedactionSettings key={`${name} redaction`} tool={details} />
       {may("services:Manage") && <ToolAvailability tool={details} />}
     </>
   );
