@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { basicAuthOf, type OauthClient, type Tokens } from "./oauth/oauth-client";
 import { minKeyLength, secretsIn, withoutScheme } from "./secret-values";
 
 const reservedHeaders =
@@ -9,10 +10,27 @@ const headerName = z
   .trim()
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, "must be an HTTP header name")
   .refine((name) => !reservedHeaders.test(name), "is a header that Toolgate sets itself");
-const headerValue = z
+const secretText = z
   .string()
+  .refine(
+    (text) => !/(^|\s)(vault|env):\/\//i.test(text),
+    "points to a secret, and Toolgate resolves no such pointer. Give the value",
+  );
+
+export const headerValue = secretText
   .trim()
   .regex(/^[\x20-\x7e]{1,16384}$/, "must be one line of ASCII text, at most 16,384 characters long");
+
+export const endpointField = z
+  .string()
+  .trim()
+  .max(4096)
+  .refine((text) => {
+    const url = URL.parse(text);
+    return url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !/\p{Cc}/u.test(text);
+  }, "must be an https:// address with no user name or password");
+
+export const clientAuthField = z.enum(["form", "basic"]).describe("Where the client's id and secret are sent.");
 
 export const credentialSchema = z.discriminatedUnion("type", [
   z.strictObject({
@@ -27,7 +45,7 @@ export const credentialSchema = z.discriminatedUnion("type", [
       .trim()
       .max(1024)
       .regex(/^[^:]+$/, "must not be empty or hold a colon"),
-    password: z.string().max(1024),
+    password: secretText.max(1024),
   }),
   z.strictObject({
     type: z.literal("api_key"),
@@ -36,9 +54,28 @@ export const credentialSchema = z.discriminatedUnion("type", [
     key: headerValue,
   }),
   z.strictObject({ type: z.literal("headers"), headers: z.record(headerName, headerValue) }),
+  z.strictObject({
+    type: z.literal("client_credentials"),
+    token_url: endpointField,
+    client_id: headerValue,
+    client_secret: headerValue,
+    scope: headerValue.optional(),
+    client_auth: clientAuthField.default("basic"),
+  }),
 ]);
 
-export type Credential = z.output<typeof credentialSchema>;
+export type GivenCredential = z.output<typeof credentialSchema>;
+
+/** One that is sent as it was given. */
+export type Credential = Exclude<GivenCredential, { type: "client_credentials" }>;
+
+/** One whose access token runs out. A client's own has none until it is first used. */
+export type RenewedCredential =
+  | { type: "oauth"; client: OauthClient; tokens: Tokens }
+  | { type: "client_credentials"; client: OauthClient; scope?: string; tokens?: Tokens };
+
+/** As it is kept. Stored sealed, so a change of shape needs a migration. */
+export type HeldCredential = Credential | RenewedCredential;
 
 /** The credential that one of a document's security schemes asks for. */
 export const expectedAuth = z.object({
@@ -64,7 +101,7 @@ export interface CredentialPlacement {
   secrets: string[];
 }
 
-export function placeCredential(credential: Credential | undefined): CredentialPlacement {
+export function placeCredential(credential: HeldCredential | undefined): CredentialPlacement {
   switch (credential?.type) {
     case undefined:
       return { headers: {}, query: {}, secrets: [] };
@@ -88,6 +125,13 @@ export function placeCredential(credential: Credential | undefined): CredentialP
       const entries = Object.entries(credential.headers);
       const headers = Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
       return { headers, query: {}, secrets: entries.flatMap(([name, value]) => secretsIn(name, value)) };
+    }
+    case "oauth":
+    case "client_credentials": {
+      const { client, tokens } = credential;
+      const ofClient = client.clientSecret ? [client.clientSecret, basicAuthOf(client)] : [];
+      const secrets = [tokens?.accessToken, tokens?.refreshToken, ...ofClient].filter((one) => one !== undefined);
+      return { headers: { authorization: `Bearer ${tokens?.accessToken ?? ""}` }, query: {}, secrets };
     }
   }
 }

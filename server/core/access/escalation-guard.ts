@@ -4,8 +4,11 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import { ToolgateError } from "@/server/platform/errors";
 import type { Changing } from "../audit/change";
 import type { Catalog, CatalogService, CatalogTool } from "../catalog/catalog";
+import { rulesOn } from "../consent/rules/binding";
+import { findRuleLacking, watchConsentRules } from "../consent/rules/rule-guard";
 import type { Caller } from "../identity/caller";
 import { loadCallers, loadRules, type RuleFilter } from "../identity/load-callers";
+import { findConnectionBeyond, watchConnections } from "./connection-gains";
 import { focusOn, GainFinder, hasPolicyOn, type Focus, type ToolFinder } from "./escalation";
 import type { Standing } from "./outlooks";
 import { principalRule, principalsOf } from "./principals";
@@ -38,12 +41,26 @@ export async function withoutEscalation<T>(guarded: Guarded, reach: Reach, write
   const { author } = guarded;
   if (author.member.role === "owner" || reach.subjectIds.length === 0) return write();
   const checks = [await watchForGains(guarded, reach, author)];
+  const finders = [
+    await watchConnections(guarded.rows, author),
+    await watchConsentRules(guarded, membersOf(author, reach.subjectIds), author),
+  ];
   // An agent gives nothing at all to those who may be acting through it.
   const principals = { id: { in: await principalsOf(guarded.rows, author) }, role: { not: "owner" } };
-  for (const principal of principals.id.in[0] ? await loadCallers(guarded.rows, principals) : [])
+  for (const principal of principals.id.in[0] ? await loadCallers(guarded.rows, principals) : []) {
     checks.push(await watchForGains(guarded, { ...reach, subjectIds: [principal.member.id] }, principal));
+    const { id } = principal.member;
+    finders.push(
+      await watchConnections(guarded.rows, principal, id),
+      await watchConsentRules(guarded, { id }, principal),
+    );
+  }
   const result = await write();
   for (const check of checks) await check();
+  for (const findGain of finders) {
+    const gain = await findGain();
+    if (gain) throw escalation(gain);
+  }
   return result;
 }
 
@@ -104,13 +121,15 @@ export async function requireNoMoreRights(
   holder: Caller,
 ): Promise<void> {
   if (author.member.role === "owner") return;
+  const lacking = await findRuleLacking({ rows, author, catalog }, holder);
+  if (lacking) throw escalation(lacking);
   const [services, findTool] = [await loadServices(rows), toolFinder(catalog)];
   const ceiling = { caller: { ...author, key: undefined }, services };
   const finder = new GainFinder(ceiling, { actions: true, ...focusOn(ceiling, findTool, services.keys()) }, findTool);
   finder.compare(undefined, { caller: holder, services });
   const [gain] = finder.gains;
-  if (!gain) return;
-  throw escalation(`${holder.member.name} has ${gain.right}${deferral(gain.isDeferred)}, which is more than you have.`);
+  const right = gain ? gain.right + deferral(gain.isDeferred) : await findConnectionBeyond(rows, author, holder);
+  if (right) throw escalation(`${holder.member.name} has ${right}, which is more than you have.`);
 }
 
 /** Whether a denial or a parameter policy binds the caller anywhere in a service. */
@@ -124,7 +143,10 @@ export function isBoundOnTool(caller: Caller, tool: CatalogTool): boolean {
   const isMadeToConfirm =
     caller.organization.forceConfirmation && tool.effect === "write" && tool.stored.effect === "read";
   const isDenied = !decideAccess({ ...caller, key: undefined }, tool.service, tool).allowed;
-  return isDenied || isMadeToConfirm || hasPolicyOn(caller, tool.id);
+  const needsConsent =
+    tool.settings.require_confirmation === true ||
+    rulesOn(caller, { id: tool.id, service: tool.service, effect: "write" }).length > 0;
+  return isDenied || isMadeToConfirm || needsConsent || hasPolicyOn(caller, tool.id);
 }
 
 export function escalation(problem: string): ToolgateError {

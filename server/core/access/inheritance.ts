@@ -1,6 +1,7 @@
 import { newId } from "@/server/platform/ids";
 import { stringifyJson } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
+import { inheritConsentRules } from "../consent/rules/rule-guard";
 import { noRules, type Subject } from "../identity/caller";
 import { effectivePolicies, isSame } from "../policies/effective-policies";
 import { saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
@@ -23,6 +24,7 @@ export async function inheritLimits(guarded: Guarded, memberId: string): Promise
   return (
     denials.length +
     (await copyPolicies(guarded, heir)) +
+    (await inheritConsentRules(guarded, heir)) +
     (await attach(guarded, heir, "grant", await denyingPoliciesOf(guarded))) +
     (await attach(guarded, heir, "cap", guarded.author.member.caps))
   );

@@ -20,10 +20,11 @@ export interface Outlook {
   groupIds: readonly string[];
 }
 
-export function limitsItsMembers({ accessRules, parameterPolicies, grants }: Rules): boolean {
+export function limitsItsMembers({ accessRules, parameterPolicies, consentRules, grants }: Rules): boolean {
   return (
     [...accessRules.values()].includes(false) ||
     parameterPolicies.size > 0 ||
+    consentRules.length > 0 ||
     grants.some(({ statements }) => statements.some(({ effect }) => effect === "deny"))
   );
 }

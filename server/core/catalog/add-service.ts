@@ -2,6 +2,7 @@ import { z } from "zod";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
 import { expectedAuth } from "@/server/providers/credential";
+import { awaitingNotice } from "../connections/readiness";
 import { defaultAccessField, labelField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
 import { detectService } from "./detect-service";
@@ -66,6 +67,7 @@ export const addService = defineOperation({
     ...sourceDetails.shape,
     tool_count: z.int(),
     warnings: z.array(z.string()),
+    awaiting_authorization: z.boolean().optional().describe("It lists its tools once someone connects it."),
     expected_auth: z.array(expectedAuth).optional().describe("What its document asks for, the most used first."),
     tools: z.array(previewRow).optional().describe("In a dry run."),
     estimated_tokens: z
@@ -92,12 +94,18 @@ export const addService = defineOperation({
       const imported = await (kind ? importService({ ...input, kind, report }) : detectService({ ...input, report }));
       const { source, tools, title } = imported;
       const name = input.name ?? (await suggestName(rows, title, addressOf(source)));
-      if (tools.length === 0) imported.warnings.push("The service offers no tools.");
+      const { awaitsAuthorization, security } = imported;
+      if (tools.length === 0 && !(awaitsAuthorization && security?.isRequired))
+        imported.warnings.push("The service offers no tools.");
       const summary = {
         ...{ name, kind: source.kind, title, url: addressOf(source), ...describeSource(source) },
         tool_count: tools.length,
-        warnings: [...warnOfNoCredential(imported), ...imported.warnings],
-        expected_auth: imported.security?.schemes,
+        warnings: [
+          ...(awaitsAuthorization ? [awaitingNotice(context.core.publicUrl, { name })] : warnOfNoCredential(imported)),
+          ...imported.warnings,
+        ],
+        awaiting_authorization: awaitsAuthorization,
+        expected_auth: awaitsAuthorization ? undefined : security?.schemes,
       };
       if (input.dry_run) return { ...summary, ...(await preview(context, name, imported)) };
       await saveService(context, { ...input, name }, imported, report);

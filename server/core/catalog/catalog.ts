@@ -1,9 +1,11 @@
 import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { compileArgumentCheck, type ArgumentCheck } from "@/server/platform/json-schema/validator";
+import type { Security } from "@/server/providers/credential";
 import { isRequestTool } from "@/server/providers/http/request-tool";
 import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
+import type { ConnectionRule } from "../connections/shapes";
 import type { ServiceLink } from "./service-link";
 import type { ServiceKind } from "./service-source";
 import type { StoredDefinition } from "./stored-definition";
@@ -26,7 +28,13 @@ export interface CatalogService extends GuardedService {
   warnings: string[];
   /** Those that are not offered too, since their rules still hold. */
   tools: CatalogTool[];
+  /** The shared connection that its `auth` stands for. */
   connection?: { id: string; type: string };
+  connectionRule: ConnectionRule;
+  security?: Security;
+  /** It lists no tools until someone connects. */
+  awaitsAuthorization: boolean;
+  /** With the credential of `connection`. Calls as a connection go over that one's own link. */
   link: ServiceLink;
 }
 

@@ -27,9 +27,15 @@ export async function detectService(input: Pasted): Promise<ImportedService> {
     importApi({ ...input, kind: "openapi", url: undefined, spec_url }, undefined, body);
 
   input.report?.({ stage: "detecting" });
-  const tryMcp = () => importService({ ...input, kind: "mcp" }).catch(keepFailure);
+  const isUsualPath = /\/(mcp|sse)\/?$/.test(new URL(url).pathname);
+  const tryMcp = async () => {
+    const found = await importService({ ...input, kind: "mcp" }).catch(keepFailure);
+    if (found instanceof ToolgateError || isUsualPath || !found.security?.isRequired || found.app) return found;
+    // Any API may answer 401.
+    return new ToolgateError("AUTH_REQUIRED", 'It needs a credential. Give `auth`, or the kind "mcp" if it is one.');
+  };
   // An MCP server may hold a GET open without a word.
-  let asMcp = /\/(mcp|sse)\/?$/.test(new URL(url).pathname) ? await tryMcp() : undefined;
+  let asMcp = isUsualPath ? await tryMcp() : undefined;
   if (asMcp && !(asMcp instanceof ToolgateError)) return asMcp;
 
   // Without the credential: a document's host is often not the API's.

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireAction } from "../access/actions";
-import { needsConfirmation } from "../consent/confirmation";
+import { connectUrl } from "../connections/readiness";
+import { consentShape, describeConsent } from "../consent/decide-consent";
 import {
   defaultAccessField,
   jsonObjectField,
@@ -12,10 +13,11 @@ import {
   summarizePage,
   toolNameField,
 } from "../operations/fields";
-import { defineOperation, reads } from "../operations/operation";
+import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { schemaFor } from "../policies/guarded-tool";
 import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
+import type { CatalogService } from "./catalog";
 import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
 import { serviceKinds } from "./service-source";
 import { toolDescriber, toolRow } from "./tool-row";
@@ -24,11 +26,35 @@ import { toolSettings } from "./tool-settings";
 const discovery = { group: "core", scope: "integrations:read", action: null, annotations: reads } as const;
 const includeDenied = z.boolean().default(false).describe("Admins only: also what you may not use.");
 
+const awaitingFields = {
+  awaiting_authorization: z.literal(true).optional().describe("It lists its tools once someone connects it."),
+  configuration_url: z.string().optional(),
+};
+
+function describeAwaiting({ core }: OperationContext, { name, awaitsAuthorization }: CatalogService) {
+  return (
+    awaitsAuthorization && {
+      awaiting_authorization: true as const,
+      configuration_url: connectUrl(core.publicUrl, name),
+    }
+  );
+}
+
+const isOfKind = ({ kind }: CatalogService, wanted: string = kind) =>
+  wanted === "added" ? kind !== "builtin" : kind === wanted;
+
 export const listServices = defineOperation({
   name: "list_services",
   description: "List the services whose tools you may use. To find a tool for a task, use search_tools.",
   route: "GET /services",
-  input: z.strictObject({ ...pageFields(100, 500), include_denied: includeDenied }),
+  input: z.strictObject({
+    kind: z
+      .enum([...serviceKinds, "added"])
+      .optional()
+      .describe("added: all but the built-in ones."),
+    ...pageFields(100, 500),
+    include_denied: includeDenied,
+  }),
   output: z.object({
     services: z.array(
       z.object({
@@ -38,6 +64,7 @@ export const listServices = defineOperation({
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
         default_access: defaultAccessField,
+        ...awaitingFields,
         is_failing: z.boolean().optional().describe("With include_denied: its tools could not be read the last time."),
         pending_change_count: z.int().optional().describe("With include_denied."),
       }),
@@ -49,7 +76,7 @@ export const listServices = defineOperation({
     const { caller } = context;
     if (input.include_denied) requireAction(caller, "services:Read");
     const listed = [...(await catalogOf(context)).services.values()].filter(
-      (service) => input.include_denied || isVisible(caller, service),
+      (service) => isOfKind(service, input.kind) && (input.include_denied || isVisible(caller, service)),
     );
     const attentionOf = input.include_denied ? await loadAttention(context.rows) : undefined;
     const services = pageOf(listed, input).map((service) => ({
@@ -59,6 +86,7 @@ export const listServices = defineOperation({
       kind: service.kind,
       enabled: service.enabled,
       default_access: service.defaultAccess,
+      ...describeAwaiting(context, service),
       ...attentionOf?.(service),
     }));
     return { services, ...summarizePage(listed.length, input) };
@@ -78,6 +106,7 @@ export const listServiceTools = defineOperation({
   output: z.object({
     tools: z.array(toolRow.extend({ withheld: withheldField })),
     service: z.string(),
+    ...awaitingFields,
     ...pageSummary,
   }),
   ...discovery,
@@ -99,6 +128,7 @@ export const listServiceTools = defineOperation({
         ...(input.include_denied && { withheld: whyWithheld(caller, tool) }),
       })),
       service: service.name,
+      ...describeAwaiting(context, service),
       ...summarizePage(listed.length, input),
     };
   },
@@ -127,7 +157,7 @@ export const describeOneTool = defineOperation({
   input: z.strictObject({ tool_name: toolNameField }),
   output: toolRow.extend({
     inputSchema: jsonObjectField,
-    needs_confirmation: z.boolean(),
+    ...consentShape.partial({ needs_approval: true }).shape,
     ...toolSettings.pick({ timeout_seconds: true, max_response_chars: true }).shape,
   }),
   ...discovery,
@@ -138,7 +168,7 @@ export const describeOneTool = defineOperation({
     return {
       ...(await toolDescriber(context))(tool),
       inputSchema: schemaFor(caller, tool),
-      needs_confirmation: needsConfirmation(caller, tool),
+      ...describeConsent(caller, tool),
       ...{ timeout_seconds, max_response_chars },
     };
   },

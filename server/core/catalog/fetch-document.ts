@@ -1,7 +1,8 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { limits, megabyte } from "@/server/platform/limits";
 import { deadlineIn, type Deadline, type OutboundReply } from "@/server/platform/outbound/exchange";
-import type { Credential } from "@/server/providers/credential";
+import type { HeldCredential } from "@/server/providers/credential";
+import { withFirstToken } from "@/server/providers/oauth/token-requests";
 import { signedUrl } from "@/server/providers/signed-url";
 import { displayUrl, secretsOf, targetOf } from "../connections/addresses";
 import { redactError } from "../redaction/redaction";
@@ -20,10 +21,10 @@ export const documentTooLarge = () =>
 /** Resolves with any status. */
 export async function requestDocument(
   place: DocumentPlace,
-  credential?: Credential,
+  credential?: HeldCredential,
   deadline: Deadline = deadlineIn(limits.defaultTimeoutSeconds),
 ): Promise<OutboundReply> {
-  const target = targetOf(new URL(place.url), place.allowPrivateNetwork, credential);
+  const target = targetOf(new URL(place.url), place.allowPrivateNetwork, await withFirstToken(credential));
   try {
     return await target.http.send({
       url: signedUrl(target),
@@ -43,7 +44,11 @@ export async function requestDocument(
 }
 
 /** The credential is the API's. It goes to the document's host only if that is known to be the same. */
-export async function fetchDocument(place: DocumentPlace, apiUrl?: string, credential?: Credential): Promise<Buffer> {
+export async function fetchDocument(
+  place: DocumentPlace,
+  apiUrl?: string,
+  credential?: HeldCredential,
+): Promise<Buffer> {
   const url = new URL(place.url);
   const isApiHost = apiUrl !== undefined && new URL(apiUrl).origin === url.origin;
   const { status, body } = await requestDocument(place, isApiHost ? credential : undefined);

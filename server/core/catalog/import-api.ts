@@ -1,6 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
+import type { HeldCredential } from "@/server/providers/credential";
 import type { ImportedTools } from "@/server/providers/provider";
 import { displayUrl, warnIfUnresolved } from "../connections/addresses";
 import { documentTooLarge, fetchDocument, type DocumentPlace } from "./fetch-document";
@@ -42,7 +43,7 @@ export async function importApi(
 }
 
 /** A refresh never moves a service: whoever can edit its document must not get to say where its calls go. */
-export async function readApiAgain(source: ApiSource, { credential }: ServiceAccess): Promise<ImportedTools> {
+export async function readApiAgain(source: ApiSource, credential?: HeldCredential): Promise<ImportedTools> {
   const { url, document, isUrlGiven } = source;
   if (!document)
     throw new ToolgateError("CONFLICT", "This service's document was pasted. Give the new one to reimport_service.");

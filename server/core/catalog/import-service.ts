@@ -1,16 +1,24 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
-import type { ImportedTools } from "@/server/providers/provider";
+import { withFirstToken } from "@/server/providers/oauth/token-requests";
+import type { ImportedTools, Upstream } from "@/server/providers/provider";
 import { importBuiltin } from "../builtins/import-builtin";
+import { discoverApp } from "../connections/discover-app";
+import type { OauthApp } from "../connections/oauth-app";
 import { redactError, redactSecrets, redactText } from "../redaction/redaction";
 import { importHttp } from "../plain-apis/import-http";
-import { importApi, readApiAgain } from "./import-api";
-import { accessAt, openLink, type ServiceAccess, type ServiceLink } from "./service-link";
+import { importApi } from "./import-api";
+import { accessAt, openLink, type ServiceAccess } from "./service-link";
 import type { SourceInput } from "./source-fields";
 import { noCredentialForProgram, stdioFieldNames, toStdioSource } from "./stdio-source";
 
-export type ImportedService = ImportedTools & ServiceAccess;
+export interface ImportedService extends ImportedTools, ServiceAccess {
+  /** An MCP server that lists nothing without a credential. */
+  awaitsAuthorization?: boolean;
+  /** How to sign in there, if it says. */
+  app?: OauthApp;
+}
 
 /** Reads a service's tools from where `input` says, and stores nothing. What it leaves out comes from `current`. */
 export async function importService(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
@@ -22,20 +30,42 @@ export async function importService(input: SourceInput, current?: ServiceAccess)
   if (input.kind === "http") return importHttp(input, current);
   const { spec, spec_url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
-  const access = input.kind === "stdio" ? programAccess(input, current) : serverAccess(input, current);
-  const link = openLink(access);
+  return input.kind === "stdio" ? listOnce(programAccess(input, current)) : importServer(input, current);
+}
+
+async function listOnce(access: ServiceAccess): Promise<ImportedService> {
+  const { upstream, secrets } = openLink({ ...access, credential: await withFirstToken(access.credential) });
   try {
-    return { ...(await listTools(link)), ...access };
+    return { ...(await listTools(upstream, () => secrets)), ...access };
   } finally {
-    await link.upstream.close?.();
+    await upstream.close?.();
   }
 }
 
-function serverAccess(input: SourceInput, current?: ServiceAccess): ServiceAccess {
-  const url = input.url ?? (current?.source.kind === "mcp" ? current.source.url : undefined);
-  if (!url) throw invalidArgument("url", "is required: the MCP server's address");
-  return { source: { kind: "mcp", url: new URL(url).href }, ...accessAt(url, input, current) };
+async function importServer(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
+  const given = input.url ?? (current?.source.kind === "mcp" ? current.source.url : undefined);
+  if (!given) throw invalidArgument("url", "is required: the MCP server's address");
+  const url = new URL(given).href;
+  const access: ServiceAccess = { source: { kind: "mcp", url }, ...accessAt(url, input, current) };
+  const listed = await listOnce(access).catch((error: unknown) => {
+    if (access.credential || !wantsCredential(error)) throw error;
+  });
+  if (listed && (access.credential || listed.tools.length > 0)) return listed;
+
+  const warnings = listed?.warnings ?? [];
+  const isVouched = input.allow_private_network === true;
+  const app = await discoverApp({ url, allowPrivateNetwork: access.allowPrivateNetwork, isVouched }).catch(
+    (error: unknown) => {
+      if (!(error instanceof ToolgateError)) throw error;
+      warnings.push(`No way to sign in was found. ${error.message}`);
+      return undefined;
+    },
+  );
+  const security = { isRequired: !listed || app !== undefined, schemes: [] };
+  return { ...access, title: listed?.title, tools: [], warnings, security, app, awaitsAuthorization: true };
 }
+
+export const wantsCredential = (error: unknown) => error instanceof ToolgateError && error.code === "AUTH_REQUIRED";
 
 function programAccess(input: SourceInput, current?: ServiceAccess): ServiceAccess {
   if (input.url) throw invalidArgument("url", 'is not for the kind "stdio". A remote server has the kind "mcp"');
@@ -44,16 +74,13 @@ function programAccess(input: SourceInput, current?: ServiceAccess): ServiceAcce
   return { source: toStdioSource(input, before), allowPrivateNetwork: false };
 }
 
-/** What the service's source says now. */
-export function readAgain(link: ServiceLink): Promise<ImportedTools> {
-  return link.source.kind === "openapi" ? readApiAgain(link.source, link) : listTools(link);
-}
-
-async function listTools({ upstream, secrets }: ServiceLink): Promise<ImportedTools> {
+/** `secretsNow` is asked afterwards, since a token may be renewed meanwhile. */
+export async function listTools(upstream: Upstream, secretsNow: () => string[]): Promise<ImportedTools> {
   if (!upstream.listTools) throw new ToolgateError("CONFLICT", "This service has no list of tools to read again.");
   const listed = await upstream.listTools().catch((error: unknown) => {
-    throw error instanceof ToolgateError ? redactError(error, secrets) : error;
+    throw error instanceof ToolgateError ? redactError(error, secretsNow()) : error;
   });
+  const secrets = secretsNow();
   // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
   const mask = (text: string) => redactText(text, secrets);
   const tools = listed.tools.map((tool) => ({

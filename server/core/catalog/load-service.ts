@@ -1,8 +1,7 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
-import { ToolgateError } from "@/server/platform/errors";
-import type { Credential } from "@/server/providers/credential";
+import type { Security } from "@/server/providers/credential";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { openCredential, openSource } from "../connections/sealed-access";
 import { CatalogTool, type CatalogService } from "./catalog";
@@ -18,30 +17,22 @@ export async function loadLink(
   row: Service,
   events: UpstreamEvents,
 ): Promise<LoadedLink> {
-  const connection = await rows.connection.findFirst({ where: { serviceId: row.id } });
+  const connection = await rows.connection.findFirst({ where: { serviceId: row.id, isServiceAuth: true } });
   const source = openSource(keyring, row);
-  const access = { source, allowPrivateNetwork: row.allowPrivateNetwork };
-  if (!connection) return { link: openLink(access, events) };
-  let credential: Credential;
-  try {
-    credential = openCredential(keyring, connection, originOf(source));
-  } catch {
-    // The organization's other services must go on, and an admin must be able to mend this one.
-    const problem = `The credential of \`${row.name}\` can't be read. An admin must give it again.`;
-    const refuse = () => Promise.reject(new ToolgateError("AUTH_REQUIRED", problem, { sent: false }));
-    return { link: { ...access, upstream: { call: refuse, listTools: refuse }, secrets: [] } };
-  }
+  const credential = connection ? openCredential(keyring, connection, originOf(source)) : undefined;
   return {
-    link: openLink({ ...access, credential }, events),
-    connection: { id: connection.id, type: credential.type },
+    link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork }, events),
+    connection: connection && credential ? { id: connection.id, type: credential.type } : undefined,
   };
 }
 
 export async function loadService(row: Service, toolRows: ToolRows, linking: Promise<LoadedLink>) {
-  const { id, name, displayName, enabled, revision, acceptsChanges } = row;
+  const { id, name, displayName, enabled, revision, acceptsChanges, awaitsAuthorization } = row;
   const { link, connection } = await linking;
   const service: CatalogService = {
-    ...{ id, name, displayName, enabled, revision, acceptsChanges, link, connection },
+    ...{ id, name, displayName, enabled, revision, acceptsChanges, awaitsAuthorization, link, connection },
+    connectionRule: row.connectionRule as CatalogService["connectionRule"],
+    security: row.security ? (JSON.parse(row.security) as Security) : undefined,
     kind: link.source.kind,
     defaultAccess: row.defaultAccess as CatalogService["defaultAccess"],
     warnings: JSON.parse(row.warnings) as string[],

@@ -2,13 +2,14 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import type { Tenants } from "../tenancy/tenants";
 import { inChunks, pageSize } from "./stored-definition";
 
-/** To everyone it is gone, with its rules and its credential. Answers whether it was there. */
+/** To everyone it is gone, with its rules and its connections. Answers whether it was there. */
 export async function hideService(rows: ScopedTransaction, serviceId: string): Promise<boolean> {
   const data = { isReady: false, refreshDueAt: null, revision: { increment: 1 } };
   const { count } = await rows.service.updateMany({ where: { id: serviceId, isReady: true }, data });
   await rows.accessRule.deleteMany({ where: { serviceId } });
   await rows.parameterPolicy.deleteMany({ where: { tool: { serviceId } } });
   await rows.connection.deleteMany({ where: { serviceId } });
+  await rows.oauthApp.deleteMany({ where: { serviceId } });
   return count > 0;
 }
 

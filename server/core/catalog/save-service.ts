@@ -2,14 +2,16 @@ import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import { shorten, storableText } from "@/server/platform/text";
-import { replaceCredential, sealSource } from "../connections/sealed-access";
+import { replaceServiceAuth } from "../connections/connection-rows";
+import { writeApp } from "../connections/oauth-app";
+import { sealSource } from "../connections/sealed-access";
 import type { OperationContext } from "../operations/operation";
 import type { ReportProgress } from "./import-progress";
 import type { ImportedService } from "./import-service";
 import { purgeService } from "./remove-service";
 import { requireNoWayAround } from "./service-guards";
 import { requireFreeName } from "./service-names";
-import { addressOf, canRefresh, describeSource, nextRefreshAt, originOf } from "./service-source";
+import { addressOf, canRefresh, describeSource, nextRefreshAt } from "./service-source";
 import { inChunks, toStoredDefinitions } from "./stored-definition";
 import { freeToolNames } from "./tool-names";
 
@@ -56,9 +58,12 @@ export async function saveService(
         refreshMinutes: input.refresh_minutes,
         refreshDueAt: canRefresh(source) ? nextRefreshAt(input.refresh_minutes) : null,
         warnings: JSON.stringify(imported.warnings),
+        security: imported.security && JSON.stringify(imported.security),
+        awaitsAuthorization: imported.awaitsAuthorization,
       },
     });
-    await replaceCredential(guarded, core.keyring, { id }, credential, originOf(source));
+    await replaceServiceAuth(guarded, core.keyring, { id, source }, credential);
+    await writeApp(rows, core.keyring, { organizationId, serviceId: id }, imported.app);
     return service;
   });
 
@@ -88,7 +93,7 @@ export async function saveService(
       ...describeSource(source),
     };
     await core.catalogs.preloading(row, () =>
-      context.change(["catalog"], async ({ rows, record }) => {
+      context.change(["catalog", "connections"], async ({ rows, record }) => {
         if ((await rows.service.updateMany({ where: { id }, data: { isReady: true } })).count === 0) throw overtaken();
         record({ type: "service", targetId: id, after });
       }),

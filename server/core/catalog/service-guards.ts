@@ -1,5 +1,6 @@
 import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
 import { isSameServer } from "../access/same-server";
+import { isBoundAsWrite } from "../consent/rules/binding";
 import type { Caller } from "../identity/caller";
 import type { CatalogService, CatalogTool } from "./catalog";
 import type { ServiceSource } from "./service-source";
@@ -12,9 +13,14 @@ export function requireUnbound({ author }: Pick<Guarded, "author">, service: Cat
     throw escalation(`${act} could get around a rule that limits you on \`${service.name}\`.`);
 }
 
-export function requireMayDropConfirmation({ member, organization }: Caller, { name }: CatalogTool): void {
-  if (organization.forceConfirmation && member.role !== "owner")
-    throw escalation(`As a read, \`${name}\` would need no confirmation, which the organization forces on writes.`);
+export function requireMayDropConfirmation(caller: Caller, tool: CatalogTool): void {
+  if (caller.member.role === "owner") return;
+  if (isBoundAsWrite(caller, tool))
+    throw escalation(`As a read, \`${tool.name}\` would escape a consent rule that binds you.`);
+  if (caller.organization.forceConfirmation)
+    throw escalation(
+      `As a read, \`${tool.name}\` would need no confirmation, which the organization forces on writes.`,
+    );
 }
 
 function leadToOneServer(a: ServiceSource, b: ServiceSource): boolean {

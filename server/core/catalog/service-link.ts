@@ -1,10 +1,11 @@
-import type { Credential } from "@/server/providers/credential";
+import type { HeldCredential } from "@/server/providers/credential";
 import { httpUpstream } from "@/server/providers/http/http-upstream";
 import { mcpUpstream } from "@/server/providers/mcp/mcp-upstream";
 import { openApiUpstream } from "@/server/providers/openapi/openapi-upstream";
 import type { Upstream, UpstreamEvents, UpstreamTarget } from "@/server/providers/provider";
 import { builtinUpstreamOf } from "../builtins/builtin-source";
 import { secretsOf, targetOf } from "../connections/addresses";
+import { toHeld } from "../connections/credential-forms";
 import { originOf, type ServiceSource } from "./service-source";
 import type { SourceInput } from "./source-fields";
 import { linkToProgram, type StdioSource } from "./stdio-source";
@@ -12,7 +13,7 @@ import { linkToProgram, type StdioSource } from "./stdio-source";
 /** How one service is reached. */
 export interface ServiceAccess {
   source: ServiceSource;
-  credential?: Credential;
+  credential?: HeldCredential;
   allowPrivateNetwork: boolean;
 }
 
@@ -21,6 +22,8 @@ export interface ServiceLink extends ServiceAccess {
   upstream: Upstream;
   /** What must never come back in a result or a record. */
   secrets: string[];
+  /** The credential's headers, which each request reads anew: a renewed token is put here. */
+  headers?: Record<string, string>;
 }
 
 export function openLink(access: ServiceAccess, events?: UpstreamEvents): ServiceLink {
@@ -28,7 +31,14 @@ export function openLink(access: ServiceAccess, events?: UpstreamEvents): Servic
   if (source.kind === "stdio") return { source, allowPrivateNetwork, ...linkToProgram(source, events) };
   const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
   const upstream = upstreamOf(source, target, events);
-  return { source, credential, allowPrivateNetwork, upstream, secrets: secretsOf(target) };
+  return {
+    source,
+    credential,
+    allowPrivateNetwork,
+    upstream,
+    secrets: secretsOf(target),
+    headers: target.credential.headers,
+  };
 }
 
 function upstreamOf(source: Exclude<ServiceSource, StdioSource>, target: UpstreamTarget, events?: UpstreamEvents) {
@@ -47,8 +57,8 @@ function upstreamOf(source: Exclude<ServiceSource, StdioSource>, target: Upstrea
 /** What was given, or else what the service has now: that holds only at the origin that it was given for. */
 export function accessAt(url: string, input: SourceInput, current?: ServiceAccess): Omit<ServiceAccess, "source"> {
   const kept = current && originOf(current.source) === new URL(url).origin ? current : undefined;
-  return {
-    credential: input.auth ?? kept?.credential,
-    allowPrivateNetwork: input.allow_private_network ?? kept?.allowPrivateNetwork ?? false,
-  };
+  const allowPrivateNetwork = input.allow_private_network ?? kept?.allowPrivateNetwork ?? false;
+  const isVouched = input.allow_private_network === true;
+  const given = input.auth && toHeld(input.auth, { url, allowPrivateNetwork, isVouched }, kept?.credential);
+  return { credential: given ?? kept?.credential, allowPrivateNetwork };
 }

@@ -2,7 +2,13 @@ import { z } from "zod";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema } from "@/server/providers/credential";
-import { openSource, replaceCredential } from "../connections/sealed-access";
+import { syncIfAwaiting } from "../connections/after-connect";
+import { ignoredByRule } from "../connections/auth-errors";
+import { replaceServiceAuth } from "../connections/connection-rows";
+import { toHeldFor } from "../connections/credential-forms";
+import { endConnections, revokeInBackground } from "../connections/end-connections";
+import { openSource } from "../connections/sealed-access";
+import { connectionRules } from "../connections/shapes";
 import { changedMeanwhile } from "../definitions/pending-changes";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
@@ -21,7 +27,6 @@ import {
   sourceDetails,
 } from "./service-source";
 import { acceptChangesField, accessPolicyField, refreshMinutesField } from "./source-fields";
-import { noCredentialForProgram } from "./stdio-source";
 
 export const managesServices = { scope: "admin", action: "services:Manage" } as const;
 export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
@@ -37,7 +42,10 @@ const serviceDetails = z.object({
   default_access: defaultAccessField,
   allow_private_network: z.boolean(),
   auth_type: z.string().nullable(),
-  connection_id: z.string().nullable(),
+  connection_id: z.string().nullable().describe("Of the shared connection that `auth` stands for."),
+  connection_rule: z.enum(connectionRules),
+  connection_count: z.int().describe("Shared and personal."),
+  awaiting_authorization: z.boolean().describe("It lists its tools once someone connects it."),
   accept_changes: z.boolean(),
   refresh_minutes: z.int().nullable(),
   can_refresh: z.boolean(),
@@ -67,7 +75,7 @@ async function findService(context: OperationContext, name: string): Promise<Cat
 }
 
 async function readDetails(context: OperationContext, name: string): Promise<z.output<typeof serviceDetails>> {
-  const { id, kind, link, connection, tools, warnings } = await findService(context, name);
+  const { id, kind, link, connection, connectionRule, tools, warnings } = await findService(context, name);
   const row = await context.rows.service.findUnique({ where: { id } });
   if (!row) throw justDeleted(name);
   return {
@@ -78,6 +86,9 @@ async function readDetails(context: OperationContext, name: string): Promise<z.o
     allow_private_network: link.allowPrivateNetwork,
     auth_type: connection?.type ?? null,
     connection_id: connection?.id ?? null,
+    connection_rule: connectionRule,
+    connection_count: await context.rows.connection.count({ where: { serviceId: id } }),
+    awaiting_authorization: row.awaitsAuthorization,
     can_refresh: canRefresh(link.source),
     health: {
       checked_at: row.checkedAt.toISOString(),
@@ -125,7 +136,8 @@ export const updateService = defineOperation({
   async run(context, { service: name, auth, access_policy, ...settings }) {
     const service = await findService(context, name);
     const { id, link } = service;
-    if (auth && service.kind === "stdio") throw noCredentialForProgram();
+    const held = auth ? toHeldFor(service, auth, context.caller.member.isOperator) : undefined;
+    if (auth && service.connectionRule === "personal") throw ignoredByRule(service);
     const { enabled, default_access, refresh_minutes } = settings;
     const mayOpenUp = enabled === true || default_access === "everyone";
     await context.changeRights(
@@ -152,7 +164,7 @@ export const updateService = defineOperation({
           },
         });
         if (auth !== undefined)
-          await replaceCredential(guarded, context.core.keyring, service, auth ?? undefined, originOf(link.source));
+          await replaceServiceAuth(guarded, context.core.keyring, { id, source: link.source }, held);
         const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
         const policy = access_policy && (await changePolicy(guarded, context.core.keyring, service, access_policy));
         const change = {
@@ -161,15 +173,17 @@ export const updateService = defineOperation({
         };
         record({ type: "service", targetId: id, ...change });
       },
-      ["catalog"],
+      ["catalog", "connections"],
     );
+    // A failure shows in the service's health.
+    if (auth) await syncIfAwaiting(context, service);
     return readDetails(context, name);
   },
 });
 
 export const deleteService = defineOperation({
   name: "delete_service",
-  description: "Delete a service with its tools, credential and access rules. Its calls stay in the log.",
+  description: "Delete a service with its tools, connections and access rules. Its calls stay in the log.",
   route: "DELETE /services/{service}",
   input: namedService,
   output: z.object({ name: z.string(), deleted_tool_count: z.int() }),
@@ -183,12 +197,15 @@ export const deleteService = defineOperation({
         `\`${service.name}\` is built in, so it can't be deleted. Disable it instead.`,
       );
     const before = await readDetails(context, input.service);
-    await context.change(["catalog", "access"], async (guarded) => {
+    const ended = await context.change(["catalog", "access", "connections"], async (guarded) => {
       // Its rules go with it, and it could then be added again.
       requireUnbound(guarded, service, "Deleting it");
+      const ended = await endConnections(guarded, context.core, service, "all");
       if (await hideService(guarded.rows, service.id))
         guarded.record({ type: "service", targetId: service.id, before });
+      return ended;
     });
+    revokeInBackground(context.core, ended);
     await purgeService(context.core.tenants, context.caller.organization.id, service.id);
     return { name: service.name, deleted_tool_count: service.tools.length };
   },

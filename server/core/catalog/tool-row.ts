@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { viewOf } from "../connections/connection-view";
+import { readinessOf, type Readiness } from "../connections/readiness";
 import type { OperationContext } from "../operations/operation";
 import type { CatalogTool } from "./catalog";
 
@@ -8,7 +10,10 @@ export const toolRow = z.object({
   source_name: z.string().describe("The upstream's tool name or operationId."),
   description: z.string(),
   effect: z.enum(["read", "write"]),
-  readiness: z.enum(["ready", "unavailable"]),
+  readiness: z.enum(["ready", "needs_credential", "unavailable"]),
+  configuration_url: z.string().optional().describe("Where a person connects its service."),
+  connected_as: z.string().optional().describe("The account that it would act as."),
+  connection_count: z.int().optional().describe("With several, a call needs a connection_id from list_connections."),
   tips: z.string().optional().describe("An admin's advice on using it."),
   deprecated: z.literal(true).optional(),
   deprecation_message: z.string().optional(),
@@ -16,16 +21,19 @@ export const toolRow = z.object({
 });
 
 /** Rows say whether a tool is ready for this caller. */
-export function toolDescriber(_context: OperationContext): Promise<(tool: CatalogTool) => z.output<typeof toolRow>> {
-  return Promise.resolve(describeTool);
+export async function toolDescriber(
+  context: OperationContext,
+): Promise<(tool: CatalogTool) => z.output<typeof toolRow>> {
+  const view = await viewOf(context);
+  return (tool) =>
+    describeTool(tool, tool.isOffered ? readinessOf(context, view, tool.service) : { readiness: "unavailable" });
 }
 
-function describeTool(tool: CatalogTool): z.output<typeof toolRow> {
+function describeTool(tool: CatalogTool, readiness: Readiness): z.output<typeof toolRow> {
   const { name, service, sourceName, description, effect, settings } = tool;
-  const readiness = service.enabled && tool.isOffered ? "ready" : "unavailable";
   const { tips, deprecation_message, sunset_date } = settings;
   return {
-    ...{ name, service: service.name, source_name: sourceName, description, effect, readiness, tips },
+    ...{ name, service: service.name, source_name: sourceName, description, effect, ...readiness, tips },
     ...(tool.deprecated && { deprecated: true, deprecation_message, sunset_date }),
   };
 }

@@ -1,16 +1,35 @@
 import { unescape } from "node:querystring";
 import { checkAddress } from "@/server/platform/outbound/address-guard";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
-import { placeCredential, type Credential } from "@/server/providers/credential";
+import { placeCredential, type HeldCredential } from "@/server/providers/credential";
 import type { UpstreamTarget } from "@/server/providers/provider";
 import { looksRandom, secretsIn } from "@/server/providers/secret-values";
 
-export function targetOf(url: URL, allowPrivateNetwork: boolean, credential: Credential | undefined): UpstreamTarget {
+export function targetOf(
+  url: URL,
+  allowPrivateNetwork: boolean,
+  credential: HeldCredential | undefined,
+): UpstreamTarget {
   return {
     url,
     http: new OutboundClient({ origin: url.origin, allowPrivateNetwork }),
     credential: placeCredential(credential),
   };
+}
+
+/** Where a service is. */
+export interface Place {
+  url: string;
+  allowPrivateNetwork: boolean;
+  /** The operator is the one who asks. */
+  isVouched: boolean;
+}
+
+export const originAt = (url: string | undefined) => url && new URL(url).origin;
+
+/** A private service's authorization server may be private too: at the same origin, or on the operator's word. */
+export function sharesMark({ url, allowPrivateNetwork, isVouched }: Place, otherUrl: string): boolean {
+  return allowPrivateNetwork && (isVouched || originAt(otherUrl) === originAt(url));
 }
 
 /** Throws for an address that is not allowed. */

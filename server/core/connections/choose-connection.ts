@@ -1,36 +1,53 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { Upstream } from "@/server/providers/provider";
-import type { CatalogTool } from "../catalog/catalog";
+import type { CatalogService } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
+import { connectionNotFound, ignoredByRule, notConnected, withFix } from "./auth-errors";
+import { connectionsOf, nameOf, requiresConnection, usableConnections } from "./connection-access";
+import { viewOf, type SavedConnection } from "./connection-view";
 
 /** The account that a call acts as. */
 export interface ChosenConnection {
   /** Null for a call that carries no credential. */
-  id: string | null;
-  name?: string;
-  connectedAs?: string;
+  readonly id: string | null;
+  readonly name?: string;
+  readonly connectedAs?: string;
   /** What must never come back. Read after a call, it holds the token that the call renewed too. */
   readonly secrets: string[];
   /** Calls with a working token. A failure of the credential says how to fix it. */
   call: Upstream["call"];
 }
 
-/** Among those that the caller may use. It never picks one of several. */
-export function chooseConnection(
-  { core }: OperationContext,
-  { service }: CatalogTool,
+/** Among those that the caller may use. It never picks one of several, nor another than the one that is named. */
+export async function chooseConnection(
+  context: OperationContext,
+  { service }: { service: CatalogService },
   connectionId: string | undefined,
 ): Promise<ChosenConnection> {
-  if (connectionId && connectionId !== service.connection?.id) {
-    const message = `\`${service.name}\` has no connection \`${connectionId}\`. Leave connection_id out to use its shared one.`;
-    throw new ToolgateError("CONNECTION_NOT_FOUND", message);
+  const [{ core, caller }, view] = [context, await viewOf(context)];
+  const usable = usableConnections(view, caller, service);
+  if (!connectionId && usable.length > 1) throw selectionRequired(service, usable);
+  const saved = connectionId ? usable.find(({ id }) => id === connectionId) : usable[0];
+  if (saved) return core.connections.linkOf(service, saved);
+  if (connectionId) {
+    const isIgnored = connectionsOf(view, caller, service).some(({ id }) => id === connectionId);
+    throw isIgnored ? ignoredByRule(service) : connectionNotFound(connectionId, service.name);
   }
+  if (requiresConnection(view, service)) throw notConnected(core.publicUrl, view, service);
   const { upstream, secrets } = service.link;
-  const advise = (error: unknown): never => {
-    if (!(error instanceof ToolgateError) || !error.code.startsWith("AUTH_")) throw error;
-    const url = `${core.publicUrl}/services/${service.name}`;
-    throw new ToolgateError(error.code, error.message, { ...error.details, url });
-  };
-  const id = service.connection?.id ?? null;
-  return Promise.resolve({ id, secrets, call: (...call) => upstream.call(...call).catch(advise) });
+  const call: Upstream["call"] = (tool, args, deadline, onProgress) =>
+    upstream.call(tool, args, deadline, onProgress).catch((error: unknown) => {
+      throw withFix(error, core.publicUrl, service, tool);
+    });
+  return { id: null, secrets, call };
+}
+
+function selectionRequired({ name }: CatalogService, usable: readonly SavedConnection[]): ToolgateError {
+  const connections = usable.map((one) => ({
+    connection_id: one.id,
+    name: nameOf(one),
+    connected_as: one.connectedAs,
+  }));
+  const message = `You have ${usable.length} connections to \`${name}\`. Nothing ran. Give the connection_id of one in details.connections; if it is unclear which, ask the user.`;
+  return new ToolgateError("CONNECTION_SELECTION_REQUIRED", message, { connections });
 }

@@ -1,10 +1,8 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
-import { newId } from "@/server/platform/ids";
-import type { Credential } from "@/server/providers/credential";
-import type { Guarded } from "../access/escalation-guard";
+import type { HeldCredential } from "@/server/providers/credential";
 import type { ServiceSource } from "../catalog/service-source";
 
-// How a service is reached: its source and its credential, both sealed to their rows.
+// How a service is reached: its source and its credentials, each sealed to its row.
 
 export function sealSource(keyring: Keyring, serviceId: string, source: ServiceSource): string {
   return keyring.seal(JSON.stringify(source), `service ${serviceId}`);
@@ -17,25 +15,25 @@ export function openSource(keyring: Keyring, service: { id: string; sealedSource
 // With the origin in the binding, a credential can't be opened for any other.
 const bindingOf = (connectionId: string, origin: string) => `connection ${connectionId} ${origin}`;
 
-/** With no credential, it removes the one that the service has. */
-export async function replaceCredential(
-  { rows, author }: Guarded,
-  keyring: Keyring,
-  { id: serviceId, connection }: { id: string; connection?: { id: string } },
-  credential: Credential | undefined,
-  origin: string,
-): Promise<void> {
-  await rows.connection.deleteMany({ where: { serviceId } });
-  if (!credential) return;
-  const id = connection?.id ?? newId();
-  const sealedCredential = keyring.seal(JSON.stringify(credential), bindingOf(id, origin));
-  await rows.connection.create({ data: { id, organizationId: author.organization.id, serviceId, sealedCredential } });
+export function sealCredential(keyring: Keyring, id: string, credential: HeldCredential, origin: string): string {
+  return keyring.seal(JSON.stringify(credential), bindingOf(id, origin));
 }
 
+/** Answers nothing for one that can't be read: everything else must go on, and someone must be able to mend it. */
 export function openCredential(
   keyring: Keyring,
   connection: { id: string; sealedCredential: string },
   origin: string,
-): Credential {
-  return JSON.parse(keyring.open(connection.sealedCredential, bindingOf(connection.id, origin))) as Credential;
+): HeldCredential | undefined {
+  const text = unseal(keyring, connection.sealedCredential, bindingOf(connection.id, origin));
+  return text === undefined ? undefined : (JSON.parse(text) as HeldCredential);
+}
+
+/** For a value that may be anything, such as one from a browser. */
+export function unseal(keyring: Keyring, sealed: string | null | undefined, binding: string): string | undefined {
+  try {
+    return keyring.open(sealed ?? "", binding);
+  } catch {
+    return undefined;
+  }
 }

@@ -72,6 +72,7 @@ async function removeTool({ rows, record }: Changing, change: ToolChange, tool: 
   const isWorthKeeping =
     tool.settings !== "{}" ||
     (await rows.accessRule.count({ where: { serviceId: tool.serviceId, targetId: tool.id } })) > 0 ||
+    (await rows.consentRule.count({ where: { toolId: tool.id } })) > 0 ||
     (await rows.parameterPolicy.count({ where: { toolId: tool.id } })) > 0;
   if (isWorthKeeping) {
     await rows.toolChange.update({ where: { id: change.id }, data: { dismissed: true }, select: { id: true } });

@@ -15,7 +15,7 @@ export async function runJob<T>(
     core,
     organizationId: caller.organization.id,
     step: (write) => context.change([], write),
-    publish: (write) => context.change(["catalog"], write),
+    publish: (write) => context.change(["catalog", "connections"], write),
   };
   return core.refresher.inTurn(id, async () => work(job, await currentService(job, id)));
 }

@@ -4,6 +4,7 @@ import { parseJson, type JsonObject } from "@/server/platform/json";
 import type { OperationBinding } from "@/server/providers/openapi/binding";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import type { StoredDefinition } from "../catalog/stored-definition";
+import { ruleOfRow } from "../consent/rules/consent-rule";
 import { parsePath } from "../policies/field-path";
 import { SchemaField } from "../policies/schema-field";
 
@@ -20,11 +21,23 @@ export async function loadRisks(rows: ScopedTransaction, service: CatalogService
   const policies = await rows.parameterPolicy.groupBy({ by: ["toolId", "field"], where: { tool: { serviceId } } });
   const denials = await rows.accessRule.groupBy({ by: ["targetId"], where: { serviceId, enabled: false } });
   const guardedFields = new Map<string, string[]>();
-  for (const { toolId, field } of policies) guardedFields.set(toolId, [...(guardedFields.get(toolId) ?? []), field]);
+  const guard = (toolId: string, fields: string[]) =>
+    guardedFields.set(toolId, [...(guardedFields.get(toolId) ?? []), ...fields]);
+  for (const { toolId, field } of policies) guard(toolId, [field]);
+  const rules = (await rows.consentRule.findMany({ where: { serviceId, toolId: { not: null } } })).map(ruleOfRow);
+  for (const { toolId, terms } of rules)
+    guard(
+      toolId as string,
+      terms.conditions.map(({ field }) => field),
+    );
   const deniedIds = new Set(denials.map(({ targetId }) => targetId));
   return {
     isGuarded: ({ id, settings }) =>
-      deniedIds.has(id) || guardedFields.has(id) || settings.effect === "write" || settings.sunset_date !== undefined,
+      deniedIds.has(id) ||
+      guardedFields.has(id) ||
+      settings.effect === "write" ||
+      settings.require_confirmation === true ||
+      settings.sunset_date !== undefined,
     lostFields(toolId, { inputSchema }) {
       const fields = guardedFields.get(toolId);
       if (!fields) return [];

@@ -10,7 +10,14 @@ import { justDeleted, managesServices, namedService } from "../catalog/service-o
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
 import { requireMayReach, sourceFields } from "../catalog/source-fields";
-import { replaceCredential, sealSource } from "../connections/sealed-access";
+import { originAt } from "../connections/addresses";
+import { ignoredByRule } from "../connections/auth-errors";
+import { replaceServiceAuth } from "../connections/connection-rows";
+import { discoverApp, storeDiscovered } from "../connections/discover-app";
+import { endConnections, revokeInBackground, type Ended } from "../connections/end-connections";
+import { credentialForImport } from "../connections/listing-connections";
+import { readApp, settingsOf, writeApp } from "../connections/oauth-app";
+import { sealSource } from "../connections/sealed-access";
 import type { Caller } from "../identity/caller";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { runJob } from "./admin-job";
@@ -21,14 +28,45 @@ const outcome = z.object({
   name: z.string(),
   pending_count: z.int().describe("Changes that wait for review_tool_changes."),
   accepted_count: z.int().describe("Changes that the service accepted by itself."),
+  cleared_connection_count: z
+    .int()
+    .describe("Connections that ended, since they were for another origin or token endpoint."),
   warnings: z.array(z.string()),
 });
 
-async function outcomeOf({ rows }: OperationContext, { id, name }: CatalogService, accepted_count: number) {
+async function outcomeOf(
+  { rows }: OperationContext,
+  { id, name }: CatalogService,
+  accepted_count: number,
+  ended: Ended[],
+) {
   const row = await rows.service.findUnique({ where: { id }, select: { warnings: true } });
   if (!row) throw justDeleted(name);
   const pending_count = await rows.toolChange.count({ where: { serviceId: id, dismissed: false } });
-  return { name, pending_count, accepted_count, warnings: JSON.parse(row.warnings) as string[] };
+  return {
+    name,
+    pending_count,
+    accepted_count,
+    cleared_connection_count: ended.length,
+    warnings: JSON.parse(row.warnings) as string[],
+  };
+}
+
+/** What an MCP server says now of signing in, if it has said it before. Only an admin asks, since it can end connections. */
+async function rediscover(
+  { core, rows }: OperationContext,
+  { id, link }: CatalogService,
+  given: { url?: string; allow_private_network?: boolean } = {},
+) {
+  const { source } = link;
+  const known = await readApp(rows, core.keyring, id);
+  if (source.kind !== "mcp" || !known?.discovered || originAt(given.url ?? source.url) !== originOf(source)) return {};
+  const allowPrivateNetwork = given.allow_private_network ?? link.allowPrivateNetwork;
+  const place = { url: given.url ?? source.url, allowPrivateNetwork, isVouched: given.allow_private_network === true };
+  // What is known stands until the server says something else that can be used.
+  const found = await discoverApp(place, known).catch(() => undefined);
+  const tokenUrl = settingsOf(source, { ...known, discovered: found?.discovered ?? known.discovered }).tokenUrl;
+  return { found, isMoved: tokenUrl !== settingsOf(source, known).tokenUrl };
 }
 
 export const refreshService = defineOperation({
@@ -47,7 +85,17 @@ export const refreshService = defineOperation({
           `\`${service.name}\` has no address to read its tools from. Use reimport_service.`,
         );
       if (!service.enabled) throw new ToolgateError("CONFLICT", `\`${service.name}\` is disabled. Enable it first.`);
-      return outcomeOf(context, service, await refresh(job, service.id));
+      const { found } = await rediscover(context, service);
+      const ended = found
+        ? await context.change(["connections"], (guarded) => storeDiscovered(guarded, context.core, service, found))
+        : [];
+      revokeInBackground(context.core, ended);
+      const accepted = await refresh(job, service.id).catch((error: unknown) => {
+        // With its sign-ins gone it can't be read, but the answer must say that they are gone.
+        if (ended.length === 0) throw error;
+        return 0;
+      });
+      return outcomeOf(context, service, accepted, ended);
     }),
 });
 
@@ -55,7 +103,7 @@ export const reimportService = defineOperation({
   name: "reimport_service",
   description:
     "Give a service a new address or document, and read its tools from there. What you leave out stays, but for the " +
-    "credential and allow_private_network: at another origin they must be given again. Changed tools wait for review.",
+    "connections and allow_private_network: another origin ends them. Changed tools wait for review.",
   route: "PUT /services/{service}/source",
   input: namedService.extend({
     ...sourceFields,
@@ -69,17 +117,32 @@ export const reimportService = defineOperation({
   run: (context, { service: name, progress_id, ...given }) =>
     context.core.imports.track(context.caller, progress_id, (report) =>
       runJob(context, name, async (job, service) => {
-        const { keyring } = context.core;
+        const { core, caller } = context;
+        const { keyring } = core;
         const input = { ...given, kind: service.kind, report };
         requireMayReach(context.caller, input);
         const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
         // Before the import too, which would fetch any address of the API with its credential.
         requireMayMove(context.caller);
-        const imported = await importService(input, service.link);
+        if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
+        const { found, isMoved } = await rediscover(context, service, given);
+        const held = isMoved || given.auth ? service.link : await credentialForImport(job, service, caller.member.id);
+        const imported = await importService(input, { ...service.link, credential: held.credential });
         const { source, credential, allowPrivateNetwork } = imported;
-        const credential_cleared = service.connection !== undefined && !credential;
+        const isElsewhere = originOf(source) !== originOf(service.link.source);
+        const credential_cleared = service.connection !== undefined && isElsewhere && !given.auth;
+        const isSignedOut = imported.awaitsAuthorization && imported.security?.isRequired;
+        const isPartial =
+          isSignedOut ||
+          (!isElsewhere &&
+            (("isPersonal" in held && held.isPersonal) ||
+              (!credential && service.kind === "mcp" && service.security?.isRequired)));
+        if (isSignedOut)
+          imported.warnings.push("It lists no tools without a connection, so those that it had stay as they are.");
+        const security = imported.security ?? (isElsewhere ? undefined : service.security);
+        let ended: Ended[] = [];
         report({ stage: "storing" });
-        const accepted = await syncService(job, service, imported, async (changing) => {
+        const accepted = await syncService(job, service, { ...imported, isPartial }, async (changing) => {
           const guarded = changing as Guarded;
           requireMayMove(guarded.author);
           requireNoWayAround(guarded, source);
@@ -89,11 +152,18 @@ export const reimportService = defineOperation({
             data: {
               sealedSource: sealSource(keyring, service.id, source),
               allowPrivateNetwork,
+              security: security ? JSON.stringify(security) : null,
               linkRevision: { increment: 1 },
               refreshDueAt: canRefresh(source) ? nextRefreshAt(refreshMinutes) : null,
             },
           });
-          await replaceCredential(guarded, keyring, service, credential, originOf(source));
+          const app = found ?? imported.app;
+          if (isElsewhere) {
+            // The service's `auth` keeps its id, and who may use it, if it is given again.
+            ended = await endConnections(guarded, core, service, given.auth ? { isServiceAuth: false } : "all");
+            await writeApp(guarded.rows, keyring, { organizationId: job.organizationId, serviceId: service.id }, app);
+          } else if (app) ended = await storeDiscovered(guarded, core, service, app);
+          if (given.auth) await replaceServiceAuth(guarded, keyring, { id: service.id, source }, credential);
           guarded.record({
             type: "service",
             targetId: service.id,
@@ -108,7 +178,8 @@ export const reimportService = defineOperation({
             },
           });
         });
-        return { ...(await outcomeOf(context, service, accepted)), credential_cleared };
+        revokeInBackground(core, ended);
+        return { ...(await outcomeOf(context, service, accepted, ended)), credential_cleared };
       }),
     ),
 });

@@ -1,24 +1,69 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten, storableText } from "@/server/platform/text";
-import { readAgain } from "../catalog/import-service";
+import type { ImportedTools } from "@/server/providers/provider";
+import type { CatalogService } from "../catalog/catalog";
+import { readApiAgain } from "../catalog/import-api";
+import { listTools, wantsCredential } from "../catalog/import-service";
+import { isPersonal, listingConnections } from "../connections/listing-connections";
 import { changedMeanwhile } from "./pending-changes";
-import { currentService, syncService, type Job } from "./sync-service";
+import { currentService, endAwaiting, syncService, type Job } from "./sync-service";
+
+type Listing = ImportedTools & { isPartial?: boolean; isSignedIn?: boolean };
+
+/** What the service's source says now. */
+async function readAgain(job: Job, service: CatalogService): Promise<Listing> {
+  const { source, upstream, secrets, credential } = service.link;
+  const connections = await listingConnections(job, service);
+  if (source.kind === "openapi") return readApiAgain(source, await connections[0]?.().currentCredential());
+  for (const [index, open] of connections.entries()) {
+    const live = open();
+    try {
+      return { ...(await live.listTools()), isPartial: isPersonal(live), isSignedIn: true };
+    } catch (error) {
+      const isItsOwn = error instanceof ToolgateError && error.code.startsWith("AUTH_");
+      if (!isItsOwn || index === connections.length - 1) throw error;
+    }
+  }
+  // The service's own link carries the shared credential, which its rule says not to use.
+  if (credential)
+    throw new ToolgateError("AUTH_REQUIRED", `Nobody has connected \`${service.name}\`, so its tools can't be read.`);
+  const listed = await listTools(upstream, () => secrets).catch((error: unknown) => {
+    if (!service.awaitsAuthorization || !wantsCredential(error)) throw error;
+    return { tools: [], warnings: service.warnings };
+  });
+  const hasConnections =
+    (await job.core.tenants
+      .rows(job.organizationId)
+      .connection.count({ where: { serviceId: service.id, memberId: null } })) > 0;
+  return { ...listed, isPartial: hasConnections || service.security?.isRequired };
+}
 
 /** Reads a service's tools again. A failure is noted as its health, and changes nothing else. */
 export async function refreshService(job: Job, serviceId: string): Promise<number> {
-  const { core, organizationId } = job;
+  const rows = job.core.tenants.rows(job.organizationId);
   const asked = await currentService(job, serviceId);
   // It was disabled while this refresh waited, and reading it would start its process again.
   if (!asked.enabled) return 0;
-  const listed = await readAgain(asked.link).catch(async (error: unknown) => {
+  const listed = await readAgain(job, asked).catch(async (error: unknown) => {
     // A conflict is about an edit made meanwhile, and says nothing of the upstream.
     if (error instanceof ToolgateError && error.code !== "CONFLICT") {
       const data = { checkedAt: new Date(), checkError: shorten(storableText(error.message), 4000) };
-      await core.tenants.rows(organizationId).service.updateMany({ where: { id: serviceId }, data });
+      await rows.service.updateMany({ where: { id: serviceId }, data });
     }
     throw error;
   });
   const service = await currentService(job, serviceId);
   if (service.link !== asked.link) throw changedMeanwhile();
-  return syncService(job, service, listed);
+  if (!service.awaitsAuthorization || !listed.isSignedIn) return syncService(job, service, listed);
+
+  // What it lists with no credential is now known to be only a part.
+  const data = { security: JSON.stringify({ isRequired: true, schemes: [] }) };
+  const accepted = await syncService(
+    job,
+    service,
+    listed,
+    async ({ rows }) => void (await rows.service.update({ where: { id: serviceId }, data })),
+  );
+  if (listed.tools.length === 0) await endAwaiting(job, serviceId);
+  return accepted;
 }

@@ -49,19 +49,22 @@ export async function publishing(job: Job, serviceId: string, work: () => Promis
 
 /**
  * Sets what an upstream lists now against the approved tools. `alsoWrite` joins the first transaction, so nothing is
- * stored if it fails. Answers how many changes the service accepted by itself.
+ * stored if it fails. A list that `isPartial` is one account's view, so it takes no tool away. Answers how many changes the service accepted by itself.
  */
 export async function syncService(
   job: Job,
   service: CatalogService,
-  { tools, warnings }: ImportedTools,
+  { tools, warnings, isPartial }: ImportedTools & { isPartial?: boolean },
   alsoWrite?: (changing: Changing) => Promise<void>,
 ): Promise<number> {
   const { core, organizationId } = job;
   const { id } = service;
-  const imported = service.tools.filter(({ isPromoted }) => !isPromoted);
-  const found = await compareTools(imported, await toStoredDefinitions(tools));
-  const waiting = await loadChanges(core.tenants.rows(organizationId), id);
+  const listed = await toStoredDefinitions(tools);
+  const listedKeys = isPartial ? new Set(listed.map(({ sourceKey }) => sourceKey)) : undefined;
+  const isCovered = ({ sourceKey }: { sourceKey: string }) => listedKeys?.has(sourceKey) ?? true;
+  const imported = service.tools.filter(({ isPromoted, stored }) => !isPromoted && isCovered(stored));
+  const found = await compareTools(imported, listed);
+  const waiting = (await loadChanges(core.tenants.rows(organizationId), id)).filter(isCovered);
   const { fresh, outdatedIds } = await reconcile(waiting, found.differences);
 
   const touchedIds = [...found.vanishedIds, ...found.returnedIds, ...found.nowWritingIds];
@@ -77,7 +80,17 @@ export async function syncService(
     await applySafeFindings(changing, service, found);
   });
   await saveChanges(job.step, { id, organizationId, revision }, fresh);
-  return service.acceptsChanges && found.differences.length > 0 ? acceptHarmless(job, id) : 0;
+  // The first list is the import that adding it could not make.
+  const isFirst = service.awaitsAuthorization && tools.length > 0;
+  const accepted =
+    (service.acceptsChanges || isFirst) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
+  if (isFirst) await endAwaiting(job, id);
+  return accepted;
+}
+
+export async function endAwaiting({ publish }: Job, id: string): Promise<void> {
+  const data = { awaitsAuthorization: false, revision: { increment: 1 } };
+  await publish(({ rows }) => rows.service.updateMany({ where: { id }, data }));
 }
 
 async function applySafeFindings({ rows, record }: Changing, service: CatalogService, found: Comparison) {

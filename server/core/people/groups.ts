@@ -5,6 +5,7 @@ import { deleteRulesOf } from "../access/delete-rules";
 import { escalation, type Guarded } from "../access/escalation-guard";
 import { limitsItsMembers } from "../access/outlooks";
 import type { Changing } from "../audit/change";
+import { endConnectionsOf } from "../connections/end-connections";
 import { followsProvider, loadRules } from "../identity/load-callers";
 
 // Every change to a group goes through here, from an admin or from the identity provider, so each is recorded alike.
@@ -49,6 +50,7 @@ export async function editGroup({ rows, record }: Changing, group: Group, edit: 
 export async function deleteGroup(changing: Changing, group: Group): Promise<void> {
   await deleteGroupMemberships(changing, { groupId: group.id });
   await deleteRulesOf(changing, group.id);
+  await endConnectionsOf(changing, group.id);
   await changing.rows.group.delete({ where: { id: group.id } });
   changing.record({ type: "group", subjectId: group.id, before: recorded(group) });
 }

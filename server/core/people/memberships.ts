@@ -3,6 +3,7 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import { ToolgateError } from "@/server/platform/errors";
 import { deleteRulesOf } from "../access/delete-rules";
 import type { Changing } from "../audit/change";
+import { endConnectionsOf } from "../connections/end-connections";
 import type { Member, MemberStatus, Role } from "../identity/caller";
 import { keyChange } from "../identity/key-description";
 import { disarmKeysMadeBy } from "../identity/key-makers";
@@ -127,6 +128,7 @@ export async function removeMember(changing: Changing, id: string, heirId?: stri
   await withdrawLinks(changing, { memberId: id });
   await deleteGroupMemberships(changing, { memberId: id });
   await deleteRulesOf(changing, id);
+  await endConnectionsOf(changing, id);
 
   // The rows stay so that the log can name a key, but nothing is left that a key could match.
   for (const key of await rows.apiKey.findMany({ where: { memberId: id } })) {

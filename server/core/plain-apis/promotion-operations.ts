@@ -21,6 +21,7 @@ import { justDeleted, managesServices, namedService } from "../catalog/service-o
 import { toStoredDefinitions } from "../catalog/stored-definition";
 import { toolDescriber, toolRow } from "../catalog/tool-row";
 import { toolSettingFields } from "../catalog/tool-settings";
+import { deleteConsentRules } from "../consent/rules/stored-rules";
 import { recordedTool } from "../definitions/accept-changes";
 import { redactedMark } from "../redaction/redaction";
 import { idField, jsonObjectField, toolNameField } from "../operations/fields";
@@ -162,6 +163,7 @@ export const deleteTool = defineOperation({
         record({ type: "access_rule", subjectId, targetId: service.id, before, after: { ...before, enabled: null } });
       }
       await rows.accessRule.deleteMany({ where: rules });
+      await deleteConsentRules(guarded, { toolId: id });
       const { count } = await rows.tool.deleteMany({ where: { id } });
       if (count > 0) record({ type: "tool", targetId: service.id, before: recordedTool(name, tool.stored) });
     });

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { stringifyJson } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
-import { catalogOf, isOfferedTo, requireVisibleService } from "../catalog/lookup";
+import { catalogOf, isOfferedTo, isVisible, requireVisibleService } from "../catalog/lookup";
 import { toolDescriber, toolRow } from "../catalog/tool-row";
+import { awaitingNotice } from "../connections/readiness";
 import {
   jsonObjectField,
   pageFields,
@@ -17,6 +18,7 @@ import { schemaFor } from "../policies/guarded-tool";
 import { rankTools } from "./search-index";
 
 const inlineSchemaBudgetBytes = 24_000;
+const maxNotices = 5;
 
 const searchRow = toolRow.extend({
   inputSchema: jsonObjectField.optional(),
@@ -52,15 +54,23 @@ export const searchTools = defineOperation({
     const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
     const ranked = await rankTools(catalog, input.query);
     const found = ranked.filter((tool) => (!service || tool.service === service) && isOfferedTo(caller, tool));
+    // Its tools are unknown, so it may be the one that is looked for.
+    const words = input.query.toLowerCase();
+    const awaiting = (service ? [service] : [...catalog.services.values()]).filter(
+      (one) => one.awaitsAuthorization && isVisible(caller, one) && (found.length === 0 || words.includes(one.name)),
+    );
+    const advice =
+      found.length > 0
+        ? "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first."
+        : "Nothing that you may use matches. Try other words, or call list_services.";
+    const notices = awaiting.slice(0, maxNotices).map((one) => awaitingNotice(context.core.publicUrl, one));
+    if (awaiting.length > maxNotices) notices.push(`So do ${awaiting.length - maxNotices} more: see list_services.`);
     return {
       tools: await withSchemas(context, pageOf(found, input), input.schema_limit),
       query: input.query,
       service: input.service,
       ...summarizePage(found.length, input),
-      next_step:
-        found.length > 0
-          ? "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first."
-          : "Nothing that you may use matches. Try other words, or call list_services.",
+      next_step: [advice, ...notices].join(" "),
     };
   },
 });

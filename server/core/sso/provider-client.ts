@@ -4,36 +4,13 @@ import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { SsoProvider } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { deadlineIn } from "@/server/platform/outbound/exchange";
-import { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import { guardedFetch, outboundFailureIn } from "@/server/providers/oauth/guarded-fetch";
 
 export const callbackPath = "/api/sso/callback";
 export const discoveryPath = "/.well-known/openid-configuration";
 export const secretBinding = (providerId: string) => `sso provider ${providerId}`;
 
-const timeoutSeconds = 15;
-
 type Address = Pick<SsoProvider, "issuer" | "allowPrivateNetwork">;
-
-/** A provider's endpoints may lie on other origins, but only its issuer's may be private. */
-function guardedFetch({ issuer, allowPrivateNetwork }: Address): oidc.CustomFetch {
-  const client = new OutboundClient({ origin: new URL(issuer).origin, allowPrivateNetwork });
-  return async (url, { method, headers, body }) => {
-    const reply = await client.send({
-      url: new URL(url),
-      method,
-      headers,
-      body: body instanceof URLSearchParams ? body.toString() : undefined,
-      deadline: deadlineIn(timeoutSeconds),
-      // The client secret and the person's tokens travel in these requests.
-      followRedirects: false,
-    });
-    return new Response(reply.body.length > 0 ? new Uint8Array(reply.body) : null, {
-      status: reply.status,
-      headers: Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]),
-    });
-  };
-}
 
 function extensionsFor({ allowPrivateNetwork }: Address): ((configuration: oidc.Configuration) => void)[] {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- the library marks it so that it stands out
@@ -48,7 +25,10 @@ export async function discover(provider: Address): Promise<oidc.ServerMetadata> 
   const unusable = (why: string) => new ToolgateError("UPSTREAM_ERROR", `${url.href} ${why}`);
   if (url.protocol === "http:" && !provider.allowPrivateNetwork)
     throw invalidArgument("issuer", "must use https, unless a private network is allowed");
-  const options = { [oidc.customFetch]: guardedFetch(provider), execute: extensionsFor(provider) };
+  const options = {
+    [oidc.customFetch]: guardedFetch(provider.issuer, provider.allowPrivateNetwork),
+    execute: extensionsFor(provider),
+  };
   const discovered = await oidc.discovery(url, "discovery", undefined, undefined, options).catch((error: unknown) => {
     throw outboundFailureIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
   });
@@ -74,16 +54,10 @@ export async function configurationOf(keyring: Keyring, provider: SsoProvider): 
   const authenticate = takesSecretInBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic;
   const secret = keyring.open(provider.sealedClientSecret, secretBinding(provider.id));
   const configuration = new oidc.Configuration(metadata, provider.clientId, undefined, authenticate(secret));
-  configuration[oidc.customFetch] = guardedFetch(provider);
+  configuration[oidc.customFetch] = guardedFetch(provider.issuer, provider.allowPrivateNetwork);
   for (const enable of extensionsFor(provider)) enable(configuration);
   configurations.set(key, configuration);
   return configuration;
-}
-
-/** The library wraps what our own client threw. */
-function outboundFailureIn(error: unknown): ToolgateError | undefined {
-  if (error instanceof ToolgateError) return error;
-  return error instanceof Error ? outboundFailureIn(error.cause) : undefined;
 }
 
 function describe(error: unknown): string {

@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { callbackPath } from "@/server/core/connections/oauth-app";
 import type { Core } from "@/server/core/core";
 import { scimPrefix } from "@/server/core/scim/protocol";
 import { toToolgateError } from "@/server/platform/unexpected-error";
+import { serveConnectionCallback } from "../connections/serve-callback";
 import { dashboardHandler } from "../dashboard/serve-dashboard";
 import { serveMcp } from "../mcp/serve-mcp";
 import { restPrefix } from "../rest/routes";
@@ -31,6 +33,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     if (path === restPrefix || path.startsWith(`${restPrefix}/`))
       return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
+    if (path === callbackPath) return serveConnectionCallback(core, request, response, query);
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
     if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))
       return serveScim(core, request, response, path, query);

@@ -1,4 +1,5 @@
 import { parse, serialize } from "cookie";
+import { unseal } from "@/server/core/connections/sealed-access";
 import type { Core } from "@/server/core/core";
 import type { Checks } from "@/server/core/sso/authorization";
 import { shorten } from "@/server/platform/text";
@@ -43,20 +44,11 @@ export function flowCookie(core: Core, flow: Flow): string {
 export const spentFlowCookie = (core: Core) => serializeOwn(core, "-sso", "", 0);
 
 export function readFlow(core: Core, header: string | undefined): Flow | undefined {
-  const text = unseal(core, readOwn(core, "-sso", header), binding);
+  const text = unseal(core.keyring, readOwn(core, "-sso", header), binding);
   const held = text ? (JSON.parse(text) as { flow: Flow; expiresAt: number }) : undefined;
   return held && held.expiresAt > Date.now() ? held.flow : undefined;
 }
 
-/** For a value from the browser, which may be anything. */
-export function unseal({ keyring }: Core, sealed: string | null | undefined, place: string): string | undefined {
-  try {
-    return keyring.open(sealed ?? "", place);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The page reads its message from this, because a link could put any words in the address. */
-export const failureCookie = (message: string) =>
-  serialize("toolgate-sso-failure", shorten(message.toWellFormed(), 500), { sameSite: "lax", path: "/", maxAge: 60 });
+export const failureCookie = (message: string, name = "toolgate-sso-failure") =>
+  serialize(name, shorten(message.toWellFormed(), 500), { sameSite: "lax", path: "/", maxAge: 60 });

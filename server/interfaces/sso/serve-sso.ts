@@ -5,6 +5,7 @@ import { callerOfSession } from "@/server/core/identity/sessions";
 import { idField, lineField } from "@/server/core/operations/fields";
 import { beginAuthorization, finishAuthorization } from "@/server/core/sso/authorization";
 import { linkIdentity } from "@/server/core/sso/identities";
+import { findOriginToReturnTo, newState } from "@/server/core/sso/loopback-return";
 import { callbackPath } from "@/server/core/sso/provider-client";
 import { requireProvider } from "@/server/core/sso/provider-operations";
 import { signInThrough } from "@/server/core/sso/sign-in";
@@ -13,7 +14,6 @@ import { ToolgateError } from "@/server/platform/errors";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { methodNotAllowed } from "../http/messages";
 import * as cookies from "./flow-cookies";
-import { findOriginToReturnTo, newState } from "./loopback-return";
 
 const startPath = "/api/sso/start";
 export const ssoPaths = [startPath, callbackPath];

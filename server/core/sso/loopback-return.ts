@@ -1,5 +1,5 @@
-import type { Core } from "@/server/core/core";
-import { unseal } from "./flow-cookies";
+import { unseal } from "../connections/sealed-access";
+import type { Core } from "../core";
 
 // A provider knows one redirect address, but the cookies are under whichever loopback name the browser used.
 // So the state carries that name, and the callback passes the provider's answer on to it.
@@ -17,6 +17,6 @@ export function newState(core: Core, host = ""): string {
 
 /** The origin that the sign-in began under, if this request is to another. */
 export function findOriginToReturnTo(core: Core, state: string | null, host = ""): string | undefined {
-  const origin = unseal(core, state, binding);
+  const origin = unseal(core.keyring, state, binding);
   return origin && new URL(origin).host !== host.toLowerCase() ? origin : undefined;
 }

@@ -1,0 +1,138 @@
+import { ToolgateError } from "@/server/platform/errors";
+import type { JsonObject } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
+import { deadlineIn, type Deadline } from "@/server/platform/outbound/exchange";
+import { placeCredential, type HeldCredential, type RenewedCredential } from "@/server/providers/credential";
+import { within } from "@/server/providers/mcp/waiting";
+import type { Tokens } from "@/server/providers/oauth/oauth-client";
+import type { ImportedTools, OnProgress, ToolDefinition, ToolOutput } from "@/server/providers/provider";
+import type { CatalogService } from "../catalog/catalog";
+import { listTools } from "../catalog/import-service";
+import { openLink, type ServiceLink } from "../catalog/service-link";
+import { originOf } from "../catalog/service-source";
+import type { Core } from "../core";
+import { withFix } from "./auth-errors";
+import { nameOf } from "./connection-access";
+import type { SavedConnection } from "./connection-view";
+import { openCredential } from "./sealed-access";
+import { TokenKeeper } from "./token-keeper";
+
+// A slow call may still echo a token from a few renewals ago.
+const maxEarlierSecrets = 16;
+const distrustMs = 60_000;
+
+const isRejection = (error: unknown): error is ToolgateError =>
+  error instanceof ToolgateError && error.code === "AUTH_EXPIRED";
+
+/** One connection's own link to its service. The link and its session outlive each access token. */
+export class LiveConnection {
+  readonly id: string;
+  secrets: string[];
+  private readonly link: ServiceLink;
+  private readonly keeper: TokenKeeper | undefined;
+  /** A token that replaced a rejected one, and has yet to work. Renewing it too would only go in a circle. */
+  private unproven: Tokens | undefined;
+
+  constructor(
+    private readonly core: Core,
+    public service: CatalogService,
+    public saved: SavedConnection,
+  ) {
+    const { source, allowPrivateNetwork } = service.link;
+    const credential = openCredential(core.keyring, saved, originOf(source));
+    // Listening holds a stream open, which thousands of members' links must not.
+    const onListChanged = () => core.refresher.onListChanged(saved.organizationId, saved.serviceId);
+    const events = saved.memberId === null ? { onListChanged } : undefined;
+    this.id = saved.id;
+    this.link = openLink({ source, allowPrivateNetwork, credential }, events);
+    this.secrets = [...new Set([...this.link.secrets, ...service.link.secrets])];
+    if (credential && "client" in credential)
+      this.keeper = new TokenKeeper(core, saved, source, (renewed) => this.place(renewed));
+  }
+
+  get name(): string {
+    return nameOf(this.saved);
+  }
+
+  get connectedAs(): string | undefined {
+    return this.saved.connectedAs ?? undefined;
+  }
+
+  get renewal(): Promise<void> | undefined {
+    return this.keeper?.renewal;
+  }
+
+  call(tool: ToolDefinition, args: JsonObject, deadline: Deadline, onProgress?: OnProgress): Promise<ToolOutput> {
+    const { upstream } = this.link;
+    const send = () => {
+      // The pipeline has admitted it, but without knowing the names that this credential takes.
+      upstream.admit?.(tool, args);
+      return upstream.call(tool, args, deadline, onProgress);
+    };
+    return this.use(send, deadline, tool);
+  }
+
+  listTools(deadline = deadlineIn(limits.defaultTimeoutSeconds)): Promise<ImportedTools> {
+    const list = () => listTools(this.link.upstream, () => this.secrets);
+    return this.use(() => within(deadline, this.peer, false, list()), deadline);
+  }
+
+  /** With a token that works now, for a request outside this link. */
+  async currentCredential(): Promise<HeldCredential | undefined> {
+    if (this.keeper?.isDue) await this.keeper.renewIfDue();
+    return this.keeper?.credential ?? this.link.credential;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([this.renewal, this.link.upstream.close?.()]);
+  }
+
+  private get peer(): string {
+    return originOf(this.link.source);
+  }
+
+  private place(credential: RenewedCredential): void {
+    const { headers, secrets } = placeCredential(credential);
+    Object.assign(this.link.headers ?? {}, headers);
+    // A new list, since the spellings of each are cached.
+    this.secrets = [...new Set([...secrets, ...this.secrets.slice(0, maxEarlierSecrets), ...this.link.secrets])];
+  }
+
+  private async use<T>(send: () => Promise<T>, deadline: Deadline, tool?: ToolDefinition): Promise<T> {
+    try {
+      if (!this.link.credential)
+        throw new ToolgateError("AUTH_REQUIRED", "The stored credential can't be read.", {
+          reason: "unreadable",
+          sent: false,
+        });
+      return await (this.keeper ? this.withToken(this.keeper, send, deadline, tool) : send());
+    } catch (error) {
+      throw withFix(error, this.core.publicUrl, this.service, tool, this.saved);
+    }
+  }
+
+  private async withToken<T>(keeper: TokenKeeper, send: () => Promise<T>, deadline: Deadline, tool?: ToolDefinition) {
+    if (keeper.isDue) await within(deadline, this.peer, false, keeper.renewIfDue());
+    for (let isRepeat = false; ; isRepeat = true) {
+      const used = keeper.credential?.tokens;
+      try {
+        const answer = await send();
+        if (used === this.unproven) this.unproven = undefined;
+        return answer;
+      } catch (error) {
+        const isHopeless = used === this.unproven && Date.now() < (used?.obtainedAt ?? 0) + distrustMs;
+        // A write of several steps may be half done, which its error says.
+        if (!used || isRepeat || isHopeless || !isRejection(error) || error.details.sent === true) throw error;
+        await within(deadline, this.peer, false, keeper.replace(used));
+        this.unproven = keeper.credential?.tokens;
+        if (tool?.effect === "write") throw renewedForWrite();
+      }
+    }
+  }
+}
+
+/** A write is never sent twice without its caller. */
+function renewedForWrite(): ToolgateError {
+  const message = "The service rejected the access token, so nothing ran. The token is renewed: send the call again.";
+  return new ToolgateError("UPSTREAM_ERROR", message, { reason: "token_renewed", sent: false }, { retryable: true });
+}

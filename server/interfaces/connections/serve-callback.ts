@@ -1,0 +1,39 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { finishSignIn } from "@/server/core/connections/finish-sign-in";
+import { callbackPath } from "@/server/core/connections/oauth-app";
+import type { Core } from "@/server/core/core";
+import { findOriginToReturnTo } from "@/server/core/sso/loopback-return";
+import { originOf } from "../http/identify";
+import { methodNotAllowed } from "../http/messages";
+import { failureCookie, readSessionToken } from "../sso/flow-cookies";
+
+/** Where a provider sends the browser back to. It always leads on to the Connections page. */
+export async function serveConnectionCallback(
+  core: Core,
+  request: IncomingMessage,
+  response: ServerResponse,
+  query: string,
+): Promise<void> {
+  if (request.method !== "GET") throw methodNotAllowed(request, ["GET"]);
+  const redirect = (location: string, cookies: string[] = []) =>
+    void response
+      .writeHead(303, {
+        location,
+        "set-cookie": cookies,
+        "cache-control": "no-store",
+        "referrer-policy": "no-referrer",
+      })
+      .end();
+  const { host, cookie } = request.headers;
+  const answer = new URLSearchParams(query);
+  const usedOrigin = findOriginToReturnTo(core, answer.get("state"), host);
+  if (usedOrigin) return redirect(`${usedOrigin}${callbackPath}?${query}`);
+
+  const origin = { ...originOf(request, "dashboard"), sessionToken: readSessionToken(core, cookie) };
+  const { service, connectionId, failure } = await finishSignIn(core, origin, answer);
+  const outcome = { ...(service && { service }), ...(failure ? { failed: "1" } : { connected: connectionId ?? "" }) };
+  redirect(
+    `/connections?${new URLSearchParams(outcome).toString()}`,
+    failure ? [failureCookie(failure, "toolgate-connect-failure")] : [],
+  );
+}
