@@ -1,17 +1,18 @@
-import { isUtf8 } from "node:buffer";
 import LinkHeader from "http-link-header";
 import { z } from "zod";
 import type { Json, JsonObject } from "@/server/platform/json";
 import type { Diagnosis } from "../../http-failure";
 import { toText } from "../../openapi/call/argument-text";
 import type { ToolOutput } from "../../provider";
+import { askedWait, hasNoCallsLeft, resetWait } from "../../retry-wait";
 import type { Api, Reply, RequestParts } from "../api";
 import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, pick, textAt, type Shape, type ShapedCall } from "../shape";
-import { fileOutput } from "../support/file-output";
-import { identifier, instant, paging as anyPaging, text, updateInput } from "../support/inputs";
+import { showBytes } from "../support/file-formats";
+import { identifier, instant, matching, paging as anyPaging, text, updateInput } from "../support/inputs";
+import type { Page } from "../support/pages";
 
-const slug = identifier.regex(/^[\w.-]+$/, "must be one name, with no slash");
+const slug = matching(/^[\w.-]+$/, "must be one name, with no slash");
 const inRepo = { owner: slug.describe("The user or organization."), repo: slug };
 const inIssue = { ...inRepo, issue_number: z.int().min(1) };
 const inPull = { ...inRepo, pull_number: z.int().min(1) };
@@ -33,7 +34,7 @@ const paging = {
 type Query = NonNullable<RequestParts["query"]>;
 
 /** A cursor is a page's number, with GitHub's own cursor where it gave one: long lists refuse the number alone. */
-function paged({ limit, cursor }: { limit: number; cursor?: string }, query: Query = {}): RequestParts {
+function paged({ limit, cursor }: Page, query: Query = {}): RequestParts {
   const [page, after] = cursor?.split(/:(.+)/) ?? [];
   return { query: { ...query, per_page: limit, page, after } };
 }
@@ -95,7 +96,7 @@ const commit = {
 const maxFolderEntries = 1000;
 
 async function readContents(api: Api, { path, ref }: { path?: string; ref?: string }): Promise<ToolOutput> {
-  const { body } = await api.send(`GET /repos/{owner}/{repo}/contents${path ? "/{+path}" : ""}`, {
+  const body = await api.json(`GET /repos/{owner}/{repo}/contents${path ? "/{+path}" : ""}`, {
     query: { ref },
     headers: { accept: "application/vnd.github.object+json" },
   });
@@ -109,15 +110,12 @@ async function readContents(api: Api, { path, ref }: { path?: string; ref?: stri
   // A file of over a megabyte comes without its content.
   const blob =
     at(body, "encoding") === "none"
-      ? (await api.send("GET /repos/{owner}/{repo}/git/blobs/{sha}", { path: { sha: textAt(body, "sha") } })).body
+      ? await api.json("GET /repos/{owner}/{repo}/git/blobs/{sha}", { path: { sha: textAt(body, "sha") } })
       : body;
-  const bytes = Buffer.from(textAt(blob, "content") ?? "", "base64");
-  if (isUtf8(bytes) && !bytes.includes(0)) return { result: { ...about, content: bytes.toString() } };
-  const image = /\.(png|jpe?g|gif|webp)$/.exec(path?.toLowerCase() ?? "")?.[1]?.replace("jpg", "jpeg");
-  return fileOutput(about, bytes, image ? `image/${image}` : "application/octet-stream");
+  return showBytes(about, Buffer.from(textAt(blob, "content") ?? "", "base64"));
 }
 
-const listIn = (header: string | string[] | undefined) => String(header ?? "").match(/[^\s,;]+/g) ?? [];
+const listIn = (header: string | string[] | undefined): string[] => String(header ?? "").match(/[^\s,;]+/g) ?? [];
 
 function diagnose({ status, headers, body }: Reply): Diagnosis | undefined {
   if (status < 400 || status === 401 || status >= 500) return undefined;
@@ -130,17 +128,15 @@ function diagnose({ status, headers, body }: Reply): Diagnosis | undefined {
   if (status === 404) return { kind: "caller", says: "Not Found, which it also says of what the token may not see" };
   if (status !== 403 && status !== 429) return { kind: "caller", says };
 
-  if (headers["retry-after"]) return { kind: "rate_limit", says };
-  if (headers["x-ratelimit-remaining"] === "0") {
-    const seconds = Math.ceil(Number(headers["x-ratelimit-reset"]) - Date.now() / 1000);
-    return { kind: "rate_limit", says, retryAfterSeconds: Number.isNaN(seconds) ? 60 : Math.max(1, seconds) };
-  }
-  if (status === 429 || /rate limit/i.test(says)) return { kind: "rate_limit", says, retryAfterSeconds: 60 };
+  // A limit that names no wait is a secondary one, for which GitHub asks for a minute.
+  const wait = askedWait(headers) ?? (hasNoCallsLeft(headers) ? resetWait(headers) : undefined);
+  if (wait !== undefined || status === 429 || /rate limit/i.test(says))
+    return { kind: "rate_limit", says, retryAfterSeconds: wait ?? 60 };
 
   if (says.startsWith("Resource not accessible"))
     return { kind: "scope", says, missingScopes: listIn(headers["x-accepted-github-permissions"]) };
   const [accepted, held] = [listIn(headers["x-accepted-oauth-scopes"]), listIn(headers["x-oauth-scopes"])];
-  const lacksScope = accepted.length > 0 && !accepted.some((scope) => held.some((own) => own === scope));
+  const lacksScope = accepted.length > 0 && !accepted.some((scope) => held.includes(scope));
   return lacksScope ? { kind: "scope", says, missingScopes: accepted } : { kind: "caller", says };
 }
 
@@ -267,7 +263,7 @@ export default defineProvider({
         ...inRepo,
         state: stateFilter,
         labels: z
-          .array(identifier.regex(/^[^,]*$/, "must be one label, with no comma"))
+          .array(matching(/^[^,]*$/, "must be one label, with no comma"))
           .min(1)
           .optional()
           .describe("It must have all of these."),
@@ -316,9 +312,12 @@ export default defineProvider({
         title: text,
         body: markdown,
         state: z.enum(["open", "closed"]),
-        state_reason: z.enum(["completed", "not_planned", "reopened"]).describe("Only with a change of state."),
+        state_reason: z.enum(["completed", "not_planned", "reopened"]),
         labels: names.describe("Replaces all of them. To keep the others, use github_add_labels."),
         assignees: names.describe("Logins. Replaces all of them."),
+      }).refine(({ state, state_reason }) => state ?? !state_reason, {
+        path: ["state_reason"],
+        error: "needs `state` too",
       }),
       request: "PATCH /repos/{owner}/{repo}/issues/{issue_number}",
       result: issueRow,
@@ -540,9 +539,9 @@ export default defineProvider({
         from: ref.default("HEAD").describe("A branch, tag or commit SHA. HEAD is the default branch."),
       }),
       async run(api, { branch }) {
-        const start = await api.send("GET /repos/{owner}/{repo}/commits/{from}", { query: { per_page: 1 } });
-        const json = { ref: `refs/heads/${branch}`, sha: at(start.body, "sha") };
-        const { body } = await api.send("POST /repos/{owner}/{repo}/git/refs", { json });
+        const start = await api.json("GET /repos/{owner}/{repo}/commits/{from}", { query: { per_page: 1 } });
+        const json = { ref: `refs/heads/${branch}`, sha: at(start, "sha") };
+        const body = await api.json("POST /repos/{owner}/{repo}/git/refs", { json });
         return { result: { branch, sha: at(body, "object.sha") ?? null } };
       },
     }),
@@ -574,7 +573,8 @@ export default defineProvider({
     }),
     tool({
       action: "list_check_runs",
-      description: "See whether CI passes on a branch or commit. For a pull request, give its head_sha.",
+      description:
+        "See whether CI passes on a branch or commit: the checks of GitHub Actions and other apps. For a pull request, give its head_sha.",
       effect: "read",
       input: z.strictObject({ ...inRepo, ref, ...paging }),
       request: "GET /repos/{owner}/{repo}/commits/{ref}/check-runs",

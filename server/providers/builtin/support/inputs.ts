@@ -6,13 +6,21 @@ export const text = z.string().min(1);
 /** An id or a name, as pasted. */
 export const identifier = z.string().trim().min(1).max(500);
 
+/** As a `pattern` in the schema, it would be tried before the value is trimmed, and fail without `message`. */
+export const matching = (pattern: RegExp, message: string, base = identifier) =>
+  base.refine((given) => pattern.test(given), message);
+
 const isoTime = z.union([
   z.iso.date(),
   z.iso.datetime({ offset: true }),
   z.iso.datetime({ offset: true, precision: -1 }),
 ]);
 
-/** Comes out in UTC. Checked by a refinement, since zod's own pattern would cost a model hundreds of tokens. */
+// Times are checked by refinements, since zod's own patterns would cost a model hundreds of tokens.
+
+export const day = matching(z.regexes.date, "must be a date such as 2027-01-31").describe("YYYY-MM-DD.");
+
+/** Comes out in UTC. */
 export const instant = z
   .string()
   .trim()
@@ -24,7 +32,13 @@ export const instant = z
 
 export const paging = {
   limit: z.int().min(1).max(100).default(20),
-  cursor: identifier.optional().describe("The last page's next_cursor. Keep the other arguments the same."),
+  cursor: z
+    .string()
+    .trim()
+    .min(1)
+    .max(4096)
+    .optional()
+    .describe("The last page's next_cursor. Keep the other arguments the same."),
 };
 
 /** The input of an update: what names its target, and at least one of `changes`. */
