@@ -5,6 +5,7 @@ import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits } from "../limits";
 import { version } from "../version";
 import { guardedConnector, systemResolver, type Resolver } from "./address-guard";
+import { converse, type Conversation } from "./converse";
 import { exchange, isEndless, overloaded, replyTooLarge, type OutboundReply, type OutboundRequest } from "./exchange";
 
 export interface OutboundScope {
@@ -34,6 +35,7 @@ export class OutboundClient {
         connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate),
         headersTimeout: 0,
         bodyTimeout: 0,
+        webSocket: { maxPayloadSize: limits.upstreamReplyBytes },
       });
     this.ownOrigin = agent(scope.allowPrivateNetwork);
     this.otherOrigins = agent(false);
@@ -62,6 +64,19 @@ export class OutboundClient {
       });
     } finally {
       this.inFlight -= places;
+    }
+  }
+
+  /** Talks over a WebSocket, which follows no redirect. Resolves with status 101, or with the reply that refused it. */
+  async converse(conversation: Conversation): Promise<OutboundReply> {
+    if (this.inFlight >= limits.callsInFlightPerService) throw overloaded(this.scope.origin);
+    this.inFlight++;
+    try {
+      const isOwn = conversation.url.origin === this.scope.origin;
+      const headers = { ...Object.fromEntries(baseHeaders), ...(isOwn && conversation.secretHeaders) };
+      return await converse(isOwn ? this.ownOrigin : this.otherOrigins, conversation, headers);
+    } finally {
+      this.inFlight--;
     }
   }
 
