@@ -1,6 +1,7 @@
 import { parseJson } from "@/server/platform/json";
 import type { Changing } from "../audit/change";
 import { deleteConsentRules } from "../consent/rules/stored-rules";
+import { deleteDefaultsOf } from "../defaults/layers";
 import type { RecordedRule } from "./access-rules";
 
 /** For a member or group that is going away. Each deletion is recorded as if it were made alone. */
@@ -35,6 +36,7 @@ export async function deleteRulesOf(changing: Changing, subjectId: string): Prom
   }
   await rows.parameterPolicy.deleteMany({ where });
   await deleteConsentRules(changing, where);
+  await deleteDefaultsOf(changing, subjectId);
   await deleteAttachments(changing, where);
 }
 

@@ -29,7 +29,13 @@ export async function authenticateScim(
     organizationId,
     baseUrl: core.publicUrl + scimPrefix,
     rows: core.tenants.rows(organizationId),
-    change: (write) => applyChange(core.tenants, { organizationId, sourceAddress, operation }, ["access"], write),
+    change: (write) =>
+      applyChange(
+        core.tenants,
+        { organizationId, sourceAddress, operation },
+        ["access", "connections", "defaults"],
+        write,
+      ),
   };
 }
 

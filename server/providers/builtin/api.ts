@@ -3,7 +3,7 @@ import { stringify as toForm } from "qs";
 import { ToolgateError } from "@/server/platform/errors";
 import { stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import type { Deadline, OutboundRequest } from "@/server/platform/outbound/exchange";
-import type { Diagnosis } from "../http-failure";
+import { diagnose as diagnoseAny, type Diagnosis } from "../http-failure";
 import type { ParameterBinding } from "../openapi/binding";
 import { toText } from "../openapi/call/argument-text";
 import { buildPath } from "../openapi/call/build-path";
@@ -110,7 +110,7 @@ export class Api {
     const reply = { status, headers, body: isJson ? readPayload(sent.body.toString()) : null, bytes: sent.body };
     const diagnosis = diagnose?.(reply);
     if (diagnosis || status < 200 || status >= 300)
-      throw failureOfAnySize(sent, { ...this.target, url: request.url }, diagnosis);
+      throw failureOfAnySize(sent, { ...this.target, url: request.url }, diagnosis ?? diagnoseAny(sent, this.args));
     return reply;
   }
 }
