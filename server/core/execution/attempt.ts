@@ -56,7 +56,7 @@ export async function attempt(
     const outcome = await runCall(context, judged, call, trace, flight);
     backoff.settle(caller, judged, "error" in outcome ? outcome.error : undefined, trial);
     return "error" in outcome
-      ? failedAnswer(call.toolName, trace.id, outcome)
+      ? failedAnswer(call.toolName, trace.id, outcome, judged)
       : successAnswer(call.toolName, trace.id, judged, outcome);
   } finally {
     calls.end(flight);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ErrorBody, ErrorCode } from "@/server/platform/errors";
 import type { Json } from "@/server/platform/json";
+import { skippedShape } from "../defaults/fill-defaults";
 import { jsonObjectField } from "../operations/fields";
 import { appliedShape } from "../policies/fields";
 import { redactionShape } from "../redaction/clean-output";
@@ -24,33 +25,51 @@ export function failureFields({ code }: ErrorBody) {
 
 /** What `execute_tool` answers. */
 export const callAnswer = z.object({
-    status: z.enum(["success", "error", ...Object.values(failureStatuses)]),
-    success: z.boolean(),
-    tool_name: z.string(),
-    execution_id: z.string().describe("The call's log_id."),
-    replayed: z.literal(true).optional().describe("This is the answer of an earlier call with the same request_id."),
-    connected_as: z.string().optional().describe("The account that it acted as."),
-    result: z.custom<Json>().optional(),
-    upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
-    upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
-    attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
-    defaults_applied: z.array(z.string()).optional().describe("The arguments that saved defaults filled in."),
-    policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
-    redaction: redactionShape.optional(),
-    projection: projectionShape.optional(),
-    truncation: truncationShape.optional(),
-    warning: z.string().optional(),
-    error: z.custom<ErrorBody>().optional(),
-  });
+  status: z.enum(["success", "error", ...Object.values(failureStatuses)]),
+  success: z.boolean(),
+  tool_name: z.string(),
+  execution_id: z.string().describe("The call's log_id."),
+  replayed: z.literal(true).optional().describe("This is the answer of an earlier call with the same request_id."),
+  connected_as: z.string().optional().describe("The account that it acted as."),
+  result: z.custom<Json>().optional(),
+  upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
+  upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
+  attachments: z.array(jsonObjectField).optional().describe("Images, files and links, as MCP content blocks."),
+  defaults_applied: z.array(z.string()).optional().describe("The arguments that saved defaults filled in."),
+  defaults_skipped: z.array(skippedShape).optional().describe("Saved defaults that this tool's schema refuses."),
+  policies_applied: z.array(appliedShape).optional().describe("What a policy changed in the arguments."),
+  redaction: redactionShape.optional(),
+  projection: projectionShape.optional(),
+  truncation: truncationShape.optional(),
+  warning: z.string().optional(),
+  error: z.custom<ErrorBody>().optional(),
+});
 
 export type CallAnswer = z.output<typeof callAnswer>;
 
-export function failedAnswer(tool_name: string, execution_id: string, failure: Failure): CallAnswer {
-  const { warning, truncation, error, attachments } = failure;
-  return { ...failureFields(error), tool_name, execution_id, warning, truncation, error, attachments };
-}
+const unlessEmpty = <Item>(items: Item[] | undefined) => (items?.length ? items : undefined);
 
-const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
+/** With `judged`, it names what the caller did not send, since a stale default or the wrong account may be the cause. */
+export function failedAnswer(
+  tool_name: string,
+  execution_id: string,
+  failure: Failure,
+  judged?: JudgedCall,
+): CallAnswer {
+  const { warning, truncation, error, attachments } = failure;
+  return {
+    ...failureFields(error),
+    tool_name,
+    execution_id,
+    connected_as: judged?.connection.connectedAs,
+    warning,
+    truncation,
+    error,
+    attachments,
+    defaults_applied: unlessEmpty(judged?.defaultsApplied),
+    policies_applied: unlessEmpty(judged?.policiesApplied),
+  };
+}
 
 export function successAnswer(
   tool_name: string,
@@ -73,6 +92,7 @@ export function successAnswer(
     upstream_headers: upstreamHeaders,
     attachments: answer.attachments,
     defaults_applied: unlessEmpty(judged.defaultsApplied),
+    defaults_skipped: judged.defaultsSkipped,
     policies_applied: unlessEmpty(judged.policiesApplied),
     redaction,
   };

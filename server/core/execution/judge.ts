@@ -8,7 +8,7 @@ import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, requireTool } from "../catalog/lookup";
 import { chooseConnection, type ChosenConnection } from "../connections/choose-connection";
 import { takeConfirmFlag, type Consent } from "../consent/confirmation";
-import { fillDefaults } from "../defaults/fill-defaults";
+import { fillDefaults, withDefaultsNamed, type SkippedDefault } from "../defaults/fill-defaults";
 import type { OperationContext } from "../operations/operation";
 import { pausesOf, requireUnpaused } from "../pauses/pauses";
 import type { AppliedPolicy } from "../policies/enforce";
@@ -32,6 +32,7 @@ export interface JudgedCall {
   connection: ChosenConnection;
   args: JsonObject;
   defaultsApplied: string[];
+  defaultsSkipped?: SkippedDefault[];
   policiesApplied: AppliedPolicy[];
   timeoutSeconds: number;
   consent: Consent;
@@ -64,15 +65,20 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
   trace.hide(connection.secrets);
 
   const { args: sent, saysYes } = takeConfirmFlag(listed, call.args);
-  const { args: filled, applied: defaultsApplied } = await fillDefaults(context, listed, sent);
-  const tidied = service.link.upstream.tidy?.(listed, filled) ?? filled;
-  const { args, applied: policiesApplied } = applyPolicies(caller, listed, tidied);
-  const tool = listed.admitting(args);
-  if (tool !== listed) trace.describe({ effect: tool.effect });
-  requireUnpaused(pauses, caller, connection.id, tool.effect);
-  listed.checkArguments(args);
-  const consent = { token: call.confirmToken, saysYes };
-  return { tool, connection, args, defaultsApplied, policiesApplied, timeoutSeconds, consent };
+  const filled = await fillDefaults(context, listed, sent);
+  try {
+    const tidied = service.link.upstream.tidy?.(listed, filled.args) ?? filled.args;
+    const { args, applied: policiesApplied } = applyPolicies(caller, listed, tidied);
+    const tool = listed.admitting(args);
+    if (tool !== listed) trace.describe({ effect: tool.effect });
+    requireUnpaused(pauses, caller, connection.id, tool.effect);
+    listed.checkArguments(args);
+    const { applied: defaultsApplied, skipped: defaultsSkipped } = filled;
+    const consent = { token: call.confirmToken, saysYes };
+    return { tool, connection, args, defaultsApplied, defaultsSkipped, policiesApplied, timeoutSeconds, consent };
+  } catch (error) {
+    throw withDefaultsNamed(error, filled);
+  }
 }
 
 function timeoutOf({ name, settings: { timeout_seconds: most } }: CatalogTool, asked: number | undefined): number {
