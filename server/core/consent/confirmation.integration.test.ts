@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { connectMcp } from "@/test/support/clients";
 import { startScene } from "@/test/support/scene";
 
-const { gateway, addService, addAgent, readLog } = await startScene();
+const { gateway, url, addService, addAgent, readLog } = await startScene();
 const agent = await addAgent();
 
 async function askToCreate(args = { text: "Pay rent" }) {
@@ -15,7 +16,7 @@ test("a write is shown first, and runs once with its token", async () => {
   const { tool, upstream, body, confirm_token } = await askToCreate();
   expect(body).toMatchObject({
     status: "confirmation_required",
-    error: { details: { tool_name: tool, arguments: { text: "Pay rent" } } },
+    error: { details: { reason: "key", tool_name: tool, arguments: { text: "Pay rent" } } },
   });
   expect(JSON.stringify(await readLog(body.execution_id))).not.toContain(confirm_token);
   expect(upstream.calls).toEqual([]);
@@ -79,4 +80,29 @@ test("a key may be spared confirmations", async () => {
   const trusted = await addAgent({ require_confirmation: false });
   const { body } = await trusted.run(`${name}_create`, { text: "a" });
   expect((await readLog(body.execution_id)).log).toMatchObject({ status: "success", effect: "write" });
+});
+
+test.each(["REST", "MCP"])("%s: the account is shown, and each entry of a batch takes its own yes", async (channel) => {
+  const { name, upstream } = await addService({ auth: { type: "bearer", token: "the-shared-token" } });
+  const mcp = await connectMcp(url, agent.api_key);
+  const batch = async (calls) =>
+    (channel === "MCP" ? await mcp.call("batch_execute_tools", { calls }) : (await agent.rest("POST /tools/call/batch", { calls })).body).results;
+  const entry = (args) => ({ tool_name: `${name}_create`, arguments: args });
+  const [first, second] = [entry({ text: "a", confirm: true }), entry({ text: "b" })];
+  const asked = await batch([first, second]);
+  expect(asked.map(({ status }) => status)).toEqual(["confirmation_required", "confirmation_required"]);
+  const { confirm_token, connection_id } = asked[1].error.details;
+  expect(connection_id).toEqual(expect.any(String));
+  const answered = await batch([first, { ...second, confirm_token }, entry({ text: "c" })]);
+  expect(answered.map(({ status }) => status)).toEqual(["success", "success", "confirmation_required"]);
+  expect(upstream.calls).toHaveLength(2);
+});
+
+test("a key can leave only so many confirmations waiting", async () => {
+  const { name } = await addService();
+  const eager = await addAgent({ rate_limit_per_minute: 10_000 });
+  const calls = Array(10).fill({ tool_name: `${name}_create`, arguments: { text: "a" } });
+  for (let round = 0; round < 50; round++) await eager.rest("POST /tools/call/batch", { calls });
+  expect((await eager.run(`${name}_create`, { text: "a" })).body.error.code).toBe("RATE_LIMITED");
+  expect((await agent.run(`${name}_create`, { text: "a" })).status).toBe(428);
 });
