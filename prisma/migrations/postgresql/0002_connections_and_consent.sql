@@ -93,6 +93,7 @@ CREATE TABLE "Approval" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
     "memberId" TEXT NOT NULL,
+    "sponsorId" TEXT,
     "keyId" TEXT,
     "connectionId" TEXT,
     "connectedAs" TEXT,

@@ -62,6 +62,7 @@ CREATE TABLE "Approval" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
     "memberId" TEXT NOT NULL,
+    "sponsorId" TEXT,
     "keyId" TEXT,
     "connectionId" TEXT,
     "connectedAs" TEXT,

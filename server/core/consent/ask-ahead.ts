@@ -1,6 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { CallTrace } from "../analytics/call-trace";
-import { batchExecuteTools } from "../execution/batch-execute-tools";
+import { batchExecuteTools, withArguments } from "../execution/batch-execute-tools";
 import { executeTool } from "../execution/execute-tool";
 import { judge } from "../execution/judge";
 import { defineOperation, type OperationContext } from "../operations/operation";
@@ -8,7 +8,7 @@ import { decideConsent } from "./decide-consent";
 
 async function needsConfirmation(context: OperationContext, entry: unknown): Promise<boolean> {
   try {
-    const { data } = executeTool.input.safeParse(entry);
+    const { data } = executeTool.input.safeParse(withArguments(entry));
     if (!data) return false;
     const call = { toolName: data.tool_name, args: data.arguments, connectionId: data.connection_id || undefined };
     const { tool, args } = await judge(context, call, new CallTrace(context, call.toolName, call.args));

@@ -106,14 +106,9 @@ async function describeAll({ rows, caller }: OperationContext, approvals: Approv
 }
 
 /** A person's own, and those of the agents that they answer for. */
-async function requestedBy(rows: ScopedTransaction, { member }: Caller): Promise<Prisma.ApprovalWhereInput> {
-  const agents = await rows.member.findMany({ where: { sponsorId: member.id }, select: { id: true } });
-  return { memberId: { in: [member.id, ...agents.map(({ id }) => id)] } };
-}
+const requestedBy = ({ member: { id } }: Caller) => ({ OR: [{ memberId: id }, { sponsorId: id }] });
 
-async function visibleTo(rows: ScopedTransaction, person: Caller): Promise<Prisma.ApprovalWhereInput> {
-  return { OR: [listing(person, "audience"), await requestedBy(rows, person)] };
-}
+const visibleTo = (person: Caller) => ({ OR: [listing(person, "audience"), requestedBy(person)] });
 
 export const listApprovals = defineOperation({
   name: "list_approvals",
@@ -126,7 +121,7 @@ export const listApprovals = defineOperation({
     const { rows, caller } = context;
     const waiting = { status: "pending", expiresAt: { gt: new Date() }, ...listing(caller, "waitingFor") };
     const views = { waiting, past: { ...listing(caller, "audience"), NOT: waiting } };
-    const where = input.view === "mine" ? await requestedBy(rows, caller) : views[input.view];
+    const where = input.view === "mine" ? requestedBy(caller) : views[input.view];
     const orderBy = { id: input.view === "waiting" ? "asc" : "desc" } as const;
     const found = await rows.approval.findMany({ where, omit, orderBy, skip: input.offset, take: input.limit });
     return {
@@ -150,7 +145,7 @@ const isOpen = (approval: Approval) => ["pending", "approved"].includes(stateOf(
 
 async function readDetails(context: OperationContext, id: string): Promise<z.output<typeof details>> {
   const { rows, caller, core } = context;
-  const approval = await findApproval(rows, id, await visibleTo(rows, caller));
+  const approval = await findApproval(rows, id, visibleTo(caller));
   const { memberId, keyId, callDigest } = approval;
   const { decidable, whyNot } = await standingOf(rows, caller, approval, requirementsOf(approval));
   const isApprover = decidable.length > 0;
@@ -197,7 +192,7 @@ export const decideApproval = defineOperation({
   async run(context, { approval_id: id, decision, ...input }) {
     const note = storableText(input.note) || undefined;
     await context.change([], async ({ rows, record, author }) => {
-      const approval = await findApproval(rows, id, await visibleTo(rows, author));
+      const approval = await findApproval(rows, id, visibleTo(author));
       const requirements = requirementsOf(approval);
       const { decidable, whyNot } = await standingOf(rows, author, approval, requirements);
       if (whyNot) throw new ToolgateError("PERMISSION_DENIED", whyNot, { reason: "not_an_approver" });

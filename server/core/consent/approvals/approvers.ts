@@ -24,16 +24,11 @@ function wordsFor(person: Caller): string[] {
 
 /** The approvals that list this person in that column. Their own count only where a rule lets them decide those. */
 export function listing(person: Caller, column: "audience" | "waitingFor"): Prisma.ApprovalWhereInput {
-  const { id } = person.member;
-  return {
-    OR: wordsFor(person).flatMap((word) => [
-      { memberId: { not: id }, [column]: { contains: word } },
-      { [column]: { contains: selfMark + word } },
-    ]),
-  };
+  const named = (mark: string) => wordsFor(person).map((word) => ({ [column]: { contains: mark + word } }));
+  return { OR: [{ memberId: { not: person.member.id }, OR: named("") }, ...named(selfMark)] };
 }
 
-export function isNamedBy(requirement: Requirement, person: Caller): boolean {
+function isNamedBy(requirement: Requirement, person: Caller): boolean {
   const words = wordsFor(person);
   return wordsOf(requirement).some((word) => words.includes(word));
 }
@@ -48,8 +43,7 @@ async function isOwnCall(rows: ScopedTransaction, person: Caller, approval: Appr
   const tool = { id: approval.toolId, effect: approval.effect, service: { id: approval.serviceId } };
   const isBound = rulesOn(person, tool).some(({ terms }) => terms.demand === "approval" && !terms.allow_self_approval);
   if (role === "owner" || !isBound) return false;
-  const sponsored = await rows.member.count({ where: { id: approval.memberId, sponsorId: id } });
-  return sponsored > 0 || (approval.keyId !== null && (await makersOf(rows, approval.keyId)).includes(id));
+  return approval.sponsorId === id || (approval.keyId !== null && (await makersOf(rows, approval.keyId)).includes(id));
 }
 
 /** The requirements that this person may decide, or why there are none. */

@@ -130,7 +130,8 @@ async function ask(
   };
   try {
     const approval = await rows.$transaction(async (transaction) => {
-      const created = await transaction.approval.create({ data, omit });
+      const { sponsorId } = await transaction.member.findUniqueOrThrow({ where: { id: data.memberId } });
+      const created = await transaction.approval.create({ data: { ...data, sponsorId }, omit });
       const others = await transaction.approval.aggregate({
         where: { memberId: data.memberId, id: { not: id }, status: "pending", expiresAt: { gt: new Date() } },
         _count: true,

@@ -5,7 +5,7 @@ import { decideAction } from "../../access/actions";
 import type { Guarded } from "../../access/escalation-guard";
 import { decideAccess, type GuardedService } from "../../access/tool-access";
 import type { Catalog } from "../../catalog/catalog";
-import type { Caller, Subject } from "../../identity/caller";
+import { noRules, type Caller, type Subject } from "../../identity/caller";
 import { loadCallers } from "../../identity/load-callers";
 import { rulesOf } from "./binding";
 import { ruleOfRow, type ConsentRule } from "./consent-rule";
@@ -15,6 +15,7 @@ import { isAtLeastAsStrict } from "./strictness";
 // Consent rules' part in the guard against escalation. `ceiling` is the non-owner whom the outcome is measured against.
 
 const membersPerTurn = 200;
+const findNothing = () => Promise.resolve(undefined);
 
 /** A rule of the organization, or of a provider's group, may end by itself, so it can't stand in for another's. */
 function isHeldTo({ organization, groups, member }: Caller, required: ConsentRule): boolean {
@@ -26,13 +27,17 @@ function isHeldTo({ organization, groups, member }: Caller, required: ConsentRul
 
 type UseTest = (caller: Caller, rule: ConsentRule) => boolean;
 
-/** Whether a member may call any tool that a rule covers, or could once its service is enabled. */
+/** Whether a member may call any tool that a rule covers, or could once the organization as a whole may. */
 async function loadUseTest(rows: ScopedTransaction, catalog: Catalog): Promise<UseTest> {
   const found = await rows.service.findMany({ select: { id: true, name: true, defaultAccess: true } });
   const services = new Map(found.map((row) => [row.id, { ...row, enabled: true } as GuardedService]));
   return ({ organization, groups, member }, { serviceId, toolId }) => {
     const service = services.get(serviceId);
-    const facts = { organization, groups, member: { ...member, status: "active" as const } };
+    const facts = {
+      organization: { ...organization, ...noRules },
+      groups,
+      member: { ...member, status: "active" as const },
+    };
     const ruledIds = toolId ? [toolId] : [member, ...groups].flatMap(({ accessRules }) => [...accessRules.keys()]);
     const tools = ruledIds.flatMap((id) => catalog.toolsById.get(id) ?? []);
     const targets = [...(toolId ? [] : [undefined]), ...tools.filter((tool) => tool.service.id === serviceId)];
@@ -50,22 +55,24 @@ export async function watchConsentRules(
   ceiling: Caller,
 ): Promise<() => Promise<string | undefined>> {
   const allRules = (await rows.consentRule.findMany()).map(ruleOfRow);
-  if (allRules.length === 0) return () => Promise.resolve(undefined);
-  const earlier = new Map((await loadCallers(rows, members)).map((caller) => [caller.member.id, caller]));
+  if (allRules.length === 0) return findNothing;
   const couldUse = await loadUseTest(rows, catalog);
   const binding = rulesOf(ceiling);
   // Joining a group of approvers is as good as an edit of the rule.
   const uneditable = decideAction(ceiling, "tool-permissions:ManageOthers").allowed ? binding : allRules;
+  if (uneditable.length === 0 && allRules.every((rule) => couldUse(ceiling, rule))) return findNothing;
+  const earlier = new Map((await loadCallers(rows, members)).map((caller) => [caller.member.id, caller]));
 
   return async () => {
     const mayUse = await loadUseTest(rows, catalog);
     const findLoosening = (after: Caller, before: Caller | undefined) => {
-      const lost = before ? rulesOf(before).filter((rule) => !isHeldTo(after, rule)) : [];
+      const versions = new Map(rulesOf(after).map(({ id, version }) => [id, version]));
+      const isLacking = (rule: ConsentRule) => versions.get(rule.id) !== rule.version && !isHeldTo(after, rule);
+      const lost = before ? rulesOf(before).filter(isLacking) : [];
       const isFreedOf = (rule: ConsentRule) =>
         lost.some((one) => overlap(one, rule)) || (mayUse(after, rule) && !(before && couldUse(before, rule)));
       const escaped =
-        binding.find((rule) => isFreedOf(rule) && !isHeldTo(after, rule)) ??
-        lost.find((rule) => !couldUse(ceiling, rule));
+        binding.find((rule) => isLacking(rule) && isFreedOf(rule)) ?? lost.find((rule) => !couldUse(ceiling, rule));
       if (escaped) {
         const why = binding.includes(escaped) ? `binds ${ceiling.member.name}` : "guards what you can't use";
         return `That would free ${after.member.name} of the consent rule "${escaped.name}", which ${why}.`;

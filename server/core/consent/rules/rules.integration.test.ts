@@ -59,7 +59,10 @@ test("a change that removes a tested field leaves every call under the rule", as
   tools[0].inputSchema.properties = { total: { type: "number" } };
   await created(`POST /services/${name}/refresh`, {});
   const { changes } = await created(`GET /services/${name}/changes`);
-  await created(`POST /services/${name}/changes/accept`, { change_ids: changes.map(({ change_id }) => change_id) });
+  await created(`POST /services/${name}/changes/review`, {
+    decision: "accept",
+    change_ids: changes.map(({ change_id }) => change_id),
+  });
   expect(await statusOf(refund, { total: 1 })).toBe("approval_required");
   expect((await created(`GET /consent-rules/${rule_id}`)).warnings.join()).toContain("no longer has `amount`");
 });
@@ -87,7 +90,10 @@ test("descriptions tell what a call will need, and a native tool takes the token
   await addRule({ demand: "confirmation" });
   await addRule({ tool_name: balance, conditions: [] });
   const when = "`amount` is greater than 100 or is left out";
-  for (const route of [(tool) => agent.rest(`GET /tools/${tool}/description`), (tool) => admin(`GET /users/${agent.user_id}/tools/${tool}?key_id=${agent.key_id}`)]) {
+  for (const route of [
+    (tool) => agent.rest(`GET /tools/${tool}/description`),
+    (tool) => admin(`GET /users/${agent.user_id}/tools/${tool}?key_id=${agent.key_id}`),
+  ]) {
     expect((await route(refund)).body).toMatchObject({
       ...{ needs_confirmation: false, needs_approval: false },
       consent_rules: [{ name: "Large", demand: "confirmation", when }],
