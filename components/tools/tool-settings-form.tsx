@@ -46,7 +46,12 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
     const day = values.optionalText("sunset_date");
     update.mutate({
       tool_name: tool.name,
-      expected: settings,
+      // The card beside this form saves these two by itself.
+      expected: {
+        ...settings,
+        redaction_exempt_paths: tool.settings.redaction_exempt_paths,
+        capture_credential: tool.settings.capture_credential,
+      },
       description: values.optionalText("description") ?? null,
       tips: values.optionalText("tips") ?? null,
       effect: effect ?? null,

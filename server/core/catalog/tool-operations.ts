@@ -7,6 +7,7 @@ import { requireSubject } from "../access/subjects";
 import { requireAction } from "../access/actions";
 import { jsonObjectField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
+import { settleCapture } from "../redaction/capture-setting";
 import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
 import { requireMayDropConfirmation } from "./service-guards";
@@ -90,7 +91,7 @@ export const updateTool = defineOperation({
         const before = JSON.parse(row.settings) as ToolSettings;
         if (expected && !isDeepStrictEqual(expected, before))
           throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
-        const after = withEdits(before, edits);
+        const after = settleCapture(guarded, tool, before, withEdits(before, edits));
         // Set on a read too, since it would still hold once the upstream calls that a write.
         const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
         if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read"))
