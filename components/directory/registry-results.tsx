@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
+import { secretInput } from "@/components/services/credential-fields";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -119,11 +120,7 @@ function ServerDialog({ server, onClose }: { server: RegistryServer; onClose: ()
                 ))}
               </Select>
             ) : (
-              <Input
-                {...control}
-                {...(is_secret && { type: "password", autoComplete: "new-password" })}
-                pattern=".*\S.*"
-              />
+              <Input {...control} {...(is_secret && secretInput)} pattern=".*\S.*" />
             )}
           </Field>
         );

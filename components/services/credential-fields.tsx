@@ -4,17 +4,18 @@ import { useState } from "react";
 import { Field } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { Input, Select, Textarea } from "@/components/ui/input";
-import type { Credential } from "@/server/providers/credential";
+import type { GivenCredential } from "@/server/providers/credential";
 
 export const credentialLabels = {
   bearer: "Bearer token",
   api_key: "API key",
   basic: "User name and password",
   headers: "Custom headers",
-} satisfies Record<Credential["type"], string>;
+  client_credentials: "OAuth client credentials",
+} satisfies Record<GivenCredential["type"], string>;
 
 // Keeps the browser from offering the dashboard's own password for an upstream.
-const secret = { type: "password", autoComplete: "new-password" } as const;
+export const secretInput = { type: "password", autoComplete: "new-password" } as const;
 
 interface CredentialFieldsProps {
   /** What the service has, or what its document asks for. */
@@ -44,13 +45,13 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
       </Field>
       {type === "bearer" && (
         <Field label="Token">
-          <Input name="auth.token" required {...secret} />
+          <Input name="auth.token" required {...secretInput} />
         </Field>
       )}
       {type === "api_key" && (
         <>
           <Field label="Key">
-            <Input name="auth.key" required {...secret} />
+            <Input name="auth.key" required {...secretInput} />
           </Field>
           <FormRow>
             <Field label="Sent in">
@@ -71,7 +72,7 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
             <Input name="auth.username" required />
           </Field>
           <Field label="Password">
-            <Input name="auth.password" {...secret} />
+            <Input name="auth.password" {...secretInput} />
           </Field>
         </FormRow>
       )}
@@ -80,11 +81,43 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
           <Textarea name="auth.headers" rows={3} required placeholder={asked?.name && `${asked.name}: …`} />
         </Field>
       )}
+      {type === "client_credentials" && (
+        <>
+          <Field label="Token address" hint="Toolgate gets a token there, and a new one when it expires.">
+            <Input name="auth.token_url" inputMode="url" required />
+          </Field>
+          <FormRow>
+            <Field label="Client ID">
+              <Input name="auth.client_id" required />
+            </Field>
+            <Field label="Client secret">
+              <Input name="auth.client_secret" required {...secretInput} />
+            </Field>
+            <Field label="Scopes" optional>
+              <Input name="auth.scope" />
+            </Field>
+            <ClientAuthField />
+          </FormRow>
+        </>
+      )}
     </>
   );
 }
 
-export function readCredential(values: FormValues): Credential | undefined {
+export function ClientAuthField({ initial }: { initial?: "form" | "basic" }) {
+  return (
+    <Field label="The secret is sent">
+      <Select name="client_auth" defaultValue={initial}>
+        <option value="form">In the form</option>
+        <option value="basic">With HTTP Basic</option>
+      </Select>
+    </Field>
+  );
+}
+
+export const readClientAuth = (values: FormValues) => (values.text("client_auth") === "basic" ? "basic" : "form");
+
+export function readCredential(values: FormValues): GivenCredential | undefined {
   switch (values.text("auth.type")) {
     case "bearer":
       return { type: "bearer", token: values.text("auth.token") };
@@ -96,6 +129,15 @@ export function readCredential(values: FormValues): Credential | undefined {
       return { type: "basic", username: values.text("auth.username"), password: values.raw("auth.password") };
     case "headers":
       return { type: "headers", headers: parsePairs(values.lines("auth.headers"), ":") };
+    case "client_credentials":
+      return {
+        type: "client_credentials",
+        token_url: values.text("auth.token_url"),
+        client_id: values.text("auth.client_id"),
+        client_secret: values.text("auth.client_secret"),
+        scope: values.optionalText("auth.scope"),
+        client_auth: readClientAuth(values),
+      };
     default:
       return undefined;
   }

@@ -1,0 +1,141 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useGroupSource, useMemberSource } from "@/components/pickers/option-sources";
+import { MultiPickerField } from "@/components/pickers/picker-fields";
+import { Choice } from "@/components/ui/choice";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { FieldGroup } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { NameField } from "@/components/ui/name-field";
+import { Prose } from "@/components/ui/prose";
+import type { Connection, ManagedConnection } from "./connection-params";
+
+interface AccountDialogProps<Row = Connection | ManagedConnection> {
+  connection: Row;
+  onClose: () => void;
+}
+
+export function RenameDialog({ connection: { connection_id, name }, onClose }: AccountDialogProps) {
+  const rename = useMutation(useTRPC().rename_connection.mutationOptions({ onSuccess: onClose }));
+  const { fields, general } = formErrorsOf(rename.error, ["name"]);
+  return (
+    <FormDialog
+      title={`Rename ${name}`}
+      description="Agents see the name when they choose an account. Its id stays."
+      submitLabel="Save"
+      pending={rename.isPending}
+      error={general}
+      onSubmit={(values) => rename.mutate({ connection_id, name: values.text("name") })}
+      onClose={onClose}
+    >
+      <NameField defaultValue={name} error={fields.name} />
+    </FormDialog>
+  );
+}
+
+const namesShown = 5;
+
+/** To end a sentence with. */
+export function describeAudience({ audience, shared_with }: ManagedConnection): string {
+  if (audience === "everyone") return "everyone who may use the service";
+  const names = shared_with.slice(0, namesShown).map(({ subject_name }) => subject_name);
+  const rest = shared_with.length > namesShown ? [`${shared_with.length - namesShown} more`] : [];
+  const all = [...(audience === "admins" ? ["admins"] : []), ...names, ...rest];
+  return new Intl.ListFormat("en").format(all) || "nobody yet";
+}
+
+function usersOf(connection: Connection | ManagedConnection): string {
+  if ("user_id" in connection) return connection.user_name ?? describeAudience(connection);
+  return connection.ownership === "shared" ? "everyone who shares it" : "your clients";
+}
+
+export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
+  const { connection_id, name, auth_type } = connection;
+  const remove = useMutation(
+    useTRPC().remove_connection.mutationOptions({
+      onSuccess({ revocation, message }) {
+        // A token that is still alive is left to the reader, so that message waits for them.
+        if (revocation === "failed") toast.warning(<Prose text={message} />, { duration: Infinity, closeButton: true });
+        else toast(<Prose text={message} />, { duration: 10_000 });
+        onClose();
+      },
+    }),
+  );
+  const upstream =
+    auth_type === "oauth"
+      ? "Toolgate also asks the provider to revoke it, where the provider allows that."
+      : "The credential itself stays valid until you revoke it where you got it.";
+  return (
+    <ConfirmDialog
+      title={`Remove ${name}?`}
+      consequence={`From the next call it no longer works for ${usersOf(connection)}. ${upstream} Past calls stay in the log.`}
+      confirmLabel="Remove account"
+      pending={remove.isPending}
+      error={failureMessageOf(remove.error)}
+      onConfirm={() => remove.mutate({ connection_id })}
+      onClose={onClose}
+    />
+  );
+}
+
+const audiences = [
+  ["admins", "Admins, and those below"],
+  ["listed", "Only those below"],
+  ["everyone", "Everyone who may use the service"],
+] as const;
+
+export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedConnection>) {
+  const { connection_id, name, shared_with } = connection;
+  const [audience, setAudience] = useState(connection.audience ?? "admins");
+  const [members, groups] = [useMemberSource(), useGroupSource()];
+  const share = useMutation(useTRPC().share_connection.mutationOptions({ onSuccess: onClose }));
+  const listed = (areGroups: boolean) =>
+    shared_with
+      .filter(({ subject_type }) => (subject_type === "group") === areGroups)
+      .map(({ subject_id, subject_name }) => ({ id: subject_id, name: subject_name }));
+  return (
+    <FormDialog
+      title={`Who may use ${name}`}
+      description="Their calls act as this account. They also need access to the service's tools."
+      submitLabel="Save"
+      pending={share.isPending}
+      error={failureMessageOf(share.error)}
+      onSubmit={(values) => share.mutate({ connection_id, audience, subject_ids: values.list("subject_ids") })}
+      onClose={onClose}
+    >
+      <FieldGroup legend="Shared with">
+        {audiences.map(([value, label]) => (
+          <Choice
+            key={value}
+            type="radio"
+            name="audience"
+            label={label}
+            checked={audience === value}
+            onChange={() => setAudience(value)}
+          />
+        ))}
+      </FieldGroup>
+      <div hidden={audience === "everyone"} className="flex flex-col gap-4">
+        <MultiPickerField
+          label="Members and agents"
+          name="subject_ids"
+          source={members}
+          prompt="Add a member"
+          initial={listed(false)}
+        />
+        <MultiPickerField
+          label="Groups"
+          name="subject_ids"
+          source={groups}
+          prompt="Add a group"
+          initial={listed(true)}
+        />
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,149 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Ellipsis, Pencil, RefreshCw, Trash2, UsersRound } from "lucide-react";
+import { useState } from "react";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPCClient } from "@/components/api/trpc";
+import { ServiceLogo } from "@/components/logos/service-logo";
+import { PauseButton } from "@/components/pauses/pause-button";
+import { PausedOr } from "@/components/pauses/pause-labels";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge } from "@/components/ui/badge";
+import { Button, IconButton } from "@/components/ui/button";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { describeAudience, RemoveDialog, RenameDialog, ShareDialog } from "./account-dialogs";
+import { ConnectionStatus, needsReconnecting } from "./connection-labels";
+import { connectionsHref, type Connection, type ManagedConnection } from "./connection-params";
+import { useReconnect } from "./use-reconnect";
+
+interface AccountListProps {
+  label: string;
+  connections: (Connection | ManagedConnection)[];
+  /** For a list of several services' accounts. */
+  namesService?: boolean;
+}
+
+export function AccountList({ label, connections, namesService = false }: AccountListProps) {
+  return (
+    <ul aria-label={label} className="divide-y rounded-lg border">
+      {connections.map((connection) => (
+        <Account key={connection.connection_id} connection={connection} namesService={namesService} />
+      ))}
+    </ul>
+  );
+}
+
+function Account({ connection, namesService }: { connection: Connection | ManagedConnection; namesService: boolean }) {
+  const client = useTRPCClient();
+  const { me, may } = useViewer();
+  const { connection_id, service, name, connected_as, ownership, checked_at } = connection;
+  const [dialog, setDialog] = useState<"rename" | "share" | "remove">();
+  const dialogProps = { connection, onClose: () => setDialog(undefined) };
+  const reconnect = useReconnect(connection);
+  // A query to the API, but it stores the status, so the page must refresh as after a change.
+  const test = useMutation({
+    mutationFn: () => client.check_connection.query({ connection_id }),
+    onError: toastFailure,
+  });
+  const tested = test.data?.connections[0];
+
+  const managed = "user_id" in connection ? connection : undefined;
+  const isOwn = managed ? managed.user_id === me.user_id : ownership === "personal";
+  const mayRemove = isOwn || may("connections:Manage");
+  // Nobody puts a credential behind another person's name.
+  const mayEdit = isOwn || (mayRemove && managed?.user_kind !== "person");
+
+  return (
+    <li aria-label={name} className="flex flex-col gap-2 p-3">
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+        <div className="min-w-0 flex-1 basis-64">
+          <p className="flex flex-wrap items-center gap-x-2 gap-y-1 wrap-anywhere">
+            {namesService && (
+              <>
+                <ServiceLogo name={service} size="small" />
+                <TextLink href={connectionsHref(service)}>{service}</TextLink>
+              </>
+            )}
+            <span className="font-medium">{name}</span>
+            {connected_as !== name && <span className="text-muted">{connected_as}</span>}
+            {ownership === "shared" && <Badge tone="accent">Shared</Badge>}
+            {!managed && !connection.supports_account_selection && <Badge>Unused under the rule</Badge>}
+          </p>
+          <p className="mt-1 wrap-anywhere text-muted">
+            {managed ? <Users connection={managed} /> : <CopyableId id={connection_id} label={`the id of ${name}`} />}
+          </p>
+        </div>
+        <div className="flex items-center gap-2">
+          <PausedOr id={connection_id}>
+            <ConnectionStatus status={connection.status} />
+          </PausedOr>
+          {checked_at && (
+            <span className="text-xs text-muted">
+              Checked <RelativeTime at={checked_at} />
+            </span>
+          )}
+        </div>
+        <div className="flex items-center gap-1">
+          {mayEdit && needsReconnecting(connection) && (
+            <Button pending={reconnect.isPending} onClick={reconnect.start}>
+              Reconnect
+            </Button>
+          )}
+          {connection.supports_account_selection && (
+            <Button pending={test.isPending} onClick={() => test.mutate()}>
+              Test
+            </Button>
+          )}
+          {(isOwn || may("pauses:Manage")) && <PauseButton type="connection" id={connection_id} name={name} />}
+          {mayRemove && (
+            <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${name}`} />}>
+              {managed && ownership === "shared" && (
+                <MenuItem icon={UsersRound} onSelect={() => setDialog("share")}>
+                  Who may use it
+                </MenuItem>
+              )}
+              {mayEdit && (
+                <>
+                  <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
+                    Rename
+                  </MenuItem>
+                  <MenuItem icon={RefreshCw} onSelect={reconnect.start}>
+                    Reconnect
+                  </MenuItem>
+                </>
+              )}
+              <MenuItem icon={Trash2} onSelect={() => setDialog("remove")}>
+                Remove
+              </MenuItem>
+            </Menu>
+          )}
+        </div>
+      </div>
+      {tested?.status === connection.status && tested && (
+        <Notice tone={tested.status === "verified" || tested.status === "unsupported" ? "info" : "warning"}>
+          {tested.message}
+        </Notice>
+      )}
+      {reconnect.dialog}
+      {dialog === "rename" && <RenameDialog {...dialogProps} />}
+      {dialog === "remove" && <RemoveDialog {...dialogProps} />}
+      {dialog === "share" && managed && <ShareDialog {...dialogProps} connection={managed} />}
+    </li>
+  );
+}
+
+function Users({ connection }: { connection: ManagedConnection }) {
+  const { user_id, user_name, user_kind } = connection;
+  if (!user_id) return `For ${describeAudience(connection)}`;
+  return (
+    <>
+      {user_kind === "agent" ? "For the agent " : "For "}
+      <TextLink href={`/members/${user_id}`}>{user_name}</TextLink>
+    </>
+  );
+}

@@ -1,0 +1,142 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useMemberSource } from "@/components/pickers/option-sources";
+import { PickerField } from "@/components/pickers/picker-fields";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
+import { Field } from "@/components/ui/field";
+import { Form, type FormValues } from "@/components/ui/form";
+import { Input, Select } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { canSignIn } from "./connection-labels";
+import { connectionParams, type Connectable, type Connection } from "./connection-params";
+import { DescribedFields, readDescribed, type CredentialForm } from "./described-fields";
+import { useSignIn } from "./use-sign-in";
+
+export type Owner = "self" | "organization" | "agent";
+
+interface ConnectFormProps {
+  service: Connectable;
+  owner?: Owner;
+  /** The connection that gets the new credential, in place of a new one. */
+  replaces?: Connection;
+  /** In a dialog. */
+  onClose?: () => void;
+}
+
+const purposes = {
+  self: "Only your own keys and sessions use it.",
+  organization: "It acts for everyone whom you share it with.",
+  agent: "Only that agent uses it, and it acts as the account that you connect.",
+};
+
+export function ConnectDialog(props: ConnectFormProps & { onClose: () => void }) {
+  const { service, owner = "self", replaces, onClose } = props;
+  return (
+    <Dialog
+      title={replaces ? `Reconnect ${replaces.name}` : `Connect ${service.display_name}`}
+      description={replaces ? "It keeps its id, its name and who may use it." : purposes[owner]}
+      onClose={onClose}
+    >
+      <ConnectForm {...props} />
+    </Dialog>
+  );
+}
+
+/** Signing in has no form. */
+function waysOf(service: Connectable): { label: string; form?: CredentialForm }[] {
+  const pasted = service.credential_forms.map((form) => ({ label: form.label, form }));
+  return canSignIn(service) ? [{ label: "Signing in" }, ...pasted] : pasted;
+}
+
+export function ConnectForm({ service, owner = "self", replaces, onClose }: ConnectFormProps) {
+  const [params, setParams] = useQueryStates(connectionParams);
+  const agents = useMemberSource({ kind: "agent" });
+  const ways = waysOf(service);
+  const [chosenLabel, setChosenLabel] = useState<string>();
+  const way =
+    ways.find(({ label }) => label === chosenLabel) ??
+    ways.find(({ form }) => form && form.type === replaces?.auth_type) ??
+    ways[0];
+  const form = way?.form;
+
+  const signIn = useSignIn();
+  const save = useMutation(
+    useTRPC().save_connection.mutationOptions({
+      onSuccess({ message }) {
+        toast(<Prose text={message} />);
+        void setParams({ connection: null, scopes: null, connected: null, failed: null });
+        onClose?.();
+      },
+    }),
+  );
+  const { fields, general } = formErrorsOf(form ? save.error : signIn.error, ["name", "user_id"]);
+
+  function submit(values: FormValues) {
+    const target = {
+      service: service.name,
+      connection_id: replaces?.connection_id,
+      name: values.optionalText("name"),
+      shared: owner === "organization" || undefined,
+      // Empty, it is refused. Left out, it would connect the admin.
+      user_id: owner === "agent" ? values.text("user_id") : undefined,
+    };
+    if (form) save.mutate({ ...target, credential: readDescribed(form, values) });
+    else signIn.mutate({ ...target, scopes: params.scopes?.split(/\s+/).filter(Boolean) });
+  }
+
+  const submitButton = (
+    <Button type="submit" variant="primary" className="self-start" pending={save.isPending || signIn.isPending}>
+      {form ? "Save and connect" : "Continue to sign in"}
+    </Button>
+  );
+  return (
+    <Form onSubmit={submit}>
+      {owner === "agent" && (
+        <PickerField
+          label="Agent"
+          name="user_id"
+          source={agents}
+          prompt="Choose an agent"
+          error={fields.user_id && "Choose an agent."}
+        />
+      )}
+      {ways.length > 1 && (
+        <Field label="Connect by">
+          <Select value={way?.label} onChange={({ target }) => setChosenLabel(target.value)}>
+            {ways.map(({ label }) => (
+              <option key={label}>{label}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {form && <DescribedFields key={form.label} form={form} />}
+      {!replaces && (
+        <Field label="Name" optional hint="Tells this account from your others, such as Work." error={fields.name}>
+          <Input name="name" maxLength={100} />
+        </Field>
+      )}
+      <p className="text-xs text-muted">
+        {!form && `You sign in at ${service.display_name} and come back here. `}
+        The {form ? "credential" : "token"} is stored encrypted and never shown
+        {service.host && `. Calls take it to ${service.host}`}. {!onClose && purposes[owner]}
+      </p>
+      {general && <Notice tone="danger">{general}</Notice>}
+      {onClose ? (
+        <DialogActions>
+          <DialogCancel />
+          {submitButton}
+        </DialogActions>
+      ) : (
+        submitButton
+      )}
+    </Form>
+  );
+}

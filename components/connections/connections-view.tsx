@@ -1,0 +1,53 @@
+"use client";
+
+import { useQueryStates } from "nuqs";
+import { useViewer } from "@/components/shell/viewer";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Page } from "@/components/ui/page";
+import { Tabs } from "@/components/ui/tabs";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { connectionParams } from "./connection-params";
+import { EveryonesConnections } from "./everyones-connections";
+import { Gallery } from "./gallery";
+import { ServiceConnections } from "./service-connections";
+
+/** `failure` is why the sign-in that has just ended failed. */
+export function ConnectionsView({ failure }: { failure: string | undefined }) {
+  const { may } = useViewer();
+  const [{ tab, service, failed }, setParams] = useQueryStates(connectionParams);
+  const notices = (
+    <>
+      <UnreadableParams params={connectionParams} />
+      {failed && (
+        <Notice tone="danger" title="The account was not connected">
+          {failure ?? "The sign-in did not finish. Try again."}
+        </Notice>
+      )}
+    </>
+  );
+  if (service) return <ServiceConnections key={service} name={service} notices={notices} />;
+
+  return (
+    <Page
+      title="Connections"
+      description="Connect an account once, and any client with your key uses it without ever seeing a token."
+      actions={may("services:Manage") && <ButtonLink href="/directory">Find more services</ButtonLink>}
+    >
+      {notices}
+      {may("connections:Read") ? (
+        <Tabs
+          label="Connections"
+          value={tab}
+          onChange={(next) => void setParams({ tab: next, page: null })}
+          tabs={[
+            { value: "services", label: "Yours", content: <Gallery /> },
+            { value: "everyone", label: "Who has connected what", content: <EveryonesConnections /> },
+          ]}
+        />
+      ) : (
+        <Gallery />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,67 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { MemberFilter } from "@/components/pickers/picker-filters";
+import { useViewer } from "@/components/shell/viewer";
+import { NoMatches } from "@/components/ui/empty-state";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Toolbar } from "@/components/ui/page";
+import { AccountList } from "./account-list";
+import { connectionParams, everyoneInput } from "./connection-params";
+
+const ownerships = [
+  { value: "any", label: "Personal and shared" },
+  { value: "personal", label: "Personal" },
+  { value: "shared", label: "Shared" },
+] as const;
+
+/** The organization's connections: all of them, or those of the service in the address. */
+export function EveryonesConnections() {
+  const { may } = useViewer();
+  const [params, setParams] = useQueryStates(connectionParams);
+  const { service, member, ownership, page } = params;
+  const list = useQuery(
+    useTRPC().list_all_connections.queryOptions(everyoneInput(params), { placeholderData: keepPreviousData }),
+  );
+  const isFiltered = member !== "" || ownership !== "any" || page > 1;
+  return (
+    <>
+      {(isFiltered || list.data?.total !== 0) && (
+        <Toolbar>
+          {may("members:Read") && (
+            <MemberFilter
+              label="Member"
+              anyLabel="Any member"
+              value={member}
+              onChange={(id) => void setParams({ member: id, page: null })}
+            />
+          )}
+          <FilterSelect
+            label="Ownership"
+            value={ownership}
+            options={ownerships}
+            onChange={(next) => void setParams({ ownership: next, page: null })}
+          />
+        </Toolbar>
+      )}
+      <QueryView query={list}>
+        {({ connections, total }) =>
+          connections.length > 0 ? (
+            <>
+              <AccountList label="Everyone's accounts" connections={connections} namesService={!service} />
+              <UrlPager total={total} />
+            </>
+          ) : isFiltered ? (
+            <NoMatches onClear={() => void setParams({ member: null, ownership: null, page: null })} />
+          ) : (
+            <p className="rounded-lg border p-4 text-muted">Nobody has connected an account yet.</p>
+          )
+        }
+      </QueryView>
+    </>
+  );
+}

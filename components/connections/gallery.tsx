@@ -1,0 +1,102 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Plug } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { BrandCard, BrandCards } from "@/components/logos/brand-card";
+import { PausedOr } from "@/components/pauses/pause-labels";
+import { kindLabels } from "@/components/services/service-labels";
+import { Badge } from "@/components/ui/badge";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { formatCount } from "@/components/ui/format";
+import { SearchInput } from "@/components/ui/search-input";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { ConnectionStatus, needsReconnecting } from "./connection-labels";
+import { connectionParams, connectionsHref, galleryInput, type Connectable } from "./connection-params";
+
+const accountsOnCard = 3;
+
+export function Gallery() {
+  const [{ q, page }, setParams] = useQueryStates(connectionParams);
+  const query = useDebounced(q.trim());
+  const list = useQuery(
+    useTRPC().list_connectable_services.queryOptions(galleryInput(query, page), { placeholderData: keepPreviousData }),
+  );
+  const search = (text: string) => void setParams({ q: text, page: null }, { history: "replace" });
+  return (
+    <>
+      <SearchInput label="Search services" value={q} onChange={search} />
+      <QueryView query={list}>
+        {({ services, total }) =>
+          services.length > 0 ? (
+            <>
+              <BrandCards label="Services">
+                {services.map((service) => (
+                  <ServiceCard key={service.name} service={service} />
+                ))}
+              </BrandCards>
+              <UrlPager total={total} />
+            </>
+          ) : query || total > 0 ? (
+            <NoMatches onClear={() => search("")} />
+          ) : (
+            <EmptyState icon={Plug} title="No services yet">
+              Ask an admin to grant you a service.
+            </EmptyState>
+          )
+        }
+      </QueryView>
+    </>
+  );
+}
+
+function ServiceCard({ service }: { service: Connectable }) {
+  const { display_name, connections, needs_credential, awaiting_authorization } = service;
+  const isConnected = connections.length > 0;
+  const verb = isConnected ? "Manage" : needs_credential ? "Connect" : "Open";
+  // What needs a hand is never among those that the card leaves out.
+  const shown = connections.toSorted((a, b) => +needsReconnecting(b) - +needsReconnecting(a)).slice(0, accountsOnCard);
+  return (
+    <BrandCard
+      name={display_name}
+      logo={service.logo}
+      subtitle={service.name === display_name ? undefined : service.name}
+      status={
+        <>
+          {awaiting_authorization ? (
+            <Badge tone="warning">Awaiting authorization</Badge>
+          ) : (
+            <span className="mr-1 text-xs text-muted">{formatCount(service.tool_count, "tool")}</span>
+          )}
+          {!isConnected && !needs_credential && <Badge tone="success">Ready</Badge>}
+        </>
+      }
+      action={
+        <ButtonLink
+          href={connectionsHref(service.name)}
+          prefetch={false}
+          aria-label={`${verb} ${display_name}`}
+          // Makes the whole card the link.
+          className="after:absolute after:inset-0"
+        >
+          {verb}
+        </ButtonLink>
+      }
+    >
+      {!isConnected && <p>{service.summary ?? [kindLabels[service.kind], service.host].filter(Boolean).join(" · ")}</p>}
+      {shown.map(({ connection_id, name, status }) => (
+        <p key={connection_id} className="flex items-center justify-between gap-2 text-text">
+          <span className="truncate">{name}</span>
+          <PausedOr id={connection_id}>
+            <ConnectionStatus status={status} />
+          </PausedOr>
+        </p>
+      ))}
+      {connections.length > shown.length && <p>And {connections.length - shown.length} more</p>}
+    </BrandCard>
+  );
+}

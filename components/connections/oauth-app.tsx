@@ -1,0 +1,218 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { ClientAuthField, readClientAuth, secretInput } from "@/components/services/credential-fields";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { CodeBlock } from "@/components/ui/code-block";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Field, FieldGroup } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCount } from "@/components/ui/format";
+import { Input, Textarea } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { SettingRow } from "@/components/ui/setting-row";
+import { TextLink } from "@/components/ui/text-link";
+import type { Connectable } from "./connection-params";
+
+type OauthApp = Outputs["get_oauth_app"];
+
+interface AppDialogProps {
+  service: Connectable;
+  app: OauthApp;
+  onClose: () => void;
+}
+
+function describeApp({ is_set, is_registered, client_id }: OauthApp, { sign_in }: Connectable): string {
+  if (is_registered) return "Toolgate registered one with the provider by itself.";
+  if (is_set) return `Members sign in through the client \`${client_id ?? ""}\`.`;
+  if (sign_in === "needs_app") return "None yet, so nobody can sign in. Create one at the provider, and enter it here.";
+  return sign_in === "none"
+    ? "None. If this service offers OAuth, enter an app so that members can sign in."
+    : "Toolgate registers one at the first sign-in. Enter your own if the provider asks for that.";
+}
+
+export function OauthAppRow({ service }: { service: Connectable }) {
+  const manages = useViewer().may("connections:Manage");
+  const { data: app, error } = useQuery(useTRPC().get_oauth_app.queryOptions({ service: service.name }));
+  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const onClose = () => setDialog(undefined);
+  const description = app ? describeApp(app, service) : (failureMessageOf(error) ?? "Loading…");
+  return (
+    <SettingRow title="OAuth app" description={<Prose text={description} />}>
+      {app && manages && (
+        <div className="flex flex-wrap gap-2">
+          <Button variant={service.sign_in === "needs_app" ? "primary" : "secondary"} onClick={() => setDialog("edit")}>
+            {app.is_set ? "Edit OAuth app" : "Set up OAuth app"}
+          </Button>
+          {app.is_set && (
+            <Button variant="caution" onClick={() => setDialog("remove")}>
+              Remove app
+            </Button>
+          )}
+          {dialog === "edit" && <AppDialog {...{ service, app, onClose }} />}
+          {dialog === "remove" && <RemoveAppDialog {...{ service, app, onClose }} />}
+        </div>
+      )}
+    </SettingRow>
+  );
+}
+
+const endpoints = [
+  { name: "authorize_url", label: "Authorization address" },
+  { name: "token_url", label: "Token address" },
+  { name: "revoke_url", label: "Revocation address", hint: "Lets a removed account be revoked at the provider." },
+  { name: "userinfo_url", label: "User info address", hint: "Names each account." },
+] as const;
+
+function AppDialog({ service, app, onClose }: AppDialogProps) {
+  const { me } = useViewer();
+  const [isPublic, setPublic] = useState(app.is_set && !app.has_secret);
+  const save = useMutation(
+    useTRPC().set_oauth_app.mutationOptions({
+      onSuccess({ cleared_count }) {
+        toast(cleared_count > 0 ? `Saved. It ended ${formatCount(cleared_count, "connection")}.` : "Saved.");
+        onClose();
+      },
+    }),
+  );
+  const shownEndpoints = app.can_edit_endpoints ? endpoints : [];
+  const { fields, general } = formErrorsOf(save.error, [
+    ...(["client_id", "client_secret", "scopes"] as const),
+    ...shownEndpoints.map(({ name }) => name),
+  ]);
+
+  function submit(values: FormValues) {
+    const changed = (name: (typeof endpoints)[number]["name"]) =>
+      values.text(name) === (app[name] ?? "") ? undefined : values.text(name);
+    const orCleared = (text: string | undefined) => (text === "" ? null : text);
+    save.mutate({
+      service: service.name,
+      client_id: values.text("client_id"),
+      client_secret: isPublic ? null : values.optionalText("client_secret"),
+      scopes: values
+        .text("scopes")
+        .split(/[\s,]+/)
+        .filter(Boolean),
+      ...(app.can_edit_endpoints && {
+        authorize_url: changed("authorize_url"),
+        token_url: changed("token_url"),
+        revoke_url: orCleared(changed("revoke_url")),
+        userinfo_url: orCleared(changed("userinfo_url")),
+        client_auth: readClientAuth(values),
+        allow_private_network: me.is_operator ? values.isChecked("allow_private_network") : undefined,
+      }),
+    });
+  }
+
+  return (
+    <FormDialog
+      title={`OAuth app for ${service.display_name}`}
+      description="Create it once at the provider. Every member then signs in through it."
+      submitLabel="Save app"
+      wide
+      pending={save.isPending}
+      error={general}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <ol aria-label="Steps" className="flex list-decimal flex-col gap-1 pl-5 wrap-anywhere">
+        {app.setup.url && (
+          <li>
+            Open{" "}
+            <TextLink href={app.setup.url} target="_blank" rel="noreferrer">
+              {app.setup.url}
+            </TextLink>
+            .
+          </li>
+        )}
+        {app.setup.steps.map((step) => (
+          <li key={step}>
+            <Prose text={step} />
+          </li>
+        ))}
+      </ol>
+      <FieldGroup legend="Redirect address">
+        <CodeBlock label="redirect address" code={app.redirect_url} />
+      </FieldGroup>
+      <Field
+        label="Scopes"
+        hint="One on each line. With fewer, the tools that need the others fail."
+        error={fields.scopes}
+      >
+        <Textarea
+          name="scopes"
+          rows={Math.min(Math.max(app.scopes.length, 2), 8)}
+          defaultValue={app.scopes.join("\n")}
+        />
+      </Field>
+      <Field label="Client ID" error={fields.client_id}>
+        <Input name="client_id" required defaultValue={app.client_id ?? ""} />
+      </Field>
+      {!isPublic && (
+        <Field
+          label="Client secret"
+          hint={app.has_secret ? "Leave it empty to keep the stored one." : "Stored encrypted, and never shown again."}
+          error={fields.client_secret}
+        >
+          <Input name="client_secret" required={!app.has_secret} {...secretInput} />
+        </Field>
+      )}
+      <Choice
+        type="checkbox"
+        label="The app has no secret"
+        checked={isPublic}
+        onChange={({ target }) => setPublic(target.checked)}
+      />
+      {app.can_edit_endpoints && (
+        <details open={(!app.token_url && service.kind !== "mcp") || endpoints.some(({ name }) => fields[name])}>
+          <summary className="w-fit rounded-xs text-muted hover:text-text">The provider's addresses</summary>
+          <div className="mt-3 flex flex-col gap-4">
+            {endpoints.map(({ name, ...words }) => (
+              <Field key={name} {...words} optional={"hint" in words || service.kind === "mcp"} error={fields[name]}>
+                <Input name={name} inputMode="url" defaultValue={app[name] ?? ""} />
+              </Field>
+            ))}
+            <ClientAuthField initial={app.client_auth} />
+            {me.is_operator && (
+              <Choice
+                type="checkbox"
+                name="allow_private_network"
+                label="Allow these addresses on a private network"
+                defaultChecked={app.allow_private_network}
+              />
+            )}
+          </div>
+        </details>
+      )}
+      {app.connection_count > 0 && (
+        <Notice tone="warning">
+          {`Another client ID or token address ends the ${formatCount(app.connection_count, "connection")} made through this app.`}
+        </Notice>
+      )}
+    </FormDialog>
+  );
+}
+
+function RemoveAppDialog({ service, app, onClose }: AppDialogProps) {
+  const remove = useMutation(useTRPC().delete_oauth_app.mutationOptions({ onSuccess: onClose }));
+  return (
+    <ConfirmDialog
+      title={`Remove the OAuth app for ${service.display_name}?`}
+      consequence={`This ends the ${formatCount(app.connection_count, "connection")} made through it. Pasted credentials keep working.`}
+      confirmLabel="Remove app"
+      pending={remove.isPending}
+      error={failureMessageOf(remove.error)}
+      onConfirm={() => remove.mutate({ service: service.name })}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,108 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { formatCount } from "@/components/ui/format";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Section } from "@/components/ui/page";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { ConnectDialog } from "./connect-form";
+import { canSignIn } from "./connection-labels";
+import type { Connectable } from "./connection-params";
+import { EveryonesConnections } from "./everyones-connections";
+import { OauthAppRow } from "./oauth-app";
+
+const rules = {
+  either: { label: "Personal or shared", hint: "Members use their own accounts, and those shared with them." },
+  personal: { label: "Personal only", hint: "Everyone acts as themselves. Shared connections are not used." },
+  shared: { label: "Shared only", hint: "Members can't connect accounts, and those they have are not used." },
+} satisfies Record<Connectable["rule"], object>;
+
+/** What admins decide and see of one service's connections. */
+export function OrganizationSettings({ service }: { service: Connectable }) {
+  const manages = useViewer().may("connections:Manage");
+  const [dialog, setDialog] = useState<"rule" | "organization" | "agent">();
+  const close = () => setDialog(undefined);
+  const { label, hint } = rules[service.rule];
+  const noWay =
+    !canSignIn(service) && service.credential_forms.length === 0 ? "Set up the OAuth app first." : undefined;
+  const reasonUnder = (rule: Connectable["rule"]) => (service.rule === rule ? `The rule is "${label}".` : noWay);
+  return (
+    <>
+      <Section title="For the organization">
+        <SettingList>
+          {service.kind !== "builtin" || service.sign_in !== "none" ? <OauthAppRow service={service} /> : null}
+          <SettingRow title="Rule" description={`${label}. ${hint}`}>
+            {manages && <Button onClick={() => setDialog("rule")}>Change rule</Button>}
+          </SettingRow>
+          {manages && (
+            <SettingRow
+              title="Accounts for others"
+              description="A shared account has its own list of who may use it. An agent can't sign in, so you do it for it."
+            >
+              <div className="flex flex-wrap gap-2">
+                <Button disabledReason={reasonUnder("personal")} onClick={() => setDialog("organization")}>
+                  Add a shared account
+                </Button>
+                <Button disabledReason={reasonUnder("shared")} onClick={() => setDialog("agent")}>
+                  Connect for an agent
+                </Button>
+              </div>
+            </SettingRow>
+          )}
+        </SettingList>
+      </Section>
+      <Section title="Who has connected it">
+        <EveryonesConnections />
+      </Section>
+      {dialog === "rule" ? (
+        <RuleDialog service={service} onClose={close} />
+      ) : (
+        dialog && <ConnectDialog service={service} owner={dialog} onClose={close} />
+      )}
+    </>
+  );
+}
+
+function RuleDialog({ service, onClose }: { service: Connectable; onClose: () => void }) {
+  const save = useMutation(
+    useTRPC().set_connection_rule.mutationOptions({
+      onSuccess({ ignored_count }) {
+        if (ignored_count > 0) toast(`Saved. This rule leaves ${formatCount(ignored_count, "connection")} unused.`);
+        onClose();
+      },
+    }),
+  );
+  return (
+    <FormDialog
+      title={`Rule for ${service.display_name}`}
+      description="It holds from the next call. Connections that it leaves out are kept, in case you change it back."
+      submitLabel="Save"
+      pending={save.isPending}
+      error={failureMessageOf(save.error)}
+      onSubmit={(values) => save.mutate({ service: service.name, rule: values.text("rule") as Connectable["rule"] })}
+      onClose={onClose}
+    >
+      <FieldGroup legend="Whose accounts calls use">
+        {Object.entries(rules).map(([rule, words]) => (
+          <Choice
+            key={rule}
+            type="radio"
+            name="rule"
+            value={rule}
+            defaultChecked={rule === service.rule}
+            card
+            {...words}
+          />
+        ))}
+      </FieldGroup>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,166 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plug, Plus } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState, type ReactNode } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { BrandLogo } from "@/components/logos/brand-logo";
+import { serviceHref } from "@/components/services/service-params";
+import { useViewer } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+import { Page, Section } from "@/components/ui/page";
+import { AccountList } from "./account-list";
+import { ConnectDialog, ConnectForm } from "./connect-form";
+import { accountLabel, canSignIn, takesAccounts } from "./connection-labels";
+import { connectionParams, everyoneInput, type Connectable, type Connection } from "./connection-params";
+import { OrganizationSettings } from "./organization-settings";
+import { useReconnect } from "./use-reconnect";
+
+/** One service's accounts. A failed call's link leads here. */
+export function ServiceConnections({ name, notices }: { name: string; notices: ReactNode }) {
+  const { may } = useViewer();
+  const found = useQuery(useTRPC().list_connectable_services.queryOptions({ service: name }));
+  const service = found.data?.services[0];
+  const back = <ButtonLink href="/connections">See all services</ButtonLink>;
+  return (
+    <Page
+      title={service?.display_name ?? name}
+      parent={{ href: "/connections", label: "Connections" }}
+      badges={service?.logo && <BrandLogo name={name} logo={service.logo} size="small" />}
+      description={service?.summary}
+      actions={
+        service && (
+          <ButtonLink href={serviceHref(service.name)} prefetch={false}>
+            View tools
+          </ButtonLink>
+        )
+      }
+    >
+      {notices}
+      <QueryView query={found} errorAction={back}>
+        {() =>
+          !service ? (
+            <EmptyState icon={Plug} title="No such service" action={back}>
+              It was deleted, or you may not use it.
+            </EmptyState>
+          ) : !takesAccounts(service) ? (
+            <Notice tone="info">{`${service.display_name} takes no account. Its tools work as they are.`}</Notice>
+          ) : (
+            <>
+              <LinkNotices service={service} />
+              <OwnAccounts service={service} />
+              {may("connections:Read") && <OrganizationSettings service={service} />}
+            </>
+          )
+        }
+      </QueryView>
+    </Page>
+  );
+}
+
+/** What the address says has just happened, or must happen. Only an account that the server lists is named. */
+function LinkNotices({ service }: { service: Connectable }) {
+  const { may } = useViewer();
+  const [params] = useQueryStates(connectionParams);
+  const { connection: toFix, connected } = params;
+  const isManaged = may("connections:Read") && (toFix ?? connected) !== null;
+  const others = useQuery(useTRPC().list_all_connections.queryOptions(everyoneInput(params), { enabled: isManaged }))
+    .data?.connections;
+  const find = (id: string | null) =>
+    [...service.connections, ...(others ?? [])].find(({ connection_id }) => connection_id === id);
+  const [added, broken] = [find(connected), find(toFix)];
+  return (
+    <>
+      {added && (
+        <Notice tone="info" title="Connected">
+          <p>{accountLabel(added)} is ready from the next call.</p>
+        </Notice>
+      )}
+      {broken && <FixNotice service={service} connection={broken} />}
+      {toFix && !broken && (
+        <Notice tone="warning">
+          The account in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.
+        </Notice>
+      )}
+      {service.awaiting_authorization && (
+        <Notice tone="info" title="Awaiting authorization">
+          This server lists its tools only to someone who is signed in. They appear once the first account is connected.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function FixNotice({ service, connection }: { service: Connectable; connection: Connection }) {
+  const { may } = useViewer();
+  const [params] = useQueryStates(connectionParams);
+  const scopes = params.scopes?.split(/\s+/).filter(Boolean);
+  const reconnect = useReconnect(connection, scopes);
+  const mayFix = connection.ownership === "personal" || may("connections:Manage");
+  const action = mayFix && (
+    <Button variant="primary" pending={reconnect.isPending} onClick={reconnect.start}>
+      Reconnect
+    </Button>
+  );
+  return (
+    <Notice tone="warning" title={`Reconnect ${accountLabel(connection)}`} action={action}>
+      <p className="whitespace-pre-line">
+        {scopes?.length
+          ? `This link asks for more permissions at ${service.display_name}: ${scopes.join(", ")}.`
+          : `${service.display_name} refused it. Reconnecting keeps its id, so clients need no change.`}
+        {!mayFix && " It is shared, so ask an admin to do that."}
+      </p>
+      {reconnect.dialog}
+    </Notice>
+  );
+}
+
+function OwnAccounts({ service }: { service: Connectable }) {
+  const manages = useViewer().may("connections:Manage");
+  const [isAdding, setAdding] = useState(false);
+  const { connections, display_name } = service;
+  const owner = service.rule === "shared" ? "organization" : "self";
+  const hasWay = canSignIn(service) || service.credential_forms.length > 0;
+  const mayConnect = hasWay && (owner === "self" || manages);
+
+  const addButton = mayConnect && connections.length > 0 && (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      Add another account
+    </Button>
+  );
+  return (
+    <Section title="Your accounts" action={addButton}>
+      {connections.length > 0 && <AccountList label="Your accounts" connections={connections} />}
+      {connections.length > 1 && (
+        <p className="text-muted">
+          With several accounts, each call names one by its <code className="text-xs">connection_id</code>.
+        </p>
+      )}
+      {owner === "organization" && !manages ? (
+        connections.length === 0 && (
+          <Notice tone="warning" title="An admin has to connect this">
+            {`Your organization uses only shared connections for ${display_name}. Ask an admin to share one with you.`}
+          </Notice>
+        )
+      ) : (
+        <>
+          {service.sign_in === "needs_app" && (connections.length === 0 || !hasWay) && (
+            <Notice tone={hasWay ? "info" : "warning"} title="Signing in isn't set up yet">
+              {`${display_name} needs an OAuth app of your organization's own. ${manages ? "Set it up below." : "Ask an admin to set it up on this page."}`}
+            </Notice>
+          )}
+          {mayConnect && connections.length === 0 && (
+            <div className="max-w-xl rounded-lg border p-4">
+              <ConnectForm service={service} owner={owner} />
+            </div>
+          )}
+        </>
+      )}
+      {isAdding && <ConnectDialog service={service} owner={owner} onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
