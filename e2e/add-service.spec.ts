@@ -52,7 +52,7 @@ test("a dropped document is previewed, then added under a free name with the cre
   await dialog.getByLabel("Who may use it").selectOption("Everyone");
   await button(dialog, "Add service").click();
   await expect(dialog).toContainText("is reserved for a built-in service");
-  expect((await rest("GET /services")).body.total).toBe(0);
+  expect((await rest("GET /services?kind=added")).body.total).toBe(0);
   await button(dialog, "Use stripe_api").click();
   await expect(heading(page)).toHaveText("stripe_api");
   await expect(page.getByText("OpenAPI · 2 tools · Everyone")).toBeVisible();

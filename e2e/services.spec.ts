@@ -31,9 +31,10 @@ test("a service's credential is replaced, and the service disabled, enabled and 
   await expect(page.getByText("This service is disabled")).toBeHidden();
 
   await button(page, "Delete service").click();
-  await expect(dialog).toContainText("its 4 tools, its credential");
+  await expect(dialog).toContainText("its 4 tools, its 1 connection");
   await button(dialog, "Delete service").click();
-  await expect(page.getByText("No services yet")).toBeVisible();
+  await page.getByRole("radio", { name: "Added" }).click();
+  await expect(page.getByText("No services added yet")).toBeVisible();
   expect((await agent.call("notes_list")).error.code).toBe("TOOL_NOT_FOUND");
 });
 
@@ -71,14 +72,14 @@ test("a failing service shows in the list, and recovers at a new address without
   const health = page.getByRole("tabpanel");
   await expect(health.getByRole("alert")).toContainText(/refused/i);
   await expect(fact(health, "Next check")).toHaveText(/^in /);
-  await visit(page, "/services");
+  await visit(page, "/services?kind=added");
   await expect(rowsOf(page, "Services")).toContainText("Failing");
 
   const moved = await startMcpUpstream();
   const dialog = page.getByRole("dialog");
   await visit(page, "/services/notes?tab=settings");
   await button(page, "Change address").click();
-  await expect(dialog).toContainText("Another origin clears the credential");
+  await expect(dialog).toContainText("Another origin clears its credentials");
   await dialog.getByLabel("Address").fill(moved.url);
   await button(dialog, "Save and read tools").click();
   await button(dialog, "Allow private network").click();

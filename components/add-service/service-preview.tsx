@@ -41,6 +41,7 @@ function describeAuth({ scheme, type, in: place, name }: NonNullable<Preview["ex
 /** The line under the title of a dialog that ends in a preview. */
 export function describePreview(preview: Preview | undefined): string {
   if (!preview) return "Toolgate reads its tools, and shows them before anything is saved.";
+  if (preview.awaiting_authorization) return "It lists its tools only after sign-in. Add it, then connect an account.";
   return `Found ${formatCount(preview.tool_count, "tool")}. Nothing is saved until you add the service.`;
 }
 
@@ -72,13 +73,17 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
         </Fact>
         <Fact label="Document">{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
         <Fact label="Access policy">{preview.access_policy && describeAccessPolicy(preview.access_policy)}</Fact>
-        <Fact label="Effects">
-          {formatCount(tool_count - writeCount, "read")}, {formatCount(writeCount, "write")}
-        </Fact>
-        <Fact label="Token cost">
-          About {formatNumber(estimated_tokens)} for all its tools.{" "}
-          <span className="text-muted">An agent loads only those that it searches for.</span>
-        </Fact>
+        {!preview.awaiting_authorization && (
+          <>
+            <Fact label="Effects">
+              {formatCount(tool_count - writeCount, "read")}, {formatCount(writeCount, "write")}
+            </Fact>
+            <Fact label="Token cost">
+              About {formatNumber(estimated_tokens)} for all its tools.{" "}
+              <span className="text-muted">An agent loads only those that it searches for.</span>
+            </Fact>
+          </>
+        )}
         <Fact label="Asks for">{[...new Set(expected_auth.map(describeAuth))].join(" or ") || null}</Fact>
       </Facts>
       <ImportWarnings warnings={preview.warnings} unfolded />

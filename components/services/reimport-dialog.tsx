@@ -11,6 +11,7 @@ import type { Service } from "@/components/api/types";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { CredentialFields, readCredential } from "./credential-fields";
@@ -33,8 +34,10 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
     useTRPC().reimport_service.mutationOptions({
       onSuccess(outcome) {
         toast(`Saved. ${describeRefresh(outcome)}`);
-        if (outcome.credential_cleared)
-          toast.warning("The credential was cleared, since calls now go to another origin.");
+        const cleared = outcome.credential_cleared
+          ? "The credential was"
+          : outcome.cleared_connection_count > 0 && "Its connections were";
+        if (cleared) toast.warning(`${cleared} cleared, since calls now go to another origin.`);
         onClose();
       },
     }),
@@ -87,12 +90,14 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           <Field label={kind === "mcp" ? "Address" : "Base URL"} optional={kind === "openapi"}>
             <Input name="url" inputMode="url" required={kind !== "openapi"} placeholder={service.url} />
           </Field>
-          {service.auth_type && (
-            <Notice tone="warning" title="Another origin clears the credential">
-              {`It is sent only to \`${new URL(service.url).origin}\`. If calls will go elsewhere, give it again below.`}
+          {service.connection_count > 0 && (
+            <Notice tone="warning" title="Another origin clears its credentials">
+              {`They are sent only to \`${new URL(service.url).origin}\`. If calls will go elsewhere, its ${formatCount(service.connection_count, "connection")} must be made again.`}
             </Notice>
           )}
-          <CredentialFields noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
+          {kind !== "builtin" && (
+            <CredentialFields noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
+          )}
         </>
       )}
       {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}

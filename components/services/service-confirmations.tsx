@@ -51,7 +51,7 @@ export function DeleteServiceDialog({ service, onClose }: ServiceDialogProps) {
       },
     }),
   );
-  const parts = `${formatCount(service.tool_count, "tool")}${service.auth_type ? ", its credential" : ""}`;
+  const parts = `${formatCount(service.tool_count, "tool")}${service.connection_count > 0 ? `, its ${formatCount(service.connection_count, "connection")}` : ""}`;
   return (
     <ConfirmDialog
       title={`Delete ${service.name}?`}

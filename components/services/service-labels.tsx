@@ -1,6 +1,6 @@
 import { Fragment } from "react";
 import type { ServiceRow, ToolRow } from "@/components/api/types";
-import { Badge } from "@/components/ui/badge";
+import { Badge, type Tone } from "@/components/ui/badge";
 
 export const kindLabels = {
   mcp: "MCP server",
@@ -15,10 +15,19 @@ export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone"
   string
 >;
 
-export function ServiceStatus({ enabled, is_failing }: Pick<ServiceRow, "enabled" | "is_failing">) {
+type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & { awaiting_authorization?: boolean };
+
+function statusOf({ enabled, is_failing, awaiting_authorization }: Standing): [string, Tone] {
+  if (!enabled) return ["Disabled", "neutral"];
+  if (awaiting_authorization) return ["Awaiting authorization", "warning"];
+  return is_failing ? ["Failing", "danger"] : ["Enabled", "success"];
+}
+
+export function ServiceStatus(service: Standing) {
+  const [label, tone] = statusOf(service);
   return (
-    <Badge dot tone={!enabled ? "neutral" : is_failing ? "danger" : "success"}>
-      {!enabled ? "Disabled" : is_failing ? "Failing" : "Enabled"}
+    <Badge dot tone={tone}>
+      {label}
     </Badge>
   );
 }

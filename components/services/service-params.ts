@@ -8,10 +8,13 @@ import {
 import { pageInput, pageParam } from "@/components/api/paging";
 import type { Me } from "@/components/api/types";
 
-export const serviceListParams = { page: pageParam };
+export const serviceListParams = {
+  kind: parseAsStringLiteral(["all", "added", "builtin"]).withDefault("all"),
+  page: pageParam,
+};
 
 export const serviceParams = {
-  tab: parseAsStringLiteral(["tools", "changes", "health", "settings"]).withDefault("tools"),
+  tab: parseAsStringLiteral(["tools", "changes", "defaults", "health", "settings"]).withDefault("tools"),
   q: parseAsString.withDefault(""),
   page: pageParam,
   peek: parseAsString,
@@ -23,8 +26,8 @@ export function catalogScope(me: Me) {
   return { include_denied: me.actions.includes("services:Read") };
 }
 
-export function serviceListInput(me: Me, page: number) {
-  return { ...catalogScope(me), ...pageInput(page) };
+export function serviceListInput(me: Me, { kind, page }: inferParserType<typeof serviceListParams>) {
+  return { ...catalogScope(me), kind: kind === "all" ? undefined : kind, ...pageInput(page) };
 }
 
 /** For pickers and filters. */

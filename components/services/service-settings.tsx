@@ -5,12 +5,14 @@ import { useState } from "react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { connectionsHref } from "@/components/connections/connection-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { TextLink } from "@/components/ui/text-link";
+import { BuiltinSettings } from "./builtin-settings";
 import { CredentialDialog } from "./credential-dialog";
 import { credentialLabels } from "./credential-fields";
 import { RefreshSettings } from "./refresh-settings";
@@ -26,6 +28,7 @@ export function ServiceSettings({ service }: { service: Service }) {
   const update = useMutation(trpc.update_service.mutationOptions({ onError: toastFailure }));
   const [dialog, setDialog] = useState<"credential" | "disable" | "delete">();
   const dialogProps = { service, onClose: () => setDialog(undefined) };
+  const isBuiltin = service.kind === "builtin";
   const saving = update.isPending ? update.variables : undefined;
   const credential = Object.entries(credentialLabels).find(([type]) => type === service.auth_type)?.[1];
 
@@ -33,6 +36,7 @@ export function ServiceSettings({ service }: { service: Service }) {
     <>
       <SettingList>
         <SourceSettings service={service} />
+        <BuiltinSettings service={service} />
         <SettingRow
           title="Who may use it"
           description={
@@ -52,13 +56,11 @@ export function ServiceSettings({ service }: { service: Service }) {
             <Badge>{defaultAccessLabels[service.default_access]}</Badge>
           )}
         </SettingRow>
-        {service.kind !== "stdio" && (
+        {service.kind !== "stdio" && !isBuiltin && (
           <SettingRow
             title="Credential"
             description={
-              credential
-                ? `${credential}. Stored encrypted, and never shown again.`
-                : "None. Calls are sent without one."
+              credential ? `${credential}. Stored encrypted, and never shown again.` : "None that everyone shares."
             }
           >
             {mayEdit && (
@@ -68,8 +70,15 @@ export function ServiceSettings({ service }: { service: Service }) {
             )}
           </SettingRow>
         )}
+        {service.kind !== "stdio" && (
+          <SettingRow title="Connections" description="Members' own accounts, shared ones, and the OAuth app.">
+            <ButtonLink href={connectionsHref(service.name)} prefetch={false}>
+              Open connections
+            </ButtonLink>
+          </SettingRow>
+        )}
       </SettingList>
-      {service.kind !== "http" && <RefreshSettings service={service} />}
+      {service.kind !== "http" && !isBuiltin && <RefreshSettings service={service} />}
       {mayEdit && (
         <SettingList>
           <SettingRow
@@ -84,11 +93,13 @@ export function ServiceSettings({ service }: { service: Service }) {
               </Button>
             )}
           </SettingRow>
-          <SettingRow title="Delete" description="Removes its tools, its credential and every rule about it.">
-            <Button variant="caution" onClick={() => setDialog("delete")}>
-              Delete service
-            </Button>
-          </SettingRow>
+          {!isBuiltin && (
+            <SettingRow title="Delete" description="Removes its tools, its connections and every rule about it.">
+              <Button variant="caution" onClick={() => setDialog("delete")}>
+                Delete service
+              </Button>
+            </SettingRow>
+          )}
         </SettingList>
       )}
       {dialog === "credential" && <CredentialDialog {...dialogProps} />}

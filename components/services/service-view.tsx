@@ -4,6 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { ServiceDefaults } from "@/components/defaults/service-defaults";
+import { ServiceLogo } from "@/components/logos/service-logo";
 import { ChangeReview } from "@/components/review/change-review";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
@@ -27,12 +29,20 @@ export function ServiceView({ name }: { name: string }) {
   const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
   const [{ tab }, setParams] = useQueryStates(serviceParams);
   const service = details.data;
+  const openTab = (next: typeof tab) => void setParams({ tab: next, peek: null, page: null, dismissed: null });
+  const toolsTab = { value: "tools", label: "Tools", content: <ToolTable service={name} /> } as const;
+  const defaultsTab = { value: "defaults", label: "Defaults", content: <ServiceDefaults service={name} /> } as const;
 
   return (
     <Page
       title={name}
       parent={{ href: "/services", label: "Services" }}
-      badges={service && <ServiceStatus enabled={service.enabled} is_failing={service.health.error !== null} />}
+      badges={
+        <>
+          <ServiceLogo name={name} size="small" />
+          {service && <ServiceStatus {...service} is_failing={service.health.error !== null} />}
+        </>
+      }
       description={
         service &&
         [
@@ -70,13 +80,9 @@ export function ServiceView({ name }: { name: string }) {
               <Tabs
                 label="Service"
                 value={tab}
-                onChange={(next) => void setParams({ tab: next, peek: null, page: null, dismissed: null })}
+                onChange={openTab}
                 tabs={[
-                  {
-                    value: "tools",
-                    label: "Tools",
-                    content: <ToolTable service={name} />,
-                  },
+                  toolsTab,
                   {
                     value: "changes",
                     label:
@@ -85,6 +91,7 @@ export function ServiceView({ name }: { name: string }) {
                         : "Changes",
                     content: <ChangeReview service={loaded} />,
                   },
+                  defaultsTab,
                   { value: "health", label: "Health", content: <ServiceHealth service={loaded} /> },
                   { value: "settings", label: "Settings", content: <ServiceSettings service={loaded} /> },
                 ]}
@@ -93,7 +100,12 @@ export function ServiceView({ name }: { name: string }) {
           )}
         </QueryView>
       ) : (
-        <ToolTable service={name} />
+        <Tabs
+          label="Service"
+          value={tab === "defaults" ? tab : "tools"}
+          onChange={openTab}
+          tabs={[toolsTab, defaultsTab]}
+        />
       )}
     </Page>
   );

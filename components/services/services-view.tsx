@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Blocks, Plus } from "lucide-react";
+import { Blocks, Compass, Plus } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { AddServiceDialog } from "@/components/add-service/add-service-dialog";
 import { useOpenAdded } from "@/components/add-service/use-open-added";
@@ -9,13 +9,15 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { ServiceLogo } from "@/components/logos/service-logo";
 import { useViewer } from "@/components/shell/viewer";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
+import { Segmented } from "@/components/ui/segmented";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
 import { PendingChangesLink } from "./pending-changes-link";
@@ -27,10 +29,13 @@ const columns: Column<ServiceRow>[] = [
   {
     header: "Service",
     cell: ({ name, display_name }) => (
-      <>
-        <span className="font-medium">{name}</span>
-        {display_name !== name && <span className="ml-2 text-muted">{display_name}</span>}
-      </>
+      <span className="flex items-center gap-2">
+        <ServiceLogo name={name} size="small" />
+        <span className="truncate">
+          <span className="font-medium">{name}</span>
+          {display_name !== name && <span className="ml-2 text-muted">{display_name}</span>}
+        </span>
+      </span>
     ),
   },
   { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
@@ -50,7 +55,7 @@ const columns: Column<ServiceRow>[] = [
   },
   {
     header: "Status",
-    width: "w-32 @3xl:w-52",
+    width: "w-46 @3xl:w-52",
     align: "right",
     cell: (service) => (
       <span className="flex flex-wrap justify-end gap-1 py-1">
@@ -61,14 +66,20 @@ const columns: Column<ServiceRow>[] = [
   },
 ];
 
+const kinds = [
+  { value: "all", label: "All" },
+  { value: "added", label: "Added" },
+  { value: "builtin", label: "Built in" },
+] as const;
+
 export function ServicesView() {
   const trpc = useTRPC();
   const openAdded = useOpenAdded("replace");
   const { me, may } = useViewer();
   const dialog = useCreateDialog();
-  const [{ page }, setParams] = useQueryStates(serviceListParams);
+  const [params, setParams] = useQueryStates(serviceListParams);
   const list = useQuery(
-    trpc.list_services.queryOptions(serviceListInput(me, page), { placeholderData: keepPreviousData }),
+    trpc.list_services.queryOptions(serviceListInput(me, params), { placeholderData: keepPreviousData }),
   );
 
   const addButton = may("services:Manage") && (
@@ -77,7 +88,11 @@ export function ServicesView() {
     </Button>
   );
   const noServices = (
-    <EmptyState icon={Blocks} title="No services yet" action={addButton}>
+    <EmptyState
+      icon={Blocks}
+      title={params.kind === "added" ? "No services added yet" : "No services yet"}
+      action={addButton}
+    >
       {addButton
         ? "Add an MCP server or any API, and its tools become available to your agents."
         : "Ask an admin to grant you a service."}
@@ -88,9 +103,24 @@ export function ServicesView() {
     <Page
       title="Services"
       description="The MCP servers and APIs whose tools your agents can use."
-      actions={list.data?.total !== 0 && addButton}
+      actions={
+        addButton && (
+          <>
+            <ButtonLink href="/directory" icon={Compass}>
+              Directory
+            </ButtonLink>
+            {list.data?.total !== 0 && addButton}
+          </>
+        )
+      }
     >
       <UnreadableParams params={serviceListParams} />
+      <Segmented
+        label="Kind"
+        value={params.kind}
+        options={kinds}
+        onChange={(kind) => void setParams({ kind, page: null })}
+      />
       <QueryView query={list}>
         {({ services, total }) => (
           <PeekTable

@@ -26,7 +26,7 @@ export function SourceSettings({ service }: { service: Service }) {
     <>
       <SettingRow title={kind === "stdio" ? "Command" : "Address"} description={code(url)}>
         {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
-        {mayEdit && (kind !== "stdio" || me.is_operator) && (
+        {mayEdit && (me.is_operator || (kind !== "stdio" && kind !== "builtin")) && (
           <Button onClick={() => setDialog("source")}>{reimportLabels[kind]}</Button>
         )}
       </SettingRow>

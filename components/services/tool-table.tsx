@@ -1,17 +1,20 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Wrench } from "lucide-react";
+import { Plug, Wrench } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { connectionsHref } from "@/components/connections/connection-params";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
+import { ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
 import { PeekTable } from "@/components/ui/peek-table";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -64,8 +67,26 @@ export function ToolTable({ service }: { service: string }) {
   const isSearching = query !== "" && !found.isPending && !foundNone;
   const withheldMatches = listed.isPlaceholderData ? [] : (listed.data?.tools.filter(({ withheld }) => withheld) ?? []);
 
+  const connect = (
+    <ButtonLink href={connectionsHref(service)} prefetch={false}>
+      Connect {service}
+    </ButtonLink>
+  );
+
+  if (listed.data?.awaiting_authorization) {
+    return (
+      <EmptyState icon={Plug} title="Awaiting authorization" action={connect}>
+        This server lists its tools only to someone who is signed in.
+      </EmptyState>
+    );
+  }
   return (
     <>
+      {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
+        <Notice tone="info" action={connect}>
+          These tools need an account that you can use.
+        </Notice>
+      )}
       <SearchInput
         label="Search tools"
         value={q}

@@ -4,18 +4,18 @@ import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
-import { describeErrorCode } from "@/components/logs/outcome";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { JsonBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { reveal } from "@/components/ui/reveal";
 import { TextLink } from "@/components/ui/text-link";
 import type { JsonObject } from "@/server/platform/json";
+import { AccountPicker } from "./account-picker";
 import { ArgumentForm } from "./argument-form";
+import { CallFailure } from "./call-failure";
 import { CallResult } from "./call-result";
 
 interface ToolRunnerProps {
@@ -29,15 +29,21 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
   const seesLog = useViewer().may("analytics:Logs");
   const call = useMutation(useTRPC().execute_tool.mutationOptions({ meta: { skipRefresh: true } }));
   const [args, setArgs] = useState<JsonObject>({});
+  const [account, setAccount] = useState("");
   const [isEdited, setEdited] = useState(false);
   const failure = call.error ? failureOf(call.error) : undefined;
   const { execution_id: failedId, confirm_token, ...details } = failure?.details ?? {};
   const logId = call.data?.execution_id ?? failedId;
 
-  function run(next: JsonObject, token?: string) {
+  function run(next: JsonObject) {
     setArgs(next);
     setEdited(false);
-    call.mutate({ tool_name: name, arguments: next, confirm_token: token });
+    call.mutate({ tool_name: name, arguments: next, connection_id: account || undefined });
+  }
+
+  /** The token is bound to the call as it was sent, whatever the form holds by now. */
+  function resume() {
+    if (call.variables && typeof confirm_token === "string") call.mutate({ ...call.variables, confirm_token });
   }
 
   const outcome = (
@@ -57,6 +63,9 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
 
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-2">
+      <div className="col-span-full empty:hidden">
+        <AccountPicker tool={name} value={account} onChange={setAccount} />
+      </div>
       <ArgumentForm
         schema={schema}
         pending={call.isPending}
@@ -78,9 +87,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
         )}
         {failure && failure.code !== "CONFIRMATION_REQUIRED" && (
           <>
-            <Notice tone="danger" title={describeErrorCode(failure.code)}>
-              {failure.message}
-            </Notice>
+            <CallFailure failure={failure} onResume={resume} />
             {Object.keys(details).length > 0 && (
               <Disclosure summary="Details">
                 <JsonBlock value={details} label="error's details" />
@@ -101,9 +108,10 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           destructive={false}
           wide
           pending={false}
-          onConfirm={() => run(args, confirm_token)}
+          onConfirm={resume}
           onClose={call.reset}
         >
+          {typeof details.connected_as === "string" && <p>It runs as {details.connected_as}.</p>}
           <JsonBlock value={details.arguments} label="arguments" />
         </ConfirmDialog>
       )}

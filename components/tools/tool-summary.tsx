@@ -9,7 +9,11 @@ import { formatCount } from "@/components/ui/format";
 import { ExactTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
 
-export function ToolSummary({ tool }: { tool: Omit<Outputs["describe_tool"], "needs_confirmation"> }) {
+export function ToolSummary({
+  tool,
+}: {
+  tool: Omit<Outputs["describe_tool"], "needs_confirmation" | "needs_approval">;
+}) {
   const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>

@@ -8,8 +8,11 @@ export const metadata = { title: "Services" };
 
 export default async function ServicesPage({ searchParams }: PageProps<"/services">) {
   const me = await requireMe();
-  const { page } = await createLoader(serviceListParams)(searchParams);
-  await preload(trpc.list_services.queryOptions(serviceListInput(me, page)));
+  const params = await createLoader(serviceListParams)(searchParams);
+  await Promise.all([
+    preload(trpc.list_services.queryOptions(serviceListInput(me, params))),
+    preload(trpc.list_service_logos.queryOptions({})),
+  ]);
   return (
     <WithQueries>
       <ServicesView />

@@ -27,11 +27,13 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
   ];
   await Promise.all([
     orNotFound(load(trpc.list_service_tools.queryOptions(toolListInput(me, name, page)))),
+    preload(trpc.list_service_logos.queryOptions({})),
     seesSettings && preload(trpc.get_service.queryOptions({ service: name })),
     q.trim() && preload(trpc.search_tools.queryOptions(toolSearchInput(name, q.trim(), page))),
     seesSettings &&
       tab === "changes" &&
       preload(trpc.list_tool_changes.queryOptions(changeListInput(name, dismissed, page))),
+    tab === "defaults" && preload(trpc.get_parameter_defaults.queryOptions({ service: name })),
     tab === "health" && Promise.all(callInputs.map((input) => preload(trpc.search_tool_logs.queryOptions(input)))),
     tab === "tools" && peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
   ]);

@@ -1,0 +1,47 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/components/api/trpc";
+import { accountLabel } from "@/components/connections/connection-labels";
+import { connectionsHref } from "@/components/connections/connection-params";
+import { ButtonLink } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+
+interface AccountPickerProps {
+  tool: string;
+  value: string;
+  onChange: (connectionId: string) => void;
+}
+
+/** Says which account a call will use, and asks when there are several. */
+export function AccountPicker({ tool, value, onChange }: AccountPickerProps) {
+  const trpc = useTRPC();
+  const row = useQuery(trpc.describe_tool.queryOptions({ tool_name: tool })).data;
+  const hasSeveral = row !== undefined && (row.connection_count ?? 0) > 1;
+  const list = useQuery(trpc.list_connectable_services.queryOptions(hasSeveral ? { service: row.service } : skipToken));
+
+  if (row?.readiness === "needs_credential") {
+    const action = <ButtonLink href={connectionsHref(row.service)}>Connect {row.service}</ButtonLink>;
+    return (
+      <Notice tone="info" action={action}>
+        This tool needs an account that you can use.
+      </Notice>
+    );
+  }
+  if (!hasSeveral) return row?.connected_as && <p className="text-muted">Runs as {row.connected_as}.</p>;
+  const usable = list.data?.services[0]?.connections.filter((one) => one.supports_account_selection) ?? [];
+  return (
+    <Field label="Account">
+      <Select value={value} onChange={({ target }) => onChange(target.value)} className="max-w-md">
+        <option value="">Choose an account</option>
+        {usable.map((connection) => (
+          <option key={connection.connection_id} value={connection.connection_id}>
+            {accountLabel(connection)}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}

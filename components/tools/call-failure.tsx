@@ -1,0 +1,76 @@
+import type { Failure } from "@/components/api/failure";
+import { describeErrorCode } from "@/components/logs/outcome";
+import { useViewer } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+
+interface CallFailureProps {
+  failure: Failure;
+  /** Sends the same call again, with its token. */
+  onResume: () => void;
+}
+
+/** Why a call did not run or failed, with the step that a person can take. */
+export function CallFailure({ failure: { code, message, details }, onResume }: CallFailureProps) {
+  const { may } = useViewer();
+  // The link is on the public address, and the browser may be signed in under another name of this server.
+  const link = typeof details.url === "string" ? URL.parse(details.url) : null;
+  const href = link ? link.pathname + link.search : "/";
+
+  switch (code) {
+    case "AUTH_REQUIRED":
+    case "AUTH_EXPIRED":
+      return (
+        <Notice
+          tone="warning"
+          title={code === "AUTH_REQUIRED" ? "It needs an account" : "The account needs reconnecting"}
+          action={link && <ButtonLink href={href}>Fix it in Connections</ButtonLink>}
+        >
+          {message}
+        </Notice>
+      );
+    case "CONNECTION_SELECTION_REQUIRED":
+      return (
+        <Notice tone="warning" title="Choose an account">
+          You have several for this service, so nothing ran.
+        </Notice>
+      );
+    case "APPROVAL_REQUIRED":
+      return (
+        <Notice
+          tone="info"
+          title="Waiting for approval"
+          action={
+            <div className="flex flex-wrap gap-2">
+              <Button onClick={onResume}>Run if approved</Button>
+              <ButtonLink href={href} target="_blank">
+                View the request
+              </ButtonLink>
+            </div>
+          }
+        >
+          <p>
+            Nothing has run. Once it is approved, run it from here, with these arguments.{" "}
+            {typeof details.reason === "string" && <Prose text={details.reason} />}
+          </p>
+        </Notice>
+      );
+    case "PAUSED":
+      return (
+        <Notice
+          tone="warning"
+          title="Paused"
+          action={may("pauses:Manage") && <ButtonLink href="/emergency-stop">Open the emergency stop</ButtonLink>}
+        >
+          {message}
+        </Notice>
+      );
+    default:
+      return (
+        <Notice tone="danger" title={describeErrorCode(code)}>
+          {message}
+        </Notice>
+      );
+  }
+}
