@@ -33,7 +33,7 @@ export function Page({ title, description, parent, badges, actions, children }: 
           </div>
           {description && <p className="wrap-anywhere text-muted">{description}</p>}
         </div>
-        {actions && <div className="flex gap-2">{actions}</div>}
+        {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
       </div>
       {children}
     </div>
