@@ -4,10 +4,9 @@ import { newId } from "@/server/platform/ids";
 import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
-import { redactSecrets } from "../redaction/redaction";
 import type { OperationContext } from "../operations/operation";
 import { categoryOf } from "./error-categories";
-import { loggedFailure, loggedPayload, type LoggedPayload } from "./logged-payload";
+import { loggedFailure, loggedRequest, type LoggedPayload } from "./logged-payload";
 
 type Facts = Partial<
   Pick<CallRecord, "service" | "effect" | "rule" | "approverId" | "connectionId" | "sessionId" | "upstreamMs">
@@ -115,7 +114,7 @@ export class CallTrace {
   private async store(response: string | null): Promise<void> {
     // A write is stored twice, with the same request.
     if (this.record.inputBytes === null) {
-      const { bytes, text } = loggedPayload(redactSecrets((this.input ?? null) as Json, this.secrets).text);
+      const { bytes, text } = loggedRequest((this.input ?? null) as Json, this.secrets);
       this.record.inputBytes = bytes;
       this.request = text;
     }

@@ -1,8 +1,9 @@
 import type { ToolgateError } from "@/server/platform/errors";
-import { stringifyJson } from "@/server/platform/json";
+import { stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { shorten } from "@/server/platform/text";
-import { redactSensitiveFields } from "../redaction/redaction";
+import { KnownSecrets } from "../redaction/known-secrets";
+import { redact, redactSensitiveFields } from "../redaction/redaction";
 
 /** A request or a result as the log keeps it: whole or not at all. The record's byte counts tell which. */
 export interface LoggedPayload {
@@ -10,16 +11,21 @@ export interface LoggedPayload {
   text: string | null;
 }
 
-export function loggedPayload(jsonText: string): LoggedPayload {
-  return { bytes: Buffer.byteLength(jsonText), text: storedForm(jsonText) };
+const fits = (jsonText: string) => jsonText.length <= limits.storedPayloadCharacters;
+
+export function loggedRequest(input: Json, secrets: string[]): LoggedPayload {
+  const sent = stringifyJson(input);
+  const text = fits(sent) ? redact(input, { known: [KnownSecrets.of(secrets)], usesRules: true }, sent).text : null;
+  return { bytes: Buffer.byteLength(text ?? sent), text };
 }
 
-export function loggedFailure(error: ToolgateError): string | null {
+export function loggedPayload(maskedText: string): LoggedPayload {
+  return { bytes: Buffer.byteLength(maskedText), text: fits(maskedText) ? maskedText : null };
+}
+
+export function loggedFailure(error: ToolgateError): string {
+  const whole = stringifyJson({ error });
   const withoutDetails = () =>
     stringifyJson({ error: { ...error.toJSON(), message: shorten(error.message, 2000), details: "size_limit" } });
-  return storedForm(stringifyJson({ error })) ?? storedForm(withoutDetails());
-}
-
-function storedForm(jsonText: string): string | null {
-  return jsonText.length > limits.storedPayloadCharacters ? null : redactSensitiveFields(jsonText);
+  return redactSensitiveFields(fits(whole) ? whole : withoutDetails());
 }

@@ -25,7 +25,7 @@ export interface PreparedSuccess extends Pick<CleanOutput, "upstreamHeaders" | "
 
 export interface PreparedFailure {
   failure: Failure;
-  logged: string | null;
+  logged: string;
   copy?: SealedCopy;
 }
 
@@ -35,7 +35,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   const clean = cleanOutput(output, terms.secrets, terms.settings);
   const { resultText, upstreamText, attachments, upstreamHeaders, redaction, minted } = clean;
   const answer = shapeAnswer(clean, terms, terms);
-  const logged = loggedPayload(resultText);
+  const logged = loggedPayload(clean.loggedText ?? resultText);
   let copy: SealedCopy | undefined;
   // Else the log's copy serves, and any text beside the result has come whole.
   if (logged.text !== resultText || attachments || answer.upstreamText !== upstreamText) {

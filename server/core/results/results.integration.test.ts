@@ -15,6 +15,7 @@ const tools = [
   reads("page", () => textResult(JSON.stringify(page))),
   reads("capped", () => textResult("x".repeat(1000))),
   reads("say", ({ text }) => textResult(text)),
+  reads("login", () => textResult('{"password":"correct-horse-9"}')),
   reads("both", () => ({ structuredContent: { count: 1 }, ...textResult("y".repeat(900)) })),
   reads("locked", () => ({ isError: true, ...textResult("Shelf 9 is locked") })),
   reads("broken", () => ({ isError: true, content: [{ type: "text", text: trace }, screenshot] })),
@@ -86,10 +87,18 @@ describe.each([
     const { result, projection, execution_id } = await run("shelf_page", { fields: ["rows[2].shelf.row", "nxt"] });
     expect([result, projection.missing]).toEqual([{ rows: [{ shelf: { row: 2 } }] }, ["nxt"]]);
     expect((await fetch(execution_id, { path: "next" })).result).toBe("page-2");
-    const small = await run("shelf_say", { arguments: { text: '{"a":1,"password":"p"}' }, fields: ["a"] });
-    expect([small.result, (await fetch(small.execution_id, { path: "password" })).result]).toEqual([{ a: 1 }, "p"]);
+    const small = await run("shelf_say", { arguments: { text: '{"a":1,"b":2}' }, fields: ["a"] });
+    expect([small.result, (await fetch(small.execution_id, { path: "b" })).result]).toEqual([{ a: 1 }, 2]);
     const prose = await run("shelf_say", { arguments: { text: "Prose" }, fields: ["a"] });
     expect(prose).toMatchObject({ result: "Prose", projection: { missing: ["a"] } });
+  });
+
+  test("a result that the log masks further is fetched as it was answered", async () => {
+    await created("PATCH /tools/shelf_login/settings", { redaction_exempt_paths: ["password"] });
+    const { result, execution_id } = await run("shelf_login");
+    expect(result).toEqual({ password: "correct-horse-9" });
+    expect(await fetch(execution_id)).toEqual({ execution_id, result });
+    expect(JSON.stringify(await readLog(execution_id))).not.toContain("correct-horse");
   });
 
   test("text beside a structured result shares the cap", async () => {
@@ -124,7 +133,10 @@ describe.each([
 
   test("a file or an image arrives exact, and a large one in pieces", async () => {
     const base64 = (name) => files[name][1].toString("base64");
-    expect((await run("files_pdf")).result).toEqual({ media_type: "application/pdf", size_bytes: 4 });
+    const pdf = await run("files_pdf");
+    expect(pdf.result).toEqual({ media_type: "application/pdf", size_bytes: 4 });
+    const fetched = await fetch(pdf.execution_id, { part: "attachments", path: "[0].resource.blob" });
+    expect(fetched.result).toBe(base64("pdf"));
     expect(await attachmentsOf("files_pdf")).toMatchObject([
       { type: "resource", resource: { mimeType: "application/pdf", blob: base64("pdf") } },
     ]);

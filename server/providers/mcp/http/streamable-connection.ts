@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, stringifyJson, type JsonObject } from "@/server/platform/json";
+import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { currentRevision, rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import {
@@ -10,7 +10,7 @@ import {
   type Deadline,
   type OutboundReply,
 } from "@/server/platform/outbound/exchange";
-import { failureOf } from "../../http-failure";
+import { diagnose, failureOf } from "../../http-failure";
 import { maxInlineBytes, readPayload } from "../../payload";
 import type { UpstreamTarget } from "../../provider";
 import { signedUrl } from "../../signed-url";
@@ -67,7 +67,7 @@ export class StreamableConnection implements Connection {
     }
     // A refusal to be listened to says nothing of calls.
     if (reply.status >= 300)
-      throw isEndless(deadline) ? failureOf(reply, this.target) : this.failure(reply, reading.response);
+      throw isEndless(deadline) ? failureOf(reply, this.target) : this.failure(reply, reading.response, message.params);
     const sessionId = method === "initialize" && reply.headers["mcp-session-id"];
     if (sessionId) this.headers["mcp-session-id"] = String(sessionId);
     if (reading.response) return reading.response;
@@ -170,10 +170,12 @@ export class StreamableConnection implements Connection {
     throw failure;
   }
 
-  private failure(reply: OutboundReply, response: RpcResponse | undefined): ToolgateError {
+  private failure(reply: OutboundReply, response: RpcResponse | undefined, sent: Json | undefined): ToolgateError {
     // These say that the address is wrong, whatever the caller sent.
     const isWrongPlace = !response && (reply.status === 404 || reply.status === 405);
-    const failure = isWrongPlace ? notMcp(this.target, reply) : failureOfAnySize(reply, this.target);
+    const failure = isWrongPlace
+      ? notMcp(this.target, reply)
+      : failureOfAnySize(reply, this.target, diagnose(reply, sent));
     if (!this.isSessionRejected(reply, response)) return failure;
     this.isOver = true;
     // A server that answers under the request's own id has read it, and may have run it.
