@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
+import { startLocalServer } from "@/test/support/local-server";
 import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 import { scopes } from "../identity/caller";
@@ -13,7 +14,8 @@ import { operations } from "./all-operations";
 const { gateway, url, created, addPerson } = await startScene();
 const tools = [...noteTools];
 const upstream = await startMcpUpstream({ tools, pageSize: 100 });
-afterAll(() => upstream.stop());
+const hook = await startLocalServer((_seen, response) => response.end());
+afterAll(() => Promise.all([upstream.stop(), hook.stop()]));
 const [ours, theirs] = [trpcClient(url, await signIn(url)), trpcClient(url, await signIn(url))];
 await theirs.mutate("switch_organization", {
   organization_id: (await theirs.mutate("create_organization", { name: "Theirs" })).organization_id,
@@ -43,7 +45,19 @@ async function furnish(owner) {
   await make("set_tool_parameter_policy", { target_user_id: user_id, ...policy });
   const { user_id: person } = await owner.query("get_me");
   const { connection_id } = await owner.query("get_service", { service });
+  const { rule_id } = await make("create_consent_rule", {
+    name: "Rule",
+    tool_name: `${service}_list`,
+    demand: "approval",
+    allow_self_approval: true,
+  });
+  const { approval_id } = (await owner.mutate("execute_tool", { tool_name: `${service}_list` })).error.details;
+  const { webhook_id } = await make("create_webhook", { name: "Hook", url: hook.origin, allow_private_network: true });
+  // An organization has room for only a few.
+  for (const old of (await owner.query("list_webhooks")).webhooks.filter((one) => one.name === "Hook").slice(1, -1))
+    await owner.mutate("delete_webhook", { webhook_id: old.webhook_id });
   return {
+    ...{ rule_id, approval_id, webhook_id, approver_ids: [person], subject_ids: [user_id] },
     ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
     ...{ author_id: person, sponsor_id: person, hand_over_to: person },
     ...{
@@ -81,6 +95,22 @@ const plain = {
   field_name: "message",
   policy_type: "max_length",
   policy_value: { value: 10 },
+  defaults: { message: "hello" },
+  demand: "confirmation",
+  audience: "admins",
+  rule: "either",
+  client_id: "id",
+  credential: { type: "bearer", token: "some-token" },
+  credential_value: "some-token",
+  url: hook.origin,
+  authorize_url: "https://sign-in.example/authorize",
+  token_url: "https://sign-in.example/token",
+};
+/** Fields that are optional only because another can stand in, and values that differ from the plain ones. */
+const particular = {
+  store_credential: { credential_value: plain.credential_value },
+  set_oauth_app: { authorize_url: plain.authorize_url, token_url: plain.token_url },
+  decide_approval: { decision: "reject" },
 };
 // The caller's own label; the operator's other organizations and instance-wide providers.
 const notOfATenant = ["session_id", "request_id", "organization_id", "provider_id", "client_id", "progress_id"];
@@ -94,8 +124,13 @@ function inputFor(operation, things, extraField) {
     (name) => name in properties && !(name === "arguments" && operation.name === "promote_request"),
   );
   const draft = operation.name === "replay_rule" && extraField !== "policies" ? ["access_rule"] : [];
-  const names = [...required, ...draft, ...always, ...(extraField ? [extraField] : [])];
-  return Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]]));
+  const target =
+    /^(create|replace)_consent_rule$/.test(operation.name) && extraField !== "service" ? ["tool_name"] : [];
+  const names = [...required, ...draft, ...target, ...always, ...(extraField ? [extraField] : [])];
+  return {
+    ...Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]])),
+    ...particular[operation.name],
+  };
 }
 
 /** The ways to call an operation, by interface. Each answers its body. */
