@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer, ProtocolError } from "@modelcontextprotocol/server";
+import type { Core } from "@/server/core/core";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Operation } from "@/server/core/operations/operation";
 import type { Json, JsonObject } from "@/server/platform/json";
@@ -14,6 +15,7 @@ import { relayProgress } from "./progress";
 import { listTools, withPrefix, type ToolView } from "./tool-list";
 
 export interface McpExchange {
+  core?: Core;
   caller: Caller;
   view: ToolView;
   exposed?: ExposedTools;
