@@ -106,7 +106,7 @@ function readBare(text: string, found: Assignment): Reading {
   const all = (isSecret: boolean): Reading => [end, isSecret && !isStandIn(value) ? [{ start, end, rule }] : []];
 
   if (value.startsWith(redactedMark)) return [end, []];
-  if (hasScheme) return all(looksMachineMade(value, 6));
+  if (hasScheme) return all(looksMachineMade(value, 6) && !/^[a-z_]+=$/.test(value));
   if (place === "element") return [end, before.endsWith("<") && text.startsWith("</", end) ? byName() : []];
   if (place === "query") {
     if (kind === "key") return all(name.toLowerCase() === "key" && /^[\w-]{32,}$/.test(value) && !value.includes("-"));
@@ -127,6 +127,7 @@ const isUpperCase = (name: string) => name === name.toUpperCase();
 
 const callOrIndex = /^[A-Za-z_$][\w$.:?!-]*[([]/;
 const memberChain = /^[A-Za-z_$@][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)+!?$/;
+const namesSecret = /^[A-Za-z_][\w.]*(?:Key|Token|Secret|Password|Credentials?)[A-Z]{0,4}$/;
 const sizedType = /^(?:u?int|bytes|float|base|sha|[uif])\d+[A-Za-z]*$/i;
 
 /** Whether a value without quotes is code or prose. `after` is what follows it. */
@@ -135,6 +136,7 @@ function isExpression(value: string, { name, before, separator }: Assignment, is
   if (callOrIndex.test(value) || (memberChain.test(value) && !isRandom)) return true;
   const isSetting = separator === "=" && (isUpperCase(name) || before.endsWith(";"));
   if (isEnvironment || isSetting || (name.startsWith("--") && separator === "=")) return false;
+  if (namesSecret.test(value)) return true;
   if (isRandom) return false;
   if (value.length < 6 || /^[({[!*&@|~/:$+-]/.test(value) || sizedType.test(value)) return true;
   // Neither a word nor a variable.

@@ -112,6 +112,7 @@ describe("in text", () => {
     "const user = { password: hashedPassword, apiKey: config.apiKey };\nif (password === other) return;",
     'input("Password: "); log("token=" + token + "&x"); <input type={shown ? "password" : "hidden-text"} />',
     'const ACCESS_TOKEN = "access_token";\nself.password = password\ncase "password": return checkPassword;',
+    "def sign(private_key: ed25519.Ed25519PrivateKey):\n  uri_password = ':' + quote(password)\n  user_pass = '%s:%s' % pair",
     "permissions:\n  id-token: write\nsecrets: inherit\ntoken: ${{ secrets.GITHUB_TOKEN }}\npassword: $DB_PASSWORD",
     "API_KEY=your-api-key-here\nPASSWORD=<password>\nPWD=/home/app\nMAX_TOKENS=40960000\nSECRET=",
     "postgres://user:${PASSWORD}@db https://example.com:8080/@name ssh://git@example.com/a.git mailto:a@example.com",

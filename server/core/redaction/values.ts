@@ -13,6 +13,8 @@ const standIns = [
   /^[*•x#._ -]+$|\*{3}|•{3}|\.{3}|…|^\[(?:redacted|filtered|hidden|masked)\]$/i,
   // Variables, templates and blanks to fill in.
   /^\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)$|\$[{(]|\{\{|^#?\{[\w.]*\}$|^<[^<>]*>$|^%(?:[a-z]|\w+%|\(\w+\)s)$|^your[ _-]/i,
+  // Separators and formats, in code.
+  /^[^A-Za-z\d]{1,3}$|^(?:%[sd]\W?)+$/,
   // Where a secret is kept: an address, a resource's name, a file.
   /^(?:[a-z][a-z\d+]*:\/\/|arn:|projects\/[^/]+\/secrets\/)/,
   /^(?:~|\.{0,2})\/(?:[a-z\d_./-]+|[\w./-]+\.[a-z]{2,5})$/,
@@ -30,8 +32,8 @@ export function isStandIn(value: string): boolean {
 const word = /^(?:\p{Lu}{1,15}|\p{L}[\p{Ll}\p{Lo}]{0,20}(?:\p{Lu}\p{Ll}{2,20})*|\d{0,3})$/u;
 const isWords = (value: string) => value.split(/[_./:-]/).every((part) => word.test(part));
 
-// Ethereum addresses, and the Stripe objects that are called tokens and authorizations.
-const publicId = /^0x[\da-f]{40}$|^(?:[bc]?tok|iauth)_/i;
+// Mail and Ethereum addresses, media types, and the Stripe objects that are called tokens and authorizations.
+const publicId = /^[\w.+-]+@[\w-]+\.[a-z.]+$|^0x[\da-f]{40}$|^application\/|^(?:[bc]?tok|iauth)_/i;
 
 export function looksMachineMade(value: string, minLength = 8): boolean {
   if (value.length < minLength || /[\s"{]/.test(value) || publicId.test(value)) return false;
