@@ -13,14 +13,19 @@ const maskedField = z.object({
   rule: z.string(),
 });
 
+const storedCredential = z.object({
+  path: z.string(),
+  service: z.string(),
+  connection_id: z.string(),
+  name: z.string(),
+  message: z.string(),
+});
+
 export const redactionShape = z.object({
   count: z.int().describe("How many secrets were masked."),
   reason: z.string(),
   fields: z.array(maskedField).describe(`The first ${maxReportedFields}.`),
-  stored_credentials: z
-    .array(z.object({ path: z.string(), service: z.string(), connection_id: z.string(), name: z.string() }))
-    .optional()
-    .describe("The connection that a new credential became."),
+  stored_credentials: z.array(storedCredential).optional().describe("The connection that a new credential became."),
   capture_error: z.object({ code: z.string(), message: z.string() }).optional().describe("Why it became none."),
 });
 export type RedactionReport = z.output<typeof redactionShape>;
