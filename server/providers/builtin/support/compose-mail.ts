@@ -5,12 +5,15 @@ import { contentFields, mediaTypeField, readContent } from "./file-content";
 import { oneLine } from "./one-line";
 import { addressLine } from "./recipients";
 
+// A longer body is sent as base64, since quoted-printable is slow enough to hold up other callers.
+const readableCharacters = 20_000;
+
 export const mailFields = {
   to: addressLine.describe("One address, or several with commas between them."),
   cc: addressLine.optional(),
   bcc: addressLine.optional(),
   subject: oneLine(900),
-  body: z.string(),
+  body: z.string().max(1_000_000),
   body_format: z.enum(["text", "html"]).default("text"),
   attachments: z
     .array(z.strictObject({ filename: oneLine(255).min(1), ...contentFields, media_type: mediaTypeField }))
@@ -39,15 +42,24 @@ export async function composeMail(mail: Mail, answered: Answered = {}): Promise<
     return addresses.map((address) => ({ address, name: names.get(address) ?? "" }));
   };
   const inReplyTo = messageIdsIn(answered.messageId).slice(0, 1);
+  // With no text at all, a lone attachment would become the body.
+  const content = toText(mail.body || "\n", "body").replace(/\r\n?|\n/g, "\r\n");
   const message = new MailComposer({
     ...{ to: named(mail.to), cc: named(mail.cc), bcc: named(mail.bcc) },
     subject: toText(mail.subject ?? "", "subject"),
-    [mail.body_format ?? "text"]: toText(mail.body ?? "", "body").replace(/\r\n?|\n/g, "\r\n"),
+    [mail.body_format ?? "text"]: content,
+    encoding: content.length > readableCharacters ? "base64" : undefined,
     inReplyTo: inReplyTo[0],
     references: [...messageIdsIn(answered.references), ...inReplyTo],
     attachments: mail.attachments?.map((file, index) => {
       const { bytes, mediaType } = readContent(file, `attachments.${index}.`);
-      return { filename: file.filename, content: bytes, contentType: mediaType, contentTransferEncoding: "base64" };
+      return {
+        filename: file.filename,
+        content: bytes,
+        contentType: mediaType,
+        contentTransferEncoding: "base64",
+        contentDisposition: "attachment",
+      };
     }),
     disableFileAccess: true,
     disableUrlAccess: true,

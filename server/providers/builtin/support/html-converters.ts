@@ -3,7 +3,7 @@ import { compile, type SelectorDefinition } from "html-to-text";
 const skip = (...names: string[]) => names.map((selector) => ({ selector, format: "skip" }));
 
 const common: SelectorDefinition[] = [
-  ...skip("head", "img", "svg", "template"),
+  ...skip("head", "title", "img", "svg", "template"),
   ...["h1", "h2", "h3", "h4", "h5", "h6"].map((selector) => ({ selector, options: { uppercase: false } })),
   // Most tables are layout, so cells are only kept apart.
   { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },

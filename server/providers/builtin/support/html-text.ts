@@ -6,8 +6,8 @@ import { systemCodeOf } from "@/server/platform/errors";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import type { HtmlStyle } from "./html-converters";
 
-// About two milliseconds of work. More goes to a thread, so that no other caller waits for it.
-const inPlaceCharacters = 8000;
+// Nesting is what costs time. More than this goes to a thread, so that no other caller waits for it.
+const isSmall = (html: string) => html.length <= 8000 && html.split("<").length <= 50;
 const [conversionMs, idleMs, heapMegabytes] = [5000, 30_000, 256];
 
 const turns = new Mutex();
@@ -16,7 +16,7 @@ let idleTimer: NodeJS.Timeout | undefined;
 
 /** The text of HTML that a stranger wrote, or nothing if reading it takes too much time or memory. */
 export async function htmlToText(html: string, style: HtmlStyle, deadline: Deadline): Promise<string | undefined> {
-  if (html.length <= inPlaceCharacters) {
+  if (isSmall(html)) {
     const { convertHtml } = await import("./html-converters");
     await yieldToOthers();
     return convertHtml(html, style);
