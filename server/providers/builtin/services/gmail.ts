@@ -197,7 +197,7 @@ export default defineProvider({
         .strictObject({ ...mailFields, reply_to_message_id })
         .refine(({ to, cc, bcc }) => [to, cc, bcc].some((line) => line?.addresses.length), {
           path: ["to"],
-          message: "must hold an address",
+          error: "must hold an address",
         }),
       async run(api, args) {
         const sent = await api.json("POST /users/me/messages/send", { json: await toMessage(api, args) });

@@ -32,7 +32,9 @@ const listFields = {
   ...pageFields(25, 250),
 };
 const timeFields = {
-  start: eventTime.describe("2027-03-01T09:00:00+01:00, with no offset if `time_zone` is given, or a date for all day."),
+  start: eventTime.describe(
+    "2027-03-01T09:00:00+01:00, with no offset if `time_zone` is given, or a date for all day.",
+  ),
   end: eventTime.describe("Like `start`. An all-day event ends on the day after its last."),
   time_zone: timeZone.optional().describe("Such as Europe/Paris."),
 };
@@ -72,7 +74,10 @@ const wholeEvent = {
   ...eventRow,
   time_zone: "start.timeZone",
   ...keep("description", "visibility"),
-  attendees: ["attendees", { ...keep("email", "optional", "resource"), name: "displayName", response: "responseStatus" }],
+  attendees: [
+    "attendees",
+    { ...keep("email", "optional", "resource"), name: "displayName", response: "responseStatus" },
+  ],
   attendees_omitted: "attendeesOmitted",
   attachments: ["attachments", { title: "title", url: "fileUrl" }],
   url: "htmlLink",
@@ -156,7 +161,8 @@ export default defineProvider({
     }),
     tool({
       action: "list_events",
-      description: "List a calendar's meetings and events in order of time, from today (UTC) unless `time_min` is given.",
+      description:
+        "List a calendar's meetings and events in order of time, from today (UTC) unless `time_min` is given.",
       effect: "read",
       scopes: toReadEvents,
       input: z.strictObject({ calendar_id, ...listFields }),
@@ -169,7 +175,8 @@ export default defineProvider({
     }),
     tool({
       action: "search_events",
-      description: "Find past or future events by words in their title, description, place or attendees. A series comes once.",
+      description:
+        "Find past or future events by words in their title, description, place or attendees. A series comes once.",
       effect: "read",
       scopes: toReadEvents,
       input: z.strictObject({ query: z.string().trim().min(1).max(2000), calendar_id, ...listFields }),
@@ -204,7 +211,12 @@ export default defineProvider({
       effect: "read",
       scopes: toReadCalendars,
       input: z.strictObject({
-        calendar_ids: z.array(identifier).min(1).max(50).default(["primary"]).describe("Email addresses or calendar ids."),
+        calendar_ids: z
+          .array(identifier)
+          .min(1)
+          .max(50)
+          .default(["primary"])
+          .describe("Email addresses or calendar ids."),
         time_min: instant.describe("Such as 2027-03-01T09:00:00+01:00."),
         time_max: instant,
         min_minutes: z.int().min(1).default(30).describe("The shortest free span to list."),
@@ -239,7 +251,7 @@ export default defineProvider({
         })
         .refine(({ recurrence, time_zone, start }) => !recurrence || Boolean(time_zone ?? start.date), {
           path: ["time_zone"],
-          message: "is required for an event that recurs",
+          error: "is required for an event that recurs",
         }),
       request: "POST /calendars/{calendar_id}/events",
       send: ({ title, description, location, attendees, recurrence, add_meet_link, ...args }) => ({

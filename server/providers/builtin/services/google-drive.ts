@@ -75,7 +75,10 @@ const wholeFile = {
   created_at: "createdTime",
   modified_by: "lastModifyingUser.emailAddress",
 };
-const filePage = { ...googlePage("files", "files", fileRow), incomplete_search: (page: Json) => at(page, "incompleteSearch") || undefined };
+const filePage = {
+  ...googlePage("files", "files", fileRow),
+  incomplete_search: (page: Json) => at(page, "incompleteSearch") || undefined,
+};
 
 const permissionFields = "id,type,role,emailAddress,domain,displayName,expirationTime";
 const permission = {
@@ -88,7 +91,12 @@ const permission = {
 const replyFields = "id,author(displayName),content,createdTime,action";
 const commentFields = `id,author(displayName),content,createdTime,resolved,quotedFileContent(value),replies(${replyFields})`;
 const reply = { id: "id", author: "author.displayName", text: "content", created_at: "createdTime", action: "action" };
-const comment = { ...reply, resolved: "resolved", quoted_text: "quotedFileContent.value", replies: ["replies", reply] } satisfies Shape;
+const comment = {
+  ...reply,
+  resolved: "resolved",
+  quoted_text: "quotedFileContent.value",
+  replies: ["replies", reply],
+} satisfies Shape;
 
 const pageQuery = ({ limit, cursor }: Page, fields: string) => ({
   pageSize: limit,
@@ -141,11 +149,25 @@ async function readFile(api: Api, asked: Format | undefined) {
   const format = asked ?? formats[0];
   const target = textAt(file, "shortcutDetails.targetId");
   if (target) throw invalidArgument("file_id", `names a shortcut. Read ${target}, which it leads to`);
-  if (!format || formats.length === 0) throw invalidArgument("file_id", `names a ${kind}, which has no content to read`);
+  if (!format || formats.length === 0)
+    throw invalidArgument("file_id", `names a ${kind}, which has no content to read`);
   if (!formats.includes(format)) throw invalidArgument("format", `must be one of ${formats.join(", ")} for a ${kind}`);
-  const { bytes } = await api.send("GET /files/{file_id}/export", { query: { mimeType: exportTypes[format] }, headers });
-  const warning = format === "csv" ? "This is the first sheet only. The format xlsx has them all." : undefined;
-  return showFile({ ...about, warning }, bytes, exportTypes[format]);
+  const { bytes } = await api.send("GET /files/{file_id}/export", {
+    query: { mimeType: exportTypes[format] },
+    headers,
+  });
+  const { content, warning } = tidyExport(bytes, format);
+  return showFile({ ...about, warning }, content, exportTypes[format]);
+}
+
+const embeddedImage = /data:image\/[\w+.-]+;base64,[\w+/=]+/g;
+
+/** Says what an export lacks. Google writes a document's pictures into its text, as base64 that would drown it. */
+function tidyExport(content: Buffer, format: Format): { content: Buffer; warning?: string } {
+  if (format === "csv") return { content, warning: "This is the first sheet only. The format xlsx has them all." };
+  if ((format !== "markdown" && format !== "html") || !content.includes("data:image/")) return { content };
+  const warning = "Its pictures are left out. The formats pdf and docx have them.";
+  return { content: Buffer.from(content.toString().replace(embeddedImage, "picture")), warning };
 }
 
 const setTrashed = (action: string, description: string, trashed: boolean) =>
@@ -185,7 +207,8 @@ export default defineProvider({
     }),
     tool({
       action: "search_files",
-      description: "Search files, documents and folders in all drives. With no filter, lists the most recently changed.",
+      description:
+        "Search files, documents and folders in all drives. With no filter, lists the most recently changed.",
       effect: "read",
       scopes: toList,
       input: z.strictObject({
@@ -227,7 +250,8 @@ export default defineProvider({
       scopes: toList,
       input: z.strictObject({ folder_id, ...pageFields(50, 100) }),
       request: "GET /files",
-      send: (args) => listFiles([term((id) => `${id} in parents`, args.folder_id), "trashed = false"], "folder,name", args),
+      send: (args) =>
+        listFiles([term((id) => `${id} in parents`, args.folder_id), "trashed = false"], "folder,name", args),
       result: filePage,
     }),
     tool({
@@ -242,7 +266,8 @@ export default defineProvider({
     }),
     tool({
       action: "get_file",
-      description: "Show a file's or folder's details: owner, folder, size, dates and link. For content, use google_drive_read_file.",
+      description:
+        "Show a file's or folder's details: owner, folder, size, dates and link. For content, use google_drive_read_file.",
       effect: "read",
       scopes: toList,
       input: z.strictObject({ file_id }),
@@ -259,7 +284,10 @@ export default defineProvider({
       scopes: toRead,
       input: z.strictObject({
         file_id,
-        format: z.enum(namesOf(exportTypes)).optional().describe("Exports a Google Doc, Sheet, Slides or Drawing as this."),
+        format: z
+          .enum(namesOf(exportTypes))
+          .optional()
+          .describe("Exports a Google Doc, Sheet, Slides or Drawing as this."),
       }),
       run: (api, { format }) => readFile(api, format),
     }),
@@ -280,7 +308,8 @@ export default defineProvider({
       }),
       async run(api, { convert_to, ...args }) {
         const ofText = convert_to === "spreadsheet" ? "text/csv" : convert_to ? "text/markdown" : "text/plain";
-        const { bytes, mediaType = args.content === undefined ? "application/octet-stream" : ofText } = readContent(args);
+        const { bytes, mediaType = args.content === undefined ? "application/octet-stream" : ofText } =
+          readContent(args);
         const metadata = { name: args.name, parents: [args.folder_id], mimeType: convert_to && googleType(convert_to) };
         const file = await api.json("POST /files", {
           baseUrl: uploadUrl(api),
@@ -292,7 +321,8 @@ export default defineProvider({
     }),
     tool({
       action: "replace_content",
-      description: "Overwrite all of a file's content. A Google Doc takes Markdown. Its name and sharing stay.",
+      description:
+        "Overwrite all of a file's content. A Google Doc takes Markdown, and loses the pictures and styles that it had.",
       effect: "write",
       scopes: toWrite,
       input: z.strictObject({ file_id, ...contentFields, media_type: mediaTypeField }),
@@ -343,7 +373,10 @@ export default defineProvider({
       input: z.strictObject({ file_id, folder_id: folder_id.unwrap().describe("Where to. `root` is My Drive.") }),
       async run(api, args) {
         const before = await api.json("GET /files/{file_id}", { query: { ...anyDrive, fields: "parents" } });
-        const left = listAt(before, "parents").filter((id) => typeof id === "string").filter((id) => id !== args.folder_id);
+        // Parents are listed by their true ids, and the new one must not be among those that are left.
+        const root = args.folder_id === "root" ? await api.json("GET /files/root", { query: { fields: "id" } }) : null;
+        const target = textAt(root, "id") ?? args.folder_id;
+        const left = listAt(before, "parents").filter((id): id is string => id !== target);
         const query = { addParents: args.folder_id, removeParents: left.join(",") || undefined, ...wholeFileQuery };
         return { result: pick(await api.json("PATCH /files/{file_id}", { query, json: {} }), wholeFile) };
       },
@@ -376,14 +409,16 @@ export default defineProvider({
       description: "Share a file or folder with one person or group, by email address.",
       effect: "write",
       scopes: toWrite,
-      input: z.strictObject({
-        file_id,
-        email: oneAddress,
-        role: z.enum(["reader", "commenter", "writer"]).default("reader"),
-        type: z.enum(["user", "group"]).default("user"),
-        notify: z.boolean().default(true).describe("Have Google email them."),
-        message: text.max(10_000).optional().describe("For that email."),
-      }).refine(({ notify, message }) => notify || !message, { path: ["message"], message: "needs `notify`" }),
+      input: z
+        .strictObject({
+          file_id,
+          email: oneAddress,
+          role: z.enum(["reader", "commenter", "writer"]).default("reader"),
+          type: z.enum(["user", "group"]).default("user"),
+          notify: z.boolean().default(true).describe("Have Google email them."),
+          message: text.max(10_000).optional().describe("For that email."),
+        })
+        .refine(({ notify, message }) => notify || !message, { path: ["message"], error: "needs `notify`" }),
       request: "POST /files/{file_id}/permissions",
       send: ({ email, role, type, notify, message }) => ({
         query: { ...anyDrive, sendNotificationEmail: notify, emailMessage: message, fields: permissionFields },
