@@ -42,7 +42,13 @@ const unlessBlank = (path: string) => (value: Json) => at(value, path) || undefi
 const conversation = {
   ...keep("id", "name", "user", "is_member"),
   type: (one) =>
-    at(one, "is_im") ? "im" : at(one, "is_mpim") ? "mpim" : at(one, "is_private") ? "private_channel" : "public_channel",
+    at(one, "is_im")
+      ? "im"
+      : at(one, "is_mpim")
+        ? "mpim"
+        : at(one, "is_private")
+          ? "private_channel"
+          : "public_channel",
   topic: unlessBlank("topic.value"),
   purpose: unlessBlank("purpose.value"),
   member_count: "num_members",
@@ -66,11 +72,18 @@ const textsAt = (value: Json, ...paths: string[]) => paths.flatMap((path) => tex
 
 /** Apps put what they say in blocks and attachments. A person's blocks only repeat the text, and have none of these. */
 function cardsOf(message: Json): string[] {
-  const fields = (part: Json) => listAt(part, "fields").map((field) => textsAt(field, "text", "title", "value").join(": "));
+  const fields = (part: Json) =>
+    listAt(part, "fields").map((field) => textsAt(field, "text", "title", "value").join(": "));
   const parts = [...listAt(message, "blocks"), ...listAt(message, "attachments")];
   return parts.flatMap((part) => {
-    const context = at(part, "type") === "context" ? listAt(part, "elements").flatMap((one) => textsAt(one, "text")) : [];
-    const lines = [...textsAt(part, "pretext", "title", "text", "text.text"), ...fields(part), ...context, ...cardsOf(part)];
+    const context =
+      at(part, "type") === "context" ? listAt(part, "elements").flatMap((one) => textsAt(one, "text")) : [];
+    const lines = [
+      ...textsAt(part, "pretext", "title", "text", "text.text"),
+      ...fields(part),
+      ...context,
+      ...cardsOf(part),
+    ];
     const card = lines.join("\n") || textAt(part, "fallback");
     return card && card !== at(message, "text") ? [card] : [];
   });
@@ -92,7 +105,14 @@ const page = (name: string, path: string, row: Shape) => ({ [name]: [path, row] 
 const scan = { pages: 5, rowsInPage: 500 };
 
 /** Slack can't search these lists, so a few pages are read and filtered here. `next_cursor` goes on from there. */
-async function findIn(api: Api, route: Route, query: RequestParts["query"], path: string, namePaths: string[], args: { name: string; cursor?: string }) {
+async function findIn(
+  api: Api,
+  route: Route,
+  query: RequestParts["query"],
+  path: string,
+  namePaths: string[],
+  args: { name: string; cursor?: string },
+) {
   const wanted = args.name.replace(/^[#@]/, "").toLowerCase();
   const isWanted = (row: Json) => textsAt(row, ...namePaths).some((name) => name.toLowerCase().includes(wanted));
   const rows: Json[] = [];
@@ -107,7 +127,10 @@ async function findIn(api: Api, route: Route, query: RequestParts["query"], path
 
 async function uploadBytes(api: Api, filename: string, body: Buffer): Promise<string> {
   // Nobody sees the file until its upload is completed, so a failure up to then has changed nothing.
-  const slot = await api.json("POST /files.getUploadURLExternal", { form: { filename, length: body.length }, isRead: true });
+  const slot = await api.json("POST /files.getUploadURLExternal", {
+    form: { filename, length: body.length },
+    isRead: true,
+  });
   const [id, url] = [textAt(slot, "file_id"), URL.parse(textAt(slot, "upload_url") ?? "")];
   const { origin, hostname } = api.target.url;
   if (!id || !url || !(url.origin === origin || (url.protocol === "https:" && url.hostname.endsWith(`.${hostname}`))))
@@ -130,7 +153,10 @@ const reaction = (action: string, description: string, request: Route) =>
     input: z.strictObject({
       channel,
       ts,
-      emoji: matching(/^[^\s:]+(::skin-tone-\d)?$/, "must be an emoji's name with no colons around it, such as thumbsup").describe("Its name, such as thumbsup."),
+      emoji: matching(
+        /^[^\s:]+(::skin-tone-\d)?$/,
+        "must be an emoji's name with no colons around it, such as thumbsup",
+      ).describe("Its name, such as thumbsup."),
     }),
     request,
     send: (args) => ({ form: { channel: args.channel, timestamp: args.ts, name: args.emoji } }),
@@ -142,7 +168,10 @@ const errorKinds: [Diagnosis["kind"], RegExp][] = [
   ["scope", /^missing_scope$/],
   ["rate_limit", /^(ratelimited|rate_limited)$/],
   ["plan_limit", /^(message_limit_exceeded|storage_limit_reached)$/],
-  ["upstream", /^(internal_error|fatal_error|service_unavailable|request_timeout|org_login_required|team_added_to_org)$/],
+  [
+    "upstream",
+    /^(internal_error|fatal_error|service_unavailable|request_timeout|org_login_required|team_added_to_org)$/,
+  ],
 ];
 
 const advice = new Map([
@@ -158,7 +187,12 @@ function diagnose({ status, body }: Reply): Diagnosis | undefined {
   const byStatus = status === 429 ? "rate_limit" : status >= 500 ? "upstream" : "caller";
   const kind = errorKinds.find(([, pattern]) => pattern.test(error))?.[0] ?? byStatus;
   const says = [error, advice.get(error)].filter(Boolean).join(": ");
-  return { kind, says, missingScopes: textAt(body, "needed")?.split(/, ?/), retryable: kind === "upstream" || undefined };
+  return {
+    kind,
+    says,
+    missingScopes: textAt(body, "needed")?.split(/, ?/),
+    retryable: kind === "upstream" || undefined,
+  };
 }
 
 export default defineProvider({
@@ -235,7 +269,8 @@ export default defineProvider({
     }),
     tool({
       action: "find_channels",
-      description: "Find a channel's id by its name, or a part of it. With a `next_cursor`, there are more to look through.",
+      description:
+        "Find a channel's id by its name, or a part of it. With a `next_cursor`, there are more to look through.",
       effect: "read",
       scopes: toList.slice(0, 2),
       input: z.strictObject({
@@ -245,13 +280,21 @@ export default defineProvider({
       }),
       async run(api, args) {
         const types = args.include_private ? "public_channel,private_channel" : "public_channel";
-        const found = await findIn(api, "GET /conversations.list", { types, exclude_archived: true }, "channels", ["name"], args);
+        const found = await findIn(
+          api,
+          "GET /conversations.list",
+          { types, exclude_archived: true },
+          "channels",
+          ["name"],
+          args,
+        );
         return { result: pick(found, { channels: ["rows", conversation], next_cursor: "next_cursor" }) };
       },
     }),
     tool({
       action: "get_channel",
-      description: "Show a channel's name, topic, purpose and size, and whether people of other organizations are in it.",
+      description:
+        "Show a channel's name, topic, purpose and size, and whether people of other organizations are in it.",
       effect: "read",
       scopes: toList,
       input: z.strictObject({ channel }),
@@ -290,7 +333,11 @@ export default defineProvider({
       description: "Read a message and the replies in its thread, oldest first.",
       effect: "read",
       scopes: toRead,
-      input: z.strictObject({ channel, ts: timestamp.describe("The first message's `ts`, or a reply's `thread_ts`."), ...pageFields(50, 200) }),
+      input: z.strictObject({
+        channel,
+        ts: timestamp.describe("The first message's `ts`, or a reply's `thread_ts`."),
+        ...pageFields(50, 200),
+      }),
       request: "GET /conversations.replies",
       result: page("messages", "messages", message),
     }),
@@ -300,16 +347,24 @@ export default defineProvider({
       effect: "read",
       scopes: ["search:read"],
       input: z.strictObject({
-        query: text.max(2000).describe("As in Slack's search box: `launch in:#general from:<@U0123ABCD> after:2027-01-31`."),
+        query: text
+          .max(2000)
+          .describe("As in Slack's search box: `launch in:#general from:<@U0123ABCD> after:2027-01-31`."),
         sort: z.enum(["score", "timestamp"]).default("score").describe("The best or the newest first."),
         ...pageFields(20, 100),
       }),
       request: "GET /search.messages",
-      send: (args) => ({ query: { query: args.query, sort: args.sort, count: args.limit, page: pageNumberOf(args) + 1 } }),
+      send: (args) => ({
+        query: { query: args.query, sort: args.sort, count: args.limit, page: pageNumberOf(args) + 1 },
+      }),
       result: {
-        messages: ["messages.matches", { channel: "channel.id", channel_name: "channel.name", ...message, url: "permalink" }],
+        messages: [
+          "messages.matches",
+          { channel: "channel.id", channel_name: "channel.name", ...message, url: "permalink" },
+        ],
         total: "messages.total",
-        next_cursor: (reply, { args }) => cursorAfter(args, pageNumberOf(args) + 1 < Number(at(reply, "messages.paging.pages"))),
+        next_cursor: (reply, { args }) =>
+          cursorAfter(args, pageNumberOf(args) + 1 < Number(at(reply, "messages.paging.pages"))),
       },
     }),
     tool({
@@ -338,8 +393,11 @@ export default defineProvider({
       }),
       async run(api, { send_at, also_to_channel, ...args }) {
         const form = { ...args, reply_broadcast: also_to_channel, unfurl_media: args.unfurl_links };
-        if (!send_at) return { result: pick(await api.json("POST /chat.postMessage", { form }), keep("channel", "ts")) };
-        const reply = await api.json("POST /chat.scheduleMessage", { form: { ...form, post_at: epochSeconds(send_at) } });
+        if (!send_at)
+          return { result: pick(await api.json("POST /chat.postMessage", { form }), keep("channel", "ts")) };
+        const reply = await api.json("POST /chat.scheduleMessage", {
+          form: { ...form, post_at: epochSeconds(send_at) },
+        });
         return { result: pickWith(reply, keep("channel", "scheduled_message_id"), { send_at }) };
       },
     }),
@@ -409,7 +467,8 @@ export default defineProvider({
     }),
     tool({
       action: "open_direct_message",
-      description: "Get the `channel` id of the direct message (DM) with one or more people, starting it if need be. Sends nothing.",
+      description:
+        "Get the `channel` id of the direct message (DM) with one or more people, starting it if need be. Sends nothing.",
       effect: "write",
       scopes: toOpen,
       input: z.strictObject({ user_ids: z.array(user).min(1).max(8).describe("From slack_find_users.") }),
@@ -428,12 +487,20 @@ export default defineProvider({
     }),
     tool({
       action: "find_users",
-      description: "Find a person's id by their name, or a part of it. With a `next_cursor`, there are more to look through.",
+      description:
+        "Find a person's id by their name, or a part of it. With a `next_cursor`, there are more to look through.",
       effect: "read",
       scopes: ["users:read"],
       input: z.strictObject({ name: nameToFind, cursor: paging.cursor }),
       async run(api, args) {
-        const found = await findIn(api, "GET /users.list", {}, "members", ["name", "profile.real_name", "profile.display_name"], args);
+        const found = await findIn(
+          api,
+          "GET /users.list",
+          {},
+          "members",
+          ["name", "profile.real_name", "profile.display_name"],
+          args,
+        );
         return { result: pick(found, { users: ["rows", person], next_cursor: "next_cursor" }) };
       },
     }),

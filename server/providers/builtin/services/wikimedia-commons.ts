@@ -33,9 +33,20 @@ const query = (api: Api, parameters: RequestParts["query"]) =>
   api.json("GET /api.php", { query: { action: "query", format: "json", formatversion: 2, ...parameters } });
 
 /** What a file's page says of it, by the name that the caller sees. The values are HTML. */
-const credits = { author: "Artist", license: "LicenseShortName", license_url: "LicenseUrl", credit_line: "Attribution" };
+const credits = {
+  author: "Artist",
+  license: "LicenseShortName",
+  license_url: "LicenseUrl",
+  credit_line: "Attribution",
+};
 const inBrief = { description: "ImageDescription", ...credits };
-const inFull = { ...inBrief, source: "Credit", date: "DateTimeOriginal", restrictions: "Restrictions", categories: "Categories" };
+const inFull = {
+  ...inBrief,
+  source: "Credit",
+  date: "DateTimeOriginal",
+  restrictions: "Restrictions",
+  categories: "Categories",
+};
 
 const withInfo = (metadata: Record<string, string>, width?: number) => ({
   prop: "imageinfo",
@@ -116,16 +127,26 @@ export default defineProvider({
   tools: [
     tool({
       action: "search_files",
-      description: "Search freely licensed photos, images, sound and video. Gives each file's address, author and license.",
+      description:
+        "Search freely licensed photos, images, sound and video. Gives each file's address, author and license.",
       effect: "read",
       input: z.strictObject({
         query: text.max(280),
-        type: z.enum(["bitmap", "drawing", "audio", "video", "office"]).optional().describe("A photo is a bitmap, and a PDF is office."),
+        type: z
+          .enum(["bitmap", "drawing", "audio", "video", "office"])
+          .optional()
+          .describe("A photo is a bitmap, and a PDF is office."),
         ...pageFields(10, 50),
       }),
       async run(api, args) {
         const gsrsearch = args.type ? `filetype:${args.type} ${args.query}` : args.query;
-        const search = { generator: "search", gsrsearch, gsrnamespace: 6, gsrlimit: args.limit, gsroffset: offsetOf(args) };
+        const search = {
+          generator: "search",
+          gsrsearch,
+          gsrnamespace: 6,
+          gsrlimit: args.limit,
+          gsroffset: offsetOf(args),
+        };
         const reply = await query(api, { ...search, ...withInfo(inBrief) });
         // Pages come in the order of their ids.
         const ranked = listAt(reply, "query.pages").toSorted((a, b) => Number(at(a, "index")) - Number(at(b, "index")));
@@ -139,7 +160,9 @@ export default defineProvider({
       description: "Show one file's description, size, categories, license and the attribution to give when using it.",
       effect: "read",
       input: z.strictObject({ title }),
-      run: async (api, args) => ({ result: await describeFile(api, await readFilePage(api, args.title, inFull), inFull) }),
+      run: async (api, args) => ({
+        result: await describeFile(api, await readFilePage(api, args.title, inFull), inFull),
+      }),
     }),
     tool({
       action: "list_category",
@@ -152,7 +175,13 @@ export default defineProvider({
       }),
       async run(api, { category, type = "file|subcat", limit, cursor }) {
         const members = { list: "categorymembers", cmtitle: category, cmtype: type, cmprop: "title|type" };
-        const reply = await query(api, { ...members, cmlimit: limit, cmcontinue: cursor, titles: category, prop: "categoryinfo" });
+        const reply = await query(api, {
+          ...members,
+          cmlimit: limit,
+          cmcontinue: cursor,
+          titles: category,
+          prop: "categoryinfo",
+        });
         const result = pick(reply, {
           members: ["query.categorymembers", keep("title", "type")],
           file_count: "query.pages[0].categoryinfo.files",
@@ -164,11 +193,17 @@ export default defineProvider({
     }),
     tool({
       action: "get_file_bytes",
-      description: "Download a file to look at or use, with its attribution. It comes as an attached image, scaled down by default.",
+      description:
+        "Download a file to look at or use, with its attribution. It comes as an attached image, scaled down by default.",
       effect: "read",
       input: z.strictObject({
         title,
-        width: z.int().min(20).max(3840).default(960).describe("In pixels. Commons rounds it up to a size that it keeps."),
+        width: z
+          .int()
+          .min(20)
+          .max(3840)
+          .default(960)
+          .describe("In pixels. Commons rounds it up to a size that it keeps."),
         original: z.boolean().default(false).describe("The file as uploaded, not a picture of it. Sound always is."),
       }),
       async run(api, { original, ...args }) {
@@ -178,7 +213,11 @@ export default defineProvider({
         const scaled = at(info, "mediatype") === "AUDIO" ? undefined : textAt(info, "thumburl");
         const url = scaled ?? textAt(info, "url");
         const { bytes, headers } = await download(api, url);
-        const about = pickWith(await describeFile(api, page, credits), keep("title", "author", "license", "license_url", "page_url", "attribution"), { url, is_original: url === at(info, "url") });
+        const about = pickWith(
+          await describeFile(api, page, credits),
+          keep("title", "author", "license", "license_url", "page_url", "attribution"),
+          { url, is_original: url === at(info, "url") },
+        );
         return showFile(about, bytes, headers["content-type"] ?? "application/octet-stream");
       },
     }),
