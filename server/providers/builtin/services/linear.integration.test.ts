@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startStandIn } from "@/test/support/stand-in";
 import { failures, testFailures, testRefusals, testTools, theirClock, type Step } from "@/test/support/tool-cases";
 
-const { call, probe } = await startStandIn("linear");
+const { call, probe, server, created } = await startStandIn("linear");
 
 const asks = (field, variables, data): Step[] => [
   ["POST /graphql", { data }, { query: expect.stringContaining(field), variables }],
@@ -374,3 +374,10 @@ testFailures(call, "archive_issue", { issue_id: "ENG-1" }, [
     { ...failures.upstreams(false), message: expect.stringContaining("it made the change") },
   ],
 ]);
+
+test("a pasted key is sent with no Bearer before it", async () => {
+  const [{ connection_id }] = (await created("POST /connections/check", { service: "linear" })).connections;
+  await created("POST /credentials", { service: "linear", connection_id, credential_value: " lin_api_0123456789\n" });
+  await call("list_teams", {}, { body: { data: { page: nodes(team) } } });
+  expect(server.requests.at(-1)?.headers.authorization).toBe("lin_api_0123456789");
+});

@@ -248,10 +248,10 @@ testFailures(call, "get_research", { job_id: "resp_1" }, [
 
 test("the probe lists models, and takes a key that may not", async () => {
   const models = { headers: { "openai-organization": "acme", "openai-project": "proj_1" }, body: { data: [] } };
-  expect(await probe(models)).toMatchObject({ status: "connected", connected_as: "acme, proj_1" });
+  expect(await probe(models)).toMatchObject({ status: "verified", connected_as: "acme, proj_1" });
   expect(server.requests.at(-1)?.url).toBe("/v1/models");
-  expect((await probe(restricted)).status).toBe("connected");
-  expect((await probe(failing(401, { code: "invalid_api_key" }))).status).not.toBe("connected");
+  expect((await probe(restricted)).status).toBe("verified");
+  expect((await probe(failing(401, { code: "invalid_api_key" }))).status).toBe("reauth_required");
 });
 
 describe("generate_speech", () => {

@@ -353,7 +353,7 @@ testFailures(call, "get_balance", {}, [
 
 test("the probe names the account, also for a key that may not read it", async () => {
   const account = { id: "acct_1A", settings: { dashboard: { display_name: "Acme" } } };
-  expect(await probe({ body: account })).toMatchObject({ status: "connected", connected_as: "Acme, acct_1A" });
-  expect(await probe(forbidden(""))).toMatchObject({ status: "connected", connected_as: "acct_1A" });
-  expect((await probe(failing(401, {}))).status).not.toBe("connected");
+  expect(await probe({ body: account })).toMatchObject({ status: "verified", connected_as: "Acme, acct_1A" });
+  expect(await probe(forbidden(""))).toMatchObject({ status: "verified", connected_as: "acct_1A" });
+  expect((await probe(failing(401, {}))).status).toBe("reauth_required");
 });

@@ -205,7 +205,7 @@ export default defineProvider({
     tool({
       action: "list_customers",
       description:
-        "List customers, newest first. To find one by part of a name or address, use stripe_search_customers.",
+        "List customers, newest first. To find one by part of a name or email address, use stripe_search_customers.",
       effect: "read",
       input: z.strictObject({
         email: identifier.optional().describe("Exact, and letter case counts."),
