@@ -133,9 +133,14 @@ export async function runResultsSuite(options: Options): Promise<void> {
     const sent = shapes[shape].make();
     // The upstream makes each shape once, which must not count as anyone's stall.
     await withCallers(routes[0], (connection) => connection.request("tools/call", directLarge.toCall(shape)));
-    const turns = routes.map((route) => ({ route, row: { shape, label: route.label, stallsMs: [], tookMs: [] } }));
+    const turns = routes.map((route) => ({
+      route,
+      row: { shape, label: route.label, stallsMs: [], tookMs: [] } as Row,
+    }));
     for (let round = 0; round < rounds; round++)
       for (const { route, row } of turns) await flow(route, row, sent, count, interval * 1000);
+    for (const { row } of turns)
+      console.error(`${row.label}: ${row.stallsMs.map((ms) => formatNumber(ms)).join(", ")} ms`);
     rows.push(...turns.map(({ row }) => row));
     readBacks.push(`${shape} ${formatNumber(await readBack(routes[1] as Route, shape, sent), 1)}`);
   }

@@ -1,7 +1,7 @@
 import { asBuffer } from "@/server/platform/bytes";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
-import { parseJson, stringifyJson } from "@/server/platform/json";
+import { parseJson, stringifyJson, type JsonObject } from "@/server/platform/json";
 import type { ReplyFormat, ToolOutput } from "@/server/providers/provider";
 import { readUnread } from "@/server/providers/read-unread";
 import { UnreadBody } from "@/server/providers/unread-failure";
@@ -25,14 +25,19 @@ export interface JobReply {
   refusal?: ErrorBody;
 }
 
+/** A large copy is read in many fetches, so the one that was opened last is kept until another job comes. */
+let opened: { id: string; parts: JsonObject } | undefined;
+
 export function runJob(job: ResultJob, keyring: Keyring): JobReply {
+  if (job.task !== "fetch" || job.copy.id !== opened?.id) opened = undefined;
   switch (job.task) {
     case "prepare": {
       const { copy, ...prepared } = prepare(job.source, asBuffer(job.bytes), job.terms, keyring);
       return { text: stringifyJson(prepared), copy };
     }
     case "fetch":
-      return { text: stringifyJson(readCopy(openParts(keyring, job.copy), job.request)) };
+      opened ??= { id: job.copy.id, parts: openParts(keyring, job.copy) };
+      return { text: stringifyJson(readCopy(opened.parts, job.request)) };
     case "seal":
       return { text: "", copy: sealCopy(keyring, job.id, job.text) };
     case "open":
