@@ -6,7 +6,6 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
-import { UrlPager } from "@/components/api/url-pager";
 import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -14,7 +13,7 @@ import { Field } from "@/components/ui/field";
 import { formatNumber } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Page, Section, Toolbar } from "@/components/ui/page";
-import { TableFooter } from "@/components/ui/pager";
+import { Pager, TableFooter } from "@/components/ui/pager";
 import { SearchInput } from "@/components/ui/search-input";
 import { Segmented } from "@/components/ui/segmented";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -22,7 +21,7 @@ import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { PauseButton } from "./pause-button";
 import { PausedOr, PauseStory } from "./pause-labels";
-import { stopParams, targetListInput, targetTypes } from "./pause-params";
+import { stopParams, targetListInput, targetsInPage, targetTypes } from "./pause-params";
 import { usePause, usePauses, type PauseTarget } from "./use-pause";
 
 const typeLabels = { agent: "Agent", key: "Key", connection: "Connection", writes: "Writes" };
@@ -107,7 +106,8 @@ function TargetFinder({ reason }: { reason: string }) {
     ...(type === "agent" ? [] : [{ header: "Belongs to", show: "medium", muted: true, cell: holderOf } as const]),
     {
       header: "Status",
-      width: "w-24",
+      width: "w-28",
+      show: "medium",
       muted: true,
       cell: ({ target_id }) => <PausedOr id={target_id}>Not paused</PausedOr>,
     },
@@ -137,7 +137,14 @@ function TargetFinder({ reason }: { reason: string }) {
             rowId={(target) => target.target_id}
             columns={columns}
             empty={q || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : none}
-            footer={<UrlPager total={total} />}
+            footer={
+              <Pager
+                page={params.page}
+                pageSize={targetsInPage}
+                total={total}
+                onChange={(page) => void setParams({ page }, { scroll: false })}
+              />
+            }
           />
         )}
       </QueryView>
@@ -149,7 +156,15 @@ const pausedColumns: Column<PauseTarget>[] = [
   nameColumn,
   { header: "Kind", width: "w-28", show: "medium", muted: true, cell: ({ type }) => typeLabels[type] },
   { header: "Belongs to", width: "w-36", show: "wide", muted: true, cell: holderOf },
-  { header: "Why", muted: true, cell: ({ pause }) => <PauseStory pause={pause} /> },
+  {
+    header: "Why",
+    muted: true,
+    cell: ({ pause }) => (
+      <p className="py-2 wrap-anywhere whitespace-normal">
+        <PauseStory pause={pause} />
+      </p>
+    ),
+  },
   buttonColumn(),
 ];
 
