@@ -47,6 +47,7 @@ test.each([
   [failure("UPSTREAM_ERROR", { upstream_body: "Shelf 9 is locked" }), 60],
   [failure("UPSTREAM_RATE_LIMITED", { upstream_status: 503 }), 60],
   [failure("CANCELLED", { sent: true }), 60],
+  [failure("UPSTREAM_ERROR", { sent: false, retry_after_seconds: 2 }), 60],
   [timeout, 2],
 ])("%j with a timeout of %i s holds nothing back", (error, timeoutSeconds) => {
   const { call, fail } = setUp();

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { shorten } from "@/server/platform/text";
 import type { CatalogService } from "../catalog/catalog";
 import type { Caller } from "../identity/caller";
 import type { JudgedCall } from "./judge";
@@ -22,6 +23,8 @@ class Streak {
   readonly tools = new Set<string>();
   trippedAt: number | undefined;
   heldUntil = 0;
+  /** Not kept for a whole service, where it would tell one member of another's call. */
+  lastFailure: string | undefined;
 
   /** A third of the outage so far: pauses grow, and yet a short outage ends with a short one. */
   hold(now: number): void {
@@ -56,7 +59,7 @@ export class Backoff {
       .flatMap((place) => streaks.get(place) ?? [])
       .filter(({ trippedAt }) => trippedAt !== undefined);
     const waitMs = Math.max(0, ...tripped.map(({ heldUntil }) => heldUntil - now));
-    if (waitMs > 0) throw heldBack(call, Math.ceil(waitMs / 1000));
+    if (waitMs > 0) throw heldBack(call, Math.ceil(waitMs / 1000), tripped.at(-1)?.lastFailure);
     for (const streak of tripped) streak.hold(now);
     return tripped;
   }
@@ -68,7 +71,7 @@ export class Backoff {
 
   settle(caller: Caller, call: Call, error: ErrorBody | undefined, trial: Trial): void {
     const health = error ? healthShownBy(error, call) : "up";
-    if (health === "down") return this.noteFailure(caller, call);
+    if (error && health === "down") return this.noteFailure(caller, call, error);
     if (health === undefined) return this.withdraw(trial);
     const streaks = this.failing.get(call.tool.service);
     streaks?.delete(wholeService);
@@ -76,7 +79,7 @@ export class Backoff {
     if (streaks?.size === 0) this.failing.delete(call.tool.service);
   }
 
-  private noteFailure(caller: Caller, call: Call): void {
+  private noteFailure(caller: Caller, call: Call, { message }: ErrorBody): void {
     const { failuresInARow, witnesses, forgottenAfterMs } = backoffLimits;
     const { service, id } = call.tool;
     const streaks = this.failing.get(service) ?? new LRUCache<string, Streak>({ max: 1000, ttl: forgottenAfterMs });
@@ -84,6 +87,7 @@ export class Backoff {
     for (const place of [wholeService, placeOf(caller, call)]) {
       const streak = streaks.get(place) ?? new Streak();
       streaks.set(place, streak);
+      if (place !== wholeService) streak.lastFailure = shorten(message, 500);
       const breadth = Math.min(streak.members.add(caller.member.id).size, streak.tools.add(id).size);
       if (++streak.count >= failuresInARow && (place !== wholeService || breadth >= witnesses)) streak.hold(this.now());
     }
@@ -92,6 +96,8 @@ export class Backoff {
 
 /** Any answer but a 5xx shows that the upstream is there, a refusal or a rate limit too. */
 function healthShownBy({ code, fault, details }: ErrorBody, { tool, timeoutSeconds }: Call): "up" | "down" | undefined {
+  // A local server that keeps crashing is held back by its own transport.
+  if (details.sent === false && details.retry_after_seconds !== undefined) return undefined;
   if (code === "UPSTREAM_TIMEOUT") {
     const sane = Math.min(backoffLimits.saneTimeoutSeconds, tool.settings.timeout_seconds ?? Infinity);
     return timeoutSeconds >= sane ? "down" : undefined;
@@ -103,8 +109,8 @@ function healthShownBy({ code, fault, details }: ErrorBody, { tool, timeoutSecon
   return fault === "upstream" && "sent" in details ? "down" : "up";
 }
 
-function heldBack({ tool }: Call, seconds: number): ToolgateError {
+function heldBack({ tool }: Call, seconds: number, last_failure: string | undefined): ToolgateError {
   const message = `\`${tool.service.name}\` keeps failing, so this call was held back and not sent. Retry in ${seconds} s.`;
-  const details = { reason: "backing_off", retry_after_seconds: seconds, sent: false };
+  const details = { reason: "backing_off", retry_after_seconds: seconds, sent: false, last_failure };
   return new ToolgateError("UPSTREAM_ERROR", message, details, { retryable: true });
 }
