@@ -6,8 +6,6 @@ import { testFailures, testRefusals, testTools } from "@/test/support/tool-cases
 const { probe, call } = await startStandIn("google_drive", undefined, [
   // The description leaves out the paths that take a file's content.
   /^\w+ \/upload\/drive\/v3\/files.*: no such operation/,
-  // It allows only `json`, though its own words for this operation say to download with `alt=media`.
-  /^GET \/drive\/v3\/files\/\w+: query\/alt /,
 ]);
 
 const google = (kind) => `application/vnd.google-apps.${kind}`;
