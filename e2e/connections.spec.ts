@@ -277,6 +277,7 @@ test("an admin connects for an agent and for the organization, and a member is t
   await dialog.getByLabel("Shared only").check();
   await button(dialog, "Save").click();
   await expect(page.getByText("This rule leaves 1 connection unused")).toBeVisible();
+  await expect(account(page, "Bot", "Everyone's accounts")).toContainText("Unused under the rule");
   await audit(page, "connections-admin");
   await callAsAgent();
   expect(upstream.calls.at(-1)?.headers.authorization).toBe(`Basic ${basic}`);

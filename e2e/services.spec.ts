@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { startMcpUpstream } from "../test/support/mcp-upstream";
+import { audit } from "./support/audit";
 import { refusedRequest, test, visit } from "./support/fixtures";
 import { button, fact, heading, rowsOf } from "./support/locators";
 import { addAgent, addNotes } from "./support/seed";
@@ -92,4 +93,31 @@ test("a failing service shows in the list, and recovers at a new address without
   await expect
     .poll(async () => (await rest("GET /services/notes")).body)
     .toMatchObject({ refresh_minutes: null, accept_changes: true, health: { error: null } });
+});
+
+test("a built-in service shows its logo and what it lacks, and has options but no way to delete it", async ({
+  dashboard: page,
+  rest,
+}) => {
+  await visit(page, "/services?kind=builtin");
+  const row = rowsOf(page, "Services").filter({ hasText: "gmail" });
+  await expect(row.locator("img")).not.toHaveJSProperty("naturalWidth", 0);
+  await expect(row).toContainText("Needs an account");
+  await audit(page, "services-builtin");
+  await visit(page, "/services/openai");
+  await expect(page.getByRole("link", { name: "Connect openai" })).toBeVisible();
+
+  await page.getByRole("tab", { name: "Settings" }).click();
+  await button(page, "Edit options").click();
+  await page.getByLabel("image_model").fill(" a-newer-model ");
+  await button(page, "Save").click();
+  await expect(page.getByText("image_model: a-newer-model")).toBeVisible();
+  await expect(button(page, "Delete service")).toHaveCount(0);
+  await audit(page, "service-builtin-settings");
+  await button(page, "Edit options").click();
+  await page.getByLabel("image_model").clear();
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  const { settings } = (await rest("GET /services/openai")).body;
+  expect(settings.filter((setting) => setting.value !== setting.default)).toEqual([]);
 });

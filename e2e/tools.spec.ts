@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { signIn, trpcClient } from "../test/support/clients";
 import { noteTools, type FakeTool } from "../test/support/mcp-upstream";
 import { audit } from "./support/audit";
 import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
@@ -94,4 +95,39 @@ test("an admin rewords, deprecates and disables a tool, and overwrites nobody", 
   // Search ranks only what can be called, and still shows a disabled tool by its name.
   await visit(page, "/services/notes?q=notes");
   await expect(rowsOf(page, "Tools").first()).toContainText(/notes_list.*Disabled/);
+});
+
+test("the runner says when a call is paused, and runs one that waited once it is approved", async ({
+  page,
+  gateway,
+  rest,
+  upstream,
+  expectedErrors,
+}) => {
+  expectedErrors.push(refusedRequest(423), refusedRequest(428));
+  await addNotes(rest, upstream, { default_access: "everyone" });
+  await rest("POST /consent-rules", { name: "Drawings", tool_name: "notes_draw", demand: "approval" });
+  await signInAs(page, gateway.url, (await addPerson(gateway)).login);
+  await visit(page, "/tools/notes_draw");
+  const id = page.getByLabel("id", { exact: true });
+  await id.fill("7");
+
+  await rest("POST /writes/pause", { reason: "An incident" });
+  await button(page, "Run").click();
+  await expect(page.getByRole("tabpanel").getByRole("status").filter({ hasText: "An incident" })).toContainText(
+    "Paused",
+  );
+  await rest("POST /writes/resume", {});
+  await button(page, "Run").click();
+  await expect(page.getByText("Waiting for approval")).toBeVisible();
+  await audit(page, "tool-approval");
+  expect(upstream.calls).toEqual([]);
+
+  const approver = trpcClient(gateway.url, await signIn(gateway.url));
+  const [{ approval_id }] = (await approver.query("list_approvals")).approvals;
+  expect((await approver.mutate("decide_approval", { approval_id, decision: "approve" })).error).toBeUndefined();
+  await id.fill("8");
+  await button(page, "Run if approved").click();
+  await expect(page.getByRole("img", { name: "Attachment 1" })).toBeVisible();
+  expect(upstream.calls.map(({ body }) => JSON.parse(body).params.arguments)).toEqual([{ id: 7 }]);
 });

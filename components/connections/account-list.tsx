@@ -18,27 +18,33 @@ import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
 import { describeAudience, RemoveDialog, RenameDialog, ShareDialog } from "./account-dialogs";
 import { ConnectionStatus, needsReconnecting } from "./connection-labels";
-import { connectionsHref, type Connection, type ManagedConnection } from "./connection-params";
+import { connectionsHref, type Connectable, type Connection, type ManagedConnection } from "./connection-params";
 import { useReconnect } from "./use-reconnect";
 
 interface AccountListProps {
   label: string;
   connections: (Connection | ManagedConnection)[];
-  /** For a list of several services' accounts. */
-  namesService?: boolean;
+  /** That they all belong to. Without it, each row names its own. */
+  service?: Connectable;
 }
 
-export function AccountList({ label, connections, namesService = false }: AccountListProps) {
+export function AccountList({ label, connections, service }: AccountListProps) {
   return (
     <ul aria-label={label} className="divide-y rounded-lg border">
       {connections.map((connection) => (
-        <Account key={connection.connection_id} connection={connection} namesService={namesService} />
+        <Account key={connection.connection_id} connection={connection} rule={service?.rule} />
       ))}
     </ul>
   );
 }
 
-function Account({ connection, namesService }: { connection: Connection | ManagedConnection; namesService: boolean }) {
+interface AccountProps {
+  connection: Connection | ManagedConnection;
+  /** Known on its service's own page. */
+  rule?: Connectable["rule"];
+}
+
+function Account({ connection, rule }: AccountProps) {
   const client = useTRPCClient();
   const { me, may } = useViewer();
   const { connection_id, service, name, connected_as, ownership, checked_at } = connection;
@@ -63,7 +69,7 @@ function Account({ connection, namesService }: { connection: Connection | Manage
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         <div className="min-w-0 flex-1 basis-64">
           <p className="flex flex-wrap items-center gap-x-2 gap-y-1 wrap-anywhere">
-            {namesService && (
+            {!rule && (
               <>
                 <ServiceLogo name={service} size="small" />
                 <TextLink href={connectionsHref(service)}>{service}</TextLink>
@@ -72,7 +78,7 @@ function Account({ connection, namesService }: { connection: Connection | Manage
             <span className="font-medium">{name}</span>
             {connected_as !== name && <span className="text-muted">{connected_as}</span>}
             {ownership === "shared" && <Badge tone="accent">Shared</Badge>}
-            {!managed && !connection.supports_account_selection && <Badge>Unused under the rule</Badge>}
+            {rule && rule !== "either" && rule !== ownership && <Badge>Unused under the rule</Badge>}
           </p>
           <p className="mt-1 wrap-anywhere text-muted">
             {managed ? <Users connection={managed} /> : <CopyableId id={connection_id} label={`the id of ${name}`} />}
@@ -124,7 +130,7 @@ function Account({ connection, namesService }: { connection: Connection | Manage
           )}
         </div>
       </div>
-      {tested?.status === connection.status && tested && (
+      {tested?.status === connection.status && (
         <Notice tone={tested.status === "verified" || tested.status === "unsupported" ? "info" : "warning"}>
           {tested.message}
         </Notice>

@@ -31,18 +31,19 @@ interface ConnectFormProps {
   onClose?: () => void;
 }
 
-const purposes = {
-  self: "Only your own keys and sessions use it.",
-  organization: "It acts for everyone whom you share it with.",
-  agent: "Only that agent uses it, and it acts as the account that you connect.",
-};
+function describeUse({ kind }: Connectable, owner: Owner): string {
+  if (owner === "self") return "Only your own keys and sessions use it.";
+  if (owner === "agent") return "Only that agent uses it, and it acts as the account that you connect.";
+  const audience = kind === "builtin" ? "admins" : "everyone who may use the service";
+  return `It is shared with ${audience}, until you change who may use it.`;
+}
 
 export function ConnectDialog(props: ConnectFormProps & { onClose: () => void }) {
   const { service, owner = "self", replaces, onClose } = props;
   return (
     <Dialog
       title={replaces ? `Reconnect ${replaces.name}` : `Connect ${service.display_name}`}
-      description={replaces ? "It keeps its id, its name and who may use it." : purposes[owner]}
+      description={replaces ? "It keeps its id, its name and who may use it." : describeUse(service, owner)}
       onClose={onClose}
     >
       <ConnectForm {...props} />
@@ -57,7 +58,7 @@ function waysOf(service: Connectable): { label: string; form?: CredentialForm }[
 }
 
 export function ConnectForm({ service, owner = "self", replaces, onClose }: ConnectFormProps) {
-  const [params, setParams] = useQueryStates(connectionParams);
+  const [, setParams] = useQueryStates(connectionParams);
   const agents = useMemberSource({ kind: "agent" });
   const ways = waysOf(service);
   const [chosenLabel, setChosenLabel] = useState<string>();
@@ -89,7 +90,7 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       user_id: owner === "agent" ? values.text("user_id") : undefined,
     };
     if (form) save.mutate({ ...target, credential: readDescribed(form, values) });
-    else signIn.mutate({ ...target, scopes: params.scopes?.split(/\s+/).filter(Boolean) });
+    else signIn.mutate(target);
   }
 
   const submitButton = (
@@ -126,7 +127,7 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       <p className="text-xs text-muted">
         {!form && `You sign in at ${service.display_name} and come back here. `}
         The {form ? "credential" : "token"} is stored encrypted and never shown
-        {service.host && `. Calls take it to ${service.host}`}. {!onClose && purposes[owner]}
+        {service.host && `. Calls take it to ${service.host}`}. {!onClose && describeUse(service, owner)}
       </p>
       {general && <Notice tone="danger">{general}</Notice>}
       {onClose ? (

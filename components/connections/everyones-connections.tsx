@@ -11,7 +11,7 @@ import { NoMatches } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
 import { AccountList } from "./account-list";
-import { connectionParams, everyoneInput } from "./connection-params";
+import { connectionParams, everyoneInput, type Connectable } from "./connection-params";
 
 const ownerships = [
   { value: "any", label: "Personal and shared" },
@@ -20,10 +20,10 @@ const ownerships = [
 ] as const;
 
 /** The organization's connections: all of them, or those of the service in the address. */
-export function EveryonesConnections() {
+export function EveryonesConnections({ service }: { service?: Connectable }) {
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(connectionParams);
-  const { service, member, ownership, page } = params;
+  const { member, ownership, page } = params;
   const list = useQuery(
     useTRPC().list_all_connections.queryOptions(everyoneInput(params), { placeholderData: keepPreviousData }),
   );
@@ -52,7 +52,7 @@ export function EveryonesConnections() {
         {({ connections, total }) =>
           connections.length > 0 ? (
             <>
-              <AccountList label="Everyone's accounts" connections={connections} namesService={!service} />
+              <AccountList label="Everyone's accounts" connections={connections} service={service} />
               <UrlPager total={total} />
             </>
           ) : isFiltered ? (

@@ -91,22 +91,16 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
   ]);
 
   function submit(values: FormValues) {
-    const changed = (name: (typeof endpoints)[number]["name"]) =>
-      values.text(name) === (app[name] ?? "") ? undefined : values.text(name);
-    const orCleared = (text: string | undefined) => (text === "" ? null : text);
     save.mutate({
       service: service.name,
       client_id: values.text("client_id"),
       client_secret: isPublic ? null : values.optionalText("client_secret"),
-      scopes: values
-        .text("scopes")
-        .split(/[\s,]+/)
-        .filter(Boolean),
+      scopes: values.text("scopes").match(/[^\s,]+/g) ?? [],
       ...(app.can_edit_endpoints && {
-        authorize_url: changed("authorize_url"),
-        token_url: changed("token_url"),
-        revoke_url: orCleared(changed("revoke_url")),
-        userinfo_url: orCleared(changed("userinfo_url")),
+        authorize_url: values.optionalText("authorize_url"),
+        token_url: values.optionalText("token_url"),
+        revoke_url: values.optionalText("revoke_url") ?? null,
+        userinfo_url: values.optionalText("userinfo_url") ?? null,
         client_auth: readClientAuth(values),
         allow_private_network: me.is_operator ? values.isChecked("allow_private_network") : undefined,
       }),
@@ -173,11 +167,11 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
         onChange={({ target }) => setPublic(target.checked)}
       />
       {app.can_edit_endpoints && (
-        <details open={(!app.token_url && service.kind !== "mcp") || endpoints.some(({ name }) => fields[name])}>
+        <details open={!app.token_url || endpoints.some(({ name }) => fields[name])}>
           <summary className="w-fit rounded-xs text-muted hover:text-text">The provider's addresses</summary>
           <div className="mt-3 flex flex-col gap-4">
             {endpoints.map(({ name, ...words }) => (
-              <Field key={name} {...words} optional={"hint" in words || service.kind === "mcp"} error={fields[name]}>
+              <Field key={name} {...words} optional={"hint" in words} error={fields[name]}>
                 <Input name={name} inputMode="url" defaultValue={app[name] ?? ""} />
               </Field>
             ))}
@@ -193,9 +187,9 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
           </div>
         </details>
       )}
-      {app.connection_count > 0 && (
+      {app.can_edit_endpoints && app.connection_count > 0 && (
         <Notice tone="warning">
-          {`Another client ID or token address ends the ${formatCount(app.connection_count, "connection")} made through this app.`}
+          {`Another token address ends the ${formatCount(app.connection_count, "connection")} made through this app.`}
         </Notice>
       )}
     </FormDialog>

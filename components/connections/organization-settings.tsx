@@ -60,7 +60,7 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
         </SettingList>
       </Section>
       <Section title="Who has connected it">
-        <EveryonesConnections />
+        <EveryonesConnections service={service} />
       </Section>
       {dialog === "rule" ? (
         <RuleDialog service={service} onClose={close} />

@@ -134,7 +134,7 @@ function OwnAccounts({ service }: { service: Connectable }) {
   );
   return (
     <Section title="Your accounts" action={addButton}>
-      {connections.length > 0 && <AccountList label="Your accounts" connections={connections} />}
+      {connections.length > 0 && <AccountList label="Your accounts" connections={connections} service={service} />}
       {connections.length > 1 && (
         <p className="text-muted">
           With several accounts, each call names one by its <code className="text-xs">connection_id</code>.

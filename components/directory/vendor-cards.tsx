@@ -17,13 +17,13 @@ type Vendor = Outputs["list_directory"]["servers"][number];
 
 const authorizations: Record<Vendor["authorization"], { label: string; tone?: Tone; note?: string }> = {
   none: { label: "No sign-in", tone: "success" },
-  sign_in: { label: "Sign in" },
+  sign_in: { label: "Needs sign-in" },
   gated: {
-    label: "Approved clients",
+    label: "May need approval",
     tone: "warning",
     note: "It may refuse a client that the vendor hasn't approved.",
   },
-  own_app: { label: "Your own OAuth app", tone: "accent" },
+  own_app: { label: "Needs your OAuth app", tone: "accent" },
 };
 
 export function VendorCards({ vendors }: { vendors: Vendor[] }) {

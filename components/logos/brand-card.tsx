@@ -12,21 +12,19 @@ export function BrandCards({ label, children }: { label: string; children: React
 interface BrandCardProps {
   name: string;
   logo?: string;
-  /** In place of the plain name. */
-  title?: ReactNode;
   subtitle?: string;
   status?: ReactNode;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-export function BrandCard({ name, logo, title = name, subtitle, status, action, children }: BrandCardProps) {
+export function BrandCard({ name, logo, subtitle, status, action, children }: BrandCardProps) {
   return (
     <li aria-label={name} className="relative flex min-w-0 flex-col gap-2.5 rounded-lg border p-3.5">
       <div className="flex items-center gap-3">
         <BrandLogo name={name} logo={logo} />
         <div className="min-w-0">
-          <p className="line-clamp-2 text-base font-medium wrap-anywhere">{title}</p>
+          <p className="line-clamp-2 text-base font-medium wrap-anywhere">{name}</p>
           {subtitle && <p className="font-mono text-xs wrap-anywhere text-muted">{subtitle}</p>}
         </div>
       </div>

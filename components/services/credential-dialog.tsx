@@ -25,7 +25,7 @@ export function CredentialDialog({ service, onClose }: { service: Service; onClo
   return (
     <Dialog
       title={`Credential for ${service.name}`}
-      description="Everyone's calls use it, from the next one on. Choose None to remove it."
+      description="It is a shared connection, used from the next call. Choose None to remove it."
       onClose={onClose}
     >
       <Form onSubmit={(values) => update.mutate({ service: service.name, auth: readCredential(values) ?? null })}>

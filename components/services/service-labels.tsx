@@ -15,12 +15,16 @@ export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone"
   string
 >;
 
-type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & { awaiting_authorization?: boolean };
+type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & {
+  awaiting_authorization?: boolean;
+  readiness?: ToolRow["readiness"];
+};
 
-function statusOf({ enabled, is_failing, awaiting_authorization }: Standing): [string, Tone] {
+function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: Standing): [string, Tone] {
   if (!enabled) return ["Disabled", "neutral"];
   if (awaiting_authorization) return ["Awaiting authorization", "warning"];
-  return is_failing ? ["Failing", "danger"] : ["Enabled", "success"];
+  if (is_failing) return ["Failing", "danger"];
+  return readiness === "needs_credential" ? ["Needs an account", "neutral"] : ["Enabled", "success"];
 }
 
 export function ServiceStatus(service: Standing) {
