@@ -83,7 +83,7 @@ export async function serveMcp(
     // A call to a service that was taken away since it was listed gets the pipeline's refusal.
     if (!isJsonObject(message) || message.method !== "tools/call") exposed?.requireListable();
     await prepareCancelling(core, caller, request, response, message);
-    return serveWithSdk({ caller, view, exposed, findCall, callTool }, request, response, message);
+    return serveWithSdk({ core, caller, view, exposed, findCall, callTool }, request, response, message);
   }
 
   const result = await callTool(
