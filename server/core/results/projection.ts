@@ -2,12 +2,15 @@ import { z } from "zod";
 import { isJsonObject, type Json } from "@/server/platform/json";
 import { describeShape, eachItem, pathField, stepsOf, type ResultPath } from "@/server/platform/result-path";
 import { orJsonText } from "../operations/fields";
+import { openString } from "./carried-json";
 
 export const fieldsField = orJsonText(z.array(pathField.min(1)).max(50));
 
 export const projectionShape = z.object({
   fields: z.array(z.string()),
   missing: z.array(z.string()).describe("The paths that matched nothing."),
+  matched_nothing: z.literal(true).optional(),
+  empty: z.array(z.string()).optional().describe("The paths that met only empty lists."),
   note: z.string().optional(),
 });
 export type Projection = z.output<typeof projectionShape>;
@@ -36,17 +39,18 @@ function addPath(root: Wanted, path: ResultPath, field: string): void {
 export function project(result: Json, fields: string[]): { value: Json; projection: Projection } {
   const root = newNode();
   for (const field of fields) addPath(root, stepsOf(field), field);
-  const missing = new Set(fields);
+  const unmatched = new Set(fields);
+  const excused = new Set<string>();
 
   function excuse(node: Wanted): void {
-    for (const field of node.ends) missing.delete(field);
+    for (const field of node.ends) excused.add(field);
     node.next.forEach(excuse);
   }
 
   function pick(value: Json, nodes: Wanted[]): Json | undefined {
     const isWhole = nodes.some(({ ends }) => ends.length > 0);
-    for (const { ends } of nodes) for (const field of ends) missing.delete(field);
-    const part = nodes.some(({ next }) => next.size > 0) ? pickInside(value, nodes) : undefined;
+    for (const { ends } of nodes) for (const field of ends) unmatched.delete(field);
+    const part = nodes.some(({ next }) => next.size > 0) ? pickInside(openString(value), nodes) : undefined;
     return isWhole ? value : part;
   }
 
@@ -73,7 +77,11 @@ export function project(result: Json, fields: string[]): { value: Json; projecti
   }
 
   const picked = pick(result, [root]);
-  const note = missing.size > 0 ? `Paths start inside result, which is ${describeShape(result)}.` : undefined;
+  const missing = [...unmatched].filter((field) => !excused.has(field));
+  const empty = [...unmatched].filter((field) => excused.has(field));
+  const note = missing.length > 0 ? `Paths start inside result, which is ${describeShape(result)}.` : undefined;
+  const matched_nothing = fields.every((field) => missing.includes(field)) || undefined;
+  const projection = { fields, missing, matched_nothing, empty: empty.length > 0 ? empty : undefined, note };
   // Text has no parts to choose from, so it comes as it is.
-  return { value: picked ?? result, projection: { fields, missing: [...missing], note } };
+  return { value: picked ?? result, projection };
 }

@@ -2,6 +2,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { pathOfPlace, readPath, writeResultPath, type Place, type ResultPath } from "@/server/platform/result-path";
 import { wholeCharacterAt } from "@/server/platform/text";
+import { openAlong } from "./carried-json";
 import { cutToFit, sizeOf } from "./cut";
 import { budgetOf, type ReportedCut } from "./truncation";
 
@@ -14,7 +15,7 @@ export interface PieceRequest {
 
 /** As much as fits of the value at a path, from an offset on. Answers nothing if the path matches nothing. */
 export function readPiece(whole: Json, { path, offset, asText, cap }: PieceRequest) {
-  const found = readPath(whole, path);
+  const found = readPath(openAlong(whole, path), path);
   if (found === undefined) return undefined;
   const { rest, start } = skip(asText ? stringifyJson(found) : found, offset);
   const { value, cuts } = cutToFit(rest, sizeOf(rest, cap) <= cap ? cap : budgetOf(cap));

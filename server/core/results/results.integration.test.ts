@@ -90,7 +90,21 @@ describe.each([
     const small = await run("shelf_say", { arguments: { text: '{"a":1,"b":2}' }, fields: ["a"] });
     expect([small.result, (await fetch(small.execution_id, { path: "b" })).result]).toEqual([{ a: 1 }, 2]);
     const prose = await run("shelf_say", { arguments: { text: "Prose" }, fields: ["a"] });
-    expect(prose).toMatchObject({ result: "Prose", projection: { missing: ["a"] } });
+    expect(prose).toMatchObject({ result: "Prose", projection: { missing: ["a"], matched_nothing: true } });
+    const none = await run("shelf_say", { arguments: { text: '{"rows":[]}' }, fields: ["rows[].id"] });
+    expect(none.projection).toEqual({ fields: ["rows[].id"], missing: [], empty: ["rows[].id"] });
+  });
+
+  test("a path goes on into a string that holds JSON, but not into prose", async () => {
+    const inner = JSON.stringify([{ id: 1, body: "b".repeat(900) }]);
+    const fenced = `Rows are in <untrusted-data-7>.\n<untrusted-data-7>\n${inner}\n</untrusted-data-7>\nBe careful.`;
+    const text = JSON.stringify({ list: [inner], fenced, prose: `See ${inner}` });
+    const fields = ["list[0][].id", "fenced[].id", "prose[].id"];
+    const { result, projection, execution_id } = await run("shelf_say", { arguments: { text }, fields });
+    expect([result, projection.missing]).toEqual([{ list: [[{ id: 1 }]], fenced: [{ id: 1 }] }, ["prose[].id"]]);
+    expect((await fetch(execution_id, { path: "list[0]" })).result).toBe(inner);
+    const start = await fetch(execution_id, { path: "list[0][0]", max_response_chars: 200 });
+    expect(start.result.body + (await restOf(execution_id, start.truncation.cuts[0]))).toBe("b".repeat(900));
   });
 
   test("a result that the log masks further is fetched as it was answered", async () => {
