@@ -4,14 +4,10 @@ import { isJsonObject, type JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
 import type { JudgedCall } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
-import type { Caller } from "../identity/caller";
-import { describeConsent, explainDemand, type ConsentVerdict } from "./decide-consent";
+import { explainDemand, type ConsentVerdict } from "./decide-consent";
 import { consentLimits, minutesFromNow, tooManyPending } from "./limits";
 import type { Prompting } from "./prompting";
 import { digestOfCall, promptFor, showCall } from "./shown-call";
-
-export const needsConfirmation = (caller: Caller, tool: CatalogTool) =>
-  describeConsent(caller, tool).needs_confirmation;
 
 /** Some clients confirm with `"confirm": true` among the arguments. It is ours unless the tool declares that name. */
 export function takeConfirmFlag(tool: CatalogTool, args: JsonObject): { args: JsonObject; saysYes: boolean } {

@@ -95,6 +95,8 @@ export async function draftRule(
   { name, service: serviceName, tool_name, ...sent }: z.output<typeof ruleFields>,
 ): Promise<Pick<ConsentRule, "name" | "serviceId" | "toolId" | "terms">> {
   const { catalog, author } = guarded;
+  const approver_ids = [...new Set(sent.approver_ids)];
+  await checkApprovers(guarded, approver_ids);
   if (!tool_name && !serviceName) throw invalidArgument("", "needs a `service` or a `tool_name`");
   const tool = tool_name ? requireTool(catalog, author, tool_name) : undefined;
   const service = tool?.service ?? requireService(catalog, author, serviceName as string);
@@ -105,12 +107,10 @@ export async function draftRule(
   if (tool?.effect === "read" && sent.calls === "writes")
     throw invalidArgument("calls", `must be all, since \`${tool.name}\` only reads`);
 
-  const approver_ids = [...new Set(sent.approver_ids)];
   if (sent.demand === "confirmation" && (approver_ids.length > 0 || sent.allow_self_approval))
     throw invalidArgument("demand", "must be approval for a rule with approvers: a confirmation comes from the caller");
   if (type === "member" && approver_ids.join() === subject.id && !sent.allow_self_approval)
     throw invalidArgument("approver_ids", "must name someone besides the member whose calls need the approval");
-  await checkApprovers(guarded, approver_ids);
 
   const conditions = tool ? sent.conditions.map((one, index) => checkCondition(guarded, tool, one, index)) : [];
   const { demand, allow_self_approval, expires_after_minutes, calls = tool ? "all" : "writes" } = sent;

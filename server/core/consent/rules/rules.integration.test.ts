@@ -140,9 +140,9 @@ test("an admin can tighten a rule that binds them, and loosen only one that does
   expect((await manager.rest(`DELETE /consent-rules/${others}`)).status).toBe(200);
 });
 
-test("an admin can't get out from under a rule by a group, an agent, a twin or a reclassification", async () => {
+test("an admin can't get out from under a rule by a group, an agent, a deletion or a reclassification", async () => {
   const { user_id, rest } = await addPerson({ role: "admin" });
-  const { name, upstream, refund, addRule } = await addPayments();
+  const { name, refund, addRule } = await addPayments();
   const [bound, approvers] = [await addGroup(user_id), await addGroup()];
   await addRule({ subject_id: bound, approver_ids: [approvers], tool_name: undefined, service: name, conditions: [] });
 
@@ -151,7 +151,6 @@ test("an admin can't get out from under a rule by a group, an agent, a twin or a
   await expectEscalation(rest(`PATCH /groups/${approvers}`, { add_user_ids: [user_id] }));
   await expectEscalation(rest(`PATCH /tools/${refund}/settings`, { effect: "read" }));
   await expectEscalation(rest(`DELETE /services/${name}`));
-  await expectEscalation(rest("POST /services", { name: "twin", kind: "mcp", url: upstream.url }));
   await expectEscalation(rest("POST /keys", { name: "Borrowed", user_id: agent.user_id }));
 
   const heir = (await rest("POST /agents", { name: "Heir", require_confirmation: false })).body;
@@ -171,4 +170,14 @@ test("an admin can't grant a tool to an agent that is free of their own rule on 
   await created("POST /consent-rules", { name: "Own", service, demand: "approval", subject_id: user_id });
   await expectEscalation(rest(`PUT /users/${agent.user_id}/tools/${service}_refund`, { enabled: true }));
   await expectEscalation(rest(`PATCH /services/${service}`, { default_access: "everyone" }));
+});
+
+test("a service whose rule binds an admin can't be added again under another name", async () => {
+  const { upstream, addRule } = await addPayments();
+  await addRule();
+  // Only the operator may add a private address, so they are the admin here.
+  const [{ user_id }, owner] = [await created("GET /me"), await addPerson({ role: "owner" })];
+  await owner.rest(`PATCH /users/${user_id}`, { role: "admin" });
+  const twin = { name: "twin", kind: "mcp", url: upstream.url, allow_private_network: true };
+  await expectEscalation(admin("POST /services", twin));
 });
