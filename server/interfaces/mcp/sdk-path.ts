@@ -15,7 +15,7 @@ import { relayProgress } from "./progress";
 import { listTools, withPrefix, type ToolView } from "./tool-list";
 
 export interface McpExchange {
-  core?: Core;
+  core: Core;
   caller: Caller;
   view: ToolView;
   exposed?: ExposedTools;
@@ -42,13 +42,13 @@ export async function serveWithSdk(
   response: ServerResponse,
   message: Json,
 ): Promise<void> {
-  const { caller, view, exposed } = exchange;
+  const { core, caller, view, exposed } = exchange;
   const handler = createMcpHandler(({ era }) => {
     // The low-level server, since operations check their own input and describe their own tools.
     const { server } = new McpServer(implementation, { instructions: withPrefix(instructions, view.prefix) });
     server.registerCapabilities({ tools: {} });
     server.setRequestHandler("tools/list", async ({ params }) => {
-      const page = await exposed?.listPage(params?.cursor);
+      const page = await exposed?.listPage(core, params?.cursor);
       return { ...page, tools: [...(params?.cursor ? [] : listTools(caller, view)), ...(page?.tools ?? [])] };
     });
     server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {

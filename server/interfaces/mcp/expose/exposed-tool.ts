@@ -3,7 +3,6 @@ import type { CatalogTool } from "@/server/core/catalog/catalog";
 import { describeConsent } from "@/server/core/consent/decide-consent";
 import type { Caller } from "@/server/core/identity/caller";
 import { reads } from "@/server/core/operations/operation";
-import { schemaFor } from "@/server/core/policies/guarded-tool";
 import type { JsonObject } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
 import { tokenArgument } from "./aliases";
@@ -18,12 +17,17 @@ const tokenProperty = {
 };
 const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: false };
 
-// Callers with no policy on a tool share its schema, and so its listed form.
+// Callers with no policy or default on a tool share its schema, and so its listed form.
 const listedSchemas = new WeakMap<JsonObject, ListedSchema>();
 
-/** A service's tool as this caller's client is shown it. `prefix` is that of the gateway's own tools. */
-export function describeExposed(caller: Caller, tool: CatalogTool, name: string, prefix: string): Tool {
-  const full = schemaFor(caller, tool);
+/** A service's tool as this caller's client is shown it. `full` is their schema of it, and `prefix` is that of the gateway's own tools. */
+export function describeExposed(
+  caller: Caller,
+  tool: CatalogTool,
+  full: JsonObject,
+  name: string,
+  prefix: string,
+): Tool {
   let listed = listedSchemas.get(full);
   if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
   const { schema, choices, isAbridged } = listed;
@@ -36,7 +40,8 @@ export function describeExposed(caller: Caller, tool: CatalogTool, name: string,
   const notes = [
     tool.deprecated && `Deprecated${sunset_date ? `, and stops at ${sunset_date}` : ""}. ${deprecation_message ?? ""}`,
     ...consent_rules.map(
-      ({ demand, when }) => `Needs ${demand === "approval" ? "a person's approval" : "a confirmation"}${when ? ` when ${when}` : ""}.`,
+      ({ demand, when }) =>
+        `Needs ${demand === "approval" ? "a person's approval" : "a confirmation"}${when ? ` when ${when}` : ""}.`,
     ),
     ...choices,
     tips,

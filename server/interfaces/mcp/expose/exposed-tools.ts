@@ -5,6 +5,8 @@ import { findRefusal } from "@/server/core/access/actions";
 import type { Catalog, CatalogService, CatalogTool } from "@/server/core/catalog/catalog";
 import { listServiceTools } from "@/server/core/catalog/discovery-operations";
 import { isOfferedTo, requireVisibleService } from "@/server/core/catalog/lookup";
+import type { Core } from "@/server/core/core";
+import { schemaShower } from "@/server/core/defaults/shown-schema";
 import { executeTool } from "@/server/core/execution/execute-tool";
 import type { Caller } from "@/server/core/identity/caller";
 import { jsonObjectField } from "@/server/core/operations/fields";
@@ -52,15 +54,16 @@ export class ExposedTools {
   }
 
   /** The cursor is the last tool's own name, so a change between two pages neither repeats nor skips another. */
-  async listPage(cursor = ""): Promise<ListToolsResult> {
+  async listPage(core: Core, cursor = ""): Promise<ListToolsResult> {
     const { caller, view } = this;
     const remaining = this.requireListable()
       .flatMap(({ tools }) => tools.filter((tool) => tool.name > cursor && isOfferedTo(caller, tool)))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const page = remaining.slice(0, limits.exposedToolsInPage);
+    const schemaOf = await schemaShower({ core, caller });
     const tools = [];
     for (const tool of page) {
-      tools.push(describeExposed(caller, tool, this.nameOf(tool), view.prefix));
+      tools.push(describeExposed(caller, tool, schemaOf(tool), this.nameOf(tool), view.prefix));
       await nextTurn();
     }
     return page.length < remaining.length ? { tools, nextCursor: page.at(-1)?.name } : { tools };
