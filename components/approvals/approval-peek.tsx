@@ -61,7 +61,7 @@ export function ApprovalPeek({ id }: { id: string }) {
               <Fact key={index} label="Rule">
                 {name}
                 <span className="block text-xs text-muted">
-                  {approved_by ? `Approved by ${approved_by}` : `Approvers: ${approvers.join(", ") || "the default ones"}`}
+                  {approved_by ? `Approved by ${approved_by}` : `Approvers: ${approvers.join(", ") || "owners and admins, by default"}`}
                 </span>
               </Fact>
             ))}

@@ -48,7 +48,7 @@ const reaches = [
 
 const demandHints = {
   approval: "The call waits in the inbox. No key can approve it.",
-  confirmation: "The agent must ask its user, and can answer by itself if its client can't.",
+  confirmation: "The agent is told to ask its user. Nothing proves that it did.",
 };
 
 const usualMinutes = [15, 60, 240, 1440, 4320, 10_080];

@@ -5,7 +5,7 @@ import { UserCheck } from "lucide-react";
 import { useQueryState, useQueryStates } from "nuqs";
 import { useState } from "react";
 import { toast } from "sonner";
-import { bindsViewerForGood, describeSubject } from "@/components/access/subject";
+import { bindsViewerForGood } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
 import { pageInput } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
@@ -27,6 +27,8 @@ import { consentParams } from "./consent-params";
 import { RuleDialog } from "./rule-dialog";
 import { demandLabels, describeMinutes, describeTarget, subjectOf, type Rule } from "./rule-words";
 
+const whoseCalls = (rule: Rule) => (rule.subject_type === "organization" ? "Everyone" : rule.subject_name);
+
 const columns: Column<Rule>[] = [
   { header: "Name", cell: (rule) => <span className="font-medium">{rule.name}</span> },
   { header: "Covers", show: "medium", cell: (rule) => <Prose text={describeTarget(rule)} /> },
@@ -36,7 +38,7 @@ const columns: Column<Rule>[] = [
     show: "wide",
     width: "w-40",
     muted: true,
-    cell: (rule) => (rule.subject_type === "organization" ? "Everyone" : rule.subject_name),
+    cell: whoseCalls,
   },
   {
     header: "Demands",
@@ -97,7 +99,7 @@ function RulePeek({ rule }: { rule: Rule }) {
         </Notice>
       ))}
       <Facts>
-        <Fact label="For">{describeSubject(subjectOf(rule)) + (rule.inherited ? ", copied from their creator" : "")}</Fact>
+        <Fact label="For">{whoseCalls(rule) + (rule.inherited ? ", copied from their creator" : "")}</Fact>
         <Fact label="Covers">
           <Prose text={describeTarget(rule)} />
         </Fact>

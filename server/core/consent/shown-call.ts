@@ -20,6 +20,7 @@ export function showCall({ tool, connection, args }: JudgedCall) {
   return {
     tool_name: tool.name,
     connection_id: connection.id,
+    connection_name: connection.name,
     connected_as: connection.connectedAs,
     arguments: maskArguments(args, connection.secrets),
   };
@@ -37,7 +38,7 @@ function abridge(leaf: Json): Json {
 }
 
 /** The question for a person, in plain text that hides nothing without saying so. */
-export function promptFor({ tool_name, connected_as, arguments: args }: ReturnType<typeof showCall>): string {
+export function promptFor({ tool_name, connection_name, connected_as = connection_name, arguments: args }: ReturnType<typeof showCall>): string {
   const account = connected_as ? ` as ${stringifyJson(connected_as)}` : "";
   const text = `Run ${tool_name}${account} with these arguments?\n\n${stringifyJson(mapLeaves(args, abridge), 2)}`;
   return text.replace(invisible, escape);

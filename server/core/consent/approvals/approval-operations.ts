@@ -54,7 +54,7 @@ async function findApproval(rows: ScopedTransaction, id: string, where: Prisma.A
   const approval = await rows.approval.findFirst({ where: { id, AND: where }, omit });
   if (approval) return approval;
   const kept = `One is kept for ${consentLimits.approvalKeptDays} days after it ends.`;
-  throw new ToolgateError("NOT_FOUND", `No approval of yours has the id \`${id}\`. ${kept}`);
+  throw new ToolgateError("NOT_FOUND", `No approval of yours in this organization has the id \`${id}\`. ${kept}`);
 }
 
 export const checkApproval = defineOperation({

@@ -118,11 +118,12 @@ async function ask(
   }
 
   const [id, requirements] = [newId(), rules.map(requirementOf)];
+  const account = connection.connectedAs ?? connection.name;
   const audience = audienceOf(requirements);
   const data = {
     ...{ id, organizationId: caller.organization.id, memberId: caller.member.id, keyId: caller.key?.id },
     ...{ serviceId: tool.service.id, toolId: tool.id, toolName: tool.name, effect: tool.effect },
-    ...{ connectionId: connection.id, connectedAs: connection.connectedAs && storableText(connection.connectedAs) },
+    ...{ connectionId: connection.id, connectedAs: account && storableText(account) },
     ...{ callDigest, openDigest: callDigest, tokenHash: digest(tokenOf(context, id)), status: "pending" },
     ...{ requirements: JSON.stringify(requirements), audience, waitingFor: audience },
     expiresAt: minutesFromNow(lifetimeMinutes(requirements)),

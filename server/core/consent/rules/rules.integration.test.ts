@@ -179,5 +179,7 @@ test("a service whose rule binds an admin can't be added again under another nam
   const [{ user_id }, owner] = [await created("GET /me"), await addPerson({ role: "owner" })];
   await owner.rest(`PATCH /users/${user_id}`, { role: "admin" });
   const twin = { name: "twin", kind: "mcp", url: upstream.url, allow_private_network: true };
-  await expectEscalation(admin("POST /services", twin));
+  const reply = await admin("POST /services", twin);
+  await owner.rest(`PATCH /users/${user_id}`, { role: "owner" });
+  await expectEscalation(reply);
 });
