@@ -74,8 +74,10 @@ function WebhookPeek({ webhook }: { webhook: Webhook }) {
   const { webhook_id, name, last_attempt_at, last_failure } = webhook;
   const test = useMutation(
     trpc.test_webhook.mutationOptions({
-      onSuccess: ({ delivered }) =>
-        void (delivered ? toast("The test was delivered.") : toast.error("The test failed.")),
+      onSuccess({ delivered }) {
+        if (delivered) toast("The test was delivered.");
+        else toast.error("The test failed.");
+      },
       onError: toastFailure,
     }),
   );

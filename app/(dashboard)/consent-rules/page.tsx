@@ -12,14 +12,12 @@ export default async function ConsentRulesPage({ searchParams }: PageProps<"/con
   const me = await requireMe();
   if (!me.actions.includes("tool-permissions:Read")) return <PageNotAllowed />;
   const { tab, page, peek } = await createLoader({ ...consentParams, peek: parseAsString })(searchParams);
-  await Promise.all(
-    tab === "webhooks"
-      ? [preload(trpc.list_webhooks.queryOptions({}))]
-      : [
-          preload(trpc.list_consent_rules.queryOptions(pageInput(page))),
-          peek && preload(trpc.get_consent_rule.queryOptions({ rule_id: peek })),
-        ],
-  );
+  if (tab === "webhooks") await preload(trpc.list_webhooks.queryOptions({}));
+  else
+    await Promise.all([
+      preload(trpc.list_consent_rules.queryOptions(pageInput(page))),
+      peek && preload(trpc.get_consent_rule.queryOptions({ rule_id: peek })),
+    ]);
   return (
     <WithQueries>
       <ConsentView />

@@ -82,21 +82,27 @@ test("a key may be spared confirmations", async () => {
   expect((await readLog(body.execution_id)).log).toMatchObject({ status: "success", effect: "write" });
 });
 
-test.each(["REST", "MCP"])("%s: the account is shown, and each entry of a batch takes its own yes", async (channel) => {
-  const { name, upstream } = await addService({ auth: { type: "bearer", token: "the-shared-token" } });
-  const mcp = await connectMcp(url, agent.api_key);
-  const batch = async (calls) =>
-    (channel === "MCP" ? await mcp.call("batch_execute_tools", { calls }) : (await agent.rest("POST /tools/call/batch", { calls })).body).results;
-  const entry = (args) => ({ tool_name: `${name}_create`, arguments: args });
-  const [first, second] = [entry({ text: "a", confirm: true }), entry({ text: "b" })];
-  const asked = await batch([first, second]);
-  expect(asked.map(({ status }) => status)).toEqual(["confirmation_required", "confirmation_required"]);
-  const { confirm_token, connection_id } = asked[1].error.details;
-  expect(connection_id).toEqual(expect.any(String));
-  const answered = await batch([first, { ...second, confirm_token }, entry({ text: "c" })]);
-  expect(answered.map(({ status }) => status)).toEqual(["success", "success", "confirmation_required"]);
-  expect(upstream.calls).toHaveLength(2);
-});
+test.each(["REST", "MCP"])(
+  "%s: the connection is shown, and each entry of a batch takes its own yes",
+  async (channel) => {
+    const { name, upstream } = await addService({ auth: { type: "bearer", token: "the-shared-token" } });
+    const mcp = await connectMcp(url, agent.api_key);
+    const batch = async (calls) =>
+      (channel === "MCP"
+        ? await mcp.call("batch_execute_tools", { calls })
+        : (await agent.rest("POST /tools/call/batch", { calls })).body
+      ).results;
+    const entry = (args) => ({ tool_name: `${name}_create`, arguments: args });
+    const [first, second] = [entry({ text: "a", confirm: true }), entry({ text: "b" })];
+    const asked = await batch([first, second]);
+    expect(asked.map(({ status }) => status)).toEqual(["confirmation_required", "confirmation_required"]);
+    const { confirm_token, connection_id } = asked[1].error.details;
+    expect(connection_id).toEqual(expect.any(String));
+    const answered = await batch([first, { ...second, confirm_token }, entry({ text: "c" })]);
+    expect(answered.map(({ status }) => status)).toEqual(["success", "success", "confirmation_required"]);
+    expect(upstream.calls).toHaveLength(2);
+  },
+);
 
 test("a key can leave only so many confirmations waiting", async () => {
   const { name } = await addService();

@@ -6,8 +6,7 @@ import { rulesOn } from "./rules/binding";
 import { compileCondition, describeConditions } from "./rules/conditions";
 import { demands, type ConsentRule } from "./rules/consent-rule";
 
-const reasons = ["rule", "tool", "organization", "key", "dashboard"] as const;
-export type Reason = (typeof reasons)[number];
+type Reason = "rule" | "tool" | "organization" | "key" | "dashboard";
 
 export interface ConsentVerdict {
   demand: (typeof demands)[number];

@@ -56,7 +56,10 @@ export async function requireApproval(
       where: { id: approval.id, status: "approved", expiresAt: { gt: new Date() } },
       data: { status: "used", openDigest: null, executionId: trace.id },
     });
-    if (count === 1) return trace.describe({ approverId: approval.decidedById });
+    if (count === 1) {
+      trace.describe({ approverId: approval.decidedById });
+      return;
+    }
     approval = await rows.approval.findUniqueOrThrow({ where: { id: approval.id }, omit });
   }
   if (stateOf(approval) !== "pending") throw await refusalOf(context, approval);
