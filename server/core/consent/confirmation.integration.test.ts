@@ -1,8 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { connectMcp } from "@/test/support/clients";
+import { operator } from "@/test/support/gateway";
+import { startLocalServer } from "@/test/support/local-server";
 import { startScene } from "@/test/support/scene";
 
-const { gateway, url, addService, addAgent, readLog } = await startScene();
+const { gateway, url, admin, created, addService, addAgent, readLog } = await startScene();
 const agent = await addAgent();
 
 async function askToCreate(args = { text: "Pay rent" }) {
@@ -111,4 +113,22 @@ test("a key can leave only so many confirmations waiting", async () => {
   for (let round = 0; round < 50; round++) await eager.rest("POST /tools/call/batch", { calls });
   expect((await eager.run(`${name}_create`, { text: "a" })).body.error.code).toBe("RATE_LIMITED");
   expect((await agent.run(`${name}_create`, { text: "a" })).status).toBe(428);
+});
+
+test("a confirmation names the account that the call would act as", async () => {
+  const github = await startLocalServer((_seen, response) =>
+    response.writeHead(200, { "content-type": "application/json" }).end('{"login":"octocat"}'),
+  );
+  onTestFinished(() => github.stop());
+  const auth = { type: "bearer", token: "a-token-for-the-local-server" };
+  await created("PUT /services/github/source", { url: github.origin, allow_private_network: true, auth });
+  await created("POST /connections/check", { service: "github" });
+  const tool_name = "github_get_current_user";
+  await created(`PATCH /tools/${tool_name}/settings`, { require_confirmation: true });
+  const mcp = await connectMcp(url, operator.apiKey);
+  for (const { error } of [
+    (await admin(`POST /tools/call/${tool_name}`, {})).body,
+    await mcp.call("execute_tool", { tool_name }),
+  ])
+    expect(error.details).toMatchObject({ reason: "tool", connected_as: "octocat" });
 });
