@@ -9,9 +9,9 @@ import type { BuiltinTool, Provider } from "./define-provider";
 import { applyShape } from "./shape";
 
 export function toolsOf({ displayName, tools }: Provider): ImportedTools {
-  const definitions = tools.map(({ action, description, effect, input }) => {
+  const definitions = tools.map(({ action, description, effect, input, timeoutSeconds }) => {
     const inputSchema = jsonSchemaOf(input, "input") as JsonObject;
-    return { sourceName: action, description, effect, inputSchema, binding: {} };
+    return { sourceName: action, description, effect, inputSchema, binding: { timeoutSeconds } };
   });
   return { title: displayName, tools: definitions, warnings: [] };
 }

@@ -55,6 +55,8 @@ interface ToolBasics<Input extends z.ZodObject> {
   effect: Effect;
   /** The OAuth scopes that allow it, the least first. Any one will do. */
   scopes?: string[];
+  /** For a tool that often needs longer than the usual default. */
+  timeoutSeconds?: number;
   input: Input;
 }
 

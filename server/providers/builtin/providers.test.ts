@@ -46,7 +46,7 @@ describe.each([...providers.values()])("$name", (provider) => {
 
 function describeProvider(provider) {
   const { name, displayName, summary, auth, settings = {} } = provider;
-  const ways = [auth?.oauth && "OAuth", auth?.key?.label].filter(Boolean).join(" or ");
+  const ways = [auth?.oauth && "OAuth", auth?.key?.label].filter(Boolean).join("; ");
   const scopes = auth?.oauth?.scopes.map(code).join(", ");
   const tools = toolsOf(provider).tools.map(({ sourceName, effect, description, inputSchema }) => {
     const { properties = {}, required = [] } = inputSchema;

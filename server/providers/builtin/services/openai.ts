@@ -31,7 +31,7 @@ const imageOptions = {
 };
 const imageFormats = ["png", "jpg", "webp"];
 const audioFormats = ["mp3", "wav", "m4a", "mp4", "ogg", "flac", "webm"];
-const isSlow = "It can take over a minute: pass timeout_seconds 300.";
+const slowSeconds = 300;
 
 const uploadLifeSeconds = 24 * 60 * 60;
 
@@ -150,7 +150,8 @@ export default defineProvider({
   tools: [
     tool({
       action: "generate_image",
-      description: `Generate images from a description. They come as attachments. ${isSlow}`,
+      description: "Generate images from a description. They come as attachments.",
+      timeoutSeconds: slowSeconds,
       effect: "write",
       input: z.strictObject({ prompt: text.max(32_000), ...imageOptions }),
       async run(api, { count, ...options }) {
@@ -160,7 +161,8 @@ export default defineProvider({
     }),
     tool({
       action: "edit_image",
-      description: `Edit an image, or combine several, as a description says. The new images come as attachments. ${isSlow}`,
+      description: "Edit an image, or combine several, as a description says. The new images come as attachments.",
+      timeoutSeconds: slowSeconds,
       effect: "write",
       input: z.strictObject({
         prompt: text.max(32_000),
@@ -315,7 +317,9 @@ export default defineProvider({
     }),
     tool({
       action: "generate_speech",
-      description: `Turn text into speech, as a WAV attachment. A realtime model reads the text and may stray from it: compare its transcript. ${isSlow}`,
+      description:
+        "Turn text into speech, as a WAV attachment. A realtime model reads the text and may stray from it: compare its transcript.",
+      timeoutSeconds: slowSeconds,
       effect: "write",
       input: z.strictObject({
         text: text.max(4096),
