@@ -1,5 +1,6 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
+import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 
@@ -13,7 +14,10 @@ export function useSampleCall(userId: string): SampleCall | undefined {
   const trpc = useTRPC();
   const enabled = useViewer().may("tool-permissions:ManageOthers");
   const services = useQuery(trpc.list_user_access.queryOptions({ target_user_id: userId }, { enabled }));
-  const service = services.data?.access.find((row) => row.allowed && row.allowed_tool_count)?.name;
+  const builtIn = useServiceChoices().flatMap(({ kind, name }) => (kind === "builtin" ? name : []));
+  const usable = services.data?.access.flatMap((row) => (row.allowed && row.allowed_tool_count ? row.name : [])) ?? [];
+  // Most built-in services need an account first.
+  const service = usable.find((name) => !builtIn.includes(name)) ?? usable.find((name) => name === "hacker_news");
   const found = useQuery(
     trpc.search_tools.queryOptions(
       service ? { service, query: `${service} list`, limit: 5, schema_limit: 5 } : skipToken,

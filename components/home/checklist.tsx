@@ -11,7 +11,7 @@ import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
-import { Button } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { ChecklistStep } from "./checklist-step";
@@ -43,13 +43,15 @@ export function Checklist({ onFinish }: { onFinish: () => void }) {
 
 function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
   const [dialog, setDialog] = useState<"service" | "agent" | "key">();
+  const [usesBuiltins, setUsesBuiltins] = useState(false);
   const [newKey, setNewKey] = useState<NewKey>();
   const lastAgentPage = { kind: "agent", offset: Math.max(progress.agent_count - 1, 0), limit: 1 } as const;
   const newestAgent = useQuery(useTRPC().list_users.queryOptions(lastAgentPage)).data?.users[0];
   const close = () => setDialog(undefined);
 
-  const hasService = progress.service_count > 0;
   const hasAgent = progress.agent_count > 0;
+  const hasOwnService = progress.service_count > 0;
+  const hasService = hasOwnService || usesBuiltins || hasAgent;
   const isDone = progress.has_call;
   const isReady = isDone || (hasService && hasAgent);
   const stateOf = (done: boolean, reached: boolean) => (done ? "done" : reached ? "current" : "later");
@@ -62,15 +64,19 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
           title="Add a service"
           state={stateOf(hasService, true)}
           description={
-            hasService
+            hasOwnService
               ? `${formatCount(progress.service_count, "service")} with ${formatCount(progress.tool_count, "tool")}.`
-              : "An MCP server or any API. Toolgate keeps its credential, so agents never hold it."
+              : "An MCP server, any API, or an account such as Gmail or GitHub. Agents never hold its credential. Hacker News and Wikimedia Commons work already."
           }
         >
-          {!hasService && (
-            <Button variant="primary" icon={Plus} onClick={() => setDialog("service")}>
-              Add service
-            </Button>
+          {!hasOwnService && (
+            <div className="flex flex-wrap gap-2">
+              <Button variant={hasService ? undefined : "primary"} icon={Plus} onClick={() => setDialog("service")}>
+                Add service
+              </Button>
+              <ButtonLink href="/connections">Connect an account</ButtonLink>
+              {!hasService && <Button onClick={() => setUsesBuiltins(true)}>Start with Hacker News</Button>}
+            </div>
           )}
         </ChecklistStep>
         <ChecklistStep

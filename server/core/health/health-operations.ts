@@ -31,7 +31,7 @@ export const getSetupProgress = defineOperation({
   route: "GET /setup-progress",
   input: z.strictObject({}),
   output: z.object({
-    service_count: z.int(),
+    service_count: z.int().describe("Those that were added, and built-in ones with a connection."),
     tool_count: z.int(),
     agent_count: z.int(),
     key_count: z.int().describe("Keys that are not revoked."),
@@ -41,9 +41,10 @@ export const getSetupProgress = defineOperation({
   action: "services:Manage",
   annotations: reads,
   async run({ rows }) {
+    const inUse = { isReady: true, OR: [{ builtinDigest: null }, { connections: { some: {} } }] };
     const [service_count, tool_count, agent_count, key_count, call] = await Promise.all([
-      rows.service.count({ where: { isReady: true } }),
-      rows.tool.count({ where: { service: { isReady: true }, missingSince: null } }),
+      rows.service.count({ where: inUse }),
+      rows.tool.count({ where: { service: inUse, missingSince: null } }),
       rows.member.count({ where: { kind: "agent", status: { not: "removed" } } }),
       rows.apiKey.count({ where: { revokedAt: null } }),
       rows.callRecord.findFirst({

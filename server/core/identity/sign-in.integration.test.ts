@@ -32,9 +32,10 @@ test("a session acts in one organization at a time", async () => {
   const { name } = await addService();
   const dashboard = trpcClient(url, await signIn(url));
   const { organization_id } = await dashboard.mutate("create_organization", { name: "Second" });
-  expect((await dashboard.query("list_services")).services).toMatchObject([{ name }]);
+  const added = async () => (await dashboard.query("list_services")).services.filter(({ kind }) => kind !== "builtin");
+  expect(await added()).toMatchObject([{ name }]);
   await dashboard.mutate("switch_organization", { organization_id });
-  expect((await dashboard.query("list_services")).services).toEqual([]);
+  expect(await added()).toEqual([]);
   expect((await dashboard.mutate("switch_organization", { organization_id: "other" })).error.code).toBe("NOT_FOUND");
 });
 

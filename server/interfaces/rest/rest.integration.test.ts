@@ -67,7 +67,10 @@ test("the generated OpenAPI document is valid, and has every operation that a ke
   // Each of these takes a person who is signed in.
   expect(
     operations.map(({ name }) => name).filter((name) => !described.some((one) => one.operationId === name)),
-  ).toEqual([...["list_identities", "unlink_identity", "change_password", "switch_organization"]]);
+  ).toEqual([
+    ...["start_sign_in", "list_approvals", "get_approval", "decide_approval"],
+    ...["list_identities", "unlink_identity", "change_password", "switch_organization"],
+  ]);
 });
 
 test("the generated OpenAPI document describes routes that work when it is imported", async () => {
