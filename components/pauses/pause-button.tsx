@@ -38,7 +38,10 @@ export function PauseButton({ type, id, name, reason, disabledReason }: PauseBut
   const [pause, resume] = requests[type];
   const change = useMutation({
     async mutationFn() {
-      if (paused) return void (await resume());
+      if (paused) {
+        await resume();
+        return;
+      }
       const { voided_count } = await pause();
       if (voided_count > 0) toast(`Paused. ${formatCount(voided_count, "call")} waiting for consent won't run.`);
     },

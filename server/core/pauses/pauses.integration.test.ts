@@ -64,6 +64,33 @@ test.each(Object.keys(paths))("a paused %s cancels, voids and refuses until it i
   ]);
 });
 
+test("a pause voids an approval, also one that was given", async () => {
+  const service = await addService();
+  const tool_name = `${service.name}_create`;
+  await created("POST /consent-rules", { name: "Notes", tool_name, demand: "approval" });
+  const agent = await addAgent(trusted);
+  const ask = async (text) => (await agent.run(tool_name, { text })).body.error.details;
+  const [waiting, given] = [await ask("waiting"), await ask("given")];
+  const decided = await owner.mutate("decide_approval", { approval_id: given.approval_id, decision: "approve" });
+  expect(decided.error).toBeUndefined();
+
+  expect((await pause(paths.agent(agent))).voided_count).toBe(2);
+  await created(`POST ${paths.agent(agent)}/resume`, {});
+  for (const { arguments: args, confirm_token } of [waiting, given]) {
+    const { error } = (await agent.run(tool_name, args, { confirm_token })).body;
+    expect(error).toMatchObject({ code: "APPROVAL_DENIED", details: { state: "voided" } });
+  }
+  expect(service.upstream.calls).toEqual([]);
+});
+
+test("a paused connection is not probed", async () => {
+  await pause(paths.connection(), { reason: "Leaked token" });
+  const before = upstream.requests.length;
+  const { connections } = await created("POST /connections/check", { connection_id });
+  expect(connections).toMatchObject([{ message: expect.stringContaining("Leaked token") }]);
+  expect(upstream.requests).toHaveLength(before);
+});
+
 test("a pause stops nothing but what it names", async () => {
   const [agent, bystander] = [await addAgent(trusted), await addAgent(trusted)];
   const second = restClient(url, (await created("POST /keys", { name: "Second", user_id: agent.user_id })).api_key);

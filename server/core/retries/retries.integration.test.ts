@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { connectMcp, restClient } from "@/test/support/clients";
+import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
 import { startGateway } from "@/test/support/gateway";
 import { heldTools } from "@/test/support/held-tools";
 import { noteTools, startMcpUpstream, textResult } from "@/test/support/mcp-upstream";
@@ -87,6 +87,18 @@ test("a refusal claims nothing, and a repeat needs no new confirmation", async (
   const first = await create({ text: "b", confirm: true });
   expect(await create({ text: "b" })).toEqual({ ...first, replayed: true });
   expect([first.status, ran()]).toEqual(["success", 1]);
+});
+
+test("repeats that race for one approval all get the answer of its one run", async () => {
+  const [agent, service] = [await addAgent(trusted), await addService()];
+  const tool_name = `${service.name}_create`;
+  await created("POST /consent-rules", { name: "Notes", tool_name, demand: "approval" });
+  const id = once();
+  const { approval_id, confirm_token } = (await agent.run(tool_name, { text: "a" }, id)).body.error.details;
+  await trpcClient(url, await signIn(url)).mutate("decide_approval", { approval_id, decision: "approve" });
+  const racing = Array.from({ length: 8 }, () => agent.run(tool_name, { text: "a" }, { ...id, confirm_token }));
+  expect((await Promise.all(racing)).map(({ body }) => body.result)).toEqual(Array(8).fill({ text: "a" }));
+  expect(service.upstream.calls).toHaveLength(1);
 });
 
 test("a repeat is checked for access, but not against a policy that came since", async () => {
