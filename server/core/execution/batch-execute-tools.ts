@@ -41,6 +41,7 @@ export const batchExecuteTools = defineOperation({
   scope: executeTool.scope,
   action: null,
   annotations: executeTool.annotations,
+  runsTools: true,
   async logRefusal(context, _input, error) {
     return { execution_id: await recordRefusal(context, { toolName: "batch_execute_tools", args: null }, error) };
   },

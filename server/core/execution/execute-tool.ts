@@ -49,6 +49,7 @@ export const executeTool = defineOperation({
   scope: "tasks:create",
   action: null,
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
+  runsTools: true,
   async logRefusal(context, input, error) {
     const sent = isJsonObject(input) ? input : {};
     const tool_name = toolNameField.safeParse(sent.tool_name).data;

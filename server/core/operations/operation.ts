@@ -84,6 +84,8 @@ export interface Operation<
    * as `run`, and answers more fields for the failure's body.
    */
   logRefusal?: (context: OperationContext, input: unknown, error: ToolgateError) => Promise<object>;
+  /** It does nothing but run tools, so a pause is left to refuse each call, under that tool's name. */
+  runsTools?: true;
   /** For a request that may carry an API description. */
   maxRequestBytes?: number;
   /** What a failure's body holds beside `error`. */

@@ -32,8 +32,7 @@ export async function runOperation(
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
     if (!isCounted) await core.rateLimiter.admit(caller);
-    // One that runs tools is checked call by call, and each refusal is logged under its tool.
-    const isStoppable = caller.key && !operation.logRefusal && !isOpenWhilePaused(operation);
+    const isStoppable = caller.key && !operation.runsTools && !isOpenWhilePaused(operation);
     const pauses = isStoppable ? await pausesOf(core.tenants, caller.organization.id) : undefined;
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
