@@ -27,7 +27,7 @@ const isOpenToAll = (service: ServiceRow) => service.default_access === "everyon
 
 export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClose }: CreateAgentDialogProps) {
   const trpc = useTRPC();
-  const services = useServiceChoices();
+  const services = useServiceChoices().filter((one) => one.kind !== "builtin" || !isOpenToAll(one));
   const mayGrant = useViewer().may("tool-permissions:ManageOthers");
   const create = useMutation(
     trpc.create_agent.mutationOptions({
@@ -73,6 +73,9 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
           </ChoiceList>
         </FieldGroup>
       )}
+      <p className="text-xs text-muted">
+        It may use the built-in services that are open to everyone, through a shared connection or one made for it.
+      </p>
       <RateLimitField error={fields.rate_limit_per_minute} />
       <ConfirmationChoice />
     </FormDialog>
