@@ -81,8 +81,11 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
   }
 }
 
-function timeoutOf({ name, settings: { timeout_seconds: most } }: CatalogTool, asked: number | undefined): number {
+function timeoutOf({ name, settings, binding }: CatalogTool, asked: number | undefined): number {
+  const most = settings.timeout_seconds;
   if (most !== undefined && asked !== undefined && asked > most)
     throw invalidArgument("timeout_seconds", `must be at most ${most}, the limit that an admin set for \`${name}\``);
-  return asked ?? most ?? limits.defaultTimeoutSeconds;
+  // A built-in tool that is known to be slow has a default of its own.
+  const usual = (binding as { timeoutSeconds?: number } | null)?.timeoutSeconds;
+  return asked ?? most ?? usual ?? limits.defaultTimeoutSeconds;
 }
