@@ -168,7 +168,7 @@ describe("an upstream's failure", () => {
       answers(429, { "retry-after": "12" }),
       { code: "UPSTREAM_RATE_LIMITED", retryable: true, details: { retry_after_seconds: 12 } },
     ],
-    [answers(401), { code: "AUTH_REQUIRED", details: { url: expect.stringContaining("/services/notes") } }],
+    [answers(401), { code: "AUTH_REQUIRED", details: { url: expect.stringContaining("/connections?service=notes") } }],
     [
       answers(200, { "content-type": "text/html" }),
       { code: "UPSTREAM_ERROR", message: expect.stringContaining("no MCP response") },

@@ -73,6 +73,7 @@ export const listPauses = defineOperation({
 export const listPauseTargets = defineOperation({
   name: "list_pause_targets",
   description: "List the agents, keys or connections that can be paused, newest first: everyone's, or else your own.",
+  route: "GET /pauses/targets",
   input: z.strictObject({
     type: z.enum(["agent", "key", "connection"]).default("agent"),
     query: lineField(200).default("").describe("Part of a name."),
