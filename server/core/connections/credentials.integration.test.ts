@@ -1,13 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { postMcp } from "@/test/support/clients";
+import { afterAll, expect, test } from "vitest";
+import { connectMcp, postMcp, signIn } from "@/test/support/clients";
+import { connectAccount } from "@/test/support/connect-account";
 import { startLocalServer } from "@/test/support/local-server";
 import { textResult } from "@/test/support/mcp-upstream";
+import { startOauthServer } from "@/test/support/oauth-server";
 import { startScene } from "@/test/support/scene";
 
 const { gateway, url, admin, addService, addAgent, readLog } = await startScene();
 const agent = await addAgent();
+const oauth = await startOauthServer(url);
+afterAll(() => oauth.stop());
 
 const secret = "planted/secret+0123456789";
 const reflect = ({ headers, url }) => JSON.stringify({ headers, url });
@@ -21,7 +25,16 @@ const tools = [
 ];
 
 async function everythingStored() {
-  const tables = ["Service", "Connection", "CallPayload", "ChangeRecord", "ApiKey"];
+  const tables = [
+    "Service",
+    "Connection",
+    "OauthApp",
+    "PendingSignIn",
+    "CallRecord",
+    "CallPayload",
+    "ChangeRecord",
+    "ApiKey",
+  ];
   const rows = await Promise.all(tables.map((table) => gateway.storage.query(`SELECT * FROM "${table}"`)));
   const { dataDir } = gateway.storage;
   return (
@@ -61,13 +74,91 @@ test.each([
   for (const trace of ["planted", btoa(`me:${secret}`), agent.api_key]) expect(seen).not.toContain(trace);
 });
 
-test("the caller's key and cookie never reach an upstream", async () => {
-  const { name, upstream } = await addService();
-  const params = { name: "execute_tool", arguments: { tool_name: `${name}_list` } };
-  await postMcp(url, agent.api_key, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, { cookie: "crumb=1" });
-  expect(upstream.calls).toHaveLength(1);
-  expect(JSON.stringify(upstream.requests)).not.toMatch(new RegExp(`crumb|authorization|${agent.api_key}`));
+/** All that anyone can read of a service's connections, and all that is kept. */
+async function everythingAbout(service) {
+  const routes = [
+    "GET /connections",
+    "GET /connections/services",
+    "GET /organization/connections",
+    `GET /services/${service}/oauth-app`,
+  ];
+  const replies = await Promise.all(routes.map((route) => admin(route)));
+  const check = await agent.rest("POST /connections/check", { service });
+  expect([...replies, check].map(({ status }) => status)).toEqual(Array(5).fill(200));
+  return JSON.stringify([replies, check, gateway.output(), await everythingStored()]);
+}
+
+test.each([
+  { credential_value: secret },
+  { credential_type: "api_key", credential_value: secret },
+  { credential_type: "basic", credential_value: `me:${secret}` },
+  { credential: JSON.stringify({ type: "headers", headers: { "X-Token": secret } }) },
+])("a member's own %o appears nowhere, nor does one in the wrong field", async (given) => {
+  const { name: service, upstream } = await addService({}, { tools });
+  const { call } = await connectMcp(url, agent.api_key);
+  const mistakes = [
+    { value: secret },
+    { credential_type: secret },
+    { credential: { nested: [secret] } },
+    { ...given, name: secret },
+  ];
+  const replies = [];
+  for (const input of [given, ...mistakes]) replies.push(await call("store_credential", { service, ...input }));
+  expect(replies.map(({ error }) => error?.code)).toEqual([undefined, ...mistakes.map(() => "INVALID_ARGUMENTS")]);
+  // Its caller is told which name was not found, and the log is not.
+  await call("store_credential", { service: secret, credential_value: service });
+  replies.push(await agent.run(`${service}_reflect`), await agent.run(`${service}_fail`));
+  expect(JSON.stringify(upstream.calls)).toMatch(new RegExp(`planted|${btoa("me:planted").slice(0, 12)}`));
+  const seen = JSON.stringify(replies) + (await everythingAbout(service));
+  for (const trace of ["planted", btoa(`me:${secret}`)]) expect(seen).not.toContain(trace);
 });
+
+test.each(["oauth", "client_credentials"])(
+  "%s tokens, old and new, and the client's secret appear nowhere",
+  async (type) => {
+    const before = oauth.tokens();
+    const known = () => [...oauth.tokens().filter((token) => !before.includes(token)), oauth.app.client_secret];
+    const leaking =
+      (status) =>
+      async (_args, { headers }, response) => {
+        const account = await oauth.accountOf(headers.authorization);
+        if (account && status === 200) return textResult(known().join());
+        response.writeHead(account ? status : 401).end(headers.authorization);
+      };
+    const { name: service } = await addService(
+      {},
+      {
+        tools: [
+          { ...tools[0], run: leaking(200) },
+          { ...tools[1], run: leaking(500) },
+        ],
+      },
+    );
+    if (type === "oauth") {
+      await admin(`PUT /services/${service}/oauth-app`, oauth.app);
+      await connectAccount(url, await signIn(url), "ada", { service, shared: true });
+    } else await admin(`PATCH /services/${service}`, { auth: oauth.clientCredentials });
+    const replies = [await agent.run(`${service}_reflect`)];
+    oauth.rejectAccessTokens();
+    replies.push(await agent.run(`${service}_reflect`), await agent.run(`${service}_fail`));
+    expect(replies.map(({ status }) => status)).toEqual([200, 200, 502]);
+    expect(replies[1].body.redaction.count).toBe(known().length);
+    const seen = JSON.stringify(replies) + (await everythingAbout(service));
+    for (const trace of known()) expect(seen).not.toContain(trace);
+  },
+);
+
+test.each([undefined, "its-own-token"])(
+  "the caller's key and cookie never reach an upstream with the token %s",
+  async (token) => {
+    const { name, upstream } = await addService({ auth: token && { type: "bearer", token } });
+    const params = { name: "execute_tool", arguments: { tool_name: `${name}_list` } };
+    const headers = { cookie: "crumb=1", authorization: `Bearer ${agent.api_key}` };
+    await postMcp(url, agent.api_key, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, headers);
+    expect(upstream.calls.map((call) => call.headers.authorization)).toEqual([token && `Bearer ${token}`]);
+    expect(JSON.stringify(upstream.requests)).not.toMatch(new RegExp(`crumb|${agent.api_key}`));
+  },
+);
 
 test("a replaced or removed credential holds from the next call", async () => {
   const { name, upstream } = await addService({ auth: { type: "bearer", token: "first-token" } });

@@ -184,7 +184,10 @@ test("edits keep connections, and another origin or token endpoint ends them", a
   stops.push(moved);
   upstream.metadata.authorization_servers = [moved.issuer];
   // The mark was for the old server, so the new one is not even asked.
-  expect(await created(`POST /services/${service}/refresh`, {})).toMatchObject({ cleared_connection_count: 0 });
+  expect(await created(`POST /services/${service}/refresh`, {})).toMatchObject({
+    cleared_connection_count: 0,
+    warnings: [expect.stringContaining("private")],
+  });
   expect(await created(`PUT /services/${service}/source`, { allow_private_network: true })).toMatchObject({
     cleared_connection_count: 1,
   });
