@@ -2,6 +2,7 @@ import { z } from "zod";
 import { requireAction } from "../access/actions";
 import { connectUrl } from "../connections/readiness";
 import { consentShape, describeConsent } from "../consent/decide-consent";
+import { schemaShower } from "../defaults/shown-schema";
 import {
   defaultAccessField,
   jsonObjectField,
@@ -14,7 +15,6 @@ import {
   toolNameField,
 } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
-import { schemaFor } from "../policies/guarded-tool";
 import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
 import type { CatalogService } from "./catalog";
@@ -143,7 +143,8 @@ export const getToolSchema = defineOperation({
   ...discovery,
   async run(context, { tool_name: name, include_denied }) {
     const { caller } = context;
-    if (!include_denied) return { name, inputSchema: schemaFor(caller, await requireCallableTool(context, name)) };
+    if (!include_denied)
+      return { name, inputSchema: (await schemaShower(context))(await requireCallableTool(context, name)) };
     requireAction(caller, "services:Read");
     return { name, inputSchema: requireTool(await catalogOf(context), caller, name).inputSchema };
   },
@@ -157,7 +158,7 @@ export const describeOneTool = defineOperation({
   input: z.strictObject({ tool_name: toolNameField }),
   output: toolRow.extend({
     inputSchema: jsonObjectField,
-    ...consentShape.partial({ needs_approval: true }).shape,
+    ...consentShape.shape,
     ...toolSettings.pick({ timeout_seconds: true, max_response_chars: true }).shape,
   }),
   ...discovery,
@@ -167,7 +168,7 @@ export const describeOneTool = defineOperation({
     const { timeout_seconds, max_response_chars } = tool.settings;
     return {
       ...(await toolDescriber(context))(tool),
-      inputSchema: schemaFor(caller, tool),
+      inputSchema: (await schemaShower(context))(tool),
       ...describeConsent(caller, tool),
       ...{ timeout_seconds, max_response_chars },
     };

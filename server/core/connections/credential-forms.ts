@@ -99,23 +99,21 @@ export function credentialFromValue(service: CatalogService, value: string, type
   return { type: form.type, ...form.fixed, ...(form.type === "headers" ? { headers: values } : values) };
 }
 
-/**
- * A credential is added to every request after the policies have judged it, so a header or a parameter of a member's
- * own choosing could get around them. `isTrusted` is for someone who could set the service's own `auth`.
- */
-export function requireFit(service: CatalogService, credential: HeldCredential, isTrusted: boolean): void {
-  const [forms, given] = [knownForms(service), formLike(credential)];
-  const isKeyName = (name: string) => secretsIn(name, "any").length > 0;
+/** Which places in a request someone may choose for a credential, where the service names none. */
+export type Latitude = "any" | "key_names" | "none";
+
+/** A credential is added after the policies have judged a call, so a header or a parameter of one's own could get around them. */
+export function requireFit(service: CatalogService, credential: HeldCredential, latitude: Latitude): void {
+  const given = formLike(credential);
+  if (given && formsOf(service).map(signatureOf).includes(signatureOf(given))) return;
   const names =
     credential.type === "api_key"
       ? [credential.name]
       : credential.type === "headers"
         ? Object.keys(credential.headers)
         : [];
-  const fits = forms
-    ? given && forms.map(signatureOf).includes(signatureOf(given))
-    : isTrusted || (credential.type !== "client_credentials" && names.every(isKeyName));
-  if (!fits) throw misfit(service);
+  const hasKeyNames = names.length > 0 && names.every((name) => secretsIn(name, "any").length > 0);
+  if (knownForms(service) || !(latitude === "any" || (latitude === "key_names" && hasKeyNames))) throw misfit(service);
 }
 
 /** `current` lends its mark to client credentials for the same token endpoint. */

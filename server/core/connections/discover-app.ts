@@ -1,7 +1,9 @@
+import { ToolgateError } from "@/server/platform/errors";
 import { discoverAuthorization } from "@/server/providers/oauth/discovery";
 import type { Guarded } from "../access/escalation-guard";
 import type { CatalogService } from "../catalog/catalog";
 import type { Core } from "../core";
+import type { OperationContext } from "../operations/operation";
 import { originAt, sharesMark, type Place } from "./addresses";
 import { endConnections, type Ended } from "./end-connections";
 import { readApp, settingsOf, writeApp, type OauthApp } from "./oauth-app";
@@ -14,6 +16,31 @@ export async function discoverApp(server: Place, known?: OauthApp): Promise<Oaut
     (url) => sharesMark(server, url) || marked.includes(originAt(url)),
   );
   return discovered && { discovered, allowPrivateNetwork: sharesMark(server, discovered.tokenUrl) };
+}
+
+/** What an MCP server says now of signing in, if it has said it before. Only an admin asks, since it can end connections. */
+export async function rediscover(
+  { core, rows }: OperationContext,
+  { id, link: { source, allowPrivateNetwork } }: CatalogService,
+  given: { url?: string; allow_private_network?: boolean } = {},
+): Promise<{ found?: OauthApp; isMoved?: boolean; warnings: string[] }> {
+  const known = await readApp(rows, core.keyring, id);
+  if (source.kind !== "mcp" || !known?.discovered) return { warnings: [] };
+  const { url = source.url, allow_private_network: mark } = given;
+  if (originAt(url) !== originAt(source.url)) return { warnings: [] };
+  try {
+    const found = await discoverApp(
+      { url, allowPrivateNetwork: mark ?? allowPrivateNetwork, isVouched: mark === true },
+      known,
+    );
+    const isMoved =
+      found &&
+      settingsOf(source, { ...known, discovered: found.discovered }).tokenUrl !== settingsOf(source, known).tokenUrl;
+    return { found, isMoved, warnings: [] };
+  } catch (error) {
+    if (!(error instanceof ToolgateError)) throw error;
+    return { warnings: [`How to sign in could not be read again, so it stays as it was. ${error.message}`] };
+  }
 }
 
 /** Stores what was found. Another token endpoint ends the sign-ins, the client and the mark that were for the old one. */

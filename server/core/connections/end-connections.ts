@@ -10,7 +10,7 @@ import { originOf, type ServiceSource } from "../catalog/service-source";
 import { inChunks } from "../catalog/stored-definition";
 import type { Core } from "../core";
 import { connectionChange, recordedConnection } from "./connection-rows";
-import { readApp, withCurrentSecret, type OauthApp } from "./oauth-app";
+import { profileOf, readApp, withCurrentSecret, type OauthApp } from "./oauth-app";
 import { openCredential, openSource } from "./sealed-access";
 
 export const revocations = ["revoked", "failed", "unsupported", "still_in_use"] as const;
@@ -61,14 +61,27 @@ export async function endConnections(
   return ending.map(({ ended }) => ended);
 }
 
-export async function revoke({ tenants }: Core, ended: Ended): Promise<(typeof revocations)[number]> {
-  const { organizationId, serviceId, connectedAs, credential } = ended;
+/** Some providers end all of an account's tokens with any one of them, and Google's services are one provider. */
+async function isStillInUse(
+  { tenants, catalogs }: Core,
+  { organizationId, serviceId, connectedAs }: Ended,
+): Promise<boolean> {
+  if (!connectedAs) return false;
+  const services = [...(await catalogs.of(organizationId)).services.values()];
+  const providerAt = (id: string) => {
+    const source = services.find((service) => service.id === id)?.link.source;
+    return (source && profileOf(source)?.tokenUrl) ?? id;
+  };
+  const twins = await tenants
+    .rows(organizationId)
+    .connection.findMany({ where: { connectedAs }, select: { serviceId: true } });
+  return twins.some((twin) => providerAt(twin.serviceId) === providerAt(serviceId));
+}
+
+export async function revoke(core: Core, ended: Ended): Promise<(typeof revocations)[number]> {
+  const { credential } = ended;
   if (credential?.type !== "oauth") return "unsupported";
-  // Some providers end all of an account's tokens for the app with any one of them.
-  const twins = connectedAs
-    ? await tenants.rows(organizationId).connection.count({ where: { serviceId, connectedAs } })
-    : 0;
-  return twins > 0 ? "still_in_use" : revokeTokens(credential.client, credential.tokens);
+  return (await isStillInUse(core, ended)) ? "still_in_use" : revokeTokens(credential.client, credential.tokens);
 }
 
 export function revokeInBackground(core: Core, ended: Ended[]): void {

@@ -1,6 +1,7 @@
 import type { HeldCredential } from "@/server/providers/credential";
 import type { CatalogService } from "../catalog/catalog";
 import type { Job } from "../definitions/sync-service";
+import { pausesOf } from "../pauses/pauses";
 import { needsReconnect, ruleAllows } from "./connection-access";
 import { toSaved, withGrants } from "./connection-view";
 import type { LiveConnection } from "./live-connection";
@@ -13,6 +14,7 @@ const maxTries = 3;
  */
 export async function listingConnections({ core, organizationId }: Job, service: CatalogService, onlyOf?: string) {
   const rows = core.tenants.rows(organizationId);
+  const pauses = await pausesOf(core.tenants, organizationId);
   const find = async (memberId: string | null | { not: null }) => {
     const found = await rows.connection.findMany({
       where: { serviceId: service.id, memberId, hasLapsed: false },
@@ -20,7 +22,9 @@ export async function listingConnections({ core, organizationId }: Job, service:
       orderBy: [{ isServiceAuth: "desc" }, { id: memberId ? "desc" : "asc" }],
       take: 20,
     });
-    const allowed = found.map(toSaved).filter((saved) => ruleAllows(service.connectionRule, saved));
+    const allowed = found
+      .map(toSaved)
+      .filter((saved) => ruleAllows(service.connectionRule, saved) && !pauses.has(saved.id));
     return allowed.sort((a, b) => Number(needsReconnect(a)) - Number(needsReconnect(b)));
   };
   let found = await find(null);

@@ -120,9 +120,9 @@ export class LiveConnection {
         if (used === this.unproven) this.unproven = undefined;
         return answer;
       } catch (error) {
-        const isHopeless = used === this.unproven && Date.now() < (used?.obtainedAt ?? 0) + distrustMs;
         // A write of several steps may be half done, which its error says.
-        if (!used || isRepeat || isHopeless || !isRejection(error) || error.details.sent === true) throw error;
+        if (!used || isRepeat || !isRejection(error) || error.details.sent === true) throw error;
+        if (!keeper.canRenew || (used === this.unproven && Date.now() < used.obtainedAt + distrustMs)) throw error;
         await within(deadline, this.peer, false, keeper.replace(used));
         this.unproven = keeper.credential?.tokens;
         if (tool?.effect === "write") throw renewedForWrite();

@@ -81,7 +81,14 @@ export function clientOf(source: ServiceSource, app: OauthApp | undefined): Oaut
   const { tokenBody, tokenUnder, accountIn, revoke } = profileOf(source) ?? {};
   return {
     ...{ tokenUrl, revokeUrl, userinfoUrl, clientId, clientSecret, clientAuth, allowPrivateNetwork },
-    ...{ tokenBody, tokenUnder, accountIn, revokeStyle: revoke, resource: app.discovered?.resource },
+    ...{
+      tokenBody,
+      tokenUnder,
+      accountIn,
+      revokeStyle: revoke,
+      headers: providerOf(source)?.headers,
+      resource: app.discovered?.resource,
+    },
   };
 }
 

@@ -15,6 +15,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { openLink } from "../catalog/service-link";
 import { judge } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
+import { pausesOf, requireUnpaused } from "../pauses/pauses";
 import { redactError, redactText } from "../redaction/redaction";
 import { chooseConnection, type ChosenConnection } from "./choose-connection";
 import type { SavedConnection } from "./connection-view";
@@ -51,6 +52,8 @@ async function judgeProbe(context: OperationContext, service: CatalogService, co
     return judge(context, { toolName: listed.name, args, connectionId }, new CallTrace(context, listed.name, args));
   const verdict = decideAccess(context.caller, service);
   if (!verdict.allowed) throw accessDenied(service.name, verdict);
+  const { core, caller } = context;
+  requireUnpaused(await pausesOf(core.tenants, caller.organization.id), caller, connectionId, "read");
   return { connection: await chooseConnection(context, { service }, connectionId), args };
 }
 

@@ -12,6 +12,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
 import { gatewayService } from "../catalog/service-names";
 import { originOf } from "../catalog/service-source";
+import type { Caller } from "../identity/caller";
 import { idField, jsonObjectField, labelField, orJsonText, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { redactText } from "../redaction/redaction";
@@ -20,7 +21,7 @@ import { checkOne } from "./check-connection";
 import { usableConnections } from "./connection-access";
 import { describeConnection } from "./connection-rows";
 import { viewOf } from "./connection-view";
-import { credentialFromValue, formsOf, requireFit, toHeldFor } from "./credential-forms";
+import { credentialFromValue, formsOf, requireFit, toHeldFor, type Latitude } from "./credential-forms";
 import { takesSignIn } from "./oauth-app";
 import { requireConnection, requireTarget, type Wanted } from "./reach";
 import { connectUrl } from "./readiness";
@@ -47,15 +48,21 @@ function requireTakesPasted({ core }: OperationContext, service: CatalogService)
   throw new ToolgateError("INVALID_ARGUMENTS", `\`${service.name}\` ${why}`);
 }
 
+function latitudeOf(caller: Caller, service: CatalogService): Latitude {
+  if (caller.member.role !== "owner" && isBoundOn(caller, service)) return "none";
+  // They could set the service's own `auth`.
+  return findRefusal(caller, { scope: "admin", action: "services:Manage" }) ? "key_names" : "any";
+}
+
 async function savePasted(context: OperationContext, pasted: Pasted): Promise<z.output<typeof savedRow>> {
   const { core, caller } = context;
   const { service } = await requireTarget(await factsOf(context), pasted);
   requireTakesPasted(context, service);
   const credential = toHeldFor(service, pasted.credentialFor(service), caller.member.isOperator);
-  const isTrusted =
-    !findRefusal(caller, { scope: "admin", action: "services:Manage" }) &&
-    (caller.member.role === "owner" || !isBoundOn(caller, service));
-  requireFit(service, credential, isTrusted);
+  const latitude = latitudeOf(caller, service);
+  // An admin at the form may know better than the service's document.
+  if (pasted.replacesByName || latitude !== "any" || service.kind === "builtin")
+    requireFit(service, credential, latitude);
   if (pasted.name && redactText(pasted.name, placeCredential(credential).secrets) !== pasted.name)
     throw invalidArgument("name", "must not hold the secret, since it is shown and recorded");
 

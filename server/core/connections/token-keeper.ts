@@ -50,6 +50,10 @@ export class TokenKeeper {
     return Date.now() >= this.dueAt;
   }
 
+  get canRenew(): boolean {
+    return this.credential?.type !== "oauth" || this.credential.tokens.refreshToken !== undefined;
+  }
+
   async renewIfDue(): Promise<void> {
     try {
       await this.renew();
@@ -80,7 +84,7 @@ export class TokenKeeper {
       const { credential, version } = await this.load();
       const isRenewedElsewhere = awaitedVersion !== undefined && version > awaitedVersion;
       if (isRenewedElsewhere || (version !== rejectedVersion && !this.isDue)) return;
-      if (credential.type === "oauth" && !credential.tokens.refreshToken) throw await this.lapse(version);
+      if (!this.canRenew) throw await this.lapse(version);
       if (await this.takeLease(version)) return this.renewUnderLease(credential, version);
       awaitedVersion = version;
     }

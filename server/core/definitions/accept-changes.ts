@@ -78,6 +78,7 @@ async function removeTool({ rows, record }: Changing, change: ToolChange, tool: 
     await rows.toolChange.update({ where: { id: change.id }, data: { dismissed: true }, select: { id: true } });
     return;
   }
+  await rows.parameterDefaults.deleteMany({ where: { serviceId: tool.serviceId, targetId: tool.id } });
   await rows.tool.delete({ where: { id: tool.id }, select: { id: true } });
   record({ type: "tool", targetId: tool.serviceId, before: recordedTool(tool.name, tool) });
 }

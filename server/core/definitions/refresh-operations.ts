@@ -10,13 +10,12 @@ import { justDeleted, managesServices, namedService } from "../catalog/service-o
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
 import { requireMayReach, sourceFields } from "../catalog/source-fields";
-import { originAt } from "../connections/addresses";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
-import { discoverApp, storeDiscovered } from "../connections/discover-app";
+import { rediscover, storeDiscovered } from "../connections/discover-app";
 import { endConnections, revokeInBackground, type Ended } from "../connections/end-connections";
 import { credentialForImport } from "../connections/listing-connections";
-import { readApp, settingsOf, writeApp } from "../connections/oauth-app";
+import { writeApp } from "../connections/oauth-app";
 import { sealSource } from "../connections/sealed-access";
 import type { Caller } from "../identity/caller";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
@@ -38,7 +37,7 @@ async function outcomeOf(
   { rows }: OperationContext,
   { id, name }: CatalogService,
   accepted_count: number,
-  ended: Ended[],
+  { ended, warnings }: { ended: Ended[]; warnings: string[] },
 ) {
   const row = await rows.service.findUnique({ where: { id }, select: { warnings: true } });
   if (!row) throw justDeleted(name);
@@ -48,25 +47,8 @@ async function outcomeOf(
     pending_count,
     accepted_count,
     cleared_connection_count: ended.length,
-    warnings: JSON.parse(row.warnings) as string[],
+    warnings: [...warnings, ...(JSON.parse(row.warnings) as string[])],
   };
-}
-
-/** What an MCP server says now of signing in, if it has said it before. Only an admin asks, since it can end connections. */
-async function rediscover(
-  { core, rows }: OperationContext,
-  { id, link }: CatalogService,
-  given: { url?: string; allow_private_network?: boolean } = {},
-) {
-  const { source } = link;
-  const known = await readApp(rows, core.keyring, id);
-  if (source.kind !== "mcp" || !known?.discovered || originAt(given.url ?? source.url) !== originOf(source)) return {};
-  const allowPrivateNetwork = given.allow_private_network ?? link.allowPrivateNetwork;
-  const place = { url: given.url ?? source.url, allowPrivateNetwork, isVouched: given.allow_private_network === true };
-  // What is known stands until the server says something else that can be used.
-  const found = await discoverApp(place, known).catch(() => undefined);
-  const tokenUrl = settingsOf(source, { ...known, discovered: found?.discovered ?? known.discovered }).tokenUrl;
-  return { found, isMoved: tokenUrl !== settingsOf(source, known).tokenUrl };
 }
 
 export const refreshService = defineOperation({
@@ -85,7 +67,7 @@ export const refreshService = defineOperation({
           `\`${service.name}\` has no address to read its tools from. Use reimport_service.`,
         );
       if (!service.enabled) throw new ToolgateError("CONFLICT", `\`${service.name}\` is disabled. Enable it first.`);
-      const { found } = await rediscover(context, service);
+      const { found, warnings } = await rediscover(context, service);
       const ended = found
         ? await context.change(["connections"], (guarded) => storeDiscovered(guarded, context.core, service, found))
         : [];
@@ -95,7 +77,7 @@ export const refreshService = defineOperation({
         if (ended.length === 0) throw error;
         return 0;
       });
-      return outcomeOf(context, service, accepted, ended);
+      return outcomeOf(context, service, accepted, { ended, warnings });
     }),
 });
 
@@ -125,24 +107,23 @@ export const reimportService = defineOperation({
         // Before the import too, which would fetch any address of the API with its credential.
         requireMayMove(context.caller);
         if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
-        const { found, isMoved } = await rediscover(context, service, given);
-        const held = isMoved || given.auth ? service.link : await credentialForImport(job, service, caller.member.id);
-        const imported = await importService(input, { ...service.link, credential: held.credential });
+        const { found, isMoved, warnings } = await rediscover(context, service, given);
+        const held = isMoved || given.auth ? undefined : await credentialForImport(job, service, caller.member.id);
+        const imported = await importService(input, { ...service.link, ...(held && { credential: held.credential }) });
         const { source, credential, allowPrivateNetwork } = imported;
         const isElsewhere = originOf(source) !== originOf(service.link.source);
         const credential_cleared = service.connection !== undefined && isElsewhere && !given.auth;
-        const isSignedOut = imported.awaitsAuthorization && imported.security?.isRequired;
-        const isPartial =
-          isSignedOut ||
-          (!isElsewhere &&
-            (("isPersonal" in held && held.isPersonal) ||
-              (!credential && service.kind === "mcp" && service.security?.isRequired)));
-        if (isSignedOut)
-          imported.warnings.push("It lists no tools without a connection, so those that it had stay as they are.");
         const security = imported.security ?? (isElsewhere ? undefined : service.security);
+        const isSignedOut = service.kind === "mcp" && !credential && security?.isRequired;
+        if (isSignedOut) warnings.push("It was read without a connection, so no tool that it had is taken away.");
+        const listing = {
+          ...imported,
+          isSignedIn: !!credential,
+          isPartial: isSignedOut || (!isElsewhere && held?.isPersonal),
+        };
         let ended: Ended[] = [];
         report({ stage: "storing" });
-        const accepted = await syncService(job, service, { ...imported, isPartial }, async (changing) => {
+        const accepted = await syncService(job, service, listing, async (changing) => {
           const guarded = changing as Guarded;
           requireMayMove(guarded.author);
           requireNoWayAround(guarded, source);
@@ -179,7 +160,7 @@ export const reimportService = defineOperation({
           });
         });
         revokeInBackground(core, ended);
-        return { ...(await outcomeOf(context, service, accepted, ended)), credential_cleared };
+        return { ...(await outcomeOf(context, service, accepted, { ended, warnings })), credential_cleared };
       }),
     ),
 });

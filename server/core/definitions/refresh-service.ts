@@ -1,14 +1,11 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten, storableText } from "@/server/platform/text";
-import type { ImportedTools } from "@/server/providers/provider";
 import type { CatalogService } from "../catalog/catalog";
 import { readApiAgain } from "../catalog/import-api";
 import { listTools, wantsCredential } from "../catalog/import-service";
 import { isPersonal, listingConnections } from "../connections/listing-connections";
 import { changedMeanwhile } from "./pending-changes";
-import { currentService, endAwaiting, syncService, type Job } from "./sync-service";
-
-type Listing = ImportedTools & { isPartial?: boolean; isSignedIn?: boolean };
+import { currentService, syncService, type Job, type Listing } from "./sync-service";
 
 /** What the service's source says now. */
 async function readAgain(job: Job, service: CatalogService): Promise<Listing> {
@@ -24,9 +21,12 @@ async function readAgain(job: Job, service: CatalogService): Promise<Listing> {
       if (!isItsOwn || index === connections.length - 1) throw error;
     }
   }
-  // The service's own link carries the shared credential, which its rule says not to use.
+  // The service's own link carries the shared credential, which is paused or against its rule.
   if (credential)
-    throw new ToolgateError("AUTH_REQUIRED", `Nobody has connected \`${service.name}\`, so its tools can't be read.`);
+    throw new ToolgateError(
+      "AUTH_REQUIRED",
+      `\`${service.name}\` has no connection that may be used, so its tools can't be read.`,
+    );
   const listed = await listTools(upstream, () => secrets).catch((error: unknown) => {
     if (!service.awaitsAuthorization || !wantsCredential(error)) throw error;
     return { tools: [], warnings: service.warnings };
@@ -54,16 +54,5 @@ export async function refreshService(job: Job, serviceId: string): Promise<numbe
   });
   const service = await currentService(job, serviceId);
   if (service.link !== asked.link) throw changedMeanwhile();
-  if (!service.awaitsAuthorization || !listed.isSignedIn) return syncService(job, service, listed);
-
-  // What it lists with no credential is now known to be only a part.
-  const data = { security: JSON.stringify({ isRequired: true, schemes: [] }) };
-  const accepted = await syncService(
-    job,
-    service,
-    listed,
-    async ({ rows }) => void (await rows.service.update({ where: { id: serviceId }, data })),
-  );
-  if (listed.tools.length === 0) await endAwaiting(job, serviceId);
-  return accepted;
+  return syncService(job, service, listed);
 }

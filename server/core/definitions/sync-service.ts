@@ -47,14 +47,21 @@ export async function publishing(job: Job, serviceId: string, work: () => Promis
   }
 }
 
+export interface Listing extends ImportedTools {
+  /** It is one member's view, or nobody's, so it takes no tool away. */
+  isPartial?: boolean;
+  /** It was read with a credential. */
+  isSignedIn?: boolean;
+}
+
 /**
  * Sets what an upstream lists now against the approved tools. `alsoWrite` joins the first transaction, so nothing is
- * stored if it fails. A list that `isPartial` is one account's view, so it takes no tool away. Answers how many changes the service accepted by itself.
+ * stored if it fails. Answers how many changes the service accepted by itself.
  */
 export async function syncService(
   job: Job,
   service: CatalogService,
-  { tools, warnings, isPartial }: ImportedTools & { isPartial?: boolean },
+  { tools, warnings, isPartial, isSignedIn }: Listing,
   alsoWrite?: (changing: Changing) => Promise<void>,
 ): Promise<number> {
   const { core, organizationId } = job;
@@ -80,17 +87,17 @@ export async function syncService(
     await applySafeFindings(changing, service, found);
   });
   await saveChanges(job.step, { id, organizationId, revision }, fresh);
-  // The first list is the import that adding it could not make.
-  const isFirst = service.awaitsAuthorization && tools.length > 0;
+  // The first list with a credential is the import that adding it could not make.
+  const isFirst = service.awaitsAuthorization && isSignedIn;
   const accepted =
     (service.acceptsChanges || isFirst) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
-  if (isFirst) await endAwaiting(job, id);
+  if (isFirst || (service.awaitsAuthorization && tools.length > 0)) {
+    // What it lists with no credential is now known to be only a part.
+    const security = isFirst ? JSON.stringify({ isRequired: true, schemes: [] }) : undefined;
+    const data = { awaitsAuthorization: false, security, revision: { increment: 1 } };
+    await job.publish(({ rows }) => rows.service.updateMany({ where: { id }, data }));
+  }
   return accepted;
-}
-
-export async function endAwaiting({ publish }: Job, id: string): Promise<void> {
-  const data = { awaitsAuthorization: false, revision: { increment: 1 } };
-  await publish(({ rows }) => rows.service.updateMany({ where: { id }, data }));
 }
 
 async function applySafeFindings({ rows, record }: Changing, service: CatalogService, found: Comparison) {

@@ -194,7 +194,7 @@ export const removeUser = defineOperation({
   output: z.object({ user_id: z.string(), handed_over_agent_count: z.int() }),
   ...managesMembers,
   run: (context, { user_id, hand_over_to }) =>
-    context.change(["access"], async (guarded) => {
+    context.change(["access", "connections", "defaults"], async (guarded) => {
       await requireManageableMember(guarded, user_id);
       if (hand_over_to === user_id) throw invalidArgument("hand_over_to", "must be someone else");
       if (hand_over_to) await requireSponsor(guarded.rows, "hand_over_to", hand_over_to);

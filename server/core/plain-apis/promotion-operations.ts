@@ -163,6 +163,7 @@ export const deleteTool = defineOperation({
         record({ type: "access_rule", subjectId, targetId: service.id, before, after: { ...before, enabled: null } });
       }
       await rows.accessRule.deleteMany({ where: rules });
+      await rows.parameterDefaults.deleteMany({ where: rules });
       await deleteConsentRules(guarded, { toolId: id });
       const { count } = await rows.tool.deleteMany({ where: { id } });
       if (count > 0) record({ type: "tool", targetId: service.id, before: recordedTool(name, tool.stored) });

@@ -5,6 +5,7 @@ import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible, requireVisibleService } from "../catalog/lookup";
 import { toolDescriber, toolRow } from "../catalog/tool-row";
 import { awaitingNotice } from "../connections/readiness";
+import { schemaShower } from "../defaults/shown-schema";
 import {
   jsonObjectField,
   pageFields,
@@ -14,7 +15,6 @@ import {
   summarizePage,
 } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
-import { schemaFor } from "../policies/guarded-tool";
 import { rankTools } from "./search-index";
 
 const inlineSchemaBudgetBytes = 24_000;
@@ -81,12 +81,12 @@ async function withSchemas(
   tools: CatalogTool[],
   schemaLimit: number,
 ): Promise<z.output<typeof searchRow>[]> {
-  const [{ caller }, describeTool] = [context, await toolDescriber(context)];
+  const [schemaOf, describeTool] = [await schemaShower(context), await toolDescriber(context)];
   let bytesLeft = inlineSchemaBudgetBytes;
   return tools.map((tool, position) => {
-    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(schemaFor(caller, tool))) : Infinity;
+    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(schemaOf(tool))) : Infinity;
     if (bytes > bytesLeft) return { ...describeTool(tool), schemaRef: tool.name };
     bytesLeft -= bytes;
-    return { ...describeTool(tool), inputSchema: schemaFor(caller, tool) };
+    return { ...describeTool(tool), inputSchema: schemaOf(tool) };
   });
 }

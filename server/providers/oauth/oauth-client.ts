@@ -14,6 +14,8 @@ export interface OauthClient extends Pick<OauthProfile, "clientAuth" | "tokenBod
   allowPrivateNetwork: boolean;
   /** Sent exactly as the upstream wrote it, since servers compare it as text. */
   resource?: string;
+  /** Those that its provider wants on every request. */
+  headers?: Record<string, string>;
   userinfoUrl?: string;
   revokeUrl?: string;
   /** For a provider that doesn't revoke as the standard has it. */

@@ -43,6 +43,7 @@ async function revokeInStyle(
   const response = await send(url.replace("{client_id}", encodeURIComponent(client.clientId)), {
     method,
     headers: {
+      ...client.headers,
       ...(authorization && { authorization }),
       ...(body && { "content-type": takesEither ? "application/x-www-form-urlencoded" : "application/json" }),
     },

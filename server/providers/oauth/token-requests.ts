@@ -6,15 +6,16 @@ import { guardedFetch, outboundFailureIn } from "./guarded-fetch";
 import { partiesOf, requestOptions, type OauthClient, type Tokens } from "./oauth-client";
 import { normalizeTokenReply, TokenRefusal } from "./token-reply";
 
-function tokenOptions({ tokenUrl, allowPrivateNetwork, tokenBody }: OauthClient) {
+function tokenOptions({ tokenUrl, allowPrivateNetwork, tokenBody, headers: usual }: OauthClient) {
   const send = guardedFetch(tokenUrl, allowPrivateNetwork);
-  const sendJson: typeof send = (url, { method, headers, body }) =>
+  const isJson = tokenBody === "json";
+  return requestOptions(tokenUrl, allowPrivateNetwork, (url, { method, headers, body }) =>
     send(url, {
       method,
-      headers: { ...headers, "content-type": "application/json" },
-      body: JSON.stringify(Object.fromEntries(body as URLSearchParams)),
-    });
-  return requestOptions(tokenUrl, allowPrivateNetwork, tokenBody === "json" ? sendJson : send);
+      headers: { ...usual, ...headers, ...(isJson && { "content-type": "application/json" }) },
+      body: isJson ? JSON.stringify(Object.fromEntries(body as URLSearchParams)) : body,
+    }),
+  );
 }
 
 /** Rejects with a `TokenRefusal`, or with the guard's refusal of the address. */
