@@ -32,9 +32,13 @@ test("a batch answers each entry on its own, also when it comes as a string", as
     { type: "service", name, enabled: true },
     { type: "tool", name: `${name}_echo`, enabled: false },
   ]);
-  expect(await call("get_permission_summary", { target_user_id })).toMatchObject({
-    enabled_tool_count: 3,
-    services: [{ name, allowed: true, disabled_tools: [`${name}_echo`] }],
+  const { services } = await created("GET /services?kind=builtin");
+  const builtinCount = services.reduce((sum, { tool_count }) => sum + tool_count, 0);
+  const summary = await call("get_permission_summary", { target_user_id });
+  expect(summary.enabled_tool_count).toBe(builtinCount + 3);
+  expect(summary.services.find((one) => one.name === name)).toMatchObject({
+    allowed: true,
+    disabled_tools: [`${name}_echo`],
   });
 });
 

@@ -155,7 +155,7 @@ test("a disabled service is denied to owners too; a deleted one leaves its log a
   expect((await admin(`POST /tools/call/${name}_list`)).body.error.code).toBe("TOOL_NOT_FOUND");
   expect((await created("POST /analytics/logs/search", { service: name })).total_count).toBe(1);
   const changes = await gateway.storage.query(
-    `SELECT operation FROM "ChangeRecord" WHERE coalesce("after", "before") LIKE '%"${name}"%' ORDER BY id`,
+    `SELECT operation FROM "ChangeRecord" WHERE coalesce("after", "before") LIKE '%"${name}"%' AND "type" = 'service' ORDER BY id`,
   );
   expect(changes.map(({ operation }) => operation)).toEqual(["add_service", "update_service", "delete_service"]);
 });

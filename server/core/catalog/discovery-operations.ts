@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireAction } from "../access/actions";
-import { connectUrl } from "../connections/readiness";
+import { viewOf } from "../connections/connection-view";
+import { connectUrl, readinessOf } from "../connections/readiness";
 import { consentShape, describeConsent } from "../consent/decide-consent";
 import { schemaShower } from "../defaults/shown-schema";
 import {
@@ -64,6 +65,7 @@ export const listServices = defineOperation({
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
         default_access: defaultAccessField,
+        readiness: toolRow.shape.readiness,
         ...awaitingFields,
         is_failing: z.boolean().optional().describe("With include_denied: its tools could not be read the last time."),
         pending_change_count: z.int().optional().describe("With include_denied."),
@@ -79,6 +81,7 @@ export const listServices = defineOperation({
       (service) => isOfKind(service, input.kind) && (input.include_denied || isVisible(caller, service)),
     );
     const attentionOf = input.include_denied ? await loadAttention(context.rows) : undefined;
+    const view = await viewOf(context);
     const services = pageOf(listed, input).map((service) => ({
       name: service.name,
       display_name: service.displayName,
@@ -86,6 +89,7 @@ export const listServices = defineOperation({
       kind: service.kind,
       enabled: service.enabled,
       default_access: service.defaultAccess,
+      readiness: readinessOf(context, view, service).readiness,
       ...describeAwaiting(context, service),
       ...attentionOf?.(service),
     }));

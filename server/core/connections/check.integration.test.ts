@@ -111,5 +111,7 @@ test("three probes run at a time, a page at a time, and one that never answers i
   const { connections, total, has_more } = await checking;
   expect([total, has_more]).toEqual([7, true]);
   const failed = connections.filter(({ status }) => status !== "verified");
-  expect(failed).toMatchObject([{ status: "temporarily_unavailable", message: expect.stringContaining("30 seconds") }]);
+  expect(failed).toMatchObject([
+    { status: "temporarily_unavailable", message: expect.stringContaining("within 30 s") },
+  ]);
 }, 60_000);

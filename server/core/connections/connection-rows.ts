@@ -57,6 +57,8 @@ interface Written extends Partial<Account> {
   /** Null for a shared one. */
   memberId: string | null;
   isServiceAuth?: boolean;
+  /** The service's probe has just succeeded with it. */
+  isVerified?: boolean;
 }
 
 /** Adds a connection, or gives `existing` another credential and leaves who may use it as it is. */
@@ -64,7 +66,7 @@ export async function writeConnection(
   { rows, author }: Guarded,
   keyring: Keyring,
   { id: serviceId, source }: { id: string; source: ServiceSource },
-  { credential, name, memberId, isServiceAuth = false, connectedAs = null, accountId = null }: Written,
+  { credential, name, memberId, isServiceAuth = false, isVerified, connectedAs = null, accountId = null }: Written,
   existing?: Connection,
 ): Promise<Connection> {
   const id = existing?.id ?? newId();
@@ -73,9 +75,11 @@ export async function writeConnection(
     name,
     connectedAs,
     accountId,
+    status: isVerified ? "verified" : null,
+    checkedAt: isVerified ? new Date() : null,
   };
   if (existing) {
-    const untried = { hasLapsed: false, leasedUntil: null, status: null, checkedAt: null };
+    const untried = { hasLapsed: false, leasedUntil: null };
     const raised = { revision: { increment: 1 }, version: { increment: 1 } };
     return rows.connection.update({ where: { id }, data: { ...data, ...untried, ...raised } });
   }
@@ -100,7 +104,10 @@ export async function replaceServiceAuth(
   credential: HeldCredential | undefined,
 ): Promise<void> {
   const where = { serviceId: service.id, isServiceAuth: true };
-  if (!credential) return void (await guarded.rows.connection.deleteMany({ where }));
+  if (!credential) {
+    await guarded.rows.connection.deleteMany({ where });
+    return;
+  }
   const existing = (await guarded.rows.connection.findFirst({ where })) ?? undefined;
   await writeConnection(guarded, keyring, service, { credential, memberId: null, isServiceAuth: true }, existing);
 }

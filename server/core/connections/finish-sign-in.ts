@@ -105,11 +105,12 @@ async function connect(context: OperationContext, intent: Intent, answer: URLSea
   tokens.scopes ??= intent.scopes.length > 0 ? intent.scopes : undefined;
   const credential = { type: "oauth", client, tokens } as const;
   const account = await readAccount(client, tokens, reply);
-  account.connectedAs = (await askWhose(service, credential)) ?? account.connectedAs;
+  const probed = await askWhose(service, credential);
+  account.connectedAs = probed ?? account.connectedAs;
 
   const isSignedIn = (row: Connection) => openCredential(core.keyring, row, intent.origin)?.type === "oauth";
   const { row } = await saveConnection(context, intent.wanted, {
-    ...{ credential, origin: intent.origin, ...account },
+    ...{ credential, origin: intent.origin, ...account, isVerified: probed !== undefined },
     async replaces({ existing }, held, { rows }) {
       requireClient(await readApp(rows, core.keyring, service.id));
       if (existing) requireSameAccount(existing, account);
@@ -135,7 +136,7 @@ async function connect(context: OperationContext, intent: Intent, answer: URLSea
 /** Whoever calls with a connection's id counts on whose account it is. */
 function requireSameAccount(existing: Connection, account: Account): void {
   const isSame = isSameAccount(existing, account);
-  if (isSame ?? !(existing.connectedAs ?? existing.accountId)) return;
+  if (isSame === true || (existing.connectedAs ?? existing.accountId) === null) return;
   const was = existing.connectedAs ?? "another account";
   throw refused(
     isSame === false

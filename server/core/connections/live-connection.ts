@@ -32,6 +32,8 @@ export class LiveConnection {
   private readonly keeper: TokenKeeper | undefined;
   /** A token that replaced a rejected one, and has yet to work. Renewing it too would only go in a circle. */
   private unproven: Tokens | undefined;
+  /** Some APIs answer 401 for one route only, which must not cost a write each time. */
+  private rejectedAt = 0;
 
   constructor(
     private readonly core: Core,
@@ -105,10 +107,27 @@ export class LiveConnection {
           reason: "unreadable",
           sent: false,
         });
-      return await (this.keeper ? this.withToken(this.keeper, send, deadline, tool) : send());
+      const answer = await (this.keeper ? this.withToken(this.keeper, send, deadline, tool) : send());
+      if (this.saved.status === "reauth_required") await this.storeStatus(null);
+      return answer;
     } catch (error) {
+      const isRejected = isRejection(error) && (error.details.reason ?? "rejected") === "rejected";
+      if (isRejected && this.saved.status !== "reauth_required" && Date.now() > this.rejectedAt + distrustMs) {
+        this.rejectedAt = Date.now();
+        await this.storeStatus("reauth_required");
+      }
       throw withFix(error, this.core.publicUrl, this.service, tool, this.saved);
     }
+  }
+
+  /** So that search and the pages show what calls have found. The call's own outcome doesn't depend on it. */
+  private async storeStatus(status: "reauth_required" | null): Promise<void> {
+    const { id, organizationId, revision } = this.saved;
+    const data = { status, checkedAt: status && new Date() };
+    this.saved = { ...this.saved, ...data };
+    await this.core.tenants
+      .change(organizationId, ["connections"], (rows) => rows.connection.updateMany({ where: { id, revision }, data }))
+      .catch(() => undefined);
   }
 
   private async withToken<T>(keeper: TokenKeeper, send: () => Promise<T>, deadline: Deadline, tool?: ToolDefinition) {

@@ -77,6 +77,7 @@ export function settingsOf(source: ServiceSource, app: OauthApp | undefined) {
 export function clientOf(source: ServiceSource, app: OauthApp | undefined): OauthClient | undefined {
   const { tokenUrl, revokeUrl, userinfoUrl, clientAuth } = settingsOf(source, app);
   if (!app?.clientId || !tokenUrl) return undefined;
+  const headers = providerOf(source)?.headers;
   const { clientId, clientSecret, allowPrivateNetwork } = app;
   const { tokenBody, tokenUnder, accountIn, revoke } = profileOf(source) ?? {};
   return {
@@ -86,7 +87,7 @@ export function clientOf(source: ServiceSource, app: OauthApp | undefined): Oaut
       tokenUnder,
       accountIn,
       revokeStyle: revoke,
-      headers: providerOf(source)?.headers,
+      headers: typeof headers === "object" ? headers : undefined,
       resource: app.discovered?.resource,
     },
   };

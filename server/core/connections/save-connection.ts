@@ -17,6 +17,7 @@ export async function factsOf(context: OperationContext): Promise<Facts> {
 
 interface Arrival extends Partial<Account> {
   credential: HeldCredential;
+  isVerified?: boolean;
   /** Of the service, when the credential was asked for. */
   origin: string;
   /** Which connection it replaces. It sees all of the owner's, and may refuse. */

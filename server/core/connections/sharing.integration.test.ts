@@ -49,6 +49,23 @@ test("a personal connection is its member's alone, though an admin sees and remo
   expect((await sentBy(member, { connection_id })).code).toBe("CONNECTION_NOT_FOUND");
 });
 
+test("a call's 401 shows in search until a call works again", async () => {
+  const tools = [
+    { name: "open", readOnly: true },
+    { name: "shut", readOnly: true, run: (_args, _seen, response) => void response.writeHead(401).end() },
+  ];
+  const { name } = await addService({ auth: bearer("some-token") }, { tools });
+  for (const [tool, readiness] of [
+    ["shut", "needs_credential"],
+    ["open", "ready"],
+  ]) {
+    await member.rest(`POST /tools/call/${name}_${tool}`, {});
+    expect((await member.rest("GET /services")).body.services.find((one) => one.name === name)).toMatchObject({
+      readiness,
+    });
+  }
+});
+
 test("a shared connection follows its list, which a new `auth` leaves alone", async () => {
   const { service, id, sentBy, share } = await addShared();
   const agent = await addAgent();

@@ -80,13 +80,14 @@ export class TokenKeeper {
 
   private async renewInTurn(rejectedVersion: number | undefined): Promise<void> {
     if (this.unstored) await this.store(this.unstored);
-    for (let awaitedVersion: number | undefined; ; await sleep(leasePollMs)) {
+    for (let awaitedVersion: number | undefined; ;) {
       const { credential, version } = await this.load();
       const isRenewedElsewhere = awaitedVersion !== undefined && version > awaitedVersion;
       if (isRenewedElsewhere || (version !== rejectedVersion && !this.isDue)) return;
       if (!this.canRenew) throw await this.lapse(version);
       if (await this.takeLease(version)) return this.renewUnderLease(credential, version);
       awaitedVersion = version;
+      await sleep(leasePollMs);
     }
   }
 

@@ -53,7 +53,7 @@ describe("an invitation", () => {
     const answers = await Promise.all([1, 2].map(() => accept(link, { password: "my own password" })));
     expect(answers.map(({ error }) => error?.code).sort()).toEqual(["NOT_FOUND", undefined]);
     const dashboard = trpcClient(url, await signIn(url, { email: "new@example.com", password: "my own password" }));
-    expect((await dashboard.query("list_services")).services).toMatchObject([{ name }]);
+    expect((await dashboard.query("list_services", { kind: "added" })).services).toMatchObject([{ name }]);
     expect(await created(`GET /users/${user_id}`)).toMatchObject({
       status: "active",
       name: "Invitee",

@@ -15,25 +15,27 @@ export async function serveConnectionCallback(
   query: string,
 ): Promise<void> {
   if (request.method !== "GET") throw methodNotAllowed(request, ["GET"]);
-  const redirect = (location: string, cookies: string[] = []) =>
-    void response
-      .writeHead(303, {
-        location,
-        "set-cookie": cookies,
-        "cache-control": "no-store",
-        "referrer-policy": "no-referrer",
-      })
-      .end();
+  const { to, cookies } = await finish(core, request, query);
+  const headers = {
+    location: to,
+    "set-cookie": cookies,
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+  };
+  response.writeHead(303, headers).end();
+}
+
+async function finish(core: Core, request: IncomingMessage, query: string) {
   const { host, cookie } = request.headers;
   const answer = new URLSearchParams(query);
   const usedOrigin = findOriginToReturnTo(core, answer.get("state"), host);
-  if (usedOrigin) return redirect(`${usedOrigin}${callbackPath}?${query}`);
+  if (usedOrigin) return { to: `${usedOrigin}${callbackPath}?${query}`, cookies: [] };
 
   const origin = { ...originOf(request, "dashboard"), sessionToken: readSessionToken(core, cookie) };
   const { service, connectionId, failure } = await finishSignIn(core, origin, answer);
   const outcome = { ...(service && { service }), ...(failure ? { failed: "1" } : { connected: connectionId ?? "" }) };
-  redirect(
-    `/connections?${new URLSearchParams(outcome).toString()}`,
-    failure ? [failureCookie(failure, "toolgate-connect-failure")] : [],
-  );
+  return {
+    to: `/connections?${new URLSearchParams(outcome).toString()}`,
+    cookies: failure ? [failureCookie(failure, "toolgate-connect-failure")] : [],
+  };
 }
