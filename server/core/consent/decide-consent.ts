@@ -62,12 +62,14 @@ export const consentShape = z.object({
     .optional(),
 });
 
+/** A plain API's request tool has the effect of each call's method, so calling it a read doesn't make it one. */
+export function mostEffectOf({ service, isPromoted, stored, effect }: CatalogTool): CatalogTool["effect"] {
+  return service.kind === "http" && !isPromoted && stored.effect === "write" ? "write" : effect;
+}
+
 /** What can be said before the arguments are known. */
-export function describeConsent(
-  caller: Caller,
-  { id, service, settings, effect: listedEffect }: CatalogTool,
-  effect = listedEffect,
-): z.output<typeof consentShape> {
+export function describeConsent(caller: Caller, tool: CatalogTool): z.output<typeof consentShape> {
+  const [{ id, service, settings }, effect] = [tool, mostEffectOf(tool)];
   const rules = rulesOn(caller, { id, service, effect });
   const certain = rules.filter(({ terms }) => terms.conditions.length === 0);
   const demand = verdictOf(caller, { effect, settings }, certain)?.demand;

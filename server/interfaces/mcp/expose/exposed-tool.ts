@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { CatalogTool } from "@/server/core/catalog/catalog";
-import { describeConsent } from "@/server/core/consent/decide-consent";
+import { describeConsent, mostEffectOf } from "@/server/core/consent/decide-consent";
 import type { Caller } from "@/server/core/identity/caller";
 import { reads } from "@/server/core/operations/operation";
 import type { JsonObject } from "@/server/platform/json";
@@ -31,9 +31,7 @@ export function describeExposed(
   let listed = listedSchemas.get(full);
   if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
   const { schema, choices, isAbridged } = listed;
-  // Where the upstream judges each call's effect, calling the tool a read doesn't make it one.
-  const effect = tool.service.link.upstream.admit && tool.stored.effect === "write" ? "write" : tool.effect;
-  const { needs_confirmation, consent_rules = [] } = describeConsent(caller, tool, effect);
+  const { needs_confirmation, consent_rules = [] } = describeConsent(caller, tool);
   const token = (needs_confirmation || consent_rules.length > 0) && { [tokenArgument]: tokenProperty };
 
   const { tips, deprecation_message, sunset_date } = tool.settings;
@@ -54,6 +52,6 @@ export function describeExposed(
     name,
     description: [own || tool.sourceName, added, pointer].filter(Boolean).join("\n\n"),
     inputSchema: { ...schema, properties: { ...schema.properties, ...token } },
-    annotations: { ...(effect === "read" ? reads : writes), openWorldHint: true },
+    annotations: { ...(mostEffectOf(tool) === "read" ? reads : writes), openWorldHint: true },
   };
 }
