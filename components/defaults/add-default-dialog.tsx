@@ -59,7 +59,8 @@ export function AddDefaultDialog({ service, onSaved, onClose }: AddDefaultDialog
   function submit(values: FormValues) {
     const value = readValue(values);
     setUnreadable(value === null);
-    if (value === null) return save.reset();
+    save.reset();
+    if (value === null) return;
     save.mutate({
       service,
       tool_name: values.optionalText("tool_name"),

@@ -10,7 +10,7 @@ const rule = "assignment";
 const quoteMark = "\\\\{0,15}[\"'`]";
 const separators = [
   `,?\\s{1,40}["']?value["']?[:=] ?`,
-  "[ \\t]{0,40}(?::=|=>|=(?!=)|:(?!:))(?:\\*\\*(?= ))?[ \\t]{0,40}",
+  "[ \\t]{0,40}(?::=|=>|=(?!=)|:(?!:|//))(?:\\*\\*(?= ))?[ \\t]{0,40}",
   ">",
   " (?<=--[\\w-]{1,40} )",
   " is:? (?<=password is:? )",
@@ -113,7 +113,8 @@ function readBare(text: string, found: Assignment): Reading {
     return all(kind === "password" || kind === "secret" || looksMachineMade(value, kind === "signature" ? 16 : 6));
   }
   // In a sentence, only what no word would be: "the password is p@ss1234".
-  if (found.separator.startsWith(" is")) return all(/^(?=.*\d)(?=.*[a-z])[^-]{7,}$/i.test(value) && !sizedType.test(value));
+  if (found.separator.startsWith(" is"))
+    return all(/^(?=.*\d)(?=.*[a-z])[^-]{7,}$/i.test(value) && !sizedType.test(value));
   if (place === "header") return [end, value.includes("=") ? byName() : []];
   // In a piece of JSON, what has no quotes is a number or no value of its own.
   if (nameQuote && !/value/.test(found.separator)) {

@@ -50,7 +50,7 @@ async function store(context: OperationContext, { tool, connection }: JudgedCall
     originOf(source),
   ];
   if (current !== approved) {
-    const message = `\`${name}\` has moved since it was chosen for this tool's credentials. An owner must choose it again.`;
+    const message = `\`${name}\` has moved since it was chosen for this tool's credentials. An owner must clear that setting and set it again.`;
     throw new ToolgateError("CONFLICT", message);
   }
   // A name of its own, so that it takes no connection's place.

@@ -116,6 +116,7 @@ describe("in text", () => {
     "permissions:\n  id-token: write\nsecrets: inherit\ntoken: ${{ secrets.GITHUB_TOKEN }}\npassword: $DB_PASSWORD",
     "API_KEY=your-api-key-here\nPASSWORD=<password>\nPWD=/home/app\nMAX_TOKENS=40960000\nSECRET=",
     "postgres://user:${PASSWORD}@db https://example.com:8080/@name ssh://git@example.com/a.git mailto:a@example.com",
+    `secret://${token}`,
     'pem.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")',
     'headers = { Authorization: `Bearer ${token}` }; // Authorization: Bearer token\nfetch(url, { credentials: "same-origin" })',
     `pip install sk-learn-for-everyone-and-more; commit ${hex(40)}; "next_cursor": "${jwt}"`,
@@ -153,7 +154,9 @@ describe("in JSON that a string carries", () => {
 
 describe("the report", () => {
   test("counts all, and lists the first 50 by paths that can be read", () => {
-    const { result, redaction } = clean({ "odd.key": Array.from({ length: 60 }, () => ({ note: `a ${githubToken}` })) });
+    const { result, redaction } = clean({
+      "odd.key": Array.from({ length: 60 }, () => ({ note: `a ${githubToken}` })),
+    });
     expect(redaction.count).toBe(60);
     expect(redaction.fields).toHaveLength(50);
     expect(redaction.fields[49]).toEqual({ path: '["odd.key"][49].note', key: "note", rule: "github_token" });
@@ -205,7 +208,10 @@ describe("settings", () => {
       result: { made: { id: mark }, note: `It is ${mark}.` },
       minted: "plain",
     });
-    expect(clean({ made: { id: [7, "a"] } }, settings)).toMatchObject({ result: { made: { id: [mark, mark] } }, minted: "" });
+    expect(clean({ made: { id: [7, "a"] } }, settings)).toMatchObject({
+      result: { made: { id: [mark, mark] } },
+      minted: "",
+    });
   });
 });
 
@@ -238,11 +244,27 @@ describe("properties", () => {
       }),
     ));
 
-  const pieces = ["password", "token", "API_KEY", "cookie", "Authorization", "Bearer ", "=", ": ", '"', "'", "\\", "\n"];
+  const pieces = [
+    "password",
+    "token",
+    "API_KEY",
+    "cookie",
+    "Authorization",
+    "Bearer ",
+    "=",
+    ": ",
+    '"',
+    "'",
+    "\\",
+    "\n",
+  ];
   const texts = fc
     .array(fc.constantFrom(...pieces, "&", "?", ";", " ", "://", "@", "hunter2", "1234", token, jwt), { maxLength: 12 })
     .map((parts) => parts.join(""));
-  const values = fc.dictionary(fc.constantFrom("password", "token", "name", "value", "a"), fc.oneof(texts, fc.integer()));
+  const values = fc.dictionary(
+    fc.constantFrom("password", "token", "name", "value", "a"),
+    fc.oneof(texts, fc.integer()),
+  );
 
   test("masking twice changes and reports nothing more", () =>
     check(

@@ -26,7 +26,9 @@ const proseWord =
 
 export function isStandIn(value: string): boolean {
   if (standIns.some((pattern) => pattern.test(value))) return true;
-  return variableName.test(value) ? marksSecret(kindOfName(value)) : value.includes(" ") && proseWord.test(value);
+  if (variableName.test(value)) return marksSecret(kindOfName(value));
+  // A sentence stays one once a word of it is masked.
+  return value.includes(" ") && (proseWord.test(value) || value.includes(redactedMark));
 }
 
 const word = /^(?:\p{Lu}{1,15}|\p{L}[\p{Ll}\p{Lo}]{0,20}(?:\p{Lu}\p{Ll}{2,20})*|\d{0,3})$/u;
