@@ -120,6 +120,7 @@ test("the runner says when a call is paused, and runs one that waited once it is
   await rest("POST /writes/resume", {});
   await button(page, "Run").click();
   await expect(page.getByText("Waiting for approval")).toBeVisible();
+  await expect(page.getByText("Rules: Drawings.")).toBeVisible();
   await audit(page, "tool-approval");
   expect(upstream.calls).toEqual([]);
 

@@ -3,7 +3,6 @@ import { describeErrorCode } from "@/components/logs/outcome";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { Prose } from "@/components/ui/prose";
 
 interface CallFailureProps {
   failure: Failure;
@@ -52,7 +51,7 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
         >
           <p>
             Nothing has run. Once it is approved, run it from here, with these arguments.{" "}
-            {typeof details.reason === "string" && <Prose text={details.reason} />}
+            {Array.isArray(details.rules) && details.rules.length > 0 && `Rules: ${details.rules.join(", ")}.`}
           </p>
         </Notice>
       );

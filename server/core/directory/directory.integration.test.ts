@@ -1,12 +1,12 @@
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
-import { restClient, signIn, trpcClient } from "@/test/support/clients";
+import { restClient } from "@/test/support/clients";
 import { guruEntry, registryEntry, startDirectoryLists } from "@/test/support/directory-lists";
 import { startGateway } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
 
 const lists = await startDirectoryLists();
 afterAll(() => lists.stop());
-const { url, admin, created, addService, addAgent } = await startScene({ env: lists.env });
+const { admin, created, addService, addAgent } = await startScene({ env: lists.env });
 const remote = (address: string, more = {}) => ({ remotes: [{ type: "streamable-http", url: address, ...more }] });
 
 beforeEach(() => {
@@ -39,7 +39,7 @@ describe("the vendors' servers", () => {
 
   test("lend no logo to a service that only has their name", async () => {
     await addService({ name: "figma" });
-    const { logos } = await trpcClient(url, await signIn(url)).query("list_service_logos");
+    const { logos } = (await admin("GET /directory/logos")).body;
     expect(logos.gmail).toBe("logos:google-gmail");
     expect(logos).not.toHaveProperty("figma");
   });

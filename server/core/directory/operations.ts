@@ -153,6 +153,7 @@ const searchApisGuru = defineOperation({
 const listServiceLogos = defineOperation({
   name: "list_service_logos",
   description: "Get the logo of each service that you can see and that has one, by the service's name.",
+  route: "GET /directory/logos",
   input: z.strictObject({}),
   output: z.object({ logos: z.record(z.string(), z.string()) }),
   scope: "integrations:read",
