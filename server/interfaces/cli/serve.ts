@@ -13,6 +13,8 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   // On a machine with much memory, V8 lets garbage reach three times the live heap before it collects.
   // A third of that keeps an import's peak down; much less, and collections hold up calls.
   setFlagsFromString("--heap-growing-percent=100");
+  // V8 takes a call's objects for long-lived ones, and from the old space they keep the whole request alive.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   // The port comes first, so that a start that can't have it touches no data.
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);
