@@ -1,5 +1,5 @@
 import { invalidArguments, type Issue } from "@/server/platform/invalid-arguments";
-import { stringifyJson, type Json } from "@/server/platform/json";
+import type { Json } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
 import { nearestNames, quoted } from "@/server/platform/text";
 import type { CatalogTool } from "../catalog/catalog";
@@ -9,7 +9,7 @@ import { compileEnforcer } from "../policies/enforce";
 import { parsePath } from "../policies/field-path";
 import { SchemaField } from "../policies/schema-field";
 import { PolicyViolation } from "../policies/violation";
-import { redactSensitiveFields } from "../redaction/redaction";
+import { holdsSecret } from "../redaction/redaction";
 import { declarationOf, findOverridingPolicy, whyMisfit } from "./fit";
 
 const maxNamedTools = 5;
@@ -20,8 +20,7 @@ export async function checkDefaults(caller: Caller, tools: CatalogTool[], values
   const warnings: string[] = [];
   for (const [name, value] of values) {
     const refuse = (message: string) => issues.push({ path: `defaults.${name}`, message });
-    const text = stringifyJson({ [name]: value });
-    if (redactSensitiveFields(text) !== text) {
+    if (holdsSecret({ [name]: value })) {
       refuse("looks like a secret, and defaults are shown and logged. Save it with store_credential");
       continue;
     }

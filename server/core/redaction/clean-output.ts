@@ -1,4 +1,5 @@
 import type { Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 import { readPath, stepsOf } from "@/server/platform/result-path";
 import type { Attachment, ToolOutput } from "@/server/providers/provider";
 import type { ToolSettings } from "../catalog/tool-settings";
@@ -14,7 +15,7 @@ export { redactionShape, type RedactionReport } from "./report";
 export interface CleanOutput extends WholeAnswer {
   upstreamHeaders?: Record<string, string>;
   redaction?: RedactionReport;
-  /** The result for the log, where it differs: an exemption is for the caller alone. */
+  /** The result for the log, where it differs: what is exempt or spared is for the caller alone. */
   loggedText?: string;
   /** The new credential that the tool is known to answer with, or "" if it gave none. It is masked in the rest. */
   minted?: string;
@@ -31,14 +32,17 @@ export function cleanOutput(output: ToolOutput, secrets: string[], settings: Too
 
   const tally = new Tally();
   const usesRules = !exemptPaths?.includes(wholeAnswer);
+  const log = { mayDiffer: exemptPaths !== undefined };
+  const onSpared = () => (log.mayDiffer = true);
   const mask = (value: Json, part?: string, paths?: Pick<Search, "exempt" | "minted">) =>
-    redact(value, { known, usesRules, onFinding: (place, spans) => tally.add(part, place, spans), ...paths });
+    redact(value, { known, usesRules, onSpared, onFinding: (place, spans) => tally.add(part, place, spans), ...paths });
   const maskPart = <Part extends Json>(value: Part | undefined, part: string) =>
     value && (mask(value, part).value as Part);
 
   const paths = (exemptPaths ?? mintedPath) && { exempt: exemptPaths?.map(stepsOf), minted: mintedPath };
   const { value: result, text: resultText } = mask(output.result, undefined, paths);
-  const loggedText = exemptPaths && redactSensitiveFields(resultText);
+  const isLogged = resultText.length <= limits.storedPayloadCharacters;
+  const loggedText = log.mayDiffer && isLogged ? redactSensitiveFields(resultText) : resultText;
   return {
     result,
     resultText,

@@ -47,15 +47,29 @@ const secretTokenWords = anyOf(
 /** The first that fits decides. Each is tried on the name in `snake_case`, without digits. */
 const kinds: [RegExp, Kind | undefined][] = [
   // Flags and captions: `has_password`, `forgot_password`.
-  [new RegExp(`^${anyOf("is has use uses requires? show hide allow enable forgot invalid missing num max min total")}_`), undefined],
+  [
+    new RegExp(
+      `^${anyOf("is has use uses requires? show hide allow enable forgot invalid missing num max min total")}_`,
+    ),
+    undefined,
+  ],
   [endsIn(`(?:${pagingWords}|${harmlessWords})_?(?:token|key)s?`), "reference"],
-  [/pass_?(?:word|wd|phrase|code)(?:_hash|_digest)?$|(?:^|_)pwd$|(?:^|_)(?:db|smtp|mail|user|admin|root|mysql|redis|ftp|proxy|auth)_pass$/, "password"],
-  [endsIn(`(?:${pagingWords}|${anyOf("ids? [ug]uid sid e_?tag sha hash digest checksum fingerprint")})s?`), "reference"],
+  [
+    /pass_?(?:word|wd|phrase|code)(?:_hash|_digest)?$|(?:^|_)pwd$|(?:^|_)(?:db|smtp|mail|user|admin|root|mysql|redis|ftp|proxy|auth)_pass$/,
+    "password",
+  ],
+  [
+    endsIn(`(?:${pagingWords}|${anyOf("ids? [ug]uid sid e_?tag sha hash digest checksum fingerprint")})s?`),
+    "reference",
+  ],
   [new RegExp(`secret$|(?:^|_)${secretKeyWords}_?key$|(?:^|_)${secretTokenWords}_?token$|secret_key_base$`), "secret"],
   [endsIn("(?:(?:recovery|backup)_codes|mnemonic)"), "secret"],
   [endsIn("(?:authorization|auth_header)"), "authorization"],
   [endsIn("cookies?"), "cookie"],
-  [endsIn(`(?:[a-z]*tokens?|secrets|passwords|pass|credentials?|auth|bearer|jwt|(?:api|secret|private|access)_?keys)`), "token"],
+  [
+    endsIn(`(?:[a-z]*tokens?|secrets|passwords|pass|credentials?|auth|bearer|jwt|(?:api|secret|private|access)_?keys)`),
+    "token",
+  ],
   [endsIn("keys?"), "key"],
   [endsIn("sig(?:nature)?"), "signature"],
 ];
@@ -95,3 +109,9 @@ export function toSnakeCase(name: string): string {
 }
 
 export const marksSecret = (kind: Kind | undefined) => kind === "password" || kind === "secret" || kind === "token";
+
+/** The names under which a record keeps no text at all, since a passphrase can read as anything. */
+export function isNeverRecorded(kind: Kind | undefined, name: string): boolean {
+  if (kind === "token") return /(?:token|credentials?)$/i.test(name);
+  return kind === "password" || kind === "secret" || kind === "authorization" || kind === "cookie";
+}

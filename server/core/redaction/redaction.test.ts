@@ -321,3 +321,11 @@ test("stored payloads lose secret fields and keep cursors and digits", () => {
   expect(redactSensitiveFields(text)).toBe(written(mark, mark, mark));
   expect(stringifyJson(clean(parseJson(text)).result)).toBe(written(mark, mark, mark));
 });
+
+test("a record keeps no text under a secret's name, whatever it reads as", () => {
+  const spared = { password: "this is mine", token: "USDC", cookie: "a=b", authorization: "plain", api_key: "$KEY" };
+  const recorded = JSON.stringify(Object.fromEntries(Object.keys(spared).map((name) => [name, mark])));
+  expect(redactSensitiveFields(JSON.stringify(spared))).toBe(recorded);
+  expect(clean(spared)).toMatchObject({ result: spared, loggedText: recorded });
+  expect(clean({ password: "not for the log" })).toMatchObject({ result: { password: mark }, loggedText: undefined });
+});

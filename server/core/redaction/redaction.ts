@@ -35,7 +35,11 @@ export const redactSecrets = (value: Json, secrets: string[]): Redacted =>
   redact(value, { known: [KnownSecrets.of(secrets)], usesRules: false });
 
 export const redactText = (text: string, secrets: string[]) =>
-  redact(text, { known: [KnownSecrets.of(secrets)], usesRules: true }).value as string;
+  redact(text, { known: [KnownSecrets.of(secrets)], usesRules: true, onSpared: ignore }).value as string;
+
+/** Whether a result with this value would have any of it masked. */
+export const holdsSecret = (value: Json) =>
+  redact(value, { known: [], usesRules: true, onSpared: ignore }).value !== value;
 
 /** For JSON that is stored or shown back. */
 export function redactSensitiveFields(jsonText: string): string {
@@ -53,6 +57,7 @@ export function redactError(error: ToolgateError, secrets: string[]): ToolgateEr
     redact(parseJson(stringifyJson(value), Infinity), {
       known,
       usesRules,
+      onSpared: ignore,
       onFinding: (place, spans) => tally.add("error", [...path, ...place], spans),
     }).value;
   const message = mask(error.message, ["message"]);

@@ -6,8 +6,8 @@ import { kindOfMember, kindOfSecond } from "./context";
 import { findFormats, findKeys } from "./formats";
 import { mayHoldSecret } from "./hints";
 import type { KnownSecrets } from "./known-secrets";
-import type { Kind } from "./names";
-import { maskSpans, mergeSpans, type Span } from "./spans";
+import { isNeverRecorded, type Kind } from "./names";
+import { maskSpans, mergeSpans, redactedMark, type Span } from "./spans";
 import { findByName } from "./values";
 
 /** Levels of JSON in strings in JSON. Deeper ones are read as text. */
@@ -28,6 +28,8 @@ export interface Search {
   exempt?: ResultPath[];
   /** All that is there is secret. */
   minted?: ResultPath;
+  /** For what a caller gets: keeps a harmless value under a telling name, and calls this. A record keeps none. */
+  onSpared?: () => void;
 }
 
 /** `place` changes once this returns. */
@@ -103,11 +105,20 @@ export class Redactor {
     if (text && this.isAt(this.search.minted)) return [{ start: 0, end: text.length, rule: "minted" }];
     const known = this.findKnown(text);
     if (!this.usesRules()) return mergeSpans(known);
-    const named = kind ? findByName(text, kind, name, "field_name") : noSpans;
+    const named = kind ? this.findNamed(text, kind, name) : noSpans;
     const isWhollySecret = named[0]?.start === 0;
     const hasHint = !isWhollySecret && text.length >= minTextLength && (known.length > 0 || mayHoldSecret(text));
     if (!hasHint && known.length + named.length === 0) return noSpans;
     return mergeSpans(known.concat(named, hasHint ? this.findByForm(text, kind === "reference") : noSpans));
+  }
+
+  private findNamed(text: string, kind: Kind, name: string): Span[] {
+    const spans = findByName(text, kind, name, "field_name");
+    const isMaskedToEnd = spans.at(-1)?.end === text.length || text.endsWith(redactedMark);
+    if (!text || isMaskedToEnd || !isNeverRecorded(kind, name)) return spans;
+    if (!this.search.onSpared) return [{ start: 0, end: text.length, rule: "field_name" }];
+    this.search.onSpared();
+    return spans;
   }
 
   private findByForm(text: string, isReference: boolean): Span[] {
@@ -122,7 +133,8 @@ export class Redactor {
       const safeKey = key && maskSpans(key, mergeSpans(this.findUnnamed(key)));
       findings.push({ place: [...place], spans: spans.map((span) => ({ ...span, key: span.key ?? safeKey })) });
     };
-    const inner = new Redactor({ known: this.search.known, usesRules: true }, collect, this.level + 1);
+    const { known, onSpared } = this.search;
+    const inner = new Redactor({ known, usesRules: true, onSpared }, collect, this.level + 1);
     inner.mask(carried, isReference ? "reference" : undefined);
     return (findings.length > 0 ? locateFindings(text, findings) : noSpans).concat(findKeys(text, true));
   }

@@ -22,7 +22,7 @@ const standIns = [
 ];
 const variableName = /^[A-Z]+(?:_[A-Z]+)+$/;
 const proseWord =
-  /(?:^| )(?:is|are|was|be|been|must|should|can|cannot|can't|not|the|your|you|to|of|for|too|enter|required|invalid|incorrect|missing|password|secret|token|key)(?:[ .,:!?]|$)/i;
+  /(?:^| )(?:is|are|must|should|cannot|can't|your|too|enter|required|invalid|incorrect|missing|password|secret|token|key)(?:[ .,:!?]|$)/i;
 
 export function isStandIn(value: string): boolean {
   if (standIns.some((pattern) => pattern.test(value))) return true;
@@ -38,7 +38,8 @@ const isWords = (value: string) => value.split(/[_./:-]/).every((part) => word.t
 const publicId = /^[\w.+-]+@[\w-]+\.[a-z.]+$|^0x[\da-f]{40}$|^application\/|^(?:[bc]?tok|iauth)_/i;
 
 export function looksMachineMade(value: string, minLength = 8): boolean {
-  if (value.length < minLength || /[\s"{]/.test(value) || publicId.test(value)) return false;
+  if (value.length < minLength || /[\s"{]/.test(value) || publicId.test(value) || value.includes(redactedMark))
+    return false;
   return !isWords(value) || /secret/i.test(value);
 }
 
