@@ -7,6 +7,7 @@ import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
 import { toHeldFor } from "../connections/credential-forms";
 import { endConnections, revokeInBackground } from "../connections/end-connections";
+import { requireReachableService } from "../connections/reach";
 import { openSource } from "../connections/sealed-access";
 import { connectionRules } from "../connections/shapes";
 import { changedMeanwhile } from "../definitions/pending-changes";
@@ -136,6 +137,7 @@ export const updateService = defineOperation({
   async run(context, { service: name, auth, access_policy, ...settings }) {
     const service = await findService(context, name);
     const { id, link } = service;
+    if (auth !== undefined) requireReachableService(await catalogOf(context), context.caller, name);
     const held = auth ? toHeldFor(service, auth, context.caller.member.isOperator) : undefined;
     if (auth && service.connectionRule === "personal") throw ignoredByRule(service);
     const { enabled, default_access, refresh_minutes } = settings;

@@ -182,8 +182,10 @@ test("a key that is limited to one service reaches no other's connections", asyn
     await rest("POST /connections", { service, shared: true, credential: bearer("some-token") }),
     await rest("POST /connections/check", { connection_id: id }),
     await rest(`GET /services/${service}/oauth-app`),
+    await rest(`PATCH /services/${service}`, { auth: null }),
+    await rest(`PUT /services/${service}/source`, {}),
     await other.share(rest, "listed"),
     await rest(`DELETE /connections/${id}`),
   ];
-  expect(replies.map(({ status }) => status)).toEqual(Array(6).fill(404));
+  expect(replies.map(({ status }) => status)).toEqual(Array(8).fill(404));
 });

@@ -6,6 +6,7 @@ import { settingsField } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { progressIdField } from "../catalog/import-progress";
 import { importService } from "../catalog/import-service";
+import { catalogOf } from "../catalog/lookup";
 import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
@@ -16,6 +17,7 @@ import { rediscover, storeDiscovered } from "../connections/discover-app";
 import { endConnections, revokeInBackground, type Ended } from "../connections/end-connections";
 import { credentialForImport } from "../connections/listing-connections";
 import { writeApp } from "../connections/oauth-app";
+import { requireReachableService } from "../connections/reach";
 import { sealSource } from "../connections/sealed-access";
 import type { Caller } from "../identity/caller";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
@@ -106,6 +108,8 @@ export const reimportService = defineOperation({
         const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
         // Before the import too, which would fetch any address of the API with its credential.
         requireMayMove(context.caller);
+        // It is read with one of the service's connections, and may end them.
+        requireReachableService(await catalogOf(context), caller, name);
         if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
         const { found, isMoved, warnings } = await rediscover(context, service, given);
         const held = isMoved || given.auth ? undefined : await credentialForImport(job, service, caller.member.id);
