@@ -1,6 +1,7 @@
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import { Cancellation, type CancelSignal } from "@/server/platform/outbound/cancellation";
+import { Roster } from "@/server/platform/roster";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { findPause, paused, pausesOf } from "../pauses/pauses";
@@ -26,7 +27,7 @@ export class Flight extends Cancellation {
 export class CallsInFlight {
   rpcRequests!: RpcRequests;
   private core!: Core;
-  private readonly flights = new Set<Flight>();
+  private readonly flights = new Roster<Flight>();
   private timer: NodeJS.Timeout | undefined;
 
   start(core: Core): void {

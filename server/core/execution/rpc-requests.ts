@@ -1,4 +1,5 @@
 import { Cancellation } from "@/server/platform/outbound/cancellation";
+import { Roster } from "@/server/platform/roster";
 import type { Tenants } from "../tenancy/tenants";
 
 /** How a 2025 MCP client names a request. Its id is unique only to that client, and clients can share a key. */
@@ -25,7 +26,7 @@ const isSame = (a: RpcName, b: RpcName) => a.id === b.id && a.keyId === b.keyId 
 
 /** The requests that `notifications/cancelled` can name. In doubt, none is cancelled. */
 export class RpcRequests {
-  private readonly open = new Set<RpcRequest>();
+  private readonly open = new Roster<RpcRequest>();
   /** The latest of those with no session. */
   private readonly ended: RpcRequest[] = [];
   private endedCount = 0;

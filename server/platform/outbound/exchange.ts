@@ -3,6 +3,7 @@ import type { Dispatcher } from "undici";
 import { joinChunks, joinInTurns, largeBytes } from "../bytes";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits, megabyte } from "../limits";
+import { Roster } from "../roster";
 import type { CancelSignal } from "./cancellation";
 
 /** When a call must end, across all the requests that it makes. */
@@ -53,7 +54,7 @@ export const isEventStream = ({ status, headers }: Omit<OutboundReply, "body">) 
 // A stream normally ends right after its last event; waiting for that keeps the connection reusable.
 const streamEndGraceMs = 1000;
 
-const underWay = new Set<() => void>();
+const underWay = new Roster<() => void>();
 let isShuttingDown = false;
 
 /** Fails every exchange of this process, now and from now on, so that each call can still be recorded and answered. */
