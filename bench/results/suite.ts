@@ -133,9 +133,9 @@ export async function runResultsSuite(options: Options): Promise<void> {
     const sent = shapes[shape].make();
     // The upstream makes each shape once, which must not count as anyone's stall.
     await withCallers(routes[0], (connection) => connection.request("tools/call", directLarge.toCall(shape)));
-    const turns = routes.map((route) => ({
+    const turns = routes.map((route): { route: Route; row: Row } => ({
       route,
-      row: { shape, label: route.label, stallsMs: [], tookMs: [] } as Row,
+      row: { shape, label: route.label, stallsMs: [], tookMs: [] },
     }));
     for (let round = 0; round < rounds; round++)
       for (const { route, row } of turns) await flow(route, row, sent, count, interval * 1000);

@@ -54,7 +54,7 @@ export class WorkerPool<Job, Reply> {
       this.rest(worker);
       return reply;
     } catch (error) {
-      const cause: unknown = error instanceof Error && error.name === "AbortError" ? error.cause : error;
+      const cause = error instanceof Error && error.name === "AbortError" ? error.cause : error;
       await worker.terminate();
       throw cause;
     } finally {

@@ -119,15 +119,11 @@ export class StreamableConnection implements Connection {
     deadline: Deadline,
     message?: JsonObject,
   ) {
-    const takeResponse = (response: RpcResponse) => {
-      if (reading.id && (response.id === reading.id || response.id === null)) reading.response = response;
-    };
     const receive = (data: string | UnreadResponse) => {
-      if (data instanceof UnreadResponse) return takeResponse(data);
-      const received = readPayload(data);
-      if (!isJsonObject(received)) return;
-      if (received.method !== undefined) this.onMessage?.(received);
-      else takeResponse(received);
+      const received = typeof data === "string" ? readMessage(data) : data;
+      if (!received) return;
+      if (!(received instanceof UnreadResponse) && received.method !== undefined) this.onMessage?.(received);
+      else if (reading.id && (received.id === reading.id || received.id === null)) reading.response = received;
     };
     let feed: ((chunk: Buffer) => void) | undefined;
     const reply = await this.target.http.send({
@@ -193,6 +189,11 @@ export class StreamableConnection implements Connection {
     const isAboutArguments = isJsonObject(error) && error.code === rpcErrorCodes.invalidParams;
     return !isAboutArguments && /session|not initialized/i.test(judgedPartOf(reply).toString());
   }
+}
+
+function readMessage(text: string): JsonObject | undefined {
+  const message = readPayload(text);
+  return isJsonObject(message) ? message : undefined;
 }
 
 const streamHeaders = ({ lastEventId }: StreamPosition) => ({
