@@ -11,7 +11,8 @@ ALTER TABLE "CallRecord" ADD COLUMN     "approverId" TEXT;
 ALTER TABLE "Confirmation" ADD COLUMN     "connectionId" TEXT,
 ADD COLUMN     "effect" TEXT NOT NULL DEFAULT 'write',
 ADD COLUMN     "keyId" TEXT,
-ADD COLUMN     "memberId" TEXT;
+ADD COLUMN     "memberId" TEXT,
+ADD COLUMN     "state" TEXT NOT NULL DEFAULT 'open';
 
 -- AlterTable
 ALTER TABLE "Connection" ADD COLUMN     "accountId" TEXT,

@@ -159,7 +159,8 @@ CREATE TABLE "new_Confirmation" (
     "memberId" TEXT,
     "keyId" TEXT,
     "connectionId" TEXT,
-    "effect" TEXT NOT NULL DEFAULT 'write'
+    "effect" TEXT NOT NULL DEFAULT 'write',
+    "state" TEXT NOT NULL DEFAULT 'open'
 );
 INSERT INTO "new_Confirmation" ("callDigest", "expiresAt", "organizationId", "tokenHash") SELECT "callDigest", "expiresAt", "organizationId", "tokenHash" FROM "Confirmation";
 DROP TABLE "Confirmation";

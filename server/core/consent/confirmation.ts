@@ -33,12 +33,17 @@ export function requireConfirmation(context: OperationContext, call: JudgedCall,
 async function confirmByToken(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict): Promise<void> {
   const { token, saysYes } = call.consent;
   const callDigest = digestOfCall(context.caller, call);
-  if ((token ?? saysYes) && (await spend(context, callDigest, token))) return;
+  const agrees = token !== undefined || saysYes;
+  if (agrees && (await spend(context, callDigest, token))) return;
 
-  const issued = await issue(context, call, callDigest);
+  // Or else one loser of a race would be asked anew, and the next one's flag would answer for it.
+  const isEcho = agrees && (await context.rows.confirmation.count({ where: current(callDigest, "spent") })) > 0;
+  const issued = await issue(context, call, callDigest, isEcho ? "token_only" : "open");
   const why = token
     ? "That confirm_token is used, expired, or for another call or other arguments."
-    : explainDemand(verdict, call.tool.name);
+    : isEcho
+      ? "This very call was confirmed and started a moment ago, and this is a second one."
+      : explainDemand(verdict, call.tool.name);
   throw new ToolgateError(
     "CONFIRMATION_REQUIRED",
     `${why} Nothing ran. Show your user this call, and if they agree, repeat it unchanged with the confirm_token in details.`,
@@ -64,7 +69,7 @@ async function confirmByPrompt(
   }
 
   const shown = showCall(call);
-  const { token } = await issue(context, call, callDigest);
+  const { token } = await issue(context, call, callDigest, "open");
   questions.push({ callDigest, token, message: promptFor(shown) });
   throw new ToolgateError(
     "CONFIRMATION_REQUIRED",
@@ -84,23 +89,41 @@ function refusedByUser({ name }: CatalogTool, action: "decline" | "cancel"): Too
   return new ToolgateError("APPROVAL_DENIED", message, { state });
 }
 
+type State = "open" | "token_only" | "spent";
+
+const current = (callDigest: string, ...states: State[]) => ({
+  callDigest,
+  state: { in: states },
+  expiresAt: { gt: new Date() },
+});
+
 /** With no token, any that waits for this call. */
-async function spend({ rows }: OperationContext, callDigest: string, token?: string): Promise<boolean> {
-  const pending = { callDigest, expiresAt: { gt: new Date() } };
-  const tokenHash = token ? digest(token) : (await rows.confirmation.findFirst({ where: pending }))?.tokenHash;
-  // Of several calls that race for one token, only one deletes it.
-  return !!tokenHash && (await rows.confirmation.deleteMany({ where: { ...pending, tokenHash } })).count === 1;
+async function spend({ rows: { confirmation } }: OperationContext, callDigest: string, token?: string) {
+  const tokenHash = token
+    ? digest(token)
+    : (await confirmation.findFirst({ where: current(callDigest, "open") }))?.tokenHash;
+  if (!tokenHash) return false;
+  const where = { ...current(callDigest, "open", "token_only"), tokenHash };
+  const data = { state: "spent", expiresAt: minutesFromNow(consentLimits.echoSeconds / 60) };
+  // Of several calls that race for one token, only one changes the row.
+  return (await confirmation.updateMany({ where, data })).count === 1;
 }
 
-async function issue({ rows, caller }: OperationContext, { tool, connection }: JudgedCall, callDigest: string) {
+async function issue(
+  { rows, caller }: OperationContext,
+  { tool, connection }: JudgedCall,
+  callDigest: string,
+  state: State,
+) {
   const owner = { memberId: caller.member.id, keyId: caller.key?.id ?? null };
   await rows.confirmation.deleteMany({ where: { expiresAt: { lte: new Date() } } });
-  const waiting = await rows.confirmation.aggregate({ where: owner, _count: true, _min: { expiresAt: true } });
+  const where = { ...owner, state: { not: "spent" } };
+  const waiting = await rows.confirmation.aggregate({ where, _count: true, _min: { expiresAt: true } });
   if (waiting._count >= consentLimits.pendingConfirmationsPerKey)
     throw tooManyPending(`${waiting._count} of this key's calls wait for a confirmation`, waiting._min.expiresAt);
 
   const [token, expiresAt] = [newToken("tgc"), minutesFromNow(consentLimits.confirmationMinutes)];
-  const call = { callDigest, connectionId: connection.id, effect: tool.effect };
+  const call = { callDigest, connectionId: connection.id, effect: tool.effect, state };
   await rows.confirmation.create({
     data: { tokenHash: digest(token), organizationId: caller.organization.id, expiresAt, ...owner, ...call },
   });

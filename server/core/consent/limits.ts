@@ -2,6 +2,8 @@ import { ToolgateError } from "@/server/platform/errors";
 
 export const consentLimits = {
   confirmationMinutes: 5,
+  /** A yes that comes this soon after its call's confirmation was spent is taken for a copy of the one that spent it. */
+  echoSeconds: 2,
   pendingConfirmationsPerKey: 500,
   pendingApprovalsPerMember: 50,
   approvalArgumentCharacters: 1_000_000,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { restClient, signIn, trpcClient } from "@/test/support/clients";
@@ -36,12 +37,18 @@ let charges = 0;
 const runsOf = ({ charge }) => upstream.calls.filter(({ body }) => body.includes(`"${charge}"`)).length;
 const settings = { seed: 1, numRuns: 12 };
 
-test("a confirmation that many callers race for runs once", () =>
+test("a confirmation that many callers race for, by token or by flag, runs once", () =>
   fc.assert(
     fc.asyncProperty(racers, async (callers) => {
       const args = { charge: `ch_${++charges}`, amount: 1 };
       const { confirm_token } = (await send(callers[0], { arguments: args })).error.details;
-      const replies = await Promise.all(callers.map((caller) => send(caller, { arguments: args, confirm_token })));
+      const replies = await Promise.all(
+        callers.map(async (caller, index) => {
+          await sleep(index * 3);
+          const yes = caller.hasToken ? { arguments: args, confirm_token } : { arguments: { ...args, confirm: true } };
+          return send(caller, yes);
+        }),
+      );
       expect(replies.filter(({ success }) => success)).toHaveLength(1);
       expect(runsOf(args)).toBe(1);
     }),

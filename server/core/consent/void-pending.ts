@@ -9,10 +9,14 @@ export interface CallFilter {
 }
 
 /** Voids the confirmations and approvals that those calls wait for or have been given. Answers how many. */
-export async function voidPending(changing: Changing, { keyId, memberId, connectionId }: CallFilter): Promise<number> {
+export async function voidPending(
+  changing: Changing,
+  { keyId, memberId, connectionId }: CallFilter,
+  note = "An emergency stop voided it.",
+): Promise<number> {
   const calls = (keyId ?? memberId ?? connectionId) ? { keyId, memberId, connectionId } : { effect: "write" };
   // One that names no member could be anyone's.
-  const where = { OR: [calls, { memberId: null }], expiresAt: { gt: new Date() } };
+  const where = { OR: [calls, { memberId: null }], state: { not: "spent" }, expiresAt: { gt: new Date() } };
   const { count } = await changing.rows.confirmation.deleteMany({ where });
-  return count + (await voidApprovals(changing, calls, "An emergency stop voided it."));
+  return count + (await voidApprovals(changing, calls, note));
 }
