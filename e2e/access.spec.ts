@@ -18,10 +18,13 @@ test("an admin's presets and bulk changes lose nobody's edit, and warn of bindin
   const admin = await addPerson(gateway, "admin");
   await signInAs(page, gateway.url, admin.login);
   await visit(page, `/members/${agent.id}`);
+  const notesRow = rowsOf(page, "Access by service").filter({ hasText: "notes" });
   await button(page, "Reads only for notes").click();
-  await expect(rowsOf(page, "Access by service")).toHaveText([/3 allowed/]);
+  await expect(notesRow).toHaveText([/3 allowed/]);
 
   await page.getByRole("radio", { name: "All tools" }).click();
+  await page.getByRole("searchbox").fill("notes_");
+  await expect(rowsOf(page, "Access by tool")).toHaveCount(4);
   await expect(override(page, "notes_echo", "Allow")).toBeChecked();
   await rest(`PUT /users/${agent.id}/tools/notes_echo`, { enabled: false });
   await override(page, "notes_echo", "Default").click();
@@ -42,7 +45,7 @@ test("an admin's presets and bulk changes lose nobody's edit, and warn of bindin
   await expect(page.getByRole("main")).toContainText("only an owner can give back");
 
   await visit(page, "/settings?tab=access");
-  await expect(rowsOf(page, "Access by service")).toHaveText([/Admins only/]);
+  await expect(notesRow).toHaveText([/Admins only/]);
 });
 
 test("a management policy is written, attached, and not overwritten by a stale draft", async ({
@@ -154,6 +157,7 @@ test.describe("with more tools than fit a page", () => {
     await button(page.getByRole("dialog"), "Deny").click();
     await expect(page.getByText("Saved 60 changes.")).toBeVisible();
     expect((await agent.call("notes_delete_item59")).error.details.rule).toBe("member_tool");
-    expect((await rest(`GET /users/${agent.id}/permission-summary`)).body.enabled_tool_count).toBe(60);
+    const { services } = (await rest(`GET /users/${agent.id}/permission-summary`)).body;
+    expect(services).toContainEqual(expect.objectContaining({ name: "notes", allowed_tool_count: 60 }));
   });
 });

@@ -30,6 +30,7 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
   await navigation(page).getByRole("link", { name: "Parameter policies" }).click();
   await page.getByRole("link", { name: "New policy" }).click();
   await page.getByRole("button", { name: "Release bot" }).click();
+  await page.getByRole("searchbox").fill("notes send");
   await page.getByRole("button", { name: "notes_send" }).click();
   await page.getByLabel("Field", { exact: true }).selectOption("to");
   await expect(page.getByRole("button", { name: "Within a range" })).toHaveCount(0);

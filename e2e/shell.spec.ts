@@ -45,11 +45,14 @@ test("a member sees only what they can use", async ({ page, gateway, rest, upstr
   await (await addAgent(gateway)).call("notes_list");
   await signInAs(page, gateway.url, (await addPerson(gateway)).login);
   await visit(page, "/");
-  await expect(navigation(page).getByRole("link")).toHaveText(["Home", "Services", "Keys", "Logs"]);
+  await expect(navigation(page).getByRole("link")).toHaveText([
+    ...["Home", "Services", "Connections", "Approvals"],
+    ...["Keys", "Emergency stop", "Logs", "API reference"],
+  ]);
   await expect(page.getByText("No calls in the last 7 days")).toBeVisible();
 
   await navigation(page).getByRole("link", { name: "Services" }).click();
-  await expect(rowsOf(page, "Services")).toHaveText([/^notes/]);
+  await expect(rowsOf(page, "Services").filter({ hasNotText: "Built in" })).toHaveText([/notes/]);
   await expect(button(page, "Add service")).toHaveCount(0);
   await page.getByRole("link", { name: "notes" }).click();
   await expect(rowsOf(page, "Tools")).toHaveCount(4);

@@ -19,7 +19,7 @@ export function Navigation() {
   return (
     <nav
       aria-label="Main"
-      className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-4"
+      className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-3"
     >
       {visible.map(({ heading = "", links }) => (
         <div key={heading} className="flex gap-0.5 md:flex-col">
@@ -30,7 +30,7 @@ export function Navigation() {
               href={href}
               prefetch={false}
               aria-current={href === current?.href ? "page" : undefined}
-              className="relative flex h-8 shrink-0 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
+              className="relative flex h-8 shrink-0 md:h-7 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
             >
               <LinkIcon icon={icon} />
               {label}
