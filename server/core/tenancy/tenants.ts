@@ -7,8 +7,12 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-/** What a change can make stale. */
-export type Topic = "access" | "catalog" | "connections" | "defaults" | "pauses";
+type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses";
+
+/** What a change can make stale: all that is cached under a topic, or after a slash, one key of it. */
+export type Topic = WholeTopic | `${WholeTopic}/${string}`;
+
+type Watch = (organizationId: string, key?: string) => void;
 
 // A change's message starts with an organization's id.
 const noteMark = "!";
@@ -17,14 +21,14 @@ const transactionLimits = { maxWait: 30_000, timeout: limits.transactionSeconds 
 /** Each organization's rows and caches. A change drops the caches that it affects before it is acknowledged. */
 export class Tenants implements ChangeListener {
   private readonly clients = new Map<string, ScopedClient>();
-  private readonly caches: Record<Topic, Map<string, Map<string, Promise<unknown>>>> = {
+  private readonly caches: Record<WholeTopic, Map<string, Map<string, Promise<unknown>>>> = {
     access: new Map(),
     catalog: new Map(),
     connections: new Map(),
     defaults: new Map(),
     pauses: new Map(),
   };
-  private readonly watchers: [Topic, (organizationId: string) => void][] = [];
+  private readonly watchers: [WholeTopic, Watch][] = [];
   private readonly hearers: ((note: string) => void)[] = [];
   private isCaching = true;
   private changeCount = 0;
@@ -41,7 +45,12 @@ export class Tenants implements ChangeListener {
   }
 
   /** Holds the promise and not its value, so a load that a change overtakes is dropped with the rest. */
-  cached<T>(organizationId: string, topic: Topic, key: string, load: (rows: ScopedClient) => Promise<T>): Promise<T> {
+  cached<T>(
+    organizationId: string,
+    topic: WholeTopic,
+    key: string,
+    load: (rows: ScopedClient) => Promise<T>,
+  ): Promise<T> {
     const known = this.caches[topic].get(organizationId)?.get(key);
     if (known) return known as Promise<T>;
     const loading = load(this.rows(organizationId));
@@ -88,7 +97,7 @@ export class Tenants implements ChangeListener {
   }
 
   /** `watch` runs after a change, on this replica or another, has dropped that topic's caches. */
-  onStale(topic: Topic, watch: (organizationId: string) => void): void {
+  onStale(topic: WholeTopic, watch: Watch): void {
     this.watchers.push([topic, watch]);
   }
 
@@ -108,10 +117,14 @@ export class Tenants implements ChangeListener {
     }
     this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
-    for (const [topic, caches] of Object.entries(this.caches)) {
-      if (topics.includes(topic)) caches.delete(organizationId);
-    }
-    for (const [topic, watch] of this.watchers) if (topics.includes(topic)) watch(organizationId);
+    const stale = topics.map((topic) => topic.split("/"));
+    const keysOf = (wanted: string) => stale.filter(([topic]) => topic === wanted).map(([, key]) => key);
+    for (const [topic, caches] of Object.entries(this.caches))
+      for (const key of keysOf(topic)) {
+        if (key) caches.get(organizationId)?.delete(key);
+        else caches.delete(organizationId);
+      }
+    for (const [topic, watch] of this.watchers) for (const key of keysOf(topic)) watch(organizationId, key);
   }
 
   onChannelState(isUp: boolean): void {
