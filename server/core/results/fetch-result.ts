@@ -52,8 +52,8 @@ export const fetchResult = defineOperation({
       const cause = hasFailed ? "its error was answered whole, or has" : "it has";
       throw new ToolgateError("NOT_FOUND", `That call has no copy: ${cause} made room for newer ones.`);
     }
-    const mayDiffer = tool?.settings.redaction_exempt_paths !== undefined && logged.includes(redactedMark);
-    const warning = mayDiffer ? "This is the log's copy, in which exempted paths are masked too." : undefined;
+    // If its own copy has made room, the log may have masked more than the answer did.
+    const warning = logged.includes(redactedMark) ? "This is the log's copy, in which secrets are masked." : undefined;
     return { execution_id, ...readCopy({ result: parseJson(logged, Infinity) }, request), warning };
   },
 });
