@@ -1,8 +1,22 @@
 import { ToolgateError } from "@/server/platform/errors";
-import { parseJson, type Json } from "@/server/platform/json";
+import { isJsonObject, parseJson, type Json } from "@/server/platform/json";
 
-/** Reading, masking and cutting take about 25 ms a megabyte, so a larger reply is left to a worker thread. */
-export const maxInlineBytes = 256 * 1024;
+/** Masking takes up to 0.35 s a megabyte, so a larger reply is left to a worker thread. */
+export const maxInlineBytes = 64 * 1024;
+
+export const fitsInline = (value: unknown) => roomAfter(value, maxInlineBytes) >= 0;
+
+/** What is left of `room` after about a value's size. It stops counting below zero. */
+function roomAfter(value: unknown, room: number): number {
+  if (typeof value === "string") return room - value.length - 2;
+  let left = room - 2;
+  if (Array.isArray(value)) {
+    for (const item of value) if ((left = roomAfter(item, left)) < 0) break;
+  } else if (isJsonObject(value)) {
+    for (const key in value) if ((left = roomAfter(value[key], left - key.length)) < 0) break;
+  }
+  return left;
+}
 
 // Most prose is ruled out here, which spares it the cost of an exception.
 const mayBeJson = /^\s*[{["\dtfn-]/;

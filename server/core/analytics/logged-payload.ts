@@ -2,8 +2,7 @@ import type { ToolgateError } from "@/server/platform/errors";
 import { stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { shorten } from "@/server/platform/text";
-import { KnownSecrets } from "../redaction/known-secrets";
-import { redact, redactSensitiveFields } from "../redaction/redaction";
+import { redactArguments, redactSensitiveFields } from "../redaction/redaction";
 
 /** A request or a result as the log keeps it: whole or not at all. The record's byte counts tell which. */
 export interface LoggedPayload {
@@ -15,7 +14,7 @@ const fits = (jsonText: string) => jsonText.length <= limits.storedPayloadCharac
 
 export function loggedRequest(input: Json, secrets: string[]): LoggedPayload {
   const sent = stringifyJson(input);
-  const text = fits(sent) ? redact(input, { known: [KnownSecrets.of(secrets)], usesRules: true }, sent).text : null;
+  const text = fits(sent) ? redactArguments(input, secrets, sent) : null;
   return { bytes: Buffer.byteLength(text ?? sent), text };
 }
 

@@ -65,7 +65,7 @@ async function callUpstream(
 ): Promise<ToolOutput> {
   const startedMs = performance.now();
   try {
-    const report = onProgress && redactProgress(onProgress, connection.secrets);
+    const report = onProgress && redactProgress(onProgress, connection);
     return await connection.call(tool, args, deadlineIn(timeoutSeconds, signal), report);
   } finally {
     trace.describe({ upstreamMs: performance.now() - startedMs });

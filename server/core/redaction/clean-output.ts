@@ -5,6 +5,7 @@ import type { Attachment, ToolOutput } from "@/server/providers/provider";
 import type { ToolSettings } from "../catalog/tool-settings";
 import type { WholeAnswer } from "../results/shape-answer";
 import { KnownSecrets } from "./known-secrets";
+import { maskFiles } from "./mask-files";
 import { redact, redactSensitiveFields } from "./redaction";
 import type { Search } from "./redactor";
 import { Tally, type RedactionReport } from "./report";
@@ -43,13 +44,16 @@ export function cleanOutput(output: ToolOutput, secrets: string[], settings: Too
   const { value: result, text: resultText } = mask(output.result, undefined, paths);
   const isLogged = resultText.length <= limits.storedPayloadCharacters;
   const loggedText = log.mayDiffer && isLogged ? redactSensitiveFields(resultText) : resultText;
+  const attachments =
+    output.attachments &&
+    maskFiles(output.attachments, known, (place, spans) => tally.add("attachments", place, spans));
   return {
     result,
     resultText,
     loggedText: loggedText === resultText ? undefined : loggedText,
     upstreamText: maskPart(output.extras?.upstream_text, "upstream_text"),
     upstreamHeaders: maskPart(output.extras?.upstream_headers, "upstream_headers"),
-    attachments: maskPart<Attachment[]>(output.attachments, "attachments"),
+    attachments: maskPart<Attachment[]>(attachments, "attachments"),
     redaction: tally.report,
     minted,
   };

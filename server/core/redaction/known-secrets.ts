@@ -12,6 +12,24 @@ function isWholeToken(text: string, start: number, end: number): boolean {
 }
 
 const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+const asEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+
+function spellingsOf(secret: string): string[] {
+  const [escaped, inUrl] = [inJson(secret), encodeURIComponent(secret.toWellFormed())];
+  return [
+    secret,
+    escaped,
+    // As PHP, Go and Python write JSON.
+    escaped.replaceAll("/", "\\/"),
+    escaped.replace(/[&<>]/g, asEscape),
+    escaped.replace(/[^ -~]/g, asEscape),
+    inUrl,
+    inUrl.replace(/%../g, (escape) => escape.toLowerCase()),
+    new URLSearchParams({ "": secret }).toString().slice(1),
+    secret.replace(/[&<>"']/g, (mark) => entities[mark] as string),
+  ];
+}
 
 /** Values that are secret whatever they look like, in each way that an upstream may echo them. */
 export class KnownSecrets {
@@ -23,14 +41,7 @@ export class KnownSecrets {
     secrets: string[],
     private readonly rule: string,
   ) {
-    const spellings = secrets
-      .filter((secret) => secret.length >= minSecretLength)
-      .flatMap((secret) => {
-        const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
-        const escaped = inJson(secret);
-        return [secret, escaped, escaped.replaceAll("/", "\\/"), inForm, encodeURIComponent(secret.toWellFormed())];
-      });
-    this.spellings = [...new Set(spellings)];
+    this.spellings = [...new Set(secrets.filter(({ length }) => length >= minSecretLength).flatMap(spellingsOf))];
     this.serialized = this.spellings.map(inJson);
   }
 
@@ -39,6 +50,10 @@ export class KnownSecrets {
     let known = this.prepared.get(secrets);
     if (!known) this.prepared.set(secrets, (known = new KnownSecrets(secrets, "credential")));
     return known;
+  }
+
+  get isEmpty(): boolean {
+    return this.spellings.length === 0;
   }
 
   mayBeIn(jsonText: string): boolean {
@@ -54,6 +69,16 @@ export class KnownSecrets {
         if (counts) spans.push({ start, end, rule: this.rule });
         start = text.indexOf(spelling, counts ? end : start + 1);
       }
+    }
+    return spans;
+  }
+
+  findInBytes(bytes: Buffer): Span[] {
+    const spans: Span[] = [];
+    for (const spelling of this.spellings.filter(({ length }) => length >= minLengthInsideWords)) {
+      const length = Buffer.byteLength(spelling);
+      for (let start = bytes.indexOf(spelling); start !== -1; start = bytes.indexOf(spelling, start + length))
+        spans.push({ start, end: start + length, rule: this.rule });
     }
     return spans;
   }

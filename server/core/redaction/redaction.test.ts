@@ -4,7 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, stringifyJson } from "@/server/platform/json";
 import { readPath, stepsOf } from "@/server/platform/result-path";
 import { cleanOutput } from "./clean-output";
-import { redactError, redactSecrets, redactSensitiveFields, redactText } from "./redaction";
+import { redactError, redactProgress, redactSecrets, redactSensitiveFields, redactText } from "./redaction";
 
 // Put together here, so that no scanner takes them for real ones.
 const random = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(10).slice(0, length);
@@ -308,6 +308,27 @@ describe("properties", () => {
 test("a short credential is masked only as a whole token", () => {
   const { value } = redactSecrets(["test", "a=test&b", "a%3Dtest", "a\\ntest", "latest tests"], ["test"]);
   expect(value).toEqual([mark, `a=${mark}&b`, `a%3D${mark}`, `a\\n${mark}`, "latest tests"]);
+});
+
+test("a credential is masked as other languages escape it", () => {
+  const echoes = ["a\\u0026b/c+d-é", "a&b/c+d-\\u00e9", "a&amp;b/c+d-é", "a%26b%2fc%2bd-%c3%a9"];
+  expect(redactSecrets(echoes, ["a&b/c+d-é"]).value).toEqual(echoes.map(() => mark));
+});
+
+test("progress is masked with the secrets of its moment, and a huge message is not read", () => {
+  const [connection, messages] = [{ secrets: [] }, []];
+  const report = redactProgress(({ message }) => messages.push(message), connection);
+  connection.secrets = ["the-renewed-one"];
+  for (const message of ["As the-renewed-one", "key=".repeat(1e6)]) report({ progress: 1, message });
+  expect(messages).toEqual([`As ${mark}`, "A message of 4000000 characters is too long to pass on."]);
+});
+
+test("an error that is no tool's answer leaves out what is too large to mask at once", () => {
+  const error = new ToolgateError("UPSTREAM_ERROR", "No.", { upstream_status: 500, upstream_body: "key=".repeat(1e6) });
+  expect(redactError(error, []).details).toEqual({
+    upstream_status: 500,
+    upstream_body: expect.stringContaining("too long"),
+  });
 });
 
 test("a credential of digits is masked when it comes back as a number", () => {

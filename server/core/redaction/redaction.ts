@@ -1,12 +1,16 @@
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
-import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
-import type { OnProgress } from "@/server/providers/provider";
+import { isJsonObject, parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import { fitsInline } from "@/server/providers/payload";
+import type { Attachment, OnProgress } from "@/server/providers/provider";
+import { UnreadBody } from "@/server/providers/unread-failure";
 import { mayHoldSecret } from "./hints";
 import { KnownSecrets } from "./known-secrets";
-import { Redactor, type Search } from "./redactor";
+import { maskFiles } from "./mask-files";
+import { Redactor, type OnFinding, type Search } from "./redactor";
 import { Tally } from "./report";
+import { redactedMark } from "./spans";
 
-export { redactedMark } from "./spans";
+export { redactedMark };
 
 export interface Redacted {
   value: Json;
@@ -15,7 +19,7 @@ export interface Redacted {
 }
 
 interface Options extends Search {
-  onFinding?: ConstructorParameters<typeof Redactor>[1];
+  onFinding?: OnFinding;
 }
 
 const ignore = () => undefined;
@@ -41,6 +45,16 @@ export const redactText = (text: string, secrets: string[]) =>
 export const holdsSecret = (value: Json) =>
   redact(value, { known: [], usesRules: true, onSpared: ignore }).value !== value;
 
+/** Whether a caller is sending back a text that they were given masked. */
+export function holdsMark(value: Json): boolean {
+  if (typeof value === "string") return value.includes(redactedMark);
+  return Array.isArray(value) ? value.some(holdsMark) : isJsonObject(value) && Object.values(value).some(holdsMark);
+}
+
+/** A call's arguments as JSON, to be stored or shown back. */
+export const redactArguments = (args: Json, secrets: string[], text?: string) =>
+  redact(args, { known: [KnownSecrets.of(secrets)], usesRules: true }, text).text;
+
 /** For JSON that is stored or shown back. */
 export function redactSensitiveFields(jsonText: string): string {
   if (!mayHoldSecret(jsonText)) return jsonText;
@@ -49,8 +63,16 @@ export function redactSensitiveFields(jsonText: string): string {
   return masked === value ? jsonText : stringifyJson(masked);
 }
 
-/** What it masks is reported in `details.redaction`. */
+/** For an error on the event loop that is no tool's answer. A part that is too large to mask there is left out. */
 export function redactError(error: ToolgateError, secrets: string[]): ToolgateError {
+  const bounded = <Part>(part: Part) =>
+    part instanceof UnreadBody || !fitsInline(part) ? "The upstream's answer is too long to show." : part;
+  const details = Object.fromEntries(Object.entries(error.details).map(([name, part]) => [name, bounded(part)]));
+  return redactWholeError(new ToolgateError(error.code, bounded(error.message), details, error), secrets);
+}
+
+/** What it masks is reported in `details.redaction`. */
+export function redactWholeError(error: ToolgateError, secrets: string[]): ToolgateError {
   const tally = new Tally();
   const known = [KnownSecrets.of(secrets)];
   const mask = (value: unknown, path: string[], usesRules = true) =>
@@ -63,7 +85,9 @@ export function redactError(error: ToolgateError, secrets: string[]): ToolgateEr
   const message = mask(error.message, ["message"]);
   // Our own field names and codes stay as they are, whatever the secret is. So does our link for reconnecting.
   const isOwnLink = (name: string) => name === "url" && error.code.startsWith("AUTH_");
-  const details = Object.entries(error.details).flatMap(([name, value]) =>
+  const files = error.details.attachments as Attachment[] | undefined;
+  const attachments = files && maskFiles(files, known, (place, spans) => tally.add("attachments", place, spans));
+  const details = Object.entries<unknown>({ ...error.details, attachments }).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, mask(value, ["details", name], !isOwnLink(name))]],
   );
   if (tally.report) details.push(["redaction", tally.report]);
@@ -71,6 +95,14 @@ export function redactError(error: ToolgateError, secrets: string[]): ToolgateEr
   return ToolgateError.fromBody(body as ErrorBody);
 }
 
-export function redactProgress(onProgress: OnProgress, secrets: string[]): OnProgress {
-  return ({ message, ...report }) => onProgress({ ...report, message: message && redactText(message, secrets) });
+const maxProgressCharacters = 10_000;
+
+/** The connection's secrets are read each time, since a call may renew them. */
+export function redactProgress(onProgress: OnProgress, connection: { secrets: string[] }): OnProgress {
+  // A cut could leave the start of a secret that no rule knows any more.
+  const mask = (message: string) =>
+    message.length > maxProgressCharacters
+      ? `A message of ${message.length} characters is too long to pass on.`
+      : redactText(message, connection.secrets);
+  return ({ message, ...report }) => onProgress({ ...report, message: message && mask(message) });
 }

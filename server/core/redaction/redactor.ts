@@ -33,7 +33,7 @@ export interface Search {
 }
 
 /** `place` changes once this returns. */
-type OnFinding = (place: Place, spans: Span[]) => void;
+export type OnFinding = (place: Place, spans: Span[]) => void;
 
 /** Walks a value, and answers it masked. What holds no secret is not copied. */
 export class Redactor {

@@ -53,7 +53,7 @@ export class Tally {
     const reason =
       this.credentialCount === count
         ? "The answer held the service's credential."
-        : "The answer held secrets. Asking again won't show them; if one is no secret, an admin can exempt its path.";
+        : "The answer held secrets. Asking again won't show them, and a masked text must not be written back. If one is no secret, an admin can exempt its path.";
     return { count, reason, fields };
   }
 }

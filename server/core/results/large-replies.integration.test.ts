@@ -5,7 +5,7 @@ import { stringifyJson } from "@/server/platform/json";
 import { maxInlineBytes } from "@/server/providers/payload";
 import { connectMcp } from "@/test/support/clients";
 import { startLocalServer } from "@/test/support/local-server";
-import { textResult } from "@/test/support/mcp-upstream";
+import { textResult, writeEvent } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 import { jsonValue } from "./testing/json-values";
 
@@ -27,6 +27,19 @@ await created("POST /services", {
   ...{ name: "piped", kind: "stdio", default_access: "everyone" },
   ...{ command: "node", args: ["-e", program], env: { API_TOKEN: token } },
 });
+let stream;
+const legacy = await startLocalServer(({ method, url, body }, response) => {
+  if (method === "GET") return (stream = writeEvent(response)).write("event: endpoint\ndata: /messages\n\n");
+  response.writeHead(url === "/messages" ? 202 : 405).end();
+  const { id, method: asked, params } = url === "/messages" ? JSON.parse(body) : {};
+  const listed = [{ name: "say", inputSchema: {}, annotations: { readOnlyHint: true } }];
+  const known = { initialize: { protocolVersion: "2024-11-05" }, "tools/list": { tools: listed } };
+  if (!id) return;
+  const result = JSON.stringify(known[asked]) ?? params.arguments?.text;
+  stream.write(`data: {"jsonrpc":"2.0","id":${id},${result ? `"result":${result}` : '"error":{"code":-32601}'}}\n\n`);
+});
+afterAll(() => legacy.stop());
+await created("POST /services", { name: "legacy", kind: "mcp", url: `${legacy.origin}/sse`, auth, ...open });
 const api = await startLocalServer(({ body }, response) => {
   const { text, base64, status = 200, type = "application/json" } = JSON.parse(body);
   response.writeHead(status, { "content-type": type, link: "</next>" }).end(text ?? Buffer.from(base64, "base64"));
@@ -37,6 +50,10 @@ const requestBody = { content: { "application/json": { schema: { type: "object",
 const paths = { "/say": { post: { operationId: "say", requestBody } } };
 const spec = JSON.stringify({ openapi: "3.0.0", info: { title: "Say", version: "1" }, paths });
 await created("POST /services", { name: "api", kind: "openapi", url: api.origin, spec, auth, ...open });
+await created("POST /services", {
+  ...{ name: "plain", kind: "http", url: api.origin, auth, ...open },
+  access_policy: { methods: ["POST"] },
+});
 
 const agent = await addAgent({ rate_limit_per_minute: 100_000, require_confirmation: false });
 const mcp = await connectMcp(url, agent.api_key);
@@ -59,9 +76,14 @@ describe.each([
   { service: "json", wrap: structured },
   { service: "events", wrap: structured },
   { service: "piped", wrap: inText },
+  { service: "legacy", wrap: structured },
+  { service: "plain", wrap: (json) => json },
   { service: "api", wrap: (json) => json },
 ])("a large reply of $service ($wrap.name)", ({ service, wrap }) => {
-  const say = (text, more) => agent.run(`${service}_say`, { text }, more);
+  const say = (text, more) =>
+    service === "plain"
+      ? agent.run("plain_request", { method: "POST", path: "/say", body: { text } }, more)
+      : agent.run(`${service}_say`, { text }, more);
 
   test("is answered, logged and fetched as the same small one is", async () => {
     const fields = fc.constantFrom(undefined, ["value"], ["value[].a", "value.b", "echo"]);
@@ -126,6 +148,14 @@ describe.each([
     const { result, execution_id } = await run("api_say", { base64, type: "application/pdf" });
     expect(result).toEqual({ media_type: "application/pdf", size_bytes: maxInlineBytes + 4 });
     expect(JSON.parse(await wholeOf(execution_id, "attachments"))[0].resource.blob === base64).toBe(true);
+  });
+
+  test.each([0, maxInlineBytes])("a file of %i more bytes keeps all of them but the credential", async (length) => {
+    const file = (secret) => Buffer.from(`\xff${secret}${"\0".repeat(length)}`, "latin1").toString("base64");
+    const { redaction, execution_id } = await run("api_say", { base64: file(token), type: "application/pdf" });
+    expect(redaction.fields).toMatchObject([{ part: "attachments", path: "[0].resource.blob", rule: "credential" }]);
+    const [{ resource }] = JSON.parse(await wholeOf(execution_id, "attachments"));
+    expect(resource.blob === file("*".repeat(token.length))).toBe(true);
   });
 
   test.each([

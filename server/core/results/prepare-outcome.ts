@@ -5,7 +5,7 @@ import type { Attachment, ToolOutput } from "@/server/providers/provider";
 import { loggedFailure, loggedPayload, type LoggedPayload } from "../analytics/logged-payload";
 import type { CatalogTool } from "../catalog/catalog";
 import { cleanOutput, type CleanOutput } from "../redaction/clean-output";
-import { redactError } from "../redaction/redaction";
+import { redactWholeError } from "../redaction/redaction";
 import { sealCopy, type SealedCopy } from "./sealed-copy";
 import { shapeAnswer, shapeFailure, type Answer, type Failure, type Shaping } from "./shape-answer";
 
@@ -46,7 +46,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
 }
 
 export function prepareFailure(thrown: ToolgateError, terms: Terms, keyring: Keyring): PreparedFailure {
-  const masked = redactError(thrown, terms.secrets);
+  const masked = redactWholeError(thrown, terms.secrets);
   const error = terms.effect === "write" && thrown.details.sent === true ? withUnknownEffect(masked) : masked;
   const { attachments, ...details } = error.details as { attachments?: Attachment[] };
   const whole = { error: { ...error.toJSON(), details }, attachments };

@@ -5,16 +5,18 @@ import { parseJson, stringifyJson, type JsonObject } from "@/server/platform/jso
 import type { ReplyFormat, ToolOutput } from "@/server/providers/provider";
 import { readUnread } from "@/server/providers/read-unread";
 import { UnreadBody } from "@/server/providers/unread-failure";
+import { redactArguments } from "../redaction/redaction";
 import { prepareFailure, prepareSuccess, type Prepared, type Terms } from "./prepare-outcome";
 import { readCopy, type CopyRequest } from "./read-copy";
 import { openCopy, openParts, sealCopy, type SealedCopy } from "./sealed-copy";
 
-/** What the bytes are: a provider's reply, the JSON of an output, or the body of this error. */
-export type Source = ReplyFormat | { kind: "output" } | { kind: "error"; error: ErrorBody };
+/** What the bytes are: a provider's reply, the JSON of an output or of an error, or the body of this error. */
+export type Source = ReplyFormat | { kind: "output" } | { kind: "error" } | { kind: "error_body"; error: ErrorBody };
 
 export type ResultJob =
   | { task: "prepare"; source: Source; bytes: Uint8Array; terms: Terms }
   | { task: "fetch"; copy: SealedCopy; request: CopyRequest }
+  | { task: "mask"; text: string; secrets: string[] }
   | { task: "seal"; id: string; text: string }
   | { task: "open"; copy: SealedCopy };
 
@@ -38,6 +40,8 @@ export function runJob(job: ResultJob, keyring: Keyring): JobReply {
     case "fetch":
       opened ??= { id: job.copy.id, parts: openParts(keyring, job.copy) };
       return { text: stringifyJson(readCopy(opened.parts, job.request)) };
+    case "mask":
+      return { text: redactArguments(parseJson(job.text, Infinity), job.secrets, job.text) };
     case "seal":
       return { text: "", copy: sealCopy(keyring, job.id, job.text) };
     case "open":
@@ -56,7 +60,9 @@ function prepare(source: Source, bytes: Buffer, terms: Terms, keyring: Keyring):
 
 function outputOf(source: Source, bytes: Buffer): ToolOutput {
   if (source.kind === "output") return parseJson(bytes.toString(), Infinity) as unknown as ToolOutput;
-  if (source.kind !== "error") return readUnread(source, bytes);
+  if (source.kind === "error")
+    throw ToolgateError.fromBody(parseJson(bytes.toString(), Infinity) as unknown as ErrorBody);
+  if (source.kind !== "error_body") return readUnread(source, bytes);
   const { error } = source;
   throw ToolgateError.fromBody({
     ...error,

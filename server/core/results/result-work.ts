@@ -4,11 +4,11 @@ import { joinInTurns, lengthOf } from "@/server/platform/bytes";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { isJsonObject, parseJson, stringifyJson } from "@/server/platform/json";
+import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { megabyte } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
 import { PoolFull, WorkerPool } from "@/server/platform/worker-pool";
-import { maxInlineBytes } from "@/server/providers/payload";
+import { fitsInline, maxInlineBytes } from "@/server/providers/payload";
 import type { ToolOutput } from "@/server/providers/provider";
 import { UnreadBody } from "@/server/providers/unread-failure";
 import { prepareFailure, prepareSuccess, type Prepared, type Terms } from "./prepare-outcome";
@@ -36,16 +36,25 @@ export class ResultWork {
   onOutput(output: ToolOutput, terms: Terms): Prepared | Promise<Prepared> {
     if (output.unread) return this.prepare(output.unread.format, output.unread.chunks, terms);
     // A built-in service has read its replies itself.
-    if (roomAfter(output, maxInlineBytes) < 0)
-      return this.prepare({ kind: "output" }, [Buffer.from(stringifyJson(output))], terms);
+    if (!fitsInline(output)) return this.prepare({ kind: "output" }, [Buffer.from(stringifyJson(output))], terms);
     return prepareSuccess(output, terms, this.keyring);
   }
 
   async onError(thrown: ToolgateError, terms: Terms): Promise<Prepared> {
     const { upstream_body } = thrown.details;
-    if (!(upstream_body instanceof UnreadBody)) return prepareFailure(thrown, terms, this.keyring);
-    const error = { ...thrown.toJSON(), details: { ...thrown.details, upstream_body: null } };
-    return this.prepare({ kind: "error", error }, [upstream_body.bytes], terms);
+    if (upstream_body instanceof UnreadBody) {
+      const error = { ...thrown.toJSON(), details: { ...thrown.details, upstream_body: null } };
+      return this.prepare({ kind: "error_body", error }, [upstream_body.bytes], terms);
+    }
+    if (fitsInline(thrown.toJSON())) return prepareFailure(thrown, terms, this.keyring);
+    return this.prepare({ kind: "error" }, [Buffer.from(stringifyJson(thrown))], terms);
+  }
+
+  /** A call's arguments as they are shown back. */
+  async maskArguments(args: Json, secrets: string[]): Promise<Json> {
+    const sent = stringifyJson(args);
+    const { text } = await this.run({ task: "mask", text: sent, secrets }, [], sent.length);
+    return text === sent ? args : parseJson(text, Infinity);
   }
 
   async fetch(copy: SealedCopy, request: CopyRequest): Promise<Fetched> {
@@ -91,16 +100,4 @@ function explainPoolFailure(error: unknown): never {
   logger.error({ cause: messageOf(error), errorId }, "A result's worker thread failed");
   const advice = `Ask for less. The operator can find ${errorId} in the server's log.`;
   throw new ToolgateError("INTERNAL_ERROR", `${lead}: its worker thread failed. ${advice}`, { error_id: errorId });
-}
-
-/** What is left of `room` after about a value's size. It stops counting below zero, and is far cheaper than `sizeOf`. */
-function roomAfter(value: unknown, room: number): number {
-  if (typeof value === "string") return room - value.length - 2;
-  let left = room - 2;
-  if (Array.isArray(value)) {
-    for (const item of value) if ((left = roomAfter(item, left)) < 0) break;
-  } else if (isJsonObject(value)) {
-    for (const key in value) if ((left = roomAfter(value[key], left - key.length)) < 0) break;
-  }
-  return left;
 }
