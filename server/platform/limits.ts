@@ -19,7 +19,7 @@ export const limits = {
   searchQueryCharacters: 2000,
   storedPayloadCharacters: 64 * 1024,
   shownPayloadBytes: 16 * 1024,
-  minResponseCharacters: 200,
+  minResponseCharacters: 100,
   defaultResponseCharacters: 50_000,
   maxResponseCharacters: 500_000,
   // Room for all of the gateway's own words, whatever the cap.
