@@ -80,13 +80,14 @@ function toStrictSchema(document, root) {
 }
 
 function check(document, place: string, schema, value, isText: boolean): string[] {
-  const ajv = new Ajv2020({ strict: false, validateSchema: false, coerceTypes: isText && "array" });
+  // All of them, or a fault that a test excuses would hide the rest.
+  const ajv = new Ajv2020({ strict: false, validateSchema: false, allErrors: true, coerceTypes: isText && "array" });
   const validate = ajv.compile(toStrictSchema(document, schema));
   if (validate(value)) return [];
   const faults = validate.errors!.map(
     (one) => `${place}${one.instancePath} ${one.message} ${JSON.stringify(one.params)}`,
   );
-  return [...new Set(faults)].slice(0, 6);
+  return [...new Set(faults)];
 }
 
 function schemaOfParameters(declared, place: string) {
@@ -96,7 +97,7 @@ function schemaOfParameters(declared, place: string) {
   return { type: "object", properties, required: own.filter((one) => one.required).map((one) => one.name) };
 }
 
-async function findFaults(document, { method, url, headers, body, bytes }: SeenRequest): Promise<string[]> {
+export async function findFaults(document, { method, url, headers, body, bytes }: SeenRequest): Promise<string[]> {
   const { pathname, search } = new URL(url, "http://stand-in");
   const operation = findOperation(document, method.toLowerCase(), pathname);
   if (!operation) return ["no such operation"];

@@ -53,25 +53,32 @@ export async function startStandIn(
     expect([...notRun], "tools that no test ran successfully").toEqual([]);
   });
 
-  /** Runs a tool over REST. The stand-in gives `replies` in turn. Answers the call's body and what was sent. */
-  async function call(action: string, args: object, ...replies: Reply[]) {
+  /** Gives `replies` in turn while `work` runs, and checks the requests that it sent. */
+  async function answering<Outcome>(replies: Reply[], work: () => Promise<Outcome>) {
     answers = replies;
     const seenBefore = server.requests.length;
-    const { body } = await scene.admin(`POST /tools/call/${name}_${action}`, { arguments: args });
-    if (body.success) notRun.delete(action);
+    const outcome = await work();
     const sent = server.requests.slice(seenBefore);
     for (const request of findFaults ? sent : []) {
       const faults = (await findFaults!(request)).map((fault) => `${lineOf(request).split("?")[0]}: ${fault}`);
       const isKnown = (fault: string) => faultsOfDescription.some((known) => known.test(fault));
       expect.soft(faults.filter((fault) => !isKnown(fault))).toEqual([]);
     }
-    return { ...body, sent, lines: sent.map(lineOf) };
+    return { outcome, sent };
+  }
+
+  /** Runs a tool over REST. Answers the call's body and what was sent. */
+  async function call(action: string, args: object, ...replies: Reply[]) {
+    const run = () => scene.admin(`POST /tools/call/${name}_${action}`, { arguments: args });
+    const { outcome, sent } = await answering(replies, run);
+    if (outcome.body.success) notRun.delete(action);
+    return { ...outcome.body, sent, lines: sent.map(lineOf) };
   }
 
   /** Checks the connection, and answers its row. */
   async function probe(...replies: Reply[]) {
-    answers = replies;
-    return (await scene.created("POST /connections/check", { service: name })).connections[0];
+    const { outcome } = await answering(replies, () => scene.created("POST /connections/check", { service: name }));
+    return outcome.connections[0];
   }
   return { ...scene, server, call, probe };
 }
