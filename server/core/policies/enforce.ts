@@ -27,8 +27,11 @@ export type Enforcer = (args: JsonObject) => Enforced;
 
 export const placeRule = <Rule extends PolicyRule>(rule: Rule) => ({ ...rule, path: parsePath(rule.field) });
 
-/** `policies` come in the order that `effectivePolicies` gives. */
-export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRule[]): Enforcer {
+/**
+ * `policies` come in the order that `effectivePolicies` gives. With `sendsDefaults`, the gateway itself sends the
+ * schema's default for an omitted argument, so the constraints judge that.
+ */
+export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRule[], sendsDefaults = false): Enforcer {
   if (policies.length === 0) return (args) => ({ args, applied: [] });
   const root = new SchemaField(schema);
   const rules = policies.map(placeRule);
@@ -47,6 +50,7 @@ export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRul
     .filter(({ type }) => !writesValue(type))
     .map((rule) => ({ rule, check: compileConstraint(rule, joinsAddresses(rules, rule.field)) }));
   const closedObjects = closeParents(root, rules);
+  const defaults = sendsDefaults ? defaultsOf(root) : undefined;
 
   return (sent) => {
     const budget = newParsingBudget();
@@ -61,8 +65,9 @@ export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRul
       }) as JsonObject;
       if (effect) applied.push({ field_name: rule.field, policy_type: rule.type, effect });
     }
+    const filled = defaults ? { ...defaults, ...args } : args;
     for (const { rule, check } of constraints) {
-      visitField(args, rule, (value) => {
+      visitField(rule.type === "required_override" ? args : filled, rule, (value) => {
         const problem = check(value, budget);
         if (problem) throw new PolicyViolation(rule.field, rule.type, problem);
         return value;
@@ -71,6 +76,14 @@ export function compileEnforcer(schema: JsonObject, policies: readonly PolicyRul
     for (const { rule, refuseUndeclared } of closedObjects) visitField(args, rule, refuseUndeclared);
     return { args, applied };
   };
+}
+
+function defaultsOf(root: SchemaField): JsonObject {
+  const entries = root.names.flatMap((name) => {
+    const value = root.child(name)?.keyword("default");
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return Object.fromEntries(entries);
 }
 
 export function joinsAddresses(rules: readonly PolicyRule[], field: string): boolean {

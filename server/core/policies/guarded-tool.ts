@@ -24,7 +24,9 @@ function compiledFor(caller: Caller, tool: CatalogTool): Compiled {
 /** The arguments that this caller's call goes on with. Throws a `PolicyViolation`. */
 export function applyPolicies(caller: Caller, tool: CatalogTool, args: JsonObject): Enforced {
   const compiled = compiledFor(caller, tool);
-  return (compiled.enforce ??= compileEnforcer(tool.inputSchema, effectivePolicies(caller, tool.id)))(args);
+  const sendsDefaults = tool.service.kind === "builtin";
+  compiled.enforce ??= compileEnforcer(tool.inputSchema, effectivePolicies(caller, tool.id), sendsDefaults);
+  return compiled.enforce(args);
 }
 
 /** The tool's input schema with this caller's policies written in. */
