@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import { invalidArguments, undeclaredIssue } from "@/server/platform/invalid-arguments";
+import { invalidArgument, invalidArguments, undeclaredIssue } from "@/server/platform/invalid-arguments";
 import { builtinUpstream } from "@/server/providers/builtin/builtin-upstream";
 import type { Provider } from "@/server/providers/builtin/define-provider";
 import { providers } from "@/server/providers/builtin/providers";
@@ -33,7 +33,8 @@ export function describeSettings(source: BuiltinSource): z.output<typeof setting
   return Object.entries(providerOf(source)?.settings ?? {}).map(([name, setting]) => ({
     name,
     value: source.settings[name] ?? setting.default,
-    ...setting,
+    default: setting.default,
+    description: setting.description,
   }));
 }
 
@@ -44,6 +45,8 @@ export function editSettings(source: BuiltinSource, edits: z.output<typeof setti
   if (unknown.length > 0) throw invalidArguments(unknown.map((name) => undeclaredIssue(["settings"], name, names)));
   const chosen = rows.flatMap(({ name, value, default: usual }) => {
     const next = name in edits ? (edits[name] ?? usual) : value;
+    const fault = providerOf(source)?.settings?.[name]?.check?.safeParse(next).error?.issues[0];
+    if (fault && name in edits) throw invalidArgument(`settings.${name}`, fault.message);
     return next === usual ? [] : [[name, next] as const];
   });
   return { ...source, settings: Object.fromEntries(chosen) };

@@ -22,7 +22,7 @@ export interface Provider {
   /** How a tool with no `send` writes its body. The default is JSON. */
   bodyFormat?: "json" | "form";
   /** What an admin may change without a new release, such as a model's name. */
-  settings?: Record<string, { default: string; description: string }>;
+  settings?: Record<string, { default: string; description: string; check?: z.ZodType<string> }>;
   /** The ways to connect. A service that needs no credential has none. */
   auth?: { key?: KeyProfile; oauth?: OauthProfile };
   /** A read that proves a connection. `connectedAs` is the path of the account's name in its result. */

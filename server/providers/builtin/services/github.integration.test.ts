@@ -105,7 +105,7 @@ testTools(call, [
       creator: "octocat",
       updated_after: "2027-01-01T01:00+01:00",
       limit: 5,
-      cursor: "2",
+      cursor: "5",
     },
     [
       [
@@ -118,7 +118,7 @@ testTools(call, [
         }),
       ],
     ],
-    { issues: [issueRow], next_cursor: "3" },
+    { issues: [issueRow], next_cursor: "10" },
   ],
   ["get_issue", { ...seven, owner: " acme " }, [[`GET ${repo}/issues/7`, issue]], { ...issueRow, body: "Very" }],
   ["create_issue", { ...shop, ...opened }, [[`POST ${repo}/issues`, issue, opened]], issueRow],
@@ -323,6 +323,7 @@ testRefusals(call, [
   ["update_issue", { ...seven, state_reason: "completed" }, "needs `state` too"],
   ["update_issue", seven, "must change one of title"],
   ["list_issues", { ...shop, cursor: "abc" }, "`cursor`"],
+  ["list_issues", { ...shop, cursor: "20", limit: 50 }, "`limit` must be the same"],
   ["list_issues", { ...shop, updated_after: "2027-02-30" }, "must be a date"],
   ["create_review", { ...nine, event: "REQUEST_CHANGES" }, "`body` is required unless you approve"],
   ["write_file", { ...shop, path: "a", content: "", message: "m" }, "`branch`"],

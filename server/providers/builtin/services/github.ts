@@ -9,8 +9,8 @@ import type { Api, Reply, RequestParts } from "../api";
 import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, pick, textAt, type Shape, type ShapedCall } from "../shape";
 import { showBytes } from "../support/file-formats";
-import { identifier, instant, matching, paging as anyPaging, text, updateInput } from "../support/inputs";
-import type { Page } from "../support/pages";
+import { identifier, instant, matching, paging, text, updateInput } from "../support/inputs";
+import { cursorAfter, pageNumberOf, type Page } from "../support/pages";
 
 const slug = matching(/^[\w.-]+$/, "must be one name, with no slash");
 const inRepo = { owner: slug.describe("The user or organization."), repo: slug };
@@ -23,26 +23,23 @@ const stateFilter = z.enum(["open", "closed", "all"]).default("open");
 const direction = z.enum(["asc", "desc"]).default("desc");
 const writing = ["public_repo", "repo"];
 
-const paging = {
-  ...anyPaging,
-  cursor: anyPaging.cursor.refine(
-    (given) => !given || /^[1-9]\d*(:|$)/.test(given),
-    "must be a next_cursor of this tool",
-  ),
-};
-
 type Query = NonNullable<RequestParts["query"]>;
 
-/** A cursor is a page's number, with GitHub's own cursor where it gave one: long lists refuse the number alone. */
-function paged({ limit, cursor }: Page, query: Query = {}): RequestParts {
-  const [page, after] = cursor?.split(/:(.+)/) ?? [];
-  return { query: { ...query, per_page: limit, page, after } };
+/** A cursor counts the rows before its page, with GitHub's own cursor where it gave one: long lists need that. */
+function readCursor({ limit, cursor }: Page) {
+  const [offset, after] = cursor?.split(/:(.+)/) ?? [];
+  return { page: { limit, cursor: offset }, after };
 }
 
-function nextCursor(_body: Json, { headers }: ShapedCall): Json {
+function paged(args: Page, query: Query = {}): RequestParts {
+  const { page, after } = readCursor(args);
+  return { query: { ...query, per_page: page.limit, page: page.cursor && pageNumberOf(page) + 1, after } };
+}
+
+function nextCursor(_body: Json, { args, headers }: ShapedCall<Page>): Json {
   const [next] = LinkHeader.parse(String(headers.link ?? "")).rel("next");
-  const query = next && URL.parse(next.uri)?.searchParams;
-  return query ? [query.get("page"), query.get("after")].filter(Boolean).join(":") : null;
+  const parts = next && [cursorAfter(readCursor(args).page, true), URL.parse(next.uri)?.searchParams.get("after")];
+  return parts ? parts.filter(Boolean).join(":") : null;
 }
 
 const pageOf = (name: string, each: Shape, path = "") => ({ [name]: [path, each] as const, next_cursor: nextCursor });
@@ -189,7 +186,7 @@ export default defineProvider({
     }),
     tool({
       action: "list_repositories",
-      description: "List the repositories that the account owns or works on, last pushed first.",
+      description: "List the repos that the account owns or works on, last pushed first.",
       effect: "read",
       input: z.strictObject({ visibility: z.enum(["all", "public", "private"]).default("all"), ...paging }),
       request: "GET /user/repos",
@@ -290,7 +287,7 @@ export default defineProvider({
     tool({
       action: "create_issue",
       description:
-        "Open an issue. GitHub ignores labels and assignees from an account that can't push: the result shows what was set.",
+        "Open an issue, such as a bug report. GitHub ignores labels and assignees from an account that can't push: the result shows what was set.",
       effect: "write",
       scopes: writing,
       input: z.strictObject({
@@ -351,7 +348,8 @@ export default defineProvider({
     }),
     tool({
       action: "list_pull_requests",
-      description: "List a repository's pull requests. To filter by author or reviewer, use github_search_issues.",
+      description:
+        "List a repo's open or closed pull requests (PRs). To filter by author or reviewer, use github_search_issues.",
       effect: "read",
       input: z.strictObject({
         ...inRepo,
@@ -370,7 +368,7 @@ export default defineProvider({
     }),
     tool({
       action: "get_pull_request",
-      description: "Read one pull request: body, branches, size, reviewers and whether it can be merged.",
+      description: "Read one pull request (PR): body, branches, size, reviewers and whether it can be merged.",
       effect: "read",
       input: z.strictObject(inPull),
       request: "GET /repos/{owner}/{repo}/pulls/{pull_number}",
@@ -379,7 +377,7 @@ export default defineProvider({
     tool({
       action: "list_pull_request_files",
       description:
-        "Read a pull request's diff, file by file, up to GitHub's 3,000 files. A binary or very large file has no patch.",
+        "Read the diff of a pull request (PR) to review it, file by file, up to GitHub's 3,000 files. A binary or very large file has no patch.",
       effect: "read",
       input: z.strictObject({ ...inPull, ...paging }),
       request: "GET /repos/{owner}/{repo}/pulls/{pull_number}/files",
@@ -407,7 +405,7 @@ export default defineProvider({
     }),
     tool({
       action: "create_pull_request",
-      description: "Open a pull request from a branch that has been pushed.",
+      description: "Open a pull request (PR) from a branch that has been pushed.",
       effect: "write",
       scopes: writing,
       input: z.strictObject({
@@ -444,7 +442,8 @@ export default defineProvider({
     }),
     tool({
       action: "create_review",
-      description: "Review a pull request: approve it, ask for changes or comment, with comments on lines if you like.",
+      description:
+        "Review a pull request (PR): approve it, ask for changes or comment, with comments on lines if you like.",
       effect: "write",
       scopes: writing,
       input: z
@@ -473,7 +472,7 @@ export default defineProvider({
     }),
     tool({
       action: "merge_pull_request",
-      description: "Merge a pull request into its base branch.",
+      description: "Merge a pull request (PR) into its base branch.",
       effect: "write",
       scopes: writing,
       input: z.strictObject({
@@ -490,7 +489,7 @@ export default defineProvider({
     }),
     tool({
       action: "get_file",
-      description: "Read a file, or list a folder. A file that is no text comes as an attachment.",
+      description: "Read a file of a repo, or list a folder. A file that is no text comes as an attachment.",
       effect: "read",
       input: z.strictObject({
         ...inRepo,

@@ -133,7 +133,8 @@ export default defineProvider({
     }),
     tool({
       action: "search_messages",
-      description: "Search email or list the inbox, newest first. Gives each message's sender, subject and a snippet.",
+      description:
+        "Search email, or check the inbox for new or unread mail. Gives each one's sender, subject and a snippet, newest first.",
       effect: "read",
       scopes: toRead,
       input: z.strictObject(searchFields),
@@ -190,7 +191,7 @@ export default defineProvider({
     tool({
       action: "send_message",
       description:
-        "Send an email, or a reply to one, from the connected account. It goes only to `to`, `cc` and `bcc`.",
+        "Send an email, or reply to an email. To forward one, give its text. The mail goes only to `to`, `cc` and `bcc`.",
       effect: "write",
       scopes: scopes("gmail.send", "gmail.compose"),
       input: z
@@ -274,7 +275,7 @@ export default defineProvider({
     }),
     tool({
       action: "trash_message",
-      description: "Move an email to the trash, where Gmail deletes it after 30 days.",
+      description: "Delete an email by moving it to the trash, where it stays for 30 days.",
       effect: "write",
       scopes: toModify,
       input: z.strictObject({ message_id }),
@@ -333,7 +334,7 @@ export default defineProvider({
     }),
     tool({
       action: "delete_label",
-      description: "Delete a label for good. The email that had it stays.",
+      description: "Delete a label for good. What was filed under it stays.",
       effect: "write",
       scopes: scopes("gmail.labels"),
       input: z.strictObject({ label_id }),

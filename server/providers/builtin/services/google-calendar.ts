@@ -162,7 +162,7 @@ export default defineProvider({
     tool({
       action: "list_events",
       description:
-        "List a calendar's meetings and events in order of time, from today (UTC) unless `time_min` is given.",
+        "List the agenda: upcoming meetings and events in order of time, from today (UTC) unless `time_min` is given.",
       effect: "read",
       scopes: toReadEvents,
       input: z.strictObject({ calendar_id, ...listFields }),
@@ -229,7 +229,7 @@ export default defineProvider({
     }),
     tool({
       action: "create_event",
-      description: "Schedule a meeting or other event, and invite its attendees.",
+      description: "Schedule or book a meeting, appointment or other event, and invite its attendees.",
       effect: "write",
       scopes: toWrite,
       input: z
@@ -339,7 +339,7 @@ export default defineProvider({
     }),
     tool({
       action: "delete_event",
-      description: "Delete an event. If the account organizes it, that cancels it for everyone.",
+      description: "Cancel a meeting or delete an event: for everyone, if the account organizes it.",
       effect: "write",
       scopes: toWrite,
       input: z.strictObject({ ...oneEvent, notify }),

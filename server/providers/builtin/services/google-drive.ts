@@ -208,7 +208,7 @@ export default defineProvider({
     tool({
       action: "search_files",
       description:
-        "Search files, documents and folders in all drives. With no filter, lists the most recently changed.",
+        "Find files, Docs, Sheets, Slides and folders in all drives. With no filter, lists the most recently changed documents.",
       effect: "read",
       scopes: toList,
       input: z.strictObject({
@@ -391,7 +391,7 @@ export default defineProvider({
       send: (args) => ({ query: wholeFileQuery, json: { name: args.name, parents: [args.folder_id] } }),
       result: wholeFile,
     }),
-    setTrashed("trash_file", "Move a file or folder to the trash, where Drive deletes it after 30 days.", true),
+    setTrashed("trash_file", "Delete a file or folder by moving it to the trash, where it stays for 30 days.", true),
     setTrashed("restore_file", "Restore a file or folder from the trash.", false),
     tool({
       action: "list_permissions",
@@ -406,7 +406,7 @@ export default defineProvider({
     // Nothing shares with a domain or by public link, since a policy on `email` would not see that.
     tool({
       action: "share_file",
-      description: "Share a file or folder with one person or group, by email address.",
+      description: "Share a file, document or folder with one person or group.",
       effect: "write",
       scopes: toWrite,
       input: z

@@ -6,7 +6,7 @@ import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, textAt, type Shape } from "../shape";
 import { fanOut } from "../support/fan-out";
 import { htmlToText } from "../support/html-text";
-import { instant } from "../support/inputs";
+import { instant, matching, webAddress } from "../support/inputs";
 import { readLinkedPage } from "../support/linked-page";
 import { cursorAfter, pageFields, pageNumberOf, slicePage, type Page } from "../support/pages";
 import { pickWith } from "../support/results";
@@ -134,6 +134,7 @@ export default defineProvider({
     search_url: {
       default: "https://hn.algolia.com/api/v1",
       description: "The search index, which also serves whole threads.",
+      check: matching(/^[^?#]+$/, "must have no query").pipe(webAddress),
     },
   },
   probe: { action: "get_item", arguments: { id: 1 } },

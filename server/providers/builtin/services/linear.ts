@@ -5,7 +5,7 @@ import { askedWait, resetWait } from "../../retry-wait";
 import type { Reply } from "../api";
 import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, textAt, type Shape } from "../shape";
-import { day, identifier, instant, paging, text, updateInput } from "../support/inputs";
+import { day, identifier, instant, paging, text, updateInput, webAddress } from "../support/inputs";
 import type { Page } from "../support/pages";
 import { unlessEmpty } from "../support/results";
 
@@ -348,7 +348,7 @@ export default defineProvider({
     tool({
       action: "list_issues",
       description:
-        "List issues by team, assignee, status and more, last updated first. To search by words, use linear_search_issues.",
+        "List issues (tickets) by team, assignee, status and more, last updated first. To search by words, use linear_search_issues.",
       effect: "read",
       scopes: ["read"],
       input: z.strictObject({
@@ -387,7 +387,7 @@ export default defineProvider({
     }),
     tool({
       action: "search_issues",
-      description: "Search issues by words in their titles, descriptions and comments, best match first.",
+      description: "Find issues (tickets) by words in their titles, descriptions and comments, best match first.",
       effect: "read",
       scopes: ["read"],
       input: z.strictObject({ query: text, team_id: teamId.optional(), ...paging }),
@@ -403,7 +403,7 @@ export default defineProvider({
     }),
     tool({
       action: "get_issue",
-      description: "Read one issue: description, status, labels, sub-issues, links and relations.",
+      description: "Read one issue (ticket): description, status, labels, sub-issues, links and relations.",
       effect: "read",
       scopes: ["read"],
       input: z.strictObject({ issue_id: issueId }),
@@ -413,7 +413,7 @@ export default defineProvider({
     }),
     tool({
       action: "create_issue",
-      description: "Create an issue in a team, or a sub-issue.",
+      description: "Create an issue (a ticket, task or bug) in a team, or a sub-issue.",
       effect: "write",
       scopes: ["issues:create", "write"],
       input: z.strictObject({
@@ -437,7 +437,7 @@ export default defineProvider({
     tool({
       action: "update_issue",
       description:
-        "Edit, assign or move an issue, or change its status. What is left out stays as it is, and null clears a field.",
+        "Edit, assign, move or close an issue (ticket), or change its status. What is left out stays as it is, and null clears a field.",
       effect: "write",
       scopes: ["write"],
       input: updateInput(
@@ -465,7 +465,7 @@ export default defineProvider({
     }),
     tool({
       action: "archive_issue",
-      description: "Archive an issue, which Linear can restore. To close one, give linear_update_issue a state_id.",
+      description: "Archive an issue, which Linear can restore. Its status stays as it is.",
       effect: "write",
       scopes: ["write"],
       input: z.strictObject({ issue_id: issueId }),
@@ -495,7 +495,7 @@ export default defineProvider({
       scopes: ["issues:create", "write"],
       input: z.strictObject({
         issue_id: issueId,
-        url: z.url({ protocol: /^https?$/, error: "must be an http or https address" }),
+        url: webAddress,
         title: text,
       }),
       request,

@@ -226,6 +226,7 @@ export default defineProvider({
       action: "start_file_analysis",
       description:
         "Upload files (CSV, Excel, PDF and more) for a model to analyze with Python. Poll openai_get_file_analysis with its job_id.",
+      timeoutSeconds: slowSeconds,
       effect: "write",
       input: z.strictObject({
         prompt: text.describe("What to find out or make."),
@@ -288,7 +289,8 @@ export default defineProvider({
     cancelJob("cancel_file_analysis", "a file analysis"),
     tool({
       action: "transcribe_audio",
-      description: `Turn a recording into text, with no timestamps or speaker labels. Formats: ${audioFormats.join(", ")}.`,
+      description: `Speech to text: write out a recording, with no timestamps or speaker labels. Formats: ${audioFormats.join(", ")}.`,
+      timeoutSeconds: slowSeconds,
       effect: "write",
       input: z.strictObject({
         audio: file,

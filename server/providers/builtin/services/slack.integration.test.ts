@@ -334,3 +334,9 @@ testFailures(call, "list_messages", { channel }, [
     { code: "AUTH_EXPIRED", fault: "caller" },
   ]),
 ]);
+
+test("a thread's later pages don't repeat its first message", async () => {
+  const messages = [{ ts }, { ts: "1798761601.000200" }];
+  const { result } = await call("get_thread", { channel, ts, cursor: "next" }, { body: ok({ messages }) });
+  expect(result.messages.map((one) => one.ts)).toEqual(["1798761601.000200"]);
+});

@@ -6,7 +6,7 @@ import type { Api, Reply, RequestParts, Route } from "../api";
 import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, pick, textAt, type Shape } from "../shape";
 import { contentFields, readContent } from "../support/file-content";
-import { identifier, instant, paging, text } from "../support/inputs";
+import { identifier, instant, matching, paging, text } from "../support/inputs";
 import { oneLine } from "../support/one-line";
 import { cursorAfter, pageFields, pageNumberOf } from "../support/pages";
 import { oneAddress } from "../support/recipients";
@@ -21,8 +21,6 @@ const scopes = [
   ...[...toList, ...toRead, ...toOpen],
   ...["search:read", "users:read", "users:read.email", "chat:write", "reactions:write", "files:write"],
 ];
-
-const matching = (pattern: RegExp, demand: string) => identifier.refine((given) => pattern.test(given), demand);
 
 // Slack also takes a name or a person's id here. With one spelling, a policy that lists a channel can't be walked around.
 const channel = matching(
@@ -339,7 +337,14 @@ export default defineProvider({
         ...pageFields(50, 200),
       }),
       request: "GET /conversations.replies",
-      result: page("messages", "messages", message),
+      result: {
+        // A later page may start with the thread's first message again.
+        messages: (reply, { args }) =>
+          listAt(reply, "messages")
+            .filter((one) => !args.cursor || at(one, "ts") !== args.ts)
+            .map((one) => pick(one, message)),
+        next_cursor: nextCursor,
+      },
     }),
     tool({
       action: "search_messages",
@@ -379,7 +384,8 @@ export default defineProvider({
     // Replies and scheduled messages go through this one too, so that its policies cover them.
     tool({
       action: "send_message",
-      description: "Post a message to a channel or direct message, or reply in a thread, now or at a later time.",
+      description:
+        "Post a message to a channel or as a direct message (DM), or reply in a thread, now or at a later time.",
       effect: "write",
       scopes: ["chat:write"],
       input: z.strictObject({

@@ -218,7 +218,8 @@ export default defineProvider({
     }),
     tool({
       action: "search_customers",
-      description: "Find customers by part of their name or email address. A change takes about a minute to show here.",
+      description:
+        "Find or look up customers by part of their name or email address. A change takes about a minute to show here.",
       effect: "read",
       input: z.strictObject({ query: identifier.min(3).describe("Plain text."), ...paging }),
       request: "GET /customers/search",
@@ -237,7 +238,7 @@ export default defineProvider({
     }),
     tool({
       action: "create_customer",
-      description: "Create a customer. Stripe allows duplicates, so look for them first.",
+      description: "Create a customer. Stripe allows duplicates, so search first.",
       effect: "write",
       input: z.strictObject(customerFields).partial().required({ name: true }),
       request: "POST /customers",
@@ -253,7 +254,7 @@ export default defineProvider({
     }),
     tool({
       action: "list_charges",
-      description: "List payments, failed ones too, newest first, with how much of each was refunded.",
+      description: "List recent payments, failed ones too, newest first, with how much of each was refunded.",
       effect: "read",
       input: z.strictObject({ customer_id: customerId.optional(), ...period, ...paging }),
       request: "GET /charges",

@@ -53,6 +53,12 @@ test("searches files in the order of their rank", async () => {
   });
 });
 
+test("a hit with older versions does not end the search", async () => {
+  const body = { ...pages(page()).body, continue: { iistart: "2020-01-01T00:00:00Z", gsroffset: 3, continue: "||" } };
+  const { result } = await call("search_files", { query: "tower", limit: 1, cursor: "3" }, { body });
+  expect(result.next_cursor).toBe("4");
+});
+
 test("a search can find nothing", async () => {
   const { result } = await call("search_files", { query: "zzz" }, { body: { batchcomplete: true } });
   expect(result).toEqual({ files: [], next_cursor: null });

@@ -9,8 +9,8 @@ import { defineProvider, tool } from "../define-provider";
 import { at, keep, listAt, pick, textAt } from "../shape";
 import { fanOut } from "../support/fan-out";
 import { htmlToText } from "../support/html-text";
-import { text } from "../support/inputs";
-import { offsetOf, pageFields } from "../support/pages";
+import { text, webAddress } from "../support/inputs";
+import { cursorAfter, offsetOf, pageFields } from "../support/pages";
 import { compact, pickWith, showFile } from "../support/results";
 
 /** A page's title with or without its prefix, or its link. */
@@ -78,8 +78,10 @@ async function readFilePage(api: Api, titles: string, metadata: Record<string, s
   return at(await query(api, { titles, redirects: 1, ...withInfo(metadata, width) }), "query.pages[0]") ?? null;
 }
 
+const addressesIn = (list = ""): string[] => list.match(/[^\s,]+/g) ?? [];
+
 function download(api: Api, address: string | undefined): Promise<Reply> {
-  const origins = (api.settings.file_origins ?? "").split(/[\s,]+/).map((origin) => URL.parse(origin)?.origin);
+  const origins = addressesIn(api.settings.file_origins).map((origin) => URL.parse(origin)?.origin);
   const url = URL.parse(address ?? "");
   if (!url) throw new ToolgateError("UPSTREAM_ERROR", "Commons gave no address for this file.");
   return api.download(url, ({ origin }) => {
@@ -120,6 +122,12 @@ export default defineProvider({
     file_origins: {
       default: "https://upload.wikimedia.org https://thumb.wikimedia.org",
       description: "Where files may be downloaded from, with spaces between.",
+      check: z
+        .string()
+        .refine(
+          (list) => addressesIn(list).every((one) => webAddress.safeParse(one).success),
+          "must be http or https addresses, with spaces between",
+        ),
     },
   },
   probe: { action: "search_files", arguments: { query: "example", limit: 1 } },
@@ -128,7 +136,7 @@ export default defineProvider({
     tool({
       action: "search_files",
       description:
-        "Search freely licensed photos, images, sound and video. Gives each file's address, author and license.",
+        "Find freely licensed photos, pictures, images, sound and video. Gives each file's address, author and license.",
       effect: "read",
       input: z.strictObject({
         query: text.max(280),
@@ -151,8 +159,9 @@ export default defineProvider({
         // Pages come in the order of their ids.
         const ranked = listAt(reply, "query.pages").toSorted((a, b) => Number(at(a, "index")) - Number(at(b, "index")));
         const files = await fanOut(ranked, (page) => describeFile(api, page, inBrief));
-        const next = at(reply, "continue.gsroffset");
-        return { result: { files, next_cursor: typeof next === "number" ? String(next) : null } };
+        // For a lone file with older versions, `continue` leads through those and not to the next hits.
+        const hasMore = at(reply, "continue.iistart") ? args.limit === 1 : Boolean(at(reply, "continue.gsroffset"));
+        return { result: { files, next_cursor: cursorAfter(args, hasMore) } };
       },
     }),
     tool({

@@ -10,6 +10,8 @@ export const identifier = z.string().trim().min(1).max(500);
 export const matching = (pattern: RegExp, message: string, base = identifier) =>
   base.refine((given) => pattern.test(given), message);
 
+export const webAddress = z.url({ protocol: /^https?$/, error: "must be an http or https address" });
+
 const isoTime = z.union([
   z.iso.date(),
   z.iso.datetime({ offset: true }),
