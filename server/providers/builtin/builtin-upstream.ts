@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import type { JsonObject } from "@/server/platform/json";
+import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { parseInput } from "@/server/platform/parse-input";
 import { withDetails } from "../mcp/connection";
-import type { ImportedTools, ToolOutput, Upstream, UpstreamTarget } from "../provider";
+import type { ImportedTools, ToolDefinition, ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import { Api, jsonOf, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
 import type { BuiltinTool, Provider } from "./define-provider";
 import { applyShape } from "./shape";
@@ -29,11 +31,13 @@ export function builtinUpstream(provider: Provider, target: UpstreamTarget, chos
   return {
     listTools: () => Promise.resolve(toolsOf(provider)),
 
-    // So that nobody is asked to confirm a call that would be refused.
-    admit: ({ sourceName }, args) => void parseArguments(requireTool(provider, sourceName), args),
+    tidy: (approved, args) => trimArguments(requireTool(provider, approved), args),
 
-    async call({ sourceName }, sent, deadline) {
-      const tool = requireTool(provider, sourceName);
+    // So that nobody is asked to confirm a call that would be refused.
+    admit: (approved, args) => void parseArguments(requireTool(provider, approved), args),
+
+    async call(approved, sent, deadline) {
+      const tool = requireTool(provider, approved);
       const args = parseArguments(tool, sent);
       const api = new Api(link, args, deadline);
       try {
@@ -45,10 +49,27 @@ export function builtinUpstream(provider: Provider, target: UpstreamTarget, chos
   };
 }
 
-function requireTool(provider: Provider, action: string): BuiltinTool {
-  const tool = findTool(provider, action);
+function requireTool(provider: Provider, { sourceName, inputSchema: { properties } }: ToolDefinition): BuiltinTool {
+  const tool = findTool(provider, sourceName);
   if (!tool) throw new ToolgateError("TOOL_NOT_FOUND", "This release no longer has that tool.", { sent: false });
-  return tool;
+  // Only this release's code can run, and whatever took the argument's place would be free of its rules.
+  const lost = Object.keys(isJsonObject(properties) ? properties : {}).find((name) => !(name in tool.input.shape));
+  if (lost === undefined) return tool;
+  const message = `This release dropped the tool's argument \`${lost}\`. It can't run until an admin accepts that change, under the service's Changes.`;
+  throw new ToolgateError("CONFLICT", message, { sent: false }, { fault: "gateway" });
+}
+
+const trimText = (value: Json) => (typeof value === "string" ? value.trim() : value);
+
+/** Drops the spaces that the tool would drop, so that rules judge what is sent. */
+function trimArguments({ input }: BuiltinTool, args: JsonObject): JsonObject {
+  const entries = Object.entries(args).map(([name, value]) => {
+    const trimmed = Array.isArray(value) ? value.map(trimText) : trimText(value);
+    if (!Object.hasOwn(input.shape, name) || isDeepStrictEqual(trimmed, value)) return [name, value] as const;
+    const [given, bare] = [value, trimmed].map((one) => (input.shape[name] as z.ZodType).safeParse(one).data);
+    return [name, given !== undefined && isDeepStrictEqual(given, bare) ? trimmed : value] as const;
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Fills in the defaults, and applies the checks that a JSON Schema can't state. */
