@@ -9,7 +9,7 @@ import { lineField, pageFields, pageOf, pageSummary, serviceNameField, summarize
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { connectionNotFound } from "./auth-errors";
 import { connectionsOf, nameOf, needsReconnect } from "./connection-access";
-import { viewOf, type SavedConnection } from "./connection-view";
+import { topicOf, viewOf, type SavedConnection } from "./connection-view";
 import { probeNameOf, runProbe } from "./probe";
 import { servicesOf } from "./reach";
 import { connectUrl } from "./readiness";
@@ -89,7 +89,7 @@ export async function checkOne(
     const data = { status: found.status, checkedAt, connectedAs };
     const showsInSearch =
       connectedAs !== saved.connectedAs || needsReconnect({ ...saved, ...data }) !== needsReconnect(saved);
-    await context.core.tenants.change(organizationId, showsInSearch ? ["connections"] : [], (rows) =>
+    await context.core.tenants.change(organizationId, showsInSearch ? [topicOf(saved)] : [], (rows) =>
       rows.connection.updateMany({ where: { id, revision }, data }),
     );
   }

@@ -11,8 +11,9 @@ import type { CatalogService } from "../catalog/catalog";
 import { isVisible } from "../catalog/lookup";
 import { originOf, type ServiceSource } from "../catalog/service-source";
 import type { OperationContext } from "../operations/operation";
+import type { Topic } from "../tenancy/tenants";
 import { mayUseConnection, nameOf, ruleAllows } from "./connection-access";
-import type { SavedConnection } from "./connection-view";
+import { topicOf, type SavedConnection } from "./connection-view";
 import { openCredential, sealCredential } from "./sealed-access";
 import type { CheckStatus, connectionRow } from "./shapes";
 
@@ -110,6 +111,11 @@ export async function replaceServiceAuth(
   }
   const existing = (await guarded.rows.connection.findFirst({ where })) ?? undefined;
   await writeConnection(guarded, keyring, service, { credential, memberId: null, isServiceAuth: true }, existing);
+}
+
+/** What another credential, or its end, makes stale. */
+export function topicsOfCredential(held: { memberId: string | null; isServiceAuth?: boolean }): Topic[] {
+  return held.isServiceAuth ? [topicOf(held), "catalog"] : [topicOf(held)];
 }
 
 /** A service's own link holds the credential of its `auth`. */

@@ -2,6 +2,7 @@ import type { Connection } from "@/server/platform/database/generated/sqlite/cli
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
+import type { Topic } from "../tenancy/tenants";
 import { openApp, type OauthApp } from "./oauth-app";
 
 /** Its tokens and last check may be older than the database's. */
@@ -38,16 +39,19 @@ function loadCommon({ tenants, keyring }: Core, organizationId: string) {
       const app = openApp(keyring, row);
       if (app) apps.set(row.serviceId, app);
     }
-    const view: ConnectionView = { shared: await loadByService(rows, null), own: new Map(), apps };
-    const personal = await rows.connection.findFirst({ where: { memberId: { not: null } }, select: { id: true } });
-    return { view, hasPersonal: personal !== null };
+    return { shared: await loadByService(rows, null), apps };
   });
 }
 
 export function viewOf({ core, caller }: { core: Core; caller: Caller }): Promise<ConnectionView> {
   const { organization, member } = caller;
-  return core.tenants.cached(organization.id, "connections", member.id, async (rows) => {
-    const { view, hasPersonal } = await loadCommon(core, organization.id);
-    return hasPersonal ? { ...view, own: await loadByService(rows, member.id) } : view;
-  });
+  return core.tenants.cached(organization.id, "connections", member.id, async (rows) => ({
+    ...(await loadCommon(core, organization.id)),
+    own: await loadByService(rows, member.id),
+  }));
+}
+
+/** The views that hold a connection. A personal one is in its member's alone, so thousands of others keep theirs. */
+export function topicOf({ memberId }: Pick<Connection, "memberId">): Topic {
+  return memberId === null ? "connections" : `connections/${memberId}`;
 }

@@ -29,7 +29,9 @@ export class Connections {
   start(core: Core): void {
     this.core = core;
     for (const topic of ["catalog", "connections"] as const)
-      core.tenants.onStale(topic, (organizationId) => this.inBackground(this.closeOutdated(organizationId)));
+      core.tenants.onStale(topic, (organizationId, memberId) =>
+        this.inBackground(this.closeOutdated(organizationId, memberId)),
+      );
     // Members are removed along several roads, all of which change access.
     core.tenants.onStale("access", () => this.sweepSoon());
     this.sweepSoon();
@@ -76,8 +78,10 @@ export class Connections {
   }
 
   /** At once and not on the next call, so that what was removed or edited lets go of its upstream. */
-  private async closeOutdated(organizationId: string): Promise<void> {
-    const open = this.all.filter(({ saved }) => saved.organizationId === organizationId);
+  private async closeOutdated(organizationId: string, memberId?: string): Promise<void> {
+    const open = this.all.filter(
+      ({ saved }) => saved.organizationId === organizationId && (!memberId || saved.memberId === memberId),
+    );
     if (open.length === 0) return;
     const { services } = await this.core.catalogs.of(organizationId);
     const found = await this.core.tenants.rows(organizationId).connection.findMany({

@@ -13,7 +13,7 @@ import { originOf } from "../catalog/service-source";
 import type { Core } from "../core";
 import { withFix } from "./auth-errors";
 import { nameOf } from "./connection-access";
-import type { SavedConnection } from "./connection-view";
+import { topicOf, type SavedConnection } from "./connection-view";
 import { openCredential } from "./sealed-access";
 import { TokenKeeper } from "./token-keeper";
 
@@ -126,7 +126,9 @@ export class LiveConnection {
     const data = { status, checkedAt: status && new Date() };
     this.saved = { ...this.saved, ...data };
     await this.core.tenants
-      .change(organizationId, ["connections"], (rows) => rows.connection.updateMany({ where: { id, revision }, data }))
+      .change(organizationId, [topicOf(this.saved)], (rows) =>
+        rows.connection.updateMany({ where: { id, revision }, data }),
+      )
       .catch(() => undefined);
   }
 

@@ -14,13 +14,20 @@ import {
 } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { connectionsOf, expectsConnection } from "./connection-access";
-import { connectionChange, describeConnection, recordedConnection, relinkIfServiceAuth } from "./connection-rows";
-import { viewOf, type SavedConnection } from "./connection-view";
+import {
+  connectionChange,
+  describeConnection,
+  recordedConnection,
+  relinkIfServiceAuth,
+  topicsOfCredential,
+} from "./connection-rows";
+import { topicOf, viewOf, type SavedConnection } from "./connection-view";
 import { formsOf } from "./credential-forms";
 import { endConnections, revocations, revoke } from "./end-connections";
 import { signInStateOf } from "./oauth-app";
 import { requireConnection, requireMayChange, servicesOf } from "./reach";
 import { readinessOf } from "./readiness";
+import { factsOf } from "./save-connection";
 import { connectableService, connectionRow } from "./shapes";
 
 // What any member can do with the connections that they hold.
@@ -111,6 +118,9 @@ export const listConnectableServices = defineOperation({
   },
 });
 
+const findConnection = async (context: OperationContext, id: string) =>
+  (await requireConnection(await factsOf(context), id)).saved;
+
 export const renameConnection = defineOperation({
   name: "rename_connection",
   description: "Rename one of your own connections, or with connections:Manage a shared one or an agent's.",
@@ -119,8 +129,8 @@ export const renameConnection = defineOperation({
   output: connectionRow,
   ...edits,
   annotations: overwrites,
-  run: (context, { connection_id: id, name }) =>
-    context.change(["connections"], async (guarded) => {
+  run: async (context, { connection_id: id, name }) =>
+    context.change([topicOf(await findConnection(context, id))], async (guarded) => {
       const { saved, service } = await requireConnection(guarded, id);
       await requireMayChange(guarded, saved.memberId);
       const row = await guarded.rows.connection.update({ where: { id }, data: { name } });
@@ -148,7 +158,7 @@ export const removeConnection = defineOperation({
   annotations: { ...overwrites, openWorldHint: true },
   async run(context, { connection_id: id }) {
     const { core } = context;
-    const [ended] = await context.change(["connections", "catalog"], async (guarded) => {
+    const [ended] = await context.change(topicsOfCredential(await findConnection(context, id)), async (guarded) => {
       const { saved, service } = await requireConnection(guarded, id);
       await requireMayChange(guarded, saved.memberId, { forPeople: true });
       await relinkIfServiceAuth(guarded, saved);

@@ -7,7 +7,13 @@ import { originOf } from "../catalog/service-source";
 import { changedMeanwhile } from "../definitions/pending-changes";
 import type { OperationContext } from "../operations/operation";
 import { mayUseConnection } from "./connection-access";
-import { connectionChange, recordedConnection, relinkIfServiceAuth, writeConnection } from "./connection-rows";
+import {
+  connectionChange,
+  recordedConnection,
+  relinkIfServiceAuth,
+  topicsOfCredential,
+  writeConnection,
+} from "./connection-rows";
 import { requireTarget, type Facts, type Target, type Wanted } from "./reach";
 import { openSource } from "./sealed-access";
 
@@ -29,9 +35,10 @@ interface Arrival extends Partial<Account> {
 }
 
 /** Every credential that a person or an agent gives is stored here, under the same checks. */
-export function saveConnection(context: OperationContext, wanted: Wanted, arrival: Arrival) {
+export async function saveConnection(context: OperationContext, wanted: Wanted, arrival: Arrival) {
   const { keyring } = context.core;
-  return context.change(["connections", ...(wanted.connection_id ? (["catalog"] as const) : [])], async (guarded) => {
+  const asked = await requireTarget(await factsOf(context), wanted);
+  return context.change(topicsOfCredential(asked.existing ?? asked), async (guarded) => {
     const { rows, record, author } = guarded;
     const target = await requireTarget(guarded, wanted);
     const { service, memberId } = target;

@@ -8,6 +8,7 @@ import { TokenRefusal } from "@/server/providers/oauth/token-reply";
 import { isExpired, refreshTokens, requestClientTokens } from "@/server/providers/oauth/token-requests";
 import { originOf, type ServiceSource } from "../catalog/service-source";
 import type { Core } from "../core";
+import { topicOf } from "./connection-view";
 import { readApp, withCurrentSecret } from "./oauth-app";
 import { openCredential, sealCredential } from "./sealed-access";
 
@@ -41,7 +42,7 @@ export class TokenKeeper {
 
   constructor(
     private readonly core: Core,
-    private readonly connection: Pick<Connection, "id" | "organizationId" | "serviceId" | "revision">,
+    private readonly connection: Pick<Connection, "id" | "organizationId" | "serviceId" | "memberId" | "revision">,
     private readonly source: ServiceSource,
     private readonly onChange: (credential: RenewedCredential) => void,
   ) {}
@@ -158,7 +159,7 @@ export class TokenKeeper {
   private async lapse(version: number): Promise<ToolgateError> {
     const { id, organizationId } = this.connection;
     const data = { hasLapsed: true, leasedUntil: null };
-    await this.core.tenants.change(organizationId, ["connections"], (rows) =>
+    await this.core.tenants.change(organizationId, [topicOf(this.connection)], (rows) =>
       rows.connection.updateMany({ where: { id, version }, data }),
     );
     return lapsed();
