@@ -8,14 +8,16 @@ import type { OperationContext } from "../operations/operation";
 export async function syncIfAwaiting(
   { core, caller }: OperationContext,
   service: CatalogService,
+  connectionId?: string,
 ): Promise<string | undefined> {
   if (!service.awaitsAuthorization) return undefined;
   const job = unattendedJob(core, caller.organization.id, "refresh_service");
+  const isAwaiting = async () => (await currentService(job, service.id)).awaitsAuthorization;
   try {
-    await core.refresher.inTurn(service.id, async () => {
-      if ((await currentService(job, service.id)).awaitsAuthorization) await refreshService(job, service.id);
+    return await core.refresher.inTurn(service.id, async () => {
+      if (await isAwaiting()) await refreshService(job, service.id, connectionId);
+      return (await isAwaiting()) ? "The server lists no tools to it, so it still awaits authorization." : undefined;
     });
-    return undefined;
   } catch (error) {
     return `Its tools could not be read yet: ${messageOf(error)}`;
   }

@@ -36,7 +36,7 @@ export async function finishSignIn(core: Core, origin: Origin, answer: URLSearch
   try {
     const { context, intent } = await claim(core, origin, digest(answer.get("state") ?? ""));
     service = intent.wanted.service;
-    return { service, ...(await connect(context, intent, answer)) };
+    return { service, connectionId: await connect(context, intent, answer) };
   } catch (error) {
     return { service, failure: toToolgateError(error).message };
   }
@@ -124,13 +124,9 @@ async function connect(context: OperationContext, intent: Intent, answer: URLSea
       ]);
     throw error;
   });
-  const syncFailure = await syncIfAwaiting(context, service);
-  return {
-    connectionId: row.id,
-    failure:
-      syncFailure &&
-      "The account is connected, but the server's tools could not be read yet. An admin can see why on the service's page.",
-  };
+  // The account is connected either way, and the page says if the service still waits.
+  await syncIfAwaiting(context, service, row.id);
+  return row.id;
 }
 
 /** Whoever calls with a connection's id counts on whose account it is. */

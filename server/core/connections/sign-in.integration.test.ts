@@ -58,9 +58,18 @@ test("a server that lists nothing and offers no OAuth awaits a key", async () =>
   const { name } = await addService({}, { tools, pageSize: 10 });
   expect((await created(`GET /services/${name}`)).awaiting_authorization).toBe(true);
   await expect(connect("ada", { service: name })).rejects.toThrow("offers no sign-in");
+  const wrong = await member.rest("POST /credentials", { service: name, credential_value: "a-mistyped-key" });
+  expect(wrong.body.message).toContain("still awaits authorization");
   tools.push({ name: "late" });
   await member.rest("POST /credentials", { service: name, credential_value: "a-key-of-my-own" });
   expect((await call(member.rest, `${name}_late`)).success).toBe(true);
+});
+
+test("a shared key that is refused doesn't keep the first sign-in from bringing the tools", async () => {
+  const { service } = await addProtected();
+  await created("POST /connections", { service, shared: true, credential: { type: "bearer", token: "a-wrong-key" } });
+  await connect("ada", { service });
+  expect(await created(`GET /services/${service}`)).toMatchObject({ awaiting_authorization: false, tool_count: 2 });
 });
 
 test("a bare origin as resource is sent unchanged, and a session outlives its token", async () => {

@@ -82,7 +82,7 @@ async function savePasted(context: OperationContext, pasted: Pasted): Promise<z.
     },
   });
 
-  const syncFailure = await syncIfAwaiting(context, service);
+  const syncFailure = await syncIfAwaiting(context, service, row.id);
   const read = async () => requireConnection(await factsOf(context), row.id);
   let stored = await read();
   const usable = usableConnections(await viewOf(context), caller, stored.service);

@@ -8,9 +8,9 @@ import { changedMeanwhile } from "./pending-changes";
 import { currentService, syncService, type Job, type Listing } from "./sync-service";
 
 /** What the service's source says now. */
-async function readAgain(job: Job, service: CatalogService): Promise<Listing> {
+async function readAgain(job: Job, service: CatalogService, connectionId?: string): Promise<Listing> {
   const { source, upstream, secrets, credential } = service.link;
-  const connections = await listingConnections(job, service);
+  const connections = await listingConnections(job, service, { id: connectionId });
   if (source.kind === "openapi") return readApiAgain(source, await connections[0]?.().currentCredential());
   for (const [index, open] of connections.entries()) {
     const live = open();
@@ -38,13 +38,13 @@ async function readAgain(job: Job, service: CatalogService): Promise<Listing> {
   return { ...listed, isPartial: hasConnections || service.security?.isRequired };
 }
 
-/** Reads a service's tools again. A failure is noted as its health, and changes nothing else. */
-export async function refreshService(job: Job, serviceId: string): Promise<number> {
+/** Reads a service's tools again, with the best connection or the one given. A failure is noted as its health, and changes nothing else. */
+export async function refreshService(job: Job, serviceId: string, connectionId?: string): Promise<number> {
   const rows = job.core.tenants.rows(job.organizationId);
   const asked = await currentService(job, serviceId);
   // It was disabled while this refresh waited, and reading it would start its process again.
   if (!asked.enabled) return 0;
-  const listed = await readAgain(job, asked).catch(async (error: unknown) => {
+  const listed = await readAgain(job, asked, connectionId).catch(async (error: unknown) => {
     // A conflict is about an edit made meanwhile, and says nothing of the upstream.
     if (error instanceof ToolgateError && error.code !== "CONFLICT") {
       const data = { checkedAt: new Date(), checkError: shorten(storableText(error.message), 4000) };

@@ -91,7 +91,8 @@ export async function syncService(
   const isFirst = service.awaitsAuthorization && isSignedIn;
   const accepted =
     (service.acceptsChanges || isFirst) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
-  if (isFirst || (service.awaitsAuthorization && tools.length > 0)) {
+  // A server that lists nothing to strangers does so for a wrong key too, so it waits on.
+  if (service.awaitsAuthorization && tools.length > 0) {
     // What it lists with no credential is now known to be only a part.
     const security = isFirst ? JSON.stringify({ isRequired: true, schemes: [] }) : undefined;
     const data = { awaitsAuthorization: false, security, revision: { increment: 1 } };
