@@ -101,7 +101,7 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
   await signInAtProvider(page, "home");
   await expect(page.getByText(/Home .* is ready from the next call/)).toBeVisible();
   await button(account(page, "Work"), "Test").click();
-  await expect(account(page, "Work")).toContainText(/Verified.*just now.*The probe succeeded/);
+  await expect(account(page, "Work")).toContainText(/Verified.*just now.*A test read succeeded/);
   await audit(page, "connections-accounts");
 
   const keyRequest = {

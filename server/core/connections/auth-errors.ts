@@ -4,6 +4,7 @@ import { findTool } from "@/server/providers/builtin/builtin-upstream";
 import type { ToolDefinition } from "@/server/providers/provider";
 import { providerOf } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
+import type { Caller } from "../identity/caller";
 import { nameOf } from "./connection-access";
 import type { ConnectionView, SavedConnection } from "./connection-view";
 import { formsOf } from "./credential-forms";
@@ -11,11 +12,17 @@ import { connectUrl } from "./readiness";
 
 // Each failure of a credential names its reason, and the page that fixes it.
 
+/** It follows a link, which a full stop would become part of. */
 const pasteAdvice = (service: CatalogService) =>
-  formsOf(service).length > 0 ? " If the user gives you a key, store_credential takes it." : "";
+  formsOf(service).length > 0 ? " or, if the user gives you a key, pass it to store_credential." : "";
 
 /** For a caller with no connection that they may use. */
-export function notConnected(publicUrl: string, view: ConnectionView, service: CatalogService): ToolgateError {
+export function notConnected(
+  publicUrl: string,
+  { member }: Caller,
+  view: ConnectionView,
+  service: CatalogService,
+): ToolgateError {
   const { id, name, connectionRule: mode } = service;
   const url = connectUrl(publicUrl, name);
   const hasShared = mode !== "personal" && view.shared.has(id);
@@ -25,10 +32,14 @@ export function notConnected(publicUrl: string, view: ConnectionView, service: C
     credential_policy: mode === "either" ? undefined : { mode },
     credential_schema: mode === "shared" ? [] : formsOf(service),
   };
+  const connect =
+    member.kind === "agent"
+      ? `An agent can't sign in, so ask an admin to connect an account for you at ${url}`
+      : `Connect an account at ${url}`;
   const messages = {
     shared: `Your organization allows only shared connections to \`${name}\`, so a credential of your own would be ignored. Ask an admin to ${hasShared ? "share one with you" : "add one"}: ${url}`,
-    personal: `Your organization has each member use their own account at \`${name}\`, and you have none. Connect one at ${url}.${pasteAdvice(service)}`,
-    either: `You have no connection to \`${name}\`. Connect an account at ${url}${hasShared ? ", or ask an admin to share one" : ""}.${pasteAdvice(service)}`,
+    personal: `Your organization has each member use their own account at \`${name}\`, and you have none. ${connect}${pasteAdvice(service)}`,
+    either: `You have no connection to \`${name}\`. ${hasShared ? "An admin can share one with you. " : ""}${connect}${pasteAdvice(service)}`,
   };
   return new ToolgateError("AUTH_REQUIRED", messages[mode], details);
 }
@@ -49,7 +60,7 @@ export function withFix(
   const who = connection?.memberId === null ? "An admin can reconnect" : "Reconnect";
   const fix = connection
     ? `${who} "${nameOf(connection)}" at ${url}`
-    : `Connect an account at ${url}.${pasteAdvice(service)}`;
+    : `Connect an account at ${url}${pasteAdvice(service)}`;
   return new ToolgateError(error.code, `${error.message}${need} ${fix}`, {
     ...error.details,
     ...{ reason, url, service: service.name, connection_id: connection?.id, missing_scopes: scopes },

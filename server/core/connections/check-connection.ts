@@ -51,6 +51,14 @@ async function judgeOne(context: OperationContext, service: CatalogService, save
   } as const;
   // Only a built-in service can be known to need none.
   if (!saved && service.kind !== "builtin") return notConnected;
+  // With no probe to say otherwise, what a call has found stands.
+  if (!probe && saved && needsReconnect(saved))
+    return {
+      status: "reauth_required",
+      message:
+        "The service refused it on a call. No read of this service is known to be harmless, so nothing was sent.",
+      configuration_url: connectUrl(context.core.publicUrl, service.name, saved.id),
+    } as const;
   if (!probe)
     return {
       status: "unsupported",
@@ -60,7 +68,7 @@ async function judgeOne(context: OperationContext, service: CatalogService, save
     const connected_as = await runProbe(context, service, saved, deadlineIn(probeSeconds, context.origin.signal));
     return {
       status: "verified",
-      message: "The probe succeeded. Other tools may need more permissions.",
+      message: "A test read succeeded. Other tools may need more permissions.",
       probe,
       connected_as,
     } as const;

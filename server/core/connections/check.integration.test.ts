@@ -58,6 +58,11 @@ test("a call that lacks a scope names it, and its link asks for it", async () =>
   expect(new URL(body.error.details.url).searchParams.get("scopes")).toBe("read:user");
 });
 
+test("an agent with no connection is not told to sign in", async () => {
+  const { error } = (await (await agentWith()).run("gmail_list_labels")).body;
+  expect(error.message).toContain("ask an admin to connect an account for you");
+});
+
 test("a denied probe, a service with no probe and a service with no connection send nothing", async () => {
   const [denied, other] = [await agentWith("ok-ada"), await agentWith()];
   await created(`PUT /users/${denied.user_id}/tools/github_get_current_user`, { enabled: false });
@@ -76,6 +81,11 @@ test("a denied probe, a service with no probe and a service with no connection s
     { status: "not_connected", connection_id: null },
   ]);
   expect(github.requests).toHaveLength(before);
+
+  await created("PATCH /services/plain", { auth: { type: "bearer", token: "token-401" } });
+  const [{ name }] = (await other.rest("GET /services/plain/tools")).body.tools;
+  expect((await other.run(name, { method: "GET", path: "/" })).body.status).toBe("auth_expired");
+  expect((await other.check({ service: "plain" })).connections).toMatchObject([{ status: "reauth_required" }]);
   await created("DELETE /services/plain", {});
 });
 

@@ -10,6 +10,8 @@ import { viewOf, type SavedConnection } from "./connection-view";
 export interface ChosenConnection {
   /** Null for a call that carries no credential. */
   readonly id: string | null;
+  /** Goes up when it is given another credential, which may be another account's. */
+  readonly revision?: number;
   readonly name?: string;
   readonly connectedAs?: string;
   /** What must never come back. Read after a call, it holds the token that the call renewed too. */
@@ -33,7 +35,7 @@ export async function chooseConnection(
     const isIgnored = connectionsOf(view, caller, service).some(({ id }) => id === connectionId);
     throw isIgnored ? ignoredByRule(service) : connectionNotFound(connectionId, service.name);
   }
-  if (requiresConnection(view, service)) throw notConnected(core.publicUrl, view, service);
+  if (requiresConnection(view, service)) throw notConnected(core.publicUrl, caller, view, service);
   const { upstream, secrets } = service.link;
   const call: Upstream["call"] = (tool, args, deadline, onProgress) =>
     upstream.call(tool, args, deadline, onProgress).catch((error: unknown) => {
