@@ -63,19 +63,20 @@ export async function endConnections(
 
 /** Some providers end all of an account's tokens with any one of them, and Google's services are one provider. */
 async function isStillInUse(
-  { tenants, catalogs }: Core,
+  { tenants, catalogs, keyring }: Core,
   { organizationId, serviceId, connectedAs }: Ended,
 ): Promise<boolean> {
   if (!connectedAs) return false;
   const services = [...(await catalogs.of(organizationId)).services.values()];
-  const providerAt = (id: string) => {
-    const source = services.find((service) => service.id === id)?.link.source;
-    return (source && profileOf(source)?.tokenUrl) ?? id;
-  };
-  const twins = await tenants
-    .rows(organizationId)
-    .connection.findMany({ where: { connectedAs }, select: { serviceId: true } });
-  return twins.some((twin) => providerAt(twin.serviceId) === providerAt(serviceId));
+  const sourceOf = (id: string) => services.find((service) => service.id === id)?.link.source;
+  const providerAt = (id: string, source = sourceOf(id)) => (source && profileOf(source)?.tokenUrl) ?? id;
+  const twins = await tenants.rows(organizationId).connection.findMany({ where: { connectedAs } });
+  return twins.some((twin) => {
+    const source = sourceOf(twin.serviceId);
+    // A pasted key is no part of the app's grant.
+    const isSignIn = source && openCredential(keyring, twin, originOf(source))?.type === "oauth";
+    return isSignIn && providerAt(twin.serviceId) === providerAt(serviceId);
+  });
 }
 
 export async function revoke(core: Core, ended: Ended): Promise<(typeof revocations)[number]> {
