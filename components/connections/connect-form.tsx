@@ -60,13 +60,17 @@ function waysOf(service: Connectable): { label: string; form?: CredentialForm }[
 export function ConnectForm({ service, owner = "self", replaces, onClose }: ConnectFormProps) {
   const [, setParams] = useQueryStates(connectionParams);
   const agents = useMemberSource({ kind: "agent" });
-  const ways = waysOf(service);
+  // A connection with a pasted credential can't become a sign-in.
+  const ways = waysOf(service).filter(({ form }) => form ?? !replaces?.auth_type);
   const [chosenLabel, setChosenLabel] = useState<string>();
   const way =
     ways.find(({ label }) => label === chosenLabel) ??
     ways.find(({ form }) => form && form.type === replaces?.auth_type) ??
     ways[0];
   const form = way?.form;
+
+  const tokenHosts = form ? [URL.parse(form.fixed?.token_url ?? "")?.host] : service.token_hosts;
+  const hosts = [...new Set([service.host, ...tokenHosts])].filter((host) => host !== undefined);
 
   const signIn = useSignIn();
   const save = useMutation(
@@ -127,7 +131,8 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       <p className="text-xs text-muted">
         {!form && `You sign in at ${service.display_name} and come back here. `}
         The {form ? "credential" : "token"} is stored encrypted and never shown
-        {service.host && `. Calls take it to ${service.host}`}. {!onClose && describeUse(service, owner)}
+        {hosts.length > 0 && `. It is sent only to ${new Intl.ListFormat("en").format(hosts)}`}.{" "}
+        {!onClose && describeUse(service, owner)}
       </p>
       {general && <Notice tone="danger">{general}</Notice>}
       {onClose ? (

@@ -77,7 +77,11 @@ function LinkNotices({ service }: { service: Connectable }) {
     <>
       {added && (
         <Notice tone="info" title="Connected">
-          <p>{accountLabel(added)} is ready from the next call.</p>
+          <p>
+            {service.awaiting_authorization
+              ? `${accountLabel(added)} is saved, but the server has listed no tools to it. An admin can see why on the service's page.`
+              : `${accountLabel(added)} is ready from the next call.`}
+          </p>
         </Notice>
       )}
       {broken && <FixNotice service={service} connection={broken} />}
@@ -86,7 +90,7 @@ function LinkNotices({ service }: { service: Connectable }) {
           The account in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.
         </Notice>
       )}
-      {service.awaiting_authorization && (
+      {service.awaiting_authorization && !added && (
         <Notice tone="info" title="Awaiting authorization">
           This server lists its tools only to someone who is signed in. They appear once the first account is connected.
         </Notice>
@@ -110,7 +114,7 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
     <Notice tone="warning" title={`Reconnect ${accountLabel(connection)}`} action={action}>
       <p className="whitespace-pre-line">
         {scopes?.length
-          ? `This link asks for more permissions at ${service.display_name}: ${scopes.join(", ")}.`
+          ? `${connection.auth_type === "oauth" ? "This link asks for" : "The call needs a credential with"} more permissions at ${service.display_name}: ${scopes.join(", ")}.`
           : `${service.display_name} refused it. Reconnecting keeps its id, so clients need no change.`}
         {!mayFix && " It is shared, so ask an admin to do that."}
       </p>
@@ -125,7 +129,7 @@ function OwnAccounts({ service }: { service: Connectable }) {
   const { connections, display_name } = service;
   const owner = service.rule === "shared" ? "organization" : "self";
   const hasWay = canSignIn(service) || service.credential_forms.length > 0;
-  const mayConnect = hasWay && (owner === "self" || manages);
+  const mayConnect = hasWay && service.may_use && (owner === "self" || manages);
 
   const addButton = mayConnect && connections.length > 0 && (
     <Button icon={Plus} onClick={() => setAdding(true)}>
@@ -140,7 +144,9 @@ function OwnAccounts({ service }: { service: Connectable }) {
           With several accounts, each call names one by its <code className="text-xs">connection_id</code>.
         </p>
       )}
-      {owner === "organization" && !manages ? (
+      {!service.may_use ? (
+        <Notice tone="info">{`${display_name} is disabled or denied to you, so you can't call it or connect an account of your own.`}</Notice>
+      ) : owner === "organization" && !manages ? (
         connections.length === 0 && (
           <Notice tone="warning" title="An admin has to connect this">
             {`Your organization uses only shared connections for ${display_name}. Ask an admin to share one with you.`}

@@ -152,6 +152,7 @@ export async function startProtectedMcp(oauth: OauthServer, toolsOf: (account: s
     url: `${front.origin}/mcp`,
     origin: front.origin,
     metadata,
+    tools: common,
     stop: async () => void (await Promise.all([front.stop(), inner.stop()])),
   };
 }

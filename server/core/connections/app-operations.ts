@@ -6,6 +6,7 @@ import { clientAuthField, endpointField, headerValue } from "@/server/providers/
 import { requireAction } from "../access/actions";
 import type { Catalog, CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
+import type { ServiceSource } from "../catalog/service-source";
 import type { Caller } from "../identity/caller";
 import { serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
@@ -39,6 +40,10 @@ function requireSignInService(catalog: Catalog, caller: Caller, name: string): C
   return service;
 }
 
+/** Members who sign in at the provider that a service itself names trust that their tokens go nowhere else. */
+const hasOwnEndpoints = (source: ServiceSource, app: OauthApp | undefined) =>
+  source.kind === "builtin" || app?.discovered !== undefined;
+
 /** With no secret: for admins and the history. */
 function describeApp({ name, link: { source } }: CatalogService, app: OauthApp | undefined) {
   const settings = settingsOf(source, app);
@@ -65,7 +70,7 @@ async function readDetails({ core, caller }: OperationContext, rows: ScopedTrans
     ...describeApp(service, app),
     redirect_url: core.publicUrl + callbackPath,
     default_scopes: settingsOf(source, app).defaultScopes,
-    can_edit_endpoints: service.kind !== "builtin" || caller.member.isOperator,
+    can_edit_endpoints: !hasOwnEndpoints(source, app) || caller.member.isOperator,
     setup: profileOf(source)?.setup ?? { steps: usualSteps },
     connection_count: (await findEnding(rows, core, service, "signed_in")).length,
   };
@@ -117,8 +122,10 @@ function editApp(
   );
   const isMoved = changed.includes("tokenUrl");
   const kept = isMoved ? undefined : known;
-  // Members who sign in at a built-in service's provider trust that their tokens go nowhere else.
-  if ((source.kind === "builtin" && changed.length > 0) || (edits.allow_private_network && !kept?.allowPrivateNetwork))
+  if (
+    (hasOwnEndpoints(source, known) && changed.length > 0) ||
+    (edits.allow_private_network && !kept?.allowPrivateNetwork)
+  )
     requireAction(author, "operator");
 
   const isSameClient = kept?.clientId === edits.client_id;

@@ -13,7 +13,7 @@ import { contextFor } from "../operations/context";
 import type { OperationContext, Origin } from "../operations/operation";
 import { syncIfAwaiting } from "./after-connect";
 import { revokeInBackground } from "./end-connections";
-import { callbackPath, clientOf, readApp, settingsOf, type OauthApp } from "./oauth-app";
+import { callbackPath, clientOf, readApp, settingsOf, tokenPlacesOf, type OauthApp } from "./oauth-app";
 import { askWhose } from "./probe";
 import { requireTarget } from "./reach";
 import { factsOf, saveConnection } from "./save-connection";
@@ -82,8 +82,8 @@ async function connect(context: OperationContext, intent: Intent, answer: URLSea
   const requireClient = (app: OauthApp | undefined) => {
     const client = clientOf(source, app);
     if (
-      client?.tokenUrl !== intent.tokenUrl ||
-      client.clientId !== intent.clientId ||
+      client?.clientId !== intent.clientId ||
+      tokenPlacesOf(client).join(" ") !== intent.tokenPlaces.join(" ") ||
       originOf(source) !== intent.origin
     )
       throw editedMeanwhile();

@@ -74,6 +74,11 @@ export function settingsOf(source: ServiceSource, app: OauthApp | undefined) {
   };
 }
 
+/** The addresses that get to see a member's tokens, beside the service's own. */
+export function tokenPlacesOf({ tokenUrl, revokeUrl, userinfoUrl }: Endpoints): string[] {
+  return [tokenUrl, revokeUrl, userinfoUrl].filter((url) => url !== undefined);
+}
+
 export function clientOf(source: ServiceSource, app: OauthApp | undefined): OauthClient | undefined {
   const { tokenUrl, revokeUrl, userinfoUrl, clientAuth } = settingsOf(source, app);
   if (!app?.clientId || !tokenUrl) return undefined;

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { findRefusal } from "../access/actions";
 import type { CatalogService } from "../catalog/catalog";
-import { isOfferedTo } from "../catalog/lookup";
+import { catalogOf, isOfferedTo, isVisible } from "../catalog/lookup";
 import { brandingOf } from "../directory/branding";
 import {
   idField,
@@ -24,8 +25,8 @@ import {
 import { topicOf, viewOf, type SavedConnection } from "./connection-view";
 import { formsOf } from "./credential-forms";
 import { endConnections, revocations, revoke } from "./end-connections";
-import { signInStateOf } from "./oauth-app";
-import { requireConnection, requireMayChange, servicesOf } from "./reach";
+import { settingsOf, signInStateOf, tokenPlacesOf } from "./oauth-app";
+import { readsConnections, requireConnection, requireMayChange, requireReachableService, servicesOf } from "./reach";
 import { readinessOf } from "./readiness";
 import { factsOf } from "./save-connection";
 import { connectableService, connectionRow } from "./shapes";
@@ -75,14 +76,18 @@ export const listConnectableServices = defineOperation({
   route: "GET /connections/services",
   input: z.strictObject({
     query: lineField(200).toLowerCase().default("").describe("Part of a name or a summary."),
-    service: serviceNameField.default(""),
+    service: serviceNameField.default("").describe("With connections:Read, also one that you may not use."),
     ...pageFields(100, 500),
   }),
   output: z.object({ services: z.array(connectableService), ...pageSummary }),
   ...lists,
   async run(context, input) {
     const [{ caller }, view] = [context, await viewOf(context)];
-    const found = (await servicesOf(context, view, input.service))
+    const isManaged = input.service && !findRefusal(caller, readsConnections);
+    const services = isManaged
+      ? [requireReachableService(await catalogOf(context), caller, input.service)]
+      : await servicesOf(context, view, input.service);
+    const found = services
       .map((service) => {
         const [held, isNeeded] = [
           connectionsOf(view, caller, service),
@@ -99,22 +104,24 @@ export const listConnectableServices = defineOperation({
       context,
       page.flatMap(({ held }) => held),
     );
-    const services = page.map(({ service, held, isNeeded, branding }) => {
-      const { source } = service.link;
+    const shown = page.map(({ service, held, isNeeded, branding }) => {
+      const [{ source }, app] = [service.link, view.apps.get(service.id)];
       return {
         ...{ name: service.name, display_name: service.displayName, kind: service.kind, ...branding },
         host: source.kind === "stdio" ? undefined : new URL(source.url).host,
+        token_hosts: [...new Set(tokenPlacesOf(settingsOf(source, app)).map((url) => new URL(url).host))],
+        may_use: isVisible(caller, service),
         tool_count: service.tools.filter((tool) => isOfferedTo(caller, tool)).length,
         readiness: readinessOf(context, view, service).readiness,
         needs_credential: isNeeded,
         awaiting_authorization: service.awaitsAuthorization,
         rule: service.connectionRule,
-        sign_in: signInStateOf(source, view.apps.get(service.id)),
+        sign_in: signInStateOf(source, app),
         credential_forms: formsOf(service),
         connections: held.map((saved) => describe(service, saved)),
       };
     });
-    return { services, ...summarizePage(found.length, input) };
+    return { services: shown, ...summarizePage(found.length, input) };
   },
 });
 

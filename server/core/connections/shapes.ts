@@ -69,6 +69,8 @@ export const connectableService = z.object({
   summary: z.string().optional(),
   logo: z.string().optional(),
   host: z.string().optional().describe("Where its credentials are sent."),
+  token_hosts: z.array(z.string()).describe("Where a sign-in's tokens are also sent, to renew, revoke or name it."),
+  may_use: z.boolean().describe("False where you only manage it, or only have an account left to remove."),
   tool_count: z.int(),
   readiness: z.enum(["ready", "needs_credential", "unavailable"]),
   needs_credential: z.boolean().describe("It is known to need one."),

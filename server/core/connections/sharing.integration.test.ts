@@ -106,6 +106,16 @@ test("an admin who may not use a shared connection can't get at it by any road",
   expect((await share(manager.rest, "listed", [])).status).toBe(200);
 });
 
+test("an admin who is denied a service still manages its connections, and makes none of their own", async () => {
+  const { service } = await addShared();
+  for (const { user_id } of [manager, member])
+    await created(`PUT /users/${user_id}/services/${service}`, { enabled: false });
+  const route = `GET /connections/services?service=${service}`;
+  expect((await manager.rest(route)).body.services).toMatchObject([{ may_use: false, tool_count: 0 }]);
+  expect((await member.rest(route)).status).toBe(404);
+  expect((await store(manager, { service, credential_value: "own-token" })).error.code).toBe("NOT_FOUND");
+});
+
 test("the service's rule decides which connections count, and refuses one that it would ignore", async () => {
   const { service, id, sentBy } = await addShared();
   const setRule = (rule) => created(`PUT /services/${service}/connection-rule`, { rule });

@@ -214,6 +214,48 @@ test("edits keep connections, and another origin or token endpoint ends them", a
   expect((await call(member.rest, `${other.service}_whoami`)).status).toBe("auth_required");
 });
 
+test("a refresh that nobody asked for ends the sign-ins too, if the token endpoint has changed", async () => {
+  const metadata = await (await fetch(`${oauth.issuer}/.well-known/openid-configuration`)).json();
+  const front = await startLocalServer((_request, response) => response.end(JSON.stringify(metadata)));
+  const upstream = await startProtectedMcp(oauth);
+  stops.push(front, upstream);
+  Object.assign(metadata, { issuer: front.origin, authorization_response_iss_parameter_supported: false });
+  upstream.metadata.authorization_servers = [front.origin];
+  const service = "moving";
+  await created("POST /services", { name: service, url: upstream.url, allow_private_network: true });
+  const callback = await beginSignIn(url, owner, "team", { service, shared: true });
+  callback.searchParams.delete("iss");
+  await finishSignIn(callback, owner);
+
+  metadata.token_endpoint = `${oauth.issuer}/other-token`;
+  // A call to a tool that the server has lost makes the gateway refresh it.
+  upstream.tools.length = 0;
+  await call(admin, `${service}_whoami`);
+  await vi.waitFor(async () => expect((await created(`GET /services/${service}`)).connection_count).toBe(0), 10_000);
+  expect((await created(`GET /services/${service}/oauth-app`)).token_url).toBe(metadata.token_endpoint);
+});
+
+test("an admin can't have members' tokens sent to an address that they were not shown", async () => {
+  const manager = await addPerson({ role: "admin" });
+  const set = async (service, input) => (await manager.rest(`PUT /services/${service}/oauth-app`, input)).body;
+  const { service: discovered } = await addProtected();
+  for (const field of ["authorize_url", "token_url", "revoke_url", "userinfo_url"]) {
+    const edit = { client_id: "toolgate", client_secret: null, [field]: "https://other.invalid/" };
+    expect((await set(discovered, edit)).error?.details.reason, field).toBe("operator_only");
+  }
+
+  const { name: service } = await addService();
+  await created(`PUT /services/${service}/oauth-app`, { ...oauth.app });
+  const callback = await beginSignIn(url, session, "ada", { service });
+  const other = await startLocalServer((_request, response) => response.end());
+  stops.push(other);
+  await set(service, { client_id: "toolgate", userinfo_url: other.origin });
+  expect((await finishSignIn(callback, session)).failure).toContain("changed during the sign-in");
+  expect((await member.rest(`GET /connections/services?service=${service}`)).body.services[0].token_hosts).toEqual(
+    [oauth.issuer, other.origin].map((one) => new URL(one).host),
+  );
+});
+
 test("metadata about another server is not used", async () => {
   const upstream = await startProtectedMcp(oauth);
   const liar = await startLocalServer((_request, response) =>

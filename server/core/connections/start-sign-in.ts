@@ -5,11 +5,10 @@ import { ToolgateError } from "@/server/platform/errors";
 import { registerClient } from "@/server/providers/oauth/discovery";
 import type { CatalogService } from "../catalog/catalog";
 import { originOf } from "../catalog/service-source";
-import { changedMeanwhile } from "../definitions/pending-changes";
 import { lineField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
 import { newState } from "../sso/loopback-return";
-import { discoverApp, storeDiscovered } from "./discover-app";
+import { discoverApp, requireUnedited, storeDiscovered } from "./discover-app";
 import {
   callbackPath,
   clientOf,
@@ -17,6 +16,7 @@ import {
   readApp,
   settingsOf,
   takesSignIn,
+  tokenPlacesOf,
   writeApp,
   type OauthApp,
 } from "./oauth-app";
@@ -35,7 +35,8 @@ export interface Intent {
   verifier?: string;
   scopes: string[];
   origin: string;
-  tokenUrl: string;
+  /** Where the member was told that the tokens would go. */
+  tokenPlaces: string[];
   clientId: string;
 }
 
@@ -49,13 +50,12 @@ export const scopesField = z
 async function readyApp(context: OperationContext, service: CatalogService): Promise<OauthApp | undefined> {
   const { core, caller, rows } = context;
   const { source, allowPrivateNetwork } = service.link;
+  const organizationId = caller.organization.id;
   const read = () => readApp(rows, core.keyring, service.id);
   if (source.kind !== "mcp") return read();
   const write = (step: Parameters<typeof context.change>[1]) =>
     context.change(["connections"], async (guarded) => {
-      // What was found at one address must not be stored for another.
-      if ((await guarded.rows.service.count({ where: { id: service.id, revision: service.revision } })) === 0)
-        throw changedMeanwhile();
+      await requireUnedited(guarded, service);
       await step(guarded);
     });
   if (!(await read())) {
@@ -63,7 +63,7 @@ async function readyApp(context: OperationContext, service: CatalogService): Pro
     if (!found) return undefined;
     await write(async (guarded) => {
       if (!(await readApp(guarded.rows, core.keyring, service.id)))
-        await storeDiscovered(guarded, core, service, found);
+        await storeDiscovered(guarded, { core, organizationId }, service, found);
     });
   }
 
@@ -76,12 +76,7 @@ async function readyApp(context: OperationContext, service: CatalogService): Pro
   await write(async ({ rows, record }) => {
     // Another member's sign-in, or an admin, came first.
     if (JSON.stringify(await readApp(rows, core.keyring, service.id)) !== JSON.stringify(app)) return;
-    await writeApp(
-      rows,
-      core.keyring,
-      { organizationId: caller.organization.id, serviceId: service.id },
-      { ...app, ...client },
-    );
+    await writeApp(rows, core.keyring, { organizationId, serviceId: service.id }, { ...app, ...client });
     record({
       type: "oauth_app",
       targetId: service.id,
@@ -147,9 +142,9 @@ export const startSignIn = defineOperation({
     };
     for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
 
-    const { tokenUrl, clientId } = client;
+    const [tokenPlaces, { clientId }] = [tokenPlacesOf(client), client];
     const sessionHash = digest(context.origin.sessionToken ?? "");
-    const intent: Intent = { wanted, sessionHash, verifier, scopes, origin: originOf(source), tokenUrl, clientId };
+    const intent: Intent = { wanted, sessionHash, verifier, scopes, origin: originOf(source), tokenPlaces, clientId };
     const [stateHash, memberId] = [digest(state), caller.member.id];
     const oldest = await rows.pendingSignIn.findMany({
       where: { memberId },

@@ -9,11 +9,11 @@ import { importService } from "../catalog/import-service";
 import { catalogOf } from "../catalog/lookup";
 import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
-import { addressOf, canRefresh, nextRefreshAt, originOf } from "../catalog/service-source";
+import { addressOf, canRefresh, nextRefreshAt, originOf, type ServiceSource } from "../catalog/service-source";
 import { requireMayReach, sourceFields } from "../catalog/source-fields";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
-import { rediscover, storeDiscovered } from "../connections/discover-app";
+import { followMetadata, rediscover, storeDiscovered } from "../connections/discover-app";
 import { endConnections, revokeInBackground, type Ended } from "../connections/end-connections";
 import { credentialForImport } from "../connections/listing-connections";
 import { writeApp } from "../connections/oauth-app";
@@ -69,11 +69,7 @@ export const refreshService = defineOperation({
           `\`${service.name}\` has no address to read its tools from. Use reimport_service.`,
         );
       if (!service.enabled) throw new ToolgateError("CONFLICT", `\`${service.name}\` is disabled. Enable it first.`);
-      const { found, warnings } = await rediscover(context, service);
-      const ended = found
-        ? await context.change(["connections"], (guarded) => storeDiscovered(guarded, context.core, service, found))
-        : [];
-      revokeInBackground(context.core, ended);
+      const { ended, warnings } = await followMetadata(job, service);
       const accepted = await refresh(job, service.id).catch((error: unknown) => {
         // With its sign-ins gone it can't be read, but the answer must say that they are gone.
         if (ended.length === 0) throw error;
@@ -82,6 +78,8 @@ export const refreshService = defineOperation({
       return outcomeOf(context, service, accepted, { ended, warnings });
     }),
 });
+
+const settingsIn = (source: ServiceSource) => (source.kind === "builtin" ? source.settings : undefined);
 
 export const reimportService = defineOperation({
   name: "reimport_service",
@@ -111,7 +109,7 @@ export const reimportService = defineOperation({
         // It is read with one of the service's connections, and may end them.
         requireReachableService(await catalogOf(context), caller, name);
         if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
-        const { found, isMoved, warnings } = await rediscover(context, service, given);
+        const { found, isMoved, warnings } = await rediscover(job, service, given);
         const held = isMoved || given.auth ? undefined : await credentialForImport(job, service, caller.member.id);
         const imported = await importService(input, { ...service.link, ...(held && { credential: held.credential }) });
         const { source, credential, allowPrivateNetwork } = imported;
@@ -147,7 +145,7 @@ export const reimportService = defineOperation({
             // The service's `auth` keeps its id, and who may use it, if it is given again.
             ended = await endConnections(guarded, core, service, given.auth ? { isServiceAuth: false } : "all");
             await writeApp(guarded.rows, keyring, { organizationId: job.organizationId, serviceId: service.id }, app);
-          } else if (app) ended = await storeDiscovered(guarded, core, service, app);
+          } else if (app) ended = await storeDiscovered(guarded, job, service, app);
           if (given.auth) await replaceServiceAuth(guarded, keyring, { id: service.id, source }, credential);
           guarded.record({
             type: "service",
@@ -156,9 +154,15 @@ export const reimportService = defineOperation({
               name,
               url: addressOf(service.link.source),
               allow_private_network: service.link.allowPrivateNetwork,
+              settings: settingsIn(service.link.source),
             },
             after: {
-              ...{ name, url: addressOf(source), allow_private_network: allowPrivateNetwork },
+              ...{
+                name,
+                url: addressOf(source),
+                allow_private_network: allowPrivateNetwork,
+                settings: settingsIn(source),
+              },
               credential: given.auth ? "replaced" : credential_cleared ? "removed" : undefined,
             },
           });

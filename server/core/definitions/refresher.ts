@@ -2,9 +2,10 @@ import { Mutex } from "async-mutex";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import { nextRefreshAt } from "../catalog/service-source";
+import { followMetadata } from "../connections/discover-app";
 import type { Core } from "../core";
 import { refreshService } from "./refresh-service";
-import { unattendedJob } from "./sync-service";
+import { currentService, unattendedJob } from "./sync-service";
 
 const scheduleCheckMs = 30_000;
 // Announcements come in bursts, and a server that never stops sending them must not keep the gateway busy.
@@ -74,7 +75,11 @@ export class Refresher {
     const { core } = this;
     if (!core) return;
     const job = unattendedJob(core, organizationId, "refresh_service");
-    await this.inTurn(serviceId, () => refreshService(job, serviceId)).catch((error: unknown) => {
+    await this.inTurn(serviceId, async () => {
+      const service = await currentService(job, serviceId);
+      if (service.enabled) await followMetadata(job, service);
+      await refreshService(job, serviceId);
+    }).catch((error: unknown) => {
       if (this.core) report(error, serviceId);
     });
   }

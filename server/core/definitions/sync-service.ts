@@ -25,7 +25,7 @@ export function unattendedJob(core: Core, organizationId: string, operation: str
     (topics: Topic[]): Step =>
     (write) =>
       applyChange(core.tenants, { organizationId, operation }, topics, write);
-  return { core, organizationId, step: stepOf([]), publish: stepOf(["catalog"]) };
+  return { core, organizationId, step: stepOf([]), publish: stepOf(["catalog", "connections"]) };
 }
 
 export async function currentService({ core, organizationId }: Job, id: string): Promise<CatalogService> {

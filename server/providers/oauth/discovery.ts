@@ -47,12 +47,16 @@ const unusable = (why: string) =>
 const withoutFinalSlash = (text: string) => text.replace(/\/$/, "");
 
 async function firstDocument<T>(shape: z.ZodType<T>, places: string[], mayBePrivate: MayBePrivate) {
+  let outage: number | undefined;
   for (const url of new Set(places)) {
     const request = { method: "GET", headers: { accept: "application/json" } };
     const response = await guardedFetch(url, mayBePrivate(url))(url, request);
     const found = response.status === 200 && shape.safeParse(objectIn(await response.text())).data;
     if (found) return found;
+    if (response.status >= 500 || response.status === 429) outage = response.status;
   }
+  // Taken for a missing document, it would lead to another issuer, and that ends sign-ins.
+  if (outage) throw unusable(`its metadata is answered with HTTP ${outage} now`);
   return undefined;
 }
 
