@@ -249,6 +249,9 @@ CREATE INDEX "Confirmation_memberId_idx" ON "Confirmation"("memberId");
 CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
 
 -- CreateIndex
+CREATE INDEX "Connection_organizationId_connectedAs_idx" ON "Connection"("organizationId", "connectedAs");
+
+-- CreateIndex
 CREATE INDEX "StoredResult_organizationId_createdAt_bytes_idx" ON "StoredResult"("organizationId", "createdAt", "bytes");
 
 -- CreateIndex

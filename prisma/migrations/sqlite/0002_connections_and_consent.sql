@@ -193,6 +193,7 @@ DROP TABLE "Connection";
 ALTER TABLE "new_Connection" RENAME TO "Connection";
 CREATE INDEX "Connection_serviceId_idx" ON "Connection"("serviceId");
 CREATE INDEX "Connection_organizationId_memberId_idx" ON "Connection"("organizationId", "memberId");
+CREATE INDEX "Connection_organizationId_connectedAs_idx" ON "Connection"("organizationId", "connectedAs");
 CREATE TABLE "new_Service" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,

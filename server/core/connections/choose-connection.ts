@@ -10,8 +10,6 @@ import { viewOf, type SavedConnection } from "./connection-view";
 export interface ChosenConnection {
   /** Null for a call that carries no credential. */
   readonly id: string | null;
-  /** Goes up when it is given another credential, which may be another account's. */
-  readonly revision?: number;
   readonly name?: string;
   readonly connectedAs?: string;
   /** What must never come back. Read after a call, it holds the token that the call renewed too. */

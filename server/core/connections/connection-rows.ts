@@ -10,6 +10,7 @@ import type { Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
 import { isVisible } from "../catalog/lookup";
 import { originOf, type ServiceSource } from "../catalog/service-source";
+import { voidPending } from "../consent/void-pending";
 import type { OperationContext } from "../operations/operation";
 import type { Topic } from "../tenancy/tenants";
 import { mayUseConnection, nameOf, ruleAllows } from "./connection-access";
@@ -64,12 +65,13 @@ interface Written extends Partial<Account> {
 
 /** Adds a connection, or gives `existing` another credential and leaves who may use it as it is. */
 export async function writeConnection(
-  { rows, author }: Guarded,
+  guarded: Guarded,
   keyring: Keyring,
   { id: serviceId, source }: { id: string; source: ServiceSource },
   { credential, name, memberId, isServiceAuth = false, isVerified, connectedAs = null, accountId = null }: Written,
   existing?: Connection,
 ): Promise<Connection> {
+  const { rows, author } = guarded;
   const id = existing?.id ?? newId();
   const data = {
     sealedCredential: sealCredential(keyring, id, credential, originOf(source)),
@@ -80,6 +82,8 @@ export async function writeConnection(
     checkedAt: isVerified ? new Date() : null,
   };
   if (existing) {
+    // Consent was given for the account that it held.
+    await voidPending(guarded, { connectionId: id }, "Its connection was given another credential.");
     const untried = { hasLapsed: false, leasedUntil: null };
     const raised = { revision: { increment: 1 }, version: { increment: 1 } };
     return rows.connection.update({ where: { id }, data: { ...data, ...untried, ...raised } });

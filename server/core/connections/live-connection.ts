@@ -52,10 +52,6 @@ export class LiveConnection {
       this.keeper = new TokenKeeper(core, saved, source, (renewed) => this.place(renewed));
   }
 
-  get revision(): number {
-    return this.saved.revision;
-  }
-
   get name(): string {
     return nameOf(this.saved);
   }
