@@ -1,7 +1,7 @@
 import { looksRandom } from "@/server/providers/secret-values";
-import { kindOfName, marksSecret, nameHints, type Kind } from "./names";
+import { kindInSentence, kindOfName, marksSecret, nameHints, type Kind } from "./names";
 import { redactedMark, searchFrom, shiftSpans, type Span } from "./spans";
-import { findByName, isStandIn, looksMachineMade, repeatsName, scheme } from "./values";
+import { findByName, isOpaque, isStandIn, looksMachineMade, repeatsName, scheme } from "./values";
 
 // A name and its value in running text: `.env` and YAML lines, queries, connection strings, headers, options, XML,
 // and pieces of JSON. The same shapes are common in source code, where the value is an expression and must stay.
@@ -13,7 +13,10 @@ const separators = [
   "[ \\t]{0,40}(?::=|=>|=(?!=)|:(?!:|//))(?:\\*\\*(?= ))?[ \\t]{0,40}",
   ">",
   " (?<=--[\\w-]{1,40} )",
-  " is:? (?<=password is:? )",
+  " (?<=password )(?=')",
+  " {1,40}\\| {1,40}",
+  `(?<=["']), ?(?=["'])`,
+  " (?:is|(?:was |has been )?(?:created|generated)|you asked for):? ",
 ];
 const assignment = new RegExp(
   `((?:${nameHints.join("|")})[\\w-]{0,24})(${quoteMark})?\\]?(${separators.join("|")})(${quoteMark})?`,
@@ -46,11 +49,14 @@ export function findAssignments(text: string): Span[] {
     const lead = text.slice(Math.max(0, index - 60), index);
     const [whole = "", head = ""] = nameStart.exec(lead) ?? [];
     const name = head + nameEnd;
-    const kind = kindOfName(name);
+    const before = lead.slice(0, lead.length - whole.length);
+    const kind = kindInSentence(before, name);
     const start = assignment.lastIndex;
     if (!kind || kind === "reference" || text.startsWith("http", start)) continue;
+    // A part of a resource's name.
+    if (separator === ":" && /\barn:\S*$/.test(lead)) continue;
 
-    const found = { name, kind, before: lead.slice(0, lead.length - whole.length), nameQuote, separator, start };
+    const found = { name, kind, before, nameQuote, separator, start };
     const [end, secrets] = quote ? readQuoted(text, found, quote) : readBare(text, found);
     for (const span of secrets) spans.push(span);
     if (secrets.length > 0 || end - start > maxReread) assignment.lastIndex = end;
@@ -58,11 +64,21 @@ export function findAssignments(text: string): Span[] {
   return spans;
 }
 
+/** These as often stand between two words: in a sentence, a table's row, or a call's arguments. */
+const looseSeparator = /^(?: (?:is|was|has|created|generated|you)\b| +\||, ?$)/i;
+
+/** As in "the password is p@ss1234". */
+function isNoWord(value: string, kind: Kind): boolean {
+  if (kind === "password")
+    return /^(?=.*\d)(?=.*[a-z])[^-]{7,}$/i.test(value) && !sizedType.test(value) && !kindOfName(value);
+  return (marksSecret(kind) || kind === "opaque") && isOpaque(value);
+}
+
 const quoteOrLineEnd = /["'`\n]/g;
 // In `ask("Password: ")` or `"token=" + token + "&"`, the quote closes a string.
 const betweenStrings = /^[\s),;]|\s$|^[+.].*[+.]$/;
 
-function readQuoted(text: string, { name, kind, before, start }: Assignment, quote: string): Reading {
+function readQuoted(text: string, { name, kind, before, separator, start }: Assignment, quote: string): Reading {
   const escapes = quote.length - 1;
   let end = searchFrom(text, quoteOrLineEnd, start);
   const closes = () => text.startsWith(quote, end - escapes) && text[end - escapes - 1] !== "\\";
@@ -73,7 +89,8 @@ function readQuoted(text: string, { name, kind, before, start }: Assignment, quo
   const isChoice = /\? ["']$/.test(before);
   if (!isValue || isChoice || (value.length <= maxReread && (betweenStrings.test(value) || repeatsName(value, name))))
     return [end, []];
-  return [end, shiftSpans(findByName(value, kind, name, rule), start)];
+  const isMention = looseSeparator.test(separator) && !isNoWord(value.slice(0, maxReread), kind);
+  return [end, isMention ? [] : shiftSpans(findByName(value, kind, name, rule), start)];
 }
 
 const valueEnds = {
@@ -109,12 +126,11 @@ function readBare(text: string, found: Assignment): Reading {
   if (hasScheme) return all(looksMachineMade(value, 6) && !/^[a-z_]+=$/.test(value));
   if (place === "element") return [end, before.endsWith("<") && text.startsWith("</", end) ? byName() : []];
   if (place === "query") {
+    if (kind === "opaque") return all(isOpaque(value));
     if (kind === "key") return all(name.toLowerCase() === "key" && /^[\w-]{32,}$/.test(value) && !value.includes("-"));
     return all(kind === "password" || kind === "secret" || looksMachineMade(value, kind === "signature" ? 16 : 6));
   }
-  // In a sentence, only what no word would be: "the password is p@ss1234".
-  if (found.separator.startsWith(" is"))
-    return all(/^(?=.*\d)(?=.*[a-z])[^-]{7,}$/i.test(value) && !sizedType.test(value));
+  if (looseSeparator.test(found.separator)) return all(isNoWord(value, kind));
   if (place === "header") return [end, value.includes("=") ? byName() : []];
   // In a piece of JSON, what has no quotes is a number or no value of its own.
   if (nameQuote && !/value/.test(found.separator)) {

@@ -1,6 +1,6 @@
-import { kindOfName } from "./names";
+import { kindInSentence } from "./names";
 import { searchFrom, type Span } from "./spans";
-import { isStandIn, looksMachineMade } from "./values";
+import { isOpaque, isStandIn, looksMachineMade } from "./values";
 
 // Secrets that tell themselves by their form. A pattern can start only where a run of its own characters starts, so
 // no part of a text is read twice.
@@ -43,11 +43,33 @@ const vendorKeys: [rule: string, prefixes: string, rest: string][] = [
   ["supabase_key", "sbp_ sb_secret_", `${urlSafe}{30,}`],
   ["docker_token", "dckr_pat_", `${urlSafe}{24,}`],
   ["groq_key", "gsk_", `${alnum}{48,}`],
+  ["google_token", "1//0", `${urlSafe}{40,}`],
+  ["mailgun_key", "key-", "[\\da-f]{32}(?![\\w-])"],
+  ["airtable_token", "pat", `${alnum}{14}\\.[\\da-f]{64}`],
+  ["hubspot_token", "pat-", "[a-z]{2}\\d-[\\da-f-]{36}"],
+  ["age_key", "AGE-SECRET-KEY-1", `${alnum}{58}`],
+  // A PEM private key in base64, as Kubernetes and Google's service accounts hold it.
+  [
+    "private_key",
+    "LS0tLS1CRUdJTi",
+    "B(?:QUklWQVRF|SU0EgUFJJVkFURS|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU)[A-Za-z\\d+/=]{40,}",
+  ],
+  ["circleci_token", "CCIPAT_ CCIPRJ_", "\\w{60,}"],
+  ["heroku_token", "HRKU-", `${urlSafe}{36,}`],
+  ["square_token", "sq0atp- sq0csp-", `${urlSafe}{22,}`],
+  ["brevo_key", "xkeysib-", `${urlSafe}{64,}`],
+  ["sentry_token", "sntrys_ sntryu_", "[\\w+/=]{40,}"],
+  ["planetscale_token", "pscale_tkn_ pscale_pw_", `${urlSafe}{32,}`],
+  [
+    "api_key",
+    "sk- sk_ xai- pplx- nvapi- tvly- r8_ lsv2_ phx_ figd_ PMAK- NRAK- rubygems_ glc_ pul- tskey- dp\\.pt\\. dp\\.st\\. nfp_ rnd_ pcsk_ bkua_",
+    `(?=${urlSafe}{0,40}?\\d)(?=${urlSafe}{0,40}?${alnum}{16})${urlSafe}{22,}`,
+  ],
   ["jwt", "eyJ", `${urlSafe}{8,}\\.${urlSafe}{2,}\\.${urlSafe}{8,}(?:\\.${urlSafe}{8,}){0,2}`],
 ];
 
 /** An id or a cursor can have these forms too. */
-const ambiguousRules = new Set(["jwt", "aws_key"]);
+const ambiguousRules = new Set(["jwt", "aws_key", "mailgun_key", "api_key"]);
 
 // An escape such as `\n` or `%3D` ends the word before it.
 const wordStart = "(?<=^|[^\\w-]|\\\\[nrt]|%[\\dA-F]{2})";
@@ -63,8 +85,10 @@ export function findKeys(text: string, isReference: boolean): Span[] {
     const { 0: found, index: start } = match;
     const [rule = ""] = vendorKeys[match.indexOf(found, 1) - 1] ?? [];
     if (ambiguousRules.has(rule)) {
-      const [, name = ""] = nameBefore.exec(text.slice(Math.max(0, start - 40), start)) ?? [];
-      if (isReference || kindOfName(name) === "reference") continue;
+      const lead = text.slice(Math.max(0, start - 40), start);
+      const named = nameBefore.exec(lead);
+      if (isReference || (named && kindInSentence(lead.slice(0, named.index), named[1] ?? "") === "reference"))
+        continue;
     }
     spans.push({ start, end: start + found.length, rule });
   }
@@ -82,16 +106,37 @@ const surroundings: [rule: string, pattern: RegExp, isSecret?: (found: string) =
   ["webhook_url", /discord(?:app)?\.com\/api\/(?:v\d\d?\/)?webhooks\/\d{1,30}\/([\w-]{30,})/g],
   ["webhook_url", /\/IncomingWebhook\/([\da-f]{32})/g],
   ["webhook_url", /hooks\.zapier\.com\/hooks\/catch\/\d{1,20}\/(\w{5,})/g],
+  ["url_password", /:([^\s:@"]{1,200})(?=@(?:tcp|unix)\()/g],
+  ["url_password", /jdbc:oracle:\w{1,9}:\w{1,100}\/([^\s@"]{1,200})(?=@)/g],
+  ["assignment", /[?&]code=([\w%=-]{30,})/g, (found) => isOpaque(found.slice(0, 200).replaceAll("%", ""))],
+  ["terraform_token", /\.atlasv1\.([\w=-]{60,})/g],
   ["mailchimp_key", /\b([\da-f]{32}-us\d\d?)\b/g],
   ["telegram_token", /:(?<=\d{8}:)(AA[\w-]{33})(?![\w-])/g],
   ["authorization", /Bearer ([\w.~+/-]{16,}=*)/g, (found) => looksMachineMade(found.slice(0, 200))],
   ["command_password", /curl (?:[^\n ]{1,200} ){0,12}?(?:-u|--user) ["']?[^\s:]{1,100}:([^\s"'\\]{1,200})/g],
+  [
+    "command_password",
+    /(?:mysql(?:dump)? (?:-[^\n ]{1,200} (?:[\w.][^\n ]{0,200} )?){0,8}?-p|sshpass -p ?|docker login (?:[^\n ]{1,200} ){0,6}?-p )["']?([^\s"'\\]{1,200})/g,
+  ],
+  ["command_password", /IDENTIFIED (?:WITH \w{1,40} )?BY '([^\s'\\]{1,200})/gi],
+  ["command_password", /machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password ([^\s"'\\]{1,200})/g],
 ];
 
 /** Every text that `findFormats` masks holds one of these, a name's hint or the `@` of an address. */
 export const formatHints = [
   ...vendorKeys.flatMap(([, prefixes]) => prefixes.split(" ").map((prefix) => `${prefix}[\\w+/-]{8}`)),
-  ...["hooks?[.\\\\/]", ":AA[\\w-]{33}", "curl ", "-us\\d"],
+  ...[
+    "hooks?[.\\\\/]",
+    ":AA[\\w-]{33}",
+    "curl ",
+    "mysql(?:dump)? -",
+    "docker login",
+    "identified [bw]",
+    "jdbc:",
+    "code=",
+    "atlasv1",
+    "-us\\d",
+  ],
 ];
 
 const keyHeader = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\{1,4}[nr]){0,40}/g;

@@ -36,6 +36,16 @@ describe("by name", () => {
     [(Value) => ({ Name: "/db", Type: "SecureString", Value }), "plain"],
     [(value) => ({ headers: [["x-api-key", value]] }), token],
     [(url) => ({ data: { url }, kind: "Secret", metadata: { name: "db" } }), "cGc="],
+    [(url) => ({ items: [{ type: "Opaque", data: { url } }] }), "cGc="],
+    [(key) => ({ integration_key: key }), hex(32)],
+    [(key) => ({ name: "ci", scopes: ["read"], key }), token],
+    [(key) => ({ type: "api_keys", attributes: { key } }), hex(32)],
+    [(access) => ({ tokens: { access } }), token],
+    [(d) => ({ kty: "EC", x: token, d }), token],
+    [(value) => ({ args: ["--port", "80", "--password", value, "--token", "--verbose"] }), "plain"],
+    [(value) => ({ cookies: [{ name: "connect.sid", value }] }), token],
+    [(data) => ({ name: "projects/1/secrets/db/versions/2", payload: { data } }), "cGc="],
+    [(file) => ({ file }), btoa(pem(random(250).repeat(6)))],
     [(value) => ({ Authorization: `Basic ${value}` }), "dXNlcjpwYXNz"],
     [(value) => ({ "set-cookie": [`sid=${value}; Path=/application; theme=dark`] }), token],
   ])("masks %s", (place, secret) => {
@@ -55,6 +65,9 @@ describe("by name", () => {
     { rows: [["password", "email"]] },
     { nextPageToken: jwt, nextSyncToken: token, cursor: jwt, NextToken: token, pagination: { token: jwt } },
     { token: jwt, has_more: true },
+    { NextChunkToken: token, since_token: token, id: `rnd_${token}` },
+    { routing_key: "orders.eu-west-1.created.v2", app_key: "com.example.plugin-2", incident_key: hex(32) },
+    { args: ["--no-password", "app"], path: token },
     { id: jwt, etag: token, sha: hex(40), idempotency_key: token, IDEMPOTENCY_KEY: token, secret_id: token },
     { AccessKeyId: "AKIA" + random(16).toUpperCase(), token: `tok_${random(24)}` },
     { next: `https://api.example.com/items?page_token=${token}&cursor=${jwt}&$skiptoken=${token}` },
@@ -98,6 +111,14 @@ describe("in text", () => {
     ['{"access_token":"§', token],
     ["**Password:** §", "Winter2026!"],
     ["The password is §.", "p@ss1234"],
+    ["New API key created: §", token],
+    ["| api_key | § |", token],
+    ["define('DB_PASSWORD', '§');", "hunter22"],
+    ["CREATE USER app WITH PASSWORD '§';", "plain"],
+    ["CREATE USER app IDENTIFIED BY '§';", "plain"],
+    ["mysql -u root -p§ app", "plain"],
+    ["app:§@tcp(db:3306)/app", "plain"],
+    ["https://example.com/callback?code=§&state=1", token],
   ])("masks only the secret in %j", (text, secret) => {
     expect(redactText(text.replace("§", secret), [])).toBe(text.replace("§", mark));
     expect(clean(text.replace("§", mark)).redaction).toBeUndefined();
@@ -117,6 +138,9 @@ describe("in text", () => {
     "API_KEY=your-api-key-here\nPASSWORD=<password>\nPWD=/home/app\nMAX_TOKENS=40960000\nSECRET=",
     "postgres://user:${PASSWORD}@db https://example.com:8080/@name ssh://git@example.com/a.git mailto:a@example.com",
     `secret://${token}`,
+    `Next page token: ${token}\nSync token: ${jwt}\nThe cache key is ${token}`,
+    "Kept in arn:aws:secretsmanager:us-east-1:123456789012:secret:prod/db-41zFGX",
+    "| password | varchar |\nfields = ('password', 'password2', 'email')\nmysql -u root -p app",
     'pem.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")',
     'headers = { Authorization: `Bearer ${token}` }; // Authorization: Bearer token\nfetch(url, { credentials: "same-origin" })',
     `pip install sk-learn-for-everyone-and-more; commit ${hex(40)}; "next_cursor": "${jwt}"`,
@@ -124,13 +148,23 @@ describe("in text", () => {
     expect(redactText(text, [])).toBe(text);
   });
 
-  test.each(["key", 'password="', "token=", "eyJ", "://a:", "curl a ", "-----BEGIN PRIVATE KEY-----", "\\", '["'])(
-    "gets through a megabyte of %j",
-    (unit) => {
-      const text = `key ${unit.repeat(1e6 / unit.length)}\n${githubToken}`;
-      expect(redactText(text, []).slice(-40)).not.toContain(githubToken.slice(-10));
-    },
-  );
+  test.each([
+    "key",
+    'password="',
+    "token=",
+    "eyJ",
+    "://a:",
+    "curl a ",
+    "-----BEGIN PRIVATE KEY-----",
+    "\\",
+    '["',
+    "sk-",
+    "mysql -a ",
+    "key | ",
+  ])("gets through a megabyte of %j", (unit) => {
+    const text = `key ${unit.repeat(1e6 / unit.length)}\n${githubToken}`;
+    expect(redactText(text, []).slice(-40)).not.toContain(githubToken.slice(-10));
+  });
 });
 
 describe("in JSON that a string carries", () => {

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json
 import { eachItem, type Place, type ResultPath } from "@/server/platform/result-path";
 import { findAssignments } from "./assignments";
 import { locateFindings, readCarriedJson, type Finding } from "./carried-json";
-import { kindOfMember, kindOfSecond } from "./context";
+import { kindOfItem, kindOfMember } from "./context";
 import { findFormats, findKeys } from "./formats";
 import { mayHoldSecret } from "./hints";
 import type { KnownSecrets } from "./known-secrets";
@@ -65,7 +65,7 @@ export class Redactor {
     for (let index = 0; index < list.length; index++) {
       const item = list[index] as Json;
       this.place.push(index);
-      const result = this.mask(item, isPair && index === 1 ? (kindOfSecond(list) ?? kind) : kind, name);
+      const result = this.mask(item, index > 0 ? (kindOfItem(list, index, isPair) ?? kind) : kind, name);
       this.place.pop();
       if (result !== item) (masked === list ? (masked = [...list]) : masked)[index] = result;
     }
@@ -122,8 +122,11 @@ export class Redactor {
   }
 
   private findByForm(text: string, isReference: boolean): Span[] {
-    // A file in base64 spells every short prefix sooner or later.
-    if (text.length >= minFileLength && !notBase64.test(text) && !text.slice(0, -2).includes("=")) return noSpans;
+    // A file in base64 spells every short prefix sooner or later, so only its start counts.
+    if (text.length >= minFileLength && !notBase64.test(text) && !text.slice(0, -2).includes("=")) {
+      const [first] = findKeys(text.slice(0, minFileLength), true);
+      return first?.start === 0 ? [{ ...first, end: text.length }] : noSpans;
+    }
     const carried = this.level < maxCarriedLevels ? readCarriedJson(text) : undefined;
     if (carried === undefined) return findFormats(text, isReference).concat(findAssignments(text));
 

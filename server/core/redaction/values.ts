@@ -43,6 +43,13 @@ export function looksMachineMade(value: string, minLength = 8): boolean {
   return !isWords(value) || /secret/i.test(value);
 }
 
+const longRun = /^(?=.*\d)(?=.*[A-Za-z\d+/]{16}|.{32})[\w+/=.~-]{20,}$/;
+const threeWords = /(?:^|[_./-])[a-z]{3,}[_./-][a-z]{3,}[_./-][a-z]{3}/;
+
+/** A long run of random characters, or a UUID. */
+export const isOpaque = (value: string) =>
+  longRun.test(value) && looksRandom(value) && looksMachineMade(value) && !threeWords.test(value);
+
 /** 32 or 64 bytes in base64. */
 const keyMaterial = /^(?:[A-Za-z\d+/]{43}=|[A-Za-z\d+/]{86}==)$/;
 
@@ -56,6 +63,7 @@ export function findByName(whole: string, kind: Kind, name: string, rule: string
   const from = (start: number) => [{ start, end: whole.length, rule }];
   if (kind === "cookie" && value.includes("=")) return findCookies(whole, rule);
   if (kind === "reference" || kind === "value" || kind === "signature") return [];
+  if (kind === "opaque") return isOpaque(value) ? from(0) : [];
   if (kind === "key") return name.length > "keys".length && keyMaterial.test(value) ? from(0) : [];
 
   scheme.lastIndex = 0;
