@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "@/server/platform/crypto/tokens";
-import { isUniqueViolation } from "@/server/platform/database/database";
 import type { CallRequest } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { dayMs } from "@/server/platform/limits";
@@ -8,15 +7,18 @@ import { logger } from "@/server/platform/logger";
 import { throwIfCancelled } from "@/server/platform/outbound/exchange";
 import type { Core } from "../core";
 import type { OperationContext } from "../operations/operation";
+import { RequestWriter } from "./request-writer";
 import { StoredAnswers } from "./stored-answers";
 
-export const requestLifetimeMs = dayMs;
+const oldestHeld = () => new Date(Date.now() - dayMs);
 const [heartbeatMs, abandonedAfterMs] = [1000, 5000];
 const [firstPollMs, longestPollMs] = [5, 200];
 const [sweepIntervalMs, rowsInTurn] = [60_000, 200];
 
-/** Names the row for as long as one call holds it. */
-export type Reservation = Pick<CallRequest, "id" | "executionId">;
+const deleteRow = `DELETE FROM "CallRequest" WHERE "id" = ? AND "executionId" = ?`;
+
+/** The row, as the call that holds it last wrote it. */
+export type Reservation = CallRequest;
 
 /**
  * Gives each `request_id` to one call. It is reserved before the call asks for consent, so that a repeat which races
@@ -25,14 +27,17 @@ export type Reservation = Pick<CallRequest, "id" | "executionId">;
 export class Requests {
   answers!: StoredAnswers;
   private core!: Core;
+  private writer!: RequestWriter;
   /** This replica's reservations: their rows' ids, by execution. */
   private readonly held = new Map<string, string>();
   private timers: NodeJS.Timeout[] = [];
 
   start(core: Core): void {
     this.core = core;
+    this.writer = new RequestWriter(core.database);
     this.answers = new StoredAnswers(core);
     this.timers = [every(heartbeatMs, () => this.beat()), every(sweepIntervalMs, () => this.sweep())];
+    this.sweep().catch(warn);
   }
 
   stop(): Promise<void> {
@@ -45,35 +50,72 @@ export class Requests {
    * not this one. A reservation must be given to `end` or `release`.
    */
   async reserve(
-    { caller, rows, origin }: OperationContext,
+    context: OperationContext,
     { requestId, executionId, callDigest }: { requestId: string; executionId: string; callDigest: string },
     requireSame: (earlier: CallRequest) => void,
   ): Promise<{ reservation: Reservation } | { earlier: CallRequest }> {
-    const owner = { organizationId: caller.organization.id, memberId: caller.member.id };
-    const id = digest(`${owner.memberId} ${requestId}`);
+    const { organization, member } = context.caller;
+    const id = digest(`${member.id} ${requestId}`);
+    for (;;) {
+      const now = new Date();
+      const reservation: Reservation = {
+        ...{ id, organizationId: organization.id, memberId: member.id, executionId, callDigest, connectionId: null },
+        ...{ state: "reserved", createdAt: now, aliveAt: now, sealedAnswer: null, answerBytes: 0 },
+      };
+      this.held.set(executionId, id);
+      let isReserved = false;
+      try {
+        isReserved = await this.writer.write(reservation);
+      } finally {
+        if (!isReserved) this.held.delete(executionId);
+      }
+      if (isReserved) return { reservation };
+      const earlier = await this.untilEnded(context, id, requireSame);
+      if (earlier) return { earlier };
+    }
+  }
+
+  /** From here on, no other call runs under the id, whatever becomes of this one. */
+  async claim(reservation: Reservation, connectionId: string | null): Promise<void> {
+    Object.assign(reservation, { state: "running", connectionId, aliveAt: new Date() });
+    if (await this.writer.write(reservation)) return;
+    const message =
+      "This call stalled, and another with its request_id took its place. Repeat it for that one's answer.";
+    throw new ToolgateError("CONFLICT", message, { sent: false }, { retryable: true });
+  }
+
+  /** Never rejects: without its answer, the row is soon taken for abandoned, and a repeat is told so. */
+  end(context: OperationContext, reservation: Reservation, answerText: string): Promise<void> {
+    return this.letGo(reservation, async () => {
+      const kept = await this.answers.keep(context, reservation, answerText);
+      await this.writer.write({ ...reservation, ...kept, state: "ended" });
+      await this.answers.count(context, kept.answerBytes);
+    });
+  }
+
+  /** For a call that sent nothing. Never rejects. */
+  release(reservation: Reservation): Promise<void> {
+    const { id, executionId } = reservation;
+    return this.letGo(reservation, () => this.core.database.writeAside(deleteRow, [id, executionId]));
+  }
+
+  /** The row of the call that has the id, once that has ended. Nothing if the id has become free. */
+  private async untilEnded(
+    { rows, origin }: OperationContext,
+    id: string,
+    requireSame: (earlier: CallRequest) => void,
+  ): Promise<CallRequest | undefined> {
     for (let pollMs = firstPollMs; ; pollMs = Math.min(pollMs * 2, longestPollMs)) {
       const earlier = await rows.callRequest.findUnique({ where: { id } });
-      if (!earlier) {
-        const now = new Date();
-        const data = { id, ...owner, executionId, callDigest, state: "reserved", createdAt: now, aliveAt: now };
-        this.held.set(executionId, id);
-        try {
-          await rows.callRequest.createMany({ data });
-          return { reservation: { id, executionId } };
-        } catch (error) {
-          this.held.delete(executionId);
-          if (isUniqueViolation(error)) continue;
-          throw error;
-        }
-      }
-      const { state, createdAt } = earlier;
-      const unchanged = { id, executionId: earlier.executionId, state };
-      if (createdAt.getTime() <= Date.now() - requestLifetimeMs || (state === "reserved" && this.isAbandoned(earlier))) {
+      if (!earlier) return undefined;
+      const { state, createdAt, executionId } = earlier;
+      const unchanged = { id, executionId, state };
+      if (createdAt <= oldestHeld() || (state === "reserved" && this.isAbandoned(earlier))) {
         await rows.callRequest.deleteMany({ where: unchanged });
         continue;
       }
       if (state !== "reserved") requireSame(earlier);
-      if (state === "ended") return { earlier };
+      if (state === "ended") return earlier;
       if (state === "running" && this.isAbandoned(earlier)) {
         // If its replica has only stalled, the answer can still be added.
         await rows.callRequest.updateMany({ where: unchanged, data: { state: "ended" } });
@@ -82,24 +124,6 @@ export class Requests {
       await sleep(pollMs);
       throwIfCancelled(origin.signal);
     }
-  }
-
-  /** From here on, no other call runs under the id, whatever becomes of this one. */
-  async claim({ rows }: OperationContext, reservation: Reservation, connectionId: string | null): Promise<void> {
-    const data = { state: "running", connectionId, aliveAt: new Date() };
-    if ((await rows.callRequest.updateMany({ where: reservation, data })).count === 1) return;
-    const message = "This call stalled, and another with its request_id took its place. Repeat it for that one's answer.";
-    throw new ToolgateError("CONFLICT", message, { sent: false }, { retryable: true });
-  }
-
-  /** Never rejects: without its answer, the row is soon taken for abandoned, and a repeat is told so. */
-  end(context: OperationContext, reservation: Reservation, answerText: string): Promise<void> {
-    return this.letGo(reservation, () => this.answers.save(context, reservation, answerText));
-  }
-
-  /** For a call that sent nothing. Never rejects. */
-  release({ rows }: OperationContext, reservation: Reservation): Promise<void> {
-    return this.letGo(reservation, () => rows.callRequest.deleteMany({ where: reservation }));
   }
 
   private async letGo({ executionId }: Reservation, write: () => Promise<unknown>): Promise<void> {
@@ -126,7 +150,7 @@ export class Requests {
 
   private async sweep(): Promise<void> {
     const { callRequest } = this.core.database.client;
-    const where = { createdAt: { lte: new Date(Date.now() - requestLifetimeMs) } };
+    const where = { createdAt: { lte: oldestHeld() } };
     for (;;) {
       const expired = await callRequest.findMany({ where, select: { id: true }, take: rowsInTurn });
       if (expired.length === 0) return;
@@ -136,7 +160,8 @@ export class Requests {
   }
 }
 
+const warn = (error: unknown) => logger.warn({ cause: messageOf(error) }, "Stored request ids could not be kept up");
+
 function every(intervalMs: number, work: () => Promise<void>): NodeJS.Timeout {
-  const warn = (error: unknown) => logger.warn({ cause: messageOf(error) }, "Stored request ids could not be kept up");
   return setInterval(() => void work().catch(warn), intervalMs).unref();
 }

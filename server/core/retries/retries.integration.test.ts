@@ -18,11 +18,15 @@ const tools = [
   ...held.tools,
   { name: "mint", run: ({ ms = 0 }) => sleep(ms, textResult(`{"id":"${randomUUID()}","n":9007199254740993}`)) },
   { name: "jam", run: () => ({ ...textResult("Shelf 9 is locked"), isError: true }) },
-  { name: "big", run: () => textResult(JSON.stringify({ id: randomUUID(), text: "x".repeat(200_000) })) },
+  {
+    name: "big",
+    run: ({ size = 200_000 }) => textResult(JSON.stringify({ id: randomUUID(), text: "x".repeat(size) })),
+  },
 ];
 const auth = { type: "bearer", token: "some-long-token" };
 const { name, upstream } = await addService({ auth }, { tools });
 const once = () => ({ request_id: randomUUID() });
+const longAgo = onPostgres ? "'2020-01-01'" : "0";
 
 function countCalls(server = upstream) {
   const before = server.calls.length;
@@ -56,7 +60,8 @@ test("a failure is replayed too, and a timed-out write is never sent again", asy
   expect(await agent.run(`${name}_jam`, {}, jam)).toMatchObject({ status: 502, body: jammed.body });
   const { error } = (await agent.run(`${name}_mint`, { ms: 2000 }, slow)).body;
   expect(error).toMatchObject({ code: "UPSTREAM_TIMEOUT", retryable: false, details: { effect_unknown: true } });
-  expect((await agent.run(`${name}_mint`, { ms: 2000 }, slow)).body).toMatchObject({ error, replayed: true });
+  const warning = expect.stringContaining("Check at the service");
+  expect((await agent.run(`${name}_mint`, { ms: 2000 }, slow)).body).toMatchObject({ error, replayed: true, warning });
   expect(ran()).toBe(2);
 });
 
@@ -154,12 +159,24 @@ test("an id is free again after 24 hours", async () => {
   const agent = await addAgent(trusted);
   const [id, ran] = [once(), countCalls()];
   await agent.run(`${name}_mint`, {}, id);
-  const longAgo = onPostgres ? "'2020-01-01'" : "0";
   await gateway.storage.query(
     `UPDATE "CallRequest" SET "createdAt" = ${longAgo} WHERE "memberId" = '${agent.user_id}'`,
   );
   expect((await agent.run(`${name}_mint`, { other: 1 }, id)).body.status).toBe("success");
   expect(ran()).toBe(2);
+});
+
+test("past a member's total, the oldest answers go and their ids stay taken", async () => {
+  const agent = await addAgent(trusted);
+  const ids = Array.from({ length: 60 }, () => ({ ...once(), max_response_chars: 100_000 }));
+  const run = async (id) => (await agent.run(`${name}_big`, { size: 60_000 }, id)).body;
+  await run(ids[0]);
+  const own = `WHERE "memberId" = '${agent.user_id}'`;
+  await gateway.storage.query(`UPDATE "CallRequest" SET "answerBytes" = 270000000 ${own}`);
+  for (const id of ids.slice(1)) await run(id);
+  const ran = countCalls();
+  expect((await run(ids[0])).error).toMatchObject({ code: "ANSWER_LOST", details: { outcome: "success" } });
+  expect([(await run(ids.at(-1))).replayed, ran()]).toEqual([true, 0]);
 });
 
 test.each(["2025", "2026"])(
@@ -229,9 +246,17 @@ describe("raced", () => {
     );
     await fc.assert(race, { seed: 6, numRuns: 30 });
   });
+
+  test("ids that share a commit each run once, and get their own answers", async () => {
+    const [agent, ran] = [await addAgent(trusted), countCalls()];
+    const texts = Array.from({ length: 120 }, (_, index) => `note ${index % 40}`);
+    const replies = await Promise.all(texts.map((text) => agent.run(`${name}_create`, { text }, { request_id: text })));
+    expect(replies.map(({ body }) => body.result.text)).toEqual(texts);
+    expect(ran()).toBe(40);
+  });
 });
 
-test("after a crash, an ended call is replayed and one that was cut off is not run again", async () => {
+test("after a crash, an ended call is replayed, one that was cut off is not run again, and old ids go", async () => {
   const storage = await createTestStorage();
   const stops: (() => Promise<unknown>)[] = [() => storage.remove()];
   onTestFinished(async () => {
@@ -248,6 +273,10 @@ test("after a crash, an ended call is replayed and one that was cut off is not r
   await vi.waitFor(() => expect(service.upstream.calls).toHaveLength(3));
   await before.kill("SIGKILL");
   await cutOff;
+  await storage.query(
+    `INSERT INTO "CallRequest" ("id", "organizationId", "memberId", "executionId", "callDigest", "state", "createdAt", "aliveAt")
+     VALUES ('expired', 'o', 'm', 'e', 'd', 'ended', ${longAgo}, ${longAgo})`,
+  );
 
   const after = await startGateway({ storage });
   stops.push(() => after.kill());
@@ -255,6 +284,7 @@ test("after a crash, an ended call is replayed and one that was cut off is not r
   const lost = { error: { code: "ANSWER_LOST", retryable: false, details: { effect_unknown: true } } };
   expect(repeats.map(({ body }) => body)).toMatchObject([{ ...ended, replayed: true }, lost, lost, lost]);
   expect(service.upstream.calls).toHaveLength(3);
+  await expect.poll(() => storage.query(`SELECT id FROM "CallRequest"`), { timeout: 5000 }).toHaveLength(3);
   held.forget();
 });
 

@@ -1,7 +1,7 @@
 import { canonicalJson } from "@/server/platform/canonical-json";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { CallRequest } from "@/server/platform/database/generated/sqlite/client";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { parseJson, stringifyJson } from "@/server/platform/json";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { CallTrace } from "../analytics/call-trace";
@@ -68,11 +68,11 @@ async function runFirst(context: OperationContext, call: ToolCall, trace: CallTr
   const { requests } = context.core;
   const progress = { hasStarted: false };
   const answer = await attempt(context, call, trace, {
-    claim: (connectionId) => requests.claim(context, reservation, connectionId),
+    claim: (connectionId) => requests.claim(reservation, connectionId),
     onStart: () => (progress.hasStarted = true),
   }).catch((thrown: unknown) => failedAnswer(call.toolName, trace.id, { error: toToolgateError(thrown).toJSON() }));
 
-  if (!progress.hasStarted || answer.error?.details.sent === false) await requests.release(context, reservation);
+  if (!progress.hasStarted || answer.error?.details.sent === false) await requests.release(reservation);
   else {
     const stored: StoredAnswer = { answer, shaping: shapingOf(call), answeredAt: new Date().toISOString() };
     await requests.end(context, reservation, stringifyJson(stored));
@@ -93,12 +93,17 @@ async function replay(call: ToolCall, trace: CallTrace, stored: StoredAnswer): P
   }
   const notes = [
     answer.warning,
-    error?.retryable && "This is the first call's failure. To try again, use a new request_id.",
+    error && `This is the first call's failure. ${adviceAfter(error)}`,
     stored.shaping !== shapingOf(call) &&
       "This is the first call's answer, under its fields and max_response_chars. For others, call fetch_result.",
   ];
   return { replayed: true, ...answer, warning: notes.filter(Boolean).join(" ") || undefined };
 }
+
+const adviceAfter = ({ details }: ErrorBody) =>
+  details.effect_unknown
+    ? "Check at the service before you use a new request_id."
+    : "To try again, use a new request_id.";
 
 function conflict(difference: string): ToolgateError {
   const message = `That request_id was used in the last 24 hours with ${difference}. Nothing ran. Give each new call a new request_id.`;

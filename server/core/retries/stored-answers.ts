@@ -3,7 +3,7 @@ import { megabyte } from "@/server/platform/limits";
 import type { Core } from "../core";
 import type { OperationContext } from "../operations/operation";
 
-export const answerLimits = {
+const answerLimits = {
   /** A longer one is kept as a stored result, in pieces and under their totals. */
   inRowCharacters: 64 * 1024,
   bytesPerMember: 256 * megabyte,
@@ -12,9 +12,7 @@ export const answerLimits = {
 const recountBytes = 4 * megabyte;
 const rowsInTurn = 50;
 
-type Names = Pick<CallRequest, "id" | "executionId">;
-
-const placeOf = ({ executionId }: Names) => `${executionId} answer`;
+const placeOf = ({ executionId }: CallRequest) => `${executionId} answer`;
 
 /** What calls with a `request_id` answered: sealed, and dropped oldest first. The id stays taken without its answer. */
 export class StoredAnswers {
@@ -22,14 +20,17 @@ export class StoredAnswers {
 
   constructor(private readonly core: Core) {}
 
-  async save(context: OperationContext, request: Names, text: string): Promise<void> {
-    const { caller, rows } = context;
+  /** Answers what its row is to hold. */
+  async keep({ caller }: OperationContext, request: CallRequest, text: string) {
     const isLarge = text.length > answerLimits.inRowCharacters;
     if (isLarge) await this.core.storedResults.save(caller, placeOf(request), text);
     const sealedAnswer = isLarge ? null : this.core.keyring.seal(text, placeOf(request));
-    const answerBytes = sealedAnswer?.length ?? 0;
-    await rows.callRequest.updateMany({ where: request, data: { state: "ended", sealedAnswer, answerBytes } });
+    return { sealedAnswer, answerBytes: sealedAnswer?.length ?? 0 };
+  }
 
+  /** Takes note of a row that was written, and makes room now and then. */
+  async count(context: OperationContext, answerBytes: number): Promise<void> {
+    const { caller } = context;
     const uncounted = (this.uncountedBytes.get(caller.member.id) ?? 0) + answerBytes;
     this.uncountedBytes.set(caller.member.id, uncounted % recountBytes);
     if (uncounted >= recountBytes) await makeRoom(context);
@@ -45,7 +46,7 @@ export class StoredAnswers {
 async function makeRoom({ caller, rows: { callRequest } }: OperationContext): Promise<void> {
   const where = { memberId: caller.member.id, answerBytes: { gt: 0 } };
   const held = (await callRequest.aggregate({ where, _sum: { answerBytes: true } }))._sum.answerBytes ?? 0;
-  for (let excess = held + recountBytes - answerLimits.bytesPerMember; excess > 0; ) {
+  for (let excess = held + recountBytes - answerLimits.bytesPerMember; excess > 0;) {
     const select = { id: true, answerBytes: true };
     const oldest = await callRequest.findMany({ where, select, orderBy: { createdAt: "asc" }, take: rowsInTurn });
     if (oldest.length === 0) return;
