@@ -70,11 +70,18 @@ test("one trial follows each pause, pauses grow to a limit, and one answer ends 
   expect([call(), call(serverError), call()]).toEqual([undefined, undefined, undefined]);
 });
 
-test("a service that fails several members at several tools is held back for all", () => {
-  const { clock, call } = setUp();
+test("a short outage holds nobody back a while later, and a new failure starts with the shortest pause", () => {
+  const { clock, call, fail } = setUp();
+  fail(serverError);
+  clock.ms += 60_000;
+  expect([call("pending"), call("pending"), call(serverError), call()]).toEqual([undefined, undefined, undefined, 1]);
+});
+
+test("a service that fails several members at several tools is held back for them, and for nobody else", () => {
+  const { call } = setUp();
   for (let count = 0; count < backoffLimits.failuresInARow; count++)
     call(serverError, { member: `m${count % 3}`, tool: `t${count % 3}` });
-  expect(call(undefined, { member: "new" })).toBe(1);
-  clock.ms += 1000;
-  expect([call(), call(undefined, { member: "new" })]).toEqual([undefined, undefined]);
+  expect(call(undefined, { member: "m0", tool: "other" })).toBe(1);
+  expect([call(serverError, { member: "late" }), call(undefined, { member: "late" })]).toEqual([undefined, 1]);
+  expect([call(undefined, { member: "new" }), call(undefined, { member: "m0" })]).toEqual([undefined, undefined]);
 });

@@ -7,12 +7,14 @@ import type { JudgedCall } from "./judge";
 
 export const backoffLimits = {
   failuresInARow: 10,
-  /** A whole service is held back only once this many members have failed, at this many of its tools. */
+  /** Those who have failed are held back from a whole service once they are this many, at this many of its tools. */
   witnesses: 3,
   shortestPauseMs: 1000,
   longestPauseMs: 30_000,
   /** A caller who allows less has only themselves to blame for a timeout. */
   saneTimeoutSeconds: 10,
+  /** If nobody comes for this long after a pause, the outage is taken to be over. */
+  quietMs: 2000,
   forgottenAfterMs: 5 * 60_000,
 };
 
@@ -21,10 +23,16 @@ class Streak {
   count = 0;
   readonly members = new Set<string>();
   readonly tools = new Set<string>();
-  trippedAt: number | undefined;
+  private trippedAt: number | undefined;
   heldUntil = 0;
   /** Not kept for a whole service, where it would tell one member of another's call. */
   lastFailure: string | undefined;
+
+  /** After a quiet spell calls go through together, and the next failure starts with the shortest pause. */
+  isTripped(now: number): boolean {
+    if (now > this.heldUntil + backoffLimits.quietMs) this.trippedAt = undefined;
+    return this.trippedAt !== undefined;
+  }
 
   /** A third of the outage so far: pauses grow, and yet a short outage ends with a short one. */
   hold(now: number): void {
@@ -55,9 +63,10 @@ export class Backoff {
     const streaks = this.failing.get(call.tool.service);
     if (!streaks) return undefined;
     const now = this.now();
+    // Nobody is held back for others' failures alone: a few callers with bad input would keep everyone out.
     const tripped = [wholeService, placeOf(caller, call)]
       .flatMap((place) => streaks.get(place) ?? [])
-      .filter(({ trippedAt }) => trippedAt !== undefined);
+      .filter((streak) => streak.members.has(caller.member.id) && streak.isTripped(now));
     const waitMs = Math.max(0, ...tripped.map(({ heldUntil }) => heldUntil - now));
     if (waitMs > 0) throw heldBack(call, Math.ceil(waitMs / 1000), tripped.at(-1)?.lastFailure);
     for (const streak of tripped) streak.hold(now);
@@ -66,7 +75,7 @@ export class Backoff {
 
   /** A trial that was never made leaves its turn to the next call. */
   withdraw(trial: Trial): void {
-    for (const streak of trial ?? []) streak.heldUntil = 0;
+    for (const streak of trial ?? []) streak.heldUntil = this.now();
   }
 
   settle(caller: Caller, call: Call, error: ErrorBody | undefined, trial: Trial): void {
