@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connectMcp, postMcp, signIn } from "@/test/support/clients";
 import { startGateway } from "@/test/support/gateway";
@@ -85,6 +86,32 @@ test.skipIf(onPostgres)("with no session, a cancellation counts only if one call
   await postMcp(url, api_key, cancelOf(2));
   for (const call of running) call.answer("done");
   expect(await Promise.all(twins.map(answerOf))).toMatchObject([{ result: "done" }, { result: "done" }]);
+});
+
+test("with no session, another program with the same key can't cancel a call", async () => {
+  const replying = postMcp(url, api_key, callOf(5));
+  const running = await held.next();
+  await postMcp(url, api_key, cancelOf(5), { "user-agent": "another-program" });
+  running.answer("done");
+  expect((await answerOf(replying)).result).toBe("done");
+});
+
+test("a session is only a label: it can't be listened on or ended, and any other or none does as well", async () => {
+  const { client, call } = await connectMcp(url, api_key);
+  const transport = client.transport as StreamableHTTPClientTransport;
+  const session = { "mcp-session-id": transport.sessionId as string };
+  for (const method of ["GET", "DELETE"]) {
+    const { status, headers } = await fetch(`${url}/mcp`, { method, headers: { ...byKey, ...session } });
+    expect([status, headers.get("allow")]).toEqual([405, "POST"]);
+  }
+  await transport.terminateSession();
+  expect(await call("health_check")).not.toHaveProperty("error");
+  const messages = [{ method: "tools/list" }, { method: "tools/call", params: { name: "health_check" } }];
+  for (const headers of [session, { "mcp-session-id": "never-issued" }, { "mcp-session-id": "x".repeat(999) }, {}])
+    for (const message of messages)
+      expect((await postMcp(url, api_key, { jsonrpc: "2.0", id: 1, ...message }, headers)).body).toHaveProperty(
+        "result",
+      );
 });
 
 test("another key can't cancel a call, even with its session", async () => {

@@ -8,6 +8,9 @@ export interface RpcName {
   id: string | number;
   /** The random label that `initialize` gave the client, if it sends that back. */
   session: string | undefined;
+  /** With no session, these are all that tells clients apart. */
+  address?: string;
+  agent?: string;
 }
 
 export class RpcRequest extends Cancellation {
@@ -22,7 +25,8 @@ const notePrefix = "cancel ";
 /** A cancellation can cross its own call's answer on the wire. */
 const [crossingMs, rememberedCount] = [1000, 64];
 
-const isSame = (a: RpcName, b: RpcName) => a.id === b.id && a.keyId === b.keyId && a.session === b.session;
+const isSame = (a: RpcName, b: RpcName) =>
+  a.id === b.id && a.keyId === b.keyId && a.session === b.session && a.address === b.address && a.agent === b.agent;
 
 /** The requests that `notifications/cancelled` can name. In doubt, none is cancelled. */
 export class RpcRequests {
@@ -56,7 +60,7 @@ export class RpcRequests {
   async cancel(name: RpcName): Promise<void> {
     // With no session, a namesake on another replica could be the one that is meant.
     if (name.session === undefined && !this.isOnlyReplica) return;
-    if (!this.cancelHere(name)) await this.tenants.broadcast(notePrefix + JSON.stringify(name));
+    if (!this.cancelHere(name) && !this.isOnlyReplica) await this.tenants.broadcast(notePrefix + JSON.stringify(name));
   }
 
   /** Answers whether any request here has that name. */

@@ -11,10 +11,16 @@ const sessionHeader = "mcp-session-id";
 // A name goes to other replicas in a short note.
 const maxPartLength = 200;
 
-export function rpcNameOf(caller: Caller, { headers }: IncomingMessage, id: Json | undefined): RpcName | undefined {
+export function rpcNameOf(
+  caller: Caller,
+  { headers, socket }: IncomingMessage,
+  id: Json | undefined,
+): RpcName | undefined {
   if (typeof id !== "number" && (typeof id !== "string" || id.length > maxPartLength)) return undefined;
   const session = headers[sessionHeader] as string | undefined;
-  return session && session.length > maxPartLength ? undefined : { keyId: caller.key?.id, id, session };
+  const keyId = caller.key?.id;
+  if (!session) return { keyId, id, session: undefined, address: socket.remoteAddress, agent: headers["user-agent"] };
+  return session.length > maxPartLength ? undefined : { keyId, id, session };
 }
 
 /** Does our part of the two messages that cancelling takes. The SDK still answers them. */
