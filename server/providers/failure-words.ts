@@ -17,8 +17,10 @@ export interface Statement {
 const explainingField =
   /^(errors?|(error_?)?(message|msg|code|type|description|summary)|details?|title|reason|status(_?code)?|data)$/i;
 const waitField = /^retry_?after(_?seconds)?$/i;
+// A number before a plural counts something, as in "returned 429 rows".
 const statusInText =
-  /\b(?:http(?: error| status)?|status(?: code)?|error(?: code)?|returned|responded with):? ['(]?([45]\d\d)\b|^([45]\d\d):? [A-Z]/i;
+  /\b(?:http(?: error| status)?|status(?: code)?|error(?: code)?|returned|responded with):? ['(]?([45]\d\d)\b(?![.,]\d| (?!status|access)[a-z]+s\b)/i;
+const leadingStatus = /^([45]\d\d):? [A-Z{]/;
 
 /** Other fields are passed over, since they may hold the request or someone's data. */
 export function statementOf(body: Json | undefined): Statement {
@@ -43,8 +45,8 @@ export function statementOf(body: Json | undefined): Statement {
 
 /** As MCP servers write it: "Request failed with status code 429". */
 export function statusInWords({ status, messages }: Statement, sent: Json | undefined): number | undefined {
-  const found = firstOwnMatch(messages, statusInText, sent);
-  return status ?? (found && Number(found[1] ?? found[2]));
+  const found = firstOwnMatch(messages, statusInText, sent) ?? firstOwnMatch(messages, leadingStatus, sent);
+  return status ?? (found && Number(found[1]));
 }
 
 const spent = "(?:exceeded|reached|exhausted|hit|used up)";
@@ -54,12 +56,12 @@ const phrases = (...sources: string[]) => new RegExp(`\\b(?:${sources.join("|")}
 
 const throttling = phrases(
   isSpent("(?:rate ?|request )limit"),
-  "rate ?limit(?:ed| error)|too many (?:concurrent )?requests|throttled|throttling ?exception",
+  "rate ?limit(?:ed| error)|too many (?:concurrent )?requests(?! in (?:\\w+ )?batch)|throttled|throttling ?exception",
   "^slow down$|reduce your request rate",
 );
 const emptyBalance = phrases(
   "insufficient (?:quota|credits?)|(?:out of|not enough) (?:api )?credits|credit balance is too low",
-  "check your plan and billing|billing hard limit|payment required",
+  "check your plan and billing|billing hard limit|payment required(?! (?:before|for|on))",
   isSpent("credit(?: limit)?"),
 );
 const planCap = phrases(
@@ -75,6 +77,14 @@ const storage = /\b(?:disk|storage)\b/;
 const aboutTheRequest =
   /\b(?:not found|no such|no \w+ (?:found|match\w*|named|titled|called)|(?:not|n't) (?:find|exist|parse)|unknown|invalid|not (?:a )?valid|already exists|must (?:be|not))\b/i;
 
+/** Shops, banks and mail servers have credits, quotas and daily limits of their own, which are nobody's API plan. */
+const aboutTheBusiness =
+  /\b(?:customer|borrower|order|invoice|recipient|mailbox|withdrawal|transfer|payout|(?:gift|this|the) card|store credit)s?\b(?! (?:support|service)| to\b)/;
+
+/** A payment API answers 402 for a payment that it was asked to take. */
+export const isDeclinedPayment = ({ messages }: Statement) =>
+  messages.some((message) => /\b(?:card error|card (?:\w+ ){0,2}declined)\b/.test(plainWords(message)));
+
 export interface Limit {
   kind: "rate_limit" | "plan_limit";
   /** A plan's window opens again by itself. A balance doesn't fill itself. */
@@ -89,6 +99,7 @@ export function limitInWords({ messages }: Statement, isKnown: boolean, sent: Js
   const sentences = messages.map((message) => plainWords(isKnown ? message : withoutQuotes(message)));
   const says = (pattern: RegExp) => firstOwnMatch(sentences, pattern, sent, isKnown) !== undefined;
 
+  if (!isKnown && !says(throttling) && sentences.some((sentence) => aboutTheBusiness.test(sentence))) return undefined;
   if (says(emptyBalance)) return { kind: "plan_limit", retryable: false };
   const isQuota = says(quota);
   const isCap = says(planCap);

@@ -43,6 +43,8 @@ describe.each([
   ["Monthly quota exceeded. It resets in 3 days.", capped(259_200)],
   ["You have reached your daily request limit.", capped()],
   ["Quota exceeded", capped()],
+  ["Monthly quota exceeded. Contact customer support in order to raise it.", capped()],
+  ["Too many requests for orders", throttled()],
   [{ error: { errors: [{ reason: "dailyLimitExceeded" }] } }, capped()],
   [{ error: { message: "You exceeded your current quota.", code: "insufficient_quota" } }, broke],
   [{ error: { type: "invalid_request_error", message: "Your credit balance is too low." } }, broke],
@@ -68,10 +70,25 @@ test.each([
   "Note not found: too many requests",
   "Set rate_limit to a number. See /pricing for the monthly plans",
   "Order 429 is closed",
+  "429 items could not be imported",
+  "The query returned 402 rows, and one was expected",
+  "Error: 500 characters is the most that a title takes",
+  "Too many requests in one batch",
+  "Payment required before shipping",
+  "The customer has insufficient credit",
+  "Credit limit exceeded for this order",
+  "Daily withdrawal limit exceeded",
+  "The monthly spending limit was reached on this card",
+  "Mailbox quota exceeded",
   { message: "That title is taken", request: { title: "Quota exceeded" } },
 ])("%j is no limit", (body) => {
   expect(verdictOf(overHttp(400, body))).toEqual(wrongRequest);
   expect(overMcp(body)).toMatchObject({ code: "UPSTREAM_ERROR", message: textOf(body), retryable: false });
+});
+
+test("a declined card is no plan limit, though it comes as a 402", () => {
+  const declined = { error: { type: "card_error", message: "Your card was declined." } };
+  expect([verdictOf(overHttp(402, declined)), verdictOf(overHttp(402, "Add a card"))]).toEqual([wrongRequest, broke]);
 });
 
 test("an echo of the caller's words changes no verdict", () => {

@@ -2,7 +2,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { Json } from "@/server/platform/json";
 import type { OutboundReply } from "@/server/platform/outbound/exchange";
 import { shorten } from "@/server/platform/text";
-import { limitInWords, readBodyBytes, statementOf, type Statement } from "./failure-words";
+import { isDeclinedPayment, limitInWords, readBodyBytes, statementOf, type Statement } from "./failure-words";
 import { readPayload } from "./payload";
 import type { UpstreamTarget } from "./provider";
 import { askedWait, hasNoCallsLeft, headerOf, resetWait } from "./retry-wait";
@@ -46,7 +46,7 @@ export function diagnose({ status, headers, body }: OutboundReply, sent?: Json):
 /** The part of a diagnosis that HTTP and MCP share. An MCP server's failure may have no status. */
 export function diagnoseStatement(status: number | undefined, statement: Statement, sent?: Json): Diagnosis {
   const retryAfterSeconds = statement.waitSeconds;
-  if (status === 402) return { kind: "plan_limit", retryAfterSeconds };
+  if (status === 402 && !isDeclinedPayment(statement)) return { kind: "plan_limit", retryAfterSeconds };
   const mayBeLimit = status === undefined || status === 429 || ambiguousStatuses.has(status);
   const limit = mayBeLimit ? limitInWords(statement, status === 429, sent) : undefined;
   if (limit) return { ...limit, retryAfterSeconds };
