@@ -4,7 +4,8 @@ import { decideAction } from "../../access/actions";
 import type { Caller } from "../../identity/caller";
 import { makersOf } from "../../identity/key-makers";
 import { rulesOn } from "../rules/binding";
-import type { Approval, Requirement } from "./approval";
+import type { ConsentRule } from "../rules/consent-rule";
+import { requirementOf, type Approval, type Requirement } from "./approval";
 
 // An approval lists its approvers as words in a text, so that the database can find someone's inbox.
 
@@ -31,6 +32,14 @@ export function listing(person: Caller, column: "audience" | "waitingFor"): Pris
 function isNamedBy(requirement: Requirement, person: Caller): boolean {
   const words = wordsFor(person);
   return wordsOf(requirement).some((word) => words.includes(word));
+}
+
+/** Whether `person` could approve the calls that this rule keeps `bound` from making alone. */
+export function canApproveFor(person: Caller, bound: Caller, rule: ConsentRule): boolean {
+  const { id, kind } = person.member;
+  if (rule.terms.demand !== "approval" || kind !== "person" || id === bound.member.id) return false;
+  const requirement = requirementOf(rule);
+  return isNamedBy(requirement, person) && !(requirement.allowsSelf && isNamedBy(requirement, bound));
 }
 
 /**

@@ -7,6 +7,7 @@ import { decideAccess, type GuardedService } from "../../access/tool-access";
 import type { Catalog } from "../../catalog/catalog";
 import { noRules, type Caller, type Subject } from "../../identity/caller";
 import { loadCallers } from "../../identity/load-callers";
+import { canApproveFor } from "../approvals/approvers";
 import { rulesOf } from "./binding";
 import { ruleOfRow, type ConsentRule } from "./consent-rule";
 import { addRule } from "./stored-rules";
@@ -78,7 +79,12 @@ export async function watchConsentRules(
         return `That would free ${after.member.name} of the consent rule "${escaped.name}", which ${why}.`;
       }
       const joined = after.groups.filter(({ id }) => !before?.groups.some((group) => group.id === id));
-      const entered = uneditable.find(({ terms }) => joined.some(({ id }) => terms.approver_ids.includes(id)));
+      const entered =
+        uneditable.find(({ terms }) => joined.some(({ id }) => terms.approver_ids.includes(id))) ??
+        // A new admin is a default approver, and may be their inviter under another address.
+        binding.find(
+          (rule) => canApproveFor(after, ceiling, rule) && !(before && canApproveFor(before, ceiling, rule)),
+        );
       return entered && `That would make ${after.member.name} an approver of the consent rule "${entered.name}".`;
     };
 
@@ -95,11 +101,14 @@ export async function watchConsentRules(
   };
 }
 
-/** For handing out a way to act as `holder`. Names a rule that binds the author and not them. */
+/** For handing out a way to act as `holder`. Names a rule of the author's that it would get them around. */
 export async function findRuleLacking(
   { rows, author, catalog }: Omit<Guarded, "record">,
   holder: Caller,
 ): Promise<string | undefined> {
+  const approvable = rulesOf(author).find((rule) => canApproveFor(holder, author, rule));
+  if (approvable)
+    return `${holder.member.name} is an approver of the consent rule "${approvable.name}", which binds you.`;
   const lacking = rulesOf(author).filter((rule) => !isHeldTo(holder, rule));
   if (lacking.length === 0) return undefined;
   const mayUse = await loadUseTest(rows, catalog);

@@ -164,6 +164,16 @@ test("an admin can't get out from under a rule by a group, an agent, a deletion 
   expect((await admin("GET /consent-rules?limit=200")).text).not.toContain(bound);
 });
 
+test("an admin can't make or become a second approver of a rule that binds them", async () => {
+  await (await addPayments()).addRule();
+  await expectEscalation(manager.rest("POST /invitations", { email: "twin@example.com", role: "admin" }));
+  const plain = await manager.rest("POST /invitations", { email: "plain@example.com" });
+  expect(plain.status).toBe(200);
+  await expectEscalation(manager.rest(`PATCH /users/${plain.body.user_id}`, { role: "admin" }));
+  const { user_id } = await created("POST /invitations", { email: "second@example.com", role: "admin" });
+  await expectEscalation(manager.rest(`POST /users/${user_id}/invitation`));
+});
+
 test("an admin can't grant a tool to an agent that is free of their own rule on it", async () => {
   const { user_id, rest } = await addPerson({ role: "admin" });
   const { name: service } = await addService({ default_access: "admins" }, { tools: paymentTools });
