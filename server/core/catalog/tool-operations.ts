@@ -7,6 +7,7 @@ import { requireSubject } from "../access/subjects";
 import { requireAction } from "../access/actions";
 import { jsonObjectField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
+import { requireMayLiftWritePause } from "../pauses/change-pause";
 import { settleCapture } from "../redaction/capture-setting";
 import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
@@ -94,8 +95,10 @@ export const updateTool = defineOperation({
         const after = settleCapture(guarded, tool, before, withEdits(before, edits));
         // Set on a read too, since it would still hold once the upstream calls that a write.
         const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
-        if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read"))
+        if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read")) {
           requireMayDropConfirmation(author, tool);
+          await requireMayLiftWritePause(guarded);
+        }
         if (before.require_confirmation && !after.require_confirmation && author.member.role !== "owner")
           throw escalation(`\`${tool_name}\` asks everyone to confirm, you too, and that would lift it.`);
 

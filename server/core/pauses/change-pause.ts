@@ -6,7 +6,7 @@ import type { Change } from "../audit/change";
 import { voidPending, type CallFilter } from "../consent/void-pending";
 import type { OperationContext } from "../operations/operation";
 import type { PauseType } from "./pauses";
-import { decideStanding, isAtLeast, isHeldBy } from "./standing";
+import { decideStanding, isAtLeast, isHeldBy, type Standing } from "./standing";
 import { loadTargets, type Target } from "./targets";
 
 /** Pausing again can change the reason and raise the standing that it takes to resume, but never lower that. */
@@ -33,11 +33,7 @@ export function resume(context: OperationContext, type: PauseType, id: string) {
   return context.change(["pauses"], async (guarded) => {
     const { target, standing, before } = await requireStanding(guarded, type, id);
     if (!before) return { paused: false };
-    if (!isAtLeast(standing, before.standing)) {
-      const who = before.standing === "owner" ? "an owner" : "an owner, or an admin whose own it is not,";
-      const message = `${before.pausedByName} paused it, so only ${who} can resume it.`;
-      throw new ToolgateError("PERMISSION_DENIED", message, { reason: "paused_by_another" });
-    }
+    requireMayLift(standing, before);
     // A call that raced the pause may have been given a token just after the others were voided.
     await voidPending(guarded, callsOf(target));
     await guarded.rows.pause.delete({ where: { targetId: id } });
@@ -51,6 +47,27 @@ export async function carryPause({ rows, record, author }: Guarded, oldKeyId: st
   const old = await rows.pause.findUnique({ where: { targetId: oldKeyId } });
   for (const target of old ? await loadTargets(rows, author, "key", [newKeyId]) : [])
     record(pauseChange(target, null, await rows.pause.create({ data: { ...(old as Pause), targetId: newKeyId } })));
+}
+
+/** For calling a write a read, which would get it past a pause of all writes. */
+export async function requireMayLiftWritePause(guarded: Guarded): Promise<void> {
+  const { rows, author } = guarded;
+  const targetId = author.organization.id;
+  if (!(await rows.pause.findUnique({ where: { targetId } }))) return;
+  const { standing, before } = await requireStanding(guarded, "writes", targetId);
+  if (before) requireMayLift(standing, before, "all writes", "call one a read");
+}
+
+function requireMayLift(
+  standing: Standing,
+  { standing: needed, pausedByName }: Pause,
+  what = "it",
+  deed = "resume it",
+) {
+  if (isAtLeast(standing, needed)) return;
+  const who = needed === "owner" ? "an owner" : "an owner, or an admin whose own it is not,";
+  const message = `${pausedByName} paused ${what}, so only ${who} can ${deed}.`;
+  throw new ToolgateError("PERMISSION_DENIED", message, { reason: "paused_by_another" });
 }
 
 const missing: Record<PauseType, string> = {

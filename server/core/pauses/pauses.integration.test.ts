@@ -210,3 +210,30 @@ test.runIf(onPostgres)("a pause cancels a call on another replica", async () => 
   await pause(paths.agent(agent));
   expect((await flying).body.error).toMatchObject({ code: "PAUSED", details: { effect_unknown: true } });
 });
+
+test("an admin can't get a write past an owner's pause by calling it a read", async () => {
+  const [{ rest }, service] = [await addPerson({ role: "admin" }), await addService()];
+  const reclassify = () => codeOf(rest(`PATCH /tools/${service.name}_create/settings`, { effect: "read" }));
+  await pause(paths.writes());
+  expect(await reclassify()).toBe("PERMISSION_DENIED");
+  await created("POST /writes/resume", {});
+  expect(await reclassify()).toBeUndefined();
+});
+
+test.runIf(onPostgres)(
+  "a pause that goes unheard while the change channel is down still cancels and refuses",
+  async () => {
+    const agent = await addAgent(trusted);
+    const flying = agent.run(`${name}_held_write`);
+    await held.next();
+    await gateway.storage.query(
+      `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'SELECT 1'`,
+    );
+    await vi.waitFor(() => expect(gateway.output()).toContain("Not hearing other replicas"), 5000);
+    await gateway.storage.query(
+      `INSERT INTO "Pause" ("targetId", "organizationId", "type", "pausedByName", "standing")
+     SELECT "id", "organizationId", 'agent', 'Another replica', 'owner' FROM "Member" WHERE "id" = '${agent.user_id}'`,
+    );
+    expect([await codeOf(flying), await codeOf(agent.run(`${name}_list`))]).toEqual(["PAUSED", "PAUSED"]);
+  },
+);
