@@ -22,6 +22,7 @@ import {
   type Approval,
 } from "./approval";
 import { audienceOf, listing, standingOf } from "./approvers";
+import { voidOrphans } from "./void-approvals";
 
 const named = z.strictObject({ approval_id: idField });
 const text = z.string().nullable();
@@ -67,8 +68,9 @@ export const checkApproval = defineOperation({
   scope: "tasks:create",
   action: null,
   annotations: reads,
-  async run({ rows, caller }, { approval_id }) {
-    const approval = await findApproval(rows, approval_id, { memberId: caller.member.id });
+  async run(context, { approval_id }) {
+    await voidOrphans(context);
+    const approval = await findApproval(context.rows, approval_id, { memberId: context.caller.member.id });
     return { ...describeStanding(approval), message: adviceOn(approval) };
   },
 });
@@ -119,6 +121,7 @@ export const listApprovals = defineOperation({
   annotations: reads,
   async run(context, input) {
     const { rows, caller } = context;
+    await voidOrphans(context);
     const waiting = { status: "pending", expiresAt: { gt: new Date() }, ...listing(caller, "waitingFor") };
     const views = { waiting, past: { ...listing(caller, "audience"), NOT: waiting } };
     const where = input.view === "mine" ? requestedBy(caller) : views[input.view];
@@ -145,6 +148,7 @@ const isOpen = (approval: Approval) => ["pending", "approved"].includes(stateOf(
 
 async function readDetails(context: OperationContext, id: string): Promise<z.output<typeof details>> {
   const { rows, caller, core } = context;
+  await voidOrphans(context);
   const approval = await findApproval(rows, id, visibleTo(caller));
   const { memberId, keyId, callDigest } = approval;
   const { decidable, whyNot } = await standingOf(rows, caller, approval, requirementsOf(approval));
@@ -191,6 +195,7 @@ export const decideApproval = defineOperation({
   annotations: overwrites,
   async run(context, { approval_id: id, decision, ...input }) {
     const note = storableText(input.note) || undefined;
+    await voidOrphans(context);
     await context.change([], async ({ rows, record, author }) => {
       const approval = await findApproval(rows, id, visibleTo(author));
       const requirements = requirementsOf(approval);

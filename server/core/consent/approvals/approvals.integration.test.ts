@@ -116,7 +116,9 @@ test("no key can approve, by any interface", async () => {
   const input = { approval_id, decision: "approve" };
   const { paths } = (await admin("GET /openapi.json")).body;
   const routes = Object.entries(paths).filter(([path]) => path.includes("approval"));
-  expect(routes.map(([path, methods]) => [path, Object.keys(methods)])).toEqual([["/approvals/{approval_id}", ["get"]]]);
+  expect(routes.map(([path, methods]) => [path, Object.keys(methods)])).toEqual([
+    ["/approvals/{approval_id}", ["get"]],
+  ]);
   await expect((await connectMcp(url, operator.apiKey)).call("decide_approval", input)).rejects.toThrow("Unknown tool");
   const headers = { authorization: `Bearer ${operator.apiKey}`, "content-type": "application/json" };
   const body = JSON.stringify(JSON.stringify(input));
@@ -184,6 +186,31 @@ test("an edit of the rule voids what was approved under it", async () => {
   await created(`PUT /consent-rules/${rule_id}`, { ...terms, approver_ids: [clerk.user_id] });
   expect((await run(large, { confirm_token: asked.confirm_token })).error.details.state).toBe("voided");
   expect((await run()).status).toBe("approval_required");
+});
+
+test.each([
+  ["member", ({ caller }) => `/users/${caller.user_id}`],
+  ["key", ({ caller }) => `/keys/${caller.key_id}`],
+  ["service", ({ tool }) => `/services/${tool.replace("_refund", "")}`],
+])("an approval leaves the inbox with its %s", async (_part, pathOf) => {
+  const [gone, staying] = [await setUp(), await (await setUp()).ask()];
+  const asked = await gone.ask();
+  await created(`DELETE ${pathOf(gone)}`, undefined as never);
+  const waiting = await idsIn(owner, "waiting");
+  expect([asked, staying].map(({ approval_id }) => waiting.includes(approval_id))).toEqual([false, true]);
+  expect((await decide(owner, asked)).error.code).toBe("CONFLICT");
+});
+
+test("an approval doesn't carry over to a credential that is stored in its connection's place", async () => {
+  const { tool, caller, run, ask, upstream } = await setUp();
+  const store = async (credential_value) => {
+    const input = { service: tool.replace("_refund", ""), credential_value };
+    expect(await (await connectMcp(url, caller.api_key)).call("store_credential", input)).not.toHaveProperty("error");
+  };
+  await store("the-test-accounts-token");
+  await decide(owner, await ask());
+  await store("the-live-accounts-token");
+  expect([(await run()).status, upstream.calls]).toEqual(["approval_required", []]);
 });
 
 test("one caller can leave only so much waiting", async () => {
