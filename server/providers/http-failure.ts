@@ -64,7 +64,7 @@ export const isLimit = ({ kind }: Diagnosis) => kind === "rate_limit" || kind ==
 export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosis = diagnose(reply)): ToolgateError {
   const { status, headers } = reply;
   const { kind, says, retryable } = diagnosis;
-  const answered = `${target.url.origin} answered HTTP ${status}${says ? ` (${shorten(says, 500)})` : ""}`;
+  const answered = `${target.url.origin} answered HTTP ${status}${says ? ` (${excerpt(says)})` : ""}`;
   const details = { upstream_status: status, upstream_body: readPayload(new TextDecoder().decode(reply.body)) };
   const wait = diagnosis.retryAfterSeconds ?? askedWait(headers);
 
@@ -96,6 +96,9 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosi
       );
   }
 }
+
+/** Cut between words: masking comes later, and would not know half a credential. */
+const excerpt = (text: string) => shorten(text, 500).replace(/\S*…$/, "…");
 
 const seeBody = "Its answer is in details.upstream_body.";
 
