@@ -38,6 +38,7 @@ async function confirmByToken(context: OperationContext, call: JudgedCall, verdi
 
   // Or else one loser of a race would be asked anew, and the next one's flag would answer for it.
   const isEcho = agrees && (await context.rows.confirmation.count({ where: current(callDigest, "spent") })) > 0;
+  const shown = await showCall(context, call);
   const issued = await issue(context, call, callDigest, isEcho ? "token_only" : "open");
   const why = token
     ? "That confirm_token is used, expired, or for another call or other arguments."
@@ -47,7 +48,7 @@ async function confirmByToken(context: OperationContext, call: JudgedCall, verdi
   throw new ToolgateError(
     "CONFIRMATION_REQUIRED",
     `${why} Nothing ran. Show your user this call, and if they agree, repeat it unchanged with the confirm_token in details.`,
-    { confirm_token: issued.token, expires_at: issued.expiresAt.toISOString(), ...cause(verdict), ...showCall(call) },
+    { confirm_token: issued.token, expires_at: issued.expiresAt.toISOString(), ...cause(verdict), ...shown },
   );
 }
 
@@ -68,7 +69,7 @@ async function confirmByPrompt(
     if (isSpent) return;
   }
 
-  const shown = showCall(call);
+  const shown = await showCall(context, call);
   const { token } = await issue(context, call, callDigest, "open");
   questions.push({ callDigest, token, message: promptFor(shown) });
   throw new ToolgateError(

@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
 import type { Caller } from "../identity/caller";
+import { holdsMark } from "../redaction/redaction";
 import { rulesOn } from "./rules/binding";
 import { compileCondition, describeConditions } from "./rules/conditions";
 import { demands, type ConsentRule } from "./rules/consent-rule";
 
-type Reason = "rule" | "tool" | "organization" | "key" | "dashboard";
+type Reason = "masked_text" | "rule" | "tool" | "organization" | "key" | "dashboard";
 
 export interface ConsentVerdict {
   demand: (typeof demands)[number];
@@ -51,7 +52,11 @@ function verdictOf(
 /** What a call with these final arguments needs, if anything. */
 export function decideConsent(caller: Caller, tool: CatalogTool, args: JsonObject): ConsentVerdict | undefined {
   const rules = rulesOn(caller, tool);
-  return verdictOf(caller, tool, rules.length > 0 ? rules.filter((rule) => meetsConditions(rule, tool, args)) : rules);
+  const matching = rules.length > 0 ? rules.filter((rule) => meetsConditions(rule, tool, args)) : rules;
+  const verdict = verdictOf(caller, tool, matching);
+  // An agent that edits what it read would write the mask over the secret.
+  const writesMask = tool.effect === "write" && verdict?.demand !== "approval" && holdsMark(args);
+  return writesMask ? { demand: "confirmation", reason: "masked_text", rules: matching } : verdict;
 }
 
 export const consentShape = z.object({
@@ -88,6 +93,7 @@ export function describeConsent(caller: Caller, tool: CatalogTool): z.output<typ
 export function explainDemand({ demand, reason, rules }: ConsentVerdict, toolName: string): string {
   const causes: Record<Reason, string> = {
     rule: `${rules.length > 1 ? "the rules" : "the rule"} ${rules.map(({ name }) => `"${name}"`).join(" and ")}`,
+    masked_text: "the `[REDACTED]` in its arguments, which would be written in place of any secret that it stands for",
     tool: "an admin's setting on the tool",
     organization: "the organization's setting for all writes",
     key: "this key's setting for writes",

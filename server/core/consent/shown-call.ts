@@ -1,35 +1,32 @@
 import { canonicalJson } from "@/server/platform/canonical-json";
 import { digest } from "@/server/platform/crypto/tokens";
-import { mapLeaves, parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import { mapLeaves, stringifyJson, type Json } from "@/server/platform/json";
 import { wholeCharacterAt } from "@/server/platform/text";
 import type { JudgedCall } from "../execution/judge";
 import type { Caller } from "../identity/caller";
-import { redactSecrets, redactSensitiveFields } from "../redaction/redaction";
+import type { OperationContext } from "../operations/operation";
 
 /** What a consent is bound to. */
 export function digestOfCall({ member, key }: Caller, { tool, connection, args }: JudgedCall): string {
   return digest(canonicalJson([member.id, key?.id ?? null, tool.id, connection.id, args]));
 }
 
-export function maskArguments(args: Json, secrets: string[]): Json {
-  return parseJson(redactSensitiveFields(redactSecrets(args, secrets).text), Infinity);
-}
-
 /** The call as its own caller is shown it. */
-export function showCall({ tool, connection, args }: JudgedCall) {
+export async function showCall({ core }: OperationContext, { tool, connection, args }: JudgedCall) {
   return {
     tool_name: tool.name,
     connection_id: connection.id,
     connection_name: connection.name,
     connected_as: connection.connectedAs,
-    arguments: maskArguments(args, connection.secrets),
+    arguments: await core.storedResults.work.maskArguments(args, connection.secrets),
   };
 }
 
 const maxPromptedText = 4000;
 // JSON has escaped the control characters already.
 const invisible = /(?! )[\p{Cf}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u007f-\u009f\u2800]/gu;
-const escape = (text: string) => text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+const escape = (text: string) =>
+  text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 function abridge(leaf: Json): Json {
   if (typeof leaf !== "string" || leaf.length <= maxPromptedText) return leaf;
@@ -38,7 +35,12 @@ function abridge(leaf: Json): Json {
 }
 
 /** The question for a person, in plain text that hides nothing without saying so. */
-export function promptFor({ tool_name, connection_name, connected_as = connection_name, arguments: args }: ReturnType<typeof showCall>): string {
+export function promptFor({
+  tool_name,
+  connection_name,
+  connected_as = connection_name,
+  arguments: args,
+}: Awaited<ReturnType<typeof showCall>>): string {
   const account = connected_as ? ` as ${stringifyJson(connected_as)}` : "";
   const text = `Run ${tool_name}${account} with these arguments?\n\n${stringifyJson(mapLeaves(args, abridge), 2)}`;
   return text.replace(invisible, escape);

@@ -9,7 +9,6 @@ import type { Caller } from "../../identity/caller";
 import { idField, pageFields, pageSummary, summarizePage } from "../../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
 import { consentLimits, minutesFromNow } from "../limits";
-import { maskArguments } from "../shown-call";
 import { queueAnnouncement } from "../webhooks/messages";
 import {
   adviceOn,
@@ -164,7 +163,11 @@ async function readDetails(context: OperationContext, id: string): Promise<z.out
   return {
     ...described,
     key_name: (keyId && (await rows.apiKey.findUnique({ where: { id: keyId } }))?.name) ?? null,
-    arguments: isApprover ? args : memberId === caller.member.id ? maskArguments(args, []) : undefined,
+    arguments: isApprover
+      ? args
+      : memberId === caller.member.id
+        ? await core.storedResults.work.maskArguments(args, [])
+        : undefined,
     is_exact: isApprover,
     can_approve: stateOf(approval) === "pending" && decidable.some(({ approvedById }) => !approvedById),
     can_reject: isApprover && isOpen(approval),

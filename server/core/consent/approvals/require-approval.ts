@@ -74,7 +74,7 @@ export async function requireApproval(
       expires_at: approval.expiresAt.toISOString(),
       reason: verdict.reason,
       rules: verdict.rules.map(({ name }) => name),
-      ...showCall(call),
+      ...(await showCall(context, call)),
     },
   );
 }
