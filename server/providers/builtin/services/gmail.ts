@@ -275,7 +275,7 @@ export default defineProvider({
     }),
     tool({
       action: "trash_message",
-      description: "Delete an email by moving it to the trash, where it stays for 30 days.",
+      description: "Delete an email by moving it to the trash, where Gmail keeps it for 30 days.",
       effect: "write",
       scopes: toModify,
       input: z.strictObject({ message_id }),

@@ -391,7 +391,11 @@ export default defineProvider({
       send: (args) => ({ query: wholeFileQuery, json: { name: args.name, parents: [args.folder_id] } }),
       result: wholeFile,
     }),
-    setTrashed("trash_file", "Delete a file or folder by moving it to the trash, where it stays for 30 days.", true),
+    setTrashed(
+      "trash_file",
+      "Delete a file or folder by moving it to the trash, where Drive keeps it for 30 days.",
+      true,
+    ),
     setTrashed("restore_file", "Restore a file or folder from the trash.", false),
     tool({
       action: "list_permissions",
