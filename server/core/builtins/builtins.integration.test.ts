@@ -217,6 +217,31 @@ describe("a built-in service", async () => {
     expect(await required({})).toBe("POLICY_VIOLATION");
   });
 
+  const search = async (query) =>
+    (await created(`GET /tools/search?limit=5&query=${encodeURIComponent(query)}`)).tools.map(({ name }) => name);
+
+  test.each([
+    ["reply to an email", "gmail_send_message"],
+    ["unread emails", "gmail_search_messages"],
+    ["cancel a meeting", "google_calendar_delete_event"],
+    ["find a google doc", "google_drive_search_files"],
+    ["my open PRs", "github_list_pull_requests"],
+    ["create a ticket", "linear_create_issue"],
+    ["speech to text", "openai_transcribe_audio"],
+  ])("is near the top of a search for %j", async (query, name) => {
+    expect(await search(query)).toContain(name);
+  });
+
+  test("ranks below the organization's own tools until it is connected", async () => {
+    const refund = { operationId: "refund", summary: "Refund an order", responses: { 200: { description: "" } } };
+    const spec = { openapi: "3.0.0", info: { title: "Shop", version: "1" }, paths: { "/refund": { post: refund } } };
+    const source = { url: "http://127.0.0.1:9", allow_private_network: true };
+    await created("POST /services", { name: "shop", kind: "openapi", spec: JSON.stringify(spec), ...source });
+    expect((await search("refund a payment"))[0]).toBe("shop_refund");
+    await created("PUT /services/stripe/source", { ...source, auth: { type: "bearer", token: "a-token-0123456789" } });
+    expect((await search("refund a payment"))[0]).toBe("stripe_create_refund");
+  });
+
   test.each([...providers.values()])("$name gives schemas that a strict client takes", async ({ name, tools }) => {
     const { client } = await connectMcp(url, operator.apiKey, { query: `?expose=${name}` });
     const listed = (await client.listTools()).tools.filter((tool) => tool.name.startsWith(`${name}_`));

@@ -4,7 +4,7 @@ import MiniSearch, { type SearchResult } from "minisearch";
 import { stemmer } from "stemmer";
 import { mapInTurns } from "@/server/platform/pacing";
 import { wordsOf } from "../catalog/tool-names";
-import type { Catalog, CatalogTool } from "../catalog/catalog";
+import type { Catalog, CatalogService, CatalogTool } from "../catalog/catalog";
 
 const fields = { name: 3, service: 1.5, description: 1 };
 
@@ -78,13 +78,23 @@ class ToolIndex {
   }
 }
 
+const demotedWeight = 0.5;
+
 const indexes = new WeakMap<object, ToolIndex>();
 
-/** The tools that match, best first. A query that is a tool's name puts that tool first. */
-export async function rankTools(catalog: Catalog, query: string): Promise<CatalogTool[]> {
+/** The tools that match, best first. A query that is a tool's name puts that tool first, even if it is `demoted`. */
+export async function rankTools(
+  catalog: Catalog,
+  query: string,
+  demoted?: ReadonlySet<CatalogService>,
+): Promise<CatalogTool[]> {
   const index = indexes.get(catalog.lineage) ?? new ToolIndex();
   indexes.set(catalog.lineage, index);
   const found = await index.search(catalog, query);
+  for (const hit of found) {
+    const tool = catalog.tools.get(hit.id as string);
+    if (tool && demoted?.has(tool.service)) hit.score *= demotedWeight;
+  }
   // Ties go by name, so that the order doesn't depend on when each was indexed.
   const names = found.sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1)).map(({ id }) => id as string);
   return [...new Set([query.toLowerCase(), ...names])].flatMap((name) => catalog.tools.get(name) ?? []);

@@ -4,6 +4,8 @@ import { limits } from "@/server/platform/limits";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible, requireVisibleService } from "../catalog/lookup";
 import { toolDescriber, toolRow } from "../catalog/tool-row";
+import { usableConnections } from "../connections/connection-access";
+import { viewOf } from "../connections/connection-view";
 import { awaitingNotice } from "../connections/readiness";
 import { schemaShower } from "../defaults/shown-schema";
 import {
@@ -52,7 +54,12 @@ export const searchTools = defineOperation({
     const { caller } = context;
     const catalog = await catalogOf(context);
     const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
-    const ranked = await rankTools(catalog, input.query);
+    // Every organization has the built-in services, and those that the caller has not connected must not bury its own.
+    const view = await viewOf(context);
+    const unconnected = [...catalog.services.values()].filter(
+      (one) => one.kind === "builtin" && usableConnections(view, caller, one).length === 0,
+    );
+    const ranked = await rankTools(catalog, input.query, new Set(unconnected));
     const found = ranked.filter((tool) => (!service || tool.service === service) && isOfferedTo(caller, tool));
     // Its tools are unknown, so it may be the one that is looked for.
     const words = input.query.toLowerCase();
