@@ -1,7 +1,9 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
+import { mapInTurns } from "@/server/platform/pacing";
 import { withFirstToken } from "@/server/providers/oauth/token-requests";
+import { fitsInline } from "@/server/providers/payload";
 import type { ImportedTools, Upstream } from "@/server/providers/provider";
 import { importBuiltin } from "../builtins/import-builtin";
 import { discoverApp } from "../connections/discover-app";
@@ -82,8 +84,9 @@ export async function listTools(upstream: Upstream, secretsNow: () => string[]):
   });
   const secrets = secretsNow();
   // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
-  const mask = (text: string) => redactText(text, secrets);
-  const tools = listed.tools.map((tool) => ({
+  const mask = (text: string) =>
+    fitsInline(text) ? redactText(text, secrets) : (redactSecrets(text, secrets).value as string);
+  const tools = await mapInTurns(listed.tools, (tool) => ({
     ...tool,
     description: mask(tool.description),
     inputSchema: maskAnnotations(tool.inputSchema, secrets) as JsonObject,

@@ -229,7 +229,7 @@ test("a refresh that nobody asked for ends the sign-ins too, if the token endpoi
 
   metadata.token_endpoint = `${oauth.issuer}/other-token`;
   // A call to a tool that the server has lost makes the gateway refresh it.
-  upstream.tools.length = 0;
+  upstream.tools[0].run = () => ({ isError: true, content: [{ type: "text", text: "Unknown tool" }] });
   await call(admin, `${service}_whoami`);
   await vi.waitFor(async () => expect((await created(`GET /services/${service}`)).connection_count).toBe(0), 10_000);
   expect((await created(`GET /services/${service}/oauth-app`)).token_url).toBe(metadata.token_endpoint);
