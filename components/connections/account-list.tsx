@@ -77,7 +77,7 @@ function Account({ connection, rule }: AccountProps) {
             )}
             <span className="font-medium">{name}</span>
             {connected_as !== name && <span className="text-muted">{connected_as}</span>}
-            {ownership === "shared" && <Badge tone="accent">Shared</Badge>}
+            {ownership === "shared" && name !== "Shared" && <Badge tone="accent">Shared</Badge>}
             {rule && rule !== "either" && rule !== ownership && <Badge>Unused under the rule</Badge>}
           </p>
           <p className="mt-1 wrap-anywhere text-muted">

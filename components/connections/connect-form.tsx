@@ -124,14 +124,14 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       )}
       {form && <DescribedFields key={form.label} form={form} />}
       {!replaces && (
-        <Field label="Name" optional hint="Tells this account from your others, such as Work." error={fields.name}>
+        <Field label="Name" optional hint="Such as Work, to tell it from other accounts." error={fields.name}>
           <Input name="name" maxLength={100} />
         </Field>
       )}
       <p className="text-xs text-muted">
         {!form && `You sign in at ${service.display_name} and come back here. `}
         The {form ? "credential" : "token"} is stored encrypted and never shown
-        {hosts.length > 0 && `. It is sent only to ${new Intl.ListFormat("en").format(hosts)}`}.{" "}
+        {hosts.length > 0 && `. It is sent to ${new Intl.ListFormat("en").format(hosts)}`}.{" "}
         {!onClose && describeUse(service, owner)}
       </p>
       {general && <Notice tone="danger">{general}</Notice>}

@@ -31,6 +31,8 @@ export function accountLabel({ name, connected_as }: Pick<Connection, "name" | "
 
 export const canSignIn = ({ sign_in }: Connectable) => sign_in === "ready" || sign_in === "untried";
 
+export const hasWayToConnect = (service: Connectable) => canSignIn(service) || service.credential_forms.length > 0;
+
 /** Whether it could ever have an account. */
 export const takesAccounts = (service: Connectable) =>
   service.sign_in !== "none" || service.credential_forms.length > 0;

@@ -9,13 +9,14 @@ import { UrlPager } from "@/components/api/url-pager";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { PausedOr } from "@/components/pauses/pause-labels";
 import { kindLabels } from "@/components/services/service-labels";
+import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { formatCount } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { ConnectionStatus, needsReconnecting } from "./connection-labels";
+import { ConnectionStatus, hasWayToConnect, needsReconnecting } from "./connection-labels";
 import { connectionParams, connectionsHref, galleryInput, type Connectable } from "./connection-params";
 
 const accountsOnCard = 3;
@@ -57,7 +58,10 @@ export function Gallery() {
 function ServiceCard({ service }: { service: Connectable }) {
   const { display_name, connections, needs_credential, awaiting_authorization } = service;
   const isConnected = connections.length > 0;
-  const verb = isConnected ? "Manage" : needs_credential ? "Connect" : "Open";
+  const needsAdmin = !isConnected && needs_credential && (!hasWayToConnect(service) || service.rule === "shared");
+  const manages = useViewer().may("connections:Manage");
+  const firstStep = !needsAdmin ? "Connect" : manages ? "Set up" : "Open";
+  const verb = isConnected ? "Manage" : needs_credential ? firstStep : "Open";
   // What needs a hand is never among those that the card leaves out.
   const shown = connections.toSorted((a, b) => +needsReconnecting(b) - +needsReconnecting(a)).slice(0, accountsOnCard);
   return (
@@ -73,6 +77,7 @@ function ServiceCard({ service }: { service: Connectable }) {
             <span className="mr-1 text-xs text-muted">{formatCount(service.tool_count, "tool")}</span>
           )}
           {!isConnected && !needs_credential && <Badge tone="success">Ready</Badge>}
+          {needsAdmin && !manages && <Badge>Needs an admin</Badge>}
         </>
       }
       action={

@@ -14,7 +14,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { ConnectDialog } from "./connect-form";
-import { canSignIn } from "./connection-labels";
+import { hasWayToConnect } from "./connection-labels";
 import type { Connectable } from "./connection-params";
 import { EveryonesConnections } from "./everyones-connections";
 import { OauthAppRow } from "./oauth-app";
@@ -31,21 +31,20 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
   const [dialog, setDialog] = useState<"rule" | "organization" | "agent">();
   const close = () => setDialog(undefined);
   const { label, hint } = rules[service.rule];
-  const noWay =
-    !canSignIn(service) && service.credential_forms.length === 0 ? "Set up the OAuth app first." : undefined;
+  const noWay = hasWayToConnect(service) ? undefined : "Set up the OAuth app first.";
   const reasonUnder = (rule: Connectable["rule"]) => (service.rule === rule ? `The rule is "${label}".` : noWay);
   return (
     <>
       <Section title="For the organization">
         <SettingList>
           {service.kind !== "builtin" || service.sign_in !== "none" ? <OauthAppRow service={service} /> : null}
-          <SettingRow title="Rule" description={`${label}. ${hint}`}>
+          <SettingRow title="Whose accounts calls use" description={`${label}. ${hint}`}>
             {manages && <Button onClick={() => setDialog("rule")}>Change rule</Button>}
           </SettingRow>
           {manages && (
             <SettingRow
               title="Accounts for others"
-              description="A shared account has its own list of who may use it. An agent can't sign in, so you do it for it."
+              description="A shared account has its own list of who may use it. An agent can't sign in, so an admin connects its account."
             >
               <div className="flex flex-wrap gap-2">
                 <Button disabledReason={reasonUnder("personal")} onClick={() => setDialog("organization")}>

@@ -13,9 +13,10 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
 import { AccountList } from "./account-list";
 import { ConnectDialog, ConnectForm } from "./connect-form";
-import { accountLabel, canSignIn, takesAccounts } from "./connection-labels";
+import { accountLabel, hasWayToConnect, takesAccounts } from "./connection-labels";
 import { connectionParams, everyoneInput, type Connectable, type Connection } from "./connection-params";
 import { OrganizationSettings } from "./organization-settings";
 import { useReconnect } from "./use-reconnect";
@@ -82,6 +83,11 @@ function LinkNotices({ service }: { service: Connectable }) {
               ? `${accountLabel(added)} is saved, but the server has listed no tools to it. An admin can see why on the service's page.`
               : `${accountLabel(added)} is ready from the next call.`}
           </p>
+          {added.supports_account_selection && !service.awaiting_authorization && (
+            <p>
+              Any client with one of <TextLink href="/keys">your keys</TextLink> can use it.
+            </p>
+          )}
         </Notice>
       )}
       {broken && <FixNotice service={service} connection={broken} />}
@@ -128,7 +134,7 @@ function OwnAccounts({ service }: { service: Connectable }) {
   const [isAdding, setAdding] = useState(false);
   const { connections, display_name } = service;
   const owner = service.rule === "shared" ? "organization" : "self";
-  const hasWay = canSignIn(service) || service.credential_forms.length > 0;
+  const hasWay = hasWayToConnect(service);
   const mayConnect = hasWay && service.may_use && (owner === "self" || manages);
 
   const addButton = mayConnect && connections.length > 0 && (
@@ -156,7 +162,7 @@ function OwnAccounts({ service }: { service: Connectable }) {
         <>
           {service.sign_in === "needs_app" && (connections.length === 0 || !hasWay) && (
             <Notice tone={hasWay ? "info" : "warning"} title="Signing in isn't set up yet">
-              {`${display_name} needs an OAuth app of your organization's own. ${manages ? "Set it up below." : "Ask an admin to set it up on this page."}`}
+              {`Before anyone can sign in, your organization has to register Toolgate at ${display_name}, once, as an OAuth app. ${manages ? "Set it up below." : "Ask an admin to set it up: this page's address takes them to the steps."}`}
             </Notice>
           )}
           {mayConnect && connections.length === 0 && (

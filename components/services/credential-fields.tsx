@@ -104,7 +104,7 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
   );
 }
 
-export function ClientAuthField({ initial }: { initial?: "form" | "basic" }) {
+export function ClientAuthField({ initial = "basic" }: { initial?: "form" | "basic" }) {
   return (
     <Field label="The secret is sent">
       <Select name="client_auth" defaultValue={initial}>

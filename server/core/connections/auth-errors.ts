@@ -8,6 +8,7 @@ import type { Caller } from "../identity/caller";
 import { nameOf } from "./connection-access";
 import type { ConnectionView, SavedConnection } from "./connection-view";
 import { formsOf } from "./credential-forms";
+import { signInStateOf } from "./oauth-app";
 import { connectUrl } from "./readiness";
 
 // Each failure of a credential names its reason, and the page that fixes it.
@@ -36,10 +37,15 @@ export function notConnected(
     member.kind === "agent"
       ? `An agent can't sign in, so ask an admin to connect an account for you at ${url}`
       : `Connect an account at ${url}`;
+  const lacksApp =
+    formsOf(service).length === 0 && signInStateOf(service.link.source, view.apps.get(id)) === "needs_app";
+  const step = lacksApp
+    ? `Nobody can sign in until an admin sets up its OAuth app at ${url}`
+    : connect + pasteAdvice(service);
   const messages = {
     shared: `Your organization allows only shared connections to \`${name}\`, so a credential of your own would be ignored. Ask an admin to ${hasShared ? "share one with you" : "add one"}: ${url}`,
-    personal: `Your organization has each member use their own account at \`${name}\`, and you have none. ${connect}${pasteAdvice(service)}`,
-    either: `You have no connection to \`${name}\`. ${hasShared ? "An admin can share one with you. " : ""}${connect}${pasteAdvice(service)}`,
+    personal: `Your organization has each member use their own account at \`${name}\`, and you have none. ${step}`,
+    either: `You have no connection to \`${name}\`. ${hasShared ? "An admin can share one with you. " : ""}${step}`,
   };
   return new ToolgateError("AUTH_REQUIRED", messages[mode], details);
 }

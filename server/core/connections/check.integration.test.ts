@@ -58,9 +58,11 @@ test("a call that lacks a scope names it, and its link asks for it", async () =>
   expect(new URL(body.error.details.url).searchParams.get("scopes")).toBe("read:user");
 });
 
-test("an agent with no connection is not told to sign in", async () => {
-  const { error } = (await (await agentWith()).run("gmail_list_labels")).body;
-  expect(error.message).toContain("ask an admin to connect an account for you");
+test("a caller who can't sign in is told what an admin must do", async () => {
+  const agent = await agentWith();
+  const adviceOn = async (tool) => (await agent.run(tool)).body.error.message;
+  expect(await adviceOn("github_get_current_user")).toContain("ask an admin to connect an account for you");
+  expect(await adviceOn("gmail_list_labels")).toContain("an admin sets up its OAuth app");
 });
 
 test("a denied probe, a service with no probe and a service with no connection send nothing", async () => {

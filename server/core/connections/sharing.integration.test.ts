@@ -1,8 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connectMcp, restClient } from "@/test/support/clients";
+import { startGateway } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
+import { onPostgres } from "@/test/support/storage";
 
-const { url, admin, created, addAgent, addPerson, addService } = await startScene();
+const { gateway, url, admin, created, addAgent, addPerson, addService } = await startScene();
 const [member, manager] = [await addPerson(), await addPerson({ role: "admin" })];
 const bearer = (token) => ({ type: "bearer", token });
 const store = async ({ rest }, input) => (await rest("POST /credentials", input)).body;
@@ -47,6 +49,35 @@ test("a personal connection is its member's alone, though an admin sees and remo
   ]);
   await manager.rest(`DELETE /connections/${connection_id}`);
   expect((await sentBy(member, { connection_id })).code).toBe("CONNECTION_NOT_FOUND");
+});
+
+test("one member's changes don't make the others' connections load again", async () => {
+  const { name: service } = await addService();
+  const [bystander, busy] = [await addAgent(), await addAgent()];
+  const { connection_id } = await store(bystander, { service, credential_value: "own-token" });
+  const accountOf = async ({ rest }) => (await rest(`GET /services/${service}/tools`)).body.tools[0].connected_as;
+  await accountOf(bystander);
+  // Behind the gateway's back, so only a new load would show it.
+  await gateway.storage.query(`UPDATE "Connection" SET "connectedAs" = 'loaded again' WHERE id = '${connection_id}'`);
+  const own = `/connections/${(await store(busy, { service, credential_value: "other-token" })).connection_id}`;
+  expect((await busy.rest(`PATCH ${own}`, { name: "Work" })).status).toBe(200);
+  expect((await busy.rest(`DELETE ${own}`)).status).toBe(200);
+  expect(await accountOf(bystander)).toBeUndefined();
+  await bystander.rest(`PATCH /connections/${connection_id}`, { name: "Work" });
+  expect(await accountOf(bystander)).toBe("loaded again");
+});
+
+test.runIf(onPostgres)("a member's new and removed connection hold on another replica", async () => {
+  const { service, sentBy } = await addShared();
+  await created(`PUT /services/${service}/connection-rule`, { rule: "personal" });
+  const second = await startGateway({ storage: gateway.storage });
+  onTestFinished(() => second.stop());
+  const sent = () => sentBy({ rest: restClient(second.url, member.api_key) });
+  expect((await sent()).code).toBe("AUTH_REQUIRED");
+  const { connection_id } = await store(member, { service, credential_value: "own-token" });
+  await vi.waitFor(async () => expect(await sent()).toBe("own-token"), 10_000);
+  await member.rest(`DELETE /connections/${connection_id}`);
+  await vi.waitFor(async () => expect((await sent()).code).toBe("AUTH_REQUIRED"), 10_000);
 });
 
 test("a call's 401 shows in search until a call works again", async () => {

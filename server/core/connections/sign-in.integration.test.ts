@@ -245,7 +245,7 @@ test("an admin can't have members' tokens sent to an address that they were not 
   }
 
   const { name: service } = await addService();
-  await created(`PUT /services/${service}/oauth-app`, { ...oauth.app });
+  await created(`PUT /services/${service}/oauth-app`, oauth.app);
   const callback = await beginSignIn(url, session, "ada", { service });
   const other = await startLocalServer((_request, response) => response.end());
   stops.push(other);
@@ -254,6 +254,26 @@ test("an admin can't have members' tokens sent to an address that they were not 
   expect((await member.rest(`GET /connections/services?service=${service}`)).body.services[0].token_hosts).toEqual(
     [oauth.issuer, other.origin].map((one) => new URL(one).host),
   );
+});
+
+test("metadata that is down for a moment ends no sign-in", async () => {
+  let isDown = false;
+  const server = await startLocalServer(({ url: path }, response) => {
+    const { origin } = server;
+    const own = { issuer: origin, authorization_endpoint: `${origin}/auth`, token_endpoint: `${origin}/token` };
+    if (path === "/mcp") response.writeHead(401).end();
+    else if (!path.includes("protected-resource"))
+      response.end(JSON.stringify({ ...own, code_challenge_methods_supported: ["S256"] }));
+    else
+      response
+        .writeHead(isDown ? 503 : 200)
+        .end(JSON.stringify({ resource: origin, authorization_servers: [oauth.issuer] }));
+  });
+  stops.push(server);
+  await created("POST /services", { name: "flaky", url: `${server.origin}/mcp`, allow_private_network: true });
+  isDown = true;
+  expect((await created("POST /services/flaky/refresh", {})).warnings.join()).toContain("HTTP 503");
+  expect((await created("GET /services/flaky/oauth-app")).token_url).toBe(oauth.app.token_url);
 });
 
 test("metadata about another server is not used", async () => {

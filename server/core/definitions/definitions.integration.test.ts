@@ -398,3 +398,17 @@ test("where confirmation is forced, an admin can't shed an owner's `write` by de
   onTestFinished(() => created("PATCH /organization", { force_confirmation: false }));
   expect((await person.rest(`DELETE /services/${name}`)).body.error.details.reason).toBe("escalation");
 });
+
+test("a tool's saved defaults go with it, and the service's stay", async () => {
+  const { name, tools, refresh, review } = await addLibrary();
+  const route = `PATCH /services/${name}/parameter-defaults`;
+  await created(route, { tool_name: `${name}_lend`, defaults: { title: "Emma" } });
+  await created(route, { defaults: { isbn: "1" } });
+  const countLayers = async () => (await scene.gateway.storage.query(`SELECT 1 FROM "ParameterDefaults"`)).length;
+  const before = await countLayers();
+  tools.shift();
+  await refresh();
+  await review("approve");
+  expect(await countLayers()).toBe(before - 1);
+  expect(JSON.stringify(await created(`GET /services/${name}/parameter-defaults`))).toContain("isbn");
+});
