@@ -408,7 +408,7 @@ test("a tool's saved defaults go with it, and the service's stay", async () => {
   const before = await countLayers();
   tools.shift();
   await refresh();
-  await review("approve");
+  await review("accept");
   expect(await countLayers()).toBe(before - 1);
   expect(JSON.stringify(await created(`GET /services/${name}/parameter-defaults`))).toContain("isbn");
 });
