@@ -76,9 +76,12 @@ describe.each(["MCP", "REST"])("over %s", (channel) => {
   test("a default fills only what the tool declares and the call leaves out", async () => {
     const { me } = await begin(channel);
     await me.save({ team: "a", region: "b" });
-    for (const answer of [await me.run("find", { team: "", region: null }), await me.run("ping")])
+    for (const answer of [await me.run("find", { team: "c", region: " " }), await me.run("ping")])
       expect(answer).not.toHaveProperty("defaults_applied");
-    expect((await me.run("find", { team: "", region: null })).result).toEqual({ team: "", region: null });
+    expect(await me.run("find", { team: "", region: null })).toMatchObject({
+      result: { team: "a", region: "b" },
+      defaults_applied: ["team", "region"],
+    });
   });
 
   test("what can't be used is refused with the reason, and nothing is saved", async () => {

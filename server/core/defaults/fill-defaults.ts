@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import type { JsonObject } from "@/server/platform/json";
+import { memberOf, type JsonObject } from "@/server/platform/json";
 import { quoted } from "@/server/platform/text";
 import type { CatalogTool } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
@@ -18,12 +18,12 @@ export interface Filled {
   skipped?: SkippedDefault[];
 }
 
-/** Fills only what the tool declares and the call leaves out. */
+/** Fills only what the tool declares and the call leaves out. Models send `null` or `""` for what they mean to. */
 export async function fillDefaults(context: OperationContext, tool: CatalogTool, args: JsonObject): Promise<Filled> {
   const saved = await savedDefaultsOf(context);
   const resolved = saved && resolveDefaults(saved, context.caller, tool);
   if (!resolved) return { args, applied: [] };
-  const isOmitted = ([name]: [string, unknown]) => !Object.hasOwn(args, name);
+  const isOmitted = ([name]: [string, unknown]) => (memberOf(args, name) ?? "") === "";
   const filled = [...resolved.values].filter(isOmitted);
   const skipped = [...resolved.misfits].filter(isOmitted).map(([name, reason]) => ({ name, reason }));
   return {
