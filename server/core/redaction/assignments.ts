@@ -41,7 +41,8 @@ interface Assignment {
 /** How far the value reaches, and what is secret in it. */
 type Reading = [end: number, spans: Span[]];
 
-export function findAssignments(text: string): Span[] {
+/** In a reference, such as the next page's address, a plain `token` is the cursor. */
+export function findAssignments(text: string, isReference: boolean): Span[] {
   const spans: Span[] = [];
   assignment.lastIndex = 0;
   for (let match; (match = assignment.exec(text));) {
@@ -53,6 +54,7 @@ export function findAssignments(text: string): Span[] {
     const kind = kindInSentence(before, name);
     const start = assignment.lastIndex;
     if (!kind || kind === "reference" || text.startsWith("http", start)) continue;
+    if (isReference && name === "token") continue;
     // A part of a resource's name.
     if (separator === ":" && /\barn:\S*$/.test(lead)) continue;
 

@@ -83,7 +83,7 @@ const kinds: [RegExp, Kind | undefined][] = [
   ],
   [new RegExp(`secret$|(?:^|_)${secretKeyWords}_?key$|(?:^|_)${secretTokenWords}_?token$|secret_key_base$`), "secret"],
   [endsIn("(?:(?:recovery|backup)_codes|mnemonic|seed_phrase|secret_seed|psk|jit_config)"), "secret"],
-  [/^(?:next|prev(?:ious)?)_\w+_token$/, "reference"],
+  [/^(?:next|prev(?:ious)?)_(?:(?:page|chunk|block|message|results?)_)?(?:token|ur[il]|link|href)$/, "reference"],
   [endsIn("(?:authorization|auth_header)"), "authorization"],
   [endsIn("cookies?"), "cookie"],
   [

@@ -65,6 +65,7 @@ describe("by name", () => {
     { rows: [["password", "email"]] },
     { nextPageToken: jwt, nextSyncToken: token, cursor: jwt, NextToken: token, pagination: { token: jwt } },
     { token: jwt, has_more: true },
+    { next: `/items?token=${token}`, next_page_url: `https://api.example.com/items?token=${jwt}` },
     { NextChunkToken: token, since_token: token, id: `rnd_${token}` },
     { routing_key: "orders.eu-west-1.created.v2", app_key: "com.example.plugin-2", incident_key: hex(32) },
     { args: ["--no-password", "app"], path: token },

@@ -128,7 +128,7 @@ export class Redactor {
       return first?.start === 0 ? [{ ...first, end: text.length }] : noSpans;
     }
     const carried = this.level < maxCarriedLevels ? readCarriedJson(text) : undefined;
-    if (carried === undefined) return findFormats(text, isReference).concat(findAssignments(text));
+    if (carried === undefined) return findFormats(text, isReference).concat(findAssignments(text, isReference));
 
     const findings: Finding[] = [];
     const collect: OnFinding = (place, spans) => {
