@@ -180,6 +180,12 @@ describe.each([
       "UPSTREAM_ERROR",
       "<p>It was [REDACTED]",
     ],
+    [
+      "an error beside an unknown member",
+      `${JSON.stringify({ isError: true, ...textResult(page) })},"more":1`,
+      "UPSTREAM_ERROR",
+      "<p>It was [REDACTED]",
+    ],
     ["broken JSON", padded("{,}"), "UPSTREAM_ERROR", "not valid JSON"],
     ["too deep a result", padded(structured(`${"[".repeat(200)}${"]".repeat(200)}`)), "TOO_LARGE", "nested"],
   ])("%s in a large MCP reply fails its call", async (_name, text, code, words) => {

@@ -8,7 +8,7 @@ import { readPiece } from "./read-piece";
 import { jsonValue as value } from "./testing/json-values";
 
 const seeded = { seed: 1, numRuns: 300 };
-const cap = fc.integer({ min: 200, max: 1500 });
+const cap = fc.integer({ min: 96, max: 1500 });
 const childrenOf = (item) =>
   Array.isArray(item) ? [...item.entries()] : isJsonObject(item) ? Object.entries(item) : [];
 const lengthOf = (item) => (typeof item === "string" ? item.length : childrenOf(item).length);

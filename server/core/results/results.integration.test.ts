@@ -121,7 +121,7 @@ describe.each([
     expect(upstream_text + (await restOf(execution_id, truncation.cuts[0]))).toBe("y".repeat(900));
   });
 
-  test.each([{ max_response_chars: 500_001 }, { max_response_chars: 199 }, { fields: ["rows[1:5]"] }])(
+  test.each([{ max_response_chars: 500_001 }, { max_response_chars: 99 }, { fields: ["rows[1:5]"] }])(
     "%j is refused",
     async (more) => {
       expect((await run("shelf_page", more)).error.code).toBe("INVALID_ARGUMENTS");
@@ -202,6 +202,11 @@ test("a copy is its member's alone, within the key's limits and their access, fo
   const readers = [await withKey({}), await withKey({ allowed_tools: ["shelf_say"] }), agent.rest];
   expect(await Promise.all(readers.map(statusFor))).toEqual([200, 403, 404]);
   expect((await fetchAs(admin, await storeOne())).status).toBe(404);
+
+  const paused = await addAgent();
+  const own = await storeOne(paused);
+  await created(`POST /keys/${paused.key_id}/pause`, {});
+  expect((await fetchAs(paused.rest, own)).body.error.code).toBe("PAUSED");
 
   await created("PATCH /tools/shelf_page/settings", { enabled: false });
   expect(await statusFor(admin)).toBe(403);
