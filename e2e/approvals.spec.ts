@@ -16,12 +16,20 @@ test("an admin approves one call and rejects another, and the upstream sees exac
 }) => {
   test.slow();
   await addNotes(rest, upstream);
-  await rest("POST /consent-rules", { name: "Refunds over 100", tool_name: "notes_refund", demand: "approval", conditions: [overHundred] });
+  await rest("POST /consent-rules", {
+    name: "Refunds over 100",
+    tool_name: "notes_refund",
+    demand: "approval",
+    conditions: [overHundred],
+  });
   const agent = await addAgent(gateway);
   await visit(page, "/approvals");
   await audit(page, "approvals-empty");
 
-  const [fair, odd] = [{ charge: "ch_fair", amount: 250 }, { charge: "ch_<b>odd\u202e", amount: 9000 }];
+  const [fair, odd] = [
+    { charge: "ch_fair", amount: 250 },
+    { charge: "ch_<b>odd\u202e", amount: 9000 },
+  ];
   const asked = [await agent.call("notes_refund", fair), await agent.call("notes_refund", odd)];
   expect(asked.map(({ status }) => status)).toEqual(["approval_required", "approval_required"]);
 

@@ -61,7 +61,9 @@ export function ApprovalPeek({ id }: { id: string }) {
               <Fact key={index} label="Rule">
                 {name}
                 <span className="block text-xs text-muted">
-                  {approved_by ? `Approved by ${approved_by}` : `Approvers: ${approvers.join(", ") || "owners and admins, by default"}`}
+                  {approved_by
+                    ? `Approved by ${approved_by}`
+                    : `Approvers: ${approvers.join(", ") || "owners and admins, by default"}`}
                 </span>
               </Fact>
             ))}
@@ -102,7 +104,8 @@ function Decision({ approval }: { approval: Approval }) {
     useTRPC().decide_approval.mutationOptions({
       onSuccess({ state }) {
         if (state === "rejected") toast("Rejected. It won't run.");
-        else toast(state === "pending" ? "Approved. Another rule still waits." : "Approved. It runs when it is repeated.");
+        else
+          toast(state === "pending" ? "Approved. Another rule still waits." : "Approved. It runs when it is repeated.");
       },
       onError: () => queryClient.invalidateQueries(),
     }),

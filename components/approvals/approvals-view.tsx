@@ -24,7 +24,13 @@ const columns: Column<ApprovalRow>[] = [
   { header: "Requested by", show: "medium", cell: (row) => row.user_name },
   { header: "Rule", show: "wide", muted: true, cell: ({ rules }) => rules.map(({ name }) => name).join(", ") },
   { header: "State", width: "w-40", cell: (row) => <StateBadge state={row.state} /> },
-  { header: "Requested", width: "w-28", show: "medium", muted: true, cell: (row) => <RelativeTime at={row.requested_at} /> },
+  {
+    header: "Requested",
+    width: "w-28",
+    show: "medium",
+    muted: true,
+    cell: (row) => <RelativeTime at={row.requested_at} />,
+  },
 ];
 
 const views = {
@@ -51,7 +57,12 @@ export function ApprovalsView() {
   return (
     <Page title="Approvals" description="Calls that a person must approve before they run.">
       <UnreadableParams params={approvalParams} />
-      <Tabs label="Approvals" value={view} tabs={tabs} onChange={(next) => void setParams({ view: next, page: null })} />
+      <Tabs
+        label="Approvals"
+        value={view}
+        tabs={tabs}
+        onChange={(next) => void setParams({ view: next, page: null })}
+      />
     </Page>
   );
 }

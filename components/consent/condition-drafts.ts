@@ -39,6 +39,7 @@ export function conditionOf({ field, operator, if_omitted, text, saved }: Condit
     }
   };
   const entries = text.split(operator === "outside_domains" ? /[\s,;]+/ : "\n").map((line) => line.trim());
-  const typed = operator === "matches" ? text : takesList(operator) ? entries.filter(Boolean).map(read) : read(text.trim());
+  const typed =
+    operator === "matches" ? text : takesList(operator) ? entries.filter(Boolean).map(read) : read(text.trim());
   return { field: field.trim(), operator, if_omitted, value: saved === undefined ? typed : saved };
 }

@@ -53,7 +53,12 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
           <div key={draft.key} className="flex flex-col gap-3 rounded-lg border p-3">
             <div className="grid gap-3 sm:grid-cols-3">
               <Field label="Argument" error={errorOf("field")}>
-                <Input required list={listId} value={draft.field} onChange={({ target }) => rename(draft, target.value)} />
+                <Input
+                  required
+                  list={listId}
+                  value={draft.field}
+                  onChange={({ target }) => rename(draft, target.value)}
+                />
               </Field>
               <Field label="Test" error={errorOf("operator")}>
                 <Select
@@ -67,7 +72,11 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
                   ))}
                 </Select>
               </Field>
-              <Field label={isList ? "Values" : "Value"} hint={isList ? "One a line." : undefined} error={errorOf("value")}>
+              <Field
+                label={isList ? "Values" : "Value"}
+                hint={isList ? "One a line." : undefined}
+                error={errorOf("value")}
+              >
                 <Value
                   required
                   value={draft.text}

@@ -70,7 +70,8 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
   const sources = { member: useMemberSource({}, (member) => ownerOnlyReason(me, member)), group: useGroupSource() };
   const [tools, services] = [useToolSource(), useServiceSource()];
   const toolFields =
-    useQuery(trpc.list_condition_fields.queryOptions(toolName ? { tool_name: toolName } : skipToken)).data?.fields ?? [];
+    useQuery(trpc.list_condition_fields.queryOptions(toolName ? { tool_name: toolName } : skipToken)).data?.fields ??
+    [];
   const onSuccess = ({ rule_id }: Rule) => {
     onClose();
     onSaved?.(rule_id);
@@ -82,7 +83,9 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
   const subject: Subject | undefined =
     kind === "organization" ? organizationSubject(me) : picked?.type === kind ? picked : undefined;
   const [noun, target] = reach === "tool" ? ["tool", toolName] : ["service", service];
-  const conditionPaths = drafts.flatMap((_, at) => ["field", "operator", "value"].map((part) => `conditions.${at}.${part}`));
+  const conditionPaths = drafts.flatMap((_, at) =>
+    ["field", "operator", "value"].map((part) => `conditions.${at}.${part}`),
+  );
   const { fields, general } = formErrorsOf(saving.error, ["name", "approver_ids", ...conditionPaths]);
 
   function submit(values: FormValues) {
@@ -170,7 +173,10 @@ function useApproverSource(): OptionSource {
     noun: "people and groups",
     async find(query) {
       const pages = await Promise.all(sources.map((source) => source.find(query)));
-      return { options: pages.flatMap(({ options }) => options), total: pages.reduce((sum, { total }) => sum + total, 0) };
+      return {
+        options: pages.flatMap(({ options }) => options),
+        total: pages.reduce((sum, { total }) => sum + total, 0),
+      };
     },
   };
 }

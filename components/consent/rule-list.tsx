@@ -49,7 +49,9 @@ const columns: Column<Rule>[] = [
 
 export function RuleList({ onCreate }: { onCreate?: () => void }) {
   const [{ page }, setParams] = useQueryStates(consentParams);
-  const list = useQuery(useTRPC().list_consent_rules.queryOptions(pageInput(page), { placeholderData: keepPreviousData }));
+  const list = useQuery(
+    useTRPC().list_consent_rules.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
+  );
   const noRules = (
     <EmptyState
       icon={UserCheck}

@@ -65,8 +65,23 @@ export function WebhookDialog({ onClose }: { onClose: () => void }) {
       </Field>
       <FieldGroup legend="Format">
         <FormRow>
-          <Choice card type="radio" name="format" value="slack" label={formatLabels.slack} hint="For a channel's incoming webhook." defaultChecked />
-          <Choice card type="radio" name="format" value="standard" label={formatLabels.standard} hint="For a program of your own." />
+          <Choice
+            card
+            type="radio"
+            name="format"
+            value="slack"
+            label={formatLabels.slack}
+            hint="For a channel's incoming webhook."
+            defaultChecked
+          />
+          <Choice
+            card
+            type="radio"
+            name="format"
+            value="standard"
+            label={formatLabels.standard}
+            hint="For a program of your own."
+          />
         </FormRow>
       </FieldGroup>
       {me.is_operator && <Choice type="checkbox" name="allow_private_network" label="It is on a private network" />}

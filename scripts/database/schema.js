@@ -17,7 +17,10 @@ export function clientFolder(dialect) {
  */
 export function deriveSchema(dialect) {
   const files = readdirSync(inProject("prisma", "schema")).filter((name) => name.endsWith(".prisma"));
-  const source = files.sort().map((name) => readFileSync(inProject("prisma", "schema", name), "utf8")).join("\n");
+  const source = files
+    .sort()
+    .map((name) => readFileSync(inProject("prisma", "schema", name), "utf8"))
+    .join("\n");
   const withProvider = setField(source, "datasource", "provider", dialect);
   return setField(withProvider, "generator", "output", clientFolder(dialect));
 }

@@ -199,7 +199,8 @@ export const explainAccess = defineOperation({
 
     const consent = describeConsent(caller, tool);
     const withLaxKey = { ...caller, key: { id: "", scopes: [], requireConfirmation: false } };
-    const dependsOnKey = !caller.key && consent.needs_confirmation && !describeConsent(withLaxKey, tool).needs_confirmation;
+    const dependsOnKey =
+      !caller.key && consent.needs_confirmation && !describeConsent(withLaxKey, tool).needs_confirmation;
 
     const subjects = subjectsOf(caller);
     const names = await nameSubjects(

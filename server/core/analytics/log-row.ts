@@ -64,7 +64,9 @@ export const logRow = z.object({
 type LogRow = z.output<typeof logRow>;
 
 export async function describeRecords(rows: ScopedClient, records: CallRecord[], scope: LogScope): Promise<LogRow[]> {
-  const ids = [...new Set(records.flatMap(({ memberId, keyId, approverId }) => [memberId, keyId ?? [], approverId ?? []].flat()))];
+  const ids = [
+    ...new Set(records.flatMap(({ memberId, keyId, approverId }) => [memberId, keyId ?? [], approverId ?? []].flat())),
+  ];
   const query = { where: { id: { in: ids } }, select: { id: true, name: true } };
   const named = await Promise.all([rows.member.findMany(query), rows.apiKey.findMany(query)]);
   const names = new Map(named.flat().map(({ id, name }) => [id, name]));

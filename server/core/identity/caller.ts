@@ -37,7 +37,13 @@ export interface Rules {
   caps: readonly ActionPolicy[];
 }
 
-export const noRules: Rules = { accessRules: new Map(), parameterPolicies: new Map(), consentRules: [], grants: [], caps: [] };
+export const noRules: Rules = {
+  accessRules: new Map(),
+  parameterPolicies: new Map(),
+  consentRules: [],
+  grants: [],
+  caps: [],
+};
 
 export interface Subject extends Rules {
   id: string;

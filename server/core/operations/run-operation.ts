@@ -61,7 +61,12 @@ function admit(caller: Caller, operation: Operation, input: unknown, pauses?: Pa
   return parseInput(operation.input, input);
 }
 
-function runUnlogged(context: OperationContext, operation: Operation, input: unknown, pauses?: Pauses): Promise<unknown> {
+function runUnlogged(
+  context: OperationContext,
+  operation: Operation,
+  input: unknown,
+  pauses?: Pauses,
+): Promise<unknown> {
   let admitted: Record<string, unknown>;
   try {
     admitted = admit(context.caller, operation, input, pauses);
@@ -73,7 +78,12 @@ function runUnlogged(context: OperationContext, operation: Operation, input: unk
   return operation.run(context, admitted);
 }
 
-async function runLogged(context: OperationContext, operation: Operation, input: unknown, pauses?: Pauses): Promise<unknown> {
+async function runLogged(
+  context: OperationContext,
+  operation: Operation,
+  input: unknown,
+  pauses?: Pauses,
+): Promise<unknown> {
   const trace = new CallTrace(context, operation.name, input);
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
   let body: unknown;

@@ -58,6 +58,9 @@ export function hangUpOf(socket: Socket): CancelSignal {
   if (known) return known;
   const hangUp = new Cancellation();
   if (socket.destroyed) hangUp.abort();
-  hangUps.set(socket.once("close", () => hangUp.abort()), hangUp);
+  hangUps.set(
+    socket.once("close", () => hangUp.abort()),
+    hangUp,
+  );
   return hangUp;
 }

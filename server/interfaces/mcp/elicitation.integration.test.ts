@@ -11,13 +11,22 @@ async function setUp(answer = () => "accept", options = {}) {
   const { name, upstream } = await addService({}, { tools: paymentTools });
   const questions = [];
   const askUser = (message) => (questions.push(message), answer(message));
-  const { call } = await connectMcp(url, agent.api_key, { revision: "2026", query: `?expose=${name}`, askUser, ...options });
+  const { call } = await connectMcp(url, agent.api_key, {
+    revision: "2026",
+    query: `?expose=${name}`,
+    askUser,
+    ...options,
+  });
   return { name, tool_name: `${name}_refund`, upstream, questions, call };
 }
 
 /** By hand. A log level in `meta` sends it down the SDK's path. */
 async function post(args, { retry, meta, apiKey = agent.api_key, name = "execute_tool" } = {}) {
-  const _meta = { [metaKeys.protocolVersion]: currentRevision, [metaKeys.clientCapabilities]: { elicitation: { form: {} } }, ...meta };
+  const _meta = {
+    [metaKeys.protocolVersion]: currentRevision,
+    [metaKeys.clientCapabilities]: { elicitation: { form: {} } },
+    ...meta,
+  };
   const params = { name, arguments: args, _meta, ...retry };
   const headers = { "mcp-protocol-version": currentRevision, "mcp-method": "tools/call", "mcp-name": name };
   return (await postMcp(url, apiKey, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, headers)).body.result;
@@ -49,11 +58,25 @@ test.each([
 });
 
 test("a batch asks for each entry that needs it, and runs no entry twice", async () => {
-  const { name, tool_name, upstream, questions, call } = await setUp((text) => (text.includes("222") ? "decline" : "accept"));
+  const { name, tool_name, upstream, questions, call } = await setUp((text) =>
+    text.includes("222") ? "decline" : "accept",
+  );
   const refund = (amount) => ({ tool_name, arguments: { amount } });
-  const calls = [{ tool_name: `${name}_balance` }, refund(111), refund(222), { tool_name, tool_input: { amount: 111 } }, {}];
+  const calls = [
+    { tool_name: `${name}_balance` },
+    refund(111),
+    refund(222),
+    { tool_name, tool_input: { amount: 111 } },
+    {},
+  ];
   const { results } = await call("batch_execute_tools", { calls });
-  expect(results.map(({ error }) => error?.code)).toEqual([undefined, undefined, "APPROVAL_DENIED", undefined, "INVALID_ARGUMENTS"]);
+  expect(results.map(({ error }) => error?.code)).toEqual([
+    undefined,
+    undefined,
+    "APPROVAL_DENIED",
+    undefined,
+    "INVALID_ARGUMENTS",
+  ]);
   expect([questions.length, upstream.calls.length]).toEqual([3, 3]);
   expect((await call("batch_execute_tools", { calls: [calls[0]] })).succeeded).toBe(1);
   expect(upstream.calls).toHaveLength(4);
@@ -61,8 +84,14 @@ test("a batch asks for each entry that needs it, and runs no entry twice", async
 
 test("both paths ask alike, and the model gets no token and can't answer for its user", async () => {
   const { tool_name, upstream } = await setUp();
-  const [byHand, bySdk] = [await post({ tool_name }), await post({ tool_name }, { meta: { [metaKeys.logLevel]: "info" } })];
-  expect(byHand).toMatchObject({ resultType: "input_required", inputRequests: { confirm_1: { method: "elicitation/create" } } });
+  const [byHand, bySdk] = [
+    await post({ tool_name }),
+    await post({ tool_name }, { meta: { [metaKeys.logLevel]: "info" } }),
+  ];
+  expect(byHand).toMatchObject({
+    resultType: "input_required",
+    inputRequests: { confirm_1: { method: "elicitation/create" } },
+  });
   expect({ ...bySdk, requestState: "" }).toEqual({ ...byHand, requestState: "" });
   expect(JSON.stringify(byHand)).not.toContain("tgc_");
 

@@ -2,7 +2,13 @@ import { z } from "zod";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import type { Guarded } from "../../access/escalation-guard";
-import { nameSubjects, requireManageableSubject, requireSubject, subjectIdField, subjectName } from "../../access/subjects";
+import {
+  nameSubjects,
+  requireManageableSubject,
+  requireSubject,
+  subjectIdField,
+  subjectName,
+} from "../../access/subjects";
 import { catalogOf, requireTool } from "../../catalog/lookup";
 import { idField, pageFields, pageSummary, summarizePage, toolNameField } from "../../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
@@ -46,7 +52,9 @@ async function describeRules(context: OperationContext, rules: ConsentRule[]): P
   return rules.map(({ id, subjectId, serviceId, toolId, name, inherited, version, terms }) => {
     const tool = catalog.toolsById.get(toolId ?? "");
     const { approver_ids, ...rest } = terms;
-    const lost = terms.conditions.filter(({ field }) => tool && !new SchemaField(tool.inputSchema).at(parsePath(field)));
+    const lost = terms.conditions.filter(
+      ({ field }) => tool && !new SchemaField(tool.inputSchema).at(parsePath(field)),
+    );
     const warnings = lost.map(({ field }) => `The tool no longer has \`${field}\`, so that condition always holds.`);
     if (approver_ids.some((one) => !names.has(one))) warnings.push("A group of its approvers was deleted.");
     return {
@@ -182,7 +190,9 @@ export const listConditionFields = defineOperation({
   }),
   ...readsRules,
   async run(context, { tool_name }) {
-    const { fields, isComplete } = listFields(requireTool(await catalogOf(context), context.caller, tool_name).inputSchema);
+    const { fields, isComplete } = listFields(
+      requireTool(await catalogOf(context), context.caller, tool_name).inputSchema,
+    );
     const described = fields.map((found) => ({
       field: found.name,
       operators: fittingOperators(found),

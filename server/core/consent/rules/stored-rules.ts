@@ -30,7 +30,10 @@ export async function replaceRule(changing: Changing, old: ConsentRule, edit: Pa
   const rule = { ...old, ...edit, version: old.version + 1 };
   const [before, after] = [await recorded(changing, old), await recorded(changing, rule)];
   if (stringifyJson(before) === stringifyJson(after)) return old;
-  await changing.rows.consentRule.update({ where: { id: old.id }, data: { ...rule, terms: stringifyJson(rule.terms) } });
+  await changing.rows.consentRule.update({
+    where: { id: old.id },
+    data: { ...rule, terms: stringifyJson(rule.terms) },
+  });
   changing.record({ type: "consent_rule", subjectId: rule.subjectId, targetId: rule.id, before, after });
   await voidApprovalsUnder(changing, old);
   return rule;
