@@ -58,7 +58,7 @@ test("an invited member's calls obey their group's grant, a denial and a domain 
     await expect(rowsOf(page, "Members")).toHaveText([/Newcomer/]);
     await page.getByRole("tab", { name: "Tool access" }).click();
     await override(page, "mail", "Allow").click();
-    await expect(rowsOf(page, "Access by service").filter({ hasText: /^mail/ })).toHaveText([
+    await expect(rowsOf(page, "Access by service").filter({ hasText: "Select mail" })).toHaveText([
       /AllowedGroup Support, for the service/,
     ]);
     expect((await call("mail_search")).status).toBe("success");

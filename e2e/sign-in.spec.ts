@@ -55,7 +55,8 @@ test("a session that ends leads to sign-in, and back to the same view", async ({
   await submit(page, operator.password);
   await expect(page).toHaveURL("/logs?outcome=refused");
 
-  // A shared link, opened while signed out, is kept too.
+  // A shared link, opened while signed out, is kept too. An open page would notice, and race this navigation.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await visit(page, "/keys?new=true");
   await submit(page, operator.password);
