@@ -18,6 +18,7 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
   provider.users.set("outsider", { email: "outsider@elsewhere.example", email_verified: true });
 
   async function signInAs(subject: string) {
+    await page.goto("about:blank");
     await page.context().clearCookies();
     await visit(page, "/keys");
     await button(page, "Continue with Local provider").click();
