@@ -1,5 +1,4 @@
 import { ToolgateError } from "@/server/platform/errors";
-import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { toolsOf } from "@/server/providers/builtin/builtin-upstream";
 import type { ImportedTools } from "@/server/providers/provider";
 import { accessAt, type ServiceAccess } from "../catalog/service-link";
@@ -16,8 +15,7 @@ export async function importBuiltin(
   const provider = before && providerOf(before);
   if (before?.kind !== "builtin" || !provider)
     throw new ToolgateError("NOT_FOUND", "This release has no such built-in service.");
-  const { spec, spec_url, url = before.url } = input;
-  if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
+  const { url = before.url } = input;
   const access = accessAt(url, input, current);
   const source = { ...editSettings(before, input.settings), url: new URL(url).href };
   const warnings = input.url ? await warnIfUnresolved(new URL(url), access.allowPrivateNetwork) : [];

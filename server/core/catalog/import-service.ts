@@ -26,12 +26,12 @@ export interface ImportedService extends ImportedTools, ServiceAccess {
 export async function importService(input: SourceInput, current?: ServiceAccess): Promise<ImportedService> {
   const strayField = input.kind !== "stdio" && stdioFieldNames.find((name) => input[name] !== undefined);
   if (strayField) throw invalidArgument(strayField, 'is only for the kind "stdio"');
-  if (input.kind === "builtin") return importBuiltin(input, current);
-  if (input.settings) throw invalidArgument("settings", "is only for built-in services");
+  if (input.settings && input.kind !== "builtin") throw invalidArgument("settings", "is only for built-in services");
   if (input.kind === "openapi") return importApi(input, current);
-  if (input.kind === "http") return importHttp(input, current);
   const { spec, spec_url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
+  if (input.kind === "builtin") return importBuiltin(input, current);
+  if (input.kind === "http") return importHttp(input, current);
   return input.kind === "stdio" ? listOnce(programAccess(input, current)) : importServer(input, current);
 }
 

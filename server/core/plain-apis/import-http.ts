@@ -9,8 +9,7 @@ import type { SourceInput } from "../catalog/source-fields";
 /** Sends nothing: no path of an API with no description is known to be harmless. */
 export async function importHttp(input: SourceInput, current?: ServiceAccess): Promise<ImportedTools & ServiceAccess> {
   const before = current?.source.kind === "http" ? current.source : undefined;
-  const { spec, spec_url, url = before?.url } = input;
-  if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
+  const { url = before?.url } = input;
   if (!url) throw invalidArgument("url", "is required: the API's base URL");
   const policy = editPolicy(input.access_policy, before?.policy);
   const access = accessAt(url, input, current);
