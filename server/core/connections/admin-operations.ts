@@ -5,7 +5,7 @@ import { escalation } from "../access/escalation-guard";
 import { nameSubjects } from "../access/subjects";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
-import { notRemoved } from "../identity/load-callers";
+import { memberNotFound, notRemoved } from "../identity/load-callers";
 import { idField, pageFields, pageSummary, serviceNameField, summarizePage } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { mayUseConnection } from "./connection-access";
@@ -58,7 +58,7 @@ export const listAllConnections = defineOperation({
   async run(context, input) {
     const [{ rows, caller }, catalog] = [context, await catalogOf(context)];
     if (input.user_id && (await rows.member.count({ where: { id: input.user_id } })) === 0)
-      throw new ToolgateError("NOT_FOUND", `No member has the id \`${input.user_id}\`. Call list_users for the ids.`);
+      throw memberNotFound(input.user_id);
     const reached = input.service
       ? [requireReachableService(catalog, caller, input.service)]
       : [...catalog.services.values()].filter((service) => keyReaches(caller, service));

@@ -4,7 +4,7 @@ import { findRefusal, requireAction, requireManageable } from "../access/actions
 import type { Catalog, CatalogService } from "../catalog/catalog";
 import { catalogOf, isVisible, requireService, requireVisibleService } from "../catalog/lookup";
 import type { Caller, Role } from "../identity/caller";
-import { notRemoved } from "../identity/load-callers";
+import { memberNotFound, notRemoved } from "../identity/load-callers";
 import type { OperationContext } from "../operations/operation";
 import { connectionNotFound, ignoredByRule } from "./auth-errors";
 import { mayUseConnection, ruleAllows } from "./connection-access";
@@ -62,8 +62,7 @@ export async function requireMayChange({ rows, author }: Facts, memberId: string
   requireAction(author, managesConnections.action);
   if (memberId === null) return;
   const member = await rows.member.findUnique({ where: { id: memberId, ...notRemoved } });
-  if (!member)
-    throw new ToolgateError("NOT_FOUND", `No member has the id \`${memberId}\`. Call list_users for the ids.`);
+  if (!member) throw memberNotFound(memberId);
   requireManageable(author.member, { role: member.role as Role });
   if (member.kind === "person" && !forPeople)
     throw new ToolgateError("PERMISSION_DENIED", "A person's own connections are theirs alone to make and change.", {

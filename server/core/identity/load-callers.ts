@@ -150,7 +150,10 @@ export function followsProvider(group: { ssoGroup: string | null; scimAttributes
 /** Read fresh, for an id that came as input. */
 export async function requireMember(rows: ScopedTransaction, memberId: string): Promise<Caller> {
   const [member] = await loadCallers(rows, { id: memberId });
-  if (!member)
-    throw new ToolgateError("NOT_FOUND", `No member has the id \`${memberId}\`. Call list_users for the ids.`);
+  if (!member) throw memberNotFound(memberId);
   return member;
+}
+
+export function memberNotFound(id: string): ToolgateError {
+  return new ToolgateError("NOT_FOUND", `No member has the id \`${id}\`. Call list_users for the ids.`);
 }

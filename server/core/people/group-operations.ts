@@ -1,14 +1,13 @@
 import { z } from "zod";
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
-import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { requireAction, requireManageable } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
 import { requireNoOwnerAmong } from "../access/subjects";
 import type { Role } from "../identity/caller";
-import { notRemoved } from "../identity/load-callers";
+import { memberNotFound, notRemoved } from "../identity/load-callers";
 import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
 import {
@@ -104,8 +103,7 @@ export const createGroup = defineOperation({
 async function requireManageableMembers({ rows, author }: Guarded, ids: string[]): Promise<void> {
   const found = await rows.member.findMany({ where: { id: { in: ids }, ...notRemoved } });
   const missing = ids.find((id) => !found.some((member) => member.id === id));
-  if (missing)
-    throw new ToolgateError("NOT_FOUND", `No member has the id \`${missing}\`. Call list_users for the ids.`);
+  if (missing) throw memberNotFound(missing);
   for (const { role } of found) requireManageable(author.member, { role: role as Role });
 }
 
