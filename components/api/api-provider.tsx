@@ -12,6 +12,8 @@ declare module "@tanstack/react-query" {
     mutationMeta: {
       /** For a mutation that changes nothing, or that is followed by leaving the page. */
       skipRefresh?: boolean;
+      /** Stops showing what the mutation removed, which the refresh would otherwise ask for. */
+      beforeRefresh?: () => Promise<unknown>;
       /** It needs no session, so `UNAUTHENTICATED` means a wrong password. */
       isPublic?: boolean;
     };
@@ -30,8 +32,10 @@ function createBrowserQueryClient(): QueryClient {
         if (!mutation.meta?.isPublic) signInWhenSessionEnds(error);
       },
       // Every change refreshes what is on screen, so no form has to know which lists it affects.
-      onSuccess: (_data, _input, _context, mutation) =>
-        queryClient.invalidateQueries({ refetchType: mutation.meta?.skipRefresh ? "none" : "active" }),
+      async onSuccess(_data, _input, _context, { meta }) {
+        await meta?.beforeRefresh?.();
+        await queryClient.invalidateQueries({ refetchType: meta?.skipRefresh ? "none" : "active" });
+      },
     }),
   });
   return queryClient;

@@ -141,10 +141,8 @@ function DeleteRuleDialog({ rule, onClose }: { rule: Rule; onClose: () => void }
   const [, setPeek] = useQueryState("peek");
   const remove = useMutation(
     useTRPC().delete_consent_rule.mutationOptions({
-      async onSuccess() {
-        toast(`Deleted ${rule.name}.`);
-        await setPeek(null);
-      },
+      meta: { beforeRefresh: () => setPeek(null) },
+      onSuccess: () => void toast(`Deleted ${rule.name}.`),
     }),
   );
   return (
