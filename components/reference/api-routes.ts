@@ -23,8 +23,8 @@ export function shapesOf({ parameters, requestBody, responses }: ApiRoute) {
   return {
     Path: inPlace("path"),
     Query: inPlace("query"),
-    Body: shapeOf(requestBody?.content["application/json"].schema ?? {}),
-    Answer: shapeOf(responses[200].content["application/json"].schema),
+    Body: shapeOf(requestBody?.content["application/json"]?.schema ?? {}),
+    Answer: shapeOf(responses[200].content["application/json"]?.schema ?? {}),
   };
 }
 
@@ -49,9 +49,15 @@ export function curlCommand(baseUrl: string, route: ApiRoute): string {
   const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => name.toUpperCase());
   const query = new URLSearchParams(requiredSamples(Query) as Record<string, string>).toString();
   const address = shellWord(baseUrl + path + (query && `?${query}`));
+  const [bodyType] = Object.keys(route.requestBody?.content ?? {});
+  const body =
+    bodyType === "application/json"
+      ? `-d ${shellWord(JSON.stringify(requiredSamples(Body)))}`
+      : `-H "Content-Type: ${bodyType}" --data-binary @FILE`;
   return [
     `curl ${route.method === "GET" ? "" : `-X ${route.method} `}${address}`,
     '-H "X-API-Key: $TOOLGATE_KEY"',
-    ...(route.requestBody ? [`-d ${shellWord(JSON.stringify(requiredSamples(Body)))}`] : []),
+    ...(bodyType ? [body] : []),
+    ...(route.responses[200].content["application/json"] ? [] : ["--remote-name --remote-header-name"]),
   ].join(" \\\n  ");
 }

@@ -37,7 +37,7 @@ export function ReferenceView({ document }: { document: OpenApiDocument }) {
     { value: "", label: "All sections" },
     ...document.tags.map(({ name }) => ({ value: name, label: name })),
   ];
-  const failure = document.components.responses.Failure.content["application/json"].schema as JsonObject;
+  const failure = document.components.responses.Failure.content["application/json"]?.schema as JsonObject;
 
   return (
     <Page

@@ -8,9 +8,10 @@ import type { Guarded, Reach } from "../access/escalation-guard";
 import type { Prompting } from "../consent/prompting";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
+import type { Feature } from "../plans/plans";
 import type { Topic } from "../tenancy/tenants";
 
-export const toolGroups = ["core", "permissions", "analytics"] as const;
+export const toolGroups = ["core", "skills", "context", "permissions", "analytics"] as const;
 export type ToolGroup = (typeof toolGroups)[number];
 
 /** Where a request came from. */
@@ -77,6 +78,12 @@ export interface Operation<
   input: Input;
   output: Output;
   annotations: Annotations & { readOnlyHint: ReadOnly };
+  /** The media types of a body that arrives whole as the input `file`. The rest of the input is in the address. */
+  takesFile?: readonly string[];
+  /** The media types of the `Download` that it answers. */
+  givesFile?: readonly string[];
+  /** Only the plans that have this feature may run it. */
+  feature?: Feature;
   /** A success counts against the plan. */
   billable?: boolean;
   /**
@@ -86,7 +93,7 @@ export interface Operation<
   logRefusal?: (context: OperationContext, input: unknown, error: ToolgateError) => Promise<object>;
   /** It does nothing but run tools, so a pause is left to refuse each call, under that tool's name. */
   runsTools?: true;
-  /** For a request that may carry an API description. */
+  /** For a request that may carry an API description or a file. */
   maxRequestBytes?: number;
   /** What a failure's body holds beside `error`. */
   failureFields?: (error: ErrorBody) => object;

@@ -10,3 +10,5 @@ export type PlanName = keyof typeof plans;
 
 /** So that nobody meets a paywall on their own server. */
 export const defaultPlan: PlanName = "enterprise";
+
+export type Feature = "skills" | "analytics";

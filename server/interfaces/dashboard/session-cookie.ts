@@ -1,4 +1,7 @@
-import { sessionLifetimeSeconds } from "@/server/core/identity/sessions";
+import { parse as parseCookies } from "cookie";
+import type { Core } from "@/server/core/core";
+import { callerOfSession, sessionLifetimeSeconds } from "@/server/core/identity/sessions";
+import { ToolgateError } from "@/server/platform/errors";
 import type { GatewayHandle } from "./gateway-handle";
 
 export function sessionCookieOf(publicUrl: string): GatewayHandle["sessionCookie"] {
@@ -8,3 +11,10 @@ export function sessionCookieOf(publicUrl: string): GatewayHandle["sessionCookie
   const name = `${secure ? "__Host-" : ""}toolgate-session${port && `-${port}`}`;
   return { name, secure, maxAgeSeconds: sessionLifetimeSeconds };
 }
+
+export async function findSession(core: Core, cookieHeader: string | undefined) {
+  const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
+  return { sessionToken, caller: sessionToken ? await callerOfSession(core, sessionToken) : undefined };
+}
+
+export const signedOut = () => new ToolgateError("UNAUTHENTICATED", "You are signed out. Sign in again.");

@@ -5,6 +5,7 @@ import { scimPrefix } from "@/server/core/scim/protocol";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { serveConnectionCallback } from "../connections/serve-callback";
 import { dashboardHandler } from "../dashboard/serve-dashboard";
+import { filesPrefix, serveFiles } from "../dashboard/serve-files";
 import { serveMcp } from "../mcp/serve-mcp";
 import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
@@ -33,6 +34,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     if (path === restPrefix || path.startsWith(`${restPrefix}/`))
       return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
+    if (path.startsWith(`${filesPrefix}/`)) return serveFiles(core, request, response, path, query);
     if (path === callbackPath) return serveConnectionCallback(core, request, response, query);
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
     if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))

@@ -4,7 +4,11 @@ import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { version } from "@/server/platform/version";
 import { restPrefix, routes, type Route } from "./routes";
 
-const asJson = (schema: object) => ({ "application/json": { schema } });
+type Content = Record<string, { schema?: object }>;
+
+const asJson = (schema: object): Content => ({ "application/json": { schema } });
+const asFile = (mediaTypes: readonly string[]): Content =>
+  Object.fromEntries(mediaTypes.map((type) => [type, { schema: { type: "string", format: "binary" } }]));
 
 const failure = {
   type: "object",
@@ -50,7 +54,8 @@ export function openApiDocument(publicUrl: string) {
 function describeRoute({ operation, path, hasBody, inputSchema }: Route) {
   const { properties = {}, required = [] } = inputSchema;
   const isInPath = (name: string) => path.includes(`{${name}}`);
-  const fields = Object.entries(properties);
+  const { takesFile, givesFile } = operation;
+  const fields = Object.entries(properties).filter(([name]) => !(takesFile && name === "file"));
   const body = {
     ...inputSchema,
     properties: Object.fromEntries(fields.filter(([name]) => !isInPath(name))),
@@ -71,9 +76,14 @@ function describeRoute({ operation, path, hasBody, inputSchema }: Route) {
         required: required.includes(name),
         schema,
       })),
-    requestBody: hasBody ? { required: body.required.length > 0, content: asJson(body) } : undefined,
+    requestBody: hasBody
+      ? { required: body.required.length > 0, content: asJson(body) }
+      : takesFile && { required: true, content: asFile(takesFile) },
     responses: {
-      200: { description: "Success.", content: asJson(jsonSchemaOf(operation.output, "output")) },
+      200: {
+        description: "Success.",
+        content: givesFile ? asFile(givesFile) : asJson(jsonSchemaOf(operation.output, "output")),
+      },
       default: { $ref: "#/components/responses/Failure" },
     },
   };

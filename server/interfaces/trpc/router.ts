@@ -15,6 +15,7 @@ import { jsonTextTransformer, parseJson, type Json } from "@/server/platform/jso
 import { limits } from "@/server/platform/limits";
 import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
+import { signedOut } from "../dashboard/session-cookie";
 
 /** `spec` is a large document that was taken out of the input. */
 export type TrpcContext = PublicContext & { spec?: Uint8Array };
@@ -50,7 +51,7 @@ const anyInput = trpc.procedure.input((input) => input ?? {});
 
 function toProcedure(operation: Operation) {
   const resolve = async ({ ctx: { core, caller, origin, spec }, input }: { ctx: TrpcContext; input: unknown }) => {
-    if (!caller) throw new ToolgateError("UNAUTHENTICATED", "You are signed out. Sign in again.");
+    if (!caller) throw signedOut();
     const { body, error } = await runOperation(
       core,
       caller,
@@ -89,7 +90,9 @@ type Procedures = { [One in KnownOperation as One["name"]]: ProcedureOf<One, One
 
 export const appRouter = trpc.router(
   Object.fromEntries([
-    ...operations.map((operation) => [operation.name, toProcedure(operation)]),
+    ...operations
+      .filter(({ takesFile, givesFile }) => !takesFile && !givesFile)
+      .map((operation) => [operation.name, toProcedure(operation)]),
     ...publicOperations.map((operation) => [operation.name, toPublicProcedure(operation)]),
   ]) as Procedures,
 );

@@ -1,15 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
-import { parse as parseCookies } from "cookie";
 import type { Core } from "@/server/core/core";
-import { callerOfSession } from "@/server/core/identity/sessions";
 import { operationsByName } from "@/server/core/operations/all-operations";
 import type { Origin } from "@/server/core/operations/operation";
 import type { PublicContext } from "@/server/core/operations/public-operation";
 import { requestLimitOf } from "@/server/core/operations/run-operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
-import { sessionCookieOf } from "../dashboard/session-cookie";
+import { findSession } from "../dashboard/session-cookie";
 import { originOf, readWithSender } from "../http/identify";
 import { liftDocument, mayHoldLargeDocument, type Lifted } from "../http/lift-document";
 import { methodNotAllowed } from "../http/messages";
@@ -18,8 +16,7 @@ import { appRouter, type TrpcContext } from "./router";
 export const trpcPrefix = "/api/trpc";
 
 async function contextOf(core: Core, origin: Origin, cookieHeader: string | undefined): Promise<PublicContext> {
-  const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
-  const caller = sessionToken ? await callerOfSession(core, sessionToken) : undefined;
+  const { caller, sessionToken } = await findSession(core, cookieHeader);
   return { core, caller, origin: { ...origin, sessionToken } };
 }
 
