@@ -29,6 +29,10 @@ export const changeTypeLabels = {
   webhook: "Webhooks",
   pause: "Emergency stops",
   parameter_defaults: "Saved defaults",
+  skill: "Skills",
+  context_document: "Context",
+  alert_settings: "Alert settings",
+  plan: "Plans",
   organization: "Organization",
   sso: "Single sign-on",
 } satisfies Record<Change["type"], string>;

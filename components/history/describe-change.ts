@@ -98,6 +98,14 @@ export function describeChange(change: Change): string {
     }
     case "parameter_defaults":
       return `${after ? "Saved" : "Removed"} defaults on \`${field(state.tool_name ? "tool_name" : "service")}\` for ${subject}`;
+    case "skill":
+      return lifecycle(`the skill ${field("name")}`);
+    case "context_document":
+      return lifecycle(`the context document ${field("name")}`);
+    case "alert_settings":
+      return lifecycle("the settings of alerts");
+    case "plan":
+      return lifecycle(`the plan ${field("name")}`);
     case "organization":
       return lifecycle("the organization");
     case "sso":

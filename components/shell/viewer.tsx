@@ -11,10 +11,12 @@ interface Viewer {
   publicUrl: string;
 }
 
-export type Standing = Action | "owner or operator";
+export type Standing = Action | "owner or operator" | "operator";
 
-const has = (me: Me, standing: Standing) =>
-  standing === "owner or operator" ? me.role === "owner" || me.is_operator : me.actions.includes(standing);
+function has(me: Me, standing: Standing): boolean {
+  if (standing === "operator") return me.is_operator;
+  return standing === "owner or operator" ? me.role === "owner" || me.is_operator : me.actions.includes(standing);
+}
 
 const ViewerContext = createContext<Viewer | undefined>(undefined);
 

@@ -18,6 +18,11 @@ import { KeyUsage } from "./identity/key-usage";
 import { SignInThrottle } from "./identity/sign-in-throttle";
 import { StoredResults } from "./results/stored-results";
 import { Requests } from "./retries/requests";
+import { Skills } from "./skills/skills";
+import { Usage } from "./analytics/usage/usage";
+import { Meter } from "./plans/meter";
+import { Pruner } from "./retention/pruner";
+import { Alerts } from "./alerts/alerts";
 import { Tenants } from "./tenancy/tenants";
 
 /** All that a running gateway holds. Operations are functions over it. */
@@ -42,10 +47,25 @@ export interface Core {
   rateLimiter: KeyRateLimiter;
   keyUsage: KeyUsage;
   signInThrottle: SignInThrottle;
+  skills: Skills;
+  usage: Usage;
+  meter: Meter;
+  pruner: Pruner;
+  alerts: Alerts;
   mailer: Mailer;
 }
 
-const runningParts = (core: Core) => [core.connections, core.announcer, core.calls, core.requests];
+const runningParts = (core: Core) => [
+  core.connections,
+  core.announcer,
+  core.calls,
+  core.requests,
+  core.skills,
+  core.usage,
+  core.meter,
+  core.pruner,
+  core.alerts,
+];
 
 export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
   const records = new RecordWriter(database.records);
@@ -72,6 +92,11 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     rateLimiter: new KeyRateLimiter(),
     keyUsage: new KeyUsage(database.client),
     signInThrottle: new SignInThrottle(),
+    skills: new Skills(),
+    usage: new Usage(),
+    meter: new Meter(),
+    pruner: new Pruner(),
+    alerts: new Alerts(),
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

@@ -13,6 +13,8 @@ export const errorKinds = {
   CURSOR_EXPIRED: { status: 400, fault: "caller", retryable: false },
   CONNECTION_SELECTION_REQUIRED: { status: 400, fault: "caller", retryable: false },
   UNAUTHENTICATED: { status: 401, fault: "caller", retryable: false },
+  PLAN_UPGRADE_REQUIRED: { status: 402, fault: "caller", retryable: false },
+  TOOL_CALL_LIMIT_EXCEEDED: { status: 402, fault: "caller", retryable: false },
   PERMISSION_DENIED: { status: 403, fault: "caller", retryable: false },
   POLICY_VIOLATION: { status: 403, fault: "caller", retryable: false },
   APPROVAL_DENIED: { status: 403, fault: "caller", retryable: false },
@@ -26,6 +28,7 @@ export const errorKinds = {
   TOOL_SUNSET: { status: 410, fault: "caller", retryable: false },
   ANSWER_LOST: { status: 410, fault: "gateway", retryable: false },
   TOO_LARGE: { status: 413, fault: "caller", retryable: false },
+  READ_LIMIT_EXCEEDED: { status: 422, fault: "caller", retryable: false },
   PAUSED: { status: 423, fault: "caller", retryable: false },
   // Not 401: that status is kept for the caller's own key, and makes clients sign in again.
   AUTH_REQUIRED: { status: 424, fault: "caller", retryable: false },
@@ -41,6 +44,8 @@ export const errorKinds = {
   OVERLOADED: { status: 503, fault: "gateway", retryable: true },
   SHUTTING_DOWN: { status: 503, fault: "gateway", retryable: true },
   STORAGE_UNAVAILABLE: { status: 503, fault: "gateway", retryable: true },
+  SUBSCRIPTION_UNAVAILABLE: { status: 503, fault: "gateway", retryable: true },
+  ANALYTICS_UNAVAILABLE: { status: 503, fault: "gateway", retryable: true },
   UPSTREAM_TIMEOUT: { status: 504, fault: "upstream", retryable: true },
 } as const satisfies Record<string, ErrorKind>;
 

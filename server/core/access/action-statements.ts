@@ -13,6 +13,13 @@ export const actionKinds = {
   "analytics:Logs": { role: "member", summary: "Search the log of calls" },
   "analytics:Users": { role: "admin", summary: "See other members' usage and calls" },
   "analytics:ReadLogPayload": { role: "owner", summary: "Read calls' arguments and results" },
+  "alerts:Read": { role: "admin", summary: "See the organization's alerts", comesWith: ["alerts:Manage"] },
+  "alerts:Manage": { role: "admin", summary: "Dismiss alerts, and set when and where they are sent" },
+  "skills:Manage": {
+    role: "admin",
+    summary: "Publish skills where that is limited, and unshare, hand over or delete others' shared skills",
+  },
+  "context:Manage": { role: "admin", summary: "Edit the organization's context documents" },
   "audit:Read": {
     role: "admin",
     summary: "Read the history of changes and sign-ins, and who had access on a past date",

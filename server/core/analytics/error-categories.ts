@@ -2,7 +2,7 @@ import type { ErrorCode } from "@/server/platform/errors";
 
 export const errorCategories = {
   rate_limit: {
-    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "UPSTREAM_PLAN_LIMIT", "OVERLOADED"],
+    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "UPSTREAM_PLAN_LIMIT", "OVERLOADED", "TOOL_CALL_LIMIT_EXCEEDED"],
     message: "The call met a rate limit.",
     suggestedAction: "Wait, then call again at a lower rate.",
   },
@@ -29,6 +29,7 @@ export const errorCategories = {
   auth_error: {
     codes: [
       "PERMISSION_DENIED",
+      "PLAN_UPGRADE_REQUIRED",
       "AUTH_REQUIRED",
       "AUTH_EXPIRED",
       "ADDRESS_NOT_ALLOWED",
@@ -41,7 +42,14 @@ export const errorCategories = {
     suggestedAction: "The error code and the rule say which.",
   },
   internal_error: {
-    codes: ["INTERNAL_ERROR", "STORAGE_UNAVAILABLE", "SHUTTING_DOWN", "ANSWER_LOST"],
+    codes: [
+      "INTERNAL_ERROR",
+      "STORAGE_UNAVAILABLE",
+      "SHUTTING_DOWN",
+      "ANSWER_LOST",
+      "SUBSCRIPTION_UNAVAILABLE",
+      "ANALYTICS_UNAVAILABLE",
+    ],
     message: "The gateway itself failed.",
     suggestedAction: "Ask the operator to look at the server's log.",
   },

@@ -9,6 +9,7 @@ export type LogScope = z.output<typeof logScopeField>;
 export const analyticsTool = {
   group: "analytics",
   scope: null,
+  feature: "analytics",
   billable: true,
   failureFields: () => ({ query_status: "error" }),
 } as const;

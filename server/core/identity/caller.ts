@@ -69,6 +69,7 @@ export interface Organization extends Subject {
   plan: PlanName;
   maxKeyLifetimeDays?: number;
   forceConfirmation: boolean;
+  storesPayloads: boolean;
 }
 
 /** Every fact that a decision about a request needs. */

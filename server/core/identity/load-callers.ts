@@ -83,7 +83,7 @@ export async function loadCallers(
   const pageAfter = (id: string) =>
     rows.member.findMany({
       where: { ...matching, id: { gt: id } },
-      omit: { createdAt: true, scimAttributes: true, formerAccountId: true, sponsorId: true },
+      omit: { createdAt: true, scimAttributes: true, formerAccountId: true, sponsorId: true, timeZone: true },
       orderBy: { id: "asc" },
       take: pageSize,
     });
@@ -93,9 +93,10 @@ export async function loadCallers(
     where: { AND: [matching, { account: { isOperator: true } }] },
     select: { id: true },
   });
-  const { id, name, plan, maxKeyLifetimeDays, forceConfirmation } = await rows.organization.findUniqueOrThrow({
-    where: { id: members[0].organizationId },
-  });
+  const { id, name, plan, maxKeyLifetimeDays, forceConfirmation, storesPayloads } =
+    await rows.organization.findUniqueOrThrow({
+      where: { id: members[0].organizationId },
+    });
 
   const callers: Caller[] = [];
   const groups = new Map<string, Group>();
@@ -123,6 +124,7 @@ export async function loadCallers(
       plan: plan as PlanName,
       maxKeyLifetimeDays: maxKeyLifetimeDays ?? undefined,
       forceConfirmation,
+      storesPayloads,
     };
     for (const row of members) {
       const member = Object.assign(subject(row), {

@@ -1,8 +1,8 @@
 import * as actionPolicies from "../access/action-policy-operations";
 import * as permissions from "../access/permission-operations";
 import * as permissionViews from "../access/permission-views";
-import { getToolLog } from "../analytics/get-tool-log";
-import { searchToolLogs } from "../analytics/search-tool-logs";
+import { alertOperations } from "../alerts/operations";
+import { analyticsOperations } from "../analytics/operations";
 import { listChanges } from "../audit/list-changes";
 import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
 import { addService, getImportProgress } from "../catalog/add-service";
@@ -11,6 +11,7 @@ import { deleteService, getService, updateService } from "../catalog/service-ope
 import { getTool, updateTool } from "../catalog/tool-operations";
 import { connectionOperations } from "../connections/operations";
 import { consentOperations } from "../consent/operations";
+import { contextOperations } from "../context/operations";
 import { defaultsOperations } from "../defaults/operations";
 import { refreshService, reimportService } from "../definitions/refresh-operations";
 import { listToolChanges, reviewToolChanges } from "../definitions/review-operations";
@@ -29,12 +30,16 @@ import { createGroup, deleteGroup, getGroup, listGroups, updateGroup } from "../
 import { inviteUser, renewInvitation } from "../people/invitation-operations";
 import { getUser, listUsers, removeUser, updateUser } from "../people/member-operations";
 import { deleteTool, promoteRequest } from "../plain-apis/promotion-operations";
+import { planOperations } from "../plans/operations";
 import * as policyEditor from "../policies/editor-operations";
 import * as parameterPolicies from "../policies/policy-operations";
 import { replayRule } from "../policies/replay";
 import { fetchResult } from "../results/fetch-result";
+import { retentionOperations } from "../retention/operations";
 import { createScimToken, getScim, revokeScimToken } from "../scim/token";
 import { searchTools } from "../search/search-tools";
+import { skillOperations } from "../skills/operations";
+import { skillTransferOperations } from "../skills/transfer/operations";
 import { listIdentities, unlinkIdentity } from "../sso/identities";
 import {
   addSsoProvider,
@@ -54,6 +59,8 @@ const sections = {
     ...defaultsOperations,
   ],
   Connections: connectionOperations,
+  Skills: [...skillOperations, ...skillTransferOperations],
+  Context: contextOperations,
   Consent: consentOperations,
   "Emergency stop": pauseOperations,
   Services: [
@@ -74,7 +81,10 @@ const sections = {
   Keys: [listKeys, createKey, rotateKey, revokeKey],
   Permissions: [...Object.values(permissions), ...Object.values(permissionViews), ...Object.values(actionPolicies)],
   "Parameter policies": [...Object.values(parameterPolicies), ...Object.values(policyEditor), replayRule],
-  "History and logs": [listToolAccess, exportToolAccess, listChanges, searchToolLogs, getToolLog],
+  Analytics: [...analyticsOperations, ...retentionOperations],
+  Alerts: alertOperations,
+  Plans: planOperations,
+  History: [listToolAccess, exportToolAccess, listChanges],
   Organization: [getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
 };
 

@@ -2,6 +2,7 @@ import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { deleteRulesOf } from "../access/delete-rules";
+import { settleSkillsOf } from "../skills/departures";
 import { escalation, type Guarded } from "../access/escalation-guard";
 import { limitsItsMembers } from "../access/outlooks";
 import type { Changing } from "../audit/change";
@@ -50,6 +51,7 @@ export async function editGroup({ rows, record }: Changing, group: Group, edit: 
 export async function deleteGroup(changing: Changing, group: Group): Promise<void> {
   await deleteGroupMemberships(changing, { groupId: group.id });
   await deleteRulesOf(changing, group.id);
+  await settleSkillsOf(changing, group.id);
   await endConnectionsOf(changing, group.id);
   await changing.rows.group.delete({ where: { id: group.id } });
   changing.record({ type: "group", subjectId: group.id, before: recorded(group) });

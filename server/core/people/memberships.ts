@@ -2,6 +2,8 @@ import type { Member as MemberRow, Prisma } from "@/server/platform/database/gen
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { deleteRulesOf } from "../access/delete-rules";
+import { deleteContextOf } from "../context/departures";
+import { settleSkillsOf } from "../skills/departures";
 import type { Changing } from "../audit/change";
 import { endConnectionsOf } from "../connections/end-connections";
 import type { Member, MemberStatus, Role } from "../identity/caller";
@@ -129,6 +131,8 @@ export async function removeMember(changing: Changing, id: string, heirId?: stri
   await deleteGroupMemberships(changing, { memberId: id });
   await deleteRulesOf(changing, id);
   await endConnectionsOf(changing, id);
+  await settleSkillsOf(changing, id);
+  await deleteContextOf(changing, id);
 
   // The rows stay so that the log can name a key, but nothing is left that a key could match.
   for (const key of await rows.apiKey.findMany({ where: { memberId: id } })) {

@@ -7,7 +7,7 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses";
+type WholeTopic = "access" | "catalog" | "connections" | "context" | "defaults" | "pauses" | "skills";
 
 /** What a change can make stale: all that is cached under a topic, or after a slash, one key of it. */
 export type Topic = WholeTopic | `${WholeTopic}/${string}`;
@@ -25,8 +25,10 @@ export class Tenants implements ChangeListener {
     access: new Map(),
     catalog: new Map(),
     connections: new Map(),
+    context: new Map(),
     defaults: new Map(),
     pauses: new Map(),
+    skills: new Map(),
   };
   private readonly watchers: [WholeTopic, Watch][] = [];
   private readonly hearers: ((note: string) => void)[] = [];

@@ -1,0 +1,31 @@
+-- AlterTable
+ALTER TABLE "Member" ADD COLUMN "timeZone" TEXT;
+
+-- RedefineTables
+PRAGMA defer_foreign_keys=ON;
+PRAGMA foreign_keys=OFF;
+CREATE TABLE "new_Organization" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "name" TEXT NOT NULL,
+    "plan" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "maxKeyLifetimeDays" INTEGER,
+    "forceConfirmation" BOOLEAN NOT NULL DEFAULT false,
+    "limitsPublishing" BOOLEAN NOT NULL DEFAULT false,
+    "recordDays" INTEGER,
+    "payloadDays" INTEGER DEFAULT 30,
+    "storesPayloads" BOOLEAN NOT NULL DEFAULT true,
+    "ssoProviderId" TEXT,
+    "ssoRequired" BOOLEAN NOT NULL DEFAULT false,
+    "joinDomains" TEXT NOT NULL DEFAULT '[]',
+    "joinGroups" TEXT NOT NULL DEFAULT '[]',
+    "scimTokenHash" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    CONSTRAINT "Organization_ssoProviderId_fkey" FOREIGN KEY ("ssoProviderId") REFERENCES "SsoProvider" ("id") ON DELETE RESTRICT ON UPDATE CASCADE
+);
+INSERT INTO "new_Organization" ("createdAt", "forceConfirmation", "id", "joinDomains", "joinGroups", "maxKeyLifetimeDays", "name", "plan", "revision", "scimTokenHash", "ssoProviderId", "ssoRequired") SELECT "createdAt", "forceConfirmation", "id", "joinDomains", "joinGroups", "maxKeyLifetimeDays", "name", "plan", "revision", "scimTokenHash", "ssoProviderId", "ssoRequired" FROM "Organization";
+DROP TABLE "Organization";
+ALTER TABLE "new_Organization" RENAME TO "Organization";
+CREATE UNIQUE INDEX "Organization_scimTokenHash_key" ON "Organization"("scimTokenHash");
+PRAGMA foreign_keys=ON;
+PRAGMA defer_foreign_keys=OFF;

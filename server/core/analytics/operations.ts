@@ -1,0 +1,4 @@
+import { getToolLog } from "./get-tool-log";
+import { searchToolLogs } from "./search-tool-logs";
+
+export const analyticsOperations = [searchToolLogs, getToolLog];
