@@ -86,6 +86,10 @@ export class ToolgateError extends Error {
   }
 }
 
+export function withDetails(error: ToolgateError, details: Record<string, unknown>): ToolgateError {
+  return ToolgateError.fromBody({ ...error.toJSON(), details: { ...error.details, ...details } });
+}
+
 /** A reason why the server can't start. It is printed alone, with no stack. */
 export class StartupError extends Error {}
 

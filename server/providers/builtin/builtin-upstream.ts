@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, withDetails } from "@/server/platform/errors";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { parseInput } from "@/server/platform/parse-input";
-import { withDetails } from "../mcp/connection";
 import type { ImportedTools, ToolDefinition, ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import { Api, jsonOf, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
 import type { BuiltinTool, Provider } from "./define-provider";

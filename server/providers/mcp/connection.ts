@@ -35,7 +35,3 @@ export class SessionForgotten extends ToolgateError {
 
 export const linkRetired = () =>
   new ToolgateError("CONFLICT", "The service was changed just now. Try again.", { sent: false }, { retryable: true });
-
-export function withDetails(error: ToolgateError, details: Record<string, unknown>): ToolgateError {
-  return ToolgateError.fromBody({ ...error.toJSON(), details: { ...error.details, ...details } });
-}

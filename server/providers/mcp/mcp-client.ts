@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, withDetails } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import { endless, type Deadline } from "@/server/platform/outbound/exchange";
 import type { UpstreamEvents } from "../provider";
-import { linkRetired, SessionForgotten, withDetails } from "./connection";
+import { linkRetired, SessionForgotten } from "./connection";
 import type { RpcResponse } from "./rpc-response";
 import type { RequestOptions, Session } from "./session";
 import { Backoff, within } from "./waiting";

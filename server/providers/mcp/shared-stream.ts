@@ -1,9 +1,9 @@
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, withDetails } from "@/server/platform/errors";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { isEndless, overloaded, watchDeadline, type Deadline } from "@/server/platform/outbound/exchange";
 import { readPayload } from "../payload";
-import { withDetails, type Connection, type RpcRequest } from "./connection";
+import type { Connection, RpcRequest } from "./connection";
 import { UnreadResponse, type RpcResponse } from "./rpc-response";
 
 /** A connection whose responses all come on one stream, and are told apart by their ids. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, withDetails } from "@/server/platform/errors";
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { currentRevision, rpcErrorCodes } from "@/server/platform/mcp-protocol";
@@ -15,7 +15,7 @@ import { maxInlineBytes, readPayload } from "../../payload";
 import type { UpstreamTarget } from "../../provider";
 import { signedUrl } from "../../signed-url";
 import { failureOfAnySize, judgedPartOf } from "../../unread-failure";
-import { SessionForgotten, withDetails, type Connection, type Routing, type RpcRequest } from "../connection";
+import { SessionForgotten, type Connection, type Routing, type RpcRequest } from "../connection";
 import { leaveUnread, UnreadResponse, type RpcResponse } from "../rpc-response";
 import { within } from "../waiting";
 import { eventReader, streamEnded, type StreamPosition } from "./event-reader";
