@@ -7,6 +7,17 @@ import { WaitingCount } from "@/components/approvals/waiting-count";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
+/** An admin's list is longer than a small window. `scrollIntoView` would also move the page, and where Tab starts. */
+function bringIntoView(link: HTMLElement | null): void {
+  const list = link?.closest("nav");
+  if (!link || !list) return;
+  const [inner, outer] = [link.getBoundingClientRect(), list.getBoundingClientRect()];
+  list.scrollBy(
+    Math.max(0, inner.right - outer.right) + Math.min(0, inner.left - outer.left),
+    Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top),
+  );
+}
+
 export function Navigation() {
   const { may } = useViewer();
   // A tool's page belongs to its service's.
@@ -29,6 +40,7 @@ export function Navigation() {
               key={href}
               href={href}
               prefetch={false}
+              ref={href === current?.href ? bringIntoView : undefined}
               aria-current={href === current?.href ? "page" : undefined}
               className="relative flex h-8 shrink-0 md:h-7 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
             >
