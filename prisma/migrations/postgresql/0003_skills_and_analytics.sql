@@ -1,4 +1,10 @@
 -- AlterTable
+ALTER TABLE "CallRecord" ADD COLUMN     "blockedBy" TEXT,
+ADD COLUMN     "notes" TEXT,
+ADD COLUMN     "outputItems" INTEGER,
+ADD COLUMN     "outputType" TEXT;
+
+-- AlterTable
 ALTER TABLE "Member" ADD COLUMN     "timeZone" TEXT;
 
 -- AlterTable

@@ -1,4 +1,10 @@
 -- AlterTable
+ALTER TABLE "CallRecord" ADD COLUMN "blockedBy" TEXT;
+ALTER TABLE "CallRecord" ADD COLUMN "notes" TEXT;
+ALTER TABLE "CallRecord" ADD COLUMN "outputItems" INTEGER;
+ALTER TABLE "CallRecord" ADD COLUMN "outputType" TEXT;
+
+-- AlterTable
 ALTER TABLE "Member" ADD COLUMN "timeZone" TEXT;
 
 -- RedefineTables

@@ -5,6 +5,8 @@ import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
 import type { OperationContext } from "../operations/operation";
+import { blockingRuleOf } from "./blocking-rule";
+import type { CallNotes } from "./call-notes";
 import { categoryOf } from "./error-categories";
 import { loggedFailure, loggedRequest, type LoggedPayload } from "./logged-payload";
 
@@ -28,6 +30,7 @@ export class CallTrace {
   private secrets = noSecrets;
   private request: string | null = null;
   private billing: Billing | undefined;
+  private notes: CallNotes | undefined;
 
   constructor(
     private readonly context: OperationContext,
@@ -63,11 +66,20 @@ export class CallTrace {
       argumentCount: isJsonObject(input) ? Object.keys(input).length : null,
       inputBytes: null,
       outputBytes: null,
+      outputType: null,
+      outputItems: null,
+      blockedBy: null,
+      notes: null,
     };
   }
 
   describe(facts: Facts): void {
     Object.assign(this.record, facts);
+  }
+
+  note(notes: CallNotes): void {
+    this.notes = { ...this.notes, ...notes };
+    this.record.notes = JSON.stringify(this.notes);
   }
 
   /** Keeps these out of the stored request. */
@@ -90,6 +102,8 @@ export class CallTrace {
     record.billable = !whyUnbilled(this.billing);
     record.billingReason = whyUnbilled(this.billing) || "billable_execution";
     record.outputBytes = result?.bytes ?? null;
+    record.outputType = result?.type ?? null;
+    record.outputItems = result?.items ?? null;
     record.durationMs = performance.now() - this.startedMs;
     return this.store(result?.text ?? null);
   }
@@ -100,6 +114,7 @@ export class CallTrace {
     record.refused =
       error.fault !== "gateway" &&
       (billing === undefined || (error.code === "PERMISSION_DENIED" && billing !== "replay"));
+    record.blockedBy = record.refused ? blockingRuleOf(error) : null;
     record.errorCode = error.code;
     record.errorCategory = categoryOf(error.code);
     record.fault = error.fault;

@@ -8,6 +8,9 @@ import { redactArguments, redactSensitiveFields } from "../redaction/redaction";
 export interface LoggedPayload {
   bytes: number;
   text: string | null;
+  /** Of a tool's own result. */
+  type?: string;
+  items?: number;
 }
 
 const fits = (jsonText: string) => jsonText.length <= limits.storedPayloadCharacters;
@@ -20,6 +23,24 @@ export function loggedRequest(input: Json, secrets: string[]): LoggedPayload {
 
 export function loggedPayload(maskedText: string): LoggedPayload {
   return { bytes: Buffer.byteLength(maskedText), text: fits(maskedText) ? maskedText : null };
+}
+
+const typesByFirstCharacter: Record<string, string> = {
+  "{": "object",
+  "[": "array",
+  '"': "string",
+  t: "boolean",
+  f: "boolean",
+  n: "null",
+};
+
+export function loggedResult(result: Json, maskedText: string): LoggedPayload {
+  return {
+    bytes: Buffer.byteLength(maskedText),
+    text: fits(maskedText) ? maskedText : null,
+    type: typesByFirstCharacter[maskedText.charAt(0)] ?? "number",
+    items: Array.isArray(result) ? result.length : undefined,
+  };
 }
 
 export function loggedFailure(error: ToolgateError): string {

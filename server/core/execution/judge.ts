@@ -46,6 +46,7 @@ export async function admitTool(context: OperationContext, toolName: string, tra
   const { service } = tool;
   const verdict = decideAccess(caller, service, tool);
   trace.describe({ service: service.name, effect: tool.effect, rule: verdict.rule });
+  if (verdict.group) trace.note({ group: verdict.group });
   trace.hide(service.link.secrets);
   if (!verdict.allowed || !tool.isOffered) throw await whyNotCallable(catalog, caller, tool, verdict);
   return tool;
@@ -66,9 +67,11 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
 
   const { args: sent, saysYes } = takeConfirmFlag(listed, call.args);
   const filled = await fillDefaults(context, listed, sent);
+  if (filled.applied.length > 0) trace.note({ defaults: filled.applied });
   try {
     const tidied = service.link.upstream.tidy?.(listed, filled.args) ?? filled.args;
     const { args, applied: policiesApplied } = applyPolicies(caller, listed, tidied);
+    if (policiesApplied.length > 0) trace.note({ policies: policiesApplied });
     const tool = listed.admitting(args);
     if (tool !== listed) trace.describe({ effect: tool.effect });
     requireUnpaused(pauses, caller, connection.id, tool.effect);

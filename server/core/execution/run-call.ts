@@ -39,6 +39,7 @@ export async function runCall(
   }
 
   const { copy } = prepared;
+  if (("failure" in prepared ? prepared.failure : prepared.answer).truncation) trace.note({ truncated: true });
   if ("failure" in prepared) {
     const { failure, logged } = prepared;
     await trace.fail(ToolgateError.fromBody(failure.error), logged);

@@ -2,7 +2,7 @@ import type { Keyring } from "@/server/platform/crypto/keyring";
 import { ToolgateError } from "@/server/platform/errors";
 import { stringifyJson } from "@/server/platform/json";
 import type { Attachment, ToolOutput } from "@/server/providers/provider";
-import { loggedFailure, loggedPayload, type LoggedPayload } from "../analytics/logged-payload";
+import { loggedFailure, loggedResult, type LoggedPayload } from "../analytics/logged-payload";
 import type { CatalogTool } from "../catalog/catalog";
 import { cleanOutput, type CleanOutput } from "../redaction/clean-output";
 import { redactWholeError } from "../redaction/redaction";
@@ -35,7 +35,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   const clean = cleanOutput(output, terms.secrets, terms.settings);
   const { resultText, upstreamText, attachments, upstreamHeaders, redaction, minted } = clean;
   const answer = shapeAnswer(clean, terms, terms);
-  const logged = loggedPayload(clean.loggedText ?? resultText);
+  const logged = loggedResult(clean.result, clean.loggedText ?? resultText);
   let copy: SealedCopy | undefined;
   // Else the log's copy serves, and any text beside the result has come whole.
   if (logged.text !== resultText || attachments || answer.upstreamText !== upstreamText) {

@@ -57,6 +57,7 @@ async function takeTurn(context: OperationContext, call: ToolCall, requestId: st
   const { connectionId } = earlier;
   if (connectionId) trace.hide((await chooseConnection(context, tool, connectionId)).secrets);
   trace.describe({ connectionId });
+  trace.note({ retryOf: earlier.executionId });
   // A pause of writes doesn't apply: a replay writes nothing, and says what was written.
   await requireNoPause(connectionId);
   const text = await core.requests.answers.load(context, earlier);

@@ -29,6 +29,10 @@ const isFinalAtStart = {
   durationMs: false,
   upstreamMs: false,
   outputBytes: false,
+  outputType: false,
+  outputItems: false,
+  blockedBy: false,
+  notes: false,
 } satisfies Record<keyof CallRecord, boolean>;
 
 export const recordColumns = Object.keys(isFinalAtStart) as (keyof CallRecord)[];

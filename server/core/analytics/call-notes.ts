@@ -1,0 +1,19 @@
+import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
+
+/** Facts that few calls have, so they share one column. They hold names, and nothing of arguments or results. */
+export interface CallNotes {
+  /** The group whose access rule decided. */
+  group?: string;
+  /** The arguments that saved defaults filled in. */
+  defaults?: string[];
+  policies?: { field_name: string; policy_type: string; effect: string }[];
+  /** What the call needed before it could run. */
+  consent?: { demand: string; reason: string; rules: string[] };
+  /** The first call with the same `request_id`. */
+  retryOf?: string;
+  batchId?: string;
+  /** The caller's answer was cut to size. */
+  truncated?: true;
+}
+
+export const notesOf = ({ notes }: Pick<CallRecord, "notes">) => (notes ? (JSON.parse(notes) as CallNotes) : {});
