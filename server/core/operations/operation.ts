@@ -24,6 +24,8 @@ export interface Origin {
   signal?: CancelSignal;
   /** For a caller that asked to hear of progress. */
   onProgress?: OnProgress;
+  /** Shared by the calls of one batch. */
+  batchId?: string;
   /** For a client that asks its user to confirm, without the model. */
   prompting?: Prompting;
 }
@@ -91,6 +93,8 @@ export interface Operation<
    * as `run`, and answers more fields for the failure's body.
    */
   logRefusal?: (context: OperationContext, input: unknown, error: ToolgateError) => Promise<object>;
+  /** What the log keeps of an input that is private to its caller. */
+  loggedInput?: (input: unknown) => unknown;
   /** It does nothing but run tools, so a pause is left to refuse each call, under that tool's name. */
   runsTools?: true;
   /** For a request that may carry an API description or a file. */
