@@ -1,6 +1,7 @@
 import {
   createSerializer,
   parseAsBoolean,
+  parseAsFloat,
   parseAsNumberLiteral,
   parseAsString,
   parseAsStringLiteral,
@@ -8,6 +9,7 @@ import {
 } from "nuqs/server";
 import { pageSize } from "@/components/api/paging";
 import type { Me } from "@/components/api/types";
+import { categoryLabels, faultLabels } from "./labels";
 
 const outcomeConditions = {
   all: {},
@@ -26,6 +28,21 @@ export const logFilterParams = {
   member: parseAsString.withDefault(""),
   service: parseAsString.withDefault(""),
   tool: parseAsString.withDefault(""),
+  /** ISO 8601, in place of `days`. The end is exclusive. */
+  from: parseAsString.withDefault(""),
+  to: parseAsString.withDefault(""),
+  /** Without it, as much as the viewer may see. */
+  scope: parseAsStringLiteral(["self", "organization"]),
+  key: parseAsString.withDefault(""),
+  effect: parseAsStringLiteral(["read", "write"]),
+  code: parseAsString.withDefault(""),
+  category: parseAsStringLiteral(Object.keys(categoryLabels) as (keyof typeof categoryLabels)[]),
+  fault: parseAsStringLiteral(Object.keys(faultLabels) as (keyof typeof faultLabels)[]),
+  /** A row's `blocked_by`. */
+  rule: parseAsString.withDefault(""),
+  session: parseAsString.withDefault(""),
+  connection: parseAsString.withDefault(""),
+  min_ms: parseAsFloat,
 };
 
 export const logParams = {
