@@ -12,3 +12,12 @@ ALTER TABLE "Organization" ADD COLUMN     "limitsPublishing" BOOLEAN NOT NULL DE
 ADD COLUMN     "payloadDays" INTEGER DEFAULT 30,
 ADD COLUMN     "recordDays" INTEGER,
 ADD COLUMN     "storesPayloads" BOOLEAN NOT NULL DEFAULT true;
+
+-- CreateTable
+CREATE TABLE "RetentionMark" (
+    "organizationId" TEXT NOT NULL,
+    "recordsBefore" TIMESTAMP(3),
+    "payloadsBefore" TIMESTAMP(3),
+
+    CONSTRAINT "RetentionMark_pkey" PRIMARY KEY ("organizationId")
+);

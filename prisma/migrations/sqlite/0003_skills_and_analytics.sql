@@ -7,6 +7,13 @@ ALTER TABLE "CallRecord" ADD COLUMN "outputType" TEXT;
 -- AlterTable
 ALTER TABLE "Member" ADD COLUMN "timeZone" TEXT;
 
+-- CreateTable
+CREATE TABLE "RetentionMark" (
+    "organizationId" TEXT NOT NULL PRIMARY KEY,
+    "recordsBefore" DATETIME,
+    "payloadsBefore" DATETIME
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
