@@ -9,6 +9,7 @@ export const limits = {
   apiDescriptionBytes: 50 * megabyte,
   // Escaping in a JSON string can double a document.
   importRequestBytes: 110 * megabyte,
+  arrivingUploadBytes: 400 * megabyte,
   toolNameCharacters: 64,
   requestPathCharacters: 4096,
   pathPrefixes: 100,

@@ -16,16 +16,37 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
     if (request.destroyed) return abandon();
     let chunks: Buffer[] = [];
     let bytes = 0;
+    let isRefused = false;
+    const holdLarge = maxBytes > limits.requestBytes ? largeUploadHold(request) : undefined;
     request.on("data", (chunk: Buffer) => {
-      if ((bytes += chunk.length) <= maxBytes) return void chunks.push(chunk);
-      chunks = [];
-      refuse();
+      if (isRefused) return;
+      bytes += chunk.length;
+      if (bytes <= maxBytes && holdLarge?.(bytes) !== false) return void chunks.push(chunk);
+      [isRefused, chunks] = [true, []];
+      holdLarge?.(0);
+      if (bytes > maxBytes) refuse();
+      else reject(new ToolgateError("OVERLOADED", "Too many large uploads are arriving at once. Retry in a moment."));
     });
     request.on("end", () =>
-      resolve(bytes > largeBytes && bytes <= maxBytes ? joinInTurns(chunks, bytes) : joinChunks(chunks)),
+      resolve(bytes > largeBytes && !isRefused ? joinInTurns(chunks, bytes) : joinChunks(chunks)),
     );
     request.on("error", abandon);
   });
+}
+
+let arrivingUploadBytes = 0;
+
+/** Counts what a body holds past the usual limit, until it has arrived. Answers whether there is room for that. */
+function largeUploadHold(request: IncomingMessage): (bytes: number) => boolean {
+  let held = 0;
+  const hold = (bytes: number) => {
+    const excess = Math.max(0, bytes - limits.requestBytes);
+    arrivingUploadBytes += excess - held;
+    held = excess;
+    return excess === 0 || arrivingUploadBytes <= limits.arrivingUploadBytes;
+  };
+  request.once("close", () => hold(0));
+  return hold;
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
