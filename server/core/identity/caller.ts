@@ -1,6 +1,6 @@
 import type { ActionPolicy } from "../access/action-statements";
 import type { ConsentRule } from "../consent/rules/consent-rule";
-import type { PlanName } from "../plans/plans";
+import type { PlanName, PlanTerms } from "../plans/plans";
 import type { ParameterPolicy } from "../policies/parameter-policy";
 
 export const roles = ["owner", "admin", "member"] as const;
@@ -67,6 +67,7 @@ export interface Member extends Subject {
 
 export interface Organization extends Subject {
   plan: PlanName;
+  terms: PlanTerms;
   maxKeyLifetimeDays?: number;
   forceConfirmation: boolean;
   storesPayloads: boolean;

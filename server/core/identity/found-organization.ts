@@ -3,10 +3,11 @@ import { newId } from "@/server/platform/ids";
 import { auditorPolicy } from "../access/action-statements";
 import { changeRecordRows, type Change } from "../audit/change";
 import { recordedMember } from "../people/memberships";
-import { defaultPlan } from "../plans/plans";
+import { defaultPlan, type PlanName } from "../plans/plans";
 
 interface Founding {
   name: string;
+  plan?: PlanName;
   owner: { accountId: string; email: string; name: string };
   sourceAddress?: string;
   /** Anything else that it starts with. */
@@ -16,10 +17,10 @@ interface Founding {
 /** A new organization with its first owner, and the first lines of its history. Answers its id. */
 export async function foundOrganization(
   rows: Prisma.TransactionClient,
-  { name, owner, sourceAddress, furnish }: Founding,
+  { name, plan = defaultPlan, owner, sourceAddress, furnish }: Founding,
 ): Promise<string> {
   const [organizationId, memberId, policyId] = [newId(), newId(), newId()];
-  await rows.organization.create({ data: { id: organizationId, name, plan: defaultPlan } });
+  await rows.organization.create({ data: { id: organizationId, name, plan } });
   const member = await rows.member.create({
     data: { id: memberId, organizationId, kind: "person", status: "active", role: "owner", ...owner },
   });
@@ -29,7 +30,7 @@ export async function foundOrganization(
   });
 
   const changes: Change[] = [
-    { type: "organization", subjectId: organizationId, after: { name } },
+    { type: "organization", subjectId: organizationId, after: { name, plan } },
     { type: "member", subjectId: memberId, after: recordedMember(member) },
     { type: "action_policy", targetId: policyId, after: auditorPolicy },
     ...(furnish ? [await furnish({ organizationId, memberId })] : []),

@@ -1,7 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { dayMs } from "@/server/platform/limits";
-import { plans } from "../plans/plans";
 import { hasScope, type Caller, type KeyLimits, type Organization, type Scope } from "./caller";
 
 const defaultScopes: Scope[] = ["integrations:read", "tasks:create", "skills:read", "skills:write"];
@@ -53,7 +52,7 @@ function requireWithinOrganization(
 }
 
 export function rateLimitOf({ key, organization }: Caller): number {
-  return key?.rateLimitPerMinute ?? plans[organization.plan].callsPerMinute;
+  return key?.rateLimitPerMinute ?? organization.terms.callsPerMinute;
 }
 
 function findWiderLimit(limits: KeyLimits, own: KeyLimits): string | undefined {

@@ -5,6 +5,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import type { ActionPolicy, Statement } from "../access/action-statements";
 import { ruleOfRow, type ConsentRule } from "../consent/rules/consent-rule";
+import { loadTerms } from "../plans/plan-terms";
 import type { PlanName } from "../plans/plans";
 import type { ParameterPolicy, PolicyType } from "../policies/parameter-policy";
 import { noRules, type Caller, type Group, type Member, type MemberStatus, type Role, type Rules } from "./caller";
@@ -97,6 +98,7 @@ export async function loadCallers(
     await rows.organization.findUniqueOrThrow({
       where: { id: members[0].organizationId },
     });
+  const terms = (await loadTerms(rows))[plan as PlanName];
 
   const callers: Caller[] = [];
   const groups = new Map<string, Group>();
@@ -122,6 +124,7 @@ export async function loadCallers(
     const organization = callers[0]?.organization ?? {
       ...subject({ id, name }),
       plan: plan as PlanName,
+      terms,
       maxKeyLifetimeDays: maxKeyLifetimeDays ?? undefined,
       forceConfirmation,
       storesPayloads,

@@ -6,6 +6,8 @@ import { installBuiltins } from "../builtins/install-builtins";
 import { decideAction } from "../access/actions";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
+import { planField } from "../plans/plan-terms";
+import { defaultPlan, features, planNames } from "../plans/plans";
 import { roles, scopes, type Organization } from "./caller";
 import { foundOrganization } from "./found-organization";
 import { keyChange } from "./key-description";
@@ -55,7 +57,7 @@ export const getMe = defineOperation({
     has_password: z.boolean(),
     actions: z.array(z.enum(actions)),
     key: z.object({ key_id: z.string(), scopes: z.array(z.enum(scopes)) }).nullable(),
-    organization: organizationSettings.extend({ plan: z.string() }),
+    organization: organizationSettings.extend({ plan: z.enum(planNames), features: z.array(z.enum(features)) }),
     organizations: z.array(organization),
   }),
   scope: null,
@@ -74,7 +76,7 @@ export const getMe = defineOperation({
       has_password: Boolean(memberships[0]?.account?.passwordHash),
       actions: actions.filter((action) => decideAction(context.caller, action).allowed),
       key: key ? { key_id: key.id, scopes: [...key.scopes] } : null,
-      organization: { ...settingsOf(current), plan: current.plan },
+      organization: { ...settingsOf(current), plan: current.plan, features: [...current.terms.features] },
       organizations: memberships.map(({ organization: { id, name } }) => ({ organization_id: id, name })),
     };
   },
@@ -84,18 +86,18 @@ export const createOrganization = defineOperation({
   name: "create_organization",
   description: "Create an organization, with yourself as its owner.",
   route: "POST /organizations",
-  input: z.strictObject({ name: labelField }),
-  output: organization,
+  input: z.strictObject({ name: labelField, plan: planField.default(defaultPlan) }),
+  output: organization.extend({ plan: z.enum(planNames) }),
   scope: "admin",
   action: "operator",
   annotations: adds,
-  async run({ core, caller: { member }, origin }, { name }) {
+  async run({ core, caller: { member }, origin }, { name, plan }) {
     const { client } = core.database;
     const { id: accountId, email } = await client.account.findUniqueOrThrow({ where: { id: member.accountId } });
-    const founding = { name, owner: { accountId, email, name: member.name }, sourceAddress: origin.sourceAddress };
+    const founding = { name, plan, owner: { accountId, email, name: member.name }, sourceAddress: origin.sourceAddress };
     const organizationId = await client.$transaction((rows) => foundOrganization(rows, founding));
     await installBuiltins(core, organizationId);
-    return { organization_id: organizationId, name };
+    return { organization_id: organizationId, name, plan };
   },
 });
 

@@ -8,6 +8,7 @@ import { gatewayService } from "../catalog/service-names";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { isOpenWhilePaused, pausesOf, requireUnpaused, type Pauses } from "../pauses/pauses";
+import { requireFeature } from "../plans/feature-gate";
 import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
 
@@ -56,6 +57,7 @@ export function requestLimitOf(caller: Caller, operation: Operation): number {
 
 function admit(caller: Caller, operation: Operation, input: unknown, pauses?: Pauses): Record<string, unknown> {
   if (pauses) requireUnpaused(pauses, caller);
+  if (operation.feature) requireFeature(caller, operation.feature);
   const refusal = findRefusal(caller, operation);
   if (refusal) throw refusal;
   return parseInput(operation.input, input);
@@ -84,7 +86,7 @@ async function runLogged(
   input: unknown,
   pauses?: Pauses,
 ): Promise<unknown> {
-  const trace = new CallTrace(context, operation.name, input);
+  const trace = new CallTrace(context, operation.name, operation.loggedInput ? operation.loggedInput(input) : input);
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
   let body: unknown;
   try {

@@ -9,8 +9,11 @@ import { limits } from "@/server/platform/limits";
 
 type WholeTopic = "access" | "catalog" | "connections" | "context" | "defaults" | "pauses" | "skills";
 
-/** What a change can make stale: all that is cached under a topic, or after a slash, one key of it. */
-export type Topic = WholeTopic | `${WholeTopic}/${string}`;
+/**
+ * What a change can make stale: all that is cached under a topic, or after a slash, one key of it. Plans are the
+ * instance's, so that topic drops every organization's callers.
+ */
+export type Topic = WholeTopic | `${WholeTopic}/${string}` | "plans";
 
 type Watch = (organizationId: string, key?: string) => void;
 
@@ -119,6 +122,7 @@ export class Tenants implements ChangeListener {
     }
     this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
+    if (topics.includes("plans")) this.caches.access.clear();
     const stale = topics.map((topic) => topic.split("/"));
     const keysOf = (wanted: string) => stale.filter(([topic]) => topic === wanted).map(([, key]) => key);
     for (const [topic, caches] of Object.entries(this.caches))

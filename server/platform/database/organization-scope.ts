@@ -3,7 +3,7 @@ import type { Client } from "./database";
 export type ScopedClient = ReturnType<typeof scopeToOrganization>;
 export type ScopedTransaction = Parameters<Parameters<ScopedClient["$transaction"]>[0]>[0];
 
-const instanceModels = new Set(["Instance", "Account", "Session", "SsoProvider", "Identity", "Organization"]);
+const instanceModels = new Set(["Instance", "Account", "Session", "SsoProvider", "Identity", "Organization", "Plan"]);
 
 interface QueryArguments {
   where?: object;

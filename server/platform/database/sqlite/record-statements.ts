@@ -1,9 +1,16 @@
 import type Sqlite from "better-sqlite3";
+import { addToCounts } from "../call-count-sql";
 import type { RecordEntry } from "../database";
+import { monthOf } from "../months";
 import { recordColumns, settlePayload, settleRecord } from "../record-columns";
 
 /** A record's columns, then its request and response. Flat rows are the cheapest to send between threads. */
 export type RecordRow = (string | number | null)[];
+
+const id = recordColumns.indexOf("id");
+const organizationId = recordColumns.indexOf("organizationId");
+const startedAt = recordColumns.indexOf("startedAt");
+const billable = recordColumns.indexOf("billable");
 
 export function toRecordRow({ record, payload }: RecordEntry): RecordRow {
   const row = recordColumns.map((column) => {
@@ -21,12 +28,31 @@ export function prepareRecordWrite(connection: Sqlite.Database): (rows: RecordRo
   const insertPayload = connection.prepare(
     `INSERT INTO "CallPayload" ("id", "organizationId", "request", "response") VALUES (?, ?, ?, ?) ${settlePayload}`,
   );
-  const [id, organizationId] = [recordColumns.indexOf("id"), recordColumns.indexOf("organizationId")];
+  const count = prepareCount(connection);
   const write = connection.transaction((rows: RecordRow[]) => {
     for (const row of rows) {
       insertRecord.run(row.slice(0, -2));
-      insertPayload.run(row[id], row[organizationId], row.at(-2), row.at(-1));
+      const [request, response] = [row.at(-2), row.at(-1)];
+      if (request !== null || response !== null) insertPayload.run(row[id], row[organizationId], request, response);
     }
+    count(rows);
   });
   return (rows) => write.immediate(rows);
+}
+
+/** Adds the billable rows to their months' counts, with one statement for each run of the same organization and month. */
+function prepareCount(connection: Sqlite.Database): (rows: RecordRow[]) => void {
+  const add = connection.prepare(addToCounts("VALUES (?, ?, 0, ?)"));
+  const monthOfRow = (row: RecordRow) => monthOf(row[startedAt] as number).name;
+  return (rows) => {
+    const billed = rows.filter((row) => row[billable]);
+    let calls = 0;
+    for (const [index, row] of billed.entries()) {
+      calls++;
+      const next = billed[index + 1];
+      if (next && next[organizationId] === row[organizationId] && monthOfRow(next) === monthOfRow(row)) continue;
+      add.run(row[organizationId], monthOfRow(row), calls);
+      calls = 0;
+    }
+  };
 }

@@ -1,0 +1,26 @@
+"use client";
+
+import { PackageOpen } from "lucide-react";
+import { useViewer } from "@/components/shell/viewer";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Page } from "@/components/ui/page";
+import { planTitles, type Feature } from "./plan-names";
+
+/** Stands in for a page whose feature the organization's plan lacks. */
+export function PageNeedsPlan({ feature, title }: { feature: Feature; title: string }) {
+  const { me } = useViewer();
+  return (
+    <Page title={title}>
+      <div className="rounded-lg border">
+        <EmptyState
+          icon={PackageOpen}
+          title={`The ${planTitles[me.organization.plan]} plan doesn't include ${feature}`}
+          action={<ButtonLink href="/usage">Compare plans</ButtonLink>}
+        >
+          Nothing has been deleted. All of it is back once the operator chooses a plan that does.
+        </EmptyState>
+      </div>
+    </Page>
+  );
+}
