@@ -14,6 +14,44 @@ ADD COLUMN     "recordDays" INTEGER,
 ADD COLUMN     "storesPayloads" BOOLEAN NOT NULL DEFAULT true;
 
 -- CreateTable
+CREATE TABLE "Plan" (
+    "name" TEXT NOT NULL,
+    "monthlyCalls" INTEGER,
+    "callsPerMinute" INTEGER NOT NULL,
+    "features" TEXT NOT NULL,
+
+    CONSTRAINT "Plan_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
+CREATE TABLE "CallCount" (
+    "organizationId" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "calls" BIGINT NOT NULL,
+
+    CONSTRAINT "CallCount_pkey" PRIMARY KEY ("organizationId","month","slot")
+);
+
+-- CreateTable
+CREATE TABLE "FirstCount" (
+    "id" INTEGER NOT NULL,
+
+    CONSTRAINT "FirstCount_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "CallLease" (
+    "organizationId" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
+    "replicaId" TEXT NOT NULL,
+    "calls" INTEGER NOT NULL,
+    "renewedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "CallLease_pkey" PRIMARY KEY ("organizationId","month","replicaId")
+);
+
+-- CreateTable
 CREATE TABLE "RetentionMark" (
     "organizationId" TEXT NOT NULL,
     "recordsBefore" TIMESTAMP(3),

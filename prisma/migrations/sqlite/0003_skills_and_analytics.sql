@@ -8,6 +8,40 @@ ALTER TABLE "CallRecord" ADD COLUMN "outputType" TEXT;
 ALTER TABLE "Member" ADD COLUMN "timeZone" TEXT;
 
 -- CreateTable
+CREATE TABLE "Plan" (
+    "name" TEXT NOT NULL PRIMARY KEY,
+    "monthlyCalls" INTEGER,
+    "callsPerMinute" INTEGER NOT NULL,
+    "features" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "CallCount" (
+    "organizationId" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "calls" BIGINT NOT NULL,
+
+    PRIMARY KEY ("organizationId", "month", "slot")
+);
+
+-- CreateTable
+CREATE TABLE "FirstCount" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT
+);
+
+-- CreateTable
+CREATE TABLE "CallLease" (
+    "organizationId" TEXT NOT NULL,
+    "month" TEXT NOT NULL,
+    "replicaId" TEXT NOT NULL,
+    "calls" INTEGER NOT NULL,
+    "renewedAt" DATETIME NOT NULL,
+
+    PRIMARY KEY ("organizationId", "month", "replicaId")
+);
+
+-- CreateTable
 CREATE TABLE "RetentionMark" (
     "organizationId" TEXT NOT NULL PRIMARY KEY,
     "recordsBefore" DATETIME,
