@@ -1,7 +1,7 @@
+import { TextDiff } from "@/components/diff/text-diff";
 import { Disclosure } from "@/components/ui/disclosure";
 import { hasInvisibleCharacters } from "@/components/ui/visible-text";
 import { definitionTexts, type Definition } from "./definition-texts";
-import { TextDiff } from "./text-diff";
 
 interface DefinitionDiffProps {
   before: Partial<Definition> | null;
