@@ -1,0 +1,5 @@
+type Keystroke = Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
+
+export function isSaveKey({ key, ctrlKey, metaKey, altKey, shiftKey }: Keystroke): boolean {
+  return (ctrlKey || metaKey) && !altKey && !shiftKey && key.toLowerCase() === "s";
+}
