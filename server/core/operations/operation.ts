@@ -26,6 +26,8 @@ export interface Origin {
   onProgress?: OnProgress;
   /** Shared by the calls of one batch. */
   batchId?: string;
+  /** What the client's list has before the names of the gateway's tools. */
+  toolPrefix?: string;
   /** For a client that asks its user to confirm, without the model. */
   prompting?: Prompting;
 }
