@@ -17,7 +17,7 @@ export const usage = `Usage: npm run bench -- [flags]
   --document FILE    For openapi: the description to import, JSON or YAML, maybe gzipped (a generated one)
   --operations N     For openapi: the size of the generated one, which is also imported ten times as large (1000)
   --targets a,b      Any of ${targetNames.join(", ")}
-                     (all but the last). The upstream is always measured
+                     (all but the last two). The upstream is always measured
   --warmup N         Seconds of load on each target before the first round (8)
   --rounds N         Rounds, in each of which the targets take turns (3)
   --seconds N        Length of one measurement (8). A round has two a target: rate and latency
@@ -37,7 +37,7 @@ const flags = z.object({
   parts: listOf(openApiParts).default([...openApiParts]),
   shapes: listOf(shapeNames).default(shapeNames),
   interval: z.coerce.number().min(0.1).max(60).default(2),
-  targets: listOf(targetNames).default(targetNames.slice(0, -1)),
+  targets: listOf(targetNames).default(targetNames.slice(0, -2)),
   warmup: z.coerce.number().min(0).max(600).default(8),
   rounds: z.coerce.number().int().min(1).max(100).default(3),
   seconds: z.coerce.number().min(0.1).max(600).default(8),

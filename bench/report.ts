@@ -119,6 +119,7 @@ export function formatReport(measurements: Measurements[], { rounds, seconds, co
       summaryOf("toolgate"),
       summaryOf("mcp-proxy"),
       summaryOf("toolgate-write"),
+      summaryOf("toolgate-capped"),
       summaryOf("toolgate-large"),
     ),
   ].join("\n");

@@ -117,6 +117,7 @@ export async function startToolgate(
   const isWrite = name === "toolgate-write";
   const toolName = isWrite ? `${serviceName}_record` : echoName;
   const { pid, origin, send, agent, endpoint } = await launchToolgate(upstreamUrl, profileFolder, !isWrite);
+  if (name === "toolgate-capped") await send("PATCH /plans/enterprise", { monthly_calls: 2_000_000_000 });
   if (name === "toolgate-large") {
     console.error("Filling the large organization, which takes a few minutes…");
     await growOrganization(send, upstreamUrl, { userId: agent.user_id, toolName });
