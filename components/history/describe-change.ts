@@ -18,17 +18,15 @@ export function changedFields({ before, after }: Change): string[] {
   );
 }
 
+const authorsWithoutName: Partial<Record<Change["type"], string>> = {
+  sign_in: "Unknown",
+  tool: "Refresh",
+  service: "Toolgate",
+  plan: "The operator",
+};
+
 export function describeAuthor({ author_name, type }: Change): string {
-  return (
-    author_name ??
-    (type === "sign_in"
-      ? "Unknown"
-      : type === "tool"
-        ? "Refresh"
-        : type === "service"
-          ? "Toolgate"
-          : "Identity provider")
-  );
+  return author_name ?? authorsWithoutName[type] ?? "Identity provider";
 }
 
 /** What happened, as a sentence without its author. Names of tools and services are between backticks. */
@@ -105,7 +103,9 @@ export function describeChange(change: Change): string {
     case "alert_settings":
       return lifecycle("the settings of alerts");
     case "plan":
-      return lifecycle(`the plan ${field("name")}`);
+      return change.target_id
+        ? `Edited the plan ${field("plan")}`
+        : `Changed the organization's plan to ${field("plan")}`;
     case "organization":
       return lifecycle("the organization");
     case "sso":

@@ -33,7 +33,9 @@ export const listChanges = defineOperation({
         timestamp: z.string(),
         operation: z.string(),
         type: z.enum(changeTypes),
-        author_id: text.describe("Null for the identity provider, and for a failed sign-in."),
+        author_id: text.describe(
+          "Null for the identity provider, for an operator who is no member, and for a failed sign-in.",
+        ),
         author_name: text,
         key_id: text,
         source_address: text,

@@ -85,6 +85,7 @@ const plain = {
   enabled: true,
   attached: true,
   version: 1,
+  plan: "enterprise",
   preset: "clear",
   decision: "dismiss",
   scope: "organization",
