@@ -1,6 +1,9 @@
 import { signOut } from "next-auth/react";
 import { toastFailure } from "@/components/api/toast-failure";
+import { whenSafeToLeave } from "@/components/editor/unsaved-work";
 
 export function endSession(): void {
-  signOut({ redirect: false, callbackUrl: "/" }).then(() => location.assign("/sign-in"), toastFailure);
+  whenSafeToLeave(() => {
+    signOut({ redirect: false, callbackUrl: "/" }).then(() => location.assign("/sign-in"), toastFailure);
+  });
 }

@@ -4,6 +4,7 @@ import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { endSession } from "@/components/auth/end-session";
+import { whenSafeToLeave } from "@/components/editor/unsaved-work";
 import { summaryOf } from "@/components/services/service-labels";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { toolHref } from "@/components/tools/tool-params";
@@ -35,7 +36,7 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   const links = (destinations: (Destination & { detail?: string })[]): MenuCommand[] =>
     destinations
       .filter(({ action }) => may(action))
-      .map((link) => ({ ...link, id: link.href, run: () => router.push(link.href) }));
+      .map((link) => ({ ...link, id: link.href, run: () => whenSafeToLeave(() => router.push(link.href)) }));
   const words = text.toLowerCase().split(/\s+/);
   const matching = (commands: MenuCommand[]) =>
     commands.filter(({ label, detail = "" }) =>

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { whenSafeToLeave } from "@/components/editor/unsaved-work";
 
 export function useSwitchOrganization(): (organizationId: string) => void {
   const trpc = useTRPC();
@@ -12,5 +13,5 @@ export function useSwitchOrganization(): (organizationId: string) => void {
       onError: toastFailure,
     }),
   );
-  return (organizationId) => mutate({ organization_id: organizationId });
+  return (organizationId) => whenSafeToLeave(() => mutate({ organization_id: organizationId }));
 }

@@ -5,6 +5,7 @@ import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { endSession } from "@/components/auth/end-session";
+import { whenSafeToLeave } from "@/components/editor/unsaved-work";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { NewOrganizationDialog } from "./new-organization-dialog";
 import { themes } from "./themes";
@@ -56,7 +57,7 @@ export function UserMenu() {
         <MenuSeparator />
         <MenuChoices label="Theme" value={theme} options={themes} onChange={setTheme} />
         <MenuSeparator />
-        <MenuItem icon={UserCog} onSelect={() => router.push("/account")}>
+        <MenuItem icon={UserCog} onSelect={() => whenSafeToLeave(() => router.push("/account"))}>
           Your account
         </MenuItem>
         <MenuItem icon={LogOut} onSelect={endSession}>
