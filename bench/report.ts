@@ -70,7 +70,7 @@ export const formatGoal = (figure: string, goal: string, isMet: boolean) =>
 export const describeMachine = () =>
   `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`;
 
-function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, large?: Summary): string[] {
+function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, capped?: Summary, large?: Summary): string[] {
   const lines: string[] = [];
   const judge = (figure: string, goal: string, isMet: boolean) => lines.push(formatGoal(figure, goal, isMet));
   if (toolgate && peer) {
@@ -88,6 +88,11 @@ function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, large?
     const rate = write.callsPerSecond / peer.callsPerSecond;
     const figure = `A write's rate, with its stored intent, is ${formatNumber(rate, 2)}× mcp-proxy's`;
     judge(figure, `at least ${goals.writeRateRatio}×`, rate >= goals.writeRateRatio);
+  }
+  if (capped && peer) {
+    const rate = capped.callsPerSecond / peer.callsPerSecond;
+    const figure = `Under a monthly cap the rate is ${formatNumber(rate, 2)}× mcp-proxy's`;
+    judge(figure, `at least ${goals.rateRatio}×`, rate >= goals.rateRatio);
   }
   if (toolgate && Number.isFinite(toolgate.peakMemoryMb)) {
     const peakMb = toolgate.peakMemoryMb;
