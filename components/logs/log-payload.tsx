@@ -20,7 +20,7 @@ export function LogPayload({ log }: { log: LogRow }) {
   const [isAskedFor, setAskedFor] = useState(false);
   const details = useQuery(
     trpc.get_tool_log.queryOptions(
-      { ...logDetailInput(me, log.log_id), include_payload: true },
+      { ...logDetailInput(me, log.log_id), include_payload: true, show_urls: true },
       { enabled: isAskedFor },
     ),
   );
@@ -54,7 +54,13 @@ export function LogPayload({ log }: { log: LogRow }) {
   );
 }
 
-const absences = { size_limit: "Too large to show.", not_stored: "Not stored." };
+const remarks = {
+  available: undefined,
+  redacted: undefined,
+  size_limit: "Too large to show.",
+  not_stored: "Not stored, or no longer kept.",
+  unstructured_or_truncated: "Only a part is shown: the rest is too large.",
+};
 
 interface PayloadPartProps {
   label: string;
@@ -69,11 +75,8 @@ function PayloadPart({ label, part, bytes }: PayloadPartProps) {
         {label}
         {bytes !== null && <span className="tabular-nums">{formatBytes(bytes)}</span>}
       </p>
-      {part.state === "available" ? (
-        <JsonBlock value={part.value} label={label.toLowerCase()} />
-      ) : (
-        <p>{absences[part.state]}</p>
-      )}
+      {part.value !== undefined && <JsonBlock value={part.value} label={label.toLowerCase()} />}
+      {remarks[part.state] && <p>{remarks[part.state]}</p>}
     </div>
   );
 }

@@ -12,6 +12,7 @@ export interface CallNotes {
   /** The first call with the same `request_id`. */
   retryOf?: string;
   batchId?: string;
+  upstreamStatus?: number;
   /** The caller's answer was cut to size. */
   truncated?: true;
 }

@@ -21,11 +21,12 @@ const unbilledReasons = { never: "tool_non_billable", replay: "replayed_request"
 const whyUnbilled = (billing?: Billing) => (billing === "never" || billing === "replay") && unbilledReasons[billing];
 
 const noSecrets: string[] = [];
+const noPayload = { request: null, response: null };
 
 /** Gathers the facts of one call, and stores its record. Each store resolves only once the record is on disk. */
 export class CallTrace {
   readonly id = newId();
-  private readonly startedMs = performance.now();
+  private startedMs = performance.now();
   private readonly record: CallRecord;
   private secrets = noSecrets;
   private request: string | null = null;
@@ -71,6 +72,13 @@ export class CallTrace {
       blockedBy: null,
       notes: null,
     };
+    if (origin.batchId) this.note({ batchId: origin.batchId });
+  }
+
+  /** For a read of the log, which begins only once its window has closed. */
+  restart(): void {
+    this.record.startedAt = new Date();
+    this.startedMs = performance.now();
   }
 
   describe(facts: Facts): void {
@@ -115,6 +123,8 @@ export class CallTrace {
       error.fault !== "gateway" &&
       (billing === undefined || (error.code === "PERMISSION_DENIED" && billing !== "replay"));
     record.blockedBy = record.refused ? blockingRuleOf(error) : null;
+    const upstreamStatus = error.details.upstream_status;
+    if (typeof upstreamStatus === "number") this.note({ upstreamStatus });
     record.errorCode = error.code;
     record.errorCategory = categoryOf(error.code);
     record.fault = error.fault;
@@ -131,12 +141,14 @@ export class CallTrace {
     if (this.record.inputBytes === null) {
       const { bytes, text } = loggedRequest((this.input ?? null) as Json, this.secrets);
       this.record.inputBytes = bytes;
-      this.request = text;
+      // Empty and not null, so that a call too large to store differs from one whose payloads are off or pruned.
+      this.request = text ?? "";
     }
+    const { storesPayloads } = this.context.caller.organization;
     try {
       await this.context.core.records.store({
         record: this.record,
-        payload: { request: this.request, response },
+        payload: storesPayloads ? { request: this.request, response } : noPayload,
       });
     } catch (error) {
       logger.error({ cause: messageOf(error), record: this.record }, "A call's record could not be stored");

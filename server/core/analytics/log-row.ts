@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { unknownService } from "../catalog/service-names";
+import { notesOf } from "./call-notes";
 import { errorCategories, type ErrorCategory } from "./error-categories";
 import type { LogScope } from "./log-access";
 
@@ -28,6 +29,8 @@ export const logRow = z.object({
   fault: text,
   effect: text,
   rule: text.describe("The access rule that allowed or denied the call."),
+  blocked_by: text.describe("The rule that refused the call, as kind:name."),
+  upstream_status: count.describe("The HTTP status of a service's failure."),
   approver_id: text.describe("Who gave the approval that the call ran on; of several, the last."),
   approver_name: text,
   user_id: z.string(),
@@ -43,7 +46,14 @@ export const logRow = z.object({
     duration_ms: count,
     summary: z.string(),
     operation: z.object({ tool_name: z.string(), argument_count: count }),
-    result_metadata: z.object({ argument_count: count, input_bytes: count, output_bytes: count }),
+    result_metadata: z.object({
+      argument_count: count,
+      input_bytes: count,
+      output_bytes: count,
+      output_type: text,
+      truncated: z.boolean().nullable().describe("The caller's answer was cut to size."),
+      item_count: count.describe("The length of a result that is a list. It doesn't say how much was changed."),
+    }),
     error: z.object({
       state: z.enum(["not_applicable", "recorded_classification", "unknown_execution_status"]),
       category: text,
@@ -61,22 +71,30 @@ export const logRow = z.object({
   detail_query: z.object({ tool: z.string(), arguments: z.object({ log_id: z.string(), scope: z.string() }) }),
 });
 
-type LogRow = z.output<typeof logRow>;
+export type LogRow = z.output<typeof logRow>;
 
-export async function describeRecords(rows: ScopedClient, records: CallRecord[], scope: LogScope): Promise<LogRow[]> {
+export async function describeRecords(
+  rows: ScopedClient,
+  records: CallRecord[],
+  scope: LogScope,
+  toolPrefix = "",
+): Promise<LogRow[]> {
   const ids = [
     ...new Set(records.flatMap(({ memberId, keyId, approverId }) => [memberId, keyId ?? [], approverId ?? []].flat())),
   ];
   const query = { where: { id: { in: ids } }, select: { id: true, name: true } };
   const named = await Promise.all([rows.member.findMany(query), rows.apiKey.findMany(query)]);
   const names = new Map(named.flat().map(({ id, name }) => [id, name]));
-  return records.map((record) => describeRecord(record, names, scope));
+  return records.map((record) => describeRecord(record, names, scope, toolPrefix));
 }
 
 export const roundMs = (ms: number | null) => (ms === null ? null : Math.round(ms * 100) / 100);
 
-function describeRecord(record: CallRecord, names: Map<string, string>, scope: LogScope): LogRow {
-  const status = record.status as CallStatus;
+export const statusOf = ({ status }: CallRecord) => callStatuses.find((known) => known === status) ?? "unknown";
+
+function describeRecord(record: CallRecord, names: Map<string, string>, scope: LogScope, toolPrefix: string): LogRow {
+  const status = statusOf(record);
+  const notes = notesOf(record);
   const duration_ms = roundMs(record.durationMs);
   return {
     log_id: record.id,
@@ -94,6 +112,8 @@ function describeRecord(record: CallRecord, names: Map<string, string>, scope: L
     fault: record.fault,
     effect: record.effect,
     rule: record.rule,
+    blocked_by: record.blockedBy,
+    upstream_status: notes.upstreamStatus ?? null,
     approver_id: record.approverId,
     approver_name: names.get(record.approverId ?? "") ?? null,
     user_id: record.memberId,
@@ -113,6 +133,9 @@ function describeRecord(record: CallRecord, names: Map<string, string>, scope: L
         argument_count: record.argumentCount,
         input_bytes: record.inputBytes,
         output_bytes: record.outputBytes,
+        output_type: record.outputType,
+        truncated: notes.truncated ?? (record.outputType === null ? null : false),
+        item_count: record.outputItems,
       },
       error: guidanceFor(status, record.errorCategory as ErrorCategory | null),
     },
@@ -122,7 +145,7 @@ function describeRecord(record: CallRecord, names: Map<string, string>, scope: L
       reason: record.billingReason,
       reason_state: "recorded",
     },
-    detail_query: { tool: "get_tool_log", arguments: { log_id: record.id, scope } },
+    detail_query: { tool: `${toolPrefix}get_tool_log`, arguments: { log_id: record.id, scope } },
   };
 }
 

@@ -45,7 +45,10 @@ export function loggedResult(result: Json, maskedText: string): LoggedPayload {
 
 export function loggedFailure(error: ToolgateError): string {
   const whole = stringifyJson({ error });
-  const withoutDetails = () =>
-    stringifyJson({ error: { ...error.toJSON(), message: shorten(error.message, 2000), details: "size_limit" } });
-  return redactSensitiveFields(fits(whole) ? whole : withoutDetails());
+  return redactSensitiveFields(fits(whole) ? whole : stringifyJson(withoutDetails(error.toJSON())));
+}
+
+/** For an error that is too large to keep or to show whole. */
+export function withoutDetails(error: { message?: unknown }) {
+  return { error: { ...error, message: shorten(String(error.message), 2000), details: "size_limit" } };
 }

@@ -12,6 +12,9 @@ export async function requireConsent(context: OperationContext, call: JudgedCall
   let verdict = decideConsent(context.caller, call.tool, call.args);
   // The tool may have changed since the call was picked for a round in which nothing may run.
   if (context.origin.prompting?.onlyAsks && verdict?.demand !== "confirmation") verdict = formerDemand;
-  if (verdict?.demand === "confirmation") await requireConfirmation(context, call, verdict);
-  else if (verdict) await requireApproval(context, call, verdict, trace);
+  if (!verdict) return;
+  const { demand, reason, rules } = verdict;
+  trace.note({ consent: { demand, reason, rules: rules.map(({ name }) => name) } });
+  if (demand === "confirmation") await requireConfirmation(context, call, verdict);
+  else await requireApproval(context, call, verdict, trace);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { newId } from "@/server/platform/ids";
 import { isJsonObject } from "@/server/platform/json";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { limits } from "@/server/platform/limits";
@@ -47,12 +48,12 @@ export const batchExecuteTools = defineOperation({
   },
   async run({ core, caller, origin }, { calls }) {
     // The entries' own reports count different things, so they can't share one token.
-    const { onProgress, ...quietOrigin } = origin;
+    const { onProgress, ...entryOrigin } = { ...origin, batchId: newId() };
     let progress = 0;
     // The batch's own charge on the key's rate stands for its first entry.
     const outcomes = await Promise.all(
       calls.map(async (entry, index) => {
-        const outcome = await runOperation(core, caller, quietOrigin, executeTool, withArguments(entry), index === 0);
+        const outcome = await runOperation(core, caller, entryOrigin, executeTool, withArguments(entry), index === 0);
         if (++progress < calls.length) onProgress?.({ progress, total: calls.length });
         return outcome;
       }),
