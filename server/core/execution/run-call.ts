@@ -32,10 +32,10 @@ export async function runCall(
   trace.start("when_run");
   try {
     const output = await callUpstream(context, judged, trace, signal);
-    const preparing = work.onOutput(output, termsOf(judged, shaping, trace));
+    const preparing = work.onOutput(output, termsOf(context, judged, shaping, trace));
     prepared = preparing instanceof Promise ? await preparing : preparing;
   } catch (thrown) {
-    prepared = await work.onError(toToolgateError(thrown), termsOf(judged, shaping, trace));
+    prepared = await work.onError(toToolgateError(thrown), termsOf(context, judged, shaping, trace));
   }
 
   const { copy } = prepared;
@@ -53,9 +53,15 @@ export async function runCall(
 }
 
 /** Made after the call, which may have renewed the connection's secrets. */
-function termsOf({ tool, connection }: JudgedCall, { fields, maxResponseChars }: Shaping, { id }: CallTrace): Terms {
+function termsOf(
+  { caller }: OperationContext,
+  { tool, connection }: JudgedCall,
+  { fields, maxResponseChars }: Shaping,
+  { id }: CallTrace,
+): Terms {
   const { settings, effect } = tool;
-  return { executionId: id, secrets: connection.secrets, settings, effect, fields, maxResponseChars };
+  const { storesPayloads } = caller.organization;
+  return { executionId: id, secrets: connection.secrets, storesPayloads, settings, effect, fields, maxResponseChars };
 }
 
 async function callUpstream(

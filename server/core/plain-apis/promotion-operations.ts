@@ -50,8 +50,9 @@ async function loggedRequest(context: OperationContext, service: CatalogService,
   if (record.toolName !== generic?.name || record.status !== "success")
     throw invalidArgument("execution_id", `must be a call of \`${generic?.name ?? "its generic tool"}\` that worked`);
   const request = stored?.request && requestField.loose().safeParse(parseJson(stored.request, Infinity)).data;
-  if (!request) throw invalidArgument("execution_id", "names a call that is not stored whole. Give it as `request`");
-  return request;
+  if (request) return request;
+  const why = stored ? "is not stored whole" : "has no stored arguments, as payloads were off or have been pruned";
+  throw invalidArgument("execution_id", `names a call that ${why}. Give it as \`request\``);
 }
 
 export const promoteRequest = defineOperation({

@@ -5,6 +5,7 @@ import { pathField } from "@/server/platform/result-path";
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
 import { unknownService } from "../catalog/service-names";
+import type { Caller } from "../identity/caller";
 import { redactedMark } from "../redaction/redaction";
 import { idField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
@@ -49,14 +50,19 @@ export const fetchResult = defineOperation({
     // A result that needed no copy of its own is read from the log.
     const logged = !hasFailed && (await rows.callPayload.findUnique({ where: { id: execution_id } }))?.response;
     if (!logged) {
-      const cause = hasFailed ? "its error was answered whole, or has" : "it has";
-      throw new ToolgateError("NOT_FOUND", `That call has no copy: ${cause} made room for newer ones.`);
+      throw new ToolgateError("NOT_FOUND", `That call has no copy: ${whyNoCopy(caller, hasFailed)}.`);
     }
     // If its own copy has made room, the log may have masked more than the answer did.
     const warning = logged.includes(redactedMark) ? "This is the log's copy, in which secrets are masked." : undefined;
     return { execution_id, ...readCopy({ result: parseJson(logged, Infinity) }, request), warning };
   },
 });
+
+function whyNoCopy({ organization }: Caller, hasFailed: boolean): string {
+  if (!organization.storesPayloads) return "this organization stores no payloads, so its result wasn't kept";
+  const unless = hasFailed ? "its error was answered whole, or " : "";
+  return `${unless}it has made room for newer ones, or payloads were not being stored when it ran`;
+}
 
 /** A result is its member's alone, and only while they could still make the call. Its tool may be deleted. */
 async function requireOwnCall(context: OperationContext, id: string) {

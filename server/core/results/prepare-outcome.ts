@@ -15,6 +15,7 @@ import { shapeAnswer, shapeFailure, type Answer, type Failure, type Shaping } fr
 export interface Terms extends Shaping, Pick<CatalogTool, "settings" | "effect"> {
   executionId: string;
   secrets: string[];
+  storesPayloads: boolean;
 }
 
 export interface PreparedSuccess extends Pick<CleanOutput, "upstreamHeaders" | "redaction" | "minted"> {
@@ -38,7 +39,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   const logged = loggedResult(clean.result, clean.loggedText ?? resultText);
   let copy: SealedCopy | undefined;
   // Else the log's copy serves, and any text beside the result has come whole.
-  if (logged.text !== resultText || attachments || answer.upstreamText !== upstreamText) {
+  if (terms.storesPayloads && (logged.text !== resultText || attachments || answer.upstreamText !== upstreamText)) {
     const extras = stringifyJson({ upstream_text: upstreamText ?? null, attachments: attachments ?? null });
     copy = sealCopy(keyring, terms.executionId, `{"result":${resultText},${extras.slice(1)}`);
   }
@@ -51,7 +52,8 @@ export function prepareFailure(thrown: ToolgateError, terms: Terms, keyring: Key
   const { attachments, ...details } = error.details as { attachments?: Attachment[] };
   const whole = { error: { ...error.toJSON(), details }, attachments };
   const failure = shapeFailure(whole, terms, terms);
-  const copy = failure.truncation && sealCopy(keyring, terms.executionId, stringifyJson(whole));
+  const needsCopy = failure.truncation && terms.storesPayloads;
+  const copy = needsCopy ? sealCopy(keyring, terms.executionId, stringifyJson(whole)) : undefined;
   return { failure, logged: loggedFailure(error), copy };
 }
 

@@ -31,7 +31,10 @@ export const truncationShape = z.object({
 });
 export type Truncation = z.output<typeof truncationShape>;
 
-export type CappedTool = Pick<CatalogTool, "settings">;
+export interface CappedTool extends Pick<CatalogTool, "settings">, Partial<Pick<CatalogTool, "effect">> {
+  /** False if the whole answer is not kept. */
+  storesPayloads?: boolean;
+}
 
 export function capOf(tool: CappedTool | undefined, asked: number = limits.defaultResponseCharacters): number {
   return Math.min(asked, tool?.settings.max_response_chars ?? asked);
@@ -54,13 +57,28 @@ export function reportCuts(
   cuts: ReportedCut[],
   { tool, cap, repeated = [], originalChars }: Circumstances,
 ): Truncation {
-  const inputs = `${cuts.some(({ part }) => part) ? "part, " : ""}path and offset`;
-  const same = repeated.map((name) => (name ? `, the same ${name}` : "")).join("");
   const sentences = [
     "This answer is not whole: each entry of cuts lost its end.",
-    `For the rest, call fetch_result with this execution_id${same} and a cut's ${inputs}. Don't run the tool again.`,
-    cuts.some(({ kept }) => kept === 0) && "Where nothing fits, as_text gives the JSON in pieces.",
+    ...(tool?.storesPayloads === false ? adviceWithoutCopy(tool) : adviceOnFetching(cuts, repeated)),
     cap === tool?.settings.max_response_chars && `An admin limits this tool's answers to ${cap} characters.`,
   ];
   return { max_response_chars: cap, original_chars: originalChars, cuts, note: sentences.filter(Boolean).join(" ") };
+}
+
+function adviceOnFetching(cuts: ReportedCut[], repeated: (string | false)[]) {
+  const inputs = `${cuts.some(({ part }) => part) ? "part, " : ""}path and offset`;
+  const same = repeated.map((name) => (name ? `, the same ${name}` : "")).join("");
+  return [
+    `For the rest, call fetch_result with this execution_id${same} and a cut's ${inputs}. Don't run the tool again.`,
+    cuts.some(({ kept }) => kept === 0) && "Where nothing fits, as_text gives the JSON in pieces.",
+  ];
+}
+
+function adviceWithoutCopy({ effect }: CappedTool) {
+  return [
+    "The rest wasn't kept, since this organization stores no payloads.",
+    effect === "read"
+      ? "Call again with fields, a higher max_response_chars or narrower arguments."
+      : "Running this write again would repeat its effect: look at the service with a read.",
+  ];
 }

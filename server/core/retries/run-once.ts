@@ -112,13 +112,21 @@ function conflict(difference: string): ToolgateError {
 }
 
 /** The first call's record may still say how it ended. */
-async function answerLost({ rows }: OperationContext, { executionId }: CallRequest): Promise<ToolgateError> {
+async function answerLost({ rows, caller }: OperationContext, { executionId }: CallRequest): Promise<ToolgateError> {
   const outcome = (await rows.callRecord.findUnique({ where: { id: executionId } }))?.status ?? "unknown";
   const details = { first_execution_id: executionId, outcome, effect_unknown: outcome !== "success" };
-  const what =
-    outcome === "unknown"
-      ? "was cut off when Toolgate stopped, so its effect is unknown"
-      : `${outcome === "success" ? "succeeded" : "failed"}, but its answer is no longer kept`;
-  const message = `The first call with that request_id ${what}. It is not run again: check at the service before you use a new request_id.`;
-  return new ToolgateError("ANSWER_LOST", message, details);
+  const lost = (what: string) =>
+    `The first call with that request_id ${what}. It is not run again: check at the service before you use a new request_id.`;
+  if (outcome === "unknown")
+    return new ToolgateError(
+      "ANSWER_LOST",
+      lost("was cut off when Toolgate stopped, so its effect is unknown"),
+      details,
+    );
+  const ended = outcome === "success" ? "succeeded" : "failed";
+  if (caller.organization.storesPayloads)
+    return new ToolgateError("ANSWER_LOST", lost(`${ended}, but its answer is no longer kept`), details);
+  const message = lost(`${ended}, but its answer was not kept, since this organization stores no payloads`);
+  // The organization chose this, so it is no failure of the gateway's.
+  return new ToolgateError("ANSWER_LOST", message, { ...details, reason: "payloads_not_stored" }, { fault: "caller" });
 }

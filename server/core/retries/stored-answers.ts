@@ -22,6 +22,7 @@ export class StoredAnswers {
 
   /** Answers what its row is to hold. */
   async keep({ caller }: OperationContext, request: CallRequest, text: string) {
+    if (!caller.organization.storesPayloads) return { sealedAnswer: null, answerBytes: 0 };
     const isLarge = text.length > answerLimits.inRowCharacters;
     if (isLarge) await this.core.storedResults.save(caller, placeOf(request), text);
     const sealedAnswer = isLarge ? null : this.core.keyring.seal(text, placeOf(request));
