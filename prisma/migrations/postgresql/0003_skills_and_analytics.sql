@@ -55,6 +55,7 @@ CREATE TABLE "CallLease" (
 CREATE TABLE "RetentionMark" (
     "organizationId" TEXT NOT NULL,
     "recordsBefore" TIMESTAMP(3),
+    "recountedBefore" TIMESTAMP(3),
     "payloadsBefore" TIMESTAMP(3),
 
     CONSTRAINT "RetentionMark_pkey" PRIMARY KEY ("organizationId")

@@ -45,6 +45,7 @@ CREATE TABLE "CallLease" (
 CREATE TABLE "RetentionMark" (
     "organizationId" TEXT NOT NULL PRIMARY KEY,
     "recordsBefore" DATETIME,
+    "recountedBefore" DATETIME,
     "payloadsBefore" DATETIME
 );
 

@@ -1,0 +1,39 @@
+import type { Core } from "../core";
+import { advanceMark, payloadsGoneBefore } from "./marks";
+import { cutoffOf, firstMoment, firstPartOf, retentionColumns } from "./retention";
+
+// Each step is a commit of its own, which calls' records wait for.
+const callsInStep = 200;
+
+const inSpan = `"CallRecord" WHERE "organizationId" = ? AND "startedAt" >= ? AND "startedAt" < ?`;
+const deleteRecords = `DELETE FROM ${inSpan}`;
+const deletePayloads = `DELETE FROM "CallPayload" WHERE "id" IN (SELECT "id" FROM ${inSpan})`;
+
+/**
+ * Deletes what one organization no longer keeps, oldest first, and yields after each step. Any step can be repeated,
+ * so a crash or another replica does no harm. The settings are read anew each time: lengthening them stops it.
+ */
+export async function* pruneSteps(core: Core, organizationId: string): AsyncGenerator<void> {
+  const { database, tenants } = core;
+  const rows = tenants.rows(organizationId);
+  async function nextSpan(days: "recordDays" | "payloadDays", from: Date) {
+    const retention = await rows.organization.findUnique({ where: { id: organizationId }, select: retentionColumns });
+    const to = cutoffOf(retention?.[days] ?? null);
+    return to && firstPartOf(rows, { from, to }, callsInStep);
+  }
+
+  for (let span = await nextSpan("recordDays", firstMoment); span; span = await nextSpan("recordDays", span.to)) {
+    // The mark comes first, so that no answer takes a pruned period for a quiet one.
+    await advanceMark(database, organizationId, "recordsBefore", span.to);
+    // A payload is found only through its record.
+    for (const sql of [deletePayloads, deleteRecords])
+      await database.writeAside(sql, [organizationId, span.from, span.to]);
+    yield;
+  }
+
+  for (let span; (span = await nextSpan("payloadDays", await payloadsGoneBefore(rows)));) {
+    await database.writeAside(deletePayloads, [organizationId, span.from, span.to]);
+    await advanceMark(database, organizationId, "payloadsBefore", span.to);
+    yield;
+  }
+}
