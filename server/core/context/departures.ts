@@ -1,3 +1,6 @@
 import type { Changing } from "../audit/change";
 
-export async function deleteContextOf(_changing: Changing, _memberId: string): Promise<void> {}
+/** Personal documents go with their member, revisions and all. */
+export async function deleteContextOf({ rows }: Changing, memberId: string): Promise<void> {
+  await rows.contextDocument.deleteMany({ where: { subjectId: memberId } });
+}

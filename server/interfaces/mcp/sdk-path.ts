@@ -1,38 +1,18 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer, ProtocolError } from "@modelcontextprotocol/server";
-import type { Core } from "@/server/core/core";
-import type { Caller } from "@/server/core/identity/caller";
-import type { Operation } from "@/server/core/operations/operation";
 import type { Json, JsonObject } from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { shorten } from "@/server/platform/text";
 import { implementation } from "@/server/platform/version";
-import type { OnProgress } from "@/server/providers/provider";
-import type { CallAnswer, Retry } from "./answer-call";
-import type { ExposedTools } from "./expose/exposed-tools";
+import type { McpExchange } from "./exchange";
 import { relayProgress } from "./progress";
-import { listTools, withPrefix, type ToolView } from "./tool-list";
-
-export interface McpExchange {
-  core: Core;
-  caller: Caller;
-  view: ToolView;
-  exposed?: ExposedTools;
-  findCall(name: string, args: JsonObject): { operation: Operation; input: unknown } | undefined;
-  /** `meta` is the request's own, and `signal` says that it was cancelled. */
-  callTool(
-    operation: Operation,
-    args: unknown,
-    meta?: Record<string, unknown>,
-    signal?: AbortSignal,
-    onProgress?: OnProgress,
-    retry?: Retry,
-  ): Promise<CallAnswer>;
-}
+import { serveResources } from "./resources";
+import { listTools, withPrefix } from "./tool-list";
 
 const instructions =
   "Toolgate gives you your organization's tools. Find one with search_tools, then run it with execute_tool. " +
+  "Call get_context once, at the start, for what your user and their organization want you to know. " +
   "When a call needs a confirmation, ask your user before you send the token back.";
 
 /** Every message but a plain call. Nothing outlives the request, so any replica can answer the next. */
@@ -69,6 +49,7 @@ export async function serveWithSdk(
         { requestState: mcpReq.requestState<string>(), inputResponses: mcpReq.inputResponses },
       );
     });
+    serveResources(server, exchange);
     return server;
   });
   await toNodeHandler(handler)(request, response, message);

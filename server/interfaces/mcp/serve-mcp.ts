@@ -12,10 +12,11 @@ import { authenticateKey, hangUpOf, isStale, originOf } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
 import { answerCall, type Retry } from "./answer-call";
 import { prepareCancelling, rpcNameOf } from "./cancel-notice";
+import { runnerFor, type McpExchange } from "./exchange";
 import { ExposedTools } from "./expose/exposed-tools";
 import { asPlainCall, clientNamedIn } from "./plain-call";
 import { relayProgress, sendEvent } from "./progress";
-import { serveWithSdk, type McpExchange } from "./sdk-path";
+import { serveWithSdk } from "./sdk-path";
 import { findTool, parseToolView } from "./tool-list";
 
 // The message, its params, and execute_tool's own arguments.
@@ -83,7 +84,8 @@ export async function serveMcp(
     // A call to a service that was taken away since it was listed gets the pipeline's refusal.
     if (!isJsonObject(message) || message.method !== "tools/call") exposed?.requireListable();
     await prepareCancelling(core, caller, request, response, message);
-    return serveWithSdk({ core, caller, view, exposed, findCall, callTool }, request, response, message);
+    const run = runnerFor(core, caller, originOf(request, "mcp"));
+    return serveWithSdk({ core, caller, view, exposed, findCall, callTool, run }, request, response, message);
   }
 
   const result = await callTool(
