@@ -63,6 +63,7 @@ export async function serveMcp(
     origin.client = clientNamedIn(meta) ?? origin.client;
     origin.signal = hangUp ?? named;
     origin.onProgress = onProgress;
+    if (view.prefix) origin.toolPrefix = view.prefix;
     const answer = await answerCall(core, caller, origin, operation, args, meta, retry);
     if (named) rpcRequests.end(named);
     return answer;
