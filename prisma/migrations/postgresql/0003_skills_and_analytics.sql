@@ -13,6 +13,72 @@ ADD COLUMN     "payloadDays" INTEGER DEFAULT 30,
 ADD COLUMN     "recordDays" INTEGER,
 ADD COLUMN     "storesPayloads" BOOLEAN NOT NULL DEFAULT true;
 
+-- AlterTable
+ALTER TABLE "Webhook" ADD COLUMN     "events" TEXT NOT NULL DEFAULT 'approval.requested approval.decided';
+
+-- CreateTable
+CREATE TABLE "Alert" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "raisedAt" TIMESTAMP(3) NOT NULL,
+    "resolvedAt" TIMESTAMP(3),
+    "dismissedAt" TIMESTAMP(3),
+    "dismissedByName" TEXT,
+    "awaitsMail" BOOLEAN NOT NULL,
+
+    CONSTRAINT "Alert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AlertSettings" (
+    "organizationId" TEXT NOT NULL,
+    "settings" TEXT NOT NULL,
+
+    CONSTRAINT "AlertSettings_pkey" PRIMARY KEY ("organizationId")
+);
+
+-- CreateTable
+CREATE TABLE "AlertRound" (
+    "id" INTEGER NOT NULL,
+    "dueAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "AlertRound_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ContextDocument" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "nameKey" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "characters" INTEGER NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+    "content" TEXT NOT NULL,
+
+    CONSTRAINT "ContextDocument_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ContextRevision" (
+    "organizationId" TEXT NOT NULL,
+    "documentId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "authorId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "restoredFrom" INTEGER,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "content" TEXT NOT NULL,
+
+    CONSTRAINT "ContextRevision_pkey" PRIMARY KEY ("documentId","version")
+);
+
 -- CreateTable
 CREATE TABLE "Plan" (
     "name" TEXT NOT NULL,
@@ -60,3 +126,15 @@ CREATE TABLE "RetentionMark" (
 
     CONSTRAINT "RetentionMark_pkey" PRIMARY KEY ("organizationId")
 );
+
+-- CreateIndex
+CREATE INDEX "Alert_organizationId_resolvedAt_idx" ON "Alert"("organizationId", "resolvedAt");
+
+-- CreateIndex
+CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
+
+-- AddForeignKey
+ALTER TABLE "ContextRevision" ADD CONSTRAINT "ContextRevision_documentId_fkey" FOREIGN KEY ("documentId") REFERENCES "ContextDocument"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -8,6 +8,62 @@ ALTER TABLE "CallRecord" ADD COLUMN "outputType" TEXT;
 ALTER TABLE "Member" ADD COLUMN "timeZone" TEXT;
 
 -- CreateTable
+CREATE TABLE "Alert" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "path" TEXT NOT NULL,
+    "raisedAt" DATETIME NOT NULL,
+    "resolvedAt" DATETIME,
+    "dismissedAt" DATETIME,
+    "dismissedByName" TEXT,
+    "awaitsMail" BOOLEAN NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AlertSettings" (
+    "organizationId" TEXT NOT NULL PRIMARY KEY,
+    "settings" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AlertRound" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "dueAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "ContextDocument" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "nameKey" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "characters" INTEGER NOT NULL,
+    "updatedAt" DATETIME NOT NULL,
+    "content" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "ContextRevision" (
+    "organizationId" TEXT NOT NULL,
+    "documentId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "authorId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "restoredFrom" INTEGER,
+    "createdAt" DATETIME NOT NULL,
+    "content" TEXT NOT NULL,
+
+    PRIMARY KEY ("documentId", "version"),
+    CONSTRAINT "ContextRevision_documentId_fkey" FOREIGN KEY ("documentId") REFERENCES "ContextDocument" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Plan" (
     "name" TEXT NOT NULL PRIMARY KEY,
     "monthlyCalls" INTEGER,
@@ -75,5 +131,30 @@ INSERT INTO "new_Organization" ("createdAt", "forceConfirmation", "id", "joinDom
 DROP TABLE "Organization";
 ALTER TABLE "new_Organization" RENAME TO "Organization";
 CREATE UNIQUE INDEX "Organization_scimTokenHash_key" ON "Organization"("scimTokenHash");
+CREATE TABLE "new_Webhook" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "format" TEXT NOT NULL,
+    "events" TEXT NOT NULL DEFAULT 'approval.requested approval.decided',
+    "origin" TEXT NOT NULL,
+    "sealedTarget" TEXT NOT NULL,
+    "allowPrivateNetwork" BOOLEAN NOT NULL,
+    "lastAttemptAt" DATETIME,
+    "lastFailure" TEXT
+);
+INSERT INTO "new_Webhook" ("allowPrivateNetwork", "format", "id", "lastAttemptAt", "lastFailure", "name", "organizationId", "origin", "sealedTarget") SELECT "allowPrivateNetwork", "format", "id", "lastAttemptAt", "lastFailure", "name", "organizationId", "origin", "sealedTarget" FROM "Webhook";
+DROP TABLE "Webhook";
+ALTER TABLE "new_Webhook" RENAME TO "Webhook";
+CREATE INDEX "Webhook_organizationId_idx" ON "Webhook"("organizationId");
 PRAGMA foreign_keys=ON;
 PRAGMA defer_foreign_keys=OFF;
+
+-- CreateIndex
+CREATE INDEX "Alert_organizationId_resolvedAt_idx" ON "Alert"("organizationId", "resolvedAt");
+
+-- CreateIndex
+CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
