@@ -4,6 +4,7 @@ import type { CallTrace } from "../analytics/call-trace";
 import { requireConsent } from "../consent/require-consent";
 import type { OperationContext } from "../operations/operation";
 import { pausesOf, requireUnpaused } from "../pauses/pauses";
+import type { Reservation } from "../plans/allowance";
 import type { Trial } from "./backoff";
 import { failedAnswer, successAnswer, type CallAnswer } from "./call-answer";
 import type { Flight } from "./calls-in-flight";
@@ -29,6 +30,7 @@ export async function attempt(
   const { mark } = tenants;
   let flight: Flight | undefined;
   let trial: Trial;
+  let reservation: Reservation | undefined;
   try {
     const judged = await judge(context, call, trace);
     const { tool, connection } = judged;
@@ -38,6 +40,11 @@ export async function attempt(
       requireUnpaused(await pausesOf(tenants, caller.organization.id), caller, connection.id, tool.effect);
     throwIfCancelled(flight);
     trial = backoff.admit(caller, judged);
+    // Before consent is spent or asked for, so that nobody agrees in vain to a call that the quota refuses.
+    if (caller.organization.terms.monthlyCalls !== null) {
+      reservation = await core.meter.reserve(caller.organization.id);
+      throwIfCancelled(flight);
+    }
     await requireConsent(context, judged, trace);
     if (once) await once.claim(connection.id);
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
@@ -46,6 +53,7 @@ export async function attempt(
   } catch (thrown) {
     if (flight) calls.end(flight);
     backoff.withdraw(trial);
+    reservation?.end();
     // A call that a pause overtook is not to be handed a token.
     return refuse(call, trace, flight?.reason ?? thrown);
   }
@@ -60,6 +68,7 @@ export async function attempt(
       : successAnswer(call.toolName, trace.id, judged, outcome);
   } finally {
     calls.end(flight);
+    reservation?.end();
   }
 }
 

@@ -8,6 +8,7 @@ import { gatewayService } from "../catalog/service-names";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { isOpenWhilePaused, pausesOf, requireUnpaused, type Pauses } from "../pauses/pauses";
+import type { Reservation } from "../plans/allowance";
 import { requireFeature } from "../plans/feature-gate";
 import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
@@ -88,17 +89,22 @@ async function runLogged(
 ): Promise<unknown> {
   const trace = new CallTrace(context, operation.name, operation.loggedInput ? operation.loggedInput(input) : input);
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
+  const { core, caller } = context;
+  let reservation: Reservation | undefined;
   let body: unknown;
   try {
-    const admitted = admit(context.caller, operation, input, pauses);
+    const admitted = admit(caller, operation, input, pauses);
+    if (operation.billable && caller.organization.terms.monthlyCalls !== null)
+      reservation = await core.meter.reserve(caller.organization.id);
     trace.start(operation.billable ? "on_success" : "never");
     body = await operation.run(context, admitted);
   } catch (thrown) {
+    reservation?.end();
     const error = toToolgateError(thrown);
     await trace.fail(error);
     throw error;
   }
   // Its answer is the gateway's own data, and may hold other calls' payloads, so it is not copied.
-  await trace.succeed();
+  await trace.succeed().finally(() => reservation?.end());
   return body;
 }
