@@ -15,7 +15,7 @@ export const listOrganizations = defineOperation({
   description: "Every organization of this instance, by name, with its plan and this month's billable calls.",
   route: "GET /organizations",
   input: z.strictObject({
-    query: lineField(100).toLowerCase().optional().describe("Part of a name, or a whole id."),
+    query: lineField(200).toLowerCase().optional().describe("Part of a name, or a whole id."),
     plan: planField.optional(),
     ...pageFields(50, 200),
   }),
@@ -84,7 +84,10 @@ export const setOrganizationPlan = defineOperation({
       select: { members: { where: { accountId: caller.member.accountId, ...notRemoved }, select: { id: true } } },
     });
     if (!found)
-      throw new ToolgateError("NOT_FOUND", `No organization has the id \`${id}\`. Call list_organizations for the ids.`);
+      throw new ToolgateError(
+        "NOT_FOUND",
+        `No organization has the id \`${id}\`. Call list_organizations for the ids.`,
+      );
     // An organization's history names only its own members and keys.
     const author = {
       organizationId: id,
@@ -97,7 +100,12 @@ export const setOrganizationPlan = defineOperation({
       const { name, plan: former } = await rows.organization.findUniqueOrThrow({ where: { id } });
       if (former !== plan) {
         await rows.organization.update({ where: { id }, data: { plan } });
-        record({ type: "plan", subjectId: id, before: { plan: former }, after: { plan, operator: caller.member.email } });
+        record({
+          type: "plan",
+          subjectId: id,
+          before: { plan: former },
+          after: { plan, operator: caller.member.email },
+        });
       }
       return { organization_id: id, name, plan };
     });

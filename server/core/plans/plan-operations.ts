@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { monthOf } from "@/server/platform/database/months";
 import { defineOperation, overwrites, reads } from "../operations/operation";
+import { paceDescription, paceOf } from "./pace";
 import { describePlan, loadTerms, planDescription, planField } from "./plan-terms";
 import { features, planNames } from "./plans";
 import { quotaDescription, quotaOf } from "./quota";
@@ -14,6 +15,7 @@ export const getPlanUsage = defineOperation({
   input: z.strictObject({}),
   output: planDescription.extend({
     quota: quotaDescription,
+    pace: paceDescription,
     earlier_months: z
       .array(z.object({ month: z.string(), used: z.int() }))
       .describe(`Newest first: the last ${earlierMonthsShown}, but none before the first that had a billable call.`),
@@ -27,11 +29,12 @@ export const getPlanUsage = defineOperation({
     const usedIn = new Map(counts.map(({ month, _sum }) => [month, Number(_sum.calls)]));
     const earlier = [];
     let month = monthOf(Date.parse(quota.starts_at));
+    const pace = paceOf(quota, month, Date.now());
     while (earlier.length < earlierMonthsShown && counts[0] && counts[0].month < month.name) {
       month = monthOf(month.startMs - 1);
       earlier.push({ month: month.name, used: usedIn.get(month.name) ?? 0 });
     }
-    return { ...describePlan(organization.plan, organization.terms), quota, earlier_months: earlier };
+    return { ...describePlan(organization.plan, organization.terms), quota, pace, earlier_months: earlier };
   },
 });
 

@@ -1,0 +1,69 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { OrganizationRow, Plan } from "@/components/api/types";
+import { formatAllowance } from "@/components/plans/format";
+import { planTitles } from "@/components/plans/plan-names";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Notice } from "@/components/ui/notice";
+
+const summaryOf = ({ monthly_calls, calls_per_minute, features }: Plan) =>
+  [formatAllowance(monthly_calls), `${formatNumber(calls_per_minute)} a minute per key`, ...features].join(" · ");
+
+/** What stops working at once. */
+function lossesOf(used: number, from: Plan, to: Plan): string {
+  const lost = from.features.filter((feature) => !to.features.includes(feature));
+  const isSpent = to.monthly_calls !== null && used >= to.monthly_calls;
+  return [
+    lost.length > 0 && `It loses ${lost.join(" and ")}. Nothing is deleted.`,
+    isSpent && `It has made ${formatCount(used, "call")} this month, so further ones will be refused.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function ChangePlanDialog({ organization, onClose }: { organization: OrganizationRow; onClose: () => void }) {
+  const trpc = useTRPC();
+  const [chosen, setChosen] = useState(organization.plan);
+  const list = useQuery(trpc.list_plans.queryOptions({}));
+  const change = useMutation(trpc.set_organization_plan.mutationOptions({ onSuccess: onClose }));
+  const [from, to] = [organization.plan, chosen].map((name) => list.data?.plans.find(({ plan }) => plan === name));
+  const losses = from && to && from !== to && lossesOf(organization.calls_this_month, from, to);
+  return (
+    <FormDialog
+      title={`Change the plan of ${organization.name}`}
+      description="It holds from the next call. This month's count stays."
+      submitLabel="Change plan"
+      pending={change.isPending}
+      error={failureMessageOf(change.error)}
+      onSubmit={() => change.mutate({ organization_id: organization.organization_id, plan: chosen })}
+      onClose={onClose}
+    >
+      <QueryView query={list}>
+        {({ plans }) => (
+          <FieldGroup legend="Plan">
+            {plans.map((plan) => (
+              <Choice
+                key={plan.plan}
+                type="radio"
+                name="plan"
+                label={planTitles[plan.plan]}
+                hint={summaryOf(plan)}
+                checked={plan.plan === chosen}
+                onChange={() => setChosen(plan.plan)}
+              />
+            ))}
+          </FieldGroup>
+        )}
+      </QueryView>
+      {losses && <Notice tone="warning">{losses}</Notice>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,90 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Pencil } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { OrganizationRow, Plan } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
+import { PlanCards } from "@/components/plans/plan-cards";
+import { planNames, planTitles } from "@/components/plans/plan-names";
+import { NewOrganizationDialog } from "@/components/shell/new-organization-dialog";
+import { Button, IconButton } from "@/components/ui/button";
+import { DataTable } from "@/components/ui/data-table";
+import { NoMatches } from "@/components/ui/empty-state";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Page, Section, Toolbar } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { ChangePlanDialog } from "./change-plan-dialog";
+import { EditPlanDialog } from "./edit-plan-dialog";
+import { organizationColumns } from "./organization-columns";
+import { organizationListInput, organizationListParams } from "./organization-params";
+
+const planChoices = [
+  { value: "any", label: "Any plan" } as const,
+  ...planNames.map((plan) => ({ value: plan, label: planTitles[plan] })),
+];
+
+export function OrganizationsView() {
+  const trpc = useTRPC();
+  const dialog = useCreateDialog();
+  const [changing, setChanging] = useState<OrganizationRow>();
+  const [editing, setEditing] = useState<Plan>();
+  const [params, setParams] = useQueryStates(organizationListParams);
+  const input = organizationListInput({ ...params, q: useDebounced(params.q) });
+  const list = useQuery(trpc.list_organizations.queryOptions(input, { placeholderData: keepPreviousData }));
+
+  return (
+    <Page
+      title="All organizations"
+      description="Every organization of this instance. Only you, its operator, see this page."
+      actions={
+        <Button variant="primary" onClick={dialog.open}>
+          New organization
+        </Button>
+      }
+    >
+      <Toolbar>
+        <SearchInput
+          label="Search organizations"
+          value={params.q}
+          onChange={(q) => void setParams({ q, page: null })}
+        />
+        <FilterSelect
+          label="Plan"
+          value={params.plan}
+          options={planChoices}
+          onChange={(plan) => void setParams({ plan, page: null })}
+        />
+      </Toolbar>
+      <UnreadableParams params={organizationListParams} />
+      <QueryView query={list}>
+        {({ organizations, total }) => (
+          <DataTable
+            label="Organizations"
+            rows={organizations}
+            rowId={(row) => row.organization_id}
+            columns={organizationColumns(setChanging)}
+            empty={<NoMatches onClear={() => void setParams(null)} />}
+            footer={<UrlPager total={total} />}
+          />
+        )}
+      </QueryView>
+      <Section title="Plans">
+        <PlanCards
+          action={(plan) => (
+            <IconButton icon={Pencil} label={`Edit ${planTitles[plan.plan]}`} onClick={() => setEditing(plan)} />
+          )}
+        />
+      </Section>
+      {dialog.isOpen && <NewOrganizationDialog onClose={dialog.close} />}
+      {changing && <ChangePlanDialog organization={changing} onClose={() => setChanging(undefined)} />}
+      {editing && <EditPlanDialog plan={editing} onClose={() => setEditing(undefined)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,43 @@
+import type { PlanUsage } from "@/components/api/types";
+import { Card } from "@/components/charts/card";
+import { percentOf } from "@/components/charts/scale";
+import { formatNumber } from "@/components/ui/format";
+import { formatMonth } from "./format";
+
+export function EarlierMonths({ months }: { months: PlanUsage["earlier_months"] }) {
+  const highest = Math.max(1, ...months.map(({ used }) => used));
+  return (
+    <Card title="Earlier months">
+      {months.length === 0 ? (
+        <p className="grid flex-1 place-items-center py-6 text-muted">No billable calls before this month.</p>
+      ) : (
+        <table aria-label="Earlier months" className="w-full table-fixed tabular-nums">
+          <thead>
+            <tr className="h-6 text-xs text-muted *:font-medium">
+              <th scope="col" className="text-left">
+                Month
+              </th>
+              <th scope="col" className="w-28 text-right">
+                Billable calls
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {months.map(({ month, used }) => (
+              <tr key={month} className="h-8">
+                <th scope="row" className="relative px-2 text-left font-normal">
+                  <span
+                    style={{ width: `${percentOf(used, highest)}%` }}
+                    className="absolute inset-y-0.5 left-0 rounded-sm bg-chart-calm/20"
+                  />
+                  <span className="relative">{formatMonth(month)}</span>
+                </th>
+                <td className="text-right font-medium">{formatNumber(used)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,43 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { ButtonLink } from "@/components/ui/button";
+import { Page, Section } from "@/components/ui/page";
+import { EarlierMonths } from "./earlier-months";
+import { PlanCards } from "./plan-cards";
+import { planTitles } from "./plan-names";
+import { QuotaCard } from "./quota-card";
+import { WhatCounts } from "./what-counts";
+
+export function UsageView() {
+  const { me, may } = useViewer();
+  const usage = useQuery(useTRPC().get_plan_usage.queryOptions({}));
+  const plan = usage.data?.plan ?? me.organization.plan;
+  return (
+    <Page
+      title="Usage and plan"
+      description={`${me.organization.name} is on the ${planTitles[plan]} plan, which this instance's operator sets.`}
+      actions={
+        may("operator") && (
+          <ButtonLink href={`/organizations?q=${me.organization.organization_id}`}>Manage plans</ButtonLink>
+        )
+      }
+    >
+      <QueryView query={usage}>
+        {(loaded) => (
+          <div className="grid gap-4 lg:grid-cols-2">
+            <QuotaCard usage={loaded} />
+            <EarlierMonths months={loaded.earlier_months} />
+          </div>
+        )}
+      </QueryView>
+      <Section title="Plans">
+        <PlanCards current={plan} />
+      </Section>
+      <WhatCounts />
+    </Page>
+  );
+}
