@@ -127,6 +127,47 @@ CREATE TABLE "RetentionMark" (
     CONSTRAINT "RetentionMark_pkey" PRIMARY KEY ("organizationId")
 );
 
+-- CreateTable
+CREATE TABLE "RecordBlock" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "fromMs" DOUBLE PRECISION NOT NULL,
+    "toMs" DOUBLE PRECISION NOT NULL,
+    "count" INTEGER NOT NULL,
+    "endedMs" DOUBLE PRECISION NOT NULL,
+    "recheckMs" DOUBLE PRECISION,
+    "durations" BYTEA NOT NULL,
+    "outcome" BYTEA NOT NULL,
+    "tool" BYTEA NOT NULL,
+    "member" BYTEA NOT NULL,
+    "times" BYTEA NOT NULL,
+    "key" BYTEA NOT NULL,
+    "connection" BYTEA NOT NULL,
+    "session" BYTEA NOT NULL,
+
+    CONSTRAINT "RecordBlock_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "StaleSpan" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "fromMs" DOUBLE PRECISION NOT NULL,
+    "toMs" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "StaleSpan_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "UsageSnapshot" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "expiresMs" DOUBLE PRECISION NOT NULL,
+    "content" TEXT NOT NULL,
+
+    CONSTRAINT "UsageSnapshot_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Alert_organizationId_resolvedAt_idx" ON "Alert"("organizationId", "resolvedAt");
 
@@ -135,6 +176,12 @@ CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
+
+-- CreateIndex
+CREATE INDEX "RecordBlock_organizationId_fromMs_idx" ON "RecordBlock"("organizationId", "fromMs");
+
+-- CreateIndex
+CREATE INDEX "StaleSpan_organizationId_fromMs_idx" ON "StaleSpan"("organizationId", "fromMs");
 
 -- AddForeignKey
 ALTER TABLE "ContextRevision" ADD CONSTRAINT "ContextRevision_documentId_fkey" FOREIGN KEY ("documentId") REFERENCES "ContextDocument"("id") ON DELETE CASCADE ON UPDATE CASCADE;

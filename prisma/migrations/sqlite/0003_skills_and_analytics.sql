@@ -105,6 +105,41 @@ CREATE TABLE "RetentionMark" (
     "payloadsBefore" DATETIME
 );
 
+-- CreateTable
+CREATE TABLE "RecordBlock" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "fromMs" REAL NOT NULL,
+    "toMs" REAL NOT NULL,
+    "count" INTEGER NOT NULL,
+    "endedMs" REAL NOT NULL,
+    "recheckMs" REAL,
+    "durations" BLOB NOT NULL,
+    "outcome" BLOB NOT NULL,
+    "tool" BLOB NOT NULL,
+    "member" BLOB NOT NULL,
+    "times" BLOB NOT NULL,
+    "key" BLOB NOT NULL,
+    "connection" BLOB NOT NULL,
+    "session" BLOB NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "StaleSpan" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "fromMs" REAL NOT NULL,
+    "toMs" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "UsageSnapshot" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "expiresMs" REAL NOT NULL,
+    "content" TEXT NOT NULL
+);
+
 -- RedefineTables
 PRAGMA defer_foreign_keys=ON;
 PRAGMA foreign_keys=OFF;
@@ -158,3 +193,9 @@ CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
+
+-- CreateIndex
+CREATE INDEX "RecordBlock_organizationId_fromMs_idx" ON "RecordBlock"("organizationId", "fromMs");
+
+-- CreateIndex
+CREATE INDEX "StaleSpan_organizationId_fromMs_idx" ON "StaleSpan"("organizationId", "fromMs");

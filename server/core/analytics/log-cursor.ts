@@ -1,34 +1,44 @@
-import type { Keyring } from "@/server/platform/crypto/keyring";
+import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
+import type { OperationContext } from "../operations/operation";
 
-/** What later pages need in order to agree with the first. Times are in milliseconds. */
-export interface Snapshot {
-  asOf: number;
-  total: number;
-  /** The last row shown. */
-  after?: { startedAt: number; id: string };
-}
+export const snapshotLifetimeMs = 5 * 60 * 1000;
 
-const lifetimeMs = 5 * 60 * 1000;
+export const pagingFields = {
+  limit: z.int().min(1).max(100).default(20),
+  cursor: z.string().max(1000).optional().describe("next_cursor of the page before, with the same parameters."),
+};
 
-// Sealed to the caller and the query, so it can't be forged or carried to another.
+export const cursorExpired = () =>
+  new ToolgateError("CURSOR_EXPIRED", "A cursor lasts five minutes. Start again from the first page.");
 
-export function writeCursor(keyring: Keyring, query: string, snapshot: Snapshot): string {
-  return keyring.seal(JSON.stringify(snapshot), `log cursor ${query}`);
-}
+/** A cursor holds what later pages need to agree with the first. It is sealed to the caller and the parameters. */
+export class Cursors<State extends { asOf: number }> {
+  private readonly binding: string;
 
-export function readCursor(keyring: Keyring, query: string, cursor: string): Snapshot {
-  let snapshot: Snapshot;
-  try {
-    snapshot = JSON.parse(keyring.open(cursor, `log cursor ${query}`)) as Snapshot;
-  } catch {
-    throw new ToolgateError(
-      "INVALID_CURSOR",
-      "The cursor is not from this query. Send the same parameters as for the first page.",
-    );
+  constructor(
+    private readonly context: OperationContext,
+    parameters: object,
+  ) {
+    this.binding = `log cursor ${JSON.stringify([context.caller.member.id, parameters])}`;
   }
-  if (Date.now() - snapshot.asOf > lifetimeMs) {
-    throw new ToolgateError("CURSOR_EXPIRED", "A cursor lasts five minutes. Start again from the first page.");
+
+  write(state: State): string {
+    return this.context.core.keyring.seal(JSON.stringify(state), this.binding);
   }
-  return snapshot;
+
+  read(cursor: string | undefined): State | undefined {
+    if (!cursor) return undefined;
+    let state: State;
+    try {
+      state = JSON.parse(this.context.core.keyring.open(cursor.trim(), this.binding)) as State;
+    } catch {
+      throw new ToolgateError(
+        "INVALID_CURSOR",
+        "The cursor is not from this query. Send the same parameters as for the first page.",
+      );
+    }
+    if (Date.now() - state.asOf > snapshotLifetimeMs) throw cursorExpired();
+    return state;
+  }
 }

@@ -1,4 +1,6 @@
+import { getOverview } from "./get-overview";
 import { getToolLog } from "./get-tool-log";
+import { getToolUsage } from "./get-tool-usage";
 import { searchToolLogs } from "./search-tool-logs";
 
-export const analyticsOperations = [searchToolLogs, getToolLog];
+export const analyticsOperations = [getToolUsage, searchToolLogs, getOverview, getToolLog];

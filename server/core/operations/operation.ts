@@ -36,6 +36,8 @@ export interface OperationContext {
   core: Core;
   caller: Caller;
   origin: Origin;
+  /** The call's own record, if it is logged. */
+  trace?: { restart(): void };
   /** The caller's organization's rows, for reading. */
   rows: ScopedClient;
   /** One transaction holds the change and its records. `topics` are the caches that it makes stale. */

@@ -22,8 +22,14 @@ export interface ChangeListener {
 
 export type SqlValue = string | number | Date;
 
-export interface Database {
+/** What a worker thread needs to connect by itself. */
+export interface DatabaseAddress {
   kind: "sqlite" | "postgresql";
+  /** A file, or a connection string. */
+  location: string;
+}
+
+export interface Database extends DatabaseAddress {
   /** Sees every organization. Tenants' rows go through `scopeToOrganization`. */
   client: Client;
   records: RecordSink;

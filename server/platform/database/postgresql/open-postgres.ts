@@ -4,8 +4,10 @@ import { messageOf } from "../../errors";
 import { logger } from "../../logger";
 import type { Client, Database } from "../database";
 import { PrismaClient } from "../generated/postgresql/client";
+import { markingLateRecords } from "../stale-spans";
 import { changeChannel, listenForChanges } from "./change-channel";
 import { migratePostgres } from "./migrate";
+import { toPostgresQuery } from "./reader";
 import { postgresRecordSink } from "./record-sink";
 
 // A server may be set to acknowledge commits before they are on disk. Any other setting is at least as safe as "on" locally.
@@ -25,22 +27,17 @@ export async function openPostgres(connectionString: string, migrationsFolder?: 
   const pool = openPool(config);
   if (migrationsFolder) await migratePostgres(pool, migrationsFolder);
   const client = new PrismaClient({ adapter: new PrismaPg(pool) }) as unknown as Client;
-  const records = postgresRecordSink(openPool({ ...config, max: 1, idleTimeoutMillis: 0, query_timeout: 30_000 }));
+  const sink = postgresRecordSink(openPool({ ...config, max: 1, idleTimeoutMillis: 0, query_timeout: 30_000 }));
+  const writeAside: Database["writeAside"] = async (sql, values) =>
+    (await pool.query(toPostgresQuery(sql, values))).rowCount ?? 0;
+  const records = markingLateRecords(sink, writeAside);
   let stopListening: (() => Promise<void>) | undefined;
   return {
     kind: "postgresql",
+    location: connectionString,
     client,
     records,
-    async writeAside(sql, values) {
-      let count = 0;
-      const text = sql.replaceAll("?", () => `$${++count}`);
-      // The driver would write a date in the machine's time zone, and the columns hold UTC.
-      const { rowCount } = await pool.query(
-        text,
-        values.map((value) => (value instanceof Date ? value.toISOString() : value)),
-      );
-      return rowCount ?? 0;
-    },
+    writeAside,
     async announce(transaction, message) {
       await transaction.$executeRaw`SELECT pg_notify(${changeChannel}, ${message})`;
     },

@@ -1,0 +1,117 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type { Span } from "@/server/platform/database/stale-spans";
+import { recordAsOf } from "./as-of";
+import { placeOf, toColumns, type ColumnName, type RecordRow } from "./columns";
+import { isDue, minRecordsToPack } from "./pack";
+import { recordsInBlock, within, type Block, type RecordStore } from "./record-store";
+import { columnsFor, type Filter, type Slice } from "./select";
+
+/** Which calls a job is about. */
+export interface Query extends Span {
+  filter: Filter;
+  asOf: number;
+}
+
+export class OutOfTime extends Error {}
+
+const turnMs = 2;
+
+interface Segment extends Span {
+  /** With none, the records themselves are read. */
+  block?: Block;
+}
+
+/** Covers the query's span, newest first, with blocks wherever they are true to the records. */
+function segmentsOf(blocks: Block[], query: Query): Segment[] {
+  const segments: Segment[] = [];
+  let to = query.to;
+  for (const block of blocks.filter(({ endedMs }) => endedMs <= query.asOf).reverse()) {
+    const { stale } = block;
+    for (const part of stale
+      ? [
+          { ...block, from: stale.to },
+          { ...block, to: stale.from },
+        ]
+      : [block]) {
+      const span = within(part, query);
+      if (span.from >= span.to) continue;
+      segments.push({ from: span.to, to }, { ...span, block });
+      to = span.from;
+    }
+  }
+  return [...segments, { from: query.from, to }].filter((segment) => segment.from < segment.to);
+}
+
+/** One job's reading of one organization's records. It takes turns with other jobs, and stops at its deadline. */
+export class Scan {
+  private turnEnd = performance.now() + turnMs;
+  private unpackedCount = 0;
+  private metDueBlock = false;
+
+  constructor(
+    readonly store: RecordStore,
+    readonly organizationId: string,
+    private readonly deadlineMs: number,
+  ) {}
+
+  /** Whether packing would make the next scan quicker. */
+  get isWorthPacking(): boolean {
+    return this.metDueBlock || this.unpackedCount >= minRecordsToPack;
+  }
+
+  /** The records of the query's span, not yet filtered, the newest slice first. */
+  async *slices(query: Query, wanted: ColumnName[]): AsyncGenerator<Slice> {
+    const names = new Set([...wanted, ...columnsFor(query.filter)]);
+    const { blocks } = await this.store.layoutOf(this.organizationId, query);
+    this.metDueBlock ||= blocks.some(isDue);
+    for (const { block, ...span } of segmentsOf(blocks, query)) {
+      await this.takeTurn();
+      const slice = block && (await this.sliceOf(block, span, names));
+      if (slice) yield slice;
+      else yield* this.unpacked(span, names, query.asOf);
+    }
+  }
+
+  /** The records that started at those instants, with their ids. */
+  async rowsAt(instants: number[], { filter, asOf }: Query) {
+    const names = columnsFor(filter);
+    const rows = rowsAsOf(await this.store.rowsAt(this.organizationId, instants, names), asOf);
+    return { rows, slice: wholeSlice(rows, names) };
+  }
+
+  async takeTurn(): Promise<void> {
+    if (Date.now() > this.deadlineMs) throw new OutOfTime();
+    if (performance.now() < this.turnEnd) return;
+    await yieldToOthers();
+    this.turnEnd = performance.now() + turnMs;
+  }
+
+  private async sliceOf(block: Block, { from, to }: Span, names: Set<ColumnName>): Promise<Slice | undefined> {
+    const isWhole = from === block.from && to === block.to;
+    const columns = await this.store.columnsOf(block, isWhole ? names : new Set(names).add("times"));
+    if (!columns) return undefined;
+    if (isWhole) return { columns, start: 0, end: block.count };
+    return { columns, start: placeOf(columns.times, from), end: placeOf(columns.times, to) };
+  }
+
+  private async *unpacked({ from, to }: Span, names: Set<ColumnName>, asOf: number): AsyncGenerator<Slice> {
+    const { store, organizationId } = this;
+    while (from < to) {
+      const cut = (await store.startOfNth(organizationId, { from, to }, recordsInBlock, "DESC")) ?? from;
+      const rows = await store.rowsIn(organizationId, { from: cut, to }, names);
+      this.unpackedCount += rows.length;
+      yield wholeSlice(rowsAsOf(rows, asOf), names);
+      to = cut;
+      await this.takeTurn();
+    }
+  }
+}
+
+const rowsAsOf = (rows: RecordRow[], asOf: number) =>
+  rows.map((row) => recordAsOf(row, asOf)).filter((row) => row !== undefined);
+
+const wholeSlice = (rows: RecordRow[], names: Iterable<ColumnName>): Slice => ({
+  columns: toColumns(rows, names),
+  start: 0,
+  end: rows.length,
+});
