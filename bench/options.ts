@@ -10,7 +10,11 @@ export const usage = `Usage: npm run bench -- [flags]
 
   --suite NAME       calls (the default) measures the call path beside other gateways. openapi measures
                      imports: how they scale, how long they hold up other callers, and their tools' speed.
-                     results measures how long results of 10 MB hold up other callers, beside mcp-proxy
+                     results measures how long results of 10 MB hold up other callers, beside mcp-proxy.
+                     analytics measures usage queries and log pages. skills measures many skills, and large ones
+  --records N        For analytics: how many calls the log holds (1000000)
+  --folder FOLDER    For analytics: keeps the generated databases there, and reuses them
+  --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
   --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
   --interval N       For results: seconds from one large result to the next (2)
   --parts a,b        For openapi: any of ${openApiParts.join(", ")} (all)
@@ -31,7 +35,10 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi", "results"]).default("calls"),
+  suite: z.enum(["calls", "openapi", "results", "analytics", "skills"]).default("calls"),
+  records: z.coerce.number().int().min(1000).default(1_000_000),
+  folder: z.string().optional(),
+  postgres: z.string().optional(),
   document: z.string().optional(),
   operations: z.coerce.number().int().min(1).max(2000).default(1000),
   parts: listOf(openApiParts).default([...openApiParts]),
