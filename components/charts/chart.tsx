@@ -80,8 +80,8 @@ function PointTable<Point>({ label, points, describe, series, total, format }: C
           </tr>
         </thead>
         <tbody>
-          {points.toReversed().map((point) => (
-            <tr key={describe(point).name} className="h-8 border-t *:px-3">
+          {points.toReversed().map((point, index) => (
+            <tr key={index} className="h-8 border-t *:px-3">
               <th scope="row" className="text-left font-normal">
                 {describe(point).name}
               </th>

@@ -6,7 +6,6 @@ import { moveFocus } from "./move-focus";
 import { percentOf } from "./scale";
 
 export interface PlotColumn {
-  name: string;
   marks: ReactNode;
   /** Shown beside the column while it has the pointer or the focus. */
   readout: ReactNode;
@@ -31,9 +30,9 @@ export function PlotColumns({ label, columns }: { label: string; columns: PlotCo
       onBlur={() => setActive(-1)}
       className="group/plot absolute inset-0 flex rounded-xs"
     >
-      {columns.map(({ name, marks }, index) => (
+      {columns.map(({ marks }, index) => (
         <div
-          key={name}
+          key={index}
           data-column
           onPointerEnter={() => setActive(index)}
           onFocus={() => setActive(index)}

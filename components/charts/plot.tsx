@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { line } from "d3-shape";
 import Link from "next/link";
 import type { ComponentProps } from "react";
 import { PlotColumns } from "./plot-columns";
@@ -19,7 +20,6 @@ export function Plot<Point>({ className, ...chart }: ChartProps<Point> & { class
   const axis = axisValues(Math.max(0, ...points.flatMap(heightsOf)));
   const top = axis.at(-1) ?? 1;
   const columns = points.map((point) => ({
-    name: describe(point).name,
     marks: <Marks {...chart} point={point} top={top} />,
     readout: <Readout {...chart} point={point} />,
   }));
@@ -67,9 +67,11 @@ export function Plot<Point>({ className, ...chart }: ChartProps<Point> & { class
 
 /** The line breaks where nothing was measured, since a straight stretch there would pass for a measurement. */
 function pathThrough(values: (number | null)[], top: number): string {
-  const step = (value: number, index: number) =>
-    `${values[index - 1] == null ? "M" : "L"}${index + 0.5} ${percentOf(top - value, top)}`;
-  return values.map((value, index) => (value === null ? "" : step(value, index))).join("");
+  const draw = line<number | null>(
+    (_, index) => index + 0.5,
+    (value) => percentOf(top - (value ?? 0), top),
+  );
+  return draw.defined((value) => value !== null)(values) ?? "";
 }
 
 function Marks<Point>({
@@ -102,13 +104,13 @@ function Marks<Point>({
           />
         ))}
       </div>
-      {lines.map((line) => {
-        const { ink, point: shape } = strokes[line.stroke];
+      {lines.map((one) => {
+        const { ink, point: shape } = strokes[one.stroke];
         return (
           <Mark
-            key={line.label}
-            {...linkOf(line)}
-            style={{ bottom: heightOf(line) }}
+            key={one.label}
+            {...linkOf(one)}
+            style={{ bottom: heightOf(one) }}
             className={clsx(
               "group/point absolute left-1/2 grid -translate-x-1/2 translate-y-1/2 place-items-center rounded-full",
               shape ? "z-1 size-3.5" : "size-1.5",

@@ -1,12 +1,12 @@
-const mostSteps = 4;
+import { scaleLinear } from "d3-scale";
+
+const aboutSteps = 4;
 
 /** Round, whole values from zero up to one that is at least `highest`. */
 export function axisValues(highest: number): number[] {
-  const least = Math.max(highest / mostSteps, 1);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step =
-    [1, 2, 2.5, 5].map((factor) => factor * power).find((size) => size >= least && size % 1 === 0) ?? power * 10;
-  return Array.from({ length: Math.max(Math.ceil(highest / step), 1) + 1 }, (_, index) => index * step);
+  const end = Math.max(Math.ceil(highest), 1);
+  const steps = Math.min(aboutSteps, end);
+  return scaleLinear([0, end], [0, 1]).nice(steps).ticks(steps);
 }
 
 /** Rounded, so that the page's source stays short. */

@@ -28,7 +28,7 @@ export type Series<Point> = Look & {
 export interface ChartProps<Point> {
   label: string;
   points: readonly Point[];
-  /** `name` is unique among the points, and `tick` is short enough for the axis. */
+  /** `tick` is short enough for the axis. */
   describe: (point: Point) => { name: string; tick: string };
   /** Fills are stacked as bars, from the bottom up. Strokes are lines. */
   series: readonly Series<Point>[];
