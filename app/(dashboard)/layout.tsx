@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
+import { RememberOwnZone } from "@/components/overview/own-zone";
 import { pausesInput } from "@/components/pauses/pause-params";
 import { Shell } from "@/components/shell/shell";
 import { ViewerProvider } from "@/components/shell/viewer";
@@ -11,6 +12,7 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   await preload(trpc.list_pauses.queryOptions(pausesInput));
   return (
     <ViewerProvider me={me} publicUrl={runningGateway().publicUrl}>
+      <RememberOwnZone />
       <WithQueries>
         <Shell>{children}</Shell>
       </WithQueries>

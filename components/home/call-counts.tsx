@@ -1,38 +1,42 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
+import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
-import { logsHref, type LogFilters } from "@/components/logs/log-params";
+import { Figures } from "@/components/charts/figure";
+import { logLinkUnder } from "@/components/overview/log-links";
+import { overviewPollMs } from "@/components/overview/overview-params";
+import { TotalFigure } from "@/components/overview/total-figure";
 import { useViewer } from "@/components/shell/viewer";
-import { formatNumber } from "@/components/ui/format";
-import { callCountInput, callCounts } from "./home-queries";
+import { ButtonLink } from "@/components/ui/button";
+import { Section } from "@/components/ui/page";
+import { callCountsInput } from "./home-queries";
 
-// Counting a day's calls costs more than listing the latest.
-const countPollMs = 15_000;
+const figures = ["count", "success", "refused", "failed"] as const;
 
+/** The Overview's own totals for the last day. */
 export function CallCounts({ service }: { service?: string }) {
-  return (
-    <div className="grid grid-cols-2 gap-3 sm:grid-cols-4">
-      {callCounts.map(({ label, filters }) => (
-        <CallCount key={label} label={label} filters={{ ...filters, service }} />
-      ))}
-    </div>
-  );
-}
-
-function CallCount({ label, filters }: { label: string; filters: Partial<LogFilters> }) {
   const trpc = useTRPC();
   const { me } = useViewer();
-  const { data } = useQuery(
-    trpc.search_tool_logs.queryOptions(callCountInput(me, filters), { refetchInterval: countPollMs }),
+  const query = useQuery(
+    trpc.get_overview.queryOptions(callCountsInput(me, service), { refetchInterval: overviewPollMs }),
+  );
+  const overviewLink = (
+    <ButtonLink href={{ pathname: "/overview", query: service && { service } }} prefetch={false} variant="ghost">
+      View charts
+    </ButtonLink>
   );
   return (
-    <Link href={logsHref(filters)} prefetch={false} className="rounded-lg border px-4 py-3 hover:bg-subtle">
-      <span className="block text-muted">{label}</span>
-      <span className="mt-1 block text-2xl font-semibold tracking-tight tabular-nums">
-        {data ? formatNumber(data.total_count) : "–"}
-      </span>
-    </Link>
+    <Section title="Last 24 hours" action={overviewLink}>
+      <QueryView query={query}>
+        {(overview) => (
+          <Figures className="grid-cols-2 @xl:grid-cols-4">
+            {figures.map((name) => (
+              <TotalFigure key={name} name={name} overview={overview} link={logLinkUnder({ service })} />
+            ))}
+          </Figures>
+        )}
+      </QueryView>
+    </Section>
   );
 }

@@ -11,10 +11,12 @@ import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
+import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { ChecklistStep } from "./checklist-step";
+import { visibleActivity } from "./home-queries";
 import { RecentCalls } from "./recent-calls";
 
 const waitingForCall = (
@@ -47,6 +49,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
   const [newKey, setNewKey] = useState<NewKey>();
   const lastAgentPage = { kind: "agent", offset: Math.max(progress.agent_count - 1, 0), limit: 1 } as const;
   const newestAgent = useQuery(useTRPC().list_users.queryOptions(lastAgentPage)).data?.users[0];
+  const seesCalls = visibleActivity(useViewer().me).calls;
   const close = () => setDialog(undefined);
 
   const hasAgent = progress.agent_count > 0;
@@ -121,7 +124,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
         >
           {isReady && (
             <>
-              <RecentCalls empty={waitingForCall} />
+              {seesCalls ? <RecentCalls empty={waitingForCall} /> : !isDone && waitingForCall}
               {isDone && (
                 <Button variant="primary" onClick={onFinish}>
                   Finish setup

@@ -1,5 +1,6 @@
 import type { Me } from "@/components/api/types";
-import { logSearchInput, type LogFilters } from "@/components/logs/log-params";
+import { logSearchInput } from "@/components/logs/log-params";
+import { overviewInput } from "@/components/overview/overview-params";
 
 export const recentDays = 7;
 
@@ -7,14 +8,15 @@ export function recentCallsInput(me: Me, service?: string) {
   return logSearchInput(me, { days: recentDays, service }, 10);
 }
 
-/** Each count is a view of the log, and links to it. */
-export const callCounts: { label: string; filters: Partial<LogFilters> }[] = [
-  { label: "Tool calls", filters: { kind: "tools", days: 1 } },
-  { label: "Succeeded", filters: { kind: "tools", days: 1, outcome: "success" } },
-  { label: "Refused", filters: { kind: "tools", days: 1, outcome: "refused" } },
-  { label: "Failed", filters: { kind: "tools", days: 1, outcome: "failed" } },
-];
+export function callCountsInput(me: Me, service?: string) {
+  return overviewInput(me, { days: 1, service });
+}
 
-export function callCountInput(me: Me, filters: Partial<LogFilters>) {
-  return logSearchInput(me, filters, 1);
+/** Each takes both the plan's feature and an action. */
+export function visibleActivity({ organization, actions }: Me) {
+  const isInPlan = organization.features.includes("analytics");
+  return {
+    counts: isInPlan && actions.includes("analytics:Overview"),
+    calls: isInPlan && actions.includes("analytics:Logs"),
+  };
 }

@@ -3,7 +3,7 @@
 import { ScrollText } from "lucide-react";
 import type { Service } from "@/components/api/types";
 import { CallCounts } from "@/components/home/call-counts";
-import { recentDays } from "@/components/home/home-queries";
+import { recentDays, visibleActivity } from "@/components/home/home-queries";
 import { RecentCalls } from "@/components/home/recent-calls";
 import { logsHref } from "@/components/logs/log-params";
 import { useViewer } from "@/components/shell/viewer";
@@ -22,6 +22,7 @@ function whyUnscheduled({ can_refresh, enabled }: Service): string {
 
 export function ServiceHealth({ service }: { service: Service }) {
   const { name, health } = service;
+  const visible = visibleActivity(useViewer().me);
   const failures = (
     <ButtonLink href={logsHref({ service: name, outcome: "failed" })} prefetch={false} variant="ghost">
       View failures
@@ -51,15 +52,11 @@ export function ServiceHealth({ service }: { service: Service }) {
           </Fact>
         </Facts>
       </div>
-      {useViewer().may("analytics:Logs") && (
-        <>
-          <Section title="Last 24 hours">
-            <CallCounts service={name} />
-          </Section>
-          <Section title="Recent calls" action={failures}>
-            <RecentCalls service={name} empty={noCalls} />
-          </Section>
-        </>
+      {visible.counts && <CallCounts service={name} />}
+      {visible.calls && (
+        <Section title="Recent calls" action={failures}>
+          <RecentCalls service={name} empty={noCalls} />
+        </Section>
       )}
     </>
   );

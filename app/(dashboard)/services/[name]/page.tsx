@@ -1,8 +1,8 @@
 import { createLoader } from "nuqs/server";
 import { load, preload, trpc, WithQueries } from "@/app/_server/api";
 import { orNotFound } from "@/app/_server/or-not-found";
+import { preloadActivity } from "@/app/_server/preload-activity";
 import { requireMe } from "@/app/_server/viewer";
-import { callCountInput, callCounts, recentCallsInput } from "@/components/home/home-queries";
 import {
   catalogScope,
   changeListInput,
@@ -21,10 +21,6 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
   const { name } = await params;
   const { tab, q, page, peek, dismissed } = await createLoader(serviceParams)(searchParams);
   const seesSettings = me.actions.includes("services:Read");
-  const callInputs = [
-    recentCallsInput(me, name),
-    ...callCounts.map(({ filters }) => callCountInput(me, { ...filters, service: name })),
-  ];
   await Promise.all([
     orNotFound(load(trpc.list_service_tools.queryOptions(toolListInput(me, name, page)))),
     preload(trpc.list_service_logos.queryOptions({})),
@@ -34,7 +30,7 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
       tab === "changes" &&
       preload(trpc.list_tool_changes.queryOptions(changeListInput(name, dismissed, page))),
     tab === "defaults" && preload(trpc.get_parameter_defaults.queryOptions({ service: name })),
-    tab === "health" && Promise.all(callInputs.map((input) => preload(trpc.search_tool_logs.queryOptions(input)))),
+    tab === "health" && preloadActivity(me, name),
     tab === "tools" && peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
   ]);
   return (

@@ -1,17 +1,20 @@
 "use client";
 
+import { Figures } from "@/components/charts/figure";
 import { logScope } from "@/components/logs/log-params";
 import { NoCalls } from "@/components/logs/no-calls";
+import { QuotaFigure } from "@/components/overview/quota-figure";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Page, Section } from "@/components/ui/page";
 import { CallCounts } from "./call-counts";
-import { recentDays } from "./home-queries";
+import { recentDays, visibleActivity } from "./home-queries";
 import { RecentCalls } from "./recent-calls";
 
-export function Overview() {
+export function Activity() {
   const { me, publicUrl } = useViewer();
+  const visible = visibleActivity(me);
   const endpoint = (
     <p className="flex h-8 items-center gap-2 rounded-md border pr-0.5 pl-2.5">
       <span className="text-xs font-medium text-muted">MCP</span>
@@ -24,19 +27,25 @@ export function Overview() {
       description={`${logScope(me) === "self" ? "Your calls" : "Calls"} in ${me.organization.name}.`}
       actions={endpoint}
     >
-      <Section title="Last 24 hours">
+      {visible.counts ? (
         <CallCounts />
-      </Section>
-      <Section
-        title="Recent calls"
-        action={
-          <ButtonLink href="/logs" prefetch={false} variant="ghost">
-            View all
-          </ButtonLink>
-        }
-      >
-        <RecentCalls empty={<NoCalls days={recentDays} />} />
-      </Section>
+      ) : (
+        <Figures className="grid-cols-1">
+          <QuotaFigure />
+        </Figures>
+      )}
+      {visible.calls && (
+        <Section
+          title="Recent calls"
+          action={
+            <ButtonLink href="/logs" prefetch={false} variant="ghost">
+              View all
+            </ButtonLink>
+          }
+        >
+          <RecentCalls empty={<NoCalls days={recentDays} />} />
+        </Section>
+      )}
     </Page>
   );
 }

@@ -1,0 +1,71 @@
+"use client";
+
+import { logScope, periodsInDays } from "@/components/logs/log-params";
+import { MemberFilter } from "@/components/pickers/picker-filters";
+import { useServiceChoices } from "@/components/services/use-service-choices";
+import { useViewer } from "@/components/shell/viewer";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Toolbar } from "@/components/ui/page";
+import type { OverviewFilters } from "./overview-params";
+import { useKnownZones } from "./own-zone";
+
+const periodOptions = periodsInDays.map((value) => ({
+  value,
+  label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
+}));
+
+const scopeOptions = [
+  { value: "organization", label: "Everyone's calls" },
+  { value: "self", label: "Your calls" },
+] as const;
+
+interface FilterBarProps {
+  filters: OverviewFilters;
+  ownZone: string;
+  onChange: (change: Partial<OverviewFilters>) => void;
+}
+
+export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps) {
+  const { me, may } = useViewer();
+  const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
+  const zones = [...new Set([ownZone, "UTC", ...useKnownZones()])];
+  const scope = filters.scope ?? logScope(me);
+  return (
+    <Toolbar>
+      <FilterSelect
+        label="Period"
+        value={filters.days}
+        options={periodOptions}
+        onChange={(days) => onChange({ days })}
+      />
+      {may("analytics:Users") && (
+        <FilterSelect
+          label="Whose calls"
+          value={scope}
+          options={scopeOptions}
+          onChange={(chosen) => onChange({ scope: chosen === "self" ? chosen : null, member: "" })}
+        />
+      )}
+      {scope === "organization" && may("members:Read") && (
+        <MemberFilter
+          label="Member"
+          anyLabel="Any member"
+          value={filters.member}
+          onChange={(member) => onChange({ member })}
+        />
+      )}
+      <FilterSelect
+        label="Service"
+        value={filters.service}
+        options={[{ value: "", label: "Any service" }, ...services]}
+        onChange={(service) => onChange({ service })}
+      />
+      <FilterSelect
+        label="Time zone"
+        value={filters.zone ?? ownZone}
+        options={zones.map((zone) => ({ value: zone, label: zone.replaceAll("_", " ") }))}
+        onChange={(zone) => onChange({ zone: zone === ownZone ? null : zone })}
+      />
+    </Toolbar>
+  );
+}

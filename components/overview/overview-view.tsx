@@ -1,0 +1,78 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { Figures } from "@/components/charts/figure";
+import { NoCalls } from "@/components/logs/no-calls";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { NoMatches } from "@/components/ui/empty-state";
+import { Page } from "@/components/ui/page";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { logLinkUnder } from "./log-links";
+import { OverviewFilterBar } from "./overview-filter-bar";
+import { overviewInput, overviewParams, overviewPollMs } from "./overview-params";
+import { useOwnZone } from "./own-zone";
+import { QuotaFigure } from "./quota-figure";
+import { Rankings } from "./rankings";
+import { spanLabelsIn } from "./span-labels";
+import { TimeCharts } from "./time-charts";
+import { TotalFigure } from "./total-figure";
+
+const figures = ["count", "failed", "refused", "p50_ms", "p95_ms"] as const;
+
+export function OverviewView({ assumedZone }: { assumedZone: string }) {
+  const trpc = useTRPC();
+  const { me } = useViewer();
+  const [filters, setFilters] = useQueryStates(overviewParams);
+  const ownZone = useOwnZone(assumedZone);
+  const input = overviewInput(me, filters, ownZone);
+  const query = useQuery(
+    trpc.get_overview.queryOptions(input, {
+      placeholderData: keepPreviousData,
+      // A server that is down may come back, but a bad filter stays bad.
+      refetchInterval: ({ state }) => state.data !== undefined && overviewPollMs,
+    }),
+  );
+
+  const link = logLinkUnder(filters);
+  const isFiltered = Boolean(filters.service || filters.member || filters.scope);
+  const clearFilters = () => void setFilters({ service: null, member: null, scope: null });
+  const whose = input.scope === "self" ? "Your calls" : "Calls";
+  const when = query.data && `, ${spanLabelsIn(query.data.timezone, "day").period(query.data.period)}`;
+
+  return (
+    <Page title="Overview" description={`${whose} to services' tools${when ?? ""}, beside the period before.`}>
+      <OverviewFilterBar filters={filters} ownZone={ownZone} onChange={(change) => void setFilters(change)} />
+      <UnreadableParams params={overviewParams} />
+      <QueryView
+        query={query}
+        errorAction={isFiltered ? <Button onClick={clearFilters}>Clear filters</Button> : undefined}
+      >
+        {(overview) => (
+          // The last answer stays while the next one loads, but its marks would lead to the wrong calls.
+          <div inert={query.isPlaceholderData} className="flex flex-col gap-4 transition-opacity inert:opacity-60">
+            <Figures className="grid-cols-2 @lg:grid-cols-3 @4xl:grid-cols-6">
+              {figures.map((name) => (
+                <TotalFigure key={name} name={name} overview={overview} link={link} />
+              ))}
+              <QuotaFigure />
+            </Figures>
+            {overview.totals.count > 0 ? (
+              <>
+                <TimeCharts overview={overview} link={link} />
+                <Rankings overview={overview} link={link} showsMembers={input.scope === "organization"} />
+              </>
+            ) : (
+              <div className="rounded-lg border">
+                {isFiltered ? <NoMatches onClear={clearFilters} /> : <NoCalls days={filters.days} />}
+              </div>
+            )}
+          </div>
+        )}
+      </QueryView>
+    </Page>
+  );
+}

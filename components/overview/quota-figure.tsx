@@ -1,0 +1,26 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/components/api/trpc";
+import { Figure } from "@/components/charts/figure";
+import { Meter } from "@/components/charts/meter";
+import { formatNumber } from "@/components/ui/format";
+
+/** The whole organization's billable calls in this month, whatever the page's filters. */
+export function QuotaFigure() {
+  const { data } = useQuery(useTRPC().get_plan_usage.queryOptions({}));
+  if (!data) return <Figure label="Month's quota" value="–" href="/usage" />;
+  const { used, limit } = data.quota;
+  return (
+    <Figure label="Month's quota" value={formatNumber(used)} href="/usage">
+      {limit === null ? (
+        "used, with no cap"
+      ) : (
+        <div className="grid grid-cols-[auto_1fr] items-center gap-2">
+          of {formatNumber(limit)}
+          <Meter label="Quota used" used={used} limit={limit} />
+        </div>
+      )}
+    </Figure>
+  );
+}

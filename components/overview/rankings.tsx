@@ -1,0 +1,133 @@
+import type { ComponentProps, ReactNode } from "react";
+import { BarList, type BarColumn } from "@/components/charts/bar-list";
+import { Card } from "@/components/charts/card";
+import { Change } from "@/components/charts/change";
+import { categoryLabels, describeBlocker, faultLabels, labelOf } from "@/components/logs/labels";
+import type { LogFilters } from "@/components/logs/log-params";
+import { describeErrorCode } from "@/components/logs/outcome";
+import { formatNumber } from "@/components/ui/format";
+import type { LogLink } from "./log-links";
+import type { Overview } from "./overview-params";
+
+type Row = Overview["tools"][number];
+
+interface RankingsProps {
+  overview: Overview;
+  link: LogLink;
+}
+
+const asCode = ({ key }: Row) => <code className="text-xs">{key}</code>;
+
+export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMembers: boolean }) {
+  const { tools, services, members, blocked, error_categories, faults } = shared.overview;
+  return (
+    <div className="@container">
+      <div className="grid gap-4 @3xl:grid-cols-2">
+        <Ranking
+          {...shared}
+          title="Top tools"
+          header="Tool"
+          rows={tools}
+          name={asCode}
+          filters={({ key }) => ({ tool: key })}
+        />
+        <Ranking
+          {...shared}
+          title="Top services"
+          header="Service"
+          rows={services}
+          name={asCode}
+          filters={({ key }) => ({ service: key })}
+        />
+        {showsMembers && (
+          <Ranking
+            {...shared}
+            title="Top members"
+            header="Member"
+            rows={members}
+            name={({ label }) => label}
+            filters={({ key }) => ({ member: key })}
+          />
+        )}
+        <Ranking
+          {...shared}
+          title="Refusals by rule"
+          header="Rule"
+          outcome="refused"
+          rows={blocked}
+          name={({ key, filters }) =>
+            filters.refusal_code ? describeErrorCode(filters.refusal_code) : describeBlocker(key)
+          }
+          filters={({ filters }) => ({ rule: filters.blocked_by, code: filters.refusal_code })}
+        />
+        <Ranking
+          {...shared}
+          title="Failures by category"
+          header="Category"
+          outcome="failed"
+          rows={error_categories}
+          name={({ key }) => labelOf(categoryLabels, key)}
+          filters={({ key }) => ({ category: key as LogFilters["category"] })}
+        />
+        <Ranking
+          {...shared}
+          title="Failures by fault"
+          header="Whose fault"
+          outcome="failed"
+          rows={faults}
+          name={({ key }) => labelOf(faultLabels, key)}
+          filters={({ key }) => ({ fault: key as LogFilters["fault"] })}
+        />
+      </div>
+    </div>
+  );
+}
+
+const looks = {
+  all: { header: "Calls", tone: "calm", empty: "No calls in this period." },
+  refused: { header: "Refused", tone: "warning", empty: "Nothing was refused." },
+  failed: { header: "Failed", tone: "danger", empty: "Nothing failed." },
+} satisfies Record<string, { header: string } & Pick<ComponentProps<typeof BarList>, "tone" | "empty">>;
+
+interface RankingProps extends RankingsProps {
+  title: string;
+  header: string;
+  /** Which calls its rows count. */
+  outcome?: keyof typeof looks;
+  rows: Row[];
+  name: (row: Row) => ReactNode;
+  filters: (row: Row) => Partial<LogFilters>;
+}
+
+function Ranking({ overview, link, title, header, outcome = "all", rows, name, filters }: RankingProps) {
+  const { header: valueHeader, ...look } = looks[outcome];
+  const share = (part: "failed" | "refused"): BarColumn<Row> => ({
+    header: looks[part].header,
+    cell: (row) => formatNumber(row[part]),
+    href: (row) => (row[part] > 0 ? link(overview.period, { ...filters(row), outcome: part }) : null),
+    isOptional: part === "refused",
+  });
+  const change: BarColumn<Row> = {
+    header: "Change",
+    cell: (row) => <Change value={row.count} previous={row.previous_count} riseIsBad={outcome !== "all"} />,
+    href: (row) => (row.previous_count > 0 ? link(overview.previous_period, { ...filters(row), outcome }) : null),
+    isOptional: outcome === "all",
+  };
+  return (
+    <Card title={title}>
+      <BarList
+        {...look}
+        label={title}
+        rows={rows}
+        headers={[header, valueHeader]}
+        describe={(row) => ({
+          id: row.key,
+          name: name(row),
+          value: row.count,
+          href: link(overview.period, { ...filters(row), outcome }),
+        })}
+        columns={outcome === "all" ? [share("failed"), share("refused"), change] : [change]}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,25 @@
+import { CellLink } from "@/components/charts/cell-link";
+import { Change } from "@/components/charts/change";
+import { Figure } from "@/components/charts/figure";
+import { formatDuration, formatNumber } from "@/components/ui/format";
+import type { LogLink } from "./log-links";
+import { measures, type MeasureName } from "./measures";
+import type { Overview } from "./overview-params";
+
+/** One of the period's totals, above the previous period's. */
+export function TotalFigure({ name, overview, link }: { name: MeasureName; overview: Overview; link: LogLink }) {
+  const { label, filters, riseIsBad } = measures[name];
+  const format = name.endsWith("_ms") ? formatDuration : formatNumber;
+  const [value, previous] = [overview.totals[name], overview.previous_totals[name]];
+  return (
+    <Figure label={label} value={value === null ? "–" : format(value)} href={link(overview.period, filters(value))}>
+      {previous ? (
+        <CellLink href={link(overview.previous_period, filters(previous))}>
+          {value !== null && <Change value={value} previous={previous} riseIsBad={riseIsBad} />} from {format(previous)}
+        </CellLink>
+      ) : (
+        "None before"
+      )}
+    </Figure>
+  );
+}
