@@ -4,7 +4,7 @@ import { PageFailed } from "@/components/shell/page-states";
 
 export default function RootError({ error }: { error: Error }) {
   return (
-    <main className="grid min-h-dvh place-items-center">
+    <main className="grid min-h-view place-items-center">
       <PageFailed error={error} />
     </main>
   );

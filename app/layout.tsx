@@ -3,7 +3,9 @@ import "@fontsource-variable/jetbrains-mono";
 import "./globals.css";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { DemoBanner } from "@/components/demo/demo-banner";
 import { Providers } from "@/components/shell/providers";
+import { isDemo } from "@/server/interfaces/dashboard/gateway-handle";
 
 export const metadata: Metadata = { title: { default: "Toolgate", template: "%s · Toolgate" } };
 
@@ -15,6 +17,7 @@ export default function RootLayout({ children }: { children: ReactNode }) {
     // The theme's class is set by a script before the first paint.
     <html lang="en" suppressHydrationWarning>
       <body>
+        {isDemo() && <DemoBanner />}
         <Providers>{children}</Providers>
       </body>
     </html>

@@ -11,7 +11,7 @@ export function AuthCard({
   children: ReactNode;
 }) {
   return (
-    <main className="mx-auto flex min-h-dvh max-w-sm flex-col justify-center px-4 pt-10 pb-24">
+    <main className="mx-auto flex min-h-view max-w-sm flex-col justify-center px-4 pt-10 pb-24">
       <Logo className="mx-auto size-10" />
       <h1 className="mt-4 text-center text-xl font-semibold tracking-tight">{title}</h1>
       <p className="mt-1 text-center text-balance text-muted">{description}</p>

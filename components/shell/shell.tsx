@@ -8,14 +8,14 @@ import { UserMenu } from "./user-menu";
 /** A sidebar on a wide screen. On a phone the same elements wrap into a bar at the top. */
 export function Shell({ children }: { children: ReactNode }) {
   return (
-    <div className="flex min-h-dvh flex-col md:flex-row">
+    <div className="flex min-h-view flex-col md:flex-row">
       <a
         href="#content"
         className="fixed top-2 left-2 z-50 rounded-md bg-raised px-3 py-2 shadow-overlay not-focus:sr-only"
       >
         Skip to content
       </a>
-      <header className="z-20 flex shrink-0 flex-wrap items-center gap-2 border-b p-2 md:sticky md:top-0 md:h-dvh md:w-56 md:flex-col md:flex-nowrap md:items-stretch md:border-r md:border-b-0 md:p-3">
+      <header className="z-20 flex shrink-0 flex-wrap items-center gap-2 border-b p-2 md:sticky md:top-banner md:h-view md:w-56 md:flex-col md:flex-nowrap md:items-stretch md:border-r md:border-b-0 md:p-3">
         <div className="flex h-9 items-center gap-2 px-1.5 text-base font-semibold tracking-tight max-md:flex-1">
           <Logo className="size-6" />
           Toolgate

@@ -26,7 +26,7 @@ export function PeekPanel({ label, title, href, onNext, onPrevious, onClose, chi
       ref={takeFocus}
       tabIndex={-1}
       aria-label={label}
-      className="fixed inset-y-0 right-0 z-30 flex w-full flex-col border-l bg-surface shadow-overlay outline-none sm:w-peek xl:shadow-none"
+      className="fixed top-banner bottom-0 right-0 z-30 flex w-full flex-col border-l bg-surface shadow-overlay outline-none sm:w-peek xl:shadow-none"
     >
       <div className="flex h-12 shrink-0 items-center gap-1 border-b pr-2 pl-4">
         <h2 className="min-w-0 flex-1 truncate font-semibold">{title}</h2>

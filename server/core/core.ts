@@ -3,6 +3,7 @@ import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Database } from "@/server/platform/database/database";
 import { RecordWriter } from "@/server/platform/database/record-writer";
 import { Mailer } from "@/server/platform/mailer";
+import { confineToLoopback } from "@/server/platform/outbound/address-guard";
 import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
 import { ImportProgress } from "./catalog/import-progress";
@@ -31,6 +32,7 @@ export interface Core {
   keyring: Keyring;
   /** With no final slash. */
   publicUrl: string;
+  isDemo: boolean;
   directory: Directory;
   tenants: Tenants;
   callers: Callers;
@@ -68,6 +70,7 @@ const runningParts = (core: Core) => [
 ];
 
 export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
+  if (config.isDemo) confineToLoopback();
   const records = new RecordWriter(database.records);
   const tenants = new Tenants(database, records);
   await database.listen(tenants);
@@ -76,6 +79,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     database,
     keyring,
     publicUrl: publicUrlOf(config),
+    isDemo: config.isDemo,
     directory: new Directory(config.directory),
     tenants,
     callers: new Callers(database.client, tenants),

@@ -15,6 +15,8 @@ export interface Config {
   mail?: { smtpUrl: string; from: string };
   /** For each list that the directory searches: a mirror's address, or `off`. */
   directory: { mcpRegistry?: string; apisGuru?: string };
+  /** Set by `npm run demo`: every page says so, and no call leaves the machine. */
+  isDemo: boolean;
   /** Checked only when it is used, which is on an instance with no account. */
   init: { email?: string; password?: string; apiKey?: string };
 }
@@ -56,6 +58,7 @@ const environment = z
     TOOLGATE_MAIL_FROM: z.string().optional(),
     TOOLGATE_MCP_REGISTRY_URL: addressOrOff,
     TOOLGATE_APIS_GURU_URL: addressOrOff,
+    TOOLGATE_DEMO: z.literal("true", "must be true, or unset").optional(),
     TOOLGATE_INIT_EMAIL: z.string().optional(),
     TOOLGATE_INIT_API_KEY: z.string().optional(),
   })
@@ -91,6 +94,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     secret: env.TOOLGATE_SECRET,
     mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
     directory: { mcpRegistry: env.TOOLGATE_MCP_REGISTRY_URL, apisGuru: env.TOOLGATE_APIS_GURU_URL },
+    isDemo: env.TOOLGATE_DEMO !== undefined,
     init: {
       email: env.TOOLGATE_INIT_EMAIL,
       // Spaces count in a password; the line end of a secret file does not.

@@ -6,6 +6,7 @@ export type SignInOutcome = { sessionToken: string } | { refusal: string };
 export interface GatewayHandle {
   /** `TOOLGATE_URL`, or this server on localhost. No final slash. */
   publicUrl: string;
+  isDemo: boolean;
   /** For next-auth's CSRF tokens. */
   authSecret: string;
   /** The cookie's value is the session token itself, which the server looks up on every request. */
@@ -33,3 +34,6 @@ export function runningGateway(): GatewayHandle {
     throw new Error("The dashboard runs inside the Toolgate server. Use `npm start` or `npm run dev`.");
   return slot.toolgate;
 }
+
+/** The build renders its error pages while no gateway runs. */
+export const isDemo = () => slot.toolgate?.isDemo ?? false;

@@ -13,8 +13,8 @@ import type { GatewayCalls, GatewaySettings } from "./start-next";
 /** Set on every request that goes to Next.js, over whatever the client sent. */
 export const addressHeader = "x-toolgate-source-address";
 
-export function gatewaySettings({ publicUrl, keyring }: Core): GatewaySettings {
-  return { publicUrl, authSecret: keyring.secretFor("next-auth"), sessionCookie: sessionCookieOf(publicUrl) };
+export function gatewaySettings({ publicUrl, isDemo, keyring }: Core): GatewaySettings {
+  return { publicUrl, isDemo, authSecret: keyring.secretFor("next-auth"), sessionCookie: sessionCookieOf(publicUrl) };
 }
 
 export function gatewayCalls(core: Core): GatewayCalls {

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { projectRoot } from "@/server/platform/project-root";
 import { publishGateway, type GatewayHandle } from "./gateway-handle";
 
-export type GatewaySettings = Pick<GatewayHandle, "publicUrl" | "authSecret" | "sessionCookie">;
+export type GatewaySettings = Pick<GatewayHandle, "publicUrl" | "isDemo" | "authSecret" | "sessionCookie">;
 export type GatewayCalls = Omit<GatewayHandle, keyof GatewaySettings>;
 export type PageHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 

@@ -49,6 +49,24 @@ function refusalOf(
       );
 }
 
+let isConfined = false;
+
+/** From now on, this process connects to nothing but its own machine. */
+export function confineToLoopback(): void {
+  isConfined = true;
+}
+
+/** It goes by the name, since a lookup would itself leave the machine. */
+function confinementRefusalOf(hostname: string): ToolgateError | undefined {
+  if (!isConfined || hostname === "localhost") return undefined;
+  if (isIP(hostname) && ipaddr.process(hostname).range() === "loopback") return undefined;
+  return new ToolgateError(
+    "ADDRESS_NOT_ALLOWED",
+    `This is a demo, which calls nothing outside this machine. To reach ${hostname}, run a real instance with \`npm start\`.`,
+    { reason: "demo", hostname },
+  );
+}
+
 const earlyLookupTimeoutMs = 3000;
 
 /**
@@ -57,6 +75,8 @@ const earlyLookupTimeoutMs = 3000;
  */
 export async function checkAddress(url: URL, allowPrivate: boolean): Promise<boolean> {
   const hostname = url.hostname.replace(/^\[|\]$/g, "");
+  const outside = confinementRefusalOf(hostname);
+  if (outside) throw outside;
   const addresses = await Promise.race([
     systemResolver(hostname).catch(() => []),
     sleep(earlyLookupTimeoutMs, [], { ref: false }),
@@ -79,7 +99,9 @@ export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buil
   return (options, callback) => {
     // Node looks nothing up for a literal address.
     const { hostname } = options;
-    const refusal = refusalOf(hostname, isIP(hostname) ? [{ address: hostname }] : [], allowPrivate);
+    const refusal =
+      confinementRefusalOf(hostname) ??
+      refusalOf(hostname, isIP(hostname) ? [{ address: hostname }] : [], allowPrivate);
     if (refusal) callback(refusal, null);
     else connect(options, callback);
   };
