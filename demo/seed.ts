@@ -1,0 +1,31 @@
+import { backfillCalls } from "./backfill";
+import type { Api } from "./clients";
+import type { Address } from "./instance";
+import { makeEachCall } from "./sample-calls";
+import { seedContext } from "./seed-context";
+import { claimInstance, seedPeople } from "./seed-people";
+import { rejectOneApproval, seedRules } from "./seed-rules";
+import { seedServices, seedToolChange } from "./seed-services";
+import type { Upstreams } from "./upstreams";
+
+export async function seed(instance: Address, upstreams: Upstreams, dataDir: string, password: string) {
+  const startedMs = Date.now();
+  const owner = await claimInstance(instance, password);
+  await seedServices(owner, upstreams);
+  const people = await seedPeople(owner, instance.url, password);
+  await seedRules(owner, people, upstreams);
+  await seedContext(owner, people);
+  const callCount = backfillCalls(dataDir, await makeEachCall(instance.url, people, upstreams), startedMs);
+  await rejectOneApproval(people.members.admin.api);
+  await seedToolChange(owner, upstreams);
+  await seedPlans(owner);
+  return { people, callCount };
+}
+
+/** After the backfill, since the server starts to count an organization's calls when it gets a cap. */
+async function seedPlans(owner: Api): Promise<void> {
+  const { organization } = await owner.get_me.query({});
+  await owner.set_organization_plan.mutate({ organization_id: organization.organization_id, plan: "pro" });
+  const { organization_id } = await owner.create_organization.mutate({ name: "Sample Subsidiary" });
+  await owner.set_organization_plan.mutate({ organization_id, plan: "free" });
+}

@@ -1,0 +1,10 @@
+import { runScript } from "./lib/script-error.js";
+import { allSteps, prepare } from "./prepare/prepare.js";
+
+// `.env` stays unread: it describes the real instance.
+await runScript(async () => {
+  await prepare(allSteps);
+  const { register } = await import("tsx/esm/api");
+  register();
+  await import("../demo/main.js");
+});
