@@ -1,6 +1,6 @@
-import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import { letCallsFinish } from "@/server/platform/pacing";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { payloadsGoneBefore, prunedBefore } from "./marks";
 import { cutoffOf, firstMoment, firstPartOf, retentionColumns, retentionLimits, type Retention } from "./retention";
@@ -100,7 +100,7 @@ async function countCalls(rows: ScopedClient, from: Date, to: Date): Promise<num
   let count = 0;
   for (let span; (span = await firstPartOf(rows, { from: span?.to ?? from, to }, callsCountedInTurn));) {
     count += await rows.callRecord.count({ where: { startedAt: { gte: span.from, lt: span.to } } });
-    await yieldToCalls();
+    await letCallsFinish(0);
   }
   return count;
 }

@@ -4,6 +4,8 @@ import { cutoffOf, firstMoment, firstPartOf, retentionColumns } from "./retentio
 
 // Each step is a commit of its own, which calls' records wait for.
 const callsInStep = 200;
+// How far the usage figures may lag behind a long run.
+const recountIntervalMs = 5000;
 
 const inSpan = `"CallRecord" WHERE "organizationId" = ? AND "startedAt" >= ? AND "startedAt" < ?`;
 const deleteRecords = `DELETE FROM ${inSpan}`;
@@ -22,13 +24,25 @@ export async function* pruneSteps(core: Core, organizationId: string): AsyncGene
     return to && firstPartOf(rows, { from, to }, callsInStep);
   }
 
+  const recount = (before: Date) => core.usage.recordsChanged(organizationId, { from: 0, to: before.getTime() });
+  let recountedMs = performance.now();
   for (let span = await nextSpan("recordDays", firstMoment); span; span = await nextSpan("recordDays", span.to)) {
     // The mark comes first, so that no answer takes a pruned period for a quiet one.
     await advanceMark(database, organizationId, "recordsBefore", span.to);
     // A payload is found only through its record.
     for (const sql of [deletePayloads, deleteRecords])
       await database.writeAside(sql, [organizationId, span.from, span.to]);
+    if (performance.now() - recountedMs > recountIntervalMs) {
+      await recount(span.to);
+      recountedMs = performance.now();
+    }
     yield;
+  }
+  // By the mark, since a crash may have come between the last deletion and this.
+  const { recordsBefore, recountedBefore } = (await rows.retentionMark.findFirst()) ?? {};
+  if (recordsBefore && recordsBefore > (recountedBefore ?? firstMoment)) {
+    await recount(recordsBefore);
+    await advanceMark(database, organizationId, "recountedBefore", recordsBefore);
   }
 
   for (let span; (span = await nextSpan("payloadDays", await payloadsGoneBefore(rows)));) {
