@@ -1,6 +1,7 @@
 "use client";
 
 import { useState } from "react";
+import { RetentionSettings } from "@/components/retention/retention-settings";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
@@ -39,6 +40,7 @@ export function GeneralSettings() {
           <CopyableId id={organization_id} label="organization ID" />
         </SettingRow>
       </SettingList>
+      <RetentionSettings />
       {me.role !== "owner" && <p className="text-muted">Only an owner can change these.</p>}
       {dialog === "name" && <RenameOrganizationDialog onClose={close} />}
       {dialog === "lifetime" && <KeyLifetimeDialog onClose={close} />}

@@ -1,4 +1,4 @@
-import { WithQueries } from "@/app/_server/api";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { preloadSubjectTab } from "@/app/_server/preload-subject-tab";
 import { requireMe } from "@/app/_server/viewer";
 import { organizationTabs } from "@/components/access/subject-tab-params";
@@ -10,7 +10,10 @@ export const metadata = { title: "Organization" };
 export default async function OrganizationPage({ searchParams }: PageProps<"/settings">) {
   const me = await requireMe();
   if (!me.actions.includes("members:Read")) return <PageNotAllowed />;
-  await preloadSubjectTab(me.organization.organization_id, organizationTabs, searchParams);
+  await Promise.all([
+    preloadSubjectTab(me.organization.organization_id, organizationTabs, searchParams),
+    preload(trpc.get_retention.queryOptions({})),
+  ]);
   return (
     <WithQueries>
       <OrganizationView />

@@ -1,0 +1,90 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { Choice } from "@/components/ui/choice";
+import { Field } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCount } from "@/components/ui/format";
+import { Input } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { describePayloads, describeRecords, payloadDaysOf, type Retention } from "./retention-words";
+
+const isShorter = (days: number | null, than: number | null) => (days ?? Infinity) < (than ?? Infinity);
+
+const keepsLess = (wanted: Retention, today: Retention) =>
+  isShorter(wanted.record_days, today.record_days) ||
+  isShorter(payloadDaysOf(wanted), payloadDaysOf(today)) ||
+  (today.stores_payloads && !wanted.stores_payloads);
+
+/** A change that keeps less is first tried as a dry run, and saved by a second press once its cost is shown. */
+export function RetentionDialog({ today, onClose }: { today: Retention; onClose: () => void }) {
+  const { update_retention } = useTRPC();
+  const [preview, setPreview] = useState<Outputs["update_retention"]>();
+  const tryOut = useMutation(update_retention.mutationOptions({ meta: { skipRefresh: true }, onSuccess: setPreview }));
+  const save = useMutation(update_retention.mutationOptions({ onSuccess: onClose }));
+  const { fields, general } = formErrorsOf(save.error ?? tryOut.error, ["record_days", "payload_days"]);
+
+  function submit(values: FormValues) {
+    const wanted = {
+      record_days: values.optionalNumber("record_days") ?? null,
+      payload_days: values.optionalNumber("payload_days") ?? null,
+      stores_payloads: values.isChecked("stores_payloads"),
+    };
+    // The form may have been edited while the dry run was on its way.
+    const isPreviewed = Object.entries(wanted).every(([name, value]) => preview?.[name as keyof Retention] === value);
+    if (isPreviewed || !keepsLess(wanted, today)) save.mutate(wanted);
+    else tryOut.mutate({ ...wanted, dry_run: true });
+  }
+
+  const onChange = () => setPreview(undefined);
+  const days = { type: "number", min: 1, max: 3650, onChange };
+  return (
+    <FormDialog
+      title="Log retention"
+      description="A record says who called what and how it ended. A payload is the call's arguments and result."
+      submitLabel={preview ? "Confirm and save" : "Save"}
+      destructive={preview !== undefined}
+      pending={tryOut.isPending || save.isPending}
+      error={general}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <Field label="Days to keep records" hint="Leave it empty to keep them for good." error={fields.record_days}>
+        <Input name="record_days" defaultValue={today.record_days ?? ""} {...days} />
+      </Field>
+      <Field
+        label="Days to keep payloads"
+        hint="Leave it empty to keep them as long as their records."
+        error={fields.payload_days}
+      >
+        <Input name="payload_days" defaultValue={today.payload_days ?? ""} {...days} />
+      </Field>
+      <Choice
+        type="checkbox"
+        name="stores_payloads"
+        label="Store the payloads of new calls"
+        hint="Without them, agents can't fetch the rest of a cut result, a repeated request_id gets no answer, and policies can't be replayed."
+        defaultChecked={today.stores_payloads}
+        onChange={onChange}
+      />
+      {preview && (
+        <Notice tone="warning" title={describeLoss(preview.deletes)}>
+          {`${describeRecords(preview)} ${describePayloads(preview)} What is deleted can't be brought back.`}
+        </Notice>
+      )}
+    </FormDialog>
+  );
+}
+
+function describeLoss({ records, payloads }: Outputs["update_retention"]["deletes"]): string {
+  const losses = [
+    records > 0 && formatCount(records, "record"),
+    payloads > 0 && `the payloads of ${formatCount(payloads, records > 0 ? "more call" : "call")}`,
+  ].filter(Boolean);
+  return losses.length > 0 ? `This deletes ${losses.join(" and ")} now.` : "Nothing is old enough to be deleted now.";
+}
