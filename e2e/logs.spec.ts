@@ -1,8 +1,10 @@
+import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
+import { organizationIdOf, writeRecords } from "../test/support/records";
 import { audit } from "./support/audit";
-import { refusedRequest, test, visit } from "./support/fixtures";
+import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
 import { button, fact, rowsOf } from "./support/locators";
-import { addAgent, addNotes } from "./support/seed";
+import { addAgent, addNotes, addPerson } from "./support/seed";
 
 test.beforeEach(({ rest, upstream }) => addNotes(rest, upstream));
 
@@ -92,4 +94,91 @@ test("a bad link and a stopped server each say what is wrong", async ({ dashboar
   await expect(page.getByText("Toolgate didn't answer.")).toBeVisible();
   await expect(rowsOf(page, "Calls")).toHaveCount(1);
   await audit(page, "logs-server-down");
+});
+
+test("a call leads to its cause, its related calls and their filter, and the filtered log is exported", async ({
+  dashboard: page,
+  gateway,
+  rest,
+}) => {
+  const agent = await addAgent(gateway);
+  const policy = { field_name: "message", policy_type: "max_length", policy_value: { value: 3 } };
+  expect((await rest(`PUT /users/${agent.id}/tools/notes_echo/policies`, policy)).status).toBe(200);
+  await agent.call("notes_wait", { ms: 1 });
+  await agent.call("notes_list", {}, { session_id: "errand" });
+  await agent.call("notes_echo", { message: "too long" }, { session_id: "errand" });
+  await visit(page, "/logs");
+  const [rows, peek] = [rowsOf(page, "Calls"), page.getByRole("region", { name: "Call details" })];
+  await button(page, "notes_echo").click();
+  await expect(peek.getByRole("blockquote")).toContainText("Change it, or ask an admin");
+  await expect(fact(peek, "Blocked by")).toHaveText("Policy on message: Limit the length");
+  await expect(peek.getByRole("list", { name: "Related calls" })).toContainText("notes_list");
+  await audit(page, "log-cause");
+
+  // A change made in the panel refreshes every list, and this one still holds.
+  await agent.call("notes_wait", { ms: 1 });
+  const refreshed = page.waitForResponse(/search_tool_logs/);
+  await peek.getByRole("radio", { name: "Deny" }).click();
+  await button(page.getByRole("dialog"), "Deny").click();
+  await refreshed;
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(peek.getByText("Denied", { exact: true })).toBeVisible();
+  await expect(rows).toHaveCount(3);
+
+  await peek.getByRole("list", { name: "Related calls" }).getByRole("button").click();
+  await expect(peek.getByRole("heading", { level: 2 })).toHaveText("notes_list");
+  await fact(peek, "Session").getByRole("link").click();
+  await expect(page).toHaveURL("/logs?session=errand");
+  await expect(rows).toHaveCount(2);
+
+  await button(page, "More filters").click();
+  await page.getByRole("dialog").getByLabel("Error code").fill(" policy_violation ");
+  await audit(page, "log-more-filters");
+  await button(page, "Apply").click();
+  await expect(rows).toHaveText([/notes_echo/]);
+  await page.getByLabel("Period", { exact: true }).selectOption("Choose a period…");
+  await button(page, "Apply").click();
+  const chips = page.getByRole("list", { name: "Filters in force" }).getByRole("listitem");
+  await expect(chips).toHaveText([/^Period/, /Policy violation/, /errand/]);
+  await audit(page, "log-chips");
+  await button(page, "Remove the filter: Error code").click();
+  await expect(rows).toHaveCount(2);
+
+  await button(page, "Export").click();
+  const saving = page.waitForEvent("download");
+  await page.getByRole("menuitem", { name: "CSV" }).click();
+  const lines = (await readFile(await (await saving).path(), "utf8")).trim().split("\n");
+  expect(lines.map((line) => line.split(",")[2])).toEqual(["tool_name", "notes_echo", "notes_list"]);
+});
+
+test("a member sees only their own calls, even by an admin's link", async ({ page, gateway }) => {
+  const [agent, person] = [await addAgent(gateway), await addPerson(gateway)];
+  await agent.call("notes_list");
+  const own = { organizationId: await organizationIdOf(gateway.storage), memberId: person.id, toolName: "notes_echo" };
+  await writeRecords(gateway.storage, [{ ...own, startedAt: new Date(Date.now() - 60_000) }]);
+  await signInAs(page, gateway.url, person.login);
+  await visit(page, "/logs?scope=organization");
+  await expect(rowsOf(page, "Calls")).toHaveText([/notes_echo/]);
+  await visit(page, `/logs?member=${agent.id}`);
+  await expect(page.getByRole("list", { name: "Filters in force" })).toContainText("Member");
+  await expect(page.getByText("No matches")).toBeVisible();
+});
+
+test("a shorter retention says what it deletes before it is saved", async ({ dashboard: page, gateway, rest }) => {
+  const call = { organizationId: await organizationIdOf(gateway.storage), memberId: "someone" };
+  const startedAt = new Date(Date.now() - 10 * 24 * 60 * 60 * 1000);
+  await writeRecords(gateway.storage, [
+    { ...call, startedAt },
+    { ...call, startedAt },
+  ]);
+  await visit(page, "/settings");
+  await button(page, "Change retention").click();
+  await page.getByLabel("Days to keep records").fill("7");
+  await button(page, "Save").click();
+  await expect(page.getByText("This deletes 2 records now.")).toBeVisible();
+  expect((await rest("GET /organization/retention")).body.record_days).toBeNull();
+  await audit(page, "retention");
+  await button(page, "Confirm and save").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.getByText("Records of calls are kept for 7 days.")).toBeVisible();
 });

@@ -1,23 +1,47 @@
-import { describeRule } from "@/components/access/verdict";
+"use client";
+
 import type { LogRow } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
 import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
+import { describeBlocker } from "./labels";
+import { useLogPayload } from "./log-payload";
 import { describeErrorCode } from "./outcome";
 
-/** Why a call didn't succeed. */
+/** Why a call didn't succeed: the error's own words for those who may read payloads, else what the record tells. */
 export function LogExplanation({ log }: { log: LogRow }) {
+  const { may } = useViewer();
+  const stored = useLogPayload(log.log_id, log.status === "failed" && may("analytics:ReadLogPayload")).data?.payload;
+  const { message } = (stored?.response.value as { error?: { message?: string } } | undefined)?.error ?? {};
   const tone = log.status === "failed" && !log.refused ? "danger" : "warning";
   return (
     <Notice tone={tone} title={log.error_code ? describeErrorCode(log.error_code) : undefined}>
-      {[log.execution.summary, ...causeOf(log)].filter(Boolean).join(" ")}
+      <p>{[log.execution.summary, ...causeOf(log)].filter(Boolean).join(" ")}</p>
+      {message && (
+        <blockquote className="mt-2 border-l-2 border-border-strong pl-2.5">
+          <Prose text={message} />
+        </blockquote>
+      )}
     </Notice>
   );
 }
 
-// The log's own guidance is by category, and one category holds all of these.
-function causeOf({ error_code, rule, execution: { error } }: LogRow): (string | null)[] {
-  if (error_code === "PERMISSION_DENIED" && rule) return [`Denied by: ${describeRule(rule).toLowerCase()}.`];
-  if (error_code === "CONFIRMATION_REQUIRED") return ["It runs once the caller confirms it."];
-  if (error_code === "APPROVAL_REQUIRED") return ["It runs once a person has approved it and the caller repeats it."];
-  if (error_code === "APPROVAL_DENIED") return ["A person said no, or its approval had expired or been voided."];
-  return [error.message, error.suggested_action];
+// The log's own guidance is by category, which is too coarse for these.
+const causes: Partial<Record<string, string>> = {
+  CONFIRMATION_REQUIRED: "It runs once the caller confirms it.",
+  APPROVAL_REQUIRED: "It runs once a person has approved it and the caller repeats it.",
+  APPROVAL_DENIED: "A person said no, or its approval had expired or been voided.",
+  ANSWER_LOST: "It repeated a request_id whose first answer isn't kept.",
+  AUTH_REQUIRED: "No account is connected for this service.",
+  AUTH_EXPIRED: "The service no longer accepts the account's credential. Connect it again.",
+  CANCELLED: "The caller cancelled it or hung up.",
+};
+
+function causeOf({ error_code, blocked_by, upstream_status, execution: { error } }: LogRow): (string | null)[] {
+  const cause = causes[error_code ?? ""];
+  if (cause) return [cause];
+  if (blocked_by) return [`${describeBlocker(blocked_by)}.`];
+  const answered = upstream_status === null ? null : `The service answered HTTP ${upstream_status}.`;
+  if (error_code === "UPSTREAM_ERROR") return [answered ?? "The service reported an error, or couldn't be reached."];
+  return [answered, error.message, error.suggested_action];
 }

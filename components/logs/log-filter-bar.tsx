@@ -1,14 +1,19 @@
 "use client";
 
-import { X } from "lucide-react";
+import { ListFilter } from "lucide-react";
+import { useState } from "react";
+import type { Outputs } from "@/components/api/types";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
-import { periodsInDays, type LogFilters } from "./log-params";
+import { FilterChips } from "./filter-chips";
+import { hasExactPeriod, periodsInDays, type LogFilterChange, type LogFilters } from "./log-params";
+import { MoreFiltersDialog } from "./more-filters-dialog";
 import { outcomes } from "./outcome";
+import { PeriodDialog } from "./period-dialog";
 
 const outcomeOptions = [
   { value: "all" as const, label: "Any outcome" },
@@ -26,66 +31,75 @@ const periodOptions = periodsInDays.map((value) => ({
   label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
 }));
 
+const exactOption = { value: "exact", label: "Exact period" } as const;
+const choosingOption = { value: "choose", label: "Choose a period…" } as const;
+
 interface LogFilterBarProps {
   filters: LogFilters;
-  onChange: (change: Partial<LogFilters>) => void;
+  /** What they found. */
+  page: Outputs["search_tool_logs"] | undefined;
+  onChange: (change: LogFilterChange) => void;
   /** Absent while no filter is set. */
   onClear?: () => void;
 }
 
-export function LogFilterBar({ filters, onChange, onClear }: LogFilterBarProps) {
+export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarProps) {
   const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
   const { may } = useViewer();
+  const [dialog, setDialog] = useState<"period" | "more">();
+  const shared = { onChange, onClose: () => setDialog(undefined) };
+  const logs = page?.logs ?? [];
+  const isExact = hasExactPeriod(filters);
   return (
-    <Toolbar>
-      <FilterSelect
-        label="Period"
-        value={filters.days}
-        options={periodOptions}
-        onChange={(days) => onChange({ days })}
-      />
-      <FilterSelect
-        label="Outcome"
-        value={filters.outcome}
-        options={outcomeOptions}
-        onChange={(outcome) => onChange({ outcome })}
-      />
-      {may("members:Read") && (
-        <MemberFilter
-          label="Member"
-          anyLabel="Any member"
-          value={filters.member}
-          onChange={(member) => onChange({ member })}
+    <>
+      <Toolbar>
+        <FilterSelect<LogFilters["days"] | "exact" | "choose">
+          label="Period"
+          value={isExact ? "exact" : filters.days}
+          options={[...periodOptions, ...(isExact ? [exactOption] : []), choosingOption]}
+          onChange={(days) =>
+            typeof days === "number" ? onChange({ days, from: null, to: null }) : setDialog("period")
+          }
         />
-      )}
-      <FilterSelect
-        label="Service"
-        value={filters.service}
-        options={[{ value: "", label: "Any service" }, ...services]}
-        onChange={(service) => onChange({ service })}
-      />
+        <FilterSelect
+          label="Outcome"
+          value={filters.outcome}
+          options={outcomeOptions}
+          onChange={(outcome) => onChange({ outcome })}
+        />
+        {may("members:Read") && (
+          <MemberFilter
+            label="Member"
+            anyLabel="Any member"
+            value={filters.member}
+            onChange={(member) => onChange({ member })}
+          />
+        )}
+        <FilterSelect
+          label="Service"
+          value={filters.service}
+          options={[{ value: "", label: "Any service" }, ...services]}
+          onChange={(service) => onChange({ service })}
+        />
 
-      <FilterSelect
-        label="Kind of tool"
-        value={filters.kind}
-        options={kindOptions}
-        onChange={(kind) => onChange({ kind })}
-      />
-      {filters.tool && (
-        <Button
-          aria-label={`Remove the filter ${filters.tool}`}
-          className="max-w-full"
-          onClick={() => onChange({ tool: "" })}
-        >
-          <code className="truncate text-xs">{filters.tool}</code>
-          <X className="size-3.5 shrink-0" />
+        <FilterSelect
+          label="Kind of tool"
+          value={filters.kind}
+          options={kindOptions}
+          onChange={(kind) => onChange({ kind })}
+        />
+        <Button icon={ListFilter} onClick={() => setDialog("more")}>
+          More filters
         </Button>
-      )}
-      {onClear && (
-        <Button variant="ghost" onClick={onClear}>
-          Clear
-        </Button>
-      )}
-    </Toolbar>
+        {onClear && (
+          <Button variant="ghost" onClick={onClear}>
+            Clear
+          </Button>
+        )}
+      </Toolbar>
+      <FilterChips filters={filters} logs={logs} onChange={onChange} />
+      {dialog === "period" && <PeriodDialog period={page?.period} {...shared} />}
+      {dialog === "more" && <MoreFiltersDialog filters={filters} logs={logs} {...shared} />}
+    </>
   );
 }

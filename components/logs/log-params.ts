@@ -21,27 +21,32 @@ const outcomeConditions = {
 
 export const periodsInDays = [1, 7, 30, 90] as const;
 
+const text = parseAsString.withDefault("");
+const oneOf = <Value extends string>(labels: Record<Value, unknown>) =>
+  parseAsStringLiteral(Object.keys(labels) as Value[]);
+
 export const logFilterParams = {
-  outcome: parseAsStringLiteral(["all", "success", "refused", "failed", "unknown"]).withDefault("all"),
-  kind: parseAsStringLiteral(["all", "tools", "gateway"]).withDefault("all"),
   days: parseAsNumberLiteral(periodsInDays).withDefault(7),
-  member: parseAsString.withDefault(""),
-  service: parseAsString.withDefault(""),
-  tool: parseAsString.withDefault(""),
   /** ISO 8601, in place of `days`. The end is exclusive. */
-  from: parseAsString.withDefault(""),
-  to: parseAsString.withDefault(""),
+  from: text,
+  to: text,
   /** Without it, as much as the viewer may see. */
   scope: parseAsStringLiteral(["self", "organization"]),
-  key: parseAsString.withDefault(""),
+  outcome: oneOf(outcomeConditions).withDefault("all"),
+  kind: parseAsStringLiteral(["all", "tools", "gateway"]).withDefault("all"),
+  member: text,
+  service: text,
+  tool: text,
+  key: text,
   effect: parseAsStringLiteral(["read", "write"]),
-  code: parseAsString.withDefault(""),
-  category: parseAsStringLiteral(Object.keys(categoryLabels) as (keyof typeof categoryLabels)[]),
-  fault: parseAsStringLiteral(Object.keys(faultLabels) as (keyof typeof faultLabels)[]),
+  code: text,
+  category: oneOf(categoryLabels),
+  fault: oneOf(faultLabels),
   /** A row's `blocked_by`. */
-  rule: parseAsString.withDefault(""),
-  session: parseAsString.withDefault(""),
-  connection: parseAsString.withDefault(""),
+  rule: text,
+  session: text,
+  connection: text,
+  billing: parseAsStringLiteral(["billable", "non_billable"]),
   min_ms: parseAsFloat,
 };
 
@@ -54,27 +59,47 @@ export const logParams = {
 
 export type LogFilters = inferParserType<typeof logFilterParams>;
 
+/** Null takes a filter away. */
+export type LogFilterChange = { [Name in keyof LogFilters]?: LogFilters[Name] | null };
+
 /** Everyone's calls for those who may see them, else one's own. */
 export function logScope(me: Me) {
   return me.actions.includes("analytics:Users") ? "organization" : "self";
 }
 
-export function logSearchInput(me: Me, filters: Partial<LogFilters> & { cursor?: string | null }, limit = pageSize) {
+export const hasExactPeriod = ({ from, to }: Partial<LogFilters>) => Boolean(from || to);
+
+/** What the search and the export have in common. A link made for an admin shows a member their own part of it. */
+export function logFilterInput(me: Me, filters: Partial<LogFilters>) {
   return {
-    scope: logScope(me),
+    scope: filters.scope === "self" ? "self" : logScope(me),
     ...outcomeConditions[filters.outcome ?? "all"],
     kind: filters.kind,
-    days: filters.days,
+    days: hasExactPeriod(filters) ? undefined : filters.days,
+    start_time: filters.from || undefined,
+    end_time: filters.to || undefined,
     user_id: filters.member || undefined,
     service: filters.service || undefined,
     tool_names: filters.tool ? [filters.tool] : undefined,
-    cursor: filters.cursor ?? undefined,
-    limit,
+    key_id: filters.key || undefined,
+    effect: filters.effect ?? undefined,
+    error_code: filters.code || undefined,
+    error_category: filters.category ?? undefined,
+    fault: filters.fault ?? undefined,
+    blocked_by: filters.rule || undefined,
+    session_id: filters.session || undefined,
+    connection_id: filters.connection || undefined,
+    billing: filters.billing ?? undefined,
+    min_duration_ms: filters.min_ms ?? undefined,
   } as const;
 }
 
+export function logSearchInput(me: Me, filters: Partial<LogFilters> & { cursor?: string | null }, limit = pageSize) {
+  return { ...logFilterInput(me, filters), cursor: filters.cursor ?? undefined, limit };
+}
+
 export function logDetailInput(me: Me, logId: string) {
-  return { log_id: logId, scope: logScope(me) } as const;
+  return { log_id: logId, scope: logScope(me), include_related: true } as const;
 }
 
 export function logsHref(filters: Partial<LogFilters>): string {

@@ -11,19 +11,19 @@ import { Button } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
 import { formatBytes } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
-import { logDetailInput } from "./log-params";
+import { logScope } from "./log-params";
 
-/** Payloads hold people's data, so they are fetched only when asked for. */
+export function useLogPayload(logId: string, enabled: boolean) {
+  const { me } = useViewer();
+  const input = { log_id: logId, scope: logScope(me), include_payload: true, show_urls: true } as const;
+  return useQuery(useTRPC().get_tool_log.queryOptions(input, { enabled }));
+}
+
+/** Payloads hold people's data, so they are shown only when asked for. */
 export function LogPayload({ log }: { log: LogRow }) {
-  const trpc = useTRPC();
-  const { me, may } = useViewer();
+  const { may } = useViewer();
   const [isAskedFor, setAskedFor] = useState(false);
-  const details = useQuery(
-    trpc.get_tool_log.queryOptions(
-      { ...logDetailInput(me, log.log_id), include_payload: true, show_urls: true },
-      { enabled: isAskedFor },
-    ),
-  );
+  const details = useLogPayload(log.log_id, isAskedFor);
   const sizes = log.execution.result_metadata;
   return (
     <PeekSection title="Payload">

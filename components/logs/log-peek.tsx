@@ -1,25 +1,29 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { describeRule } from "@/components/access/verdict";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
-import type { LogRow } from "@/components/api/types";
+import type { LogRow, Outputs } from "@/components/api/types";
 import { MemberLink } from "@/components/members/member-link";
 import { EffectBadge } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatDuration } from "@/components/ui/format";
+import { formatBytes, formatCount, formatDuration } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
 import { CurrentAccess } from "./current-access";
+import { FilterLink } from "./filter-link";
+import { faultLabels, labelOf } from "./labels";
 import { LogExplanation } from "./log-explanation";
-import { logDetailInput } from "./log-params";
+import { livePollMs, logDetailInput } from "./log-params";
 import { LogPayload } from "./log-payload";
+import { LogRules } from "./log-rules";
+import { LogTimings } from "./log-timings";
 import { OutcomeBadge } from "./outcome";
+import { RelatedCalls } from "./related-calls";
 
 interface LogPeekProps {
   id: string;
@@ -32,7 +36,12 @@ const channelLabels: Partial<Record<string, string>> = { mcp: "MCP", rest: "REST
 function useLogDetails(id: string) {
   const trpc = useTRPC();
   const { me } = useViewer();
-  return useQuery(trpc.get_tool_log.queryOptions(logDetailInput(me, id)));
+  return useQuery(
+    trpc.get_tool_log.queryOptions(logDetailInput(me, id), {
+      // A write that is still running will end.
+      refetchInterval: ({ state }) => !state.error && state.data?.log.status === "unknown" && livePollMs,
+    }),
+  );
 }
 
 export function LogPeekTitle({ id, row }: LogPeekProps) {
@@ -43,57 +52,93 @@ export function LogPeekTitle({ id, row }: LogPeekProps) {
 export function LogPeek({ id, row }: LogPeekProps) {
   const { may } = useViewer();
   const { data: details, error, refetch } = useLogDetails(id);
-  const upstreamMs = details?.timings.upstream_ms ?? null;
   return (
-    // The row comes first, since the live list sees a running call finish.
-    <QueryView query={{ data: row ?? details?.log, error, refetch }}>
+    <QueryView query={{ data: details?.log ?? row, error, refetch }}>
       {(log) => (
         <>
           {log.status !== "success" && <LogExplanation log={log} />}
-          <Facts>
-            <Fact label="Outcome">
-              <OutcomeBadge log={log} />
-            </Fact>
-            <Fact label="Error">{log.error_code && <code className="text-xs">{log.error_code}</code>}</Fact>
-            <Fact label="Access rule">{log.rule && describeRule(log.rule)}</Fact>
-            <Fact label="Approved by">
-              {log.approver_id && <MemberLink id={log.approver_id} name={log.approver_name ?? log.approver_id} />}
-            </Fact>
-            <Fact label="Tool">
-              {log.rule && (!log.refused || may("services:Read")) && (
-                <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>
-              )}
-            </Fact>
-            <Fact label="Service">{log.service}</Fact>
-            <Fact label="Effect">{log.effect && <EffectBadge effect={log.effect} />}</Fact>
-            <Fact label="Started">
-              <ExactTime at={log.timestamp} />
-            </Fact>
-            <Fact label="Duration">
-              {log.duration_ms !== null &&
-                formatDuration(log.duration_ms) +
-                  (upstreamMs === null ? "" : `, of which ${formatDuration(upstreamMs)} upstream`)}
-            </Fact>
-            <Fact label="ID">
-              <CopyableId id={log.log_id} label="call ID" />
-            </Fact>
-          </Facts>
-          <PeekSection title="Caller">
-            <Facts>
-              <Fact label="Member">
-                {log.user_name ? <MemberLink id={log.user_id} name={log.user_name} /> : log.user_id}
-              </Fact>
-              <Fact label="Key">{log.key_name ?? log.key_id}</Fact>
-              <Fact label="Client">{log.client}</Fact>
-              <Fact label="Interface">{channelLabels[log.channel] ?? log.channel}</Fact>
-              <Fact label="Address">{log.source_address}</Fact>
-              <Fact label="Session">{log.session_id}</Fact>
-            </Facts>
-          </PeekSection>
+          <CallFacts log={log} timings={details?.timings} />
+          <LogRules log={log} rules={details?.rules_applied} />
+          <CallerFacts log={log} account={details?.account} />
+          <RelatedCalls calls={details?.related_calls ?? []} timestamp={log.timestamp} />
           {may("tool-permissions:ManageOthers") && <CurrentAccess log={log} />}
           <LogPayload log={log} />
         </>
       )}
     </QueryView>
   );
+}
+
+type Details = Outputs["get_tool_log"];
+
+function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] | undefined }) {
+  const { may } = useViewer();
+  return (
+    <Facts>
+      <Fact label="Outcome">
+        <OutcomeBadge log={log} />
+      </Fact>
+      <Fact label="Error">
+        {log.error_code && (
+          <FilterLink filters={{ code: log.error_code }}>
+            <code className="text-xs">{log.error_code}</code>
+          </FilterLink>
+        )}
+      </Fact>
+      <Fact label="Fault">{log.fault && labelOf(faultLabels, log.fault)}</Fact>
+      <Fact label="Tool">
+        {log.rule && (!log.refused || may("services:Read")) && (
+          <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>
+        )}
+      </Fact>
+      <Fact label="Service">{log.service}</Fact>
+      <Fact label="Effect">{log.effect && <EffectBadge effect={log.effect} />}</Fact>
+      <Fact label="Started">
+        <ExactTime at={log.timestamp} />
+      </Fact>
+      <Fact label="Duration">
+        {log.duration_ms !== null && (timings ? <LogTimings timings={timings} /> : formatDuration(log.duration_ms))}
+      </Fact>
+      <Fact label="Result">{describeResult(log.execution.result_metadata)}</Fact>
+      <Fact label="Billable">{log.billable ? "Yes" : "No"}</Fact>
+      <Fact label="ID">
+        <CopyableId id={log.log_id} label="call ID" />
+      </Fact>
+    </Facts>
+  );
+}
+
+function describeResult({ output_bytes, output_type, item_count, truncated }: LogRow["execution"]["result_metadata"]) {
+  if (output_type === null || output_bytes === null) return null;
+  const what = item_count === null ? `JSON ${output_type}` : `A list of ${formatCount(item_count, "item")}`;
+  return `${what}, ${formatBytes(output_bytes)}${truncated ? ", cut for the caller" : ""}`;
+}
+
+function CallerFacts({ log, account }: { log: LogRow; account: Details["account"] | undefined }) {
+  const { key_id, session_id } = log;
+  return (
+    <PeekSection title="Caller">
+      <Facts>
+        <Fact label="Member">{log.user_name ? <MemberLink id={log.user_id} name={log.user_name} /> : log.user_id}</Fact>
+        <Fact label="Key">{key_id && <FilterLink filters={{ key: key_id }}>{log.key_name ?? key_id}</FilterLink>}</Fact>
+        <Fact label="Account">
+          {account && (
+            <FilterLink filters={{ connection: account.connection_id }}>{describeAccount(account)}</FilterLink>
+          )}
+        </Fact>
+        <Fact label="Client">{log.client}</Fact>
+        <Fact label="Interface">{channelLabels[log.channel] ?? log.channel}</Fact>
+        <Fact label="Address">{log.source_address}</Fact>
+        <Fact label="Session">
+          {session_id && <FilterLink filters={{ session: session_id }}>{session_id}</FilterLink>}
+        </Fact>
+      </Facts>
+    </PeekSection>
+  );
+}
+
+function describeAccount({ connection_id, connected_as, name, ownership }: NonNullable<Details["account"]>): string {
+  if (!ownership) return connection_id;
+  const named = connected_as ?? name;
+  return named ? `${named} (${ownership})` : `A ${ownership} connection`;
 }

@@ -14,30 +14,39 @@ import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { TableFooter } from "@/components/ui/pager";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { ExportMenu } from "./export-menu";
 import { LogFilterBar } from "./log-filter-bar";
-import { livePollMs, logParams, logScope, logSearchInput } from "./log-params";
+import { hasExactPeriod, livePollMs, logFilterParams, logParams, logSearchInput, logsHref } from "./log-params";
 import { LogTable } from "./log-table";
 import { NoCalls } from "./no-calls";
+import { useHeld } from "./use-held";
 
-const noFilters = { outcome: null, kind: null, member: null, service: null, tool: null, cursor: null };
+// A rolling period is a view, not a filter.
+const { days: _days, ...narrowingParams } = logFilterParams;
+const noFilters = Object.fromEntries([...Object.keys(narrowingParams), "cursor"].map((name) => [name, null]));
 
 export function LogsView() {
   const trpc = useTRPC();
   const { me } = useViewer();
   const [params, setParams] = useQueryStates(logParams);
   const isFirstPage = params.cursor === null;
-  const isLive = params.live && isFirstPage;
+  const canBeLive = isFirstPage && !hasExactPeriod(params);
+  const isLive = params.live && canBeLive;
+  const isPeeking = params.peek !== null;
+  const input = logSearchInput(me, params);
   const list = useQuery(
-    trpc.search_tool_logs.queryOptions(logSearchInput(me, params), {
+    trpc.search_tool_logs.queryOptions(input, {
       placeholderData: keepPreviousData,
       // A server that is down may come back, but a bad filter stays bad.
-      refetchInterval: ({ state }) => isLive && (!state.error || state.data !== undefined) && livePollMs,
-      refetchOnWindowFocus: isLive,
+      refetchInterval: ({ state }) => isLive && !isPeeking && (!state.error || state.data !== undefined) && livePollMs,
+      refetchOnWindowFocus: isLive && !isPeeking,
     }),
   );
+  // Rows stay put under an open panel, also when a change made there refreshes them.
+  const page = useHeld(list.data, isPeeking && !list.isPlaceholderData ? JSON.stringify(input) : undefined);
 
   const isFiltered =
-    params.outcome !== "all" || params.kind !== "all" || Boolean(params.member || params.service || params.tool);
+    logsHref({ ...params, days: undefined, scope: params.scope === "self" ? "self" : null }) !== logsHref({});
   const clearFilters = () => void setParams(noFilters);
   const newestButton = (
     <Button icon={ChevronsLeft} onClick={() => void setParams({ cursor: null })}>
@@ -55,19 +64,25 @@ export function LogsView() {
     <Page
       title="Logs"
       description={
-        logScope(me) === "self" ? "Your calls and refusals, newest first." : "Every call and refusal, newest first."
+        input.scope === "self" ? "Your calls and refusals, newest first." : "Every call and refusal, newest first."
       }
-      badges={<LiveBadge isLive={isLive} isFailing={list.isError} />}
-      actions={isFirstPage ? liveButton : newestButton}
+      badges={canBeLive && <LiveBadge isLive={isLive} isHeld={isPeeking} isFailing={list.isError} />}
+      actions={
+        <>
+          {isFirstPage ? canBeLive && liveButton : newestButton}
+          <ExportMenu filters={params} disabledReason={page?.total_count ? undefined : "No calls to export."} />
+        </>
+      }
     >
       <LogFilterBar
         filters={params}
+        page={page}
         onChange={(change) => void setParams({ ...change, cursor: null })}
         onClear={isFiltered ? clearFilters : undefined}
       />
       <UnreadableParams params={logParams} />
       <QueryView
-        query={list}
+        query={{ data: page, error: list.error, refetch: list.refetch }}
         errorAction={
           !isFirstPage ? newestButton : isBadFilter ? <Button onClick={clearFilters}>Clear filters</Button> : undefined
         }
@@ -96,8 +111,9 @@ export function LogsView() {
   );
 }
 
-function LiveBadge({ isLive, isFailing }: { isLive: boolean; isFailing: boolean }) {
+function LiveBadge({ isLive, isHeld, isFailing }: { isLive: boolean; isHeld: boolean; isFailing: boolean }) {
   if (!isLive) return <Badge dot>Paused</Badge>;
+  if (isHeld) return <Badge dot>Held while a call is open</Badge>;
   return (
     <Badge dot tone={isFailing ? "warning" : "success"}>
       {isFailing ? "Interrupted" : "Live"}

@@ -9,7 +9,7 @@ export const outcomes = {
   unknown: { label: "Unknown", tone: "neutral" },
 } satisfies Record<string, { label: string; tone: Tone }>;
 
-export function OutcomeBadge({ log }: { log: LogRow }) {
+export function OutcomeBadge({ log }: { log: Pick<LogRow, "status" | "refused"> }) {
   const { label, tone } = outcomes[log.refused ? "refused" : log.status];
   return (
     <Badge dot tone={tone}>

@@ -3,6 +3,7 @@ import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
 import { logDetailInput, logParams, logSearchInput } from "@/components/logs/log-params";
 import { LogsView } from "@/components/logs/logs-view";
+import { PageNeedsPlan } from "@/components/plans/page-needs-plan";
 import { serviceChoicesInput } from "@/components/services/service-params";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
@@ -11,6 +12,7 @@ export const metadata = { title: "Logs" };
 export default async function LogsPage({ searchParams }: PageProps<"/logs">) {
   const me = await requireMe();
   if (!me.actions.includes("analytics:Logs")) return <PageNotAllowed />;
+  if (!me.organization.features.includes("analytics")) return <PageNeedsPlan feature="analytics" title="Logs" />;
   const params = await createLoader(logParams)(searchParams);
   await Promise.all([
     preload(trpc.search_tool_logs.queryOptions(logSearchInput(me, params))),

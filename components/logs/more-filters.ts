@@ -1,0 +1,40 @@
+import type { LogRow } from "@/components/api/types";
+import { formatDuration } from "@/components/ui/format";
+import { categoryLabels, describeBlocker, faultLabels, labelOf } from "./labels";
+import type { LogFilters } from "./log-params";
+import { describeErrorCode } from "./outcome";
+
+export interface FilterKind {
+  label: string;
+  /** For one with a fixed set of values. */
+  choices?: Record<string, string>;
+  /** A row's own value, to suggest. */
+  of?: (log: LogRow) => string | null;
+  describe?: (value: string, logs: LogRow[]) => string;
+}
+
+/** The filters that have no control in the toolbar. They are set in a dialog or by a link, and show as chips. */
+export const moreFilters = {
+  scope: { label: "Whose calls", choices: { self: "Mine", organization: "All that I may see" } },
+  tool: { label: "Tool", of: (log) => log.tool_name },
+  key: {
+    label: "Key",
+    of: (log) => log.key_id,
+    describe: (id, logs) => logs.find(({ key_id }) => key_id === id)?.key_name ?? id,
+  },
+  effect: { label: "Effect", choices: { read: "Read", write: "Write" } },
+  code: { label: "Error code", of: (log) => log.error_code, describe: describeErrorCode },
+  category: { label: "Error category", choices: categoryLabels },
+  fault: { label: "Fault", choices: faultLabels },
+  rule: { label: "Blocked by", of: (log) => log.blocked_by, describe: describeBlocker },
+  session: { label: "Session", of: (log) => log.session_id },
+  connection: { label: "Connection", of: (log) => log.connection_id },
+  billing: { label: "Billing", choices: { billable: "Billable", non_billable: "Not billable" } },
+  min_ms: { label: "Took at least", describe: (ms) => formatDuration(Number(ms)) },
+} satisfies Partial<Record<keyof LogFilters, FilterKind>>;
+
+export const moreFilterEntries = Object.entries(moreFilters) as [keyof typeof moreFilters, FilterKind][];
+
+export function describeFilter({ choices, describe }: FilterKind, value: string, logs: LogRow[]): string {
+  return choices ? labelOf(choices, value) : (describe?.(value, logs) ?? value);
+}

@@ -1,0 +1,40 @@
+"use client";
+
+import { useState } from "react";
+import type { Outputs } from "@/components/api/types";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { TimeFilter } from "@/components/ui/time-filter";
+import type { LogFilterChange } from "./log-params";
+
+interface PeriodDialogProps {
+  /** The one on show. */
+  period: Outputs["search_tool_logs"]["period"] | undefined;
+  onChange: (change: LogFilterChange) => void;
+  onClose: () => void;
+}
+
+export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
+  const [from, setFrom] = useState(period ? new Date(period.start_time) : null);
+  const [to, setTo] = useState(period ? new Date(period.end_time) : null);
+  const [error, setError] = useState<string>();
+
+  function apply() {
+    if (!from || !to || from >= to) return setError("Give a start, and an end that is after it.");
+    onChange({ days: null, from: from.toISOString(), to: to.toISOString() });
+    onClose();
+  }
+  return (
+    <FormDialog
+      title="Exact period"
+      description="Up to 90 days, ending no later than now. A call that started at the very end is left out."
+      submitLabel="Apply"
+      pending={false}
+      error={error}
+      onSubmit={apply}
+      onClose={onClose}
+    >
+      <TimeFilter label="From" value={from} onChange={setFrom} />
+      <TimeFilter label="Until" value={to} onChange={setTo} />
+    </FormDialog>
+  );
+}
