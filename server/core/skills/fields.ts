@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { idField } from "../operations/fields";
+
+export const skillIdField = idField.describe("From list_skills or create_skill.");
+
+export const pathField = z.string().describe("From the skill's folder, such as references/guide.md.");
+
+export const versionField = z.int32().min(1);
+
+export const pastVersionField = versionField.optional().describe("An earlier version. Needs the right to edit.");
+
+export const expectedVersionField = versionField
+  .optional()
+  .describe("The skill's `version` as you read it. If it has changed since, this fails with CONFLICT.");
+
+export const expectedDigestField = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^([0-9a-f]{64}|none)$/, 'must be a `sha256` from read_skill_file, or "none"')
+  .optional()
+  .describe('The file\'s `sha256` as you read it, or "none" for a new file. Only a change to this file is a CONFLICT.');
+
+/** As `writeFile` takes it. */
+export const expectedDigestOf = (given: string | undefined) => (given === "none" ? null : given);
+
+/** Half of a surrogate pair has no UTF-8, and would be stored as another character. */
+export const textField = z.string().refine((text) => text.isWellFormed(), "must be valid Unicode text");
+
+export const readsSkills = { scope: "skills:read", action: null, feature: "skills" } as const;
+export const writesSkills = { scope: "skills:write", action: null, feature: "skills" } as const;
+
+/** What makes an operation one of the skill tools. */
+export const skillTool = { group: "skills", billable: true } as const;

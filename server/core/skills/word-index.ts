@@ -1,0 +1,94 @@
+import { distance } from "fastest-levenshtein";
+import { stemmer } from "stemmer";
+import { wordsOf } from "../catalog/tool-names";
+
+const nameWeight = 3;
+const looseWeight = 0.5;
+// Each loose term walks the whole vocabulary, and a long query has words enough to match exactly.
+const maxLooseTerms = 4;
+
+const unspaced = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}ー]+/gu;
+
+/** Where a script has no spaces, its characters count as words, and so does each pair of neighbours. */
+export function termsOf(text: string): string[] {
+  const pieces = (text.normalize("NFKC").match(unspaced) ?? []).flatMap((run) => {
+    const characters = Array.from(run);
+    return [...characters, ...characters.slice(1).map((second, index) => (characters[index] as string) + second)];
+  });
+  const spaced = text.replace(unspaced, " ");
+  // Both ways, so that "GitHub" is found by "github" and by "git hub".
+  const words = [...new Set([...wordsOf(spaced), ...wordsOf(spaced.toLowerCase())])];
+  const telling = words;
+  return [...new Set([...pieces, ...(telling.length > 0 ? telling : words).map(stemmer)])];
+}
+
+interface Named {
+  name: string;
+  summary: string;
+}
+
+/** Finds slots by the words of their names and summaries. Unlike the tools' index, it builds no object for a match. */
+export class WordIndex {
+  /** The weight of each term in each slot that has it. */
+  private readonly postings = new Map<string, Map<number, number>>();
+
+  add(slot: number, { name, summary }: Named): void {
+    for (const [text, weight] of [
+      [name, nameWeight],
+      [summary, 1],
+    ] as const) {
+      const terms = termsOf(text);
+      // A word says more of a short text than of a long one.
+      const share = weight * (1 + 1 / terms.length);
+      for (const term of terms) {
+        const slots = this.postings.get(term) ?? new Map<number, number>();
+        this.postings.set(term, slots.set(slot, (slots.get(slot) ?? 0) + share));
+      }
+    }
+  }
+
+  remove(slot: number, { name, summary }: Named): void {
+    for (const term of [...termsOf(name), ...termsOf(summary)]) {
+      const slots = this.postings.get(term);
+      if (slots?.delete(slot) && slots.size === 0) this.postings.delete(term);
+    }
+  }
+
+  countOf(term: string): number {
+    return this.postings.get(term)?.size ?? 0;
+  }
+
+  /** The terms that `term` could be the start of, or a slip for. */
+  *near(term: string): Generator<string> {
+    if (term.length < 3) return;
+    const maySlip = term.length >= 5 && !/\d/.test(term);
+    for (const known of this.postings.keys()) {
+      if (known.startsWith(term)) yield known;
+      else if (maySlip && Math.abs(known.length - term.length) <= 1 && distance(known, term) === 1) yield known;
+    }
+  }
+
+  /** Each slot's score, which is 0 unless it matches. */
+  score(weights: ReadonlyMap<string, number>, slotCount: number): Float64Array {
+    const scores = new Float64Array(slotCount);
+    for (const [term, weight] of weights)
+      this.postings.get(term)?.forEach((share, slot) => (scores[slot] = (scores[slot] as number) + weight * share));
+    return scores;
+  }
+}
+
+/**
+ * What each term counts for: more, the rarer it is. It is worked out over all the indexes, so that their scores compare.
+ * A word that none of them knows matches loosely.
+ */
+export function weighQuery(query: string, indexes: WordIndex[], slotCount: number): Map<string, number> {
+  const countOf = (term: string) => indexes.reduce((sum, index) => sum + index.countOf(term), 0);
+  const rarityOf = (count: number) => Math.log(1 + slotCount / count);
+  const terms = termsOf(query);
+  const weights = new Map<string, number>();
+  for (const term of terms.filter((term) => countOf(term) === 0).slice(0, maxLooseTerms))
+    for (const near of indexes.flatMap((index) => [...index.near(term)]))
+      weights.set(near, looseWeight * rarityOf(countOf(near)));
+  for (const term of terms) if (countOf(term) > 0) weights.set(term, rarityOf(countOf(term)));
+  return weights;
+}
