@@ -128,6 +128,67 @@ CREATE TABLE "RetentionMark" (
 );
 
 -- CreateTable
+CREATE TABLE "Skill" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "summary" TEXT NOT NULL,
+    "visibility" TEXT NOT NULL,
+    "grants" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "fileCount" INTEGER NOT NULL,
+    "byteCount" INTEGER NOT NULL,
+    "useCount" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Skill_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SkillRevision" (
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "authorId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "action" TEXT NOT NULL,
+    "path" TEXT,
+    "toPath" TEXT,
+    "restoredVersion" INTEGER,
+    "changeCount" INTEGER NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "changes" TEXT NOT NULL,
+    "snapshot" TEXT,
+
+    CONSTRAINT "SkillRevision_pkey" PRIMARY KEY ("skillId","version")
+);
+
+-- CreateTable
+CREATE TABLE "SkillChunk" (
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "uploadId" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "SkillChunk_pkey" PRIMARY KEY ("skillId","uploadId","digest","position")
+);
+
+-- CreateTable
+CREATE TABLE "SkillLeftover" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "uploadId" TEXT,
+    "sweepAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "SkillLeftover_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "RecordBlock" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
@@ -178,6 +239,15 @@ CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
 CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
 
 -- CreateIndex
+CREATE INDEX "Skill_organizationId_id_idx" ON "Skill"("organizationId", "id");
+
+-- CreateIndex
+CREATE INDEX "Skill_visibility_id_idx" ON "Skill"("visibility", "id");
+
+-- CreateIndex
+CREATE INDEX "Skill_ownerId_idx" ON "Skill"("ownerId");
+
+-- CreateIndex
 CREATE INDEX "RecordBlock_organizationId_fromMs_idx" ON "RecordBlock"("organizationId", "fromMs");
 
 -- CreateIndex
@@ -185,3 +255,6 @@ CREATE INDEX "StaleSpan_organizationId_fromMs_idx" ON "StaleSpan"("organizationI
 
 -- AddForeignKey
 ALTER TABLE "ContextRevision" ADD CONSTRAINT "ContextRevision_documentId_fkey" FOREIGN KEY ("documentId") REFERENCES "ContextDocument"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SkillRevision" ADD CONSTRAINT "SkillRevision_skillId_fkey" FOREIGN KEY ("skillId") REFERENCES "Skill"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -106,6 +106,64 @@ CREATE TABLE "RetentionMark" (
 );
 
 -- CreateTable
+CREATE TABLE "Skill" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "ownerId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "summary" TEXT NOT NULL,
+    "visibility" TEXT NOT NULL,
+    "grants" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "fileCount" INTEGER NOT NULL,
+    "byteCount" INTEGER NOT NULL,
+    "useCount" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" DATETIME NOT NULL,
+    "updatedAt" DATETIME NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "SkillRevision" (
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "authorId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "action" TEXT NOT NULL,
+    "path" TEXT,
+    "toPath" TEXT,
+    "restoredVersion" INTEGER,
+    "changeCount" INTEGER NOT NULL,
+    "createdAt" DATETIME NOT NULL,
+    "changes" TEXT NOT NULL,
+    "snapshot" TEXT,
+
+    PRIMARY KEY ("skillId", "version"),
+    CONSTRAINT "SkillRevision_skillId_fkey" FOREIGN KEY ("skillId") REFERENCES "Skill" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SkillChunk" (
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "uploadId" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "bytes" BLOB NOT NULL,
+
+    PRIMARY KEY ("skillId", "uploadId", "digest", "position")
+);
+
+-- CreateTable
+CREATE TABLE "SkillLeftover" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "skillId" TEXT NOT NULL,
+    "uploadId" TEXT,
+    "sweepAt" DATETIME NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "RecordBlock" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -193,6 +251,15 @@ CREATE INDEX "Alert_resolvedAt_idx" ON "Alert"("resolvedAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ContextDocument_subjectId_nameKey_key" ON "ContextDocument"("subjectId", "nameKey");
+
+-- CreateIndex
+CREATE INDEX "Skill_organizationId_id_idx" ON "Skill"("organizationId", "id");
+
+-- CreateIndex
+CREATE INDEX "Skill_visibility_id_idx" ON "Skill"("visibility", "id");
+
+-- CreateIndex
+CREATE INDEX "Skill_ownerId_idx" ON "Skill"("ownerId");
 
 -- CreateIndex
 CREATE INDEX "RecordBlock_organizationId_fromMs_idx" ON "RecordBlock"("organizationId", "fromMs");
