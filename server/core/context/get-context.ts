@@ -2,9 +2,22 @@ import { z } from "zod";
 import { findRefusal } from "../access/actions";
 import { hasScope } from "../identity/caller";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
+import { hasFeature } from "../plans/plans";
+import { skillsMeantFor } from "../skills/find-skills";
+import { contextLimits } from "./limits";
 import { mergedContext, toMarkdown, type MergedContext } from "./merged-context";
 
 const readsSkills = { scope: "skills:read", action: null } as const;
+
+async function listSkills(context: OperationContext): Promise<Pick<MergedContext, "skills" | "more_skills" | "note">> {
+  const { key, organization } = context.caller;
+  const leftOut = (why: string) => ({ skills: [], more_skills: 0, note: `Skills are left out: ${why}.` });
+  if (!hasFeature(organization, "skills")) return leftOut("the organization's plan doesn't include them");
+  if (!hasScope(key, "skills:read")) return leftOut("this key lacks the scope `skills:read`");
+  const { skills, total } = await skillsMeantFor(context, contextLimits.skillsListed);
+  const more = total - skills.length;
+  return { skills, more_skills: more, note: more > 0 ? `list_skills has ${more} more.` : undefined };
+}
 
 async function loadContext(context: OperationContext): Promise<MergedContext> {
   const { rows, caller } = context;
@@ -28,7 +41,7 @@ async function loadContext(context: OperationContext): Promise<MergedContext> {
     organization: layerOf(organization),
     personal: layerOf(member),
     time_zone: timeZone,
-    ...{ skills: [], more_skills: 0 },
+    ...(await listSkills(context)),
   };
 }
 

@@ -1,0 +1,21 @@
+import { createLoader } from "nuqs/server";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { contextParams } from "@/components/context/context-params";
+import { ContextView } from "@/components/context/context-view";
+
+export const metadata = { title: "Context" };
+
+export default async function ContextPage({ searchParams }: PageProps<"/context">) {
+  await requireMe();
+  const { tab } = await createLoader(contextParams)(searchParams);
+  await Promise.all([
+    preload(trpc.get_context.queryOptions({})),
+    tab === "merged" && preload(trpc.get_context.queryOptions({ format: "markdown" })),
+  ]);
+  return (
+    <WithQueries>
+      <ContextView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,138 @@
+"use client";
+
+import { useQueryClient } from "@tanstack/react-query";
+import { Trash2 } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { failureOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { TextDiff } from "@/components/diff/text-diff";
+import { CodeEditor } from "@/components/editor/code-editor";
+import { MarkdownPreview } from "@/components/markdown/markdown-preview";
+import { Button, IconButton } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { Segmented } from "@/components/ui/segmented";
+import { contextParams, type ContextDocument } from "./context-params";
+import { DeleteDocumentDialog } from "./delete-document-dialog";
+import { DocumentHistory } from "./document-history";
+import type { Drafts } from "./use-drafts";
+import { useSaveDocument } from "./use-save-document";
+
+const views = [
+  { value: "edit", label: "Edit" },
+  { value: "preview", label: "Preview" },
+  { value: "history", label: "History" },
+] as const;
+
+interface DocumentPaneProps {
+  document: ContextDocument;
+  drafts: Drafts;
+  mayEdit: boolean;
+}
+
+export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
+  const [trpc, queries] = [useTRPC(), useQueryClient()];
+  const [params, setParams] = useQueryStates(contextParams);
+  const [isDeleting, setDeleting] = useState(false);
+  const [jump, setJump] = useState<{ line: number }>();
+  const save = useSaveDocument((saved) => drafts.settle({ ...document, ...saved }));
+  const view = mayEdit ? params.view : "preview";
+  const draft = drafts.of(document);
+  const { content } = draft ?? document;
+  const isOvertaken = draft && draft.version !== document.version && !save.isPending;
+  const failure = draft && save.error ? failureOf(save.error) : undefined;
+  const line = failure?.details.line;
+
+  function saveOver(version: number) {
+    if (!draft || save.isPending) return;
+    save.mutate(
+      { ...draft, version },
+      { onError: () => void queries.invalidateQueries(trpc.get_context.pathFilter()) },
+    );
+  }
+  const saveDraft = () => saveOver(draft?.version ?? 0);
+
+  return (
+    <section aria-label={document.name} className="flex min-w-0 flex-col gap-3">
+      <Toolbar>
+        <div className="min-w-0 flex-1 basis-48">
+          <h2 className="truncate text-base font-semibold">{document.name}</h2>
+          <p className="text-xs text-muted tabular-nums">
+            Version {document.version} · {formatCount(content.length, "character")}
+          </p>
+        </div>
+        {mayEdit && (
+          <>
+            <Segmented label="View" value={view} options={views} onChange={(next) => void setParams({ view: next })} />
+            {view !== "history" && (
+              <IconButton icon={Trash2} label="Delete document" onClick={() => setDeleting(true)} />
+            )}
+            {draft && <Button onClick={() => drafts.discard(document)}>Discard</Button>}
+            <Button
+              variant="primary"
+              pending={save.isPending}
+              disabledReason={draft ? undefined : "Nothing has changed."}
+              onClick={saveDraft}
+            >
+              Save
+            </Button>
+          </>
+        )}
+      </Toolbar>
+      {failure && failure.code !== "CONFLICT" && (
+        <Notice
+          tone="danger"
+          action={
+            typeof line === "number" &&
+            view === "edit" && <Button onClick={() => setJump({ line })}>Go to line {line}</Button>
+          }
+        >
+          {failure.message}
+        </Notice>
+      )}
+      {isOvertaken && (
+        <>
+          <Notice
+            tone="warning"
+            title={`This document was ${document.version === 0 ? "deleted" : "changed"} while you were editing`}
+            action={<Button onClick={() => saveOver(document.version)}>Save mine anyway</Button>}
+          >
+            Saving your text would make the changes below. Copy over what should stay, or discard yours.
+          </Notice>
+          <TextDiff label="What saving would change" before={document.content} after={content} />
+        </>
+      )}
+      {view === "edit" && (
+        <CodeEditor
+          label={`Text of ${document.name}`}
+          fileName="document.md"
+          value={content}
+          jump={jump}
+          onChange={(text) => drafts.edit(document, text)}
+          onSave={saveDraft}
+          className="h-96 overflow-clip rounded-lg border"
+        />
+      )}
+      {view === "preview" && (
+        <div className="min-h-40 rounded-lg border p-4">
+          <MarkdownPreview text={content} />
+        </div>
+      )}
+      {view === "history" && document.version > 0 && (
+        <DocumentHistory document={document} hasDraft={draft !== undefined} />
+      )}
+      {isDeleting && (
+        <DeleteDocumentDialog
+          document={document}
+          onDeleted={() => {
+            drafts.discard(document);
+            return setParams({ layer: null, document: null, view: null, version: null });
+          }}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,41 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { CodeBlock } from "@/components/ui/code-block";
+import { formatCount } from "@/components/ui/format";
+
+export function MergedText() {
+  const query = useQuery(useTRPC().get_context.queryOptions({ format: "markdown" }));
+  return (
+    <QueryView query={query}>
+      {(merged) =>
+        "markdown" in merged && (
+          <>
+            <p className="text-muted">
+              What your keys read from <code className="text-xs">context://current</code>.{" "}
+              <TokenCount text={merged.markdown} />
+            </p>
+            <CodeBlock code={merged.markdown} label="merged context" />
+          </>
+        )
+      }
+    </QueryView>
+  );
+}
+
+/** A query runs only in the browser, so the server never loads the tokenizer. */
+function TokenCount({ text }: { text: string }) {
+  const { data: count, isError } = useQuery({
+    queryKey: ["tokens", text],
+    queryFn: async () => (await import("./count-tokens")).tokensIn(text),
+  });
+  if (count === undefined) return isError ? "Its tokens couldn't be counted." : "Counting its tokens…";
+  return (
+    <>
+      <strong className="font-medium text-text">{formatCount(count, "token")}</strong> by OpenAI&apos;s o200k_base
+      tokenizer. Other models count somewhat differently.
+    </>
+  );
+}
