@@ -8,11 +8,11 @@ import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { WebhookDialog } from "@/components/webhooks/webhook-dialog";
+import { WebhookList } from "@/components/webhooks/webhook-list";
 import { consentParams } from "./consent-params";
 import { RuleDialog } from "./rule-dialog";
 import { RuleList } from "./rule-list";
-import { WebhookDialog } from "./webhook-dialog";
-import { WebhookList } from "./webhook-list";
 
 export function ConsentView() {
   const mayEdit = useViewer().may("tool-permissions:ManageOthers");
@@ -41,7 +41,7 @@ export function ConsentView() {
           { value: "webhooks", label: "Webhooks", content: <WebhookList onCreate={onCreate} /> },
         ]}
       />
-      {dialog.isOpen && mayEdit && tab === "webhooks" && <WebhookDialog onClose={dialog.close} />}
+      {dialog.isOpen && mayEdit && tab === "webhooks" && <WebhookDialog subject="approval" onClose={dialog.close} />}
       {dialog.isOpen && mayEdit && tab === "rules" && (
         <RuleDialog onSaved={(peek) => void setParams({ peek })} onClose={dialog.close} />
       )}

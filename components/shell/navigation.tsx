@@ -3,6 +3,7 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import Link, { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
+import { OpenAlertCount } from "@/components/alerts/open-count";
 import { WaitingCount } from "@/components/approvals/waiting-count";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
@@ -47,6 +48,7 @@ export function Navigation() {
               <LinkIcon icon={icon} />
               {label}
               {href === "/approvals" && <WaitingCount />}
+              {href === "/alerts" && <OpenAlertCount />}
             </Link>
           ))}
         </div>

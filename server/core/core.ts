@@ -8,7 +8,6 @@ import type { Storage } from "@/server/platform/storage";
 import { Catalogs } from "./catalog/catalogs";
 import { ImportProgress } from "./catalog/import-progress";
 import { Connections } from "./connections/connections";
-import { Announcer } from "./consent/announcer";
 import { Refresher } from "./definitions/refresher";
 import { Directory } from "./directory/directory";
 import { Backoff } from "./execution/backoff";
@@ -25,6 +24,7 @@ import { Meter } from "./plans/meter";
 import { Pruner } from "./retention/pruner";
 import { Alerts } from "./alerts/alerts";
 import { Tenants } from "./tenancy/tenants";
+import { Announcer } from "./webhooks/announcer";
 
 /** All that a running gateway holds. Operations are functions over it. */
 export interface Core {

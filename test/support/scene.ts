@@ -4,8 +4,8 @@ import { startGateway, type Gateway, type GatewayOptions } from "./gateway";
 import { startMcpUpstream, type McpUpstreamOptions } from "./mcp-upstream";
 
 /** The steps that most tests begin with, taken over REST as the operator. */
-export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = []) {
-  const admin = restClient(gateway.url);
+export function sceneOf(gateway: Gateway, stops: (() => Promise<unknown>)[] = [], apiKey?: string) {
+  const admin = restClient(gateway.url, apiKey);
   let serviceCount = 0;
   let personCount = 0;
 

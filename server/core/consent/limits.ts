@@ -17,9 +17,6 @@ export const consentLimits = {
   rulesPerSubject: 200,
   conditionsPerRule: 10,
   approversPerRule: 50,
-  webhooks: 10,
-  webhookTimeoutSeconds: 10,
-  webhookRetrySeconds: [5, 60, 600, 3600],
 } as const;
 
 export const minutesFromNow = (minutes: number) => new Date(Date.now() + minutes * 60_000);

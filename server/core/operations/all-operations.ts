@@ -49,6 +49,7 @@ import {
   updateSsoProvider,
 } from "../sso/provider-operations";
 import { getSsoSettings, updateSsoSettings } from "../sso/settings-operations";
+import * as webhooks from "../webhooks/webhook-operations";
 import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
@@ -83,6 +84,7 @@ const sections = {
   "Parameter policies": [...Object.values(parameterPolicies), ...Object.values(policyEditor), replayRule],
   Analytics: [...analyticsOperations, ...retentionOperations],
   Alerts: alertOperations,
+  Webhooks: Object.values(webhooks),
   Plans: planOperations,
   History: [listToolAccess, exportToolAccess, listChanges],
   Organization: [getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],

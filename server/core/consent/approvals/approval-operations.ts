@@ -9,7 +9,7 @@ import type { Caller } from "../../identity/caller";
 import { idField, pageFields, pageSummary, summarizePage } from "../../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
 import { consentLimits, minutesFromNow } from "../limits";
-import { queueAnnouncement } from "../webhooks/messages";
+import { announceApproval } from "./announce-approval";
 import {
   adviceOn,
   approvalStates,
@@ -234,7 +234,7 @@ export const decideApproval = defineOperation({
         note,
       };
       record({ type: "approval", subjectId: approval.memberId, targetId: id, after });
-      if (verdict) await queueAnnouncement(rows, context.core.publicUrl, decided);
+      if (verdict) await announceApproval(rows, context.core.publicUrl, decided);
     });
     context.core.announcer.wake();
     return readDetails(context, id);

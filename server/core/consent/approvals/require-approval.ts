@@ -10,7 +10,7 @@ import type { OperationContext } from "../../operations/operation";
 import { explainDemand, type ConsentVerdict } from "../decide-consent";
 import { consentLimits, minutesFromNow, tooManyPending } from "../limits";
 import { digestOfCall, showCall } from "../shown-call";
-import { queueAnnouncement } from "../webhooks/messages";
+import { announceApproval } from "./announce-approval";
 import {
   adviceOn,
   argumentsBinding,
@@ -143,7 +143,7 @@ async function ask(
       });
       if (others._count >= pendingApprovalsPerMember)
         throw tooManyPending(`${others._count} of your calls wait for an approval`, others._min.expiresAt);
-      await queueAnnouncement(transaction, core.publicUrl, created);
+      await announceApproval(transaction, core.publicUrl, created);
       return created;
     });
     core.announcer.wake();

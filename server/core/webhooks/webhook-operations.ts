@@ -6,28 +6,32 @@ import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { checkAddress } from "@/server/platform/outbound/address-guard";
-import { requireAction } from "../../access/actions";
-import { idField, labelField, lineField } from "../../operations/fields";
-import { adds, defineOperation, overwrites, reads } from "../../operations/operation";
-import { consentLimits } from "../limits";
+import { requireAction } from "../access/actions";
+import type { Caller } from "../identity/caller";
+import { idField, labelField, lineField } from "../operations/fields";
+import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { approvalEvents, eventsField, eventsOf, mayList, requireSubscriber, webhookEvents } from "./events";
+import { webhookLimits } from "./limits";
 import { bodyOf, testAnnouncement, webhookFormats } from "./messages";
 import { sendMessage, targetBinding, type WebhookTarget } from "./send";
 
-const managesWebhooks = { scope: "admin", action: "tool-permissions:ManageOthers" } as const;
+const managesWebhooks = { scope: "admin", action: ["tool-permissions:ManageOthers", "alerts:Manage"] } as const;
 const named = z.strictObject({ webhook_id: idField });
 
 const webhookShape = z.object({
   webhook_id: z.string(),
   name: z.string(),
   format: z.enum(webhookFormats),
+  events: z.array(z.enum(webhookEvents)),
   origin: z.string().describe("The rest of its address is a secret."),
   last_attempt_at: z.string().nullable(),
   last_failure: z.string().nullable().describe("Why that attempt failed, if it did."),
 });
 
-const recorded = ({ name, format, origin }: Webhook) => ({
+const recorded = ({ name, format, events, origin }: Webhook) => ({
   name,
   format: format as (typeof webhookFormats)[number],
+  events: eventsOf({ events }),
   origin,
 });
 
@@ -36,10 +40,12 @@ function describeWebhook(row: Webhook): z.output<typeof webhookShape> {
   return { webhook_id: row.id, ...recorded(row), ...last };
 }
 
-async function requireWebhook(rows: ScopedTransaction, id: string): Promise<Webhook> {
+async function requireWebhook(rows: ScopedTransaction, manager: Caller, id: string): Promise<Webhook> {
   const webhook = await rows.webhook.findUnique({ where: { id } });
-  if (webhook) return webhook;
-  throw new ToolgateError("NOT_FOUND", `No webhook has the id \`${id}\`. Call list_webhooks for the ids.`);
+  if (!webhook)
+    throw new ToolgateError("NOT_FOUND", `No webhook has the id \`${id}\`. Call list_webhooks for the ids.`);
+  requireSubscriber(manager, eventsOf(webhook));
+  return webhook;
 }
 
 function parseAddress(text: string, allowPrivateNetwork: boolean): URL {
@@ -53,27 +59,29 @@ function parseAddress(text: string, allowPrivateNetwork: boolean): URL {
 
 export const listWebhooks = defineOperation({
   name: "list_webhooks",
-  description: "List the webhooks that are told of approvals, each with the outcome of its last message.",
+  description: "List the webhooks that are told of approvals or alerts, each with the outcome of its last message.",
   route: "GET /webhooks",
   input: z.strictObject({}),
   output: z.object({ webhooks: z.array(webhookShape), total: z.int(), has_more: z.literal(false) }),
   scope: "admin",
-  action: "tool-permissions:Read",
+  action: ["tool-permissions:Read", "alerts:Read"],
   annotations: reads,
-  async run({ rows }) {
-    const webhooks = (await rows.webhook.findMany({ orderBy: { id: "asc" } })).map(describeWebhook);
+  async run({ rows, caller }) {
+    const all = (await rows.webhook.findMany({ orderBy: { id: "asc" } })).map(describeWebhook);
+    const webhooks = all.filter(({ events }) => mayList(caller, events));
     return { webhooks, total: webhooks.length, has_more: false as const };
   },
 });
 
 export const createWebhook = defineOperation({
   name: "create_webhook",
-  description: "Have an address told when an approval is requested or decided.",
+  description: "Have an address told of approvals, of alerts, or of both.",
   route: "POST /webhooks",
   input: z.strictObject({
     name: labelField,
     url: lineField(2000),
     format: z.enum(webhookFormats).default("standard").describe("Signed JSON, or a message for a Slack channel."),
+    events: eventsField.default(approvalEvents),
     allow_private_network: z.boolean().default(false).describe("Operator only."),
   }),
   output: webhookShape.extend({
@@ -83,6 +91,7 @@ export const createWebhook = defineOperation({
   ...managesWebhooks,
   annotations: adds,
   async run(context, { name, format, allow_private_network: allowPrivateNetwork, ...input }) {
+    requireSubscriber(context.caller, input.events);
     if (allowPrivateNetwork) requireAction(context.caller, "operator");
     const url = parseAddress(input.url, allowPrivateNetwork);
     const resolves = await checkAddress(url, allowPrivateNetwork);
@@ -91,11 +100,14 @@ export const createWebhook = defineOperation({
     const target: WebhookTarget = { url: url.href, secret };
     const sealedTarget = context.core.keyring.seal(JSON.stringify(target), targetBinding(id));
     const created = await context.change([], async ({ rows, record, author }) => {
-      if ((await rows.webhook.count()) >= consentLimits.webhooks)
-        throw new ToolgateError("CONFLICT", `There are ${consentLimits.webhooks} webhooks, the limit. Delete one.`);
-      const organizationId = author.organization.id;
+      if ((await rows.webhook.count()) >= webhookLimits.perOrganization)
+        throw new ToolgateError(
+          "CONFLICT",
+          `There are ${webhookLimits.perOrganization} webhooks, the limit. Delete one.`,
+        );
+      const [organizationId, events] = [author.organization.id, input.events.join(" ")];
       const row = await rows.webhook.create({
-        data: { id, organizationId, name, format, origin: url.origin, sealedTarget, allowPrivateNetwork },
+        data: { id, organizationId, name, format, events, origin: url.origin, sealedTarget, allowPrivateNetwork },
       });
       record({ type: "webhook", targetId: id, after: recorded(row) });
       return row;
@@ -103,6 +115,24 @@ export const createWebhook = defineOperation({
     const warnings = resolves ? [] : [`The host ${url.hostname} does not resolve now.`];
     return { ...describeWebhook(created), secret, warnings };
   },
+});
+
+export const updateWebhook = defineOperation({
+  name: "update_webhook",
+  description: "Rename a webhook, or choose its events.",
+  route: "PATCH /webhooks/{webhook_id}",
+  input: named.extend({ name: labelField.optional(), events: eventsField.optional() }),
+  output: webhookShape,
+  ...managesWebhooks,
+  annotations: overwrites,
+  run: (context, { webhook_id, name, events }) =>
+    context.change([], async ({ rows, record, author }) => {
+      const before = recorded(await requireWebhook(rows, author, webhook_id));
+      requireSubscriber(author, events ?? []);
+      const row = await rows.webhook.update({ where: { id: webhook_id }, data: { name, events: events?.join(" ") } });
+      record({ type: "webhook", targetId: webhook_id, before, after: recorded(row) });
+      return describeWebhook(row);
+    }),
 });
 
 export const testWebhook = defineOperation({
@@ -113,9 +143,9 @@ export const testWebhook = defineOperation({
   output: z.object({ delivered: z.boolean(), failure: z.string().nullable() }),
   ...managesWebhooks,
   annotations: { ...adds, openWorldHint: true },
-  async run({ core, rows }, { webhook_id }) {
-    const webhook = await requireWebhook(rows, webhook_id);
-    const body = bodyOf(webhook.format, testAnnouncement(core.publicUrl));
+  async run({ core, rows, caller }, { webhook_id }) {
+    const webhook = await requireWebhook(rows, caller, webhook_id);
+    const body = bodyOf(webhook.format, testAnnouncement(core.publicUrl, eventsOf(webhook)));
     const failure = await sendMessage(core, webhook, { id: newId(), body });
     return { delivered: failure === null, failure };
   },
@@ -130,8 +160,8 @@ export const deleteWebhook = defineOperation({
   ...managesWebhooks,
   annotations: overwrites,
   async run(context, { webhook_id }) {
-    await context.change([], async ({ rows, record }) => {
-      const before = recorded(await requireWebhook(rows, webhook_id));
+    await context.change([], async ({ rows, record, author }) => {
+      const before = recorded(await requireWebhook(rows, author, webhook_id));
       await rows.webhook.delete({ where: { id: webhook_id } });
       record({ type: "webhook", targetId: webhook_id, before });
     });

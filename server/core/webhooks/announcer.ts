@@ -2,9 +2,11 @@ import { setMaxListeners } from "node:events";
 import type { Webhook, WebhookDelivery } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
+import { forgetOldApprovals } from "../consent/approvals/forget-old-approvals";
+import { minutesFromNow } from "../consent/limits";
 import type { Core } from "../core";
-import { consentLimits, minutesFromNow } from "./limits";
-import { sendMessage } from "./webhooks/send";
+import { webhookLimits } from "./limits";
+import { sendMessage } from "./send";
 
 const checkMs = 30_000;
 const maxSending = 50;
@@ -24,7 +26,7 @@ export class Announcer {
     setMaxListeners(maxSending, this.stopping.signal);
     const check = () => {
       this.wake();
-      this.run(() => this.forgetOldApprovals());
+      this.run(() => forgetOldApprovals(core.database.client));
     };
     this.timer = setInterval(check, checkMs).unref();
     check();
@@ -59,7 +61,7 @@ export class Announcer {
   private run(work: () => Promise<void>): void {
     if (this.stopping.signal.aborted) return;
     const job = work()
-      .catch((error: unknown) => logger.warn({ cause: messageOf(error) }, "Announcing approvals failed"))
+      .catch((error: unknown) => logger.warn({ cause: messageOf(error) }, "Sending to webhooks failed"))
       .finally(() => this.jobs.delete(job));
     this.jobs.add(job);
   }
@@ -72,7 +74,7 @@ export class Announcer {
     if ((await deliveries.updateMany({ where: { id, attempts, dueAt }, data: claim })).count === 0) return;
 
     const failure = await sendMessage(this.core, webhook, delivery, this.stopping.signal);
-    const waitSeconds = consentLimits.webhookRetrySeconds.at(attempts);
+    const waitSeconds = webhookLimits.retrySeconds.at(attempts);
     if (failure === null || waitSeconds === undefined) {
       await deliveries.deleteMany({ where: { id } });
       return;
@@ -80,12 +82,5 @@ export class Announcer {
     await deliveries.updateMany({ where: { id }, data: { dueAt: minutesFromNow(waitSeconds / 60) } });
     // A timer may fire a moment early.
     if (waitSeconds * 1000 < checkMs) setTimeout(() => this.wake(), waitSeconds * 1000 + 50).unref();
-  }
-
-  private async forgetOldApprovals(): Promise<void> {
-    const { approval } = this.core.database.client;
-    const where = { expiresAt: { lt: minutesFromNow(-consentLimits.approvalKeptDays * 24 * 60) } };
-    const old = await approval.findMany({ where, select: { id: true }, take: 200 });
-    if (old.length > 0) await approval.deleteMany({ where: { id: { in: old.map(({ id }) => id) } } });
   }
 }

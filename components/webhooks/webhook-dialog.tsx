@@ -13,13 +13,15 @@ import { Input } from "@/components/ui/input";
 import { NameField } from "@/components/ui/name-field";
 import { Notice } from "@/components/ui/notice";
 import { ResultDialog } from "@/components/ui/result-dialog";
+import { chosenEvents, EventChoices, webhookEvents } from "./event-choices";
 
 export const formatLabels = { slack: "Slack message", standard: "Signed JSON" };
 
-export function WebhookDialog({ onClose }: { onClose: () => void }) {
+/** It starts with the events of `subject`. */
+export function WebhookDialog({ subject, onClose }: { subject: "approval" | "alert"; onClose: () => void }) {
   const { me } = useViewer();
   const create = useMutation(useTRPC().create_webhook.mutationOptions());
-  const { fields, general } = formErrorsOf(create.error, ["name", "url"]);
+  const { fields, general } = formErrorsOf(create.error, ["name", "url", "events"]);
   if (create.data) {
     const { name, secret, warnings } = create.data;
     return (
@@ -44,7 +46,7 @@ export function WebhookDialog({ onClose }: { onClose: () => void }) {
   return (
     <FormDialog
       title="Add a webhook"
-      description="It is told when an approval is requested or decided, with a link to the inbox. It never gets a call's arguments."
+      description="It is told of the events that you choose, each with a link. It never gets a call's arguments."
       submitLabel="Add webhook"
       wide
       pending={create.isPending}
@@ -54,6 +56,7 @@ export function WebhookDialog({ onClose }: { onClose: () => void }) {
           name: values.text("name"),
           url: values.text("url"),
           format: values.text("format") === "slack" ? "slack" : "standard",
+          events: chosenEvents(values),
           allow_private_network: values.isChecked("allow_private_network"),
         })
       }
@@ -84,6 +87,7 @@ export function WebhookDialog({ onClose }: { onClose: () => void }) {
           />
         </FormRow>
       </FieldGroup>
+      <EventChoices chosen={webhookEvents.filter((event) => event.startsWith(subject))} error={fields.events} />
       {me.is_operator && <Choice type="checkbox" name="allow_private_network" label="It is on a private network" />}
     </FormDialog>
   );

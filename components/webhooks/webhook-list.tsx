@@ -20,6 +20,8 @@ import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { RelativeTime } from "@/components/ui/time";
+import { EditWebhookDialog } from "./edit-webhook-dialog";
+import { actionFor, eventLabels } from "./event-choices";
 import { formatLabels } from "./webhook-dialog";
 
 type Webhook = Outputs["list_webhooks"]["webhooks"][number];
@@ -33,10 +35,12 @@ function LastOutcome({ last_attempt_at, last_failure }: Webhook) {
   );
 }
 
+const listEvents = ({ events }: Webhook) => events.map((event) => eventLabels[event]).join(", ");
+
 const columns: Column<Webhook>[] = [
   { header: "Name", cell: (webhook) => <span className="font-medium">{webhook.name}</span> },
   { header: "Host", show: "medium", muted: true, cell: (webhook) => webhook.origin },
-  { header: "Format", show: "wide", muted: true, cell: (webhook) => formatLabels[webhook.format] },
+  { header: "Events", show: "wide", muted: true, cell: listEvents },
   { header: "Last message", width: "w-32", cell: LastOutcome },
 ];
 
@@ -56,7 +60,7 @@ export function WebhookList({ onCreate }: { onCreate?: () => void }) {
               title="No webhooks"
               action={onCreate && <Button onClick={onCreate}>Add the first webhook</Button>}
             >
-              Tell a Slack channel or a program when a call waits for approval.
+              Tell a Slack channel or a program when a call waits for approval, or an alert is raised.
             </EmptyState>
           }
           peekLabel="Webhook details"
@@ -71,6 +75,7 @@ function WebhookPeek({ webhook }: { webhook: Webhook }) {
   const trpc = useTRPC();
   const { may } = useViewer();
   const [isDeleting, setDeleting] = useState(false);
+  const [isEditing, setEditing] = useState(false);
   const { webhook_id, name, last_attempt_at, last_failure } = webhook;
   const test = useMutation(
     trpc.test_webhook.mutationOptions({
@@ -92,24 +97,27 @@ function WebhookPeek({ webhook }: { webhook: Webhook }) {
       <Facts>
         <Fact label="Host">{webhook.origin}</Fact>
         <Fact label="Format">{formatLabels[webhook.format]}</Fact>
+        <Fact label="Events">{listEvents(webhook)}</Fact>
         <Fact label="Last message">
           <LastOutcome {...webhook} /> {last_attempt_at && <RelativeTime at={last_attempt_at} />}
         </Fact>
       </Facts>
-      {may("tool-permissions:ManageOthers") && (
+      {webhook.events.every((event) => may(actionFor(event))) && (
         <Toolbar>
           <Button pending={test.isPending} onClick={() => test.mutate({ webhook_id })}>
             Send a test
           </Button>
+          <Button onClick={() => setEditing(true)}>Edit</Button>
           <Button variant="caution" onClick={() => setDeleting(true)}>
             Delete webhook
           </Button>
         </Toolbar>
       )}
+      {isEditing && <EditWebhookDialog webhook={webhook} onClose={() => setEditing(false)} />}
       {isDeleting && (
         <ConfirmDialog
           title={`Delete ${name}?`}
-          consequence="It gets no more messages. Approvals still wait in the inbox."
+          consequence="It gets no more messages. Approvals and alerts still show in the dashboard."
           confirmLabel="Delete webhook"
           pending={remove.isPending}
           error={failureMessageOf(remove.error)}

@@ -4,8 +4,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { shorten, storableText } from "@/server/platform/text";
-import type { Core } from "../../core";
-import { consentLimits } from "../limits";
+import type { Core } from "../core";
+import { webhookLimits } from "./limits";
 
 /** Whoever knows a chat webhook's address can post there, so it is a secret too. */
 export interface WebhookTarget {
@@ -27,13 +27,13 @@ async function post(webhook: Webhook, { url, secret }: WebhookTarget, id: string
     const { status } = await http.send({
       ...{ url: new URL(url), method: "POST", body, followRedirects: false },
       headers: { "content-type": "application/json", ...signature },
-      deadline: deadlineIn(consentLimits.webhookTimeoutSeconds, signal),
+      deadline: deadlineIn(webhookLimits.timeoutSeconds, signal),
     });
     return status >= 200 && status < 300 ? null : `${webhook.origin} answered HTTP ${status}.`;
   } catch (error) {
     if (!(error instanceof ToolgateError)) throw error;
     // The client's own words are advice for a tool's caller.
-    if (error.code === "UPSTREAM_TIMEOUT") return `No answer came in ${consentLimits.webhookTimeoutSeconds} seconds.`;
+    if (error.code === "UPSTREAM_TIMEOUT") return `No answer came in ${webhookLimits.timeoutSeconds} seconds.`;
     return shorten(storableText(error.message), 500);
   } finally {
     void http.close();

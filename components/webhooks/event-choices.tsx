@@ -1,0 +1,44 @@
+"use client";
+
+import type { Outputs } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { FormRow, type FormValues } from "@/components/ui/form";
+
+export type WebhookEvent = Outputs["list_webhooks"]["webhooks"][number]["events"][number];
+
+export const eventLabels: Record<WebhookEvent, string> = {
+  "approval.requested": "Approval requested",
+  "approval.decided": "Approval decided",
+  "alert.raised": "Alert raised",
+  "alert.resolved": "Alert resolved",
+};
+export const webhookEvents = Object.keys(eventLabels) as WebhookEvent[];
+
+export const actionFor = (event: WebhookEvent) =>
+  event.startsWith("alert") ? "alerts:Manage" : "tool-permissions:ManageOthers";
+
+export const chosenEvents = (values: FormValues) => values.list("events") as WebhookEvent[];
+
+export function EventChoices({ chosen, error }: { chosen: WebhookEvent[]; error?: string }) {
+  const { may } = useViewer();
+  return (
+    <FieldGroup legend="Events" error={error}>
+      <FormRow>
+        {webhookEvents
+          .filter((event) => may(actionFor(event)))
+          .map((event) => (
+            <Choice
+              key={event}
+              type="checkbox"
+              name="events"
+              value={event}
+              label={eventLabels[event]}
+              defaultChecked={chosen.includes(event)}
+            />
+          ))}
+      </FormRow>
+    </FieldGroup>
+  );
+}
