@@ -8,7 +8,7 @@ import { restClient, signIn, trpcClient } from "@/test/support/clients";
 import { operator, startGateway } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { noteTools } from "@/test/support/mcp-upstream";
-import { writeRecords } from "@/test/support/records";
+import { organizationIdOf, writeRecords } from "@/test/support/records";
 import { sceneOf, startScene } from "@/test/support/scene";
 import { onPostgres } from "@/test/support/storage";
 import { alertLimits } from "./limits";
@@ -291,7 +291,10 @@ describe("delivery", () => {
   test("a round that is due finds what is new by itself, and after a restart repeats nothing", async () => {
     const first = await startGateway();
     const before = sceneOf(first);
-    const { organization_id: organizationId, user_id: memberId } = await before.created("GET /me");
+    const [organizationId, { user_id: memberId }] = [
+      await organizationIdOf(first.storage),
+      await before.created("GET /me"),
+    ];
     await before.created("POST /keys", { name: "Deploys", expires_at: inDays(3) });
     const {
       alerts: [known],

@@ -17,7 +17,10 @@ describe("reading", () => {
   test.each(["2025", "current"])("the tool, REST and the resource agree, on revision %s", async (revision) => {
     const agent = await addAgent({ name: "Reader" });
     const { client, call } = await connectMcp(url, agent.api_key, { revision, query: "?tools=core" });
-    expect(await call("update_context", { content: "Prefers tables." })).toMatchObject({ document: "notes.md", version: 1 });
+    expect(await call("update_context", { content: "Prefers tables." })).toMatchObject({
+      document: "notes.md",
+      version: 1,
+    });
     expect((await agent.rest("PUT /context/time-zone", { time_zone: " america/new york " })).status).toBe(200);
 
     const context = await call("get_context");
@@ -48,22 +51,32 @@ describe("reading", () => {
     ]) {
       const { client, call } = await connectMcp(url, apiKey);
       expect((await call("get_context")).error.code).toBe(code);
-      await expect(client.readResource({ uri: "context://current" })).rejects.toMatchObject({ data: { error: { code } } });
+      await expect(client.readResource({ uri: "context://current" })).rejects.toMatchObject({
+        data: { error: { code } },
+      });
     }
   });
 
   test("it lists the member's own skills, up to a limit, and says when it leaves them out", async () => {
     const agent = await addAgent();
-    const skill = (name) => ({ name, summary: `About ${name}.`, instructions: "Do it." });
+    const skill = (name) => ({ name, description: `About ${name}.`, body: "Do it." });
     await created("POST /skills", skill("someone-elses"));
-    for (let index = 0; index < contextLimits.skillsListed + 2; index++) await agent.rest("POST /skills", skill(`own-${index}`));
+    for (let index = 0; index < contextLimits.skillsListed + 2; index++)
+      await agent.rest("POST /skills", skill(`own-${index}`));
     const { skills, more_skills, note } = (await agent.rest("GET /context")).body;
-    expect([skills.length, more_skills, note]).toEqual([contextLimits.skillsListed, 2, expect.stringContaining("2 more")]);
+    expect([skills.length, more_skills, note]).toEqual([
+      contextLimits.skillsListed,
+      2,
+      expect.stringContaining("2 more"),
+    ]);
     expect(skills.filter(({ name }) => !name.startsWith("own-"))).toEqual([]);
 
     const read = async (apiKey) => (await restClient(url, apiKey)("GET /context")).body;
     expect((await read(await keyWith(["skills:read"]))).skills).toMatchObject([{ name: "someone-elses" }]);
-    expect(await read(await keyWith(["integrations:read"]))).toMatchObject({ skills: [], note: expect.stringContaining("skills:read") });
+    expect(await read(await keyWith(["integrations:read"]))).toMatchObject({
+      skills: [],
+      note: expect.stringContaining("skills:read"),
+    });
   });
 
   test("another organization has its own, and a plan without skills keeps its context", async () => {
@@ -90,7 +103,9 @@ describe("writing", () => {
     const agent = await addAgent();
     const names = ["Café notes.md", " café  NOTES ", "cafe\u0301 notes.MD"];
     const lines = Array.from({ length: 20 }, (_, index) => `Fact ${index}`);
-    await Promise.all(lines.map((content, index) => agent.rest("POST /context", { content, document: names[index % 3] })));
+    await Promise.all(
+      lines.map((content, index) => agent.rest("POST /context", { content, document: names[index % 3] })),
+    );
     const [document, ...others] = await documentsOf(agent);
     expect([document.content.split("\n").sort(), document.version, others]).toEqual([lines.toSorted(), 20, []]);
   });
@@ -98,10 +113,13 @@ describe("writing", () => {
   test("of writes from one version, one wins and the rest are conflicts", async () => {
     const agent = await addAgent();
     for (const expected_version of [0, 1]) {
-      const write = (content) => agent.rest("POST /context", { content: content + expected_version, mode: "replace", expected_version });
+      const write = (content) =>
+        agent.rest("POST /context", { content: content + expected_version, mode: "replace", expected_version });
       const replies = await Promise.all(["a", "b", "c"].map(write));
       expect(replies.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
-      expect(replies.find(({ status }) => status === 409).body.error.details.current_version).toBe(expected_version + 1);
+      expect(replies.find(({ status }) => status === 409).body.error.details.current_version).toBe(
+        expected_version + 1,
+      );
     }
     expect((await agent.rest("DELETE /context/documents/notes?expected_version=1")).status).toBe(409);
   });
@@ -109,15 +127,20 @@ describe("writing", () => {
   test("an old revision comes back as a new one, and a deletion takes them all", async () => {
     const { rest } = await addAgent({ name: "Writer" });
     const path = `/context/documents/${encodeURIComponent("plans/2027 Q1")}`;
-    for (const content of ["one\r\n", "two", "two"]) await rest("POST /context", { document: "plans/2027 Q1", content, mode: "replace" });
-    expect((await rest(`POST ${path}/revisions/1/restore`, { expected_version: 2 })).body.version).toBe(3);
-    expect((await rest(`GET ${path}/revisions/3`)).body).toEqual({ version: 3, content: "one\r\n", previous_content: "two" });
+    for (const content of ["one\r\n", "two", "two"])
+      await rest("POST /context", { document: "plans/2027 Q1", content, mode: "replace" });
+    expect((await rest(`POST ${path}/restore`, { version: 1, expected_version: 2 })).body.version).toBe(3);
+    expect((await rest(`GET ${path}?version=3`)).body).toEqual({
+      version: 3,
+      content: "one\r\n",
+      previous_content: "two",
+    });
     expect((await rest(`GET ${path}/revisions`)).body.revisions).toMatchObject([
       { version: 3, restored_from: 1, author_name: "Writer", key_name: expect.any(String) },
       { version: 2, restored_from: null },
       { version: 1 },
     ]);
-    expect((await rest(`GET ${path}/revisions/4`)).body.error.message).toContain("from 1 to 3");
+    expect((await rest(`GET ${path}?version=4`)).body.error.message).toContain("from 1 to 3");
     await rest(`DELETE ${path}`);
     expect((await rest(`GET ${path}/revisions`)).status).toBe(404);
   });
@@ -125,13 +148,18 @@ describe("writing", () => {
   test("a credential is refused with its line and never repeated, also when an append completes it", async () => {
     const agent = await addAgent();
     const refused = await agent.rest("POST /context", { content: `One\r\nTwo\r\nUse ${githubToken} here` });
-    expect([refused.status, refused.body.error.details]).toEqual([400, { reason: "credential", line: 3, rule: "github_token" }]);
+    expect([refused.status, refused.body.error.details]).toEqual([
+      400,
+      { reason: "credential", line: 3, rule: "github_token" },
+    ]);
     const named = await agent.rest("POST /context", { content: "Text", document: githubToken });
     expect(named.status).toBe(400);
     expect(refused.text + named.text).not.toContain(githubToken);
 
     await agent.rest("POST /context", { content: "-----BEGIN PRIVATE KEY-----" });
-    const completed = await agent.rest("POST /context", { content: "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7" });
+    const completed = await agent.rest("POST /context", {
+      content: "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7",
+    });
     expect(completed.body.error.details).toMatchObject({ line: 1, rule: "private_key" });
     expect(await documentsOf(agent)).toMatchObject([{ version: 1 }]);
   });
@@ -141,13 +169,22 @@ describe("writing", () => {
     const write = async (document, content) => (await rest("POST /context", { document, content })).body.error;
     const full = "x".repeat(contextLimits.documentCharacters);
     expect([await write("a", full), await write("b", full)]).toEqual([undefined, undefined]);
-    expect(await write("a", "more")).toMatchObject({ code: "TOO_LARGE", details: { limit: contextLimits.documentCharacters } });
-    expect(await write("c", "more")).toMatchObject({ code: "TOO_LARGE", details: { limit: contextLimits.layerCharacters } });
+    expect(await write("a", "more")).toMatchObject({
+      code: "TOO_LARGE",
+      details: { limit: contextLimits.documentCharacters },
+    });
+    expect(await write("c", "more")).toMatchObject({
+      code: "TOO_LARGE",
+      details: { limit: contextLimits.layerCharacters },
+    });
     for (const content of ["a\0b", "\ud800", " \n"]) expect((await write("c", content)).code).toBe("INVALID_ARGUMENTS");
 
     await rest("DELETE /context/documents/a");
     for (let index = 1; index < contextLimits.documentsPerLayer; index++) await write(`note ${index}`, "Text");
-    expect(await write("c", "more")).toMatchObject({ code: "TOO_LARGE", details: { limit: contextLimits.documentsPerLayer } });
+    expect(await write("c", "more")).toMatchObject({
+      code: "TOO_LARGE",
+      details: { limit: contextLimits.documentsPerLayer },
+    });
     for (let index = 0; index < contextLimits.revisionsPerDocument; index++) await write("note 1", "More");
     const { revisions } = (await rest("GET /context/documents/note%201/revisions")).body;
     expect([revisions.length, revisions.at(-1).version]).toEqual([contextLimits.revisionsPerDocument, 2]);
@@ -157,8 +194,10 @@ describe("writing", () => {
 describe("who may", () => {
   test("no key touches the organization's documents, nor does a member without the action", async () => {
     const path = "/context/documents/glossary";
-    for (const route of [`DELETE ${path}`, `GET ${path}/revisions`, `POST ${path}/revisions/1/restore`])
-      expect((await admin(`${route}?layer=organization`)).body.error).toMatchObject({
+    for (const route of [`DELETE ${path}`, `GET ${path}/revisions`, `POST ${path}/restore`])
+      expect(
+        (await admin(`${route}?layer=organization`, route.startsWith("POST") ? { version: 1 } : undefined)).body.error,
+      ).toMatchObject({
         code: "PERMISSION_DENIED",
         details: { reason: "dashboard_only" },
       });
@@ -168,7 +207,9 @@ describe("who may", () => {
     ];
     for (const { error } of refusals) expect(error.details.required_action).toBe("context:Manage");
     await created("POST /context", { document: "Glossary.md", content: "A personal one." });
-    expect((await created("GET /context")).organization.documents).toMatchObject([{ content: "ARR is yearly revenue." }]);
+    expect((await created("GET /context")).organization.documents).toMatchObject([
+      { content: "ARR is yearly revenue." },
+    ]);
   });
 
   test("a personal document shows in no history or log, and goes with its member", async () => {

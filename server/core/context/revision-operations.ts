@@ -51,7 +51,7 @@ export const listContextRevisions = defineOperation({
 export const getContextRevision = defineOperation({
   name: "get_context_revision",
   description: "Read a context document as it was at one version, and at the version before.",
-  route: "GET /context/documents/{document}/revisions/{version}",
+  route: "GET /context/documents/{document}",
   input: versioned,
   output: z.object({
     version: z.int(),
@@ -70,7 +70,7 @@ export const getContextRevision = defineOperation({
 export const restoreContextRevision = defineOperation({
   name: "restore_context_revision",
   description: "Bring back an earlier text of a context document, as its next version.",
-  route: "POST /context/documents/{document}/revisions/{version}/restore",
+  route: "POST /context/documents/{document}/restore",
   input: versioned.extend({ expected_version: expectedVersionField }),
   output: savedDocument,
   scope: "skills:write",
