@@ -105,9 +105,9 @@ test("a call leads to its cause, its related calls and their filter, and the fil
   const policy = { field_name: "message", policy_type: "max_length", policy_value: { value: 3 } };
   expect((await rest(`PUT /users/${agent.id}/tools/notes_echo/policies`, policy)).status).toBe(200);
   await agent.call("notes_wait", { ms: 1 });
-  await agent.call("notes_list", {}, { session_id: "errand" });
+  const earlier = await agent.call("notes_list", {}, { session_id: "errand" });
   await agent.call("notes_echo", { message: "too long" }, { session_id: "errand" });
-  await visit(page, "/logs");
+  await visit(page, "/logs?kind=tools");
   const [rows, peek] = [rowsOf(page, "Calls"), page.getByRole("region", { name: "Call details" })];
   await button(page, "notes_echo").click();
   await expect(peek.getByRole("blockquote")).toContainText("Change it, or ask an admin");
@@ -123,10 +123,11 @@ test("a call leads to its cause, its related calls and their filter, and the fil
   await refreshed;
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(peek.getByText("Denied", { exact: true })).toBeVisible();
-  await expect(rows).toHaveCount(3);
+  await expect(rows).toHaveText([/notes_echo/, /notes_list/, /notes_wait/]);
 
   await peek.getByRole("list", { name: "Related calls" }).getByRole("button").click();
   await expect(peek.getByRole("heading", { level: 2 })).toHaveText("notes_list");
+  await expect(page).toHaveURL(`/logs?kind=tools&peek=${earlier.execution_id}`);
   await fact(peek, "Session").getByRole("link").click();
   await expect(page).toHaveURL("/logs?session=errand");
   await expect(rows).toHaveCount(2);

@@ -11,6 +11,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { NoMatches } from "@/components/ui/empty-state";
 import { formatCount } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { TableFooter } from "@/components/ui/pager";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -81,6 +82,11 @@ export function LogsView() {
         onClear={isFiltered ? clearFilters : undefined}
       />
       <UnreadableParams params={logParams} />
+      {page?.warnings.map((warning) => (
+        <Notice key={warning} tone="info">
+          {warning}
+        </Notice>
+      ))}
       <QueryView
         query={{ data: page, error: list.error, refetch: list.refetch }}
         errorAction={

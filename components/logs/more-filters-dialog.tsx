@@ -71,7 +71,7 @@ function FilterControl({ name, kind, value, logs }: { name: string; kind: Filter
   const seen = new Set(logs.flatMap((log) => kind.of?.(log) ?? []));
   return (
     <>
-      <Input name={name} defaultValue={value} list={listId} />
+      <Input name={name} defaultValue={value} placeholder={kind.placeholder} list={listId} />
       <datalist id={listId}>
         {[...seen].map((one) => (
           <option key={one} value={one} label={describeFilter(kind, one, logs)} />

@@ -6,6 +6,8 @@ import { describeErrorCode } from "./outcome";
 
 export interface FilterKind {
   label: string;
+  /** What to type, where that isn't a name. */
+  placeholder?: string;
   /** For one with a fixed set of values. */
   choices?: Record<string, string>;
   /** A row's own value, to suggest. */
@@ -19,16 +21,22 @@ export const moreFilters = {
   tool: { label: "Tool", of: (log) => log.tool_name },
   key: {
     label: "Key",
+    placeholder: "Its ID",
     of: (log) => log.key_id,
     describe: (id, logs) => logs.find(({ key_id }) => key_id === id)?.key_name ?? id,
   },
   effect: { label: "Effect", choices: { read: "Read", write: "Write" } },
-  code: { label: "Error code", of: (log) => log.error_code, describe: describeErrorCode },
+  code: {
+    label: "Error code",
+    placeholder: "UPSTREAM_ERROR",
+    of: (log) => log.error_code,
+    describe: describeErrorCode,
+  },
   category: { label: "Error category", choices: categoryLabels },
   fault: { label: "Fault", choices: faultLabels },
-  rule: { label: "Blocked by", of: (log) => log.blocked_by, describe: describeBlocker },
+  rule: { label: "Blocked by", placeholder: "pause:writes", of: (log) => log.blocked_by, describe: describeBlocker },
   session: { label: "Session", of: (log) => log.session_id },
-  connection: { label: "Connection", of: (log) => log.connection_id },
+  connection: { label: "Connection", placeholder: "Its ID", of: (log) => log.connection_id },
   billing: { label: "Billing", choices: { billable: "Billable", non_billable: "Not billable" } },
   min_ms: { label: "Took at least", describe: (ms) => formatDuration(Number(ms)) },
 } satisfies Partial<Record<keyof LogFilters, FilterKind>>;
