@@ -89,6 +89,7 @@ async function runLogged(
 ): Promise<unknown> {
   const trace = new CallTrace(context, operation.name, operation.loggedInput ? operation.loggedInput(input) : input);
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
+  context.trace = trace;
   const { core, caller } = context;
   let reservation: Reservation | undefined;
   let body: unknown;
