@@ -1,5 +1,5 @@
-import { stringify as toCsv } from "csv-stringify/sync";
 import { z } from "zod";
+import { toCsv } from "@/server/platform/csv";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { requireAction } from "../access/actions";
@@ -127,11 +127,9 @@ export const exportToolAccess = defineOperation({
       "group",
       "reason",
     ];
-    // The mark makes a spreadsheet read it as UTF-8, and a name that looks like a formula stays text.
-    const options = { columns, header: true, bom: true, escape_formulas: true, cast: { boolean: String } };
     const csv = toCsv(
       members.map((member) => ({ tool_name: input.tool_name, at, ...member })),
-      options,
+      columns,
     );
     return { file_name: `${input.tool_name}-access-${at.slice(0, 10)}.csv`, csv };
   },
