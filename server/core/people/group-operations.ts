@@ -146,11 +146,15 @@ export const deleteGroup = defineOperation({
   ...managesGroups,
   annotations: overwrites,
   async run(context, { group_id }) {
-    await context.changeRights({ subjectIds: [group_id] }, async (guarded) => {
-      const found = await requireGroup(guarded.rows, group_id);
-      await requireNoOwnerAmong(guarded.rows, guarded.author, [group_id]);
-      await deleteGroupRow(guarded, found);
-    });
+    await context.changeRights(
+      { subjectIds: [group_id] },
+      async (guarded) => {
+        const found = await requireGroup(guarded.rows, group_id);
+        await requireNoOwnerAmong(guarded.rows, guarded.author, [group_id]);
+        await deleteGroupRow(guarded, found);
+      },
+      ["skills"],
+    );
     return { group_id };
   },
 });

@@ -11,7 +11,7 @@ import { notRemoved, requireMember } from "../identity/load-callers";
 import { idField, labelField, lineField, pageFields, pageOf, pageSummary, summarizePage } from "../operations/fields";
 import { defineOperation, overwrites, reads } from "../operations/operation";
 import { requireGroup } from "./groups";
-import { editMember, removeMember } from "./memberships";
+import { departureTopics, editMember, removeMember } from "./memberships";
 
 const kinds = ["person", "agent"] as const;
 const statuses = ["active", "invited", "suspended"] as const;
@@ -185,7 +185,8 @@ export const updateUser = defineOperation({
 export const removeUser = defineOperation({
   name: "remove_user",
   description:
-    "Remove a member for good, with their keys, sessions and rules. Their agents are handed over; their calls stay in the log.",
+    "Remove a member for good, with their keys, sessions and rules. Their agents are handed over; their calls stay in the log. " +
+    "Their shared skills get a new owner; their private ones are kept, unread, in case they return.",
   route: "DELETE /users/{user_id}",
   input: z.strictObject({
     user_id: idField,
@@ -194,7 +195,7 @@ export const removeUser = defineOperation({
   output: z.object({ user_id: z.string(), handed_over_agent_count: z.int() }),
   ...managesMembers,
   run: (context, { user_id, hand_over_to }) =>
-    context.change(["access", "connections", "defaults"], async (guarded) => {
+    context.change(departureTopics, async (guarded) => {
       await requireManageableMember(guarded, user_id);
       if (hand_over_to === user_id) throw invalidArgument("hand_over_to", "must be someone else");
       if (hand_over_to) await requireSponsor(guarded.rows, "hand_over_to", hand_over_to);

@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { deleteRulesOf } from "../access/delete-rules";
 import { deleteContextOf } from "../context/departures";
 import { settleSkillsOf } from "../skills/departures";
+import type { Topic } from "../tenancy/tenants";
 import type { Changing } from "../audit/change";
 import { endConnectionsOf } from "../connections/end-connections";
 import type { Member, MemberStatus, Role } from "../identity/caller";
@@ -121,6 +122,9 @@ async function withdrawLinks({ rows, record }: Changing, where: Prisma.Invitatio
     record({ type: "invitation", subjectId: memberId, before: { expires_at: expiresAt.toISOString() } });
   await rows.invitation.deleteMany({ where });
 }
+
+/** What `removeMember` makes stale. */
+export const departureTopics: Topic[] = ["access", "connections", "defaults", "skills"];
 
 /** Ends a membership for good. Its agents go to `heirId`, or else to the longest-standing owner. Answers their number. */
 export async function removeMember(changing: Changing, id: string, heirId?: string): Promise<number> {

@@ -7,6 +7,7 @@ import type { Guarded } from "../access/escalation-guard";
 import { applyChange } from "../audit/change";
 import type { Core } from "../core";
 import { defineOperation, overwrites, reads } from "../operations/operation";
+import { departureTopics } from "../people/memberships";
 import { scimPrefix } from "./protocol";
 import type { ScimContext } from "./resource-type";
 
@@ -29,13 +30,7 @@ export async function authenticateScim(
     organizationId,
     baseUrl: core.publicUrl + scimPrefix,
     rows: core.tenants.rows(organizationId),
-    change: (write) =>
-      applyChange(
-        core.tenants,
-        { organizationId, sourceAddress, operation },
-        ["access", "connections", "defaults"],
-        write,
-      ),
+    change: (write) => applyChange(core.tenants, { organizationId, sourceAddress, operation }, departureTopics, write),
   };
 }
 

@@ -9,7 +9,7 @@ import type { Catalog, CatalogService, CatalogTool } from "../catalog/catalog";
 const fields = { name: 3, service: 1.5, description: 1 };
 
 // They match nearly every description, so they would only bury the tools that match the rest.
-const fillerWords = new Set(
+export const fillerWords = new Set(
   "a an and are as at be by can do for from i in is it me my of on or please that the this to with you".split(" "),
 );
 
