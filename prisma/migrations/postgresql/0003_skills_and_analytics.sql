@@ -9,7 +9,7 @@ ALTER TABLE "Member" ADD COLUMN     "timeZone" TEXT;
 
 -- AlterTable
 ALTER TABLE "Organization" ADD COLUMN     "limitsPublishing" BOOLEAN NOT NULL DEFAULT false,
-ADD COLUMN     "payloadDays" INTEGER DEFAULT 30,
+ADD COLUMN     "payloadDays" INTEGER,
 ADD COLUMN     "recordDays" INTEGER,
 ADD COLUMN     "storesPayloads" BOOLEAN NOT NULL DEFAULT true;
 

@@ -210,7 +210,7 @@ CREATE TABLE "new_Organization" (
     "forceConfirmation" BOOLEAN NOT NULL DEFAULT false,
     "limitsPublishing" BOOLEAN NOT NULL DEFAULT false,
     "recordDays" INTEGER,
-    "payloadDays" INTEGER DEFAULT 30,
+    "payloadDays" INTEGER,
     "storesPayloads" BOOLEAN NOT NULL DEFAULT true,
     "ssoProviderId" TEXT,
     "ssoRequired" BOOLEAN NOT NULL DEFAULT false,
