@@ -28,7 +28,7 @@ process.on("exit", () => {
 });
 
 /** Inside the project, because the system's temporary folder is often in memory, where a sync costs nothing. */
-function createDataFolder(): string {
+export function createDataFolder(): string {
   mkdirSync(cacheFolder, { recursive: true });
   if (statfsSync(cacheFolder).type === tmpfsType) {
     throw new ScriptError("This clone is in memory (tmpfs), which would flatter Toolgate. Run it from a real disk.");

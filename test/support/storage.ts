@@ -23,13 +23,13 @@ export interface TestStorage {
   remove(): Promise<void>;
 }
 
-async function connectPostgres(url: string): Promise<SqlConnection> {
+export async function connectPostgres(url: string): Promise<SqlConnection> {
   const client = new pg.Client(url);
   await client.connect();
   return { query: async (sql) => (await client.query(sql)).rows, close: () => client.end() };
 }
 
-async function connectSqlite(file: string): Promise<SqlConnection> {
+export async function connectSqlite(file: string): Promise<SqlConnection> {
   const database = new Sqlite(file);
   return {
     async query(sql) {
