@@ -43,7 +43,10 @@ export interface Reader {
 async function loadFormerIds(rows: ScopedTransaction): Promise<Map<string | null, { id: string }[]>> {
   const where = { formerAccountId: { not: null } };
   const former = await rows.member.findMany({ where, select: { id: true, formerAccountId: true } });
-  return Map.groupBy(former, ({ formerAccountId }) => formerAccountId);
+  const byAccount = new Map<string | null, { id: string }[]>();
+  for (const member of former)
+    byAccount.set(member.formerAccountId, [...(byAccount.get(member.formerAccountId) ?? []), member]);
+  return byAccount;
 }
 
 export async function readerOf({ core, caller }: OperationContext): Promise<Reader> {
@@ -72,7 +75,10 @@ export function decideSkillAccess(reader: Reader, skill: Skill): Access | undefi
 }
 
 export function skillNotFound(id: string): ToolgateError {
-  return new ToolgateError("NOT_FOUND", `No skill that you can read has the id \`${id}\`. Call list_skills for the ids.`);
+  return new ToolgateError(
+    "NOT_FOUND",
+    `No skill that you can read has the id \`${id}\`. Call list_skills for the ids.`,
+  );
 }
 
 /** A skill that the reader can't read is as good as missing. */

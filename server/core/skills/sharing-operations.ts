@@ -7,7 +7,7 @@ import { nameSubjects, subjectName } from "../access/subjects";
 import { memberNotFound, notRemoved } from "../identity/load-callers";
 import { idField, lineField, pageFields, pageOf, pageSummary, summarizePage } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { isPublished, visibilities, type Skill } from "./access";
+import { accessLevels, decideSkillAccess, isPublished, readerOf, visibilities, type Skill } from "./access";
 import { readsSkills, skillIdField, writesSkills } from "./fields";
 import { skillLimits } from "./limits";
 import { recheckSkill, requireSkill } from "./open-skill";
@@ -24,6 +24,7 @@ const sharingView = z.object({
   visibility: z.enum(visibilities),
   owner: z.object({ user_id: z.string(), name: z.string() }),
   grants: z.array(subjectName.extend({ access: grantedAccess })),
+  access: z.enum(accessLevels).nullable().describe("Yours, as it is now."),
   can_publish: z.boolean().describe("Whether you may make it `internal` or `public`."),
 });
 
@@ -37,6 +38,7 @@ async function describeSharing(context: OperationContext, skill: Skill): Promise
       const named = names.get(id);
       return named ? { ...named, access } : [];
     }),
+    access: decideSkillAccess(await readerOf(context), skill) ?? null,
     can_publish: await mayPublish(rows, caller),
   };
 }

@@ -45,8 +45,8 @@ export class UseCounts {
     while (due.length > 0) {
       const batch = due.splice(0, maxNamedSkills);
       await this.tenants.change(organizationId, topicsOf(batch.map(([id]) => id)), async (rows) => {
-        for (const [increment, alike] of Map.groupBy(batch, ([, count]) => count)) {
-          const where = { id: { in: alike.map(([id]) => id) } };
+        for (const increment of new Set(batch.map(([, count]) => count))) {
+          const where = { id: { in: batch.flatMap(([id, count]) => (count === increment ? id : [])) } };
           await rows.skill.updateMany({ where, data: { useCount: { increment } } });
         }
       });
