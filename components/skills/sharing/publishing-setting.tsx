@@ -1,0 +1,32 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { SettingRow } from "@/components/ui/setting-row";
+
+export function PublishingSetting() {
+  const trpc = useTRPC();
+  const { may } = useViewer();
+  const settings = useQuery(trpc.get_skill_settings.queryOptions({}));
+  const save = useMutation(trpc.set_skill_settings.mutationOptions({ onError: toastFailure }));
+  return (
+    <QueryView query={settings}>
+      {({ limit_publishing: isLimited }) => (
+        <SettingRow
+          title="Publishing of skills"
+          description={`${isLimited ? "Only admins" : "Every member"} may share a skill with the whole organization, or make it public.`}
+        >
+          {may("skills:Manage") && (
+            <Button pending={save.isPending} onClick={() => save.mutate({ limit_publishing: !isLimited })}>
+              {isLimited ? "Let every member" : "Limit to admins"}
+            </Button>
+          )}
+        </SettingRow>
+      )}
+    </QueryView>
+  );
+}
