@@ -111,7 +111,7 @@ test("a call leads to its cause, its related calls and their filter, and the fil
   const [rows, peek] = [rowsOf(page, "Calls"), page.getByRole("region", { name: "Call details" })];
   await button(page, "notes_echo").click();
   await expect(peek.getByRole("blockquote")).toContainText("Change it, or ask an admin");
-  await expect(fact(peek, "Blocked by")).toHaveText("Policy on message: Limit the length");
+  await expect(fact(peek, "Blocked by")).toHaveText("Policy on “message”: Limit the length");
   await expect(peek.getByRole("list", { name: "Related calls" })).toContainText("notes_list");
   await audit(page, "log-cause");
 

@@ -9,7 +9,7 @@ export const categoryLabels = {
   invalid_input: "Invalid input",
   auth_error: "Permission or credential",
   internal_error: "Internal error",
-  unknown: "Other",
+  unknown: "Service error or other",
 } satisfies Record<ErrorCategory, string>;
 
 export const faultLabels = { caller: "Caller", upstream: "Service", gateway: "Toolgate" } satisfies Record<
@@ -46,7 +46,7 @@ const blockers: Record<string, (name: string) => string> = {
   scope: (scope) => `Key lacks the scope ${scope}`,
   policy(name) {
     const [type, field] = splitOnce(name);
-    return `Policy${field && ` on ${field}`}: ${describePolicyType(type)}`;
+    return `Policy${field && ` on “${field}”`}: ${describePolicyType(type)}`;
   },
   consent: (rule) => `Consent rule: ${rule}`,
   confirmation: (reason) => `Confirmation for ${describeConsentReason(reason)}`,
@@ -55,8 +55,9 @@ const blockers: Record<string, (name: string) => string> = {
   limit: (name) => labelOf(limitLabels, name),
 };
 
-/** Words for a row's `blocked_by`. */
+/** Words for a row's `blocked_by`, or for the filter that finds rows with none. */
 export function describeBlocker(blockedBy: string): string {
+  if (blockedBy === "none") return "No rule";
   const [kind, name] = splitOnce(blockedBy);
   return (Object.hasOwn(blockers, kind) && blockers[kind]?.(name)) || blockedBy;
 }

@@ -1,18 +1,26 @@
 "use client";
 
 import type { LogRow } from "@/components/api/types";
+import { showValue } from "@/components/policies/policy-words";
 import { useViewer } from "@/components/shell/viewer";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
+import type { Json } from "@/server/platform/json";
 import { describeBlocker } from "./labels";
 import { useLogPayload } from "./log-payload";
 import { describeErrorCode } from "./outcome";
+
+interface StoredFailure {
+  /** Its details are a mere word where they were too large. */
+  error?: { message?: string; details?: string | { upstream_body?: Json } };
+}
 
 /** Why a call didn't succeed: the error's own words for those who may read payloads, else what the record tells. */
 export function LogExplanation({ log }: { log: LogRow }) {
   const { may } = useViewer();
   const stored = useLogPayload(log.log_id, log.status === "failed" && may("analytics:ReadLogPayload")).data?.payload;
-  const { message } = (stored?.response.value as { error?: { message?: string } } | undefined)?.error ?? {};
+  const { message, details } = (stored?.response.value as StoredFailure | undefined)?.error ?? {};
+  const body = typeof details === "object" ? details.upstream_body : undefined;
   const tone = log.status === "failed" && !log.refused ? "danger" : "warning";
   return (
     <Notice tone={tone} title={log.error_code ? describeErrorCode(log.error_code) : undefined}>
@@ -20,6 +28,7 @@ export function LogExplanation({ log }: { log: LogRow }) {
       {message && (
         <blockquote className="mt-2 border-l-2 border-border-strong pl-2.5">
           <Prose text={message} />
+          {body && <code className="mt-1 line-clamp-6 text-xs">{showValue(body)}</code>}
         </blockquote>
       )}
     </Notice>
