@@ -1,5 +1,6 @@
 import { ResourceNotFoundError, type McpServer } from "@modelcontextprotocol/server";
 import { getContext } from "@/server/core/context/get-context";
+import { readServedFile } from "@/server/core/skills/transfer/served-skills";
 import { shorten } from "@/server/platform/text";
 import type { McpExchange } from "./exchange";
 
@@ -16,6 +17,7 @@ export function serveResources(server: McpServer["server"], exchange: McpExchang
   server.setRequestHandler("resources/list", () => ({ resources: [currentContext] }));
   server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
   server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
+    if (uri.startsWith("skill://")) return { contents: [await exchange.run(readServedFile, { uri })] };
     if (uri !== currentContext.uri) throw new ResourceNotFoundError(shorten(uri, 256));
     const { markdown } = (await exchange.run(getContext, { format: "markdown" })) as { markdown: string };
     return { contents: [{ uri, mimeType: currentContext.mimeType, text: markdown }] };

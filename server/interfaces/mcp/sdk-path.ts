@@ -8,6 +8,7 @@ import { implementation } from "@/server/platform/version";
 import type { McpExchange } from "./exchange";
 import { relayProgress } from "./progress";
 import { serveResources } from "./resources";
+import { serveSkillsExtension } from "./skills-extension";
 import { listTools, withPrefix } from "./tool-list";
 
 const instructions =
@@ -50,6 +51,7 @@ export async function serveWithSdk(
       );
     });
     serveResources(server, exchange);
+    serveSkillsExtension(server, exchange);
     return server;
   });
   await toNodeHandler(handler)(request, response, message);
