@@ -1,0 +1,67 @@
+"use client";
+
+import { FileArchive, FolderOpen, LoaderCircle, Upload, type LucideIcon } from "lucide-react";
+import { useRef, type ComponentProps } from "react";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import { ImportReport } from "./import-report";
+import type { Importer } from "./use-import";
+
+export function ImportDialog({ importer, onClose }: { importer: Importer; onClose: () => void }) {
+  const { outcomes, error, isPending } = importer;
+  return (
+    <Dialog wide title="Import skills" description="They stay private until you share them." onClose={onClose}>
+      <div className="flex flex-col gap-4">
+        <div className="flex flex-col items-center gap-3 rounded-lg border border-dashed border-border-strong px-4 py-6 text-center">
+          {isPending ? (
+            <LoaderCircle className="size-5 animate-spin text-muted" />
+          ) : (
+            <Upload className="size-5 text-muted" />
+          )}
+          <p aria-live="polite" className="font-medium">
+            {isPending ? "Importing…" : "Drop a zip, a folder or a SKILL.md"}
+          </p>
+          <div className="flex flex-wrap justify-center gap-2">
+            <Picker importer={importer} icon={FileArchive} label="Choose files" accept=".zip,.skill,.md" multiple />
+            <Picker importer={importer} icon={FolderOpen} label="Choose a folder" {...{ webkitdirectory: "" }} />
+          </div>
+          <p className="text-xs text-balance text-muted">
+            A zip may hold several skills, as a repository&apos;s does. Browsers don&apos;t pass on a folder&apos;s
+            executable bits or empty folders: zip it to keep them.
+          </p>
+        </div>
+        {error && <Notice tone="danger">{`The browser can't read that: ${error.message}`}</Notice>}
+        {outcomes?.length === 0 && <Notice tone="danger">That holds no files. Choose a folder with a SKILL.md.</Notice>}
+        {outcomes?.map((outcome) => <ImportReport key={outcome.name} outcome={outcome} />)}
+        <DialogActions>
+          <DialogCancel label={outcomes || isPending ? "Done" : "Cancel"} />
+        </DialogActions>
+      </div>
+    </Dialog>
+  );
+}
+
+interface PickerProps extends ComponentProps<"input"> {
+  importer: Importer;
+  icon: LucideIcon;
+  label: string;
+}
+
+function Picker({ importer, icon, label, ...props }: PickerProps) {
+  const input = useRef<HTMLInputElement>(null);
+  function choose() {
+    if (!input.current) return;
+    // Otherwise the same file, now mended, would count as no change.
+    input.current.value = "";
+    input.current.click();
+  }
+  return (
+    <>
+      <Button icon={icon} disabledReason={importer.isPending ? "An import is running." : undefined} onClick={choose}>
+        {label}
+      </Button>
+      <input ref={input} type="file" hidden onChange={importer.start} {...props} />
+    </>
+  );
+}

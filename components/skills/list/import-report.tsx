@@ -1,0 +1,55 @@
+import { Disclosure } from "@/components/ui/disclosure";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import type { ImportOutcome } from "./use-import";
+
+const reasons = { system_file: "System file", outside_skill: "Not in a skill" };
+
+export function ImportReport({ outcome }: { outcome: ImportOutcome }) {
+  if ("failure" in outcome) {
+    return (
+      <Notice tone="danger" title={`Nothing was imported from ${outcome.name}`}>
+        {outcome.failure}
+      </Notice>
+    );
+  }
+  const { answer } = outcome;
+  const skills = "skills" in answer ? answer.skills : [answer];
+  const unlisted = answer.ignored_count - answer.ignored.length;
+  return (
+    <div className="flex flex-col gap-2">
+      <p role="status" className="font-medium wrap-anywhere">
+        Imported {formatCount(skills.length, "skill")} from {outcome.name}
+      </p>
+      <ul className="divide-y rounded-lg border">
+        {skills.map((skill) => (
+          <li key={skill.skill_id} className="flex h-9 items-center justify-between gap-3 px-3">
+            <TextLink href={`/skills/${skill.skill_id}`} className="truncate">
+              {skill.name}
+            </TextLink>
+            <span className="shrink-0 text-muted">{formatCount(skill.file_count, "file")}</span>
+          </li>
+        ))}
+      </ul>
+      {answer.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+      {answer.ignored_count > 0 && (
+        <Disclosure summary={`${formatCount(answer.ignored_count, "file")} left out`}>
+          <ul className="text-xs">
+            {answer.ignored.map(({ path, reason }, index) => (
+              <li key={index} className="flex justify-between gap-3 py-0.5">
+                <span className="font-mono wrap-anywhere">{path}</span>
+                <span className="shrink-0 text-muted">{reasons[reason]}</span>
+              </li>
+            ))}
+            {unlisted > 0 && <li className="py-0.5 text-muted">and {formatNumber(unlisted)} more</li>}
+          </ul>
+        </Disclosure>
+      )}
+    </div>
+  );
+}
