@@ -3,7 +3,7 @@ import { signIn, trpcClient } from "../test/support/clients";
 import { noteTools } from "../test/support/mcp-upstream";
 import { organizationIdOf, writeRecords } from "../test/support/records";
 import { audit } from "./support/audit";
-import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
+import { signInAs, test, visit } from "./support/fixtures";
 import { button, heading, rowsOf } from "./support/locators";
 import { addAgent, addNotes, addPerson } from "./support/seed";
 
@@ -83,8 +83,9 @@ test("a spike leads to the failed call and its cause, and each mark to its own r
   await button(page, "notes_sync").first().click();
   const peek = page.getByRole("region", { name: "Call details" });
   await expect(peek).toContainText("Release bot");
+  await expect(peek).toContainText("HTTP 503");
   await button(peek, "Show payload").click();
-  await expect(peek).toContainText("The disk is full");
+  await expect(peek.getByRole("group", { name: "response" })).toContainText("The disk is full");
 });
 
 test("the keyboard reaches each mark, and the address holds the view", async ({ dashboard: page, gateway }) => {
@@ -93,9 +94,7 @@ test("the keyboard reaches each mark, and the address holds the view", async ({ 
   await expect(page.getByText("isn't valid: zone=Mars")).toBeVisible();
   await page.getByLabel("Time zone").selectOption("America/New_York");
   await expect(page).toHaveURL(/zone=America(\/|%2F)New_York/);
-  const calls = page
-    .getByRole("radiogroup", { name: "View of Calls" })
-    .or(page.getByRole("group", { name: "View of Calls" }));
+  const calls = page.getByLabel("View of Calls by day");
   await calls.getByRole("radio", { name: "Table" }).click();
   await expect(page).toHaveURL(/tables=calls/);
   await visit(page, page.url());
@@ -113,7 +112,7 @@ test("the keyboard reaches each mark, and the address holds the view", async ({ 
   await expect(rowsOf(page, "Calls")).toHaveText([/notes_sync.*Failed/]);
 });
 
-test("a member sees only their own calls", async ({ page, gateway, expectedErrors }) => {
+test("a member sees only their own calls", async ({ page, gateway }) => {
   await (await addAgent(gateway)).call("notes_sync");
   const { login } = await addPerson(gateway);
   const asMember = trpcClient(gateway.url, await signIn(gateway.url, login));
@@ -128,9 +127,7 @@ test("a member sees only their own calls", async ({ page, gateway, expectedError
   await page.getByRole("link", { name: "Tool calls 1", exact: true }).click();
   await expect(rowsOf(page, "Calls")).toHaveText([/notes_list/]);
 
-  expectedErrors.push(refusedRequest(403));
+  expect((await asMember.query("get_overview", { scope: "organization" })).error.code).toBe("PERMISSION_DENIED");
   await visit(page, "/overview?scope=organization");
-  await expect(page.getByRole("main").getByRole("alert")).toContainText("analytics:Users");
-  await button(page, "Clear filters").click();
   await expect(rowsOf(page, "Top tools")).toHaveText([/notes_list/]);
 });

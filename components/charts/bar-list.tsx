@@ -62,12 +62,12 @@ export function BarList<Row>({
           return (
             <tr key={id} className="h-8">
               <th scope="row" className="text-left font-normal">
-                <CellLink href={href} className="relative flex h-7 items-center px-2">
+                <CellLink href={href} className="relative my-0.5 flex min-h-7 items-center px-2">
                   <span
                     style={{ width: `${percentOf(value, highest)}%` }}
                     className={clsx("absolute inset-y-0 left-0 min-w-0.5 rounded-sm", tones[tone])}
                   />
-                  <span className="relative truncate">{name}</span>
+                  <span className="relative line-clamp-2 wrap-anywhere whitespace-normal">{name}</span>
                 </CellLink>
               </th>
               <td className="text-right font-medium">

@@ -7,6 +7,8 @@ import { axisValues, percentOf } from "./scale";
 import { fills, strokes, Swatch, type ChartProps, type Series } from "./series";
 
 const mostTicks = 8;
+// With more, full-size points would hide their line on a phone.
+const crowdedPoints = 20;
 
 /** Stacked bars and lines over one axis. It is plain markup, so the server draws it and each mark is a link. */
 export function Plot<Point>({ className, ...chart }: ChartProps<Point> & { className: string }) {
@@ -51,7 +53,7 @@ export function Plot<Point>({ className, ...chart }: ChartProps<Point> & { class
               d={pathThrough(points.map(value), top)}
               fill="none"
               stroke="currentColor"
-              strokeWidth={stroke === "faint" ? 1 : 1.5}
+              strokeWidth={1.5}
               strokeDasharray={strokes[stroke].dashes}
               strokeLinejoin="round"
               vectorEffect="non-scaling-stroke"
@@ -76,6 +78,7 @@ function pathThrough(values: (number | null)[], top: number): string {
 
 function Marks<Point>({
   point,
+  points,
   top,
   describe,
   series,
@@ -89,7 +92,7 @@ function Marks<Point>({
   });
   const heightOf = ({ value }: Series<Point>) => `${percentOf(value(point) ?? 0, top)}%`;
   const bars = series.filter((one) => "fill" in one).filter(({ value }) => value(point));
-  const lines = series.filter((one) => "stroke" in one).filter(({ value }) => value(point) !== null);
+  const lines = series.filter((one) => "stroke" in one).filter(({ value }) => value(point));
   return (
     <>
       {total && bars.length > 0 && <Mark {...linkOf(total)} className="absolute inset-0" />}
@@ -120,6 +123,7 @@ function Marks<Point>({
             <span
               className={clsx(
                 "size-1.5 group-hover/point:scale-150",
+                points.length > crowdedPoints && "@max-2xl:scale-50",
                 shape ?? "rounded-full group-hover/point:bg-current",
               )}
             />

@@ -11,7 +11,7 @@ export const strokes = {
   solid: { ink: "text-accent-text", dashes: undefined, point: "rounded-full bg-current" },
   dashed: { ink: "text-success", dashes: "5 3", point: "rotate-45 border border-current bg-surface" },
   /** For what a chart is compared with. */
-  faint: { ink: "text-muted", dashes: "2 3", point: undefined },
+  faint: { ink: "text-muted/80", dashes: "1.5 3", point: undefined },
 };
 
 export type Look = { fill: keyof typeof fills } | { stroke: keyof typeof strokes };

@@ -1,6 +1,6 @@
 "use client";
 
-import { logScope, periodsInDays } from "@/components/logs/log-params";
+import { logFilterInput, periodsInDays } from "@/components/logs/log-params";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
@@ -29,7 +29,7 @@ export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps
   const { me, may } = useViewer();
   const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
   const zones = [...new Set([ownZone, "UTC", ...useKnownZones()])];
-  const scope = filters.scope ?? logScope(me);
+  const { scope } = logFilterInput(me, filters);
   return (
     <Toolbar>
       <FilterSelect

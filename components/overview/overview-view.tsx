@@ -9,6 +9,7 @@ import { NoCalls } from "@/components/logs/no-calls";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { NoMatches } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { logLinkUnder } from "./log-links";
@@ -32,8 +33,8 @@ export function OverviewView({ assumedZone }: { assumedZone: string }) {
   const query = useQuery(
     trpc.get_overview.queryOptions(input, {
       placeholderData: keepPreviousData,
-      // A server that is down may come back, but a bad filter stays bad.
-      refetchInterval: ({ state }) => state.data !== undefined && overviewPollMs,
+      // A longer period costs more and changes less. A bad filter stays bad.
+      refetchInterval: ({ state }) => filters.days === 1 && state.data !== undefined && overviewPollMs,
     }),
   );
 
@@ -54,6 +55,9 @@ export function OverviewView({ assumedZone }: { assumedZone: string }) {
         {(overview) => (
           // The last answer stays while the next one loads, but its marks would lead to the wrong calls.
           <div inert={query.isPlaceholderData} className="flex flex-col gap-4 transition-opacity inert:opacity-60">
+            {overview.warnings.map((warning) => (
+              <Notice key={warning} tone="info">{`${warning} These figures and their changes leave them out.`}</Notice>
+            ))}
             <Figures className="grid-cols-2 @lg:grid-cols-3 @4xl:grid-cols-6">
               {figures.map((name) => (
                 <TotalFigure key={name} name={name} overview={overview} link={link} />

@@ -9,16 +9,16 @@ import { formatNumber } from "@/components/ui/format";
 /** The whole organization's billable calls in this month, whatever the page's filters. */
 export function QuotaFigure() {
   const { data } = useQuery(useTRPC().get_plan_usage.queryOptions({}));
-  if (!data) return <Figure label="Month's quota" value="–" href="/usage" />;
+  if (!data) return <Figure label="Quota used" value="–" href="/usage" />;
   const { used, limit } = data.quota;
   return (
-    <Figure label="Month's quota" value={formatNumber(used)} href="/usage">
+    <Figure label="Quota used" value={formatNumber(used)} href="/usage">
       {limit === null ? (
-        "used, with no cap"
+        "this month, no cap"
       ) : (
         <div className="grid grid-cols-[auto_1fr] items-center gap-2">
           of {formatNumber(limit)}
-          <Meter label="Quota used" used={used} limit={limit} />
+          <Meter label="This month's quota" used={used} limit={limit} />
         </div>
       )}
     </Figure>
