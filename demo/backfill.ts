@@ -1,48 +1,82 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
+import { inFigures, inUtc } from "@/server/core/alerts/finding";
 import { recordColumns } from "@/server/platform/database/record-columns";
 import { prepareRecordWrite, type RecordRow } from "@/server/platform/database/sqlite/record-statements";
+import { newId } from "@/server/platform/ids";
 import { dayMs } from "@/server/platform/limits";
-import { pastCalls, type PastCall } from "./history";
+import { incidentBefore, pastCalls, type PastCall } from "./history";
 import type { SampleCall } from "./sample-calls";
 
-type StoredCall = Record<string, RecordRow[number]>;
+type Row = Record<string, RecordRow[number]>;
+
+export interface Backfill {
+  dataDir: string;
+  organizationId: string;
+  /** Each sample call's real record. */
+  recordIds: Map<SampleCall, string>;
+  /** The past ends here. */
+  nowMs: number;
+}
 
 const payloadDays = 7;
 const gatewayMs = 0.6;
-const rowsInTransaction = 5000;
+const sessionMs = 600_000;
+const alertWindowMinutes = 15;
 
-/** The one thing that no API can do: it copies the sample calls' real records into the past. Answers how many. */
-export function backfillCalls(dataDir: string, recordIds: Map<SampleCall, string>, nowMs: number): number {
+/** Writes the past, which no API can: copies of the real records, and the incident's alert. Answers how many calls. */
+export function backfill({ dataDir, organizationId, recordIds, nowMs }: Backfill): number {
   const database = new Sqlite(join(dataDir, "toolgate.db"));
+  function insert(table: string, row: Row) {
+    const names = Object.keys(row);
+    database.prepare(`INSERT INTO "${table}" ("${names.join('", "')}") VALUES (@${names.join(", @")})`).run(row);
+  }
   try {
-    const read = database.prepare<[string], StoredCall>(
+    const read = database.prepare<[string], Row>(
       `SELECT r.*, p."request", p."response" FROM "CallRecord" r JOIN "CallPayload" p USING ("id") WHERE "id" = ?`,
     );
-    const originals = new Map([...recordIds].map(([call, id]) => [call, read.get(id) ?? {}]));
-    const rows = pastCalls(nowMs).map((past) => copyOf(originals.get(past.call) ?? {}, past, nowMs));
-    const write = prepareRecordWrite(database);
-    for (let start = 0; start < rows.length; start += rowsInTransaction)
-      write(rows.slice(start, start + rowsInTransaction));
-    return rows.length;
+    const originals = new Map([...recordIds].map(([call, id]) => [call, read.get(id)]));
+    const calls = pastCalls(nowMs);
+    prepareRecordWrite(database)(calls.map((past) => copyOf(originals.get(past.call) ?? {}, past, nowMs)));
+    // Has the usage figures read these days again, if they have read them already.
+    insert("StaleSpan", { id: newId(), organizationId, fromMs: 0, toMs: nowMs });
+    insert("Alert", { id: newId(), organizationId, ...incidentAlertOf(calls, nowMs) });
+    return calls.length;
   } finally {
     database.close();
   }
 }
 
-function copyOf(original: StoredCall, { call, startedMs, upstreamMs }: PastCall, nowMs: number): RecordRow {
+function copyOf(original: Row, { call, startedMs, upstreamMs }: PastCall, nowMs: number): RecordRow {
   const time = startedMs.toString(16).padStart(12, "0");
   const waitedMs = upstreamMs ?? original.upstreamMs ?? null;
-  const changed: StoredCall = {
+  const copy: Row = {
+    ...original,
     id: `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`,
     startedAt: startedMs,
-    sessionId: `${call.who}-${Math.floor(startedMs / 600_000).toString(36)}`,
+    sessionId: `${call.who}-${Math.floor(startedMs / sessionMs).toString(36)}`,
     upstreamMs: waitedMs,
     durationMs: Number(waitedMs) + gatewayMs,
+    ...(nowMs - startedMs > payloadDays * dayMs && { request: null, response: null }),
   };
-  const payload = nowMs - startedMs < payloadDays * dayMs ? [original.request, original.response] : [null, null];
-  return [...recordColumns.map((column) => changed[column] ?? original[column]), ...payload].map(
-    (value) => value ?? null,
+  return [...recordColumns, "request", "response"].map((column) => copy[column] ?? null);
+}
+
+function incidentAlertOf(calls: PastCall[], nowMs: number): Row {
+  const { fromMs, toMs } = incidentBefore(nowMs);
+  const raised = new Date(fromMs + alertWindowMinutes * 60_000);
+  const failures = calls.filter(
+    ({ call, startedMs }) => call.code?.startsWith("UPSTREAM") && startedMs >= fromMs && startedMs < raised.getTime(),
   );
+  return {
+    kind: "failure_spike",
+    cause: "failure_spike",
+    title: `${inFigures(failures.length)} failures in ${alertWindowMinutes} minutes`,
+    detail: `The usual count is below 1. Counted up to ${inUtc(raised)}.`,
+    path: `/logs?outcome=failed&from=${new Date(fromMs).toISOString()}&to=${raised.toISOString()}`,
+    raisedAt: raised.getTime(),
+    resolvedAt: toMs,
+    awaitsMail: 0,
+  };
 }

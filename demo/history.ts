@@ -6,8 +6,8 @@ const hourMs = dayMs / 24;
 /** A month, and the one before it to compare with. */
 const historyHours = 60 * 24;
 
-/** The billing service's outage, in hours before now. It lies inside the pages' default week. */
-export const incident = { from: 53, to: 49 };
+/** The billing service's outage. It lies inside the pages' default week. */
+export const incidentBefore = (nowMs: number) => ({ fromMs: nowMs - 53 * hourMs, toMs: nowMs - 49 * hourMs });
 
 export interface PastCall {
   call: SampleCall;
@@ -32,6 +32,7 @@ function busynessAt(time: Date): number {
 export function pastCalls(nowMs: number): PastCall[] {
   const random = seededRandom(20_240_229);
   const logNormal = () => Math.exp(0.35 * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()));
+  const incident = incidentBefore(nowMs);
   const calls: PastCall[] = [];
   let mood = 1;
   for (let hoursAgo = historyHours; hoursAgo > 0; hoursAgo--) {
@@ -39,7 +40,7 @@ export function pastCalls(nowMs: number): PastCall[] {
     const hourStart = nowMs - hoursAgo * hourMs;
     const growth = 1 - (0.45 * hoursAgo) / historyHours;
     const load = busynessAt(new Date(hourStart)) * growth * mood;
-    const isIncident = hoursAgo <= incident.from && hoursAgo > incident.to;
+    const isIncident = hourStart >= incident.fromMs && hourStart < incident.toMs;
     for (const call of sampleCalls) {
       const expected = (isIncident ? call.perIncidentHour : undefined) ?? call.perHour * load;
       for (let left = Math.floor(expected * (0.8 + 0.4 * random()) + random()); left > 0; left--) {

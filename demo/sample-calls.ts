@@ -52,7 +52,7 @@ export const sampleCalls: SampleCall[] = [
 
   { who: "member", tool: "helpdesk_get_ticket", args: { ticket_id: "T-999" }, perHour: 0.4, ms: 90, code: "UPSTREAM_ERROR" },
   { who: "support", tool: "helpdesk_search_tickets", args: { query: "open" }, perHour: 0.3, ms: 40, code: "UPSTREAM_RATE_LIMITED", trouble: "throttle" },
-  { who: "finance", tool: "billing_get_invoice", args: invoice, perHour: 0.03, perIncidentHour: 85, ms: 1800, code: "UPSTREAM_ERROR", trouble: "outage" },
+  { who: "finance", tool: "billing_get_invoice", args: invoice, perHour: 0.03, perIncidentHour: 110, ms: 1800, code: "UPSTREAM_ERROR", trouble: "outage" },
   { who: "support", tool: "billing_list_invoices", args: { customer }, perHour: 0.05, perIncidentHour: 22, code: "UPSTREAM_TIMEOUT", trouble: "silence" },
 ];
 

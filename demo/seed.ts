@@ -1,4 +1,4 @@
-import { backfillCalls } from "./backfill";
+import { backfill } from "./backfill";
 import type { Api } from "./clients";
 import type { Address } from "./instance";
 import { makeEachCall } from "./sample-calls";
@@ -6,26 +6,30 @@ import { seedContext } from "./seed-context";
 import { claimInstance, seedPeople } from "./seed-people";
 import { rejectOneApproval, seedRules } from "./seed-rules";
 import { seedServices, seedToolChange } from "./seed-services";
+import { seedSkills } from "./seed-skills";
 import type { Upstreams } from "./upstreams";
 
 export async function seed(instance: Address, upstreams: Upstreams, dataDir: string, password: string) {
-  const startedMs = Date.now();
+  const nowMs = Date.now();
   const owner = await claimInstance(instance, password);
   await seedServices(owner, upstreams);
   const people = await seedPeople(owner, instance.url, password);
   await seedRules(owner, people, upstreams);
+  await seedSkills(owner, people);
   await seedContext(owner, people);
-  const callCount = backfillCalls(dataDir, await makeEachCall(instance.url, people, upstreams), startedMs);
+  const recordIds = await makeEachCall(instance.url, people, upstreams);
+  const organizationId = (await owner.get_me.query({})).organization.organization_id;
+  const callCount = backfill({ dataDir, organizationId, recordIds, nowMs });
   await rejectOneApproval(people.members.admin.api);
   await seedToolChange(owner, upstreams);
-  await seedPlans(owner);
+  await seedPlans(owner, organizationId);
+  await owner.check_alerts.mutate({});
   return { people, callCount };
 }
 
 /** After the backfill, since the server starts to count an organization's calls when it gets a cap. */
-async function seedPlans(owner: Api): Promise<void> {
-  const { organization } = await owner.get_me.query({});
-  await owner.set_organization_plan.mutate({ organization_id: organization.organization_id, plan: "pro" });
+async function seedPlans(owner: Api, organizationId: string): Promise<void> {
+  await owner.set_organization_plan.mutate({ organization_id: organizationId, plan: "pro" });
   const { organization_id } = await owner.create_organization.mutate({ name: "Sample Subsidiary" });
   await owner.set_organization_plan.mutate({ organization_id, plan: "free" });
 }
