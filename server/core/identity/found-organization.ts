@@ -5,6 +5,8 @@ import { changeRecordRows, type Change } from "../audit/change";
 import { recordedMember } from "../people/memberships";
 import { defaultPlan, type PlanName } from "../plans/plans";
 
+const startingPayloadDays = 30;
+
 interface Founding {
   name: string;
   plan?: PlanName;
@@ -20,7 +22,7 @@ export async function foundOrganization(
   { name, plan = defaultPlan, owner, sourceAddress, furnish }: Founding,
 ): Promise<string> {
   const [organizationId, memberId, policyId] = [newId(), newId(), newId()];
-  await rows.organization.create({ data: { id: organizationId, name, plan } });
+  await rows.organization.create({ data: { id: organizationId, name, plan, payloadDays: startingPayloadDays } });
   const member = await rows.member.create({
     data: { id: memberId, organizationId, kind: "person", status: "active", role: "owner", ...owner },
   });
