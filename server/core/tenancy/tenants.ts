@@ -7,7 +7,7 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-type WholeTopic = "access" | "catalog" | "connections" | "context" | "defaults" | "pauses" | "skills";
+type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses" | "skills";
 
 /**
  * What a change can make stale: all that is cached under a topic, or after a slash, one key of it. Plans are the
@@ -28,7 +28,6 @@ export class Tenants implements ChangeListener {
     access: new Map(),
     catalog: new Map(),
     connections: new Map(),
-    context: new Map(),
     defaults: new Map(),
     pauses: new Map(),
     skills: new Map(),
