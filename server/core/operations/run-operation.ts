@@ -10,6 +10,7 @@ import type { Caller } from "../identity/caller";
 import { isOpenWhilePaused, pausesOf, requireUnpaused, type Pauses } from "../pauses/pauses";
 import type { Reservation } from "../plans/allowance";
 import { requireFeature } from "../plans/feature-gate";
+import { isOpenWithoutFeature, isOutsideRate } from "../plans/ways-out";
 import { contextFor } from "./context";
 import type { Operation, OperationContext, Origin } from "./operation";
 
@@ -33,7 +34,7 @@ export async function runOperation(
 ): Promise<Outcome> {
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
-    if (!isCounted) await core.rateLimiter.admit(caller);
+    if (!isCounted && !isOutsideRate(caller, operation.name)) await core.rateLimiter.admit(caller);
     const isStoppable = caller.key && !operation.runsTools && !isOpenWhilePaused(operation);
     const pauses = isStoppable ? await pausesOf(core.tenants, caller.organization.id) : undefined;
     const context = contextFor(core, caller, origin, operation);
@@ -58,7 +59,7 @@ export function requestLimitOf(caller: Caller, operation: Operation): number {
 
 function admit(caller: Caller, operation: Operation, input: unknown, pauses?: Pauses): Record<string, unknown> {
   if (pauses) requireUnpaused(pauses, caller);
-  if (operation.feature) requireFeature(caller, operation.feature);
+  if (operation.feature && !isOpenWithoutFeature(caller, operation.name)) requireFeature(caller, operation.feature);
   const refusal = findRefusal(caller, operation);
   if (refusal) throw refusal;
   return parseInput(operation.input, input);

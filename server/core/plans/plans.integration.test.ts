@@ -52,6 +52,14 @@ test("an edit holds for every organization on the plan, on every replica, and is
   expect(change).toMatchObject({ operation: "update_plan", target_id: "pro", before: { features: both }, after });
 });
 
+test("an operator whose key a plan's new rate has stopped can undo that with the same key", async () => {
+  await created("PATCH /plans/enterprise", { calls_per_minute: 1 });
+  await admin("GET /me");
+  expect((await admin("GET /me")).status).toBe(429);
+  await created("PATCH /plans/enterprise", { calls_per_minute: 3000 });
+  expect((await admin("GET /me")).status).toBe(200);
+});
+
 test.each([
   ["PATCH /plans/gold", {}, "plan"],
   ["PATCH /plans/team", { monthly_calls: -1 }, "monthly_calls"],
