@@ -3,6 +3,7 @@ import { recordColumns } from "@/server/platform/database/record-columns";
 import { newId } from "@/server/platform/ids";
 import type { TestStorage } from "./storage";
 
+type Connectable = Pick<TestStorage, "connect" | "env">;
 export type GivenRecord = Partial<CallRecord> & Pick<CallRecord, "organizationId" | "memberId" | "startedAt">;
 
 /** A successful read, unless `given` says otherwise. */
@@ -32,7 +33,7 @@ function literalOf(value: unknown, isPostgres: boolean): string {
  * Stores records beside a running gateway, without charging for them. A call counts from when it ended, so keep
  * `startedAt` plus `durationMs` in the past.
  */
-export async function writeRecords(storage: TestStorage, given: GivenRecord[]): Promise<CallRecord[]> {
+export async function writeRecords(storage: Connectable, given: GivenRecord[]): Promise<CallRecord[]> {
   const records = given.map(recordOf);
   const connection = await storage.connect();
   const insert = (table: string, columns: string[], rows: unknown[][]) => {
@@ -62,7 +63,7 @@ export async function writeRecords(storage: TestStorage, given: GivenRecord[]): 
 }
 
 /** The operator's own, which is the first. */
-export async function organizationIdOf(storage: TestStorage): Promise<string> {
+export async function organizationIdOf(storage: Pick<TestStorage, "query">): Promise<string> {
   const [first] = await storage.query(`SELECT "id" FROM "Organization" ORDER BY "id" LIMIT 1`);
   return first?.id as string;
 }
