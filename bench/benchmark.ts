@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { stopSignals } from "@/scripts/lib/run-command";
 import { ScriptError } from "@/scripts/lib/script-error";
+import { runAnalyticsSuite } from "./analytics/suite";
 import { measureInTurns, type Run } from "./rounds";
 import { runOpenApiSuite } from "./openapi/suite";
 import { type Options, parseOptions, usage } from "./options";
@@ -12,6 +13,8 @@ import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
 import { startToolgate } from "./targets/toolgate";
+
+const suites = { openapi: runOpenApiSuite, results: runResultsSuite, analytics: runAnalyticsSuite };
 
 async function startTargets({ targets: wanted, profile }: Options): Promise<Target[]> {
   const upstream = await startUpstream();
@@ -44,7 +47,7 @@ export async function runBenchmark(args: string[]): Promise<void> {
   for (const signal of stopSignals) process.on(signal, () => process.exit(128 + constants.signals[signal]));
   try {
     if (options.suite !== "calls") {
-      await (options.suite === "openapi" ? runOpenApiSuite : runResultsSuite)(options);
+      await suites[options.suite](options);
       return;
     }
     const runs = await measureInTurns(await startTargets(options), options);

@@ -35,7 +35,7 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi", "results", "analytics", "skills"]).default("calls"),
+  suite: z.enum(["calls", "openapi", "results", "analytics"]).default("calls"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
   postgres: z.string().optional(),

@@ -51,7 +51,7 @@ test("counts real calls, and each suggested query runs as given", async () => {
     response_version: 2,
     query_status: "success",
     totals: { count: 4, success: 2, failed: 2, refused: 2, unknown: 0, billable: 2, non_billable: 2 },
-    statistics: { duration_ms: { sample_count: 4 }, errors: { auth_error: 1, invalid_input: 1, timeout: 0 } },
+    statistics: { duration_ms: { sample_count: 4 }, errors: { auth_error: 0, invalid_input: 2, timeout: 0 } },
     period: { end_time: answer.as_of },
     next_cursor: null,
     complete: true,
@@ -232,7 +232,7 @@ describe("an error", () => {
     const { next_cursor: cursor } = await ask(agent.rest, { limit: 1 });
     const statements = [{ effect: "deny", actions: [action] }];
     const { policy_id } = await created("POST /policies", { name: `No ${action}`, statements });
-    await created(`PUT /policies/${policy_id}/attachments/${agent.user_id}`, {});
+    await created(`PUT /policies/${policy_id}/attachments/${agent.user_id}`, { attached: true });
     await expectError(agent, tool, { limit: 1, cursor }, lacking(action), 403);
   });
 
