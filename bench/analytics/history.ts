@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { recordColumns } from "@/server/platform/database/record-columns";
 import { dayMs } from "@/server/platform/limits";
-import { writeRecords, type GivenRecord } from "@/test/support/records";
-import type { Site } from "./site";
+import { organizationIdOf, writeRecords, type GivenRecord } from "@/test/support/records";
+import { stopProcesses } from "../processes";
+import { formatNumber } from "../report";
+import { unthrottled, type Site } from "./site";
 
 export const historyMs = 89 * dayMs;
 const maxDistinctRecords = 50_000;
@@ -59,9 +61,13 @@ function inventCall(organizationId: string, startedMs: number, index: number): G
  * Spreads `count` calls over the days before `endMs`. The first stretch is drawn at random. The database copies it into
  * each later one, with other ids and durations, which is ten times as fast as sending them.
  */
-export async function writeHistory(site: Site, organizationId: string, count: number, endMs: number): Promise<void> {
+async function writeHistory(site: Site, organizationId: string, count: number, endMs: number): Promise<void> {
   const stretches = Math.ceil(count / maxDistinctRecords);
-  const [size, stretchMs, startMs] = [Math.ceil(count / stretches), Math.floor(historyMs / stretches), endMs - historyMs];
+  const [size, stretchMs, startMs] = [
+    Math.ceil(count / stretches),
+    Math.floor(historyMs / stretches),
+    endMs - historyMs,
+  ];
   const starts = Float64Array.from({ length: size }, () => startMs + Math.floor(Math.random() * stretchMs)).sort();
   await writeRecords(
     site,
@@ -84,4 +90,24 @@ export async function writeHistory(site: Site, organizationId: string, count: nu
   }
   if (site.isPostgres) await connection.query(`VACUUM ANALYZE "CallRecord"`);
   await connection.close();
+}
+
+/** Leaves the site with its history alone, none of it packed, as after an upgrade. */
+export async function furnish(site: Site): Promise<void> {
+  if (!site.reuse()) {
+    console.error(`Writing ${formatNumber(site.size)} records…`);
+    await site.create();
+    await site.start();
+    const key = { name: "benchmark", scopes: ["all"], require_confirmation: false, ...unthrottled };
+    site.notes.apiKey = (await site.post<{ api_key: string }>("/keys", key)).api_key;
+    await stopProcesses();
+    site.notes.organizationId = await organizationIdOf(site);
+    await writeHistory(site, site.notes.organizationId, site.size, site.notes.endMs);
+    site.keep();
+  }
+  const { organizationId, endMs } = site.notes;
+  await site.query(
+    `DELETE FROM "CallRecord" WHERE "organizationId" = '${organizationId}' AND "startedAt" >= ${site.timeOf(endMs)}`,
+  );
+  for (const table of ["CallPayload", "RecordBlock", "StaleSpan"]) await site.query(`DELETE FROM "${table}"`);
 }

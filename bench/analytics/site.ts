@@ -7,6 +7,8 @@ import { pendingMigrations } from "@/server/platform/database/migrations";
 import { connectPostgres, connectSqlite } from "@/test/support/storage";
 import { startProcess } from "../processes";
 
+export const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
+
 /** What is known of a database once its history is written. */
 interface Notes {
   schema: string;
@@ -94,7 +96,11 @@ export class Site {
 
   async post<Answer>(path: string, body: object): Promise<Answer> {
     const headers = { authorization: `Bearer ${this.notes.apiKey}`, "content-type": "application/json" };
-    const response = await fetch(`${this.origin}/api/v1${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+    const response = await fetch(`${this.origin}/api/v1${path}`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+    });
     if (!response.ok) throw new ScriptError(`Toolgate answered ${path} with: ${(await response.text()).slice(0, 500)}`);
     return (await response.json()) as Answer;
   }

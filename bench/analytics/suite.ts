@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { prepare, serverSteps } from "@/scripts/prepare/prepare";
-import { organizationIdOf } from "@/test/support/records";
 import { applyLoad } from "../load";
 import type { Options } from "../options";
 import { readPeakMemoryMb } from "../process-usage";
@@ -10,12 +9,11 @@ import { describeMachine, formatGoal, formatNumber, formatTable } from "../repor
 import { median } from "../statistics";
 import { startUpstream } from "../targets/baselines";
 import { createDataFolder, governedEcho } from "../targets/toolgate";
-import { historyMs, memberIdOf, serviceOf, toolNameOf, writeHistory } from "./history";
-import { Site } from "./site";
+import { furnish, historyMs, memberIdOf, serviceOf, toolNameOf } from "./history";
+import { Site, unthrottled } from "./site";
 
 const goals = { speedUp: 2, pageRatio: 3, budgetMs: 10_000, rateRatio: 0.8 };
 const smallSize = 1000;
-const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
 const everyone = { scope: "organization", days: 90 };
 
 const usageQueries: [label: string, path: string, input: object][] = [
@@ -45,26 +43,6 @@ async function medianMs(times: number, step: () => Promise<unknown>): Promise<nu
   const samples: number[] = [];
   while (samples.length < times) samples.push(await timeMs(step));
   return median(samples);
-}
-
-/** Leaves the site with its history alone, none of it packed, as after an upgrade. */
-async function furnish(site: Site): Promise<void> {
-  if (!site.reuse()) {
-    console.error(`Writing ${formatNumber(site.size)} records…`);
-    await site.create();
-    await site.start();
-    const key = { name: "benchmark", scopes: ["all"], require_confirmation: false, ...unthrottled };
-    site.notes.apiKey = (await site.post<{ api_key: string }>("/keys", key)).api_key;
-    await stopProcesses();
-    site.notes.organizationId = await organizationIdOf(site);
-    await writeHistory(site, site.notes.organizationId, site.size, site.notes.endMs);
-    site.keep();
-  }
-  const { organizationId, endMs } = site.notes;
-  await site.query(
-    `DELETE FROM "CallRecord" WHERE "organizationId" = '${organizationId}' AND "startedAt" >= ${site.timeOf(endMs)}`,
-  );
-  for (const table of ["CallPayload", "RecordBlock", "StaleSpan"]) await site.query(`DELETE FROM "${table}"`);
 }
 
 /** The whole history, however long ago it was written. */
@@ -200,7 +178,10 @@ async function measureRate(site: Site, { warmup, rounds, seconds, connections }:
 export async function runAnalyticsSuite(options: Options): Promise<void> {
   await prepare(serverSteps);
   const folder = options.folder ?? createDataFolder();
-  const [small, large] = [smallSize, options.records].map((size) => new Site(folder, size, options.postgres)) as [Site, Site];
+  const [small, large] = [smallSize, options.records].map((size) => new Site(folder, size, options.postgres)) as [
+    Site,
+    Site,
+  ];
   try {
     for (const site of [small, large]) await furnish(site);
     console.error("Packing…");

@@ -50,8 +50,11 @@ export const searchToolLogs = defineOperation({
   },
 });
 
-async function recordsAt({ rows }: OperationContext, positions: Position[], { asOf }: Query): Promise<CallRecord[]> {
-  const records = await rows.callRecord.findMany({ where: { id: { in: positions.map(({ id }) => id) } } });
+async function recordsAt({ core }: OperationContext, positions: Position[], { asOf }: Query): Promise<CallRecord[]> {
+  // The ids were found among the organization's. Named again, it would make SQLite walk that whole index.
+  const records = await core.database.client.callRecord.findMany({
+    where: { id: { in: positions.map(({ id }) => id) } },
+  });
   const byId = new Map(records.map((record) => [record.id, recordAsOf(record, asOf)]));
   return positions.flatMap(({ id }) => byId.get(id) ?? []);
 }
