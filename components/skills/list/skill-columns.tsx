@@ -1,12 +1,10 @@
 import type { Outputs } from "@/components/api/types";
-import { Badge } from "@/components/ui/badge";
+import { VisibilityBadge } from "@/components/skills/sharing/visibility-badge";
 import type { Column } from "@/components/ui/data-table";
 import { formatNumber } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
 
 export type SkillCard = Outputs["list_skills"]["skills"][number];
-
-export const visibilityNames = { private: "Private", shared: "Shared", internal: "Organization", public: "Public" };
 
 export const skillColumns = (showOwner: (userId: string) => void): Column<SkillCard>[] => [
   { header: "Name", cell: ({ name }) => <span className="font-medium">{name}</span> },
@@ -30,13 +28,13 @@ export const skillColumns = (showOwner: (userId: string) => void): Column<SkillC
         <span title="Another organization">{org_name}</span>
       ),
   },
-  {
-    header: "Sharing",
-    width: "w-28",
-    cell: ({ visibility }) => (
-      <Badge tone={visibility === "private" ? "neutral" : "accent"}>{visibilityNames[visibility]}</Badge>
-    ),
-  },
+  { header: "Sharing", width: "w-28", cell: ({ visibility }) => <VisibilityBadge visibility={visibility} /> },
   { header: "Uses", width: "w-16", align: "right", cell: (skill) => formatNumber(skill.use_count) },
-  { header: "Updated", width: "w-24", show: "wide", muted: true, cell: (skill) => <RelativeTime at={skill.updated_at} /> },
+  {
+    header: "Updated",
+    width: "w-24",
+    show: "wide",
+    muted: true,
+    cell: (skill) => <RelativeTime at={skill.updated_at} />,
+  },
 ];

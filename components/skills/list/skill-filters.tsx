@@ -1,11 +1,12 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import { visibilityLabels } from "@/components/skills/sharing/visibility-badge";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { skillListParams } from "./list-params";
-import { visibilityNames, type SkillCard } from "./skill-columns";
+import type { SkillCard } from "./skill-columns";
 
 const sources = [
   { value: "all", label: "All skills" },
@@ -16,7 +17,7 @@ const sources = [
 
 const visibilities = (["private", "shared", "internal", "public"] as const).map((value) => ({
   value,
-  label: visibilityNames[value],
+  label: visibilityLabels[value],
 }));
 
 const sorts = [

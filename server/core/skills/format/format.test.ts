@@ -20,7 +20,10 @@ describe("reading SKILL.md", () => {
     ["all three", windows(folded)],
     ["a literal description", withHeader("name: baking", "description: |", "  Bake bread. Use for loaves.")],
     ["a wrapped description", withHeader("name: baking", "description: Bake bread.", "  Use for loaves.")],
-    ["quotes and comments", withHeader("# Ours", "name: 'baking' # Short", `description: "Bake bread. Use for loaves."`)],
+    [
+      "quotes and comments",
+      withHeader("# Ours", "name: 'baking' # Short", `description: "Bake bread. Use for loaves."`),
+    ],
     ["a blank first line and trailing spaces", `\n${clean.replaceAll("---", "--- ")}`],
     ["an argument hint that is not YAML", clean.replace("name:", "argument-hint: [flour] [water]\nname:")],
   ])("%s gives the same skill", (_, text) => expect(read(text)).toMatchObject(baking));
@@ -45,7 +48,10 @@ describe("reading SKILL.md", () => {
   });
 
   const bomb = ["a", "b", "c", "d", "e", "f"].map(
-    (key, level, keys) => `${key}: &${key} [${Array(9).fill(level ? `*${keys[level - 1]}` : "x").join(", ")}]`,
+    (key, level, keys) =>
+      `${key}: &${key} [${Array(9)
+        .fill(level ? `*${keys[level - 1]}` : "x")
+        .join(", ")}]`,
   );
   test.each([
     ["no front matter", "# Baking\n", 1],
@@ -55,6 +61,8 @@ describe("reading SKILL.md", () => {
     ["an unclosed list after a mended line", withHeader("name: a", "description: b: c", "tags: [a, b"), 4],
     ["a field indented by mistake", withHeader("name: a", "description: b", "  license: MIT"), 3],
     ["a line that is no field", withHeader("name: a", "description: b", "just words"), 4],
+    ["a pasted no-break space", withHeader("name: a", "description:\u00a0b"), 3],
+    ["a NUL", `${clean}\0`, 8],
     ["a repeated field", withHeader("name: a", "description: b", "name: c"), 4],
     ["an empty description", withHeader("name: a", "description:"), 3],
     ["a list for a name", withHeader("description: b", "name: [a]"), 3],
@@ -101,7 +109,9 @@ describe("writing SKILL.md", () => {
 
   test("any text reads back exactly, from a valid skill", () => {
     const pieces = ["---", "\n", "\r\n", "\r", ": ", " #", "'", '"', "\\", " ", "\ufeff", "no", "周报", "a", "1", "\t"];
-    const text = fc.oneof(fc.string({ unit: fc.constantFrom(...pieces) }), fc.string({ unit: "binary" }));
+    const text = fc
+      .oneof(fc.string({ unit: fc.constantFrom(...pieces) }), fc.string({ unit: "binary" }))
+      .filter((value) => !value.includes("\0"));
     const filled = text.filter((value) => value.trim() !== "");
     const starts = [
       lived,
@@ -117,7 +127,9 @@ describe("writing SKILL.md", () => {
       for (const skill of edits) {
         bytes = writeSkillFile(bytes, skill);
         expect(readSkillFile(bytes)).toMatchObject({ ...skill });
-        const [, header = ""] = Buffer.from(bytes).toString().split(/^\ufeff?---\r?$/m);
+        const [, header = ""] = Buffer.from(bytes)
+          .toString()
+          .split(/^\ufeff?---\r?$/m);
         expect(parseYaml(header)).toMatchObject({ name: slugOf(skill.name), description: skill.summary });
         expect(isSlug(slugOf(skill.name))).toBe(true);
       }
@@ -133,7 +145,9 @@ describe("writing SKILL.md", () => {
 });
 
 describe("paths", () => {
-  test.each([" ./a//b.md ", "a\\b.md", "a/./b.md/"])("%j is forgiven", (path) => expect(parsePath(path)).toBe("a/b.md"));
+  test.each([" ./a//b.md ", "a\\b.md", "a/./b.md/"])("%j is forgiven", (path) =>
+    expect(parsePath(path)).toBe("a/b.md"),
+  );
 
   test.each([
     ...["", ".", "..", "a/../../b", "a\\..\\b", "/etc/passwd", "C:\\a", "C:a", "\\\\host\\a", "a\0b", "a\u202eb"],

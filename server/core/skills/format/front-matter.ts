@@ -23,6 +23,9 @@ export function unreadable(line: number, reason: string): ToolgateError {
 /** Reads YAML that starts on `firstLine` of its file. Prose that only lacks its quotes is taken as its author meant it. */
 export function parseFrontMatter(yaml: string, firstLine: number): FrontMatter {
   const lines = yaml.split("\n");
+  const pasted = lines.findIndex((line) => /^([\w-]+:)?\u00a0/.test(line));
+  if (pasted >= 0)
+    throw unreadable(firstLine + pasted, "YAML needs a plain space where this has a no-break one. Retype it.");
   const repairedLines: number[] = [];
   for (let round = 0; ; round++) {
     const source = lines.join("\n");

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { isMap, isNode, isScalar, stringify } from "yaml";
+import { asBuffer } from "@/server/platform/bytes";
 import { type FrontMatter, parseFrontMatter, unreadable } from "./front-matter";
 import { MAX_FRONT_MATTER_CHARACTERS } from "./limits";
 import { slugOf } from "./slug";
@@ -95,22 +96,26 @@ const usesCrlf = (parts: Parts) => parts.opening.endsWith("\r\n");
 const frontMatterTooLong = () =>
   unreadable(1, `the front matter is longer than ${MAX_FRONT_MATTER_CHARACTERS} characters. Move text below it.`);
 
+const lineOf = (text: string, index: number) => text.slice(0, index).split("\n").length;
+
 function decode(bytes: Uint8Array): string {
   // Windows PowerShell writes UTF-16 unless told otherwise.
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
-  if (isUtf8(bytes)) return text;
-  throw unreadable(
-    text.slice(0, text.indexOf("\ufffd")).split("\n").length,
-    "the text is not UTF-8. Save it as UTF-8.",
-  );
+  const text = asBuffer(bytes).toString();
+  if (!isUtf8(bytes))
+    throw unreadable(lineOf(text, text.indexOf("\ufffd")), "the text is not UTF-8. Save it as UTF-8.");
+  if (bytes.includes(0))
+    throw unreadable(lineOf(text, text.indexOf("\0")), "the text holds a NUL character. Remove it.");
+  return text;
 }
 
 function split(text: string): Parts {
   const start = text.slice(0, MAX_FRONT_MATTER_CHARACTERS);
   const opening = /^\s*---[ \t]*\r?\n/.exec(start)?.[0];
   if (opening === undefined) {
+    if (/^\s*---\r/.test(start))
+      throw unreadable(1, "the lines end in carriage returns alone. Save it with LF or CRLF.");
     throw unreadable(1, `the file must start with front matter: a line "---", "name:" and "description:", then "---".`);
   }
   const rest = start.slice(opening.length);

@@ -13,7 +13,7 @@ import { placeOf, type Tree } from "../tree";
 import { loadBatches } from "../work/batches";
 import { runTask, taskTurns } from "../work/run-task";
 import type { Link } from "./find-links";
-import type { Hint } from "./format-rules";
+import { checkServing, type Hint } from "./format-rules";
 
 const MAX_HINTS = 200;
 const MAX_CHECKED_FILE_BYTES = megabyte / 4;
@@ -50,7 +50,7 @@ export const checkSkill = defineOperation({
       const skillFile = await readSkillBytes(open);
       const faults = await runTask("checkFormat", skillFile, [skillFile]);
       const { links, isPartial } = await loadLinks(open);
-      return answer(open.tree, faults, links, isPartial);
+      return answer(open.tree, [...faults, ...checkServing(open.skill, faults)], links, isPartial);
     });
   },
 });

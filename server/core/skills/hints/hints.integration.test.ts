@@ -21,6 +21,7 @@ test("each break of the format is a hint at its line", async () => {
       'SKILL.md:4 error "metadata" must',
       'SKILL.md:5 warning The format has no field "colour"',
       "SKILL.md:6 warning The skill has no instructions",
+      "SKILL.md:1 warning MCP's skills extension leaves out",
     ),
   );
 });
@@ -48,7 +49,11 @@ test("a link to a missing file is a hint, and no other link is", async () => {
 });
 
 test("a draft is checked without being saved", async () => {
-  const { skill_id } = await created("POST /skills", { name: "Weekly report", description: "For: Fridays", body: "Go" });
+  const { skill_id } = await created("POST /skills", {
+    name: "Weekly report",
+    description: "For: Fridays",
+    body: "Go",
+  });
   const draft = { path: "SKILL.md", content: '---\nname: a\ndescription: "b\n---\n[c](d.md)' };
   expect((await created(`POST /skills/${skill_id}/hints`, draft)).hints).toMatchObject([
     { line: 3, severity: "error" },

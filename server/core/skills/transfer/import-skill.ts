@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
+import { quoted, shorten } from "@/server/platform/text";
 import { uploadField } from "../../operations/files";
 import { adds, defineOperation, type OperationContext } from "../../operations/operation";
 import { expectedVersionField, skillIdField, writesSkills } from "../fields";
@@ -73,6 +74,7 @@ export const importSkill = defineOperation({
       // Browsers and curl name all sorts of media types, so the bytes decide.
       bytes.toString("latin1", 0, 2) === "PK" ? importZip(context, input, bytes) : importText(context, input, bytes),
     );
+    if (!input.skill_id) warnings.push(...(await warnOfNamesakes(context, skills)));
     const views = [];
     for (const open of skills) views.push(await describeSkill(context, open, skills.length === 1));
     const answer = views.length === 1 && views[0] ? views[0] : { skills: views };
@@ -84,9 +86,10 @@ async function importText(context: OperationContext, input: ImportInput, bytes: 
   const refuse = (fault: string) => new ToolgateError("INVALID_ARGUMENTS", `The body ${fault}`);
   const start = bytes.toString("latin1", 0, 1024);
   if (bytes.length === 0) throw refuse(`is empty. ${curlAdvice}`);
-  if (start.startsWith("---name:") || start.startsWith("---description:")) throw refuse(`has lost its line ends. ${curlAdvice}`);
-  const isUtf16 = /^(\xff\xfe|\xfe\xff)/.test(start);
-  if (!isUtf16 && (start.includes("\0") || (input.file.mediaType.includes("zip") && !start.includes("---"))))
+  if (start.startsWith("---name:") || start.startsWith("---description:"))
+    throw refuse(`has lost its line ends. ${curlAdvice}`);
+  const mayBeText = /^(\xff\xfe|\xfe\xff)/.test(start) || start.slice(0, 16).includes("---");
+  if (!mayBeText && (start.includes("\0") || input.file.mediaType.includes("zip")))
     throw refuse(`is neither a zip nor a ${SKILL_FILE}. ${curlAdvice}`);
 
   const file = { path: SKILL_FILE, bytes };
@@ -120,4 +123,17 @@ async function importZip(context: OperationContext, input: ImportInput, bytes: B
     throw placeInZip(currentRoot, error);
   });
   return { skills, ...rest };
+}
+
+/** Whoever imports a skill again may have meant to update it. */
+async function warnOfNamesakes({ rows, caller }: OperationContext, made: OpenSkill[]): Promise<string[]> {
+  const ids = new Set(made.map(({ skill }) => skill.id));
+  const alike = await rows.skill.findMany({
+    where: { ownerId: caller.member.id, name: { in: made.map(({ skill }) => skill.name) } },
+    select: { id: true, name: true },
+  });
+  const names = new Set(alike.filter(({ id }) => !ids.has(id)).map(({ name }) => name));
+  if (names.size === 0) return [];
+  const advice = "Both are kept. To update a skill instead, import with its `skill_id`.";
+  return [`You already had a skill named ${shorten(quoted([...names]), 500)}. ${advice}`];
 }

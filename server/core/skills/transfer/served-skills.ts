@@ -16,15 +16,13 @@ import { MAX_FRONT_MATTER_CHARACTERS } from "../format/limits";
 import { parsePath, SKILL_FILE } from "../format/paths";
 import { readSkillFile } from "../format/skill-file";
 import { slugOf } from "../format/slug";
-import { checkFormat } from "../hints/format-rules";
+import { checkFormat, fitsHosts, hostLimits } from "../hints/format-rules";
 import { openSkill } from "../open-skill";
 import { type Content, type Entry, isFile, type Tree } from "../tree";
 
 // The operations behind MCP's skills extension. They are in no list, as they have no other interface. Each is checked,
 // logged and billed as the tool whose name it has.
 
-/** The most that the extension requires a host to accept. */
-const [MAX_SERVED_FILES, MAX_SERVED_BYTES] = [512, 16 * megabyte];
 const [SKILLS_IN_PAGE, FILES_IN_PAGE] = [200, 5000];
 
 const served = { ...readsSkills, ...skillTool, annotations: reads };
@@ -51,8 +49,6 @@ function mediaTypeOf(entry: Entry): string {
 const notServed = (uri: string, reason: string) =>
   new ToolgateError("NOT_FOUND", `No skill is served at ${shorten(uri, 256)}. ${reason}`);
 
-const fitsHosts = ({ fileCount, byteCount }: Skill) => fileCount <= MAX_SERVED_FILES && byteCount <= MAX_SERVED_BYTES;
-
 /** `path` is empty for the skill's own folder. */
 async function openAt(context: OperationContext, uri: string) {
   const [, id, slug, encoded = ""] = /^skill:\/\/([^/]+)\/([^/]+)\/?(.*)$/.exec(uri) ?? [];
@@ -61,10 +57,7 @@ async function openAt(context: OperationContext, uri: string) {
   const open = await openSkill(context, skillId, "read");
   const root = rootOf(open.skill);
   if (slug !== slugOf(open.skill.name)) throw notServed(uri, `That skill is at ${uriOf(root, SKILL_FILE)}.`);
-  if (!fitsHosts(open.skill)) {
-    const size = `${MAX_SERVED_FILES} files or ${MAX_SERVED_BYTES / megabyte} MiB`;
-    throw notServed(uri, `It has over ${size}. Load it with the tool get_skill.`);
-  }
+  if (!fitsHosts(open.skill)) throw notServed(uri, `It has over ${hostLimits}. Load it with the tool get_skill.`);
   return { open, root, path: encoded && parsePath(unescape(encoded)) };
 }
 
@@ -103,7 +96,12 @@ async function entryOf(open: ContentSource & { skill: Skill; tree: Tree }) {
 export const listServedSkills = defineOperation({
   name: "list_skills",
   description: "skills/list",
-  input: z.strictObject({ cursor: z.string().regex(/^\d{1,9}$/, "must be a `nextCursor`").default("0") }),
+  input: z.strictObject({
+    cursor: z
+      .string()
+      .regex(/^\d{1,9}$/, "must be a `nextCursor`")
+      .default("0"),
+  }),
   output: z.object({ skills: z.array(entryOutput), nextCursor: z.string().optional() }),
   ...served,
   async run(context, { cursor }) {

@@ -10,11 +10,15 @@ const megabyte = 1024 * 1024;
 
 const baking = { name: "baking/SKILL.md", content: skillFile("baking") };
 const skillCount = async () => (await admin("GET /skills")).body.total;
-const filesOf = async (skillId: string) => Object.keys(await download(skillId)).filter((name) => !name.endsWith("/")).sort();
+const filesOf = async (skillId: string) =>
+  Object.keys(await download(skillId))
+    .filter((name) => !name.endsWith("/"))
+    .sort();
 
 describe("an import", () => {
   test("comes back byte for byte, with executable bits and empty folders", async () => {
-    const text = "\ufeff---\r\n# Ours\r\nname: baking\r\nx-oven:   {heat: 230}\r\ndescription: >\r\n  Bake.\r\n---\r\nKnead.";
+    const text =
+      "\ufeff---\r\n# Ours\r\nname: baking\r\nx-oven:   {heat: 230}\r\ndescription: >\r\n  Bake.\r\n---\r\nKnead.";
     const items = [
       { name: "baking/SKILL.md", content: Buffer.from(text), mode: 0o100644 },
       { name: "baking/scripts/run.sh", content: Buffer.from("#!/bin/sh\n"), mode: 0o100755 },
@@ -57,7 +61,7 @@ describe("an import", () => {
     ];
     const western = (await importZip(windows([0x63, 0x61, 0x66, 0x82]))).body;
     expect(await filesOf(western.skill_id)).toContain("baking/notes/café");
-    expect(western.warnings).toEqual([expect.stringContaining("name_encoding")]);
+    expect(western.warnings).toContainEqual(expect.stringContaining("name_encoding"));
     // The second byte of this character is a backslash.
     const japanese = (await importZip(windows([0x95, 0x5c]), "?name_encoding=Shift_JIS")).body;
     expect(await filesOf(japanese.skill_id)).toContain("baking/notes/表");
@@ -74,7 +78,10 @@ describe("an import", () => {
       { name: "kitchen-main/skills/.new/rye-2/a/b.md", content: "b" },
     ];
     const { body } = await send("POST /skills/import", zipOf(items, "a commit's id"), "application/zip");
-    expect(body).toMatchObject({ skills: [{ name: "rye", instructions: "Knead.\n" }, { name: "spelt" }], ignored_count: 3 });
+    expect(body).toMatchObject({
+      skills: [{ name: "rye", instructions: "Knead.\n" }, { name: "spelt" }],
+      ignored_count: 3,
+    });
     expect(await filesOf(body.skills[1].skill_id)).toEqual(["spelt/SKILL.md", "spelt/a/b.md"]);
   });
 
@@ -115,18 +122,31 @@ describe("an import", () => {
   );
 
   test("of a download keeps a free-text name, in a folder that an agent accepts", async () => {
-    const made = await created("POST /skills", { name: "Weekly report", description: "Use on: Fridays", body: "Write." });
+    const made = await created("POST /skills", {
+      name: "Weekly report",
+      description: "Use on: Fridays",
+      body: "Write.",
+    });
     const { bytes } = await get(`/skills/${made.skill_id}/download`);
-    expect((await download(made.skill_id))["weekly-report/SKILL.md"]?.content.toString()).toContain("name: weekly-report");
+    expect((await download(made.skill_id))["weekly-report/SKILL.md"]?.content.toString()).toContain(
+      "name: weekly-report",
+    );
     const { body } = await send("POST /skills/import", bytes);
     expect(body).toMatchObject({ name: "Weekly report", summary: "Use on: Fridays", instructions: "Write." });
   });
 
   test("over a skill is a new revision of it", async () => {
     const { skill_id, version } = (await importZip([baking, { name: "baking/old.md", content: "old" }])).body;
+    expect((await importZip([baking])).body.warnings).toEqual([
+      expect.stringContaining("already had a skill named `baking`"),
+    ]);
     const next = { "SKILL.md": skillFile("baking", "Rest.\n"), "new.md": "new" };
     const query = `?skill_id=${skill_id}&expected_version=${version}`;
-    expect((await importZip(next, query)).body).toMatchObject({ skill_id, version: version + 1, instructions: "Rest.\n" });
+    expect((await importZip(next, query)).body).toMatchObject({
+      skill_id,
+      version: version + 1,
+      instructions: "Rest.\n",
+    });
     expect(await filesOf(skill_id)).toEqual(["baking/SKILL.md", "baking/new.md"]);
     expect(await download(skill_id, `?version=${version}`)).toHaveProperty(["baking/old.md"]);
     expect((await importZip([baking], query)).body.error.code).toBe("CONFLICT");
@@ -138,7 +158,8 @@ describe("an import", () => {
 describe("a refused import leaves nothing", () => {
   const file = (name: string, more: Partial<ZipItem> = {}) => ({ name: `baking/${name}`, content: "text", ...more });
   const claiming = (name: string, size: number) => file(name, { claims: { size } });
-  const many = (count: number, make: (name: string) => ZipItem) => Array.from({ length: count }, (_, n) => make(`f${n}`));
+  const many = (count: number, make: (name: string) => ZipItem) =>
+    Array.from({ length: count }, (_, n) => make(`f${n}`));
 
   test.each<[string, ZipItem[], number, string]>([
     ["a path that climbs out", [file("../../evil")], 400, "leads out"],
@@ -158,7 +179,12 @@ describe("a refused import leaves nothing", () => {
     ["fewer bytes than declared", [claiming("a", 9)], 400, "size"],
     ["a wrong checksum", [file("a", { claims: { checksum: 1 } })], 400, "checksum"],
     ["entries that overlap", [file("a", { claims: { offset: 0 } })], 400, "overlap"],
-    ["a faulty second skill", [{ name: "rye/SKILL.md", content: "---\nname: rye\n---\n" }], 400, `"rye/": SKILL.md, line 2`],
+    [
+      "a faulty second skill",
+      [{ name: "rye/SKILL.md", content: "---\nname: rye\n---\n" }],
+      400,
+      `"rye/": SKILL.md, line 2`,
+    ],
     // These hold four bytes each, so unpacking them would have given another error.
     ["a file past its limit", [claiming("a", 25 * megabyte + 1)], 413, "25 MB"],
     ["a skill past its size", many(5, (name) => claiming(name, 21 * megabyte)), 413, "100 MB"],
