@@ -5,6 +5,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
+import { KeptLog, KeptSkills } from "./kept-data";
 import { planTitles, type Feature } from "./plan-names";
 
 /** Stands in for a page whose feature the organization's plan lacks. */
@@ -21,6 +22,7 @@ export function PageNeedsPlan({ feature, title }: { feature: Feature; title: str
           Nothing has been deleted. All of it is back once the operator chooses a plan that does.
         </EmptyState>
       </div>
+      {feature === "skills" ? <KeptSkills /> : <KeptLog />}
     </Page>
   );
 }
