@@ -3,6 +3,7 @@
 import { useState } from "react";
 import { RetentionSettings } from "@/components/retention/retention-settings";
 import { useViewer } from "@/components/shell/viewer";
+import { PublishingSetting } from "@/components/skills/sharing/publishing-setting";
 import { Button } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
 import { formatCount } from "@/components/ui/format";
@@ -42,6 +43,9 @@ export function GeneralSettings() {
       </SettingList>
       <RetentionSettings />
       {me.role !== "owner" && <p className="text-muted">Only an owner can change these.</p>}
+      <SettingList>
+        <PublishingSetting />
+      </SettingList>
       {dialog === "name" && <RenameOrganizationDialog onClose={close} />}
       {dialog === "lifetime" && <KeyLifetimeDialog onClose={close} />}
       {dialog === "confirmation" && <ForceConfirmationDialog onClose={close} />}

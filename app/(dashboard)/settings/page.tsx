@@ -13,6 +13,7 @@ export default async function OrganizationPage({ searchParams }: PageProps<"/set
   await Promise.all([
     preloadSubjectTab(me.organization.organization_id, organizationTabs, searchParams),
     preload(trpc.get_retention.queryOptions({})),
+    preload(trpc.get_skill_settings.queryOptions({})),
   ]);
   return (
     <WithQueries>
