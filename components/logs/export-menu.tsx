@@ -8,7 +8,7 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { logFilterInput, type LogFilters } from "./log-params";
 
 /** The browser saves the file as it arrives, so a log of any size never has to fit in the page. */
-export function ExportMenu({ filters, disabledReason }: { filters: LogFilters; disabledReason?: string }) {
+export function ExportMenu({ filters, disabledReason }: { filters: Partial<LogFilters>; disabledReason?: string }) {
   const { me } = useViewer();
   const button = (
     <Button icon={Download} disabledReason={disabledReason}>

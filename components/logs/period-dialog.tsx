@@ -19,7 +19,10 @@ export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
   const [error, setError] = useState<string>();
 
   function apply() {
-    if (!from || !to || from >= to) return setError("Give a start, and an end that is after it.");
+    if (!from || !to || from >= to) {
+      setError("Give a start, and an end that is after it.");
+      return;
+    }
     onChange({ days: null, from: from.toISOString(), to: to.toISOString() });
     onClose();
   }

@@ -35,7 +35,7 @@ export function showPayload({ text, originalBytes, isError }: StoredPayload, sho
   const error = isError && isJsonObject(value) && isJsonObject(value.error) ? value.error : undefined;
   if (!error && !fits(text)) return { state: "size_limit" };
   // An error's message is the cause that its reader came for, however long the upstream's page was.
-  if (error && !fits(text)) value = withoutDetails(error) as Json;
+  if (error && !fits(text)) value = withoutDetails(error);
   const isPartial = error && (error.details === "size_limit" || !fits(text));
 
   if (!showsUrls) value = mapLeaves(value, maskUrls);

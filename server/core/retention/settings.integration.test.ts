@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startLocalServer } from "@/test/support/local-server";
 import { startScene } from "@/test/support/scene";
 
-const { gateway, admin, created, addService, addAgent, readLog } = await startScene();
+const { gateway, admin, created, addService, addAgent, addPerson, readLog } = await startScene();
 const { name, upstream } = await addService();
 const agent = await addAgent({ require_confirmation: false });
 const earlier = (await agent.run(`${name}_echo`, { message: "from before" })).body.execution_id;
@@ -86,4 +86,12 @@ test("a call can't be promoted from the log, and the error says why", async () =
   expect((await admin("POST /services/shop/tools", { name: "a", execution_id })).body.error.message).toContain(
     "payloads were off",
   );
+});
+
+test("only an owner may change retention, and only to whole days", async () => {
+  const { rest } = await addPerson({ role: "admin" });
+  expect((await rest("GET /organization/retention")).body.payload_days).toBe(30);
+  expect((await rest("PATCH /organization/retention", { payload_days: 1 })).body.error.code).toBe("PERMISSION_DENIED");
+  for (const record_days of [0, -1, 1.5, 3651, "7"])
+    expect((await admin("PATCH /organization/retention", { record_days })).body.error.code).toBe("INVALID_ARGUMENTS");
 });
