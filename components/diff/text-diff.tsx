@@ -14,6 +14,9 @@ const looks = {
   added: { sign: "+", row: "bg-success-soft", Mark: "ins", mark: "rounded-xs bg-success/25 no-underline" },
 } as const;
 
+/** Rows are cut at line feeds, which leaves half of a Windows line end. That is shown only where it changed. */
+const withoutLineEnd = (text: string) => text.replace(/\r$/, "");
+
 /** It never scrolls by itself, so that blank lines can't push a sentence out of sight. */
 export function TextDiff({ label, before, after }: { label: string; before: string; after: string }) {
   const rows = useMemo(() => diffRows(before, after), [before, after]);
@@ -30,7 +33,7 @@ export function TextDiff({ label, before, after }: { label: string; before: stri
                   <VisibleText text={text} />
                 </Mark>
               ) : (
-                <VisibleText key={at} text={text} />
+                <VisibleText key={at} text={at === pieces.length - 1 ? withoutLineEnd(text) : text} />
               ),
             )}
           </Lines>
@@ -58,7 +61,7 @@ function UnchangedLines({ text }: { text: string }) {
   const foldedCount = lines.length - 2 * contextLines;
   const show = (some: string[]) => (
     <Lines kind="same">
-      <VisibleText text={some.join("\n")} />
+      <VisibleText text={withoutLineEnd(some.join("\n"))} />
     </Lines>
   );
   if (isUnfolded || foldedCount < 2) return show(lines);

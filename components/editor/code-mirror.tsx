@@ -37,6 +37,12 @@ export interface CodeMirrorProps {
 
 const [settings, language] = [new Compartment(), new Compartment()];
 
+/** Until another key is typed. CodeMirror's own two seconds are too short for some hands. */
+function letTabLeave(view: EditorView): boolean {
+  view.setTabFocusMode(Number.POSITIVE_INFINITY);
+  return true;
+}
+
 const basics = [
   lineNumbers(),
   highlightActiveLine(),
@@ -51,7 +57,9 @@ const basics = [
   search({ top: true }),
   EditorState.allowMultipleSelections.of(true),
   EditorView.lineWrapping,
-  keymap.of([...defaultKeymap, ...searchKeymap, ...historyKeymap, indentWithTab]),
+  // A dropped file is for the page to take, not to be typed in.
+  EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer?.types.includes("Files") }),
+  keymap.of([...defaultKeymap, ...searchKeymap, ...historyKeymap, indentWithTab, { key: "Escape", run: letTabLeave }]),
   theme,
 ];
 

@@ -1,0 +1,58 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { useTRPC } from "@/components/api/trpc";
+import { TextDiff } from "@/components/diff/text-diff";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { draftsOf, type Draft } from "../drafts";
+import { revisionListInput } from "../skill-params";
+import type { SkillFile } from "../skill-types";
+import { useWorkspace } from "../workspace";
+import { mergeTexts } from "./merge";
+
+interface ConflictProps {
+  path: string;
+  draft: Draft;
+  /** Absent if the file is gone. */
+  current?: SkillFile;
+  onOverwrite: (sha256: string) => void;
+}
+
+/** Someone changed a file under its draft. The draft stays until its author has chosen. */
+export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
+  const { skillId } = useWorkspace();
+  const drafts = draftsOf(skillId);
+  const revisions = useQuery(useTRPC().list_skill_revisions.queryOptions(revisionListInput(skillId, 1))).data?.revisions;
+  const author = revisions?.find((revision) => revision.path === path || revision.path === null)?.author.name ?? "Someone";
+  const theirs = current && !current.has_more ? current.content : null;
+  const merged = useMemo(() => (theirs === null ? undefined : mergeTexts(draft.base.text, draft.text, theirs)), [draft, theirs]);
+
+  const choices = (
+    <div className="flex flex-wrap gap-2">
+      {current && theirs !== null && merged !== undefined && (
+        <Button variant="primary" onClick={() => drafts.set(path, { text: merged, base: { text: theirs, sha256: current.sha256 } })}>
+          Merge into my draft
+        </Button>
+      )}
+      <Button onClick={() => onOverwrite(current?.sha256 ?? "none")}>{current ? "Overwrite with mine" : "Save as a new file"}</Button>
+      <Button variant="caution" onClick={() => drafts.discard(path)}>
+        Discard mine
+      </Button>
+    </div>
+  );
+  return (
+    <div className="flex max-h-1/2 shrink-0 flex-col gap-2 overflow-y-auto border-b p-3 *:shrink-0">
+      <Notice
+        tone="warning"
+        title={current ? `${author} changed this file while you were editing it` : "This file was moved or deleted while you were editing it"}
+        action={choices}
+      >
+        Your draft is below, and isn't saved.
+        {current && merged === undefined && " It can't be merged with their change, which stays in the history if you overwrite it."}
+      </Notice>
+      {theirs !== null && <TextDiff label="Their change" before={draft.base.text} after={theirs} />}
+    </div>
+  );
+}
