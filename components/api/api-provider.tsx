@@ -2,6 +2,7 @@
 
 import { MutationCache, QueryCache, QueryClientProvider, type QueryClient } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
+import { flushSync } from "react-dom";
 import { signInPath } from "@/components/auth/sign-in-path";
 import { createApiClient, createQueryClient } from "./create-client";
 import { failureOf } from "./failure";
@@ -13,7 +14,7 @@ declare module "@tanstack/react-query" {
       /** For a mutation that changes nothing, or that is followed by leaving the page. */
       skipRefresh?: boolean;
       /** Stops showing what the mutation removed, which the refresh would otherwise ask for. */
-      beforeRefresh?: () => Promise<unknown>;
+      beforeRefresh?: () => unknown;
       /** It needs no session, so `UNAUTHENTICATED` means a wrong password. */
       isPublic?: boolean;
     };
@@ -33,7 +34,8 @@ function createBrowserQueryClient(): QueryClient {
       },
       // Every change refreshes what is on screen, so no form has to know which lists it affects.
       async onSuccess(_data, _input, _context, { meta }) {
-        await meta?.beforeRefresh?.();
+        // Rendered at once: the address can change before React has let go of the query.
+        if (meta?.beforeRefresh) await flushSync(meta.beforeRefresh);
         await queryClient.invalidateQueries({ refetchType: meta?.skipRefresh ? "none" : "active" });
       },
     }),
