@@ -11,7 +11,7 @@ export function readInput(
   query: string,
   body: Buffer,
 ): object {
-  const inAddress = [pathParameters as JsonObject, fromQuery(route, query)];
+  const inAddress = [fromPath(route, pathParameters), fromQuery(route, query)];
   if (!route.operation.takesFile) return mergeInput([...inAddress, fromBody(body)]);
   const [mediaType = ""] = (headers["content-type"] ?? "").toLowerCase().split(";");
   return { file: new Upload(mediaType.trim(), body), ...mergeInput(inAddress) };
@@ -34,21 +34,31 @@ function fromBody(body: Buffer): JsonObject {
   return value;
 }
 
-function fromQuery({ inputSchema }: Route, query: string): JsonObject {
+function typeOf({ inputSchema }: Route, name: string): unknown {
+  const schema = inputSchema.properties?.[name];
+  return typeof schema === "object" ? schema.type : undefined;
+}
+
+function fromPath(route: Route, parameters: RouteMatch["pathParameters"]): JsonObject {
+  return Object.fromEntries(
+    Object.entries(parameters).map(([name, text = ""]) => [name, fromText(text, typeOf(route, name))]),
+  );
+}
+
+function fromQuery(route: Route, query: string): JsonObject {
   const parameters = new URLSearchParams(query);
   const entries = [...new Set(parameters.keys())].map((name): [string, Json] => {
-    const schema = inputSchema.properties?.[name];
-    const type = typeof schema === "object" ? schema.type : undefined;
+    const type = typeOf(route, name);
     const texts = parameters.getAll(name);
     if (type === "array") return [name, texts];
     if (new Set(texts).size > 1) throw invalidArgument(name, "is given twice, with different values");
-    return [name, fromQueryText(texts[0] ?? "", type)];
+    return [name, fromText(texts[0] ?? "", type)];
   });
   return Object.fromEntries(entries);
 }
 
 /** Text that doesn't fit its type is left as it is, for the operation's own check to name. */
-function fromQueryText(text: string, type: unknown): Json {
+function fromText(text: string, type: unknown): Json {
   const word = text.trim().toLowerCase();
   if (type === "boolean" && (word === "true" || word === "false")) return word === "true";
   return (type === "integer" || type === "number") && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : text;
