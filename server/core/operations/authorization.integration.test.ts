@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
-import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
+import { connectMcp, signIn, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
@@ -11,12 +11,13 @@ import { operations } from "./all-operations";
 // Driven by the list of operations: a new one is tested here without being named, and a new kind of id fails until
 // `furnish` knows it.
 
-const { gateway, url, created, addPerson } = await startScene();
+const { url, created, addPerson } = await startScene();
 const tools = [...noteTools];
 const upstream = await startMcpUpstream({ tools, pageSize: 100 });
 const hook = await startLocalServer((_seen, response) => response.end());
 afterAll(() => Promise.all([upstream.stop(), hook.stop()]));
-const [ours, theirs] = [trpcClient(url, await signIn(url)), trpcClient(url, await signIn(url))];
+const ourCookie = await signIn(url);
+const [ours, theirs] = [trpcClient(url, ourCookie), trpcClient(url, await signIn(url))];
 await theirs.mutate("switch_organization", {
   organization_id: (await theirs.mutate("create_organization", { name: "Theirs" })).organization_id,
 });
@@ -56,7 +57,13 @@ async function furnish(owner) {
   // An organization has room for only a few.
   for (const old of (await owner.query("list_webhooks")).webhooks.filter((one) => one.name === "Hook").slice(1, -1))
     await owner.mutate("delete_webhook", { webhook_id: old.webhook_id });
+  const { skill_id } = await make("create_skill", { name: service, description: "A skill.", body: "Do it." });
+  await make("write_skill_file", { skill_id, path: plain.path, content: plain.content });
+  // The tool change above awaits review.
+  const [{ alert_id }] = (await make("check_alerts", {})).alerts;
+  const { organization_id: org_id } = (await owner.query("get_me")).organization;
   return {
+    ...{ skill_id, alert_id, org_id, owner_id: person },
     ...{ rule_id, approval_id, webhook_id, approver_ids: [person], subject_ids: [user_id] },
     ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
     ...{ author_id: person, sponsor_id: person, hand_over_to: person },
@@ -86,6 +93,19 @@ const plain = {
   attached: true,
   version: 1,
   plan: "enterprise",
+  description: "A skill.",
+  body: "Do it.",
+  path: "docs/notes.md",
+  from_path: "docs/notes.md",
+  to_path: "moved.md",
+  content: "Text",
+  pattern: "text",
+  executable: true,
+  file: "---\nname: imported\ndescription: A skill.\n---\nDo it.",
+  limit_publishing: false,
+  document: "notes.md",
+  time_zone: "UTC",
+  dismissed: false,
   preset: "clear",
   decision: "dismiss",
   scope: "organization",
@@ -112,6 +132,9 @@ const particular = {
   store_credential: { credential_value: plain.credential_value },
   set_oauth_app: { authorize_url: plain.authorize_url, token_url: plain.token_url },
   decide_approval: { decision: "reject" },
+  delete_skill_folder: { path: "docs" },
+  diff_skill_file: { path: "SKILL.md" },
+  export_tool_logs: { format: "jsonl" },
 };
 // The caller's own label; the operator's other organizations and instance-wide providers.
 const notOfATenant = ["session_id", "request_id", "organization_id", "provider_id", "client_id", "progress_id"];
@@ -135,42 +158,61 @@ function inputFor(operation, things, extraField) {
 }
 
 /** The ways to call an operation, by interface. Each answers its body. */
-async function interfacesOf({ apiKey, dashboard }) {
+async function interfacesOf({ apiKey, cookie }) {
   const { call } = await connectMcp(url, apiKey);
-  const overRest = async ({ route }, input) => {
-    const rest = Object.fromEntries(Object.entries(input).filter(([name]) => !route.includes(`{${name}}`)));
-    const filled = route.replace(/\{(\w+)\}/g, (_, name) => input[name]);
-    const query = new URLSearchParams(
-      Object.entries(rest).flatMap(([name, value]) => [value].flat().map((one) => [name, one])),
+  const overHttp = (prefix, headers) => async (operation, input) => {
+    const { route, takesFile } = operation;
+    const { file, ...rest } = Object.fromEntries(
+      Object.entries(input).filter(([name]) => !route.includes(`{${name}}`)),
     );
-    return (
-      await (route.startsWith("GET")
-        ? restClient(url, apiKey)(`${filled}?${query}`)
-        : restClient(url, apiKey)(filled, rest))
-    ).body;
+    const [method, path] = route.replace(/\{(\w+)\}/g, (_, name) => input[name]).split(" ");
+    const isInQuery = method === "GET" || takesFile;
+    const query = new URLSearchParams(
+      Object.entries(isInQuery ? rest : {}).flatMap(([name, value]) => [value].flat().map((one) => [name, one])),
+    );
+    const reply = await fetch(`${url}${prefix}${path}?${query}`, {
+      method,
+      headers: { ...headers, "content-type": takesFile?.at(-1) ?? "application/json" },
+      body: isInQuery ? file : JSON.stringify(rest),
+    });
+    return reply.headers.has("content-disposition") ? { download: await reply.text() } : reply.json();
   };
+  const [overRest, overFiles] = [overHttp("/api/v1", { "x-api-key": apiKey }), overHttp("/api/files", { cookie })];
+  const overDashboard = (operation, input) =>
+    operation.takesFile || operation.givesFile
+      ? overFiles(operation, input)
+      : trpcClient(url, cookie)[operation.annotations.readOnlyHint ? "query" : "mutate"](operation.name, input);
   return (operation) =>
     Object.entries({
       MCP: operation.group && ((input) => call(operation.name, input)),
       REST: operation.route && ((input) => overRest(operation, input)),
-      tRPC:
-        dashboard &&
-        ((input) => dashboard[operation.annotations.readOnlyHint ? "query" : "mutate"](operation.name, input)),
+      dashboard: cookie !== undefined && ((input) => overDashboard(operation, input)),
     }).filter(([, send]) => send);
 }
 
-const asOwner = await interfacesOf({ apiKey: operator.apiKey, dashboard: ours });
+const asOwner = await interfacesOf({ apiKey: operator.apiKey, cookie: ourCookie });
 const powerless = await addPerson();
 const { policy_id: denyAll } = await created("POST /policies", {
   name: "Nothing",
   statements: [{ effect: "deny", actions: ["*"] }],
 });
 await created(`PUT /policies/${denyAll}/attachments/${powerless.user_id}`, { attached: true });
-const asPowerless = await interfacesOf({ apiKey: powerless.api_key, dashboard: powerless.dashboard });
+const asPowerless = await interfacesOf({ apiKey: powerless.api_key, cookie: await signIn(url, powerless.login) });
+const asStranger = await interfacesOf({ apiKey: operator.apiKey, cookie: "" });
 const stable = await furnish(ours);
 
 /** Our own attempt to call their tool is rightly in our log, under that name. */
 const isOwnMiss = (row) => row.error_code === "TOOL_NOT_FOUND" && row.user_id === stable.author_id;
+
+async function foreignMatchesIn(body, field) {
+  const exported = body.download?.match(/.+/g)?.map((line) => JSON.parse(line)) ?? [];
+  const listed = body.download === undefined ? (body.logs ?? body.changes ?? body.skills) : exported;
+  if (listed) return listed.filter((row) => !isOwnMiss(row));
+  // Figures name no call, so they must count exactly our own misses.
+  const { logs } = await ours.query("search_tool_logs", { scope: "organization", [field]: foreign[field], limit: 100 });
+  expect(body.totals.count).toBe(logs.length);
+  return logs.filter((row) => !isOwnMiss(row));
+}
 
 const theirHistory = async () => (await theirs.query("list_changes")).total;
 const theirHistoryAtStart = await theirHistory();
@@ -190,13 +232,9 @@ describe.each(operations)("$name", (operation) => {
   test.each(idFields)("finds nothing under another organization's %s", async (field) => {
     for (const [channel, send] of asOwner(operation)) {
       const body = await send(inputFor(operation, { ...stable, [field]: foreign[field] }, field));
-      // A filter on the log or the history matches nothing of theirs; anything else is not found.
+      // A filter matches nothing of theirs; anything else is not found.
       if (body.error) expect(body.error.code, channel).toMatch(/NOT_FOUND$|^INVALID_SERVICE$/);
-      else
-        expect(
-          (body.logs ?? body.changes).filter((row) => !isOwnMiss(row)),
-          channel,
-        ).toEqual([]);
+      else expect(await foreignMatchesIn(body, field), channel).toEqual([]);
     }
     expect(await theirHistory()).toBe(theirHistoryAtStart);
   });
@@ -208,6 +246,7 @@ describe.each(operations)("$name", (operation) => {
       const [[, send]] = asOwner(operation);
       const body = await send(inputFor(operation, things));
       if (body.error) expect(body.error.code).not.toMatch(/NOT_FOUND|INVALID|PERMISSION|INTERNAL/);
+      else if (operation.givesFile) expect(body.download).not.toBe("");
       else expect(operation.output.safeParse(body).error).toBeUndefined();
     },
   );
@@ -237,7 +276,7 @@ describe.each(operations)("$name", (operation) => {
   });
 
   test("refuses someone who is not signed in", async () => {
-    const send = trpcClient(gateway.url)[operation.annotations.readOnlyHint ? "query" : "mutate"];
-    expect((await send(operation.name)).error.code).toBe("UNAUTHENTICATED");
+    const [, send] = asStranger(operation).at(-1);
+    expect((await send(inputFor(operation, stable))).error.code).toBe("UNAUTHENTICATED");
   });
 });
