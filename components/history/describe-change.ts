@@ -12,6 +12,8 @@ export function describeField(field: string): string {
   return field.replaceAll("_", " ");
 }
 
+const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+
 export function changedFields({ before, after }: Change): string[] {
   return Object.keys({ ...before, ...after }).filter(
     (field) => stringifyJson(before?.[field] ?? null) !== stringifyJson(after?.[field] ?? null),
@@ -96,20 +98,25 @@ export function describeChange(change: Change): string {
     }
     case "parameter_defaults":
       return `${after ? "Saved" : "Removed"} defaults on \`${field(state.tool_name ? "tool_name" : "service")}\` for ${subject}`;
-    case "skill":
-      return lifecycle(`the skill ${field("name")}`);
+    case "skill": {
+      const skill = state.name ? `the skill ${field("name")}` : "a private skill";
+      if (!before || !after) return lifecycle(skill);
+      return before.owner_id === after.owner_id
+        ? `Changed who has ${skill}: ${field("visibility")}`
+        : `Handed ${skill} over to ${subject}`;
+    }
     case "context_document":
-      return lifecycle(`the context document ${field("name")}`);
+      return `${before ? (after ? "Edited" : "Deleted") : "Created"} the context document ${field("name")}`;
     case "alert_settings":
       return lifecycle("the settings of alerts");
     case "plan":
       return change.target_id
-        ? `Edited the plan ${field("plan")}`
-        : `Changed the organization's plan to ${field("plan")}`;
+        ? `Edited the plan ${capitalized(field("plan"))}`
+        : `Changed the organization's plan to ${capitalized(field("plan"))}`;
     case "organization":
       return lifecycle("the organization");
     case "sso":
-      return `Single sign-on: ${describeField(change.operation)}`;
+      return `Single sign-on: ${describeField(change.operation.replace("_sso_", "_"))}`;
   }
 }
 
