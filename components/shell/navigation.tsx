@@ -31,7 +31,7 @@ export function Navigation() {
   return (
     <nav
       aria-label="Main"
-      className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-3"
+      className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-3 md:scroll-hints"
     >
       {visible.map(({ heading = "", links }) => (
         <div key={heading} className="flex gap-0.5 md:flex-col">
