@@ -17,7 +17,7 @@ test("an admin tunes alerts, follows them to their causes, and dismisses one", a
   await visit(page, "/alerts");
   await audit(page, "alerts-empty");
   await page.getByRole("tab", { name: "Settings" }).click();
-  await page.getByLabel("Fewest refusals").fill("3");
+  await page.getByLabel("Minimum refusals").fill("3");
   await page.getByLabel("Hours of history needed").fill("0");
   await audit(page, "alerts-settings");
   await button(page, "Save settings").click();

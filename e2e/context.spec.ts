@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { signIn, trpcClient } from "../test/support/clients";
 import { audit } from "./support/audit";
 import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
 import { button, navigation, rowsOf } from "./support/locators";
@@ -6,7 +7,6 @@ import { addPerson } from "./support/seed";
 
 test("an admin writes the organization's context, restores it, and a member reads it", async ({
   dashboard: page,
-  gateway,
   rest,
   expectedErrors,
 }) => {
@@ -51,38 +51,41 @@ test("an admin writes the organization's context, restores it, and a member read
   await expect(page.getByRole("group", { name: "merged context" })).toHaveText(markdown);
   await expect(page.getByText(/^\d\d tokens$/)).toBeVisible();
   await audit(page, "context-merged");
+});
 
+test("a member's edit survives a write from elsewhere and a slip towards another page", async ({
+  page,
+  gateway,
+  expectedErrors,
+}) => {
+  const dialog = page.getByRole("dialog");
   const { login } = await addPerson(gateway);
-  await page.goto("about:blank");
+  const owner = trpcClient(gateway.url, await signIn(gateway.url));
+  const elsewhere = trpcClient(gateway.url, await signIn(gateway.url, login));
+  await owner.mutate("update_organization_context", { document: "Glossary", content: "ARR is yearly revenue." });
+  await elsewhere.mutate("update_context", { content: "Likes tea." });
   await signInAs(page, gateway.url, login);
   await visit(page, "/context");
   await expect(page.getByRole("region", { name: "Glossary" })).toContainText("ARR is yearly revenue.");
   await expect(button(page, "Save")).toHaveCount(0);
-});
 
-test("an edit survives an agent's write and a slip towards another page", async ({
-  dashboard: page,
-  rest,
-  expectedErrors,
-}) => {
-  const dialog = page.getByRole("dialog");
-  await rest("POST /context", { content: "Likes tea." });
-  await visit(page, "/context");
+  await button(page, "notes.md").click();
   await page.getByRole("textbox", { name: "Text of notes.md" }).fill("Likes coffee.");
   await expect(page.getByText("Unsaved")).toBeVisible();
   await navigation(page).getByRole("link", { name: "Keys", exact: true }).click();
   await button(dialog, "Cancel").click();
 
   expectedErrors.push(refusedRequest(409));
-  await rest("POST /context", { content: "Works mornings." });
+  await elsewhere.mutate("update_context", { content: "Works mornings." });
   await button(page, "Save").click();
   await expect(page.getByRole("group", { name: "What saving would change" })).toContainText("Works mornings.");
   await audit(page, "context-conflict");
   await button(page, "Save mine anyway").click();
   await expect(page.getByText("Version 3 ·")).toBeVisible();
-  expect((await rest("GET /context")).body.personal.documents).toMatchObject([{ content: "Likes coffee." }]);
+  expect((await elsewhere.query("get_context")).personal.documents).toMatchObject([{ content: "Likes coffee." }]);
 
   await button(page, "Delete document").click();
   await button(dialog, "Delete document").click();
-  await expect(page.getByText("No documents yet")).toBeVisible();
+  await expect(dialog).toBeHidden();
+  await expect(page.getByRole("navigation", { name: "Documents" }).getByText("notes.md")).toHaveCount(0);
 });

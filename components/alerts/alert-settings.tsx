@@ -24,9 +24,9 @@ const numberLabels = {
   key_warning_days: "Days of warning before a key expires",
   spike_window_minutes: "Window, in minutes",
   spike_factor: "Times the usual count",
-  spike_min_writes: "Fewest writes",
-  spike_min_failures: "Fewest failures",
-  spike_min_refusals: "Fewest refusals",
+  spike_min_writes: "Minimum writes",
+  spike_min_failures: "Minimum failures",
+  spike_min_refusals: "Minimum refusals",
   spike_history_hours: "Hours of history needed",
 };
 const numberNames = Object.keys(numberLabels) as (keyof typeof numberLabels)[];
@@ -94,8 +94,8 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
         </Field>
         <Section title="Spikes">
           <p className="text-muted">
-            A spike reaches both the fewest calls that count, and a multiple of the usual count: the past week&apos;s
-            mean, or the count at this time yesterday or a week ago if that was higher.
+            A spike reaches both its minimum, and a multiple of the usual count: the past week&apos;s mean, or the count
+            at this time yesterday or a week ago if that was higher.
           </p>
           <FormRow>{numberFields(true)}</FormRow>
         </Section>

@@ -11,7 +11,9 @@ const probesPerTurn = 10;
 /** Whether this replica is the one to make the round that is due. A new instance has nothing to check at first. */
 export async function claimRound({ alertRound }: Client, now: Date): Promise<boolean> {
   const dueAt = new Date(now.getTime() + alertLimits.checkMinutes * 60_000);
-  const round = await alertRound.upsert({ where: { id: 1 }, create: { id: 1, dueAt }, update: { id: 1 } });
+  const round =
+    (await alertRound.findFirst()) ??
+    (await alertRound.upsert({ where: { id: 1 }, create: { id: 1, dueAt }, update: { id: 1 } }));
   if (round.dueAt > now) return false;
   return (await alertRound.updateMany({ where: { dueAt: round.dueAt }, data: { dueAt } })).count === 1;
 }

@@ -3,7 +3,7 @@ import { inFigures, inUtc, type Check, type Finding } from "../finding";
 import { isSpike } from "./spike-rule";
 
 const weekMs = 7 * dayMs;
-const maxProbed = 1000;
+const maxProbedRecords = 500;
 
 const measures = [
   { kind: "write_spike", name: "writes", filter: { effect: "write" } },
@@ -11,43 +11,49 @@ const measures = [
   { kind: "refusal_spike", name: "refusals", filter: { outcome: "refused" } },
 ] as const;
 
-/** Each step only raises what counts as usual, so the history is read no further than it takes to rule a spike out. */
-export async function findSpikes({ core, organizationId, rows, settings, now, unresolved }: Check): Promise<Finding[]> {
-  const windowMs = settings.spike_window_minutes * 60_000;
-  const start = now.getTime() - windowMs;
-  const count = (from: number, lengthMs = windowMs) =>
-    core.usage.countOutcomes(organizationId, new Date(from), new Date(from + lengthMs));
-
-  // Counting takes a worker thread, which a quiet organization need not start.
-  const fewest = Math.min(...measures.map(({ name }) => settings[`spike_min_${name}`]), maxProbed) / 2;
-  const inWindow = { startedAt: { gte: new Date(start) } };
-  if ((await rows.callRecord.count({ where: inWindow, orderBy: { startedAt: "desc" }, take: Math.ceil(fewest) })) < fewest) return [];
+/** Counting takes a worker thread, which a quiet or new organization need not start. */
+async function historyStartIfBusy({ rows, settings, now }: Check, startMs: number, lowestFloor: number) {
+  const enough = Math.min(Math.ceil(lowestFloor / 2), maxProbedRecords);
+  const recent = { where: { startedAt: { gte: new Date(startMs) } }, orderBy: { startedAt: "desc" } } as const;
+  if ((await rows.callRecord.count({ ...recent, take: enough })) < enough) return undefined;
   const first = await rows.callRecord.findFirst({ orderBy: { startedAt: "asc" }, select: { startedAt: true } });
-  if (!first || now.getTime() - first.startedAt.getTime() < settings.spike_history_hours * 3_600_000) return [];
-  const current = await count(start);
+  const firstMs = (first?.startedAt ?? now).getTime();
+  return now.getTime() - firstMs < settings.spike_history_hours * 3_600_000 ? undefined : firstMs;
+}
+
+/** The past week. Then this time yesterday and a week ago, give or take a window, for jobs on a schedule. */
+function usualPeriods(firstMs: number, startMs: number, windowMs: number): [fromMs: number, toMs: number][] {
+  const sameTimes = [dayMs, weekMs].flatMap((agoMs) => [0, -1, 1].map((shift) => startMs - agoMs + shift * windowMs));
+  const periods = sameTimes.map((fromMs): [number, number] => [fromMs, fromMs + windowMs]);
+  periods.unshift([Math.max(firstMs, startMs - weekMs), startMs]);
+  return periods.filter(([, toMs]) => toMs > firstMs);
+}
+
+export async function findSpikes(check: Check): Promise<Finding[]> {
+  const { core, organizationId, settings, now, unresolved } = check;
+  const watched = measures
+    .filter(({ kind }) => !settings.disabled_kinds.includes(kind))
+    .map((measure) => ({ ...measure, floor: settings[`spike_min_${measure.name}`], factor: settings.spike_factor }));
+  if (watched.length === 0) return [];
+  const windowMs = settings.spike_window_minutes * 60_000;
+  const startMs = now.getTime() - windowMs;
+  const firstMs = await historyStartIfBusy(check, startMs, Math.min(...watched.map(({ floor }) => floor)));
+  if (firstMs === undefined) return [];
+
+  const current = await core.usage.countOutcomes(organizationId, new Date(startMs), now);
   const usual = { writes: 0, failures: 0, refusals: 0 };
   const spiking = () =>
-    measures.filter(({ kind, name }) => {
-      const rule = { floor: settings[`spike_min_${name}`], factor: settings.spike_factor };
-      return !settings.disabled_kinds.includes(kind) && isSpike(current[name], usual[name], rule, unresolved.has(kind));
-    });
-
-  // The mean of the past week. Then this time yesterday and a week ago, give or take a window, for jobs on a schedule.
-  const historyMs = Math.min(weekMs, start - first.startedAt.getTime());
-  const periods = [
-    ...(historyMs > 0 ? [{ from: start - historyMs, lengthMs: historyMs }] : []),
-    ...[dayMs, weekMs].flatMap((ago) =>
-      [0, -1, 1].map((by) => ({ from: start - ago + by * windowMs, lengthMs: windowMs })),
-    ),
-  ];
-  for (const { from, lengthMs } of periods) {
+    watched.filter((one) => isSpike(current[one.name], usual[one.name], one, unresolved.has(one.kind)));
+  // A period can only raise what is usual, so the past is read no further than it takes to rule a spike out.
+  for (const [fromMs, toMs] of usualPeriods(firstMs, startMs, windowMs)) {
     if (spiking().length === 0) break;
-    const past = await count(from, lengthMs);
-    for (const { name } of measures) usual[name] = Math.max(usual[name], past[name] / Math.max(1, lengthMs / windowMs));
+    const past = await core.usage.countOutcomes(organizationId, new Date(fromMs), new Date(toMs));
+    const windows = Math.max(1, (toMs - fromMs) / windowMs);
+    for (const { name } of watched) usual[name] = Math.max(usual[name], past[name] / windows);
   }
 
+  const period = { from: new Date(startMs).toISOString(), to: now.toISOString() };
   return spiking().map(({ kind, name, filter }) => {
-    const period = { from: new Date(start).toISOString(), to: now.toISOString() };
     // A spike keeps the figures that raised it.
     const { title, detail, path } = unresolved.get(kind) ?? {
       title: `${inFigures(current[name])} ${name} in ${settings.spike_window_minutes} minutes`,
