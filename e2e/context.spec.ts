@@ -5,7 +5,7 @@ import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
 import { button, navigation, rowsOf } from "./support/locators";
 import { addPerson } from "./support/seed";
 
-test("an admin writes the organization's context, restores it, and a member reads it", async ({
+test("an admin writes the organization's context, restores it, and sees what agents get", async ({
   dashboard: page,
   rest,
   expectedErrors,

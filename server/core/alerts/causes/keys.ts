@@ -36,7 +36,7 @@ export async function findExpiringKeys({ rows, settings, now, unresolved }: Chec
     return {
       kind: "expiring_key",
       cause,
-      title: `The key "${name}" of ${member.name} ${hasExpired ? "has expired" : "expires soon"}`,
+      title: `The key ${name === member.name ? "" : `"${name}" `}of ${member.name} ${hasExpired ? "has expired" : "expires soon"}`,
       detail: `It ${hasExpired ? "stopped" : "stops"} working at ${inUtc(expiry)}. Rotate it, or revoke it if it is not needed.`,
       path: `/members/${memberId}?tab=keys&peek=${id}`,
     };

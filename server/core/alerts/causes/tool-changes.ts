@@ -17,7 +17,7 @@ export async function findToolChanges({ rows }: Check): Promise<Finding[]> {
       kind: "tool_change",
       cause: `changes ${id}`,
       title: `${displayName} has ${count === 1 ? "a tool change" : `${inFigures(count)} tool changes`} to review`,
-      detail: "Until then, agents see the definitions that were approved.",
+      detail: "Until they are reviewed, agents see the definitions that were approved.",
       path: `/services/${name}?tab=changes`,
     };
   });
