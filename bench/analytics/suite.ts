@@ -33,6 +33,8 @@ const pageFilters: [label: string, filters: object][] = [
   ["A session that never was", { session_id: "missing" }],
 ];
 
+const print = (lines: string[]) => console.log(`\n${lines.join("\n")}`);
+
 async function timeMs(step: () => Promise<unknown>): Promise<number> {
   const startedAt = performance.now();
   await step();
@@ -96,8 +98,8 @@ async function measureUsage(site: Site, { rounds }: Options): Promise<string[]> 
     ...formatTable(
       [
         ["Query over 90 days", ({ label }) => label],
-        ["Cold ms", (row) => formatNumber(row.coldMs)],
-        ["Warm ms", (row) => formatNumber(row.warmMs)],
+        ["After a restart, ms", (row) => formatNumber(row.coldMs)],
+        ["Warm, ms", (row) => formatNumber(row.warmMs)],
       ],
       rows,
     ),
@@ -187,21 +189,16 @@ export async function runAnalyticsSuite(options: Options): Promise<void> {
     console.error("Packing…");
     await large.start();
     const packMs = await timeMs(() => waitUntilPacked(large));
-    console.error("Measuring usage…");
-    const usage = await measureUsage(large, options);
-    console.error("Measuring log pages…");
+    const database = large.isPostgres ? "PostgreSQL" : "SQLite";
+    print([
+      describeMachine(),
+      `${formatNumber(large.size)} records on ${database}, packed in ${formatNumber(packMs / 1000, 1)} s.`,
+    ]);
+    print(await measureUsage(large, options));
     await small.start();
     await waitUntilPacked(small);
-    const pages = await measurePages(small, large, options);
-    console.error("Measuring calls…");
-    const rate = await measureRate(large, options);
-    const report = [
-      describeMachine(),
-      `${formatNumber(large.size)} records on ${large.isPostgres ? "PostgreSQL" : "SQLite"}, packed in ${formatNumber(packMs / 1000, 1)} s. Cold is the first query after a restart.`,
-      ...["", ...usage, "", ...pages, ...rate],
-      `Peak memory: ${formatNumber(readPeakMemoryMb(large.pid))} MB.`,
-    ];
-    console.log(`\n${report.join("\n")}`);
+    print(await measurePages(small, large, options));
+    print([...(await measureRate(large, options)), `Peak memory: ${formatNumber(readPeakMemoryMb(large.pid))} MB.`]);
   } finally {
     await stopProcesses();
     if (!options.folder) for (const site of [small, large]) await site.remove();

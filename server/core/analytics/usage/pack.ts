@@ -20,7 +20,8 @@ export async function packNext(store: RecordStore, organizationId: string, until
   const start = previous?.to ?? 0;
   const end = rest.find((block) => !isDue(block) && !isSmall(block))?.from ?? Math.max(until, rest.at(-1)?.to ?? 0);
   const nth = (from: number, count: number) => store.startOfNth(organizationId, { from, to: end }, count, "ASC");
-  if (rest.length === 0 && (await nth(start, minRecordsToPack)) === undefined) return null;
+  const hasFewStaleSpans = staleSpans.filter(({ to }) => to <= end).length < minRecordsToPack;
+  if (rest.length === 0 && hasFewStaleSpans && (await nth(start, minRecordsToPack)) === undefined) return null;
 
   const from = previous && isSmall(previous) ? previous.from : start;
   const last = await nth(from, recordsInBlock);
