@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { errorKinds } from "@/server/platform/errors";
-import { gatewayService } from "../catalog/service-names";
+import { gatewayService } from "../catalog/logged-services";
 import { idField, lineField, serviceNameField } from "../operations/fields";
 import { errorCategories, type ErrorCategory } from "./error-categories";
 import { logScopeField } from "./log-access";

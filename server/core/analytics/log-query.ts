@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { ToolgateError } from "@/server/platform/errors";
 import { catalogOf } from "../catalog/lookup";
-import { gatewayService, unknownService } from "../catalog/service-names";
+import { gatewayService, unknownService } from "../catalog/logged-services";
 import type { OperationContext } from "../operations/operation";
 import { prunedBefore } from "../retention/marks";
 import { requireLogScope } from "./log-access";

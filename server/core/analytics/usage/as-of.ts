@@ -1,5 +1,5 @@
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
-import { gatewayService } from "../../catalog/service-names";
+import { gatewayService } from "../../catalog/logged-services";
 
 export const asOfColumns = ["startedAt", "durationMs", "effect", "service", "refused"] as const;
 type Timed = Pick<CallRecord, "durationMs" | "effect" | "service" | "refused"> & { startedAt: Date | number };

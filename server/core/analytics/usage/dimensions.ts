@@ -1,5 +1,5 @@
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
-import { gatewayService, unknownService } from "../../catalog/service-names";
+import { gatewayService, unknownService } from "../../catalog/logged-services";
 import { errorCategories } from "../error-categories";
 
 /**

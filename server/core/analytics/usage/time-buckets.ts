@@ -1,4 +1,4 @@
-import { tzOffset } from "@date-fns/tz";
+import { tzOffset } from "@date-fns/tz/tzOffset";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { dayMs } from "@/server/platform/limits";
 
