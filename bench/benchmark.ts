@@ -9,12 +9,18 @@ import { readPeakMemoryMb } from "./process-usage";
 import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
+import { runSkillFilesSuite } from "./skill-files/suite";
 import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
 import { startToolgate } from "./targets/toolgate";
 
-const suites = { openapi: runOpenApiSuite, results: runResultsSuite, analytics: runAnalyticsSuite };
+const suites = {
+  openapi: runOpenApiSuite,
+  results: runResultsSuite,
+  analytics: runAnalyticsSuite,
+  "skill-files": runSkillFilesSuite,
+};
 
 async function startTargets({ targets: wanted, profile }: Options): Promise<Target[]> {
   const upstream = await startUpstream();

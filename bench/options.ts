@@ -11,7 +11,8 @@ export const usage = `Usage: npm run bench -- [flags]
   --suite NAME       calls (the default) measures the call path beside other gateways. openapi measures
                      imports: how they scale, how long they hold up other callers, and their tools' speed.
                      results measures how long results of 10 MB hold up other callers, beside mcp-proxy.
-                     analytics measures usage queries and log pages. skills measures many skills, and large ones
+                     analytics measures usage queries and log pages. skills measures many skills, and large ones.
+                     skill-files measures import, download and grep of skills of up to 99 MB
   --records N        For analytics: how many calls the log holds (1000000)
   --folder FOLDER    For analytics: keeps the generated databases there, and reuses them
   --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
@@ -35,7 +36,7 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi", "results", "analytics"]).default("calls"),
+  suite: z.enum(["calls", "openapi", "results", "analytics", "skill-files"]).default("calls"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
   postgres: z.string().optional(),
