@@ -34,7 +34,7 @@ async function zip(files: FileWithPath[]): Promise<Blob> {
   const chunks: BlobPart[] = [];
   const archive = new Zip((error, chunk) => {
     if (error) throw error;
-    chunks.push(chunk as BlobPart);
+    chunks.push(chunk);
   });
   for (const file of files) {
     const entry = new ZipPassThrough(pathOf(file));

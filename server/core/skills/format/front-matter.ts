@@ -13,7 +13,7 @@ export interface FrontMatter {
   /** The lines of the file whose values had to be quoted. */
   repairedLines: number[];
   /** The line of the file that holds an offset of `source`. */
-  lineAt(offset: number): number;
+  lineAt: (offset: number) => number;
 }
 
 export function unreadable(line: number, reason: string): ToolgateError {

@@ -1,4 +1,4 @@
-import { type PassThrough, Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { z } from "zod";
 import { ZipFile } from "yazl";
 import { mapInTurns } from "@/server/platform/pacing";
@@ -44,20 +44,20 @@ async function* writeZip(open: OpenSkill, root: string): AsyncGenerator<Uint8Arr
   }
 
   const zip = new ZipFile();
-  const output = zip.outputStream as PassThrough;
+  const output = new PassThrough();
   const fail = (error: Error) => output.destroy(error);
+  zip.on("error", fail).outputStream.pipe(output);
   const mtime = open.skill.updatedAt;
-  // It can fail before anyone reads it, and still tells its reader then.
+  // Before any file, since the library recurses once for each folder that waits behind one.
+  const folders = entries.filter(({ type }) => type === "folder").map(({ path }) => `${root}/${path}`);
+  await mapInTurns([root, ...folders], (name) => zip.addEmptyDirectory(name, { mtime, mode: 0o40755 }));
+  // It can fail before it is read, and still tells its reader then.
   output.on("error", () => undefined);
-  zip.on("error", fail);
-  zip.addEmptyDirectory(root, { mtime, mode: 0o40755 });
-  await mapInTurns(entries, (entry) => {
-    const name = `${root}/${entry.path}`;
-    if (entry.type === "folder") return zip.addEmptyDirectory(name, { mtime, mode: 0o40755 });
-    zip.addReadStreamLazy(name, { mtime, mode: entry.executable ? 0o100755 : 0o100644 }, (give) =>
-      give(null, Readable.from(chunksOf(entry), { objectMode: false }).on("error", fail)),
-    );
-  });
+  await mapInTurns(files, (file) =>
+    zip.addReadStreamLazy(`${root}/${file.path}`, { mtime, mode: file.executable ? 0o100755 : 0o100644 }, (give) =>
+      give(null, Readable.from(chunksOf(file), { objectMode: false }).on("error", fail)),
+    ),
+  );
   zip.end();
   yield* output as AsyncIterable<Uint8Array>;
 }

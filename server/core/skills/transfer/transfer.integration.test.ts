@@ -38,6 +38,12 @@ describe("an import", () => {
     expect(headers.get("content-disposition")).toContain("baking.zip");
   });
 
+  test("with as many folders as a skill may have downloads whole", async () => {
+    const folders = Array.from({ length: 5000 }, (_, index) => ({ name: `baking/z${index}/` }));
+    const { body } = await importZip([baking, ...folders]);
+    expect(Object.keys(await download(body.skill_id))).toHaveLength(5002);
+  });
+
   test("of a macOS zip ignores the system's files, and says so", async () => {
     const asMac = (name: string, content = "x") => ({ name, content, flags: 8, mode: 0o100644 });
     const { body } = await importZip([
