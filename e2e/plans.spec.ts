@@ -39,6 +39,7 @@ test("the operator edits a plan and moves an organization to it, which keeps its
   await audit(page, "organizations");
   await page.getByLabel("Search organizations").fill("support");
   await expect(rows).toHaveText([/Support desk.*Team.*0 of 250,000/]);
+  await expect(page).toHaveURL(/q=support/);
   expect((await rest("POST /tools/call/notes_list", {})).body.error.code).toBe("TOOL_CALL_LIMIT_EXCEEDED");
 
   await open("Usage and plan");

@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { createLoader, useQueryState } from "nuqs";
+import { useQueryState } from "nuqs";
 import { fileUrl } from "@/components/api/files";
 import { pageInput, pageParam } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
@@ -9,7 +9,6 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { ExportMenu } from "@/components/logs/export-menu";
-import { logParams } from "@/components/logs/log-params";
 import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { Section } from "@/components/ui/page";
@@ -60,7 +59,7 @@ export function KeptLog() {
   return (
     <div className="flex items-center justify-between gap-4 rounded-lg border p-4">
       <p className="text-muted">Calls are still recorded, and you can export the last {longestPeriodDays} days.</p>
-      <ExportMenu filters={createLoader(logParams)(`?days=${longestPeriodDays}`)} />
+      <ExportMenu filters={{ days: longestPeriodDays }} />
     </div>
   );
 }

@@ -30,7 +30,7 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
       </div>
       {isSpent && (
         <Notice tone="warning" title="This month's allowance is spent">
-          Calls that count are refused until it resets, or the operator raises it.
+          Billable calls are refused until it resets or is raised.
         </Notice>
       )}
       {pace?.runs_out_at && (

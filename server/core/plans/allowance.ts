@@ -104,7 +104,10 @@ export class Allowance implements Reservation {
       if (!isAwaited && (held === 0 || !this.ledger.isShared || this.isClosed)) break;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, isAwaited ? pollMs : renewalMs).unref();
-        this.wake = () => resolve(clearTimeout(timer));
+        this.wake = () => {
+          clearTimeout(timer);
+          resolve();
+        };
       });
     }
     this.claiming = undefined;
