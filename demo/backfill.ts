@@ -21,7 +21,6 @@ export interface Backfill {
 }
 
 const payloadDays = 7;
-const gatewayMs = 0.6;
 const sessionMs = 600_000;
 const alertWindowMinutes = 15;
 
@@ -57,7 +56,7 @@ function copyOf(original: Row, { call, startedMs, upstreamMs }: PastCall, nowMs:
     startedAt: startedMs,
     sessionId: `${call.who}-${Math.floor(startedMs / sessionMs).toString(36)}`,
     upstreamMs: waitedMs,
-    durationMs: Number(waitedMs) + gatewayMs,
+    durationMs: Number(original.durationMs) - Number(original.upstreamMs) + Number(waitedMs),
     ...(nowMs - startedMs > payloadDays * dayMs && { request: null, response: null }),
   };
   return [...recordColumns, "request", "response"].map((column) => copy[column] ?? null);

@@ -32,8 +32,8 @@ export interface CallAnswer {
   error?: { code: string; message: string };
 }
 
-/** Runs a tool as an agent does, over MCP. */
-export async function executeTool(url: string, apiKey: string, input: object): Promise<CallAnswer> {
+/** Calls one of the gateway's tools as an agent does. */
+export async function callOverMcp(url: string, apiKey: string, name: string, input: object): Promise<CallAnswer> {
   const response = await fetch(`${url}/mcp`, {
     method: "POST",
     headers: {
@@ -46,7 +46,7 @@ export async function executeTool(url: string, apiKey: string, input: object): P
       jsonrpc: "2.0",
       id: 1,
       method: "tools/call",
-      params: { name: "execute_tool", arguments: input },
+      params: { name, arguments: input },
     }),
   });
   const { result } = (await response.json()) as { result: { content: [{ text: string }] } };

@@ -1,4 +1,4 @@
-import { executeTool, type CallAnswer } from "./clients";
+import { callOverMcp, type CallAnswer } from "./clients";
 import type { People } from "./seed-people";
 import type { Trouble, Upstreams } from "./upstreams";
 
@@ -56,7 +56,7 @@ export const sampleCalls: SampleCall[] = [
   { who: "support", tool: "billing_list_invoices", args: { customer }, perHour: 0.05, perIncidentHour: 22, code: "UPSTREAM_TIMEOUT", trouble: "silence" },
 ];
 
-/** The last call that the warehouse takes. It leaves its shared connection broken. */
+/** The last call that the warehouse takes. It leaves its shared connection broken, until someone tests or replaces it. */
 const expiredTokenCall: SampleCall = {
   who: "research",
   tool: "warehouse_run_report",
@@ -74,7 +74,7 @@ export const liveCalls = sampleCalls.filter(
 );
 
 export function makeCall(url: string, { members }: People, call: SampleCall): Promise<CallAnswer> {
-  return executeTool(url, members[call.who].api_key, {
+  return callOverMcp(url, members[call.who].api_key, "execute_tool", {
     tool_name: call.tool,
     arguments: call.args,
     timeout_seconds: call.trouble === "silence" ? 1 : undefined,
@@ -88,11 +88,10 @@ export async function makeEachCall(
   upstreams: Upstreams,
 ): Promise<Map<SampleCall, string>> {
   const recordIds = new Map<SampleCall, string>();
-  // Those in trouble come last, since a service's first call also opens its session.
   for (const call of [...sampleCalls, expiredTokenCall]) {
     if (call.trouble) upstreams.troubles.set(serviceOf(call), call.trouble);
     const { execution_id, error } = await makeCall(url, people, call);
-    if (call !== expiredTokenCall) upstreams.troubles.clear();
+    upstreams.troubles.clear();
     if (error?.code !== call.code) {
       throw new Error(
         `The sample call of ${call.tool} should end in ${call.code ?? "success"}: ${JSON.stringify(error)}`,

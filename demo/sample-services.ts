@@ -49,7 +49,7 @@ const findInvoice = (id: unknown) => invoices.find((invoice) => invoice.id === i
 /** Their writes answer as if they had happened, and keep nothing. */
 export const sampleServices = {
   helpdesk: {
-    title: "Sample Helpdesk",
+    title: "Helpdesk (sample)",
     kind: "mcp",
     tools: {
       search_tickets: {
@@ -77,7 +77,7 @@ export const sampleServices = {
     },
   },
   billing: {
-    title: "Sample Billing",
+    title: "Billing (sample)",
     kind: "mcp",
     tools: {
       list_invoices: {
@@ -99,7 +99,7 @@ export const sampleServices = {
     },
   },
   mail: {
-    title: "Sample Mail",
+    title: "Mail (sample)",
     kind: "mcp",
     tools: {
       send: {
@@ -111,7 +111,7 @@ export const sampleServices = {
     },
   },
   wiki: {
-    title: "Sample Wiki",
+    title: "Wiki (sample)",
     kind: "mcp",
     tools: {
       search: {
@@ -127,7 +127,7 @@ export const sampleServices = {
     },
   },
   warehouse: {
-    title: "Sample Warehouse",
+    title: "Warehouse (sample)",
     kind: "mcp",
     tools: {
       run_report: {
@@ -138,7 +138,7 @@ export const sampleServices = {
     },
   },
   deploys: {
-    title: "Sample Deploys",
+    title: "Deploys (sample)",
     kind: "openapi",
     tools: {
       list_releases: {

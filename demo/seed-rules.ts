@@ -68,7 +68,6 @@ async function seedConsent(owner: Api, { members }: People, upstreams: Upstreams
 /** Fills the list of past approvals, and leaves the others waiting. */
 export async function rejectOneApproval(approver: Api): Promise<void> {
   const { approvals } = await approver.list_approvals.query({});
-  for (const { approval_id } of approvals.slice(-1)) {
-    await approver.decide_approval.mutate({ approval_id, decision: "reject", note: "Refund only the second charge." });
-  }
+  const approval_id = approvals.find(({ tool_name }) => tool_name === "billing_refund")?.approval_id ?? "";
+  await approver.decide_approval.mutate({ approval_id, decision: "reject", note: "Refund only the second charge." });
 }

@@ -18,6 +18,7 @@ export async function seedServices(owner: Api, upstreams: Upstreams): Promise<vo
   await owner.set_parameter_defaults.mutate({ service: "wiki", scope: "organization", defaults: { limit: 10 } });
   const credential = { type: "bearer", token: "sample-personal-token" } as const;
   await owner.save_connection.mutate({ service: "mail", name: "Own mailbox", credential });
+  await owner.check_connection.query({});
 }
 
 /** Comes after the sample calls, which a changed tool would refuse. */

@@ -1,4 +1,4 @@
-import type { Api } from "./clients";
+import { callOverMcp, type Api } from "./clients";
 import type { People } from "./seed-people";
 
 const refundSteps = `# Handle a refund request
@@ -33,7 +33,7 @@ const releaseSteps = `# Ship a release
 3. Deploy to production. That waits for a person's approval.
 `;
 
-export async function seedSkills(owner: Api, { members, groups }: People): Promise<void> {
+export async function seedSkills(owner: Api, url: string, { members, groups }: People): Promise<void> {
   async function addSkill(author: Api, skill: { name: string; description: string; body: string }, files = {}) {
     const { skill_id } = await author.create_skill.mutate(skill);
     for (const [path, content] of Object.entries<string>(files)) {
@@ -77,6 +77,8 @@ export async function seedSkills(owner: Api, { members, groups }: People): Promi
     { "checks.yaml": "staging:\n  - sign-in works\n  - error rate under 1%\n" },
   );
   await members.admin.api.share_skill.mutate(releases);
+  for (const { api_key } of [members.support, members.finance]) await callOverMcp(url, api_key, "get_skill", refunds);
+  await callOverMcp(url, members.release.api_key, "get_skill", releases);
   await addSkill(owner, {
     name: "weekly-report",
     description: "Summarize the week's tickets and revenue. Use it on Mondays.",

@@ -15,7 +15,7 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   await seedServices(owner, upstreams);
   const people = await seedPeople(owner, instance.url, password);
   await seedRules(owner, people, upstreams);
-  await seedSkills(owner, people);
+  await seedSkills(owner, instance.url, people);
   await seedContext(owner, people);
   const recordIds = await makeEachCall(instance.url, people, upstreams);
   const organizationId = (await owner.get_me.query({})).organization.organization_id;

@@ -9,9 +9,9 @@ import { test, untilInteractive, visit } from "./support/fixtures";
 import { button } from "./support/locators";
 
 /** For each page of the sidebar, something that only a sample puts there. */
-const samples: Record<string, string> = {
-  "/": "Sample Support Agent",
-  "/services": "Sample Helpdesk",
+const samples: Record<string, string | RegExp> = {
+  "/": /Sample \w+ Agent/,
+  "/services": "Helpdesk (sample)",
   "/connections": "Own mailbox",
   "/skills": "handle-refund",
   "/context": "company.md",
@@ -25,7 +25,7 @@ const samples: Record<string, string> = {
   "/usage": "50,000",
   "/members": "Sample Invitee",
   "/groups": "Engineering",
-  "/access": "Access by tool",
+  "/access": "Sample Support Agent",
   "/policies": "mail_send",
   "/consent-rules": "Refunds over 100",
   "/directory": "Notion",
@@ -83,7 +83,8 @@ demoTest("the demo is marked, fills every page, and leaves nothing behind", asyn
   const paths = sections.flatMap(({ pages }) => pages.map(({ href }) => href));
   expect(paths.toSorted()).toEqual(Object.keys(samples).toSorted());
   for (const path of paths) {
-    await visit(page, url + path);
+    // This one page shows nothing until it is asked about a tool.
+    await visit(page, url + (path === "/access" ? "/access?tool=helpdesk_reply" : path));
     await expectBanner(page);
     await expect.soft(page.getByRole("main"), path).toContainText(samples[path]!);
   }
