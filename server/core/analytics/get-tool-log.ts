@@ -3,7 +3,7 @@ import type { CallRecord } from "@/server/platform/database/generated/sqlite/cli
 import { ToolgateError } from "@/server/platform/errors";
 import { decideAction, requireAction } from "../access/actions";
 import { accessDenied, keyCovers } from "../access/tool-access";
-import { unknownService } from "../catalog/service-names";
+import { unknownService } from "../catalog/logged-services";
 import { idField, jsonObjectField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { notesOf } from "./call-notes";

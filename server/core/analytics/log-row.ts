@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
-import { unknownService } from "../catalog/service-names";
+import { unknownService } from "../catalog/logged-services";
 import { notesOf } from "./call-notes";
 import { errorCategories, type ErrorCategory } from "./error-categories";
 import type { LogScope } from "./log-access";

@@ -1,12 +1,8 @@
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { providers } from "@/server/providers/builtin/providers";
+import { gatewayService, unknownService } from "./logged-services";
 import { wordsOf } from "./tool-names";
-
-/** The service under which the gateway's own tools are logged. */
-export const gatewayService = "toolgate";
-/** Stands, in the log, for the service of a tool that does not exist. */
-export const unknownService = "unknown";
 
 const reservedNames = new Set([
   ...[gatewayService, unknownService],

@@ -10,7 +10,7 @@ import { isBoundOn } from "../access/escalation-guard";
 import { CallTrace } from "../analytics/call-trace";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
-import { gatewayService } from "../catalog/service-names";
+import { gatewayService } from "../catalog/logged-services";
 import { originOf } from "../catalog/service-source";
 import type { Caller } from "../identity/caller";
 import { idField, jsonObjectField, labelField, orJsonText, serviceNameField } from "../operations/fields";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { version } from "@/server/platform/version";
-import { gatewayService } from "../catalog/service-names";
+import { gatewayService } from "../catalog/logged-services";
 import { defineOperation, reads } from "../operations/operation";
 
 export const healthCheck = defineOperation({

@@ -4,7 +4,7 @@ import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { findRefusal } from "../access/actions";
 import { CallTrace } from "../analytics/call-trace";
-import { gatewayService } from "../catalog/service-names";
+import { gatewayService } from "../catalog/logged-services";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { isOpenWhilePaused, pausesOf, requireUnpaused, type Pauses } from "../pauses/pauses";

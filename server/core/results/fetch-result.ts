@@ -4,7 +4,7 @@ import { parseJson, type Json } from "@/server/platform/json";
 import { pathField } from "@/server/platform/result-path";
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
-import { unknownService } from "../catalog/service-names";
+import { unknownService } from "../catalog/logged-services";
 import type { Caller } from "../identity/caller";
 import { redactedMark } from "../redaction/redaction";
 import { idField } from "../operations/fields";

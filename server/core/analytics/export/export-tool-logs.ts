@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { toCsv } from "@/server/platform/csv";
 import { letCallsFinish } from "@/server/platform/pacing";
-import { gatewayService } from "../../catalog/service-names";
+import { gatewayService } from "../../catalog/logged-services";
 import { Download, downloadOutput } from "../../operations/files";
 import { defineOperation, reads } from "../../operations/operation";
 import { CallTrace } from "../call-trace";
