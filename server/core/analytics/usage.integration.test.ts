@@ -10,11 +10,11 @@ const preload = (code) => ({ NODE_OPTIONS: `--import=data:text/javascript,${enco
 
 // Loaded into each of the server's threads. A tool's name in a query makes its worker die, or lose eleven seconds.
 const env = preload(`import { parentPort } from "node:worker_threads";
-const [on, now] = [parentPort?.on.bind(parentPort), Date.now];
+const on = parentPort?.on.bind(parentPort);
 if (on) parentPort.on = (event, listener) => on(event, (message) => {
   const order = message?.[1]?.input?.query?.filter.conditions.find(([dimension]) => dimension === "tool")?.[1][0];
   if (order === "die") process.exit(1);
-  Date.now = order === "dawdle" ? () => now() + 11_000 : now;
+  if (order === "dawdle") message[1].deadlineMs -= 11_000;
   listener(message);
 });`);
 

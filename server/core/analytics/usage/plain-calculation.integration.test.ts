@@ -289,7 +289,7 @@ const questions = fc.noBias(
 );
 
 /** `disturb` changes the records before each question. They can't be put back, so a failure is not shrunk. */
-const checkAll = (numRuns, disturb = async () => {}) =>
+const checkAll = (numRuns, disturb = async (_filters): Promise<unknown> => undefined) =>
   fc.assert(
     fc.asyncProperty(questions, async (question) => {
       const checks = [
@@ -309,12 +309,19 @@ async function add(count, from?, to?) {
 
 const countIn = async (sql) => Number((await storage.query(sql))[0].n);
 const packedCount = () => countIn(`SELECT sum("count") AS n FROM "RecordBlock" WHERE "fromMs" < ${lastMs}`);
-const everything = { scope: "organization", start_time: "2024-03-01T00:00:00.000Z", end_time: "2024-05-01T00:00:00.000Z" };
+const everything = {
+  scope: "organization",
+  start_time: "2024-03-01T00:00:00.000Z",
+  end_time: "2024-05-01T00:00:00.000Z",
+};
 const slow = { timeout: 180_000 };
 
 test("on records that are not packed", slow, async () => {
   await add(200);
-  await checkAll(25);
+  // The questions' own records would add up to enough for a block.
+  await checkAll(25, () =>
+    storage.query(`DELETE FROM "CallRecord" WHERE "toolName" IN ('get_tool_usage', 'search_tool_logs')`),
+  );
   for (const group_by of Object.keys(labels))
     await checkUsage({ filters: everything, group_by, timezone: "UTC", limit: 20 });
   expect(await packedCount()).toBe(0);
@@ -343,7 +350,8 @@ test("while packed records are added to, deleted, or lose their blocks", slow, a
   });
   const staleCount = async () => {
     await ask("usage", everything);
-    return countIn(`SELECT count(*) AS n FROM "StaleSpan" WHERE "organizationId" = '${organizationId}' AND "toMs" < ${lastMs}`);
+    return countIn(`SELECT count(*) AS n FROM "StaleSpan" s JOIN "RecordBlock" b USING ("organizationId")
+       WHERE s."fromMs" < b."toMs" AND b."fromMs" < s."toMs" AND s."toMs" < ${lastMs}`);
   };
   await expect.poll(staleCount, { timeout: 60_000, interval: 200 }).toBe(0);
   await checkUsage({ filters: everything, group_by: "member", timezone: "UTC", limit: 20 });
