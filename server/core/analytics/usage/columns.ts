@@ -10,12 +10,21 @@ type Value = Facts[keyof Facts];
 /** A facet of many records: each one's place in the dictionary. */
 export class CodedColumn {
   private readonly derived = new Map<unknown, unknown[]>();
+  private counted: Uint32Array | undefined;
 
   constructor(
     private readonly facet: Facet,
     readonly codes: Uint16Array | Uint32Array,
     readonly dictionary: Value[][],
   ) {}
+
+  /** How many records have each entry of the dictionary. */
+  get counts(): Uint32Array {
+    if (this.counted) return this.counted;
+    const counts = new Uint32Array(this.dictionary.length);
+    for (const code of this.codes) (counts[code] as number)++;
+    return (this.counted = counts);
+  }
 
   /** What `derive` makes of each entry of the dictionary. It is worked out once. */
   map<T>(derive: (facts: Facts) => T): T[] {

@@ -25,7 +25,7 @@ export interface Grouped {
 
 interface Grouper {
   column: ColumnName;
-  add(columns: Columns, places: Uint32Array): void;
+  add(columns: Columns, places: Int32Array): void;
   tallies(): { key: string; span?: Span; tally: Tally }[];
 }
 

@@ -41,12 +41,15 @@ interface OverviewInput {
 
 /** What the worker does. Each answer is small, however many calls and groups there are. */
 export const jobs = {
-  find: (scan: Scan, { query, take, after }: { query: Query; take: number; after?: Position }) =>
-    findCalls(scan, query, take, after),
+  find: async (scan: Scan, { query, take, after }: { query: Query; take: number; after?: Position }) =>
+    (await findCalls(scan, query, take, after)).found,
 
   async firstLogPage(scan: Scan, { query, take }: { query: Query; take: number }) {
-    const found = await findCalls(scan, query, take);
-    return { found, total: found.length < take ? found.length : await countCalls(scan, query) };
+    const { found, seen } = await findCalls(scan, query, take);
+    return {
+      found,
+      total: found.length < take ? found.length : seen.count + (await countCalls(scan, { ...query, to: seen.from })),
+    };
   },
 
   /** If there are more pages, `snapshot` is all of them. */
@@ -110,6 +113,7 @@ export interface Job<Name extends JobName = JobName> {
   input: InputOf<Name>;
   organizationId: string;
   deadlineMs: number;
+  givesWay?: boolean;
 }
 
 /** With neither `output` nor `failure`, the job ran out of time. */

@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { setImmediate as yieldToOthers, setTimeout as sleep } from "node:timers/promises";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { recordAsOf } from "./as-of";
 import { placeOf, toColumns, type ColumnName, type RecordRow } from "./columns";
@@ -15,6 +15,8 @@ export interface Query extends Span {
 export class OutOfTime extends Error {}
 
 const turnMs = 2;
+// With only this long left, a job no longer rests between its turns.
+const hurryMs = 8500;
 
 interface Segment extends Span {
   /** With none, the records themselves are read. */
@@ -44,7 +46,7 @@ function segmentsOf(blocks: Block[], query: Query): Segment[] {
 
 /** One job's reading of one organization's records. It takes turns with other jobs, and stops at its deadline. */
 export class Scan {
-  private turnEnd = performance.now() + turnMs;
+  private turnStart = performance.now();
   private unpackedCount = 0;
   private metDueBlock = false;
 
@@ -52,6 +54,8 @@ export class Scan {
     readonly store: RecordStore,
     readonly organizationId: string,
     private readonly deadlineMs: number,
+    /** Calls are busy. A low priority alone would still take a fifth of their rate on two cores. */
+    private readonly givesWay = false,
   ) {}
 
   /** Whether packing would make the next scan quicker. */
@@ -60,14 +64,14 @@ export class Scan {
   }
 
   /** The records of the query's span, not yet filtered, the newest slice first. */
-  async *slices(query: Query, wanted: ColumnName[]): AsyncGenerator<Slice> {
+  async *slices(query: Query, wanted: ColumnName[]): AsyncGenerator<Slice & { from: number }> {
     const names = new Set([...wanted, ...columnsFor(query.filter)]);
     const { blocks } = await this.store.layoutOf(this.organizationId, query);
     this.metDueBlock ||= blocks.some(isDue);
     for (const { block, ...span } of segmentsOf(blocks, query)) {
       await this.takeTurn();
       const slice = block && (await this.sliceOf(block, span, names));
-      if (slice) yield slice;
+      if (slice) yield { ...slice, from: span.from };
       else yield* this.unpacked(span, names, query.asOf);
     }
   }
@@ -81,9 +85,10 @@ export class Scan {
 
   async takeTurn(): Promise<void> {
     if (Date.now() > this.deadlineMs) throw new OutOfTime();
-    if (performance.now() < this.turnEnd) return;
-    await yieldToOthers();
-    this.turnEnd = performance.now() + turnMs;
+    const workedMs = performance.now() - this.turnStart;
+    if (workedMs < turnMs) return;
+    await (this.givesWay && this.deadlineMs - Date.now() > hurryMs ? sleep(workedMs * 2) : yieldToOthers());
+    this.turnStart = performance.now();
   }
 
   private async sliceOf(block: Block, { from, to }: Span, names: Set<ColumnName>): Promise<Slice | undefined> {
@@ -94,13 +99,13 @@ export class Scan {
     return { columns, start: placeOf(columns.times, from), end: placeOf(columns.times, to) };
   }
 
-  private async *unpacked({ from, to }: Span, names: Set<ColumnName>, asOf: number): AsyncGenerator<Slice> {
+  private async *unpacked({ from, to }: Span, names: Set<ColumnName>, asOf: number) {
     const { store, organizationId } = this;
     while (from < to) {
       const cut = (await store.startOfNth(organizationId, { from, to }, recordsInBlock, "DESC")) ?? from;
       const rows = await store.rowsIn(organizationId, { from: cut, to }, names);
       this.unpackedCount += rows.length;
-      yield wholeSlice(rowsAsOf(rows, asOf), names);
+      yield { ...wholeSlice(rowsAsOf(rows, asOf), names), from: cut };
       to = cut;
       await this.takeTurn();
     }

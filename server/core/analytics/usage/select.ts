@@ -19,30 +19,48 @@ export function columnsFor({ conditions, minDurationMs }: Filter): ColumnName[] 
   return minDurationMs === undefined ? names : [...names, "durations"];
 }
 
-let everyPlace = new Uint32Array();
-let kept = new Uint32Array();
+let everyPlace = new Int32Array();
+let kept = new Int32Array();
 
-/** The places of the matching records, in order. They are valid until the next call. */
-export function select({ columns, start, end }: Slice, { conditions, minDurationMs }: Filter): Uint32Array {
-  if (everyPlace.length < end) {
-    everyPlace = new Uint32Array(end * 2).map((_, place) => place);
-    kept = new Uint32Array(end * 2);
-  }
+/** The conditions that some record fails, the strictest first, each with how many records pass it. */
+function testsOf(columns: Columns, { conditions }: Filter) {
   const tests = conditions.map(([dimension, wanted]) => {
     const { codes, labels } = labelsIn(columns, dimension);
+    const { counts } = columns[dimensions[dimension].facet];
     const passes = new Uint8Array(labels.length);
-    for (const label of wanted)
-      for (let code = labels.indexOf(label); code >= 0; code = labels.indexOf(label, code + 1)) passes[code] = 1;
-    return { codes, passes };
+    let passing = 0;
+    for (const label of new Set(wanted)) {
+      for (let code = labels.indexOf(label); code >= 0; code = labels.indexOf(label, code + 1)) {
+        passes[code] = 1;
+        passing += counts[code] as number;
+      }
+    }
+    return { codes, passes, passing };
   });
-  let places: Uint32Array = everyPlace.subarray(start, tests.every(({ passes }) => passes.includes(1)) ? end : start);
-  for (const { codes, passes } of tests) if (passes.includes(0)) places = keepCodes(places, codes, passes);
-  return minDurationMs === undefined ? places : keepSlow(places, columns.durations, minDurationMs);
+  return tests.filter(({ codes, passing }) => passing < codes.length).sort((a, b) => a.passing - b.passing);
+}
+
+/** The places of the matching records, in order. They are valid until the next call. */
+export function select({ columns, start, end }: Slice, filter: Filter, tests = testsOf(columns, filter)): Int32Array {
+  if (everyPlace.length < end) {
+    everyPlace = new Int32Array(end * 2).map((_, place) => place);
+    kept = new Int32Array(end * 2);
+  }
+  let places: Int32Array = everyPlace.subarray(start, tests[0]?.passing === 0 ? start : end);
+  for (const { codes, passes } of tests) places = keepCodes(places, codes, passes);
+  return filter.minDurationMs === undefined ? places : keepSlow(places, columns.durations, filter.minDurationMs);
+}
+
+/** With one condition on a whole block, its dictionary holds the answer. */
+export function countIn(slice: Slice, filter: Filter): number {
+  const tests = testsOf(slice.columns, filter);
+  const only = tests.length === 1 && filter.minDurationMs === undefined ? tests[0] : undefined;
+  return only?.codes.length === slice.end - slice.start ? only.passing : select(slice, filter, tests).length;
 }
 
 // These loops run once a record, so they have neither iterators nor branches.
 
-function keepCodes(places: Uint32Array, codes: Uint16Array | Uint32Array, passes: Uint8Array): Uint32Array {
+function keepCodes(places: Int32Array, codes: Uint16Array | Uint32Array, passes: Uint8Array): Int32Array {
   const into = kept;
   let count = 0;
   for (let index = 0; index < places.length; index++) {
@@ -53,7 +71,7 @@ function keepCodes(places: Uint32Array, codes: Uint16Array | Uint32Array, passes
   return into.subarray(0, count);
 }
 
-function keepSlow(places: Uint32Array, durations: Uint32Array, minMs: number): Uint32Array {
+function keepSlow(places: Int32Array, durations: Uint32Array, minMs: number): Int32Array {
   const into = kept;
   const nearest = Math.round(minMs * 100);
   const least = nearest / 100 < minMs ? nearest + 1 : nearest;

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
 import type { DatabaseAddress } from "@/server/platform/database/database";
 import { messageOf } from "@/server/platform/errors";
@@ -13,6 +14,8 @@ export class UsageThread {
   private running: Running | undefined;
   private jobCount = 0;
   private keepUntilMs = 0;
+  private loopUse = performance.eventLoopUtilization();
+  private wasLoopBusy = false;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly address: DatabaseAddress) {}
@@ -24,11 +27,11 @@ export class UsageThread {
     const id = ++this.jobCount;
     const reply = await new Promise<Reply>((resolve) => {
       waiting.set(id, resolve);
-      worker.postMessage([id, job]);
+      worker.postMessage([id, { ...job, givesWay: this.isLoopBusy() }]);
     });
     waiting.delete(id);
     this.keepUntilMs = Math.max(this.keepUntilMs, performance.now() + keepMs);
-    if (this.running?.waiting.size === 0) {
+    if (waiting.size === 0 && this.isCurrent(worker)) {
       clearTimeout(this.idleTimer);
       this.idleTimer = setTimeout(() => this.close(), this.keepUntilMs - performance.now()).unref();
     }
@@ -41,6 +44,18 @@ export class UsageThread {
     this.running = undefined;
   }
 
+  private isCurrent(worker: Worker): boolean {
+    return this.running?.worker === worker;
+  }
+
+  /** Whether calls have kept the event loop busy since this was last asked. */
+  private isLoopBusy(): boolean {
+    const [before, now] = [this.loopUse, performance.eventLoopUtilization()];
+    const { idle, active, utilization } = performance.eventLoopUtilization(now, before);
+    if (idle + active > 100) [this.loopUse, this.wasLoopBusy] = [now, utilization > 0.5];
+    return this.wasLoopBusy;
+  }
+
   private start(): Running {
     const { kind, location } = this.address;
     const waiting: Running["waiting"] = new Map();
@@ -49,7 +64,7 @@ export class UsageThread {
       .on("message", ([id, reply]: [number, Reply]) => waiting.get(id)?.(reply))
       .on("error", (error) => (failure = messageOf(error)))
       .on("exit", () => {
-        if (this.running?.worker === worker) this.running = undefined;
+        if (this.isCurrent(worker)) this.running = undefined;
         for (const settle of waiting.values()) settle({ failure });
       });
     return { worker, waiting };

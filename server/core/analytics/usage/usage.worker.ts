@@ -14,8 +14,8 @@ const store = new RecordStore(await openReader(workerData as DatabaseAddress));
 // Calls come first, and it still gets a tenth of a busy core. Only on Linux is a priority the thread's own.
 if (process.platform === "linux" && getPriority() < 10) setPriority(10);
 
-async function run({ name, input, organizationId, deadlineMs }: Job): Promise<Reply> {
-  const scan = new Scan(store, organizationId, deadlineMs);
+async function run({ name, input, organizationId, deadlineMs, givesWay }: Job): Promise<Reply> {
+  const scan = new Scan(store, organizationId, deadlineMs, givesWay);
   try {
     const output = await jobs[name](scan, input as never);
     return { output, isWorthPacking: scan.isWorthPacking };
