@@ -4,7 +4,7 @@ import { expect, type Locator, type Page } from "@playwright/test";
 import { fileClient, skillFile, zipOf } from "../test/support/zips";
 import { audit } from "./support/audit";
 import { refusedRequest, test, visit } from "./support/fixtures";
-import { button, rowsOf } from "./support/locators";
+import { button, heading, rowsOf } from "./support/locators";
 
 async function choose(page: Page, picker: Locator, files: Parameters<Locator["setInputFiles"]>[0]) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), picker.click()]);
@@ -23,7 +23,11 @@ test("skills are imported from a zip, a folder and a dropped file, and then foun
 
   await button(page, "Import").click();
   const dialog = page.getByRole("dialog", { name: "Import skills" });
-  const zip = zipOf({ "main/rye/SKILL.md": skillFile("rye"), "main/spelt/SKILL.md": skillFile("spelt"), "main/README.md": "" });
+  const zip = zipOf({
+    "main/rye/SKILL.md": skillFile("rye"),
+    "main/spelt/SKILL.md": skillFile("spelt"),
+    "main/README.md": "",
+  });
   expectedErrors.push(refusedRequest(400));
   await choose(page, button(dialog, "Choose files"), [
     { name: "kitchen.zip", mimeType: "application/zip", buffer: zip },
@@ -64,4 +68,11 @@ test("skills are imported from a zip, a folder and a dropped file, and then foun
   await page.getByRole("combobox", { name: "Source" }).selectOption("Shared with me");
   await button(page, "Clear filters").click();
   await expect(rowsOf(page, "Skills")).toHaveCount(4);
+
+  await visit(page, "/skills?new=true");
+  const form = page.getByRole("dialog", { name: "Create a skill" });
+  await form.getByLabel("Name").fill("Weekly report");
+  await form.getByLabel("Summary").fill("Use on Fridays.");
+  await button(form, "Create skill").click();
+  await expect(heading(page)).toHaveText("Weekly report");
 });
