@@ -61,21 +61,21 @@ export function useWorkspaceState(skill: Skill) {
     reveal,
     jump: jump?.path === file ? jump : undefined,
     clearJump: () => setJump(undefined),
-    toggleFolder(path: string): void {
+    toggleFolder: (path: string): void => {
       const others = [...expanded].filter((folder) => folder !== path);
       setExpanded(new Set(expanded.has(path) ? others : [...others, path]));
     },
     /** With `to`, the editor takes the focus. */
-    openFile(path: string, to?: { line?: number }): void {
+    openFile: (path: string, to?: { line?: number }): void => {
       setJump(to && { path, ...to });
       void setParams({ file: path, line: to?.line ?? null }, { history: path === file ? "replace" : "push" });
     },
-    followMove(from: string, to: string): void {
+    followMove: (from: string, to: string): void => {
       drafts.move(from, to);
       follow((path) => afterMove(path, from, to));
       reveal(to);
     },
-    followDelete(place: string): void {
+    followDelete: (place: string): void => {
       drafts.discard(place);
       follow((path) => (isAtOrUnder(path, place) ? undefined : path));
     },

@@ -38,7 +38,10 @@ export function RevisionPane({ version }: { version: number }) {
           </Button>
         )}
       </div>
-      <div tabIndex={0} className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-4 *:shrink-0 focus-visible:-outline-offset-2">
+      <div
+        tabIndex={0}
+        className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-4 *:shrink-0 focus-visible:-outline-offset-2"
+      >
         <QueryView query={query}>
           {(revision) => (
             <>
@@ -72,7 +75,7 @@ function RestoreDialog({ version, onClose }: { version: number; onClose: () => v
   const restore = useMutation(
     useTRPC().restore_skill_revision.mutationOptions({
       scope,
-meta: { beforeRefresh: () => Promise.resolve().then(followRestore) },
+      meta: { beforeRefresh: followRestore },
       onSuccess() {
         toast(`Restored version ${version}.`);
         onClose();
@@ -89,7 +92,9 @@ meta: { beforeRefresh: () => Promise.resolve().then(followRestore) },
       confirmLabel="Restore"
       destructive={false}
       pending={restore.isPending}
-      error={isStale ? "Someone has just changed the skill. Restoring now undoes that too." : failureMessageOf(restore.error)}
+      error={
+        isStale ? "Someone has just changed the skill. Restoring now undoes that too." : failureMessageOf(restore.error)
+      }
       onConfirm={() => restore.mutate({ skill_id: skillId, version, expected_version: skill.version })}
       onClose={onClose}
     />

@@ -73,7 +73,7 @@ export function useMove() {
   const { skillId, scope, followMove } = useWorkspace();
   const client = useTRPCClient();
   return useMutation({
-scope,
+    scope,
     async mutationFn({ from, to }: { from: string; to: string }) {
       const moved = await client.rename_skill_path.mutate({ skill_id: skillId, from_path: from, to_path: to });
       followMove(moved.from_path, moved.to_path);
@@ -108,7 +108,7 @@ export function DeleteDialog({ entry: { type, path }, onClose }: { entry: Entry;
   const remove = useMutation(
     trpc[`delete_skill_${type}`].mutationOptions({
       scope,
-meta: { beforeRefresh: () => Promise.resolve().then(() => followDelete(path)) },
+      meta: { beforeRefresh: () => followDelete(path) },
       onSuccess() {
         setCursor(folderOf(path));
         onClose();

@@ -63,14 +63,14 @@ export function useUpload() {
 
   return {
     state,
-    start(files: FileWithPath[], folder: string): Promise<void> {
+    start: (files: FileWithPath[], folder: string): Promise<void> => {
       const pathOf = (file: FileWithPath) => joinPath(folder, file.relativePath.replace(/^\.?\//, ""));
       const items = files.map((file) => ({ file, path: pathOf(file), sha256: "none" }));
       // What Git and Finder keep in a folder is no part of it.
       return send(items.filter(({ path }) => !path.includes("/.git/") && nameOf(path) !== ".DS_Store"));
     },
     replace: () => void send(state?.taken ?? []),
-    close() {
+    close: () => {
       isStopped.current = true;
       if (!state?.isRunning) setState(undefined);
     },
@@ -91,7 +91,12 @@ export function UploadDialog({ state, replace, close }: ReturnType<typeof useUpl
     >
       <div className="flex flex-col gap-4">
         {isRunning ? (
-          <progress aria-label="Files sent" max={total} value={savedCount + rows.length} className="w-full accent-accent" />
+          <progress
+            aria-label="Files sent"
+            max={total}
+            value={savedCount + rows.length}
+            className="w-full accent-accent"
+          />
         ) : (
           <ul tabIndex={0} aria-label="Not uploaded" className="max-h-60 divide-y overflow-y-auto rounded-lg border">
             {rows.map(({ path, message }) => (
