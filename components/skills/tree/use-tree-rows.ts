@@ -1,7 +1,7 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
-import { isAtOrUnder } from "../paths";
+import { isAtOrUnder, skillFile } from "../paths";
 import { folderInput } from "../skill-params";
 import type { Entry } from "../skill-types";
 import { useWorkspace } from "../workspace";
@@ -24,13 +24,15 @@ export function useTreeRows() {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const [lastPages, setLastPages] = useState<ReadonlyMap<string, number>>(new Map());
-  const pageQuery = (folder: string, page: number) => trpc.list_skill_folder.queryOptions(folderInput(skillId, folder, page));
+  const pageQuery = (folder: string, page: number) =>
+    trpc.list_skill_folder.queryOptions(folderInput(skillId, folder, page));
   const queries: ReturnType<typeof pageQuery>[] = [];
   // By path, since pages that refresh one after another can overlap for a moment.
   const rows = new Map<string, TreeRow>();
 
   function addFolder(folder: string, level: number): void {
-    let seeksCursor = cursor !== folder && (folder === "" || isAtOrUnder(cursor, folder));
+    // SKILL.md is open by default, and not worth every page before it.
+    let seeksCursor = cursor !== skillFile && cursor !== folder && (folder === "" || isAtOrUnder(cursor, folder));
     let last: TreeRow | undefined;
     for (let page = 0; ; page++) {
       const query = pageQuery(folder, page);
