@@ -54,6 +54,11 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
   }
   const saveDraft = () => saveOver(draft?.version ?? 0);
 
+  function discard() {
+    drafts.discard(document);
+    save.reset();
+  }
+
   return (
     <section aria-label={document.name} className="flex min-w-0 flex-col gap-3">
       <Toolbar>
@@ -69,7 +74,7 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
             {view !== "history" && (
               <IconButton icon={Trash2} label="Delete document" onClick={() => setDeleting(true)} />
             )}
-            {draft && <Button onClick={() => drafts.discard(document)}>Discard</Button>}
+            {draft && <Button onClick={discard}>Discard</Button>}
             <Button
               variant="primary"
               pending={save.isPending}
