@@ -170,11 +170,11 @@ CREATE TABLE "SkillChunk" (
     "organizationId" TEXT NOT NULL,
     "skillId" TEXT NOT NULL,
     "uploadId" TEXT NOT NULL,
-    "digest" TEXT NOT NULL,
+    "contentId" TEXT NOT NULL,
     "position" INTEGER NOT NULL,
     "bytes" BYTEA NOT NULL,
 
-    CONSTRAINT "SkillChunk_pkey" PRIMARY KEY ("skillId","uploadId","digest","position")
+    CONSTRAINT "SkillChunk_pkey" PRIMARY KEY ("contentId","position")
 );
 
 -- CreateTable
@@ -246,6 +246,9 @@ CREATE INDEX "Skill_visibility_id_idx" ON "Skill"("visibility", "id");
 
 -- CreateIndex
 CREATE INDEX "Skill_ownerId_idx" ON "Skill"("ownerId");
+
+-- CreateIndex
+CREATE INDEX "SkillChunk_skillId_uploadId_idx" ON "SkillChunk"("skillId", "uploadId");
 
 -- CreateIndex
 CREATE INDEX "RecordBlock_organizationId_fromMs_idx" ON "RecordBlock"("organizationId", "fromMs");

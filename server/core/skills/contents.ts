@@ -26,7 +26,7 @@ export interface ContentSource {
 /** The chunks that hold the bytes from `start` up to `end`, cut to those. */
 export async function* streamContent(
   { rows, skill }: ContentSource,
-  { uploadId, digest, size }: Content,
+  { id: contentId, size }: Content,
   start = 0,
   end = size,
 ): AsyncGenerator<Buffer> {
@@ -35,7 +35,7 @@ export async function* streamContent(
     // SQLite answers without leaving the event loop.
     if (offset > start) await letCallsFinish(0);
     const chunk = await rows.skillChunk.findUnique({
-      where: { skillId_uploadId_digest_position: { skillId: skill.id, uploadId, digest, position } },
+      where: { contentId_position: { contentId, position } },
       select: { bytes: true },
     });
     if (!chunk) throw skillNotFound(skill.id);
@@ -59,7 +59,7 @@ export async function* readFiles<File extends { content: Content }>(
   source: ContentSource,
   files: readonly File[],
 ): AsyncGenerator<[File, Buffer]> {
-  for (let next = 0; next < files.length; ) {
+  for (let next = 0; next < files.length;) {
     if (next > 0) await letCallsFinish(0);
     let room = chunkBytes;
     const batch = files.slice(next, next + chunksPerStatement).filter(({ content }) => (room -= content.size) >= 0);
@@ -69,14 +69,13 @@ export async function* readFiles<File extends { content: Content }>(
       continue;
     }
     next += batch.length;
-    const distinct = (field: "uploadId" | "digest") => ({ in: [...new Set(batch.map((file) => file.content[field]))] });
     const chunks = await source.rows.skillChunk.findMany({
-      where: { skillId: source.skill.id, uploadId: distinct("uploadId"), digest: distinct("digest") },
-      select: { digest: true, bytes: true },
+      where: { contentId: { in: batch.map(({ content }) => content.id) } },
+      select: { contentId: true, bytes: true },
     });
-    const found = new Map(chunks.map(({ digest, bytes }) => [digest, asBuffer(bytes)]));
+    const found = new Map(chunks.map(({ contentId, bytes }) => [contentId, asBuffer(bytes)]));
     for (const file of batch) {
-      const bytes = file.content.size === 0 ? Buffer.alloc(0) : found.get(file.content.digest);
+      const bytes = file.content.size === 0 ? Buffer.alloc(0) : found.get(file.content.id);
       if (!bytes) throw skillNotFound(source.skill.id);
       yield [file, bytes];
     }
@@ -115,12 +114,12 @@ export class Staging {
     const known = this.added.get(digest) ?? this.current?.files.find((file) => file.content.digest === digest)?.content;
     if (known) return known;
 
-    const content = { digest, uploadId: this.id, size: bytes.length, isText: isText(bytes) };
+    const content = { id: newId(), digest, size: bytes.length, isText: isText(bytes) };
     this.added.set(digest, content);
     for (const [position, piece] of pieces.entries()) {
       if (this.waitingBytes + piece.length > chunkBytes || this.waiting.length === chunksPerStatement)
         await this.writeAhead();
-      this.waiting.push({ ...this.names, digest, position, bytes: piece as Uint8Array<ArrayBuffer> });
+      this.waiting.push({ ...this.names, contentId: content.id, position, bytes: piece as Uint8Array<ArrayBuffer> });
       this.waitingBytes += piece.length;
     }
     return content;

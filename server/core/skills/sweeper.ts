@@ -10,8 +10,8 @@ export const maxUploadMs = 30 * 60_000;
 const sweepIntervalMs = 10 * 60_000;
 
 const deleteSome = (condition: string) => `
-  DELETE FROM "SkillChunk" WHERE ("skillId", "uploadId", "digest", "position") IN
-    (SELECT "skillId", "uploadId", "digest", "position" FROM "SkillChunk" WHERE ${condition} LIMIT 32)`;
+  DELETE FROM "SkillChunk" WHERE ("contentId", "position") IN
+    (SELECT "contentId", "position" FROM "SkillChunk" WHERE ${condition} LIMIT 32)`;
 
 /** Deletes the chunks that nothing refers to, a few at a time. */
 export class Sweeper {
@@ -47,7 +47,10 @@ export class Sweeper {
     const { database } = this.core;
     for (const { id, skillId, uploadId } of await database.client.skillLeftover.findMany({ where })) {
       // Waits for a commit that is claiming the chunks, and fails one that comes later.
-      const { count } = await database.client.skillLeftover.updateMany({ where: { id }, data: { sweepAt: new Date(0) } });
+      const { count } = await database.client.skillLeftover.updateMany({
+        where: { id },
+        data: { sweepAt: new Date(0) },
+      });
       if (count === 0) continue;
       const sql = deleteSome(uploadId ? `"skillId" = ? AND "uploadId" = ?` : `"skillId" = ?`);
       while ((await database.writeAside(sql, uploadId ? [skillId, uploadId] : [skillId])) > 0) {

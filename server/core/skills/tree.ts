@@ -2,9 +2,9 @@ import { collisionKey } from "./format/paths";
 
 /** A file's bytes, by where they are kept. */
 export interface Content {
+  id: string;
   /** SHA-256, in hex. */
   digest: string;
-  uploadId: string;
   size: number;
   isText: boolean;
 }
@@ -80,7 +80,7 @@ export class Tree {
   childrenOf(folder?: Place): Entry[] {
     const entries = folder ? this.within(folder) : this.entries;
     const [folders, files]: [Entry[], Entry[]] = [[], []];
-    for (let index = 0; index < entries.length; ) {
+    for (let index = 0; index < entries.length;) {
       const entry = entries[index] as Entry;
       (isFile(entry) ? files : folders).push(entry);
       index = isFile(entry) ? index + 1 : firstFrom(entries, entry.key + pastSeparator);

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
 import { wordsOf } from "../catalog/tool-names";
+import { fillerWords } from "../search/search-index";
 
 const nameWeight = 3;
 const looseWeight = 0.5;
@@ -18,7 +19,7 @@ export function termsOf(text: string): string[] {
   const spaced = text.replace(unspaced, " ");
   // Both ways, so that "GitHub" is found by "github" and by "git hub".
   const words = [...new Set([...wordsOf(spaced), ...wordsOf(spaced.toLowerCase())])];
-  const telling = words;
+  const telling = words.filter((word) => !fillerWords.has(word));
   return [...new Set([...pieces, ...(telling.length > 0 ? telling : words).map(stemmer)])];
 }
 
