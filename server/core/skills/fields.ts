@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isJsonObject } from "@/server/platform/json";
 import { idField } from "../operations/fields";
 
 export const skillIdField = idField.describe("From list_skills or create_skill.");
@@ -31,4 +32,14 @@ export const readsSkills = { scope: "skills:read", action: null, feature: "skill
 export const writesSkills = { scope: "skills:write", action: null, feature: "skills" } as const;
 
 /** What makes an operation one of the skill tools. */
-export const skillTool = { group: "skills", billable: true } as const;
+export const skillTool = { group: "skills", billable: true, loggedInput: withoutText } as const;
+
+const textInputs = new Set(["name", "description", "summary", "body", "instructions", "content"]);
+
+/** Owners read the log of calls, and must not find a private skill there. */
+function withoutText(input: unknown): unknown {
+  if (!isJsonObject(input)) return input;
+  return Object.fromEntries(
+    Object.entries(input).map(([name, value]) => [name, textInputs.has(name) ? "[not logged]" : value]),
+  );
+}

@@ -67,7 +67,10 @@ function describeChange({ before, after }: EntryChange): z.output<typeof changeV
 
 const namesRevision = z.strictObject({ skill_id: skillIdField, version: versionField });
 
-async function requireRevision(context: OperationContext, { skill_id: skillId, version }: z.output<typeof namesRevision>) {
+async function requireRevision(
+  context: OperationContext,
+  { skill_id: skillId, version }: z.output<typeof namesRevision>,
+) {
   const found = await requireSkill(context, skillId, "read");
   requireHistory(found, version);
   const where = { skillId_version: { skillId, version } };
@@ -104,7 +107,7 @@ export const listSkillRevisions = defineOperation({
 export const getSkillRevision = defineOperation({
   name: "get_skill_revision",
   description: "Read what one revision of a skill changed. For a file's lines, use diff_skill_file.",
-  route: "GET /skills/{skill_id}/revisions/{version}",
+  route: "GET /skills/{skill_id}/revision",
   input: namesRevision.extend(pageFields(100, 1000)),
   output: revisionView.extend({ changes: z.array(changeView), ...pageSummary }),
   ...readsSkills,
@@ -139,9 +142,12 @@ async function diffOf(found: FoundSkill, change: EntryChange): Promise<{ diff: s
 export const diffSkillFile = defineOperation({
   name: "diff_skill_file",
   description: "Read the lines that one revision of a skill changed in one file, as a unified diff.",
-  route: "GET /skills/{skill_id}/revisions/{version}/diff",
+  route: "GET /skills/{skill_id}/diff",
   input: namesRevision.extend({ path: pathField }),
-  output: changeView.extend({ diff: z.string().nullable(), note: z.string().optional().describe("Why there is none.") }),
+  output: changeView.extend({
+    diff: z.string().nullable(),
+    note: z.string().optional().describe("Why there is none."),
+  }),
   ...readsSkills,
   annotations: reads,
   async run(context, input) {
@@ -157,7 +163,7 @@ export const diffSkillFile = defineOperation({
 export const restoreSkillRevision = defineOperation({
   name: "restore_skill_revision",
   description: "Put a skill's files back as they were at a version. That is a new revision, so it can be undone too.",
-  route: "POST /skills/{skill_id}/revisions/{version}/restore",
+  route: "POST /skills/{skill_id}/restore",
   input: namesRevision.extend({ expected_version: expectedVersionField }),
   output: skillView,
   ...writesSkills,

@@ -82,7 +82,7 @@ test("random file operations agree with a plain model, at every version", { time
         if (tool === "restore") {
           const index = drawn.version % versions.length;
           next = versions[index];
-          answer = (await rest(`POST /skills/${skill_id}/revisions/${index + 1}/restore`)).body;
+          answer = (await rest(`POST /skills/${skill_id}/restore`, { version: index + 1 })).body;
         } else {
           const mapValues = (object, change) =>
             Object.fromEntries(

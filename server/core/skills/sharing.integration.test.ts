@@ -73,7 +73,12 @@ test("a public skill tells other organizations of no member and no history, and 
   expect(found.skills).toMatchObject([{ skill_id: own }, { skill_id, owner: null, org_name: expect.any(String) }]);
   const told = JSON.stringify([found, await stranger.ok("get_skill", { skill_id })]);
   for (const secret of [author.user_id, colleague.user_id, "Person"]) expect(told).not.toContain(secret);
-  for (const route of ["revisions", "revisions/2", "revisions/2/diff?path=draft.md", "file?path=draft.md&version=2"])
+  for (const route of [
+    "revisions",
+    "revision?version=2",
+    "diff?version=2&path=draft.md",
+    "file?path=draft.md&version=2",
+  ])
     expect((await stranger.rest(`GET /skills/${skill_id}/${route}`)).status).toBe(403);
   expect((await stranger.ok("list_skills", { source: "organization" })).total).toBe(1);
   expect((await share(stranger, own, grant(author.user_id, "read"))).status).toBe(404);

@@ -123,7 +123,7 @@ test("every write refuses a stale version, and changes nothing", async () => {
     await call("delete_skill_folder", { ...stale, path: "docs" }),
     await call("rename_skill_path", { ...stale, from_path: "docs", to_path: "more" }),
     await call("delete_skill", stale),
-    (await rest(`POST /skills/${skill_id}/revisions/1/restore`, { expected_version: 1 })).body,
+    (await rest(`POST /skills/${skill_id}/restore`, { version: 1, expected_version: 1 })).body,
   ];
   for (const { error } of errors) expect(error).toMatchObject({ code: "CONFLICT", details: { current_version: 2 } });
   expect((await ok("get_skill", { skill_id })).version).toBe(2);
@@ -170,7 +170,10 @@ test("the history has each change with its author and its diff, and a restore is
   await rest(`PATCH ${base}/file`, { path: "docs/a.md", executable: true });
   await ok("rename_skill_path", { skill_id, from_path: "docs", to_path: "notes" });
   await ok("update_skill", { skill_id, name: "Later" });
-  expect((await rest(`POST ${base}/revisions/2/restore`)).body).toMatchObject({ name: "Weekly report", version: 7 });
+  expect((await rest(`POST ${base}/restore`, { version: 2 })).body).toMatchObject({
+    name: "Weekly report",
+    version: 7,
+  });
 
   const { revisions, total } = (await rest(`GET ${base}/revisions?limit=3`)).body;
   expect(total).toBe(7);
@@ -179,13 +182,13 @@ test("the history has each change with its author and its diff, and a restore is
     { action: "write", path: "SKILL.md" },
     { action: "move", path: "docs", to_path: "notes", change_count: 2 },
   ]);
-  expect((await rest(`GET ${base}/revisions/5`)).body.changes).toMatchObject([
+  expect((await rest(`GET ${base}/revision?version=5`)).body.changes).toMatchObject([
     { kind: "moved", type: "folder" },
     { kind: "moved", old_path: "docs/a.md", path: "notes/a.md", after: { executable: true } },
   ]);
-  expect((await rest(`GET ${base}/revisions/3/diff?path=docs/a.md`)).body.diff).toContain(" one\n-two\n+2\n");
+  expect((await rest(`GET ${base}/diff?version=3&path=docs/a.md`)).body.diff).toContain(" one\n-two\n+2\n");
   expect((await ok("read_skill_file", { skill_id, path: "notes/a.md", version: 5 })).content).toBe("one\n2\n");
-  expect((await rest(`GET ${base}/revisions/8`)).status).toBe(404);
+  expect((await rest(`GET ${base}/revision?version=8`)).status).toBe(404);
 });
 
 test("skills are listed newest first, and by relevance for a query", async () => {

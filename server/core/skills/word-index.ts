@@ -3,7 +3,7 @@ import { stemmer } from "stemmer";
 import { wordsOf } from "../catalog/tool-names";
 import { fillerWords } from "../search/search-index";
 
-const nameWeight = 3;
+const nameWeight = 2;
 const looseWeight = 0.5;
 // Each loose term walks the whole vocabulary, and a long query has words enough to match exactly.
 const maxLooseTerms = 4;
