@@ -74,6 +74,11 @@ export function decideSkillAccess(reader: Reader, skill: Skill): Access | undefi
   return access && reader.isManager ? "manage" : access;
 }
 
+export function requireOwnOrganization({ organization }: Caller, id: string | undefined): void {
+  if (id === undefined || id === organization.id) return;
+  throw new ToolgateError("NOT_FOUND", `You act in no organization with the id \`${id}\`. Leave \`org_id\` out.`);
+}
+
 export function skillNotFound(id: string): ToolgateError {
   return new ToolgateError(
     "NOT_FOUND",

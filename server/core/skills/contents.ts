@@ -89,7 +89,7 @@ export async function* readFiles<File extends { content: Content }>(
 export class Staging {
   private readonly id = newId();
   private readonly added = new Map<string, Content>();
-  private waiting: SkillChunk[] = [];
+  private readonly waiting: SkillChunk[] = [];
   private waitingBytes = 0;
   private hasWrittenAhead = false;
 
@@ -119,7 +119,8 @@ export class Staging {
     for (const [position, piece] of pieces.entries()) {
       if (this.waitingBytes + piece.length > chunkBytes || this.waiting.length === chunksPerStatement)
         await this.writeAhead();
-      this.waiting.push({ ...this.names, contentId: content.id, position, bytes: piece as Uint8Array<ArrayBuffer> });
+      // A copy, since a view would take its whole file along to the writer's thread.
+      this.waiting.push({ ...this.names, contentId: content.id, position, bytes: new Uint8Array(piece) });
       this.waitingBytes += piece.length;
     }
     return content;
@@ -139,19 +140,27 @@ export class Staging {
         data: { id: this.id, ...this.names, sweepAt: new Date(Date.now() + maxUploadMs) },
       });
     }
-    await this.writeWaiting(rows);
+    const chunks = this.takeWaiting();
+    if (chunks.length > 0) {
+      const sql = `INSERT INTO "SkillChunk" ("organizationId", "skillId", "uploadId", "contentId", "position", "bytes")
+        VALUES ${chunks.map(() => "(?, ?, ?, ?, ?, ?)").join()}`;
+      const values = chunks.flatMap((chunk) => [
+        ...[chunk.organizationId, chunk.skillId, chunk.uploadId],
+        ...[chunk.contentId, chunk.position, chunk.bytes],
+      ]);
+      await core.database.writeAside(sql, values);
+    }
     await letCallsFinish(performance.now() - startedAt);
   }
 
-  private async writeWaiting(rows: ScopedTransaction): Promise<void> {
-    if (this.waiting.length > 0) await rows.skillChunk.createMany({ data: this.waiting });
-    this.waiting = [];
+  private takeWaiting(): SkillChunk[] {
     this.waitingBytes = 0;
+    return this.waiting.splice(0);
   }
 
   /** In the transaction that refers to the contents. */
   async commit(rows: ScopedTransaction): Promise<void> {
-    await this.writeWaiting(rows);
+    if (this.waiting.length > 0) await rows.skillChunk.createMany({ data: this.takeWaiting() });
     if (!this.hasWrittenAhead) return;
     const { count } = await rows.skillLeftover.deleteMany({ where: { id: this.id, sweepAt: { gt: new Date() } } });
     if (count === 0) throw new ToolgateError("OVERLOADED", "Storing the files took too long. Send them again.");

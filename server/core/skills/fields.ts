@@ -28,6 +28,8 @@ export const expectedDigestOf = (given: string | undefined) => (given === "none"
 /** Half of a surrogate pair has no UTF-8, and would be stored as another character. */
 export const textField = z.string().refine((text) => text.isWellFormed(), "must be valid Unicode text");
 
+export const organizationIdField = idField.optional().describe("Only the organization that you act in.");
+
 export const readsSkills = { scope: "skills:read", action: null, feature: "skills" } as const;
 export const writesSkills = { scope: "skills:write", action: null, feature: "skills" } as const;
 
@@ -40,6 +42,6 @@ const textInputs = new Set(["name", "description", "summary", "body", "instructi
 function withoutText(input: unknown): unknown {
   if (!isJsonObject(input)) return input;
   return Object.fromEntries(
-    Object.entries(input).map(([name, value]) => [name, textInputs.has(name) ? "[not logged]" : value]),
+    Object.entries(input).map(([name, value]) => [name, textInputs.has(name) ? "[PRIVATE]" : value]),
   );
 }

@@ -7,8 +7,16 @@ import { nameSubjects, subjectName } from "../access/subjects";
 import { memberNotFound, notRemoved } from "../identity/load-callers";
 import { idField, lineField, pageFields, pageOf, pageSummary, summarizePage } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { accessLevels, decideSkillAccess, isPublished, readerOf, visibilities, type Skill } from "./access";
-import { readsSkills, skillIdField, writesSkills } from "./fields";
+import {
+  accessLevels,
+  decideSkillAccess,
+  isPublished,
+  readerOf,
+  requireOwnOrganization,
+  visibilities,
+  type Skill,
+} from "./access";
+import { organizationIdField, readsSkills, skillIdField, writesSkills } from "./fields";
 import { skillLimits } from "./limits";
 import { recheckSkill, requireSkill } from "./open-skill";
 import { mayPublish, requireMayPublish, saveSharing } from "./sharing";
@@ -95,14 +103,13 @@ export const shareSkill = defineOperation({
       .optional()
       .describe("For members and groups, from list_share_targets."),
     owner_id: idField.optional().describe("Hands the skill over. Its owner until now may still edit it."),
-    org_id: idField.optional().describe("Only the organization that you act in."),
+    org_id: organizationIdField,
   }),
   output: sharingView,
   ...writesSkills,
   annotations: overwrites,
   async run(context, { skill_id, grants: edits, owner_id: ownerId, org_id, ...input }) {
-    if (org_id && org_id !== context.caller.organization.id)
-      throw invalidArgument("org_id", "must be the organization that you act in. Leave it out");
+    requireOwnOrganization(context.caller, org_id);
     return changeSharing(context, skill_id, async (guarded, skill) => {
       const { rows } = guarded;
       const visibility = input.visibility ?? (edits || ownerId ? skill.visibility : "internal");

@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
 import { idField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
-import { visibilities } from "./access";
+import { requireOwnOrganization, visibilities } from "./access";
 import { requireFile } from "./edits";
-import { expectedVersionField, readsSkills, skillIdField, skillTool, textField, writesSkills } from "./fields";
+import {
+  expectedVersionField,
+  organizationIdField,
+  readsSkills,
+  skillIdField,
+  skillTool,
+  textField,
+  writesSkills,
+} from "./fields";
 import { findSkills, skillSorts, skillSources } from "./find-skills";
 import { SKILL_FILE } from "./format/paths";
 import { readSkillFile, writeSkillFile } from "./format/skill-file";
@@ -83,15 +90,14 @@ export const createSkill = defineOperation({
       .refine((text) => !isBlank(text), "must not be empty")
       .describe("Markdown. Stored as `instructions`."),
     visibility: z.enum(["private", "internal"]).default("private").describe("`internal`: the whole organization."),
-    org_id: idField.optional().describe("Only the organization that you act in."),
+    org_id: organizationIdField,
   }),
   output: skillView,
   ...writesSkills,
   ...skillTool,
   annotations: adds,
   async run(context, { name, description, body, visibility, org_id }) {
-    if (org_id && org_id !== context.caller.organization.id)
-      throw invalidArgument("org_id", "must be the organization that you act in. Leave it out");
+    requireOwnOrganization(context.caller, org_id);
     const bytes = writeSkillFile(undefined, { name, summary: description, instructions: body });
     const [created] = await createSkills(context, [[{ path: SKILL_FILE, bytes }]], { action: "create", visibility });
     return describeSkill(context, created as OpenSkill);

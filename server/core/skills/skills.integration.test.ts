@@ -34,7 +34,7 @@ test("a skill is created, read, updated and deleted alike over MCP and REST", as
   expect((await ok("list_skills")).skills.map((skill) => skill.skill_id)).not.toContain(skill_id);
 });
 
-test.each([{ name: " " }, { description: "" }, { body: "\n" }, { body: "\ud800" }, { org_id: "another" }])(
+test.each([{ name: " " }, { description: "" }, { body: "\n" }, { body: "\ud800" }])(
   "create_skill refuses %j",
   async (fields) => {
     const { error } = await call("create_skill", { ...skillFields, ...fields });

@@ -69,11 +69,18 @@ export class WordIndex {
     }
   }
 
-  /** Each slot's score, which is 0 unless it matches. */
+  /** Each slot's score, which is 0 unless it matches. Matching more of the terms counts most. */
   score(weights: ReadonlyMap<string, number>, slotCount: number): Float64Array {
     const scores = new Float64Array(slotCount);
-    for (const [term, weight] of weights)
-      this.postings.get(term)?.forEach((share, slot) => (scores[slot] = (scores[slot] as number) + weight * share));
+    const counts = new Uint16Array(slotCount);
+    for (const [term, weight] of weights) {
+      this.postings.get(term)?.forEach((share, slot) => {
+        const count = counts[slot] as number;
+        // The sum of the terms' weights, times their number.
+        scores[slot] = ((count && (scores[slot] as number) / count) + weight * share) * (count + 1);
+        counts[slot] = count + 1;
+      });
+    }
     return scores;
   }
 }
