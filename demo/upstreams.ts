@@ -52,7 +52,8 @@ export class Upstreams {
       await toNodeHandler(createMcpHandler(() => mcpServerOf(service)))(request, response);
     else {
       const args = request.method === "POST" ? ((await json(request)) as Record<string, unknown>) : {};
-      const answer = await sleep(answerMs, service.tools[path]?.answer(args));
+      await sleep(answerMs);
+      const answer = service.tools[path]?.answer(args);
       sendJson(response, answer ? 200 : 404, answer ?? { error: notFound });
     }
   }
@@ -63,7 +64,8 @@ function mcpServerOf({ title, tools }: SampleService): McpServer {
   for (const [name, tool] of Object.entries(tools)) {
     const { description, input: inputSchema, writes } = tool;
     server.registerTool(name, { description, inputSchema, annotations: { readOnlyHint: !writes } }, async (args) => {
-      const answer = await sleep(answerMs, tool.answer(args));
+      await sleep(answerMs);
+      const answer = tool.answer(args);
       return { isError: !answer, content: [{ type: "text", text: answer ? JSON.stringify(answer) : notFound }] };
     });
   }
