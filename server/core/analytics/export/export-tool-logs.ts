@@ -1,3 +1,5 @@
+import { performance } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { toCsv } from "@/server/platform/csv";
 import { letCallsFinish } from "@/server/platform/pacing";
@@ -61,7 +63,7 @@ export const exportToolLogs = defineOperation({
         const text = write(await describeRecords(context.rows, records, filters.scope));
         const pieceMs = performance.now() - startedMs;
         yield text;
-        await letCallsFinish(pieceMs);
+        await giveWay(pieceMs);
         startedMs = performance.now();
       }
     }
@@ -69,3 +71,13 @@ export const exportToolLogs = defineOperation({
     return new Download(fileName, `${mediaType}; charset=utf-8`, content());
   },
 });
+
+const [busyShare, restFactor, maxRestMs] = [0.25, 5, 250];
+
+/** An idle gateway exports at speed. A busy one keeps most of its time for calls. */
+async function giveWay(pieceMs: number): Promise<void> {
+  const before = performance.eventLoopUtilization();
+  await letCallsFinish(pieceMs);
+  const isBusy = performance.eventLoopUtilization(before).utilization > busyShare;
+  if (isBusy) await sleep(Math.min(pieceMs * restFactor, maxRestMs));
+}
