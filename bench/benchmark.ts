@@ -10,6 +10,7 @@ import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
 import { runSkillFilesSuite } from "./skill-files/suite";
+import { runSkillsSuite } from "./skills/suite";
 import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
@@ -19,6 +20,7 @@ const suites = {
   openapi: runOpenApiSuite,
   results: runResultsSuite,
   analytics: runAnalyticsSuite,
+  skills: runSkillsSuite,
   "skill-files": runSkillFilesSuite,
 };
 

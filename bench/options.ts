@@ -36,7 +36,7 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi", "results", "analytics", "skill-files"]).default("calls"),
+  suite: z.enum(["calls", "openapi", "results", "analytics", "skills", "skill-files"]).default("calls"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
   postgres: z.string().optional(),

@@ -58,7 +58,7 @@ export function countIn(slice: Slice, filter: Filter): number {
   return only?.codes.length === slice.end - slice.start ? only.passing : select(slice, filter, tests).length;
 }
 
-// These loops run once a record, so they have neither iterators nor branches.
+// These loops run once a record, so they use no iterators.
 
 function keepCodes(places: Int32Array, codes: Uint16Array | Uint32Array, passes: Uint8Array): Int32Array {
   const into = kept;
@@ -79,8 +79,7 @@ function keepSlow(places: Int32Array, durations: Uint32Array, minMs: number): In
   for (let index = 0; index < places.length; index++) {
     const place = places[index] as number;
     const duration = durations[place] as number;
-    into[count] = place;
-    count += Number(duration >= least) & Number(duration !== noDuration);
+    if (duration >= least && duration !== noDuration) into[count++] = place;
   }
   return into.subarray(0, count);
 }

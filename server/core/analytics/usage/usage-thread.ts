@@ -1,4 +1,4 @@
-import { performance } from "node:perf_hooks";
+import { performance, type EventLoopUtilization } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
 import type { DatabaseAddress } from "@/server/platform/database/database";
 import { messageOf } from "@/server/platform/errors";
@@ -14,7 +14,7 @@ export class UsageThread {
   private running: Running | undefined;
   private jobCount = 0;
   private keepUntilMs = 0;
-  private loopUse = performance.eventLoopUtilization();
+  private loopUse: EventLoopUtilization | undefined;
   private wasLoopBusy = false;
   private idleTimer: NodeJS.Timeout | undefined;
 
@@ -50,7 +50,9 @@ export class UsageThread {
 
   /** Whether calls have kept the event loop busy since this was last asked. */
   private isLoopBusy(): boolean {
-    const [before, now] = [this.loopUse, performance.eventLoopUtilization()];
+    const now = performance.eventLoopUtilization();
+    // Counted from the first job, since starting up is busy too.
+    const before = (this.loopUse ??= now);
     const { idle, active, utilization } = performance.eventLoopUtilization(now, before);
     if (idle + active > 100) [this.loopUse, this.wasLoopBusy] = [now, utilization > 0.5];
     return this.wasLoopBusy;
