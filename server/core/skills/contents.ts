@@ -130,7 +130,14 @@ export class Staging {
     return { organizationId: this.context.caller.organization.id, skillId: this.skillId, uploadId: this.id };
   }
 
-  async writeAhead(): Promise<void> {
+  /** For a change to several skills: writes ahead what would make their one commit large. */
+  static async lighten(stagings: Staging[]): Promise<void> {
+    const bytes = stagings.reduce((sum, { waitingBytes }) => sum + waitingBytes, 0);
+    const count = stagings.reduce((sum, { waiting }) => sum + waiting.length, 0);
+    if (bytes > chunkBytes || count > chunksPerStatement) await stagings.at(-1)?.writeAhead();
+  }
+
+  private async writeAhead(): Promise<void> {
     const { rows, core } = this.context;
     await core.records.catchUp();
     const startedAt = performance.now();
@@ -159,11 +166,13 @@ export class Staging {
   }
 
   /** In the transaction that refers to the contents. */
-  async commit(rows: ScopedTransaction): Promise<void> {
-    if (this.waiting.length > 0) await rows.skillChunk.createMany({ data: this.takeWaiting() });
-    if (!this.hasWrittenAhead) return;
-    const { count } = await rows.skillLeftover.deleteMany({ where: { id: this.id, sweepAt: { gt: new Date() } } });
-    if (count === 0) throw new ToolgateError("OVERLOADED", "Storing the files took too long. Send them again.");
+  static async commit(rows: ScopedTransaction, stagings: Staging[]): Promise<void> {
+    const data = stagings.flatMap((staging) => staging.takeWaiting());
+    if (data.length > 0) await rows.skillChunk.createMany({ data });
+    const ids = stagings.filter(({ hasWrittenAhead }) => hasWrittenAhead).map(({ id }) => id);
+    if (ids.length === 0) return;
+    const { count } = await rows.skillLeftover.deleteMany({ where: { id: { in: ids }, sweepAt: { gt: new Date() } } });
+    if (count < ids.length) throw new ToolgateError("OVERLOADED", "Storing the files took too long. Send them again.");
   }
 
   /** Removes what was written ahead, unless it has committed. */

@@ -2,7 +2,7 @@ import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { storableText } from "@/server/platform/text";
-import type { Guarded } from "../access/escalation-guard";
+import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 import { readerOf, skillOf, type Skill } from "./access";
 import { readContent, Staging } from "./contents";
@@ -42,20 +42,13 @@ function countsOf({ files, entries, byteCount }: Tree) {
   return { fileCount: files.length, byteCount };
 }
 
-async function addRevision(
-  { rows, author }: Guarded,
-  { id, organizationId, version, updatedAt }: Skill,
-  note: RevisionNote,
-  changes: EntryChange[],
-  tree: Tree,
-): Promise<void> {
-  await rows.skillRevision.createMany({
-    data: {
-      ...{ organizationId, skillId: id, version, createdAt: updatedAt, ...note },
-      ...{ authorId: author.member.id, keyId: author.key?.id, changeCount: changes.length },
-      ...treeColumns(version, changes, tree),
-    },
-  });
+function revisionRow(author: Caller, skill: Skill, note: RevisionNote, changes: EntryChange[], tree: Tree) {
+  const { id, organizationId, version, updatedAt } = skill;
+  return {
+    ...{ organizationId, skillId: id, version, createdAt: updatedAt, ...note },
+    ...{ authorId: author.member.id, keyId: author.key?.id, changeCount: changes.length },
+    ...treeColumns(version, changes, tree),
+  };
 }
 
 interface Revision extends RevisionNote {
@@ -80,9 +73,9 @@ export async function revise(context: OperationContext, open: OpenSkill, revisio
     if (changes.length === 0) return { skill: current, tree: before };
     const after = before.with(changes);
     const data = { ...heading, ...countsOf(after), version: current.version + 1, updatedAt: new Date() };
-    await staging?.commit(rows);
+    if (staging) await Staging.commit(rows, [staging]);
     const revised = skillOf(await rows.skill.update({ where: { id }, data }));
-    await addRevision(guarded, revised, note, changes, after);
+    await rows.skillRevision.createMany({ data: revisionRow(guarded.author, revised, note, changes, after) });
     return { skill: revised, tree: after };
   });
   trees.remember(id, skill.version, tree);
@@ -162,6 +155,8 @@ async function stageAll(staging: Staging, given: NewEntries): Promise<{ entries:
   return { entries: [...entries.values()], heading };
 }
 
+const skillsPerStatement = 50;
+
 /** Makes all of the skills, or none. */
 export async function createSkills(
   context: OperationContext,
@@ -173,8 +168,7 @@ export async function createSkills(
   const drafts: { staging: Staging; heading: Heading; changes: EntryChange[]; tree: Tree }[] = [];
   try {
     for (const given of skills) {
-      // The commit then carries only the last skill's chunks.
-      await stagings.at(-1)?.writeAhead();
+      await Staging.lighten(stagings);
       const staging = new Staging(context, newId());
       stagings.push(staging);
       const { entries, heading } = await stageAll(staging, given);
@@ -184,18 +178,30 @@ export async function createSkills(
     const created = await context.change(topicsOf(stagings.map(({ skillId }) => skillId)), async (guarded) => {
       const { rows, record, author } = guarded;
       if (visibility !== "private") await requireMayPublish(guarded);
+      await Staging.commit(rows, stagings);
+      const createdAt = new Date();
       const made: OpenSkill[] = [];
-      for (const { staging, heading, changes, tree } of drafts) {
-        const createdAt = new Date();
-        await staging.commit(rows);
-        const data = {
-          ...{ id: staging.skillId, organizationId: author.organization.id, ownerId: author.member.id },
-          ...{ ...heading, ...countsOf(tree), visibility, grants: "{}", version: 1, createdAt, updatedAt: createdAt },
-        };
-        const skill = skillOf(await rows.skill.create({ data }));
-        await addRevision(guarded, skill, { action }, changes, tree);
-        if (visibility !== "private") record(sharingChange(undefined, skill));
-        made.push({ skill, tree, reader, access: "manage", version: 1, rows: context.rows });
+      while (drafts.length > 0) {
+        const batch = drafts.splice(0, skillsPerStatement).map(({ staging, heading, changes, tree }) => {
+          const row = {
+            ...{ id: staging.skillId, organizationId: author.organization.id, ownerId: author.member.id, ...heading },
+            ...{
+              ...countsOf(tree),
+              visibility,
+              grants: "{}",
+              version: 1,
+              useCount: 0,
+              createdAt,
+              updatedAt: createdAt,
+            },
+          };
+          const skill = skillOf(row);
+          if (visibility !== "private") record(sharingChange(undefined, skill));
+          made.push({ skill, tree, reader, access: "manage", version: 1, rows: context.rows });
+          return { row, revision: revisionRow(author, skill, { action }, changes, tree) };
+        });
+        await rows.skill.createMany({ data: batch.map(({ row }) => row) });
+        await rows.skillRevision.createMany({ data: batch.map(({ revision }) => revision) });
         await yieldToCalls();
       }
       return made;
@@ -228,7 +234,11 @@ export async function replaceFiles(
 export const readSkillBytes = (open: OpenSkill) => readContent(open, requireFile(open.tree, SKILL_FILE).content);
 
 /** Makes the version at which `past` was opened the latest. */
-export async function restore(context: OperationContext, past: OpenSkill, expectedVersion?: number): Promise<OpenSkill> {
+export async function restore(
+  context: OperationContext,
+  past: OpenSkill,
+  expectedVersion?: number,
+): Promise<OpenSkill> {
   return revise(context, past, {
     ...{ action: "restore", restoredVersion: past.version, expectedVersion },
     heading: headingOf(await readSkillBytes(past)),
