@@ -65,7 +65,10 @@ export const standingOf = (caller: Caller) => ({
 });
 
 /** Managing skills opens none: it applies to those that its holder can read anyway. */
-export function decideSkillAccess(reader: Reader, skill: Skill): Access | undefined {
+export function decideSkillAccess(
+  reader: Reader,
+  skill: Pick<Skill, "organizationId" | "ownerId" | "visibility" | "grants">,
+): Access | undefined {
   if (skill.organizationId !== reader.organizationId) return skill.visibility === "public" ? "read" : undefined;
   if (reader.ownerIds.includes(skill.ownerId)) return "manage";
   let access: Access | undefined = isPublished(skill.visibility) ? "read" : undefined;

@@ -1,6 +1,6 @@
 import type { OperationContext } from "../operations/operation";
 import { decideSkillAccess, readerOf, type Reader, type Skill, type Visibility } from "./access";
-import type { ShelvedSkill } from "./shelves";
+import type { Shelf, ShelvedSkill } from "./shelves";
 import { weighQuery } from "./word-index";
 
 export const skillSorts = ["newest", "updated", "name", "most_used"] as const;
@@ -59,6 +59,29 @@ class Leaders {
 // Less than any difference in relevance, so it only settles ties.
 const homeAdvantage = 1e-9;
 
+interface Filter {
+  reader: Reader;
+  isHome: boolean;
+  visibility?: Visibility;
+  ownerId?: string;
+  wantsOwn?: boolean;
+  isRanked: boolean;
+}
+
+function offerMatches(leaders: Leaders, slots: Shelf["slots"], scores: Float64Array | undefined, filter: Filter): void {
+  const { reader, isHome, visibility, ownerId, wantsOwn, isRanked } = filter;
+  const advantage = isHome ? homeAdvantage : 0;
+  // From the newest, so that most matches lose to the last leader at once.
+  for (let slot = slots.length - 1; slot >= 0; slot--) {
+    const skill = slots[slot];
+    const score = scores ? (scores[slot] as number) : 1;
+    if (!skill || score === 0 || (!isHome && skill.organizationId === reader.organizationId)) continue;
+    if ((visibility && skill.visibility !== visibility) || (ownerId && skill.ownerId !== ownerId)) continue;
+    if (wantsOwn !== undefined && reader.ownerIds.includes(skill.ownerId) !== wantsOwn) continue;
+    if (decideSkillAccess(reader, skill)) leaders.offer(skill, scores && isRanked ? score + advantage : 0);
+  }
+}
+
 /** A page of the skills that the caller can read. */
 export async function findSkills(
   context: OperationContext,
@@ -77,21 +100,12 @@ export async function findSkills(
   const wantsOwn = source === "mine" ? true : source === "others" ? false : undefined;
   const leaders = new Leaders(offset + limit, orders[sort ?? "newest"]);
   for (const shelf of searched) {
-    const { slots, index } = shelf;
-    const scores = weights && index?.score(weights, slots.length);
-    const advantage = shelf === home ? homeAdvantage : 0;
-    // From the newest, so that most matches lose to the last leader at once.
-    for (let slot = slots.length - 1; slot >= 0; slot--) {
-      const skill = slots[slot];
-      const score = scores?.[slot];
-      if (!skill || score === 0 || (shelf !== home && skill.organizationId === reader.organizationId)) continue;
-      if ((visibility && skill.visibility !== visibility) || (ownerId && skill.ownerId !== ownerId)) continue;
-      if (wantsOwn !== undefined && reader.ownerIds.includes(skill.ownerId) !== wantsOwn) continue;
-      if (decideSkillAccess(reader, skill)) leaders.offer(skill, score && !sort ? score + advantage : 0);
-    }
+    const scores = weights && shelf.index?.score(weights, shelf.slots.length);
+    const filter = { reader, isHome: shelf === home, visibility, ownerId, wantsOwn, isRanked: !sort };
+    offerMatches(leaders, shelf.slots, scores, filter);
   }
   const skills = leaders.take().slice(offset);
-  return { skills: skills.map(({ skill }) => skill), total: leaders.total, reader };
+  return { skills: skills.map((match) => match.skill.skill), total: leaders.total, reader };
 }
 
 /** The caller's own skills, those shared with them and the organization's, the most used first. */

@@ -13,12 +13,23 @@ export const maxNamedSkills = 100;
 export const topicsOf = (ids: string[]): Topic[] =>
   ids.length > maxNamedSkills ? ["skills"] : ids.map((id) => `skills/${id}` as const);
 
-export interface ShelvedSkill extends Skill {
-  /** What lists are ordered by, in the forms that compare fastest. */
-  createdMs: number;
-  updatedMs: number;
-  sortName: string;
+/** What a list is filtered and ordered by. Each has one shape, which makes a scan many times faster than over rows. */
+function shelve(skill: Skill) {
+  return {
+    skill,
+    id: skill.id,
+    organizationId: skill.organizationId,
+    ownerId: skill.ownerId,
+    visibility: skill.visibility,
+    grants: skill.grants,
+    useCount: skill.useCount,
+    createdMs: skill.createdAt.getTime(),
+    updatedMs: skill.updatedAt.getTime(),
+    sortName: skill.name.normalize("NFKD").toLowerCase(),
+  };
 }
+
+export type ShelvedSkill = ReturnType<typeof shelve>;
 
 /** Some skills' rows in memory. A change costs only the rows that it changed. */
 export class Shelf {
@@ -46,13 +57,13 @@ export class Shelf {
       }
       if (!isSearching || this.index) return;
       const index = new WordIndex();
-      await mapInTurns(this.slots, (skill, slot) => skill && index.add(slot, skill));
+      await mapInTurns(this.slots, (shelved, slot) => shelved && index.add(slot, shelved.skill));
       this.index = index;
     });
   }
 
   private async load(): Promise<void> {
-    for (let lastId: string | undefined = ""; lastId !== undefined; ) {
+    for (let lastId: string | undefined = ""; lastId !== undefined;) {
       if (lastId) await letCallsFinish(0);
       const where: object = { ...this.where, id: { gt: lastId } };
       const rows = await this.client.skill.findMany({ where, orderBy: { id: "asc" }, take: rowsPerQuery });
@@ -77,19 +88,14 @@ export class Shelf {
 
   private put(id: string, skill: Skill | undefined): void {
     const slot = this.slotsById.get(id) ?? this.slots.length;
-    const before = this.slots[slot];
+    const before = this.slots[slot]?.skill;
     if (!before && !skill) return;
     if (before?.name !== skill?.name || before?.summary !== skill?.summary) {
       if (before) this.index?.remove(slot, before);
       if (skill) this.index?.add(slot, skill);
     }
     this.slotsById.set(id, slot);
-    this.slots[slot] = skill && {
-      ...skill,
-      createdMs: skill.createdAt.getTime(),
-      updatedMs: skill.updatedAt.getTime(),
-      sortName: skill.name.normalize("NFKD").toLowerCase(),
-    };
+    this.slots[slot] = skill && shelve(skill);
   }
 }
 
