@@ -39,7 +39,7 @@ export async function runOperation(
     const pauses = isStoppable ? await pausesOf(core.tenants, caller.organization.id) : undefined;
     const context = contextFor(core, caller, origin, operation);
     // Looking at the dashboard is no call. Changes made there are in the change records.
-    const isLogged = operation.group && caller.key && !operation.logRefusal;
+    const isLogged = (operation.group ?? operation.billable) && caller.key && !operation.logRefusal;
     const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input, pauses);
     return { body: body as object, error: (body as Partial<Outcome>).error };
   } catch (thrown) {
@@ -82,13 +82,18 @@ function runUnlogged(
   return operation.run(context, admitted);
 }
 
+function loggedInputOf(operation: Operation, input: unknown): unknown {
+  const withoutFile = operation.takesFile ? { ...(input as object), file: "[PRIVATE]" } : input;
+  return operation.loggedInput ? operation.loggedInput(withoutFile) : withoutFile;
+}
+
 async function runLogged(
   context: OperationContext,
   operation: Operation,
   input: unknown,
   pauses?: Pauses,
 ): Promise<unknown> {
-  const trace = new CallTrace(context, operation.name, operation.loggedInput ? operation.loggedInput(input) : input);
+  const trace = new CallTrace(context, operation.name, loggedInputOf(operation, input));
   trace.describe({ service: gatewayService, effect: operation.annotations.readOnlyHint ? "read" : "write" });
   context.trace = trace;
   const { core, caller } = context;

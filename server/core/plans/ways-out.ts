@@ -2,10 +2,10 @@ import type { Caller } from "../identity/caller";
 
 // A plan must never keep people from their data, or the operator from undoing it.
 
-const takesDataOut = new Set(["list_skills", "export_tool_logs"]);
+const takesDataOut = new Set(["list_skills", "download_skill", "export_tool_logs"]);
 const setsPlans = new Set(["update_plan", "set_organization_plan"]);
 
-/** A person in the dashboard may run it on any plan. A skill's download needs no feature, so keys may run that too. */
+/** A person in the dashboard may run it on any plan. */
 export function isOpenWithoutFeature({ key }: Caller, operationName: string): boolean {
   return !key && takesDataOut.has(operationName);
 }
