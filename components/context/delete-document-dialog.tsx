@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -13,11 +13,14 @@ interface DeleteDocumentDialogProps {
   onClose: () => void;
 }
 
-export function DeleteDocumentDialog({ document: { layer, name }, onDeleted, onClose }: DeleteDocumentDialogProps) {
+export function DeleteDocumentDialog({ document, onDeleted, onClose }: DeleteDocumentDialogProps) {
+  const { layer, name, version } = document;
+  const [trpc, queries] = [useTRPC(), useQueryClient()];
   const remove = useMutation(
-    useTRPC().delete_context_document.mutationOptions({
+    trpc.delete_context_document.mutationOptions({
       meta: { beforeRefresh: onDeleted },
       onSuccess: () => void toast(`Deleted ${name}.`),
+      onError: () => void queries.invalidateQueries(trpc.get_context.pathFilter()),
     }),
   );
   return (
@@ -27,7 +30,7 @@ export function DeleteDocumentDialog({ document: { layer, name }, onDeleted, onC
       confirmLabel="Delete document"
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
-      onConfirm={() => remove.mutate({ layer, document: name })}
+      onConfirm={() => remove.mutate({ layer, document: name, expected_version: version })}
       onClose={onClose}
     />
   );

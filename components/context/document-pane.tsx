@@ -71,7 +71,7 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
         {mayEdit && (
           <>
             <Segmented label="View" value={view} options={views} onChange={(next) => void setParams({ view: next })} />
-            {view !== "history" && (
+            {view !== "history" && document.version > 0 && (
               <IconButton icon={Trash2} label="Delete document" onClick={() => setDeleting(true)} />
             )}
             {draft && <Button onClick={discard}>Discard</Button>}

@@ -80,6 +80,16 @@ CREATE TABLE "ContextRevision" (
 );
 
 -- CreateTable
+CREATE TABLE "DeletedContextDocument" (
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "nameDigest" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+
+    CONSTRAINT "DeletedContextDocument_pkey" PRIMARY KEY ("subjectId","nameDigest")
+);
+
+-- CreateTable
 CREATE TABLE "Plan" (
     "name" TEXT NOT NULL,
     "monthlyCalls" INTEGER,

@@ -64,6 +64,16 @@ CREATE TABLE "ContextRevision" (
 );
 
 -- CreateTable
+CREATE TABLE "DeletedContextDocument" (
+    "organizationId" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "nameDigest" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+
+    PRIMARY KEY ("subjectId", "nameDigest")
+);
+
+-- CreateTable
 CREATE TABLE "Plan" (
     "name" TEXT NOT NULL PRIMARY KEY,
     "monthlyCalls" INTEGER,

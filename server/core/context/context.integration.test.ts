@@ -145,6 +145,20 @@ describe("writing", () => {
     expect((await rest(`GET ${path}/revisions`)).status).toBe(404);
   });
 
+  test("a version from before a deletion doesn't fit a new document of that name", async () => {
+    const agent = await addAgent();
+    const write = async (content, expected_version) =>
+      (await agent.rest("POST /context", { content, mode: "replace", expected_version })).body;
+    for (const version of [1, 2]) {
+      expect(await write("Old", 0)).toMatchObject({ version });
+      await agent.rest("DELETE /context/documents/Notes");
+    }
+    await write("New");
+    for (const stale of [0, 1, 2]) expect((await write("Stale", stale)).error.code).toBe("CONFLICT");
+    expect(await documentsOf(agent)).toMatchObject([{ content: "New", version: 3 }]);
+    expect((await agent.rest("GET /context/documents/notes?version=1")).body.error.message).toContain("from 3 to 3");
+  });
+
   test("a credential is refused with its line and never repeated, also when an append completes it", async () => {
     const agent = await addAgent();
     const refused = await agent.rest("POST /context", { content: `One\r\nTwo\r\nUse ${githubToken} here` });

@@ -2,5 +2,7 @@ import type { Changing } from "../audit/change";
 
 /** Personal documents go with their member, revisions and all. */
 export async function deleteContextOf({ rows }: Changing, memberId: string): Promise<void> {
-  await rows.contextDocument.deleteMany({ where: { subjectId: memberId } });
+  const where = { subjectId: memberId };
+  await rows.contextDocument.deleteMany({ where });
+  await rows.deletedContextDocument.deleteMany({ where });
 }

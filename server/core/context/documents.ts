@@ -1,3 +1,4 @@
+import { digest } from "@/server/platform/crypto/tokens";
 import type { ContextDocument } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
@@ -52,7 +53,7 @@ export async function requireDocument(rows: ScopedTransaction, caller: Caller, a
 export async function requireRevision(rows: ScopedTransaction, document: ContextDocument, version: number) {
   const revision = await rows.contextRevision.findFirst({ where: { documentId: document.id, version } });
   if (revision) return revision;
-  const oldest = Math.max(1, document.version - contextLimits.revisionsPerDocument + 1);
+  const oldest = document.version + 1 - (await rows.contextRevision.count({ where: { documentId: document.id } }));
   throw new ToolgateError("NOT_FOUND", `That document's versions go from ${oldest} to ${document.version}.`);
 }
 
@@ -79,6 +80,11 @@ function recordChange({ record, author }: Guarded, before: ContextDocument | nul
     row ? { name: row.name, version: row.version, characters: row.characters } : undefined;
   record({ type: "context_document", targetId: id, before: outline(before), after: outline(after) });
 }
+
+const markOf = ({ subjectId, nameKey }: Pick<ContextDocument, "subjectId" | "nameKey">) => ({
+  subjectId,
+  nameDigest: digest(`${subjectId} ${nameKey}`),
+});
 
 interface Edit extends Address {
   content: string;
@@ -113,7 +119,8 @@ export async function saveDocument(guarded: Guarded, edit: Edit) {
   requireWithin(contextLimits.layerCharacters, layerCharacters, `The ${edit.layer} context`);
 
   const organizationId = author.organization.id;
-  const data = { content, characters, version: (found?.version ?? 0) + 1, updatedAt: new Date() };
+  const former = found ?? (await rows.deletedContextDocument.findFirst({ where: markOf(key) }));
+  const data = { content, characters, version: (former?.version ?? 0) + 1, updatedAt: new Date() };
   const saved = found
     ? await rows.contextDocument.update({ where: { id: found.id }, data })
     : await rows.contextDocument.create({
@@ -134,8 +141,15 @@ export async function saveDocument(guarded: Guarded, edit: Edit) {
 }
 
 export async function deleteDocument(guarded: Guarded, address: Address): Promise<string> {
-  const found = await requireDocument(guarded.rows, guarded.author, address);
-  await guarded.rows.contextDocument.delete({ where: { id: found.id } });
+  const { rows, author } = guarded;
+  const found = await requireDocument(rows, author, address);
+  const { id, organizationId, version } = found;
+  await rows.contextDocument.delete({ where: { id } });
+  await rows.deletedContextDocument.upsert({
+    where: { subjectId_nameDigest: markOf(found) },
+    create: { ...markOf(found), organizationId, version },
+    update: { version },
+  });
   recordChange(guarded, found);
   return found.name;
 }
