@@ -139,6 +139,8 @@ test("a quota warns, then says that it is spent even if the warning was dismisse
   expect(await check()).toMatchObject([{ title: expect.stringContaining("refused") }]);
   await setPlan("enterprise");
   expect(await check()).toEqual([]);
+  await setPlan("pro");
+  expect(await check()).toMatchObject([{ title: expect.stringContaining("refused") }]);
 });
 
 test("a shared credential that is refused raises an alert until it is replaced", async () => {
