@@ -32,9 +32,12 @@ export class Meter {
   /** Takes one of the month's calls, or throws why there is none. */
   reserve(organizationId: string): Reservation | Promise<Reservation> {
     const nowMs = Date.now();
+    const month = monthOf(nowMs);
     let allowance = this.allowances.get(organizationId);
-    if (!allowance || nowMs >= allowance.month.endMs) {
-      allowance = this.openAllowance(organizationId, monthOf(nowMs));
+    // A clock that is set back can also change the month.
+    if (allowance?.month.name !== month.name) {
+      void allowance?.close();
+      allowance = this.openAllowance(organizationId, month);
       this.allowances.set(organizationId, allowance);
     }
     return allowance.reserve(nowMs);

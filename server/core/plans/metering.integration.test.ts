@@ -117,6 +117,20 @@ test("a call that the quota refuses keeps its confirmation, its approval and its
   expect((await both()).map(({ body }) => [body.status, body.replayed])).toEqual(Array(2).fill(["success", undefined]));
 });
 
+test("calls that wait for a confirmation or an approval hold no place", async () => {
+  const guarded = `${(await addService()).name}_list`;
+  await created("POST /consent-rules", { name: "Guarded", tool_name: guarded, demand: "approval" });
+  await plan.leave(1);
+  const waiting = await Promise.all(
+    [1, 2, 3].flatMap((number) => [
+      untilFinal(() => careful.run(`${name}_create`, { text: `Note ${number}` })),
+      untilFinal(() => careful.run(guarded)),
+    ]),
+  );
+  expect(tally(waiting.map(outcomeOf))).toEqual({ CONFIRMATION_REQUIRED: 3, APPROVAL_REQUIRED: 3 });
+  expect(outcomeOf(await list())).toBe("success");
+});
+
 test("while a running call holds the last place, the refusal says to retry", async () => {
   await plan.leave(1);
   const running = agent.run(`${name}_held_read`);
@@ -140,20 +154,26 @@ test("the calls made while there was no cap count against one that comes back", 
 });
 
 test("with 100 calls left and 1,000 racing, exactly 100 run, on two replicas where there can be two", async () => {
+  const gone = await addService();
+  await gone.upstream.stop();
   await plan.leave(100);
   const replica = onPostgres ? await startGateway({ storage: gateway.storage }) : undefined;
   onTestFinished(() => replica?.stop());
   const urls = [url, replica?.url ?? url];
   const sent = upstream.calls.length;
-  // One in five takes a place and gives it back.
-  const send = (number) =>
-    number % 5 === 0
-      ? restClient(urls[number % 2], careful.api_key)(`POST /tools/call/${name}_create`, { arguments: { text: "" } })
-      : restClient(urls[number % 2], agent.api_key)(`POST /tools/call/${name}_list`);
+  // Two in five take a place and give it back: one for want of a confirmation, and one whose service is down.
+  const send = (number) => {
+    const [to, kind] = [urls[number % 2], number % 5];
+    return kind === 0
+      ? restClient(to, careful.api_key)(`POST /tools/call/${name}_create`, { arguments: { text: "" } })
+      : restClient(to, agent.api_key)(`POST /tools/call/${kind === 1 ? gone.name : name}_list`);
+  };
   const replies = await Promise.all(Array.from({ length: 1000 }, (_, number) => untilFinal(() => send(number))));
   const { success, ...refused } = tally(replies.map(outcomeOf));
   expect([success, upstream.calls.length - sent]).toEqual([100, 100]);
-  expect(["CONFIRMATION_REQUIRED", "TOOL_CALL_LIMIT_EXCEEDED"]).toEqual(expect.arrayContaining(Object.keys(refused)));
+  expect(["CONFIRMATION_REQUIRED", "UPSTREAM_ERROR", "TOOL_CALL_LIMIT_EXCEEDED"]).toEqual(
+    expect.arrayContaining(Object.keys(refused)),
+  );
   await plan.expectCountToEqualRecords();
 });
 
@@ -180,8 +200,8 @@ async function restartable() {
   onTestFinished(async () => {
     for (const stop of stops.reverse()) await stop();
   });
-  return async () => {
-    const started = await startGateway({ storage });
+  return async (env) => {
+    const started = await startGateway({ storage, env });
     stops.push(() => started.kill());
     return sceneOf(started, stops);
   };
@@ -210,6 +230,47 @@ test("kill -9 leaks no reservation", async () => {
   expect(tally(replies.map(outcomeOf))).toEqual({ success: 6 });
   expect(outcomeOf(await after.admin(`POST /tools/call/${service.name}_list`))).toBe("TOOL_CALL_LIMIT_EXCEEDED");
   await planAfter.expectCountToEqualRecords();
+});
+
+/** Each SIGUSR2 moves the server's clock 32 days on, or back again. */
+const movableClock = `
+  let aheadMs = 0;
+  process.on("SIGUSR2", () => (aheadMs = aheadMs ? 0 : 32 * 86_400_000));
+  const now = ((real) => () => real() + aheadMs)(Date.now);
+  globalThis.Date = new Proxy(Object.assign(Date, { now }), {
+    construct: (Real, given, kind) => Reflect.construct(Real, given.length > 0 ? given : [now()], kind),
+  });`;
+
+test("a running server opens a new month, and a call that spans the turn belongs to the old one", async () => {
+  const start = await restartable();
+  const moved = await start({ NODE_OPTIONS: `--import=data:text/javascript;base64,${btoa(movableClock)}` });
+  const service = await moved.addService({}, { tools });
+  const { run, rest } = await moved.addAgent(trusted);
+  await (await planOf(moved)).leave(2);
+  const usage = async () => (await rest("GET /plan")).body;
+  const outcomes = async (length) =>
+    tally((await Promise.all(Array.from({ length }, () => run(`${service.name}_list`)))).map(outcomeOf));
+  async function changeMonth() {
+    const { month } = (await usage()).quota;
+    moved.gateway.process.kill("SIGUSR2");
+    await expect.poll(async () => (await usage()).quota.month, { timeout: 20_000 }).not.toBe(month);
+    return month;
+  }
+
+  expect(await outcomes(1)).toEqual({ success: 1 });
+  const spanning = run(`${service.name}_held_read`);
+  const call = await held.next();
+  const month = await changeMonth();
+  call.answer("done");
+  expect(outcomeOf(await spanning)).toBe("success");
+  expect(await outcomes(1)).toEqual({ success: 1 });
+  const { quota, earlier_months } = await usage();
+  expect([quota.used, earlier_months.at(-1)]).toEqual([1, { month, used: 2 }]);
+
+  await changeMonth();
+  expect(await outcomes(3)).toEqual({ TOOL_CALL_LIMIT_EXCEEDED: 3 });
+  await changeMonth();
+  expect(await outcomes(3)).toEqual({ success: 1, TOOL_CALL_LIMIT_EXCEEDED: 2 });
 });
 
 test("the records of a version that kept no count are counted once, and the count outlives them", async () => {
