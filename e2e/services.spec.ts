@@ -102,7 +102,7 @@ test("a built-in service shows its logo and what it lacks, and has options but n
   await visit(page, "/services?kind=builtin");
   const row = rowsOf(page, "Services").filter({ hasText: "gmail" });
   await expect(row.locator("img")).not.toHaveJSProperty("naturalWidth", 0);
-  await expect(row).toContainText("Needs an account");
+  await expect(row).toContainText("Not connected");
   await audit(page, "services-builtin");
   await visit(page, "/services/openai");
   await expect(page.getByRole("link", { name: "Connect openai" })).toBeVisible();

@@ -24,7 +24,7 @@ function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: St
   if (!enabled) return ["Disabled", "neutral"];
   if (awaiting_authorization) return ["Awaiting authorization", "warning"];
   if (is_failing) return ["Failing", "danger"];
-  return readiness === "needs_credential" ? ["Needs an account", "neutral"] : ["Enabled", "success"];
+  return readiness === "needs_credential" ? ["Not connected", "neutral"] : ["Enabled", "success"];
 }
 
 export function ServiceStatus(service: Standing) {
