@@ -149,6 +149,7 @@ export const diffSkillFile = defineOperation({
     note: z.string().optional().describe("Why there is none."),
   }),
   ...readsSkills,
+  billable: true,
   annotations: reads,
   async run(context, input) {
     const { found, revision } = await requireRevision(context, input);
@@ -167,6 +168,7 @@ export const restoreSkillRevision = defineOperation({
   input: namesRevision.extend({ expected_version: expectedVersionField }),
   output: skillView,
   ...writesSkills,
+  billable: true,
   annotations: overwrites,
   async run(context, { skill_id, version, expected_version }) {
     const past = await openSkill(context, skill_id, "edit", version);
