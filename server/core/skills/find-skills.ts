@@ -1,7 +1,7 @@
 import type { OperationContext } from "../operations/operation";
 import { decideSkillAccess, readerOf, type Reader, type Skill, type Visibility } from "./access";
 import type { Shelf, ShelvedSkill } from "./shelves";
-import { weighQuery } from "./word-index";
+import { termsOf } from "./word-index";
 
 export const skillSorts = ["newest", "updated", "name", "most_used"] as const;
 export const skillSources = ["all", "organization", "mine", "others", "elsewhere"] as const;
@@ -11,7 +11,7 @@ export interface SkillSearch {
   source?: (typeof skillSources)[number];
   ownerId?: string;
   visibility?: Visibility;
-  /** Unless given: by relevance with a query, else the newest first. */
+  /** Unless given: the organization's before others', each by relevance with a query, else the newest first. */
   sort?: (typeof skillSorts)[number];
   limit: number;
   offset?: number;
@@ -56,29 +56,36 @@ class Leaders {
   }
 }
 
-// Less than any difference in relevance, so it only settles ties.
-const homeAdvantage = 1e-9;
-
 interface Filter {
   reader: Reader;
   isHome: boolean;
   visibility?: Visibility;
   ownerId?: string;
   wantsOwn?: boolean;
-  isRanked: boolean;
 }
 
-function offerMatches(leaders: Leaders, slots: Shelf["slots"], scores: Float64Array | undefined, filter: Filter): void {
-  const { reader, isHome, visibility, ownerId, wantsOwn, isRanked } = filter;
-  const advantage = isHome ? homeAdvantage : 0;
+function admits({ reader, isHome, visibility, ownerId, wantsOwn }: Filter, skill: ShelvedSkill): boolean {
+  if (!isHome && skill.organizationId === reader.organizationId) return false;
+  if ((visibility && skill.visibility !== visibility) || (ownerId && skill.ownerId !== ownerId)) return false;
+  if (wantsOwn !== undefined && reader.ownerIds.includes(skill.ownerId) !== wantsOwn) return false;
+  return decideSkillAccess(reader, skill) !== undefined;
+}
+
+function offerMatches(leaders: Leaders, { slots, index }: Shelf, filter: Filter, isRanked: boolean, terms?: string[]) {
+  const isAdmitted = new Uint8Array(slots.length);
+  let admittedCount = 0;
+  for (let slot = 0; slot < slots.length; slot++) {
+    const skill = slots[slot];
+    if (!skill || !admits(filter, skill)) continue;
+    isAdmitted[slot] = 1;
+    admittedCount++;
+  }
+  const scores = terms && index ? index.score(terms, isAdmitted, admittedCount) : isAdmitted;
   // From the newest, so that most matches lose to the last leader at once.
   for (let slot = slots.length - 1; slot >= 0; slot--) {
-    const skill = slots[slot];
-    const score = scores ? (scores[slot] as number) : 1;
-    if (!skill || score === 0 || (!isHome && skill.organizationId === reader.organizationId)) continue;
-    if ((visibility && skill.visibility !== visibility) || (ownerId && skill.ownerId !== ownerId)) continue;
-    if (wantsOwn !== undefined && reader.ownerIds.includes(skill.ownerId) !== wantsOwn) continue;
-    if (decideSkillAccess(reader, skill)) leaders.offer(skill, scores && isRanked ? score + advantage : 0);
+    const score = scores[slot] as number;
+    // Below zero, so that no other organization can word a skill to come before the caller's own.
+    if (score > 0) leaders.offer(slots[slot] as ShelvedSkill, !isRanked ? 0 : filter.isHome ? score : -1 / score);
   }
 }
 
@@ -94,16 +101,11 @@ export async function findSkills(
   const isWide = (source === "all" || source === "elsewhere") && !ownerId;
   const searched = [home ?? [], isWide ? await shelves.of(undefined, isSearching) : []].flat();
 
-  const slotCount = searched.reduce((sum, { slots }) => sum + slots.length, 0);
-  const indexes = searched.flatMap(({ index }) => index ?? []);
-  const weights = isSearching ? weighQuery(query, indexes, slotCount) : undefined;
+  const terms = isSearching ? termsOf(query) : undefined;
   const wantsOwn = source === "mine" ? true : source === "others" ? false : undefined;
   const leaders = new Leaders(offset + limit, orders[sort ?? "newest"]);
-  for (const shelf of searched) {
-    const scores = weights && shelf.index?.score(weights, shelf.slots.length);
-    const filter = { reader, isHome: shelf === home, visibility, ownerId, wantsOwn, isRanked: !sort };
-    offerMatches(leaders, shelf.slots, scores, filter);
-  }
+  for (const shelf of searched)
+    offerMatches(leaders, shelf, { reader, isHome: shelf === home, visibility, ownerId, wantsOwn }, !sort, terms);
   const skills = leaders.take().slice(offset);
   return { skills: skills.map((match) => match.skill.skill), total: leaders.total, reader };
 }

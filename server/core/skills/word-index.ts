@@ -55,12 +55,8 @@ export class WordIndex {
     }
   }
 
-  countOf(term: string): number {
-    return this.postings.get(term)?.size ?? 0;
-  }
-
   /** The terms that `term` could be the start of, or a slip for. */
-  *near(term: string): Generator<string> {
+  private *near(term: string): Generator<string> {
     if (term.length < 3) return;
     const maySlip = term.length >= 5 && !/\d/.test(term);
     for (const known of this.postings.keys()) {
@@ -69,34 +65,31 @@ export class WordIndex {
     }
   }
 
-  /** Each slot's score, which is 0 unless it matches. Matching more of the terms counts most. */
-  score(weights: ReadonlyMap<string, number>, slotCount: number): Float64Array {
-    const scores = new Float64Array(slotCount);
-    const counts = new Uint16Array(slotCount);
-    for (const [term, weight] of weights) {
-      this.postings.get(term)?.forEach((share, slot) => {
+  /**
+   * Each slot's score, which is 0 unless it matches. Matching more of the terms counts most, and then rarer ones. A term
+   * that no slot has matches loosely. A slot that isn't searched affects nothing, or the answer would betray its words.
+   */
+  score(terms: readonly string[], isSearched: Uint8Array, searchedCount: number): Float64Array {
+    const scores = new Float64Array(isSearched.length);
+    const counts = new Uint16Array(isSearched.length);
+    const match = (term: string, weight: number): boolean => {
+      const slots = this.postings.get(term);
+      let found = 0;
+      for (const slot of slots?.keys() ?? []) found += isSearched[slot] as number;
+      if (!slots || found === 0) return false;
+      const worth = weight * Math.log(1 + searchedCount / found);
+      slots.forEach((share, slot) => {
+        if (!isSearched[slot]) return;
         const count = counts[slot] as number;
         // The sum of the terms' weights, times their number.
-        scores[slot] = ((count && (scores[slot] as number) / count) + weight * share) * (count + 1);
+        scores[slot] = ((count && (scores[slot] as number) / count) + worth * share) * (count + 1);
         counts[slot] = count + 1;
       });
-    }
+      return true;
+    };
+    const missed = terms.filter((term) => !match(term, 1));
+    for (const near of new Set(missed.slice(0, maxLooseTerms).flatMap((term) => [...this.near(term)])))
+      if (!terms.includes(near)) match(near, looseWeight);
     return scores;
   }
-}
-
-/**
- * What each term counts for: more, the rarer it is. It is worked out over all the indexes, so that their scores compare.
- * A word that none of them knows matches loosely.
- */
-export function weighQuery(query: string, indexes: WordIndex[], slotCount: number): Map<string, number> {
-  const countOf = (term: string) => indexes.reduce((sum, index) => sum + index.countOf(term), 0);
-  const rarityOf = (count: number) => Math.log(1 + slotCount / count);
-  const terms = termsOf(query);
-  const weights = new Map<string, number>();
-  for (const term of terms.filter((term) => countOf(term) === 0).slice(0, maxLooseTerms))
-    for (const near of indexes.flatMap((index) => [...index.near(term)]))
-      weights.set(near, looseWeight * rarityOf(countOf(near)));
-  for (const term of terms) if (countOf(term) > 0) weights.set(term, rarityOf(countOf(term)));
-  return weights;
 }
