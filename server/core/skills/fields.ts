@@ -36,12 +36,20 @@ export const writesSkills = { scope: "skills:write", action: null, feature: "ski
 /** What makes an operation one of the skill tools. */
 export const skillTool = { group: "skills", billable: true, loggedInput: withoutText } as const;
 
-const textInputs = new Set(["name", "description", "summary", "body", "instructions", "content"]);
+/** Any other may hold a skill's text: a search's pattern, say, or content under a mistyped name. */
+const loggedInputs = new Set([
+  ...["skill_id", "org_id", "owner_id", "visibility", "query", "source", "sort", "cursor", "expected_sha256"],
+  ...["path", "from_path", "to_path", "path_glob"],
+]);
 
 /** Owners read the log of calls, and must not find a private skill there. */
 function withoutText(input: unknown): unknown {
   if (!isJsonObject(input)) return input;
-  return Object.fromEntries(
-    Object.entries(input).map(([name, value]) => [name, textInputs.has(name) ? "[PRIVATE]" : value]),
-  );
+  const logged = (name: string, value: unknown) => {
+    if (typeof value === "number" || typeof value === "boolean" || loggedInputs.has(name)) return value;
+    // The skill's name follows its id.
+    if (name === "uri" && typeof value === "string") return value.replace(/^(skill:\/\/[^/]+\/)[^/]+/, "$1[PRIVATE]");
+    return "[PRIVATE]";
+  };
+  return Object.fromEntries(Object.entries(input).map(([name, value]) => [name, logged(name, value)]));
 }
