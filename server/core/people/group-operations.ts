@@ -93,7 +93,7 @@ export const createGroup = defineOperation({
   annotations: adds,
   async run(context, { name }) {
     const id = newId();
-    await context.change([], (guarded) =>
+    await context.change(["access"], (guarded) =>
       addGroup(guarded, { id, organizationId: guarded.author.organization.id, name }),
     );
     return readGroup(context.rows, id);
