@@ -26,11 +26,13 @@ export async function authenticateScim(
     throw new ToolgateError("UNAUTHENTICATED", message);
   }
   const organizationId = organization.id;
+  // A list of skills is costly to load again, and a provider sends thousands of other changes in a row.
+  const topics = departureTopics.filter((topic) => topic !== "skills" || operation === "scim_delete");
   return {
     organizationId,
     baseUrl: core.publicUrl + scimPrefix,
     rows: core.tenants.rows(organizationId),
-    change: (write) => applyChange(core.tenants, { organizationId, sourceAddress, operation }, departureTopics, write),
+    change: (write) => applyChange(core.tenants, { organizationId, sourceAddress, operation }, topics, write),
   };
 }
 

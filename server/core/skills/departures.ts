@@ -13,9 +13,17 @@ export async function settleSkillsOf(changing: Changing, subjectId: string): Pro
   const sponsorId = (await rows.member.findUnique({ where: { id: subjectId } }))?.sponsorId;
   const owned = { ownerId: subjectId, ...(!sponsorId && { visibility: { not: "private" } }) };
   const affected = await rows.skill.findMany({ where: { OR: [owned, { grants: { contains: subjectId } }] } });
+  // Most of one person's skills are shared alike.
+  const heirs = new Map<string, string>();
+  async function heirOf(skill: Skill, grants: Grants): Promise<string> {
+    const sharing = JSON.stringify([skill.visibility, ...grants]);
+    const heir = sponsorId ?? heirs.get(sharing) ?? (await chooseHeir(rows, skill, grants));
+    heirs.set(sharing, heir);
+    return heir;
+  }
   for (const skill of affected.map(skillOf)) {
     const grants = new Map([...skill.grants].filter(([id]) => id !== subjectId));
-    const ownerId = skill.ownerId === subjectId ? (sponsorId ?? (await chooseHeir(rows, skill, grants))) : skill.ownerId;
+    const ownerId = skill.ownerId === subjectId ? await heirOf(skill, grants) : skill.ownerId;
     await saveSharing(changing, skill, { ownerId, grants });
     await yieldToCalls();
   }
