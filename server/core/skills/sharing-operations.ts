@@ -61,7 +61,7 @@ async function changeSharing(
     const skill = await recheckSkill(guarded, found, "manage");
     // One that was left with an ended membership moves to the present one.
     const ownerId = found.reader.ownerIds.includes(skill.ownerId) ? guarded.author.member.id : skill.ownerId;
-    return saveSharing(guarded, skill, { ownerId, ...(await plan(guarded, skill)) });
+    return saveSharing(guarded, skill, { ownerId, ...(await plan(guarded, { ...skill, ownerId })) });
   });
   return describeSharing(context, saved);
 }
@@ -119,8 +119,7 @@ export const shareSkill = defineOperation({
       const grants = new Map(skill.grants);
       if (ownerId) {
         if ((await rows.member.count({ where: { id: ownerId, ...notRemoved } })) === 0) throw memberNotFound(ownerId);
-        if ((await rows.member.count({ where: { id: skill.ownerId, ...notRemoved } })) > 0)
-          grants.set(skill.ownerId, "edit");
+        grants.set(skill.ownerId, "edit");
       }
       for (const { subject_id, access } of edits ?? []) {
         if (access === "none") grants.delete(subject_id);
