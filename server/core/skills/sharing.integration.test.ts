@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { signIn, trpcClient } from "@/test/support/clients";
+import { signIn, toReply, trpcClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
 import { connectSkills, connectStranger, skillFields } from "@/test/support/skills";
@@ -47,6 +47,7 @@ test("each step of sharing opens the same id to just those it names", async () =
 });
 
 test("a group's grant follows who is in the group, and ends with it", async () => {
+  expect((await author.rest("GET /skills/share-targets?query=EQUI")).body.targets).toEqual([]);
   const { group_id } = await created("POST /groups", { name: "Équipe" });
   const { targets } = (await author.rest("GET /skills/share-targets?query=EQUI")).body;
   expect(targets).toEqual([{ subject_id: group_id, subject_type: "group", subject_name: "Équipe" }]);
@@ -64,13 +65,15 @@ test("a group's grant follows who is in the group, and ends with it", async () =
 
 test("a public skill tells other organizations of no member and no history, and ranks after their own", async () => {
   const fields = { name: "Sourdough", description: "Bake bread." };
-  const own = await stranger.create(fields);
+  const own = await stranger.create({ name: "Baking", description: "Rye, spelt and sourdough." });
   const skill_id = await author.create(fields, { "draft.md": "Not for others" });
   await author.ok("delete_skill_file", { skill_id, path: "draft.md" });
   await share(author, skill_id, { visibility: "public", ...grant(colleague.user_id, "edit") });
 
   const found = await stranger.ok("list_skills", { query: "sourdough" });
   expect(found.skills).toMatchObject([{ skill_id: own }, { skill_id, owner: null, org_name: expect.any(String) }]);
+  expect(await stranger.namesOf()).toEqual(["Baking", "Sourdough"]);
+  expect(await stranger.namesOf({ sort: "newest" })).toEqual(["Sourdough", "Baking"]);
   const told = JSON.stringify([found, await stranger.ok("get_skill", { skill_id })]);
   for (const secret of [author.user_id, colleague.user_id, "Person"]) expect(told).not.toContain(secret);
   for (const route of [
@@ -82,6 +85,20 @@ test("a public skill tells other organizations of no member and no history, and 
     expect((await stranger.rest(`GET /skills/${skill_id}/${route}`)).status).toBe(403);
   expect((await stranger.ok("list_skills", { source: "organization" })).total).toBe(1);
   expect((await share(stranger, own, grant(author.user_id, "read"))).status).toBe(404);
+});
+
+test("a skill that you can't read has no effect on what you find, or in what order", async () => {
+  await colleague.create({ name: "Mergers" });
+  await colleague.create({ name: "Payroll" });
+  await colleague.create({ name: "Layoffsheet" });
+  const search = async () => [
+    await colleague.namesOf({ query: "layoffs" }),
+    await colleague.namesOf({ query: "mergers payroll" }),
+  ];
+  const found = [["Layoffsheet"], ["Payroll", "Mergers"]];
+  expect(await search()).toEqual(found);
+  await author.create({ name: "Layoffs in payroll" });
+  expect(await search()).toEqual(found);
 });
 
 test("an organization can limit publishing to admins", async () => {
@@ -133,6 +150,23 @@ test("a departing person's shared skills get an owner, and their private ones wa
   expect(joined.error).toBeUndefined();
   const dashboard = trpcClient(url, await signIn(url, leaver.login));
   expect((await dashboard.query("list_skills", { source: "mine" })).skills).toMatchObject([{ name: "Diary" }]);
+  const handed = await dashboard.mutate("share_skill", { skill_id: own, owner_id: colleague.user_id });
+  expect(handed.access).toBe("edit");
+});
+
+test("a provider's removal of a group ends its grant, in the lists too", async () => {
+  const { token } = await created("POST /scim/token", {});
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/scim+json" };
+  const scim = (method: string, path: string, body?: object) =>
+    toReply(fetch(`${url}/scim/v2${path}`, { method, headers, body: JSON.stringify(body) }));
+  const group = { displayName: "Provided", members: [{ value: colleague.user_id }] };
+  const groupId = (await scim("POST", "/Groups", group)).body.id;
+  const id = await author.create();
+  await share(author, id, grant(groupId, "read"));
+  expect(await accessOf(colleague, id)).toBe("read");
+  await scim("DELETE", `/Groups/${groupId}`);
+  expect(await accessOf(colleague, id)).toBeUndefined();
+  expect((await author.ok("list_skills", { limit: 1 })).skills).toMatchObject([{ visibility: "private" }]);
 });
 
 test("a removed agent's skills go to the person who answered for it", async () => {
@@ -145,7 +179,16 @@ test("a removed agent's skills go to the person who answered for it", async () =
 test("the log of calls does not show a private skill to an owner", async () => {
   const skill_id = await author.create({ name: "Zebra", description: "Zebra", body: "Zebra" }, { "a.md": "Zebra" });
   await author.ok("update_skill", { skill_id, instructions: "Zebra again" });
-  const { logs } = await created("POST /analytics/logs/search", { scope: "organization", limit: 3 });
-  expect(logs.map(({ tool_name }) => tool_name).sort()).toEqual(["create_skill", "update_skill", "write_skill_file"]);
-  for (const { log_id } of logs) expect(JSON.stringify(await readLog(log_id))).not.toContain("Zebra");
+  await author.ok("grep_skill", { skill_id, pattern: "Zebra" });
+  expect(await author.codeOf("write_skill_file", { skill_id, path: "b.md", text: "Zebra" })).toBe("INVALID_ARGUMENTS");
+  await author.client.readResource({ uri: `skill://${skill_id}/zebra/a.md` });
+  const { logs } = await created("POST /analytics/logs/search", { scope: "organization", limit: 6 });
+  expect(new Set(logs.map(({ tool_name }) => tool_name))).toEqual(
+    new Set(["create_skill", "write_skill_file", "update_skill", "grep_skill", "read_skill_file"]),
+  );
+  for (const { log_id, tool_name } of logs) {
+    const logged = JSON.stringify(await readLog(log_id));
+    expect(logged).not.toMatch(/zebra/i);
+    if (tool_name !== "create_skill") expect(logged).toContain(skill_id);
+  }
 });
