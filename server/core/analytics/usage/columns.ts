@@ -22,7 +22,8 @@ export class CodedColumn {
   get counts(): Uint32Array {
     if (this.counted) return this.counted;
     const counts = new Uint32Array(this.dictionary.length);
-    for (const code of this.codes) (counts[code] as number)++;
+    const { codes } = this;
+    for (let place = 0; place < codes.length; place++) (counts[codes[place] as number] as number)++;
     return (this.counted = counts);
   }
 

@@ -1,5 +1,6 @@
-import { labelsIn, noDuration, type ColumnName, type Columns } from "./columns";
+import { CodedColumn, labelsIn, noDuration, type ColumnName, type Columns } from "./columns";
 import { dimensions, type Dimension } from "./dimensions";
+import { indexOf, magnitudeOf, magnitudes } from "./place-index";
 
 /** A call matches if it has one of the labels of each condition. */
 export interface Filter {
@@ -19,48 +20,102 @@ export function columnsFor({ conditions, minDurationMs }: Filter): ColumnName[] 
   return minDurationMs === undefined ? names : [...names, "durations"];
 }
 
+// Below this share of a block, looking records up and sorting them is quicker than a scan.
+const fewShare = 1 / 8;
+
 let everyPlace = new Int32Array();
 let kept = new Int32Array();
 
-/** The conditions that some record fails, the strictest first, each with how many records pass it. */
-function testsOf(columns: Columns, { conditions }: Filter) {
-  const tests = conditions.map(([dimension, wanted]) => {
-    const { codes, labels } = labelsIn(columns, dimension);
-    const { counts } = columns[dimensions[dimension].facet];
-    const passes = new Uint8Array(labels.length);
-    let passing = 0;
-    for (const label of new Set(wanted)) {
-      for (let code = labels.indexOf(label); code >= 0; code = labels.indexOf(label, code + 1)) {
-        passes[code] = 1;
-        passing += counts[code] as number;
-      }
-    }
-    return { codes, passes, passing };
-  });
-  return tests.filter(({ codes, passing }) => passing < codes.length).sort((a, b) => a.passing - b.passing);
+function makeRoom(count: number): void {
+  if (everyPlace.length >= count) return;
+  everyPlace = new Int32Array(count * 2).map((_, place) => place);
+  kept = new Int32Array(count * 2);
+}
+
+/** What a filter asks of one column: the codes that pass, and how many records have them. */
+interface Test {
+  column: CodedColumn | Uint32Array;
+  codes: number[];
+  passing: number;
+  keep(places: Int32Array): Int32Array;
+}
+
+function labelTests(columns: Columns, conditions: Filter["conditions"]): Test[] {
+  const codesByColumn = new Map<CodedColumn, number[]>();
+  for (const [dimension, wanted] of conditions) {
+    const column = columns[dimensions[dimension].facet];
+    const { labels } = labelsIn(columns, dimension);
+    const narrowed = codesByColumn.get(column)?.filter((code) => wanted.includes(labels[code] as string));
+    codesByColumn.set(column, narrowed ?? codesOf(labels, wanted));
+  }
+  return Array.from(codesByColumn, ([column, codes]) => ({
+    column,
+    codes,
+    passing: codes.reduce((count, code) => count + (column.counts[code] as number), 0),
+    keep: (places: Int32Array) => keepCodes(places, column, codes),
+  })).filter(({ column, passing }) => passing < column.codes.length);
+}
+
+function codesOf(labels: string[], wanted: string[]): number[] {
+  const codes: number[] = [];
+  for (const label of new Set(wanted))
+    for (let code = labels.indexOf(label); code >= 0; code = labels.indexOf(label, code + 1)) codes.push(code);
+  return codes;
+}
+
+/** Records of its first code may still be too quick. */
+function durationTest({ durations }: Columns, minMs: number): Test {
+  const nearest = Math.round(minMs * 100);
+  const least = nearest / 100 < minMs ? nearest + 1 : nearest;
+  const codes = magnitudes.slice(magnitudeOf(least));
+  const keep = (places: Int32Array) => keepSlow(places, durations, least);
+  return { column: durations, codes, passing: indexOf(durations).countOf(codes), keep };
+}
+
+/** Those that some record may fail, the strictest first. */
+function testsOf(columns: Columns, { conditions, minDurationMs }: Filter): Test[] {
+  const tests = labelTests(columns, conditions);
+  if (minDurationMs !== undefined) tests.push(durationTest(columns, minDurationMs));
+  return tests.sort((a, b) => a.passing - b.passing);
+}
+
+const isExact = ({ column }: Test) => column instanceof CodedColumn;
+const isWhole = ({ start, end }: Slice, { column }: Test) =>
+  end - start === (column instanceof CodedColumn ? column.codes : column).length;
+const keepPassing = (places: Int32Array, tests: Test[]) => tests.reduce((left, test) => test.keep(left), places);
+
+/** The places that have those codes of the test's column and pass every test, in no order. */
+function lookUp(first: Test, others: Test[], codes = first.codes): Int32Array {
+  return keepPassing(indexOf(first.column).placesOf(codes, kept), isExact(first) ? others : [first, ...others]);
 }
 
 /** The places of the matching records, in order. They are valid until the next call. */
-export function select({ columns, start, end }: Slice, filter: Filter, tests = testsOf(columns, filter)): Int32Array {
-  if (everyPlace.length < end) {
-    everyPlace = new Int32Array(end * 2).map((_, place) => place);
-    kept = new Int32Array(end * 2);
-  }
-  let places: Int32Array = everyPlace.subarray(start, tests[0]?.passing === 0 ? start : end);
-  for (const { codes, passes } of tests) places = keepCodes(places, codes, passes);
-  return filter.minDurationMs === undefined ? places : keepSlow(places, columns.durations, filter.minDurationMs);
+export function select(slice: Slice, filter: Filter): Int32Array {
+  const { columns, start, end } = slice;
+  makeRoom(end);
+  const tests = testsOf(columns, filter);
+  const [first, ...others] = tests;
+  if (first?.passing === 0) return kept.subarray(0, 0);
+  if (first && isWhole(slice, first) && first.passing < end * fewShare) return lookUp(first, others).sort();
+  return keepPassing(everyPlace.subarray(start, end), tests);
 }
 
-/** With one condition on a whole block, its dictionary holds the answer. */
 export function countIn(slice: Slice, filter: Filter): number {
-  const tests = testsOf(slice.columns, filter);
-  const only = tests.length === 1 && filter.minDurationMs === undefined ? tests[0] : undefined;
-  return only?.codes.length === slice.end - slice.start ? only.passing : select(slice, filter, tests).length;
+  const [first, ...others] = testsOf(slice.columns, filter);
+  if (!first) return slice.end - slice.start;
+  if (first.passing === 0) return 0;
+  if (!isWhole(slice, first)) return select(slice, filter).length;
+  makeRoom(slice.end);
+  if (others.length > 0) return lookUp(first, others).length;
+  if (isExact(first)) return first.passing;
+  return lookUp(first, [], first.codes.slice(0, 1)).length + indexOf(first.column).countOf(first.codes.slice(1));
 }
 
 // These loops run once a record, so they use no iterators.
 
-function keepCodes(places: Int32Array, codes: Uint16Array | Uint32Array, passes: Uint8Array): Int32Array {
+function keepCodes(places: Int32Array, { codes, dictionary }: CodedColumn, wanted: number[]): Int32Array {
+  const passes = new Uint8Array(dictionary.length);
+  for (const code of wanted) passes[code] = 1;
   const into = kept;
   let count = 0;
   for (let index = 0; index < places.length; index++) {
@@ -71,15 +126,14 @@ function keepCodes(places: Int32Array, codes: Uint16Array | Uint32Array, passes:
   return into.subarray(0, count);
 }
 
-function keepSlow(places: Int32Array, durations: Uint32Array, minMs: number): Int32Array {
+function keepSlow(places: Int32Array, durations: Uint32Array, least: number): Int32Array {
   const into = kept;
-  const nearest = Math.round(minMs * 100);
-  const least = nearest / 100 < minMs ? nearest + 1 : nearest;
   let count = 0;
   for (let index = 0; index < places.length; index++) {
     const place = places[index] as number;
     const duration = durations[place] as number;
-    if (duration >= least && duration !== noDuration) into[count++] = place;
+    into[count] = place;
+    count += Number(duration >= least) & Number(duration !== noDuration);
   }
   return into.subarray(0, count);
 }
