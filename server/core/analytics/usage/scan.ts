@@ -15,8 +15,10 @@ export interface Query extends Span {
 export class OutOfTime extends Error {}
 
 const turnMs = 2;
-// With only this long left, a job no longer rests between its turns.
-const hurryMs = 8500;
+// After this long, a job no longer rests between its turns.
+const hurryAfterMs = 1500;
+// PostgreSQL fetches these while the thread scans.
+const blocksReadAhead = 3;
 
 interface Segment extends Span {
   /** With none, the records themselves are read. */
@@ -47,6 +49,7 @@ function segmentsOf(blocks: Block[], query: Query): Segment[] {
 /** One job's reading of one organization's records. It takes turns with other jobs, and stops at its deadline. */
 export class Scan {
   private turnStart = performance.now();
+  private readonly restsUntil = this.turnStart + hurryAfterMs;
   private unpackedCount = 0;
   private metDueBlock = false;
 
@@ -68,9 +71,16 @@ export class Scan {
     const names = new Set([...wanted, ...columnsFor(query.filter)]);
     const { blocks } = await this.store.layoutOf(this.organizationId, query);
     this.metDueBlock ||= blocks.some(isDue);
-    for (const { block, ...span } of segmentsOf(blocks, query)) {
+    const segments = segmentsOf(blocks, query);
+    const loading: Promise<Slice | undefined>[] = [];
+    for (const [index, span] of segments.entries()) {
       await this.takeTurn();
-      const slice = block && (await this.sliceOf(block, span, names));
+      // Most log pages end in the first block, so reading ahead starts slowly.
+      const ahead = segments.slice(index + loading.length, index + 1 + Math.min(index >> 1, blocksReadAhead));
+      loading.push(...ahead.map((segment) => this.sliceOf(segment, names)));
+      // A failure is thrown in its turn, if that comes.
+      for (const promise of loading) promise.catch(() => undefined);
+      const slice = await loading.shift();
       if (slice) yield { ...slice, from: span.from };
       else yield* this.unpacked(span, names, query.asOf);
     }
@@ -87,11 +97,12 @@ export class Scan {
     if (Date.now() > this.deadlineMs) throw new OutOfTime();
     const workedMs = performance.now() - this.turnStart;
     if (workedMs < turnMs) return;
-    await (this.givesWay && this.deadlineMs - Date.now() > hurryMs ? sleep(workedMs * 2) : yieldToOthers());
+    await (this.givesWay && performance.now() < this.restsUntil ? sleep(workedMs * 2) : yieldToOthers());
     this.turnStart = performance.now();
   }
 
-  private async sliceOf(block: Block, { from, to }: Span, names: Set<ColumnName>): Promise<Slice | undefined> {
+  private async sliceOf({ block, from, to }: Segment, names: Set<ColumnName>): Promise<Slice | undefined> {
+    if (!block) return undefined;
     const isWhole = from === block.from && to === block.to;
     const columns = await this.store.columnsOf(block, isWhole ? names : new Set(names).add("times"));
     if (!columns) return undefined;
