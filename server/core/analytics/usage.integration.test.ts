@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connectMcp, restClient } from "@/test/support/clients";
 import { startGateway } from "@/test/support/gateway";
@@ -124,6 +127,56 @@ test("a slow call that ends after its time was packed is counted at once", async
   await Promise.all(running);
   expect((await usage(agent.rest, { service: slow })).totals).toMatchObject({ count: 2, success: 2 });
   expect((await search(agent.rest, { service: slow, status: "success" })).logs).toHaveLength(2);
+});
+
+/** A database of its own, with one block that reaches from an hour ago until seconds ago. */
+async function packedStorage(ownEnv?) {
+  const own = await createTestStorage();
+  const first = await startGateway({ storage: own, env: ownEnv });
+  onTestFinished(() => first.stop().finally(() => own.remove()));
+  const old = {
+    organizationId: await organizationIdOf(own),
+    memberId: "m",
+    startedAt: new Date(Date.now() - 3_600_000),
+  };
+  await writeRecords(own, Array(600).fill(old));
+  await usage(sceneOf(first).admin, {});
+  await expect.poll(() => own.query(`SELECT id FROM "RecordBlock"`), { timeout: 20_000 }).toHaveLength(1);
+  return { own, first };
+}
+
+test.each(["while it runs", "while it is stopped"])("calls count after the clock is set back %s", async (when) => {
+  const folder = mkdtempSync(join(tmpdir(), "toolgate-clock-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const flag = join(folder, "set-back");
+  const clock = preload(`import { existsSync } from "node:fs";
+const real = Date.now;
+Date.now = () => real() - (existsSync(${JSON.stringify(flag)}) ? 1_800_000 : 0);
+globalThis.Date = new Proxy(Date, {
+  construct: (target, given, own) => Reflect.construct(target, given.length ? given : [Date.now()], own),
+});`);
+  const { own, first } = await packedStorage(clock);
+  const isRestarted = when === "while it is stopped";
+  if (isRestarted) await first.stop();
+  writeFileSync(flag, "");
+  const running = isRestarted ? await startGateway({ storage: own, env: clock }) : first;
+  onTestFinished(() => running.stop());
+  const rest = sceneOf(running).admin;
+  await rest("GET /services");
+  await expect
+    .poll(async () => (await search(rest, { tool_names: ["list_services"] })).total_count, { timeout: 10_000 })
+    .toBe(1);
+});
+
+test("while packing lags, as after an upgrade, a log page may outlast the budget", async () => {
+  const { own, first } = await packedStorage();
+  await first.stop();
+  await own.query(`UPDATE "RecordBlock" SET "recheckMs" = 1`);
+  const restarted = await startGateway({ storage: own, env });
+  onTestFinished(() => restarted.stop());
+  const rest = sceneOf(restarted).admin;
+  expect(await search(rest, { tool_names: ["dawdle"] })).toMatchObject({ total_count: 0 });
+  expect((await usage(rest, { tool_names: ["dawdle"] })).error.code).toBe("READ_LIMIT_EXCEEDED");
 });
 
 test.each([

@@ -12,6 +12,8 @@ export interface Span {
 /** Records are packed for analytics only once they are older than this, so one that is stored sooner is in its block. */
 export const lateAfterMs = 3000;
 const maxSpansInBatch = 16;
+// A smaller step of the clock is within the margin that packing leaves.
+const clockStepMs = 1000;
 
 export async function markStale(write: Database["writeAside"], organizationId: string, spans: Span[]): Promise<void> {
   await write(
@@ -39,10 +41,21 @@ export function markingLateRecords(sink: RecordSink, write: Database["writeAside
       logger.warn({ cause: messageOf(error) }, "Analytics will see a slow call's record late");
     }
   }
+  /** After the clock was set back, new records fall into times that are packed already. */
+  async function dropBlocksAfter(ms: number): Promise<void> {
+    await write(`DELETE FROM "RecordBlock" WHERE "toMs" > ?`, [ms]).catch((error: unknown) =>
+      logger.warn({ cause: messageOf(error) }, "The clock was set back, and analytics may miss calls"),
+    );
+  }
+  let clockOffsetMs = Date.now() - performance.now();
   return {
     async write(entries) {
       await sink.write(entries);
-      const lateBefore = Date.now() - lateAfterMs;
+      const nowMs = Date.now();
+      const lateBefore = nowMs - lateAfterMs;
+      const stepMs = nowMs - performance.now() - clockOffsetMs;
+      clockOffsetMs += stepMs;
+      if (stepMs < -clockStepMs) await dropBlocksAfter(lateBefore);
       const late = entries.filter(({ record }) => record.startedAt.getTime() < lateBefore);
       if (late.length > 0) await mark(late);
     },

@@ -1,4 +1,4 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { setImmediate as yieldToOthers, setTimeout as sleep } from "node:timers/promises";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { lateAfterMs } from "@/server/platform/database/stale-spans";
 import { messageOf } from "@/server/platform/errors";
@@ -14,11 +14,14 @@ const packAfterMs = lateAfterMs + 2000;
 // With no query to ask for it, packing waits until this many records would slow the first one down by a second.
 const maxUnpackedRecords = 250_000;
 const maxStaleSpans = 5000;
+// While calls are busy, packing rests twice as long as it worked, up to this.
+const maxRestMs = 500;
 const idsInStatement = 500;
 
 /** Keeps organizations' blocks up to date, one block at a time. Answers are right with or without it. */
 export class Packer {
   private readonly wanted = new Set<string>();
+  private lagging: Set<string> | undefined;
   private working: Promise<void> | undefined;
   private isStopped = false;
 
@@ -35,11 +38,20 @@ export class Packer {
 
   /** Packs for the organizations that are far behind. The others never start the worker. */
   async sweep(): Promise<void> {
+    const lagging = new Set<string>();
     for (const { id } of await this.core.database.client.organization.findMany({ select: { id: true } })) {
       await yieldToOthers();
       if (this.isStopped) return;
-      if (await this.isBehind(id)) this.pack(id);
+      if (!(await this.isBehind(id))) continue;
+      lagging.add(id);
+      this.pack(id);
     }
+    this.lagging = lagging;
+  }
+
+  /** Whether the last sweep found the organization far behind, or none has ended yet. */
+  mayLag(organizationId: string): boolean {
+    return this.lagging?.has(organizationId) ?? true;
   }
 
   async stop(): Promise<void> {
@@ -51,6 +63,8 @@ export class Packer {
     const { recordBlock, staleSpan, callRecord } = this.core.tenants.rows(organizationId);
     const select = { id: true };
     const { toMs } = (await recordBlock.aggregate({ _max: { toMs: true } }))._max;
+    // The clock was set back while no gateway ran.
+    if ((toMs ?? 0) > Date.now()) await recordBlock.deleteMany({ where: { toMs: { gt: Date.now() - lateAfterMs } } });
     const unpacked = { startedAt: { gte: new Date(toMs ?? 0) } };
     const sign =
       (await recordBlock.findFirst({ where: { recheckMs: { lte: Date.now() } }, select })) ??
@@ -83,7 +97,8 @@ export class Packer {
   private async step(organizationId: string, until: number): Promise<boolean> {
     if (this.isStopped) return false;
     const job = { name: "pack", input: until, organizationId, deadlineMs: Infinity } as const;
-    const { output, failure } = await this.thread.run(job, 1000);
+    const startedMs = performance.now();
+    const { output, failure } = await this.thread.run(job, maxRestMs * 2);
     if (failure !== undefined) throw new Error(failure);
     if (!output) return false;
     // SQLite has one writer and no queue for it.
@@ -91,16 +106,18 @@ export class Packer {
     const isStored = await this.core.tenants
       .rows(organizationId)
       .$transaction((rows) => storeBlock(rows, organizationId, output as Packed), { maxWait: 30_000, timeout: 60_000 });
-    await letCallsFinish(0);
+    const restMs = Math.min((performance.now() - startedMs) * 2, maxRestMs);
+    await (this.thread.isLoopBusy() ? sleep(restMs) : letCallsFinish(0));
     return isStored;
   }
 }
 
-/** False if another replica came first, which is then left to go on. */
+/** False if another replica came first, which is then left to go on, or if the clock was set back meanwhile. */
 async function storeBlock(rows: ScopedTransaction, organizationId: string, packed: Packed): Promise<boolean> {
   const { block, replacedIds, staleIds } = packed;
   // Changes nothing, but makes replicas take turns.
   await rows.organization.update({ where: { id: organizationId }, data: { revision: { increment: 0 } } });
+  if (block.toMs > Date.now() - lateAfterMs) return false;
   const where = { fromMs: { lt: block.toMs }, toMs: { gt: block.fromMs } };
   const present = await rows.recordBlock.findMany({ where, orderBy: { fromMs: "asc" }, select: { id: true } });
   if (present.map(({ id }) => id).join() !== replacedIds.join()) return false;

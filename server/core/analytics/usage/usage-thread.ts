@@ -49,7 +49,7 @@ export class UsageThread {
   }
 
   /** Whether calls have kept the event loop busy since this was last asked. */
-  private isLoopBusy(): boolean {
+  isLoopBusy(): boolean {
     const now = performance.eventLoopUtilization();
     // Counted from the first job, since starting up is busy too.
     const before = (this.loopUse ??= now);
@@ -62,7 +62,10 @@ export class UsageThread {
     const { kind, location } = this.address;
     const waiting: Running["waiting"] = new Map();
     let failure = "The worker thread stopped.";
-    const worker: Worker = new Worker(new URL("./usage.worker.js", import.meta.url), { workerData: { kind, location } })
+    const worker: Worker = new Worker(new URL("./usage.worker.js", import.meta.url), {
+      workerData: { kind, location },
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    })
       .on("message", ([id, reply]: [number, Reply]) => waiting.get(id)?.(reply))
       .on("error", (error) => (failure = messageOf(error)))
       .on("exit", () => {

@@ -11,6 +11,9 @@ import { Packer } from "./packer";
 import { UsageThread } from "./usage-thread";
 
 export const readBudgetMs = 10_000;
+// While a long history is not yet packed, as after an upgrade, the log is slow but stays readable.
+const catchUpBudgetMs = 5 * 60_000;
+const logJobs: JobName[] = ["find", "firstLogPage"];
 const sweepIntervalMs = 5 * 60_000;
 // Whoever asked once is likely to ask again, and then finds the blocks in memory.
 const keepWarmMs = 2 * 60_000;
@@ -43,17 +46,18 @@ export class Usage {
 
   /** A member's jobs run one at a time, so that nobody can crowd out the others. Their wait counts against the budget. */
   async ask<Name extends JobName>({ organization, member }: Caller, name: Name, input: InputOf<Name>) {
-    const job = { name, input, organizationId: organization.id, deadlineMs: Date.now() + readBudgetMs };
+    const budgetMs = logJobs.includes(name) && this.packer.mayLag(organization.id) ? catchUpBudgetMs : readBudgetMs;
+    const job = { name, input, organizationId: organization.id, deadlineMs: Date.now() + budgetMs };
     const turn = this.turns.get(member.id) ?? new Mutex();
     this.turns.set(member.id, turn);
     const running = turn
       .runExclusive(() => this.run(job, keepWarmMs))
       .finally(() => turn.isLocked() || this.turns.delete(member.id));
     let timer: NodeJS.Timeout | undefined;
-    const outOfTime = new Promise<Reply>((resolve) => (timer = setTimeout(() => resolve({}), readBudgetMs)));
+    const outOfTime = new Promise<Reply>((resolve) => (timer = setTimeout(() => resolve({}), budgetMs)));
     const reply = await Promise.race([running, outOfTime]);
     clearTimeout(timer);
-    return outputOf<Name>(reply);
+    return outputOf<Name>(reply, budgetMs);
   }
 
   /** A refusal is neither a write nor a failure. */
@@ -106,13 +110,13 @@ export class Usage {
   }
 }
 
-function outputOf<Name extends JobName>({ output, failure }: Reply): OutputOf<Name> {
+function outputOf<Name extends JobName>({ output, failure }: Reply, budgetMs = readBudgetMs): OutputOf<Name> {
   if (failure !== undefined) throw unavailable(failure);
   if (output !== undefined) return output as OutputOf<Name>;
   throw new ToolgateError(
     "READ_LIMIT_EXCEEDED",
-    `The period could not be read in ${readBudgetMs / 1000} seconds, and partial totals would mislead. Narrow the period, or send fewer queries at once.`,
-    { budget_seconds: readBudgetMs / 1000 },
+    `The period could not be read in ${budgetMs / 1000} seconds, and partial totals would mislead. Narrow the period, or send fewer queries at once.`,
+    { budget_seconds: budgetMs / 1000 },
   );
 }
 
