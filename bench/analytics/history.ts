@@ -92,7 +92,7 @@ async function writeHistory(site: Site, organizationId: string, count: number, e
   await connection.close();
 }
 
-/** Leaves the site with its history alone, none of it packed, as after an upgrade. */
+/** Leaves the site with its history alone. A new one is not packed, as after an upgrade. */
 export async function furnish(site: Site): Promise<void> {
   if (!site.reuse()) {
     console.error(`Writing ${formatNumber(site.size)} records…`);
@@ -109,5 +109,6 @@ export async function furnish(site: Site): Promise<void> {
   await site.query(
     `DELETE FROM "CallRecord" WHERE "organizationId" = '${organizationId}' AND "startedAt" >= ${site.timeOf(endMs)}`,
   );
-  for (const table of ["CallPayload", "RecordBlock", "StaleSpan"]) await site.query(`DELETE FROM "${table}"`);
+  await site.query(`DELETE FROM "RecordBlock" WHERE "toMs" > ${endMs}`);
+  for (const table of ["CallPayload", "StaleSpan"]) await site.query(`DELETE FROM "${table}"`);
 }

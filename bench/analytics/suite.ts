@@ -14,6 +14,8 @@ import { Site, unthrottled } from "./site";
 
 const goals = { speedUp: 2, pageRatio: 3, budgetMs: 10_000, rateRatio: 0.8 };
 const smallSize = 1000;
+// Each query first waits up to this long for its window to close. Left in, it would flatter the ratio of two pages.
+const windowWaitMs = 2;
 const everyone = { scope: "organization", days: 90 };
 
 const usageQueries: [label: string, path: string, input: object][] = [
@@ -30,6 +32,7 @@ const pageFilters: [label: string, filters: object][] = [
   ["One rare tool", { tool_names: [toolNameOf(500)] }],
   ["One member's failures in one service", { user_id: memberIdOf(0), service: serviceOf(0), status: "failed" }],
   ["Slower than 5 s", { min_duration_ms: 5000 }],
+  ["Successful reads slower than 100 ms", { status: "success", effect: "read", min_duration_ms: 100 }],
   ["A session that never was", { session_id: "missing" }],
 ];
 
@@ -54,11 +57,13 @@ const periodOf = ({ notes: { endMs } }: Site) => ({
   end_time: new Date(endMs).toISOString(),
 });
 
+const unpackedCount = async (site: Site) =>
+  site.size - Number((await site.query(`SELECT sum("count") AS n FROM "RecordBlock"`))[0]?.n);
+
 async function waitUntilPacked(site: Site): Promise<void> {
-  const packedCount = async () => Number((await site.query(`SELECT sum("count") AS n FROM "RecordBlock"`))[0]?.n);
   // A gateway packs unasked only when it is far behind.
-  if (site.size < 300_000) await site.post("/analytics/usage", periodOf(site));
-  while ((await packedCount()) < site.size - 500) await sleep(200);
+  if ((await unpackedCount(site)) < 300_000) await site.post("/analytics/usage", periodOf(site));
+  while ((await unpackedCount(site)) > 500) await sleep(200);
 }
 
 /** Each database's own sorting percentile. It answers less than a usage query does: no totals, and no errors. */
@@ -79,10 +84,15 @@ async function measureUsage(site: Site, { rounds }: Options): Promise<string[]> 
   const plainMs = await medianMs(site.size > 1_000_000 ? 1 : rounds, async () => (plain = await plainGroupBy(site)));
   const rows: { label: string; coldMs: number; warmMs: number }[] = [];
   for (const [label, path, input] of usageQueries) {
-    await stopProcesses();
-    await site.start();
     const ask = () => site.post(path, { ...periodOf(site), ...input });
-    rows.push({ label, coldMs: await timeMs(ask), warmMs: await medianMs(rounds * 3, ask) });
+    const coldsMs: number[] = [];
+    // The first is the one that is compared.
+    while (coldsMs.length < (rows.length === 0 ? rounds : 1)) {
+      await stopProcesses();
+      await site.start();
+      coldsMs.push(await timeMs(ask));
+    }
+    rows.push({ label, coldMs: median(coldsMs), warmMs: await medianMs(rounds * 3, ask) });
   }
   interface Usage {
     rows: { key: string; count: number; failed: number }[];
@@ -116,8 +126,8 @@ async function measureUsage(site: Site, { rounds }: Options): Promise<string[]> 
 async function measurePages(small: Site, large: Site, { rounds }: Options): Promise<string[]> {
   const rows: { label: string; smallMs: number; largeMs: number }[] = [];
   for (const [label, filters] of pageFilters) {
-    const pageMs = (site: Site) =>
-      medianMs(20, () => site.post("/analytics/logs/search", { ...periodOf(site), ...filters }));
+    const pageMs = async (site: Site) =>
+      (await medianMs(20, () => site.post("/analytics/logs/search", { ...periodOf(site), ...filters }))) - windowWaitMs;
     const samples: [number, number][] = [];
     while (samples.length < rounds * 2) samples.push([await pageMs(small), await pageMs(large)]);
     rows.push({ label, smallMs: median(samples.map(([ms]) => ms)), largeMs: median(samples.map(([, ms]) => ms)) });
@@ -128,7 +138,7 @@ async function measurePages(small: Site, large: Site, { rounds }: Options): Prom
   return [
     ...formatTable(
       [
-        ["Log page, with its count", ({ label }) => label],
+        [`Log page with its count, less ${windowWaitMs} ms`, ({ label }) => label],
         [`Of ${formatNumber(small.size)}, ms`, ({ smallMs }) => formatNumber(smallMs, 1)],
         [`Of ${formatNumber(large.size)}, ms`, ({ largeMs }) => formatNumber(largeMs, 1)],
         ["Ratio", (row) => formatNumber(ratioOf(row), 2)],
@@ -187,12 +197,13 @@ export async function runAnalyticsSuite(options: Options): Promise<void> {
   try {
     for (const site of [small, large]) await furnish(site);
     console.error("Packing…");
+    const toPack = await unpackedCount(large);
     await large.start();
     const packMs = await timeMs(() => waitUntilPacked(large));
     const database = large.isPostgres ? "PostgreSQL" : "SQLite";
     print([
       describeMachine(),
-      `${formatNumber(large.size)} records on ${database}, packed in ${formatNumber(packMs / 1000, 1)} s.`,
+      `${formatNumber(large.size)} records on ${database}, of which ${formatNumber(toPack)} were packed in ${formatNumber(packMs / 1000, 1)} s.`,
     ]);
     print(await measureUsage(large, options));
     await small.start();
