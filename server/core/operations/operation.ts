@@ -90,7 +90,7 @@ export interface Operation<
   givesFile?: readonly string[];
   /** Only the plans that have this feature may run it. */
   feature?: Feature;
-  /** A success counts against the plan. */
+  /** A key's calls are logged, and a success counts against the plan. */
   billable?: boolean;
   /**
    * For an operation that logs the tools that it runs, in place of itself. This logs a request that never got as far

@@ -71,6 +71,8 @@ export class Usage {
       writes: sum(effects, ({ key, count, refused }) => (key === "write" ? count - refused : 0)),
       failures: sum(effects, ({ failed }) => failed),
       refusals: sum(refusals, ({ key, refused }) => (handshakes.includes(key) ? 0 : refused)),
+      refusedWrites: sum(effects, ({ key, refused }) => (key === "write" ? refused : 0)),
+      handshakes: sum(refusals, ({ key, refused }) => (handshakes.includes(key) ? refused : 0)),
     };
   }
 
