@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { decideAction, requireAction } from "../access/actions";
 import { accessDenied, keyCovers } from "../access/tool-access";
 import { unknownService } from "../catalog/logged-services";
+import { hasScope, type Caller } from "../identity/caller";
 import { idField, jsonObjectField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { notesOf } from "./call-notes";
@@ -120,9 +121,17 @@ function timingsOf({ durationMs, upstreamMs }: CallRecord): Details["timings"] {
   return { total_ms: roundMs(durationMs), upstream_ms: roundMs(upstreamMs), gateway_ms: roundMs(gatewayMs) };
 }
 
-async function readAccount({ caller, rows }: OperationContext, { connectionId, memberId }: CallRecord) {
+const keyReaches = ({ key }: Caller, { service, toolName }: CallRecord) =>
+  !key || keyCovers(key, service ?? unknownService, toolName);
+
+async function readAccount({ caller, rows }: OperationContext, record: CallRecord) {
+  const { connectionId, memberId } = record;
   if (!connectionId) return null;
-  const maySee = memberId === caller.member.id || decideAction(caller, "connections:Read").allowed;
+  const maySee =
+    keyReaches(caller, record) &&
+    (memberId === caller.member.id
+      ? hasScope(caller.key, "integrations:read")
+      : decideAction(caller, "connections:Read").allowed);
   const select = { name: true, connectedAs: true, memberId: true };
   const found = maySee ? await rows.connection.findUnique({ where: { id: connectionId }, select }) : null;
   return {
@@ -150,9 +159,8 @@ function nextStepsAfter(request: z.output<typeof input>, record: CallRecord, too
 }
 
 /** As they are stored, if the caller's key reaches that tool. */
-export async function readPayloadsOf({ caller: { key }, rows }: OperationContext, record: CallRecord) {
-  if (key && !keyCovers(key, record.service ?? unknownService, record.toolName))
-    throw accessDenied(record.toolName, { allowed: false, rule: "key" });
+export async function readPayloadsOf({ caller, rows }: OperationContext, record: CallRecord) {
+  if (!keyReaches(caller, record)) throw accessDenied(record.toolName, { allowed: false, rule: "key" });
   return rows.callPayload.findUnique({ where: { id: record.id } });
 }
 

@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
+import { restClient } from "@/test/support/clients";
 import { startLocalServer } from "@/test/support/local-server";
 import { mailTools } from "@/test/support/mail-tools";
 import { textResult } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
 
-const { admin, created, addService, addAgent, readLog } = await startScene();
+const { url, admin, created, addService, addAgent, readLog } = await startScene();
 const say = { name: "say", description: "Say it.", readOnly: true, run: ({ it }) => textResult(JSON.stringify(it)) };
 const { name } = await addService({}, { tools: [...mailTools, say] });
 const to = "team@example.com";
@@ -45,6 +46,7 @@ test("a payload's URLs keep only their host, unless the reader asks for more", a
   const it = {
     link: "https://files.example.com/share/abc?view=1#top",
     text: 'See http://example.com/ and {"u":"https:\\/\\/example.com\\/reset\\/abc"}.',
+    views: { "https://example.com/s/abc": 1, "https://example.com/s/def": 2 },
   };
   const id = await sayIt(it);
   expect((await readLog(id)).payload.response).toEqual({
@@ -53,6 +55,7 @@ test("a payload's URLs keep only their host, unless the reader asks for more", a
     value: {
       link: "https://files.example.com/[REDACTED]",
       text: 'See http://example.com/ and {"u":"https:\\/\\/example.com/[REDACTED]"}.',
+      views: { "https://example.com/[REDACTED]": 1, "https://example.com/[REDACTED] (2)": 2 },
     },
   });
   expect((await detail(id, { include_payload: true, show_urls: true })).payload.response.value).toEqual(it);
@@ -149,9 +152,19 @@ test("a call leads to its session, its batch and its retries, and to no other me
   expect(await relationsOf(retry)).toEqual({ [first]: "retry_origin" });
 });
 
-test("the account is named", async () => {
+test("the account is named, but not to a key that may not list it", async () => {
   const service = await addService({ auth: { type: "bearer", token: "a-token-of-the-service" } });
   const { log, account } = await detail(await idOf(admin(`POST /tools/call/${service.name}_list`, {})));
   expect(account).toMatchObject({ connection_id: log.connection_id, ownership: "shared" });
   expect((await detail(await sayIt(1))).account).toBeNull();
+
+  for (const [limits, ownership] of [
+    [{}, "shared"],
+    [{ allowed_services: [name] }, null],
+    [{ scopes: ["tasks:create"] }, null],
+  ]) {
+    const { api_key } = await created("POST /keys", { name: "Reader", ...limits });
+    const { body } = await restClient(url, api_key)("POST /analytics/logs/detail", { log_id: log.log_id });
+    expect(body.account).toMatchObject({ connection_id: log.connection_id, ownership });
+  }
 });

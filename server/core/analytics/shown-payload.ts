@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isJsonObject, mapLeaves, parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import { isJsonObject, parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { redactedMark } from "../redaction/redaction";
 import { withoutDetails } from "./logged-payload";
@@ -38,7 +38,7 @@ export function showPayload({ text, originalBytes, isError }: StoredPayload, sho
   if (error && !fits(text)) value = withoutDetails(error);
   const isPartial = error && (error.details === "size_limit" || !fits(text));
 
-  if (!showsUrls) value = mapLeaves(value, maskUrls);
+  if (!showsUrls) value = maskUrls(value);
   if (value === redactedMark) return { state: "redacted", value, redacted: true };
   const shown = stringifyJson(value);
   if (!fits(shown)) return { state: "size_limit" };
@@ -51,8 +51,21 @@ const urlPattern = /(:(?:\\?\/){2})([^\s"'<>`\\/?#]*)((?:\\\/|[^\s"'<>`\\])*)/g;
 
 /** A link can be a credential in itself, such as a share or a reset link, so only its scheme and host are kept. */
 function maskUrls(value: Json): Json {
-  if (typeof value !== "string") return value;
-  return value.replace(urlPattern, (_url, slashes: string, authority: string, rest: string) => {
+  if (typeof value === "string") return maskUrlsIn(value);
+  if (Array.isArray(value)) return value.map(maskUrls);
+  if (!isJsonObject(value)) return value;
+  const entries = new Map<string, Json>();
+  for (const [name, item] of Object.entries(value)) {
+    // Names that are URLs may be alike once masked, and none may push out another.
+    let shown = maskUrlsIn(name);
+    while (entries.has(shown)) shown += ` (${entries.size + 1})`;
+    entries.set(shown, maskUrls(item));
+  }
+  return Object.fromEntries(entries);
+}
+
+function maskUrlsIn(text: string): string {
+  return text.replace(urlPattern, (_url, slashes: string, authority: string, rest: string) => {
     const host = authority.replace(/^.*@/, `${redactedMark}@`);
     return slashes + host + (rest.length > 1 ? `/${redactedMark}` : rest);
   });
