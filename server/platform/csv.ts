@@ -10,6 +10,10 @@ export function toCsv(rows: object[], columns: readonly string[], isStart = true
     escape_formulas: true,
     // Some spreadsheets split at these too, which would start a new cell.
     quoted_match: /[;\t]/,
-    cast: { boolean: String },
+    cast: {
+      boolean: String,
+      // Some trim a cell before they look at its start.
+      string: (text) => (/^\s+[=+\-@]/.test(text) ? `'${text}` : text),
+    },
   });
 }

@@ -72,7 +72,7 @@ export const exportToolLogs = defineOperation({
   },
 });
 
-const [busyShare, restFactor, maxRestMs] = [0.25, 5, 250];
+const [busyShare, restFactor, maxRestMs] = [0.25, 9, 500];
 
 /** An idle gateway exports at speed. A busy one keeps most of its time for calls. */
 async function giveWay(pieceMs: number): Promise<void> {

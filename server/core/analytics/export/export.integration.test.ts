@@ -43,8 +43,12 @@ test("many pages come whole and once each, and the export is itself recorded", a
 test("a cell that a spreadsheet would run stays text", async () => {
   const agent = await addAgent({ name: "@Bot" });
   for (const session_id of ["=1+1", "+1", "-1", "a;=1", '="b",c']) await agent.run(`${name}_list`, {}, { session_id });
+  await writeRecords(gateway.storage, [
+    { organizationId, memberId: agent.user_id, client: " =2+2", startedAt: new Date(Date.now() - 60_000) },
+  ]);
   const csv = await (await download("", agent.api_key)).text();
-  for (const cell of ["'@Bot", "'=1+1", "'+1", "'-1", '"a;=1"', `"'=""b"",c"`]) expect(csv).toContain(`,${cell},`);
+  for (const cell of ["'@Bot", "' =2+2", "'=1+1", "'+1", "'-1", '"a;=1"', `"'=""b"",c"`])
+    expect(csv).toContain(`,${cell},`);
 });
 
 test("with no matches, a CSV still has its header", async () => {
