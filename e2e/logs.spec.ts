@@ -182,4 +182,15 @@ test("a shorter retention says what it deletes before it is saved", async ({ das
   await button(page, "Confirm and save").click();
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(page.getByText("Records of calls are kept for 7 days.")).toBeVisible();
+
+  await button(page, "Change retention").click();
+  await page.getByLabel("Store the payloads of new calls").uncheck();
+  await button(page, "Save").click();
+  await expect(page.getByText("those of earlier calls are kept for 7 days.")).toBeVisible();
+  await audit(page, "payloads-off");
+  await button(page, "Keep earlier payloads for only a day").click();
+  await button(page, "Save").click();
+  await button(page, "Confirm and save").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.getByText("those of earlier calls are kept for 1 day.")).toBeVisible();
 });

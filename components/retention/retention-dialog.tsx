@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -12,7 +13,13 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { describePayloads, describeRecords, payloadDaysOf, type Retention } from "./retention-words";
+import {
+  describePayloads,
+  describeRecords,
+  keepsEarlierPayloads,
+  payloadDaysOf,
+  type Retention,
+} from "./retention-words";
 
 const isShorter = (days: number | null, than: number | null) => (days ?? Infinity) < (than ?? Infinity);
 
@@ -37,11 +44,21 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
     };
     // The form may have been edited while the dry run was on its way.
     const isPreviewed = Object.entries(wanted).every(([name, value]) => preview?.[name as keyof Retention] === value);
-    if (isPreviewed || !keepsLess(wanted, today)) save.mutate(wanted);
-    else tryOut.mutate({ ...wanted, dry_run: true });
+    if (isPreviewed) save.mutate(wanted);
+    else if (keepsLess(wanted, today)) tryOut.mutate({ ...wanted, dry_run: true });
+    // Only what was edited, since another owner may have lengthened the rest after this page was loaded.
+    else
+      save.mutate(
+        Object.fromEntries(Object.entries(wanted).filter(([name, value]) => today[name as keyof Retention] !== value)),
+      );
   }
 
   const onChange = () => setPreview(undefined);
+  const [payloadDays, setPayloadDays] = useState(String(today.payload_days ?? ""));
+  function changePayloadDays(text: string) {
+    setPayloadDays(text);
+    onChange();
+  }
   const days = { type: "number", min: 1, max: 3650, onChange };
   return (
     <FormDialog
@@ -62,7 +79,12 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
         hint="Leave it empty to keep them as long as their records."
         error={fields.payload_days}
       >
-        <Input name="payload_days" defaultValue={today.payload_days ?? ""} {...days} />
+        <Input
+          name="payload_days"
+          {...days}
+          value={payloadDays}
+          onChange={({ target }) => changePayloadDays(target.value)}
+        />
       </Field>
       <Choice
         type="checkbox"
@@ -73,7 +95,15 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
         onChange={onChange}
       />
       {preview && (
-        <Notice tone="warning" title={describeLoss(preview.deletes)}>
+        <Notice
+          tone="warning"
+          title={describeLoss(preview.deletes)}
+          action={
+            keepsEarlierPayloads(preview) && (
+              <Button onClick={() => changePayloadDays("1")}>Keep earlier payloads for only a day</Button>
+            )
+          }
+        >
           {`${describeRecords(preview)} ${describePayloads(preview)} What is deleted can't be brought back.`}
         </Notice>
       )}

@@ -8,7 +8,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { RetentionDialog } from "./retention-dialog";
-import { describePayloads, describeRecords } from "./retention-words";
+import { describePayloads, describeRecords, keepsEarlierPayloads, type Retention } from "./retention-words";
 
 export function RetentionSettings() {
   const { me } = useViewer();
@@ -19,7 +19,7 @@ export function RetentionSettings() {
       {(today) => (
         <>
           <SettingList>
-            <SettingRow title="Log retention" description={`${describeRecords(today)} ${describePayloads(today)}`}>
+            <SettingRow title="Log retention" description={describeRetention(today)}>
               {me.role === "owner" && <Button onClick={() => setEditing(true)}>Change retention</Button>}
             </SettingRow>
           </SettingList>
@@ -28,4 +28,9 @@ export function RetentionSettings() {
       )}
     </QueryView>
   );
+}
+
+function describeRetention(today: Retention): string {
+  const wayOut = keepsEarlierPayloads(today) ? " To delete those, an owner can keep payloads for 1 day." : "";
+  return `${describeRecords(today)} ${describePayloads(today)}${wayOut}`;
 }

@@ -10,6 +10,10 @@ export function payloadDaysOf({ record_days, payload_days }: Retention): number 
   return record_days === null ? payload_days : Math.min(record_days, payload_days ?? record_days);
 }
 
+/** Turning payloads off deletes none by itself. */
+export const keepsEarlierPayloads = (retention: Retention) =>
+  !retention.stores_payloads && payloadDaysOf(retention) !== 1;
+
 export const describeRecords = ({ record_days }: Retention) => `Records of calls are kept ${forHowLong(record_days)}.`;
 
 export function describePayloads(retention: Retention): string {

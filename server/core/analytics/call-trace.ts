@@ -126,7 +126,7 @@ export class CallTrace {
     const upstreamStatus = error.details.upstream_status;
     if (typeof upstreamStatus === "number") this.note({ upstreamStatus });
     record.errorCode = error.code;
-    record.errorCategory = categoryOf(error.code);
+    record.errorCategory = categoryOf(error);
     record.fault = error.fault;
     record.billable = billing === "when_run" && error.fault !== "gateway" && error.details.sent !== false;
     if (record.billable) record.billingReason = "billable_failed_execution";

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "@/server/platform/errors";
+import type { ErrorCode, ToolgateError } from "@/server/platform/errors";
 
 export const errorCategories = {
   rate_limit: {
@@ -67,7 +67,9 @@ export const errorCategories = {
 
 export type ErrorCategory = keyof typeof errorCategories;
 
-export function categoryOf(code: ErrorCode): ErrorCategory {
+export function categoryOf({ code, fault }: ToolgateError): ErrorCategory {
+  // With payloads off, nothing failed that the operator could look at.
+  if (code === "ANSWER_LOST" && fault === "caller") return "invalid_input";
   const found = Object.entries(errorCategories).find(([, { codes }]) => (codes as ErrorCode[]).includes(code));
   return (found?.[0] ?? "unknown") as ErrorCategory;
 }

@@ -56,6 +56,7 @@ const updateRetention = defineOperation({
       records: z.int(),
       payloads: z.int().describe("Calls whose record stays, and which lose any payload that they have."),
     }),
+    warning: z.string().optional(),
   }),
   scope: "admin",
   action: "owner",
@@ -70,7 +71,13 @@ const updateRetention = defineOperation({
       storesPayloads: stores_payloads ?? today.storesPayloads,
     };
     const deletes = await countDue(context.rows, wanted);
-    if (dry_run) return { ...settingsOf(wanted), dry_run, deletes };
+    const answerWith = (retention: Retention) => ({
+      ...settingsOf(retention),
+      dry_run,
+      deletes,
+      warning: warningOf(retention),
+    });
+    if (dry_run) return answerWith(wanted);
 
     const saved = await context.change(["access"], async ({ rows, record }) => {
       const before = await rows.organization.findUniqueOrThrow({ where, select: retentionColumns });
@@ -80,9 +87,16 @@ const updateRetention = defineOperation({
       return after;
     });
     core.pruner.prune(where.id);
-    return { ...settingsOf(saved), dry_run, deletes };
+    return answerWith(saved);
   },
 });
+
+function warningOf({ storesPayloads, recordDays, payloadDays }: Retention): string | undefined {
+  const days = Math.min(recordDays ?? Infinity, payloadDays ?? Infinity);
+  if (storesPayloads || days === retentionLimits.minDays) return undefined;
+  const howLong = days === Infinity ? "for good" : `for ${days} days`;
+  return `The payloads that are already stored stay ${howLong}. Set payload_days to 1 to delete them once they are a day old.`;
+}
 
 async function countDue(rows: ScopedClient, { recordDays, payloadDays }: Retention) {
   const recordsTo = cutoffOf(recordDays) ?? firstMoment;

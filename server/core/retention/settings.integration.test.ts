@@ -6,7 +6,7 @@ const { gateway, admin, created, addService, addAgent, addPerson, readLog } = aw
 const { name, upstream } = await addService();
 const agent = await addAgent({ require_confirmation: false });
 const earlier = (await agent.run(`${name}_echo`, { message: "from before" })).body.execution_id;
-await created("PATCH /organization/retention", { stores_payloads: false });
+const turnedOff = await created("PATCH /organization/retention", { stores_payloads: false });
 
 const countRows = () =>
   Promise.all(
@@ -32,7 +32,12 @@ test("nothing of a call's arguments or result is stored, whatever its size or ou
   expect(await countRows()).toEqual(before);
 });
 
-test("what was stored before stays until its time is up", async () => {
+test("what was stored before stays until its time is up, and the owner is told", async () => {
+  expect(turnedOff.warning).toContain("stay for 30 days");
+  const warningAt = async (payload_days) =>
+    (await created("PATCH /organization/retention", { payload_days, dry_run: true })).warning;
+  expect(await warningAt(null)).toContain("stay for good");
+  expect(await warningAt(1)).toBeUndefined();
   expect((await readLog(earlier)).payload.request.value).toEqual({ message: "from before" });
 });
 
@@ -49,6 +54,10 @@ test("a repeated request_id doesn't run, and says that its answer was not kept",
     });
   }
   expect(upstream.calls.length).toBe(callsBefore + 1);
+  expect((await readLog((await send()).execution_id)).log).toMatchObject({
+    fault: "caller",
+    error_type: "invalid_input",
+  });
 });
 
 test.each([
