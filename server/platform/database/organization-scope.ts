@@ -6,7 +6,7 @@ export type ScopedTransaction = Parameters<Parameters<ScopedClient["$transaction
 const instanceModels = new Set(["Instance", "Account", "Session", "SsoProvider", "Identity", "Organization", "Plan"]);
 
 interface QueryArguments {
-  where?: object;
+  where?: { id?: { in?: unknown }; AND?: object; organizationId?: string };
   data?: object | object[];
   create?: object;
 }
@@ -14,6 +14,10 @@ interface QueryArguments {
 /** The one place where queries are confined to a tenant. A new model is confined unless it is listed above. */
 export function scopeToOrganization(client: Client, organizationId: string) {
   const own = (row: object | undefined) => ({ ...row, organizationId });
+  // The same test, worded so that SQLite looks the ids up and doesn't walk an index of all the organization's rows.
+  const isOwn = { NOT: { organizationId: { not: organizationId } } };
+  const ownAmong = (where: QueryArguments["where"]) =>
+    where?.id?.in ? { ...where, organizationId: undefined, AND: [where.AND ?? [], isOwn].flat() } : own(where);
   return client.$extends({
     query: {
       $allModels: {
@@ -23,7 +27,7 @@ export function scopeToOrganization(client: Client, organizationId: string) {
           if (operation.startsWith("create")) {
             scoped.data = Array.isArray(scoped.data) ? scoped.data.map(own) : own(scoped.data);
           } else {
-            scoped.where = own(scoped.where);
+            scoped.where = ownAmong(scoped.where);
           }
           if (operation === "upsert") scoped.create = own(scoped.create);
           return query(scoped);

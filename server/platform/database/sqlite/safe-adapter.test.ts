@@ -123,6 +123,9 @@ test("a scoped client reads, changes and creates only its organization's rows, i
     member("misplaced", "ours"),
   ]);
   expect(await rows.member.findUnique({ where: { id: "stranger" } })).toBeNull();
+  const id = { in: ["stranger", "misplaced"] };
+  expect(await rows.member.findMany({ where: { id, organizationId: "theirs" } })).toMatchObject([{ id: "misplaced" }]);
+  expect(await rows.member.deleteMany({ where: { id, AND: { name: "stranger" } } })).toEqual({ count: 0 });
   expect(await rows.$transaction((inside) => inside.member.deleteMany())).toEqual({ count: 1 });
   expect(await client.member.count()).toBe(1);
 });
