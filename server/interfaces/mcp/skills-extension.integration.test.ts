@@ -55,6 +55,7 @@ test("a skill that a host could refuse is left out, and says where to get it", a
   const leftOut = {
     many: await importSkill({ "SKILL.md": skillFile("many"), ...files(512) }),
     large: await importSkill({ "SKILL.md": skillFile("large"), blob: Buffer.alloc(16 * 1024 * 1024) }),
+    odd: await importSkill({ "SKILL.md": skillFile("odd").replace("name:", "__proto__: {a: b}\nname:") }),
     wordy: await importSkill({ "SKILL.md": skillFile("wordy").replace("Bake", "a".repeat(1024)) }),
   };
   expect((await skills.list()).skills.map(({ frontmatter }) => frontmatter.name)).toEqual(["fits"]);

@@ -52,7 +52,11 @@ export function checkFormat(bytes: Uint8Array): Hint[] {
 
   const { contents } = header.document;
   for (const { key, value } of isMap(contents) ? contents.items : []) {
-    if (!isScalar(key)) continue;
+    // Such a name can hide a field from these checks, and a host refuses a whole list for one faulty skill.
+    if (!isScalar(key) || key.value === "__proto__") {
+      hints.push(hint("error", header.lineAt(key.range[0]), "A field's name must be a plain word. Rename it."));
+      continue;
+    }
     const [name, line] = [String(key.value), header.lineAt(key.range[0])];
     const fault = faultOfField(name, header.fields[name]);
     if (fault) hints.push(hint("error", line, fault));
