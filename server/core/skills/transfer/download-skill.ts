@@ -5,7 +5,7 @@ import { mapInTurns } from "@/server/platform/pacing";
 import { Download, downloadOutput } from "../../operations/files";
 import { defineOperation, reads } from "../../operations/operation";
 import { readFiles, streamContent } from "../contents";
-import { pastVersionField, skillIdField } from "../fields";
+import { pastVersionField, readsSkills, skillIdField } from "../fields";
 import { readSkillFile } from "../format/skill-file";
 import { slugOf } from "../format/slug";
 import { type OpenSkill, openSkill } from "../open-skill";
@@ -21,9 +21,8 @@ export const downloadSkill = defineOperation({
   input: z.strictObject({ skill_id: skillIdField, version: pastVersionField }),
   output: downloadOutput,
   givesFile: ["application/zip"],
-  // On every plan, so that a downgrade locks nothing in.
-  scope: "skills:read",
-  action: null,
+  ...readsSkills,
+  billable: true,
   annotations: reads,
   async run(context, { skill_id, version }) {
     const open = await openSkill(context, skill_id, "read", version);

@@ -35,6 +35,7 @@ export const downloadSkillFile = defineOperation({
   output: downloadOutput,
   givesFile: ["application/octet-stream", "text/plain", "image/*"],
   ...readsSkills,
+  billable: true,
   annotations: reads,
   async run(context, { skill_id, path, version }) {
     const open = await openSkill(context, skill_id, "read", version);
@@ -59,12 +60,16 @@ export const uploadSkillFile = defineOperation({
   takesFile: ["application/octet-stream"],
   maxRequestBytes: MAX_FILE_BYTES,
   ...writesSkills,
+  billable: true,
   annotations: overwrites,
   run: (context, { skill_id, file, executable, ...input }) =>
     withUpload(file, async (bytes) => {
       const open = await openSkill(context, skill_id, "edit");
       const path = parsePath(input.path);
-      const expected = { expectedVersion: input.expected_version, expectedDigest: expectedDigestOf(input.expected_sha256) };
+      const expected = {
+        expectedVersion: input.expected_version,
+        expectedDigest: expectedDigestOf(input.expected_sha256),
+      };
       return describeSavedFile(await writeFile(context, open, { path, bytes, executable, ...expected }), path);
     }),
 });
