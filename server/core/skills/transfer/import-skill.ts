@@ -1,3 +1,4 @@
+import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
@@ -7,11 +8,20 @@ import { uploadField } from "../../operations/files";
 import { adds, defineOperation, type OperationContext } from "../../operations/operation";
 import { expectedVersionField, skillIdField, writesSkills } from "../fields";
 import { SKILL_FILE } from "../format/paths";
+import { hostLimits } from "../hints/format-rules";
 import { type OpenSkill, openSkill } from "../open-skill";
 import { createSkills, type NewEntry, replaceFiles, writeFile } from "../store";
 import { describeSkill, skillView } from "../views";
 import { Turns } from "../work/turns";
-import { ignoredReasons, placeInZip, surveyZip, type ZipContents, type ZippedSkill } from "./survey-zip";
+import { isServed } from "./served-skills";
+import {
+  checkSkillFiles,
+  ignoredReasons,
+  placeInZip,
+  surveyZip,
+  type ZipContents,
+  type ZippedSkill,
+} from "./survey-zip";
 import { curlAdvice, withUpload } from "./uploads";
 import { listZip } from "./zip-reader";
 
@@ -45,6 +55,10 @@ const importInput = z.strictObject({
     .optional()
     .describe(`Makes a revision of this skill: a zip replaces all of its files, and a ${SKILL_FILE} only that one.`),
   expected_version: expectedVersionField,
+  skip_invalid: z
+    .boolean()
+    .default(false)
+    .describe(`Of several skills, leaves out those with a faulty ${SKILL_FILE}, link or file name, and warns of each.`),
   name_encoding: z
     .string()
     .refine(isEncoding, "must name an encoding, such as gbk, shift_jis or ibm866")
@@ -54,7 +68,7 @@ const importInput = z.strictObject({
 
 type ImportInput = z.output<typeof importInput>;
 
-interface Imported extends Omit<ZipContents, "skills"> {
+interface Imported extends Pick<ZipContents, "ignored" | "warnings"> {
   skills: OpenSkill[];
 }
 
@@ -67,6 +81,7 @@ export const importSkill = defineOperation({
   takesFile: ["application/zip", "text/markdown"],
   maxRequestBytes: limits.importRequestBytes,
   ...writesSkills,
+  billable: true,
   annotations: adds,
   async run(context, input): Promise<ImportAnswer> {
     if (input.expected_version && !input.skill_id) throw invalidArgument("expected_version", "needs a `skill_id`");
@@ -75,6 +90,7 @@ export const importSkill = defineOperation({
       bytes.toString("latin1", 0, 2) === "PK" ? importZip(context, input, bytes) : importText(context, input, bytes),
     );
     if (!input.skill_id) warnings.push(...(await warnOfNamesakes(context, skills)));
+    warnings.push(...(await warnOfUnserved(skills)));
     const views = [];
     for (const open of skills) views.push(await describeSkill(context, open, skills.length === 1));
     const answer = views.length === 1 && views[0] ? views[0] : { skills: views };
@@ -101,39 +117,63 @@ async function importText(context: OperationContext, input: ImportInput, bytes: 
 }
 
 async function importZip(context: OperationContext, input: ImportInput, bytes: Buffer): Promise<Imported> {
-  const { skills: zipped, ...rest } = await surveyZip(await listZip(bytes, input.name_encoding));
-  if (input.skill_id && zipped.length > 1)
-    throw invalidArgument("skill_id", `takes a zip of one skill, and this one holds ${zipped.length} skills`);
+  const surveyed = await surveyZip(await listZip(bytes, input.name_encoding));
+  const count = surveyed.skills.length + surveyed.faults.length;
+  if (input.skill_id && count > 1)
+    throw invalidArgument("skill_id", `takes a zip of one skill, and this one holds ${count} skills`);
 
+  return importTurns.take(context, async () => {
+    const { skills, faults, ignored, warnings } = await checkSkillFiles(surveyed);
+    const [fault] = faults;
+    if (fault && skills.length === 0) throw fault;
+    if (fault && !input.skip_invalid) {
+      const advice = `${skills.length} of the zip's ${count} skills can be imported without it, with \`skip_invalid\`.`;
+      const details = { ...fault.details, valid_skills: skills.length };
+      throw new ToolgateError(fault.code, `${fault.message} ${advice}`, details);
+    }
+    warnings.push(...faults.map(({ message }) => `A skill was left out. ${message}`));
+    return { skills: await storeZipped(context, input, skills), ignored, warnings };
+  });
+}
+
+async function storeZipped(context: OperationContext, input: ImportInput, zipped: ZippedSkill[]): Promise<OpenSkill[]> {
   let currentRoot = "";
   async function* entriesOf({ root, files, folders }: ZippedSkill): AsyncGenerator<NewEntry> {
     currentRoot = root;
     yield* folders.map((path) => ({ path }));
-    // The likeliest to be refused, so it goes before the others are unpacked.
-    const skillFileFirst = [...files].sort(([a], [b]) => Number(b === SKILL_FILE) - Number(a === SKILL_FILE));
-    for (const [path, entry] of skillFileFirst) yield { path, bytes: await entry.read(), executable: entry.executable };
+    for (const [path, entry] of files) yield { path, bytes: await entry.read(), executable: entry.executable };
   }
-
-  const store = async () => {
-    if (!input.skill_id) return createSkills(context, zipped.map(entriesOf), { action: "import" });
+  try {
+    if (!input.skill_id) return await createSkills(context, zipped.map(entriesOf), { action: "import" });
     const target = await openSkill(context, input.skill_id, "edit");
     return [await replaceFiles(context, target, entriesOf(zipped[0] as ZippedSkill), input.expected_version)];
-  };
-  const skills = await importTurns.take(context, store).catch((error: unknown) => {
-    throw placeInZip(currentRoot, error);
-  });
-  return { skills, ...rest };
+  } catch (error) {
+    throw error instanceof ToolgateError ? placeInZip(currentRoot, error) : error;
+  }
 }
+
+const listOf = (names: string[]) => shorten(quoted([...new Set(names)]), 500);
 
 /** Whoever imports a skill again may have meant to update it. */
 async function warnOfNamesakes({ rows, caller }: OperationContext, made: OpenSkill[]): Promise<string[]> {
-  const ids = new Set(made.map(({ skill }) => skill.id));
   const alike = await rows.skill.findMany({
     where: { ownerId: caller.member.id, name: { in: made.map(({ skill }) => skill.name) } },
-    select: { id: true, name: true },
+    select: { name: true },
   });
-  const names = new Set(alike.filter(({ id }) => !ids.has(id)).map(({ name }) => name));
-  if (names.size === 0) return [];
-  const advice = "Both are kept. To update a skill instead, import with its `skill_id`.";
-  return [`You already had a skill named ${shorten(quoted([...names]), 500)}. ${advice}`];
+  const seen = new Set<string>();
+  const repeated = alike.map(({ name }) => name).filter((name) => seen.has(name) || !seen.add(name));
+  if (repeated.length === 0) return [];
+  const advice = "To update a skill instead, import it on its page, or with its `skill_id`.";
+  return [`You now have more than one skill named ${listOf(repeated)}. ${advice}`];
+}
+
+async function warnOfUnserved(made: OpenSkill[]): Promise<string[]> {
+  const names: string[] = [];
+  for (const open of made) {
+    if (!(await isServed(open))) names.push(open.skill.name);
+    await yieldToCalls();
+  }
+  if (names.length === 0) return [];
+  const cause = `Hosts refuse a skill that breaks the format or has over ${hostLimits}, and a skill's hints say which.`;
+  return [`MCP's skills extension leaves out ${listOf(names)}. ${cause} The skill tools still serve it.`];
 }

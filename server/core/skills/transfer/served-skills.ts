@@ -17,7 +17,7 @@ import { parsePath, SKILL_FILE } from "../format/paths";
 import { readSkillFile } from "../format/skill-file";
 import { slugOf } from "../format/slug";
 import { checkFormat, fitsHosts, hostLimits } from "../hints/format-rules";
-import { openSkill } from "../open-skill";
+import { type OpenSkill, openSkill } from "../open-skill";
 import { type Content, type Entry, isFile, type Tree } from "../tree";
 
 // The operations behind MCP's skills extension. They are in no list, as they have no other interface. Each is checked,
@@ -79,6 +79,9 @@ async function frontMatterOf(source: ContentSource, content: Content) {
   }
   return fields;
 }
+
+export const isServed = async (open: OpenSkill) =>
+  fitsHosts(open.skill) && (await frontMatterOf(open, requireFile(open.tree, SKILL_FILE).content)) !== false;
 
 /** None for a skill that breaks the format: a client refuses a whole list for one such entry. */
 async function entryOf(open: ContentSource & { skill: Skill; tree: Tree }) {

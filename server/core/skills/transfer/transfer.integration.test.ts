@@ -9,6 +9,7 @@ const { send, get, importZip, download } = fileClient(scene.url);
 const megabyte = 1024 * 1024;
 
 const baking = { name: "baking/SKILL.md", content: skillFile("baking") };
+const link = (name: string, target: string) => ({ name, content: target, mode: 0o120777 });
 const skillCount = async () => (await admin("GET /skills")).body.total;
 const filesOf = async (skillId: string) =>
   Object.keys(await download(skillId))
@@ -77,7 +78,9 @@ describe("an import", () => {
   test("of a repository's zip finds each skill, and reports the rest", async () => {
     const items = [
       { name: "kitchen-main/README.md", content: "Hello" },
-      { name: "kitchen-main/AGENTS.md", content: "README.md", mode: 0o120777 },
+      link("kitchen-main/AGENTS.md", "README.md"),
+      link("kitchen-main/.agent/rye/SKILL.md", "../../skills/rye/SKILL.md"),
+      { name: "kitchen-main/node_modules/oven/SKILL.md", content: skillFile("oven") },
       { name: "kitchen-main/docs/skill.md", content: "A page about skills" },
       { name: "kitchen-main/skills/rye/SKILL.md", content: skillFile("rye") },
       { name: "kitchen-main/skills/.new/rye-2/SKILL.md", content: skillFile("spelt") },
@@ -86,9 +89,49 @@ describe("an import", () => {
     const { body } = await send("POST /skills/import", zipOf(items, "a commit's id"), "application/zip");
     expect(body).toMatchObject({
       skills: [{ name: "rye", instructions: "Knead.\n" }, { name: "spelt" }],
-      ignored_count: 3,
+      ignored_count: 5,
     });
     expect(await filesOf(body.skills[1].skill_id)).toEqual(["spelt/SKILL.md", "spelt/a/b.md"]);
+  });
+
+  test("copies what a link points to in the zip, and says so", async () => {
+    const { body } = await importZip([
+      baking,
+      link("baking/AGENTS.md", "SKILL.md"),
+      link("baking/scripts", "../shared/"),
+      { name: "shared/", mode: 0o40755 },
+      { name: "shared/run.sh", content: "run", mode: 0o100755 },
+      link("shared/go", "./run.sh"),
+      { name: "shared-not/other.md" },
+    ]);
+    expect(body.warnings).toContainEqual(expect.stringContaining(`links, such as "baking/AGENTS.md"`));
+    const script = { content: Buffer.from("run"), mode: 0o755 };
+    expect(await filesOf(body.skill_id)).toHaveLength(4);
+    expect(await download(body.skill_id)).toMatchObject({
+      "baking/AGENTS.md": { content: Buffer.from(baking.content), mode: 0o644 },
+      "baking/scripts/run.sh": script,
+      "baking/scripts/go": script,
+    });
+  });
+
+  test("leaves out a zip's faulty skills only when asked, and names each", async () => {
+    const faulty = [{ name: "rye/SKILL.md", content: "# Rye" }, link("spelt/SKILL.md", "gone")];
+    const items = [...faulty, { name: "oat/SKILL.md", content: skillFile("oat") }];
+    items.push({ name: "corn/SKILL.md", content: skillFile("corn") }, { name: "corn/why?.md", content: "" });
+    const { error } = (await importZip(items)).body;
+    expect(error).toMatchObject({ message: expect.stringContaining("skip_invalid"), details: { valid_skills: 1 } });
+    expect((await importZip(items, "?skip_invalid=true")).body).toMatchObject({
+      name: "oat",
+      ignored: [{ path: "spelt/SKILL.md" }],
+      warnings: [expect.stringContaining("why?.md"), expect.stringContaining(`"rye/": SKILL.md, line 1`)],
+    });
+    expect((await importZip(faulty, "?skip_invalid=true")).status).toBe(400);
+  });
+
+  test("says which skills MCP's skills extension will leave out", async () => {
+    const wordy = skillFile("wordy").replace("Bake", "a".repeat(1024));
+    const { body } = await importZip({ "a/SKILL.md": wordy, "b/SKILL.md": skillFile("brief") });
+    expect(body.warnings).toEqual([expect.stringContaining("extension leaves out `wordy`.")]);
   });
 
   test("keeps a SKILL.md inside a skill as an ordinary file", async () => {
@@ -144,7 +187,7 @@ describe("an import", () => {
   test("over a skill is a new revision of it", async () => {
     const { skill_id, version } = (await importZip([baking, { name: "baking/old.md", content: "old" }])).body;
     expect((await importZip([baking])).body.warnings).toEqual([
-      expect.stringContaining("already had a skill named `baking`"),
+      expect.stringContaining("more than one skill named `baking`"),
     ]);
     const next = { "SKILL.md": skillFile("baking", "Rest.\n"), "new.md": "new" };
     const query = `?skill_id=${skill_id}&expected_version=${version}`;
@@ -171,7 +214,11 @@ describe("a refused import leaves nothing", () => {
     ["a path that climbs out", [file("../../evil")], 400, "leads out"],
     ["the same with backslashes", [{ name: "..\\evil" }], 400, "leads out"],
     ["an absolute path", [{ name: "/etc/evil" }], 400, "leads out"],
-    ["a symbolic link", [file("link", { mode: 0o120777 })], 400, "symbolic link"],
+    ["a link out of the zip", [link("baking/a", "../../baking/SKILL.md")], 400, "symbolic link to nothing"],
+    ["an absolute link", [link("baking/a", "/SKILL.md")], 400, "symbolic link to nothing"],
+    ["a link to its own folder", [link("baking/a", ".")], 400, "back to itself"],
+    ["too many links", many(201, (name) => link(`baking/${name}`, "SKILL.md")), 413, "200 symbolic links"],
+    ["links past the size", [claiming("a", 21 * megabyte), ...many(4, (name) => link(`baking/${name}`, "a"))], 413, "100 MB"],
     ["a password", [file("a", { flags: 1 })], 400, "encrypted"],
     ["another compression", [file("a", { claims: { method: 14 } })], 400, "Deflate"],
     ["a name given twice", [file("a"), file("a")], 400, "twice"],

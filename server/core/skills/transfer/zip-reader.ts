@@ -15,7 +15,7 @@ const UTF8_NAME_FLAG = 0x800;
 const UNICODE_PATH_FIELD = 0x7075;
 const LOCAL_HEADER_BYTES = 30;
 const UNIX_HOSTS = [3, 19];
-const [TYPE_BITS, REGULAR_TYPE, FOLDER_TYPE] = [0o170000, 0o100000, 0o040000];
+const [TYPE_BITS, LINK_TYPE, FOLDER_TYPE] = [0o170000, 0o120000, 0o040000];
 /** Below this, a trip to the thread pool costs more than the work. */
 const INLINE_BYTES = 64 * 1024;
 
@@ -34,6 +34,9 @@ export interface ZipEntry {
 }
 
 export const showName = (name: string) => JSON.stringify(shorten(name, 200));
+
+export const refuseEntry = (entry: ZipEntry, reason: string) =>
+  new ToolgateError("INVALID_ARGUMENTS", `${showName(entry.name)} in the zip ${reason}`);
 
 const damaged = (cause: string) =>
   new ToolgateError("INVALID_ARGUMENTS", `The zip can't be read: ${cause}. Make it again, and send all of its bytes.`);
@@ -64,11 +67,12 @@ export async function listZip(bytes: Buffer, nameEncoding?: string): Promise<Zip
 function describe(zip: ZipFile, bytes: Buffer, entry: Entry, nameEncoding?: string): ZipEntry {
   const { name, isNameGuessed } = nameOf(entry, nameEncoding);
   const mode = UNIX_HOSTS.includes(entry.versionMadeBy >> 8) ? entry.externalFileAttributes >>> 16 : 0;
-  const type = mode & TYPE_BITS || REGULAR_TYPE;
+  const type = mode & TYPE_BITS;
   return {
     name,
     isNameGuessed,
-    kind: name.endsWith("/") || type === FOLDER_TYPE ? "folder" : type === REGULAR_TYPE ? "file" : "link",
+    // What `zip` read from a pipe has the pipe's type, and is a file all the same.
+    kind: name.endsWith("/") || type === FOLDER_TYPE ? "folder" : type === LINK_TYPE ? "link" : "file",
     size: entry.uncompressedSize,
     executable: (mode & 0o100) !== 0,
     fault: faultOf(entry),
