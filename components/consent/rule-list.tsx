@@ -32,11 +32,11 @@ const whoseCalls = (rule: Rule) => (rule.subject_type === "organization" ? "Ever
 const columns: Column<Rule>[] = [
   { header: "Name", cell: (rule) => <span className="font-medium">{rule.name}</span> },
   { header: "Covers", show: "medium", cell: (rule) => <Prose text={describeTarget(rule)} /> },
-  { header: "When", show: "wide", muted: true, cell: (rule) => <Prose text={rule.when || "Always"} /> },
+  { header: "When", show: "wide", width: "w-1/3", muted: true, cell: (rule) => <Prose text={rule.when || "Always"} /> },
   {
     header: "For",
     show: "wide",
-    width: "w-40",
+    width: "w-44",
     muted: true,
     cell: whoseCalls,
   },
