@@ -87,6 +87,7 @@ describe("a spike", () => {
     await record(100, 10 * minuteMs, { effect: "write" });
     await record(25, 10 * minuteMs, failed);
     await record(30, 10 * minuteMs, refused);
+    await record(7, 10 * minuteMs, { ...refused, effect: "write", errorCode: "CONFIRMATION_REQUIRED" });
     expect(await check()).toEqual([]);
 
     await record(1, 2 * dayMs);
@@ -96,6 +97,8 @@ describe("a spike", () => {
       "25 failures in 15 minutes",
       "30 refusals in 15 minutes",
     ]);
+    const withMoreRows = alerts.filter(({ detail }) => detail.endsWith("the log shows them too: 7."));
+    expect(withMoreRows.map(({ kind }) => kind).sort()).toEqual(["refusal_spike", "write_spike"]);
     const { outcome, from, to } = Object.fromEntries(
       new URL(alerts.find(({ kind }) => kind === "failure_spike").url).searchParams,
     );

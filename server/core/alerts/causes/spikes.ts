@@ -52,12 +52,20 @@ export async function findSpikes(check: Check): Promise<Finding[]> {
     for (const { name } of watched) usual[name] = Math.max(usual[name], past[name] / windows);
   }
 
+  // The log has no filter that leaves these out.
+  const uncounted = {
+    writes: [current.refusedWrites, "Refused writes"],
+    failures: [0, ""],
+    refusals: [current.handshakes, "Requests for confirmation or approval"],
+  } as const;
   const period = { from: new Date(startMs).toISOString(), to: now.toISOString() };
   return spiking().map(({ kind, name, filter }) => {
+    const [more, ofWhat] = uncounted[name];
+    const aside = more > 0 ? ` ${ofWhat} are not counted, but the log shows them too: ${inFigures(more)}.` : "";
     // A spike keeps the figures that raised it.
     const { title, detail, path } = unresolved.get(kind) ?? {
       title: `${inFigures(current[name])} ${name} in ${settings.spike_window_minutes} minutes`,
-      detail: `The usual count is ${usual[name] < 1 ? "below 1" : inFigures(usual[name])}. Counted up to ${inUtc(now)}.`,
+      detail: `The usual count is ${usual[name] < 1 ? "below 1" : inFigures(usual[name])}. Counted up to ${inUtc(now)}.${aside}`,
       path: `/logs?${new URLSearchParams({ ...filter, ...period }).toString()}`,
     };
     return { kind, cause: kind, title, detail, path };
