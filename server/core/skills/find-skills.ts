@@ -71,6 +71,8 @@ function admits({ reader, isHome, visibility, ownerId, wantsOwn }: Filter, skill
   return decideSkillAccess(reader, skill) !== undefined;
 }
 
+const passes = 32;
+
 function offerMatches(leaders: Leaders, { slots, index }: Shelf, filter: Filter, isRanked: boolean, terms?: string[]) {
   const isAdmitted = new Uint8Array(slots.length);
   let admittedCount = 0;
@@ -81,11 +83,13 @@ function offerMatches(leaders: Leaders, { slots, index }: Shelf, filter: Filter,
     admittedCount++;
   }
   const scores = terms && index ? index.score(terms, isAdmitted, admittedCount) : isAdmitted;
-  // From the newest, so that most matches lose to the last leader at once.
-  for (let slot = slots.length - 1; slot >= 0; slot--) {
-    const score = scores[slot] as number;
-    // Below zero, so that no other organization can word a skill to come before the caller's own.
-    if (score > 0) leaders.offer(slots[slot] as ShelvedSkill, !isRanked ? 0 : filter.isHome ? score : -1 / score);
+  // In passes that each sample the whole shelf, so that whatever the order, most matches lose to the last leader at once.
+  for (let pass = 1; pass <= passes; pass++) {
+    for (let slot = slots.length - pass; slot >= 0; slot -= passes) {
+      const score = scores[slot] as number;
+      // Below zero, so that no other organization can word a skill to come before the caller's own.
+      if (score > 0) leaders.offer(slots[slot] as ShelvedSkill, !isRanked ? 0 : filter.isHome ? score : -1 / score);
+    }
   }
 }
 

@@ -220,6 +220,16 @@ test("skills are listed newest first, and by relevance for a query", async () =>
     expect(await mine.namesOf({ sort, limit: 1 })).toEqual(["Bug sorting"]);
 });
 
+test("the pages of a long list hold each skill once, in order", async () => {
+  const mine = await connect();
+  const names = Array.from({ length: 40 }, (_, n) => `Skill ${10 + ((n * 7) % 40)}`);
+  for (const name of names) await mine.create({ name });
+  const listed = [];
+  for (let offset = 0; offset < names.length; offset += 7)
+    listed.push(...(await mine.namesOf({ sort: "name", limit: 7, offset })));
+  expect(listed).toEqual(names.toSorted());
+});
+
 test("a restart keeps every version and the use count, and sweeps what a crash left of a write", async () => {
   const storage = await createTestStorage();
   const first = await startGateway({ storage });
