@@ -27,13 +27,16 @@ test("skills are imported from a zip, a folder and a dropped file, and then foun
     "main/rye/SKILL.md": skillFile("rye"),
     "main/spelt/SKILL.md": skillFile("spelt"),
     "main/README.md": "",
+    "main/draft/SKILL.md": "No front matter",
   });
   expectedErrors.push(refusedRequest(400));
   await choose(page, button(dialog, "Choose files"), [
     { name: "kitchen.zip", mimeType: "application/zip", buffer: zip },
     { name: "faulty.md", mimeType: "text/markdown", buffer: Buffer.from('---\nname: a\ndescription: "b\n---\n') },
   ]);
+  await button(dialog, "Import 2 valid skills").click();
   await expect(dialog.getByText("Imported 2 skills from kitchen.zip")).toBeVisible();
+  await expect(dialog.getByText("A skill was left out")).toContainText("main/draft/");
   await expect(dialog.getByRole("alert")).toContainText("line 3");
   await dialog.getByText("1 file left out").click();
   await expect(dialog.getByText("main/README.md")).toBeVisible();

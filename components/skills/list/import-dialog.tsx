@@ -8,10 +8,23 @@ import { Notice } from "@/components/ui/notice";
 import { ImportReport } from "./import-report";
 import type { Importer } from "./use-import";
 
-export function ImportDialog({ importer, onClose }: { importer: Importer; onClose: () => void }) {
+const adding = { title: "Import skills", description: "They stay private until you share them." };
+const replacing = {
+  title: "Import a new version",
+  description: "A zip or a folder replaces all of the files, and a SKILL.md only that one. The history keeps the old ones.",
+};
+
+interface ImportDialogProps {
+  importer: Importer;
+  /** It imports over one skill, whose page takes drops for its own files. */
+  replaces?: boolean;
+  onClose: () => void;
+}
+
+export function ImportDialog({ importer, replaces = false, onClose }: ImportDialogProps) {
   const { outcomes, error, isPending } = importer;
   return (
-    <Dialog wide title="Import skills" description="They stay private until you share them." onClose={onClose}>
+    <Dialog wide {...(replaces ? replacing : adding)} onClose={onClose}>
       <div className="flex flex-col gap-4">
         <div className="flex flex-col items-center gap-3 rounded-lg border border-dashed border-border-strong px-4 py-6 text-center">
           {isPending ? (
@@ -20,20 +33,20 @@ export function ImportDialog({ importer, onClose }: { importer: Importer; onClos
             <Upload className="size-5 text-muted" />
           )}
           <p aria-live="polite" className="font-medium">
-            {isPending ? "Importing…" : "Drop a zip, a folder or a SKILL.md"}
+            {isPending ? "Importing…" : `${replaces ? "Choose" : "Drop"} a zip, a folder or a SKILL.md`}
           </p>
           <div className="flex flex-wrap justify-center gap-2">
-            <Picker importer={importer} icon={FileArchive} label="Choose files" accept=".zip,.skill,.md" multiple />
+            <Picker importer={importer} icon={FileArchive} label={replaces ? "Choose a file" : "Choose files"} accept=".zip,.skill,.md" multiple={!replaces} />
             <Picker importer={importer} icon={FolderOpen} label="Choose a folder" {...{ webkitdirectory: "" }} />
           </div>
           <p className="text-xs text-balance text-muted">
-            A zip may hold several skills, as a repository&apos;s does. Browsers don&apos;t pass on a folder&apos;s
+            {!replaces && "A zip may hold several skills, as a repository's does. "}Browsers don&apos;t pass on a folder&apos;s
             executable bits or empty folders: zip it to keep them.
           </p>
         </div>
         {error && <Notice tone="danger">{`The browser can't read that: ${error.message}`}</Notice>}
         {outcomes?.length === 0 && <Notice tone="danger">That holds no files. Choose a folder with a SKILL.md.</Notice>}
-        {outcomes?.map((outcome) => <ImportReport key={outcome.name} outcome={outcome} />)}
+        {outcomes?.map((outcome) => <ImportReport key={outcome.upload.name} outcome={outcome} onSkipInvalid={() => importer.skipInvalid(outcome.upload)} />)}
         <DialogActions>
           <DialogCancel label={outcomes || isPending ? "Done" : "Cancel"} />
         </DialogActions>

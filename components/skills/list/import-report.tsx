@@ -1,3 +1,4 @@
+import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -6,10 +7,13 @@ import type { ImportOutcome } from "./use-import";
 
 const reasons = { system_file: "System file", outside_skill: "Not in a skill" };
 
-export function ImportReport({ outcome }: { outcome: ImportOutcome }) {
+export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcome; onSkipInvalid: () => void }) {
+  const { name } = outcome.upload;
   if ("failure" in outcome) {
+    const { validSkills } = outcome;
+    const skip = validSkills ? <Button onClick={onSkipInvalid}>Import {formatCount(validSkills, "valid skill")}</Button> : null;
     return (
-      <Notice tone="danger" title={`Nothing was imported from ${outcome.name}`}>
+      <Notice tone="danger" title={`Nothing was imported from ${name}`} action={skip}>
         {outcome.failure}
       </Notice>
     );
@@ -20,7 +24,7 @@ export function ImportReport({ outcome }: { outcome: ImportOutcome }) {
   return (
     <div className="flex flex-col gap-2">
       <p role="status" className="font-medium wrap-anywhere">
-        Imported {formatCount(skills.length, "skill")} from {outcome.name}
+        Imported {formatCount(skills.length, "skill")} from {name}
       </p>
       <ul className="divide-y rounded-lg border">
         {skills.map((skill) => (

@@ -7,7 +7,7 @@ import { RelativeTime } from "@/components/ui/time";
 export type SkillCard = Outputs["list_skills"]["skills"][number];
 
 export const skillColumns = (showOwner: (userId: string) => void): Column<SkillCard>[] => [
-  { header: "Name", cell: ({ name }) => <span className="font-medium">{name}</span> },
+  { header: "Name", width: "@3xl:w-56", cell: ({ name }) => <span className="font-medium">{name}</span> },
   { header: "Summary", show: "medium", muted: true, cell: ({ summary }) => <span title={summary}>{summary}</span> },
   {
     header: "Owner",

@@ -7,33 +7,54 @@ import { toUploads, type Upload } from "./uploads";
 
 const MAX_UPLOAD_MEGABYTES = 110;
 
-export type ImportOutcome = { name: string } & ({ answer: ImportAnswer } | { failure: string });
+/** `validSkills` is how many of a refused zip's skills could be imported without the others. */
+export type ImportOutcome = { upload: Upload } & ({ answer: ImportAnswer } | { failure: string; validSkills?: number });
 
-async function send(upload: Upload): Promise<ImportOutcome> {
-  const { name } = upload;
+type Query = Parameters<typeof fileUrl>[1];
+
+async function send(upload: Upload, query: Query): Promise<ImportOutcome> {
   // The server refuses it too, but only after the page has read all of it.
   if (upload.size > MAX_UPLOAD_MEGABYTES * 1024 * 1024)
-    return { name, failure: `It is over the limit of ${MAX_UPLOAD_MEGABYTES} MB. Choose only the skill's own folder.` };
+    return { upload, failure: `It is over the limit of ${MAX_UPLOAD_MEGABYTES} MB. Choose only the skill's own folder.` };
   try {
-    return { name, answer: await sendFile<ImportAnswer>("POST", fileUrl("/skills/import"), await upload.body()) };
+    const url = fileUrl("/skills/import", query);
+    return { upload, answer: await sendFile<ImportAnswer>("POST", url, await upload.body()) };
   } catch (error) {
-    const isUnreadable = error instanceof DOMException;
-    return { name, failure: isUnreadable ? `The browser can't read it: ${error.message}` : failureOf(error).message };
+    if (error instanceof DOMException) return { upload, failure: `The browser can't read it: ${error.message}` };
+    const { message, details } = failureOf(error);
+    return { upload, failure: message, validSkills: details.valid_skills as number | undefined };
   }
 }
 
+/** For an import over a skill. */
+interface Target {
+  query?: Query;
+  scope?: { id: string };
+  beforeRefresh?: () => void;
+}
+
 /** `start` takes a drop, or a file input's change. */
-export function useImport() {
+export function useImport({ query, scope, beforeRefresh }: Target = {}) {
   const { mutate, data, error, isPending, reset } = useMutation({
-    async mutationFn(reading: Promise<unknown[]>) {
-      const outcomes: ImportOutcome[] = [];
-      for (const upload of toUploads((await reading) as FileWithPath[])) outcomes.push(await send(upload));
-      return outcomes;
-    },
+    mutationFn: (work: () => Promise<ImportOutcome[]>) => work(),
+    scope,
+    meta: { beforeRefresh },
   });
-  // A drop's files can only be asked for while its event lasts.
-  const start = (event: object) => mutate(fromEvent(event));
-  return { start, outcomes: data, error, isPending, reset };
+  function start(event: object) {
+    // A drop's files can only be asked for while its event lasts.
+    const reading = fromEvent(event) as Promise<FileWithPath[]>;
+    mutate(async () => {
+      const outcomes: ImportOutcome[] = [];
+      for (const upload of toUploads(await reading)) outcomes.push(await send(upload, query));
+      return outcomes;
+    });
+  }
+  const skipInvalid = (upload: Upload) =>
+    mutate(async () => {
+      const outcome = await send(upload, { skip_invalid: true });
+      return (data ?? []).map((earlier) => (earlier.upload === upload ? outcome : earlier));
+    });
+  return { start, skipInvalid, outcomes: data, error, isPending, reset };
 }
 
 export type Importer = ReturnType<typeof useImport>;
