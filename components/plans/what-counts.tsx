@@ -4,7 +4,7 @@ const lists = {
   "What counts": [
     "A service's tool that ran, even if the service answered with an error",
     "Each entry of a batch",
-    "A skill tool or a page of analytics that a key asked for, if it succeeded",
+    "A skill tool, a skill's upload or download, or a page of analytics that a key asked for, if it succeeded",
   ],
   "What doesn't": [
     "Searching the catalog, checking connections and managing the organization",

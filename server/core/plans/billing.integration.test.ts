@@ -131,6 +131,34 @@ describe.each(Object.entries(onPlus))("%s", (toolName, argsOf) => {
   });
 });
 
+// Routes with no tool, which do a tool's work.
+const skillRoutes = {
+  import_skill: () => ["POST", "import", "---\nname: imported\ndescription: Says how.\n---\nA private word"],
+  download_skill: (id) => ["GET", `${id}/download`],
+  download_skill_file: (id) => ["GET", `${id}/raw?path=SKILL.md`],
+  upload_skill_file: (id) => ["PUT", `${id}/raw?path=b.md`, "A private word"],
+  diff_skill_file: (id) => ["GET", `${id}/diff?path=notes/a.md&version=2`],
+  restore_skill_revision: (id) => ["POST", `${id}/restore`, '{ "version": 1 }'],
+};
+
+test.each(Object.entries(skillRoutes))("%s is no way round the plan, the meter or the log", async (name, requestOf) => {
+  const [method, path, body] = requestOf((await ofSkill()).skill_id);
+  async function send() {
+    const reply = await fetch(`${url}/api/v1/skills/${path}`, { method, body, headers: { "x-api-key": api_key } });
+    const text = await reply.text();
+    return reply.ok ? "ok" : JSON.parse(text).error.code;
+  }
+  await moveTo("free");
+  expect(await send()).toBe("PLAN_UPGRADE_REQUIRED");
+  await moveTo("enterprise");
+  await plan.leave(1);
+  expect([await send(), await send()]).toEqual(["ok", "TOOL_CALL_LIMIT_EXCEEDED"]);
+  const logged = await gateway.storage.query(
+    `SELECT request FROM "CallRecord" r JOIN "CallPayload" p ON p.id = r.id WHERE "toolName" = '${name}'`,
+  );
+  expect(logged).toEqual(Array(3).fill({ request: expect.not.stringMatching(/private word|bytes/) }));
+});
+
 test("Free still lists every tool, and its refusal comes before those for scope and input", async () => {
   const { api_key: narrow } = await created("POST /keys", { name: "Narrow", scopes: ["integrations:read"] });
   await moveTo("free");
