@@ -23,7 +23,9 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
           <Fact label="Pace">
             {!isSpent &&
               (pace
-                ? `About ${formatCount(pace.projected_calls, "call")} by the month's end`
+                ? used === 0
+                  ? "No calls yet this month"
+                  : `About ${formatCount(pace.projected_calls, "call")} by the month's end`
                 : "Known from the month's second day")}
           </Fact>
         </Facts>
