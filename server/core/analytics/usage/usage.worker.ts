@@ -11,10 +11,14 @@ import { OutOfTime, Scan } from "./scan";
 
 const store = new RecordStore(await openReader(workerData as DatabaseAddress));
 
-// Calls come first, and it still gets a tenth of a busy core. Only on Linux is a priority the thread's own.
-if (process.platform === "linux" && getPriority() < 10) setPriority(10);
+/** It can't be undone, and it yields to every other process too, so it waits until calls are busy. */
+function lowerPriority(): void {
+  // This leaves a tenth of a busy core. Only on Linux is a priority the thread's own.
+  if (process.platform === "linux" && getPriority() < 10) setPriority(10);
+}
 
 async function run({ name, input, organizationId, deadlineMs, givesWay }: Job): Promise<Reply> {
+  if (givesWay) lowerPriority();
   const scan = new Scan(store, organizationId, deadlineMs, givesWay);
   try {
     const output = await jobs[name](scan, input as never);
