@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { connectMcp, signIn, trpcClient, type RestClient } from "../test/support/clients";
 import { audit } from "./support/audit";
@@ -43,6 +45,20 @@ async function dropFiles(page: Page, onto: string, files: Record<string, string>
     return transfer;
   }, files);
   await row(page, onto).dispatchEvent("drop", { dataTransfer });
+}
+
+/** A real drop, since only the browser can make one that holds a folder. */
+async function dropFolder(page: Page, onto: string, name: string, files: Record<string, string>) {
+  for (const [path, text] of Object.entries(files)) {
+    const file = test.info().outputPath(name, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+  const { x, y } = (await row(page, onto).boundingBox())!;
+  const data = { items: [], files: [test.info().outputPath(name)], dragOperationsMask: 1 };
+  const browser = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await browser.send("Input.dispatchDragEvent", { type, x: x + 50, y: y + 10, data });
 }
 
 test("a skill is built by mouse and by keyboard, shared, read by another member's agent, and restored", async ({
@@ -211,6 +227,30 @@ test("a draft survives other files, leaving and a conflict, and keeps its file's
   await button(dialog(page), "Delete skill").click();
   await expect(heading(page)).toHaveText("Skills");
   expect((await rest(`GET /skills/${id}`)).status).toBe(404);
+});
+
+test("a dropped folder keeps its shape, and a text that can't be previewed can still be edited", async ({
+  dashboard: page,
+  rest,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/Maximum call stack size exceeded/);
+  const { id, read } = await addSkill(rest, { "references/deep.md": `${">".repeat(10_000)} Deep` });
+  await visit(page, `/skills/${id}`);
+  await expect(preview(page).getByRole("heading", { name: "Releasing" })).toBeVisible();
+  expect(await (await page.request.get(page.url())).text()).not.toContain('id="user-content-releasing"');
+
+  await dropFolder(page, "references", "kit", { "a.txt": "A", "inner/b c.txt": "B", ".git/HEAD": "", ".DS_Store": "" });
+  await expect(row(page, "references/kit/inner")).toBeVisible();
+  await expect(dialog(page)).toBeHidden();
+  expect([await read("references/kit/a.txt"), await read("references/kit/inner/b%20c.txt")]).toEqual(["A", "B"]);
+  await expect(tree(page).locator('[data-path*="/."]')).toHaveCount(0);
+
+  await row(page, "references/deep.md").click();
+  await expect(preview(page)).toContainText("can't be previewed", { timeout: 60_000 });
+  await editor(page, "references/deep.md").press("ControlOrMeta+a");
+  await page.keyboard.insertText("Shallow");
+  await expect(preview(page)).toHaveText("Shallow");
 });
 
 test("uploaded Markdown, HTML and SVG never run, and load nothing from elsewhere", async ({

@@ -1,112 +1,48 @@
 "use client";
 
-import { createContext, memo, use, type ComponentProps, type MouseEvent } from "react";
-import Markdown, { type Components, type ExtraProps } from "react-markdown";
-import remarkGfm from "remark-gfm";
+import dynamic from "next/dynamic";
+import { Component, type ReactNode } from "react";
 import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
+import { Skeleton } from "@/components/ui/skeleton";
 import { useDebounced } from "@/components/ui/use-debounced";
-import { FrontMatter, splitFrontMatter } from "./front-matter";
-import { headingId, linkTarget } from "./link-target";
-import styles from "./markdown.module.css";
+import type { LinkedFiles } from "./markdown-document";
 
 /** Rendering more would freeze the page for seconds. */
 const maxPreviewCharacters = 200_000;
 
-/** The files around a document, which its relative links and images name. */
-export interface LinkedFiles {
-  documentPath: string;
-  pageUrl: (path: string) => string;
-  imageUrl: (path: string) => string;
-  open: (path: string) => void;
+// Never on the server, where every agent's call would wait for a long document to be parsed.
+const MarkdownDocument = dynamic(async () => (await import("./markdown-document")).MarkdownDocument, {
+  ssr: false,
+  loading: Skeleton,
+});
+
+/** Keeps the editor on the page when the renderer fails, as it does on very deep nesting. Another text tries again. */
+class PreviewBoundary extends Component<{ text: string; children: ReactNode }> {
+  override state = { hasFailed: false };
+
+  static getDerivedStateFromError = () => ({ hasFailed: true });
+
+  override componentDidUpdate(before: { text: string }, { hasFailed }: typeof this.state) {
+    if (hasFailed && before.text !== this.props.text) this.setState({ hasFailed: false });
+  }
+
+  override render() {
+    if (!this.state.hasFailed) return this.props.children;
+    return <Notice tone="warning">This text can't be previewed. Read the source instead.</Notice>;
+  }
 }
 
-const FilesContext = createContext<LinkedFiles | undefined>(undefined);
-const IsInLinkContext = createContext(false);
-
-function Anchor({ href = "", id, title, children }: ComponentProps<"a">) {
-  const files = use(FilesContext);
-  const target = linkTarget(href, files?.documentPath ?? "");
-  // A badge is an image in a link, and links can't nest.
-  if (use(IsInLinkContext)) return children;
-  const link = (props: ComponentProps<"a">) => (
-    <a id={id} title={title} {...props}>
-      <IsInLinkContext value>{children}</IsInLinkContext>
-    </a>
-  );
-  const inPlace = (follow: () => void) => (event: MouseEvent) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    follow();
-  };
-  if (target.kind === "web") return link({ href: target.url, target: "_blank", rel: "noreferrer" });
-  if (target.kind === "heading")
-    return link({
-      href: `#${target.id}`,
-      onClick: inPlace(() => document.getElementById(target.id)?.scrollIntoView()),
-    });
-  if (target.kind === "file" && files)
-    return link({ href: files.pageUrl(target.path), onClick: inPlace(() => files.open(target.path)) });
-  return <span title={href}>{children}</span>;
-}
-
-/** An image from elsewhere would tell its host who reads the document, so it is only a link. */
-function Picture({ src, alt = "", title }: ComponentProps<"img">) {
-  const files = use(FilesContext);
-  const address = typeof src === "string" ? src : "";
-  const target = linkTarget(address, files?.documentPath ?? "");
-  // eslint-disable-next-line @next/next/no-img-element -- its size is unknown
-  if (target.kind === "file" && files) return <img src={files.imageUrl(target.path)} alt={alt} title={title} />;
-  return <Anchor href={address}>Image: {alt || address}</Anchor>;
-}
-
-type SyntaxNode = NonNullable<ExtraProps["node"]>["children"][number];
-const textOf = (node: SyntaxNode): string => ("children" in node ? node.children.map(textOf).join("") : node.value);
-
-/** The page has its own h1, so a document's headings go one level down. */
-const headingAs = (Tag: "h2" | "h3" | "h4" | "h5" | "h6") =>
-  function Heading({ node, ...props }: ComponentProps<"h2"> & ExtraProps) {
-    return <Tag id={node && headingId(textOf(node))} {...props} />;
-  };
-
-const components: Components = {
-  a: Anchor,
-  img: Picture,
-  h1: headingAs("h2"),
-  h2: headingAs("h3"),
-  h3: headingAs("h4"),
-  h4: headingAs("h5"),
-  h5: headingAs("h6"),
-  h6: headingAs("h6"),
-  input: ({ checked }) => <input type="checkbox" disabled checked={checked} aria-label={checked ? "Done" : "To do"} />,
-  table: ({ children }) => (
-    <div role="group" aria-label="Table" tabIndex={0} className="overflow-x-auto">
-      <table>{children}</table>
-    </div>
-  ),
-};
-
-const Document = memo(function Document({ text }: { text: string }) {
+/** It follows `text` as typing pauses. */
+export function MarkdownPreview({ text: typed, files }: { text: string; files?: LinkedFiles }) {
+  const text = useDebounced(typed);
   if (text.length > maxPreviewCharacters)
     return (
       <Notice tone="info">{`A preview takes up to ${formatCount(maxPreviewCharacters, "character")}. Read the source instead.`}</Notice>
     );
-  const { frontMatter, body } = splitFrontMatter(text);
   return (
-    <div className={styles.document}>
-      {frontMatter && <FrontMatter source={frontMatter} />}
-      <Markdown remarkPlugins={[remarkGfm]} components={components}>
-        {body}
-      </Markdown>
-    </div>
-  );
-});
-
-/** HTML in the text is shown as text, and nothing is fetched from another origin. It follows `text` as typing pauses. */
-export function MarkdownPreview({ text, files }: { text: string; files?: LinkedFiles }) {
-  return (
-    <FilesContext value={files}>
-      <Document text={useDebounced(text)} />
-    </FilesContext>
+    <PreviewBoundary text={text}>
+      <MarkdownDocument text={text} files={files} />
+    </PreviewBoundary>
   );
 }
