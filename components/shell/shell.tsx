@@ -5,7 +5,10 @@ import { CommandMenuButton } from "./command-menu-button";
 import { Navigation } from "./navigation";
 import { UserMenu } from "./user-menu";
 
-/** A sidebar on a wide screen. On a phone the same elements wrap into a bar at the top. */
+/**
+ * A sidebar on a wide screen. On a phone the same elements wrap into a bar at the top.
+ * A page with `data-fills-window` gets the height that the banners leave, and scrolls its own parts.
+ */
 export function Shell({ children }: { children: ReactNode }) {
   return (
     <div className="flex min-h-view flex-col md:flex-row">
@@ -24,7 +27,10 @@ export function Shell({ children }: { children: ReactNode }) {
         <Navigation />
         <UserMenu />
       </header>
-      <main id="content" className="min-w-0 flex-1 bg-surface xl:has-data-peek:pr-peek">
+      <main
+        id="content"
+        className="min-w-0 flex-1 bg-surface md:has-data-fills-window:flex md:has-data-fills-window:h-view md:has-data-fills-window:flex-col xl:has-data-peek:pr-peek"
+      >
         <WritesPausedBanner />
         {children}
       </main>

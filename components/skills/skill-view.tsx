@@ -19,7 +19,7 @@ import { useWorkspaceState, WorkspaceContext } from "./workspace";
 export function SkillView({ id }: { id: string }) {
   const query = useQuery(useTRPC().get_skill.queryOptions(skillInput(id)));
   return (
-    <div className="flex flex-col md:h-dvh">
+    <div data-fills-window className="flex min-h-0 flex-1 flex-col">
       <QueryView query={query}>{(skill) => <Workspace skill={skill} />}</QueryView>
       <DraftGuard skillId={id} />
     </div>
