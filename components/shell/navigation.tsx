@@ -8,14 +8,17 @@ import { WaitingCount } from "@/components/approvals/waiting-count";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
+/** Keeps the current link clear of the shadow at the list's end, and shows that more follow. */
+const margin = 32;
+
 /** An admin's list is longer than a small window. `scrollIntoView` would also move the page, and where Tab starts. */
 function bringIntoView(link: HTMLElement | null): void {
   const list = link?.closest("nav");
   if (!link || !list) return;
   const [inner, outer] = [link.getBoundingClientRect(), list.getBoundingClientRect()];
   list.scrollBy(
-    Math.max(0, inner.right - outer.right) + Math.min(0, inner.left - outer.left),
-    Math.max(0, inner.bottom - outer.bottom) + Math.min(0, inner.top - outer.top),
+    Math.max(0, inner.right - outer.right + margin) + Math.min(0, inner.left - outer.left - margin),
+    Math.max(0, inner.bottom - outer.bottom + margin) + Math.min(0, inner.top - outer.top - margin),
   );
 }
 
