@@ -88,7 +88,12 @@ demoTest("the demo is marked, fills every page, and leaves nothing behind", asyn
     await expectBanner(page);
     await expect.soft(page.getByRole("main"), path).toContainText(samples[path]!);
   }
+  await visit(page, `${url}/skills`);
+  await page.getByRole("link", { name: "handle-refund" }).click();
+  // The editor's last row, which the banner must not push out of the window.
+  await expect(page.getByRole("link", { name: "Download file" })).toBeInViewport({ ratio: 1 });
   await visit(page, `${url}/overview?days=30`);
+  await expect(page.getByText(/^[\d,]+ last month$/)).toBeVisible();
   await audit(page, "demo-overview");
 
   const { body } = await restClient(url, apiKey)("POST /tools/call/helpdesk_get_ticket", {

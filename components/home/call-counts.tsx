@@ -12,7 +12,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
 import { callCountsInput } from "./home-queries";
 
-const figures = ["count", "success", "refused", "failed"] as const;
+const figures = ["count", "success", "failed", "refused"] as const;
 
 /** The Overview's own totals for the last day. */
 export function CallCounts({ service }: { service?: string }) {

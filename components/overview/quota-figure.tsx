@@ -11,6 +11,7 @@ export function QuotaFigure() {
   const { data } = useQuery(useTRPC().get_plan_usage.queryOptions({}));
   if (!data) return <Figure label="Quota used" value="–" href="/usage" />;
   const { used, limit } = data.quota;
+  const [lastMonth] = data.earlier_months;
   return (
     <Figure label="Quota used" value={formatNumber(used)} href="/usage">
       {limit === null ? (
@@ -21,6 +22,7 @@ export function QuotaFigure() {
           <Meter label="This month's quota" used={used} limit={limit} />
         </div>
       )}
+      {lastMonth && <p className="mt-0.5">{formatNumber(lastMonth.used)} last month</p>}
     </Figure>
   );
 }
