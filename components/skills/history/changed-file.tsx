@@ -10,7 +10,8 @@ import { formatBytes } from "@/components/ui/format";
 import type { FileChange } from "../skill-types";
 import { useWorkspace } from "../workspace";
 
-const maxComparedBytes = 500_000;
+/** As for `diff_skill_file`. The page compares by itself, to mark words and to unfold unchanged lines. */
+const maxComparedBytes = 256 * 1024;
 
 const tones = { added: "success", changed: "accent", moved: "neutral", deleted: "danger" } as const;
 
@@ -38,7 +39,11 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
   const sizes = [before, after].flatMap((file) => (file ? formatBytes(file.size) : [])).join(" → ");
   return (
     <Disclosure summary={summary} initiallyOpen={initiallyOpen}>
-      {isComparable ? <ChangedLines {...props} /> : <p className="text-muted">Binary, or too large to compare: {sizes}.</p>}
+      {isComparable ? (
+        <ChangedLines {...props} />
+      ) : (
+        <p className="text-muted">Binary, or too large to compare: {sizes}.</p>
+      )}
     </Disclosure>
   );
 }
@@ -46,7 +51,8 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
 function ChangedLines({ version, change: { path, before, after } }: ChangedFileProps) {
   const { skillId } = useWorkspace();
   const client = useTRPCClient();
-  const textAt = async (at: number) => (await client.read_skill_file.query({ skill_id: skillId, path, version: at })).content ?? "";
+  const textAt = async (at: number) =>
+    (await client.read_skill_file.query({ skill_id: skillId, path, version: at })).content ?? "";
   const query = useQuery({
     queryKey: ["changed lines", skillId, version, path],
     queryFn: () => Promise.all([before ? textAt(version - 1) : "", after ? textAt(version) : ""]),
