@@ -89,16 +89,18 @@ test("a spike leads to the failed call and its cause, and each mark to its own r
 });
 
 test("the keyboard reaches each mark, and the address holds the view", async ({ dashboard: page, gateway }) => {
+  // Far from its midnight, so that the call stays in the last column.
+  const zone = new Date().getUTCHours() < 12 ? "Asia/Seoul" : "America/New_York";
   await (await addAgent(gateway)).call("notes_sync");
   await visit(page, "/overview?days=30&zone=Mars");
   await expect(page.getByText("isn't valid: zone=Mars")).toBeVisible();
-  await page.getByLabel("Time zone").selectOption("America/New_York");
-  await expect(page).toHaveURL(/zone=America(\/|%2F)New_York/);
+  await page.getByLabel("Time zone").selectOption(zone);
+  await expect(page).toHaveURL(({ searchParams }) => searchParams.get("zone") === zone);
   const calls = page.getByLabel("View of Calls by day");
   await calls.getByRole("radio", { name: "Table" }).click();
   await expect(page).toHaveURL(/tables=calls/);
   await visit(page, page.url());
-  await expect(page.getByLabel("Time zone")).toHaveValue("America/New_York");
+  await expect(page.getByLabel("Time zone")).toHaveValue(zone);
   await expect(rowsOf(page, "Calls by day").getByRole("link")).toHaveText(["1", "1"]);
   await audit(page, "overview-table");
 
