@@ -78,4 +78,13 @@ test("skills are imported from a zip, a folder and a dropped file, and then foun
   await form.getByLabel("Summary").fill("Use on Fridays.");
   await button(form, "Create skill").click();
   await expect(heading(page)).toHaveText("Weekly report");
+
+  await visit(page, `/skills/${pastry.skill_id}`);
+  await button(page, "Import a new version").click();
+  const update = page.getByRole("dialog", { name: "Import a new version" });
+  const buffer = zipOf({ "SKILL.md": skillFile("puff-pastry") });
+  await choose(page, button(update, "Choose a file"), { name: "puff.zip", mimeType: "application/zip", buffer });
+  await expect(update.getByText("Imported 1 skill from puff.zip")).toBeVisible();
+  await button(update, "Done").click();
+  await expect(heading(page)).toHaveText("puff-pastry");
 });

@@ -19,6 +19,7 @@ import { formatBytes, formatCount } from "@/components/ui/format";
 import { shellWord } from "@/components/ui/shell-word";
 import { RelativeTime } from "@/components/ui/time";
 import { draftsOf } from "./drafts";
+import { ReimportButton } from "./list/reimport-button";
 import { ShareDialog } from "./sharing/share-dialog";
 import { VisibilityBadge } from "./sharing/visibility-badge";
 import { useWorkspace } from "./workspace";
@@ -58,6 +59,7 @@ export function SkillHeader() {
         <ButtonLink icon={Download} href={fileUrl(`/skills/${skillId}/download`)} download prefetch={false}>
           Download
         </ButtonLink>
+        {canEdit && <ReimportButton />}
         {skill.access === "manage" && (
           <>
             <Button icon={Share2} onClick={() => setDialog("share")}>
