@@ -8,7 +8,7 @@ import { megabyte } from "@/server/platform/limits";
 import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import type { OperationContext } from "../operations/operation";
 import { skillNotFound } from "./access";
-import { MAX_FILE_BYTES } from "./format/limits";
+import { skillLimits } from "./limits";
 import { isText } from "./format/text";
 import { maxUploadMs } from "./sweeper";
 import type { Content, Tree } from "./tree";
@@ -101,9 +101,9 @@ export class Staging {
   ) {}
 
   async add(path: string, bytes: Uint8Array): Promise<Content> {
-    if (bytes.length > MAX_FILE_BYTES) {
-      const message = `\`${path}\` is over ${MAX_FILE_BYTES / megabyte} MB, the most for one file. Leave it out, or split it.`;
-      throw new ToolgateError("TOO_LARGE", message, { path, limit: MAX_FILE_BYTES });
+    if (bytes.length > skillLimits.fileBytes) {
+      const message = `\`${path}\` is over ${skillLimits.fileBytes / megabyte} MB, the most for one file. Leave it out, or split it.`;
+      throw new ToolgateError("TOO_LARGE", message, { path, limit: skillLimits.fileBytes });
     }
     const pieces = Array.from({ length: Math.ceil(bytes.length / chunkBytes) }, (_, position) =>
       bytes.subarray(position * chunkBytes, (position + 1) * chunkBytes),

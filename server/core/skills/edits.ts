@@ -1,6 +1,5 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
-import { MAX_SKILL_BYTES, MAX_SKILL_FILES } from "./format/limits";
 import { parsePath, SKILL_FILE } from "./format/paths";
 import { skillLimits } from "./limits";
 import { changeOf, isFile, isInside, placeOf } from "./tree";
@@ -100,9 +99,9 @@ export function move(tree: Tree, fromPath: string, toPath: string): EntryChange[
 
 export function requireWithinLimits(counts: { files: number; folders: number; bytes: number }): void {
   const bounds = [
-    [counts.files, MAX_SKILL_FILES, `${MAX_SKILL_FILES} files`],
+    [counts.files, skillLimits.files, `${skillLimits.files} files`],
     [counts.folders, skillLimits.folders, `${skillLimits.folders} folders`],
-    [counts.bytes, MAX_SKILL_BYTES, `${MAX_SKILL_BYTES / megabyte} MB`],
+    [counts.bytes, skillLimits.bytes, `${skillLimits.bytes / megabyte} MB`],
   ] as const;
   for (const [count, limit, words] of bounds) {
     if (count <= limit) continue;

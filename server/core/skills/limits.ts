@@ -1,8 +1,16 @@
 import { megabyte } from "@/server/platform/limits";
 
-/** Beside the format's own. `docs/limits.md` lists them. */
+/** `docs/limits.md` lists them. */
 export const skillLimits = {
+  bytes: 100 * megabyte,
+  files: 5000,
+  fileBytes: 25 * megabyte,
   folders: 5000,
+  frontMatterCharacters: 32_768,
+  pathBytes: 1024,
+  /** What most file systems allow for one name. */
+  pathNameBytes: 255,
+  pathDepth: 32,
   nameCharacters: 200,
   summaryCharacters: 4096,
   grants: 200,

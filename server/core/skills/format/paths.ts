@@ -1,5 +1,5 @@
 import { ToolgateError } from "@/server/platform/errors";
-import { MAX_NAME_BYTES, MAX_PATH_BYTES, MAX_PATH_DEPTH } from "./limits";
+import { skillLimits } from "../limits";
 
 export const SKILL_FILE = "SKILL.md";
 
@@ -17,8 +17,8 @@ export function parsePath(text: string): string {
     const path = text.length > 200 ? `${text.slice(0, 200)}…` : text;
     return new ToolgateError("INVALID_ARGUMENTS", `The path ${JSON.stringify(path)} ${reason}`, { path });
   };
-  const tooLong = `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;
-  if (text.length > MAX_PATH_BYTES * 4) throw refuse(tooLong);
+  const tooLong = `is longer than ${skillLimits.pathBytes} bytes. Shorten it.`;
+  if (text.length > skillLimits.pathBytes * 4) throw refuse(tooLong);
   const trimmed = text.trim();
   if (/^([/\\]|[a-z]:[/\\])/i.test(trimmed)) {
     throw refuse("is absolute. Give it from the skill's folder, such as references/guide.md.");
@@ -28,13 +28,14 @@ export function parsePath(text: string): string {
     .split(/[/\\]/)
     .filter((name) => name !== "" && name !== ".");
   if (names.length === 0) throw refuse("names no file or folder. Give one such as references/guide.md.");
-  if (names.length > MAX_PATH_DEPTH) throw refuse(`is more than ${MAX_PATH_DEPTH} levels deep. Use fewer folders.`);
+  if (names.length > skillLimits.pathDepth)
+    throw refuse(`is more than ${skillLimits.pathDepth} levels deep. Use fewer folders.`);
   for (const name of names) {
     const fault = faultOfName(name);
     if (fault) throw refuse(fault);
   }
   const path = names.join("/");
-  if (Buffer.byteLength(path) > MAX_PATH_BYTES) throw refuse(tooLong);
+  if (Buffer.byteLength(path) > skillLimits.pathBytes) throw refuse(tooLong);
   return path;
 }
 
@@ -47,7 +48,8 @@ function faultOfName(name: string): string | undefined {
   if (/^\s/.test(name)) return "has a name that starts with a space. Remove it.";
   if (reservedOnWindows.test(name)) return `has the name "${name}", which Windows keeps for a device. Choose another.`;
   if (collisionKey(name) === ".git") return "has the name .git, which Git would obey once unpacked. Choose another.";
-  if (Buffer.byteLength(name) > MAX_NAME_BYTES) return `has a name longer than ${MAX_NAME_BYTES} bytes. Shorten it.`;
+  if (Buffer.byteLength(name) > skillLimits.pathNameBytes)
+    return `has a name longer than ${skillLimits.pathNameBytes} bytes. Shorten it.`;
   return undefined;
 }
 

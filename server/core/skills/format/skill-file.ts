@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { isMap, isNode, isScalar, stringify } from "yaml";
 import { asBuffer } from "@/server/platform/bytes";
 import { type FrontMatter, parseFrontMatter, unreadable } from "./front-matter";
-import { MAX_FRONT_MATTER_CHARACTERS } from "./limits";
+import { skillLimits } from "../limits";
 import { slugOf } from "./slug";
 
 /** Under `metadata`: a name such as "Weekly report", which the format does not allow in `name`. */
@@ -86,7 +86,7 @@ export function writeSkillFile(previous: Uint8Array | undefined, text: SkillText
       closing.replace(/(?<!\n)$/, "\n") +
       (needsGap ? "\n" : gap),
   );
-  if (head.length > MAX_FRONT_MATTER_CHARACTERS) throw frontMatterTooLong();
+  if (head.length > skillLimits.frontMatterCharacters) throw frontMatterTooLong();
   if (!instructed) return Buffer.from(head + body);
   return Buffer.from(head + (crlf ? withLineEnds(text.instructions) : text.instructions));
 }
@@ -94,7 +94,7 @@ export function writeSkillFile(previous: Uint8Array | undefined, text: SkillText
 const toLf = (text: string) => text.replaceAll("\r\n", "\n");
 const usesCrlf = (parts: Parts) => parts.opening.endsWith("\r\n");
 const frontMatterTooLong = () =>
-  unreadable(1, `the front matter is longer than ${MAX_FRONT_MATTER_CHARACTERS} characters. Move text below it.`);
+  unreadable(1, `the front matter is longer than ${skillLimits.frontMatterCharacters} characters. Move text below it.`);
 
 const lineOf = (text: string, index: number) => text.slice(0, index).split("\n").length;
 
@@ -111,7 +111,7 @@ function decode(bytes: Uint8Array): string {
 }
 
 function split(text: string): Parts {
-  const start = text.slice(0, MAX_FRONT_MATTER_CHARACTERS);
+  const start = text.slice(0, skillLimits.frontMatterCharacters);
   const opening = /^\s*---[ \t]*\r?\n/.exec(start)?.[0];
   if (opening === undefined) {
     if (/^\s*---\r/.test(start))

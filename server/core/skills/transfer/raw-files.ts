@@ -7,7 +7,7 @@ import { streamContent } from "../contents";
 import { requireFile } from "../edits";
 import { expectedDigestField, expectedDigestOf, expectedVersionField, pastVersionField, pathField } from "../fields";
 import { readsSkills, skillIdField, writesSkills } from "../fields";
-import { MAX_FILE_BYTES } from "../format/limits";
+import { skillLimits } from "../limits";
 import { parsePath } from "../format/paths";
 import { openSkill } from "../open-skill";
 import { writeFile } from "../store";
@@ -58,7 +58,7 @@ export const uploadSkillFile = defineOperation({
   }),
   output: savedFileView,
   takesFile: ["application/octet-stream"],
-  maxRequestBytes: MAX_FILE_BYTES,
+  maxRequestBytes: skillLimits.fileBytes,
   ...writesSkills,
   billable: true,
   annotations: overwrites,

@@ -12,7 +12,7 @@ import { type ContentSource, readContent } from "../contents";
 import { requireFile, requireFolder } from "../edits";
 import { readsSkills, skillIdField, skillTool } from "../fields";
 import { findSkills } from "../find-skills";
-import { MAX_FRONT_MATTER_CHARACTERS } from "../format/limits";
+import { skillLimits } from "../limits";
 import { parsePath, SKILL_FILE } from "../format/paths";
 import { readSkillFile } from "../format/skill-file";
 import { slugOf } from "../format/slug";
@@ -70,7 +70,7 @@ const frontMatters = new LRUCache<string, Record<string, unknown> | false>({
 async function frontMatterOf(source: ContentSource, content: Content) {
   let fields = frontMatters.get(content.digest);
   if (fields === undefined) {
-    const end = Math.min(content.size, MAX_FRONT_MATTER_CHARACTERS * 4);
+    const end = Math.min(content.size, skillLimits.frontMatterCharacters * 4);
     // By way of text, since the cut may fall inside a character.
     const start = Buffer.from((await readContent(source, content, 0, end)).toString());
     const isValid = content.isText && checkFormat(start).every(({ severity }) => severity !== "error");

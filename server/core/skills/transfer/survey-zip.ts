@@ -2,7 +2,7 @@ import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
 import { mapInTurns } from "@/server/platform/pacing";
-import { MAX_FILE_BYTES, MAX_PATH_BYTES, MAX_PATH_DEPTH, MAX_SKILL_BYTES, MAX_SKILL_FILES } from "../format/limits";
+import { skillLimits } from "../limits";
 import { parsePath, SKILL_FILE } from "../format/paths";
 import { readSkillFile } from "../format/skill-file";
 import { type Placed, ZipLinks } from "./zip-links";
@@ -114,12 +114,12 @@ const prefixOf = (names: string[], count: number) => (count === 0 ? "" : `${name
 
 function namesOf(entry: ZipEntry): string[] {
   // Twice a skill's limits leaves room for the folders around it.
-  if (entry.name.length > MAX_PATH_BYTES * 2) throw refuseEntry(entry, "has too long a path. Shorten it.");
+  if (entry.name.length > skillLimits.pathBytes * 2) throw refuseEntry(entry, "has too long a path. Shorten it.");
   const names = entry.name
     .normalize("NFC")
     .split("/")
     .filter((name) => name !== "" && name !== ".");
-  if (names.length > MAX_PATH_DEPTH * 2) throw refuseEntry(entry, "is nested too deeply. Use fewer folders.");
+  if (names.length > skillLimits.pathDepth * 2) throw refuseEntry(entry, "is nested too deeply. Use fewer folders.");
   if (names.includes("..") || /^([a-z]:)?\/./i.test(entry.name)) {
     throw refuseEntry(entry, "leads out of the folder that it is unpacked in. Zip the skill's folder from its parent.");
   }
@@ -150,14 +150,14 @@ const tooLarge = (what: string, limit: number | string, advice: string) =>
 function requireWithinLimits(skills: ZippedSkill[]): void {
   let [fileCount, bytes] = [0, 0];
   for (const { root, files } of skills) {
-    if (files.size > MAX_SKILL_FILES) {
+    if (files.size > skillLimits.files) {
       const skill = root ? `The skill in ${showName(root)}` : "The skill";
-      throw tooLarge(`${skill} has ${files.size} files`, MAX_SKILL_FILES, "Leave some out, such as node_modules.");
+      throw tooLarge(`${skill} has ${files.size} files`, skillLimits.files, "Leave some out, such as node_modules.");
     }
     for (const { name, size } of files.values()) {
-      if (size > MAX_FILE_BYTES) {
+      if (size > skillLimits.fileBytes) {
         const what = `${showName(name)} unpacks to ${inMegabytes(size)}`;
-        throw tooLarge(what, `${inMegabytes(MAX_FILE_BYTES)} a file`, "Leave it out.");
+        throw tooLarge(what, `${inMegabytes(skillLimits.fileBytes)} a file`, "Leave it out.");
       }
       bytes += size;
     }
@@ -165,9 +165,9 @@ function requireWithinLimits(skills: ZippedSkill[]): void {
   }
   if (fileCount > MAX_FILES_IN_IMPORT)
     throw tooLarge(`The zip's skills have ${fileCount} files`, MAX_FILES_IN_IMPORT, inParts);
-  if (bytes > MAX_SKILL_BYTES) {
+  if (bytes > skillLimits.bytes) {
     const advice = skills.length > 1 ? inParts : "Leave some files out.";
-    throw tooLarge(`The zip unpacks to ${inMegabytes(bytes)}`, inMegabytes(MAX_SKILL_BYTES), advice);
+    throw tooLarge(`The zip unpacks to ${inMegabytes(bytes)}`, inMegabytes(skillLimits.bytes), advice);
   }
 }
 

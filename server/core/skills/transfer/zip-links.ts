@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { ToolgateError } from "@/server/platform/errors";
-import { MAX_PATH_BYTES } from "../format/limits";
+import { skillLimits } from "../limits";
 import { MAX_ZIP_ENTRIES, refuseEntry, type ZipEntry } from "./zip-reader";
 
 const MAX_LINKS = 200;
@@ -34,7 +34,7 @@ export class ZipLinks {
     const advice = "Put a copy of the file in its place.";
     if (link.fault) throw refuseEntry(link, link.fault);
     if (passed.includes(link.name)) throw refuseEntry(link, `is a symbolic link that leads back to itself. ${advice}`);
-    const target = link.size > MAX_PATH_BYTES ? "" : (await link.read()).toString();
+    const target = link.size > skillLimits.pathBytes ? "" : (await link.read()).toString();
     const found = target && !posix.isAbsolute(target) ? this.at(posix.join(link.name, "..", target)) : [];
     if (found.length === 0) throw refuseEntry(link, `is a symbolic link to nothing in the zip. ${advice}`);
     this.copyCount += found.length;
