@@ -54,5 +54,9 @@ export function draftsOf(skillId: string): Drafts {
 
 export function useDrafts(skillId: string): ReadonlyMap<string, Draft> {
   const drafts = draftsOf(skillId);
-  return useSyncExternalStore(drafts.subscribe, () => drafts.all, () => noDrafts);
+  return useSyncExternalStore(
+    drafts.subscribe,
+    () => drafts.all,
+    () => noDrafts,
+  );
 }

@@ -25,7 +25,9 @@ export function HintsPanel() {
       <QueryView query={useSkillHints()}>
         {({ hints, truncated }) => (
           <>
-            {hints.length === 0 && <PanelNote>The skill follows the format's rules, and its links lead to its files.</PanelNote>}
+            {hints.length === 0 && (
+              <PanelNote>The skill follows the format's rules, and its links lead to its files.</PanelNote>
+            )}
             <RowsByFile items={hints} row={(hint, key) => <HintRow key={key} {...hint} />} />
             {truncated && <PanelNote>There may be more. Mend these to see them.</PanelNote>}
           </>

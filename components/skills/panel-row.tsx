@@ -19,7 +19,10 @@ export function PanelNote({ children }: { children: ReactNode }) {
 }
 
 /** Rows under a heading for each file. */
-export function RowsByFile<Item extends { path: string }>(props: { items: Item[]; row: (item: Item, key: number) => ReactNode }) {
+export function RowsByFile<Item extends { path: string }>(props: {
+  items: Item[];
+  row: (item: Item, key: number) => ReactNode;
+}) {
   return [...new Set(props.items.map(({ path }) => path))].map((path) => (
     <div key={path} role="group" aria-label={path} className="pb-2">
       <p className="px-3 py-1 text-xs font-medium wrap-anywhere">{path}</p>

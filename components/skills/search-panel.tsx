@@ -47,7 +47,13 @@ export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
         ))}
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto">
-        {failure ? <div className="px-2"><Notice tone="warning">{failure}</Notice></div> : q && data && <Matches {...data} />}
+        {failure ? (
+          <div className="px-2">
+            <Notice tone="warning">{failure}</Notice>
+          </div>
+        ) : (
+          q && data && <Matches {...data} />
+        )}
         {!q && <PanelNote>Searches the saved text of every file.</PanelNote>}
       </div>
     </>
@@ -66,7 +72,11 @@ function Matches({ matches, truncated }: Outputs["grep_skill"]) {
       <RowsByFile
         items={matches}
         row={({ path, line, text }) => (
-          <PanelRow key={line} aria-current={path === params.file && line === params.line} onClick={() => openFile(path, { line })}>
+          <PanelRow
+            key={line}
+            aria-current={path === params.file && line === params.line}
+            onClick={() => openFile(path, { line })}
+          >
             <span className="flex gap-2 font-mono text-xs leading-5">
               <span className="min-w-6 shrink-0 text-right text-muted">{line}</span>
               <span className="truncate">
@@ -89,7 +99,9 @@ function Excerpt({ text }: { text: string }) {
   return (
     <>
       {before.length > leadingCharacters ? `…${before.slice(-leadingCharacters)}` : before}
-      <mark className="rounded-xs bg-warning-soft font-semibold text-warning">{text.slice(start, start + q.length)}</mark>
+      <mark className="rounded-xs bg-warning-soft font-semibold text-warning">
+        {text.slice(start, start + q.length)}
+      </mark>
       {text.slice(start + q.length)}
     </>
   );

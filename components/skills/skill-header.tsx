@@ -105,7 +105,7 @@ function DeleteSkillDialog({ onClose }: { onClose: () => void }) {
   const remove = useMutation(
     useTRPC().delete_skill.mutationOptions({
       scope,
-meta: { skipRefresh: true },
+      meta: { skipRefresh: true },
       onSuccess() {
         draftsOf(skillId).discardAll();
         toast(`Deleted ${skill.name}.`);

@@ -26,12 +26,19 @@ function fields(widths: string, ...values: number[]): Buffer {
 
 /** Written by hand, since zip libraries refuse to write the odd and faulty entries that importers meet. */
 export function zipOf(items: ZipItem[] | Record<string, string | Buffer>, comment = ""): Buffer {
-  const list: ZipItem[] = Array.isArray(items) ? items : Object.entries(items).map(([name, content]) => ({ name, content }));
+  const list: ZipItem[] = Array.isArray(items)
+    ? items
+    : Object.entries(items).map(([name, content]) => ({ name, content }));
   const [locals, directory]: [Buffer[], Buffer[]] = [[], []];
   let offset = 0;
   for (const { content = "", mode, flags = 0, claims = {}, ...item } of list) {
     const [name, packed] = [Buffer.from(item.name), deflateRawSync(content)];
-    const sums = fields("444", claims.checksum ?? crc32(content), packed.length, claims.size ?? Buffer.byteLength(content));
+    const sums = fields(
+      "444",
+      claims.checksum ?? crc32(content),
+      packed.length,
+      claims.size ?? Buffer.byteLength(content),
+    );
     const kind = fields("2224", 20, flags, claims.method ?? 8, 0x5a210000);
     const lengths = fields("22", name.length, 0);
     const [before, after] = flags & 8 ? [Buffer.alloc(12), [fields("4", 0x08074b50), sums]] : [sums, []];

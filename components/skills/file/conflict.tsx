@@ -24,19 +24,29 @@ interface ConflictProps {
 export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
   const { skillId } = useWorkspace();
   const drafts = draftsOf(skillId);
-  const revisions = useQuery(useTRPC().list_skill_revisions.queryOptions(revisionListInput(skillId, 1))).data?.revisions;
-  const author = revisions?.find((revision) => revision.path === path || revision.path === null)?.author.name ?? "Someone";
+  const revisions = useQuery(useTRPC().list_skill_revisions.queryOptions(revisionListInput(skillId, 1))).data
+    ?.revisions;
+  const author =
+    revisions?.find((revision) => revision.path === path || revision.path === null)?.author.name ?? "Someone";
   const theirs = current && !current.has_more ? current.content : null;
-  const merged = useMemo(() => (theirs === null ? undefined : mergeTexts(draft.base.text, draft.text, theirs)), [draft, theirs]);
+  const merged = useMemo(
+    () => (theirs === null ? undefined : mergeTexts(draft.base.text, draft.text, theirs)),
+    [draft, theirs],
+  );
 
   const choices = (
     <div className="flex flex-wrap gap-2">
       {current && theirs !== null && merged !== undefined && (
-        <Button variant="primary" onClick={() => drafts.set(path, { text: merged, base: { text: theirs, sha256: current.sha256 } })}>
+        <Button
+          variant="primary"
+          onClick={() => drafts.set(path, { text: merged, base: { text: theirs, sha256: current.sha256 } })}
+        >
           Merge into my draft
         </Button>
       )}
-      <Button onClick={() => onOverwrite(current?.sha256 ?? "none")}>{current ? "Overwrite with mine" : "Save as a new file"}</Button>
+      <Button onClick={() => onOverwrite(current?.sha256 ?? "none")}>
+        {current ? "Overwrite with mine" : "Save as a new file"}
+      </Button>
       <Button variant="caution" onClick={() => drafts.discard(path)}>
         Discard mine
       </Button>
@@ -46,11 +56,17 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
     <div className="flex max-h-1/2 shrink-0 flex-col gap-2 overflow-y-auto border-b p-3 *:shrink-0">
       <Notice
         tone="warning"
-        title={current ? `${author} changed this file while you were editing it` : "This file was moved or deleted while you were editing it"}
+        title={
+          current
+            ? `${author} changed this file while you were editing it`
+            : "This file was moved or deleted while you were editing it"
+        }
         action={choices}
       >
         Your draft is below, and isn't saved.
-        {current && merged === undefined && " It can't be merged with their change, which stays in the history if you overwrite it."}
+        {current &&
+          merged === undefined &&
+          " It can't be merged with their change, which stays in the history if you overwrite it."}
       </Notice>
       {theirs !== null && <TextDiff label="Their change" before={draft.base.text} after={theirs} />}
     </div>

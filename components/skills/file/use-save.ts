@@ -22,7 +22,11 @@ export function useSave(path: string) {
       const draft = drafts.all.get(path);
       if (!draft) return;
       const { text, base } = draft;
-      const saved = await client.write_skill_file.mutate({ ...file, content: text, expected_sha256: overSha256 ?? base.sha256 });
+      const saved = await client.write_skill_file.mutate({
+        ...file,
+        content: text,
+        expected_sha256: overSha256 ?? base.sha256,
+      });
       await queryClient.cancelQueries({ queryKey });
       queryClient.setQueryData(queryKey, { ...saved, content: text, has_more: false });
       // What was typed meanwhile stays a draft.

@@ -28,7 +28,11 @@ export function CreateSkillDialog({ onClose }: { onClose: () => void }) {
       error={general}
       onSubmit={(values) => {
         const name = values.text("name");
-        create.mutate({ name, description: values.text("description"), body: `${values.text("body") || `# ${name}`}\n` });
+        create.mutate({
+          name,
+          description: values.text("description"),
+          body: `${values.text("body") || `# ${name}`}\n`,
+        });
       }}
       onClose={onClose}
     >

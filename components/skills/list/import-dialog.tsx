@@ -11,7 +11,8 @@ import type { Importer } from "./use-import";
 const adding = { title: "Import skills", description: "They stay private until you share them." };
 const replacing = {
   title: "Import a new version",
-  description: "A zip or a folder replaces all of the files, and a SKILL.md only that one. The history keeps the old ones.",
+  description:
+    "A zip or a folder replaces all of the files, and a SKILL.md only that one. The history keeps the old ones.",
 };
 
 interface ImportDialogProps {
@@ -36,17 +37,29 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
             {isPending ? "Importing…" : `${replaces ? "Choose" : "Drop"} a zip, a folder or a SKILL.md`}
           </p>
           <div className="flex flex-wrap justify-center gap-2">
-            <Picker importer={importer} icon={FileArchive} label={replaces ? "Choose a file" : "Choose files"} accept=".zip,.skill,.md" multiple={!replaces} />
+            <Picker
+              importer={importer}
+              icon={FileArchive}
+              label={replaces ? "Choose a file" : "Choose files"}
+              accept=".zip,.skill,.md"
+              multiple={!replaces}
+            />
             <Picker importer={importer} icon={FolderOpen} label="Choose a folder" {...{ webkitdirectory: "" }} />
           </div>
           <p className="text-xs text-balance text-muted">
-            {!replaces && "A zip may hold several skills, as a repository's does. "}Browsers don&apos;t pass on a folder&apos;s
-            executable bits or empty folders: zip it to keep them.
+            {!replaces && "A zip may hold several skills, as a repository's does. "}Browsers don&apos;t pass on a
+            folder&apos;s executable bits or empty folders: zip it to keep them.
           </p>
         </div>
         {error && <Notice tone="danger">{`The browser can't read that: ${error.message}`}</Notice>}
         {outcomes?.length === 0 && <Notice tone="danger">That holds no files. Choose a folder with a SKILL.md.</Notice>}
-        {outcomes?.map((outcome) => <ImportReport key={outcome.upload.name} outcome={outcome} onSkipInvalid={() => importer.skipInvalid(outcome.upload)} />)}
+        {outcomes?.map((outcome) => (
+          <ImportReport
+            key={outcome.upload.name}
+            outcome={outcome}
+            onSkipInvalid={() => importer.skipInvalid(outcome.upload)}
+          />
+        ))}
         <DialogActions>
           <DialogCancel label={outcomes || isPending ? "Done" : "Cancel"} />
         </DialogActions>

@@ -11,7 +11,9 @@ export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcom
   const { name } = outcome.upload;
   if ("failure" in outcome) {
     const { validSkills } = outcome;
-    const skip = validSkills ? <Button onClick={onSkipInvalid}>Import {formatCount(validSkills, "valid skill")}</Button> : null;
+    const skip = validSkills ? (
+      <Button onClick={onSkipInvalid}>Import {formatCount(validSkills, "valid skill")}</Button>
+    ) : null;
     return (
       <Notice tone="danger" title={`Nothing was imported from ${name}`} action={skip}>
         {outcome.failure}

@@ -15,7 +15,10 @@ type Query = Parameters<typeof fileUrl>[1];
 async function send(upload: Upload, query: Query): Promise<ImportOutcome> {
   // The server refuses it too, but only after the page has read all of it.
   if (upload.size > MAX_UPLOAD_MEGABYTES * 1024 * 1024)
-    return { upload, failure: `It is over the limit of ${MAX_UPLOAD_MEGABYTES} MB. Choose only the skill's own folder.` };
+    return {
+      upload,
+      failure: `It is over the limit of ${MAX_UPLOAD_MEGABYTES} MB. Choose only the skill's own folder.`,
+    };
   try {
     const url = fileUrl("/skills/import", query);
     return { upload, answer: await sendFile<ImportAnswer>("POST", url, await upload.body()) };

@@ -55,7 +55,8 @@ export function FileActionsProvider({ children }: { children: ReactNode }) {
   function commandsFor(entry?: Entry): FileCommand[] {
     if (!canEdit) return [];
     const folder = entry?.type === "folder" ? entry.path : folderOf(entry?.path ?? "");
-    const create = (type: Entry["type"]) => () => setDialog(<CreateDialog type={type} folder={folder} onClose={close} />);
+    const create = (type: Entry["type"]) => () =>
+      setDialog(<CreateDialog type={type} folder={folder} onClose={close} />);
     const commands: FileCommand[] = [
       { label: "New file", icon: FilePlus, keys: "N", run: create("file") },
       { label: "New folder", icon: FolderPlus, keys: "Shift+N", run: create("folder") },
@@ -65,8 +66,18 @@ export function FileActionsProvider({ children }: { children: ReactNode }) {
     if (!entry || entry.path === skillFile) return commands;
     return [
       ...commands,
-      { label: "Rename or move", icon: PencilLine, keys: "F2", run: () => setDialog(<MoveDialog entry={entry} onClose={close} />) },
-      { label: "Delete", icon: Trash2, keys: "Delete", run: () => setDialog(<DeleteDialog entry={entry} onClose={close} />) },
+      {
+        label: "Rename or move",
+        icon: PencilLine,
+        keys: "F2",
+        run: () => setDialog(<MoveDialog entry={entry} onClose={close} />),
+      },
+      {
+        label: "Delete",
+        icon: Trash2,
+        keys: "Delete",
+        run: () => setDialog(<DeleteDialog entry={entry} onClose={close} />),
+      },
     ];
   }
 

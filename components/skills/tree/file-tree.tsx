@@ -49,7 +49,8 @@ export function FileTree({ ref, rows, commands }: FileTreeProps) {
     if (hasCursorRow) ref.current?.querySelector("[data-cursor]")?.scrollIntoView({ block: "nearest" });
   }, [ref, cursor, hasCursorRow]);
 
-  const activate = ({ type, path }: TreeRow, to?: object) => (type === "folder" ? toggleFolder(path) : openFile(path, to));
+  const activate = ({ type, path }: TreeRow, to?: object) =>
+    type === "folder" ? toggleFolder(path) : openFile(path, to);
 
   function actionOf(keys: string): (() => void) | undefined {
     const row = rows[at];
@@ -89,7 +90,9 @@ export function FileTree({ ref, rows, commands }: FileTreeProps) {
       aria-activedescendant={hasCursorRow ? `${id}-${at}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}
-      onPointerDown={({ target }) => setCursor((target as Element).closest<HTMLElement>("[data-path]")?.dataset.path ?? "")}
+      onPointerDown={({ target }) =>
+        setCursor((target as Element).closest<HTMLElement>("[data-path]")?.dataset.path ?? "")
+      }
       {...(canEdit && dragProps)}
       className={clsx(
         "group min-h-0 flex-1 overflow-y-auto select-none",
@@ -139,7 +142,12 @@ export function FileTree({ ref, rows, commands }: FileTreeProps) {
 
 function RowIcon({ path, isOpen }: { path: string; isOpen?: boolean }) {
   const className = "size-4 shrink-0 text-muted";
-  if (isOpen !== undefined) return isOpen ? <ChevronDown className={className} /> : <ChevronRight className={className} />;
+  if (isOpen !== undefined)
+    return isOpen ? <ChevronDown className={className} /> : <ChevronRight className={className} />;
   if (isImage(path)) return <FileImage className={className} />;
-  return isMarkdown(path) || path.endsWith(".txt") ? <FileText className={className} /> : <FileCode className={className} />;
+  return isMarkdown(path) || path.endsWith(".txt") ? (
+    <FileText className={className} />
+  ) : (
+    <FileCode className={className} />
+  );
 }

@@ -31,7 +31,9 @@ export function FilesPanel() {
       >
         <Icon className="size-4 text-muted" />
         <span className="flex-1">{label}</span>
-        <span aria-hidden className="text-xs text-muted">{keys}</span>
+        <span aria-hidden className="text-xs text-muted">
+          {keys}
+        </span>
       </Item>
     ));
 

@@ -15,7 +15,9 @@ export function useTreeDrag() {
 
   function onDragOver(event: DragEvent) {
     const [from, folder] = [dragged.current, dropFolderAt(event.target)];
-    const fits = from ? folder !== folderOf(from) && !isAtOrUnder(folder, from) : event.dataTransfer.types.includes("Files");
+    const fits = from
+      ? folder !== folderOf(from) && !isAtOrUnder(folder, from)
+      : event.dataTransfer.types.includes("Files");
     setDropFolder(fits ? folder : undefined);
     if (fits) event.preventDefault();
   }
@@ -33,7 +35,8 @@ export function useTreeDrag() {
     },
     onDragEnter: onDragOver,
     onDragOver,
-    onDragLeave: ({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget as Node) || setDropFolder(undefined),
+    onDragLeave: ({ currentTarget, relatedTarget }) =>
+      currentTarget.contains(relatedTarget as Node) || setDropFolder(undefined),
     onDragEnd: endDrag,
     onDrop(event) {
       const from = dragged.current;

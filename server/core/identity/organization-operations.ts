@@ -94,7 +94,12 @@ export const createOrganization = defineOperation({
   async run({ core, caller: { member }, origin }, { name, plan }) {
     const { client } = core.database;
     const { id: accountId, email } = await client.account.findUniqueOrThrow({ where: { id: member.accountId } });
-    const founding = { name, plan, owner: { accountId, email, name: member.name }, sourceAddress: origin.sourceAddress };
+    const founding = {
+      name,
+      plan,
+      owner: { accountId, email, name: member.name },
+      sourceAddress: origin.sourceAddress,
+    };
     const organizationId = await client.$transaction((rows) => foundOrganization(rows, founding));
     await installBuiltins(core, organizationId);
     return { organization_id: organizationId, name, plan };

@@ -18,7 +18,7 @@ export async function countCalls(rows: Pick<Client, "callCount">, organizationId
 export async function countMissedRecords(database: Database): Promise<void> {
   const { organization, callRecord } = database.client;
   for (const { id } of await organization.findMany({ select: { id: true } })) {
-    for (let fromMs = 0; ; ) {
+    for (let fromMs = 0; ;) {
       const next = await callRecord.findFirst({
         where: { organizationId: id, startedAt: { gte: new Date(fromMs) } },
         orderBy: { startedAt: "asc" },

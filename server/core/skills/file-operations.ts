@@ -187,7 +187,9 @@ export const deleteSkillFile = defineOperation({
   annotations: overwrites,
   async run(context, input) {
     const path = parsePath(input.path);
-    const saved = await edit(context, input, { action: "delete", path }, (tree) => remove(tree, requireFile(tree, path)));
+    const saved = await edit(context, input, { action: "delete", path }, (tree) =>
+      remove(tree, requireFile(tree, path)),
+    );
     return { ...describeVersion(saved), path };
   },
 });

@@ -12,8 +12,7 @@ export const changesIn = (revision: { changes: string }) => JSON.parse(revision.
 
 /** How a revision's row holds its tree. */
 export function treeColumns(version: number, changes: EntryChange[], tree: Tree) {
-  const isSnapshot =
-    version % versionsPerSnapshot === 0 || (version > 1 && changes.length > maxChangesWithoutSnapshot);
+  const isSnapshot = version % versionsPerSnapshot === 0 || (version > 1 && changes.length > maxChangesWithoutSnapshot);
   return { changes: JSON.stringify(changes), snapshot: isSnapshot ? JSON.stringify(tree.entries) : null };
 }
 

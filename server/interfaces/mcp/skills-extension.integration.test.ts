@@ -31,7 +31,8 @@ describe.each(["2025", "current"])("the SDK's client, on revision %s", (revision
     const listed = (await skills.list()).skills;
     expect(new Set(listed.map(({ uri }) => uri)).size).toBe(3);
     for (const skill of listed)
-      for (const { uri } of skill.resources as { uri: string }[]) expect((await skills.read(skill, uri)).verified).toBe(true);
+      for (const { uri } of skill.resources as { uri: string }[])
+        expect((await skills.read(skill, uri)).verified).toBe(true);
 
     const root = `skill://${id}/baking`;
     const { skill } = await skills.get(`${root}/SKILL.md`);

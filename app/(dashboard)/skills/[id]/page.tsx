@@ -4,7 +4,14 @@ import { orNotFound } from "@/app/_server/or-not-found";
 import { requireMe } from "@/app/_server/viewer";
 import { PageNeedsPlan } from "@/components/plans/page-needs-plan";
 import { foldersAbove } from "@/components/skills/paths";
-import { folderInput, revisionInput, revisionListInput, searchInput, skillInput, skillParams } from "@/components/skills/skill-params";
+import {
+  folderInput,
+  revisionInput,
+  revisionListInput,
+  searchInput,
+  skillInput,
+  skillParams,
+} from "@/components/skills/skill-params";
 import { SkillView } from "@/components/skills/skill-view";
 
 export const metadata = { title: "Skill" };

@@ -87,7 +87,11 @@ async function search(open: OpenSkill, texts: FileEntry[], query: Query, limit: 
   const matches: Match[] = [];
   const remaining = texts.filter(({ key }) => key >= firstKey);
   for await (const batch of loadBatches(open, remaining)) {
-    const files = batch.map(({ file: { path }, bytes }) => ({ path, bytes, line: path === from?.path ? from.line : 1 }));
+    const files = batch.map(({ file: { path }, bytes }) => ({
+      path,
+      bytes,
+      line: path === from?.path ? from.line : 1,
+    }));
     const job = { query, files, limit: limit - matches.length, budgetMs: deadline - performance.now() };
     const moved = files.map(({ bytes }) => bytes);
     const found = await runTask("searchLines", job, moved);

@@ -47,7 +47,8 @@ test.each([
 
 test("pages by a cursor, which a change to the skill ends", async () => {
   const pages = [await grep({ pattern: "dough", limit: 1 })];
-  while (pages.at(-1).truncated) pages.push(await grep({ pattern: "dough", limit: 2, cursor: pages.at(-1).next_cursor }));
+  while (pages.at(-1).truncated)
+    pages.push(await grep({ pattern: "dough", limit: 2, cursor: pages.at(-1).next_cursor }));
   expect(pages.flatMap(placesOf)).toEqual(everywhere);
   await call("create_skill_folder", { skill_id, path: "new" });
   expect((await grep({ pattern: "dough", cursor: pages[0].next_cursor })).error.code).toBe("CURSOR_EXPIRED");

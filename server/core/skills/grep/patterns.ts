@@ -24,7 +24,8 @@ export function compileQuery({ pattern, literal, case_sensitive }: Query): RE2JS
         "RE2 has no lookarounds or back-references. To search for the text as it is, set `literal`",
     );
   }
-  if (compiled.programSize() > MAX_PATTERN_STEPS) throw invalidArgument("pattern", "repeats too much. Lower its counts");
+  if (compiled.programSize() > MAX_PATTERN_STEPS)
+    throw invalidArgument("pattern", "repeats too much. Lower its counts");
   return compiled;
 }
 
@@ -39,7 +40,10 @@ const choices: Record<string, string> = { "{": "(?:", ",": "|", "}": ")" };
 export function compileGlob(text: string): (path: string) => boolean {
   const isNegated = text.startsWith("!");
   // No path holds a backslash, so one can only be Windows' slash.
-  const glob = text.normalize("NFC").replaceAll("\\", "/").replace(/^!|\/$/g, "");
+  const glob = text
+    .normalize("NFC")
+    .replaceAll("\\", "/")
+    .replace(/^!|\/$/g, "");
   let openBraces = 0;
   const source = glob.replace(/^\.?\//, "").replace(globToken, (token) => {
     if (token.startsWith("[") && token.length > 1) return token.replace(/^\[!/, "[^");

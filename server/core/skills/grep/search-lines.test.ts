@@ -31,19 +31,30 @@ test("patterns and globs that make a backtracking engine hang are answered", () 
 test("pages, cut by count or by time, add up to what RegExp finds", () => {
   const texts = fc.string({ unit: fc.constantFrom("a", "B", "é", "😀", " ", "\n", "\r\n"), maxLength: 60 });
   const patterns = fc.constantFrom("a", "^b", "a$", "^$", "É+", "a.b", "\\bab?\\b");
-  const property = fc.property(texts, patterns, fc.integer({ min: 1, max: 3 }), fc.boolean(), (text, pattern, limit, late) => {
-    const found: Match[] = [];
-    const search = { query: { pattern, literal: false, case_sensitive: false }, limit, budgetMs: late ? -1 : 1e6 };
-    for (let from: Place | undefined = { path: "a", line: 1 }; from; ) {
-      const page = searchLines({ ...search, files: [{ ...from, bytes: Buffer.from(text) }] });
-      found.push(...page.matches);
-      from = page.next;
-    }
-    const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
-    const expected = lines
-      .map((line, index) => ({ path: "a", line: index + 1, column: line.search(new RegExp(pattern, "iu")) + 1, text: line }))
-      .filter(({ column }) => column > 0);
-    expect(found).toEqual(expected);
-  });
+  const property = fc.property(
+    texts,
+    patterns,
+    fc.integer({ min: 1, max: 3 }),
+    fc.boolean(),
+    (text, pattern, limit, late) => {
+      const found: Match[] = [];
+      const search = { query: { pattern, literal: false, case_sensitive: false }, limit, budgetMs: late ? -1 : 1e6 };
+      for (let from: Place | undefined = { path: "a", line: 1 }; from;) {
+        const page = searchLines({ ...search, files: [{ ...from, bytes: Buffer.from(text) }] });
+        found.push(...page.matches);
+        from = page.next;
+      }
+      const lines = text ? text.replace(/\r?\n$/, "").split(/\r?\n/) : [];
+      const expected = lines
+        .map((line, index) => ({
+          path: "a",
+          line: index + 1,
+          column: line.search(new RegExp(pattern, "iu")) + 1,
+          text: line,
+        }))
+        .filter(({ column }) => column > 0);
+      expect(found).toEqual(expected);
+    },
+  );
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -218,7 +218,12 @@ describe("a refused import leaves nothing", () => {
     ["an absolute link", [link("baking/a", "/SKILL.md")], 400, "symbolic link to nothing"],
     ["a link to its own folder", [link("baking/a", ".")], 400, "back to itself"],
     ["too many links", many(201, (name) => link(`baking/${name}`, "SKILL.md")), 413, "200 symbolic links"],
-    ["links past the size", [claiming("a", 21 * megabyte), ...many(4, (name) => link(`baking/${name}`, "a"))], 413, "100 MB"],
+    [
+      "links past the size",
+      [claiming("a", 21 * megabyte), ...many(4, (name) => link(`baking/${name}`, "a"))],
+      413,
+      "100 MB",
+    ],
     ["a password", [file("a", { flags: 1 })], 400, "encrypted"],
     ["another compression", [file("a", { claims: { method: 14 } })], 400, "Deflate"],
     ["a name given twice", [file("a"), file("a")], 400, "twice"],

@@ -60,7 +60,8 @@ export async function listZip(bytes: Buffer, nameEncoding?: string): Promise<Zip
     throw error instanceof ToolgateError ? error : damaged(messageOf(error).replace(/[.?]$/, ""));
   }
   spans.sort(([a], [b]) => a - b);
-  if (spans.some(([, end], index) => end > (spans[index + 1]?.[0] ?? bytes.length))) throw damaged("its entries overlap");
+  if (spans.some(([, end], index) => end > (spans[index + 1]?.[0] ?? bytes.length)))
+    throw damaged("its entries overlap");
   return entries;
 }
 
