@@ -7,6 +7,8 @@ const notTests = ["**/node_modules/**", ".git/**", ".next/**", "dist/**", "e2e/*
 export default defineConfig({
   resolve: { alias: [{ find: /^@\//, replacement: fileURLToPath(new URL(".", import.meta.url)) }] },
   test: {
+    // A test and its server mostly take turns, so the default leaves one of two cores idle.
+    maxWorkers: "100%",
     projects: [
       {
         extends: true,
