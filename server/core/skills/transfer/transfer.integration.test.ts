@@ -98,11 +98,11 @@ describe("an import", () => {
     const { body } = await importZip([
       baking,
       link("baking/AGENTS.md", "SKILL.md"),
-      link("baking/scripts", "../shared/"),
-      { name: "shared/", mode: 0o40755 },
-      { name: "shared/run.sh", content: "run", mode: 0o100755 },
-      link("shared/go", "./run.sh"),
-      { name: "shared-not/other.md" },
+      link("baking/scripts", "../common/"),
+      { name: "common/", mode: 0o40755 },
+      { name: "common/run.sh", content: "run", mode: 0o100755 },
+      link("common/go", "./run.sh"),
+      { name: "common-not/other.md" },
     ]);
     expect(body.warnings).toContainEqual(expect.stringContaining(`links, such as "baking/AGENTS.md"`));
     const script = { content: Buffer.from("run"), mode: 0o755 };
