@@ -4,13 +4,13 @@ import { ListFilter } from "lucide-react";
 import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
 import { MemberFilter } from "@/components/pickers/picker-filters";
-import { useServiceChoices } from "@/components/services/use-service-choices";
+import { ServiceFilter } from "@/components/services/service-filter";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
 import { FilterChips } from "./filter-chips";
-import { hasExactPeriod, periodsInDays, type LogFilterChange, type LogFilters } from "./log-params";
+import { hasExactPeriod, periodOptions, type LogFilterChange, type LogFilters } from "./log-params";
 import { MoreFiltersDialog } from "./more-filters-dialog";
 import { outcomes } from "./outcome";
 import { PeriodDialog } from "./period-dialog";
@@ -26,11 +26,6 @@ const kindOptions = [
   { value: "gateway", label: "Toolgate's own" },
 ] as const;
 
-const periodOptions = periodsInDays.map((value) => ({
-  value,
-  label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
-}));
-
 const exactOption = { value: "exact", label: "Exact period" } as const;
 const choosingOption = { value: "choose", label: "Choose a period…" } as const;
 
@@ -44,7 +39,6 @@ interface LogFilterBarProps {
 }
 
 export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarProps) {
-  const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
   const { may } = useViewer();
   const [dialog, setDialog] = useState<"period" | "more">();
   const shared = { onChange, onClose: () => setDialog(undefined) };
@@ -75,12 +69,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
             onChange={(member) => onChange({ member })}
           />
         )}
-        <FilterSelect
-          label="Service"
-          value={filters.service}
-          options={[{ value: "", label: "Any service" }, ...services]}
-          onChange={(service) => onChange({ service })}
-        />
+        <ServiceFilter value={filters.service} onChange={(service) => onChange({ service })} />
 
         <FilterSelect
           label="Kind of tool"

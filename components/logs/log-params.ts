@@ -19,7 +19,11 @@ const outcomeConditions = {
   unknown: { status: "unknown" },
 } as const;
 
-export const periodsInDays = [1, 7, 30, 90] as const;
+const periodsInDays = [1, 7, 30, 90] as const;
+export const periodOptions = periodsInDays.map((value) => ({
+  value,
+  label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
+}));
 
 const text = parseAsString.withDefault("");
 const oneOf = <Value extends string>(labels: Record<Value, unknown>) =>

@@ -1,18 +1,13 @@
 "use client";
 
-import { logFilterInput, periodsInDays } from "@/components/logs/log-params";
+import { logFilterInput, periodOptions } from "@/components/logs/log-params";
 import { MemberFilter } from "@/components/pickers/picker-filters";
-import { useServiceChoices } from "@/components/services/use-service-choices";
+import { ServiceFilter } from "@/components/services/service-filter";
 import { useViewer } from "@/components/shell/viewer";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
 import type { OverviewFilters } from "./overview-params";
 import { useKnownZones } from "./own-zone";
-
-const periodOptions = periodsInDays.map((value) => ({
-  value,
-  label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
-}));
 
 const scopeOptions = [
   { value: "organization", label: "Everyone's calls" },
@@ -27,7 +22,6 @@ interface FilterBarProps {
 
 export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps) {
   const { me, may } = useViewer();
-  const services = useServiceChoices().map(({ name }) => ({ value: name, label: name }));
   const zones = [...new Set([ownZone, "UTC", ...useKnownZones()])];
   const { scope } = logFilterInput(me, filters);
   return (
@@ -54,12 +48,7 @@ export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps
           onChange={(member) => onChange({ member })}
         />
       )}
-      <FilterSelect
-        label="Service"
-        value={filters.service}
-        options={[{ value: "", label: "Any service" }, ...services]}
-        onChange={(service) => onChange({ service })}
-      />
+      <ServiceFilter value={filters.service} onChange={(service) => onChange({ service })} />
       <FilterSelect
         label="Time zone"
         value={filters.zone ?? ownZone}
