@@ -1,16 +1,9 @@
+import { findTimeZone } from "@/server/platform/time-zone";
 import { lineField } from "../operations/fields";
 
 // The runtime takes other abbreviations too, and guesses: its BST is in Bangladesh.
 const shortZones = /^(UTC|UCT|GMT|[EMH]ST|[CEMW]ET|PRC|RO[CK])$/i;
-
-function resolveZone(name: string): string | undefined {
-  if (/^[a-z]{3}$/i.test(name) && !shortZones.test(name)) return undefined;
-  try {
-    return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
-  } catch {
-    return undefined;
-  }
-}
+const isAmbiguous = (name: string) => /^[a-z]{3}$/i.test(name) && !shortZones.test(name);
 
 function adviceFor(name: string): string {
   const city = `/${name.split("/").at(-1) ?? ""}`.toLowerCase();
@@ -22,10 +15,9 @@ function adviceFor(name: string): string {
 export const timezoneField = lineField(100)
   .transform((typed, context) => {
     const name = typed.replace(/ *\/ */g, "/").replaceAll(" ", "_");
-    const zone = resolveZone(name);
+    const zone = isAmbiguous(name) ? undefined : findTimeZone(name);
     if (!zone) context.addIssue(adviceFor(name));
-    // The runtime would answer Asia/Kolkata with its older name.
-    return zone?.toLowerCase() === name.toLowerCase() ? zone : name;
+    return zone ?? name;
   })
   .default("UTC")
   .describe("IANA name, for the bounds of days.");

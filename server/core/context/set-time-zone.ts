@@ -1,17 +1,13 @@
 import { z } from "zod";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { findTimeZone } from "@/server/platform/time-zone";
 import { lineField } from "../operations/fields";
 import { defineOperation, overwrites } from "../operations/operation";
 
 function parseTimeZone(typed: string): string {
-  const name = typed.replaceAll(" ", "_");
-  try {
-    const { timeZone } = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions();
-    // Only the letter case is mended: the runtime knows some zones by a former name, such as Europe/Kiev.
-    return timeZone.toLowerCase() === name.toLowerCase() ? timeZone : name;
-  } catch {
-    throw invalidArgument("time_zone", "must be an IANA time zone, such as Europe/Berlin or UTC");
-  }
+  const zone = findTimeZone(typed.replaceAll(" ", "_"));
+  if (!zone) throw invalidArgument("time_zone", "must be an IANA time zone, such as Europe/Berlin or UTC");
+  return zone;
 }
 
 export const setTimeZone = defineOperation({
