@@ -1,3 +1,4 @@
+import { capitalized } from "@/components/ui/format";
 import type { ErrorBody } from "@/server/platform/errors";
 
 export type Failure = Pick<ErrorBody, "message" | "details"> & { code: ErrorBody["code"] | "UNREACHABLE" };
@@ -30,7 +31,7 @@ export function formErrorsOf<Name extends string>(error: unknown, fieldNames: re
   const errors: FormErrors<Name> = { fields: {}, general: issues.length === 0 ? message : undefined };
   for (const issue of issues) {
     const name = fieldNames.find((field) => issue.path === field || issue.path.startsWith(`${field}.`));
-    if (name) errors.fields[name] ??= `${issue.message.charAt(0).toUpperCase()}${issue.message.slice(1)}.`;
+    if (name) errors.fields[name] ??= `${capitalized(issue.message)}.`;
     else errors.general = message;
   }
   return errors;

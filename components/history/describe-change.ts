@@ -1,4 +1,5 @@
 import type { Change } from "@/components/api/types";
+import { capitalized } from "@/components/ui/format";
 import { stringifyJson } from "@/server/platform/json";
 
 export function describeValue(value: unknown): string {
@@ -11,8 +12,6 @@ export function describeValue(value: unknown): string {
 export function describeField(field: string): string {
   return field.replaceAll("_", " ");
 }
-
-const capitalized = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function changedFields({ before, after }: Change): string[] {
   return Object.keys({ ...before, ...after }).filter(

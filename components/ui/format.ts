@@ -37,3 +37,5 @@ export function formatRelativeTime(at: string, nowMs: number): string {
 export function formatExactTime(at: string, timeZone?: string): string {
   return new Date(at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "long", hour12: false, timeZone });
 }
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

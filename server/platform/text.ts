@@ -33,3 +33,5 @@ export function nearestNames(name: string, candidates: Iterable<string>, count: 
 export function quoted(names: readonly string[], separator = ", "): string {
   return names.map((name) => `\`${name}\``).join(separator);
 }
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,3 +1,5 @@
+import { capitalized } from "@/server/platform/text";
+
 export const planNames = ["free", "plus", "pro", "team", "enterprise"] as const;
 export type PlanName = (typeof planNames)[number];
 
@@ -23,7 +25,7 @@ export const startingTerms: Record<PlanName, PlanTerms> = {
 };
 
 export function titleOfPlan(plan: PlanName): string {
-  return plan.charAt(0).toUpperCase() + plan.slice(1);
+  return capitalized(plan);
 }
 
 export function hasFeature(organization: { terms: PlanTerms }, feature: Feature): boolean {

@@ -1,6 +1,7 @@
 import { isMap, isScalar } from "yaml";
 import { ToolgateError } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
+import { capitalized } from "@/server/platform/text";
 import { SKILL_FILE } from "../format/paths";
 import { type ParsedSkillFile, parseSkillFile } from "../format/skill-file";
 import { isSlug, slugOf } from "../format/slug";
@@ -41,7 +42,7 @@ export function checkFormat(bytes: Uint8Array): Hint[] {
   } catch (error) {
     if (!(error instanceof ToolgateError)) throw error;
     const reason = error.message.slice(error.message.indexOf(": ") + 2);
-    return [hint("error", error.details.line as number, reason.charAt(0).toUpperCase() + reason.slice(1))];
+    return [hint("error", error.details.line as number, capitalized(reason))];
   }
   const { header, parts, instructions } = file;
   const hints = header.repairedLines.map((line) =>

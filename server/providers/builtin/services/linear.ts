@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isJsonObject, type Json } from "@/server/platform/json";
+import { capitalized } from "@/server/platform/text";
 import type { Diagnosis } from "../../http-failure";
 import { askedWait, resetWait } from "../../retry-wait";
 import type { Reply } from "../api";
@@ -38,8 +39,6 @@ function list(root: string, filterType: string, view: View, page: Page, filter: 
 
 const get = (root: string, { fields }: View, id: string) =>
   graphql(`query ($id: String!) { record: ${root}(id: $id) { ${fields} } }`, { id });
-
-const capitalized = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
 const create = (kind: string, { fields }: View, input: object) =>
   graphql(
