@@ -32,6 +32,7 @@ export const changeTypeLabels = {
   skill: "Skills",
   context_document: "Context",
   alert_settings: "Alert settings",
+  search_settings: "Search settings",
   plan: "Plans",
   organization: "Organization",
   sso: "Single sign-on",

@@ -108,6 +108,8 @@ export function describeChange(change: Change): string {
       return `${before ? (after ? "Edited" : "Deleted") : "Created"} the context document ${field("name")}`;
     case "alert_settings":
       return lifecycle("the settings of alerts");
+    case "search_settings":
+      return lifecycle("the settings of search");
     case "plan":
       return change.target_id
         ? `Edited the plan ${capitalized(field("plan"))}`

@@ -5,6 +5,7 @@ import { RecordWriter } from "@/server/platform/database/record-writer";
 import { Mailer } from "@/server/platform/mailer";
 import { confineToLoopback } from "@/server/platform/outbound/address-guard";
 import type { Storage } from "@/server/platform/storage";
+import { Grants } from "./apps/grants";
 import { Catalogs } from "./catalog/catalogs";
 import { ImportProgress } from "./catalog/import-progress";
 import { Connections } from "./connections/connections";
@@ -16,8 +17,12 @@ import { Callers } from "./identity/callers";
 import { KeyRateLimiter } from "./identity/key-rate-limiter";
 import { KeyUsage } from "./identity/key-usage";
 import { SignInThrottle } from "./identity/sign-in-throttle";
+import { Reliability } from "./reliability/reliability";
 import { StoredResults } from "./results/stored-results";
 import { Requests } from "./retries/requests";
+import { Learning } from "./search/learning/learning";
+import { Embeddings } from "./search/meaning/embeddings";
+import { Misses } from "./search/misses/misses";
 import { Skills } from "./skills/skills";
 import { Usage } from "./analytics/usage/usage";
 import { Meter } from "./plans/meter";
@@ -54,6 +59,11 @@ export interface Core {
   meter: Meter;
   pruner: Pruner;
   alerts: Alerts;
+  reliability: Reliability;
+  embeddings: Embeddings;
+  learning: Learning;
+  misses: Misses;
+  grants: Grants;
   mailer: Mailer;
 }
 
@@ -67,6 +77,11 @@ const runningParts = (core: Core) => [
   core.meter,
   core.pruner,
   core.alerts,
+  core.reliability,
+  core.embeddings,
+  core.learning,
+  core.misses,
+  core.grants,
 ];
 
 export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
@@ -101,6 +116,11 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     meter: new Meter(),
     pruner: new Pruner(),
     alerts: new Alerts(),
+    reliability: new Reliability(),
+    embeddings: new Embeddings(),
+    learning: new Learning(),
+    misses: new Misses(),
+    grants: new Grants(),
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

@@ -28,6 +28,7 @@ export const changeTypes = [
   "skill",
   "context_document",
   "alert_settings",
+  "search_settings",
   "plan",
   "sso",
   "password",

@@ -3,12 +3,14 @@ import * as permissions from "../access/permission-operations";
 import * as permissionViews from "../access/permission-views";
 import { alertOperations } from "../alerts/operations";
 import { analyticsOperations } from "../analytics/operations";
+import { appOperations, publicAppOperations } from "../apps/operations";
 import { listChanges } from "../audit/list-changes";
 import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
 import { addService, getImportProgress } from "../catalog/add-service";
 import { describeOneTool, getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
 import { deleteService, getService, updateService } from "../catalog/service-operations";
 import { getTool, updateTool } from "../catalog/tool-operations";
+import { configurationOperations } from "../configuration/operations";
 import { connectionOperations } from "../connections/operations";
 import { consentOperations } from "../consent/operations";
 import { contextOperations } from "../context/operations";
@@ -37,7 +39,8 @@ import { replayRule } from "../policies/replay";
 import { fetchResult } from "../results/fetch-result";
 import { retentionOperations } from "../retention/operations";
 import { createScimToken, getScim, revokeScimToken } from "../scim/token";
-import { searchTools } from "../search/search-tools";
+import { meaningOperations } from "../search/meaning/operations";
+import { searchOperations } from "../search/operations";
 import { skillOperations } from "../skills/operations";
 import { skillTransferOperations } from "../skills/transfer/operations";
 import { listIdentities, unlinkIdentity } from "../sso/identities";
@@ -55,10 +58,12 @@ import type { PublicOperation } from "./public-operation";
 
 const sections = {
   Tools: [
-    ...[searchTools, executeTool, batchExecuteTools, fetchResult],
+    ...searchOperations,
+    ...[executeTool, batchExecuteTools, fetchResult],
     ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
     ...defaultsOperations,
   ],
+  Search: meaningOperations,
   Connections: connectionOperations,
   Skills: [...skillOperations, ...skillTransferOperations],
   Context: contextOperations,
@@ -80,12 +85,14 @@ const sections = {
     ...[getScim, createScimToken, revokeScimToken],
   ],
   Keys: [listKeys, createKey, rotateKey, revokeKey],
+  "Connected apps": appOperations,
   Permissions: [...Object.values(permissions), ...Object.values(permissionViews), ...Object.values(actionPolicies)],
   "Parameter policies": [...Object.values(parameterPolicies), ...Object.values(policyEditor), replayRule],
   Analytics: [...analyticsOperations, ...retentionOperations],
   Alerts: alertOperations,
   Webhooks: Object.values(webhooks),
   Plans: planOperations,
+  Configuration: configurationOperations,
   History: [listToolAccess, exportToolAccess, listChanges],
   Organization: [getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
 };
@@ -93,6 +100,7 @@ const sections = {
 const publicDefinitions = [
   ...[claimInstance, readInvitation, acceptInvitation, requestPasswordReset, resetPassword],
   listSignInProviders,
+  ...publicAppOperations,
 ];
 
 /** Each operation with its own types, for interfaces that are typed end to end. */

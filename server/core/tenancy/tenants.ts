@@ -7,7 +7,7 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses" | "skills";
+type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses" | "search" | "skills";
 
 /**
  * What a change can make stale: all that is cached under a topic, or after a slash, one key of it. Plans are the
@@ -30,6 +30,7 @@ export class Tenants implements ChangeListener {
     connections: new Map(),
     defaults: new Map(),
     pauses: new Map(),
+    search: new Map(),
     skills: new Map(),
   };
   private readonly watchers: [WholeTopic, Watch][] = [];

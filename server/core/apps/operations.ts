@@ -1,0 +1,2 @@
+export const appOperations = [] as const;
+export const publicAppOperations = [] as const;

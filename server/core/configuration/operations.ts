@@ -1,0 +1,1 @@
+export const configurationOperations = [] as const;

@@ -1,0 +1,3 @@
+import { searchTools } from "./search-tools";
+
+export const searchOperations = [searchTools];
