@@ -3,6 +3,7 @@ import { Mutex } from "async-mutex";
 import MiniSearch, { type SearchResult } from "minisearch";
 import { stemmer } from "stemmer";
 import { mapInTurns } from "@/server/platform/pacing";
+import { nudgeBounds, type Hit, type Ranking, type RankOptions } from "./ranking/ranking";
 import { wordsOf } from "../catalog/tool-names";
 import type { Catalog, CatalogService, CatalogTool } from "../catalog/catalog";
 
@@ -47,7 +48,7 @@ function emptyIndex(): MiniSearch<Entry> {
 }
 
 /** One organization's index. A change to its catalog costs only the tools that it changed. */
-class ToolIndex {
+class WordIndex {
   private readonly index = emptyIndex();
   private readonly entries = new Map<string, Entry>();
   private readonly turn = new Mutex();
@@ -80,7 +81,7 @@ class ToolIndex {
 
 const demotedWeight = 0.5;
 
-const indexes = new WeakMap<object, ToolIndex>();
+const indexes = new WeakMap<object, WordIndex>();
 
 /** The tools that match, best first. A query that is a tool's name puts that tool first, even if it is `demoted`. */
 export async function rankTools(
@@ -88,7 +89,7 @@ export async function rankTools(
   query: string,
   demoted?: ReadonlySet<CatalogService>,
 ): Promise<CatalogTool[]> {
-  const index = indexes.get(catalog.lineage) ?? new ToolIndex();
+  const index = indexes.get(catalog.lineage) ?? new WordIndex();
   indexes.set(catalog.lineage, index);
   const found = await index.search(catalog, query);
   for (const hit of found) {
@@ -98,4 +99,69 @@ export async function rankTools(
   // Ties go by name, so that the order doesn't depend on when each was indexed.
   const names = found.sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1)).map(({ id }) => id as string);
   return [...new Set([query.toLowerCase(), ...names])].flatMap((name) => catalog.tools.get(name) ?? []);
+}
+
+/** The query's words as the index knows them: stemmed, without filler, each once. */
+export const termsOf = (query: string) => [...new Set(tokenize(query).flatMap((word) => termOf(word) ?? []))];
+
+/** The tools that one caller may see. The others shape nothing of what it answers. */
+export interface SearchView {
+  rank(query: string, options: RankOptions): Ranking;
+}
+
+export interface SearchIndex {
+  /** By position. */
+  tools: readonly CatalogTool[];
+  /** Asks about every tool, so keep the view for as long as the answers hold. */
+  viewOf(isShown: (tool: CatalogTool) => boolean): SearchView;
+}
+
+const searchIndexes = new WeakMap<Catalog, Promise<SearchIndex>>();
+
+/** The same object for as long as the catalog is the same. */
+export function searchIndexOf(catalog: Catalog): Promise<SearchIndex> {
+  const index = searchIndexes.get(catalog) ?? build(catalog);
+  searchIndexes.set(catalog, index);
+  return index;
+}
+
+async function build(catalog: Catalog): Promise<SearchIndex> {
+  const tools = [...catalog.tools.values()];
+  const words = emptyIndex();
+  await mapInTurns(tools, (tool) => words.add(entryOf(tool)));
+  const bare = (text: string) => wordsOf(text).join("");
+  return {
+    tools,
+    viewOf(isShown) {
+      const shown = new Map(tools.flatMap((tool, position) => (isShown(tool) ? [[tool, position]] : [])));
+      return {
+        rank(query, { limit, weights, nudges, fuseWith = [] }) {
+          const scored = new Map<CatalogTool, Hit & { score: number }>();
+          const found = words.search(query);
+          for (const { id, score, queryTerms } of found) {
+            const tool = catalog.tools.get(id as string) as CatalogTool;
+            const match = queryTerms.length >= 0.6 * termsOf(query).length ? "strong" : "weak";
+            scored.set(tool, { tool, match, score: score / (found[0]?.score ?? 1) });
+          }
+          fuseWith.forEach(({ tool, match }, rank) => {
+            const own = scored.get(tool);
+            const score = (own?.score ?? 0) + 5 / (5 + rank);
+            scored.set(tool, { tool, match: own?.match === "strong" ? "strong" : match, score });
+          });
+          for (const tool of tools)
+            if (bare(tool.name) === bare(query) || bare(tool.sourceName) === bare(query))
+              scored.set(tool, { tool, match: "strong", score: 100 });
+          const kept = [...scored.values()].filter((hit) => {
+            const position = shown.get(hit.tool);
+            if (position === undefined || weights?.[position] === 0) return false;
+            const factor = (weights?.[position] ?? 1) * (nudges?.get(hit.tool) ?? 1);
+            hit.score *= Math.min(Math.max(factor, nudgeBounds.min), nudgeBounds.max);
+            return true;
+          });
+          kept.sort((a, b) => b.score - a.score || (a.tool.name < b.tool.name ? -1 : 1));
+          return { hits: kept.slice(0, limit).map(({ tool, match }) => ({ tool, match })), total: kept.length };
+        },
+      };
+    },
+  };
 }

@@ -1,0 +1,27 @@
+import type { CatalogTool } from "../../catalog/catalog";
+
+export type Match = "strong" | "weak";
+
+/** All of a tool's nudges together scale its score by no less and no more than this. */
+export const nudgeBounds = { min: 0.4, max: 2 };
+
+export interface RankOptions {
+  /** How many of the best to return. */
+  limit: number;
+  /** By position in the index: a factor for the score. 0 leaves the tool out, of the total too. */
+  weights?: Float32Array;
+  /** Further factors, for a few tools. */
+  nudges?: ReadonlyMap<CatalogTool, number>;
+  /** Another ranking, best first, to fuse with this one. A strong hit of either is strong. */
+  fuseWith?: readonly Hit[];
+}
+
+export interface Hit {
+  tool: CatalogTool;
+  match: Match;
+}
+
+export interface Ranking {
+  hits: Hit[];
+  total: number;
+}
