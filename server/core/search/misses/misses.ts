@@ -1,3 +1,5 @@
+import type { OperationContext } from "../../operations/operation";
+import type { Hit } from "../ranking/ranking";
 import type { Core } from "../../core";
 
 /** Searches that found nothing. */
@@ -11,4 +13,6 @@ export class Misses {
   stop(): void {
     this.core = undefined;
   }
+
+  noteSearch(_context: OperationContext, _query: string, _service: string, _hits: readonly Hit[]): void {}
 }
