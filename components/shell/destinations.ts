@@ -85,7 +85,7 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
     heading: "Administration",
     pages: [
       { href: "/directory", label: "Directory", icon: Compass, action: "services:Manage" },
-      { href: "/search", label: "Search quality", icon: SearchCheck, action: "services:Manage" },
+      { href: "/search", label: "Search quality", icon: SearchCheck, action: "search:Read" },
       { href: "/configuration", label: "Configuration file", icon: FileCode, action: "services:Manage" },
       { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
       { href: "/history", label: "Change history", icon: History, action: "audit:Read" },

@@ -20,6 +20,15 @@ export const actionKinds = {
     summary: "Publish skills where that is limited, and unshare, hand over or delete others' shared skills",
   },
   "context:Manage": { role: "admin", summary: "Edit the organization's context documents" },
+  "search:Read": {
+    role: "admin",
+    summary: "See the text of searches that found nothing, and how search is set up",
+    comesWith: ["search:Manage"],
+  },
+  "search:Manage": {
+    role: "admin",
+    summary: "Set the embeddings endpoint, control learning from use, and dismiss searches that found nothing",
+  },
   "audit:Read": {
     role: "admin",
     summary: "Read the history of changes and sign-ins, and who had access on a past date",
