@@ -2,11 +2,15 @@ import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { inProject, projectRoot } from "../lib/project.js";
+import { runCommand } from "../lib/run-command.js";
 import { ScriptError } from "../lib/script-error.js";
 
 /** The output is flat, so that code finds a worker beside itself and the project's root one level up. */
 function findEntryPoints() {
-  const entryPoints = new Map([["main", inProject("server", "main.ts")]]);
+  const entryPoints = new Map([
+    ["main", inProject("server", "main.ts")],
+    ["write-manifest", inProject("server/interfaces/cli/operations/write-manifest.ts")],
+  ]);
   const files = readdirSync(inProject("server"), { recursive: true, encoding: "utf8" });
   for (const worker of files.filter((file) => file.endsWith(".worker.ts"))) {
     const name = basename(worker, ".ts");
@@ -53,4 +57,5 @@ export async function bundleServer() {
     throw isReported ? new ScriptError("The server did not build. See the errors above.") : error;
   });
   publish(outputFiles);
+  await runCommand("Listing the commands", [process.execPath, "dist/write-manifest.js"]);
 }
