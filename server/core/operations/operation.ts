@@ -81,6 +81,8 @@ export interface Operation<
   group?: ToolGroup;
   /** Its place under `/api/v1`. With none, only a signed-in person can call it, in the dashboard. */
   route?: `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /${string}`;
+  /** A second path that REST also answers with that method. The OpenAPI document lists only `route`. */
+  aliasPath?: `/${string}`;
   input: Input;
   output: Output;
   annotations: Annotations & { readOnlyHint: ReadOnly };
