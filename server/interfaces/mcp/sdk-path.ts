@@ -5,16 +5,12 @@ import type { Json, JsonObject } from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { shorten } from "@/server/platform/text";
 import { implementation } from "@/server/platform/version";
+import { instructions } from "../guide/instructions";
 import type { McpExchange } from "./exchange";
 import { relayProgress } from "./progress";
 import { serveResources } from "./resources";
 import { serveSkillsExtension } from "./skills-extension";
 import { listTools, withPrefix } from "./tool-list";
-
-const instructions =
-  "Toolgate gives you your organization's tools. Find one with search_tools, then run it with execute_tool. " +
-  "Call get_context once, at the start, for what your user and their organization want you to know. " +
-  "When a call needs a confirmation, ask your user before you send the token back.";
 
 /** Every message but a plain call. Nothing outlives the request, so any replica can answer the next. */
 export async function serveWithSdk(
