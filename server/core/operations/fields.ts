@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { isJsonObject, parseJson, type JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
+import type { Authority } from "../access/actions";
 
 // Fields that several operations share. None lets through what a database can't store or look up.
+
+/** Inputs that are of use only with an action. An MCP tool lists them to those who have it, and `run` still checks. */
+export const listedOnlyWith = z.registry<{ action: Authority }>();
 
 export const lineField = (maxLength: number) =>
   z

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { isJsonObject } from "@/server/platform/json";
 import { idField } from "../operations/fields";
 
-export const skillIdField = idField.describe("From list_skills or create_skill.");
+export const skillIdField = idField.describe("From list_skills.");
 
-export const pathField = z.string().describe("From the skill's folder, such as references/guide.md.");
+export const pathField = z.string().describe("Such as references/guide.md.");
 
 export const versionField = z.int32().min(1);
 
@@ -12,7 +12,7 @@ export const pastVersionField = versionField.optional().describe("An earlier ver
 
 export const expectedVersionField = versionField
   .optional()
-  .describe("The skill's `version` as you read it. If it has changed since, this fails with CONFLICT.");
+  .describe("The `version` that you read. A newer one is a CONFLICT.");
 
 export const expectedDigestField = z
   .string()

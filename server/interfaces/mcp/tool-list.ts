@@ -1,13 +1,14 @@
 import type { Tool } from "@modelcontextprotocol/server";
+import { z } from "zod";
 import { findRefusal } from "@/server/core/access/actions";
 import type { Caller } from "@/server/core/identity/caller";
 import { operations } from "@/server/core/operations/all-operations";
 import { lineField } from "@/server/core/operations/fields";
 import { toolGroups, type Operation } from "@/server/core/operations/operation";
+import { hasFeature } from "@/server/core/plans/plans";
 import { mapLeaves, type Json } from "@/server/platform/json";
-import { z } from "zod";
-import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { parseInput } from "@/server/platform/parse-input";
+import { listedInputOf } from "./listed-input";
 
 /** What the address's query asks for. */
 export interface ToolView {
@@ -39,7 +40,6 @@ export function parseToolView(query: string): ToolView {
 }
 
 const tools = new Map(operations.filter(({ group }) => group).map((operation) => [operation.name, operation]));
-const inputSchemas = new Map([...tools].map(([name, { input }]) => [name, jsonSchemaOf(input, "input") as Json]));
 
 /** A view narrows the list only. A call to a tool that isn't listed is judged like any other. */
 export function findTool({ prefix }: ToolView, name: string): Operation | undefined {
@@ -51,14 +51,20 @@ export function withPrefix(text: string, prefix: string): string {
   return prefix ? text.replace(/\w+/g, (word) => (tools.has(word) ? prefix + word : word)) : text;
 }
 
+const isUsable = (caller: Caller, operation: Operation) =>
+  !findRefusal(caller, operation) && (!operation.feature || hasFeature(caller.organization, operation.feature));
+
 export function listTools(caller: Caller, { groups, prefix }: ToolView): Tool[] {
   const isListed = (operation: Operation) =>
-    groups ? groups.includes(operation.group ?? "") : operation.group === "core" || !findRefusal(caller, operation);
+    groups ? groups.includes(operation.group ?? "") : operation.group === "core" || isUsable(caller, operation);
   const prefixed = (leaf: Json) => (typeof leaf === "string" && leaf.includes(" ") ? withPrefix(leaf, prefix) : leaf);
-  return [...tools.values()].filter(isListed).map(({ name, description, annotations }) => ({
-    name: prefix + name,
-    description: withPrefix(description, prefix),
-    inputSchema: mapLeaves(inputSchemas.get(name) as Json, prefixed) as Tool["inputSchema"],
-    annotations,
-  }));
+  return [...tools.values()].filter(isListed).map((operation) => {
+    const inputSchema = listedInputOf(caller, operation);
+    return {
+      name: prefix + operation.name,
+      description: withPrefix(operation.description, prefix),
+      inputSchema: (prefix ? mapLeaves(inputSchema, prefixed) : inputSchema) as Tool["inputSchema"],
+      annotations: operation.annotations,
+    };
+  });
 }
