@@ -1,13 +1,14 @@
 "use client";
 
-import { useState } from "react";
+import { Tabs } from "radix-ui";
 import { useViewer } from "@/components/shell/viewer";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
-import { Tabs } from "@/components/ui/tabs";
-import { connectSnippets } from "./connect-snippets";
-import { useSampleCall } from "./use-sample-call";
+import { clients } from "@/server/core/clients/clients";
+import { plainHttpWarning } from "@/server/core/clients/reach";
+import { ClientSetup } from "./client-setup";
+import { CurlSetup } from "./curl-setup";
 
 /** Lives only in the page's memory: never in the address or in storage. */
 export interface NewKey {
@@ -15,27 +16,48 @@ export interface NewKey {
   owner: { user_id: string; name: string };
 }
 
-export function ConnectGuide({ newKey: { apiKey, owner } }: { newKey: NewKey }) {
-  const { publicUrl } = useViewer();
-  const [client, setClient] = useState("claude-code");
-  const sampleCall = useSampleCall(owner.user_id);
-  const tabs = connectSnippets(publicUrl, apiKey, sampleCall).map(({ value, label, instruction, code }) => ({
-    value,
-    label,
-    content: (
-      <>
-        <p className="text-muted">
-          <Prose text={instruction} />
-        </p>
-        <CodeBlock code={code} label={`${label} setup`} />
-      </>
-    ),
-  }));
+interface ConnectGuideProps {
+  /** Without one, the client signs in. */
+  newKey?: NewKey;
+  /** For a page that keeps the choice in its address. */
+  choice?: { value: string; onValueChange: (id: string) => void };
+}
+
+export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
+  const warning = plainHttpWarning(useViewer().publicUrl);
+  const tabs = [
+    ...clients.map((client) => ({ ...client, content: <ClientSetup client={client} apiKey={newKey?.apiKey} /> })),
+    ...(newKey
+      ? [{ id: "curl", name: "curl", content: <CurlSetup apiKey={newKey.apiKey} userId={newKey.owner.user_id} /> }]
+      : []),
+  ];
   return (
     <div className="flex flex-col gap-3">
-      <Notice tone="warning">Copy the key now. Toolgate keeps only its hash, so it can't be shown again.</Notice>
-      <CodeBlock code={apiKey} label="API key" />
-      <Tabs label="Client" value={client} tabs={tabs} onChange={setClient} />
+      {newKey && (
+        <>
+          <Notice tone="warning">Copy the key now. Toolgate keeps only its hash, so it can't be shown again.</Notice>
+          <CodeBlock code={newKey.apiKey} label="API key" />
+        </>
+      )}
+      {warning && <Notice tone="warning">{warning}</Notice>}
+      <Tabs.Root defaultValue={tabs[0]?.id} {...choice} className="min-w-0">
+        <Tabs.List aria-label="Client" className="flex flex-wrap gap-1.5">
+          {tabs.map(({ id, name }) => (
+            <Tabs.Trigger
+              key={id}
+              value={id}
+              className="h-8 rounded-md border border-border-strong px-2.5 font-medium hover:bg-subtle aria-selected:border-accent aria-selected:bg-accent-soft aria-selected:text-accent-text"
+            >
+              {name}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {tabs.map(({ id, content }) => (
+          <Tabs.Content key={id} value={id} className="mt-4 flex flex-col gap-3 rounded-md">
+            {content}
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
       <p className="text-muted">
         <Prose text="Agents find tools by searching. To list a service's tools directly too, add `?expose=` and its name to the MCP address." />
       </p>

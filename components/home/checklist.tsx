@@ -46,6 +46,7 @@ export function Checklist({ onFinish }: { onFinish: () => void }) {
 function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
   const [dialog, setDialog] = useState<"service" | "agent" | "key">();
   const [usesBuiltins, setUsesBuiltins] = useState(false);
+  const [signsIn, setSignsIn] = useState(false);
   const [newKey, setNewKey] = useState<NewKey>();
   const lastAgentPage = { kind: "agent", offset: Math.max(progress.agent_count - 1, 0), limit: 1 } as const;
   const newestAgent = useQuery(useTRPC().list_users.queryOptions(lastAgentPage)).data?.users[0];
@@ -56,7 +57,10 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
   const hasOwnService = progress.service_count > 0;
   const hasService = hasOwnService || usesBuiltins || hasAgent;
   const isDone = progress.has_call;
-  const isReady = isDone || (hasService && hasAgent);
+  const hasCaller = hasAgent || signsIn;
+  const isReady = isDone || (hasService && hasCaller);
+  const showsGuide = newKey !== undefined || signsIn;
+  const hasLostKey = isReady && !showsGuide && !isDone;
   const stateOf = (done: boolean, reached: boolean) => (done ? "done" : reached ? "current" : "later");
 
   return (
@@ -85,15 +89,20 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
         <ChecklistStep
           number={2}
           title="Create an agent and its key"
-          state={stateOf(hasAgent, hasService)}
+          state={stateOf(hasCaller, hasService)}
           description={
-            hasAgent ? `${formatCount(progress.agent_count, "agent")} created.` : "Choose which services it may use."
+            hasAgent
+              ? `${formatCount(progress.agent_count, "agent")} created.`
+              : "Choose which services it may use. A client of your own needs no key: it can sign in as you."
           }
         >
           {hasService && !hasAgent && (
-            <Button variant="primary" icon={Plus} onClick={() => setDialog("agent")}>
-              Create agent
-            </Button>
+            <div className="flex flex-wrap gap-2">
+              <Button variant={signsIn ? undefined : "primary"} icon={Plus} onClick={() => setDialog("agent")}>
+                Create agent
+              </Button>
+              {!signsIn && <Button onClick={() => setSignsIn(true)}>Connect as myself</Button>}
+            </div>
           )}
         </ChecklistStep>
         <ChecklistStep
@@ -101,16 +110,13 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
           title="Connect a client"
           state={stateOf(isDone, isReady)}
           description={
-            isReady && !newKey && !isDone
+            hasLostKey
               ? "A key is shown only once. If you no longer have yours, create another."
-              : "One command gives Claude Code, Cursor or VS Code every tool that the agent may use."
+              : "One step gives Claude, Cursor, VS Code or Codex every tool that its member may use."
           }
         >
-          {newKey ? (
-            <ConnectGuide newKey={newKey} />
-          ) : (
-            isReady && !isDone && <Button onClick={() => setDialog("key")}>Create another key</Button>
-          )}
+          {showsGuide && <ConnectGuide newKey={newKey} />}
+          {hasLostKey && <Button onClick={() => setDialog("key")}>Create another key</Button>}
         </ChecklistStep>
         <ChecklistStep
           number={4}

@@ -4,7 +4,6 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
-import type { Member } from "@/components/api/types";
 import type { NewKey } from "@/components/connect/connect-guide";
 import { useMemberSource, type OptionSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
@@ -20,7 +19,7 @@ import { readScopes, ScopeChoices } from "./scope-choices";
 
 interface CreateKeyDialogProps {
   /** Without one, the form offers the viewer and the agents. */
-  owner?: Member;
+  owner?: NewKey["owner"];
   onCreated: (key: NewKey) => void;
   onClose: () => void;
 }

@@ -56,3 +56,42 @@ export const getSetupProgress = defineOperation({
     return { service_count, tool_count, agent_count, key_count, has_call: call !== null };
   },
 });
+
+/** An older call says little about a client that is being set up now. */
+const recentCallMs = 15 * 60_000;
+
+export const getLatestCall = defineOperation({
+  name: "get_latest_call",
+  description: "Your latest call from a client, which shows that it is connected.",
+  input: z.strictObject({}),
+  output: z.object({
+    call: z
+      .object({
+        started_at: z.string(),
+        is_recent: z.boolean(),
+        client: z.string().nullable().describe("As the client names itself."),
+        key_name: z.string().nullable().describe("Of the key or connected app."),
+      })
+      .nullable(),
+  }),
+  scope: null,
+  action: null,
+  annotations: reads,
+  async run({ caller, rows }) {
+    const call = await rows.callRecord.findFirst({
+      where: { memberId: caller.member.id, keyId: { not: null } },
+      orderBy: { startedAt: "desc" },
+      select: { startedAt: true, client: true, keyId: true },
+    });
+    if (!call?.keyId) return { call: null };
+    const key = await rows.apiKey.findFirst({ where: { id: call.keyId }, select: { name: true } });
+    return {
+      call: {
+        started_at: call.startedAt.toISOString(),
+        is_recent: Date.now() - call.startedAt.getTime() < recentCallMs,
+        client: call.client,
+        key_name: key?.name ?? null,
+      },
+    };
+  },
+});

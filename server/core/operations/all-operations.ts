@@ -20,7 +20,7 @@ import { listToolChanges, reviewToolChanges } from "../definitions/review-operat
 import { directoryOperations } from "../directory/operations";
 import { batchExecuteTools } from "../execution/batch-execute-tools";
 import { executeTool } from "../execution/execute-tool";
-import { getSetupProgress, healthCheck } from "../health/health-operations";
+import { getLatestCall, getSetupProgress, healthCheck } from "../health/health-operations";
 import { claimInstance } from "../identity/claim-instance";
 import { createKey, listKeys, revokeKey, rotateKey } from "../identity/key-operations";
 import { createOrganization, getMe, switchOrganization, updateOrganization } from "../identity/organization-operations";
@@ -94,7 +94,15 @@ const sections = {
   Plans: planOperations,
   Configuration: configurationOperations,
   History: [listToolAccess, exportToolAccess, listChanges],
-  Organization: [getMe, changePassword, getSetupProgress, createOrganization, updateOrganization, switchOrganization],
+  Organization: [
+    getMe,
+    changePassword,
+    getSetupProgress,
+    getLatestCall,
+    createOrganization,
+    updateOrganization,
+    switchOrganization,
+  ],
 };
 
 const publicDefinitions = [

@@ -1,0 +1,79 @@
+"use client";
+
+import { KeyRound } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/code-block";
+import { Page, Section } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { mcpAddressOf } from "@/server/core/clients/server-entry";
+import { CallStatus } from "./call-status";
+import { ConnectGuide, type NewKey } from "./connect-guide";
+import { connectParams } from "./connect-params";
+
+export function ConnectView() {
+  const { me, publicUrl } = useViewer();
+  const [{ client }, setParams] = useQueryStates(connectParams);
+  const [isCreatingKey, setCreatingKey] = useState(false);
+  const [newKey, setNewKey] = useState<NewKey>();
+  const [usesKey, setUsesKey] = useState(false);
+  const shownKey = usesKey ? newKey : undefined;
+  const keyButton = (
+    <Button icon={KeyRound} onClick={() => (newKey ? setUsesKey(!usesKey) : setCreatingKey(true))}>
+      {usesKey ? "Sign in instead" : "Use a key instead"}
+    </Button>
+  );
+  return (
+    <Page
+      title="Connect a client"
+      description={
+        <>
+          Give a client this address and sign in. It acts as you until you revoke it in{" "}
+          <TextLink href="/apps">Connected apps</TextLink>.
+        </>
+      }
+    >
+      <UnreadableParams params={connectParams} />
+      <div className="flex max-w-3xl flex-col gap-4">
+        <CodeBlock code={mcpAddressOf(publicUrl)} label="MCP address" />
+        <CallStatus />
+        <Section title="Your client" action={keyButton}>
+          <ConnectGuide
+            newKey={shownKey}
+            choice={{
+              value: client === "curl" && !shownKey ? connectParams.client.defaultValue : client,
+              onValueChange: (id) => void setParams({ client: id }),
+            }}
+          />
+        </Section>
+        <Section title="Teach your agent">
+          <p className="text-muted">
+            <TextLink href="/SKILL.md" target="_blank">
+              The guide for agents
+            </TextLink>{" "}
+            is a skill: search first, ask before a write, report what ran. Save it in your client's skills folder, as
+            this does for Claude Code.
+          </p>
+          <CodeBlock
+            code={`curl --create-dirs -o ~/.claude/skills/toolgate/SKILL.md ${publicUrl}/SKILL.md`}
+            label="guide command"
+          />
+        </Section>
+      </div>
+      {isCreatingKey && (
+        <CreateKeyDialog
+          owner={me}
+          onCreated={(key) => {
+            setNewKey(key);
+            setUsesKey(true);
+          }}
+          onClose={() => setCreatingKey(false)}
+        />
+      )}
+    </Page>
+  );
+}
