@@ -112,8 +112,7 @@ export class CallTrace {
     record.outputBytes = result?.bytes ?? null;
     record.outputType = result?.type ?? null;
     record.outputItems = result?.items ?? null;
-    record.durationMs = performance.now() - this.startedMs;
-    return this.store(result?.text ?? null);
+    return this.end(result?.text ?? null);
   }
 
   fail(error: ToolgateError, logged = loggedFailure(error)): Promise<void> {
@@ -132,8 +131,13 @@ export class CallTrace {
     if (record.billable) record.billingReason = "billable_failed_execution";
     else if (error.fault === "gateway" && billing !== "replay") record.billingReason = "internal_error";
     else record.billingReason = whyUnbilled(billing) || record.billingReason;
-    record.durationMs = performance.now() - this.startedMs;
-    return this.store(logged);
+    return this.end(logged);
+  }
+
+  private end(response: string | null): Promise<void> {
+    this.record.durationMs = performance.now() - this.startedMs;
+    this.context.core.reliability.note(this.record);
+    return this.store(response);
   }
 
   private async store(response: string | null): Promise<void> {

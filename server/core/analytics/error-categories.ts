@@ -65,11 +65,18 @@ export const errorCategories = {
   },
 } satisfies Record<string, { codes: ErrorCode[]; message: string; suggestedAction: string }>;
 
+/** These ask for a second step, and block nothing. */
+export const handshakes = ["CONFIRMATION_REQUIRED", "APPROVAL_REQUIRED"];
+
 export type ErrorCategory = keyof typeof errorCategories;
 
 export function categoryOf({ code, fault }: ToolgateError): ErrorCategory {
   // With payloads off, nothing failed that the operator could look at.
   if (code === "ANSWER_LOST" && fault === "caller") return "invalid_input";
-  const found = Object.entries(errorCategories).find(([, { codes }]) => (codes as ErrorCode[]).includes(code));
+  return categoryOfCode(code);
+}
+
+export function categoryOfCode(code: string): ErrorCategory {
+  const found = Object.entries(errorCategories).find(([, { codes }]) => (codes as string[]).includes(code));
   return (found?.[0] ?? "unknown") as ErrorCategory;
 }

@@ -4,7 +4,8 @@ import { errorCategories } from "../error-categories";
 
 /**
  * The columns that are packed together, as one number a record and a dictionary of their combinations. Stored blocks
- * depend on this: a change needs a migration that empties RecordBlock.
+ * depend on this: a column that is added at the end is undefined in older ones, and any other change needs a migration
+ * that empties RecordBlock.
  */
 export const facets = {
   outcome: [
@@ -18,6 +19,7 @@ export const facets = {
     "errorCategory",
     "fault",
     "blockedBy",
+    "billingReason",
   ],
   tool: ["toolName", "service"],
   member: ["memberId"],

@@ -1,6 +1,7 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import { Semaphore } from "async-mutex";
 import type { Span } from "@/server/platform/database/stale-spans";
+import { readLedgers } from "../../reliability/read-ledgers";
 import { countCalls, findCalls, type Position } from "./find";
 import { byCountThenKey, groupCalls, type Group, type Grouped, type Grouping } from "./group";
 import { packNext } from "./pack";
@@ -39,7 +40,7 @@ interface OverviewInput {
   top: number;
 }
 
-/** What the worker does. Each answer is small, however many calls and groups there are. */
+/** What the worker does. Each answer is quick to hand over, however many calls and groups there are. */
 export const jobs = {
   find: async (scan: Scan, { query, take, after }: { query: Query; take: number; after?: Position }) =>
     (await findCalls(scan, query, take, after)).found,
@@ -100,6 +101,8 @@ export const jobs = {
     const grouped = await groupCalls(scan, query, { effects: { by: "effect" }, refusals: { by: "refusal_code" } });
     return { effects: grouped.effects.groups, refusals: grouped.refusals.groups };
   },
+
+  ledgers: readLedgers,
 
   pack: ({ store, organizationId }: Scan, until: number) => packNext(store, organizationId, until),
 };

@@ -5,6 +5,7 @@ import { newId } from "@/server/platform/ids";
 import { logger } from "@/server/platform/logger";
 import type { Core } from "../../core";
 import type { Caller } from "../../identity/caller";
+import { handshakes } from "../error-categories";
 import type { Group } from "./group";
 import type { InputOf, Job, JobName, OutputOf, Reply } from "./jobs";
 import { Packer } from "./packer";
@@ -17,8 +18,6 @@ const logJobs: JobName[] = ["find", "firstLogPage"];
 const sweepIntervalMs = 5 * 60_000;
 // Whoever asked once is likely to ask again, and then finds the blocks in memory.
 const keepWarmMs = 2 * 60_000;
-// These ask for a second step, and block nothing.
-const handshakes = ["CONFIRMATION_REQUIRED", "APPROVAL_REQUIRED"];
 
 /** Answers questions about the log, in a thread of its own. `docs/analytics.md` tells how. */
 export class Usage {
@@ -45,8 +44,12 @@ export class Usage {
   }
 
   /** A member's jobs run one at a time, so that nobody can crowd out the others. Their wait counts against the budget. */
-  async ask<Name extends JobName>({ organization, member }: Caller, name: Name, input: InputOf<Name>) {
-    const budgetMs = logJobs.includes(name) && this.packer.mayLag(organization.id) ? catchUpBudgetMs : readBudgetMs;
+  async ask<Name extends JobName>(
+    { organization, member }: Caller,
+    name: Name,
+    input: InputOf<Name>,
+    budgetMs = logJobs.includes(name) && this.packer.mayLag(organization.id) ? catchUpBudgetMs : readBudgetMs,
+  ) {
     const job = { name, input, organizationId: organization.id, deadlineMs: Date.now() + budgetMs };
     const turn = this.turns.get(member.id) ?? new Mutex();
     this.turns.set(member.id, turn);
@@ -74,6 +77,14 @@ export class Usage {
       refusedWrites: sum(effects, ({ key, refused }) => (key === "write" ? refused : 0)),
       handshakes: sum(refusals, ({ key, refused }) => (handshakes.includes(key) ? refused : 0)),
     };
+  }
+
+  /** Each tool's calls that had ended by then. Nobody waits for it, so it may take long. */
+  async readLedgers(organizationId: string, asOf: number) {
+    const job = { name: "ledgers", input: asOf, organizationId, deadlineMs: Date.now() + catchUpBudgetMs } as const;
+    // Other replicas' calls are read every minute, and then find the blocks in memory.
+    const keepMs = this.core.database.kind === "sqlite" ? 1000 : keepWarmMs;
+    return outputOf<"ledgers">(await this.run(job, keepMs), catchUpBudgetMs);
   }
 
   /** For after records that started in the span were deleted, or written past the record writer. */

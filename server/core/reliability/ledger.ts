@@ -1,0 +1,116 @@
+import type { Fault } from "@/server/platform/errors";
+import { handshakes } from "../analytics/error-categories";
+import type { Facts } from "../analytics/usage/dimensions";
+import { gatewayService } from "../catalog/logged-services";
+
+const dayMs = 24 * 60 * 60_000;
+export const windowDays = 30;
+export const windowMs = windowDays * dayMs;
+export const weekMs = 7 * dayMs;
+
+/** Fewer calls give no rate. */
+const minCallsToRate = 10;
+const flagging = { minCalls: 20, belowRate: 0.8 };
+/** A duration is kept as its place on a scale with this many steps to each doubling, so it is right within 3%. */
+const stepsPerDoubling = 12;
+/** Past this many, a tool's callers are handed over as a number, which stands until the log is read again. */
+const maxNamedCallers = 50;
+
+export interface Failure {
+  code: string;
+  fault: Fault;
+}
+
+export interface Outcome {
+  /** With none, the call succeeded. */
+  failure?: Failure;
+  /** Its duration says something about the upstream. */
+  isTimed: boolean;
+  /** A success or the upstream's fault. */
+  isRated: boolean;
+}
+
+export const isToolCall = ({ service }: Facts<"tool">) => service !== null && service !== gatewayService;
+
+const success: Outcome = { isTimed: true, isRated: true };
+
+/** Nothing for a record that tells nothing of its tool: one still running, a replay, or a request for consent. */
+export function outcomeOf({ status, errorCode, fault, refused, billingReason }: Facts<"outcome">): Outcome | undefined {
+  if (billingReason === "replayed_request") return undefined;
+  if (status === "success") return success;
+  if (!errorCode || !fault || handshakes.includes(errorCode)) return undefined;
+  const isRated = fault === "upstream";
+  return { failure: { code: errorCode, fault: fault as Fault }, isRated, isTimed: isRated && !refused };
+}
+
+/** One tool's calls in the window. They can be added in any order. */
+export class Ledger {
+  successes = 0;
+  ratedCalls = 0;
+  ratedCallsInWeek = 0;
+  failures: (Failure & { count: number })[] = [];
+  lastSuccessMs = 0;
+  /** The upstream's. */
+  lastFailure: (Failure & { atMs: number }) | undefined;
+  private durationSteps: Record<number, number> = {};
+  private callers: Set<string> | number = new Set<string>();
+
+  static parse(text: string): Ledger {
+    const { callers, ...counts } = JSON.parse(text) as { callers: string[] | number };
+    const ledger = Object.assign(new Ledger(), counts);
+    ledger.callers = typeof callers === "number" ? callers : new Set(callers);
+    return ledger;
+  }
+
+  serialize(): string {
+    const { callers, callerCount } = this;
+    const isNamed = typeof callers !== "number" && callerCount <= maxNamedCallers;
+    return JSON.stringify(Object.assign({}, this, { callers: isNamed ? [...callers] : callerCount }));
+  }
+
+  add({ failure, isRated, isTimed }: Outcome, memberId: string, atMs: number, durationMs: number, isInWeek: boolean) {
+    if (typeof this.callers !== "number") this.callers.add(memberId);
+    if (isRated) this.ratedCalls++;
+    if (isRated && isInWeek) this.ratedCallsInWeek++;
+    if (isTimed) {
+      const step = Math.round(Math.log2(1 + durationMs * 100) * stepsPerDoubling);
+      this.durationSteps[step] = (this.durationSteps[step] ?? 0) + 1;
+    }
+    if (!failure) {
+      this.successes++;
+      this.lastSuccessMs = Math.max(this.lastSuccessMs, atMs);
+      return;
+    }
+    const known = this.failures.find(({ code, fault }) => code === failure.code && fault === failure.fault);
+    if (known) known.count++;
+    else this.failures.push({ ...failure, count: 1 });
+    if (isRated && atMs >= (this.lastFailure?.atMs ?? 0)) this.lastFailure = { ...failure, atMs };
+  }
+
+  get rate(): number | null {
+    return this.ratedCalls < minCallsToRate ? null : this.successes / this.ratedCalls;
+  }
+
+  get isFlagged(): boolean {
+    return this.ratedCalls >= flagging.minCalls && (this.rate ?? 1) < flagging.belowRate;
+  }
+
+  get callerCount(): number {
+    return typeof this.callers === "number" ? this.callers : this.callers.size;
+  }
+
+  /** The duration that this share of the calls stayed within, to three digits. */
+  secondsAt(share: number): number | null {
+    // Integer keys come in ascending order.
+    const steps = Object.entries(this.durationSteps);
+    let left = Math.ceil(share * steps.reduce((sum, [, count]) => sum + count, 0));
+    const [step] = steps.find(([, count]) => (left -= count) <= 0) ?? [];
+    return step === undefined ? null : Number(((2 ** (Number(step) / stepsPerDoubling) - 1) / 100_000).toPrecision(3));
+  }
+}
+
+export function ledgerIn(ledgers: Map<string, Ledger>, toolName: string): Ledger {
+  let ledger = ledgers.get(toolName);
+  if (!ledger) ledgers.set(toolName, (ledger = new Ledger()));
+  return ledger;
+}
