@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { errorKinds } from "@/server/platform/errors";
 import { gatewayService } from "../catalog/logged-services";
-import { idField, lineField, serviceNameField } from "../operations/fields";
+import { idField, lineField, listedOnlyWith, serviceNameField } from "../operations/fields";
 import { errorCategories, type ErrorCategory } from "./error-categories";
 import { logScopeField } from "./log-access";
 import { callStatuses } from "./log-row";
@@ -23,7 +23,7 @@ export const usageFilters = periodFields.extend({
     .enum(["all", "tools", "gateway"])
     .default("all")
     .describe("Calls through execute_tool, or to the gateway's other tools."),
-  user_id: idField.optional(),
+  user_id: idField.optional().register(listedOnlyWith, { action: "analytics:Users" }),
   key_id: idField.optional(),
   effect: z.enum(["read", "write", none]).optional(),
   refusal_code: codeField.optional(),

@@ -9,8 +9,11 @@ import { runOperation } from "../operations/run-operation";
 import { executeTool } from "./execute-tool";
 import { recordRefusal } from "./pipeline";
 
-// Advertised in full but checked one by one, so that a bad entry fails alone.
-const entryField = z.unknown().meta({ ...jsonSchemaOf(executeTool.input, "input") });
+// Advertised with execute_tool's fields, which that tool describes, but checked one by one, so a bad entry fails alone.
+const entrySchema = jsonSchemaOf(executeTool.input, "input");
+for (const field of Object.values(entrySchema.properties ?? {}))
+  if (typeof field === "object") delete field.description;
+const entryField = z.unknown().meta({ ...entrySchema });
 
 /** Some clients call an entry's arguments `tool_input`. */
 export function withArguments(entry: unknown): unknown {
