@@ -2,18 +2,16 @@
 
 import clsx from "clsx";
 import { useState } from "react";
-import type { Outputs } from "@/components/api/types";
+import type { Outputs, ToolRow } from "@/components/api/types";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatCount } from "@/components/ui/format";
 import { ExactTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
 
-export function ToolSummary({
-  tool,
-}: {
-  tool: Omit<Outputs["describe_tool"], "needs_confirmation" | "needs_approval">;
-}) {
+type Summarized = ToolRow & Pick<Outputs["describe_tool"], "timeout_seconds" | "max_response_chars">;
+
+export function ToolSummary({ tool }: { tool: Summarized }) {
   const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>

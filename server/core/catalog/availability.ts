@@ -3,9 +3,11 @@ import { quoted } from "@/server/platform/text";
 import { accessDenied, decideAccess, type Verdict } from "../access/tool-access";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
-import { rankTools } from "../search/search-index";
+import { toolFinderOf } from "../search/tool-finder";
 import type { Catalog, CatalogTool } from "./catalog";
 import { catalogOf, isOfferedTo, requireTool } from "./lookup";
+
+const maxAlternatives = 5;
 
 /** The tool of that exact name, if the caller can call it. */
 export async function requireCallableTool(context: OperationContext, name: string): Promise<CatalogTool> {
@@ -25,10 +27,14 @@ export async function whyNotCallable(
 ): Promise<ToolgateError> {
   if (!verdict.allowed) return accessDenied(tool.name, verdict);
   const { name, service, settings } = tool;
-  const ranked = await rankTools(catalog, `${tool.sourceName} ${tool.description.slice(0, 200)}`);
-  const alternatives = [...new Set([...ranked, ...service.tools])]
-    .filter((other) => other.service === service && isOfferedTo(caller, other))
-    .slice(0, 5)
+  const finder = await toolFinderOf(catalog);
+  const { hits } = finder.viewFor(caller).rank(`${tool.sourceName} ${tool.description.slice(0, 200)}`, {
+    limit: maxAlternatives,
+    weights: finder.weigh((other) => Number(other === service)),
+  });
+  const alternatives = [...new Set([...hits.map((hit) => hit.tool), ...service.tools])]
+    .filter((other) => isOfferedTo(caller, other))
+    .slice(0, maxAlternatives)
     .map((other) => other.name);
   const advice =
     alternatives.length > 0 ? `You may use ${quoted(alternatives)}.` : "Call search_tools to find another.";

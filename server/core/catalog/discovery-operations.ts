@@ -2,12 +2,12 @@ import { z } from "zod";
 import { requireAction } from "../access/actions";
 import { viewOf } from "../connections/connection-view";
 import { connectUrl, readinessOf } from "../connections/readiness";
-import { consentShape, describeConsent } from "../consent/decide-consent";
 import { schemaShower } from "../defaults/shown-schema";
 import {
   defaultAccessField,
   jsonObjectField,
   lineField,
+  listedOnlyWith,
   pageFields,
   pageOf,
   pageSummary,
@@ -15,17 +15,23 @@ import {
   summarizePage,
   toolNameField,
 } from "../operations/fields";
-import { defineOperation, reads, type OperationContext } from "../operations/operation";
+import { defineOperation, type OperationContext } from "../operations/operation";
 import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
 import type { CatalogService } from "./catalog";
+import { discovery } from "./discovery";
+import { detailField, listedRow, rowLister } from "./listed-row";
 import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
 import { serviceKinds } from "./service-source";
-import { toolDescriber, toolRow } from "./tool-row";
-import { toolSettings } from "./tool-settings";
+import { toolRow } from "./tool-row";
 
-const discovery = { group: "core", scope: "integrations:read", action: null, annotations: reads } as const;
-const includeDenied = z.boolean().default(false).describe("Admins only: also what you may not use.");
+export { describeOneTool } from "./describe-tool";
+
+const includeDenied = z
+  .boolean()
+  .default(false)
+  .describe("Also what you may not use.")
+  .register(listedOnlyWith, { action: "services:Read" });
 
 const awaitingFields = {
   awaiting_authorization: z.literal(true).optional().describe("It lists its tools once someone connects it."),
@@ -105,10 +111,11 @@ export const listServiceTools = defineOperation({
     service: serviceNameField.min(1),
     query: lineField(200).toLowerCase().default("").describe("Part of a name."),
     ...pageFields(50, 200),
+    detail: detailField.default("full"),
     include_denied: includeDenied,
   }),
   output: z.object({
-    tools: z.array(toolRow.extend({ withheld: withheldField })),
+    tools: z.array(listedRow.extend({ withheld: withheldField })),
     service: z.string(),
     ...awaitingFields,
     ...pageSummary,
@@ -125,10 +132,10 @@ export const listServiceTools = defineOperation({
     const listed = service.tools.filter(
       (tool) => tool.name.includes(input.query) && (input.include_denied || isOfferedTo(caller, tool)),
     );
-    const describeTool = await toolDescriber(context);
+    const rowOf = await rowLister(context, input.detail);
     return {
       tools: pageOf(listed, input).map((tool) => ({
-        ...describeTool(tool),
+        ...rowOf(tool),
         ...(input.include_denied && { withheld: whyWithheld(caller, tool) }),
       })),
       service: service.name,
@@ -151,30 +158,5 @@ export const getToolSchema = defineOperation({
       return { name, inputSchema: (await schemaShower(context))(await requireCallableTool(context, name)) };
     requireAction(caller, "services:Read");
     return { name, inputSchema: requireTool(await catalogOf(context), caller, name).inputSchema };
-  },
-});
-
-export const describeOneTool = defineOperation({
-  name: "describe_tool",
-  description:
-    "Get all about one tool: its description, tips, input schema and limits, and whether it asks to confirm.",
-  route: "GET /tools/{tool_name}/description",
-  input: z.strictObject({ tool_name: toolNameField }),
-  output: toolRow.extend({
-    inputSchema: jsonObjectField,
-    ...consentShape.shape,
-    ...toolSettings.pick({ timeout_seconds: true, max_response_chars: true }).shape,
-  }),
-  ...discovery,
-  async run(context, input) {
-    const { caller } = context;
-    const tool = await requireCallableTool(context, input.tool_name);
-    const { timeout_seconds, max_response_chars } = tool.settings;
-    return {
-      ...(await toolDescriber(context))(tool),
-      inputSchema: (await schemaShower(context))(tool),
-      ...describeConsent(caller, tool),
-      ...{ timeout_seconds, max_response_chars },
-    };
   },
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { viewOf } from "../connections/connection-view";
 import { readinessOf, type Readiness } from "../connections/readiness";
 import type { OperationContext } from "../operations/operation";
-import type { CatalogTool } from "./catalog";
+import type { CatalogService, CatalogTool } from "./catalog";
 
 export const toolRow = z.object({
   name: z.string(),
@@ -25,15 +25,19 @@ export async function toolDescriber(
   context: OperationContext,
 ): Promise<(tool: CatalogTool) => z.output<typeof toolRow>> {
   const view = await viewOf(context);
-  return (tool) =>
-    describeTool(tool, tool.isOffered ? readinessOf(context, view, tool.service) : { readiness: "unavailable" });
+  const known = new Map<CatalogService, Readiness>();
+  return (tool) => {
+    if (!tool.isOffered) return describeTool(tool, { readiness: "unavailable" });
+    const readiness = known.get(tool.service) ?? readinessOf(context, view, tool.service);
+    known.set(tool.service, readiness);
+    return describeTool(tool, readiness);
+  };
 }
 
 function describeTool(tool: CatalogTool, readiness: Readiness): z.output<typeof toolRow> {
   const { name, service, sourceName, description, effect, settings } = tool;
+  const row = { name, service: service.name, source_name: sourceName, description, effect, ...readiness };
   const { tips, deprecation_message, sunset_date } = settings;
-  return {
-    ...{ name, service: service.name, source_name: sourceName, description, effect, ...readiness, tips },
-    ...(tool.deprecated && { deprecated: true, deprecation_message, sunset_date }),
-  };
+  if (tips) Object.assign(row, { tips });
+  return tool.deprecated ? { ...row, deprecated: true, deprecation_message, sunset_date } : row;
 }

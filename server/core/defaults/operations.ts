@@ -7,7 +7,7 @@ import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import { catalogOf, mayUse, requireService, requireTool, requireVisibleService } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
-import { jsonObjectField, orJsonText, serviceNameField, toolNameField } from "../operations/fields";
+import { jsonObjectField, listedOnlyWith, orJsonText, serviceNameField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { checkDefaults } from "./check-defaults";
 import { parseValues, recordedLayer, savedDefaultsOf } from "./layers";
@@ -25,9 +25,15 @@ const target = z.strictObject({
   service: serviceNameField.min(1),
   tool_name: toolNameField.optional().describe("For this tool only."),
 });
-const layer = target.extend({ scope: z.enum(scopes).default("self").describe("organization: for admins.") });
+const layer = target.extend({
+  scope: z
+    .enum(scopes)
+    .default("self")
+    .describe("Whose defaults.")
+    .register(listedOnlyWith, { action: organizationAction }),
+});
 
-const defaultsView = z.object({
+export const defaultsView = z.object({
   service: z.string(),
   tool_name: z.string().optional(),
   layers: z
@@ -57,7 +63,7 @@ async function findTarget(context: OperationContext, input: z.output<typeof targ
   return { service, tool };
 }
 
-async function readView(
+export async function readDefaults(
   context: OperationContext,
   { service, tool }: Target,
   warnings: string[] = [],
@@ -155,7 +161,7 @@ export const setParameterDefaults = defineOperation({
     const { caller } = context;
     const found = await findTarget(context, named);
     const { service, tool } = found;
-    if (Object.keys(defaults).length === 0) return readView(context, found);
+    if (Object.keys(defaults).length === 0) return readDefaults(context, found);
     requireMayWrite(caller, scope, found);
     requireWithinLimits(defaults);
 
@@ -169,7 +175,7 @@ export const setParameterDefaults = defineOperation({
       warnings.push(...absent.map((name) => `\`${name}\` was not in that layer, so nothing was removed.`));
       return Object.fromEntries(Object.entries({ ...before, ...defaults }).filter(([, value]) => value !== null));
     });
-    return readView(context, found, warnings);
+    return readDefaults(context, found, warnings);
   },
 });
 
@@ -182,7 +188,7 @@ export const getParameterDefaults = defineOperation({
   scope: "integrations:read",
   action: null,
   annotations: reads,
-  run: async (context, input) => readView(context, await findTarget(context, input)),
+  run: async (context, input) => readDefaults(context, await findTarget(context, input)),
 });
 
 export const deleteParameterDefaults = defineOperation({
@@ -197,7 +203,7 @@ export const deleteParameterDefaults = defineOperation({
   async run(context, { scope, ...named }) {
     const found = await findTarget(context, named);
     await editLayer(context, scope, found, () => ({}));
-    return readView(context, found);
+    return readDefaults(context, found);
   },
 });
 

@@ -63,9 +63,9 @@ export async function attempt(
   try {
     const outcome = await runCall(context, judged, call, trace, flight);
     backoff.settle(caller, judged, "error" in outcome ? outcome.error : undefined, trial);
-    return "error" in outcome
-      ? failedAnswer(call.toolName, trace.id, outcome, judged)
-      : successAnswer(call.toolName, trace.id, judged, outcome);
+    if ("error" in outcome) return failedAnswer(call.toolName, trace.id, outcome, judged);
+    core.learning.noteSuccess(caller, judged.tool);
+    return successAnswer(call.toolName, trace.id, judged, outcome);
   } finally {
     calls.end(flight);
     reservation?.end();

@@ -1,3 +1,4 @@
+import { browseTools } from "./browse-tools";
 import { searchTools } from "./search-tools";
 
-export const searchOperations = [searchTools];
+export const searchOperations = [searchTools, browseTools];

@@ -1,99 +1,118 @@
 import { z } from "zod";
-import { stringifyJson } from "@/server/platform/json";
-import { limits } from "@/server/platform/limits";
-import type { CatalogTool } from "../catalog/catalog";
-import { catalogOf, isOfferedTo, isVisible, requireVisibleService } from "../catalog/lookup";
-import { toolDescriber, toolRow } from "../catalog/tool-row";
-import { usableConnections } from "../connections/connection-access";
-import { viewOf } from "../connections/connection-view";
+import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import type { CatalogService } from "../catalog/catalog";
+import { discovery } from "../catalog/discovery";
+import { detailField, rowLister } from "../catalog/listed-row";
+import { isVisible } from "../catalog/lookup";
 import { awaitingNotice } from "../connections/readiness";
 import { schemaShower } from "../defaults/shown-schema";
-import {
-  jsonObjectField,
-  pageFields,
-  pageOf,
-  pageSummary,
-  serviceNameField,
-  summarizePage,
-} from "../operations/fields";
-import { defineOperation, reads, type OperationContext } from "../operations/operation";
-import { rankTools } from "./search-index";
+import { jsonObjectField, pageFields, pageSummary, summarizePage } from "../operations/fields";
+import { defineOperation, type OperationContext } from "../operations/operation";
+import { filterFields, foundRow, modeFields, narrowTools, queryField } from "./find-tools";
+import type { Hit } from "./ranking/ranking";
 
 const inlineSchemaBudgetBytes = 24_000;
 const maxNotices = 5;
 
-const searchRow = toolRow.extend({
+const searchRow = foundRow.extend({
   inputSchema: jsonObjectField.optional(),
   schemaRef: z.string().optional().describe("In place of inputSchema: the name to give get_tool_schema."),
 });
 
+const searchInput = z.strictObject({
+  query: queryField.min(1).describe("What you want to do, in plain words."),
+  ...filterFields,
+  ...pageFields(20, 100),
+  schema_limit: z.int().min(0).max(5).default(3).describe("How many top results carry their schema."),
+  detail: detailField.default("summary"),
+});
+type SearchInput = z.output<typeof searchInput>;
+
 export const searchTools = defineOperation({
   name: "search_tools",
-  group: "core",
   description:
-    "Find tools for a task among all that you may use, best first. Start here. " +
-    "The top results carry their inputSchema, ready for execute_tool.",
+    "Find tools for a task, best first. Start here. The top ones carry their inputSchema, ready for execute_tool. " +
+    "If every match is weak, likely none fits.",
   route: "GET /tools/search",
-  input: z.strictObject({
-    query: z.string().trim().min(1).max(limits.searchQueryCharacters).describe("What you want to do, in plain words."),
-    service: serviceNameField.default("").describe("Search only this service."),
-    ...pageFields(20, 100),
-    schema_limit: z.int().min(0).max(5).default(3).describe("How many top results carry their schema."),
-  }),
+  input: searchInput,
   output: z.object({
     tools: z.array(searchRow),
     query: z.string(),
     service: z.string(),
-    next_step: z.string(),
     ...pageSummary,
+    ...modeFields,
+    next_step: z.string(),
   }),
-  scope: "integrations:read",
-  action: null,
-  annotations: reads,
+  ...discovery,
   async run(context, input) {
-    const { caller } = context;
-    const catalog = await catalogOf(context);
-    const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
-    // Every organization has the built-in services, and those that the caller has not connected must not bury its own.
-    const view = await viewOf(context);
-    const unconnected = [...catalog.services.values()].filter(
-      (one) => one.kind === "builtin" && usableConnections(view, caller, one).length === 0,
-    );
-    const ranked = await rankTools(catalog, input.query, new Set(unconnected));
-    const found = ranked.filter((tool) => (!service || tool.service === service) && isOfferedTo(caller, tool));
-    // Its tools are unknown, so it may be the one that is looked for.
-    const words = input.query.toLowerCase();
-    const awaiting = (service ? [service] : [...catalog.services.values()]).filter(
-      (one) => one.awaitsAuthorization && isVisible(caller, one) && (found.length === 0 || words.includes(one.name)),
-    );
-    const advice =
-      found.length > 0
-        ? "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first."
-        : "Nothing that you may use matches. Try other words, or call list_services.";
-    const notices = awaiting.slice(0, maxNotices).map((one) => awaitingNotice(context.core.publicUrl, one));
-    if (awaiting.length > maxNotices) notices.push(`So do ${awaiting.length - maxNotices} more: see list_services.`);
+    const { core, caller, origin } = context;
+    const { query, offset, limit } = input;
+    const tools = await narrowTools(context, input);
+    const { hits, total, mode, mode_note } = await tools.rank(query, offset + limit);
+    const page = hits.slice(offset);
+    // The dashboard searches as someone types, and for its own ends.
+    if (origin.channel !== "dashboard") {
+      core.learning.noteSearch(caller, query, page);
+      if (offset === 0 && !isFiltered(input)) core.misses.noteSearch(context, query, input.service, hits);
+    }
+    const fits = hits.some(({ match }) => match === "strong");
+    const services = tools.service ? [tools.service] : tools.catalog.services.values();
     return {
-      tools: await withSchemas(context, pageOf(found, input), input.schema_limit),
-      query: input.query,
-      service: input.service,
-      ...summarizePage(found.length, input),
-      next_step: [advice, ...notices].join(" "),
+      tools: await rowsOf(context, page, input),
+      ...{ query, service: input.service, ...summarizePage(total, input), mode, mode_note },
+      next_step: [adviceOn(input, total, fits), ...awaitingNotices(context, services, query, fits)].join(" "),
     };
   },
 });
 
+const isFiltered = ({ ready_only, min_success_rate }: SearchInput) => ready_only || Boolean(min_success_rate);
+
+function adviceOn(input: SearchInput, total: number, fits: boolean): string {
+  if (total > 0 && input.offset >= total) return `The offset is past the last of the ${total} results.`;
+  if (fits)
+    return "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first.";
+  const verdict =
+    total === 0
+      ? "Nothing that you may use matches."
+      : "Every match is weak, so probably no tool that you may use fits. Run one only if its description says that it does the task.";
+  const retry = input.service || isFiltered(input) ? "without the filters" : "once in other words";
+  return `${verdict} Search again ${retry}, or call list_services. If nothing fits then, tell your user.`;
+}
+
+/** Such a service's tools are unknown, so it may be the one that is looked for. */
+function awaitingNotices(
+  { core, caller }: OperationContext,
+  services: Iterable<CatalogService>,
+  query: string,
+  fits: boolean,
+): string[] {
+  const awaiting = [...services].filter(
+    (one) => one.awaitsAuthorization && isVisible(caller, one) && (!fits || query.toLowerCase().includes(one.name)),
+  );
+  const notices = awaiting.slice(0, maxNotices).map((one) => awaitingNotice(core.publicUrl, one));
+  if (awaiting.length > maxNotices) notices.push(`So do ${awaiting.length - maxNotices} more: see list_services.`);
+  return notices;
+}
+
+const schemaBytes = new WeakMap<JsonObject, number>();
+
+function bytesOf(schema: JsonObject): number {
+  let bytes = schemaBytes.get(schema);
+  if (bytes === undefined) schemaBytes.set(schema, (bytes = Buffer.byteLength(stringifyJson(schema))));
+  return bytes;
+}
+
 /** A schema comes whole or as a reference, never cut to fit. */
-async function withSchemas(
-  context: OperationContext,
-  tools: CatalogTool[],
-  schemaLimit: number,
-): Promise<z.output<typeof searchRow>[]> {
-  const [schemaOf, describeTool] = [await schemaShower(context), await toolDescriber(context)];
+async function rowsOf(context: OperationContext, page: Hit[], { detail, schema_limit }: SearchInput) {
+  const [schemaOf, rowOf] = [await schemaShower(context), await rowLister(context, detail)];
   let bytesLeft = inlineSchemaBudgetBytes;
-  return tools.map((tool, position) => {
-    const bytes = position < schemaLimit ? Buffer.byteLength(stringifyJson(schemaOf(tool))) : Infinity;
-    if (bytes > bytesLeft) return { ...describeTool(tool), schemaRef: tool.name };
-    bytesLeft -= bytes;
-    return { ...describeTool(tool), inputSchema: schemaOf(tool) };
+  return page.map(({ tool, match }, position) => {
+    const row: z.output<typeof searchRow> = Object.assign(rowOf(tool), { match });
+    const schema = position < schema_limit && schemaOf(tool);
+    if (schema && bytesOf(schema) <= bytesLeft) {
+      row.inputSchema = schema;
+      bytesLeft -= bytesOf(schema);
+    } else row.schemaRef = tool.name;
+    return row;
   });
 }
