@@ -78,8 +78,8 @@ export function useToolSource(): OptionSource {
         });
         return { options: toOptions(access), total };
       }
-      const tools = query ? (await client.search_tools.query({ query, limit, schema_limit: 0 })).tools : [];
-      return { options: toOptions(tools), total: tools.length };
+      const { tools, total } = await client.browse_tools.query({ query, limit });
+      return { options: toOptions(tools), total };
     },
   };
 }

@@ -40,7 +40,7 @@ export function toolListInput(me: Me, service: string, page: number, query = "")
 }
 
 export function toolSearchInput(service: string, query: string, page: number) {
-  return { service, query, schema_limit: 0, ...pageInput(page) };
+  return { service, query, schema_limit: 0, detail: "full", ...pageInput(page) } as const;
 }
 
 export const changesPerPage = 20;

@@ -1,5 +1,5 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
-import { Blocks, Bot, Building2, LogOut, User, Wrench, type LucideIcon } from "lucide-react";
+import { Blocks, Bot, Building2, LogOut, Search, User, Wrench, type LucideIcon } from "lucide-react";
 import { useTheme } from "next-themes";
 import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
@@ -8,6 +8,7 @@ import { whenSafeToLeave } from "@/components/editor/unsaved-work";
 import { summaryOf } from "@/components/services/service-labels";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { toolHref } from "@/components/tools/tool-params";
+import { formatNumber } from "@/components/ui/format";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { createDialogs, pages, type Destination } from "./destinations";
 import { themes } from "./themes";
@@ -30,7 +31,7 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   const { may } = useViewer();
   const services = useServiceChoices();
   const members = useFoundMembers(text);
-  const tools = useFoundTools(text);
+  const { tools, total: toolCount } = useFoundTools(text);
   const account = useAccountCommands();
 
   const links = (destinations: (Destination & { detail?: string })[]): MenuCommand[] =>
@@ -61,6 +62,10 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
     detail: summaryOf(tool),
     icon: Wrench,
   }));
+  if (toolCount > tools.length) {
+    const href = `/tools?${new URLSearchParams({ q: text }).toString()}`;
+    toolLinks.push({ href, label: `See all ${formatNumber(toolCount)} in the catalog`, detail: "", icon: Search });
+  }
   return [
     { heading: "Go to", commands: matching(links(pages)) },
     { heading: "Create", commands: matching(links(createDialogs)) },
@@ -80,9 +85,9 @@ function useFoundMembers(text: string) {
 function useFoundTools(text: string) {
   const trpc = useTRPC();
   const query = useDebounced(text);
-  const input = query ? { query, limit: maxPerGroup, schema_limit: 0 } : skipToken;
-  const found = useQuery(trpc.search_tools.queryOptions(input, { placeholderData: keepPreviousData }));
-  return text && found.data ? found.data.tools : [];
+  const input = query ? { query, limit: maxPerGroup } : skipToken;
+  const found = useQuery(trpc.browse_tools.queryOptions(input, { placeholderData: keepPreviousData }));
+  return text && found.data ? found.data : { tools: [], total: 0 };
 }
 
 function useAccountCommands(): MenuCommand[] {

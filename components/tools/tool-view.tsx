@@ -11,6 +11,7 @@ import { EffectBadge, ToolStanding } from "@/components/services/service-labels"
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { toolAccessHref } from "@/components/tool-access/tool-access-params";
+import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -26,6 +27,7 @@ import { isCallable, toolParams } from "./tool-params";
 import { ToolRunner } from "./tool-runner";
 import { ToolSettingsForm } from "./tool-settings-form";
 import { ToolSummary } from "./tool-summary";
+import { ToolUsage } from "./tool-usage";
 
 function whyWithheld(tool: ToolDetails, service: Service | undefined): ToolRow["withheld"] {
   if (tool.missing) return "missing";
@@ -56,9 +58,8 @@ export function ToolView({ name }: { name: string }) {
   const withheld = details && whyWithheld(details, service);
   const mayPromote = may("services:Manage") && service?.kind === "http" && !details?.promoted;
 
-  const runner = withheld ? (
-    <Notice tone="info">{withheldNotices[withheld]}</Notice>
-  ) : (
+  const withheldNotice = withheld && <Notice tone="info">{withheldNotices[withheld]}</Notice>;
+  const runner = withheldNotice ?? (
     <QueryView query={asCaller}>
       {({ inputSchema }) => (
         <ToolRunner
@@ -95,6 +96,7 @@ export function ToolView({ name }: { name: string }) {
           <>
             <EffectBadge effect={tool.effect} />
             <ToolStanding withheld={withheld} deprecated={tool.deprecated} />
+            {asCaller.data?.reliability.flagged && <Badge tone="danger">Failing often</Badge>}
           </>
         )
       }
@@ -122,6 +124,7 @@ export function ToolView({ name }: { name: string }) {
         tabs={[
           { value: "run", label: "Run", content: runner, keepsState: true },
           { value: "schema", label: "Schema", content: schema },
+          { value: "usage", label: "Usage", content: withheldNotice ?? <ToolUsage name={name} /> },
           ...(settings ? [{ value: "settings" as const, label: "Settings", content: settings }] : []),
         ]}
       />

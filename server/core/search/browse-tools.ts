@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { requireAction } from "../access/actions";
+import { findRefusal, requireAction } from "../access/actions";
 import { detailField, rowLister } from "../catalog/listed-row";
+import { requireService } from "../catalog/lookup";
 import { requireMember } from "../identity/load-callers";
 import { idField, pageFields, pageOf, pageSummary, summarizePage } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
@@ -30,7 +31,9 @@ export const browseTools = defineOperation({
   annotations: reads,
   async run(asker, input) {
     const context = input.user_id ? await asMember(asker, input.user_id) : asker;
-    const tools = await narrowTools(context, input);
+    // For an admin, a service that is closed to the searcher has no tools, and is not unknown.
+    const seesServices = !findRefusal(asker.caller, { scope: "admin", action: "services:Read" });
+    const tools = await narrowTools(context, input, seesServices ? requireService : undefined);
     const listed: (Pick<Hit, "tool"> & Partial<Hit>)[] = input.query ? [] : tools.list().map((tool) => ({ tool }));
     const { hits, total, ...ranking } = input.query
       ? await tools.rank(input.query, input.offset + input.limit)

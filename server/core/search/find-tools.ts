@@ -27,11 +27,15 @@ export const modeFields = {
 };
 
 /** The tools that the caller may use and the filters leave, ready to be ranked or listed. */
-export async function narrowTools(context: OperationContext, input: z.output<z.ZodObject<typeof filterFields>>) {
+export async function narrowTools(
+  context: OperationContext,
+  input: z.output<z.ZodObject<typeof filterFields>>,
+  findService = requireVisibleService,
+) {
   const { core, caller } = context;
   const organizationId = caller.organization.id;
   const catalog = await catalogOf(context);
-  const service = input.service ? requireVisibleService(catalog, caller, input.service) : undefined;
+  const service = input.service ? findService(catalog, caller, input.service) : undefined;
   // On the first search each of these takes a while.
   const [finder, ledgers] = await Promise.all([toolFinderOf(catalog), core.reliability.of(organizationId)]);
   const filters = { service, readyOnly: input.ready_only, minSuccessRate: input.min_success_rate };

@@ -83,7 +83,7 @@ test("a tool that needs a credential yields to an equal one, but not to a worse 
   const { name: locked } = await addService({ name: "a_locked" }, { tools: [equal, tool("gild", "Gild a frame.")] });
   const worse = tool("mount", "Mount a picture, a map or a poster on a wall, with or without a frame.");
   const { name: open } = await addService({ name: "b_opened" }, { tools: [equal, worse] });
-  await created(`PATCH /services/${locked}`, { connection_rule: "personal" });
+  await created(`PUT /services/${locked}/connection-rule`, { rule: "personal" });
 
   const { tools } = await search({ query: "engrave a plaque" });
   expect(tools.slice(0, 2)).toMatchObject([
@@ -149,6 +149,10 @@ test("an admin sees what a member would find, without their accounts, and nobody
   expect(namesIn(seen)).toEqual(namesIn(await search({ query: "tapestry" }, member.rest)));
   const { tools: mail } = await created(`GET /tools?service=gmail&user_id=${member.user_id}`);
   expect([mail[0].readiness, mail[0].configuration_url]).toEqual(["needs_credential", undefined]);
+
+  const { name: closed } = await addService({ default_access: "admins" });
+  expect((await created(`GET /tools?service=${closed}&user_id=${member.user_id}`)).total).toBe(0);
+  expect((await member.rest(`GET /tools?service=${closed}`)).status).toBe(404);
 
   expect((await other.rest(asMember)).body.error.code).toBe("PERMISSION_DENIED");
   expect((await member.rest(asMember)).status).toBe(200);

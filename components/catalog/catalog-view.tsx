@@ -1,0 +1,161 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { SearchX, Wrench } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
+import { MemberFilter } from "@/components/pickers/picker-filters";
+import { EffectBadge, summaryOf, ToolName, ToolStanding } from "@/components/services/service-labels";
+import { ToolPeek } from "@/components/services/tool-peek";
+import { useServiceChoices } from "@/components/services/use-service-choices";
+import { useViewer } from "@/components/shell/viewer";
+import { toolHref } from "@/components/tools/tool-params";
+import { Button } from "@/components/ui/button";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { Notice } from "@/components/ui/notice";
+import { Page, Toolbar } from "@/components/ui/page";
+import { PeekTable } from "@/components/ui/peek-table";
+import { SearchInput } from "@/components/ui/search-input";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { catalogInput, catalogParams, searchesAsOthers, successRates } from "./catalog-params";
+import { formatRate, MatchBadge, ReadinessBadge, SuccessRate } from "./signal-labels";
+
+type Row = Outputs["browse_tools"]["tools"][number];
+
+const nameColumn: Column<Row> = { header: "Tool", width: "@3xl:w-1/4", cell: ({ name }) => <ToolName name={name} /> };
+const matchColumn: Column<Row> = { header: "Match", width: "w-20", cell: ({ match }) => <MatchBadge match={match} /> };
+const otherColumns: Column<Row>[] = [
+  { header: "Description", show: "wide", muted: true, cell: summaryOf },
+  {
+    header: "Success, 30 days",
+    show: "wide",
+    width: "w-40",
+    align: "right",
+    cell: (tool) => <SuccessRate {...tool} />,
+  },
+  { header: "Effect", show: "medium", width: "w-18", cell: ({ effect }) => <EffectBadge effect={effect} /> },
+  {
+    header: "Status",
+    width: "w-34",
+    cell: ({ readiness, deprecated }) => (
+      <span className="flex flex-wrap gap-1 py-1">
+        <ReadinessBadge readiness={readiness} />
+        <ToolStanding deprecated={deprecated} />
+      </span>
+    ),
+  },
+];
+
+const readinessOptions = [
+  { value: "all", label: "Ready or not" },
+  { value: "ready", label: "Ready only" },
+];
+const rateOptions = successRates.map((value) => ({
+  value,
+  label: value === 0 ? "Any success rate" : `At least ${formatRate(value)}`,
+}));
+
+export function CatalogView() {
+  const { me } = useViewer();
+  const services = useServiceChoices();
+  const [params, setParams] = useQueryStates(catalogParams, { history: "push" });
+  const { q, service, ready, min_rate, member, page } = params;
+  const input = catalogInput({ ...params, q: useDebounced(q) });
+  const found = useQuery(useTRPC().browse_tools.queryOptions(input, { placeholderData: keepPreviousData }));
+  const filter = (change: Partial<typeof params>) => void setParams({ ...change, page: null });
+  const clear = () => void setParams(null);
+
+  function emptyState() {
+    if (service || ready || min_rate > 0 || page > 1) return <NoMatches onClear={clear} />;
+    const who = member ? "this member" : "you";
+    return input.query ? (
+      <EmptyState
+        icon={SearchX}
+        title="No matches"
+        action={<Button onClick={() => filter({ q: "" })}>Clear search</Button>}
+      >
+        No tool that {who} may use has any of these words. Try others.
+      </EmptyState>
+    ) : (
+      <EmptyState icon={Wrench} title="No tools">
+        There is no tool that {who} may use. An admin can grant some.
+      </EmptyState>
+    );
+  }
+
+  return (
+    <Page title="Catalog" description="Search as agents do. Until you type, the most used tools come first.">
+      <UnreadableParams params={catalogParams} />
+      <Toolbar>
+        <div className="min-w-0 flex-1 basis-64 *:w-full!">
+          <SearchInput
+            label="Describe a task, or name a tool"
+            value={q}
+            onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
+          />
+        </div>
+        <FilterSelect
+          label="Service"
+          value={service}
+          options={[
+            { value: "", label: "All services" },
+            ...services.map(({ name }) => ({ value: name, label: name })),
+          ]}
+          onChange={(next) => filter({ service: next })}
+        />
+        <FilterSelect
+          label="Readiness"
+          value={ready ? "ready" : "all"}
+          options={readinessOptions}
+          onChange={(next) => filter({ ready: next === "ready" })}
+        />
+        <FilterSelect
+          label="Success rate"
+          value={min_rate}
+          options={rateOptions}
+          onChange={(next) => filter({ min_rate: next })}
+        />
+        {searchesAsOthers(me) && (
+          <MemberFilter
+            label="Search as"
+            anyLabel="As yourself"
+            value={member}
+            onChange={(id) => filter({ member: id })}
+          />
+        )}
+      </Toolbar>
+      <QueryView
+        query={found}
+        errorAction={member || service ? <Button onClick={clear}>Clear filters</Button> : undefined}
+      >
+        {({ tools, total, offset, mode, mode_note }) => (
+          <>
+            {mode_note && <Notice tone="info">{mode_note}</Notice>}
+            {offset === 0 && tools.length > 0 && tools.every(({ match }) => match === "weak") && (
+              <Notice tone="warning" title="Probably nothing fits">
+                These tools only resemble what you asked for. An agent is told the same.
+              </Notice>
+            )}
+            <PeekTable
+              label="Tools"
+              rows={tools}
+              rowId={({ name }) => name}
+              rowHref={({ name }) => toolHref(name)}
+              columns={[nameColumn, ...(mode ? [matchColumn] : []), ...otherColumns]}
+              empty={emptyState()}
+              footer={<UrlPager total={total} />}
+              peekLabel="Tool details"
+              peek={(name, tool) => ({ title: <code>{name}</code>, content: <ToolPeek name={name} tool={tool} /> })}
+            />
+          </>
+        )}
+      </QueryView>
+    </Page>
+  );
+}

@@ -1,0 +1,143 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { formatRate } from "@/components/catalog/signal-labels";
+import { serviceHref } from "@/components/services/service-params";
+import { JsonBlock } from "@/components/ui/code-block";
+import { Fact, Facts } from "@/components/ui/facts";
+import { capitalized, formatCount, formatDuration, formatNumber } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { stringifyJson } from "@/server/platform/json";
+
+type Described = Outputs["describe_tool"];
+
+/** What `describe_tool` tells an agent beyond the schema. */
+export function ToolUsage({ name }: { name: string }) {
+  // Read anew each time it is shown, since the Run tab may just have added a call.
+  const query = useQuery(useTRPC().describe_tool.queryOptions({ tool_name: name }, { refetchOnMount: "always" }));
+  return (
+    <QueryView query={query}>
+      {(tool) => (
+        <>
+          {tool.warnings?.map((warning) => (
+            <Notice key={warning} tone="warning">
+              {warning}
+            </Notice>
+          ))}
+          <div className="grid items-start gap-x-8 gap-y-4 *:flex *:min-w-0 *:flex-col *:gap-4 lg:grid-cols-2">
+            <div>
+              <Reliability {...tool} />
+              <CommonErrors {...tool} />
+            </div>
+            <div>
+              <Defaults {...tool} />
+              <Examples {...tool} />
+            </div>
+          </div>
+        </>
+      )}
+    </QueryView>
+  );
+}
+
+function Reliability({ reliability, usage }: Described) {
+  const { calls_30d, success_rate_30d: rate, p50_seconds, p95_seconds, last_success_at, last_failure_at } = reliability;
+  const { caller, upstream, gateway } = reliability.faults;
+  return (
+    <Section title="The last 30 days">
+      {usage.calls === 0 ? (
+        <p className="text-muted">Nobody has called it.</p>
+      ) : (
+        <Facts>
+          <Fact label="Calls">
+            {formatNumber(usage.calls)}, by {formatCount(reliability.distinct_callers_30d, "member")}
+          </Fact>
+          <Fact label="Success rate">
+            {rate === null ? "Too few calls to tell" : `${formatRate(rate)} of ${formatCount(calls_30d, "call")}`}
+            <span className="block text-muted">Only the upstream&apos;s own failures count against it.</span>
+          </Fact>
+          <Fact label="Failures">
+            {formatNumber(upstream)} by the upstream, {formatNumber(caller)} by callers
+            {gateway > 0 && `, ${formatNumber(gateway)} by Toolgate`}
+          </Fact>
+          <Fact label="Duration">
+            {p50_seconds !== null &&
+              p95_seconds !== null &&
+              `Half within ${formatDuration(p50_seconds * 1000)}, 95% within ${formatDuration(p95_seconds * 1000)}`}
+          </Fact>
+          <Fact label="Last success">{last_success_at && <RelativeTime at={last_success_at} />}</Fact>
+          <Fact label="Last failure">{last_failure_at && <RelativeTime at={last_failure_at} />}</Fact>
+        </Facts>
+      )}
+    </Section>
+  );
+}
+
+function CommonErrors({ usage }: Described) {
+  if (usage.common_errors.length === 0) return null;
+  return (
+    <Section title="Common errors">
+      <ul aria-label="Common errors" className="divide-y rounded-lg border">
+        {usage.common_errors.map(({ code, fault, count, message }) => (
+          <li key={`${code} ${fault}`} className="px-3 py-2 wrap-anywhere">
+            <div className="flex flex-wrap items-baseline justify-between gap-x-4">
+              <code className="text-xs">{code}</code>
+              <span className="text-muted">
+                {capitalized(fault)}&apos;s fault, {formatCount(count, "time")}
+              </span>
+            </div>
+            {message}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Defaults({ service, defaults, default_layers }: Described) {
+  function sourceOf(name: string, json: string) {
+    const layer = default_layers.findLast((one) => name in one.defaults && stringifyJson(one.defaults[name]) === json);
+    return `${layer?.scope === "self" ? "Yours" : "The organization's"}, for ${layer?.tool_name ? "this tool" : service}`;
+  }
+  const entries = Object.entries(defaults).map(([name, value]) => [name, stringifyJson(value)] as const);
+  return (
+    <Section title="Saved defaults" action={<TextLink href={serviceHref(service, "defaults")}>Edit defaults</TextLink>}>
+      {entries.length === 0 ? (
+        <p className="text-muted">None fills your calls.</p>
+      ) : (
+        <ul aria-label="Saved defaults" className="divide-y rounded-lg border">
+          {entries.map(([name, json]) => (
+            <li key={name} className="flex flex-wrap justify-between gap-x-4 px-3 py-2 wrap-anywhere">
+              <span className="font-mono">
+                {name} <span className="text-muted">=</span> {json}
+              </span>
+              <span className="text-muted">{sourceOf(name, json)}</span>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+function Examples({ examples }: Described) {
+  return (
+    <Section title="Your latest calls">
+      {examples.length === 0 && <p className="text-muted">The log holds no arguments of a successful call of yours.</p>}
+      {examples.map(({ arguments: args, executed_at }, index) => (
+        <div key={index} className="flex flex-col gap-1">
+          <span className="text-muted">
+            <RelativeTime at={executed_at} />
+          </span>
+          <JsonBlock value={args} label={`example ${index + 1}`} />
+        </div>
+      ))}
+    </Section>
+  );
+}
