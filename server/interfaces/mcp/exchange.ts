@@ -1,4 +1,4 @@
-import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { ProtocolError } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { Core } from "@/server/core/core";
 import type { Caller } from "@/server/core/identity/caller";
@@ -8,6 +8,7 @@ import type { JsonObject } from "@/server/platform/json";
 import type { OnProgress } from "@/server/providers/provider";
 import type { CallAnswer, Retry } from "./answer-call";
 import type { ExposedTools } from "./expose/exposed-tools";
+import { rpcErrorCodeOf } from "./rpc-error-code";
 import type { ToolView } from "./tool-list";
 
 /** What the handlers of one MCP request work with. */
@@ -37,10 +38,6 @@ export function runnerFor(core: Core, caller: Caller, origin: Origin): McpExchan
   return async (operation, input) => {
     const { body, error } = await runOperation(core, caller, origin, operation, input);
     if (!error) return body as z.output<typeof operation.output>;
-    const isBadInput = error.code === "INVALID_ARGUMENTS" || error.code === "NOT_FOUND";
-    const code = isBadInput ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InvalidRequest;
-    throw new ProtocolError(error.fault === "caller" ? code : ProtocolErrorCode.InternalError, error.message, {
-      error,
-    });
+    throw new ProtocolError(rpcErrorCodeOf(error), error.message, { error });
   };
 }

@@ -33,7 +33,7 @@ export function routingHeaders(name: string, marked: HeaderArgument[], args: Jso
   return headers;
 }
 
-function encodeHeaderValue(value: string): string {
+export function encodeHeaderValue(value: string): string {
   const isPlain = /^[\x20-\x7e]+$/.test(value) && value === value.trim() && !value.startsWith("=?base64?");
   return isPlain ? value : `=?base64?${Buffer.from(value).toString("base64")}?=`;
 }
