@@ -1,5 +1,6 @@
 import { digest } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
+import { piecesOf } from "@/server/platform/pieces";
 import type { Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
 import type { Rules } from "../identity/caller";
@@ -24,7 +25,6 @@ export interface RecordedRule {
 }
 
 const words = (enabled: boolean | null) => (enabled === null ? "has no rule" : enabled ? "is allowed" : "is denied");
-const deleteChunkSize = 500;
 
 export const targetIdOf = ({ service, tool }: RuleEdit) => (tool ?? service).id;
 
@@ -53,12 +53,7 @@ function findRefusal({ type, subject }: FoundSubject, edit: RuleEdit): ToolgateE
 }
 
 /** Of several edits to one rule, the last counts. */
-export async function saveAccessRules(
-  { rows, record }: Changing,
-  found: FoundSubject,
-  edits: RuleEdit[],
-): Promise<void> {
-  const { subject, caller } = found;
+export async function saveAccessRules(changing: Changing, found: FoundSubject, edits: RuleEdit[]): Promise<void> {
   const latest = [...new Map(edits.map((edit) => [targetIdOf(edit), edit]))];
   RefusedTargets.throwIfAny(
     latest.flatMap(([targetId, edit]) => {
@@ -66,28 +61,40 @@ export async function saveAccessRules(
       return refusal ? [[targetId, refusal]] : [];
     }),
   );
-  const changed = latest.flatMap(([targetId, { service, tool, enabled }]) => {
-    const current = subject.accessRules.get(targetId) ?? null;
-    return enabled === current ? [] : [{ targetId, service, tool, enabled, current }];
+  const changed = latest.flatMap(([targetId, edit]) => {
+    const current = found.subject.accessRules.get(targetId) ?? null;
+    return edit.enabled === current ? [] : [{ ...edit, subjectId: found.subject.id, current }];
   });
+  await writeAccessRules(changing, found.caller.organization.id, changed);
+}
 
-  const subjectId = subject.id;
-  const replaced = changed.filter(({ current }) => current !== null).map(({ targetId }) => targetId);
-  while (replaced.length > 0)
-    await rows.accessRule.deleteMany({ where: { subjectId, targetId: { in: replaced.splice(0, deleteChunkSize) } } });
-  await rows.accessRule.createMany({
-    data: changed.flatMap(({ targetId, service, enabled }) =>
-      enabled === null
-        ? []
-        : { organizationId: caller.organization.id, subjectId, targetId, serviceId: service.id, enabled },
-    ),
-  });
-  for (const { service, tool, enabled, current } of changed) {
-    const rule = (value: boolean | null): RecordedRule => ({
-      service: service.name,
-      tool: tool?.name ?? null,
-      enabled: value,
+export interface RuleChange extends RuleEdit {
+  subjectId: string;
+  current: boolean | null;
+}
+
+/** For changes that have been checked, of any number of subjects. */
+export async function writeAccessRules({ rows, record }: Changing, organizationId: string, changes: RuleChange[]) {
+  for await (const piece of piecesOf(changes)) {
+    const replaced = piece.filter(({ current }) => current !== null);
+    for (const subjectId of new Set(replaced.map((change) => change.subjectId))) {
+      const targetIds = replaced.filter((change) => change.subjectId === subjectId).map(targetIdOf);
+      await rows.accessRule.deleteMany({ where: { subjectId, targetId: { in: targetIds } } });
+    }
+    await rows.accessRule.createMany({
+      data: piece.flatMap((change) => {
+        const { subjectId, service, enabled } = change;
+        if (enabled === null) return [];
+        return { organizationId, subjectId, targetId: targetIdOf(change), serviceId: service.id, enabled };
+      }),
     });
-    record({ type: "access_rule", subjectId, targetId: service.id, before: rule(current), after: rule(enabled) });
+    for (const { subjectId, service, tool, enabled, current } of piece) {
+      const rule = (value: boolean | null): RecordedRule => ({
+        service: service.name,
+        tool: tool?.name ?? null,
+        enabled: value,
+      });
+      record({ type: "access_rule", subjectId, targetId: service.id, before: rule(current), after: rule(enabled) });
+    }
   }
 }

@@ -1,35 +1,23 @@
 import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { z } from "zod";
-import type { ActionPolicy } from "@/server/platform/database/generated/sqlite/client";
-import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
-import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { nearestNames } from "@/server/platform/text";
-import { idField, labelField, lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
+import { idField, labelField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
-import { actionKinds, actions, matchesAction, type Statement } from "./action-statements";
-import { actionRules, decideAction, requireAction } from "./actions";
-import { deleteAttachments } from "./delete-rules";
-import type { Guarded, Reach } from "./escalation-guard";
 import {
-  nameSubjects,
-  requireManageableSubject,
-  requireNoOwnerAmong,
-  requireSubject,
-  subjectIdField,
-  subjectName,
-} from "./subjects";
+  addPolicy,
+  deletePolicy,
+  describePolicy,
+  holdersOf,
+  replacePolicy,
+  requireMayAttach,
+  requirePolicy,
+  statementsField,
+  writeAttachments,
+} from "./action-policies";
+import { actionKinds, actions, type Statement } from "./action-statements";
+import { actionRules, decideAction } from "./actions";
+import { nameSubjects, requireManageableSubject, requireSubject, subjectIdField, subjectName } from "./subjects";
 
-const actionPattern = lineField(100).superRefine((pattern, context) => {
-  if (actions.some((action) => matchesAction(pattern, action))) return;
-  const [nearest] = nearestNames(pattern, actions, 1);
-  context.addIssue(`matches no action${nearest ? `; the nearest is \`${nearest}\`` : ""}`);
-});
-const statementsField = z
-  .array(z.strictObject({ effect: z.enum(["allow", "deny"]), actions: z.array(actionPattern).min(1).max(100) }))
-  .min(1)
-  .max(20);
 const useField = z
   .enum(["grant", "cap"])
   .describe("cap makes it a member's boundary, or one of the organization's controls.");
@@ -40,32 +28,6 @@ const policy = z.object({
   statements: z.custom<Statement[]>(),
   version: z.int(),
 });
-
-function describePolicy({ id, name, statements, version }: ActionPolicy): z.output<typeof policy> {
-  return { policy_id: id, name, statements: JSON.parse(statements) as Statement[], version };
-}
-
-async function requirePolicy(rows: ScopedTransaction, id: string): Promise<ActionPolicy> {
-  const found = await rows.actionPolicy.findUnique({ where: { id } });
-  if (!found) throw new ToolgateError("NOT_FOUND", `No management policy has the id \`${id}\`.`);
-  return found;
-}
-
-async function requireFreeName(rows: ScopedTransaction, id: string, name: string): Promise<void> {
-  const others = await rows.actionPolicy.findMany({ where: { id: { not: id } } });
-  const holder = others.find((other) => other.name.toLowerCase() === name.toLowerCase());
-  if (holder) throw new ToolgateError("CONFLICT", `There is already a policy named "${holder.name}".`);
-}
-
-/** Those whom an edit of the policy would touch. Through a group or the organization, an owner may be among them. */
-const holdersOf =
-  (policyId: string) =>
-  async ({ rows, author }: Guarded): Promise<Reach> => {
-    const ids = (await rows.actionPolicyAttachment.findMany({ where: { policyId } })).map(({ subjectId }) => subjectId);
-    await requireNoOwnerAmong(rows, author, ids);
-    if (ids.includes(author.organization.id)) requireAction(author, "owner");
-    return { subjectIds: ids, only: "actions" };
-  };
 
 const readsPolicies = { scope: "admin", action: "policies:Read", annotations: reads } as const;
 const managesPolicies = { scope: "admin", action: "policies:Manage" } as const;
@@ -192,21 +154,7 @@ export const createActionPolicy = defineOperation({
   output: policy,
   ...managesPolicies,
   annotations: adds,
-  run: (context, { name, statements }) =>
-    context.change([], async ({ rows, record, author }) => {
-      const id = newId();
-      await requireFreeName(rows, id, name);
-      const data = {
-        id,
-        organizationId: author.organization.id,
-        name,
-        statements: JSON.stringify(statements),
-        version: 1,
-      };
-      const after = describePolicy(await rows.actionPolicy.create({ data }));
-      record({ type: "action_policy", targetId: id, after });
-      return after;
-    }),
+  run: (context, draft) => context.change([], (guarded) => addPolicy(guarded, newId(), draft)),
 });
 
 export const updateActionPolicy = defineOperation({
@@ -221,20 +169,8 @@ export const updateActionPolicy = defineOperation({
   output: policy,
   ...managesPolicies,
   annotations: overwrites,
-  run: (context, { policy_id: id, name, statements, version }) =>
-    context.changeRights(holdersOf(id), async ({ rows, record }) => {
-      const before = describePolicy(await requirePolicy(rows, id));
-      if (before.version !== version) {
-        throw new ToolgateError("CONFLICT", "Someone else changed this policy meanwhile. Nothing was saved.", {
-          current: before,
-        });
-      }
-      await requireFreeName(rows, id, name);
-      const data = { name, statements: JSON.stringify(statements), version: version + 1 };
-      const after = describePolicy(await rows.actionPolicy.update({ where: { id }, data }));
-      record({ type: "action_policy", targetId: id, before, after });
-      return after;
-    }),
+  run: (context, { policy_id: id, version, ...draft }) =>
+    context.changeRights(holdersOf(id), (guarded) => replacePolicy(guarded, id, version, draft)),
 });
 
 export const deleteActionPolicy = defineOperation({
@@ -247,11 +183,7 @@ export const deleteActionPolicy = defineOperation({
   annotations: overwrites,
   run: (context, { policy_id: id }) =>
     context.changeRights(holdersOf(id), async (guarded) => {
-      const { rows, record } = guarded;
-      const before = describePolicy(await requirePolicy(rows, id));
-      await deleteAttachments(guarded, { policyId: id });
-      record({ type: "action_policy", targetId: id, before });
-      await rows.actionPolicy.delete({ where: { id } });
+      await deletePolicy(guarded, id);
       return { policy_id: id };
     }),
 });
@@ -265,26 +197,13 @@ export const setPolicyAttachment = defineOperation({
   ...managesPolicies,
   annotations: overwrites,
   run: (context, input) =>
-    context.changeRights({ subjectIds: [input.subject_id], only: "actions" }, async ({ rows, record, author }) => {
+    context.changeRights({ subjectIds: [input.subject_id], only: "actions" }, async (guarded) => {
+      const { rows, author } = guarded;
       const { policy_id: policyId, subject_id: subjectId, use, attached } = input;
-      const { name } = await requirePolicy(rows, policyId);
-      const { type } = await requireManageableSubject(rows, author, subjectId);
-      if (type === "group" && use === "cap")
-        throw invalidArgument("use", "can't be cap for a group; a policy that denies does the same");
-      // It binds the owners too.
-      if (type === "organization") requireAction(author, "owner");
-
-      const where = { subjectId, policyId, use };
-      const { count } = await rows.actionPolicyAttachment.deleteMany({ where });
-      if (attached)
-        await rows.actionPolicyAttachment.create({ data: { ...where, organizationId: author.organization.id } });
-      if (attached !== count > 0)
-        record({
-          type: "policy_attachment",
-          subjectId,
-          targetId: policyId,
-          [attached ? "after" : "before"]: { policy: name, use },
-        });
+      const policy = await requirePolicy(rows, policyId);
+      requireMayAttach(author, (await requireManageableSubject(rows, author, subjectId)).type, use);
+      const isAttached = (await rows.actionPolicyAttachment.count({ where: { subjectId, policyId, use } })) > 0;
+      if (attached !== isAttached) await writeAttachments(guarded, [{ subjectId, policy, use, attached }]);
       return input;
     }),
 });

@@ -1,10 +1,11 @@
 import { newId } from "@/server/platform/ids";
-import { stringifyJson } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
 import { inheritConsentRules } from "../consent/rules/rule-guard";
 import { noRules, type Subject } from "../identity/caller";
 import { effectivePolicies, isSame } from "../policies/effective-policies";
+import { writePolicies } from "../policies/write-policies";
 import { saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
+import { writeAttachments } from "./action-policies";
 import type { ActionPolicy } from "./action-statements";
 import type { Guarded } from "./escalation-guard";
 import { requireSubject } from "./subjects";
@@ -43,8 +44,8 @@ function denialsOf({ author: { organization, groups, member }, catalog }: Guarde
     .filter(({ service, tool }) => !decideAccess(facts, { ...service, enabled: true }, tool).allowed);
 }
 
-async function copyPolicies({ rows, record, author, catalog }: Guarded, heir: Subject): Promise<number> {
-  const [organizationId, subjectId] = [author.organization.id, heir.id];
+async function copyPolicies(guarded: Guarded, heir: Subject): Promise<number> {
+  const { author, catalog } = guarded;
   // An organization's value may beat one of the author's today, and be gone tomorrow.
   const alone = { ...author, organization: { ...author.organization, ...noRules } };
   const toolIds = new Set(
@@ -54,29 +55,13 @@ async function copyPolicies({ rows, record, author, catalog }: Guarded, heir: Su
     effectivePolicies(alone, toolId)
       .filter((policy) => policy.type !== "default_value")
       .filter((policy) => !heir.parameterPolicies.get(toolId)?.some((own) => isSame(own, policy)))
-      .map(({ field, type, value }) => ({ toolId, field, type, value })),
+      .map((policy) => ({
+        subjectId: heir.id,
+        tool: { id: toolId, name: catalog.toolsById.get(toolId)?.name },
+        after: { ...policy, inherited: true },
+      })),
   );
-  // Policies load in the order of their ids, and additions to one text must keep theirs.
-  const ids = copies.map(newId).sort();
-  await rows.parameterPolicy.createMany({
-    data: copies.map((copy, index) => ({
-      ...copy,
-      id: ids[index] as string,
-      organizationId,
-      subjectId,
-      value: stringifyJson(copy.value),
-      inherited: true,
-    })),
-  });
-  for (const { toolId, field, type, value } of copies) {
-    const after = {
-      tool_name: catalog.toolsById.get(toolId)?.name,
-      field_name: field,
-      policy_type: type,
-      policy_value: value,
-    };
-    record({ type: "parameter_policy", subjectId, targetId: toolId, after });
-  }
+  await writePolicies(guarded, copies);
   return copies.length;
 }
 
@@ -109,18 +94,14 @@ async function saveDenials({ rows, record, author }: Guarded, source: ActionPoli
 }
 
 async function attach(
-  { rows, record, author }: Guarded,
+  guarded: Guarded,
   heir: Subject,
   use: "grant" | "cap",
   policies: readonly ActionPolicy[],
 ): Promise<number> {
-  const names = new Map(policies.map(({ id, name }) => [id, name]));
-  for (const { id } of use === "cap" ? heir.caps : heir.grants) names.delete(id);
-  const [organizationId, subjectId] = [author.organization.id, heir.id];
-  await rows.actionPolicyAttachment.createMany({
-    data: [...names.keys()].map((policyId) => ({ organizationId, subjectId, policyId, use })),
-  });
-  for (const [id, name] of names)
-    record({ type: "policy_attachment", subjectId, targetId: id, after: { policy: name, use } });
-  return names.size;
+  const lacking = new Map(policies.map((policy) => [policy.id, policy]));
+  for (const { id } of use === "cap" ? heir.caps : heir.grants) lacking.delete(id);
+  const changes = [...lacking.values()].map((policy) => ({ subjectId: heir.id, policy, use, attached: true }));
+  await writeAttachments(guarded, changes);
+  return changes.length;
 }

@@ -9,7 +9,7 @@ import { detectService } from "./detect-service";
 import { importProgress, progressIdField } from "./import-progress";
 import { importService, type ImportedService } from "./import-service";
 import { saveService } from "./save-service";
-import { maxServiceNameLength, requireFreeName, suggestName } from "./service-names";
+import { newServiceNameField, requireFreeName, suggestName } from "./service-names";
 import { managesServices, readsServices } from "./service-operations";
 import {
   addableKinds,
@@ -42,11 +42,7 @@ export const addService = defineOperation({
     "Add an MCP server, an OpenAPI document or a plain HTTP API as a service. It answers once the tools can be called.",
   route: "POST /services",
   input: z.strictObject({
-    name: z
-      .string()
-      .trim()
-      .max(maxServiceNameLength)
-      .regex(/^[a-z][a-z0-9_]*$/, "must be lower-case letters, digits and _, and start with a letter")
+    name: newServiceNameField
       .optional()
       .describe("Starts the name of each of its tools. A dry run without it suggests one."),
     display_name: labelField.optional(),

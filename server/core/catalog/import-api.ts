@@ -42,6 +42,21 @@ export async function importApi(
   };
 }
 
+/** Where an API is, for one whose document is not at hand. */
+export async function placeApi(input: SourceInput, current?: ServiceAccess): Promise<ImportedTools & ServiceAccess> {
+  const before = current?.source.kind === "openapi" ? current.source : undefined;
+  const { url = before?.url } = input;
+  if (!url) throw invalidArgument("url", "is required: the API's base URL");
+  const document = input.spec_url ? placeOfDocument(input, before, current) : undefined;
+  const access = accessAt(url, input, current);
+  return {
+    ...access,
+    source: { kind: "openapi", url: new URL(url).href, isUrlGiven: true, document },
+    tools: [],
+    warnings: await warnIfUnresolved(new URL(url), access.allowPrivateNetwork),
+  };
+}
+
 /** A refresh never moves a service: whoever can edit its document must not get to say where its calls go. */
 export async function readApiAgain(source: ApiSource, credential?: HeldCredential): Promise<ImportedTools> {
   const { url, document, isUrlGiven } = source;

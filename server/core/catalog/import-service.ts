@@ -6,11 +6,12 @@ import { withFirstToken } from "@/server/providers/oauth/token-requests";
 import { fitsInline } from "@/server/providers/payload";
 import type { ImportedTools, Upstream } from "@/server/providers/provider";
 import { importBuiltin } from "../builtins/import-builtin";
+import { warnIfUnresolved } from "../connections/addresses";
 import { discoverApp } from "../connections/discover-app";
 import type { OauthApp } from "../connections/oauth-app";
 import { redactError, redactSecrets, redactText } from "../redaction/redaction";
 import { importHttp } from "../plain-apis/import-http";
-import { importApi } from "./import-api";
+import { importApi, placeApi } from "./import-api";
 import { accessAt, openLink, type ServiceAccess } from "./service-link";
 import type { SourceInput } from "./source-fields";
 import { noCredentialForProgram, stdioFieldNames, toStdioSource } from "./stdio-source";
@@ -27,12 +28,14 @@ export async function importService(input: SourceInput, current?: ServiceAccess)
   const strayField = input.kind !== "stdio" && stdioFieldNames.find((name) => input[name] !== undefined);
   if (strayField) throw invalidArgument(strayField, 'is only for the kind "stdio"');
   if (input.settings && input.kind !== "builtin") throw invalidArgument("settings", "is only for built-in services");
-  if (input.kind === "openapi") return importApi(input, current);
+  if (input.kind === "openapi") return (input.isUnread ? placeApi : importApi)(input, current);
   const { spec, spec_url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
   if (input.kind === "builtin") return importBuiltin(input, current);
   if (input.kind === "http") return importHttp(input, current);
-  return input.kind === "stdio" ? listOnce(programAccess(input, current)) : importServer(input, current);
+  if (input.kind === "mcp") return importServer(input, current);
+  const access = programAccess(input, current);
+  return input.isUnread ? { ...access, tools: [], warnings: [] } : listOnce(access);
 }
 
 async function listOnce(access: ServiceAccess): Promise<ImportedService> {
@@ -49,6 +52,8 @@ async function importServer(input: SourceInput, current?: ServiceAccess): Promis
   if (!given) throw invalidArgument("url", "is required: the MCP server's address");
   const url = new URL(given).href;
   const access: ServiceAccess = { source: { kind: "mcp", url }, ...accessAt(url, input, current) };
+  if (input.isUnread)
+    return { ...access, tools: [], warnings: await warnIfUnresolved(new URL(url), access.allowPrivateNetwork) };
   const listed = await listOnce(access).catch((error: unknown) => {
     if (access.credential || !wantsCredential(error)) throw error;
   });
@@ -86,10 +91,11 @@ export async function listTools(upstream: Upstream, secretsNow: () => string[]):
   // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
   const mask = (text: string) =>
     fitsInline(text) ? redactText(text, secrets) : (redactSecrets(text, secrets).value as string);
+  const maskValue = (value: Json) => redactSecrets(value, secrets).value;
   const tools = await mapInTurns(listed.tools, (tool) => ({
     ...tool,
     description: mask(tool.description),
-    inputSchema: maskAnnotations(tool.inputSchema, secrets) as JsonObject,
+    inputSchema: secrets.length > 0 ? (maskAnnotations(tool.inputSchema, maskValue) as JsonObject) : tool.inputSchema,
   }));
   return { ...listed, tools, warnings: listed.warnings.map(mask) };
 }
@@ -97,11 +103,9 @@ export async function listTools(upstream: Upstream, secretsNow: () => string[]):
 const annotation = /^(description|title|default|examples?)$/;
 
 /** Names and constraints stay, or the tool could no longer be called. */
-function maskAnnotations(schema: Json, secrets: string[]): Json {
-  if (secrets.length === 0) return schema;
-  if (Array.isArray(schema)) return schema.map((item) => maskAnnotations(item, secrets));
+export function maskAnnotations(schema: Json, mask: (value: Json) => Json): Json {
+  if (Array.isArray(schema)) return schema.map((item) => maskAnnotations(item, mask));
   if (!isJsonObject(schema)) return schema;
-  const masked = (key: string, value: Json) =>
-    annotation.test(key) ? redactSecrets(value, secrets).value : maskAnnotations(value, secrets);
+  const masked = (key: string, value: Json) => (annotation.test(key) ? mask(value) : maskAnnotations(value, mask));
   return Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, masked(key, value)]));
 }

@@ -1,7 +1,9 @@
+import type { Prisma, Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import { shorten, storableText } from "@/server/platform/text";
+import type { Changing } from "../audit/change";
 import { replaceServiceAuth } from "../connections/connection-rows";
 import { writeApp } from "../connections/oauth-app";
 import { sealSource } from "../connections/sealed-access";
@@ -12,7 +14,7 @@ import { purgeService } from "./remove-service";
 import { requireNoWayAround } from "./service-guards";
 import { requireFreeName } from "./service-names";
 import { addressOf, canRefresh, describeSource, nextRefreshAt } from "./service-source";
-import { inChunks, toStoredDefinitions } from "./stored-definition";
+import { inChunks, toStoredDefinitions, type StoredDefinition } from "./stored-definition";
 import { freeToolNames } from "./tool-names";
 
 interface NewService {
@@ -21,6 +23,7 @@ interface NewService {
   default_access: string;
   accept_changes: boolean;
   refresh_minutes: number | null;
+  enabled?: boolean;
 }
 
 const overtaken = () =>
@@ -36,40 +39,13 @@ export async function saveService(
   imported: ImportedService,
   report: ReportProgress,
 ) {
-  const { core, caller } = context;
-  const { name, default_access, accept_changes } = input;
-  const { source, credential, allowPrivateNetwork } = imported;
-  const [id, organizationId] = [newId(), caller.organization.id];
   const definitions = await toStoredDefinitions(imported.tools);
   await letCallsFinish();
-
-  const row = await context.change([], async (guarded) => {
-    const { rows } = guarded;
-    await requireFreeName(rows, name);
-    requireNoWayAround(guarded, source);
-    await rows.service.deleteMany({ where: { name, isReady: false } });
-    const service = await rows.service.create({
-      data: {
-        ...{ id, organizationId, name, allowPrivateNetwork },
-        displayName: input.display_name ?? (shorten(storableText(imported.title?.trim() ?? ""), 100) || name),
-        sealedSource: sealSource(core.keyring, id, source),
-        defaultAccess: default_access,
-        acceptsChanges: accept_changes,
-        refreshMinutes: input.refresh_minutes,
-        refreshDueAt: canRefresh(source) ? nextRefreshAt(input.refresh_minutes) : null,
-        warnings: JSON.stringify(imported.warnings),
-        security: imported.security && JSON.stringify(imported.security),
-        awaitsAuthorization: imported.awaitsAuthorization,
-      },
-    });
-    await replaceServiceAuth(guarded, core.keyring, { id, source }, credential);
-    await writeApp(rows, core.keyring, { organizationId, serviceId: id }, imported.app);
-    return service;
-  });
-
+  const row = await stageService(context, newId(), input, imported);
+  const { id, organizationId } = row;
   try {
     await letCallsFinish();
-    const names = await freeToolNames(context.rows, name, definitions);
+    const names = await freeToolNames(context.rows, input.name, definitions);
     const owner = { organizationId, serviceId: id };
     const tools = await mapInTurns(definitions, (tool, index) => ({
       ...tool,
@@ -77,29 +53,78 @@ export async function saveService(
       id: newId(),
       name: names[index] as string,
     }));
-    let done = 0;
-    for await (const data of inChunks(tools, (tool) => tool)) {
-      report({ stage: "storing", done, total: tools.length });
-      done += data.length;
-      await core.tenants.change(organizationId, [], async (rows) => {
-        const isNameTaken = (await rows.tool.count({ where: { name: { in: data.map((tool) => tool.name) } } })) > 0;
-        if (isNameTaken || (await rows.service.count({ where: { id } })) === 0) throw overtaken();
-        await rows.tool.createMany({ data });
-      });
-    }
-    const after = {
-      ...{ name, kind: source.kind, url: addressOf(source), enabled: true, default_access, accept_changes },
-      ...{ allow_private_network: allowPrivateNetwork, auth_type: credential?.type ?? null, tools: names },
-      ...describeSource(source),
-    };
-    await core.catalogs.preloading(row, () =>
-      context.change(["catalog", "connections"], async ({ rows, record }) => {
-        if ((await rows.service.updateMany({ where: { id }, data: { isReady: true } })).count === 0) throw overtaken();
-        record({ type: "service", targetId: id, after });
-      }),
+    await stageTools(context, id, tools, report);
+    await context.core.catalogs.preloading(row, () =>
+      context.change(["catalog", "connections"], (changing) => publishService(changing, row, imported, names)),
     );
   } catch (error) {
-    await purgeService(core.tenants, organizationId, id);
+    await purgeService(context.core.tenants, organizationId, id);
     throw error;
   }
+}
+
+/** Stores a service that nobody sees yet, with no tools. Purge it if a later step fails. */
+export function stageService(context: OperationContext, id: string, input: NewService, imported: ImportedService) {
+  const { keyring } = context.core;
+  const organizationId = context.caller.organization.id;
+  const { name, enabled } = input;
+  const { source, credential, allowPrivateNetwork } = imported;
+  return context.change([], async (guarded) => {
+    const { rows } = guarded;
+    await requireFreeName(rows, name);
+    requireNoWayAround(guarded, source);
+    await rows.service.deleteMany({ where: { name, isReady: false } });
+    const service = await rows.service.create({
+      data: {
+        ...{ id, organizationId, name, enabled, allowPrivateNetwork },
+        displayName: input.display_name ?? (shorten(storableText(imported.title?.trim() ?? ""), 100) || name),
+        sealedSource: sealSource(keyring, id, source),
+        defaultAccess: input.default_access,
+        acceptsChanges: input.accept_changes,
+        refreshMinutes: input.refresh_minutes,
+        refreshDueAt: canRefresh(source) ? nextRefreshAt(input.refresh_minutes) : null,
+        warnings: JSON.stringify(imported.warnings),
+        security: imported.security && JSON.stringify(imported.security),
+        awaitsAuthorization: imported.awaitsAuthorization,
+      },
+    });
+    await replaceServiceAuth(guarded, keyring, { id, source }, credential);
+    await writeApp(rows, keyring, { organizationId, serviceId: id }, imported.app);
+    return service;
+  });
+}
+
+export async function stageTools(
+  { core, caller }: OperationContext,
+  serviceId: string,
+  tools: (Prisma.ToolCreateManyInput & StoredDefinition)[],
+  report?: ReportProgress,
+): Promise<void> {
+  let done = 0;
+  for await (const data of inChunks(tools, (tool) => tool)) {
+    report?.({ stage: "storing", done, total: tools.length });
+    done += data.length;
+    await core.tenants.change(caller.organization.id, [], async (rows) => {
+      const isNameTaken = (await rows.tool.count({ where: { name: { in: data.map((tool) => tool.name) } } })) > 0;
+      if (isNameTaken || (await rows.service.count({ where: { id: serviceId } })) === 0) throw overtaken();
+      await rows.tool.createMany({ data });
+    });
+  }
+}
+
+/** The last step, which shows a staged service. */
+export async function publishService(
+  { rows, record }: Changing,
+  { id, name, enabled, defaultAccess, acceptsChanges }: Service,
+  { source, credential, allowPrivateNetwork }: ImportedService,
+  tools: string[],
+): Promise<void> {
+  if ((await rows.service.updateMany({ where: { id }, data: { isReady: true } })).count === 0) throw overtaken();
+  const after = {
+    ...{ name, kind: source.kind, url: addressOf(source), enabled },
+    ...{ default_access: defaultAccess, accept_changes: acceptsChanges },
+    ...{ allow_private_network: allowPrivateNetwork, auth_type: credential?.type ?? null, tools },
+    ...describeSource(source),
+  };
+  record({ type: "service", targetId: id, after });
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { providers } from "@/server/providers/builtin/providers";
@@ -11,7 +12,13 @@ const reservedNames = new Set([
   ...providers.keys(),
 ]);
 
-export const maxServiceNameLength = 40;
+const maxServiceNameLength = 40;
+
+export const newServiceNameField = z
+  .string()
+  .trim()
+  .max(maxServiceNameLength)
+  .regex(/^[a-z][a-z0-9_]*$/, "must be lower-case letters, digits and _, and start with a letter");
 
 /** `name` itself if it is free, and otherwise the nearest that is. */
 async function freeNameLike(rows: ScopedTransaction, name: string): Promise<string> {

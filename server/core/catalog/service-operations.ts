@@ -1,7 +1,10 @@
 import { z } from "zod";
+import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
-import { credentialSchema } from "@/server/providers/credential";
+import { credentialSchema, type GivenCredential, type HeldCredential } from "@/server/providers/credential";
+import type { AccessPolicy } from "@/server/providers/http/access-policy";
+import type { Guarded } from "../access/escalation-guard";
 import { syncIfAwaiting } from "../connections/after-connect";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
@@ -11,10 +14,11 @@ import { requireReachableService } from "../connections/reach";
 import { openSource } from "../connections/sealed-access";
 import { connectionRules } from "../connections/shapes";
 import { changedMeanwhile } from "../definitions/pending-changes";
+import type { Caller } from "../identity/caller";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { changePolicy } from "../plain-apis/change-policy";
-import type { CatalogService } from "./catalog";
+import type { Catalog, CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
 import { hideService, purgeService } from "./remove-service";
 import { requireUnbound } from "./service-guards";
@@ -59,7 +63,7 @@ const serviceDetails = z.object({
   created_at: z.string(),
 });
 
-const recordedSettings = (row: Service) => ({
+export const recordedSettings = (row: Service) => ({
   name: row.name,
   display_name: row.displayName,
   enabled: row.enabled,
@@ -113,6 +117,54 @@ export const getService = defineOperation({
   run: (context, input) => readDetails(context, input.service),
 });
 
+/** A credential for a service that stays where it is, as it is kept. */
+export function checkServiceAuth(caller: Caller, catalog: Catalog, service: CatalogService, auth: GivenCredential) {
+  requireReachableService(catalog, caller, service.name);
+  const held = toHeldFor(service, auth, caller.member.isOperator);
+  if (service.connectionRule === "personal") throw ignoredByRule(service);
+  return held;
+}
+
+export interface ServiceEdit extends Partial<Omit<ReturnType<typeof recordedSettings>, "name">> {
+  /** Null removes it. */
+  credential?: HeldCredential | null;
+  access_policy?: Partial<AccessPolicy>;
+}
+
+export async function editService(guarded: Guarded, keyring: Keyring, service: CatalogService, edit: ServiceEdit) {
+  const { rows, record } = guarded;
+  const { id, link } = service;
+  const { credential, access_policy, refresh_minutes } = edit;
+  const before = await rows.service.findUnique({ where: { id, isReady: true } });
+  if (!before) throw justDeleted(service.name);
+  const source = openSource(keyring, before);
+  // A credential is sealed to its origin, and was not meant for one that the service has just moved to.
+  if (credential && originOf(source) !== originOf(link.source)) throw changedMeanwhile();
+  const isRescheduled = refresh_minutes !== undefined && canRefresh(source);
+  const after = await rows.service.update({
+    where: { id },
+    data: {
+      enabled: edit.enabled,
+      displayName: edit.display_name,
+      defaultAccess: edit.default_access,
+      acceptsChanges: edit.accept_changes,
+      refreshMinutes: refresh_minutes,
+      refreshDueAt: isRescheduled ? nextRefreshAt(refresh_minutes) : undefined,
+      revision: { increment: 1 },
+      linkRevision: { increment: 1 },
+    },
+  });
+  if (credential !== undefined) await replaceServiceAuth(guarded, keyring, { id, source }, credential ?? undefined);
+  const fate = credential === undefined ? undefined : credential ? "replaced" : "removed";
+  const policy = access_policy && (await changePolicy(guarded, keyring, service, access_policy));
+  record({
+    type: "service",
+    targetId: id,
+    before: { ...recordedSettings(before), access_policy: policy?.before },
+    after: { ...recordedSettings(after), access_policy: policy?.after, credential: fate },
+  });
+}
+
 export const updateService = defineOperation({
   name: "update_service",
   description:
@@ -134,47 +186,14 @@ export const updateService = defineOperation({
   output: serviceDetails,
   ...managesServices,
   annotations: overwrites,
-  async run(context, { service: name, auth, access_policy, ...settings }) {
+  async run(context, { service: name, auth, ...settings }) {
     const service = await findService(context, name);
-    const { id, link } = service;
-    if (auth !== undefined) requireReachableService(await catalogOf(context), context.caller, name);
-    const held = auth ? toHeldFor(service, auth, context.caller.member.isOperator) : undefined;
-    if (auth && service.connectionRule === "personal") throw ignoredByRule(service);
-    const { enabled, default_access, refresh_minutes } = settings;
-    const mayOpenUp = enabled === true || default_access === "everyone";
+    const credential = auth && checkServiceAuth(context.caller, await catalogOf(context), service, auth);
+    if (auth === null) requireReachableService(await catalogOf(context), context.caller, name);
+    const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
     await context.changeRights(
-      { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [id] },
-      async (guarded) => {
-        const { rows, record } = guarded;
-        const before = await rows.service.findUnique({ where: { id, isReady: true } });
-        if (!before) throw justDeleted(name);
-        // A credential is sealed to its origin, and was not meant for one that the service has just moved to.
-        if (auth && originOf(openSource(context.core.keyring, before)) !== originOf(link.source))
-          throw changedMeanwhile();
-        const isRescheduled = refresh_minutes !== undefined && canRefresh(link.source);
-        const after = await rows.service.update({
-          where: { id },
-          data: {
-            enabled,
-            displayName: settings.display_name,
-            defaultAccess: default_access,
-            acceptsChanges: settings.accept_changes,
-            refreshMinutes: refresh_minutes,
-            refreshDueAt: isRescheduled ? nextRefreshAt(refresh_minutes) : undefined,
-            revision: { increment: 1 },
-            linkRevision: { increment: 1 },
-          },
-        });
-        if (auth !== undefined)
-          await replaceServiceAuth(guarded, context.core.keyring, { id, source: link.source }, held);
-        const credential = auth === undefined ? undefined : auth ? "replaced" : "removed";
-        const policy = access_policy && (await changePolicy(guarded, context.core.keyring, service, access_policy));
-        const change = {
-          before: { ...recordedSettings(before), access_policy: policy?.before },
-          after: { ...recordedSettings(after), access_policy: policy?.after, credential },
-        };
-        record({ type: "service", targetId: id, ...change });
-      },
+      { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [service.id] },
+      (guarded) => editService(guarded, context.core.keyring, service, { ...settings, credential }),
       ["catalog", "connections"],
     );
     // A failure shows in the service's health.
@@ -182,6 +201,18 @@ export const updateService = defineOperation({
     return readDetails(context, name);
   },
 });
+
+/** Answers the write that takes a service away. Once that has committed, revoke what it answers and purge the service. */
+export async function prepareRemoval(context: OperationContext, service: CatalogService) {
+  const before = await readDetails(context, service.name);
+  return async (guarded: Guarded) => {
+    // Its rules go with it, and it could then be added again.
+    requireUnbound(guarded, service, "Deleting it");
+    const ended = await endConnections(guarded, context.core, service, "all");
+    if (await hideService(guarded.rows, service.id)) guarded.record({ type: "service", targetId: service.id, before });
+    return ended;
+  };
+}
 
 export const deleteService = defineOperation({
   name: "delete_service",
@@ -198,16 +229,8 @@ export const deleteService = defineOperation({
         "CONFLICT",
         `\`${service.name}\` is built in, so it can't be deleted. Disable it instead.`,
       );
-    const before = await readDetails(context, input.service);
-    const ended = await context.change(["catalog", "access", "connections"], async (guarded) => {
-      // Its rules go with it, and it could then be added again.
-      requireUnbound(guarded, service, "Deleting it");
-      const ended = await endConnections(guarded, context.core, service, "all");
-      if (await hideService(guarded.rows, service.id))
-        guarded.record({ type: "service", targetId: service.id, before });
-      return ended;
-    });
-    revokeInBackground(context.core, ended);
+    const remove = await prepareRemoval(context, service);
+    revokeInBackground(context.core, await context.change(["catalog", "access", "connections"], remove));
     await purgeService(context.core.tenants, context.caller.organization.id, service.id);
     return { name: service.name, deleted_tool_count: service.tools.length };
   },

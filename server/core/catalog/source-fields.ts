@@ -42,6 +42,8 @@ export type SourceInput = z.output<z.ZodObject<typeof sourceFields>> & {
   access_policy?: z.output<typeof accessPolicyField>;
   settings?: z.output<typeof settingsField>;
   report?: ReportProgress;
+  /** Its tools are known already, so its server, program or document is not asked. */
+  isUnread?: boolean;
 };
 
 export const refreshMinutesField = z

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { saveAccessRules } from "../access/access-rules";
-import { escalation } from "../access/escalation-guard";
+import { escalation, type Guarded } from "../access/escalation-guard";
 import { requireSubject } from "../access/subjects";
 import { requireAction } from "../access/actions";
 import { jsonObjectField, toolNameField } from "../operations/fields";
@@ -66,6 +66,26 @@ function withEdits(settings: ToolSettings, edits: Edits): ToolSettings {
 
 const effectOf = (tool: CatalogTool, settings: ToolSettings) => settings.effect ?? tool.stored.effect;
 
+/** Refuses settings that would lift a limit of their author's, and answers the settings to store. */
+export async function checkSettings(guarded: Guarded, tool: CatalogTool, before: ToolSettings, asked: ToolSettings) {
+  const { author } = guarded;
+  const after = settleCapture(guarded, tool, before, asked);
+  // Set on a read too, since it would still hold once the upstream calls that a write.
+  const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
+  if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read")) {
+    requireMayDropConfirmation(author, tool);
+    await requireMayLiftWritePause(guarded);
+  }
+  if (before.require_confirmation && !after.require_confirmation && author.member.role !== "owner")
+    throw escalation(`\`${tool.name}\` asks everyone to confirm, you too, and that would lift it.`);
+  return after;
+}
+
+export function recordSettings({ record }: Guarded, tool: CatalogTool, before: ToolSettings, after: ToolSettings) {
+  const described = (settings: ToolSettings) => ({ name: tool.name, settings });
+  record({ type: "tool", targetId: tool.service.id, before: described(before), after: described(after) });
+}
+
 export const updateTool = defineOperation({
   name: "update_tool",
   description:
@@ -86,21 +106,13 @@ export const updateTool = defineOperation({
     await context.changeRights(
       { subjectIds: enabled ? [organizationId] : [], only: [id] },
       async (guarded) => {
-        const { rows, record, author } = guarded;
+        const { rows, author } = guarded;
         const row = await rows.tool.findUnique({ where: { id }, select: { settings: true } });
         if (!row) throw new ToolgateError("TOOL_NOT_FOUND", `The tool \`${tool_name}\` was just deleted.`);
         const before = JSON.parse(row.settings) as ToolSettings;
         if (expected && !isDeepStrictEqual(expected, before))
           throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
-        const after = settleCapture(guarded, tool, before, withEdits(before, edits));
-        // Set on a read too, since it would still hold once the upstream calls that a write.
-        const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
-        if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read")) {
-          requireMayDropConfirmation(author, tool);
-          await requireMayLiftWritePause(guarded);
-        }
-        if (before.require_confirmation && !after.require_confirmation && author.member.role !== "owner")
-          throw escalation(`\`${tool_name}\` asks everyone to confirm, you too, and that would lift it.`);
+        const after = await checkSettings(guarded, tool, before, withEdits(before, edits));
 
         if (enabled !== undefined) {
           if (enabled) requireAction(author, "tool-permissions:ManageOthers");
@@ -110,8 +122,7 @@ export const updateTool = defineOperation({
         if (isDeepStrictEqual(before, after)) return;
         await rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
         await rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } });
-        const described = (settings: ToolSettings) => ({ name: tool_name, settings });
-        record({ type: "tool", targetId: service.id, before: described(before), after: described(after) });
+        recordSettings(guarded, tool, before, after);
       },
       ["catalog"],
     );

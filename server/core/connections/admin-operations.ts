@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { providerOf } from "../builtins/builtin-source";
-import { escalation } from "../access/escalation-guard";
+import { escalation, type Guarded } from "../access/escalation-guard";
 import { nameSubjects } from "../access/subjects";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
@@ -13,7 +13,7 @@ import { connectionChange, describeConnection, recordedConnection } from "./conn
 import { toSaved, withGrants, type SavedConnection } from "./connection-view";
 import { keyReaches, managesConnections, readsConnections, requireConnection, requireReachableService } from "./reach";
 import { factsOf } from "./save-connection";
-import { audiences, connectionRules, managedConnectionRow, type Audience } from "./shapes";
+import { audiences, connectionRules, managedConnectionRow, type Audience, type ConnectionRule } from "./shapes";
 
 const maxSubjects = 400;
 
@@ -86,6 +86,29 @@ export const listAllConnections = defineOperation({
   },
 });
 
+export async function writeSharing(
+  { rows, record, author }: Guarded,
+  serviceName: string,
+  saved: SavedConnection,
+  audience: Audience,
+  ids: string[],
+) {
+  const { id } = saved;
+  const isWider =
+    audiences.indexOf(audience) < audiences.indexOf(saved.audience as Audience) ||
+    ids.some((one) => !saved.grantedIds.has(one));
+  if (isWider && author.member.role !== "owner" && !mayUseConnection(author, saved))
+    throw escalation("That would share a connection that you may not use yourself.");
+  await rows.connection.update({ where: { id }, data: { audience } });
+  await rows.connectionGrant.deleteMany({ where: { connectionId: id } });
+  await rows.connectionGrant.createMany({
+    data: ids.map((subjectId) => ({ organizationId: saved.organizationId, connectionId: id, subjectId })),
+  });
+  const named = recordedConnection(serviceName, saved);
+  const before = { ...named, audience: saved.audience, subject_ids: [...saved.grantedIds] };
+  record({ ...connectionChange(saved), before, after: { ...named, audience, subject_ids: ids } });
+}
+
 export const shareConnection = defineOperation({
   name: "share_connection",
   description: "Set who may use a shared connection. They must also be allowed the service's tools.",
@@ -108,7 +131,7 @@ export const shareConnection = defineOperation({
     await context.changeRights(
       reach,
       async (guarded) => {
-        const { rows, record, author } = guarded;
+        const { rows } = guarded;
         const { saved, service } = await requireConnection(guarded, id);
         const query = { where: { id: { in: ids } }, select: { id: true } };
         const known = [
@@ -122,19 +145,7 @@ export const shareConnection = defineOperation({
             "CONFLICT",
             "That connection is personal: nobody but its member calls with it. Add a shared one.",
           );
-        const isWider =
-          audiences.indexOf(audience) < audiences.indexOf(saved.audience as Audience) ||
-          ids.some((one) => !saved.grantedIds.has(one));
-        if (isWider && author.member.role !== "owner" && !mayUseConnection(author, saved))
-          throw escalation("That would share a connection that you may not use yourself.");
-        await rows.connection.update({ where: { id }, data: { audience } });
-        await rows.connectionGrant.deleteMany({ where: { connectionId: id } });
-        await rows.connectionGrant.createMany({
-          data: ids.map((subjectId) => ({ organizationId: saved.organizationId, connectionId: id, subjectId })),
-        });
-        const named = recordedConnection(service.name, saved);
-        const before = { ...named, audience: saved.audience, subject_ids: [...saved.grantedIds] };
-        record({ ...connectionChange(saved), before, after: { ...named, audience, subject_ids: ids } });
+        await writeSharing(guarded, service.name, saved, audience, ids);
       },
       ["connections"],
     );
@@ -142,6 +153,26 @@ export const shareConnection = defineOperation({
     return row as z.output<typeof managedConnectionRow>;
   },
 });
+
+export function requireFittingRule({ name, kind, link }: CatalogService, rule: ConnectionRule): void {
+  if (rule !== "either" && (kind === "stdio" || (kind === "builtin" && !providerOf(link.source)?.auth)))
+    throw new ToolgateError("CONFLICT", `\`${name}\` takes no credential, so that rule would stop all of its calls.`);
+}
+
+export async function writeConnectionRule(
+  { rows, record }: Guarded,
+  { id, name }: CatalogService,
+  rule: ConnectionRule,
+) {
+  const { connectionRule } = await rows.service.findUniqueOrThrow({ where: { id } });
+  await rows.service.update({ where: { id }, data: { connectionRule: rule, revision: { increment: 1 } } });
+  record({
+    type: "connection",
+    targetId: id,
+    before: { service: name, rule: connectionRule },
+    after: { service: name, rule },
+  });
+}
 
 export const setConnectionRule = defineOperation({
   name: "set_connection_rule",
@@ -157,21 +188,12 @@ export const setConnectionRule = defineOperation({
   ...managesConnections,
   annotations: overwrites,
   run: (context, { service: name, rule }) =>
-    context.change(["catalog"], async ({ rows, record, catalog, author }) => {
-      const { id, kind, link } = requireReachableService(catalog, author, name);
-      if (rule !== "either" && (kind === "stdio" || (kind === "builtin" && !providerOf(link.source)?.auth)))
-        throw new ToolgateError(
-          "CONFLICT",
-          `\`${name}\` takes no credential, so that rule would stop all of its calls.`,
-        );
-      const { connectionRule } = await rows.service.findUniqueOrThrow({ where: { id } });
-      await rows.service.update({ where: { id }, data: { connectionRule: rule, revision: { increment: 1 } } });
-      record({
-        type: "connection",
-        targetId: id,
-        before: { service: name, rule: connectionRule },
-        after: { service: name, rule },
-      });
+    context.change(["catalog"], async (guarded) => {
+      const { rows, catalog, author } = guarded;
+      const service = requireReachableService(catalog, author, name);
+      const { id } = service;
+      requireFittingRule(service, rule);
+      await writeConnectionRule(guarded, service, rule);
       const ignored = { serviceId: id, memberId: rule === "personal" ? null : { not: null } };
       return {
         service: name,

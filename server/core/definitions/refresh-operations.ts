@@ -5,23 +5,14 @@ import type { Guarded } from "../access/escalation-guard";
 import { settingsField } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { progressIdField } from "../catalog/import-progress";
-import { importService } from "../catalog/import-service";
-import { catalogOf } from "../catalog/lookup";
 import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
-import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
-import { addressOf, canRefresh, nextRefreshAt, originOf, type ServiceSource } from "../catalog/service-source";
-import { requireMayReach, sourceFields } from "../catalog/source-fields";
-import { ignoredByRule } from "../connections/auth-errors";
-import { replaceServiceAuth } from "../connections/connection-rows";
-import { followMetadata, rediscover, storeDiscovered } from "../connections/discover-app";
-import { endConnections, revokeInBackground, type Ended } from "../connections/end-connections";
-import { credentialForImport } from "../connections/listing-connections";
-import { writeApp } from "../connections/oauth-app";
-import { requireReachableService } from "../connections/reach";
-import { sealSource } from "../connections/sealed-access";
-import type { Caller } from "../identity/caller";
+import { canRefresh } from "../catalog/service-source";
+import { sourceFields } from "../catalog/source-fields";
+import { followMetadata } from "../connections/discover-app";
+import { revokeInBackground, type Ended } from "../connections/end-connections";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { runJob } from "./admin-job";
+import { readNewSource } from "./new-source";
 import { refreshService as refresh } from "./refresh-service";
 import { syncService } from "./sync-service";
 
@@ -79,8 +70,6 @@ export const refreshService = defineOperation({
     }),
 });
 
-const settingsIn = (source: ServiceSource) => (source.kind === "builtin" ? source.settings : undefined);
-
 export const reimportService = defineOperation({
   name: "reimport_service",
   description:
@@ -99,75 +88,16 @@ export const reimportService = defineOperation({
   run: (context, { service: name, progress_id, ...given }) =>
     context.core.imports.track(context.caller, progress_id, (report) =>
       runJob(context, name, async (job, service) => {
-        const { core, caller } = context;
-        const { keyring } = core;
-        const input = { ...given, kind: service.kind, report };
-        requireMayReach(context.caller, input);
-        const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
-        // Before the import too, which would fetch any address of the API with its credential.
-        requireMayMove(context.caller);
-        // It is read with one of the service's connections, and may end them.
-        requireReachableService(await catalogOf(context), caller, name);
-        if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
-        const { found, isMoved, warnings } = await rediscover(job, service, given);
-        const held = isMoved || given.auth ? undefined : await credentialForImport(job, service, caller.member.id);
-        const imported = await importService(input, { ...service.link, ...(held && { credential: held.credential }) });
-        const { source, credential, allowPrivateNetwork } = imported;
-        const isElsewhere = originOf(source) !== originOf(service.link.source);
-        const credential_cleared = service.connection !== undefined && isElsewhere && !given.auth;
-        const security = imported.security ?? (isElsewhere ? undefined : service.security);
-        const isSignedOut = service.kind === "mcp" && !credential && security?.isRequired;
-        if (isSignedOut) warnings.push("It was read without a connection, so no tool that it had is taken away.");
-        const listing = {
-          ...imported,
-          isSignedIn: !!credential,
-          isPartial: isSignedOut || (!isElsewhere && held?.isPersonal),
-        };
+        const { listing, warnings, credential_cleared, write } = await readNewSource(context, job, service, {
+          ...given,
+          report,
+        });
         let ended: Ended[] = [];
         report({ stage: "storing" });
         const accepted = await syncService(job, service, listing, async (changing) => {
-          const guarded = changing as Guarded;
-          requireMayMove(guarded.author);
-          requireNoWayAround(guarded, source);
-          const { refreshMinutes } = await guarded.rows.service.findUniqueOrThrow({ where: { id: service.id } });
-          await guarded.rows.service.update({
-            where: { id: service.id },
-            data: {
-              sealedSource: sealSource(keyring, service.id, source),
-              allowPrivateNetwork,
-              security: security ? JSON.stringify(security) : null,
-              linkRevision: { increment: 1 },
-              refreshDueAt: canRefresh(source) ? nextRefreshAt(refreshMinutes) : null,
-            },
-          });
-          const app = found ?? imported.app;
-          if (isElsewhere) {
-            // The service's `auth` keeps its id, and who may use it, if it is given again.
-            ended = await endConnections(guarded, core, service, given.auth ? { isServiceAuth: false } : "all");
-            await writeApp(guarded.rows, keyring, { organizationId: job.organizationId, serviceId: service.id }, app);
-          } else if (app) ended = await storeDiscovered(guarded, job, service, app);
-          if (given.auth) await replaceServiceAuth(guarded, keyring, { id: service.id, source }, credential);
-          guarded.record({
-            type: "service",
-            targetId: service.id,
-            before: {
-              name,
-              url: addressOf(service.link.source),
-              allow_private_network: service.link.allowPrivateNetwork,
-              settings: settingsIn(service.link.source),
-            },
-            after: {
-              ...{
-                name,
-                url: addressOf(source),
-                allow_private_network: allowPrivateNetwork,
-                settings: settingsIn(source),
-              },
-              credential: given.auth ? "replaced" : credential_cleared ? "removed" : undefined,
-            },
-          });
+          ended = await write(changing as Guarded);
         });
-        revokeInBackground(core, ended);
+        revokeInBackground(context.core, ended);
         return { ...(await outcomeOf(context, service, accepted, { ended, warnings })), credential_cleared };
       }),
     ),

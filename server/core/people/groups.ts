@@ -1,6 +1,7 @@
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
+import { piecesOf } from "@/server/platform/pieces";
 import { deleteRulesOf } from "../access/delete-rules";
 import { settleSkillsOf } from "../skills/departures";
 import { escalation, type Guarded } from "../access/escalation-guard";
@@ -69,19 +70,21 @@ export async function deleteGroupMemberships(
 }
 
 /** The provider undoes a hand edit unseen, so a limit that rests on one doesn't last. It never moves agents. */
-export async function requireHandEditable({ rows, author }: Guarded, group: Group, memberIds: string[]): Promise<void> {
+export async function requireHandEditable(
+  { rows, author }: Pick<Guarded, "rows" | "author">,
+  group: Group,
+  memberIds: string[],
+): Promise<void> {
   if (author.member.role === "owner" || !followsProvider(group)) return;
   const limits = [...(await loadRules(rows, [group.id])).values()].some(limitsItsMembers);
   if (!limits || (await rows.member.count({ where: { id: { in: memberIds }, kind: "person" } })) === 0) return;
   throw escalation(`"${group.name}" limits its members, and the identity provider decides which people are in it.`);
 }
 
-const idsPerStatement = 500;
-
 /** Takes members of this organization. It adds and removes, and never replaces, so two editors lose nothing. */
 export async function changeGroupMembers(
   { rows, record }: Changing,
-  group: Group,
+  group: Pick<Group, "id" | "organizationId" | "name">,
   edit: { add?: string[]; remove?: string[] },
 ): Promise<void> {
   const { id: groupId, organizationId } = group;
@@ -92,12 +95,10 @@ export async function changeGroupMembers(
   );
   const added = [...new Set(edit.add)].filter((id) => !present.has(id));
   const removed = [...new Set(edit.remove)].filter((id) => present.has(id));
-  await rows.groupMember.createMany({ data: added.map((memberId) => ({ organizationId, groupId, memberId })) });
-  for (let start = 0; start < removed.length; start += idsPerStatement) {
-    await rows.groupMember.deleteMany({
-      where: { groupId, memberId: { in: removed.slice(start, start + idsPerStatement) } },
-    });
-  }
+  for await (const ids of piecesOf(added))
+    await rows.groupMember.createMany({ data: ids.map((memberId) => ({ organizationId, groupId, memberId })) });
+  for await (const ids of piecesOf(removed))
+    await rows.groupMember.deleteMany({ where: { groupId, memberId: { in: ids } } });
 
   const names = { type: "group_member", targetId: groupId } as const;
   const membership = { group: group.name };

@@ -146,6 +146,32 @@ async function requireSponsor(rows: ScopedTransaction, field: string, id: string
     throw invalidArgument(field, "must be an active person who has joined");
 }
 
+interface MemberChange {
+  name?: string;
+  role?: Role;
+  expected_role?: Role;
+  status?: "active" | "suspended";
+  sponsor_id?: string;
+}
+
+export async function changeMember(guarded: Guarded, id: string, edit: MemberChange): Promise<void> {
+  const { name, role, expected_role, status, sponsor_id } = edit;
+  const member = await requireManageableMember(guarded, id);
+  if (expected_role && expected_role !== member.role) {
+    throw new ToolgateError(
+      "CONFLICT",
+      `Someone else changed this meanwhile: the role is now ${member.role}. Nothing was saved.`,
+    );
+  }
+  if (member.kind === "agent" && role === "owner") throw invalidArgument("role", "can't be owner for an agent");
+  if (member.kind === "person" && sponsor_id) throw invalidArgument("sponsor_id", "is only for agents");
+  if (sponsor_id) await requireSponsor(guarded.rows, "sponsor_id", sponsor_id);
+  const resumes = status === "active" && member.status !== "active";
+  if (resumes && (await principalsOf(guarded.rows, guarded.author)).includes(id))
+    throw escalation(`That would resume ${member.name}, and ${principalRule}`);
+  await editMember(guarded, id, { name, role, status, sponsorId: sponsor_id });
+}
+
 export const updateUser = defineOperation({
   name: "update_user",
   description:
@@ -161,23 +187,8 @@ export const updateUser = defineOperation({
   }),
   output: userDetails,
   ...managesMembers,
-  async run(context, { user_id, name, role, expected_role, status, sponsor_id }) {
-    await context.changeRights({ subjectIds: [user_id] }, async (guarded) => {
-      const member = await requireManageableMember(guarded, user_id);
-      if (expected_role && expected_role !== member.role) {
-        throw new ToolgateError(
-          "CONFLICT",
-          `Someone else changed this meanwhile: the role is now ${member.role}. Nothing was saved.`,
-        );
-      }
-      if (member.kind === "agent" && role === "owner") throw invalidArgument("role", "can't be owner for an agent");
-      if (member.kind === "person" && sponsor_id) throw invalidArgument("sponsor_id", "is only for agents");
-      if (sponsor_id) await requireSponsor(guarded.rows, "sponsor_id", sponsor_id);
-      const resumes = status === "active" && member.status !== "active";
-      if (resumes && (await principalsOf(guarded.rows, guarded.author)).includes(user_id))
-        throw escalation(`That would resume ${member.name}, and ${principalRule}`);
-      await editMember(guarded, user_id, { name, role, status, sponsorId: sponsor_id });
-    });
+  async run(context, { user_id, ...edit }) {
+    await context.changeRights({ subjectIds: [user_id] }, (guarded) => changeMember(guarded, user_id, edit));
     return readUser(context.rows, user_id);
   },
 });

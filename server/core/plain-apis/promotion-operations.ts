@@ -14,7 +14,7 @@ import type { RecordedRule } from "../access/access-rules";
 import { requireAction } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
 import { readPayloadsOf } from "../analytics/get-tool-log";
-import type { CatalogService } from "../catalog/catalog";
+import type { CatalogService, CatalogTool } from "../catalog/catalog";
 import { catalogOf, requireService, requireTool } from "../catalog/lookup";
 import { requireUnbound } from "../catalog/service-guards";
 import { justDeleted, managesServices, namedService } from "../catalog/service-operations";
@@ -140,6 +140,25 @@ async function raiseRevision(rows: Guarded["rows"], { id, name }: CatalogService
   if (count === 0) throw justDeleted(name);
 }
 
+/** For a tool that no upstream lists. */
+export async function removeTool(guarded: Guarded, tool: CatalogTool): Promise<void> {
+  const { id, name, service } = tool;
+  const { rows, record } = guarded;
+  // Its rules go with it, and it could then be made again.
+  requireUnbound(guarded, service, "Deleting one of its tools");
+  await raiseRevision(rows, service);
+  const rules = { serviceId: service.id, targetId: id };
+  for (const { subjectId, enabled } of await rows.accessRule.findMany({ where: rules })) {
+    const before: RecordedRule = { service: service.name, tool: name, enabled };
+    record({ type: "access_rule", subjectId, targetId: service.id, before, after: { ...before, enabled: null } });
+  }
+  await rows.accessRule.deleteMany({ where: rules });
+  await rows.parameterDefaults.deleteMany({ where: rules });
+  await deleteConsentRules(guarded, { toolId: id });
+  const { count } = await rows.tool.deleteMany({ where: { id } });
+  if (count > 0) record({ type: "tool", targetId: service.id, before: recordedTool(name, tool.stored) });
+}
+
 export const deleteTool = defineOperation({
   name: "delete_tool",
   description: "Delete a tool that promote_request made, with its rules and policies. Its calls stay in the log.",
@@ -150,25 +169,10 @@ export const deleteTool = defineOperation({
   annotations: overwrites,
   async run(context, { tool_name }) {
     const tool = requireTool(await catalogOf(context), context.caller, tool_name);
-    const { id, name, service } = tool;
+    const { name } = tool;
     if (!tool.isPromoted)
       throw new ToolgateError("CONFLICT", `\`${name}\` was not promoted, so it can only be disabled: use update_tool.`);
-    await context.change(["catalog", "access"], async (guarded) => {
-      const { rows, record } = guarded;
-      // Its rules go with it, and it could then be made again.
-      requireUnbound(guarded, service, "Deleting one of its tools");
-      await raiseRevision(rows, service);
-      const rules = { serviceId: service.id, targetId: id };
-      for (const { subjectId, enabled } of await rows.accessRule.findMany({ where: rules })) {
-        const before: RecordedRule = { service: service.name, tool: name, enabled };
-        record({ type: "access_rule", subjectId, targetId: service.id, before, after: { ...before, enabled: null } });
-      }
-      await rows.accessRule.deleteMany({ where: rules });
-      await rows.parameterDefaults.deleteMany({ where: rules });
-      await deleteConsentRules(guarded, { toolId: id });
-      const { count } = await rows.tool.deleteMany({ where: { id } });
-      if (count > 0) record({ type: "tool", targetId: service.id, before: recordedTool(name, tool.stored) });
-    });
+    await context.change(["catalog", "access"], (guarded) => removeTool(guarded, tool));
     return { name };
   },
 });

@@ -19,7 +19,16 @@ import { attempt, PolicyViolation } from "./violation";
  * Refuses drafts that could never be met beside the subject's other policies and those above it. A clash with a
  * narrower subject's policy is only a warning: it must not stand in the way of a rule for everyone.
  */
-export async function reviewDrafts(rows: ScopedTransaction, found: FoundSubject, drafts: Draft[]): Promise<string[]> {
+export function reviewDrafts(rows: ScopedTransaction, found: FoundSubject, drafts: Draft[]): Promise<string[]> {
+  return reviewDraftsAmong(found, drafts, (tool) => loadMembersWithOtherPolicies(rows, found, tool));
+}
+
+/** `membersUnder` answers the subject's members to whom other policies on a tool apply. */
+export async function reviewDraftsAmong(
+  found: FoundSubject,
+  drafts: Draft[],
+  membersUnder: (tool: CatalogTool) => Caller[] | Promise<Caller[]>,
+): Promise<string[]> {
   const subjectId = found.subject.id;
   const warnings = new Set<string>();
   for (const tool of new Set(drafts.map((draft) => draft.tool))) {
@@ -43,7 +52,7 @@ export async function reviewDrafts(rows: ScopedTransaction, found: FoundSubject,
         `The ${type} on \`${field}\` of \`${tool.name}\` has no effect while another policy's value beats it.`,
       );
 
-    for (const member of await loadMembersWithOtherPolicies(rows, found, tool)) {
+    for (const member of await membersUnder(tool)) {
       const betweenGroups = findNew(member, findGroupClashes);
       if (betweenGroups) throw refuse(`${member.member.name} ${betweenGroups}`);
       const narrower = findNew(member, findContradictions);
@@ -57,7 +66,6 @@ export async function reviewDrafts(rows: ScopedTransaction, found: FoundSubject,
 // A query takes only so many parameters.
 const maxNamedSubjects = 400;
 
-/** One member for each mix of policies that the subject's would join. */
 async function loadMembersWithOtherPolicies(
   rows: ScopedTransaction,
   { type, subject }: FoundSubject,
@@ -73,6 +81,11 @@ async function loadMembersWithOtherPolicies(
     ...(type === "group" && { groups: { some: { groupId: subject.id } } }),
     ...(ids.size <= maxNamedSubjects && { OR: [{ id: named }, { groups: { some: { groupId: named } } }] }),
   });
+  return oneOfEachMix(members, ids);
+}
+
+/** One member for each mix of these subjects' policies. */
+export function oneOfEachMix(members: Caller[], ids: ReadonlySet<string>): Caller[] {
   const mixOf = ({ groups, member }: Caller) => [...groups, member].flatMap(({ id }) => (ids.has(id) ? id : [])).join();
   return [...new Map(members.map((member) => [mixOf(member), member])).values()];
 }

@@ -1,11 +1,9 @@
 import { canonicalJson } from "@/server/platform/canonical-json";
 import { ToolgateError } from "@/server/platform/errors";
-import { newId } from "@/server/platform/ids";
-import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import type { JsonObject } from "@/server/platform/json";
 import { actsOnOwner } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
 import { requireManageableSubject, type FoundSubject } from "../access/subjects";
-import type { Changing } from "../audit/change";
 import type { CatalogTool } from "../catalog/catalog";
 import { requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
@@ -16,9 +14,7 @@ import { findUnenforced } from "./effective-policies";
 import { describeRule, type DraftInput } from "./fields";
 import { writesValue, type ParameterPolicy, type PolicyRule, type PolicyType } from "./parameter-policy";
 import { findField } from "./tool-fields";
-
-/** How the history holds a policy. Its record's target is the tool. */
-const recorded = (tool: CatalogTool, rule: PolicyRule) => ({ tool_name: tool.name, ...describeRule(rule) });
+import { recordedPolicy, writePolicies, type PolicyChange } from "./write-policies";
 
 function policiesOn({ subject }: FoundSubject, tool: CatalogTool, field: string, type?: PolicyType): ParameterPolicy[] {
   const policies = subject.parameterPolicies.get(tool.id) ?? [];
@@ -43,19 +39,15 @@ function requireExpected(current: PolicyRule[], expected: JsonObject[] | undefin
   );
 }
 
-async function remove({ rows, record }: Changing, tool: CatalogTool, policies: ParameterPolicy[]): Promise<void> {
-  await rows.parameterPolicy.deleteMany({ where: { id: { in: policies.map(({ id }) => id) } } });
-  for (const policy of policies)
-    record({
-      type: "parameter_policy",
-      subjectId: policy.subjectId,
-      targetId: tool.id,
-      before: recorded(tool, policy),
-    });
-}
+const removals = (tool: CatalogTool, policies: ParameterPolicy[]): PolicyChange[] =>
+  policies.map((before) => ({ subjectId: before.subjectId, tool, before }));
 
 /** A constraint can only refuse an owner's call, whereas a value would change what is done in their name. */
-function requireOwnerForCommonValues(author: Caller, { type }: FoundSubject, rules: PolicyRule[]): void {
+export function requireOwnerForCommonValues(
+  author: Caller,
+  { type }: Pick<FoundSubject, "type">,
+  rules: PolicyRule[],
+): void {
   if (type === "organization" && author.member.role !== "owner" && rules.some((rule) => writesValue(rule.type)))
     throw actsOnOwner("A value that is set for the organization goes into owners' calls too. ");
 }
@@ -74,7 +66,7 @@ async function reachOfSaving({ rows, catalog, author }: Guarded, subjectId: stri
 export function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
   const reach = (guarded: Guarded) => reachOfSaving(guarded, subjectId, inputs);
   return context.changeRights(reach, async (guarded) => {
-    const { rows, record, author, catalog } = guarded;
+    const { rows, author, catalog } = guarded;
     const found = await requireManageableSubject(rows, author, subjectId);
     const drafts = inputs.map((input) => requireDraft(catalog, author, input));
     if (new Set(drafts.map(({ tool, field, type }) => [tool.id, type, field].join())).size < drafts.length)
@@ -82,22 +74,16 @@ export function savePolicies(context: OperationContext, subjectId: string, input
     requireOwnerForCommonValues(author, found, drafts);
     const warnings = await reviewDrafts(rows, found, drafts);
 
-    for (const draft of drafts) {
+    const changes = drafts.flatMap((draft) => {
       const { tool, field, type, value } = draft;
       const current = policiesOn(found, tool, field, type);
-      if (holdsValues(current, [value])) continue;
+      if (holdsValues(current, [value])) return [];
       requireExpected(current, draft.expected, tool, field);
-      const [replaced, ...extra] = current;
-      await remove(guarded, tool, extra);
-      if (replaced) await rows.parameterPolicy.deleteMany({ where: { id: replaced.id } });
-      const organizationId = author.organization.id;
-      await rows.parameterPolicy.create({
-        data: { id: newId(), organizationId, subjectId, toolId: tool.id, field, type, value: stringifyJson(value) },
-      });
-      const before = replaced && recorded(tool, replaced);
-      record({ type: "parameter_policy", subjectId, targetId: tool.id, before, after: recorded(tool, draft) });
-    }
-    return { policies: drafts.map((draft) => recorded(draft.tool, draft)), warnings };
+      const [before, ...extra] = current;
+      return [...removals(tool, extra), { subjectId, tool, before, after: draft }];
+    });
+    await writePolicies(guarded, changes);
+    return { policies: drafts.map((draft) => recordedPolicy(draft.tool, draft)), warnings };
   });
 }
 
@@ -122,7 +108,7 @@ export function deletePolicies(context: OperationContext, subjectId: string, inp
     }
     requireOwnerForCommonValues(guarded.author, found, current);
     requireExpected(current, input.expected, tool, field);
-    await remove(guarded, tool, current);
+    await writePolicies(guarded, removals(tool, current));
     return { deleted: current.map(describeRule) };
   });
 }

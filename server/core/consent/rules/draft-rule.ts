@@ -57,8 +57,10 @@ export function fittingOperators(field: ToolField): Operator[] {
   );
 }
 
+type Facts = Pick<Guarded, "catalog" | "author">;
+
 /** It passes the checks of the parameter policy that it is judged by. */
-function checkCondition({ catalog, author }: Guarded, tool: CatalogTool, sent: Condition, index: number): Condition {
+function checkCondition({ catalog, author }: Facts, tool: CatalogTool, sent: Condition, index: number): Condition {
   try {
     const found = requireField(tool, sent.field);
     const fitting = fittingOperators(found);
@@ -88,15 +90,26 @@ async function checkApprovers({ rows }: Guarded, ids: string[]): Promise<void> {
     throw new ToolgateError("NOT_FOUND", `No person or group has the id \`${unknown}\`. An agent can't approve.`);
 }
 
-/** A rule that fits its target, in the form in which it is stored. */
-export async function draftRule(
-  guarded: Guarded,
-  { type, subject }: FoundSubject,
+/** `count` is how many rules the subject would have. */
+export function requireRoomForRules(subjectName: string, count: number): void {
+  if (count <= consentLimits.rulesPerSubject) return;
+  const problem = `${subjectName} can have ${consentLimits.rulesPerSubject} consent rules, the limit.`;
+  throw new ToolgateError("CONFLICT", `${problem} Delete one, or cover a whole service with one.`);
+}
+
+export async function draftRule(guarded: Guarded, found: FoundSubject, input: z.output<typeof ruleFields>) {
+  await checkApprovers(guarded, input.approver_ids);
+  return fitRule(guarded, found, input);
+}
+
+/** A rule that fits its target, in the form in which it is stored. Its approvers have been checked. */
+export function fitRule(
+  guarded: Facts,
+  { type, subject }: { type: FoundSubject["type"]; subject: { id: string } },
   { name, service: serviceName, tool_name, ...sent }: z.output<typeof ruleFields>,
-): Promise<Pick<ConsentRule, "name" | "serviceId" | "toolId" | "terms">> {
+): Pick<ConsentRule, "name" | "serviceId" | "toolId" | "terms"> {
   const { catalog, author } = guarded;
   const approver_ids = [...new Set(sent.approver_ids)];
-  await checkApprovers(guarded, approver_ids);
   if (!tool_name && !serviceName) throw invalidArgument("", "needs a `service` or a `tool_name`");
   const tool = tool_name ? requireTool(catalog, author, tool_name) : undefined;
   const service = tool?.service ?? requireService(catalog, author, serviceName as string);

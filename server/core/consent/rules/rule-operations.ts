@@ -15,10 +15,9 @@ import { adds, defineOperation, overwrites, reads, type OperationContext } from 
 import { parsePath } from "../../policies/field-path";
 import { SchemaField } from "../../policies/schema-field";
 import { listFields } from "../../policies/tool-fields";
-import { consentLimits } from "../limits";
 import { describeConditions } from "./conditions";
 import { coveredCalls, demands, operators, ruleOfRow, type ConsentRule } from "./consent-rule";
-import { conditionField, draftRule, fittingOperators, ruleFields } from "./draft-rule";
+import { conditionField, draftRule, fittingOperators, requireRoomForRules, ruleFields } from "./draft-rule";
 import { addRule, deleteConsentRules, replaceRule } from "./stored-rules";
 
 const readsRules = { scope: "admin", action: "tool-permissions:Read", annotations: reads } as const;
@@ -127,10 +126,7 @@ export const createConsentRule = defineOperation({
     const subjectId = subject_id ?? organizationId;
     const rule = await context.change(["access"], async (guarded) => {
       const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
-      if (found.subject.consentRules.length >= consentLimits.rulesPerSubject) {
-        const problem = `${found.subject.name} has ${consentLimits.rulesPerSubject} consent rules, the limit.`;
-        throw new ToolgateError("CONFLICT", `${problem} Delete one, or cover a whole service with one.`);
-      }
+      requireRoomForRules(found.subject.name, found.subject.consentRules.length + 1);
       const draft = await draftRule(guarded, found, input);
       return addRule(guarded, { ...draft, organizationId, subjectId, inherited: false });
     });

@@ -18,8 +18,12 @@ async function recorded({ rows }: Changing, { name, serviceId, toolId, terms }: 
 const voidApprovalsUnder = (changing: Changing, { id }: ConsentRule) =>
   voidApprovals(changing, { requirements: { contains: id } }, "Its rule was changed or deleted.");
 
-export async function addRule(changing: Changing, draft: Omit<ConsentRule, "id" | "version">): Promise<ConsentRule> {
-  const rule = { ...draft, id: newId(), version: 1 };
+export async function addRule(
+  changing: Changing,
+  draft: Omit<ConsentRule, "id" | "version">,
+  id = newId(),
+): Promise<ConsentRule> {
+  const rule = { ...draft, id, version: 1 };
   await changing.rows.consentRule.create({ data: { ...rule, terms: stringifyJson(rule.terms) } });
   const after = await recorded(changing, rule);
   changing.record({ type: "consent_rule", subjectId: rule.subjectId, targetId: rule.id, after });
