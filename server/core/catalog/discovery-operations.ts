@@ -25,8 +25,6 @@ import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, require
 import { serviceKinds } from "./service-source";
 import { toolRow } from "./tool-row";
 
-export { describeOneTool } from "./describe-tool";
-
 const includeDenied = z
   .boolean()
   .default(false)
