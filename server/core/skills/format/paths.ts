@@ -3,6 +3,10 @@ import { skillLimits } from "../limits";
 
 export const SKILL_FILE = "SKILL.md";
 
+/** What an operating system or Git leaves in a folder. */
+export const isSystemName = (name: string): boolean =>
+  /^(__MACOSX|\.git|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|Icon\r)$/i.test(name);
+
 const reservedOnWindows = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i;
 const forbiddenOnWindows = /[<>:"|?*]/;
 /** Control characters, halves of a pair, and the marks that make a name read as another. */

@@ -3,7 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
 import { mapInTurns } from "@/server/platform/pacing";
 import { skillLimits } from "../limits";
-import { parsePath, SKILL_FILE } from "../format/paths";
+import { isSystemName, parsePath, SKILL_FILE } from "../format/paths";
 import { readSkillFile } from "../format/skill-file";
 import { type Placed, ZipLinks } from "./zip-links";
 import { refuseEntry, showName, type ZipEntry } from "./zip-reader";
@@ -29,8 +29,6 @@ export interface ZipContents {
   faults: ToolgateError[];
 }
 
-const systemName = /^(__MACOSX|\.git|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|Icon\r)$/i;
-
 /**
  * Decides from a zip's directory and its links what it holds, and refuses one past a limit. A skill is a folder with a
  * SKILL.md, at any depth, that is not inside another.
@@ -43,7 +41,7 @@ export async function surveyZip(entries: ZipEntry[]): Promise<ZipContents> {
   const placed: Placed[] = [];
   await mapInTurns(entries, (entry) => {
     const one = { entry, names: namesOf(entry) };
-    if (one.names.some((name) => systemName.test(name))) ignore(one, "system_file");
+    if (one.names.some(isSystemName)) ignore(one, "system_file");
     else placed.push(one);
   });
 
