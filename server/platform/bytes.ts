@@ -41,3 +41,6 @@ export function handOver(bytes: Uint8Array | string): ArrayBuffer[] {
   // A smaller one may be the pool that Node's small buffers share.
   return isWhole && bytes.length > Buffer.poolSize ? [bytes.buffer as ArrayBuffer] : [];
 }
+
+/** For a limit, which is a whole number of either unit. */
+export const describeSize = (bytes: number) => (bytes < 2 ** 20 ? `${bytes / 2 ** 10} KB` : `${bytes / 2 ** 20} MB`);

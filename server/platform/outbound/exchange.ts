@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import { joinChunks, joinInTurns, largeBytes } from "../bytes";
+import { describeSize, joinChunks, joinInTurns, largeBytes } from "../bytes";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
-import { limits, megabyte } from "../limits";
+import { limits } from "../limits";
 import { Roster } from "../roster";
 import type { CancelSignal } from "./cancellation";
 
@@ -35,6 +35,8 @@ export interface OutboundRequest {
   deadline: Deadline;
   /** False answers with the redirect itself, for a request whose body or headers must go nowhere else. */
   followRedirects?: boolean;
+  /** For a reply that must be smaller than the usual limit. */
+  maxReplyBytes?: number;
   /** Throws for a place that the request must not follow a redirect to. */
   checkRedirect?: (url: URL) => void;
   /** Takes the chunks of a successful `text/event-stream` reply, and answers true once it has what it needs. */
@@ -95,7 +97,7 @@ export function watchDeadline(
 
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
 export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
-  const { url, method, body, deadline } = request;
+  const { url, method, body, deadline, maxReplyBytes = limits.upstreamReplyBytes } = request;
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let receivedBytes = 0;
@@ -146,13 +148,13 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
           replyHeaders = responseHeaders;
           readEvents = isEventStream({ status, headers: replyHeaders }) ? request.readEvents : undefined;
           const declaredBytes = method === "HEAD" ? 0 : Number(responseHeaders["content-length"]);
-          if (declaredBytes > limits.upstreamReplyBytes) stop(replyTooLarge(url));
+          if (declaredBytes > maxReplyBytes) stop(replyTooLarge(url, maxReplyBytes));
         },
         onResponseData(_controller, chunk) {
           // The reader of an endless stream bounds each event instead.
           if (!readEvents || !isEndless(deadline)) receivedBytes += chunk.length;
-          if (receivedBytes > limits.upstreamReplyBytes) {
-            stop(replyTooLarge(url));
+          if (receivedBytes > maxReplyBytes) {
+            stop(replyTooLarge(url, maxReplyBytes));
           } else if (!readEvents) {
             chunks.push(chunk);
           } else if (readEvents(chunk)) {
@@ -188,8 +190,8 @@ export function overloaded(peer: string): ToolgateError {
   return new ToolgateError("OVERLOADED", message, { sent: false });
 }
 
-export function replyTooLarge(url: Pick<URL, "origin">): ToolgateError {
-  const message = `The reply from ${url.origin} is over the limit of ${limits.upstreamReplyBytes / megabyte} MB. Ask for less.`;
+export function replyTooLarge(url: Pick<URL, "origin">, maxBytes: number = limits.upstreamReplyBytes): ToolgateError {
+  const message = `The reply from ${url.origin} is over the limit of ${describeSize(maxBytes)}. Ask for less.`;
   return new ToolgateError("TOO_LARGE", message, { sent: true }, { fault: "upstream" });
 }
 

@@ -55,7 +55,7 @@ export class OutboundClient {
         const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, request, headerListOf(request));
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
         if (location === undefined || request.followRedirects === false || isDoneSeeOther(request, reply))
-          return reply.headers["content-encoding"] ? await decompress(reply, request.url) : reply;
+          return reply.headers["content-encoding"] ? await decompress(reply, request) : reply;
         request = redirected(request, reply.status, location);
         request.checkRedirect?.(request.url);
       }
@@ -118,13 +118,14 @@ function redirected(request: OutboundRequest, status: number, location: string):
 }
 
 /** Some servers, object stores above all, compress whatever was asked for. */
-async function decompress(reply: OutboundReply, url: URL): Promise<OutboundReply> {
+async function decompress(reply: OutboundReply, request: OutboundRequest): Promise<OutboundReply> {
+  const { url, maxReplyBytes = limits.upstreamReplyBytes } = request;
   const encoding = reply.headers["content-encoding"];
   if (encoding === "identity" || reply.body.length === 0) return reply;
   try {
-    return { ...reply, body: await promisify(unzip)(reply.body, { maxOutputLength: limits.upstreamReplyBytes }) };
+    return { ...reply, body: await promisify(unzip)(reply.body, { maxOutputLength: maxReplyBytes }) };
   } catch (error) {
-    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw replyTooLarge(url);
+    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw replyTooLarge(url, maxReplyBytes);
     const message = `${url.origin} sent a body in the encoding "${encoding}" that can't be read: ${messageOf(error)}.`;
     throw new ToolgateError("UPSTREAM_ERROR", message, { sent: true });
   }
