@@ -32,7 +32,8 @@ export interface RouteMatch {
 
 const matcher = FindMyWay({ ignoreTrailingSlash: true, maxParamLength: 2048 });
 for (const route of routes) {
-  matcher.on(route.method, restPrefix + route.path.replace(/\{(\w+)\}/g, ":$1"), () => undefined, route);
+  for (const path of [route.path, route.operation.aliasPath ?? []].flat())
+    matcher.on(route.method, restPrefix + path.replace(/\{(\w+)\}/g, ":$1"), () => undefined, route);
 }
 
 function findRoute(method: string, path: string): RouteMatch | undefined {
