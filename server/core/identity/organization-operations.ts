@@ -4,6 +4,7 @@ import { dayMs } from "@/server/platform/limits";
 import { actions } from "../access/action-statements";
 import { installBuiltins } from "../builtins/install-builtins";
 import { decideAction } from "../access/actions";
+import type { Guarded } from "../access/escalation-guard";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { planField } from "../plans/plan-terms";
@@ -124,6 +125,16 @@ export const switchOrganization = defineOperation({
   },
 });
 
+/** For an owner. */
+export async function editOrganization(
+  { rows, record, author: { organization: before } }: Guarded,
+  data: { name?: string; maxKeyLifetimeDays?: number | null; forceConfirmation?: boolean },
+) {
+  const after = await rows.organization.update({ where: { id: before.id }, data });
+  record({ type: "organization", subjectId: before.id, before: settingsOf(before), after: settingsOf(after) });
+  return after;
+}
+
 export const updateOrganization = defineOperation({
   name: "update_organization",
   description: "Rename the organization, or set what holds for all of its keys. What you leave out stays.",
@@ -144,12 +155,9 @@ export const updateOrganization = defineOperation({
   action: "owner",
   annotations: overwrites,
   run: (context, { name, max_key_lifetime_days: maxKeyLifetimeDays, force_confirmation: forceConfirmation }) =>
-    context.change(["access"], async ({ rows, record, author: { organization: before } }) => {
-      const after = await rows.organization.update({
-        where: { id: before.id },
-        data: { name, maxKeyLifetimeDays, forceConfirmation },
-      });
-      record({ type: "organization", subjectId: before.id, before: settingsOf(before), after: settingsOf(after) });
+    context.change(["access"], async (guarded) => {
+      const { rows, record } = guarded;
+      const after = await editOrganization(guarded, { name, maxKeyLifetimeDays, forceConfirmation });
       if (!maxKeyLifetimeDays) return { ...settingsOf(after), shortened_key_count: 0 };
 
       // Written into the keys, so that lifting the cap later revives none.
