@@ -71,6 +71,11 @@ export function describeChange(change: Change): string {
     case "policy_attachment":
       return `${after ? "Attached" : "Detached"} ${field("policy")} ${after ? "to" : "from"} ${subject}${state.use === "cap" ? " as a limit" : ""}`;
     case "key":
+      if ("client_id" in state) {
+        const app = `the app ${field("name")} of ${subject}`;
+        if (state.status !== "revoked") return lifecycle(app, "Connected");
+        return `Disconnected ${app}${change.operation === "token_reuse" ? ", since a spent token was used again" : ""}`;
+      }
       return state.status === "revoked"
         ? `Revoked the key ${field("name")} of ${subject}`
         : lifecycle(`the key ${field("name")} of ${subject}`);

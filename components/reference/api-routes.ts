@@ -56,7 +56,7 @@ export function curlCommand(baseUrl: string, route: ApiRoute): string {
       : `-H "Content-Type: ${bodyType}" --data-binary @FILE`;
   return [
     `curl ${route.method === "GET" ? "" : `-X ${route.method} `}${address}`,
-    '-H "X-API-Key: $TOOLGATE_KEY"',
+    ...(route.security ? [] : ['-H "X-API-Key: $TOOLGATE_KEY"']),
     ...(bodyType ? [body] : []),
     ...(route.responses[200].content["application/json"] ? [] : ["--remote-name --remote-header-name"]),
   ].join(" \\\n  ");

@@ -14,7 +14,7 @@ export function RoutePeek({ route, baseUrl }: { route: ApiRoute; baseUrl: string
             {route.method} {route.path}
           </code>
         </Fact>
-        <Fact label="Key's scope">{route["x-scope"] ?? "Any"}</Fact>
+        <Fact label="Key's scope">{route.security ? "Needs no key" : (route["x-scope"] ?? "Any")}</Fact>
         <Fact label="Needs">{route["x-any-of-actions"]?.join(" or ")}</Fact>
         <Fact label="MCP group">{route["x-mcp-group"]}</Fact>
       </Facts>

@@ -37,6 +37,8 @@ export interface Core {
   keyring: Keyring;
   /** With no final slash. */
   publicUrl: string;
+  /** False while TOOLGATE_URL is unset, when any of the server's local names works. */
+  isUrlFixed: boolean;
   isDemo: boolean;
   directory: Directory;
   tenants: Tenants;
@@ -94,6 +96,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     database,
     keyring,
     publicUrl: publicUrlOf(config),
+    isUrlFixed: config.publicUrl !== undefined,
     isDemo: config.isDemo,
     directory: new Directory(config.directory),
     tenants,
@@ -120,7 +123,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     embeddings: new Embeddings(),
     learning: new Learning(),
     misses: new Misses(),
-    grants: new Grants(),
+    grants: new Grants(config.clientOrigins),
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

@@ -15,6 +15,8 @@ export interface Config {
   mail?: { smtpUrl: string; from: string };
   /** For each list that the directory searches: a mirror's address, or `off`. */
   directory: { mcpRegistry?: string; apisGuru?: string };
+  /** Origins on a private network that may hold OAuth clients' metadata documents. */
+  clientOrigins: string[];
   /** Set by `npm run demo`: every page says so, and no call leaves the machine. */
   isDemo: boolean;
   /** Checked only when it is used, which is on an instance with no account. */
@@ -58,6 +60,11 @@ const environment = z
     TOOLGATE_MAIL_FROM: z.string().optional(),
     TOOLGATE_MCP_REGISTRY_URL: addressOrOff,
     TOOLGATE_APIS_GURU_URL: addressOrOff,
+    TOOLGATE_CLIENT_ORIGINS: z
+      .string()
+      .default("")
+      .transform((list): string[] => list.match(/[^\s,]+/g) ?? [])
+      .refine((list) => list.every(isHttpOrigin), "must be http or https addresses with no path, separated by commas"),
     TOOLGATE_DEMO: z.literal("true", "must be true, or unset").optional(),
     TOOLGATE_INIT_EMAIL: z.string().optional(),
     TOOLGATE_INIT_API_KEY: z.string().optional(),
@@ -94,6 +101,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     secret: env.TOOLGATE_SECRET,
     mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
     directory: { mcpRegistry: env.TOOLGATE_MCP_REGISTRY_URL, apisGuru: env.TOOLGATE_APIS_GURU_URL },
+    clientOrigins: env.TOOLGATE_CLIENT_ORIGINS.map((origin) => new URL(origin).origin),
     isDemo: env.TOOLGATE_DEMO !== undefined,
     init: {
       email: env.TOOLGATE_INIT_EMAIL,

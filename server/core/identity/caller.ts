@@ -80,7 +80,11 @@ export interface Caller {
   groups: readonly Group[];
   member: Member;
   /** Absent for a person in the dashboard. */
-  key?: KeyLimits & { id: string };
+  key?: KeyLimits & {
+    id: string;
+    /** The caller holds a short-lived access token, and the key is the one behind its grant. */
+    isToken?: boolean;
+  };
 }
 
 export function hasScope(key: KeyLimits | undefined, scope: Scope): boolean {

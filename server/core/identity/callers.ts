@@ -22,17 +22,20 @@ export class Callers {
     const organizationId = this.organizationOfKey.get(hash) ?? (await this.findOrganization(hash));
     const caller =
       organizationId &&
-      (await this.tenants.cached(organizationId, "access", hash, async (rows) => {
-        const key = await rows.apiKey.findFirst({ where: { hash, revokedAt: null } });
-        const owner = key && (await this.ofMember(organizationId, key.memberId));
-        return owner && { ...owner, key: { id: key.id, ...limitsOfRow(key) } };
-      }));
+      (await this.tenants.cached(organizationId, "access", hash, () => this.loadHolder(organizationId, hash)));
     if (!caller) throw unauthenticated("The API key is wrong or was revoked. Ask an admin for a new one.");
     if (caller.member.status !== "active") throw unauthenticated("The API key's member is suspended. Ask an admin.");
     if (caller.key.expiresAt && caller.key.expiresAt.getTime() <= Date.now()) {
       throw unauthenticated(`The API key expired at ${caller.key.expiresAt.toISOString()}.`);
     }
     return caller;
+  }
+
+  /** Nothing for a revoked key. Its expiry and its member's status are left to check on each call. */
+  async loadHolder(organizationId: string, hash: string) {
+    const key = await this.tenants.rows(organizationId).apiKey.findFirst({ where: { hash, revokedAt: null } });
+    const owner = key && (await this.ofMember(organizationId, key.memberId));
+    return owner && { ...owner, key: { id: key.id, ...limitsOfRow(key) } };
   }
 
   /** For a membership that a key or session vouches for. Ids from input go to `requireMember`, which caches nothing. */

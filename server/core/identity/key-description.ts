@@ -38,12 +38,14 @@ export function describeKey(row: ApiKey): z.output<typeof keyDescription> {
   };
 }
 
+const recordedKey = (row: ApiKey) => ({ ...describeKey(row), client_id: row.clientId ?? undefined });
+
 export function keyChange(before: ApiKey | undefined, after: ApiKey): Change {
   return {
     type: "key",
     subjectId: after.memberId,
     targetId: after.id,
-    before: before && describeKey(before),
-    after: describeKey(after),
+    before: before && recordedKey(before),
+    after: recordedKey(after),
   };
 }

@@ -3,7 +3,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { dayMs } from "@/server/platform/limits";
 import { hasScope, type Caller, type KeyLimits, type Organization, type Scope } from "./caller";
 
-const defaultScopes: Scope[] = ["integrations:read", "tasks:create", "skills:read", "skills:write"];
+export const defaultScopes: Scope[] = ["integrations:read", "tasks:create", "skills:read", "skills:write"];
 
 /** The limits of a new key. What is not asked for is inherited from the minting key; what is wider is refused. */
 export function decideKeyLimits(minter: Caller, asked: Partial<KeyLimits>, nowMs: number): KeyLimits {

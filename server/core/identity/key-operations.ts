@@ -3,16 +3,33 @@ import type { ScopedTransaction } from "@/server/platform/database/organization-
 import { ToolgateError } from "@/server/platform/errors";
 import { decideAction, requireAction, requireManageable } from "../access/actions";
 import { idField, labelField, pageFields, pageSummary, summarizePage } from "../operations/fields";
-import { adds, defineOperation, overwrites, reads } from "../operations/operation";
+import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { carryPause } from "../pauses/change-pause";
+import type { Caller } from "./caller";
 import { latestExpiryOf } from "./key-minting";
 import { limitsOfRow } from "./key-rows";
 import { notRemoved, requireMember } from "./load-callers";
 import { describeKey, keyChange, keyDescription } from "./key-description";
 import { keyLimitFields, mintedKey, mintKey, storeKey } from "./mint-key";
+import { markRevoked } from "./revoke-key";
 
 // Anyone may look after their own keys; each of these checks the action for someone else's.
-const managesKeys = { scope: "admin", action: null } as const;
+export const managesKeys = { scope: "admin", action: null } as const;
+
+/** One member's if that is asked for; else everyone's if the caller may see them, or else their own. */
+export async function readableKeys({ caller, rows }: OperationContext, userId: string | undefined) {
+  if (userId && userId !== caller.member.id) {
+    requireAction(caller, "keys:ReadOthers");
+    await requireMember(rows, userId);
+  }
+  return { memberId: decideAction(caller, "keys:ReadOthers").allowed ? userId : caller.member.id, member: notRemoved };
+}
+
+export function requireRevocable(author: Caller, holder: Caller): void {
+  if (holder.member.id === author.member.id) return;
+  requireAction(author, "keys:ManageOthers");
+  requireManageable(author.member, holder.member);
+}
 
 async function requireKey(rows: ScopedTransaction, id: string) {
   const key = await rows.apiKey.findFirst({ where: { id, member: notRemoved } });
@@ -57,6 +74,8 @@ export const rotateKey = defineOperation({
   run: (context, { key_id, grace_minutes }) =>
     context.change(["access", "pauses"], async (guarded) => {
       const { key: old, holder } = await requireKey(guarded.rows, key_id);
+      if (old.clientId !== null)
+        throw new ToolgateError("CONFLICT", "That is a connected app, which has no key to rotate. Connect it again.");
       if (old.revokedAt)
         throw new ToolgateError("CONFLICT", "That key is revoked, or was just rotated. Create a new one.");
       const now = Date.now();
@@ -95,15 +114,9 @@ export const listKeys = defineOperation({
   }),
   ...managesKeys,
   annotations: reads,
-  async run({ core, caller, rows }, input) {
-    if (input.user_id && input.user_id !== caller.member.id) {
-      requireAction(caller, "keys:ReadOthers");
-      await requireMember(rows, input.user_id);
-    }
-    const where = {
-      memberId: decideAction(caller, "keys:ReadOthers").allowed ? input.user_id : caller.member.id,
-      member: notRemoved,
-    };
+  async run(context, input) {
+    const { core, rows } = context;
+    const where = { ...(await readableKeys(context, input.user_id)), clientId: null };
     const found = await rows.apiKey.findMany({
       where,
       include: { member: true },
@@ -131,14 +144,9 @@ export const revokeKey = defineOperation({
   ...managesKeys,
   annotations: overwrites,
   async run(context, { key_id }) {
-    await context.change(["access"], async ({ rows, record, author }) => {
-      const { key, holder } = await requireKey(rows, key_id);
-      if (key.memberId !== author.member.id) {
-        requireAction(author, "keys:ManageOthers");
-        requireManageable(author.member, holder.member);
-      }
-      if (!key.revokedAt)
-        record(keyChange(key, await rows.apiKey.update({ where: { id: key.id }, data: { revokedAt: new Date() } })));
+    await context.change(["access"], async (guarded) => {
+      requireRevocable(guarded.author, (await requireKey(guarded.rows, key_id)).holder);
+      await markRevoked(guarded, key_id);
     });
     return { key_id, status: "revoked" as const };
   },

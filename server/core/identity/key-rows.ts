@@ -39,6 +39,7 @@ export function newKeyRow({ apiKey, limits, ...owner }: NewKey): ApiKey {
     expiresAt: limits.expiresAt ?? null,
     revokedAt: null,
     lastUsedAt: null,
+    clientId: null,
     createdAt: new Date(),
   };
 }

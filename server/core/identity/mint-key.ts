@@ -27,26 +27,41 @@ export const keyLimitFields = z.strictObject({
 
 export const mintedKey = keyDescription.extend({ api_key: z.string().describe("Shown only this once.") });
 
-/** Checks what is asked for, then stores the key. */
-export function mintKey(guarded: Guarded, holder: Caller, name: string, asked: z.output<typeof keyLimitFields>) {
-  const { author, catalog } = guarded;
+export type AskedLimits = z.output<typeof keyLimitFields>;
+
+/** Refuses unknown names and a past expiry. */
+export function checkAskedLimits({ author, catalog }: Pick<Guarded, "author" | "catalog">, asked: AskedLimits): void {
   for (const service of asked.allowed_services ?? []) requireService(catalog, author, service);
   for (const tool of asked.allowed_tools ?? []) requireTool(catalog, author, tool);
-  const expiresAt = asked.expires_at === undefined ? undefined : new Date(asked.expires_at);
-  if (expiresAt && expiresAt.getTime() <= Date.now()) throw invalidArgument("expires_at", "must be in the future");
-  return storeKey(guarded, holder, name, {
+  if (asked.expires_at && Date.parse(asked.expires_at) <= Date.now())
+    throw invalidArgument("expires_at", "must be in the future");
+}
+
+export function limitsOfAsked(asked: AskedLimits): Partial<KeyLimits> {
+  return {
     scopes: asked.scopes,
     allowedServices: asked.allowed_services && new Set(asked.allowed_services),
     allowedTools: asked.allowed_tools && new Set(asked.allowed_tools),
     requireConfirmation: asked.require_confirmation,
     rateLimitPerMinute: asked.rate_limit_per_minute,
-    expiresAt,
-  });
+    expiresAt: asked.expires_at === undefined ? undefined : new Date(asked.expires_at),
+  };
 }
 
-/** Every key but the operator's first is made here, under the same checks. */
+/** Checks what is asked for, then stores the key. */
+export function mintKey(guarded: Guarded, holder: Caller, name: string, asked: AskedLimits) {
+  checkAskedLimits(guarded, asked);
+  return storeKey(guarded, holder, name, limitsOfAsked(asked));
+}
+
+/** Every key but the operator's first and those behind apps is made here, under the same checks. */
 export async function storeKey(guarded: Guarded, holder: Caller, name: string, asked: Partial<KeyLimits>) {
   const { rows, record, author } = guarded;
+  if (author.key?.isToken) {
+    const message =
+      "A connected app can't create a key, which would go on working after the app is disconnected. Use the dashboard.";
+    throw new ToolgateError("PERMISSION_DENIED", message, { rule: "key", reason: "connected_app" });
+  }
   const memberId = holder.member.id;
   if (memberId !== author.member.id) {
     if (holder.member.kind === "person") {

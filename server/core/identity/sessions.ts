@@ -69,15 +69,15 @@ export async function moveSession(
   const tokenHash = digest(token);
   const { accountId, providerId } = await client.session.findUniqueOrThrow({ where: { tokenHash } });
   const member = await client.member.findFirst({ where: { accountId, organizationId, ...enterableWith(providerId) } });
-  if (!member)
-    throw new ToolgateError(
-      "PERMISSION_DENIED",
-      "That organization requires its single sign-on. Sign out, and sign in through it.",
-      { reason: "sso_required" },
-    );
+  if (!member) throw ssoRequired();
   await enter(core, member, { accountId, providerId, sourceAddress }, "switch_organization", (sessions) =>
     sessions.update({ where: { tokenHash }, data: { memberId: member.id } }),
   );
+}
+
+export function ssoRequired(): ToolgateError {
+  const message = "That organization requires its single sign-on. Sign out, and sign in through it.";
+  return new ToolgateError("PERMISSION_DENIED", message, { reason: "sso_required" });
 }
 
 type Sessions = ScopedTransaction["session"];

@@ -29,9 +29,14 @@ const loaders: Record<PauseType, Loader> = {
   async key(rows, id) {
     const keys = await rows.apiKey.findMany({
       where: { id, revokedAt: null, member: notRemoved },
-      select: { id: true, name: true, hint: true, member: holderFields },
+      select: { id: true, name: true, hint: true, clientId: true, member: holderFields },
     });
-    return keys.map(({ hint, member, ...key }) => ({ ...key, type: "key", detail: `…${hint}`, holder: member }));
+    return keys.map(({ hint, clientId, member, ...key }) => ({
+      ...key,
+      type: "key",
+      detail: clientId === null ? `…${hint}` : "Connected app",
+      holder: member,
+    }));
   },
   async agent(rows, id) {
     const agents = await rows.member.findMany({ where: { id, kind: "agent", ...notRemoved }, ...holderFields });

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { tokenPrefixes } from "@/server/core/apps/signed-tokens";
 import type { Core } from "@/server/core/core";
 import type { Caller } from "@/server/core/identity/caller";
 import type { Origin } from "@/server/core/operations/operation";
@@ -10,7 +11,7 @@ import { readBody } from "./messages";
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
   /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
 
-/** Either header, on every interface that takes keys. */
+/** A key or an access token, in either header and never in the address, on every interface that takes keys. */
 export function authenticateKey(core: Core, { headers }: IncomingMessage): Promise<Caller> {
   const bearer = bearerOf({ headers });
   const named = headers["x-api-key"] as string | undefined;
@@ -20,7 +21,7 @@ export function authenticateKey(core: Core, { headers }: IncomingMessage): Promi
   const key = bearer ?? named;
   if (!key)
     throw new ToolgateError("UNAUTHENTICATED", "Send an API key as `Authorization: Bearer KEY` or `X-API-Key: KEY`.");
-  return core.callers.ofKey(key);
+  return key.startsWith(tokenPrefixes.access) ? core.grants.accessTokens.callerOf(key) : core.callers.ofKey(key);
 }
 
 // A sender is checked before its body is read, so that a stranger can't upload one. It can then hold the body back

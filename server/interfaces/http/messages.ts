@@ -1,8 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
-import { joinChunks, joinInTurns, largeBytes } from "@/server/platform/bytes";
+import { describeSize, joinChunks, joinInTurns, largeBytes } from "@/server/platform/bytes";
 import { errorKinds, ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
-import { limits, megabyte } from "@/server/platform/limits";
+import { limits } from "@/server/platform/limits";
 
 // Reading requests and writing replies, for every interface.
 
@@ -10,7 +10,7 @@ import { limits, megabyte } from "@/server/platform/limits";
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = () =>
-      reject(new ToolgateError("TOO_LARGE", `The request is over the limit of ${maxBytes / megabyte} MB.`));
+      reject(new ToolgateError("TOO_LARGE", `The request is over the limit of ${describeSize(maxBytes)}.`));
     const abandon = () => reject(new ToolgateError("CANCELLED", "The request was cut off."));
     if (Number(request.headers["content-length"]) > maxBytes) return refuse();
     if (request.destroyed) return abandon();
@@ -78,8 +78,13 @@ export function sendJson(
   response.end(text);
 }
 
-export function sendFailure(response: ServerResponse, error: ErrorBody, body: object = { error }): void {
-  sendJson(response, errorKinds[error.code].status, body, failureHeaders(error));
+export function sendFailure(
+  response: ServerResponse,
+  error: ErrorBody,
+  body: object = { error },
+  headers?: OutgoingHttpHeaders,
+): void {
+  sendJson(response, errorKinds[error.code].status, body, { ...failureHeaders(error), ...headers });
 }
 
 export function failureHeaders(error: ErrorBody): OutgoingHttpHeaders {

@@ -6,7 +6,10 @@ import { toToolgateError } from "@/server/platform/unexpected-error";
 import { serveConnectionCallback } from "../connections/serve-callback";
 import { dashboardHandler } from "../dashboard/serve-dashboard";
 import { filesPrefix, serveFiles } from "../dashboard/serve-files";
+import { serveGuide } from "../guide/serve-guide";
 import { serveMcp } from "../mcp/serve-mcp";
+import { isMcpPath, isOAuthPath } from "../oauth/addresses";
+import { signInChallenge } from "../oauth/challenge";
 import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
 import { serveScim } from "../scim/serve-scim";
@@ -29,8 +32,13 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     const [path, query] = queryStart === -1 ? [url, ""] : [url.slice(0, queryStart), url.slice(queryStart + 1)];
     // Probes come under any host name.
     if (path === "/api/health") return sendJson(response, 200, { status: "ok" });
+    if (isOAuthPath(path)) {
+      guardSite({ host: request.headers.host });
+      // Loaded on first use, since its library costs 10 MB that a gateway with only keys never needs.
+      return import("../oauth/serve-oauth").then(({ serveOAuth }) => serveOAuth(core, request, response, path, query));
+    }
     guardSite(request.headers);
-    if (path === "/mcp" || path === "/mcp/") return serveMcp(core, request, response, query);
+    if (isMcpPath(path)) return serveMcp(core, request, response, query);
     if (path === restPrefix || path.startsWith(`${restPrefix}/`))
       return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
@@ -39,6 +47,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
     if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))
       return serveScim(core, request, response, path, query);
+    if (serveGuide(core.publicUrl, request, response, path)) return;
     return serveDashboard(request, response);
   }
 
@@ -46,9 +55,10 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     try {
       await route(request, response);
     } catch (thrown) {
-      const error = toToolgateError(thrown);
-      if (response.headersSent) response.destroy();
-      else sendFailure(response, error.toJSON());
+      const error = toToolgateError(thrown).toJSON();
+      if (response.headersSent) return void response.destroy();
+      const canSignIn = error.code === "UNAUTHENTICATED" && /^\/(mcp|api\/v1)/.test(request.url ?? "");
+      sendFailure(response, error, { error }, canSignIn ? signInChallenge(core, request) : undefined);
     }
   };
 }

@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
 import type { Operation } from "@/server/core/operations/operation";
-import { ToolgateError } from "@/server/platform/errors";
+import { runOperation } from "@/server/core/operations/run-operation";
+import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { isJsonObject, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
@@ -9,7 +10,8 @@ import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { implementation } from "@/server/platform/version";
 import type { OnProgress } from "@/server/providers/provider";
 import { authenticateKey, hangUpOf, isStale, originOf } from "../http/identify";
-import { methodNotAllowed, parseBody, readBody, sendJson } from "../http/messages";
+import { methodNotAllowed, parseBody, readBody, sendFailure, sendJson } from "../http/messages";
+import { scopeChallenge } from "../oauth/challenge";
 import { answerCall, type Retry } from "./answer-call";
 import { prepareCancelling, rpcNameOf } from "./cancel-notice";
 import { runnerFor, type McpExchange } from "./exchange";
@@ -81,6 +83,13 @@ export async function serveMcp(
   // The SDK builds a server for each request, which costs several times as much as the call itself.
   const call = asPlainCall(request.headers, message);
   const found = call && findCall(call.name, call.args);
+  const wanted = caller.key?.isToken && (found ?? callIn(message, findCall));
+  const stepUp = wanted && scopeChallenge(core, request, caller, wanted.operation.scope);
+  if (stepUp) {
+    // An app can ask its user for more, but only an HTTP refusal makes it. The call is run to be refused and recorded.
+    const { body, error } = await runOperation(core, caller, originOf(request, "mcp"), wanted.operation, wanted.input);
+    return sendFailure(response, error as ErrorBody, body, stepUp);
+  }
   if (!call || !found) {
     // A call to a service that was taken away since it was listed gets the pipeline's refusal.
     if (!isJsonObject(message) || message.method !== "tools/call") exposed?.requireListable();
@@ -103,4 +112,11 @@ export async function serveMcp(
   };
   if (response.headersSent) sendEvent(response, reply).end();
   else sendJson(response, 200, reply);
+}
+
+/** The call in a message that is left to the SDK, if it is one. */
+function callIn(message: Json, findCall: McpExchange["findCall"]) {
+  const params = isJsonObject(message) && message.method === "tools/call" && message.params;
+  if (!isJsonObject(params) || typeof params.name !== "string") return undefined;
+  return findCall(params.name, isJsonObject(params.arguments) ? params.arguments : {});
 }

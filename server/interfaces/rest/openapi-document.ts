@@ -2,6 +2,7 @@ import { operationSections } from "@/server/core/operations/all-operations";
 import { errorKinds } from "@/server/platform/errors";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { version } from "@/server/platform/version";
+import { deviceRoutes, oauthFailure } from "../oauth/device-shapes";
 import { restPrefix, routes, type Route } from "./routes";
 
 type Content = Record<string, { schema?: object }>;
@@ -29,24 +30,33 @@ const failure = {
 };
 
 export type OpenApiDocument = ReturnType<typeof openApiDocument>;
-export type RouteDescription = ReturnType<typeof describeRoute>;
+export type RouteDescription = ReturnType<typeof describeRoute> & { security?: [] };
+
+const deviceSection = "Device sign-in";
 
 export function openApiDocument(publicUrl: string) {
   const paths: Record<string, Record<string, RouteDescription>> = {};
   for (const route of routes) (paths[route.path] ??= {})[route.method.toLowerCase()] = describeRoute(route);
+  for (const route of deviceRoutes) paths[route.path.slice(restPrefix.length)] = { post: describeDeviceRoute(route) };
   return {
     openapi: "3.1.0",
     info: { title: "Toolgate", version },
     servers: [{ url: publicUrl + restPrefix }],
     security: [{ bearer: [] }, { apiKey: [] }],
-    tags: Object.keys(operationSections).map((name) => ({ name })),
+    tags: [...Object.keys(operationSections), deviceSection].map((name) => ({ name })),
     paths,
     components: {
       securitySchemes: {
         bearer: { type: "http", scheme: "bearer" },
         apiKey: { type: "apiKey", in: "header", name: "X-API-Key" },
       },
-      responses: { Failure: { description: "A failure.", content: asJson(failure) } },
+      responses: {
+        Failure: { description: "A failure.", content: asJson(failure) },
+        OAuthFailure: {
+          description: "A failure, as OAuth words it.",
+          content: asJson(jsonSchemaOf(oauthFailure, "output")),
+        },
+      },
     },
   };
 }
@@ -85,6 +95,24 @@ function describeRoute({ operation, path, hasBody, inputSchema }: Route) {
         content: givesFile ? asFile(givesFile) : asJson(jsonSchemaOf(operation.output, "output")),
       },
       default: { $ref: "#/components/responses/Failure" },
+    },
+  };
+}
+
+/** These take no key, and have no operation behind them. */
+function describeDeviceRoute({ name, description, request, answer }: (typeof deviceRoutes)[number]): RouteDescription {
+  const schema = jsonSchemaOf(request, "input");
+  return {
+    operationId: name,
+    tags: [deviceSection],
+    description,
+    security: [],
+    ...{ "x-scope": undefined, "x-any-of-actions": undefined, "x-mcp-group": undefined },
+    parameters: [],
+    requestBody: { required: true, content: { ...asJson(schema), "application/x-www-form-urlencoded": { schema } } },
+    responses: {
+      200: { description: "Success.", content: asJson(jsonSchemaOf(answer, "output")) },
+      default: { $ref: "#/components/responses/OAuthFailure" },
     },
   };
 }

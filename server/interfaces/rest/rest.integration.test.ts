@@ -69,7 +69,15 @@ test("the generated OpenAPI document is valid, and has every operation that a ke
     operations.map(({ name }) => name).filter((name) => !described.some((one) => one.operationId === name)),
   ).toEqual([
     ...["start_sign_in", "update_organization_context", "list_approvals", "get_approval", "decide_approval"],
-    ...["list_identities", "unlink_identity", "change_password", "switch_organization"],
+    ...[
+      "list_identities",
+      "unlink_identity",
+      "get_authorization",
+      "decide_authorization",
+      "change_password",
+      "get_latest_call",
+      "switch_organization",
+    ],
   ]);
 });
 

@@ -1,4 +1,4 @@
-import type { ServerResponse } from "node:http";
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { create as attachment } from "content-disposition";
 import { Download } from "@/server/core/operations/files";
@@ -6,8 +6,12 @@ import type { Outcome } from "@/server/core/operations/run-operation";
 import { systemCodeOf } from "@/server/platform/errors";
 import { sendFailure, sendJson } from "../http/messages";
 
-export function sendOutcome(response: ServerResponse, { body, error }: Outcome): Promise<void> | void {
-  if (error) return sendFailure(response, error, body);
+export function sendOutcome(
+  response: ServerResponse,
+  { body, error }: Outcome,
+  challenge?: OutgoingHttpHeaders,
+): Promise<void> | void {
+  if (error) return sendFailure(response, error, body, challenge);
   return body instanceof Download ? sendDownload(response, body) : sendJson(response, 200, body);
 }
 

@@ -4,6 +4,7 @@ import { requestLimitOf, runOperation } from "@/server/core/operations/run-opera
 import { authenticateKey, isStale, originOf } from "../http/identify";
 import { liftDocument, mayHoldLargeDocument } from "../http/lift-document";
 import { readBody, sendJson } from "../http/messages";
+import { scopeChallenge } from "../oauth/challenge";
 import { openApiDocument } from "./openapi-document";
 import { readInput } from "./read-input";
 import { documentPath, requireRoute } from "./routes";
@@ -29,5 +30,6 @@ export async function serveRest(
   if (isStale(core, caller, mark)) caller = await authenticateKey(core, request);
   const input = readInput(match, request, query, lifted ? lifted.body : sent);
   if (lifted && lifted.spec) Object.assign(input, { spec: lifted.spec });
-  return sendOutcome(response, await runOperation(core, caller, originOf(request, "rest"), operation, input));
+  const outcome = await runOperation(core, caller, originOf(request, "rest"), operation, input);
+  return sendOutcome(response, outcome, outcome.error && scopeChallenge(core, request, caller, operation.scope));
 }

@@ -3,7 +3,17 @@ import type { Client } from "./database";
 export type ScopedClient = ReturnType<typeof scopeToOrganization>;
 export type ScopedTransaction = Parameters<Parameters<ScopedClient["$transaction"]>[0]>[0];
 
-const instanceModels = new Set(["Instance", "Account", "Session", "SsoProvider", "Identity", "Organization", "Plan"]);
+const instanceModels = new Set([
+  "Instance",
+  "Account",
+  "Session",
+  "SsoProvider",
+  "Identity",
+  "Organization",
+  "Plan",
+  "AppClient",
+  "AppCode",
+]);
 
 interface QueryArguments {
   where?: { id?: { in?: unknown }; AND?: object; organizationId?: string };

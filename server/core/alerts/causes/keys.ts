@@ -7,7 +7,8 @@ const daysAfterExpiry = 7;
 export function keysExpiring(now: Date, withinDays: number) {
   const inDays = (days: number) => new Date(now.getTime() + days * dayMs);
   const expiresAt = { gt: inDays(-daysAfterExpiry), lte: inDays(withinDays) };
-  return { revokedAt: null, expiresAt, member: { status: "active" } };
+  // A connected app has no key to rotate: it asks its user to sign in again.
+  return { revokedAt: null, clientId: null, expiresAt, member: { status: "active" } };
 }
 
 export async function findExpiringKeys({ rows, settings, now, unresolved }: Check): Promise<Finding[]> {
@@ -22,7 +23,11 @@ export async function findExpiringKeys({ rows, settings, now, unresolved }: Chec
   // Rotating a key makes a newer one of the same name.
   const siblings = await rows.apiKey.groupBy({
     by: ["memberId", "name"],
-    where: { revokedAt: null, member: { keys: { some: { revokedAt: null, expiresAt: where.expiresAt } } } },
+    where: {
+      revokedAt: null,
+      clientId: null,
+      member: { keys: { some: { revokedAt: null, expiresAt: where.expiresAt } } },
+    },
     _max: { createdAt: true },
   });
   const newest = new Map(siblings.map(({ memberId, name, _max }) => [memberId + name, Number(_max.createdAt)]));
