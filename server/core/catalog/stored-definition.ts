@@ -21,6 +21,9 @@ export function definitionOf(row: StoredDefinition): StoredDefinition {
   return { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding };
 }
 
+/** A digest, since PostgreSQL can't index a long text. */
+export const sourceKeyOf = (sourceName: string, occurrence: number) => digest(`${occurrence} ${sourceName}`);
+
 export function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<StoredDefinition[]> {
   const occurrences = new Map<string, number>();
   return mapInTurns(tools, (tool) => {
@@ -28,8 +31,7 @@ export function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<S
     const occurrence = (occurrences.get(sourceName) ?? 0) + 1;
     occurrences.set(sourceName, occurrence);
     return {
-      // A digest, since PostgreSQL can't index a long text.
-      sourceKey: digest(`${occurrence} ${sourceName}`),
+      sourceKey: sourceKeyOf(sourceName, occurrence),
       sourceName,
       description: storableText(tool.description),
       effect: tool.effect,
