@@ -90,12 +90,19 @@ export function CatalogView() {
   }
 
   return (
-    <Page title="Catalog" description="Search as agents do. Until you type, the most used tools come first.">
+    <Page
+      title="Catalog"
+      description={
+        member
+          ? "What this member's searches find, before any limits of their keys."
+          : "Search as agents do. Until you type, the most used tools come first."
+      }
+    >
       <UnreadableParams params={catalogParams} />
       <Toolbar>
         <div className="min-w-0 flex-1 basis-64 *:w-full!">
           <SearchInput
-            label="Describe a task, or name a tool"
+            label="Search tools by task or name"
             value={q}
             onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
           />

@@ -25,7 +25,7 @@ function bringIntoView(link: HTMLElement | null): void {
 export function Navigation() {
   const { may } = useViewer();
   // A tool's page belongs to its service's.
-  const path = `${usePathname()}/`.replace(/^\/tools\//, "/services/");
+  const path = `${usePathname()}/`.replace(/^\/tools\/(?=.)/, "/services/");
   // A page is listed after the one whose address it extends.
   const current = pages.findLast(({ href }) => (path === "//" ? href === "/" : path.startsWith(`${href}/`)));
   const visible = sections

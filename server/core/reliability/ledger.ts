@@ -99,6 +99,10 @@ export class Ledger {
     return typeof this.callers === "number" ? this.callers : this.callers.size;
   }
 
+  mayHaveBeenCalledBy(memberId: string): boolean {
+    return typeof this.callers === "number" || this.callers.has(memberId);
+  }
+
   /** The duration that this share of the calls stayed within, to three digits. */
   secondsAt(share: number): number | null {
     // Integer keys come in ascending order.

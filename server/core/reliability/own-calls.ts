@@ -6,6 +6,7 @@ import { findRefusal } from "../access/actions";
 import { showPayload } from "../analytics/shown-payload";
 import { none } from "../analytics/usage/dimensions";
 import type { Filter } from "../analytics/usage/select";
+import { readBudgetMs } from "../analytics/usage/usage";
 import type { CatalogTool } from "../catalog/catalog";
 import { jsonObjectField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
@@ -16,7 +17,6 @@ const maxExampleBytes = 4000;
 const maxMessageCharacters = 300;
 /** How many of the latest successes, and of the latest failures, are looked at. */
 const callsRead = 20;
-const budgetMs = 3000;
 
 export const exampleShape = z.object({
   arguments: jsonObjectField.describe("As sent, with secrets and the paths of URLs masked."),
@@ -36,7 +36,8 @@ interface OwnCalls {
 /** What this caller has sent to the tool and been told, as far as the log keeps it. Never another member's. */
 export async function readOwnCalls(context: OperationContext, tool: CatalogTool, ledger: Ledger): Promise<OwnCalls> {
   const nothing = { examples: [], errors: [] };
-  if (!context.caller.organization.storesPayloads) return nothing;
+  const { organization, member } = context.caller;
+  if (!organization.storesPayloads || !ledger.mayHaveBeenCalledBy(member.id)) return nothing;
   try {
     return {
       examples: ledger.successes > 0 ? examplesIn(await latestCalls(context, tool, "success")) : [],
@@ -59,7 +60,7 @@ async function latestCalls({ core, caller, rows }: OperationContext, tool: Catal
   if (findRefusal(caller, { scope: "admin", action: "analytics:ReadLogPayload" }))
     conditions.push(["key", [caller.key?.id ?? none]]);
   const query = { from: Date.now() - windowMs, to: Date.now() + 1, asOf: Infinity, filter: { conditions } };
-  const found = await core.usage.ask(caller, "find", { query, take: callsRead }, budgetMs);
+  const found = await core.usage.ask(caller, "find", { query, take: callsRead }, readBudgetMs);
   if (found.length === 0) return [];
   const where = { id: { in: found.map(({ id }) => id) } };
   const select = { id: true, request: status === "success", response: status === "failed" };
