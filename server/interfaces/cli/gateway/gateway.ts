@@ -6,7 +6,7 @@ import { messageOf } from "@/server/platform/errors";
 import { isJsonObject, parseJson, stringifyJson, type JsonObject } from "@/server/platform/json";
 import { version } from "@/server/platform/version";
 import { Failure, type FailureBody } from "../failure";
-import { findOperation, type ManifestEntry } from "../operations/manifest";
+import { requireOperation, type ManifestEntry } from "../operations/manifest";
 import { givenAddress } from "../shared-options";
 import { findAddress } from "./address";
 import { findSignIn } from "./sign-ins";
@@ -58,8 +58,7 @@ export class Gateway {
 
   /** The unread answer of an operation that succeeded. */
   async open(name: string, input: object, file?: SentFile): Promise<IncomingMessage> {
-    const operation = findOperation(name);
-    if (!operation) throw new Error(`No operation with a route is named ${name}.`);
+    const operation = requireOperation(name);
     if (!this.findKey()) {
       throw new Failure(
         "UNAUTHENTICATED",
@@ -69,6 +68,12 @@ export class Gateway {
     const response = await this.send(requestFor(operation, input, file));
     if (response.statusCode === 200) return response;
     throw this.failureIn(response, await this.readJson(response));
+  }
+
+  /** For the OAuth endpoints, which take no key and have failures of their own shape. */
+  async postForm(path: string, fields: Record<string, string>): Promise<IncomingMessage> {
+    const headers = { "content-type": "application/x-www-form-urlencoded" };
+    return new Gateway(this.url).send({ method: "POST", path, headers, body: new URLSearchParams(fields).toString() });
   }
 
   /** Any request, with the key if there is one. Answers whatever the status. */

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf, systemCodeOf } from "@/server/platform/errors";
@@ -52,9 +52,21 @@ export function latestSignIn(): SignIn | undefined {
   return signIns.sort((a, b) => (a.signedInAt < b.signedInAt ? 1 : -1))[0];
 }
 
+/** Before a key is made, which would be lost if it could not be saved. */
+export function prepareSignInFolder(): void {
+  try {
+    mkdirSync(signInFolder(), { recursive: true, mode: 0o700 });
+    accessSync(signInFolder(), constants.W_OK);
+  } catch (error) {
+    throw new Failure(
+      "FAILED",
+      `A sign-in can't be saved: ${messageOf(error)}. Set TOOLGATE_CONFIG_DIR to another folder.`,
+    );
+  }
+}
+
 export async function saveSignIn(signIn: Omit<SignIn, "signedInAt">): Promise<void> {
   const { default: writeFileAtomic } = await import("write-file-atomic");
-  mkdirSync(signInFolder(), { recursive: true, mode: 0o700 });
   const text = JSON.stringify({ ...signIn, signedInAt: new Date().toISOString() }, null, 2);
   await writeFileAtomic(signInFile(signIn.url), `${text}\n`, { mode: 0o600 });
 }

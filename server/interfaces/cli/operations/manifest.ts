@@ -25,3 +25,9 @@ let manifest: ManifestEntry[] | undefined;
 export const readManifest = () => (manifest ??= JSON.parse(readFileSync(manifestFile, "utf8")) as ManifestEntry[]);
 
 export const findOperation = (name: string) => readManifest().find((entry) => entry.name === name);
+
+export function requireOperation(name: string): ManifestEntry {
+  const operation = findOperation(name);
+  if (!operation) throw new Error(`No operation with a route is named ${name}.`);
+  return operation;
+}
