@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 
 const dist = new URL("../dist/", import.meta.url);
+const words = process.argv.slice(2);
 
-if (["serve", "reset-password"].includes(process.argv[2] ?? "serve")) {
+if (words.every((word) => word === "serve")) {
   // As `npm start` does it: with a current build, and the settings in `.env`.
   await import("../scripts/start.js");
 } else {
@@ -13,5 +14,6 @@ if (["serve", "reset-password"].includes(process.argv[2] ?? "serve")) {
     const { prepare, serverSteps } = await import("../scripts/prepare/prepare.js");
     await runScript(() => prepare(serverSteps));
   }
+  if (words[0] === "reset-password") (await import("../scripts/lib/env-file.js")).loadEnvFile();
   await import(new URL("main.js", dist).href);
 }

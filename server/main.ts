@@ -1,10 +1,9 @@
-const isDevelopment = process.argv.includes("--dev");
-const words = process.argv.slice(2).filter((word) => word !== "--dev");
+const words = process.argv.slice(2);
 
 // Neither loads the other: the command starts quickly, and the server keeps its own handling of signals.
-if (words.length === 0 || words.join() === "serve") {
+if (words.every((word) => word === "serve" || word === "--dev")) {
   const { runServer } = await import("./interfaces/cli/server-commands");
-  await runServer({ isDevelopment });
+  await runServer({ isDevelopment: words.includes("--dev") });
 } else {
   const { runProgram } = await import("./interfaces/cli/program");
   await runProgram(words);

@@ -15,6 +15,38 @@ export const namedCommands: Record<string, NamedCommand> = {
     load: async () => (await import("./server-commands")).defineServe,
     isLocal: true,
   },
+  login: {
+    summary: "Sign in to a gateway",
+    load: async () => (await import("./account/login")).defineLogin,
+  },
+  logout: {
+    summary: "End the sign-in, and forget it",
+    load: async () => (await import("./account/logout")).defineLogout,
+  },
+  whoami: {
+    summary: "Show who you are signed in as",
+    load: async () => (await import("./account/whoami")).defineWhoami,
+  },
+  search: {
+    summary: "Find tools for a task",
+    load: async () => (await import("./tools/search")).defineSearch,
+  },
+  describe: {
+    summary: "Show a tool and its arguments",
+    load: async () => (await import("./tools/describe")).defineDescribe,
+  },
+  call: {
+    summary: "Run a tool",
+    load: async () => (await import("./tools/call")).defineCall,
+  },
+  skills: {
+    summary: "Pull skills into folders, and push them back",
+    load: async () => (await import("./skills/command")).defineSkills,
+  },
+  logs: {
+    summary: "List calls, show one, or follow them",
+    load: async () => (await import("./logs/command")).defineLogs,
+  },
   connect: {
     summary: "Write a client's configuration for this gateway",
     load: async () => (await import("./connect/command")).defineConnect,
@@ -30,6 +62,10 @@ export const namedCommands: Record<string, NamedCommand> = {
   apply: {
     summary: "Show what a configuration file would change, and change it",
     load: async () => (await import("./configuration/command")).defineApply,
+  },
+  operations: {
+    summary: "List the other commands, with what each does",
+    load: async () => (await import("./operations/command-list")).defineOperations,
   },
   "reset-password": {
     summary: "Print a link that sets a person's password, on the server's machine",

@@ -1,10 +1,13 @@
 import { Command, CommanderError } from "commander";
 import { messageOf, systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { version } from "@/server/platform/version";
+import { adviceOn } from "./advice";
 import { namedCommands } from "./commands";
 import { exitCodeOf, exitCodes, Failure } from "./failure";
+import { findOperation } from "./operations/manifest";
 import { note, printJson } from "./output/print";
 import { addSharedOptions } from "./shared-options";
+import { respell } from "./spelling";
 
 /** Runs any command but the server. */
 export async function runProgram(words: string[]): Promise<void> {
@@ -20,8 +23,7 @@ export async function runProgram(words: string[]): Promise<void> {
     });
   }
   try {
-    const program = await buildProgram(words);
-    await program.parseAsync(words, { from: "user" });
+    await parseAndRun(words);
   } catch (error) {
     if (error instanceof CommanderError && /help|version/.test(error.code)) {
       process.exitCode = error.exitCode && exitCodes.usage;
@@ -29,10 +31,11 @@ export async function runProgram(words: string[]): Promise<void> {
   }
 }
 
-const commandNameIn = (words: string[]) =>
-  words.find((word, at) => !word.startsWith("-") && words[at - 1] !== "--url" && word !== "help");
+/** Where the command's name is, after `help` and the shared options. */
+const nameIndexIn = (words: string[]) =>
+  words.findIndex((word, at) => !word.startsWith("-") && words[at - 1] !== "--url" && word !== "help");
 
-async function buildProgram(words: string[]): Promise<Command> {
+async function parseAndRun(words: string[]): Promise<void> {
   const program = new Command("toolgate")
     .description("Governed access to an organization's tools, from a terminal or a script.")
     .version(version)
@@ -40,14 +43,22 @@ async function buildProgram(words: string[]): Promise<Command> {
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
   addSharedOptions(program);
-  const wanted = commandNameIn(words);
-  for (const [name, named] of Object.entries(namedCommands)) {
-    const command = program.command(name).summary(named.summary).description(`${named.summary}.`);
-    if (name !== wanted) continue;
-    (await named.load())(command);
-    if (!named.isLocal) addSharedOptions(command);
+  const at = nameIndexIn(words);
+  const name = words[at];
+  if (name === undefined) {
+    const { describeSections } = await import("./operations/command-list");
+    for (const [one, { summary }] of Object.entries(namedCommands)) program.command(one).summary(summary);
+    program.addHelpText("after", describeSections(program)).parse(words, { from: "user" });
+    return;
   }
-  return program;
+  const command = program.command(name);
+  const named = Object.hasOwn(namedCommands, name) ? namedCommands[name] : undefined;
+  const operation = named ? undefined : findOperation(name.toLowerCase().replaceAll("-", "_"));
+  if (named) (await named.load())(command.description(`${named.summary}.`));
+  else if (operation) (await import("./operations/operation-command")).defineOperationCommand(command, operation);
+  else throw (await import("./operations/command-list")).unknownCommand(name, words[at + 1]);
+  if (!named?.isLocal) addSharedOptions(command);
+  await program.parseAsync([...words.slice(0, at + 1), ...respell(words.slice(at + 1), command)], { from: "user" });
 }
 
 function asFailure(error: unknown, words: string[]): Failure {
@@ -55,7 +66,7 @@ function asFailure(error: unknown, words: string[]): Failure {
   if (error instanceof ToolgateError) return Failure.fromBody({ error: error.toJSON() });
   if (error instanceof CommanderError) {
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    const help = ["toolgate", commandNameIn(words) ?? [], "--help"].flat().join(" ");
+    const help = ["toolgate", words[nameIndexIn(words)] ?? [], "--help"].flat().join(" ");
     return new Failure("INVALID_ARGUMENTS", message).advise(`See \`${help}\`.`);
   }
   // A system error names its file and its cause. Anything else is a fault of ours.
@@ -67,5 +78,6 @@ function report(failure: Failure, isJson: boolean): void {
   process.exitCode = exitCodeOf(failure.body.error);
   if (isJson) printJson(failure.body);
   else note(failure.code === "FAILED" ? failure.message : `${failure.code}: ${failure.message}`);
-  if (failure.advice) note(failure.advice);
+  const advice = failure.advice ?? adviceOn(failure);
+  if (advice) note(advice);
 }
