@@ -15,8 +15,16 @@ export default async function SignInPage({ searchParams }: PageProps<"/sign-in">
   if (await isSignedIn()) redirect(returnTo);
   if (!(await runningGateway().isClaimed())) return <UnclaimedCard />;
   await preload(trpc.list_sign_in_providers.queryOptions({}));
+  const isForApp = /^\/(authorize|device)\b/.test(returnTo);
   return (
-    <AuthCard title="Sign in to Toolgate" description="Govern the tools that your agents use.">
+    <AuthCard
+      title="Sign in to Toolgate"
+      description={
+        isForApp
+          ? "An app is asking to connect. You decide what it may do next."
+          : "Govern the tools that your agents use."
+      }
+    >
       <WithQueries>
         <SsoButtons next={returnTo === "/" ? undefined : returnTo}>
           <SignInForm returnTo={returnTo} />

@@ -1,4 +1,3 @@
-import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -12,8 +11,8 @@ export function RateLimitField({ error }: { error?: string }) {
   );
 }
 
-export function ConfirmationChoice() {
-  if (useViewer().me.organization.force_confirmation) {
+export function ConfirmationChoice({ organization }: { organization: { force_confirmation: boolean } }) {
+  if (organization.force_confirmation) {
     return (
       <>
         {/* A disabled checkbox is not submitted. */}

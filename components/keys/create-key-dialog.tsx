@@ -93,10 +93,10 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
       <ScopeChoices error={fields.scopes} />
       <ReachFields errors={fields} />
       <FormRow>
-        <LifetimeField error={fields.expires_at} />
+        <LifetimeField organization={me.organization} error={fields.expires_at} />
         <RateLimitField error={fields.rate_limit_per_minute} />
       </FormRow>
-      <ConfirmationChoice />
+      <ConfirmationChoice organization={me.organization} />
     </FormDialog>
   );
 }

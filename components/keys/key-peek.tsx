@@ -13,10 +13,9 @@ import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
-import { PeekSection } from "@/components/ui/peek-panel";
 import { ExactTime } from "@/components/ui/time";
+import { KeyLimits } from "./key-limits";
 import { mayCreateKeyFor, mayPauseKey, mayRevokeKey } from "./key-rights";
 import { KeyStatus } from "./key-status";
 
@@ -46,27 +45,7 @@ export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: (
           <CopyableId id={key.key_id} label="key ID" />
         </Fact>
       </Facts>
-      <PeekSection title="Limits">
-        <Facts>
-          <Fact label="Scopes">
-            <Names names={key.scopes} />
-          </Fact>
-          <Fact label="Services">
-            <Names names={key.allowed_services} />
-          </Fact>
-          <Fact label="Tools">
-            <Names names={key.allowed_tools} />
-          </Fact>
-          <Fact label="Rate">
-            {key.rate_limit_per_minute
-              ? `${formatCount(key.rate_limit_per_minute, "call")} a minute`
-              : "The plan's limit"}
-          </Fact>
-          <Fact label="Writes">
-            {key.require_confirmation || me.organization.force_confirmation ? "Need confirmation" : "Run at once"}
-          </Fact>
-        </Facts>
-      </PeekSection>
+      <KeyLimits limits={key} />
       <Toolbar>
         {key.status === "active" && mayPauseKey(me, key) && <PauseButton type="key" id={key.key_id} />}
         {key.status !== "revoked" && mayCreateKeyFor(me, { user_id: key.user_id, kind: key.user_kind }) && (
@@ -81,17 +60,6 @@ export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: (
       {isRevoking && <RevokeKeyDialog apiKey={key} onClose={() => setRevoking(false)} />}
     </>
   );
-}
-
-function Names({ names }: { names: string[] | null }) {
-  if (names === null) return "Whatever its member may use";
-  return names.length === 0
-    ? "None"
-    : names.map((name) => (
-        <code key={name} className="block text-xs leading-5">
-          {name}
-        </code>
-      ));
 }
 
 function RevokeKeyDialog({ apiKey: key, onClose }: { apiKey: KeyRow; onClose: () => void }) {

@@ -8,7 +8,11 @@ const statuses = {
   revoked: { label: "Revoked", tone: "neutral" },
 } satisfies Record<KeyRow["status"], { label: string; tone: Tone }>;
 
-export function KeyStatus({ apiKey: { status, key_id, user_id } }: { apiKey: KeyRow }) {
+export function KeyStatus({
+  apiKey: { status, key_id, user_id },
+}: {
+  apiKey: Pick<KeyRow, "status" | "key_id" | "user_id">;
+}) {
   const badge = (
     <Badge dot tone={statuses[status].tone}>
       {statuses[status].label}

@@ -1,4 +1,3 @@
-import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
@@ -6,8 +5,13 @@ import { Select } from "@/components/ui/input";
 
 const lifetimesInDays = [7, 30, 90, 365];
 
-export function LifetimeField({ error }: { error?: string }) {
-  const maxDays = useViewer().me.organization.max_key_lifetime_days;
+interface LifetimeFieldProps {
+  organization: { max_key_lifetime_days: number | null };
+  error?: string;
+}
+
+export function LifetimeField({ organization, error }: LifetimeFieldProps) {
+  const maxDays = organization.max_key_lifetime_days;
   return (
     <Field label="Expires" error={error}>
       <Select name="lifetime">

@@ -1,4 +1,4 @@
-import { useServiceSource, useToolSource } from "@/components/pickers/option-sources";
+import { useServiceSource, useToolSource, type OptionSource } from "@/components/pickers/option-sources";
 import { MultiPickerField } from "@/components/pickers/picker-fields";
 import { FormRow, type FormValues } from "@/components/ui/form";
 
@@ -13,15 +13,21 @@ export function ReachFields({ errors }: { errors: { allowed_services?: string; a
         source={useServiceSource()}
         error={errors.allowed_services}
       />
-      <MultiPickerField
-        label="Only these tools"
-        name="allowed_tools"
-        prompt="Add a tool"
-        hint="With both lists, a tool must pass both."
-        source={useToolSource()}
-        error={errors.allowed_tools}
-      />
+      <ToolLimitField source={useToolSource()} error={errors.allowed_tools} />
     </FormRow>
+  );
+}
+
+export function ToolLimitField({ source, error }: { source: OptionSource; error?: string }) {
+  return (
+    <MultiPickerField
+      label="Only these tools"
+      name="allowed_tools"
+      prompt="Add a tool"
+      hint="With both lists, a tool must pass both."
+      source={source}
+      error={error}
+    />
   );
 }
 

@@ -28,7 +28,8 @@ const isOpenToAll = (service: ServiceRow) => service.default_access === "everyon
 export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClose }: CreateAgentDialogProps) {
   const trpc = useTRPC();
   const services = useServiceChoices().filter((one) => one.kind !== "builtin" || !isOpenToAll(one));
-  const mayGrant = useViewer().may("tool-permissions:ManageOthers");
+  const { me, may } = useViewer();
+  const mayGrant = may("tool-permissions:ManageOthers");
   const create = useMutation(
     trpc.create_agent.mutationOptions({
       onSuccess({ api_key, user_id, inherited_limit_count }, { name }) {
@@ -77,7 +78,7 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
         It may use the built-in services that are open to everyone, through a shared connection or one made for it.
       </p>
       <RateLimitField error={fields.rate_limit_per_minute} />
-      <ConfirmationChoice />
+      <ConfirmationChoice organization={me.organization} />
     </FormDialog>
   );
 }

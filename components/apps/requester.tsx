@@ -1,0 +1,43 @@
+import { Fact, Facts } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/time";
+import type { Authorization } from "./authorization";
+import { AppName, Publisher } from "./app-identity";
+
+const returnWarnings = {
+  web: undefined,
+  loopback:
+    "The answer goes to a program on this computer. Any program there could have asked, so allow only what you just started.",
+  app: "The answer goes to whichever app on this computer opens such links. Allow only what you just started.",
+};
+
+/** Who is asking, as far as the gateway can tell. */
+export function Requester({ authorization }: { authorization: Authorization }) {
+  const { client, returns_to, returns_to_kind, device } = authorization;
+  const warning = device
+    ? "Allow only if you started this yourself and your device shows this code. If someone sent you the code or this link, deny: they would act as you."
+    : returns_to_kind && returnWarnings[returns_to_kind];
+  return (
+    <>
+      {device && <p className="text-center font-mono text-xl font-semibold tracking-widest">{device.user_code}</p>}
+      <Facts>
+        <Fact label="Calls itself">
+          <AppName name={client.name} />
+        </Fact>
+        <Fact label="Publisher">
+          <Publisher host={client.verified_host} />
+        </Fact>
+        <Fact label="Returns to">{returns_to && <strong className="font-semibold">{returns_to}</strong>}</Fact>
+        <Fact label="Asked">
+          {device && (
+            <>
+              <RelativeTime at={device.requested_at} />
+              {device.source_address && `, from ${device.source_address}`}
+            </>
+          )}
+        </Fact>
+      </Facts>
+      {warning && <Notice tone="warning">{warning}</Notice>}
+    </>
+  );
+}
