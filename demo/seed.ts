@@ -2,6 +2,7 @@ import { backfill } from "./backfill";
 import type { Api } from "./clients";
 import type { Address } from "./instance";
 import { makeEachCall } from "./sample-calls";
+import { seedApps } from "./seed-apps";
 import { seedContext } from "./seed-context";
 import { claimInstance, seedPeople } from "./seed-people";
 import { rejectOneApproval, seedRules } from "./seed-rules";
@@ -17,6 +18,7 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   await seedRules(owner, people, upstreams);
   await seedSkills(owner, instance.url, people);
   await seedContext(owner, people);
+  await seedApps(owner, instance.url, people);
   const recordIds = await makeEachCall(instance.url, people, upstreams);
   const organizationId = (await owner.get_me.query({})).organization.organization_id;
   const callCount = backfill({ dataDir, organizationId, recordIds, nowMs });

@@ -14,6 +14,7 @@ import { KeyTable } from "@/components/keys/key-table";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
 import { ManageMemberMenu } from "./manage-member-menu";
 import { MemberGroups } from "./member-groups";
 import { describeContact, MemberStatus, RoleBadge } from "./member-labels";
@@ -59,7 +60,19 @@ function LoadedMember({ member }: { member: Member }) {
         tabs={memberTabs}
         ownContent={{
           groups: <MemberGroups member={member} />,
-          keys: <KeyTable userId={member.user_id} mayCreate={mayCreateKey} />,
+          keys: (
+            <>
+              <KeyTable userId={member.user_id} mayCreate={mayCreateKey} />
+              {member.kind !== "agent" && (
+                <TextLink
+                  href={{ pathname: "/apps", query: { member: member.user_id } }}
+                  className="self-start text-muted"
+                >
+                  Apps that {member.name} has signed in to
+                </TextLink>
+              )}
+            </>
+          ),
         }}
       />
     </Page>

@@ -27,11 +27,11 @@ export function PausedOr({ id, children }: { id: string; children?: ReactNode })
   );
 }
 
-export function PauseNotice({ id }: { id: string }) {
+export function PauseNotice({ id, noun }: { id: string; noun?: string }) {
   const paused = usePause(id);
   if (!paused) return null;
   return (
-    <Notice tone="warning" title={`This ${paused.type} is paused`}>
+    <Notice tone="warning" title={`This ${noun ?? paused.type} is paused`}>
       <p>
         <PauseStory pause={paused.pause} />
       </p>

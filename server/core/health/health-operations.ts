@@ -46,7 +46,7 @@ export const getSetupProgress = defineOperation({
       rows.service.count({ where: inUse }),
       rows.tool.count({ where: { service: inUse, missingSince: null } }),
       rows.member.count({ where: { kind: "agent", status: { not: "removed" } } }),
-      rows.apiKey.count({ where: { revokedAt: null } }),
+      rows.apiKey.count({ where: { revokedAt: null, clientId: null } }),
       rows.callRecord.findFirst({
         where: { status: "success", service: { not: gatewayService } },
         orderBy: { startedAt: "asc" },

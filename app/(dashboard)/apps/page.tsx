@@ -1,0 +1,18 @@
+import { createLoader } from "nuqs/server";
+import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { requireMe } from "@/app/_server/viewer";
+import { appListInput, appListParams } from "@/components/apps/app-params";
+import { AppsView } from "@/components/apps/apps-view";
+
+export const metadata = { title: "Connected apps" };
+
+export default async function AppsPage({ searchParams }: PageProps<"/apps">) {
+  await requireMe();
+  const params = await createLoader(appListParams)(searchParams);
+  await preload(trpc.list_apps.queryOptions(appListInput(params)));
+  return (
+    <WithQueries>
+      <AppsView />
+    </WithQueries>
+  );
+}

@@ -1,0 +1,61 @@
+import { KeyLimits } from "@/components/keys/key-limits";
+import { mayPauseKey, mayRevokeKey } from "@/components/keys/key-rights";
+import { KeyStatus } from "@/components/keys/key-status";
+import { visibleActivity } from "@/components/home/home-queries";
+import { logsHref } from "@/components/logs/log-params";
+import { MemberLink } from "@/components/members/member-link";
+import { PauseButton } from "@/components/pauses/pause-button";
+import { PauseNotice } from "@/components/pauses/pause-labels";
+import { useViewer } from "@/components/shell/viewer";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Toolbar } from "@/components/ui/page";
+import { ExactTime } from "@/components/ui/time";
+import { Publisher } from "./app-identity";
+import { asKey, type App } from "./app-row";
+
+export function AppPeek({ app, onRevoke }: { app: App; onRevoke: () => void }) {
+  const { me } = useViewer();
+  return (
+    <>
+      <PauseNotice id={app.app_id} noun="app" />
+      <Facts>
+        <Fact label="Status">
+          <KeyStatus apiKey={asKey(app)} />
+        </Fact>
+        <Fact label="Member">
+          <MemberLink id={app.user_id} name={app.user_name} />
+        </Fact>
+        <Fact label="Publisher">
+          <Publisher host={app.verified_host} />
+        </Fact>
+        <Fact label="Signed in">
+          {app.flow === "device" ? "With a device code" : `In a browser, returning to ${app.returns_to ?? "the app"}`}
+        </Fact>
+        <Fact label="Connected">
+          <ExactTime at={app.created_at} />
+        </Fact>
+        <Fact label="Last used">{app.last_used_at ? <ExactTime at={app.last_used_at} /> : "Never"}</Fact>
+        <Fact label="Expires">{app.expires_at && <ExactTime at={app.expires_at} />}</Fact>
+        <Fact label="ID">
+          <CopyableId id={app.app_id} label="app ID" />
+        </Fact>
+      </Facts>
+      <KeyLimits limits={app} />
+      <Toolbar>
+        {visibleActivity(me).calls && (
+          <ButtonLink href={logsHref({ key: app.app_id })} prefetch={false}>
+            View calls
+          </ButtonLink>
+        )}
+        {mayPauseKey(me, app) && <PauseButton type="key" id={app.app_id} name={app.name} />}
+        {mayRevokeKey(me, app) && (
+          <Button variant="caution" onClick={onRevoke}>
+            Revoke access
+          </Button>
+        )}
+      </Toolbar>
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { AppWindow } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { mayRevokeKey } from "@/components/keys/key-rights";
+import { KeyStatus } from "@/components/keys/key-status";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+import { PeekTable } from "@/components/ui/peek-table";
+import { RelativeTime } from "@/components/ui/time";
+import { AppName } from "./app-identity";
+import { appListInput, appListParams } from "./app-params";
+import { AppPeek } from "./app-peek";
+import { asKey, type App } from "./app-row";
+import { RevokeAppDialog } from "./revoke-app-dialog";
+
+const columns: Column<App>[] = [
+  {
+    header: "App",
+    cell: (app) => (
+      <span className="font-medium">
+        <AppName name={app.name} />
+      </span>
+    ),
+  },
+  { header: "Member", show: "medium", muted: true, cell: (app) => app.user_name },
+  {
+    header: "Services",
+    show: "wide",
+    muted: true,
+    cell: ({ allowed_services: names }) => (names ? names.join(", ") || "None" : "All"),
+  },
+  {
+    header: "Last used",
+    width: "w-28",
+    show: "medium",
+    muted: true,
+    cell: (app) => (app.last_used_at ? <RelativeTime at={app.last_used_at} /> : "Never"),
+  },
+  { header: "Status", width: "w-24", cell: (app) => <KeyStatus apiKey={asKey(app)} /> },
+];
+
+const noApps = (
+  <EmptyState icon={AppWindow} title="No connected apps">
+    A client appears here once someone gives it Toolgate's address and signs in.
+  </EmptyState>
+);
+
+export function AppTable() {
+  const { me } = useViewer();
+  // Kept here, since revoking takes the row and its peek away.
+  const [revoking, setRevoking] = useState<App>();
+  const [params, setParams] = useQueryStates(appListParams);
+  const list = useQuery(useTRPC().list_apps.queryOptions(appListInput(params), { placeholderData: keepPreviousData }));
+  const showAll = <Button onClick={() => void setParams(null)}>Show all</Button>;
+  const revokeColumn: Column<App> = {
+    header: "Access",
+    width: "w-24",
+    align: "right",
+    cell: (app) =>
+      mayRevokeKey(me, app) && (
+        <Button variant="caution" aria-label={`Revoke ${app.name}`} onClick={() => setRevoking(app)}>
+          Revoke
+        </Button>
+      ),
+  };
+  return (
+    <>
+      {params.member && (
+        <Notice tone="info" action={showAll}>
+          These are one member's apps.
+        </Notice>
+      )}
+      <QueryView query={list}>
+        {({ apps, total }) => (
+          <PeekTable
+            label="Connected apps"
+            rows={apps}
+            rowId={(app) => app.app_id}
+            columns={[...columns, revokeColumn]}
+            empty={total === 0 && !params.member ? noApps : <NoMatches onClear={() => void setParams(null)} />}
+            footer={<UrlPager total={total} />}
+            peekLabel="App details"
+            peek={(_id, app) =>
+              app && {
+                title: <AppName name={app.name} />,
+                content: <AppPeek app={app} onRevoke={() => setRevoking(app)} />,
+              }
+            }
+          />
+        )}
+      </QueryView>
+      {revoking && <RevokeAppDialog app={revoking} onClose={() => setRevoking(undefined)} />}
+    </>
+  );
+}
