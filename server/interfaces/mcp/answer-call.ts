@@ -1,4 +1,4 @@
-import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { ProtocolError, type CallToolResult, type InputRequiredResult } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { askingAhead } from "@/server/core/consent/ask-ahead";
 import type { Prompting, Ticket } from "@/server/core/consent/prompting";
@@ -8,7 +8,7 @@ import type { Caller } from "@/server/core/identity/caller";
 import type { Operation, Origin } from "@/server/core/operations/operation";
 import { runOperation } from "@/server/core/operations/run-operation";
 import { isJsonObject } from "@/server/platform/json";
-import { currentRevision, metaKeys } from "@/server/platform/mcp-protocol";
+import { currentRevision, metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { toToolResult } from "./tool-result";
 
 /** What a client adds when it repeats a call with its user's answers. */
@@ -37,8 +37,9 @@ function answersIn({ keyring }: Core, caller: Caller, retry: Retry | undefined):
   try {
     tickets = JSON.parse(keyring.open(retry.requestState, bindingOf(caller))) as Ticket[];
   } catch {
-    // Altered, or another caller's. It answers nothing, so the user is asked again.
-    return [];
+    const message =
+      "That requestState was altered, or is another caller's. Nothing ran. Send the call again without it.";
+    throw new ProtocolError(rpcErrorCodes.invalidParams, message);
   }
   return tickets.flatMap((ticket, index) => {
     const { data } = response.safeParse(retry.inputResponses?.[questionKey(index)]);

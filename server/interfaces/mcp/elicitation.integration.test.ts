@@ -29,7 +29,8 @@ async function post(args, { retry, meta, apiKey = agent.api_key, name = "execute
   };
   const params = { name, arguments: args, _meta, ...retry };
   const headers = { "mcp-protocol-version": currentRevision, "mcp-method": "tools/call", "mcp-name": name };
-  return (await postMcp(url, apiKey, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, headers)).body.result;
+  const { body } = await postMcp(url, apiKey, { jsonrpc: "2.0", id: 1, method: "tools/call", params }, headers);
+  return body.result ?? body.error;
 }
 
 const accepting = ({ requestState }) => ({ requestState, inputResponses: { confirm_1: { action: "accept" } } });
@@ -108,12 +109,15 @@ test("the state fits one caller and one call, once, for five minutes", async () 
   const retry = accepting(await post(call));
   const misuses = [
     await post({ tool_name, arguments: { amount: 2 } }, { retry }),
-    await post(call, { retry, apiKey: (await addAgent()).api_key }),
-    await post(call, { retry: { ...retry, requestState: `${retry.requestState.slice(0, -4)}AAAA` } }),
     await post(call, { retry: { inputResponses: retry.inputResponses } }),
     await post(call, { retry: { requestState: retry.requestState } }),
   ];
-  expect(misuses.map(({ resultType }) => resultType)).toEqual(Array(5).fill("input_required"));
+  expect(misuses.map(({ resultType }) => resultType)).toEqual(Array(3).fill("input_required"));
+  const forgeries = [
+    await post(call, { retry, apiKey: (await addAgent()).api_key }),
+    await post(call, { retry: { ...retry, requestState: `${retry.requestState.slice(0, -4)}AAAA` } }),
+  ];
+  expect(forgeries).toMatchObject([{ code: -32602 }, { code: -32602 }]);
   const raced = await Promise.all(Array.from({ length: 5 }, () => post(call, { retry })));
   expect(raced.filter(({ resultType }) => resultType === "complete").map(bodyOf)).toMatchObject([{ success: true }]);
 
