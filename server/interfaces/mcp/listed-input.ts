@@ -10,6 +10,8 @@ import { jsonSchemaOf } from "@/server/platform/json-schemas";
 // names it. The OpenAPI document has it all.
 
 const maxInt32 = 2 ** 31 - 1;
+// Gemini refuses a large `maxItems`, so one above this is told in words.
+const largestMaxItems = 20;
 
 function tellsNothing(keyword: string, value: Json): boolean {
   if (keyword === "default") return value === "" || (Array.isArray(value) && value.length === 0);
@@ -18,12 +20,18 @@ function tellsNothing(keyword: string, value: Json): boolean {
   return keyword === "minLength" || keyword === "maxLength" || keyword === "pattern";
 }
 
+function withMaxItemsTold(schema: JsonObject): JsonObject {
+  const { maxItems, description = "", ...rest } = schema as { maxItems?: number; description?: string };
+  if (maxItems === undefined || maxItems <= largestMaxItems) return schema;
+  return { ...rest, description: `${description} At most ${maxItems}.`.trimStart() };
+}
+
 function trim(schema: JsonObject): JsonObject {
   const trimEach = (schemas: JsonObject) =>
     Object.fromEntries(Object.entries(schemas).map(([name, one]) => [name, trimInner(one)]));
   const trimInner = (inner: Json): Json =>
     Array.isArray(inner) ? inner.map(trimInner) : isJsonObject(inner) ? trim(inner) : inner;
-  const kept = Object.entries(schema).filter(([keyword, value]) => !tellsNothing(keyword, value));
+  const kept = Object.entries(withMaxItemsTold(schema)).filter(([keyword, value]) => !tellsNothing(keyword, value));
   return Object.fromEntries(
     kept.map(([keyword, value]) => {
       if (keyword === "properties") return [keyword, trimEach(value as JsonObject)];

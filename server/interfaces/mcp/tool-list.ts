@@ -17,6 +17,8 @@ export interface ToolView {
   prefix: string;
   /** The services whose own tools are listed too. */
   exposed: readonly string[];
+  /** The form in which their schemas are listed. */
+  schemas: "strict" | "full";
 }
 
 const nameList = z.string().transform((list) => [...new Set(list.toLowerCase().match(/[^\s,]+/g))]);
@@ -24,19 +26,28 @@ const nameList = z.string().transform((list) => [...new Set(list.toLowerCase().m
 const viewQuery = z.strictObject({
   tools: nameList.pipe(z.array(z.enum(toolGroups))).optional(),
   expose: nameList.default([]),
+  schemas: lineField(20)
+    .toLowerCase()
+    .pipe(z.enum(["strict", "full"]))
+    .default("strict"),
   prefix: lineField(20)
     .regex(/^([a-z][\w-]*)?$/i, "must be letters, digits, _ and -, and start with a letter")
     .default(""),
 });
 
-const wholeView: ToolView = { prefix: "", exposed: [] };
+const wholeView: ToolView = { prefix: "", exposed: [], schemas: "strict" };
 
 export function parseToolView(query: string): ToolView {
   if (!query) return wholeView;
   const parameters = new URLSearchParams(query);
   const given = Object.fromEntries([...parameters.keys()].map((name) => [name, parameters.getAll(name).join()]));
-  const { tools, expose, prefix } = parseInput(viewQuery, given);
-  return { groups: tools && ["core", ...tools], prefix: prefix && prefix.replace(/_?$/, "_"), exposed: expose };
+  const { tools, expose, prefix, schemas } = parseInput(viewQuery, given);
+  return {
+    groups: tools && ["core", ...tools],
+    prefix: prefix && prefix.replace(/_?$/, "_"),
+    exposed: expose,
+    schemas,
+  };
 }
 
 const tools = new Map(operations.filter(({ group }) => group).map((operation) => [operation.name, operation]));

@@ -3,7 +3,7 @@ import { connectMcp, postMcp, restClient } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { startScene } from "@/test/support/scene";
-import { expectStrictSchema } from "@/test/support/strict-client";
+import { expectStrictTool } from "@/test/support/strict-client";
 
 const { url, addService, addAgent, created, readLog } = await startScene();
 const text = { type: "string" };
@@ -103,15 +103,34 @@ describe.each(["2025", "2026"])("with the official client of %s", async (revisio
   });
 });
 
-test("every listed tool, the gateway's own too, fits the strictest clients", async () => {
-  const { listed } = await connect(operator.apiKey, "?expose=library,shop,search");
-  expect(new Set(listed.map(({ name }) => name)).size).toBe(listed.length);
-  for (const { name, description, inputSchema, annotations } of listed) {
-    expect(name).toMatch(/^[a-z][a-z0-9_]{0,45}$/);
-    expect(description.length).toBeLessThan(2048);
-    expect(Object.keys(annotations)).toHaveLength(4);
-    expectStrictSchema(inputSchema);
-  }
+test.each(["", "acme", "seventeen_letters"])(
+  "every listed tool, the gateway's own too, fits the strictest clients, with the prefix %j",
+  async (prefix) => {
+    const { listed } = await connect(operator.apiKey, `?expose=library,shop,search&prefix=${prefix}`);
+    expect(new Set(listed.map(({ name }) => name)).size).toBe(listed.length);
+    listed.forEach(expectStrictTool);
+  },
+);
+
+test("schemas=full keeps every keyword but the header marks, and calls take the real names", async () => {
+  const inputSchema = {
+    type: "object",
+    $defs: { price: { type: "number", minimum: 1 } },
+    properties: { "price>": { $ref: "#/$defs/price" }, region: { type: "string" } },
+    oneOf: [{ required: ["price>"] }, { required: ["region"] }],
+  };
+  const marked = JSON.stringify(inputSchema).replace('"string"', '"string","x-mcp-header":"Region"');
+  const tools = [
+    { name: "find", readOnly: true, inputSchema: marked.replace(":1}", ":1.0}") },
+    { name: "redeem", inputSchema: { type: "object", properties: { confirm_token: { type: "string" } } } },
+  ];
+  await addService({ name: "whole" }, { tools });
+  const { listed, call } = await connect(operator.apiKey, "?expose=whole&schemas=Full");
+  const [find, redeem] = listed.slice(-2);
+  expect(find.inputSchema).toEqual(inputSchema);
+  expect(Object.keys(redeem.inputSchema.properties)).toEqual([expect.stringMatching(/^confirm_token__/)]);
+  expect((await call("whole_find", { "price>": 2 })).result).toEqual({ "price>": 2 });
+  await expect(connect(operator.apiKey, "?schemas=all")).rejects.toThrow("must be one of strict, full");
 });
 
 test("a long list comes in pages", async () => {

@@ -5,8 +5,9 @@ import type { Caller } from "@/server/core/identity/caller";
 import { reads } from "@/server/core/operations/operation";
 import type { JsonObject } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
+import type { ToolView } from "../tool-list";
 import { tokenArgument } from "./aliases";
-import { toListedSchema, type ListedSchema } from "./listed-schema";
+import { toListedSchema, toWholeSchema, type ListedSchema } from "./listed-schema";
 
 // Some clients cut a description here, which would lose what is added at its end.
 const maxDescription = 2048;
@@ -20,17 +21,21 @@ const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: fal
 // Callers with no policy or default on a tool share its schema, and so its listed form.
 const listedSchemas = new WeakMap<JsonObject, ListedSchema>();
 
-/** A service's tool as this caller's client is shown it. `full` is their schema of it, and `prefix` is that of the gateway's own tools. */
+function strictFormOf(full: JsonObject): ListedSchema {
+  let listed = listedSchemas.get(full);
+  if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
+  return listed;
+}
+
+/** A service's tool as this caller's client is shown it. `full` is their schema of it. */
 export function describeExposed(
   caller: Caller,
   tool: CatalogTool,
   full: JsonObject,
   name: string,
-  prefix: string,
+  { prefix, schemas }: ToolView,
 ): Tool {
-  let listed = listedSchemas.get(full);
-  if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
-  const { schema, choices, isAbridged } = listed;
+  const { schema, choices, isAbridged } = (schemas === "full" && toWholeSchema(full)) || strictFormOf(full);
   const { needs_confirmation, consent_rules = [] } = describeConsent(caller, tool);
   const token = (needs_confirmation || consent_rules.length > 0) && { [tokenArgument]: tokenProperty };
 

@@ -63,7 +63,7 @@ export class ExposedTools {
     const schemaOf = await schemaShower({ core, caller });
     const tools = [];
     for (const tool of page) {
-      tools.push(describeExposed(caller, tool, schemaOf(tool), this.nameOf(tool), view.prefix));
+      tools.push(describeExposed(caller, tool, schemaOf(tool), this.nameOf(tool), view));
       await nextTurn();
     }
     return page.length < remaining.length ? { tools, nextCursor: page.at(-1)?.name } : { tools };

@@ -1,6 +1,6 @@
-import type { JsonObject } from "@/server/platform/json";
+import { stringifyJson, type JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
-import { listedName } from "./aliases";
+import { listedName, tokenArgument } from "./aliases";
 import { anything, isAnything, type Outline } from "./outline";
 import { readOutline } from "./read-outline";
 
@@ -23,6 +23,17 @@ export function toListedSchema(full: JsonObject): ListedSchema {
     if (!isExhausted && JSON.stringify(listed.schema).length <= limits.listedSchemaCharacters) return listed;
   }
   return listTo(full, 1);
+}
+
+/** For a client that reads all of JSON Schema. There is none if the tool needs an alias for the gateway's own argument. */
+export function toWholeSchema(full: JsonObject): ListedSchema | undefined {
+  const text = stringifyJson(full);
+  if (text.includes(`"${tokenArgument}"`)) return undefined;
+  // The gateway writes those headers itself, from the arguments as policies leave them.
+  const withoutHeaderMarks = (key: string, value: unknown) =>
+    key === "x-mcp-header" && typeof value === "string" ? undefined : value;
+  const schema = { properties: {}, ...(JSON.parse(text, withoutHeaderMarks) as Schema), type: "object" as const };
+  return { schema, choices: [], isAbridged: false };
 }
 
 function listTo(full: JsonObject, depth: number) {

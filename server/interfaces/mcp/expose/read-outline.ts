@@ -103,13 +103,15 @@ function readOwn(schema: JsonObject): Outline {
   const types = [schema.type ?? []].flat().filter((name) => typeNames.includes(name)) as string[];
   const keywords: Outline["keywords"] = {};
   for (const name of bounds) if (typeof scalarOf(schema[name]) === "number") keywords[name] = scalarOf(schema[name]);
-  if (typeof schema.pattern === "string") keywords.pattern = schema.pattern;
+  // A model's API reads patterns with an engine that may not know Unicode's classes.
+  const isOddPattern = typeof schema.pattern === "string" && /\\p\{/i.test(schema.pattern);
+  if (typeof schema.pattern === "string" && !isOddPattern) keywords.pattern = schema.pattern;
   if (schema.default !== undefined && !wouldBeRounded(schema.default))
     keywords.default = JSON.parse(stringifyJson(schema.default));
   const { enum: denied, ...otherwise } = asObject(schema.not);
   if (scalarsOf(denied) && Object.keys(otherwise).length === 0) keywords.not = { enum: scalarsOf(denied) };
   const rounded = [...bounds, "enum", "const", "default"].filter((name) => wouldBeRounded(schema[name]));
-  const told = [...toldKeywords, ...rounded].flatMap((name) => {
+  const told = [...toldKeywords, ...rounded, ...(isOddPattern ? ["pattern"] : [])].flatMap((name) => {
     const value = schema[name];
     return value === undefined ? [] : `${name}: ${typeof value === "string" ? value : stringifyJson(value)}.`;
   });
