@@ -1,0 +1,40 @@
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, test } from "vitest";
+import { connectMcp } from "@/test/support/clients";
+import { operator } from "@/test/support/gateway";
+import { startScene } from "@/test/support/scene";
+
+const { url, created, addAgent } = await startScene();
+const agent = await addAgent();
+
+const listed = async (apiKey, query) => (await (await connectMcp(url, apiKey, { query })).client.listTools()).tools;
+const tokensOf = async (apiKey, query) => countTokens(JSON.stringify(await listed(apiKey, query)));
+const inputsOf = async (apiKey, tool) =>
+  (await listed(apiKey)).find(({ name }) => name === tool).inputSchema.properties;
+
+test("the core tools take under 3,000 tokens, and a member's whole list fits a client that takes 40 tools", async () => {
+  expect(await tokensOf(operator.apiKey, "?tools=core")).toBeLessThan(3000);
+  expect(await tokensOf(operator.apiKey, "?tools=core&prefix=toolgate")).toBeLessThan(3000);
+  expect(await tokensOf(agent.api_key)).toBeLessThan(6400);
+  expect((await listed(agent.api_key)).length).toBeLessThanOrEqual(40);
+});
+
+test("an input for admins is listed only to them", async () => {
+  expect(await inputsOf(operator.apiKey, "list_services")).toHaveProperty("include_denied");
+  expect(await inputsOf(agent.api_key, "list_services")).not.toHaveProperty("include_denied");
+});
+
+test("a bound that is not listed still holds, and the refusal names it", async () => {
+  const { query, limit } = await inputsOf(agent.api_key, "search_tools");
+  expect([query.maxLength, limit.maximum, limit.default]).toEqual([undefined, 100, 20]);
+  const { call } = await connectMcp(url, agent.api_key);
+  expect((await call("search_tools", { query: "x".repeat(2001) })).error.message).toMatch(/2,?000/);
+});
+
+test("tools that the plan lacks are listed only when their group is asked for", async () => {
+  const names = async (query) => (await listed(agent.api_key, query)).map(({ name }) => name);
+  expect(await names()).toContain("list_skills");
+  await created("PATCH /plans/enterprise", { features: ["analytics"] });
+  expect(await names()).not.toContain("list_skills");
+  expect(await names("?tools=skills")).toContain("list_skills");
+});
