@@ -61,9 +61,10 @@ export class McpRelay {
   private async answer(message: Json, body: Buffer): Promise<JsonObject | undefined> {
     if (!isJsonObject(message))
       return errorResponse(null, { code: rpcErrorCodes.invalidRequest, message: "A message must be a JSON object." });
-    const { id, method } = message;
+    const { id = null, method } = message;
     if (method === "notifications/cancelled" && !this.cancel(memberOf(message.params, "requestId"))) return undefined;
-    if (id === undefined || "result" in message || "error" in message) {
+    const isNotification = typeof method === "string" && !("id" in message);
+    if (isNotification || "result" in message || "error" in message) {
       // Nobody waits for it, and a request will tell of what went wrong.
       await this.post(message, body).catch(() => undefined);
       return undefined;

@@ -107,6 +107,7 @@ test("it answers every line, keeps numbers' digits, and ends with its input once
     "",
     "{oops",
     "7",
+    "{}",
     request(undefined, "notifications/initialized"),
     `[${request("first", "ping")},${request("second", "ping")}]`,
     execute("large", "notes_any", { text: "x".repeat(10 * 1024 * 1024) }),
@@ -121,7 +122,7 @@ test("it answers every line, keeps numbers' digits, and ends with its input once
   expect(bodyOf(answerTo("wait").result).result).toBe("waited");
   expect(answerTo("exact").result.content[0].text).toContain("[9007199254740993,1.10]");
   expect(upstream.calls.map(({ body }) => body).join()).toContain('[9007199254740993,1.10],"text":"a\u2028b"');
-  expect(messages.filter(({ id }) => id === null).map(({ error }) => error.code)).toEqual([-32700, -32600]);
+  expect(messages.filter(({ id }) => id === null).map(({ error }) => error.code)).toEqual([-32700, -32600, -32600]);
   expect(messages.find(Array.isArray).map(({ id }) => id)).toEqual(["first", "second"]);
   expect(answerTo("large").error.message).toContain("10 MB");
   expect(answerTo("no version").error.code).toBe(-32600);
