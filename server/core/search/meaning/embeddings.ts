@@ -1,6 +1,16 @@
+import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { logger } from "@/server/platform/logger";
 import type { Catalog, CatalogTool } from "../../catalog/catalog";
 import type { Core } from "../../core";
+import { findEndpoint, openEndpoint } from "../../models/endpoint";
 import type { Hit } from "../ranking/ranking";
+import { maskedQuery } from "../tuning/masked-query";
+import { Embedder, type EmbeddingOptions } from "./embedder";
+import { nearestTools } from "./nearest";
+import { QueryVectors, type Trouble } from "./query-vectors";
+import { ToolVectors } from "./tool-vectors";
+import { VectorStore } from "./vector-store";
 
 export const searchModes = ["keyword", "hybrid"] as const;
 
@@ -11,24 +21,110 @@ export interface Meaning {
   hits?: Hit[];
 }
 
-/** Tools' vectors, for organizations that have set an endpoint. */
+const unused: Meaning = Object.freeze({ mode: "keyword" });
+
+// Any member reads these, so they hold no address, error or count of tools.
+const notes: Record<Trouble | "unready" | "partial", string> = {
+  slow: "The embeddings endpoint is too slow now, so this search went by words alone.",
+  failing: "The embeddings endpoint is failing, so this search went by words alone.",
+  refused: "The embeddings endpoint refused this query, so this search went by words alone.",
+  unready: "The tools' vectors are still being computed, so this search went by words alone.",
+  partial: "Some tools have no vector yet, and are found by their words alone.",
+};
+
+const warn = (error: unknown) => logger.warn({ cause: messageOf(error) }, "Search by meaning met a fault");
+
+/** One saved endpoint at work. */
+class Space {
+  readonly tools: ToolVectors;
+  readonly queries: QueryVectors;
+  private readonly embedder: Embedder;
+  private readonly closing = new AbortController();
+
+  constructor(
+    core: Core,
+    readonly endpoint: ModelEndpoint,
+  ) {
+    const { signal } = this.closing;
+    const store = new VectorStore(core, endpoint);
+    const onFailure = (cause: unknown) => {
+      if (signal.aborted) return;
+      if (cause instanceof ToolgateError || typeof cause === "string") store.noteFailure(messageOf(cause)).catch(warn);
+      else warn(cause);
+    };
+    const options = JSON.parse(endpoint.options) as EmbeddingOptions;
+    this.embedder = new Embedder(openEndpoint(core.keyring, endpoint), options, signal);
+    const loadCatalog = () => core.catalogs.of(endpoint.organizationId);
+    this.tools = new ToolVectors(loadCatalog, this.embedder, store, signal, onFailure);
+    this.queries = new QueryVectors(this.embedder, onFailure);
+    this.tools.update();
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.tools.stopped();
+    this.embedder.close();
+  }
+}
+
+/** Search by meaning, for the organizations that have set an endpoint. */
 export class Embeddings {
-  core?: Core;
+  private core!: Core;
+  private readonly spaces = new Map<string, { space?: Space; generation: number }>();
+  private lastGeneration = 0;
+  private isStopped = false;
 
   start(core: Core): void {
     this.core = core;
+    const open = (organizationId: string) => void (this.isStopped || this.spaceOf(organizationId).catch(warn));
+    core.tenants.onStale("search", open);
+    core.tenants.onStale("catalog", (organizationId) => this.spaces.get(organizationId)?.space?.tools.update());
+    core.database.client.modelEndpoint
+      .findMany({ where: { purpose: "embeddings" }, select: { organizationId: true } })
+      .then((endpoints) => endpoints.forEach(({ organizationId }) => open(organizationId)), warn);
   }
 
-  stop(): void {
-    this.core = undefined;
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    await Promise.all([...this.spaces.values()].flatMap(({ space }) => space?.close() ?? []));
   }
 
-  nearest(
-    _organizationId: string,
-    _catalog: Catalog,
-    _query: string,
-    _isWanted: (tool: CatalogTool) => boolean,
+  /** The endpoint's faults never fail a search. `isWanted` is asked of the nearest tools first. */
+  async nearest(
+    organizationId: string,
+    catalog: Catalog,
+    query: string,
+    isWanted: (tool: CatalogTool) => boolean,
   ): Promise<Meaning> {
-    return Promise.resolve({ mode: "keyword" });
+    const space = await this.spaceOf(organizationId);
+    if (!space) return unused;
+    const { tools, queries } = space;
+    if (tools.embedded.length === 0) return { mode: "keyword", note: tools.failures ? notes.failing : notes.unready };
+    const vector = await queries.of(maskedQuery(query));
+    if (typeof vector === "string") return { mode: "keyword", note: notes[vector] };
+    const hits = nearestTools(vector, tools.embedded, (id) => {
+      const tool = catalog.toolsById.get(id);
+      return tool && isWanted(tool) ? tool : undefined;
+    });
+    return { mode: "hybrid", note: tools.isBehind ? notes.partial : undefined, hits };
+  }
+
+  spaceOf(organizationId: string): Promise<Space | undefined> {
+    return this.core.tenants.cached(organizationId, "search", "embeddings", async (rows) => {
+      const generation = ++this.lastGeneration;
+      const endpoint = await findEndpoint(rows, "embeddings");
+      const held = this.spaces.get(organizationId) ?? { generation };
+      // A later load has overtaken this one, which would bring back an endpoint that is gone.
+      if (held.generation > generation || this.isStopped) return held.space;
+      if (held.space?.endpoint.savedAt.getTime() === endpoint?.savedAt.getTime()) {
+        // A change to the catalog may have gone unheard, as one to the endpoint might have.
+        held.space?.tools.update();
+      } else {
+        void held.space?.close();
+        held.space = endpoint ? new Space(this.core, endpoint) : undefined;
+      }
+      this.spaces.set(organizationId, { space: held.space, generation });
+      return held.space;
+    });
   }
 }

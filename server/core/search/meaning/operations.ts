@@ -1,1 +1,139 @@
-export const meaningOperations = [] as const;
+import { z } from "zod";
+import { digest } from "@/server/platform/crypto/tokens";
+import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
+import { ToolgateError } from "@/server/platform/errors";
+import {
+  describeEndpoint,
+  draftEndpoint,
+  endpointFields,
+  endpointShape,
+  findEndpoint,
+  sealEndpoint,
+  type Endpoint,
+} from "../../models/endpoint";
+import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
+import { meaningLimits } from "../tuning/limits";
+import { managesSearch, readsSearch } from "../tuning/rights";
+import { Embedder, type EmbeddingOptions } from "./embedder";
+import { dropOtherVectors } from "./vector-store";
+
+const purpose = "embeddings";
+
+const embeddingsShape = z.object({
+  endpoint: endpointShape.extend({ dimensions: z.int().nullable().describe("What is asked for.") }).nullable(),
+  state: z.enum(["off", "computing", "ready", "failing"]),
+  tools: z.object({
+    total: z.int(),
+    embedded: z.int(),
+    refused: z.int().describe("The endpoint won't take their text, so only their words find them."),
+  }),
+  last_failure: z.object({ message: z.string(), at: z.string() }).nullable().describe("Since it was saved."),
+});
+
+const recorded = (row: ModelEndpoint) => ({
+  ...describeEndpoint(row),
+  dimensions: (JSON.parse(row.options) as EmbeddingOptions).dimensions ?? null,
+});
+
+async function describeEmbeddings({ core, caller, rows }: OperationContext): Promise<z.output<typeof embeddingsShape>> {
+  const [space, row] = [await core.embeddings.spaceOf(caller.organization.id), await findEndpoint(rows, purpose)];
+  if (!space || !row)
+    return { endpoint: null, state: "off", tools: { total: 0, embedded: 0, refused: 0 }, last_failure: null };
+  const { tools, queries } = space;
+  const { lastFailure, lastFailureAt } = row;
+  return {
+    endpoint: recorded(row),
+    state: tools.failures > 0 || queries.isDown ? "failing" : tools.isBehind ? "computing" : "ready",
+    tools: { total: tools.counts.tools, embedded: tools.embedded.length, refused: tools.counts.refused },
+    last_failure: lastFailure && lastFailureAt ? { message: lastFailure, at: lastFailureAt.toISOString() } : null,
+  };
+}
+
+const getEmbeddings = defineOperation({
+  name: "get_embeddings",
+  description: "Read the endpoint that lets search go by meaning, how many tools have a vector, and its last failure.",
+  route: "GET /search/embeddings",
+  input: z.strictObject({}),
+  output: embeddingsShape,
+  ...readsSearch,
+  annotations: reads,
+  run: describeEmbeddings,
+});
+
+async function probe(endpoint: Endpoint, dimensions: number | undefined): Promise<number> {
+  const embedder = new Embedder(endpoint, { dimensions });
+  try {
+    return await embedder.probe();
+  } catch (error) {
+    if (!(error instanceof ToolgateError)) throw error;
+    throw new ToolgateError(
+      error.code,
+      `The endpoint failed its test and was not saved. ${error.message}`,
+      error.details,
+    );
+  } finally {
+    embedder.close();
+  }
+}
+
+const setEmbeddings = defineOperation({
+  name: "set_embeddings",
+  description:
+    "Let search also go by meaning, with an OpenAI-compatible embeddings endpoint. It is tested before it is saved. " +
+    "It is sent each tool's name and description, and each search's text with secrets masked.",
+  route: "PUT /search/embeddings",
+  input: z.strictObject({
+    ...endpointFields,
+    dimensions: z.int().min(1).max(meaningLimits.maxDimensions).nullish().describe("For a model that can shorten."),
+  }),
+  output: embeddingsShape,
+  ...managesSearch,
+  annotations: { ...overwrites, openWorldHint: true },
+  async run(context, input) {
+    const { core, caller } = context;
+    const organizationId = caller.organization.id;
+    const endpoint = await draftEndpoint(context, purpose, input);
+    const dimensions = input.dimensions ?? undefined;
+    const options: EmbeddingOptions = { dimensions, size: await probe(endpoint, dimensions) };
+    const data = {
+      ...sealEndpoint(core.keyring, organizationId, endpoint),
+      options: JSON.stringify(options),
+      // With the address, since some servers answer with their one model whatever its name.
+      fingerprint: digest(JSON.stringify([endpoint.url, endpoint.model, options.size])),
+    };
+    await context.change(["search/embeddings"], async ({ rows, record }) => {
+      const before = await findEndpoint(rows, purpose);
+      await rows.modelEndpoint.deleteMany({ where: { purpose } });
+      const after = await rows.modelEndpoint.create({ data });
+      const replacesKey = before?.sealedKey && input.api_key ? { api_key_replaced: true } : {};
+      record({
+        ...{ type: "search_settings", targetId: purpose },
+        before: before ? recorded(before) : undefined,
+        after: { ...recorded(after), ...replacesKey },
+      });
+    });
+    await dropOtherVectors(core.database, organizationId);
+    return describeEmbeddings(context);
+  },
+});
+
+const deleteEmbeddings = defineOperation({
+  name: "delete_embeddings",
+  description: "Have search go by words alone, and delete the endpoint, its key and the stored vectors.",
+  route: "DELETE /search/embeddings",
+  input: z.strictObject({}),
+  output: embeddingsShape,
+  ...managesSearch,
+  annotations: overwrites,
+  async run(context) {
+    await context.change(["search/embeddings"], async ({ rows, record }) => {
+      const before = await findEndpoint(rows, purpose);
+      await rows.modelEndpoint.deleteMany({ where: { purpose } });
+      if (before) record({ type: "search_settings", targetId: purpose, before: recorded(before) });
+    });
+    await dropOtherVectors(context.core.database, context.caller.organization.id);
+    return describeEmbeddings(context);
+  },
+});
+
+export const meaningOperations = [getEmbeddings, setEmbeddings, deleteEmbeddings] as const;

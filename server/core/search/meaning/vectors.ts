@@ -1,0 +1,82 @@
+/** An embedding at a byte a dimension, which changes a similarity by about a thousandth. */
+export interface Vector {
+  values: Int8Array;
+  norm: number;
+  /** The side that it takes of each of many random planes. Vectors that are near differ in few of them. */
+  signs: Int32Array;
+}
+
+/** Only the direction counts, so each is scaled to fill its bytes. */
+export function quantize(numbers: readonly number[]): Int8Array {
+  let largest = 0;
+  for (const number of numbers) largest = Math.max(largest, Math.abs(number));
+  const values = new Int8Array(numbers.length);
+  for (let i = 0; largest > 0 && i < values.length; i++)
+    values[i] = Math.round(((numbers[i] as number) / largest) * 127);
+  return values;
+}
+
+export function vectorOf(values: Int8Array): Vector {
+  return { values, norm: Math.sqrt(dot(values, values)), signs: signsOf(values) };
+}
+
+/** The cosine. An empty vector is like nothing. */
+export function similarity(a: Vector, b: Vector): number {
+  return dot(a.values, b.values) / (a.norm * b.norm || 1);
+}
+
+function dot(a: Int8Array, b: Int8Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum = (sum + (a[i] as number) * (b[i] as number)) | 0;
+  return sum;
+}
+
+function countBits(word: number): number {
+  word -= (word >>> 1) & 0x55555555;
+  word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
+  return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/**
+ * The dimensions' own signs would say little of a sparse vector, or of a model whose vectors all lean one way. So it is
+ * first rotated: fixed random flips, then a Walsh-Hadamard transform.
+ */
+function signsOf(values: Int8Array): Int32Array {
+  const size = Math.max(32, 2 ** Math.ceil(Math.log2(values.length)));
+  const rotated = new Int32Array(size);
+  for (let i = 0, random = 1; i < values.length; i++) {
+    random = Math.imul(random, 1_664_525) + 1_013_904_223;
+    rotated[i] = (random | 0) < 0 ? -(values[i] as number) : (values[i] as number);
+  }
+  for (let half = 1; half < size; half *= 2)
+    for (let start = 0; start < size; start += 2 * half)
+      for (let i = start; i < start + half; i++) {
+        const a = rotated[i] as number;
+        const b = rotated[i + half] as number;
+        rotated[i] = a + b;
+        rotated[i + half] = a - b;
+      }
+  const signs = new Int32Array(Math.min(size, 2048) / 32);
+  for (let i = 0; i < signs.length * 32; i++)
+    signs[i >> 5] = (signs[i >> 5] as number) | (((rotated[i] as number) >>> 31) << (i & 31));
+  return signs;
+}
+
+/** The positions of `vectors`, roughly the nearest to `query` first. It costs a tenth of comparing them exactly. */
+export function roughOrder(query: Vector, vectors: readonly { vector: Vector }[]): Uint32Array {
+  const own = query.signs;
+  const distances = new Uint16Array(vectors.length);
+  const starts = new Uint32Array(own.length * 32 + 2);
+  for (let position = 0; position < vectors.length; position++) {
+    const { signs } = (vectors[position] as { vector: Vector }).vector;
+    let distance = 0;
+    for (let i = 0; i < own.length; i++) distance += countBits((own[i] as number) ^ (signs[i] as number));
+    distances[position] = distance;
+    (starts[distance + 1] as number)++;
+  }
+  // A counting sort.
+  for (let i = 1; i < starts.length; i++) (starts[i] as number) += starts[i - 1] as number;
+  const order = new Uint32Array(vectors.length);
+  distances.forEach((distance, position) => (order[(starts[distance] as number)++] = position));
+  return order;
+}
