@@ -114,7 +114,11 @@ export function describeChange(change: Change): string {
     case "alert_settings":
       return lifecycle("the settings of alerts");
     case "search_settings":
-      return lifecycle("the settings of search");
+      if (change.target_id === "embeddings") return lifecycle("the embeddings endpoint", "Set");
+      if (change.target_id === "misses") return "Deleted a search that found nothing";
+      return "lessons" in state
+        ? "Had search forget what it learned from use"
+        : `Turned learning from use ${state.enabled ? "on" : "off"}`;
     case "plan":
       return change.target_id
         ? `Edited the plan ${capitalized(field("plan"))}`

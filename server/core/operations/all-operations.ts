@@ -40,7 +40,9 @@ import { replayRule } from "../policies/replay";
 import { fetchResult } from "../results/fetch-result";
 import { retentionOperations } from "../retention/operations";
 import { createScimToken, getScim, revokeScimToken } from "../scim/token";
+import { learningOperations } from "../search/learning/operations";
 import { meaningOperations } from "../search/meaning/operations";
+import { missOperations } from "../search/misses/operations";
 import { searchOperations } from "../search/operations";
 import { skillOperations } from "../skills/operations";
 import { skillTransferOperations } from "../skills/transfer/operations";
@@ -64,7 +66,7 @@ const sections = {
     ...[getToolSchema, describeOneTool, listServices, listServiceTools, healthCheck],
     ...defaultsOperations,
   ],
-  Search: meaningOperations,
+  Search: [...missOperations, ...meaningOperations, ...learningOperations],
   Connections: connectionOperations,
   Skills: [...skillOperations, ...skillTransferOperations],
   Context: contextOperations,

@@ -1,4 +1,5 @@
 import type { Core } from "../core";
+import { pruneSearches } from "../search/tuning/kept-rows";
 import { advanceMark, payloadsGoneBefore } from "./marks";
 import { cutoffOf, firstMoment, firstPartOf, retentionColumns } from "./retention";
 
@@ -50,4 +51,7 @@ export async function* pruneSteps(core: Core, organizationId: string): AsyncGene
     await advanceMark(database, organizationId, "payloadsBefore", span.to);
     yield;
   }
+
+  const retention = await rows.organization.findUnique({ where: { id: organizationId }, select: retentionColumns });
+  if (retention) await pruneSearches(database, organizationId, retention);
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import type { Core } from "../core";
+import { pruneOldSearches } from "../search/tuning/kept-rows";
 import { pruneSteps } from "./prune-steps";
 
 const intervalMs = 10 * 60 * 1000;
@@ -39,6 +40,7 @@ export class Pruner {
       const where = { OR: [{ recordDays: { not: null } }, { payloadDays: { not: null } }] };
       const organizations = await this.core.database.client.organization.findMany({ where, select: { id: true } });
       for (const { id } of organizations) if (!this.pending.has(id)) this.prune(id);
+      await pruneOldSearches(this.core.database);
     } catch (error) {
       if (!this.stopping.signal.aborted) warn(error);
     }
