@@ -18,8 +18,9 @@ export const appLimits = {
   startsPerMinute: 120,
   unusedClients: 10_000,
   unusedClientDays: 30,
-  redirectUris: 20,
-  /** A redirect address, a client's id or a `state`. */
+  /** All of a client's redirect addresses together. */
+  redirectCharacters: 4000,
+  /** Any one parameter of a request. */
   parameterCharacters: 2000,
   /** A request to an OAuth endpoint, or a client's metadata document. */
   messageBytes: 64 * 1024,

@@ -27,7 +27,13 @@ export const clientNameField = lineField(100).refine(
 // Real clients misstate their application type, and list grants and scopes that they don't need, so the rest is not read.
 const clientMetadata = z.object({
   client_name: clientNameField.nullish(),
-  redirect_uris: z.array(z.string().trim().max(appLimits.parameterCharacters)).max(appLimits.redirectUris).nullish(),
+  redirect_uris: z
+    .array(z.string().trim())
+    .refine(
+      (uris) => uris.join("").length <= appLimits.redirectCharacters,
+      `must have at most ${appLimits.redirectCharacters} characters in all`,
+    )
+    .nullish(),
   grant_types: z.array(z.string()).nullish(),
   token_endpoint_auth_method: z.string().nullish(),
   token_endpoint_auth_methods_supported: z.array(z.string()).nullish(),

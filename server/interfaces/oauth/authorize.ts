@@ -31,9 +31,10 @@ export async function serveAuthorize(exchange: OAuthExchange, response: ServerRe
   } catch (thrown) {
     const { status, body, headers } = toOAuthFailure(thrown);
     const returnUrl = back && answerUrl(back, body);
-    // Anyone can register a site, so going to one unasked would make our address a disguise for any link (RFC 9700).
-    if (returnUrl && placeOf(returnUrl).kind !== "web") redirect(returnUrl);
-    else if (request.headers.accept?.includes("text/html")) showPage({ problem: body.error_description, returnUrl });
+    const isPerson = request.headers.accept?.includes("text/html");
+    // Anyone can register a site, so sending people there unasked would let our address disguise any link (RFC 9700).
+    if (returnUrl && !(isPerson && placeOf(returnUrl).kind === "web")) redirect(returnUrl);
+    else if (isPerson) showPage({ problem: body.error_description, returnUrl });
     else sendJson(response, status === 401 ? 400 : status, body, headers);
   }
 }

@@ -160,6 +160,7 @@ describe("registration", () => {
     [{ redirect_uris: [testRedirect, "javascript:alert(1)"] }, "invalid_redirect_uri", "javascript:"],
     [{ redirect_uris: [] }, "invalid_redirect_uri", "must list"],
     [{ redirect_uris: testRedirect }, "invalid_client_metadata", "must be an array"],
+    [{ redirect_uris: Array(200).fill(testRedirect) }, "invalid_client_metadata", "4000 characters in all"],
     [{ client_name: "x".repeat(101) }, "invalid_client_metadata", "at most 100"],
     [{ client_name: "Claude\u202e" }, "invalid_client_metadata", "direction"],
     [{ padding: "x".repeat(70_000) }, "invalid_request", "64 KB"],
