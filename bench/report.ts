@@ -13,7 +13,14 @@ export interface Measurements {
   peakMemoryMb: number;
 }
 
-const goals = { rateRatio: 2, writeRateRatio: 1.5, addedLatencyRatio: 0.5, memoryMb: 350, largeRateRatio: 0.9 };
+const goals = {
+  rateRatio: 2,
+  writeRateRatio: 1.5,
+  addedLatencyRatio: 0.5,
+  memoryMb: 350,
+  tokenRateRatio: 0.95,
+  largeRateRatio: 0.9,
+};
 
 export const medianOf = (samples: Sample[], figure: keyof Sample) => median(samples.map((sample) => sample[figure]));
 
@@ -70,7 +77,18 @@ export const formatGoal = (figure: string, goal: string, isMet: boolean) =>
 export const describeMachine = () =>
   `Node ${process.versions.node} on ${availableParallelism()} cores (${cpus()[0]?.model ?? "unknown processor"}).`;
 
-function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, capped?: Summary, large?: Summary): string[] {
+function formatGoals(summaries: Summary[]): string[] {
+  const names: TargetName[] = [
+    "toolgate",
+    "mcp-proxy",
+    "toolgate-write",
+    "toolgate-oauth",
+    "toolgate-capped",
+    "toolgate-large",
+  ];
+  const [toolgate, peer, write, oauth, capped, large] = names.map((target) =>
+    summaries.find(({ name }) => name === target),
+  );
   const lines: string[] = [];
   const judge = (figure: string, goal: string, isMet: boolean) => lines.push(formatGoal(figure, goal, isMet));
   if (toolgate && peer) {
@@ -102,6 +120,11 @@ function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, capped
       peakMb < goals.memoryMb,
     );
   }
+  if (toolgate && oauth) {
+    const rate = oauth.callsPerSecond / toolgate.callsPerSecond;
+    const figure = `With an OAuth token the rate is ${formatNumber(rate, 2)}× that with a key`;
+    judge(figure, `at least ${goals.tokenRateRatio}×`, rate >= goals.tokenRateRatio);
+  }
   if (toolgate && large) {
     const rate = large.callsPerSecond / toolgate.callsPerSecond;
     const figure = `In the large organization the rate is ${formatNumber(rate, 2)}× that with no rules`;
@@ -113,19 +136,12 @@ function formatGoals(toolgate?: Summary, peer?: Summary, write?: Summary, capped
 export function formatReport(measurements: Measurements[], { rounds, seconds, connections }: Options): string {
   const upstreamLatencyMs = medianOf(measurements.find(({ name }) => name === "upstream")?.single ?? [], "medianMs");
   const summaries = measurements.map((each) => summarize(each, upstreamLatencyMs));
-  const summaryOf = (target: TargetName) => summaries.find(({ name }) => name === target);
   return [
     describeMachine(),
     `Medians of ${rounds} × ${seconds} s. Rate, p99 and CPU at ${connections} connections; latency at one.`,
     "",
     ...formatTable(summaryColumns, summaries),
     "",
-    ...formatGoals(
-      summaryOf("toolgate"),
-      summaryOf("mcp-proxy"),
-      summaryOf("toolgate-write"),
-      summaryOf("toolgate-capped"),
-      summaryOf("toolgate-large"),
-    ),
+    ...formatGoals(summaries),
   ].join("\n");
 }

@@ -6,6 +6,7 @@ export const targetNames = [
   "mcp-proxy",
   "toolgate",
   "toolgate-write",
+  "toolgate-oauth",
   "toolgate-capped",
   "toolgate-large",
 ] as const;

@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import { cacheFolder } from "@/scripts/lib/project";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { allSteps, prepare } from "@/scripts/prepare/prepare";
+import { authorize } from "@/test/support/authorize";
+import { signIn } from "@/test/support/clients";
 import { startProcess } from "../processes";
 import { growOrganization, type Send } from "./large-organization";
 import type { EchoTool, Target, TargetName } from "./target";
@@ -15,6 +17,8 @@ interface Minted {
 
 const serviceName = "up";
 const echoName = `${serviceName}_echo`;
+const login = { email: "operator@example.com", password: randomUUID() };
+const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
 const tmpfsType = 0x01021994;
 
 export const governedEcho = (toolName: string): EchoTool => ({
@@ -46,8 +50,8 @@ function environmentFor(operatorKey: string): NodeJS.ProcessEnv {
     NODE_ENV: "production",
     PORT: "0",
     TOOLGATE_DATA_DIR: createDataFolder(),
-    TOOLGATE_INIT_EMAIL: "operator@example.com",
-    TOOLGATE_INIT_PASSWORD: randomUUID(),
+    TOOLGATE_INIT_EMAIL: login.email,
+    TOOLGATE_INIT_PASSWORD: login.password,
     TOOLGATE_INIT_API_KEY: operatorKey,
   };
 }
@@ -80,7 +84,6 @@ export async function launchToolgate(upstreamUrl: URL, profileFolder?: string, r
         await fetchText(new URL(`/api/v1${path}`, origin), { method, headers, body: JSON.stringify(body) }),
       ) as Answer;
     };
-  const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
   const { api_key: adminKey } = await sendAs(operatorKey)<Minted>("POST /keys", {
     name: "setup",
     scopes: ["all"],
@@ -118,6 +121,10 @@ export async function startToolgate(
   const toolName = isWrite ? `${serviceName}_record` : echoName;
   const { pid, origin, send, agent, endpoint } = await launchToolgate(upstreamUrl, profileFolder, !isWrite);
   if (name === "toolgate-capped") await send("PATCH /plans/enterprise", { monthly_calls: 2_000_000_000 });
+  if (name === "toolgate-oauth") {
+    const { access_token } = await authorize(origin, { cookie: await signIn(origin, login), consent: unthrottled });
+    endpoint.headers.authorization = `Bearer ${access_token}`;
+  }
   if (name === "toolgate-large") {
     console.error("Filling the large organization, which takes a few minutes…");
     await growOrganization(send, upstreamUrl, { userId: agent.user_id, toolName });
