@@ -10,7 +10,6 @@ import { connectMcp } from "@/test/support/clients";
 import { startLocalServer } from "@/test/support/local-server";
 import { noteTools, textResult, writeEvent } from "@/test/support/mcp-upstream";
 import { startScene } from "@/test/support/scene";
-import { saveSignIn } from "../gateway/sign-ins";
 
 const { url, created, addService, addAgent, readLog } = await startScene();
 const agent = await addAgent();
@@ -137,11 +136,10 @@ test("a mistyped group is an error that names the real ones", async () => {
 });
 
 test("it says when to sign in, and takes up each new sign-in", async () => {
-  const cli = await commandLine({ url });
-  vi.stubEnv("TOOLGATE_CONFIG_DIR", cli.home);
-  onTestFinished(() => vi.unstubAllEnvs());
-  const send = converse(cli.start(["stdio"], { env: { TOOLGATE_CONFIG_DIR: cli.home } }));
-  const signIn = ({ api_key }) => saveSignIn({ url, key: api_key, isOwnKey: true });
+  // It learns the address from the first login too.
+  const cli = await commandLine();
+  const send = converse(cli.start(["stdio"]));
+  const signIn = ({ api_key }) => cli.run(["login", url, "--with-key"], { stdin: api_key });
   expect((await send(request(1, "ping"))).error.message).toContain("Run `toolgate login`");
 
   const first = await addAgent();
