@@ -88,7 +88,8 @@ export async function serveMcp(
   if (stepUp) {
     // An app can ask its user for more, but only an HTTP refusal makes it. The call is run to be refused and recorded.
     const { body, error } = await runOperation(core, caller, originOf(request, "mcp"), wanted.operation, wanted.input);
-    return sendFailure(response, error as ErrorBody, body, stepUp);
+    sendFailure(response, error as ErrorBody, body, stepUp);
+    return;
   }
   if (!call || !found) {
     // A call to a service that was taken away since it was listed gets the pipeline's refusal.
