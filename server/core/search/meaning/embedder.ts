@@ -13,6 +13,8 @@ export interface EmbeddingOptions {
   size?: number;
 }
 
+export const probeText = "Find a tool";
+
 // Checked by hand, since a schema for each of 50,000 numbers takes longer than parsing them.
 const numbers = z.custom<number[]>((value) => Array.isArray(value) && value.length > 0 && value.every(Number.isFinite));
 const answer = z.object({ data: z.array(z.object({ index: z.int().nullish(), embedding: numbers })) });
@@ -50,7 +52,7 @@ export class Embedder {
 
   /** Throws unless it works. Answers how many dimensions its vectors have. */
   async probe(): Promise<number> {
-    const [vector] = await this.embed(["Find a tool"], meaningLimits.testSeconds);
+    const [vector] = await this.embed([probeText], meaningLimits.testSeconds);
     return (vector as Int8Array).length;
   }
 

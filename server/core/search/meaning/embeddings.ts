@@ -56,7 +56,7 @@ class Space {
     this.embedder = new Embedder(openEndpoint(core.keyring, endpoint), options, signal);
     const loadCatalog = () => core.catalogs.of(endpoint.organizationId);
     this.tools = new ToolVectors(loadCatalog, this.embedder, store, signal, onFailure);
-    this.queries = new QueryVectors(this.embedder, onFailure);
+    this.queries = new QueryVectors(this.embedder, signal, onFailure);
     this.tools.update();
   }
 

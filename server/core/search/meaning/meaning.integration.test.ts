@@ -89,20 +89,19 @@ test("a failing, garbled or silent endpoint costs one search a wait, and is used
     [(response) => response.end('{"data":[{"embedding":[1,2]}]}'), /is failing/, /2 dimensions, not 16/],
     [() => true, /too slow/, /no answer in 1.5 s/],
   ] as [(response: ServerResponse) => unknown, RegExp, RegExp][]) {
-    const held: ServerResponse[] = [];
-    behaviour.intercept = (_input, response) => held.push(response) && intercept(response);
+    behaviour.intercept = (_input, response) => intercept(response);
     const fallback = { mode: "keyword", mode_note: expect.stringMatching(note), tools: [{ name: "town_outlook" }] };
     expect(await searchAnew()).toMatchObject(fallback);
-    const asked = requests.length;
+    const askedQueries = () => requests.filter(({ body }) => body.includes("precipitation!")).length;
+    const asked = askedQueries();
     for (const answer of await Promise.all([1, 2, 3, 4, 5].map(searchAnew))) expect(answer).toMatchObject(fallback);
-    expect(requests.length - asked).toBeLessThanOrEqual(2);
+    expect(askedQueries()).toBe(asked);
     expect((await search("umbrella")).mode).toBe("hybrid");
     await expect.poll(async () => (await status()).last_failure?.message, patient).toMatch(failure);
     expect(await status()).toMatchObject({ state: "failing" });
     expect(JSON.stringify(await status())).not.toContain(secretKey);
 
     behaviour.intercept = undefined;
-    for (const response of held) response.end();
     await expect.poll(async () => (await searchAnew()).mode, patient).toBe("hybrid");
   }
 });

@@ -14,7 +14,7 @@ import { vectorOf, type Vector } from "./vectors";
 
 const digestsPerRead = 100;
 const followMs = 500;
-const [firstRetryMs, lastRetryMs] = [1000, 300_000];
+const [firstRetryMs, lastRetryMs] = [1000, 60_000];
 
 /** All that is sent of a tool. */
 function textOf({ service, sourceName, description }: CatalogTool): string {
