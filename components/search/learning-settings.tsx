@@ -1,0 +1,74 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { formatCount } from "@/components/ui/format";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { RelativeTime } from "@/components/ui/time";
+
+const whenOn =
+  "When a search is followed by a successful call, that tool ranks a little higher for like searches in this organization. It never passes an exact name or a clearly better match, and it fades. No text of a search is kept for this.";
+const whenOff = "Nothing is learned. What was learned before is kept, but changes no ranking.";
+
+export function LearningSettings({ mayManage }: { mayManage: boolean }) {
+  const trpc = useTRPC();
+  const [isForgetting, setForgetting] = useState(false);
+  const query = useQuery(trpc.get_search_learning.queryOptions({}));
+  const update = useMutation(trpc.update_search_learning.mutationOptions({ onError: toastFailure }));
+  return (
+    <QueryView query={query}>
+      {({ enabled, lessons, tools, members, last_learned_at }) => (
+        <SettingList>
+          <SettingRow title={`Learning from use is ${enabled ? "on" : "off"}`} description={enabled ? whenOn : whenOff}>
+            {mayManage && (
+              <Button pending={update.isPending} onClick={() => update.mutate({ enabled: !enabled })}>
+                {enabled ? "Turn off" : "Turn on"}
+              </Button>
+            )}
+          </SettingRow>
+          <SettingRow
+            title={last_learned_at ? `${formatCount(lessons, "lesson")} learned` : "Nothing learned yet"}
+            description={
+              last_learned_at ? (
+                <>
+                  About {formatCount(tools, "tool")}, from {formatCount(members, "member")}. The latest was{" "}
+                  <RelativeTime at={last_learned_at} />.
+                </>
+              ) : (
+                "A lesson is one member's running a tool after a search."
+              )
+            }
+          >
+            {mayManage && lessons > 0 && (
+              <Button variant="caution" onClick={() => setForgetting(true)}>
+                Forget all
+              </Button>
+            )}
+            {isForgetting && <ForgetDialog onClose={() => setForgetting(false)} />}
+          </SettingRow>
+        </SettingList>
+      )}
+    </QueryView>
+  );
+}
+
+function ForgetDialog({ onClose }: { onClose: () => void }) {
+  const forget = useMutation(useTRPC().forget_search_learning.mutationOptions({ onSuccess: onClose }));
+  return (
+    <ConfirmDialog
+      title="Forget all that search has learned?"
+      consequence="Every lesson is deleted for good. While learning is on, it starts again with the next search."
+      confirmLabel="Forget all"
+      pending={forget.isPending}
+      error={failureMessageOf(forget.error)}
+      onConfirm={() => forget.mutate({})}
+      onClose={onClose}
+    />
+  );
+}

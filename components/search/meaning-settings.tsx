@@ -1,0 +1,134 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Sparkles } from "lucide-react";
+import { useState } from "react";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Fact, Facts } from "@/components/ui/facts";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { RelativeTime } from "@/components/ui/time";
+import { MeaningDialog, whatIsSent } from "./meaning-dialog";
+
+type Status = Outputs["get_embeddings"];
+
+const states = {
+  off: { label: "Off", tone: "neutral", pollMs: false },
+  computing: { label: "Computing", tone: "accent", pollMs: 1000 },
+  ready: { label: "Ready", tone: "success", pollMs: false },
+  failing: { label: "Failing", tone: "danger", pollMs: 3000 },
+} as const;
+
+export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
+  const [dialog, setDialog] = useState<"edit" | "remove">();
+  const query = useQuery(
+    useTRPC().get_embeddings.queryOptions(
+      {},
+      { refetchInterval: ({ state }) => states[state.data?.state ?? "off"].pollMs },
+    ),
+  );
+  const close = () => setDialog(undefined);
+  return (
+    <QueryView query={query}>
+      {(status) => (
+        <>
+          {status.endpoint ? (
+            <SettingList>
+              <SettingRow title="Search goes by words and by meaning" description={whatIsSent}>
+                {mayManage && (
+                  <Toolbar>
+                    <Button onClick={() => setDialog("edit")}>Edit</Button>
+                    <Button variant="caution" onClick={() => setDialog("remove")}>
+                      Turn off
+                    </Button>
+                  </Toolbar>
+                )}
+              </SettingRow>
+              <EndpointStatus {...status} endpoint={status.endpoint} />
+            </SettingList>
+          ) : (
+            <div className="rounded-lg border">
+              <EmptyState
+                icon={Sparkles}
+                title="Search goes by words alone"
+                action={
+                  mayManage && (
+                    <Button variant="primary" onClick={() => setDialog("edit")}>
+                      Set an endpoint
+                    </Button>
+                  )
+                }
+              >
+                With an OpenAI-compatible embeddings endpoint, it also finds tools that share no word with the query.
+                Until then, no search leaves this instance.
+              </EmptyState>
+            </div>
+          )}
+          {dialog === "edit" && <MeaningDialog saved={status.endpoint} onClose={close} />}
+          {dialog === "remove" && <RemoveDialog onClose={close} />}
+        </>
+      )}
+    </QueryView>
+  );
+}
+
+function EndpointStatus({ endpoint, state, tools, last_failure }: Status & { endpoint: object }) {
+  return (
+    <div className="flex flex-col gap-4 p-4">
+      {state === "failing" && (
+        <Notice tone="warning" title="The endpoint is failing">
+          Searches still answer, by their words. Toolgate keeps trying. To try at once, edit and save it.
+        </Notice>
+      )}
+      <Facts>
+        <Fact label="State">
+          <Badge tone={states[state].tone} dot>
+            {states[state].label}
+          </Badge>
+        </Fact>
+        <Fact label="Vectors">
+          {formatNumber(tools.embedded)} of {formatCount(tools.total, "tool")}
+          {tools.refused > 0 && `. It refused the text of ${formatCount(tools.refused, "tool")}`}
+        </Fact>
+        <Fact label="Address">{endpoint.url}</Fact>
+        <Fact label="Model">{endpoint.model}</Fact>
+        <Fact label="Dimensions">{endpoint.dimensions}</Fact>
+        <Fact label="API key">{endpoint.has_api_key ? "Stored" : "None"}</Fact>
+        <Fact label="Last failure">
+          {last_failure && (
+            <>
+              {last_failure.message}{" "}
+              <span className="text-muted">
+                <RelativeTime at={last_failure.at} />
+              </span>
+            </>
+          )}
+        </Fact>
+      </Facts>
+    </div>
+  );
+}
+
+function RemoveDialog({ onClose }: { onClose: () => void }) {
+  const remove = useMutation(useTRPC().delete_embeddings.mutationOptions({ onSuccess: onClose }));
+  return (
+    <ConfirmDialog
+      title="Search by words alone?"
+      consequence="The endpoint, its key and the stored vectors are deleted. Setting it again sends every tool's text anew."
+      confirmLabel="Turn off"
+      pending={remove.isPending}
+      error={failureMessageOf(remove.error)}
+      onConfirm={() => remove.mutate({})}
+      onClose={onClose}
+    />
+  );
+}

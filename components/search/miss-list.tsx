@@ -1,0 +1,78 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { SearchCheck } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { Segmented } from "@/components/ui/segmented";
+import { MissRow } from "./miss-row";
+import { missesInput, searchQualityParams } from "./search-quality-params";
+
+const states = [
+  { value: "open", label: "Open" },
+  { value: "dismissed", label: "Dismissed" },
+] as const;
+
+const sorts = [
+  { value: "members", label: "Most asked" },
+  { value: "recent", label: "Latest" },
+] as const;
+
+const whenNone = {
+  open: ["No search has come up empty", "When an agent's search has no strong match, it shows here with what to add."],
+  dismissed: ["No dismissed searches", "A search that you dismiss waits here, and is still counted."],
+} as const;
+
+export function MissList({ mayManage }: { mayManage: boolean }) {
+  const [params, setParams] = useQueryStates(searchQualityParams);
+  const list = useQuery(useTRPC().list_search_misses.queryOptions(missesInput(params)));
+  const [title, explanation] = whenNone[params.state];
+  return (
+    <>
+      <Toolbar>
+        <Segmented
+          label="State"
+          value={params.state}
+          options={states}
+          onChange={(state) => void setParams({ state, page: null })}
+        />
+        <Segmented
+          label="Order"
+          value={params.sort}
+          options={sorts}
+          onChange={(sort) => void setParams({ sort, page: null })}
+        />
+      </Toolbar>
+      <QueryView query={list}>
+        {({ misses, total, is_recording }) => (
+          <>
+            {!is_recording && (
+              <Notice tone="info" title="New searches are not kept">
+                A search&apos;s text is a payload, and this organization stores none. An owner sets that under Settings.
+              </Notice>
+            )}
+            <div className="rounded-lg border">
+              {total === 0 && (
+                <EmptyState icon={SearchCheck} title={title}>
+                  {explanation}
+                </EmptyState>
+              )}
+              {total > 0 && misses.length === 0 && <NoMatches onClear={() => void setParams({ page: null })} />}
+              <ul className="divide-y">
+                {misses.map((miss) => (
+                  <MissRow key={miss.miss_id} miss={miss} isOpen={params.state === "open"} mayManage={mayManage} />
+                ))}
+              </ul>
+              <UrlPager total={total} />
+            </div>
+          </>
+        )}
+      </QueryView>
+    </>
+  );
+}

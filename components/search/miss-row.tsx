@@ -1,0 +1,119 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Plug, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { failureMessageOf } from "@/components/api/failure";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { connectionsHref } from "@/components/connections/connection-params";
+import { useViewer } from "@/components/shell/viewer";
+import { toolAccessHref } from "@/components/tool-access/tool-access-params";
+import { Badge } from "@/components/ui/badge";
+import { Button, ButtonLink, IconButton } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Toolbar } from "@/components/ui/page";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { VisibleText } from "@/components/ui/visible-text";
+
+type Miss = Outputs["list_search_misses"]["misses"][number];
+
+const statuses = {
+  missing: { label: "No tool fits", tone: "warning" },
+  not_allowed: { label: "Not allowed", tone: "accent" },
+  answered: { label: "Found now", tone: "success" },
+} as const;
+
+const hrefOf = (path: string, params: Record<string, string>) => `${path}?${new URLSearchParams(params).toString()}`;
+
+export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boolean; mayManage: boolean }) {
+  const [isDeleting, setDeleting] = useState(false);
+  const dismiss = useMutation(useTRPC().dismiss_search_miss.mutationOptions({ onError: toastFailure }));
+  const { miss_id, query, service, searches, status, tool, reason } = miss;
+  return (
+    <li className="flex flex-wrap items-start gap-3 p-4">
+      <div className="min-w-0 flex-1 basis-64 wrap-anywhere">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <h2 className="min-w-0 font-medium">
+            <TextLink href={hrefOf("/tools", { q: query, ...(service && { service }) })}>
+              <VisibleText text={query} />
+            </TextLink>
+          </h2>
+          <Badge tone={statuses[status].tone}>{statuses[status].label}</Badge>
+        </div>
+        {tool && (
+          <p className="mt-0.5 text-muted">
+            <span className="font-mono text-text">{tool}</span>
+            {status === "answered" ? " answers it." : ` fits, but ${reason ?? "not everyone who asked may use it"}.`}
+          </p>
+        )}
+        <p className="mt-1 text-xs text-muted">
+          {searches === 1 ? "1 search" : `${formatNumber(searches)} searches`} by {formatCount(miss.members, "member")}
+          {service && ` in ${service}`} · {miss.empty_searches === searches ? "No results" : "Only weak matches"} · Last{" "}
+          <RelativeTime at={miss.last_searched_at} />
+        </p>
+      </div>
+      <Toolbar>
+        <NextSteps miss={miss} />
+        {mayManage && (
+          <>
+            <Button
+              variant="ghost"
+              pending={dismiss.isPending}
+              onClick={() => dismiss.mutate({ miss_id, dismissed: isOpen })}
+            >
+              {isOpen ? "Dismiss" : "Reopen"}
+            </Button>
+            <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
+          </>
+        )}
+      </Toolbar>
+      {isDeleting && <DeleteDialog missId={miss_id} onClose={() => setDeleting(false)} />}
+    </li>
+  );
+}
+
+function NextSteps({ miss: { status, tool, reason, suggestions } }: { miss: Miss }) {
+  const mayAdd = useViewer().may("services:Manage");
+  if (status === "not_allowed" && tool && reason)
+    return (
+      <ButtonLink href={toolAccessHref(tool)} prefetch={false}>
+        See who may use it
+      </ButtonLink>
+    );
+  if (status !== "missing" || !mayAdd) return null;
+  if (suggestions.length === 0)
+    return (
+      <ButtonLink href="/directory" prefetch={false}>
+        Browse the directory
+      </ButtonLink>
+    );
+  return suggestions.map(({ action, name, display_name }) => (
+    <ButtonLink
+      key={`${action} ${name}`}
+      href={action === "add" ? hrefOf("/directory", { q: display_name }) : connectionsHref(name)}
+      prefetch={false}
+      icon={action === "add" ? Plus : Plug}
+    >
+      {action === "add" ? "Add" : "Connect"} {display_name}
+    </ButtonLink>
+  ));
+}
+
+function DeleteDialog({ missId, onClose }: { missId: string; onClose: () => void }) {
+  const remove = useMutation(useTRPC().delete_search_miss.mutationOptions({ onSuccess: onClose }));
+  return (
+    <ConfirmDialog
+      title="Delete this search?"
+      consequence="Its text and counts leave this list for good. It comes back if someone searches for it again. The log keeps its own record."
+      confirmLabel="Delete"
+      pending={remove.isPending}
+      error={failureMessageOf(remove.error)}
+      onConfirm={() => remove.mutate({ miss_id: missId })}
+      onClose={onClose}
+    />
+  );
+}
