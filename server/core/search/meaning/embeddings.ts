@@ -99,10 +99,10 @@ export class Embeddings {
     const space = await this.spaceOf(organizationId);
     if (!space) return unused;
     const { tools, queries } = space;
-    if (tools.embedded.length === 0) return { mode: "keyword", note: tools.failures ? notes.failing : notes.unready };
+    if (tools.table.size === 0) return { mode: "keyword", note: tools.failures ? notes.failing : notes.unready };
     const vector = await queries.of(maskedQuery(query));
     if (typeof vector === "string") return { mode: "keyword", note: notes[vector] };
-    const hits = nearestTools(vector, tools.embedded, (id) => {
+    const hits = nearestTools(vector, tools.table, (id) => {
       const tool = catalog.toolsById.get(id);
       return tool && isWanted(tool) ? tool : undefined;
     });

@@ -1,10 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { nearestTools } from "./nearest";
-import { quantize, similarity, vectorOf } from "./vectors";
+import { quantize, similarity, vectorOf, VectorTable, type Vector } from "./vectors";
 
 const dimensions = 768;
 const vector = (numbers: number[]) => vectorOf(quantize(numbers));
+
+function tableOf(vectors: Vector[]) {
+  const table = new VectorTable();
+  vectors.forEach((one, index) => table.add(String(index), one));
+  return table;
+}
 
 function randomOf(seed: number) {
   const next = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
@@ -36,7 +42,7 @@ test.each([
 ])("among more vectors than are compared exactly, the near one is found and no other: %s", (_, draw, leaning) => {
   const meanings = Array.from({ length: 2500 }, draw);
   const embed = (meaning: number[]) => vector(mix(meaning, lean, leaning));
-  const all = meanings.map((meaning, index) => ({ toolId: String(index), vector: embed(meaning) }));
+  const all = tableOf(meanings.map(embed));
   for (let index = 1; index < meanings.length; index += 250) {
     const query = embed(mix(meanings[index] ?? [], draw(), 0.8));
     expect(nearestTools(query, all, (id) => id)).toEqual([{ tool: String(index), match: "strong" }]);
@@ -46,7 +52,7 @@ test.each([
 });
 
 test("a query that is like every tool, or like none, finds nothing", () => {
-  const all = ["a", "b", "c"].map((toolId) => ({ toolId, vector: vector([1, 2, 3]) }));
+  const all = tableOf(Array.from({ length: 3 }, () => vector([1, 2, 3])));
   expect(nearestTools(vector([1, 2, 3]), all, (id) => id)).toEqual([]);
   expect(nearestTools(vector([0, 0, 0]), all, (id) => id)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import type { Match } from "../ranking/ranking";
 import { meaningLimits } from "../tuning/limits";
-import { roughOrder, similarity, type Vector } from "./vectors";
+import { similarity, type Vector, type VectorTable } from "./vectors";
 
 /** Multiplications that one search spends on exact comparisons: 390 vectors of 1,536 dimensions. */
 const exactBudget = 600_000;
@@ -13,15 +13,10 @@ const baselineSample = 48;
  */
 const closeness = { found: 0.2, strong: 0.5, shareOfBest: 0.6 };
 
-export interface Embedded {
-  toolId: string;
-  vector: Vector;
-}
-
-function baselineOf(query: Vector, all: readonly Embedded[]): number {
+function baselineOf(query: Vector, all: readonly Vector[]): number {
   const stride = Math.ceil(all.length / baselineSample);
   const sample: number[] = [];
-  for (let i = 0; i < all.length; i += stride) sample.push(similarity(query, (all[i] as Embedded).vector));
+  for (let i = 0; i < all.length; i += stride) sample.push(similarity(query, all[i] as Vector));
   return sample.sort((a, b) => a - b)[(sample.length - 1) >> 1] ?? 0;
 }
 
@@ -31,19 +26,18 @@ function baselineOf(query: Vector, all: readonly Embedded[]): number {
  */
 export function nearestTools<Tool>(
   query: Vector,
-  all: readonly Embedded[],
+  table: VectorTable,
   wanted: (toolId: string) => Tool | undefined,
 ): { tool: Tool; match: Match }[] {
-  const baseline = baselineOf(query, all);
+  const baseline = baselineOf(query, table.vectors);
   // The model can't tell this query from most tools.
   if (baseline > 0.99) return [];
   const near: { tool: Tool; score: number }[] = [];
   let left = Math.min(maxCompared, exactBudget / query.values.length);
-  for (const position of roughOrder(query, all)) {
-    const { toolId, vector } = all[position] as Embedded;
-    const tool = wanted(toolId);
+  for (const position of table.roughOrder(query)) {
+    const tool = wanted(table.toolIds[position] as string);
     if (!tool) continue;
-    const score = (similarity(query, vector) - baseline) / (1 - baseline);
+    const score = (similarity(query, table.vectors[position] as Vector) - baseline) / (1 - baseline);
     if (score >= closeness.found) near.push({ tool, score });
     if (--left <= 0) break;
   }

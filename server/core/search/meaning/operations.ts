@@ -44,7 +44,7 @@ async function describeEmbeddings({ core, caller, rows }: OperationContext): Pro
   return {
     endpoint: recorded(row),
     state: tools.failures > 0 || queries.isDown ? "failing" : tools.isBehind ? "computing" : "ready",
-    tools: { total: tools.counts.tools, embedded: tools.embedded.length, refused: tools.counts.refused },
+    tools: { total: tools.counts.tools, embedded: tools.table.size, refused: tools.counts.refused },
     last_failure: lastFailure && lastFailureAt ? { message: lastFailure, at: lastFailureAt.toISOString() } : null,
   };
 }

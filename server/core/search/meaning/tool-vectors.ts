@@ -8,9 +8,8 @@ import { wordsOf } from "../../catalog/tool-names";
 import { isRefusedInput } from "../../models/model-client";
 import { meaningLimits } from "../tuning/limits";
 import type { Embedder } from "./embedder";
-import type { Embedded } from "./nearest";
 import type { VectorStore } from "./vector-store";
-import { vectorOf, type Vector } from "./vectors";
+import { vectorOf, VectorTable, type Vector } from "./vectors";
 
 const digestsPerRead = 100;
 const followMs = 500;
@@ -40,7 +39,7 @@ async function planOf(catalog: Catalog): Promise<Plan> {
 
 /** Keeps a vector in memory for each tool of a catalog: a stored one, or else one that it asks for and stores. */
 export class ToolVectors {
-  embedded: Embedded[] = [];
+  table = new VectorTable();
   /** How many tools should have a vector, and how many of them the endpoint won't take. */
   counts = { tools: 0, refused: 0 };
   /** Attempts that have failed since the last one that worked. */
@@ -127,22 +126,22 @@ export class ToolVectors {
   }
 
   private async adopt(plan: Plan): Promise<void> {
-    const [embedded, counts] = [[] as Embedded[], { tools: 0, refused: 0 }];
+    const [table, counts] = [new VectorTable(), { tools: 0, refused: 0 }];
     await mapInTurns(plan, ([key, tools]) => {
       const vector = this.vectors.get(key);
       counts.tools += tools.length;
       if (this.refused.has(key)) counts.refused += tools.length;
-      if (vector) for (const { id } of tools) embedded.push({ toolId: id, vector });
+      if (vector) for (const { id } of tools) table.add(id, vector);
     });
     for (const key of this.vectors.keys()) if (!plan.has(key)) this.vectors.delete(key);
-    [this.plan, this.embedded, this.counts] = [plan, embedded, counts];
+    [this.plan, this.table, this.counts] = [plan, table, counts];
   }
 
   private async hold(found: Map<string, Int8Array>): Promise<void> {
     await mapInTurns(found, ([key, values]) => {
       const vector = vectorOf(values);
       this.vectors.set(key, vector);
-      for (const { id } of this.plan.get(key) ?? []) this.embedded.push({ toolId: id, vector });
+      for (const { id } of this.plan.get(key) ?? []) this.table.add(id, vector);
     });
   }
 

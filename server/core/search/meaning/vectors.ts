@@ -6,6 +6,8 @@ export interface Vector {
   signs: Int32Array;
 }
 
+const maxSigns = 1024;
+
 /** Only the direction counts, so each is scaled to fill its bytes. */
 export function quantize(numbers: readonly number[]): Int8Array {
   let largest = 0;
@@ -32,7 +34,7 @@ function dot(a: Int8Array, b: Int8Array): number {
 }
 
 function countBits(word: number): number {
-  word -= (word >>> 1) & 0x55555555;
+  word = (word - ((word >>> 1) & 0x55555555)) | 0;
   word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
   return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
@@ -56,27 +58,50 @@ function signsOf(values: Int8Array): Int32Array {
         rotated[i] = a + b;
         rotated[i + half] = a - b;
       }
-  const signs = new Int32Array(Math.min(size, 2048) / 32);
+  const signs = new Int32Array(Math.min(size, maxSigns) / 32);
   for (let i = 0; i < signs.length * 32; i++)
     signs[i >> 5] = (signs[i >> 5] as number) | (((rotated[i] as number) >>> 31) << (i & 31));
   return signs;
 }
 
-/** The positions of `vectors`, roughly the nearest to `query` first. It costs a tenth of comparing them exactly. */
-export function roughOrder(query: Vector, vectors: readonly { vector: Vector }[]): Uint32Array {
-  const own = query.signs;
-  const distances = new Uint16Array(vectors.length);
-  const starts = new Uint32Array(own.length * 32 + 2);
-  for (let position = 0; position < vectors.length; position++) {
-    const { signs } = (vectors[position] as { vector: Vector }).vector;
-    let distance = 0;
-    for (let i = 0; i < own.length; i++) distance += countBits((own[i] as number) ^ (signs[i] as number));
-    distances[position] = distance;
-    (starts[distance + 1] as number)++;
+/** Tools' vectors by position. Their signs lie in one array, as a scan would otherwise mostly wait for memory. */
+export class VectorTable {
+  readonly toolIds: string[] = [];
+  readonly vectors: Vector[] = [];
+  private signs = new Int32Array(0);
+
+  get size(): number {
+    return this.vectors.length;
   }
-  // A counting sort.
-  for (let i = 1; i < starts.length; i++) (starts[i] as number) += starts[i - 1] as number;
-  const order = new Uint32Array(vectors.length);
-  distances.forEach((distance, position) => (order[(starts[distance] as number)++] = position));
-  return order;
+
+  add(toolId: string, vector: Vector): void {
+    const start = this.size * vector.signs.length;
+    if (start === this.signs.length) {
+      const grown = new Int32Array(2 * start || vector.signs.length);
+      grown.set(this.signs);
+      this.signs = grown;
+    }
+    this.signs.set(vector.signs, start);
+    this.toolIds.push(toolId);
+    this.vectors.push(vector);
+  }
+
+  /** The positions, roughly the nearest to `query` first, at a small part of the cost of comparing them exactly. */
+  roughOrder({ signs: own }: Vector): Uint32Array {
+    const { signs, size } = this;
+    const distances = new Uint16Array(size);
+    const starts = new Uint32Array(maxSigns + 2);
+    for (let position = 0, at = 0; position < size; position++) {
+      let distance = 0;
+      for (let i = 0; i < own.length; i++) distance += countBits((own[i] as number) ^ (signs[at++] as number));
+      distances[position] = distance;
+      (starts[distance + 1] as number)++;
+    }
+    // A counting sort.
+    for (let i = 1; i < starts.length; i++) (starts[i] as number) += starts[i - 1] as number;
+    const order = new Uint32Array(size);
+    for (let position = 0; position < size; position++)
+      order[(starts[distances[position] as number] as number)++] = position;
+    return order;
+  }
 }
