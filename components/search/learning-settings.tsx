@@ -37,7 +37,7 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
             description={
               last_learned_at ? (
                 <>
-                  About {formatCount(tools, "tool")}, from {formatCount(members, "member")}. The latest was{" "}
+                  From {formatCount(members, "member")}, on {formatCount(tools, "tool")}. The latest was{" "}
                   <RelativeTime at={last_learned_at} />.
                 </>
               ) : (

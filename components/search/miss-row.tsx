@@ -52,8 +52,8 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
         )}
         <p className="mt-1 text-xs text-muted">
           {searches === 1 ? "1 search" : `${formatNumber(searches)} searches`} by {formatCount(miss.members, "member")}
-          {service && ` in ${service}`} · {miss.empty_searches === searches ? "No results" : "Only weak matches"} · Last{" "}
-          <RelativeTime at={miss.last_searched_at} />
+          {service && ` in ${service}`} · {miss.empty_searches === searches ? "No results" : "Weak matches at best"} ·
+          Last asked <RelativeTime at={miss.last_searched_at} />
         </p>
       </div>
       <Toolbar>
