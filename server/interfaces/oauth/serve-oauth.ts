@@ -47,14 +47,15 @@ export async function serveOAuth(
   try {
     if (path === oauthPaths.authorize) {
       if (request.method !== "GET") throw methodNotAllowed(request, ["GET"]);
-      return await serveAuthorize(exchange, response, query);
+      await serveAuthorize(exchange, response, query);
+      return;
     }
     response.setHeader("access-control-allow-origin", "*");
     const endpoint = endpoints.get(path) ?? endpoints.get(path.replace(/\/$/, ""));
     if (!endpoint) throw new ToolgateError("NOT_FOUND", `No such endpoint. ${oauthPaths.serverMetadata} lists them.`);
-    if (request.method === "OPTIONS") return allowCrossOrigin(response, endpoint.method);
-    if (request.method !== endpoint.method) throw methodNotAllowed(request, [endpoint.method]);
-    sendJson(response, endpoint.status ?? 200, await endpoint.answer(exchange, query));
+    if (request.method === "OPTIONS") allowCrossOrigin(response, endpoint.method);
+    else if (request.method !== endpoint.method) throw methodNotAllowed(request, [endpoint.method]);
+    else sendJson(response, endpoint.status ?? 200, await endpoint.answer(exchange, query));
   } catch (thrown) {
     sendOAuthFailure(request, response, thrown);
   }
