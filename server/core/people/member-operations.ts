@@ -64,7 +64,7 @@ async function readUser(rows: ScopedTransaction, id: string): Promise<z.output<t
   return {
     ...describeUser(await rows.member.findUniqueOrThrow({ where: { id }, include })),
     agent_count: await rows.member.count({ where: { sponsorId: id, ...notRemoved } }),
-    key_count: await rows.apiKey.count({ where: { memberId: id, revokedAt: null } }),
+    key_count: await rows.apiKey.count({ where: { memberId: id, revokedAt: null, clientId: null } }),
   };
 }
 
