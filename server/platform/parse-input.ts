@@ -7,7 +7,7 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   const parsed = schema.safeParse(plain);
   if (parsed.success) return parsed.data;
   // Parsed again for the wording, since an error map slows the parse that succeeds.
-  const { issues } = schema.safeParse(plain, { error: describe }).error ?? parsed.error;
+  const { issues } = schema.safeParse(plain, { error: describeIssue }).error ?? parsed.error;
   throw invalidArguments(issues.flatMap((issue) => toIssues(issue, schema)));
 }
 
@@ -27,7 +27,7 @@ const typeNames: Partial<Record<string, string>> = {
   record: "an object",
 };
 
-function describe(issue: z.core.$ZodRawIssue): string | undefined {
+export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return "is required";
   switch (issue.code) {
     case "invalid_type":

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { configurationJsonSchema, schemaPath } from "@/server/core/configuration/file-schema";
 import type { Core } from "@/server/core/core";
 import { requestLimitOf, runOperation } from "@/server/core/operations/run-operation";
 import { authenticateKey, isStale, originOf } from "../http/identify";
@@ -19,6 +20,10 @@ export async function serveRest(
 ): Promise<void> {
   if (path === documentPath && request.method === "GET") {
     sendJson(response, 200, openApiDocument(core.publicUrl));
+    return;
+  }
+  if (path === schemaPath && request.method === "GET") {
+    sendJson(response, 200, configurationJsonSchema());
     return;
   }
   const { mark } = core.tenants;

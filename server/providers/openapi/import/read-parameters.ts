@@ -27,7 +27,7 @@ const stylesByPlace: Record<Place, [Style, ...Style[]]> = {
 
 // The body, the responses and the credential decide these.
 const derivedHeaders = /^(accept|authorization|content-type|content-length)$/i;
-const transportHeaders =
+export const transportHeaders =
   /^(host|connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|accept-encoding|proxy-.*)$/i;
 
 /** The path item's parameters and the operation's, which replace those of the same name and place. */

@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Json } from "@/server/platform/json";
+import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
+import { editPolicy } from "@/server/providers/http/access-policy";
+import { providerOf } from "../../builtins/builtin-source";
+import type { CatalogService } from "../../catalog/catalog";
+import type { ServiceSource } from "../../catalog/service-source";
+import { displayUrl } from "../../connections/addresses";
+import { displayArguments, hiddenMark } from "../../connections/program-secrets";
+import type { Audience } from "../../connections/shapes";
+import { serviceDefaults } from "../file-schema";
+import { unfilledMark, type Hider } from "../file/placeholders";
+import { ifAny, unless } from "./defaults";
+
+/** Where a service is, in the file's words and with its secrets. */
+export interface Place {
+  url?: string;
+  spec_url?: string;
+  command?: string;
+  args?: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  settings?: Record<string, string>;
+}
+
+export function placeOf(source: ServiceSource): Place {
+  if (source.kind === "stdio")
+    return { command: source.command, args: ifAny(source.args), cwd: source.cwd, env: ifAny(source.env) };
+  return {
+    url: source.url,
+    spec_url: source.kind === "openapi" && source.document ? new URL(source.document.url).href : undefined,
+    settings: source.kind === "builtin" ? ifAny(source.settings) : undefined,
+  };
+}
+
+/** It was created without a secret of its address or its program. */
+export const isUnfilled = (place: Place) => JSON.stringify(place).includes(unfilledMark);
+
+/** Hides what `displayUrl` does, and keeps the spelling of the rest. */
+function shownUrl(text: string): string {
+  const url = new URL(text);
+  const { search, hash } = url;
+  url.search = "";
+  return displayUrl(url) + search.replace(/=[^&]+/g, `=${hiddenMark}`) + (hash && `#${hiddenMark}`);
+}
+
+const mapValues = (record: Record<string, string>, valueOf: (key: string) => string) =>
+  Object.fromEntries(
+    Object.keys(record)
+      .sort()
+      .map((key) => [key, valueOf(key)]),
+  );
+
+export function hidePlace({ url, spec_url, command, args, cwd, env, settings }: Place, name: string, hider: Hider): Place {
+  return {
+    url: url && hider.template(shownUrl(url), name, "url_secret"),
+    spec_url: spec_url && hider.template(shownUrl(spec_url), name, "spec_url_secret"),
+    command,
+    args: args && displayArguments(args).map((arg) => hider.template(arg, name, "argument")),
+    cwd,
+    env: env && mapValues(env, (key) => hider.placeholder(name, key)),
+    settings,
+  };
+}
+
+/** As it was given. A sign-in never was, and can't be given again. */
+export function authOf(credential: HeldCredential | undefined): GivenCredential | undefined {
+  if (credential?.type === "oauth") return undefined;
+  if (credential?.type !== "client_credentials") return credential;
+  const { type, scope, client } = credential;
+  return {
+    ...{ type, token_url: client.tokenUrl, client_id: client.clientId, client_secret: client.clientSecret ?? "" },
+    ...(scope !== undefined && { scope }),
+    client_auth: client.clientAuth as "basic" | "form",
+  };
+}
+
+const openAuthFields = /^(type|in|name|scope|client_auth)$/;
+
+export function hideAuth(auth: GivenCredential, name: string, hider: Hider): Record<string, Json> {
+  const hide = (field: string, value: string | Record<string, string>) => {
+    if (typeof value !== "string") return mapValues(value, (header) => hider.placeholder(name, header));
+    if (field === "token_url") return hider.template(shownUrl(value), name, "token_url_secret");
+    return openAuthFields.test(field) ? value : hider.placeholder(name, field);
+  };
+  return Object.fromEntries(Object.entries(auth).map(([field, value]) => [field, hide(field, value)]));
+}
+
+export const describeAudience = ({ kind }: CatalogService, audience: Audience | undefined) =>
+  unless(audience, serviceDefaults(kind === "builtin").auth_audience);
+
+/** A service's entry, but for its credential and its tools. */
+export function describeService(service: CatalogService, refreshMinutes: number | null | undefined, hider: Hider) {
+  const { name, kind, link } = service;
+  const [usual, provider] = [serviceDefaults(kind === "builtin"), providerOf(link.source)];
+  const place = placeOf(link.source);
+  const policy = link.source.kind === "http" ? link.source.policy : undefined;
+  return {
+    kind: unless(kind, "builtin"),
+    display_name: unless(service.displayName, provider?.displayName ?? name),
+    ...hidePlace({ ...place, url: unless(place.url, provider && new URL(provider.baseUrl).href) }, name, hider),
+    access_policy: isDeepStrictEqual(policy, editPolicy()) ? undefined : policy,
+    allow_private_network: unless(link.allowPrivateNetwork, false),
+    connection_rule: unless(service.connectionRule, "either"),
+    default_access: unless(service.defaultAccess, usual.default_access),
+    enabled: unless(service.enabled, true),
+    accept_changes: unless(service.acceptsChanges, usual.accept_changes),
+    refresh_minutes: unless(refreshMinutes, usual.refresh_minutes),
+  };
+}

@@ -1,0 +1,149 @@
+import { digest } from "@/server/platform/crypto/tokens";
+import { newId } from "@/server/platform/ids";
+import { mapInTurns } from "@/server/platform/pacing";
+import { piecesOf } from "@/server/platform/pieces";
+import { quoted } from "@/server/platform/text";
+import { editPolicy } from "@/server/providers/http/access-policy";
+import { isRequestTool, requestTool } from "@/server/providers/http/request-tool";
+import type { Guarded } from "../../access/escalation-guard";
+import type { CatalogService, CatalogTool } from "../../catalog/catalog";
+import { requireMayDropConfirmation, requireUnbound } from "../../catalog/service-guards";
+import { definitionOf, toStoredDefinitions, type StoredDefinition } from "../../catalog/stored-definition";
+import { recordedTool } from "../../definitions/accept-changes";
+import { loadRisks } from "../../definitions/change-risks";
+import { changedParts } from "../../definitions/compare-tools";
+import { removeTool } from "../../plain-apis/promotion-operations";
+import { isUnfilled, placeOf } from "../export/describe-service";
+import { describeDefinition, ownsTools } from "../export/describe-tools";
+import type { ConfigurationFile } from "../file-schema";
+import type { Path } from "../file/faults";
+import { Hider, unfilledMark } from "../file/placeholders";
+import { bySourceKey, ToolNamer, type Pins } from "./name-tools";
+import { rowOf, type Outcome } from "./outcome";
+import { fault, isSameJson, type Plan } from "./plan";
+import { keyOf, readDefinition } from "./read-definition";
+import type { ReadService } from "./read-service";
+
+/** A tool that a service is to have. */
+interface Wanted {
+  stored: StoredDefinition;
+  isMissing: boolean;
+  path: Path;
+  /** The file alone says what its effect is. */
+  isOnTrust?: boolean;
+}
+
+type Edit = [before: CatalogTool | undefined, after: CatalogTool];
+
+/** By source key. What an upstream lists counts before what the file says of it. */
+async function wantedTools(plan: Plan, read: ReadService, named: ReadonlySet<string>): Promise<Map<string, Wanted>> {
+  const { service, current, entry, definitions, path } = read;
+  const isOwned = ownsTools(service.link.source);
+  const isWaiting = isUnfilled(placeOf(service.link.source));
+  const listed = service.kind === "http" ? [requestTool(editPolicy(entry.access_policy))] : (read.imported?.tools ?? []);
+  const wanted = new Map<string, Wanted>();
+  for (const stored of await toStoredDefinitions(listed)) wanted.set(stored.sourceKey, { stored, isMissing: isWaiting, path });
+
+  const existing = bySourceKey(current?.tools);
+  const isUnlisted = isOwned ? entry.spec !== undefined : current !== undefined || read.isListed === true;
+  for (const [index, one] of definitions?.tools.entries() ?? []) {
+    const [key, at] = [keyOf(one), [...(definitions?.path ?? []), "tools", index]];
+    // A service that is here has approved its own tools. One that it lacks comes only so that its rules have a place.
+    const isSettled = current !== undefined && !isOwned && (existing.has(key) || !named.has(one.name));
+    if (isSettled || (wanted.has(key) && service.kind !== "http")) continue;
+    const stored = await plan.attempt(at, () => readDefinition(plan, one, service, existing.get(key)));
+    if (!stored) continue;
+    const isMissing = one.missing || isWaiting || isUnlisted || stored.binding.includes(unfilledMark);
+    wanted.set(key, { stored, isMissing, path: at, isOnTrust: !isOwned && service.kind !== "openapi" });
+  }
+  return wanted;
+}
+
+async function editsOf(plan: Plan, read: ReadService, wanted: Map<string, Wanted>, pins: Pins, namer: ToolNamer, outcome: Outcome) {
+  const { service, current } = read;
+  const existing = bySourceKey(current?.tools);
+  const unnamed = [...wanted].flatMap(([key, { stored }]) => (existing.has(key) || pins.has(key) ? [] : stored.sourceName));
+  const madeUp = (await namer.makeUp(read, unnamed)).reverse();
+  const edits: Edit[] = [];
+  for (const [key, { stored, isMissing, isOnTrust, path }] of wanted) {
+    await plan.takeTurns();
+    const before = existing.get(key);
+    if (before?.isMissing === isMissing && changedParts(before.stored, stored).length === 0) continue;
+    const { id, name, settings } = before ?? { id: newId(), name: pins.get(key)?.name ?? (madeUp.pop() as string), settings: {} };
+    const after = outcome.putTool({ id, name, settings, stored, isMissing }, service);
+    if (isOnTrust && !isMissing && after.effect === "read")
+      await plan.attempt(path, () => requireMayDropConfirmation(plan.snapshot.author, after));
+    // The generic tool is written with its access policy.
+    if (!(service.kind === "http" && isRequestTool(after) && before?.isMissing === isMissing)) edits.push([before, after]);
+  }
+  return edits;
+}
+
+const digestOf = ({ stored }: CatalogTool) => digest(JSON.stringify(definitionOf(stored)));
+
+function describe(tool: CatalogTool) {
+  const { input_schema, ...rest } = describeDefinition(tool, tool.service, new Hider());
+  return { ...rest, input_schema_digest: digest(input_schema).slice(0, 12) };
+}
+
+async function writeDefinitions({ rows, record, author }: Guarded, serviceId: string, edits: Edit[]): Promise<void> {
+  const toRow = (tool: CatalogTool) => rowOf(tool, serviceId, author.organization.id);
+  for await (const piece of piecesOf(edits)) {
+    const sourceKey = { in: piece.map(([, after]) => after.stored.sourceKey) };
+    await rows.toolChange.deleteMany({ where: { serviceId, sourceKey } });
+    await rows.tool.createMany({ data: piece.flatMap(([before, after]) => (before ? [] : toRow(after))) });
+    for (const [before, after] of piece) {
+      if (before) await rows.tool.update({ where: { id: after.id }, data: toRow(after), select: { id: true } });
+      const [was, is] = [before, after].map((tool) => tool && recordedTool(tool.name, tool.stored));
+      record({ type: "tool", targetId: serviceId, before: was, after: is });
+    }
+  }
+  await rows.service.update({ where: { id: serviceId }, data: { revision: { increment: 1 } } });
+}
+
+/** For a service that is here already. Answers which of the `omitted` tools go. */
+async function planEdits(plan: Plan, path: Path, current: CatalogService, edits: Edit[], omitted: CatalogTool[]) {
+  const item = { type: "tool", path, needs: "services:Manage" } as const;
+  const risks = edits.some(([before]) => before) ? await loadRisks(plan.context.rows, current) : undefined;
+  for (const [before, after] of edits) {
+    await plan.attempt(path, () => {
+      const [was, is] = [before && describe(before), describe(after)];
+      plan.note({ ...item, name: after.name, before: was, after: { ...is, secrets: isSameJson(was, is) ? "replaced" : undefined } });
+      plan.unseen.push(digestOf(after));
+      const lost = (before && risks?.lostFields(before.id, after.stored)) ?? [];
+      if (lost.length > 0) throw fault(`\`${after.name}\` would lose ${quoted(lost)}, which a rule guards. Remove that rule first.`);
+    });
+  }
+  const removed = omitted.filter((tool) => plan.note({ ...item, name: tool.name, before: { description: describe(tool).description } }));
+  if (edits.length + removed.length === 0) return [];
+  await plan.attempt(path, () => requireUnbound(plan.facts, current, "Changing its tools"));
+  plan.write("services", (guarded) => writeDefinitions(guarded, current.id, edits));
+  for (const tool of removed) plan.write("removals", (guarded) => removeTool(guarded, tool));
+  return removed;
+}
+
+/** Puts each service, with the tools that it will have, into `outcome`. */
+export async function planTools(plan: Plan, file: ConfigurationFile, reads: ReadService[], outcome: Outcome) {
+  const namer = new ToolNamer(plan, file);
+  const drafts = [];
+  for (const read of reads) {
+    const wanted = await wantedTools(plan, read, namer.named);
+    drafts.push({ read, wanted, pins: await namer.reserve(read, wanted) });
+  }
+  for (const { read, wanted, pins } of drafts) {
+    const { service, current, entry, definitions, path } = read;
+    const isOwned = ownsTools(service.link.source);
+    const edits = await editsOf(plan, read, wanted, pins, namer, outcome);
+    outcome.services.set(service.name, service);
+    if (!current) {
+      service.tools = edits.map(([, tool]) => tool);
+      // An upstream may word its descriptions anew each time that it is asked.
+      const marks = await mapInTurns(service.tools, (tool) => (isOwned ? digestOf(tool) : `${tool.name} ${tool.effect}`));
+      plan.unseen.push(marks.sort());
+      continue;
+    }
+    const isWhole = service.kind === "http" || (isOwned && (definitions ?? entry.spec) !== undefined);
+    const omitted = isWhole ? current.tools.filter(({ stored }) => !wanted.has(stored.sourceKey)) : [];
+    for (const { name } of await planEdits(plan, path, current, edits, omitted)) outcome.tools.delete(name);
+  }
+}
