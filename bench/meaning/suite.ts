@@ -46,7 +46,8 @@ export async function runMeaningSuite({ profile }: Options): Promise<void> {
 
   async function save() {
     await send("PUT /search/embeddings", settings);
-    for (let state = "computing"; state !== "ready"; await sleep(100)) {
+    for (let state = "computing"; state !== "ready";) {
+      await sleep(100);
       ({ state } = await send<{ state: string }>("GET /search/embeddings"));
       if (state === "failing") throw new ScriptError("The stand-in endpoint failed.");
     }
@@ -72,7 +73,7 @@ export async function runMeaningSuite({ profile }: Options): Promise<void> {
     resetPeakMemory(pid);
     const cpuBeforeMs = readCpuTimeMs(pid);
     // The other caller's calls would count as the searches' CPU.
-    const waits = count ? void (await step()) : await whileCalling(() => callEcho(other, echo), step);
+    const waits = count ? await step().then(() => undefined) : await whileCalling(() => callEcho(other, echo), step);
     const cpuMs = count && (readCpuTimeMs(pid) - cpuBeforeMs) / count;
     rows.push({ name, waits, cpuMs, peakMb: readPeakMemoryMb(pid) });
   }

@@ -39,7 +39,7 @@ export class Memory {
     this.readAt = Date.now();
     try {
       await prepare?.();
-      for (let after = ""; ; await letCallsFinish(0)) {
+      for (let after = ""; ;) {
         const where = { id: { gt: after }, lastAt: { gt: new Date(this.forgottenMs) } };
         const page = await this.rows.searchLesson.findMany({ where, orderBy: { id: "asc" }, take: lessonsPerRead });
         for (const { id, memberId, terms, toolId, uses, lastAt } of page) {
@@ -47,6 +47,7 @@ export class Memory {
           after = id;
         }
         if (page.length < lessonsPerRead) break;
+        await letCallsFinish(0);
       }
       this.lessons = next;
     } finally {

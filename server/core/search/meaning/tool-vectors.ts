@@ -101,20 +101,23 @@ export class ToolVectors {
     this.isStale = false;
     await this.adopt(await planOf(await this.loadCatalog()));
     const unread = this.missingOf([...this.plan.keys()]);
+    if (unread.length === 0) return;
     while (unread.length > 0) {
       this.signal.throwIfAborted();
       await this.hold(await this.store.read(unread.splice(0, digestsPerRead)));
       await letCallsFinish(0);
     }
     const missing = this.missingOf([...this.plan.keys()]);
-    const isGrowing = missing.length > 0;
     // A newer catalog starts it over, so that nothing is sent of a service that has just been removed.
     while (missing.length > 0 && !this.isOvertaken()) {
       const batch = missing.splice(0, this.batchSize);
       await this.fetch(batch);
       missing.unshift(...this.missingOf(batch));
     }
-    if (isGrowing && !this.isOvertaken()) await this.store.sweep(this.plan);
+    if (this.isOvertaken()) return;
+    // In the catalog's order, and not that of their arrival, so that every replica ranks alike.
+    await this.adopt(this.plan);
+    await this.store.sweep(this.plan);
   }
 
   private isOvertaken(): boolean {

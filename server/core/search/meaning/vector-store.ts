@@ -75,7 +75,8 @@ export class VectorStore {
     const { organizationId, fingerprint } = this.endpoint;
     if ((await this.rows.toolVector.count({ where: { fingerprint } })) <= wanted.size + meaningLimits.spareVectors)
       return;
-    for (let after: string | undefined = ""; after !== undefined; await letCallsFinish(0)) {
+    for (let after: string | undefined = ""; after !== undefined;) {
+      await letCallsFinish(0);
       const page: { textDigest: string }[] = await this.rows.toolVector.findMany({
         where: { fingerprint, textDigest: { gt: after } },
         select: { textDigest: true },
