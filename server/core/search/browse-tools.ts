@@ -34,7 +34,7 @@ export const browseTools = defineOperation({
     // For an admin, a service that is closed to the searcher has no tools, and is not unknown.
     const seesServices = !findRefusal(asker.caller, { scope: "admin", action: "services:Read" });
     const tools = await narrowTools(context, input, seesServices ? requireService : undefined);
-    const listed: (Pick<Hit, "tool"> & Partial<Hit>)[] = input.query ? [] : tools.list().map((tool) => ({ tool }));
+    const listed: (Pick<Hit, "tool"> & Partial<Hit>)[] = input.query ? [] : await tools.list();
     const { hits, total, ...ranking } = input.query
       ? await tools.rank(input.query, input.offset + input.limit)
       : { hits: listed, total: listed.length };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "@/server/platform/limits";
+import { mapInTurns } from "@/server/platform/pacing";
 import type { CatalogTool } from "../catalog/catalog";
 import { listedRow } from "../catalog/listed-row";
 import { catalogOf, isOfferedTo, requireVisibleService } from "../catalog/lookup";
@@ -7,6 +8,7 @@ import { viewOf } from "../connections/connection-view";
 import { serviceNameField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
 import { searchModes } from "./meaning/embeddings";
+import type { Hit } from "./ranking/ranking";
 import { toolFinderOf } from "./tool-finder";
 
 export const queryField = z.string().trim().max(limits.searchQueryCharacters);
@@ -54,12 +56,13 @@ export async function narrowTools(
     },
 
     /** The most called first, then those that a search would favour, then by name. */
-    list(): CatalogTool[] {
-      return (service?.tools ?? [...catalog.tools.values()])
-        .filter(isWanted)
-        .map((tool) => ({ tool, calls: ledgers.byTool.get(tool.name)?.ratedCalls ?? 0, weight: weightOf(tool) }))
-        .sort((a, b) => b.calls - a.calls || b.weight - a.weight)
-        .map(({ tool }) => tool);
+    async list(): Promise<Pick<Hit, "tool">[]> {
+      const rated = await mapInTurns(
+        service?.tools ?? catalog.tools.values(),
+        (tool) =>
+          isWanted(tool) && { tool, calls: ledgers.byTool.get(tool.name)?.ratedCalls ?? 0, weight: weightOf(tool) },
+      );
+      return rated.filter((one) => one !== false).sort((a, b) => b.calls - a.calls || b.weight - a.weight);
     },
   };
 }
