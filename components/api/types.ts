@@ -17,6 +17,7 @@ export type ActionPolicy = Outputs["list_action_policies"]["policies"][number];
 export type Change = Outputs["list_changes"]["changes"][number];
 export type AccessRow = Outputs["list_user_access"]["access"][number];
 export type KeyRow = Outputs["list_keys"]["keys"][number];
+export type AppRow = Outputs["list_apps"]["apps"][number];
 export type Plan = Outputs["list_plans"]["plans"][number];
 export type PlanUsage = Outputs["get_plan_usage"];
 export type OrganizationRow = Outputs["list_organizations"]["organizations"][number];

@@ -14,7 +14,7 @@ export function Publisher({ host }: { host: string | null }) {
   if (!host) return "Not verified. Any app can give itself this name.";
   return (
     <>
-      <strong className="font-semibold">{host}</strong> serves its name and return addresses.
+      <strong className="font-semibold">{host}</strong> publishes this app, and chose its name.
     </>
   );
 }

@@ -1,7 +1,8 @@
+import type { AppRow } from "@/components/api/types";
+import { visibleActivity } from "@/components/home/home-queries";
 import { KeyLimits } from "@/components/keys/key-limits";
 import { mayPauseKey, mayRevokeKey } from "@/components/keys/key-rights";
 import { KeyStatus } from "@/components/keys/key-status";
-import { visibleActivity } from "@/components/home/home-queries";
 import { logsHref } from "@/components/logs/log-params";
 import { MemberLink } from "@/components/members/member-link";
 import { PauseButton } from "@/components/pauses/pause-button";
@@ -13,16 +14,15 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { Toolbar } from "@/components/ui/page";
 import { ExactTime } from "@/components/ui/time";
 import { Publisher } from "./app-identity";
-import { asKey, type App } from "./app-row";
 
-export function AppPeek({ app, onRevoke }: { app: App; onRevoke: () => void }) {
+export function AppPeek({ app, onRevoke }: { app: AppRow; onRevoke: () => void }) {
   const { me } = useViewer();
   return (
     <>
       <PauseNotice id={app.app_id} noun="app" />
       <Facts>
         <Fact label="Status">
-          <KeyStatus apiKey={asKey(app)} />
+          <KeyStatus apiKey={{ status: "active", key_id: app.app_id, user_id: app.user_id }} />
         </Fact>
         <Fact label="Member">
           <MemberLink id={app.user_id} name={app.user_name} />

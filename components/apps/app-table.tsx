@@ -6,9 +6,10 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { AppRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { mayRevokeKey } from "@/components/keys/key-rights";
-import { KeyStatus } from "@/components/keys/key-status";
+import { PausedOr } from "@/components/pauses/pause-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
@@ -19,15 +20,14 @@ import { RelativeTime } from "@/components/ui/time";
 import { AppName } from "./app-identity";
 import { appListInput, appListParams } from "./app-params";
 import { AppPeek } from "./app-peek";
-import { asKey, type App } from "./app-row";
 import { RevokeAppDialog } from "./revoke-app-dialog";
 
-const columns: Column<App>[] = [
+const columns: Column<AppRow>[] = [
   {
     header: "App",
     cell: (app) => (
       <span className="font-medium">
-        <AppName name={app.name} />
+        <PausedOr id={app.app_id} /> <AppName name={app.name} />
       </span>
     ),
   },
@@ -45,7 +45,6 @@ const columns: Column<App>[] = [
     muted: true,
     cell: (app) => (app.last_used_at ? <RelativeTime at={app.last_used_at} /> : "Never"),
   },
-  { header: "Status", width: "w-24", cell: (app) => <KeyStatus apiKey={asKey(app)} /> },
 ];
 
 const noApps = (
@@ -57,11 +56,11 @@ const noApps = (
 export function AppTable() {
   const { me } = useViewer();
   // Kept here, since revoking takes the row and its peek away.
-  const [revoking, setRevoking] = useState<App>();
+  const [revoking, setRevoking] = useState<AppRow>();
   const [params, setParams] = useQueryStates(appListParams);
   const list = useQuery(useTRPC().list_apps.queryOptions(appListInput(params), { placeholderData: keepPreviousData }));
   const showAll = <Button onClick={() => void setParams(null)}>Show all</Button>;
-  const revokeColumn: Column<App> = {
+  const revokeColumn: Column<AppRow> = {
     header: "Access",
     width: "w-24",
     align: "right",

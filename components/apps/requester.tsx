@@ -1,8 +1,8 @@
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
+import { Publisher } from "./app-identity";
 import type { Authorization } from "./authorization";
-import { AppName, Publisher } from "./app-identity";
 
 const returnWarnings = {
   web: undefined,
@@ -21,9 +21,6 @@ export function Requester({ authorization }: { authorization: Authorization }) {
     <>
       {device && <p className="text-center font-mono text-xl font-semibold tracking-widest">{device.user_code}</p>}
       <Facts>
-        <Fact label="Calls itself">
-          <AppName name={client.name} />
-        </Fact>
         <Fact label="Publisher">
           <Publisher host={client.verified_host} />
         </Fact>

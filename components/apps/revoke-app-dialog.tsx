@@ -3,12 +3,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { AppRow } from "@/components/api/types";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
-import type { App } from "./app-row";
 
-export function RevokeAppDialog({ app, onClose }: { app: App; onClose: () => void }) {
+export function RevokeAppDialog({ app, onClose }: { app: AppRow; onClose: () => void }) {
   const revoke = useMutation(useTRPC().revoke_app.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog

@@ -1,6 +1,7 @@
 import { ExternalLink } from "lucide-react";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
+import { capitalized } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { shellWord } from "@/components/ui/shell-word";
@@ -27,9 +28,8 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
   }
   // A link could leave the key in the browser's history.
   const link = apiKey ? undefined : client.installLink?.(defaultServerName, mcpAddressOf(publicUrl));
-  const [first, ...others] = waysToAdd(client, publicUrl, apiKey);
-  const needsLogin = file && !file.remote;
-  const login = needsLogin ? `Sign in with \`toolgate login --url ${shellWord(publicUrl)}\`. ` : "";
+  const runsCommand = file && !file.remote;
+  const login = runsCommand ? `Sign in with \`toolgate login --url ${shellWord(publicUrl)}\`. ` : "";
   return (
     <>
       {link && (
@@ -44,10 +44,19 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
           Add to {name}
         </ButtonLink>
       )}
-      {first && <Snippet {...first} label={`${name} setup`} />}
-      {others.map((way) => (
-        <Snippet key={way.label} {...way} instruction={`Or ${way.instruction.replace(/^./, (c) => c.toLowerCase())}`} />
+      {waysToAdd(client, publicUrl, apiKey).map(({ label, instruction, code }, index) => (
+        <Snippet
+          key={label}
+          label={index === 0 ? `${name} setup` : label}
+          instruction={link || index > 0 ? `Or ${instruction}` : capitalized(instruction)}
+          code={code}
+        />
       ))}
+      {runsCommand && (
+        <p className="text-xs text-muted">
+          <Prose text="A desktop app doesn't see your shell's `PATH`, so by hand, give `command` its full path." />
+        </p>
+      )}
       {client.note && (
         <p className="text-xs text-muted">
           <Prose text={client.note} />
@@ -70,16 +79,16 @@ function waysToAdd({ id, name, file, steps, isHosted, addCommand }: Client, gate
   const shape = file ?? commonShape;
   const configuration = entryText(shape, defaultServerName, serverEntry(shape, { gatewayUrl, key }));
   return [
-    steps && { label: "MCP address", instruction: steps, code: url },
-    ownCommand && { label: `${name} command`, instruction: "Run this in a terminal.", code: ownCommand },
+    steps && { label: "MCP address", instruction: steps.replace(/^./, (first) => first.toLowerCase()), code: url },
+    ownCommand && { label: `${name} command`, instruction: "run this in a terminal.", code: ownCommand },
     file && {
       label: "toolgate command",
-      instruction: "Let the `toolgate` command write the configuration. It keeps all else in the file.",
+      instruction: "let the `toolgate` command write the configuration. It keeps all else in the file.",
       code: key ? `${apiKeyVariable}=${key} ${connect} --with-key` : connect,
     },
     !isHosted && {
       label: `${name} configuration`,
-      instruction: file ? `Add this to ${placesOf(file, key)}.` : "Add this to its file. Most clients read this shape.",
+      instruction: file ? `add this to ${placesOf(file, key)}.` : "add this to its file. Most clients read this shape.",
       code: configuration,
     },
   ].filter((way) => typeof way === "object");
