@@ -6,6 +6,7 @@ import { seedApps } from "./seed-apps";
 import { seedContext } from "./seed-context";
 import { claimInstance, seedPeople } from "./seed-people";
 import { rejectOneApproval, seedRules } from "./seed-rules";
+import { seedSearches } from "./seed-searches";
 import { seedServices, seedToolChange } from "./seed-services";
 import { seedSkills } from "./seed-skills";
 import type { Upstreams } from "./upstreams";
@@ -22,6 +23,7 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   const recordIds = await makeEachCall(instance.url, people, upstreams);
   const organizationId = (await owner.get_me.query({})).organization.organization_id;
   const callCount = backfill({ dataDir, organizationId, recordIds, nowMs });
+  await seedSearches(instance.url, people);
   await rejectOneApproval(people.members.admin.api);
   await seedToolChange(owner, upstreams);
   await seedPlans(owner, organizationId);
