@@ -2,6 +2,7 @@ import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { letCallsFinish } from "@/server/platform/pacing";
+import { indexAhead } from "../search/search-index";
 import type { Tenants } from "../tenancy/tenants";
 import type { Catalog, CatalogService } from "./catalog";
 import { byName, loadLink, loadService, type LoadedLink } from "./load-service";
@@ -43,7 +44,8 @@ export class Catalogs {
   async preloading(row: Service, publish: () => Promise<void>): Promise<void> {
     const loaded = this.reuseOrLoad(row);
     try {
-      await loaded.service;
+      const [{ tools }, { lineage }] = await Promise.all([loaded.service, this.of(row.organizationId)]);
+      await indexAhead(lineage, tools);
       await letCallsFinish();
       this.preloaded.set(row.id, loaded);
       await publish();

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
-import { stemmer } from "stemmer";
+import { stem } from "porter2";
 import { wordsOf } from "../catalog/tool-names";
-import { fillerWords } from "../search/search-index";
+import { isFiller } from "../search/ranking/senses";
 
 const nameWeight = 2;
 const looseWeight = 0.5;
@@ -19,8 +19,8 @@ export function termsOf(text: string): string[] {
   const spaced = text.replace(unspaced, " ");
   // Both ways, so that "GitHub" is found by "github" and by "git hub".
   const words = [...new Set([...wordsOf(spaced), ...wordsOf(spaced.toLowerCase())])];
-  const telling = words.filter((word) => !fillerWords.has(word));
-  return [...new Set([...pieces, ...(telling.length > 0 ? telling : words).map(stemmer)])];
+  const telling = words.filter((word) => !isFiller(word));
+  return [...new Set([...pieces, ...(telling.length > 0 ? telling : words).map(stem)])];
 }
 
 interface Named {
@@ -28,7 +28,7 @@ interface Named {
   summary: string;
 }
 
-/** Finds slots by the words of their names and summaries. Unlike the tools' index, it builds no object for a match. */
+/** Finds slots by the words of their names and summaries. */
 export class WordIndex {
   /** The weight of each term in each slot that has it. */
   private readonly postings = new Map<string, Map<number, number>>();

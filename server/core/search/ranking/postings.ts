@@ -1,0 +1,56 @@
+import { mapInTurns } from "@/server/platform/pacing";
+import type { IndexedTool } from "./indexed-tool";
+
+/** For each term, the tools that have it, in order: `positions` and `strengths` from its start up to the next term's. */
+export class Postings {
+  private constructor(
+    readonly starts: Uint32Array,
+    readonly positions: Uint32Array,
+    readonly strengths: Uint8Array,
+  ) {}
+
+  /** Reads no text and only sorts numbers, so it is redone whole for each change to a catalog. */
+  static async of(tools: readonly IndexedTool[], termCount: number): Promise<Postings> {
+    const starts = new Uint32Array(termCount + 1);
+    await mapInTurns(tools, ({ terms }) => {
+      for (let index = 0; index < terms.length; index++) (starts[(terms[index] as number) + 1] as number)++;
+    });
+    for (let term = 0; term < termCount; term++) (starts[term + 1] as number) += starts[term] as number;
+    const size = starts[termCount] as number;
+    const [positions, strengths, next] = [new Uint32Array(size), new Uint8Array(size), starts.slice()];
+    await mapInTurns(tools, (tool, position) => {
+      for (let index = 0; index < tool.terms.length; index++) {
+        const at = (next[tool.terms[index] as number] as number)++;
+        positions[at] = position;
+        strengths[at] = tool.strengths[index] as number;
+      }
+    });
+    return new Postings(starts, positions, strengths);
+  }
+
+  /** Empty for a term that the vocabulary has gained since, from a later catalog. */
+  rangeOf(term: number): [start: number, end: number] {
+    return term + 1 < this.starts.length ? [this.starts[term] as number, this.starts[term + 1] as number] : [0, 0];
+  }
+
+  positionsOf(term: number): Uint32Array {
+    return this.positions.subarray(...this.rangeOf(term));
+  }
+
+  strengthAt(term: number, position: number): number {
+    let low = this.starts[term] as number;
+    let high = this.starts[term + 1] as number;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const found = this.positions[middle] as number;
+      if (found === position) return this.strengths[middle] as number;
+      if (found < position) low = middle + 1;
+      else high = middle;
+    }
+    return 0;
+  }
+
+  get usedTermCount(): number {
+    return this.starts.reduce((count, start, term) => count + Number(start < (this.starts[term + 1] ?? 0)), 0);
+  }
+}
