@@ -10,6 +10,7 @@ import { readBudgetMs } from "../analytics/usage/usage";
 import type { CatalogTool } from "../catalog/catalog";
 import { jsonObjectField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
+import { findPause, pausesOf } from "../pauses/pauses";
 import { windowMs, type Failure, type Ledger } from "./ledger";
 
 const maxExamples = 3;
@@ -36,8 +37,12 @@ interface OwnCalls {
 /** What this caller has sent to the tool and been told, as far as the log keeps it. Never another member's. */
 export async function readOwnCalls(context: OperationContext, tool: CatalogTool, ledger: Ledger): Promise<OwnCalls> {
   const nothing = { examples: [], errors: [] };
-  const { organization, member } = context.caller;
+  const { core, caller } = context;
+  const { organization, member } = caller;
   if (!organization.storesPayloads || !ledger.mayHaveBeenCalledBy(member.id)) return nothing;
+  // Such a key may have leaked.
+  if (caller.key && findPause(await pausesOf(core.tenants, organization.id), caller))
+    return { ...nothing, warning: "You are paused, so your examples are left out." };
   try {
     return {
       examples: ledger.successes > 0 ? examplesIn(await latestCalls(context, tool, "success")) : [],

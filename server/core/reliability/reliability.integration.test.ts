@@ -124,6 +124,12 @@ test("describe_tool has the caller's own examples and errors, and nobody else's"
   for (const seen of [described, await describeTool(name)]) expect(JSON.stringify(seen)).not.toContain("their secret");
   expect((await describeTool(name, theirs.rest)).usage.common_errors[0].message).toContain("their secret address");
   expect((await mine.rest(`GET /tools/${name}/describe`)).body).toEqual(described);
+
+  await created(`POST /keys/${mine.key_id}/pause`, { reason: "It may have leaked." });
+  expect(await describeTool(name, mine.rest)).toMatchObject({
+    examples: [],
+    warnings: [expect.stringMatching(/paused/)],
+  });
 });
 
 test("a key reads another key's calls only if it may read payloads, and none with payloads off", async () => {
