@@ -7,7 +7,7 @@ import { ScriptError } from "./script-error.js";
 /**
  * @typedef {object} CommandOptions
  * @property {Record<string, string | undefined>} [env] Added to this process's own.
- * @property {"inherit" | "ignore"} [stdout]
+ * @property {"inherit" | "ignore" | NodeJS.WriteStream} [stdout]
  * @property {string} [advice] What to do if the command fails.
  */
 
@@ -70,5 +70,6 @@ export function runTool(tool, args, options) {
 export function runNpm(args, options) {
   const entry = process.env.npm_execpath;
   const npm = entry?.endsWith("npm-cli.js") ? [process.execPath, entry] : ["npm"];
-  return runCommand(`npm ${args[0]}`, [...npm, ...args], options);
+  // Stdout belongs to the command that is being built for.
+  return runCommand(`npm ${args[0]}`, [...npm, ...args], { stdout: process.stderr, ...options });
 }

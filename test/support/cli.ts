@@ -6,10 +6,14 @@ import { temporaryFolder } from "./processes";
 
 export const toolgateBin = join(import.meta.dirname, "../../bin/toolgate.js");
 
+const fakeTerminal = new URL("fake-terminal.js", import.meta.url).href;
+
 interface RunOptions {
   stdin?: string | Uint8Array;
   env?: Record<string, string | undefined>;
   cwd?: string;
+  /** Makes its streams pass for a terminal of this width. */
+  columns?: number;
 }
 
 /** The `toolgate` command, for one test, with a new folder as its home and working directory. */
@@ -19,7 +23,8 @@ export async function commandLine(settings: { url?: string; apiKey?: string } = 
 
   /** Leaves stdin open. */
   function start(args: string[], options: RunOptions = {}) {
-    const child = spawn(process.execPath, [toolgateBin, ...args], {
+    const terminal = options.columns ? ["--import", `${fakeTerminal}?columns=${options.columns}`] : [];
+    const child = spawn(process.execPath, [...terminal, toolgateBin, ...args], {
       cwd: options.cwd ?? home,
       env: { ...env, ...options.env },
     });
