@@ -1,19 +1,21 @@
 #!/usr/bin/env node
-import { existsSync } from "node:fs";
+// CommonJS, because starting Node's loader of ES modules takes as long as a call does.
+const { existsSync } = process.getBuiltinModule("node:fs");
 
-const dist = new URL("../dist/", import.meta.url);
 const words = process.argv.slice(2);
+const built = `${__dirname}/../dist`;
 
-if (words.every((word) => word === "serve")) {
+async function main() {
   // As `npm start` does it: with a current build, and the settings in `.env`.
-  await import("../scripts/start.js");
-} else {
+  if (words.every((word) => word === "serve")) return import("../scripts/start.js");
   // To check that the build is current would take longer than most commands do.
-  if (!existsSync(new URL("commands.json", dist))) {
+  if (!existsSync(`${built}/commands.json`)) {
     const { runScript } = await import("../scripts/lib/script-error.js");
     const { prepare, serverSteps } = await import("../scripts/prepare/prepare.js");
     await runScript(() => prepare(serverSteps));
   }
   if (words[0] === "reset-password") (await import("../scripts/lib/env-file.js")).loadEnvFile();
-  await import(new URL("main.js", dist).href);
+  module.require(`${built}/quick-start.cjs`);
 }
+
+void main();

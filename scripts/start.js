@@ -4,6 +4,8 @@ import { inProject } from "./lib/project.js";
 import { runScript } from "./lib/script-error.js";
 import { allSteps, prepare } from "./prepare/prepare.js";
 
+// package.json runs this as `exec env THEN=\& node …`. A POSIX shell gives way to Node, which so gets npm's signals and
+// arguments. cmd.exe has no `exec`, and should read `&` as "then", which has not been tried.
 await runScript(async () => {
   await prepare(allSteps);
   loadEnvFile();

@@ -6,7 +6,8 @@ if (words.every((word) => word === "serve" || word === "--dev")) {
   await runServer({ isDevelopment: words.includes("--dev") });
 } else {
   const { runProgram } = await import("./interfaces/cli/program");
-  await runProgram(words);
+  const { namedCommands } = await import("./interfaces/cli/commands");
+  await runProgram(words, namedCommands);
 }
 
 export {};

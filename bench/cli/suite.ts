@@ -25,9 +25,10 @@ interface Row {
 export async function runCliSuite({ rounds }: Pick<Options, "rounds">): Promise<void> {
   await prepare(serverSteps);
   const { origin, agent } = await launchToolgate((await startUpstream()).endpoint.url);
-  const env = { ...process.env, TOOLGATE_URL: "", TOOLGATE_API_KEY: "", TOOLGATE_CONFIG_DIR: createDataFolder() };
+  // None of this shell's variables: NODE_EXTRA_CA_CERTS, for one, slows every start of Node and flatters the ratio.
+  const env = { NODE_ENV: "production", TOOLGATE_CONFIG_DIR: createDataFolder() } as const;
   const run = (args: string[]) => promisify(execFile)(process.execPath, args, { env });
-  const login = run([bin, "login", origin, "--with-key"]);
+  const login = run([bin, "login", origin.replace("127.0.0.1", "localhost"), "--with-key"]);
   login.child.stdin?.end(agent.api_key);
   await login;
 

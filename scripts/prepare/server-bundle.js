@@ -36,26 +36,43 @@ function publish(files) {
   }
 }
 
-/** Leaves older chunks in `dist/`, since a running server may still load them. */
-export async function bundleServer() {
+/** @param {import("esbuild").BuildOptions} options */
+async function bundle(options) {
   const { outputFiles } = await build({
     absWorkingDir: projectRoot,
-    entryPoints: findEntryPoints(),
-    outdir: "dist",
-    chunkNames: "chunk-[hash]",
     bundle: true,
-    splitting: true,
-    format: "esm",
     platform: "node",
     target: "node20",
     packages: "external",
-    sourcemap: true,
     logLevel: "warning",
+    ...options,
     write: false,
   }).catch((/** @type {unknown} */ error) => {
     const isReported = error instanceof Error && "errors" in error;
     throw isReported ? new ScriptError("The server did not build. See the errors above.") : error;
   });
-  publish(outputFiles);
+  return outputFiles;
+}
+
+/** Leaves older chunks in `dist/`, since a running server may still load them. */
+export async function bundleServer() {
+  const everything = await bundle({
+    entryPoints: findEntryPoints(),
+    outdir: "dist",
+    chunkNames: "chunk-[hash]",
+    splitting: true,
+    format: "esm",
+    sourcemap: true,
+  });
+  const quickStart = await bundle({
+    entryPoints: ["server/interfaces/cli/quick-start.ts"],
+    outfile: "dist/quick-start.cjs",
+    format: "cjs",
+    // By its path, so that it is bundled and not left to be loaded.
+    alias: { commander: "./node_modules/commander/esm.mjs" },
+    define: { "import.meta.dirname": "__dirname" },
+    minifyWhitespace: true,
+  });
+  publish([...everything, ...quickStart]);
   await runCommand("Listing the commands", [process.execPath, "dist/write-manifest.js"]);
 }

@@ -12,8 +12,16 @@ export interface JsonObject {
 
 // Exact numbers cross the native serializer as marked strings.
 // The mark is random and never sent anywhere, so no input can pose as a number.
-const mark = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(9)))).replaceAll("+", "-");
-const markedNumber = new RegExp(`"${mark}([^"]+)"`, "g");
+// It is made on first use, since loading `crypto` slows a command's start.
+let mark: string | undefined;
+let markedNumber: RegExp;
+
+function makeMark(): string {
+  mark = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(9)))).replaceAll("+", "-");
+  markedNumber = new RegExp(`"${mark}([^"]+)"`, "g");
+  return mark;
+}
+
 /** How many numbers the running `stringifyJson` has marked. Absent when none is running. */
 let markCount: number | undefined;
 // A mark costs about a microsecond, so a value with many is written by hand.
@@ -33,7 +41,7 @@ export class ExactNumber {
   toJSON(): string {
     if (markCount === undefined) return this.text;
     if (++markCount > marksAllowed) throw tooManyMarks;
-    return mark + this.text;
+    return (mark ?? makeMark()) + this.text;
   }
 }
 

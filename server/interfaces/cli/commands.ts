@@ -1,12 +1,5 @@
-import type { Command } from "commander";
-
-export interface NamedCommand {
-  summary: string;
-  /** Adds its arguments, options and action. Only the command that runs is loaded. */
-  load(): Promise<(command: Command) => void>;
-  /** It works on the server's files, so it has no `--url` or `--json`. */
-  isLocal?: true;
-}
+import type { NamedCommand } from "./program";
+import { toolCommands } from "./tools/commands";
 
 /** The commands with code of their own, in the order of the help. Every operation with a route is one too. */
 export const namedCommands: Record<string, NamedCommand> = {
@@ -27,18 +20,7 @@ export const namedCommands: Record<string, NamedCommand> = {
     summary: "Show who you are signed in as",
     load: async () => (await import("./account/whoami")).defineWhoami,
   },
-  search: {
-    summary: "Find tools for a task",
-    load: async () => (await import("./tools/search")).defineSearch,
-  },
-  describe: {
-    summary: "Show a tool and its arguments",
-    load: async () => (await import("./tools/describe")).defineDescribe,
-  },
-  call: {
-    summary: "Run a tool",
-    load: async () => (await import("./tools/call")).defineCall,
-  },
+  ...toolCommands,
   skills: {
     summary: "Pull skills into folders, and push them back",
     load: async () => (await import("./skills/command")).defineSkills,

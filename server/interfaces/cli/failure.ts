@@ -19,6 +19,7 @@ export const exitCodes = {
   needsConnection: 9,
   unreachable: 10,
   tryLater: 11,
+  drift: 12,
   interrupted: 130,
 } as const;
 

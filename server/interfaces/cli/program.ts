@@ -2,15 +2,22 @@ import { Command, CommanderError } from "commander";
 import { messageOf, systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { version } from "@/server/platform/version";
 import { adviceOn } from "./advice";
-import { namedCommands } from "./commands";
 import { exitCodeOf, exitCodes, Failure } from "./failure";
 import { findOperation } from "./operations/manifest";
 import { note, printJson } from "./output/print";
 import { addSharedOptions } from "./shared-options";
 import { respell } from "./spelling";
 
+export interface NamedCommand {
+  summary: string;
+  /** Adds its arguments, options and action. Only the command that runs is loaded. */
+  load(): Promise<(command: Command) => void>;
+  /** It works on the server's files, so it has no `--url` or `--json`. */
+  isLocal?: true;
+}
+
 /** Runs any command but the server. */
-export async function runProgram(words: string[]): Promise<void> {
+export async function runProgram(words: string[], namedCommands: Record<string, NamedCommand>): Promise<void> {
   // By `exit`, so that its listeners remove what is half written.
   process.on("SIGINT", () => process.exit(exitCodes.interrupted));
   process.on("SIGTERM", () => process.exit(143));
@@ -23,7 +30,7 @@ export async function runProgram(words: string[]): Promise<void> {
     });
   }
   try {
-    await parseAndRun(words);
+    await parseAndRun(words, namedCommands);
   } catch (error) {
     if (error instanceof CommanderError && /help|version/.test(error.code)) {
       process.exitCode = error.exitCode && exitCodes.usage;
@@ -32,10 +39,10 @@ export async function runProgram(words: string[]): Promise<void> {
 }
 
 /** Where the command's name is, after `help` and the shared options. */
-const nameIndexIn = (words: string[]) =>
+export const nameIndexIn = (words: string[]) =>
   words.findIndex((word, at) => !word.startsWith("-") && words[at - 1] !== "--url" && word !== "help");
 
-async function parseAndRun(words: string[]): Promise<void> {
+async function parseAndRun(words: string[], namedCommands: Record<string, NamedCommand>): Promise<void> {
   const program = new Command("toolgate")
     .description("Governed access to an organization's tools, from a terminal or a script.")
     .version(version)
@@ -56,7 +63,8 @@ async function parseAndRun(words: string[]): Promise<void> {
   const operation = named ? undefined : findOperation(name.toLowerCase().replaceAll("-", "_"));
   if (named) (await named.load())(command.description(`${named.summary}.`));
   else if (operation) (await import("./operations/operation-command")).defineOperationCommand(command, operation);
-  else throw (await import("./operations/command-list")).unknownCommand(name, words[at + 1]);
+  else
+    throw (await import("./operations/command-list")).unknownCommand(Object.keys(namedCommands), name, words[at + 1]);
   if (!named?.isLocal) addSharedOptions(command);
   await program.parseAsync([...words.slice(0, at + 1), ...respell(words.slice(at + 1), command)], { from: "user" });
 }

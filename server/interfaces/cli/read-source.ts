@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { messageOf } from "@/server/platform/errors";
 import { Failure } from "./failure";
 
@@ -13,9 +13,11 @@ export async function readBytes(path: string): Promise<Buffer> {
     for await (const chunk of process.stdin) chunks.push(chunk as Buffer);
     return Buffer.concat(chunks);
   }
-  return readFile(path).catch((error: unknown) => {
+  try {
+    return readFileSync(path);
+  } catch (error) {
     throw new Failure("INVALID_ARGUMENTS", `${path} can't be read: ${messageOf(error)}`);
-  });
+  }
 }
 
 /** Without a byte order mark. Bytes that are no text are refused, since decoding would alter them. */

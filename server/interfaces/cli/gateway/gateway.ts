@@ -9,6 +9,7 @@ import { Failure, type FailureBody } from "../failure";
 import { requireOperation, type ManifestEntry } from "../operations/manifest";
 import { givenAddress } from "../shared-options";
 import { findAddress } from "./address";
+import { exchange, NotConnected } from "./exchange";
 import { findSignIn } from "./sign-ins";
 
 type OperationName = KnownOperation["name"];
@@ -30,8 +31,6 @@ export interface SentFile {
   bytes: Uint8Array;
 }
 
-const connectTimeoutMs = 10_000;
-
 export function keyFromEnvironment(): string | undefined {
   return process.env.TOOLGATE_API_KEY?.trim() || undefined;
 }
@@ -42,7 +41,6 @@ export function gatewayOf(command: Command): Gateway {
   return new Gateway(url, () => keyFromEnvironment() ?? findSignIn(url)?.key);
 }
 
-/** On `node:http`, since `fetch` takes longer to load than a whole call does. It follows no redirect. */
 export class Gateway {
   constructor(
     /** An origin. */
@@ -82,31 +80,18 @@ export class Gateway {
     if (key && /[^ -~]/.test(key)) {
       throw new Failure("UNAUTHENTICATED", "The key holds characters that no key has. Copy it again.");
     }
-    // A static import would make Node load all that these modules can offer, `fetch`'s library included.
-    const { request } = process.getBuiltinModule(this.url.startsWith("https:") ? "node:https" : "node:http");
     const allHeaders = {
       "user-agent": `toolgate-cli/${version}`,
       ...(key && { authorization: `Bearer ${key}` }),
       ...(body !== undefined && { "content-length": Buffer.byteLength(body) }),
       ...headers,
     };
-    return new Promise((resolve, reject) => {
-      const sent = request(this.url, { method, path, headers: allHeaders, signal }, resolve);
-      let isConnected = false;
-      sent.on("socket", (socket) => {
-        isConnected = !socket.connecting;
-        if (isConnected) return;
-        const timer = setTimeout(() => sent.destroy(new Error("no answer in time")), connectTimeoutMs).unref();
-        socket.once(this.url.startsWith("https:") ? "secureConnect" : "connect", () => {
-          isConnected = true;
-          clearTimeout(timer);
-        });
-      });
-      sent.on("error", (error) => {
-        reject(signal?.aborted ? error : isConnected ? this.brokeOff(error) : this.unreachable(messageOf(error)));
-      });
-      sent.end(body);
-    });
+    try {
+      return await exchange(new URL(this.url), { method, path, headers: allHeaders, signal }, body);
+    } catch (error) {
+      if (signal?.aborted) throw signal.reason;
+      throw error instanceof NotConnected ? this.unreachable(error.message) : this.brokeOff(error);
+    }
   }
 
   async readBytes(response: IncomingMessage): Promise<Buffer> {

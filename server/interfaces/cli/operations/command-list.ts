@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { nearestNames } from "@/server/platform/text";
-import { namedCommands } from "../commands";
 import { Failure } from "../failure";
 import { show } from "../output/show";
 import { dashed } from "./flags";
@@ -24,7 +23,8 @@ export function describeSections(program: Command): string {
 const exitCodeHelp = `Exit codes:
   0 done, 1 failed, 2 wrong input, 3 not signed in, 4 refused, 5 not found,
   6 conflict, 7 needs confirmation, 8 needs approval, 9 needs a connection,
-  10 gateway unreachable, 11 try later, 130 interrupted`;
+  10 gateway unreachable, 11 try later, 12 apply --dry-run found changes,
+  130 interrupted`;
 
 export function defineOperations(command: Command): void {
   command.argument("[words...]", "Of a name, a section or a description").action((words: string[]) => {
@@ -38,8 +38,8 @@ export function defineOperations(command: Command): void {
 }
 
 /** `next` is the word after the name, since people write `keys list` for `list-keys`. */
-export function unknownCommand(name: string, next = ""): Failure {
-  const names = [...Object.keys(namedCommands), ...readManifest().map((operation) => dashed(operation.name))];
+export function unknownCommand(named: string[], name: string, next = ""): Failure {
+  const names = [...named, ...readManifest().map((operation) => dashed(operation.name))];
   const wanted = dashed(name.toLowerCase());
   const holding = (...words: string[]) =>
     names.filter((one) => words.every((word) => word.length > 2 && one.includes(word.replace(/s$/, ""))));

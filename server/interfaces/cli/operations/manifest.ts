@@ -17,14 +17,21 @@ export interface ManifestEntry {
   givesFile?: readonly string[];
 }
 
-/** In `dist/`, where the build writes it. */
+/** In `dist/`, where the build writes it: a JSON list with one entry on each line, its name first. */
 export const manifestFile = join(import.meta.dirname, "commands.json");
 
-let manifest: ManifestEntry[] | undefined;
+let manifest: Buffer | undefined;
+const manifestBytes = () => (manifest ??= readFileSync(manifestFile));
 
-export const readManifest = () => (manifest ??= JSON.parse(readFileSync(manifestFile, "utf8")) as ManifestEntry[]);
+export const readManifest = () => JSON.parse(manifestBytes().toString()) as ManifestEntry[];
 
-export const findOperation = (name: string) => readManifest().find((entry) => entry.name === name);
+/** Parses only its line. */
+export function findOperation(name: string): ManifestEntry | undefined {
+  const bytes = manifestBytes();
+  const start = bytes.indexOf(`\n{"name":${JSON.stringify(name)},`);
+  if (start === -1) return undefined;
+  return JSON.parse(bytes.toString("utf8", start, bytes.indexOf("\n", start + 1)).replace(/,$/, "")) as ManifestEntry;
+}
 
 export function requireOperation(name: string): ManifestEntry {
   const operation = findOperation(name);

@@ -14,4 +14,4 @@ const manifest = Object.entries(operationSections).flatMap(([section, operations
     }),
 );
 
-await writeFileAtomic(manifestFile, JSON.stringify(manifest));
+await writeFileAtomic(manifestFile, `[\n${manifest.map((entry) => JSON.stringify(entry)).join(",\n")}\n]\n`);

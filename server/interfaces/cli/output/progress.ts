@@ -13,7 +13,13 @@ export async function withProgress<T>(label: string, work: (relabel: (label: str
     text = printable(next);
     if (spinner) spinner.text = text;
   };
+  const stop = () => {
+    isDone = true;
+    spinner?.stop();
+  };
   relabel(label);
+  // Or Ctrl+C would leave the cursor hidden.
+  process.once("exit", stop);
   const timer = setTimeout(() => {
     void import("yocto-spinner").then(({ default: createSpinner }) => {
       if (!isDone) spinner = createSpinner({ text }).start();
@@ -22,8 +28,8 @@ export async function withProgress<T>(label: string, work: (relabel: (label: str
   try {
     return await work(relabel);
   } finally {
-    isDone = true;
     clearTimeout(timer);
-    spinner?.stop();
+    process.off("exit", stop);
+    stop();
   }
 }

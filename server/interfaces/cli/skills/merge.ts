@@ -23,7 +23,6 @@ export function planMerge(base: Marks, local: Marks, remote: Marks, isForced: bo
     if (here === was || (isForced && (was ?? there))) merge.taken.push(path);
     else merge[there === was ? "kept" : "conflicts"].push(path);
   }
-  if (isForced) return merge;
 
   // By keys, since some file systems take README.md for readme.md.
   const written = merge.taken.filter((path) => remote.has(path));

@@ -29,8 +29,10 @@ export async function pullSkill(gateway: Gateway, skill: Skill, folder: string, 
   const { taken, kept, conflicts } = planMerge(tracking?.marks ?? new Map(), marksOf(local), marks, isForced);
   if (conflicts.length > 0) {
     const message = `${folder} has edits that version ${version} of ${name} would overwrite: ${conflicts.join(", ")}.`;
-    const advice = "Nothing changed. Pull into another folder to compare, or drop your edits with --force.";
-    throw new Failure("CONFLICT", `${message} ${advice}`, { paths: conflicts });
+    const advice = isForced
+      ? "The skill never had these, so move them away yourself."
+      : "Pull into another folder to compare, or drop your edits with --force.";
+    throw new Failure("CONFLICT", `${message} Nothing changed. ${advice}`, { paths: conflicts });
   }
   write(folder, taken, local, remote);
   saveTracking(gateway.url, folder, { skill_id, name, version, marks });

@@ -134,11 +134,16 @@ test("a closed pipe and Ctrl+C end a command without a word", async () => {
   expect(await slow.ended).toMatchObject({ code: 130, stdout: "", stderr: "" });
 });
 
-test("a call loads no package but the parser of its options", async () => {
+test("Ctrl+C gives a terminal its cursor back", async () => {
+  const slow = (await asOperator()).start(["call", "notes_wait", "ms=20000"], { columns: 80 });
+  await waitFor(() => expect(slow.output().stderr).toContain("\x1b[?25l"));
+  slow.child.kill("SIGINT");
+  expect((await slow.ended).stderr).toContain("\x1b[?25h");
+});
+
+test("a call loads no package, and no file but its own", async () => {
   const cli = await asOperator();
   const { code, stderr } = await cli.run(["call", "notes_echo", "message=hi"], { env: { NODE_DEBUG: "esm,module" } });
-  const packages = new Set(
-    Array.from(stderr.matchAll(/node_modules\/((?:@[\w-]+\/)?[\w-]+)\/\S+\.[cm]?js\b/g), ([, name]) => name),
-  );
-  expect([code, [...packages]]).toEqual([0, ["commander"]]);
+  const loaded = new Set(stderr.match(/(?<=\/)[\w-]+\.[cm]?js\b/g));
+  expect([code, [...loaded]]).toEqual([0, ["toolgate.js", "quick-start.cjs"]]);
 });
