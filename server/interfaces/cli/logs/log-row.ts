@@ -9,7 +9,7 @@ export function briefly(row: LogRow, { scope }: LogFilters) {
     time: row.timestamp.replace(/\.\d+/, ""),
     tool: row.tool_name,
     outcome: row.error_code ?? row.status,
-    ms: row.duration_ms === null ? null : Math.round(Number(row.duration_ms)),
+    ms: row.duration_ms === null ? null : Math.round(row.duration_ms),
     member: scope === "organization" ? row.user_name : undefined,
     log_id: row.log_id,
   };

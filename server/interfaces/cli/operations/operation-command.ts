@@ -106,8 +106,9 @@ async function saveDownload(command: Command, gateway: Gateway, response: Incomi
   }
   try {
     const path = output ?? (process.stdout.isTTY ? await freeNameOf(response) : "-");
-    if (path === "-") return await saveFile(path, content());
-    await withProgress(`Saving ${path}`, () => saveFile(path, content()));
+    const save = () => saveFile(path, content());
+    await (path === "-" ? save() : withProgress(`Saving ${path}`, save));
+    if (path === "-") return;
     if (wantsJson(command)) printJson({ path, bytes });
     else note(`Saved ${path} (${bytes} bytes).`);
   } finally {

@@ -25,7 +25,7 @@ const maxSchemaDepth = 8;
 
 /** A schema, its alternatives and what it refers to in `root`. */
 export function formsOf(schema: Schema | undefined, root?: Schema, depth = 0): Schema[] {
-  if (!isJsonObject(schema as unknown) || !schema || depth > maxSchemaDepth) return [];
+  if (!schema || depth > maxSchemaDepth) return [];
   const target = schema.$ref
     ?.split("/")
     .slice(1)

@@ -26,7 +26,12 @@ export async function pullSkill(gateway: Gateway, skill: Skill, folder: string, 
     throw new Failure("CONFLICT", `${message} Choose another folder, or replace it with --force.`);
   }
   const marks = marksOf(remote);
-  const { taken, kept, conflicts } = planMerge(tracking?.marks ?? new Map(), marksOf(local), marks, isForced);
+  const { taken, kept, conflicts } = planMerge(
+    tracking?.marks ?? new Map<string, string>(),
+    marksOf(local),
+    marks,
+    isForced,
+  );
   if (conflicts.length > 0) {
     const message = `${folder} has edits that version ${version} of ${name} would overwrite: ${conflicts.join(", ")}.`;
     const advice = isForced

@@ -1,9 +1,10 @@
-import { parsePath } from "@/server/core/skills/format/paths";
+import { isSystemName, parsePath } from "@/server/core/skills/format/paths";
 import { slugOf } from "@/server/core/skills/format/slug";
 import { listZip } from "@/server/core/skills/transfer/zip-reader";
 import { Failure } from "../failure";
 import type { Gateway, InputOf, OutputOf } from "../gateway/gateway";
 import { patiently } from "../gateway/patiently";
+import { note } from "../output/print";
 import { fileEntry, folderMark, type Entries } from "./folder";
 
 export type Skill = OutputOf<"list_skills">["skills"][number];
@@ -54,6 +55,10 @@ export async function downloadEntries(gateway: Gateway, { skill_id, version }: S
     const inSkill = item.name.slice(item.name.indexOf("/") + 1);
     if (inSkill === "") continue;
     const names = parsePath(inSkill).split("/");
+    if (names.some(isSystemName)) {
+      note(`Left out, as a system file: ${inSkill}.`);
+      continue;
+    }
     for (let depth = 1; depth < names.length; depth++)
       entries.set(names.slice(0, depth).join("/"), { mark: folderMark });
     const entry = item.kind === "folder" ? { mark: folderMark } : fileEntry(await item.read(), item.executable);
