@@ -5,7 +5,7 @@ import { startLocalServer } from "./local-server";
 const concepts = [
   ["umbrella", "precipitation", "drizzle"],
   ["hungry", "restaurant", "supper"],
-  ["salary", "payroll"],
+  ["emolument", "payroll"],
   ["taxi", "chauffeur"],
 ];
 

@@ -50,8 +50,8 @@ test("meaning finds a tool that shares no word with the query, and only one that
   expect(found).toMatchObject({ mode: "hybrid", total: 1, tools: [{ name: "town_outlook", match: "strong" }] });
   expect(found.mode_note).toBeUndefined();
   expect(await search("xylophone")).toMatchObject({ mode: "hybrid", total: 0 });
-  expect(await search("salary")).toMatchObject({ mode: "hybrid", total: 0, tools: [] });
-  expect((await search("salary", admin)).tools[0].name).toBe("hr_run");
+  expect(await search("emolument")).toMatchObject({ mode: "hybrid", total: 0, tools: [] });
+  expect((await search("emolument", admin)).tools[0].name).toBe("hr_run");
 
   await search("umbrella");
   expect(endpoint.embedded.filter((text) => text === "umbrella")).toHaveLength(1);
