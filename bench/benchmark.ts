@@ -9,12 +9,14 @@ import { readPeakMemoryMb } from "./process-usage";
 import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
+import { runSearchSuite } from "./search/suite";
 import { runSkillFilesSuite } from "./skill-files/suite";
 import { runSkillsSuite } from "./skills/suite";
 import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
 import { startToolgate } from "./targets/toolgate";
+import { runToolListSuite } from "./tool-list/suite";
 
 const suites = {
   openapi: runOpenApiSuite,
@@ -22,6 +24,8 @@ const suites = {
   analytics: runAnalyticsSuite,
   skills: runSkillsSuite,
   "skill-files": runSkillFilesSuite,
+  search: runSearchSuite,
+  "tool-list": runToolListSuite,
 };
 
 async function startTargets({ targets: wanted, profile }: Options): Promise<Target[]> {
@@ -30,7 +34,7 @@ async function startTargets({ targets: wanted, profile }: Options): Promise<Targ
   const targets = [upstream];
   if (wanted.includes("bare-proxy")) targets.push(await startBareProxy(url));
   if (wanted.includes("mcp-proxy")) targets.push(await startMcpProxy(url));
-  for (const name of ["toolgate", "toolgate-write", "toolgate-capped", "toolgate-large"] as const) {
+  for (const name of ["toolgate", "toolgate-write", "toolgate-capped", "toolgate-oauth", "toolgate-large"] as const) {
     if (wanted.includes(name)) targets.push(await startToolgate(name, url, profile));
   }
   return targets;

@@ -12,7 +12,9 @@ export const usage = `Usage: npm run bench -- [flags]
                      imports: how they scale, how long they hold up other callers, and their tools' speed.
                      results measures how long results of 10 MB hold up other callers, beside mcp-proxy.
                      analytics measures usage queries and log pages. skills measures many skills, and large ones.
-                     skill-files measures import, download and grep of skills of up to 99 MB
+                     skill-files measures import, download and grep of skills of up to 99 MB.
+                     search measures search_tools in 13,000 tools beside a plain call, its stalls and its memory.
+                     tool-list measures the tokens of the gateway's own tools, and the time to connect
   --records N        For analytics: how many calls the log holds (1000000)
   --folder FOLDER    For analytics: keeps the generated databases there, and reuses them
   --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
@@ -36,7 +38,9 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z.enum(["calls", "openapi", "results", "analytics", "skills", "skill-files"]).default("calls"),
+  suite: z
+    .enum(["calls", "openapi", "results", "analytics", "skills", "skill-files", "search", "tool-list"])
+    .default("calls"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
   postgres: z.string().optional(),

@@ -12,6 +12,8 @@ import { button } from "./support/locators";
 const samples: Record<string, string | RegExp> = {
   "/": /Sample \w+ Agent/,
   "/services": "Helpdesk (sample)",
+  "/tools": "helpdesk_",
+  "/search": "PagerDuty",
   "/connections": "Own mailbox",
   "/skills": "handle-refund",
   "/context": "company.md",

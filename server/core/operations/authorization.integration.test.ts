@@ -1,6 +1,8 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
+import { authorize, consentRequestOf, registerClient, startAuthorization } from "@/test/support/authorize";
 import { connectMcp, signIn, trpcClient } from "@/test/support/clients";
+import { startEmbeddingsUpstream } from "@/test/support/embeddings-upstream";
 import { operator } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
@@ -15,9 +17,12 @@ const { url, created, addPerson } = await startScene();
 const tools = [...noteTools];
 const upstream = await startMcpUpstream({ tools, pageSize: 100 });
 const hook = await startLocalServer((_seen, response) => response.end());
-afterAll(() => Promise.all([upstream.stop(), hook.stop()]));
-const ourCookie = await signIn(url);
-const [ours, theirs] = [trpcClient(url, ourCookie), trpcClient(url, await signIn(url))];
+const embeddings = await startEmbeddingsUpstream();
+afterAll(() => Promise.all([upstream.stop(), hook.stop(), embeddings.stop()]));
+const [ourCookie, theirCookie] = [await signIn(url), await signIn(url)];
+const [ours, theirs] = [trpcClient(url, ourCookie), trpcClient(url, theirCookie)];
+const { client_id } = (await registerClient(url)).body;
+const request = await consentRequestOf((await startAuthorization(url, { params: { client_id } })).authorizeUrl);
 await theirs.mutate("switch_organization", {
   organization_id: (await theirs.mutate("create_organization", { name: "Theirs" })).organization_id,
 });
@@ -61,9 +66,14 @@ async function furnish(owner) {
   await make("write_skill_file", { skill_id, path: plain.path, content: plain.content });
   // The tool change above awaits review.
   const [{ alert_id }] = (await make("check_alerts", {})).alerts;
+  const app = await authorize(url, { cookie: owner === ours ? ourCookie : theirCookie, params: { client_id } });
+  const [{ app_id }] = (await owner.query("list_apps")).apps;
+  const query = owner === ours ? "marimba" : "xylophone";
+  await fetch(`${url}/api/v1/tools/search?query=${query}`, { headers: { "x-api-key": app.access_token } });
+  const { miss_id } = (await owner.query("list_search_misses")).misses.find((miss) => miss.query === query);
   const { organization_id: org_id } = (await owner.query("get_me")).organization;
   return {
-    ...{ skill_id, alert_id, org_id, owner_id: person },
+    ...{ skill_id, alert_id, app_id, miss_id, org_id, owner_id: person },
     ...{ rule_id, approval_id, webhook_id, approver_ids: [person], subject_ids: [user_id] },
     ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
     ...{ author_id: person, sponsor_id: person, hand_over_to: person },
@@ -134,6 +144,9 @@ const particular = {
   decide_approval: { decision: "reject" },
   delete_skill_folder: { path: "docs" },
   diff_skill_file: { path: "SKILL.md" },
+  set_embeddings: embeddings.settings,
+  get_authorization: { request },
+  decide_authorization: { request, approve: true },
   export_tool_logs: { format: "jsonl" },
 };
 // The caller's own label; the operator's other organizations and instance-wide providers.
