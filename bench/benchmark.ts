@@ -2,6 +2,8 @@ import { constants } from "node:os";
 import { stopSignals } from "@/scripts/lib/run-command";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { runAnalyticsSuite } from "./analytics/suite";
+import { runCliSuite } from "./cli/suite";
+import { runMeaningSuite } from "./meaning/suite";
 import { measureInTurns, type Run } from "./rounds";
 import { runOpenApiSuite } from "./openapi/suite";
 import { type Options, parseOptions, usage } from "./options";
@@ -25,6 +27,8 @@ const suites = {
   skills: runSkillsSuite,
   "skill-files": runSkillFilesSuite,
   search: runSearchSuite,
+  meaning: runMeaningSuite,
+  cli: runCliSuite,
   "tool-list": runToolListSuite,
 };
 

@@ -14,6 +14,7 @@ export const usage = `Usage: npm run bench -- [flags]
                      analytics measures usage queries and log pages. skills measures many skills, and large ones.
                      skill-files measures import, download and grep of skills of up to 99 MB.
                      search measures search_tools in 13,000 tools beside a plain call, its stalls and its memory.
+                     meaning measures it with embeddings. cli measures the command against starting Node alone.
                      tool-list measures the tokens of the gateway's own tools, and the time to connect
   --records N        For analytics: how many calls the log holds (1000000)
   --folder FOLDER    For analytics: keeps the generated databases there, and reuses them
@@ -39,7 +40,18 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
 
 const flags = z.object({
   suite: z
-    .enum(["calls", "openapi", "results", "analytics", "skills", "skill-files", "search", "tool-list"])
+    .enum([
+      "calls",
+      "openapi",
+      "results",
+      "analytics",
+      "skills",
+      "skill-files",
+      "search",
+      "meaning",
+      "cli",
+      "tool-list",
+    ])
     .default("calls"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),

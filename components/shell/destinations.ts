@@ -86,7 +86,7 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
     pages: [
       { href: "/directory", label: "Directory", icon: Compass, action: "services:Manage" },
       { href: "/search", label: "Search quality", icon: SearchCheck, action: "search:Read" },
-      { href: "/configuration", label: "Configuration file", icon: FileCode, action: "services:Manage" },
+      { href: "/configuration", label: "Configuration file", icon: FileCode, action: "tool-permissions:Read" },
       { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
       { href: "/history", label: "Change history", icon: History, action: "audit:Read" },
       { href: "/settings", label: "Organization", icon: Building2, action: "members:Read" },

@@ -68,9 +68,8 @@ async function furnish(owner) {
   const [{ alert_id }] = (await make("check_alerts", {})).alerts;
   const app = await authorize(url, { cookie: owner === ours ? ourCookie : theirCookie, params: { client_id } });
   const [{ app_id }] = (await owner.query("list_apps")).apps;
-  const query = owner === ours ? "marimba" : "xylophone";
-  await fetch(`${url}/api/v1/tools/search?query=${query}`, { headers: { "x-api-key": app.access_token } });
-  const { miss_id } = (await owner.query("list_search_misses")).misses.find((miss) => miss.query === query);
+  await fetch(`${url}/api/v1/tools/search?query=marimba${count}`, { headers: { "x-api-key": app.access_token } });
+  const [{ miss_id }] = (await owner.query("list_search_misses", { sort: "recent" })).misses;
   const { organization_id: org_id } = (await owner.query("get_me")).organization;
   return {
     ...{ skill_id, alert_id, app_id, miss_id, org_id, owner_id: person },
@@ -116,6 +115,8 @@ const plain = {
   document: "notes.md",
   time_zone: "UTC",
   dismissed: false,
+  yaml: "version: 1",
+  plan_id: "any",
   preset: "clear",
   decision: "dismiss",
   scope: "organization",
@@ -149,8 +150,16 @@ const particular = {
   decide_authorization: { request, approve: true },
   export_tool_logs: { format: "jsonl" },
 };
-// The caller's own label; the operator's other organizations and instance-wide providers.
-const notOfATenant = ["session_id", "request_id", "organization_id", "provider_id", "client_id", "progress_id"];
+// The caller's own label; a digest; the operator's other organizations and instance-wide providers.
+const notOfATenant = [
+  "plan_id",
+  "session_id",
+  "request_id",
+  "organization_id",
+  "provider_id",
+  "client_id",
+  "progress_id",
+];
 
 const foreign = await furnish(theirs);
 const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");
