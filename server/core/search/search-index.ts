@@ -1,5 +1,6 @@
 import { mapInTurns } from "@/server/platform/pacing";
 import type { Catalog, CatalogTool } from "../catalog/catalog";
+import { loadEnglish } from "./ranking/english";
 import { indexTool, type IndexedTool } from "./ranking/indexed-tool";
 import { Postings } from "./ranking/postings";
 import { SearchView } from "./ranking/search-view";
@@ -59,7 +60,7 @@ export async function indexAhead(lineage: Catalog["lineage"], tools: readonly Ca
 async function build(catalog: Catalog): Promise<SearchIndex> {
   const [tools, reader] = [[...catalog.tools.values()], readerOf(catalog.lineage)];
   const { vocabulary } = reader;
-  const entries = await reader.read(tools);
+  const [entries] = await Promise.all([reader.read(tools), loadEnglish()]);
   const postings = await Postings.of(entries, vocabulary.size);
   const used = postings.usedTermCount;
   if (vocabulary.size - used > Math.max(used, maxUnusedTerms)) readers.delete(catalog.lineage);

@@ -15,9 +15,11 @@ const pairShare = 0.3;
 const verbFactors = { agrees: 1.25, unclear: 1, clashes: 0.8 };
 /** Favors many of the task's words over one rare word, and a task that is met over one that is touched. */
 const coverageBias = 0.3;
+/** A tool this far behind the best is not worth the closer look. */
+const hopelessShare = 0.25;
 
 /** Refines the score that a tool has for its words, by its name, the order of those words and its verb. */
-export function fitterOf({ words, intents }: Task, counts: TermCounts): (tool: IndexedTool, wordScore: number) => Fit {
+export function fitterOf({ words, intents }: Task, counts: TermCounts, bestWordScore: number) {
   const said = new Map<number, { place: number; likeness: number }>();
   for (const [place, { variants }] of words.entries())
     for (const { term, likeness } of variants)
@@ -50,10 +52,10 @@ export function fitterOf({ words, intents }: Task, counts: TermCounts): (tool: I
     return score;
   }
 
-  return (tool, wordScore) => {
+  return (tool: IndexedTool, wordScore: number): Fit => {
     const verb = verbFit(intents, tool.intents);
-    if (wordScore === 0) return { score: 0, verb };
-    const factor = (1 + nameBoost * nameShareOf(tool)) * verbFactors[verb] * (wordScore / fullScore) ** coverageBias;
-    return { score: (wordScore + pairShare * pairScoreOf(tool)) * factor, verb };
+    const factor = verbFactors[verb] * (wordScore / fullScore) ** coverageBias;
+    if (wordScore <= hopelessShare * bestWordScore) return { score: wordScore * factor, verb };
+    return { score: (wordScore + pairShare * pairScoreOf(tool)) * (1 + nameBoost * nameShareOf(tool)) * factor, verb };
   };
 }

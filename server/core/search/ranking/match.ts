@@ -36,7 +36,8 @@ export function matcherOf(
 ): Matcher {
   const words = tasks.flatMap((task) => task.words);
   const said = new Set(words.flatMap(({ variants }) => variants.map(({ term }) => term)));
-  const wholeEmphasis = words.reduce((sum, { emphasis }) => sum + emphasis, 0);
+  // Squared, so that values and vague words count for little.
+  const wholeEmphasis = words.reduce((sum, { emphasis }) => sum + emphasis ** 2, 0);
 
   function covering({ variants }: Concept, position: number): number {
     let strength = 0;
@@ -57,7 +58,8 @@ export function matcherOf(
 
   return (position, { intents, products }, { score, verb }, bar) => {
     const tool = entries[position] as IndexedTool;
-    const coverage = words.reduce((sum, word) => sum + word.emphasis * covering(word, position), 0) / wholeEmphasis;
+    const coverage =
+      words.reduce((sum, word) => sum + word.emphasis ** 2 * covering(word, position), 0) / wholeEmphasis;
     const unasked = unaskedIn(tool);
     // However many others do so too. Bare keywords ask for any tool that has them all.
     if (coverage >= fullCoverage && (!intents || (verb === "agrees" && unasked === 0))) return "strong";

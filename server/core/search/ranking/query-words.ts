@@ -49,7 +49,7 @@ const boundary = new RegExp(
 );
 
 /** What follows one of these tells where or how, and less of what is asked for. */
-const prepositions = new Set("in for from of with on at using that".split(" "));
+const prepositions = new Set("in for from of with on at using that about called named titled saying".split(" "));
 
 export function clausesOf(query: string): Clause[] {
   const text = wholeQuotation.exec(query)?.[1] ?? query;
@@ -81,7 +81,8 @@ export function clausesOf(query: string): Clause[] {
   }
   function addValue(text: string, share: number): void {
     const { senses, spellings } = read(text);
-    for (const sense of senses) clause.words.push({ sense, emphasis: share * emphasisOf(sense), isValue: true });
+    for (const sense of senses)
+      clause.words.push({ sense, emphasis: sense.isProduct ? 1 : share * emphasisOf(sense), isValue: true });
     clause.spellings.push(...spellings);
   }
 

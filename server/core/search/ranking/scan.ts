@@ -1,6 +1,6 @@
 import { fullStrength } from "./indexed-tool";
 import type { Postings } from "./postings";
-import { maxTasks, type Concept, type Task } from "./tasks";
+import { maxTasks, type Concept, type Task, type Variant } from "./tasks";
 
 /** All but `reached` are by position. Every search reuses the same arrays, so they hold only until the next. */
 export interface Scan {
@@ -8,7 +8,6 @@ export interface Scan {
   reached: Uint32Array;
   byTask: Float32Array[];
   overall: Float32Array;
-  bestOverall: number;
   /** Not 0 for a tool that has one of the query's words, and not just a subject that they suggest. */
   lastWord: Uint16Array;
   /** Blank, for the caller to fill. */
@@ -27,30 +26,60 @@ function scratchFor(size: number) {
   };
 }
 
+/** How many entries of the postings one query may read. Only a long query in a large catalog wants more. */
+const postingBudget = 30_000;
+
 let scratch = scratchFor(0);
 
 /** BM25F over every tool, for each task. */
 export function scan(tasks: readonly Task[], postings: Postings, shown: Uint8Array): Scan {
   const size = shown.length;
   if (scratch.reached.length < size) scratch = scratchFor(size);
-  const { reached, lastWord, factors } = scratch;
+  const { lastWord, factors } = scratch;
   for (const array of [lastWord, factors]) array.fill(0, 0, size);
+  const skipped = overBudget(tasks);
+  const affordable = ({ variants }: Concept) => variants.filter((variant) => !skipped.has(variant));
   let wordNumber = 0;
   const byTask = tasks.map(({ words, spellings, topics }, index) => {
     const scores = (scratch.byTask[index] as Float32Array).fill(0, 0, size);
-    for (const word of [...words, ...spellings]) addWord(word, ++wordNumber, postings, scores);
-    for (const topic of topics) addTopic(topic, postings, scores);
+    for (const word of [...words, ...spellings])
+      addWord(affordable(word), word.emphasis, ++wordNumber, postings, scores);
+    for (const topic of topics) addTopic(affordable(topic), topic.emphasis, postings, scores);
     return scores;
   });
   const overall = byTask.length === 1 ? (byTask[0] as Float32Array) : sumOf(byTask, size);
-  let [count, bestOverall] = [0, 0];
-  for (let position = 0; position < size; position++) {
-    const score = overall[position] as number;
-    if (score === 0 || shown[position] === 0) continue;
-    reached[count++] = position;
-    if (score > bestOverall) bestOverall = score;
+  return { reached: reachedIn(overall, shown), byTask, overall, lastWord, factors };
+}
+
+function reachedIn(scores: Float32Array, shown: Uint8Array): Uint32Array {
+  const { reached } = scratch;
+  let count = 0;
+  // With no branch, which the processor would often mispredict.
+  for (let position = 0; position < shown.length; position++) {
+    reached[count] = position;
+    count += Number((scores[position] as number) > 0) & (shown[position] as number);
   }
-  return { reached: reached.subarray(0, count), byTask, overall, bestOverall, lastWord, factors };
+  return reached.subarray(0, count);
+}
+
+/** The variants that tell the least for the tools that they reach, which are the most common. */
+function overBudget(tasks: readonly Task[]): Set<Variant> {
+  const priced = tasks
+    .flatMap(({ words, spellings, topics }) => [...words, ...spellings, ...topics])
+    .flatMap(({ variants, emphasis }) =>
+      variants.map((variant) => ({
+        variant,
+        value: (emphasis * variant.likeness * variant.rarity) / variant.toolCount,
+      })),
+    )
+    .sort((a, b) => b.value - a.value);
+  const skipped = new Set<Variant>();
+  let spent = 0;
+  for (const { variant } of priced) {
+    if (spent > postingBudget) skipped.add(variant);
+    spent += variant.toolCount;
+  }
+  return skipped;
 }
 
 function sumOf(byTask: Float32Array[], size: number): Float32Array {
@@ -61,7 +90,13 @@ function sumOf(byTask: Float32Array[], size: number): Float32Array {
 }
 
 /** A tool that has several of the word's variants scores by the best. */
-function addWord({ variants, emphasis }: Concept, number: number, postings: Postings, scores: Float32Array): void {
+function addWord(
+  variants: Variant[],
+  emphasis: number,
+  number: number,
+  postings: Postings,
+  scores: Float32Array,
+): void {
   const { starts, positions, strengths } = postings;
   const { lastWord, lastWordScore } = scratch;
   for (const { term, likeness, rarity } of variants) {
@@ -78,7 +113,7 @@ function addWord({ variants, emphasis }: Concept, number: number, postings: Post
   }
 }
 
-function addTopic({ variants, emphasis }: Concept, postings: Postings, scores: Float32Array): void {
+function addTopic(variants: Variant[], emphasis: number, postings: Postings, scores: Float32Array): void {
   const { starts, positions, strengths } = postings;
   for (const { term, rarity } of variants) {
     const worth = (emphasis * rarity) / fullStrength;

@@ -1,9 +1,9 @@
 import type { CatalogTool } from "../../catalog/catalog";
 import { bestFew } from "./best-few";
 import { exactNameTerm, type IndexedTool } from "./indexed-tool";
-import { Judge, type Verdict } from "./judge";
+import { byScore, Judge } from "./judge";
 import type { Postings } from "./postings";
-import { nudgeBounds, type Hit, type Ranking, type RankOptions } from "./ranking";
+import { nudgeBounds, type Hit, type Match, type Ranking, type RankOptions } from "./ranking";
 import { scan, type Scan } from "./scan";
 import { tasksOf } from "./tasks";
 import { TermCounts } from "./term-counts";
@@ -20,7 +20,6 @@ export interface Indexed {
 
 // Fixed, and not by the page that is asked for, so that pages follow on from one another.
 const shortlistLength = 24;
-const shortlistPerTask = 6;
 /** A tool that has none of the query's words, and only shares its subject, needs this much of the best score. */
 const relatedFloor = 0.3;
 /** The other ranking's fifth tool gets half of what its first does. */
@@ -46,34 +45,30 @@ export class SearchView {
     const scanned = scan(tasks, postings, this.shown);
     const [pinned, fused] = [this.pinnedBy(query), this.fusedBy(options.fuseWith ?? [])];
     const total = this.admit(scanned, [...pinned.keys(), ...fused.keys()], options);
-    const { reached, overall, byTask, factors } = scanned;
+    const { reached, overall, factors } = scanned;
 
-    const shortlist = new Set([
-      ...[...pinned.keys(), ...fused.keys()].filter((position) => factors[position]),
-      ...bestFew(reached, overall, shortlistLength, factors),
-      ...(tasks.length > 1 ? byTask.flatMap((scores) => bestFew(reached, scores, shortlistPerTask, factors)) : []),
-    ]);
     const judge = new Judge(tasks, scanned, entries, postings, this.counts);
-    const verdicts = judge.weigh([...shortlist]);
-    if (fused.size > 0) fuse(verdicts, fused);
-    for (const verdict of verdicts) {
-      verdict.score *= factors[verdict.position] as number;
-      const bonus = pinned.get(verdict.position);
-      if (bonus) Object.assign(verdict, { score: verdict.score + bonus, match: "strong" });
+    const best = bestFew(reached, overall, shortlistLength, factors);
+    const shortlist = new Set(
+      [...pinned.keys(), ...fused.keys(), ...best, ...judge.leaders].filter((one) => factors[one]),
+    );
+    const scored = judge.weigh([...shortlist]);
+    for (const one of scored) {
+      const { position } = one;
+      if (fused.size > 0 && judge.matchAt(position) === "weak") one.score *= weakShareInFusion;
+      one.score += fused.get(position)?.score ?? 0;
+      one.score = one.score * (factors[position] as number) + (pinned.get(position) ?? 0);
     }
-    verdicts.sort((a, b) => b.score - a.score || a.position - b.position);
 
     const { limit } = options;
-    const rest =
-      limit > shortlist.size && total > shortlist.size
-        ? bestFew(reached, overall, limit + shortlist.size, factors)
-        : [];
-    const hits = verdicts
-      .slice(0, limit)
-      .map(({ position, match }) => ({ tool: tools[position] as CatalogTool, match }));
-    for (const position of rest)
-      if (hits.length < limit && !shortlist.has(position))
-        hits.push({ tool: tools[position] as CatalogTool, match: judge.matchAt(position) });
+    const order = scored.sort(byScore).map(({ position }) => position);
+    if (Math.min(limit, total) > shortlist.size)
+      for (const position of bestFew(reached, overall, limit + shortlist.size, factors))
+        if (!shortlist.has(position)) order.push(position);
+    const hits = order.slice(0, limit).map((position): Hit => {
+      const isStrong = pinned.has(position) || fused.get(position)?.match === "strong";
+      return { tool: tools[position] as CatalogTool, match: isStrong ? "strong" : judge.matchAt(position) };
+    });
     return { hits, total };
   }
 
@@ -90,8 +85,8 @@ export class SearchView {
     return pinned;
   }
 
-  private fusedBy(hits: readonly Hit[]): Map<number, Pick<Verdict, "score" | "match">> {
-    const fused = new Map<number, Pick<Verdict, "score" | "match">>();
+  private fusedBy(hits: readonly Hit[]): Map<number, { score: number; match: Match }> {
+    const fused = new Map<number, { score: number; match: Match }>();
     for (const { tool, match } of hits) {
       const position = this.index.positions.get(tool);
       if (position !== undefined && this.shown[position] && !fused.has(position))
@@ -102,8 +97,8 @@ export class SearchView {
 
   /** Gives each tool that belongs in the answer its factor, and counts them. */
   private admit(scanned: Scan, others: number[], { weights, nudges }: RankOptions): number {
-    const { reached, overall, bestOverall, lastWord, factors } = scanned;
-    const floor = relatedFloor * bestOverall;
+    const { reached, overall, lastWord, factors } = scanned;
+    const floor = relatedFloor * (overall[bestFew(reached, overall, 1)[0] ?? -1] ?? 0);
     let total = 0;
     for (let at = 0; at < reached.length; at++) {
       const position = reached[at] as number;
@@ -125,12 +120,5 @@ export class SearchView {
   }
 }
 
-const bounded = (factor: number) => Math.min(Math.max(factor, nudgeBounds.min), nudgeBounds.max);
-
-function fuse(verdicts: Verdict[], fused: ReadonlyMap<number, Pick<Verdict, "score" | "match">>): void {
-  for (const verdict of verdicts) {
-    const other = fused.get(verdict.position);
-    verdict.score = verdict.score * (verdict.match === "weak" ? weakShareInFusion : 1) + (other?.score ?? 0);
-    if (other?.match === "strong") verdict.match = "strong";
-  }
-}
+const { min, max } = nudgeBounds;
+const bounded = (factor: number) => (factor < min ? min : factor > max ? max : factor);

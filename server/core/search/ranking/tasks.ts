@@ -9,6 +9,7 @@ export interface Variant {
   /** How surely, up to 1. */
   likeness: number;
   rarity: number;
+  toolCount: number;
 }
 
 /** Something that a query asks for. A tool scores by the best variant that it has. */
@@ -33,7 +34,7 @@ export interface Task {
 
 const synonymLikeness = 0.8;
 const rootLikeness = 0.4;
-const guessLikeness = 0.7;
+const guessLikeness = 0.9;
 const joinedLikeness = 0.9;
 const spellingEmphasis = 0.5;
 const topicEmphasis = 0.7;
@@ -67,13 +68,18 @@ function taskOf(clause: Clause, counts: TermCounts, guess: (word: QueryWord) => 
 
   function conceptOf(term: string, emphasis: number): Concept {
     const known = counts.find(term);
-    const variants = known ? [{ term: known.id, likeness: 1, rarity: known.rarity }] : [];
+    const variants = known ? [{ term: known.id, likeness: 1, rarity: known.rarity, toolCount: known.toolCount }] : [];
     return { variants, emphasis, rarity: known?.rarity ?? counts.highestRarity };
   }
   function addVariant(word: Concept, term: string | undefined, likeness: number): void {
     const known = term === undefined ? undefined : counts.find(term);
     if (known && !word.variants.some((other) => other.term === known.id && other.likeness >= likeness))
-      word.variants.push({ term: known.id, likeness, rarity: Math.min(known.rarity, word.rarity) });
+      word.variants.push({
+        term: known.id,
+        likeness,
+        rarity: Math.min(known.rarity, word.rarity),
+        toolCount: known.toolCount,
+      });
   }
   function addMeaning(word: Concept, sense: Sense, likeness: number): void {
     addVariant(word, sense.root, likeness * rootLikeness);

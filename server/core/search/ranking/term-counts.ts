@@ -1,17 +1,23 @@
 import type { Postings } from "./postings";
 import type { Vocabulary } from "./vocabulary";
 
+export interface CountedTerm {
+  id: number;
+  toolCount: number;
+  rarity: number;
+}
+
 /** A tool counts in full from this strength on, so a parameter that every tool takes doesn't make its word common. */
 const countedStrength = 150;
 /** A shorter list is counted again, which keeps each caller's memory small. */
-const minRememberedLength = 8;
+const minRememberedLength = 32;
 const assumedTools = 10;
 
 /** How rare each term is among the tools that one caller may see. A term of hidden tools alone is unknown. */
 export class TermCounts {
   /** That of a term which one tool has. */
   readonly highestRarity: number;
-  private readonly rarities = new Map<number, number>();
+  private readonly remembered = new Map<number, CountedTerm>();
   private readonly shownCount: number;
 
   constructor(
@@ -23,24 +29,30 @@ export class TermCounts {
     this.highestRarity = this.rarityAt(1);
   }
 
-  find(term: string): { id: number; rarity: number } | undefined {
+  find(term: string): CountedTerm | undefined {
     const id = this.vocabulary.idOf(term);
-    const rarity = id === undefined ? 0 : this.rarityOf(id);
-    return id === undefined || rarity === 0 ? undefined : { id, rarity };
+    const counted = id === undefined ? undefined : this.count(id);
+    return counted?.toolCount ? counted : undefined;
   }
 
-  /** 0 if it is unknown. */
   rarityOf(id: number): number {
-    const remembered = this.rarities.get(id);
-    if (remembered !== undefined) return remembered;
+    return this.count(id).rarity;
+  }
+
+  private count(id: number): CountedTerm {
+    const remembered = this.remembered.get(id);
+    if (remembered) return remembered;
     const { positions, strengths } = this.postings;
     const [start, end] = this.postings.rangeOf(id);
-    let sum = 0;
-    for (let at = start; at < end; at++)
-      sum += (this.shown[positions[at] as number] as number) * Math.min(strengths[at] as number, countedStrength);
-    const rarity = sum && this.rarityAt(Math.max(sum / countedStrength, 1));
-    if (end - start >= minRememberedLength) this.rarities.set(id, rarity);
-    return rarity;
+    let [toolCount, sum] = [0, 0];
+    for (let at = start; at < end; at++) {
+      if (!this.shown[positions[at] as number]) continue;
+      toolCount++;
+      sum += Math.min(strengths[at] as number, countedStrength);
+    }
+    const counted = { id, toolCount, rarity: this.rarityAt(Math.max(sum / countedStrength, 1)) };
+    if (end - start >= minRememberedLength) this.remembered.set(id, counted);
+    return counted;
   }
 
   /** BM25's inverse document frequency. A few tools are too few to tell what is common, so others are assumed. */
