@@ -73,7 +73,8 @@ export async function runMeaningSuite({ profile }: Options): Promise<void> {
     resetPeakMemory(pid);
     const cpuBeforeMs = readCpuTimeMs(pid);
     // The other caller's calls would count as the searches' CPU.
-    const waits = count ? await step().then(() => undefined) : await whileCalling(() => callEcho(other, echo), step);
+    if (count) await step();
+    const waits = count ? undefined : await whileCalling(() => callEcho(other, echo), step);
     const cpuMs = count && (readCpuTimeMs(pid) - cpuBeforeMs) / count;
     rows.push({ name, waits, cpuMs, peakMb: readPeakMemoryMb(pid) });
   }
