@@ -1,4 +1,5 @@
 import { digest } from "@/server/platform/crypto/tokens";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import { ToolgateError } from "@/server/platform/errors";
 import { piecesOf } from "@/server/platform/pieces";
 import type { Changing } from "../audit/change";
@@ -81,13 +82,15 @@ export async function writeAccessRules({ rows, record }: Changing, organizationI
       const targetIds = replaced.filter((change) => change.subjectId === subjectId).map(targetIdOf);
       await rows.accessRule.deleteMany({ where: { subjectId, targetId: { in: targetIds } } });
     }
-    await rows.accessRule.createMany({
-      data: piece.flatMap((change) => {
+    await insertRows(
+      rows,
+      "AccessRule",
+      piece.flatMap((change) => {
         const { subjectId, service, enabled } = change;
         if (enabled === null) return [];
         return { organizationId, subjectId, targetId: targetIdOf(change), serviceId: service.id, enabled };
       }),
-    });
+    );
     for (const { subjectId, service, tool, enabled, current } of piece) {
       const rule = (value: boolean | null): RecordedRule => ({
         service: service.name,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ActionPolicy } from "@/server/platform/database/generated/sqlite/client";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
@@ -105,9 +106,11 @@ export async function writeAttachments({ rows, record, author }: Guarded, change
   const rowOf = ({ subjectId, policy, use }: AttachmentChange) => ({ subjectId, policyId: policy.id, use });
   for await (const piece of piecesOf(changes)) {
     const added = piece.filter(({ attached }) => attached);
-    await rows.actionPolicyAttachment.createMany({
-      data: added.map((change) => ({ ...rowOf(change), organizationId: author.organization.id })),
-    });
+    await insertRows(
+      rows,
+      "ActionPolicyAttachment",
+      added.map((change) => ({ ...rowOf(change), organizationId: author.organization.id })),
+    );
     for (const change of piece) {
       const { subjectId, policy, use, attached } = change;
       if (!attached) await rows.actionPolicyAttachment.deleteMany({ where: rowOf(change) });

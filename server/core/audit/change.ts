@@ -1,8 +1,9 @@
-import { setImmediate as yieldToCalls } from "node:timers/promises";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { newId } from "@/server/platform/ids";
 import { stringifyJson } from "@/server/platform/json";
+import { piecesOf } from "@/server/platform/pieces";
 import type { Tenants, Topic } from "../tenancy/tenants";
 
 export const changeTypes = [
@@ -61,10 +62,10 @@ export function changeRecordRows(
   author: ChangeAuthor,
   revision: number,
   changes: Change[],
+  { position, createdAt } = { position: 0, createdAt: new Date() },
 ): Prisma.ChangeRecordCreateManyInput[] {
-  const createdAt = new Date();
-  return changes.map(({ before, after, ...names }, position) => ({
-    ...{ id: newId(), revision, position, createdAt, ...author, ...names },
+  return changes.map(({ before, after, ...names }, index) => ({
+    ...{ id: newId(), revision, position: position + index, createdAt, ...author, ...names },
     before: before && stringifyJson(before),
     after: after && stringifyJson(after),
   }));
@@ -76,8 +77,6 @@ export interface Changing {
   record: (change: Change) => void;
 }
 
-const recordsPerTurn = 500;
-
 /** `topics` are the caches that the change makes stale. */
 export function applyChange<T>(
   tenants: Tenants,
@@ -88,10 +87,11 @@ export function applyChange<T>(
   return tenants.change(author.organizationId, topics, async (rows, revision) => {
     const changes: Change[] = [];
     const answer = await write({ rows, record: (change) => changes.push(change) });
-    const records = changeRecordRows(author, revision, changes);
-    while (records.length > 0) {
-      await rows.changeRecord.createMany({ data: records.splice(0, recordsPerTurn) });
-      if (records.length > 0) await yieldToCalls();
+    const createdAt = new Date();
+    let position = 0;
+    for await (const piece of piecesOf(changes)) {
+      await insertRows(rows, "ChangeRecord", changeRecordRows(author, revision, piece, { position, createdAt }));
+      position += piece.length;
     }
     return answer;
   });

@@ -1,4 +1,5 @@
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { piecesOf } from "@/server/platform/pieces";
@@ -95,8 +96,11 @@ export async function changeGroupMembers(
   );
   const added = [...new Set(edit.add)].filter((id) => !present.has(id));
   const removed = [...new Set(edit.remove)].filter((id) => present.has(id));
-  for await (const ids of piecesOf(added))
-    await rows.groupMember.createMany({ data: ids.map((memberId) => ({ organizationId, groupId, memberId })) });
+  await insertRows(
+    rows,
+    "GroupMember",
+    added.map((memberId) => ({ organizationId, groupId, memberId })),
+  );
   for await (const ids of piecesOf(removed))
     await rows.groupMember.deleteMany({ where: { groupId, memberId: { in: ids } } });
 

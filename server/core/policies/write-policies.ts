@@ -1,3 +1,4 @@
+import { insertRows } from "@/server/platform/database/insert-rows";
 import { newId } from "@/server/platform/ids";
 import { stringifyJson } from "@/server/platform/json";
 import { piecesOf } from "@/server/platform/pieces";
@@ -25,14 +26,16 @@ export async function writePolicies({ rows, record, author }: Guarded, changes: 
   for await (const piece of piecesOf(changes)) {
     const replacedIds = piece.flatMap(({ before }) => before?.id ?? []);
     if (replacedIds.length > 0) await rows.parameterPolicy.deleteMany({ where: { id: { in: replacedIds } } });
-    await rows.parameterPolicy.createMany({
-      data: piece.flatMap(({ subjectId, tool, after }) => {
+    await insertRows(
+      rows,
+      "ParameterPolicy",
+      piece.flatMap(({ subjectId, tool, after }) => {
         if (!after) return [];
-        const { field, type, value, inherited } = after;
-        const owner = { organizationId: author.organization.id, subjectId, toolId: tool.id };
+        const { field, type, value, inherited = false } = after;
+        const owner = { organizationId: author.organization.id, subjectId, toolId: tool.id, createdAt: new Date() };
         return { ...owner, id: ids.pop() as string, field, type, value: stringifyJson(value), inherited };
       }),
-    });
+    );
     for (const { subjectId, tool, before, after } of piece) {
       const sides = { before: before && recordedPolicy(tool, before), after: after && recordedPolicy(tool, after) };
       record({ type: "parameter_policy", subjectId, targetId: tool.id, ...sides });

@@ -1,5 +1,5 @@
 import type { Member as MemberRow } from "@/server/platform/database/generated/sqlite/client";
-import { piecesOf } from "@/server/platform/pieces";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import { requireManageable, requireUnlimitedKey } from "../../access/actions";
 import type { Guarded } from "../../access/escalation-guard";
 import { noRules, type Member } from "../../identity/caller";
@@ -25,16 +25,15 @@ function matchAgents(plan: Plan, entries: { name: string }[]): (Member | undefin
     const [known = [], count = 0] = [namesakes.get(key), counts.get(key)];
     counts.set(key, count + 1);
     const problem = `The file has more agents named "${name}" than are here, so there is no telling which is which.`;
-    if (count > 0 && count === known.length) plan.refuse(["agents", index], fault(`${problem} Give each a name of its own.`));
+    if (count > 0 && count === known.length)
+      plan.refuse(["agents", index], fault(`${problem} Give each a name of its own.`));
     return known[count];
   });
 }
 
 async function addMembers({ rows, record }: Guarded, members: MemberRow[]): Promise<void> {
-  for await (const data of piecesOf(members)) {
-    await rows.member.createMany({ data });
-    for (const row of data) record({ type: "member", subjectId: row.id, after: recordedMember(row) });
-  }
+  await insertRows(rows, "Member", members);
+  for (const row of members) record({ type: "member", subjectId: row.id, after: recordedMember(row) });
 }
 
 /** A sponsor has to have joined, which people whom a file creates have not. */
@@ -43,7 +42,9 @@ function sponsorFor(plan: Plan, { sponsor }: { sponsor?: string }, presentId: st
   const { id, accountId, status } = roll.members.require(sponsor);
   if (id === presentId || (accountId && status === "active")) return id;
   const standIn = roll.names.members.get(presentId) ?? "";
-  plan.warnings.add(`${sponsor} has not joined or is suspended, so ${standIn} answers for their agents. Apply again once they are active.`);
+  plan.warnings.add(
+    `${sponsor} has not joined or is suspended, so ${standIn} answers for their agents. Apply again once they are active.`,
+  );
   return presentId;
 }
 
@@ -58,7 +59,9 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
 
   function planMember(entry: MemberEntry, old: Member | undefined, path: Path): void {
     const isPerson = "email" in entry;
-    const [kind, label] = isPerson ? (["person", entry.email] as const) : (["agent", entry.alias ?? entry.name] as const);
+    const [kind, label] = isPerson
+      ? (["person", entry.email] as const)
+      : (["agent", entry.alias ?? entry.name] as const);
     const { role } = entry;
     const [id, status] = [old?.id ?? nextId(), entry.suspended ? ("suspended" as const) : ("active" as const)];
     const name = isPerson ? (entry.name ?? old?.name ?? label) : (old?.name ?? entry.name);
@@ -77,7 +80,8 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
       sponsor: isPerson ? undefined : names.members.get(itsSponsorId ?? ""),
     });
     const sides = { before: old && describe(old, presentId), after: describe(member, sponsorId) };
-    if (!plan.note({ type: kind, name: label, path, needs: isPerson ? "members:Manage" : "agents:Manage", ...sides })) return;
+    if (!plan.note({ type: kind, name: label, path, needs: isPerson ? "members:Manage" : "agents:Manage", ...sides }))
+      return;
     if (old) {
       requireManageable(author.member, old);
       edits.push([id, { name, role, status, sponsor_id: unless(sponsorId, presentId) }]);
@@ -100,7 +104,8 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
   for (const [index, entry] of agents?.entries() ?? []) {
     const [path, label] = [["agents", index], entry.alias ?? entry.name];
     await plan.attempt(path, () => {
-      if (roll.members.get(label)?.kind === "person") throw fault(`"${label}" is a person's address. Give the agent an \`alias\`.`);
+      if (roll.members.get(label)?.kind === "person")
+        throw fault(`"${label}" is a person's address. Give the agent an \`alias\`.`);
       planMember(entry, matches[index], path);
     });
   }
@@ -108,8 +113,11 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
   for (const { id, kind } of unlisted.values())
     if (kind === "person" ? people : agents) plan.kept.push({ type: kind, name: names.members.get(id) ?? "" });
   if (added.some(({ kind }) => kind === "person"))
-    plan.warnings.add("New people get no link. Send each one from the Members page, or let them join by single sign-on.");
-  if (added.some(({ kind }) => kind === "agent")) plan.warnings.add("New agents have no keys. Create those on each agent's page.");
+    plan.warnings.add(
+      "New people get no link. Send each one from the Members page, or let them join by single sign-on.",
+    );
+  if (added.some(({ kind }) => kind === "agent"))
+    plan.warnings.add("New agents have no keys. Create those on each agent's page.");
 
   plan.write("subjects", (guarded) => addMembers(guarded, added));
   // A new owner comes before the old one steps down. Otherwise people come first, since they are the agents' sponsors.
