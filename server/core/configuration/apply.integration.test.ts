@@ -28,7 +28,9 @@ test("a file as people type it means the same", async () => {
     .replace("name: notes", 'name: " Notes "')
     .replace("Support, members: [Bot]", "SUPPORT, members: [' bot ']")
     .replace("notes_create", "Notes_Create");
-  expect(await changesFor(`\ufeff${typed}    deny_tools:\norganization:\n`.replaceAll("\n", " \r\n"), { prune: true })).toEqual([]);
+  expect(
+    await changesFor(`\ufeff${typed}    deny_tools:\norganization:\n`.replaceAll("\n", " \r\n"), { prune: true }),
+  ).toEqual([]);
 });
 
 test("faults are named by line and path, all at once", async () => {
@@ -72,6 +74,7 @@ services:
 
 test("what a file leaves out stays, unless it is pruned, and then only in the file's sections", async () => {
   const { plan, apply, changesFor, created, exported } = await organizationWith();
+  await apply("organization: { force_confirmation: true, deny_services: [stripe] }");
   await created("PATCH /services/github", { enabled: false });
   await created("PATCH /tools/notes_list/settings", { tips: "Ask first." });
   const less = `services:\n${service()}groups:\n  - name: Support\nagents: []\n`;
@@ -91,7 +94,9 @@ test("a change shows only what differs, and is applied only as it was shown", as
   const { plan, admin, created } = await organizationWith();
   const yaml = base.replace("everyone", "admins");
   const { changes, plan_id } = (await plan(yaml)).body;
-  expect(changes).toEqual([{ action: "change", type: "service", name: "notes", before: { default_access: "everyone" }, after: {} }]);
+  expect(changes).toEqual([
+    { action: "change", type: "service", name: "notes", before: { default_access: "everyone" }, after: {} },
+  ]);
   expect((await admin("POST /configuration/apply", { yaml: `${yaml}  - name: More`, plan_id })).status).toBe(409);
   await created("PATCH /services/notes", { enabled: false });
   expect((await admin("POST /configuration/apply", { yaml, plan_id })).body.error.code).toBe("CONFLICT");
@@ -111,8 +116,13 @@ test("of two applies at once, one wins", async () => {
 test("a failed import, or a refusal in the last step, leaves nothing behind", async () => {
   const { tryApply, exported, apply } = await emptyOrganization(gateway);
   const before = await exported();
-  const failed = await tryApply(base.replace("groups:", `${service("down", broken.origin)}groups:`).replace("[notes_create]", "[down_list]"));
-  expect([failed.body.error.code, faultsOf(failed)]).toEqual(["UPSTREAM_ERROR", [expect.stringMatching(/^3 services\[1]/)]]);
+  const failed = await tryApply(
+    base.replace("groups:", `${service("down", broken.origin)}groups:`).replace("[notes_create]", "[down_list]"),
+  );
+  expect([failed.body.error.code, faultsOf(failed)]).toEqual([
+    "UPSTREAM_ERROR",
+    [expect.stringMatching(/^3 services\[1]/)],
+  ]);
   const ownerless = await tryApply(`${base}people:\n  - email: operator@example.com\n`);
   expect(ownerless.body.error.details.reason).toBe("last_owner");
   expect(await exported()).toBe(before);
@@ -124,8 +134,15 @@ test("a process that dies while it stages leaves all as it was, and the file can
   const first = await startGateway();
   const yaml = base.replace("groups:", `${service("many", many.url)}groups:`);
   const before = await configurationOf(first.url).exported();
-  const applying = configurationOf(first.url).tryApply(yaml).catch(() => "cut off");
-  await expect.poll(async () => (await first.storage.query(`SELECT id FROM "Tool" WHERE name LIKE 'many%'`)).length, { interval: 5, timeout: 20_000 }).toBeGreaterThan(0);
+  const applying = configurationOf(first.url)
+    .tryApply(yaml)
+    .catch(() => "cut off");
+  await expect
+    .poll(async () => (await first.storage.query(`SELECT id FROM "Tool" WHERE name LIKE 'many%'`)).length, {
+      interval: 5,
+      timeout: 20_000,
+    })
+    .toBeGreaterThan(0);
   await first.kill("SIGKILL");
   const second = await startGateway({ storage: first.storage });
   const { exported, apply, changesFor } = configurationOf(second.url);
@@ -141,14 +158,18 @@ test("a process that dies while it stages leaves all as it was, and the file can
 test("a stored secret stays while its place does, and never follows a changed address", async () => {
   const auth = 'auth: { type: bearer, token: "${TG_TOKEN}" }';
   const fileFor = (address, more = auth) => `services:\n${service("notes", address, more)}`;
-  const own = await organizationWith(fileFor(`${notes.url}?key=\${TG_KEY}`), { secrets: { TG_TOKEN: "first-token\n", TG_KEY: "first-key" } });
+  const own = await organizationWith(fileFor(`${notes.url}?key=\${TG_KEY}`), {
+    secrets: { TG_TOKEN: "first-token\n", TG_KEY: "first-key" },
+  });
   const lastCall = async () => {
     await own.created("POST /tools/call/notes_list", {});
     return `${notes.calls.at(-1).url} ${notes.calls.at(-1).headers.authorization}`;
   };
   expect(await lastCall()).toBe("/mcp?key=first-key Bearer first-token");
   const rotated = await own.apply(fileFor(`${notes.url}?key=\${TG_KEY}`), { secrets: { TG_TOKEN: "second-token" } });
-  expect(rotated.changes).toEqual([{ action: "change", type: "credential", name: "notes", before: {}, after: { secrets: "replaced" } }]);
+  expect(rotated.changes).toEqual([
+    { action: "change", type: "credential", name: "notes", before: {}, after: { secrets: "replaced" } },
+  ]);
   expect(await lastCall()).toBe("/mcp?key=first-key Bearer second-token");
 
   for (const yaml of [
@@ -167,22 +188,37 @@ test("a rule is refused where its tool's name would be another's", async () => {
   const rival = await startMcpUpstream({ tools: [{ name: "b_list" }] });
   const { plan, apply, admin } = await organizationWith(`services:\n${service("a", rival.url)}`);
   const denial = "organization: { deny_tools: [a_b_list] }";
-  expect((await plan(`services:\n${service("a_b")}${denial}`)).body.error.message).toContain("a rule on that name would miss it");
-  await apply(`services:\n${service("a_b", notes.url, "tools: [{ name: a_b_notes, source_name: list }]")}${denial.replace("list", "notes")}`);
+  expect((await plan(`services:\n${service("a_b")}${denial}`)).body.error.message).toContain(
+    "a rule on that name would miss it",
+  );
+  await apply(
+    `services:\n${service("a_b", notes.url, "tools: [{ name: a_b_notes, source_name: list }]")}${denial.replace("list", "notes")}`,
+  );
   expect((await admin("GET /tools/a_b_notes/settings")).body).toMatchObject({ source_name: "list", enabled: false });
   await rival.stop();
 });
 
 test("a document in the file says what its tools are, but can't take a guarded field away", async () => {
   const fileFor = (operations, more = "") => {
-    const paths = Object.entries(operations).map(([operationId, name]) => [`/${operationId}`, { get: { operationId, parameters: [{ name, in: "query", schema: { type: "string" } }] } }]);
-    const spec = JSON.stringify({ openapi: "3.1.0", info: { title: "", version: "1" }, paths: Object.fromEntries(paths) });
+    const paths = Object.entries(operations).map(([operationId, name]) => [
+      `/${operationId}`,
+      { get: { operationId, parameters: [{ name, in: "query", schema: { type: "string" } }] } },
+    ]);
+    const spec = JSON.stringify({
+      openapi: "3.1.0",
+      info: { title: "", version: "1" },
+      paths: Object.fromEntries(paths),
+    });
     return `services:\n  - { name: api, kind: openapi, url: "${broken.origin}", allow_private_network: true, spec: '${spec}' }\n${more}`;
   };
   const policy = "organization: { parameter_policies: [{ tool: api_a, field: q, type: max_length, value: 3 }] }";
   const { changesFor, plan, apply, exported } = await organizationWith(fileFor({ a: "q", b: "q", c: "q" }, policy));
   const next = fileFor({ a: "q", b: "other", d: "q" }, policy);
-  expect(await changesFor(next, { prune: true })).toEqual(["change tool api_b", "create tool api_d", "delete tool api_c"]);
+  expect(await changesFor(next, { prune: true })).toEqual([
+    "change tool api_b",
+    "create tool api_d",
+    "delete tool api_c",
+  ]);
   await apply(next, { prune: true });
   expect(await changesFor(next, { prune: true })).toEqual([]);
   expect((await plan(fileFor({ a: "other" }))).body.error.message).toContain("would lose `q`, which a rule guards");
@@ -203,7 +239,10 @@ test("an admin needs what the single operations need, and can't lift a limit of 
     ["agents:\n  - name: Free", "more than you have"],
     ["groups: []", "more than you have", { prune: true }],
     ["people:\n  - { email: new@example.com, role: owner, deny_tools: [notes_create] }", "the role owner"],
-    ["people:\n  - { email: operator@example.com, role: owner, deny_tools: [notes_list] }", "Only an owner can act on an owner"],
+    [
+      "people:\n  - { email: operator@example.com, role: owner, deny_tools: [notes_list] }",
+      "Only an owner can act on an owner",
+    ],
     ["people:\n  - { email: operator@example.com }", "Only an owner can act on an owner"],
     ["organization: { force_confirmation: true }", "Only an owner"],
     ["groups:\n  - { name: Support, sso_group: staff }", "Only an owner"],

@@ -136,7 +136,10 @@ const service = z.strictObject({
   access_policy: accessPolicyField.optional(),
   allow_private_network: z.boolean().default(false).describe("Operator only."),
   auth: credentialSchema.optional().describe("The shared credential. Write each secret as ${TG_NAME}."),
-  auth_audience: z.enum(audiences).optional().describe("Who may use it: everyone, or admins if the service is built in."),
+  auth_audience: z
+    .enum(audiences)
+    .optional()
+    .describe("Who may use it: everyone, or admins if the service is built in."),
   connection_rule: z.enum(connectionRules).default("either"),
   default_access: defaultAccessField.optional().describe("The default is admins, or everyone if it is built in."),
   enabled: z.boolean().default(true),
@@ -165,7 +168,10 @@ const definitions = z.strictObject({
 
 export const configurationFile = z.strictObject({
   version: z.literal(1).default(1),
-  organization: z.preprocess((given) => given ?? {}, organization).optional(),
+  organization: organization
+    .nullable()
+    .transform((given) => given ?? organization.parse({}))
+    .optional(),
   services: distinct(service, byName).optional(),
   management_policies: distinct(managementPolicy, byName).optional(),
   groups: distinct(group, byName).optional().describe("Oldest first: between groups, the older one's values win."),

@@ -10,7 +10,9 @@ import { startScene } from "@/test/support/scene";
 
 const [source, target] = await Promise.all([startScene(), startScene()]);
 const [from, to] = [configurationOf(source.url), configurationOf(target.url)];
-const api = await startLocalServer((_request, response) => response.writeHead(200, { "content-type": "application/json" }).end("{}"));
+const api = await startLocalServer((_request, response) =>
+  response.writeHead(200, { "content-type": "application/json" }).end("{}"),
+);
 const twins = [{ name: "get_note" }, { name: "getNote" }];
 const notes = await startMcpUpstream({ tools: [...noteTools, ...twins] });
 const secrets = {
@@ -33,15 +35,23 @@ const library = {
   paths: {
     "/books/{id}": {
       parameters: [{ name: "id", in: "path", required: true, schema: { type: "integer" } }],
-      get: { operationId: "getBook", parameters: [{ name: "note", in: "query", schema: { type: "string", description: `Such as ${exampleKey}` } }] },
+      get: {
+        operationId: "getBook",
+        parameters: [{ name: "note", in: "query", schema: { type: "string", description: `Such as ${exampleKey}` } }],
+      },
       delete: { operationId: "removeBook", description: "Takes ${id} away." },
     },
   },
 };
 
-const twice = { ...library, paths: { "/a": { get: { operationId: "find" } }, "/b": { post: { operationId: "find" } } } };
+const twice = {
+  ...library,
+  paths: { "/a": { get: { operationId: "find" } }, "/b": { post: { operationId: "find" } } },
+};
 const documents = await startLocalServer(({ headers }, response) =>
-  headers.authorization === `Bearer ${secrets.TG_TWICE_TOKEN}` ? response.end(JSON.stringify(twice)) : response.writeHead(401).end(),
+  headers.authorization === `Bearer ${secrets.TG_TWICE_TOKEN}`
+    ? response.end(JSON.stringify(twice))
+    : response.writeHead(401).end(),
 );
 afterAll(() => documents.stop());
 
@@ -49,21 +59,49 @@ const { created, admin } = source;
 const local = { allow_private_network: true, default_access: "everyone" };
 for (const service of [
   { name: "notes", kind: "mcp", url: notes.url, ...local, refresh_minutes: null },
-  { name: "notes_get", kind: "openapi", ...local, spec: JSON.stringify({ ...library, paths: { "/n": { get: { operationId: "note" } } } }) },
+  {
+    name: "notes_get",
+    kind: "openapi",
+    ...local,
+    spec: JSON.stringify({ ...library, paths: { "/n": { get: { operationId: "note" } } } }),
+  },
   { name: "vault", kind: "mcp", url: vault.origin, ...local, auth: { type: "bearer", token: secrets.TG_VAULT_TOKEN } },
   { name: "hosted", kind: "mcp", url: `${notes.url}/${secrets.TG_HOSTED_URL_SECRET}`, ...local },
-  { name: "twice", kind: "openapi", url: documents.origin, spec_url: `${documents.origin}/api.json`, ...local, auth: { type: "bearer", token: secrets.TG_TWICE_TOKEN } },
+  {
+    name: "twice",
+    kind: "openapi",
+    url: documents.origin,
+    spec_url: `${documents.origin}/api.json`,
+    ...local,
+    auth: { type: "bearer", token: secrets.TG_TWICE_TOKEN },
+  },
   { name: "library", kind: "openapi", spec: JSON.stringify(library), allow_private_network: true },
-  { name: "shop", kind: "http", url: api.origin, ...local, access_policy: { methods: ["GET", "POST"] }, auth: { type: "api_key", key: secrets.TG_SHOP_KEY } },
+  {
+    name: "shop",
+    kind: "http",
+    url: api.origin,
+    ...local,
+    access_policy: { methods: ["GET", "POST"] },
+    auth: { type: "api_key", key: secrets.TG_SHOP_KEY },
+  },
   {
     ...{ name: "local", kind: "stdio", command: "node", env: { API_TOKEN: secrets.TG_LOCAL_API_TOKEN } },
-    args: [join(import.meta.dirname, "../../../test/support/stdio-server.js"), `--token=${secrets.TG_LOCAL_ARGUMENT}`, "${HOME}"],
+    args: [
+      join(import.meta.dirname, "../../../test/support/stdio-server.js"),
+      `--token=${secrets.TG_LOCAL_ARGUMENT}`,
+      "${HOME}",
+    ],
   },
 ])
   await created("POST /services", service);
 await created("POST /services/shop/tools", {
   name: "refund",
-  request: { method: "POST", path: "/refunds", body: { amount: 1, kind: "full" }, headers: { "x-signature": secrets.TG_SHOP_REFUND_X_SIGNATURE } },
+  request: {
+    method: "POST",
+    path: "/refunds",
+    body: { amount: 1, kind: "full" },
+    headers: { "x-signature": secrets.TG_SHOP_REFUND_X_SIGNATURE },
+  },
   arguments: [{ in: "body", name: "amount" }],
 });
 const tools = ["github_get_issue"];
@@ -100,13 +138,24 @@ for (const [subjectId, tool, policy] of [
   [support.group_id, "notes_create", '"text","policy_type":"forced_append","policy_value":{"value":" (older)"}'],
 ])
   await created(`PUT /users/${subjectId}/tools/${tool}/policies`, `{"field_name":${policy}}`);
-await created("POST /consent-rules", { name: "Writes", service: "vault", demand: "approval", approver_ids: [gone.group_id] });
+await created("POST /consent-rules", {
+  name: "Writes",
+  service: "vault",
+  demand: "approval",
+  approver_ids: [gone.group_id],
+});
 await created("POST /consent-rules", {
   ...{ name: "Large refunds", tool_name: "shop_refund", demand: "approval", subject_id: support.group_id },
-  ...{ approver_ids: [person.user_id, auditors.group_id], conditions: [{ field: "amount", operator: "greater_than", value: 100 }] },
+  ...{
+    approver_ids: [person.user_id, auditors.group_id],
+    conditions: [{ field: "amount", operator: "greater_than", value: 100 }],
+  },
 });
 await created(`DELETE /groups/${gone.group_id}`);
-const { policy_id } = await created("POST /policies", { name: "No keys", statements: [{ effect: "deny", actions: ["keys:*"] }] });
+const { policy_id } = await created("POST /policies", {
+  name: "No keys",
+  statements: [{ effect: "deny", actions: ["keys:*"] }],
+});
 await created(`PUT /policies/${policy_id}/attachments/${person.user_id}`, { use: "cap", attached: true });
 await created("PATCH /tools/notes_list/settings", { effect: "write", tips: "First line.\nSecond line." });
 await created("PATCH /services/github", { default_access: "admins" });
@@ -127,14 +176,24 @@ test("an export holds no secret, is the same each time, and fits the schema that
   expect(() => check({ groups: [{ nam: "x" }] })).toThrow("nam");
 });
 
-test.each([{}, { prune: true }, { secrets }])("applying an export to its own instance plans nothing: %j", async (more) => {
-  const { body } = await from.plan(file, more);
-  expect(body).toMatchObject({ changes: [], kept: [] });
-  expect(body.secrets.map(({ name }) => name)).toEqual(Object.keys(secrets).sort());
+test.each([{}, { prune: true }, { secrets }])(
+  "applying an export to its own instance plans nothing: %j",
+  async (more) => {
+    const { body } = await from.plan(file, more);
+    expect(body).toMatchObject({ changes: [], kept: [] });
+    expect(body.secrets.map(({ name }) => name)).toEqual(Object.keys(secrets).sort());
+  },
+);
+
+test("a promoted tool's secret doesn't follow its service to another origin", async () => {
+  const moved = file.replace(`kind: http\n    url: ${api.origin}`, `kind: http\n    url: ${documents.origin}`);
+  expect((await from.plan(moved)).body.error.message).toContain("Set `TG_SHOP_REFUND_X_SIGNATURE`");
 });
 
 test("an empty instance gives the same answers once it is applied, and its tools work", async () => {
-  expect(distinctNames).toEqual([/^notes_get_note_/, /^notes_get_note_/, /^twice_find_/].map((pattern) => expect.stringMatching(pattern)));
+  expect(distinctNames).toEqual(
+    [/^notes_get_note_/, /^notes_get_note_/, /^twice_find_/].map((pattern) => expect.stringMatching(pattern)),
+  );
   const applied = await to.apply(file, { secrets });
   for (const secret of Object.values(secrets)) expect(JSON.stringify(applied)).not.toContain(secret);
   expect(await to.answersOn(tools)).toEqual(answers);
@@ -161,11 +220,18 @@ test("without the secrets no rule is lost, each service says what it needs, and 
   const other = await emptyOrganization(target.gateway);
   const { warnings, secrets: states } = await other.apply(file);
   expect(new Set(states.map(({ state }) => state))).toEqual(new Set(["missing"]));
-  for (const name of ["vault", "hosted", "local", "shop", "shop_refund"]) expect(warnings.join("\n")).toContain(`\`${name}\``);
+  for (const name of ["vault", "hosted", "local", "shop", "shop_refund"])
+    expect(warnings.join("\n")).toContain(`\`${name}\``);
   expect(await other.answersOn(tools)).toEqual(answers);
   expect(await other.changesFor(file, { prune: true })).toEqual([]);
-  const codeOf = async (tool, args = {}) => (await other.admin(`POST /tools/call/${tool}`, { arguments: args })).body.error?.code;
-  const codes = async () => [await codeOf("vault_list"), await codeOf("hosted_list"), await codeOf("local_describe"), await codeOf("shop_refund", { amount: 1 })];
+  const codeOf = async (tool, args = {}) =>
+    (await other.admin(`POST /tools/call/${tool}`, { arguments: args })).body.error?.code;
+  const codes = async () => [
+    await codeOf("vault_list"),
+    await codeOf("hosted_list"),
+    await codeOf("local_describe"),
+    await codeOf("shop_refund", { amount: 1 }),
+  ];
   expect(await codes()).toEqual(["AUTH_REQUIRED", "TOOL_NOT_FOUND", "TOOL_NOT_FOUND", "TOOL_NOT_FOUND"]);
 
   await other.apply(file, { secrets });
@@ -178,11 +244,24 @@ test("whatever rules the single operations have left, a copy gives the same answ
   const some = ["notes_create", "notes_echo", "notes_wait"];
   const text = fc.constantFrom("a", "no", "1e3", " b ", "é\n");
   const policy = fc.oneof(
-    fc.record({ policy_type: fc.constantFrom("default_value", "forced_value", "forced_append"), policy_value: fc.record({ value: text }) }),
-    fc.record({ policy_type: fc.constantFrom("allowlist", "denylist"), policy_value: fc.record({ values: fc.array(text, { minLength: 1 }) }) }),
+    fc.record({
+      policy_type: fc.constantFrom("default_value", "forced_value", "forced_append"),
+      policy_value: fc.record({ value: text }),
+    }),
+    fc.record({
+      policy_type: fc.constantFrom("allowlist", "denylist"),
+      policy_value: fc.record({ values: fc.array(text, { minLength: 1 }) }),
+    }),
     fc.record({ policy_type: fc.constant("max_length"), policy_value: fc.record({ value: fc.nat(4) }) }),
   );
-  const step = fc.record({ kind: fc.nat(6), subject: fc.nat(6), other: fc.nat(2), tool: fc.nat(2), flag: fc.boolean(), policy });
+  const step = fc.record({
+    kind: fc.nat(6),
+    subject: fc.nat(6),
+    other: fc.nat(2),
+    tool: fc.nat(2),
+    flag: fc.boolean(),
+    policy,
+  });
   const copy = await emptyOrganization(target.gateway);
   for (const steps of fc.sample(fc.array(step, { minLength: 60, maxLength: 60 }), { seed: 1, numRuns: 3 })) {
     const own = await emptyOrganization(source.gateway);
@@ -193,15 +272,24 @@ test("whatever rules the single operations have left, a copy gives the same answ
     ids.push((await own.created("POST /invitations", { email: "waiting@example.com" })).user_id);
     for (const { kind, subject, other, tool, flag, policy } of steps) {
       const [id, name] = [ids[subject], some[tool]];
-      const setPolicy = [`PUT /users/${id}/tools/${some[tool % 2]}/policies`, { field_name: tool % 2 ? "message" : "text", ...policy }];
+      const setPolicy = [
+        `PUT /users/${id}/tools/${some[tool % 2]}/policies`,
+        { field_name: tool % 2 ? "message" : "text", ...policy },
+      ];
       // Some of these are refused, as contradictions.
       await own.admin(
         ...[
           [`PUT /users/${id}/tools/${name}`, { enabled: flag }],
           [`PUT /users/${id}/services/notes`, { enabled: flag || subject === 0 }],
           [`PATCH /groups/${ids[1 + other]}`, { add_user_ids: [ids[4 + (subject % 3)]] }],
-          ["POST /consent-rules", { name: `Rule ${other}`, subject_id: id, tool_name: name, demand: flag ? "approval" : "confirmation" }],
-          [`PATCH /users/${id}`, other ? { role: flag ? "admin" : "member" } : { status: flag ? "active" : "suspended" }],
+          [
+            "POST /consent-rules",
+            { name: `Rule ${other}`, subject_id: id, tool_name: name, demand: flag ? "approval" : "confirmation" },
+          ],
+          [
+            `PATCH /users/${id}`,
+            other ? { role: flag ? "admin" : "member" } : { status: flag ? "active" : "suspended" },
+          ],
           setPolicy,
           setPolicy,
         ][kind],

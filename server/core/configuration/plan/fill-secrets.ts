@@ -30,9 +30,13 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
   const args = fill(entry.args, actual.args, shown.args);
   // A program's command line is its address.
   const isSameProgram =
-    entry.command === actual.command && (isSameJson(ifAny(args), actual.args) || shapeOf(entry.args) === shapeOf(shown.args));
+    entry.command === actual.command &&
+    (entry.cwd ?? "") === (actual.cwd ?? "") &&
+    (isSameJson(ifAny(args), actual.args) || shapeOf(entry.args) === shapeOf(shown.args));
   const storedEnv = new Map(Object.entries((isSameProgram && actual.env) || {}));
-  const env = Object.entries(entry.env ?? {}).map(([key, template]) => [key, fill(template, storedEnv.get(key), shown.env?.[key])] as const);
+  const env = Object.entries(entry.env ?? {}).map(
+    ([key, template]) => [key, fill(template, storedEnv.get(key), shown.env?.[key])] as const,
+  );
   const filled = {
     url: fill(entry.url, actual.url, shown.url),
     spec_url: fill(entry.spec_url, actual.spec_url, shown.spec_url),
@@ -53,8 +57,11 @@ export function fillAuth(plan: Plan, { name, auth }: ServiceEntry, kept: GivenCr
   const stored = kept && { actual: kept as Json, shown: hideAuth(kept, name, new Hider()) };
   const { value, unfilled } = plan.secrets.fill(auth as Json, stored);
   if (unfilled.length === 0) return parseInput(filledFields, { auth: value }).auth;
-  if (kept) throw fault(`Set ${quoted(unfilled)}. A stored secret is kept only while the rest of \`auth\` stays as it is.`);
-  plan.warnings.add(`\`${name}\` needs a credential. Set ${quoted(unfilled)} and apply again, or connect it in the dashboard.`);
+  if (kept)
+    throw fault(`Set ${quoted(unfilled)}. A stored secret is kept only while the rest of \`auth\` stays as it is.`);
+  plan.warnings.add(
+    `\`${name}\` needs a credential. Set ${quoted(unfilled)} and apply again, or connect it in the dashboard.`,
+  );
   return undefined;
 }
 

@@ -9,6 +9,7 @@ import { requireNoOverride } from "@/server/providers/http/overrides";
 import { isRequestTool } from "@/server/providers/http/request-tool";
 import { transportHeaders } from "@/server/providers/openapi/import/read-parameters";
 import type { CatalogService, CatalogTool } from "../../catalog/catalog";
+import { originOf } from "../../catalog/service-source";
 import { sourceKeyOf, type StoredDefinition } from "../../catalog/stored-definition";
 import { hideBinding, maskTexts } from "../export/describe-tools";
 import type { DefinitionEntry } from "../file-schema";
@@ -26,7 +27,10 @@ const parameter = z.object({ name: z.string(), argument: z.string(), style: z.st
 const withBinding = z.object({
   binding: z.object({
     method: z.string().regex(/^(?!CONNECT$)[A-Z-]+$/, "must be an HTTP method"),
-    server: z.string().regex(/^(\/|https?:\/\/)/, "must be a path or an address").optional(),
+    server: z
+      .string()
+      .regex(/^(\/|https?:\/\/)/, "must be a path or an address")
+      .optional(),
     path: z.array(z.array(z.union([z.string(), parameter]))),
     fixedQuery: z.string().optional(),
     query: z.array(parameter),
@@ -54,9 +58,12 @@ function checkBinding(entry: DefinitionEntry, binding: JsonObject, { link: { sou
   if (source.kind !== "openapi" && source.kind !== "http") return;
   const { method, server, fixedHeaders, headers } = parseInput(withBinding, { binding }).binding;
   if (entry.effect === "read" && effectOfMethod(method) === "write")
-    throw fault(`\`effect\` must be write for the method ${method}. To call it a read, set that under the service's \`tools\`.`);
+    throw fault(
+      `\`effect\` must be write for the method ${method}. To call it a read, set that under the service's \`tools\`.`,
+    );
   if (source.kind === "openapi") return;
-  if (server !== undefined || headers.length > 0) throw fault("A plain API's tool can't have a `server` or `headers` of its own.");
+  if (server !== undefined || headers.length > 0)
+    throw fault("A plain API's tool can't have a `server` or `headers` of its own.");
   requireNoOverride({ url: new URL(source.url), credential: placeCredential(credential) }, { headers: fixedHeaders });
 }
 
@@ -73,7 +80,8 @@ export function readDefinition(plan: Plan, entry: DefinitionEntry, service: Cata
   const definition: StoredDefinition = {
     ...{ sourceKey: keyOf(entry), sourceName: storableText(entry.source_name) },
     ...{ effect: entry.effect, deprecated: entry.deprecated, binding: entry.binding },
-    description: stored && entry.description === masked?.description ? stored.description : storableText(entry.description),
+    description:
+      stored && entry.description === masked?.description ? stored.description : storableText(entry.description),
     inputSchema: stored && entry.input_schema === masked?.input_schema ? stored.inputSchema : entry.input_schema,
   };
   if (definition.inputSchema !== stored?.inputSchema)
@@ -81,16 +89,22 @@ export function readDefinition(plan: Plan, entry: DefinitionEntry, service: Cata
   const isPlain = !entry.binding.includes("${");
   if (isPlain && entry.binding === stored?.binding && entry.effect === stored.effect) return definition;
 
+  const isAtSameOrigin = current && originOf(current.service.link.source) === originOf(service.link.source);
   const kept = current && {
     actual: parseJson(current.stored.binding, Infinity),
     shown: parseJson(hideBinding(entry.name, current.stored, current.service, new Hider()), Infinity),
   };
   const template = parseObject(entry.binding, "binding");
-  const { value, unfilled } = isPlain ? { value: template, unfilled: [] } : plan.secrets.fill(template, kept);
+  const { value, unfilled } = isPlain
+    ? { value: template, unfilled: [] }
+    : plan.secrets.fill(template, isAtSameOrigin ? kept : undefined);
   if (current && unfilled.length > 0)
-    throw fault(`Set ${quoted(unfilled)}. A stored secret is kept only while the rest of \`binding\` stays as it is.`);
+    throw fault(
+      `Set ${quoted(unfilled)}. A stored secret is kept only while the address and the rest of \`binding\` stay as they are.`,
+    );
   const binding = stringifyJson(value);
-  if (unfilled.length > 0) plan.warnings.add(`\`${entry.name}\` can't be called until you set ${quoted(unfilled)} and apply again.`);
+  if (unfilled.length > 0)
+    plan.warnings.add(`\`${entry.name}\` can't be called until you set ${quoted(unfilled)} and apply again.`);
   else if (binding !== stored?.binding || entry.effect !== stored.effect) checkBinding(entry, value, service);
   return { ...definition, binding };
 }
