@@ -1,0 +1,85 @@
+"use client";
+
+import { Upload } from "lucide-react";
+import { useRef } from "react";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { formatBytes } from "@/components/ui/format";
+import { Textarea } from "@/components/ui/input";
+
+export interface GivenFile {
+  text: string;
+  name?: string;
+  problem?: string;
+}
+
+const maxFileMegabytes = 100;
+/** A browser takes seconds to lay out more. */
+const maxShownCharacters = 300_000;
+
+export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: GivenFile) => void }) {
+  const chooser = useRef<HTMLInputElement>(null);
+  const isTooLong = file.text.length > maxShownCharacters;
+
+  async function read(chosen: File | undefined): Promise<void> {
+    if (!chosen) return;
+    const { name, size } = chosen;
+    if (size > maxFileMegabytes * 2 ** 20)
+      return onChange({ text: "", problem: `\`${name}\` is over the limit of ${maxFileMegabytes} MB.` });
+    try {
+      const bytes = new Uint8Array(await chosen.arrayBuffer());
+      // Windows PowerShell redirects output as UTF-16.
+      onChange({
+        name,
+        text: new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes),
+      });
+    } catch {
+      onChange({ text: "", problem: `\`${name}\` can't be read as text. Save it as UTF-8.` });
+    }
+  }
+
+  return (
+    <div className="relative mt-1">
+      <Field
+        label="File to apply"
+        hint="Paste it or drop it here. Nothing changes until you have seen the plan."
+        error={file.problem}
+      >
+        <Textarea
+          rows={isTooLong ? 2 : 14}
+          wrap="off"
+          value={isTooLong ? "" : file.text}
+          placeholder={
+            isTooLong
+              ? `${file.name ?? "The pasted text"} is loaded. At ${formatBytes(file.text.length)} it is too long to show.`
+              : "groups:\n  - name: Support\n    deny_services:\n      - stripe"
+          }
+          onChange={({ target }) => onChange({ text: target.value })}
+          onDrop={(event) => {
+            if (event.dataTransfer.files.length === 0) return;
+            event.preventDefault();
+            void read(event.dataTransfer.files[0]);
+          }}
+        />
+      </Field>
+      <Button
+        variant="ghost"
+        icon={Upload}
+        className="absolute -top-2 right-0"
+        onClick={() => chooser.current?.click()}
+      >
+        Choose a file
+      </Button>
+      <input
+        ref={chooser}
+        type="file"
+        hidden
+        onChange={({ target }) => {
+          void read(target.files?.[0]);
+          // Otherwise the same file, corrected, would be no change.
+          target.value = "";
+        }}
+      />
+    </div>
+  );
+}
