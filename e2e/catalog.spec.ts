@@ -35,7 +35,8 @@ test("an admin searches the catalog, filters it, and searches as a member", asyn
   await page.getByLabel("Success rate").selectOption("0");
   await expect(rows).toHaveCount(5);
 
-  await search.fill("print a boarding pass for the ferry to Oslo");
+  await page.getByLabel("Service", { exact: true }).selectOption("");
+  await search.fill("run SQL against Postgres");
   await expect(page.getByText("Probably nothing fits")).toBeVisible();
   await audit(page, "catalog-weak");
   await search.fill("say a message back");
