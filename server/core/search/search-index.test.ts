@@ -76,6 +76,7 @@ test.each([
   ["delete a kubernetes cluster", "weak"],
   ["create a DNS record", "weak"],
   ["create a jira issue", "weak"],
+  ["dim sum restaurants near the harbour", "weak"],
   ["book a flight to another city", "weak"],
 ])("the first match for %j is %s", (query, match) => {
   expect(view.rank(query, { limit: 1 }).hits[0].match).toBe(match);

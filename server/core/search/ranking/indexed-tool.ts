@@ -41,7 +41,7 @@ const saturation = 1.2;
 const lengthEffect = 0.5;
 const suggestedTopicShare = 0.5;
 const summaryWords = 16;
-const maxDescriptionCharacters = 4000;
+const maxTextCharacters = 4000;
 
 /** Equal for names that differ only in case and punctuation. */
 export const exactNameTerm = (name: string) => `!${wordsOf(name).join("")}`;
@@ -63,12 +63,13 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
     }
   }
 
-  const description = read(tool.description.slice(0, maxDescriptionCharacters));
+  const description = read(tool.description.slice(0, maxTextCharacters));
+  const sourceName = tool.sourceName.slice(0, maxTextCharacters);
   const summary = description.senses.slice(0, summaryWords);
   const parameters = parameterText(tool.stored.inputSchema);
   const [parameterNames, parameterTexts] = [read(parameters.names), read(parameters.descriptions)];
   const ownWords = new Set([...description.words, ...parameterNames.words]);
-  const name = readName([tool.sourceName], ownWords);
+  const name = readName([sourceName], ownWords);
   const service = readName([tool.service.name, tool.service.displayName], ownWords);
 
   addField(fields.name, name.senses, name.spellings);
@@ -77,7 +78,7 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
   addField(fields.details, description.senses.slice(summaryWords));
   addField(fields.parameterNames, parameterNames.senses, parameterNames.spellings);
   addField(fields.parameterTexts, parameterTexts.senses, parameterTexts.spellings);
-  for (const exact of [tool.name, tool.sourceName]) add(vocabulary.add(exactNameTerm(exact)), 1);
+  for (const exact of [tool.name, sourceName]) add(vocabulary.add(exactNameTerm(exact)), 1);
 
   return {
     terms: Uint32Array.from([...sums.keys()]),

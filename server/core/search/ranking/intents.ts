@@ -16,10 +16,9 @@ export const isPlural = (word = "") =>
 
 /** What a tool does: by the verb that starts or ends its name, and those that start its description. */
 export function intentsOf(name: string[], description: string[]): number {
-  // Many verbs are nouns too, so "search_index_get" reads. "get_draft" does as well.
-  const verb = (/^(?:get|list|create|add|update|delete)$/.test(name[0] ?? "") ? name : [name.at(-1), ...name]).find(
-    intentsOfVerb,
-  );
+  // Many verbs are nouns too: both "search_index_get" and "get_draft" read.
+  const startsWithPlainVerb = /^(?:get|list|create|add|update|delete)$/.test(name[0] ?? "");
+  const verb = (startsWithPlainVerb ? name : [name.at(-1), ...name]).find(intentsOfVerb);
   const [first, second, third] = description.slice(0, 3).map((word) => word.replace(/(?<=ch)es$|s$/, ""));
   const described = intentsOfVerb(first) | (second === "or" || second === "and" ? intentsOfVerb(third) : 0);
   const intents = intentsOfVerb(verb) | described;

@@ -21,6 +21,9 @@ const startPoints = -0.2;
 /** A tool covers a word in full if it is this much about it: once, at the start of its description, will do. */
 const coveringStrength = 0.45 * fullStrength;
 const fullCoverage = 0.95;
+/** A short query has no chatter, so one rare word of it is too little. */
+const shortQueryWords = 5;
+const tooLittleCoverage = 0.25;
 /** A word of a name that is rarer than this is more likely a brand than a difference from other tools. */
 const brandRarity = 0.95;
 
@@ -63,6 +66,7 @@ export function matcherOf(
     const unasked = unaskedIn(tool);
     // However many others do so too. Bare keywords ask for any tool that has them all.
     if (coverage >= fullCoverage && (!intents || (verb === "agrees" && unasked === 0))) return "strong";
+    if (words.length <= shortQueryWords && coverage <= tooLittleCoverage) return "weak";
     const isForOther = products.length > 0 && products.every((product) => covering(product, position) === 0);
     const sum =
       points.lead * Math.sqrt(Math.max(score - bar, 0) / counts.highestRarity) +

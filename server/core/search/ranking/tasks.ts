@@ -132,7 +132,7 @@ function taskOf(clause: Clause, counts: TermCounts, guess: (word: QueryWord) => 
   };
 }
 
-/** Bounds the work for a very long task. They keep their order, and words that no tool has go first. */
+/** Bounds the work for a very long task. Words that no tool has are the first to be left out. */
 function weightiest(concepts: Concept[]): Concept[] {
   if (concepts.length <= maxConcepts) return concepts;
   const worthOf = (concept: Concept) => (concept.variants.length > 0 ? weightOf(concept) : 0);
