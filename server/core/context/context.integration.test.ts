@@ -94,7 +94,10 @@ describe("reading", () => {
     const set = async (time_zone) => (await person.rest("PUT /context/time-zone", { time_zone })).body;
     expect(await set("Asia/Kolkata")).toEqual({ time_zone: "Asia/Kolkata" });
     expect(await set(null)).toEqual({ time_zone: null });
-    expect((await set("Mars/Olympus")).error.message).toContain("IANA");
+    // The runtime's BST is in Bangladesh.
+    for (const typed of ["Mars/Olympus", "BST", undefined])
+      expect((await set(typed)).error.code).toBe("INVALID_ARGUMENTS");
+    expect((await set("london")).error.message).toContain("IANA time zone, such as Europe/London");
   });
 });
 
