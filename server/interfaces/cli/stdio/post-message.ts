@@ -41,7 +41,12 @@ async function readEvents(stream: IncomingMessage, onNotification: (message: Jso
       else responses.push(message);
     },
   });
-  for await (const text of stream.setEncoding("utf8")) parser.feed(text as string);
+  try {
+    for await (const text of stream.setEncoding("utf8")) parser.feed(text as string);
+  } catch (error) {
+    // A break after the answer has lost nothing.
+    if (!responses[0]) throw error;
+  }
   if (!responses[0]) throw new Error("the stream ended with no answer");
   return responses[0];
 }

@@ -1,7 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import pLimit from "p-limit";
 import { messageOf } from "@/server/platform/errors";
-import { isJsonObject, memberOf, parseJson, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
+import {
+  ExactNumber,
+  isJsonObject,
+  memberOf,
+  parseJson,
+  stringifyJson,
+  type Json,
+  type JsonObject,
+} from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import { rpcErrorCodeOf } from "../../mcp/rpc-error-code";
 import { Failure } from "../failure";
@@ -12,6 +20,10 @@ import { postMessage } from "./post-message";
 
 /** Each takes a connection. More wait their turn. */
 const maxRequestsAtOnce = 200;
+
+/** Anything else may be nested too deeply to be written back. */
+const isId = (value: Json | undefined) =>
+  typeof value === "string" || typeof value === "number" || value instanceof ExactNumber;
 
 const errorResponse = (id: Json, error: JsonObject): JsonObject => ({ jsonrpc: "2.0", id, error });
 
@@ -53,26 +65,32 @@ export class McpRelay {
     }
     if (!Array.isArray(parsed) || parsed.length === 0) return this.answer(parsed, line);
     // A batch, as revision 2025-03-26 has them.
-    const answers = await Promise.all(parsed.map((one) => this.answer(one, Buffer.from(stringifyJson(one)))));
+    const answers = await Promise.all(parsed.map((one) => this.answer(one)));
     const given = answers.filter((answer) => answer !== undefined);
     return given.length > 0 ? given : undefined;
   }
 
-  private async answer(message: Json, body: Buffer): Promise<JsonObject | undefined> {
+  /** `line` is absent for a message of a batch. */
+  private async answer(message: Json, line?: Buffer): Promise<JsonObject | undefined> {
     if (!isJsonObject(message))
       return errorResponse(null, { code: rpcErrorCodes.invalidRequest, message: "A message must be a JSON object." });
     const { id = null, method } = message;
+    if (id !== null && !isId(id))
+      return errorResponse(null, {
+        code: rpcErrorCodes.invalidRequest,
+        message: "An id must be a string or a number.",
+      });
     if (method === "notifications/cancelled" && !this.cancel(memberOf(message.params, "requestId"))) return undefined;
     const isNotification = typeof method === "string" && !("id" in message);
     if (isNotification || "result" in message || "error" in message) {
       // Nobody waits for it, and a request will tell of what went wrong.
-      await this.post(message, body).catch(() => undefined);
+      await this.post(message, line).catch(() => undefined);
       return undefined;
     }
 
     const request = new AbortController();
     this.open.set(request, message);
-    const response = await this.inTurn(() => this.post(message, body, request.signal)).catch((error: unknown) =>
+    const response = await this.inTurn(() => this.post(message, line, request.signal)).catch((error: unknown) =>
       request.signal.aborted ? undefined : errorResponse(id, explain(error)),
     );
     this.open.delete(request);
@@ -82,14 +100,16 @@ export class McpRelay {
     return { ...response, id };
   }
 
-  private async post(message: JsonObject, body: Buffer, signal?: AbortSignal): Promise<JsonObject | undefined> {
+  private async post(message: JsonObject, line?: Buffer, signal?: AbortSignal): Promise<JsonObject | undefined> {
+    const body = line ?? Buffer.from(stringifyJson(message));
     const request = { path: this.path, headers: this.headers.of(message), body, signal };
     return postMessage(this.findGateway(), request, (notification) => this.write(notification));
   }
 
   /** Hangs up, which cancels a request of the current revision. Answers whether the gateway must also be told. */
   private cancel(requestId: Json | undefined): boolean {
-    const named = [...this.open].filter(([, { id }]) => stringifyJson(id) === stringifyJson(requestId ?? null));
+    if (!isId(requestId)) return false;
+    const named = [...this.open].filter(([, { id }]) => stringifyJson(id) === stringifyJson(requestId));
     for (const [request] of named) request.abort();
     return named.some(([, message]) => revisionNamedIn(message) === undefined);
   }

@@ -100,15 +100,18 @@ describe.each(["2025", "2026"])("the official client of %s", (revision) => {
 test("it answers every line, keeps numbers' digits, and ends with its input once calls are done", async () => {
   const cli = await commandLine({ url, apiKey: agent.api_key });
   const _meta = { [metaKeys.protocolVersion]: currentRevision, [metaKeys.clientCapabilities]: {} };
+  const deep = "[".repeat(100_000) + "]".repeat(100_000);
   const lines = [
     `\ufeff${execute("wait", "notes_wait", { ms: 300 })}\r`,
     execute("exact", "notes_any", { n: "N", text: "a\u2028b" }).replace('"N"', "[9007199254740993,1.10]"),
     "",
     "{oops",
     "7",
+    `{"jsonrpc":"2.0","id":${deep},"method":"ping"}`,
+    `{"method":"notifications/cancelled","params":{"requestId":${deep}}}`,
     "{}",
     request(undefined, "notifications/initialized"),
-    `[${request("first", "ping")},${request("second", "ping")}]`,
+    `[${request("first", "ping")},${request("deep", "ping", "D").replace('"D"', deep)},${request("second", "ping")}]`,
     execute("large", "notes_any", { text: "x".repeat(10 * 1024 * 1024) }),
     JSON.stringify({ id: "no version", method: "ping" }),
     request("listen", "subscriptions/listen", { _meta, notifications: { toolsListChanged: true } }),
@@ -121,8 +124,10 @@ test("it answers every line, keeps numbers' digits, and ends with its input once
   expect(bodyOf(answerTo("wait").result).result).toBe("waited");
   expect(answerTo("exact").result.content[0].text).toContain("[9007199254740993,1.10]");
   expect(upstream.calls.map(({ body }) => body).join()).toContain('[9007199254740993,1.10],"text":"a\u2028b"');
-  expect(messages.filter(({ id }) => id === null).map(({ error }) => error.code)).toEqual([-32700, -32600, -32600]);
-  expect(messages.find(Array.isArray).map(({ id }) => id)).toEqual(["first", "second"]);
+  expect(messages.filter(({ id }) => id === null).map(({ error }) => error.code)).toEqual([
+    -32700, -32600, -32600, -32600,
+  ]);
+  expect(messages.find(Array.isArray).map(({ id }) => id)).toEqual(["first", "deep", "second"]);
   expect(answerTo("large").error.message).toContain("10 MB");
   expect(answerTo("no version").error.code).toBe(-32600);
   expect(answerTo("unended").result).toEqual({});
@@ -154,21 +159,21 @@ test("it says when to sign in, and takes up each new sign-in", async () => {
   expect(await send(request(4, "ping"))).toMatchObject({ result: {} });
 });
 
-test("a gateway that is down or breaks off is an error, and the next request is tried afresh", async () => {
+test("a gateway that breaks off or is down is an error, and each request is tried afresh", async () => {
   const replies = [
     (response) => response.writeHead(502).end("<h1>Bad gateway</h1>"),
     (response) => writeEvent(response).end(),
-    (response) => writeEvent(response, { id: 4, result: textResult("back") }).end(),
+    // The stream breaks, but only after the answer.
+    (response) => writeEvent(response, { id: 3, result: textResult("back") }).write("\n", () => response.socket.end()),
   ];
-  const serve = (port) => startLocalServer((_request, response) => replies.shift()(response), port);
-  const stopped = await serve();
-  await stopped.stop();
-  const send = converse((await commandLine({ url: stopped.origin, apiKey: agent.api_key })).start(["stdio"]));
-  expect((await send(request(1, "ping"))).error.message).toMatch(/Can't reach Toolgate .* `toolgate serve`/);
-
-  const restarted = await serve(stopped.port);
-  onTestFinished(() => restarted.stop());
-  expect((await send(request(2, "ping"))).error.message).toContain("HTTP 502");
-  expect((await send(request(3, "ping"))).error.message).toContain("may have been carried out");
-  expect((await send(request(4, "ping"))).result).toEqual(textResult("back"));
+  const server = await startLocalServer((_request, response) =>
+    replies.shift()(response.setHeader("connection", "close")),
+  );
+  onTestFinished(() => server.stop());
+  const send = converse((await commandLine({ url: server.origin, apiKey: agent.api_key })).start(["stdio"]));
+  expect((await send(request(1, "ping"))).error.message).toContain("HTTP 502");
+  expect((await send(request(2, "ping"))).error.message).toContain("may have been carried out");
+  expect((await send(request(3, "ping"))).result).toEqual(textResult("back"));
+  await server.stop();
+  expect((await send(request(4, "ping"))).error.message).toMatch(/Can't reach Toolgate .* `toolgate serve`/);
 });
