@@ -12,15 +12,16 @@ const { body } = await agent.rest("POST /skills", { name: "baking", description:
 await agent.rest(`PUT /skills/${body.skill_id}/file`, { path: "notes/rye.md", content: "Rye needs longer." });
 
 const checksOf = await runConformanceSuite(url, "?expose=test,json&schemas=full", agent.api_key);
-const [excused, excusedChecks] = [notApplying, checksNotApplying].map((byReason) => Object.values(byReason).flat());
+const excused = Object.values(notApplying).flatMap(({ scenarios }) => scenarios);
+const excusedChecks = Object.values(checksNotApplying).flat();
 const ran = (scenarios) => scenarios.filter((scenario) => checksOf.has(scenario));
 
 function faultsOf(scenario) {
   const checks = checksOf.get(scenario);
-  if (!checks.some(({ status }) => status === "SUCCESS")) return ["No check succeeded."];
-  return checks
+  const faults = checks
     .filter(({ id, status }) => ["FAILURE", "WARNING"].includes(status) && !excusedChecks.includes(id))
     .map(({ id, errorMessage }) => `${id}: ${errorMessage}`);
+  return checks.some(({ status }) => status === "SUCCESS") ? faults : [...faults, "No check succeeded."];
 }
 
 test("the official suite ran, and each of its scenarios has been judged", () => {
@@ -32,8 +33,9 @@ test.each(ran(passing))("%s passes", (scenario) => {
   expect(faultsOf(scenario)).toEqual([]);
 });
 
-test("what is said not to apply doesn't pass, and is in the docs", async () => {
-  expect(ran(excused).filter((scenario) => faultsOf(scenario).length === 0)).toEqual([]);
+test("what is said not to apply fails for the reason given, and is in the docs", async () => {
+  for (const { failsWith, scenarios } of Object.values(notApplying))
+    for (const scenario of ran(scenarios)) expect(faultsOf(scenario)[0], scenario).toMatch(failsWith);
   const page = await readFile(new URL("../../../docs/mcp.md", import.meta.url), "utf8");
   const isInDocs = (name) => page.includes(`\`${name.replace(/^tasks-.*/, "tasks-*")}\``);
   expect([...excused, ...excusedChecks].filter((name) => !isInDocs(name))).toEqual([]);

@@ -127,6 +127,13 @@ test("the state fits one caller and one call, once, for five minutes", async () 
   expect(upstream.calls).toHaveLength(1);
 });
 
+test("answers that nobody asked for are ignored", async () => {
+  const { tool_name } = await setUp();
+  const retry = accepting(await post({ tool_name }));
+  retry.inputResponses.unasked = { action: "decline", content: { any: 1 } };
+  expect(bodyOf(await post({ tool_name }, { retry })).status).toBe("success");
+});
+
 test("a batch whose answer has lapsed is not sent round again", async () => {
   const { name, tool_name, upstream } = await setUp();
   const batch = [{ calls: [{ tool_name }, { tool_name: `${name}_balance` }] }, { name: "batch_execute_tools" }];

@@ -95,6 +95,28 @@ test("a ping in mid-call is answered, and the result is taken from a stream that
   expect(await (await connect(server)).call("slow")).toEqual({ result: "done" });
 });
 
+test("a tool that asks the user all the same is refused in either era, and is not left waiting", async () => {
+  const question = { method: "elicitation/create", params: { message: "Name?" } };
+  const askInStream = async (_args, request, response) => {
+    writeEvent(response, { id: "q1", ...question });
+    const answer = () => server.requests.map(({ body }) => body).find((body) => body.includes('"q1"'));
+    const { error } = JSON.parse(await vi.waitUntil(answer, 4000));
+    writeEvent(response, { id: JSON.parse(request.body).id, result: textResult(`Got ${error.code}`) }).end();
+  };
+  const askInResult = () => ({ resultType: "input_required", inputRequests: { name: question } });
+  const tools = [
+    { name: "older", run: askInStream },
+    { name: "newer", run: askInResult },
+  ];
+  const server = await startMcpUpstream({ tools });
+  const { call } = await connect(server);
+  expect(await call("older")).toEqual({ result: "Got -32601" });
+  await expect(call("newer")).rejects.toMatchObject({
+    code: "UPSTREAM_ERROR",
+    message: expect.stringContaining("more input"),
+  });
+});
+
 test("several text blocks all arrive", async () => {
   const content = ["Found:", '{"id":1}'].map((text) => ({ type: "text", text }));
   const { call } = await connect(await startMcpUpstream({ tools: [{ name: "two", run: () => ({ content }) }] }));

@@ -13,27 +13,46 @@ export const passing = names(`
   input-required-result-unsupported-methods input-required-result-tampered-state input-required-result-validate-input
 `);
 
-/** By reason. `docs/mcp.md` gives each in full. */
+/** By reason, which `docs/mcp.md` gives in full. One that fails in another way may have met a fault. */
 export const notApplying = {
-  "no prompts capability": names(`
-    prompts-list prompts-get-simple prompts-get-with-args prompts-get-embedded-resource prompts-get-with-image
-    input-required-result-non-tool-request`),
-  "no completions capability": names("completion-complete"),
-  "no logging capability": names("logging-set-level tools-call-with-logging"),
-  "no subscriptions to resources": names("resources-subscribe resources-unsubscribe"),
-  "only its own resources": names("resources-read-text resources-read-binary resources-templates-read"),
-  "no state between requests": names(`
-    tools-call-sampling tools-call-elicitation elicitation-sep1034-defaults elicitation-sep1330-enums
-    server-sse-polling`),
-  "asks only for confirmations": names(`
-    input-required-result-basic-elicitation input-required-result-basic-sampling input-required-result-basic-list-roots
-    input-required-result-multiple-input-requests input-required-result-multi-round
-    input-required-result-capability-check input-required-result-ignore-extra-params`),
-  "lists no x-mcp-header": names("http-custom-header-server-validation"),
-  "no tasks extension": names(`
-    tasks-lifecycle tasks-capability-negotiation tasks-wire-fields tasks-request-state-removal tasks-mrtr-input
-    tasks-request-headers tasks-dispatch-and-envelope tasks-status-notifications tasks-required-task-error
-    tasks-mrtr-composition`),
+  "no prompts, completions, logging or subscriptions to resources": {
+    failsWith: /Method not found/,
+    scenarios: names(`
+      prompts-list prompts-get-simple prompts-get-with-args prompts-get-embedded-resource prompts-get-with-image
+      input-required-result-non-tool-request completion-complete logging-set-level tools-call-with-logging
+      resources-subscribe resources-unsubscribe`),
+  },
+  "only its own resources": {
+    failsWith: /Resource not found: test:/,
+    scenarios: names("resources-read-text resources-read-binary resources-templates-read"),
+  },
+  "no upstream may ask the client": {
+    failsWith: /Unknown tool/,
+    scenarios: names(`
+      tools-call-sampling tools-call-elicitation elicitation-sep1034-defaults elicitation-sep1330-enums
+      input-required-result-basic-sampling input-required-result-basic-list-roots
+      input-required-result-multiple-input-requests input-required-result-capability-check`),
+  },
+  "asks only for confirmations": {
+    failsWith: /missing expected key "user_name"|Expected InputRequiredResult/,
+    scenarios: names("input-required-result-basic-elicitation input-required-result-multi-round"),
+  },
+  "an answer counts only with its question's state": {
+    failsWith: /did not return complete result/,
+    scenarios: names("input-required-result-ignore-extra-params"),
+  },
+  "answers with JSON": { failsWith: /^No check succeeded/, scenarios: names("server-sse-polling") },
+  "lists no x-mcp-header": {
+    failsWith: /no tool with x-mcp-header/,
+    scenarios: names("http-custom-header-server-validation"),
+  },
+  "no tasks extension": {
+    failsWith: /Unknown tool|tasks"\] MUST be present|error code -32602|^No check succeeded/,
+    scenarios: names(`
+      tasks-lifecycle tasks-capability-negotiation tasks-wire-fields tasks-request-state-removal tasks-mrtr-input
+      tasks-request-headers tasks-dispatch-and-envelope tasks-status-notifications tasks-required-task-error
+      tasks-mrtr-composition`),
+  },
 };
 
 /** Single checks of scenarios that otherwise pass. */
