@@ -17,26 +17,23 @@ const maxFileMegabytes = 100;
 /** A browser takes seconds to lay out more. */
 const maxShownCharacters = 300_000;
 
+async function read(chosen: File): Promise<GivenFile> {
+  const { name, size } = chosen;
+  if (size > maxFileMegabytes * 2 ** 20)
+    return { text: "", problem: `\`${name}\` is over the limit of ${maxFileMegabytes} MB.` };
+  try {
+    const bytes = new Uint8Array(await chosen.arrayBuffer());
+    // Windows PowerShell redirects output as UTF-16.
+    return { name, text: new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes) };
+  } catch {
+    return { text: "", problem: `\`${name}\` can't be read as text. Save it as UTF-8.` };
+  }
+}
+
 export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: GivenFile) => void }) {
   const chooser = useRef<HTMLInputElement>(null);
   const isTooLong = file.text.length > maxShownCharacters;
-
-  async function read(chosen: File | undefined): Promise<void> {
-    if (!chosen) return;
-    const { name, size } = chosen;
-    if (size > maxFileMegabytes * 2 ** 20)
-      return onChange({ text: "", problem: `\`${name}\` is over the limit of ${maxFileMegabytes} MB.` });
-    try {
-      const bytes = new Uint8Array(await chosen.arrayBuffer());
-      // Windows PowerShell redirects output as UTF-16.
-      onChange({
-        name,
-        text: new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes),
-      });
-    } catch {
-      onChange({ text: "", problem: `\`${name}\` can't be read as text. Save it as UTF-8.` });
-    }
-  }
+  const take = (chosen: File | undefined) => chosen && read(chosen).then(onChange);
 
   return (
     <div className="relative mt-1">
@@ -58,7 +55,7 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
           onDrop={(event) => {
             if (event.dataTransfer.files.length === 0) return;
             event.preventDefault();
-            void read(event.dataTransfer.files[0]);
+            void take(event.dataTransfer.files[0]);
           }}
         />
       </Field>
@@ -75,7 +72,7 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
         type="file"
         hidden
         onChange={({ target }) => {
-          void read(target.files?.[0]);
+          void take(target.files?.[0]);
           // Otherwise the same file, corrected, would be no change.
           target.value = "";
         }}

@@ -51,7 +51,11 @@ const mapValues = (record: Record<string, string>, valueOf: (key: string) => str
       .map((key) => [key, valueOf(key)]),
   );
 
-export function hidePlace({ url, spec_url, command, args, cwd, env, settings }: Place, name: string, hider: Hider): Place {
+export function hidePlace(
+  { url, spec_url, command, args, cwd, env, settings }: Place,
+  name: string,
+  hider: Hider,
+): Place {
   return {
     url: url && hider.template(shownUrl(url), name, "url_secret"),
     spec_url: spec_url && hider.template(shownUrl(spec_url), name, "spec_url_secret"),
@@ -71,7 +75,7 @@ export function authOf(credential: HeldCredential | undefined): GivenCredential 
   return {
     ...{ type, token_url: client.tokenUrl, client_id: client.clientId, client_secret: client.clientSecret ?? "" },
     ...(scope !== undefined && { scope }),
-    client_auth: client.clientAuth as "basic" | "form",
+    client_auth: client.clientAuth,
   };
 }
 
@@ -83,7 +87,9 @@ export function hideAuth(auth: GivenCredential, name: string, hider: Hider): Rec
     if (field === "token_url") return hider.template(shownUrl(value), name, "token_url_secret");
     return openAuthFields.test(field) ? value : hider.placeholder(name, field);
   };
-  return Object.fromEntries(Object.entries(auth).map(([field, value]) => [field, hide(field, value)]));
+  return Object.fromEntries(
+    Object.entries<string | Record<string, string>>(auth).map(([field, value]) => [field, hide(field, value)]),
+  );
 }
 
 export const describeAudience = ({ kind }: CatalogService, audience: Audience | undefined) =>

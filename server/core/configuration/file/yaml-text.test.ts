@@ -3,8 +3,39 @@ import { expect, test } from "vitest";
 import { ExactNumber, stringifyJson } from "@/server/platform/json";
 import { locate, readYaml, writeYaml } from "./yaml-text";
 
-const lookalikes = ["no", "On", "null", "~", "1e3", "007", "0x1F", "1_000", "1:30", "2027-01-02", ".inf", "<<", "=", ""];
-const marks = [" a", "a ", "a\n", "\n\n a", "- a", "a: b", "a #b", "{", "*a", "\ufeff", "\u0085", "\r", "\0", "\ud800", "__proto__"];
+const lookalikes = [
+  "no",
+  "On",
+  "null",
+  "~",
+  "1e3",
+  "007",
+  "0x1F",
+  "1_000",
+  "1:30",
+  "2027-01-02",
+  ".inf",
+  "<<",
+  "=",
+  "",
+];
+const marks = [
+  " a",
+  "a ",
+  "a\n",
+  "\n\n a",
+  "- a",
+  "a: b",
+  "a #b",
+  "{",
+  "*a",
+  "\ufeff",
+  "\u0085",
+  "\r",
+  "\0",
+  "\ud800",
+  "__proto__",
+];
 const texts = fc.oneof(fc.constantFrom(...lookalikes, ...marks), fc.string({ unit: "binary" }), fc.string());
 const numbers = fc.oneof(
   fc.double({ noNaN: true, noDefaultInfinity: true }),
@@ -37,6 +68,8 @@ test.each([
   ["a:\n  - 007\n", "Line 2, a[0]: Put this in quotes"],
   ["a: 1\nb: [\n", "Line 3: This is not valid YAML"],
   ["a: 1\n---\nb: 2\n", "single document"],
+  ["```yaml\na: 1\n```", "Remove the ``` lines"],
+  ["a:\n  - b:\u00a0c\n    d: 1", "no-break spaces"],
   ["- a\n", "It must hold sections"],
   ["", "empty"],
 ])("%j is refused", (text, message) => {

@@ -35,7 +35,8 @@ function* placesIn(text: string): Generator<Place> {
     if (isKey) parent.key = scalar ? yaml.getScalarValue(text, scalar) : `?${position}`;
     const path = parent ? [...parent.path, parent.key ?? position] : [];
     if (isKey) yield { path, line, isRepeat: parent.keys?.size === parent.keys?.add(parent.key ?? "").size };
-    else yield { path, line, plain: scalar?.style === SCALAR_STYLE.PLAIN ? yaml.getScalarValue(text, scalar) : undefined };
+    else
+      yield { path, line, plain: scalar?.style === SCALAR_STYLE.PLAIN ? yaml.getScalarValue(text, scalar) : undefined };
     if ("start" in event) open.push({ path, keys: event.type === EVENT_ID.MAPPING ? new Set() : undefined, count: 0 });
   }
 }
@@ -54,6 +55,12 @@ function findAmbiguities(text: string): Fault[] {
   return faults;
 }
 
+/** What copying from a web page or a chat leaves, which the parser's own words don't point to. */
+function likelyCauseIn(text: string): string {
+  if (/^\s*```/.test(text)) return " Remove the ``` lines around it.";
+  return text.includes("\u00a0") ? " It has no-break spaces: replace them with plain ones." : "";
+}
+
 const withoutMark = (text: string) => text.replace(/^\uFEFF/, "");
 
 export function readYaml(text: string): JsonObject {
@@ -62,14 +69,21 @@ export function readYaml(text: string): JsonObject {
     faults = findAmbiguities(withoutMark(text));
     const value = faults.length > 0 ? null : parseDocument(text);
     if (isJsonObject(value)) return value;
-    if (faults.length === 0) faults = [{ path: "", message: "It must hold sections such as `services:` and `groups:`." }];
+    if (faults.length === 0)
+      faults = [{ path: "", message: "It must hold sections such as `services:` and `groups:`." }];
   } catch (error) {
     if (error instanceof ToolgateError) {
       const { line } = error.details as { line?: number };
       // The advice that follows a limit is for API descriptions.
       faults = [{ path: "", line, code: error.code, message: error.message.replace(/ Use \$ref.*/, "") }];
     } else if (error instanceof yaml.YAMLException)
-      faults = [{ path: "", line: (error.mark?.line ?? 0) + 1, message: `This is not valid YAML: ${error.reason}.` }];
+      faults = [
+        {
+          path: "",
+          line: (error.mark?.line ?? 0) + 1,
+          message: `This is not valid YAML: ${error.reason}.${likelyCauseIn(text)}`,
+        },
+      ];
     else throw error;
   }
   throw refusalFor(faults);
@@ -77,7 +91,8 @@ export function readYaml(text: string): JsonObject {
 
 /** Gives each fault the line of its path, or of as much of it as the file has. */
 export function locate(text: string, faults: Fault[]): Fault[] {
-  const ancestorsOf = (path: string) => [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index)).reverse();
+  const ancestorsOf = (path: string) =>
+    [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index)).reverse();
   const wanted = new Set(faults.flatMap(({ path }) => ancestorsOf(path)));
   const lines = new Map<string, number>();
   for (const place of placesIn(withoutMark(text))) {
@@ -127,6 +142,8 @@ function fold(documents: yaml.Document[]): void {
 export function writeYaml(sections: Record<string, Json | undefined>): string {
   const options = { schema: dumpSchema, lineWidth: -1, noRefs: true, skipInvalid: true, flowBracketPadding: true };
   return Object.entries(sections)
-    .flatMap(([name, value]) => (value === undefined ? [] : yaml.dump({ [name]: value }, { ...options, transform: fold })))
+    .flatMap(([name, value]) =>
+      value === undefined ? [] : yaml.dump({ [name]: value }, { ...options, transform: fold }),
+    )
     .join("\n");
 }

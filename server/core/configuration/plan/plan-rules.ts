@@ -69,10 +69,17 @@ async function planAttachments(plan: Plan, { type, subject, label, entry, path }
 /** Finds whose entries those are by halving, since a query for each subject would be thousands. */
 async function refuseOwnersAmong(plan: Plan, subjects: RuledSubject[]): Promise<void> {
   try {
-    await requireNoOwnerAmong(plan.context.rows, plan.snapshot.author, subjects.map(({ subject }) => subject.id));
+    await requireNoOwnerAmong(
+      plan.context.rows,
+      plan.snapshot.author,
+      subjects.map(({ subject }) => subject.id),
+    );
   } catch (error) {
     if (!(error instanceof ToolgateError)) throw error;
-    if (subjects.length === 1) return plan.refuse(subjects[0]?.path ?? [], error);
+    if (subjects.length === 1) {
+      plan.refuse(subjects[0]?.path ?? [], error);
+      return;
+    }
     const half = Math.ceil(subjects.length / 2);
     await refuseOwnersAmong(plan, subjects.slice(0, half));
     await refuseOwnersAmong(plan, subjects.slice(half));
@@ -91,7 +98,8 @@ export async function planRules(plan: Plan, roll: Roll, outcome: Outcome): Promi
     const [rules, attached] = [await planAccess(plan, ruled, outcome, names), await planAttachments(plan, ruled, roll)];
     access.push(rules);
     attachments.push(attached);
-    if ((await planConsentRules(plan, ruled, roll, outcome, nextId)) || rules.length + attached.length > 0) changed.add(ruled);
+    if ((await planConsentRules(plan, ruled, roll, outcome, nextId)) || rules.length + attached.length > 0)
+      changed.add(ruled);
   }
   for (const ruled of await planParameterPolicies(plan, roll, outcome)) changed.add(ruled);
   await refuseOwnersAmong(plan, [...changed]);

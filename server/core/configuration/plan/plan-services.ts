@@ -20,7 +20,7 @@ import { serviceDefaults, type ConfigurationFile, type ServiceEntry } from "../f
 import { Hider } from "../file/placeholders";
 import { configurationLimits } from "../limits";
 import { Outcome } from "./outcome";
-import { fault, isSameJson, type Plan } from "./plan";
+import { isSameJson, type Plan } from "./plan";
 import { planToolSettings } from "./plan-tool-settings";
 import { planTools } from "./plan-tools";
 import { readService, type ReadService, type ServiceRequest } from "./read-service";
@@ -33,7 +33,9 @@ export interface NewService {
 }
 
 const refreshMinutesOf = ({ entry, service }: ReadService) =>
-  entry.refresh_minutes === undefined ? serviceDefaults(service.kind === "builtin").refresh_minutes : entry.refresh_minutes;
+  entry.refresh_minutes === undefined
+    ? serviceDefaults(service.kind === "builtin").refresh_minutes
+    : entry.refresh_minutes;
 
 const staysAtOrigin = ({ current, service }: ReadService) =>
   current !== undefined && originOf(current.link.source) === originOf(service.link.source);
@@ -42,7 +44,10 @@ const unfilledNotice =
   "A secret of its address or program was not given. Its tools can't be called until a file is applied with that.";
 
 async function setAudience(guarded: Guarded, { id, name }: CatalogService, audience: Audience): Promise<void> {
-  const row = await guarded.rows.connection.findFirst({ where: { serviceId: id, isServiceAuth: true }, include: withGrants });
+  const row = await guarded.rows.connection.findFirst({
+    where: { serviceId: id, isServiceAuth: true },
+    include: withGrants,
+  });
   const saved = row && toSaved(row);
   if (saved) await writeSharing(guarded, name, saved, audience, [...saved.grantedIds]);
 }
@@ -63,8 +68,12 @@ function planSettings(plan: Plan, read: ReadService): void {
   for (const warning of [...(move?.warnings ?? []), ...warnings]) plan.warnings.add(`\`${name}\`: ${warning}`);
   if (move || !current) plan.unseen.push(place);
   const hasOnlyNewSecrets = move && isSameJson(before, after);
-  const more = { secrets: hasOnlyNewSecrets ? "replaced" : undefined, tool_count: current ? undefined : service.tools.length };
-  if (!plan.note({ type: "service", name, path, needs: "services:Manage", before, after: { ...after, ...more } })) return;
+  const more = {
+    secrets: hasOnlyNewSecrets ? "replaced" : undefined,
+    tool_count: current ? undefined : service.tools.length,
+  };
+  if (!plan.note({ type: "service", name, path, needs: "services:Manage", before, after: { ...after, ...more } }))
+    return;
 
   if (connectionRule !== (current?.connectionRule ?? "either") && plan.may("connections:Manage", path)) {
     if (current) requireReachableService(snapshot.catalog, snapshot.author, name);
@@ -86,7 +95,8 @@ function planSettings(plan: Plan, read: ReadService): void {
 /** As with a re-import, tools that differ at the new place wait for review. */
 function planMove(plan: Plan, read: ReadService, { write, listing, isUnread }: NonNullable<ReadService["move"]>): void {
   const { id, name, kind } = read.service;
-  if (!staysAtOrigin(read)) plan.warnings.add(`\`${name}\` moves to another origin, which ends all of its connections.`);
+  if (!staysAtOrigin(read))
+    plan.warnings.add(`\`${name}\` moves to another origin, which ends all of its connections.`);
   plan.write("services", async (guarded) => {
     plan.endedConnections.push(...(await write(guarded)));
     await guarded.rows.service.update({ where: { id }, data: { warnings: JSON.stringify(listing.warnings) } });
@@ -119,7 +129,9 @@ function planCredential(plan: Plan, read: ReadService): void {
   // A new service, and one that moves, gets its credential with its address.
   if (current && isNew && !(move && (auth ?? !staysAtOrigin(read)))) {
     const connectionRule = service.connectionRule === "personal" ? current.connectionRule : service.connectionRule;
-    const credential = auth ? checkServiceAuth(snapshot.author, snapshot.catalog, { ...current, connectionRule }, auth) : null;
+    const credential = auth
+      ? checkServiceAuth(snapshot.author, snapshot.catalog, { ...current, connectionRule }, auth)
+      : null;
     plan.write("services", (guarded) => editService(guarded, context.core.keyring, current, { credential }));
     if (auth)
       plan.followUps.push(async () => {
@@ -141,11 +153,15 @@ async function planOmitted(plan: Plan, listed: ServiceEntry[], outcome: Outcome)
     if (listed.some((entry) => entry.name === name)) continue;
     if (service.kind === "builtin") {
       if (!(await serviceEntry(service, snapshot, new Hider()))) continue;
-      if (plan.prunes) resets.push({ name, allow_private_network: false, connection_rule: "either", enabled: true, tools: [] });
+      if (plan.prunes)
+        resets.push({ name, allow_private_network: false, connection_rule: "either", enabled: true, tools: [] });
       else plan.kept.push({ type: "service", name });
       continue;
     }
-    const before = { ...describeService(service, snapshot.refreshMinutes.get(id), new Hider()), tool_count: service.tools.length };
+    const before = {
+      ...describeService(service, snapshot.refreshMinutes.get(id), new Hider()),
+      tool_count: service.tools.length,
+    };
     if (!plan.note({ type: "service", name, path, needs: "services:Manage", before })) continue;
     outcome.removeService(service);
     await plan.attempt(path, async () => {

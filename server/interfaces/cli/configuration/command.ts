@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { messageOf } from "@/server/platform/errors";
-import { Failure } from "../failure";
+import { exitCodes, Failure } from "../failure";
 import { gatewayOf } from "../gateway/gateway";
 import { askYesOrNo, canAsk } from "../output/ask";
 import { note, print, printJson } from "../output/print";
@@ -31,8 +31,6 @@ export function defineExport(command: Command): void {
     });
 }
 
-const driftExitCode = 12;
-
 interface ApplyOptions {
   file?: string;
   yes?: true;
@@ -53,7 +51,7 @@ export function defineApply(command: Command): void {
     .argument("[file]", "As `toolgate export` writes it. - is stdin")
     .option("-f, --file <file>", "The same as the argument")
     .option("-y, --yes", "Apply the plan without asking")
-    .option("--dry-run", `Only show the plan. Exits with ${driftExitCode} if it has changes`)
+    .option("--dry-run", `Only show the plan. Exits with ${exitCodes.drift} if it has changes`)
     .option("--plan <id>", "Apply without asking, if the plan is still the one with this id")
     .option("--prune", "Also delete what the file's sections leave out, but for people and agents")
     .addHelpText(
@@ -70,7 +68,7 @@ export function defineApply(command: Command): void {
       if (!isJson) print(planText(plan));
       if (options.dryRun || plan.changes.length === 0) {
         if (isJson) printJson({ ...plan, applied: false });
-        if (plan.changes.length > 0) process.exitCode = driftExitCode;
+        if (plan.changes.length > 0) process.exitCode = exitCodes.drift;
         return;
       }
       if (!options.yes && options.plan === undefined) {
