@@ -6,7 +6,7 @@ import { operator, startGateway } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { sceneOf, startScene } from "@/test/support/scene";
 import { createTestStorage, onPostgres } from "@/test/support/storage";
-import { expectStrictSchema } from "@/test/support/strict-client";
+import { expectStrictTool } from "@/test/support/strict-client";
 
 const toolNames = [...providers.values()].flatMap(({ name, tools }) => tools.map(({ action }) => `${name}_${action}`));
 
@@ -246,6 +246,6 @@ describe("a built-in service", async () => {
     const { client } = await connectMcp(url, operator.apiKey, { query: `?expose=${name}` });
     const listed = (await client.listTools()).tools.filter((tool) => tool.name.startsWith(`${name}_`));
     expect(listed).toHaveLength(tools.length);
-    for (const { inputSchema } of listed) expectStrictSchema(inputSchema);
+    listed.forEach(expectStrictTool);
   });
 });
