@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { startAuthorization } from "../test/support/authorize";
 import { startIdentityProvider } from "../test/support/identity-provider";
 import { audit } from "./support/audit";
 import { refusedRequest, test, untilInteractive, visit } from "./support/fixtures";
@@ -17,10 +18,10 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
   provider.users.set("operator", {});
   provider.users.set("outsider", { email: "outsider@elsewhere.example", email_verified: true });
 
-  async function signInAs(subject: string) {
+  async function signInAs(subject: string, path = "/keys") {
     await page.goto("about:blank");
     await page.context().clearCookies();
-    await visit(page, "/keys");
+    await visit(page, path);
     await button(page, "Continue with Local provider").click();
     await logInAtProvider(subject);
   }
@@ -76,6 +77,11 @@ test("the operator adds a provider, and a newcomer signs in through it", async (
     await signInAs("newcomer");
     await expect(heading(page)).toHaveText("Keys");
     await expect(navigation(page).getByRole("link", { name: "Single sign-on" })).toHaveCount(0);
+
+    // The way back to this request is longer than a cookie.
+    const { authorizeUrl } = await startAuthorization(gateway.url, { params: { state: "s".repeat(2000) } });
+    await signInAs("newcomer", authorizeUrl);
+    await expect(heading(page)).toHaveText("Connect Test app?");
   } finally {
     await provider.stop();
   }

@@ -7,6 +7,7 @@ import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
+import { shortenReturn } from "./long-return";
 import { SsoFailure } from "./sso-failure";
 import { ssoStartPath } from "./start-path";
 
@@ -32,7 +33,7 @@ export function SsoButtons({ invitation, providerId, next, children }: SsoButton
         <Button
           key={provider_id}
           icon={LogIn}
-          onClick={() => location.assign(ssoStartPath(provider_id, { invitation, next }))}
+          onClick={() => location.assign(ssoStartPath(provider_id, { invitation, next: next && shortenReturn(next) }))}
         >
           <span className="truncate">Continue with {name}</span>
         </Button>
