@@ -7,5 +7,5 @@ export function signInPath(path: string): string {
 export function returnPath(next: unknown): string {
   const origin = "http://localhost";
   const url = typeof next === "string" ? URL.parse(next, origin) : null;
-  return url?.origin === origin && !url.pathname.startsWith("//") ? url.pathname + url.search : "/";
+  return url?.origin === origin && /^\/(?!\/)/.test(url.pathname) ? url.pathname + url.search : "/";
 }
