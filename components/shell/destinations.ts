@@ -55,10 +55,15 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
       { href: "/skills", label: "Skills", icon: GraduationCap },
       { href: "/context", label: "Context", icon: NotebookText },
       { href: "/approvals", label: "Approvals", icon: Inbox },
+      { href: "/emergency-stop", label: "Emergency stop", icon: OctagonPause },
+    ],
+  },
+  {
+    heading: "Clients",
+    pages: [
       { href: "/connect", label: "Connect a client", icon: Cable },
       { href: "/apps", label: "Connected apps", icon: AppWindow },
       { href: "/keys", label: "Keys", icon: KeyRound },
-      { href: "/emergency-stop", label: "Emergency stop", icon: OctagonPause },
       { href: "/reference", label: "API reference", icon: BookOpen },
     ],
   },
