@@ -15,8 +15,10 @@ export const postForm = (url: string, fields: Fields, headers?: Record<string, s
 export const postJson = (url: string, body: unknown) =>
   toReply(fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) }));
 
+export const sqlTime = (ms: number) => (onPostgres ? `'${new Date(ms).toISOString()}'` : ms);
+
 /** A time for SQL that ages a row. */
-export const longAgo = onPostgres ? "'2020-01-01'" : Date.parse("2020-01-01");
+export const longAgo = sqlTime(Date.parse("2020-01-01"));
 
 export const testRedirect = "http://localhost:4100/signed-in";
 

@@ -5,8 +5,7 @@ import type { Caller, Scope } from "../identity/caller";
 import { defaultScopes } from "../identity/key-minting";
 import { refusal } from "./refusal";
 
-/** As the consent page words them. */
-export const scopeDescriptions = {
+const scopeDescriptions = {
   "integrations:read": "Find tools, and see which accounts are connected",
   "tasks:create": "Run tools as you, and save your defaults and credentials",
   "skills:read": "Read skills and context",
@@ -14,7 +13,18 @@ export const scopeDescriptions = {
   admin: "Manage the organization as far as you may: services, people and permissions",
 } satisfies Record<Exclude<Scope, "all">, string>;
 
-export const appScopes = Object.keys(scopeDescriptions) as (keyof typeof scopeDescriptions)[];
+type AppScope = keyof typeof scopeDescriptions;
+
+export const appScopes = Object.keys(scopeDescriptions) as AppScope[];
+
+/** As the consent page words it for this person. */
+export function describeScope(scope: AppScope, { member }: Caller, isDevice: boolean): string {
+  if (scope !== "admin") return scopeDescriptions[scope];
+  // A device's token is a key, so unlike an access token it can make others.
+  const keys = isDevice ? ", and keys that outlast it" : "";
+  const instance = member.isOperator ? ". Also act as the operator, who can run programs on this server" : "";
+  return scopeDescriptions.admin + keys + instance;
+}
 
 /** Clients add these out of habit. They ask for no access, and a refresh token is always given. */
 export const idleScopes = new Set(["offline_access", "openid", "profile", "email"]);

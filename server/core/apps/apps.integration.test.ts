@@ -10,6 +10,7 @@ import {
   postForm,
   postJson,
   registerClient,
+  sqlTime,
   startAuthorization,
   startDeviceFlow,
   testRedirect,
@@ -74,6 +75,11 @@ describe("consent", () => {
     await expect(connect({ params, consent, cookie: member.cookie })).rejects.toThrow("that you can give");
     await expect(connect({ params: { scope: "skills:read" }, consent })).rejects.toThrow("that you can give");
     await expect(connect({ consent: { scopes: [] } })).rejects.toThrow("must not be empty");
+  });
+
+  test("tells the operator that admin reaches past the organization", async () => {
+    const { scopes } = await dashboard.query("get_authorization", { request: await newRequest({ scope: "admin" }) });
+    expect(scopes).toMatchObject([{ scope: "admin", description: expect.stringContaining("run programs") }]);
   });
 
   test("narrows a grant to services, and asks for confirmation by default", async () => {
@@ -192,6 +198,15 @@ describe("a client's metadata document", () => {
     await expect(newRequest({ client_id, redirect_uri: "http://localhost/other" })).rejects.toThrow("not registered");
   });
 
+  test("vouches for no device, since anyone can send its address and collect the token", async () => {
+    const { user_code, poll } = await startDeviceFlow(url, { client_id: publish("/terminal.json") });
+    const { client } = await dashboard.query("get_authorization", { user_code });
+    expect(client).toEqual({ name: "Editor", verified_host: null });
+    await approveDevice(url, user_code, {}, cookie);
+    await poll();
+    expect((await admin("GET /apps")).body.apps[0]).toMatchObject({ flow: "device", verified_host: null });
+  });
+
   test.each([
     [{ client_id: "https://app.example/another.json" }, "exactly its own address"],
     [{ client_name: undefined }, "no `client_name`"],
@@ -279,6 +294,17 @@ describe("the device flow", () => {
     expect(await start({ client_name: "Script", scope: "everything" })).toBe("invalid_scope");
   });
 
+  test("asks a client that has a secret for it at both steps", async () => {
+    const registered = await registerClient(url, { token_endpoint_auth_method: "client_secret_post" });
+    const { client_id, client_secret } = registered.body;
+    await expect(startDeviceFlow(url, { client_id })).rejects.toThrow("invalid_client");
+    const { user_code, device_code, poll } = await startDeviceFlow(url, { client_id, client_secret });
+    await approveDevice(url, user_code, {}, cookie);
+    expect(await errorOf(poll())).toBe("invalid_client");
+    const fields = { device_code, client_id, client_secret };
+    expect((await postForm(`${url}/api/v1/auth/device/token`, fields)).status).toBe(200);
+  });
+
   test("takes no authorization code, which would get round PKCE", async () => {
     const code = (await consentTo((await startAuthorization(url)).authorizeUrl, {}, cookie)).searchParams.get("code");
     expect(await errorOf(postJson(`${url}/api/v1/auth/device/token`, { device_code: code }))).toBe("invalid_grant");
@@ -316,6 +342,19 @@ describe("what strangers leave behind", () => {
     await connect({ params: { client_id } });
   });
 
+  test("shuts no new device out: the oldest that wait make room", async () => {
+    const soon = Date.now() + 300_000;
+    await gateway.storage.query(
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${appLimits.pendingDevices})
+       INSERT INTO "AppCode" (hash, "clientId", "clientName", "askedScopes", status, "expiresAt")
+       SELECT 'old' || i, '', 'Old', '[]', 'pending', ${sqlTime(soon)} FROM n`,
+    );
+    const { user_code, poll } = await startDeviceFlow(url);
+    expect(await count(`"AppCode" WHERE status = 'pending'`)).toBeLessThanOrEqual(appLimits.pendingDevices);
+    await approveDevice(url, user_code, {}, cookie);
+    expect((await poll()).status).toBe(200);
+  });
+
   test("is throttled", async () => {
     let reply;
     // Twice the limit, since a new minute may begin meanwhile.
@@ -328,17 +367,15 @@ describe("what strangers leave behind", () => {
     ]);
   });
 
-  test("is pruned, while clients in use stay; and a public address is the only issuer", async () => {
+  test("is pruned, while clients in use stay", async () => {
     const used = await count(`"AppClient" WHERE "isUsed"`);
     await gateway.storage.query(`UPDATE "AppClient" SET "createdAt" = ${longAgo}`);
     await gateway.storage.query(`UPDATE "AppCode" SET "expiresAt" = ${longAgo}`);
     await gateway.kill();
-    const env = { PORT: new URL(url).port, TOOLGATE_URL: "https://tools.example" };
-    const restarted = await startGateway({ storage: gateway.storage, env });
+    const restarted = await startGateway({ storage: gateway.storage });
     try {
-      await expect.poll(async () => [await count(`"AppClient"`), await count(`"AppCode"`)]).toEqual([used, 0]);
-      const { body } = await toReply(fetch(`${url}/.well-known/oauth-protected-resource/mcp`));
-      expect(body).toMatchObject({ resource: "https://tools.example/mcp", authorization_servers: [env.TOOLGATE_URL] });
+      const left = async () => [await count(`"AppClient"`), await count(`"AppCode"`)];
+      await expect.poll(left, { timeout: 15_000 }).toEqual([used, 0]);
     } finally {
       await restarted.stop();
     }

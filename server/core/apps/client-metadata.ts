@@ -61,5 +61,9 @@ export function readClientMetadata(value: unknown) {
 /** A client whose id is an address describes itself in the document there. */
 export const isDocumentId = (clientId: string) => /^https?:\/\//i.test(clientId);
 
-/** The one thing about a client that is not just its own word. */
-export const verifiedHostOf = (clientId: string) => (isDocumentId(clientId) ? new URL(clientId).host : null);
+/**
+ * The one thing about a client that is not just its own word. A document vouches only for its redirect addresses, so
+ * for no device: anyone could send its id, and collect the token.
+ */
+export const verifiedHostOf = (clientId: string, redirectUri: string | null | undefined) =>
+  redirectUri && isDocumentId(clientId) ? new URL(clientId).host : null;

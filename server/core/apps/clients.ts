@@ -37,7 +37,7 @@ export async function registerClient(core: Core, body: unknown, address: string)
   };
 }
 
-async function findRegistered(core: Core, id: string): Promise<AppClient | undefined> {
+export async function findRegistered(core: Core, id: string): Promise<AppClient | undefined> {
   const row = await core.database.client.appClient.findUnique({ where: { id } });
   return row ? { ...row, redirectUris: JSON.parse(row.redirectUris) as string[] } : undefined;
 }

@@ -10,7 +10,7 @@ import { enterableWith, findSession, ssoRequired } from "../identity/sessions";
 import { idField } from "../operations/fields";
 import { adds, defineOperation, reads, type OperationContext } from "../operations/operation";
 import { definePublicOperation } from "../operations/public-operation";
-import { appScopes, grantableScopes, scopeDescriptions, spellOut } from "./app-scopes";
+import { appScopes, describeScope, grantableScopes, spellOut } from "./app-scopes";
 import { issueCode } from "./authorization-codes";
 import { verifiedHostOf } from "./client-metadata";
 import { openRequest } from "./consent-request";
@@ -86,7 +86,7 @@ export const getAuthorization = defineOperation({
   output: z.object({
     client: z.object({
       name: z.string().describe("The client's own word."),
-      verified_host: z.string().nullable().describe("Where its metadata document is, if it has one."),
+      verified_host: z.string().nullable().describe("Where its metadata document is, if it has one and is no device."),
     }),
     returns_to: z.string().nullable(),
     returns_to_kind: z.enum(["web", "loopback", "app"]).nullable(),
@@ -117,7 +117,7 @@ export const getAuthorization = defineOperation({
     const place = request && placeOf(request.redirectUri);
     const grantable = grantableScopes(grantor, asked);
     return {
-      client: { name: clientName, verified_host: verifiedHostOf(clientId) },
+      client: { name: clientName, verified_host: verifiedHostOf(clientId, request?.redirectUri) },
       returns_to: place?.name ?? null,
       returns_to_kind: place?.kind ?? null,
       device: device
@@ -137,8 +137,7 @@ export const getAuthorization = defineOperation({
       organizations,
       scopes: grantable.map((scope) => ({
         scope,
-        // A device's token is a key, so unlike an access token it can make others.
-        description: scopeDescriptions[scope] + (scope === "admin" && device ? ", and keys that outlast it" : ""),
+        description: describeScope(scope, grantor, !!device),
         is_requested: asked.includes(scope),
         is_default: scope !== "admin",
       })),

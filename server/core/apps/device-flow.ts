@@ -9,6 +9,7 @@ import { limitsOfRow } from "../identity/key-rows";
 import { appLimits } from "./app-limits";
 import { spellOut } from "./app-scopes";
 import type { AppClient } from "./client-metadata";
+import { findRegistered, requireSecret } from "./clients";
 import { codeSpent, openGrant, type Approval } from "./grant-store";
 import { refusal } from "./refusal";
 
@@ -34,8 +35,14 @@ export async function startDevice(
 ) {
   const { appCode } = core.database.client;
   await core.grants.throttles.admitStart("device codes", address);
-  if ((await appCode.count({ where: isPending() })) >= appLimits.pendingDevices)
-    throw new ToolgateError("OVERLOADED", "Too many devices are waiting for approval. Try again in a few minutes.");
+  // The oldest make room, so that a flood of requests can't shut newcomers out.
+  const surplus = await appCode.findFirst({
+    where: { status: "pending" },
+    orderBy: { expiresAt: "desc" },
+    skip: appLimits.pendingDevices - 1,
+    select: { expiresAt: true },
+  });
+  if (surplus) await appCode.deleteMany({ where: { status: "pending", expiresAt: { lte: surplus.expiresAt } } });
   const deviceCode = newToken("tgd");
   const data = {
     ...{ hash: digest(deviceCode), clientId: client.id, clientName: client.name, deviceAddress: address },
@@ -77,12 +84,14 @@ export async function decideDevice(core: Core, { hash }: AppCode, approval?: App
 }
 
 /** A script wants one credential that it can keep, and commands that run at once must not race to refresh it. */
-export async function pollDevice(core: Core, deviceCode: string, clientId?: string) {
+export async function pollDevice(core: Core, deviceCode: string, clientId?: string, secret?: string) {
   const hash = digest(deviceCode);
   const code = await core.database.client.appCode.findFirst({
     where: { hash, clientId: clientId && { in: [clientId, ""] }, userCodeHash: { not: null } },
   });
   if (!code) throw refusal("invalid_grant", "This device code is wrong, or is another client's. Start again.");
+  const registered = await findRegistered(core, code.clientId);
+  if (registered) requireSecret(registered, secret);
   if (code.status === "spent") throw codeSpent();
   if (code.status === "denied") throw refusal("access_denied", "The request was denied.");
   if (code.expiresAt.getTime() <= Date.now()) throw refusal("expired_token", "The code has expired. Start again.");

@@ -31,7 +31,7 @@ async function countKeysMade(rows: ScopedTransaction, keyIds: string[]): Promise
 const connectedApp = keyDescription.omit({ key_id: true, hint: true, status: true }).extend({
   app_id: z.string().describe("Also its key_id, in logs and pauses."),
   client_id: z.string().describe("Empty for a device that gave only a name."),
-  verified_host: z.string().nullable().describe("Where its metadata document is, if it has one."),
+  verified_host: z.string().nullable().describe("Where its metadata document is, if it has one and is no device."),
   flow: z.enum(["browser", "device"]),
   returns_to: z.string().nullable(),
   user_name: z.string(),
@@ -67,7 +67,7 @@ const listApps = defineOperation({
         app_id: key_id,
         ...limits,
         client_id: clientId,
-        verified_host: verifiedHostOf(clientId),
+        verified_host: verifiedHostOf(clientId, redirectUri),
         flow: redirectUri ? ("browser" as const) : ("device" as const),
         returns_to: redirectUri ? placeOf(redirectUri).name : null,
         user_name: row.member.name,

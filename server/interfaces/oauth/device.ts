@@ -21,7 +21,6 @@ async function identifyDevice({ core, address }: OAuthExchange, parameters: Para
   const { client_id, client_name } = parseInput(unregistered, parameters);
   const name = client_name || client_id;
   if (!name) throw refusal("invalid_request", "Send `client_name` or `client_id`, so that the person knows who asks.");
-  // An id that is an address is shown as a verified host, so a name must never become one.
   return { id: client_id ?? "", name };
 }
 
@@ -48,7 +47,9 @@ export async function answerDevicePoll(
 ): Promise<z.output<typeof deviceTokenAnswer>> {
   if ((parameters.grant_type ?? deviceGrantType) !== deviceGrantType)
     throw refusal("unsupported_grant_type", `\`grant_type\` must be ${deviceGrantType}, or left out.`);
-  const { token, scopes, expiresAt } = await pollDevice(core, required(parameters, "device_code"), parameters.client_id);
+  const { client_id, client_secret } = parameters;
+  const deviceCode = required(parameters, "device_code");
+  const { token, scopes, expiresAt } = await pollDevice(core, deviceCode, client_id, client_secret);
   return {
     access_token: token,
     api_key: token,
