@@ -15,7 +15,9 @@ export const oauthPaths = {
   deviceToken: "/api/v1/auth/device/token",
 };
 
-export const isOAuthPath = (path: string) => /^\/(oauth\/|\.well-known\/oauth-|api\/v1\/auth\/device\/)/.test(path);
+/** OpenID's document too, which clients look for, and which must not be answered with a web page. */
+export const isOAuthPath = (path: string) =>
+  /^\/(oauth\/|\.well-known\/(oauth|openid)-|api\/v1\/auth\/device\/)/.test(path);
 
 export const isMcpPath = (path: string) => path === "/mcp" || path === "/mcp/";
 

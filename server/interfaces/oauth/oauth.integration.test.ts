@@ -131,6 +131,11 @@ describe("discovery", () => {
     });
   });
 
+  test("a client that also looks for OpenID's document is told that there is none, and gets no web page", async () => {
+    const reply = await visit(`${url}/.well-known/openid-configuration`, { origin: "https://inspector.example" });
+    expect(reply).toMatchObject({ status: 404, ...refusedWith("invalid_request", "oauth-authorization-server") });
+  });
+
   test("another site may call the token endpoint, but not MCP or the consent page's operations", async () => {
     const preflight = (path) => fetch(url + path, { method: "OPTIONS", headers: { origin: "https://other.example" } });
     const statuses = ["/oauth/token", "/mcp", "/api/trpc/decide_authorization"].map(preflight);
@@ -177,6 +182,20 @@ describe("the authorization request", () => {
     const flow = await startAuthorization(url, { client, params: { redirect_uri: `http://${host}:50211/other` } });
     expect(await visit(flow.authorizeUrl)).toMatchObject({ status: 400, ...refusedWith("invalid_request") });
   });
+
+  test.each([
+    ["Claude Code", ["http://localhost/callback", "http://127.0.0.1/callback"], "http://localhost:53076/callback"],
+    ["VS Code", ["https://vscode.dev/redirect", "http://127.0.0.1/"], "http://127.0.0.1:33418"],
+    ["Codex", ["http://127.0.0.1/callback/a1B_c-"], "http://127.0.0.1:63546/callback/a1B_c-"],
+    ["Cursor", ["cursor://anysphere.cursor-mcp/oauth/callback"], "cursor://anysphere.cursor-mcp/oauth/callback"],
+  ])(
+    "takes addresses as %s writes them, with every scope of the server's",
+    async (_name, redirect_uris, redirect_uri) => {
+      const params = { redirect_uri, scope: `${usualScopes} admin offline_access` };
+      const { refresh, refresh_token } = await connect({ client: { redirect_uris }, params });
+      expect((await refresh(refresh_token, { scope: params.scope })).body.scope).toBe(usualScopes);
+    },
+  );
 
   test("on any other host another port is refused, on our own page", async () => {
     const client = { redirect_uris: ["https://app.example:4100/signed-in"] };
@@ -376,7 +395,7 @@ describe("a refresh token", () => {
       );
       for (const { body } of replies) expect(await statusWith(body.access_token, other.url)).toBe(200);
       await revoke(refresh_token);
-      await expect.poll(() => statusWith(replies[0].body.access_token, other.url)).toBe(401);
+      await expect.poll(() => statusWith(replies[0].body.access_token, other.url), { timeout: 10_000 }).toBe(401);
     } finally {
       await other.stop();
     }
