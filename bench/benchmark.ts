@@ -3,6 +3,7 @@ import { stopSignals } from "@/scripts/lib/run-command";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { runAnalyticsSuite } from "./analytics/suite";
 import { runCliSuite } from "./cli/suite";
+import { runConfigurationSuite } from "./configuration/suite";
 import { runMeaningSuite } from "./meaning/suite";
 import { measureInTurns, type Run } from "./rounds";
 import { runOpenApiSuite } from "./openapi/suite";
@@ -11,6 +12,7 @@ import { readPeakMemoryMb } from "./process-usage";
 import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
+import { runRetrievalSuite } from "./retrieval/suite";
 import { runSearchSuite } from "./search/suite";
 import { runSkillFilesSuite } from "./skill-files/suite";
 import { runSkillsSuite } from "./skills/suite";
@@ -28,7 +30,9 @@ const suites = {
   "skill-files": runSkillFilesSuite,
   search: runSearchSuite,
   meaning: runMeaningSuite,
+  retrieval: runRetrievalSuite,
   cli: runCliSuite,
+  configuration: runConfigurationSuite,
   "tool-list": runToolListSuite,
 };
 

@@ -2,22 +2,36 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { shapeNames } from "./results/shapes";
+import { halves } from "./retrieval/sets";
 import { targetNames } from "./targets/target";
 
 const openApiParts = ["stalls", "growth", "rate"] as const;
 
+const suiteSubjects = {
+  calls: "The call path, beside other gateways",
+  openapi: "Imports: how they scale, how long they hold up other callers, and their tools' speed",
+  results: "How long results of 10 MB hold up other callers, beside mcp-proxy",
+  analytics: "Usage queries and log pages",
+  skills: "Many skills, and large ones",
+  "skill-files": "Import, download and grep of skills of up to 99 MB",
+  retrieval: "How well search_tools ranks labelled sets, beside BM25",
+  search: "search_tools in 13,000 tools beside a plain call, its stalls and its memory",
+  meaning: "The same with embeddings",
+  "tool-list": "The tokens of the gateway's own tools, and the time to connect",
+  cli: "The toolgate command, against starting Node alone",
+  configuration: "Export and apply of a large organization",
+};
+
 export const usage = `Usage: npm run bench -- [flags]
 
-  --suite NAME       calls (the default) measures the call path beside other gateways. openapi measures
-                     imports: how they scale, how long they hold up other callers, and their tools' speed.
-                     results measures how long results of 10 MB hold up other callers, beside mcp-proxy.
-                     analytics measures usage queries and log pages. skills measures many skills, and large ones.
-                     skill-files measures import, download and grep of skills of up to 99 MB.
-                     search measures search_tools in 13,000 tools beside a plain call, its stalls and its memory.
-                     meaning measures it with embeddings. cli measures the command against starting Node alone.
-                     tool-list measures the tokens of the gateway's own tools, and the time to connect
+  --suite NAME       What to measure (calls):
+${Object.entries(suiteSubjects)
+  .map(([name, subject]) => `      ${name.padEnd(15)}${subject}`)
+  .join("\n")}
   --records N        For analytics: how many calls the log holds (1000000)
-  --folder FOLDER    For analytics: keeps the generated databases there, and reuses them
+  --folder FOLDER    For analytics: keeps the generated databases there, and reuses them.
+                     For retrieval: has a subfolder for each labelled set
+  --half NAME        For retrieval: held-out (the default), tuning or both
   --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
   --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
   --interval N       For results: seconds from one large result to the next (2)
@@ -39,20 +53,8 @@ const listOf = <Name extends string>(names: readonly Name[]) =>
     .pipe(z.array(z.enum(names)));
 
 const flags = z.object({
-  suite: z
-    .enum([
-      "calls",
-      "openapi",
-      "results",
-      "analytics",
-      "skills",
-      "skill-files",
-      "search",
-      "meaning",
-      "cli",
-      "tool-list",
-    ])
-    .default("calls"),
+  suite: z.enum(Object.keys(suiteSubjects) as (keyof typeof suiteSubjects)[]).default("calls"),
+  half: z.enum(halves).default("held-out"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
   postgres: z.string().optional(),
