@@ -19,5 +19,5 @@ export const timezoneField = lineField(100)
     if (!zone) context.addIssue(adviceFor(name));
     return zone ?? name;
   })
-  .default("UTC")
+  .prefault("UTC")
   .describe("IANA name, for the bounds of days.");
