@@ -82,6 +82,11 @@ describe("consent", () => {
     expect(scopes).toMatchObject([{ scope: "admin", description: expect.stringContaining("run programs") }]);
   });
 
+  test("is refused if someone else has signed in since the page was shown", async () => {
+    const { user } = await member.dashboard.query("get_authorization", { request: await newRequest() });
+    await expect(connect({ consent: { user_id: user.user_id } })).rejects.toThrow("Someone else has signed in");
+  });
+
   test("narrows a grant to services, and asks for confirmation by default", async () => {
     const { rest } = await connect({ consent: { allowed_services: [notes] } });
     expect((await echo(rest, notes)).status).toBe(200);

@@ -93,7 +93,7 @@ export const getAuthorization = defineOperation({
     device: z
       .object({ user_code: z.string(), source_address: z.string().nullable(), requested_at: z.string() })
       .nullable(),
-    user: z.object({ name: z.string(), email: z.string().nullable() }),
+    user: z.object({ user_id: z.string(), name: z.string(), email: z.string().nullable() }),
     organization: organization.extend({ max_key_lifetime_days: z.int().nullable(), force_confirmation: z.boolean() }),
     organizations: z.array(organization.extend({ needs_sso: z.boolean() })),
     scopes: z.array(
@@ -127,7 +127,7 @@ export const getAuthorization = defineOperation({
             requested_at: device.createdAt.toISOString(),
           }
         : null,
-      user: { name: grantor.member.name, email: grantor.member.email ?? null },
+      user: { user_id: grantor.member.id, name: grantor.member.name, email: grantor.member.email ?? null },
       organization: {
         organization_id: id,
         name,
@@ -161,17 +161,28 @@ function chooseScopes(grantor: Caller, asked: Scope[], chosen: Scope[] | undefin
 export const decideAuthorization = defineOperation({
   name: "decide_authorization",
   description: "Let an app or a device act as you, within the limits that a key can have, or deny it.",
-  input: keyLimitFields.extend({ ...askingFields, approve: z.boolean() }),
+  input: keyLimitFields.extend({
+    ...askingFields,
+    approve: z.boolean(),
+    user_id: idField
+      .optional()
+      .describe("The member that the page showed, since another tab can sign someone else in."),
+  }),
   output: z.object({ redirect_url: z.string().nullable().describe("Where the browser goes next. Null for a device.") }),
   scope: null,
   action: null,
   annotations: adds,
-  async run(context, { request: sealed, user_code, organization_id, approve, ...limits }) {
+  async run(context, { request: sealed, user_code, organization_id, user_id, approve, ...limits }) {
     const { core, origin } = context;
     const { scopes: asked, request, device } = await findAsking(context, { request: sealed, user_code });
     let approval: Approval | undefined;
     if (approve) {
       const { grantor, catalog } = await findGrantor(context, organization_id);
+      if (user_id && user_id !== grantor.member.id)
+        throw new ToolgateError(
+          "CONFLICT",
+          "Someone else has signed in since this page was loaded. Reload it and decide again.",
+        );
       const scopes = chooseScopes(grantor, asked, limits.scopes);
       // Some management, such as inviting a person, takes a key with the scope `all` by that name.
       limits.scopes = device && scopes.length === appScopes.length ? ["all"] : scopes;
