@@ -30,11 +30,3 @@ test("a bound that is not listed still holds, and the refusal names it", async (
   const { call } = await connectMcp(url, agent.api_key);
   expect((await call("search_tools", { query: "x".repeat(2001) })).error.message).toMatch(/2,?000/);
 });
-
-test("tools that the plan lacks are listed only when their group is asked for", async () => {
-  const names = async (query) => (await listed(agent.api_key, query)).map(({ name }) => name);
-  expect(await names()).toContain("list_skills");
-  await created("PATCH /plans/enterprise", { features: ["analytics"] });
-  expect(await names()).not.toContain("list_skills");
-  expect(await names("?tools=skills")).toContain("list_skills");
-});

@@ -5,7 +5,6 @@ import type { Caller } from "@/server/core/identity/caller";
 import { operations } from "@/server/core/operations/all-operations";
 import { lineField } from "@/server/core/operations/fields";
 import { toolGroups, type Operation } from "@/server/core/operations/operation";
-import { hasFeature } from "@/server/core/plans/plans";
 import { mapLeaves, type Json } from "@/server/platform/json";
 import { parseInput } from "@/server/platform/parse-input";
 import { listedInputOf } from "./listed-input";
@@ -62,12 +61,10 @@ export function withPrefix(text: string, prefix: string): string {
   return prefix ? text.replace(/\w+/g, (word) => (tools.has(word) ? prefix + word : word)) : text;
 }
 
-const isUsable = (caller: Caller, operation: Operation) =>
-  !findRefusal(caller, operation) && (!operation.feature || hasFeature(caller.organization, operation.feature));
-
+/** A tool that the plan lacks is listed, so that its refusal can say what an upgrade would give. */
 export function listTools(caller: Caller, { groups, prefix }: ToolView): Tool[] {
   const isListed = (operation: Operation) =>
-    groups ? groups.includes(operation.group ?? "") : operation.group === "core" || isUsable(caller, operation);
+    groups ? groups.includes(operation.group ?? "") : operation.group === "core" || !findRefusal(caller, operation);
   const prefixed = (leaf: Json) => (typeof leaf === "string" && leaf.includes(" ") ? withPrefix(leaf, prefix) : leaf);
   return [...tools.values()].filter(isListed).map((operation) => {
     const inputSchema = listedInputOf(caller, operation);
