@@ -48,6 +48,24 @@ test("a search and a successful call nudge that tool for like queries, until it 
   expect(await first()).toBe("shop_alpha");
 });
 
+test("a few rounds by one agent lift a tool that fits a little less", async () => {
+  const near = [
+    { name: "archive_parcel", description: "Archive a parcel.", readOnly: true },
+    {
+      name: "archive_parcel_v2",
+      description: "Archive a parcel (new version).",
+      readOnly: true,
+    },
+  ];
+  await addService({ name: "depot" }, { tools: near });
+  expect(await first("archive a parcel")).toBe("depot_archive_parcel");
+  for (let round = 0; round < 3; round++) {
+    await search(agent.rest, "archive a parcel");
+    await agent.run("depot_archive_parcel_v2");
+  }
+  expect(await first("archive a parcel")).toBe("depot_archive_parcel_v2");
+});
+
 test("a failed call, or another caller's, teaches nothing", async () => {
   await teach("shop_delta");
   await (await addAgent()).run("shop_bravo");

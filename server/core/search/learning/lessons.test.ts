@@ -24,7 +24,7 @@ function nudgesOf(all: Lesson[], query: string[], atMs = nowMs) {
 
 test.each([
   ["all members", fc.string(), learningLimits.maxNudge],
-  ["one member", fc.constant("one"), learningLimits.maxNudge / 2],
+  ["one member", fc.constant("one"), learningLimits.maxNudge * learningLimits.memberShare],
 ])("whatever %s do, a nudge stays within its bound", (_, member, bound) => {
   const property = fc.property(fc.array(lesson(member), { size: "medium" }), terms, (all, query) =>
     [...nudgesOf(all, query).values()].every((factor) => factor >= 1 && factor <= 1 + bound),

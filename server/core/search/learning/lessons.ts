@@ -17,10 +17,10 @@ const minLikeness = 0.5;
 export const maxUses = 4;
 const maxMembers = 16;
 
-/** A quarter for one use, and never half, however often the member repeats it. */
+/** Each repeat adds half as much as the use before it. */
 function voteOf({ uses, lastMs }: Lesson, nowMs: number): number {
   const halfLives = Math.max(0, nowMs - lastMs) / (learningLimits.halfLifeDays * dayMs);
-  return 0.5 * (1 - 0.5 ** uses) * 0.5 ** halfLives;
+  return learningLimits.memberShare * (1 - 0.5 ** uses) * 0.5 ** halfLives;
 }
 
 interface Topic {

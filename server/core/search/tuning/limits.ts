@@ -18,8 +18,10 @@ export const meaningLimits = {
 export const learningLimits = {
   /** From a search to the call that it led to. */
   windowMinutes: 5,
-  /** The most that all members together add to a tool's score. One member adds under half of it. */
-  maxNudge: 0.3,
+  /** The most that all members together add to a tool's score. */
+  maxNudge: 0.5,
+  /** One member adds less than this part of it, and half of that with one call. */
+  memberShare: 2 / 3,
   halfLifeDays: 30,
   searchesPerCaller: 4,
   toolsPerSearch: 3,
