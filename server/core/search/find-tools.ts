@@ -49,7 +49,8 @@ export async function narrowTools(
     service,
 
     async rank(query: string, limit: number) {
-      const { hits: fuseWith, mode, note } = await core.embeddings.nearest(organizationId, catalog, query, isWanted);
+      const favour = (tool: CatalogTool) => (isWanted(tool) ? weightOf(tool) : 0);
+      const { hits: fuseWith, mode, note } = await core.embeddings.nearest(organizationId, catalog, query, favour);
       const nudges = await core.learning.nudgesFor(organizationId, catalog, query);
       const { hits, total } = finder.viewFor(caller).rank(query, { limit, weights, nudges, fuseWith });
       return { hits, total, mode, mode_note: note };

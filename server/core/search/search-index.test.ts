@@ -102,7 +102,11 @@ test("a tool that is held back still beats one that shares only the verb", () =>
 });
 
 test("another ranking adds its tools, but no hidden one", () => {
-  const fuseWith = ["home_dim_light", "sky_weathertool"].map((name) => ({ tool: named(name), match: "strong" }));
+  const fuseWith = ["home_dim_light", "sky_weathertool"].map((name) => ({
+    tool: named(name),
+    match: "strong",
+    score: 1,
+  }));
   const ranking = index.viewOf(({ name }) => name !== "home_dim_light").rank("zzqq", { limit: 5, fuseWith });
   expect([rowsOf(ranking), ranking.total]).toEqual([[["sky_weathertool", "strong"]], 1]);
 });

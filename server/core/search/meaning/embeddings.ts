@@ -1,10 +1,11 @@
+import { setMaxListeners } from "node:events";
 import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import type { Catalog, CatalogTool } from "../../catalog/catalog";
 import type { Core } from "../../core";
 import { findEndpoint, openEndpoint } from "../../models/endpoint";
-import type { Hit } from "../ranking/ranking";
+import type { ScoredHit } from "../ranking/ranking";
 import { maskedQuery } from "../tuning/masked-query";
 import { Embedder, type EmbeddingOptions } from "./embedder";
 import { nearestTools } from "./nearest";
@@ -18,7 +19,7 @@ export interface Meaning {
   mode: (typeof searchModes)[number];
   /** Why an organization that has set an endpoint gets less than all of it. */
   note?: string;
-  hits?: Hit[];
+  hits?: ScoredHit[];
 }
 
 const unused: Meaning = Object.freeze({ mode: "keyword" });
@@ -46,6 +47,8 @@ class Space {
     readonly endpoint: ModelEndpoint,
   ) {
     const { signal } = this.closing;
+    // Each request that is under way listens to it.
+    setMaxListeners(0, signal);
     const store = new VectorStore(core, endpoint);
     const onFailure = (cause: unknown) => {
       if (signal.aborted) return;
@@ -89,12 +92,12 @@ export class Embeddings {
     await Promise.all([...this.spaces.values()].flatMap(({ space }) => space?.close() ?? []));
   }
 
-  /** The endpoint's faults never fail a search. `isWanted` is asked of the nearest tools first. */
+  /** The endpoint's faults never fail a search. `weightOf` is 0 for a tool that this one may not show. */
   async nearest(
     organizationId: string,
     catalog: Catalog,
     query: string,
-    isWanted: (tool: CatalogTool) => boolean,
+    weightOf: (tool: CatalogTool) => number,
   ): Promise<Meaning> {
     const space = await this.spaceOf(organizationId);
     if (!space) return unused;
@@ -102,10 +105,11 @@ export class Embeddings {
     if (tools.table.size === 0) return { mode: "keyword", note: tools.failures ? notes.failing : notes.unready };
     const vector = await queries.of(maskedQuery(query));
     if (typeof vector === "string") return { mode: "keyword", note: notes[vector] };
-    const hits = nearestTools(vector, tools.table, (id) => {
+    const near = nearestTools(vector, tools.table, (id) => {
       const tool = catalog.toolsById.get(id);
-      return tool && isWanted(tool) ? tool : undefined;
+      return tool ? weightOf(tool) : 0;
     });
+    const hits = near.map(({ toolId, ...hit }) => ({ tool: catalog.toolsById.get(toolId) as CatalogTool, ...hit }));
     return { mode: "hybrid", note: tools.isBehind ? notes.partial : undefined, hits };
   }
 

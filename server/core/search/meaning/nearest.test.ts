@@ -45,14 +45,14 @@ test.each([
   const all = tableOf(meanings.map(embed));
   for (let index = 1; index < meanings.length; index += 250) {
     const query = embed(mix(meanings[index] ?? [], draw(), 0.8));
-    expect(nearestTools(query, all, (id) => id)).toEqual([{ tool: String(index), match: "strong" }]);
-    const hidingIt = nearestTools(query, all, (id) => (id === String(index) ? undefined : id));
+    expect(nearestTools(query, all, () => 1)).toEqual([{ toolId: String(index), match: "strong", score: 1 }]);
+    const hidingIt = nearestTools(query, all, (id) => (id === String(index) ? 0 : 1));
     expect(hidingIt.filter(({ match }) => match === "strong")).toEqual([]);
   }
 });
 
 test("a query that is like every tool, or like none, finds nothing", () => {
   const all = tableOf(Array.from({ length: 3 }, () => vector([1, 2, 3])));
-  expect(nearestTools(vector([1, 2, 3]), all, (id) => id)).toEqual([]);
-  expect(nearestTools(vector([0, 0, 0]), all, (id) => id)).toEqual([]);
+  expect(nearestTools(vector([1, 2, 3]), all, () => 1)).toEqual([]);
+  expect(nearestTools(vector([0, 0, 0]), all, () => 1)).toEqual([]);
 });

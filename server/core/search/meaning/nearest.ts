@@ -20,30 +20,40 @@ function baselineOf(query: Vector, all: readonly Vector[]): number {
   return sample.sort((a, b) => a - b)[(sample.length - 1) >> 1] ?? 0;
 }
 
+/** In the ranking, a tool that is 80% as close as the nearest gets half of its score. */
+const steepness = 3;
+
 /**
- * The tools that stand out as near, best first: often none, though something is always nearest. `wanted` answers the
- * tool if this search may show it. The others take no place.
+ * The tools that stand out as near: often none, though something is always nearest. `weightOf` says how much this
+ * search favours a tool, which decides among too many. One with 0 takes no place.
  */
-export function nearestTools<Tool>(
+export function nearestTools(
   query: Vector,
   table: VectorTable,
-  wanted: (toolId: string) => Tool | undefined,
-): { tool: Tool; match: Match }[] {
+  weightOf: (toolId: string) => number,
+): { toolId: string; match: Match; score: number }[] {
   const baseline = baselineOf(query, table.vectors);
   // The model can't tell this query from most tools.
   if (baseline > 0.99) return [];
-  const near: { tool: Tool; score: number }[] = [];
+  const near: { toolId: string; weight: number; close: number }[] = [];
   let left = Math.min(maxCompared, exactBudget / query.values.length);
   for (const position of table.roughOrder(query)) {
-    const tool = wanted(table.toolIds[position] as string);
-    if (!tool) continue;
-    const score = (similarity(query, table.vectors[position] as Vector) - baseline) / (1 - baseline);
-    if (score >= closeness.found) near.push({ tool, score });
+    const toolId = table.toolIds[position] as string;
+    const weight = weightOf(toolId);
+    if (weight === 0) continue;
+    const close = (similarity(query, table.vectors[position] as Vector) - baseline) / (1 - baseline);
+    if (close >= closeness.found) near.push({ toolId, weight, close });
     if (--left <= 0) break;
   }
-  const best = near.sort((a, b) => b.score - a.score)[0]?.score ?? 0;
+  const best = Math.max(...near.map(({ close }) => close));
+  const scoreOf = (close: number) => (close / best) ** steepness;
   return near
+    .filter(({ close }) => close >= best * closeness.shareOfBest)
+    .sort((a, b) => b.weight * scoreOf(b.close) - a.weight * scoreOf(a.close))
     .slice(0, meaningLimits.hits)
-    .filter(({ score }) => score >= best * closeness.shareOfBest)
-    .map(({ tool, score }) => ({ tool, match: score >= closeness.strong ? "strong" : "weak" }));
+    .map(({ toolId, close }) => ({
+      toolId,
+      match: close >= closeness.strong ? "strong" : "weak",
+      score: scoreOf(close),
+    }));
 }

@@ -12,13 +12,18 @@ export interface RankOptions {
   weights?: Float32Array;
   /** Further factors, for a few tools. */
   nudges?: ReadonlyMap<CatalogTool, number>;
-  /** Another ranking, best first, to fuse with this one. A strong hit of either is strong. */
-  fuseWith?: readonly Hit[];
+  /** Another ranking to fuse with this one. A strong hit of either is strong. */
+  fuseWith?: readonly ScoredHit[];
 }
 
 export interface Hit {
   tool: CatalogTool;
   match: Match;
+}
+
+export interface ScoredHit extends Hit {
+  /** 1 for its ranking's best. */
+  score: number;
 }
 
 export interface Ranking {

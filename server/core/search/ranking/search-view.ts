@@ -3,7 +3,7 @@ import { bestFew } from "./best-few";
 import { exactNameTerm, type IndexedTool } from "./indexed-tool";
 import { byScore, Judge } from "./judge";
 import type { Postings } from "./postings";
-import { nudgeBounds, type Hit, type Match, type Ranking, type RankOptions } from "./ranking";
+import { nudgeBounds, type Hit, type Ranking, type RankOptions, type ScoredHit } from "./ranking";
 import { scan, type Scan } from "./scan";
 import { tasksOf } from "./tasks";
 import { TermCounts } from "./term-counts";
@@ -22,8 +22,6 @@ export interface Indexed {
 const shortlistLength = 24;
 /** A tool that has none of the query's words, and only shares its subject, needs this much of the best score. */
 const relatedFloor = 0.3;
-/** The other ranking's fifth tool gets half of what its first does. */
-const fusionDamping = 4;
 const weakShareInFusion = 0.5;
 const pinnedScore = 1000;
 
@@ -85,12 +83,11 @@ export class SearchView {
     return pinned;
   }
 
-  private fusedBy(hits: readonly Hit[]): Map<number, { score: number; match: Match }> {
-    const fused = new Map<number, { score: number; match: Match }>();
-    for (const { tool, match } of hits) {
-      const position = this.index.positions.get(tool);
-      if (position !== undefined && this.shown[position] && !fused.has(position))
-        fused.set(position, { score: fusionDamping / (fusionDamping + fused.size), match });
+  private fusedBy(hits: readonly ScoredHit[]): Map<number, ScoredHit> {
+    const fused = new Map<number, ScoredHit>();
+    for (const hit of hits) {
+      const position = this.index.positions.get(hit.tool);
+      if (position !== undefined && this.shown[position]) fused.set(position, hit);
     }
     return fused;
   }
