@@ -8,7 +8,7 @@ import { redactText } from "../redaction/redaction";
 import { purposePaths, type Endpoint } from "./endpoint";
 
 // Replies are parsed on the event loop.
-const maxReplyMegabytes = 8;
+const maxReplyBytes = 8 * megabyte;
 const maxComplaintBytes = 10_000;
 
 const advice: Record<number, string> = {
@@ -52,10 +52,10 @@ export class ModelClient {
       headers: { "content-type": "application/json", accept: "application/json" },
       secretHeaders: apiKey === undefined ? undefined : { authorization: `Bearer ${apiKey}` },
       deadline: deadlineIn(timeoutSeconds, signal),
+      maxReplyBytes,
     });
     if (reply.status < 200 || reply.status >= 300) throw this.failureOf(reply);
-    if (reply.body.length <= maxReplyMegabytes * megabyte) return jsonOf(reply.body);
-    throw new ToolgateError("UPSTREAM_ERROR", `${this.origin} answered more than ${maxReplyMegabytes} MB.`);
+    return jsonOf(reply.body);
   }
 
   close(): void {

@@ -47,6 +47,8 @@ export class ToolVectors {
   private plan: Plan = new Map();
   private readonly vectors = new Map<string, Vector>();
   private readonly refused = new Set<string>();
+  /** When a request with each text last failed. Those go last, in case one of them breaks the endpoint. */
+  private readonly failedAt = new Map<string, number>();
   private batchSize: number = meaningLimits.textsPerRequest;
   private isStale = false;
   private working: Promise<void> | undefined;
@@ -108,13 +110,16 @@ export class ToolVectors {
       await letCallsFinish(0);
     }
     const missing = this.missingOf([...this.plan.keys()]);
+    missing.sort((a, b) => (this.failedAt.get(a) ?? 0) - (this.failedAt.get(b) ?? 0));
     // A newer catalog starts it over, so that nothing is sent of a service that has just been removed.
     while (missing.length > 0 && !this.isOvertaken()) {
       const batch = missing.splice(0, this.batchSize);
       await this.fetch(batch);
       missing.unshift(...this.missingOf(batch));
+      await letCallsFinish(0);
     }
     if (this.isOvertaken()) return;
+    this.failedAt.clear();
     // In the catalog's order, and not that of their arrival, so that every replica ranks alike.
     await this.adopt(this.plan);
     await this.store.sweep(this.plan);
@@ -166,7 +171,10 @@ export class ToolVectors {
       const isTooSlow = error instanceof ToolgateError && error.code === "UPSTREAM_TIMEOUT";
       // Endpoints cap a request's texts, some at ten, and a small machine takes long over many.
       if (isTooSlow || isRefusedInput(error)) this.batchSize = Math.ceil(keys.length / 2);
-      if (!isRefusedInput(error)) throw error;
+      if (!isRefusedInput(error)) {
+        for (const key of keys) this.failedAt.set(key, performance.now());
+        throw error;
+      }
       if (keys.length === 1) await this.passOver(keys[0] as string, error);
     }
   }

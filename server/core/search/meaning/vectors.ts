@@ -1,3 +1,5 @@
+import { meaningLimits } from "../tuning/limits";
+
 /** An embedding at a byte a dimension, which changes a similarity by about a thousandth. */
 export interface Vector {
   values: Int8Array;
@@ -39,13 +41,16 @@ function countBits(word: number): number {
   return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
+// Reused, since a new one for each of 13,000 vectors is 100 MB for the collector.
+const scratch = new Int32Array(meaningLimits.maxDimensions);
+
 /**
  * The dimensions' own signs would say little of a sparse vector, or of a model whose vectors all lean one way. So it is
  * first rotated: fixed random flips, then a Walsh-Hadamard transform.
  */
 function signsOf(values: Int8Array): Int32Array {
   const size = Math.max(32, 2 ** Math.ceil(Math.log2(values.length)));
-  const rotated = new Int32Array(size);
+  const rotated = scratch.fill(0, 0, size);
   for (let i = 0, random = 1; i < values.length; i++) {
     random = Math.imul(random, 1_664_525) + 1_013_904_223;
     rotated[i] = (random | 0) < 0 ? -(values[i] as number) : (values[i] as number);
