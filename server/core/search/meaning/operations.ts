@@ -2,6 +2,7 @@ import { z } from "zod";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
+import { requireAction } from "../../access/actions";
 import {
   describeEndpoint,
   draftEndpoint,
@@ -49,6 +50,14 @@ async function describeEmbeddings({ core, caller, rows }: OperationContext): Pro
   };
 }
 
+/** After a change. The old endpoint's work is ended first, as it would else store vectors behind the deletion. */
+async function settle(context: OperationContext) {
+  const { core, caller } = context;
+  await core.embeddings.spaceOf(caller.organization.id);
+  await dropOtherVectors(core.database, caller.organization.id);
+  return describeEmbeddings(context);
+}
+
 const getEmbeddings = defineOperation({
   name: "get_embeddings",
   description: "Read the endpoint that lets search go by meaning, how many tools have a vector, and its last failure.",
@@ -92,6 +101,8 @@ const setEmbeddings = defineOperation({
   async run(context, input) {
     const { core, caller } = context;
     const organizationId = caller.organization.id;
+    // The endpoint gets the text of every tool, so whoever sets it could read those that are hidden from them.
+    requireAction(caller, "services:Read");
     const endpoint = await draftEndpoint(context, purpose, input);
     const dimensions = input.dimensions ?? undefined;
     const options: EmbeddingOptions = { dimensions, size: await probe(endpoint, dimensions) };
@@ -112,8 +123,7 @@ const setEmbeddings = defineOperation({
         after: { ...recorded(after), ...replacesKey },
       });
     });
-    await dropOtherVectors(core.database, organizationId);
-    return describeEmbeddings(context);
+    return settle(context);
   },
 });
 
@@ -131,8 +141,7 @@ const deleteEmbeddings = defineOperation({
       await rows.modelEndpoint.deleteMany({ where: { purpose } });
       if (before) record({ type: "search_settings", targetId: purpose, before: recorded(before) });
     });
-    await dropOtherVectors(context.core.database, context.caller.organization.id);
-    return describeEmbeddings(context);
+    return settle(context);
   },
 });
 
