@@ -7,6 +7,8 @@ const concepts = [
   ["hungry", "restaurant", "supper"],
   ["emolument", "payroll"],
   ["taxi", "chauffeur"],
+  ["epistle", "email", "message"],
+  ["furnace", "kiln"],
 ];
 
 /** Like a real model's, all its vectors lean one way. */

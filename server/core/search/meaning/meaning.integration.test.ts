@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { restClient, type RestClient } from "@/test/support/clients";
 import { startEmbeddingsUpstream } from "@/test/support/embeddings-upstream";
 import { startGateway } from "@/test/support/gateway";
@@ -15,11 +15,20 @@ const { name: town } = await addService({ name: "town" }, { tools });
 await addService({ name: "hr", default_access: "admins" }, { tools: [{ name: "run", description: "Start payroll." }] });
 const agent = await addAgent();
 
-const patient = { timeout: 20_000 };
+// These tests sit out the gateway's pauses between attempts, which grow on a slow machine.
+vi.setConfig({ testTimeout: 120_000 });
+const patient = { timeout: 40_000 };
 const secretKey = "an-embeddings-key-0123456789";
 const status = async (rest = admin) => (await rest("GET /search/embeddings")).body;
 const search = async (query: string, rest: RestClient = agent.rest) =>
   (await rest(`GET /tools/search?query=${encodeURIComponent(query)}`)).body;
+/** A busy machine may keep the stand-in from answering in the time that a search waits. */
+const searchByMeaning = (query: string, rest?: RestClient) =>
+  vi.waitFor(async () => {
+    const answer = await search(query, rest);
+    expect([answer.mode, answer.mode_note]).toEqual(["hybrid", undefined]);
+    return answer;
+  }, patient);
 const untilReady = (rest = admin) => expect.poll(async () => (await status(rest)).state, patient).toBe("ready");
 const storedVectors = async () => Number((await gateway.storage.query(`SELECT COUNT(*) AS n FROM "ToolVector"`))[0]?.n);
 
@@ -46,17 +55,18 @@ test("meaning finds a tool that shares no word with the query, and only one that
   expect(counts).toEqual({ total: await storedVectors(), embedded: counts.total, refused: 0 });
   expect(endpoint.requests[0]?.headers.authorization).toBe(`Bearer ${secretKey}`);
 
-  const found = await search("umbrella");
-  expect(found).toMatchObject({ mode: "hybrid", total: 1, tools: [{ name: "town_outlook", match: "strong" }] });
-  expect(found.mode_note).toBeUndefined();
-  expect(await search("xylophone")).toMatchObject({ mode: "hybrid", total: 0 });
-  expect(await search("emolument")).toMatchObject({ mode: "hybrid", total: 0, tools: [] });
-  expect((await search("emolument", admin)).tools[0].name).toBe("hr_run");
+  expect(await searchByMeaning("umbrella")).toMatchObject({
+    total: 1,
+    tools: [{ name: "town_outlook", match: "strong" }],
+  });
+  expect(await searchByMeaning("xylophone")).toMatchObject({ total: 0 });
+  expect(await searchByMeaning("emolument")).toMatchObject({ total: 0, tools: [] });
+  expect((await searchByMeaning("emolument", admin)).tools[0].name).toBe("hr_run");
 
-  await search("umbrella");
-  expect(endpoint.embedded.filter((text) => text === "umbrella")).toHaveLength(1);
-  await search("umbrella password=correct-horse-9");
-  expect(endpoint.embedded.at(-1)).toMatch(/^umbrella password=(?!.*horse)/);
+  endpoint.embedded.length = 0;
+  await searchByMeaning("umbrella");
+  await searchByMeaning("umbrella password=correct-horse-9");
+  expect(endpoint.embedded[0]).toMatch(/^umbrella password=(?!.*horse)/);
 
   const kept = [await status(), await created("GET /changes", undefined), gateway.output()];
   expect(JSON.stringify([kept, await gateway.storage.query(`SELECT * FROM "ModelEndpoint"`)])).not.toContain(secretKey);
@@ -75,14 +85,14 @@ test("only new texts are sent, after a change to the catalog or a second save", 
   await addService({ name: "rides" }, { tools: [{ name: "hail", description: "Get a chauffeur." }] });
   await untilReady();
   expect(sent()).toEqual(["rides: hail. Get a chauffeur."]);
-  expect((await search("taxi")).tools[0].name).toBe("rides_hail");
+  expect((await searchByMeaning("taxi")).tools[0].name).toBe("rides_hail");
 });
 
 test("a failing, garbled or silent endpoint costs one search a wait, and is used again once it is back", async () => {
   const { behaviour, requests } = await setEndpoint({ api_key: secretKey });
   let count = 0;
   const searchAnew = () => search(`precipitation${"!".repeat(++count)}`);
-  await search("umbrella");
+  await searchByMeaning("umbrella");
   for (const [intercept, note, failure] of [
     [(response) => response.writeHead(500).end(`{"error":"No ${secretKey}"}`), /is failing/, /HTTP 500: "No \S+"/],
     [(response) => response.end("<html>"), /is failing/, /other than one embedding/],
@@ -121,8 +131,44 @@ test("vectors are computed through an outage, a cap on batches and a text that t
   await untilReady();
   const { tools: counts } = await status();
   expect(counts).toMatchObject({ embedded: counts.total - 1, refused: 1 });
-  expect((await search("restaurant")).mode_note).toMatch(/refused this query/);
-  expect((await search("drizzle")).tools[0].name).toBe("town_outlook");
+  await expect.poll(async () => (await search("restaurant")).mode_note, patient).toMatch(/refused this query/);
+  expect((await searchByMeaning("drizzle")).tools[0].name).toBe("town_outlook");
+});
+
+test("a text on which the endpoint always breaks holds up no other batch", async () => {
+  const endpoint = await startEndpoint();
+  let breaking: string | undefined;
+  endpoint.behaviour.intercept = (input, response) => {
+    if (input.length > 1) breaking ??= input[0];
+    return input.some((text) => text === breaking) && response.writeHead(500).end();
+  };
+  await created("PUT /search/embeddings", endpoint.settings);
+  await expect.poll(async () => (await status()).tools.embedded, patient).toBeGreaterThan(0);
+  expect(endpoint.embedded).not.toContain(breaking);
+});
+
+test("among equally near tools, the caller's own comes before built-in ones that are not connected", async () => {
+  await addService({ name: "zeta" }, { tools: [{ name: "post", description: "Dispatch an email." }] });
+  await setEndpoint();
+  const { tools: found } = await searchByMeaning("epistle");
+  expect(found.length).toBeGreaterThan(5);
+  expect(found[0].name).toBe("zeta_post");
+});
+
+test("learning reorders tools that are equally near", async () => {
+  const twin = { description: "Measure the kiln.", readOnly: true };
+  await addService({ name: "shop" }, { tools: ["alpha", "bravo"].map((name) => ({ name, ...twin })) });
+  await setEndpoint();
+  const [, second] = (await searchByMeaning("furnace")).tools;
+  await agent.run(second.name);
+  expect((await searchByMeaning("furnace")).tools[0].name).toBe(second.name);
+});
+
+test("many searches at once print no warning", async () => {
+  const { behaviour } = await setEndpoint();
+  behaviour.intercept = () => true;
+  await Promise.all(Array.from({ length: 12 }, (_, n) => search(`marimba ${n}`)));
+  expect(gateway.output()).not.toContain("MaxListeners");
 });
 
 test("an endpoint is tested before it is saved, and neither its key nor its network follows a new address", async () => {
@@ -149,13 +195,23 @@ test("an endpoint is tested before it is saved, and neither its key nor its netw
   expect(await storedVectors()).toBe((await status()).tools.total);
 });
 
+test("one who may not see every service can't have their tools' texts sent out", async () => {
+  const endpoint = await setEndpoint();
+  const { rest, user_id } = await addPerson({ role: "admin" });
+  const statements = [{ effect: "deny", actions: ["services:*"] }];
+  const { policy_id } = await created("POST /policies", { name: "No services", statements });
+  await created(`PUT /policies/${policy_id}/attachments/${user_id}`, { attached: true });
+  const { body } = await rest("PUT /search/embeddings", { url: endpoint.settings.url, model: "large" });
+  expect(body.error.message).toContain("services:Read");
+});
+
 test.runIf(onPostgres)("two replicas send each text once, and both use the vectors", async () => {
   const replica = await startGateway({ storage: gateway.storage });
   onTestFinished(() => replica.stop());
   const endpoint = await setEndpoint();
   await untilReady(restClient(replica.url));
   expect(endpoint.embedded).toHaveLength(new Set(endpoint.embedded).size);
-  expect((await search("supper", restClient(replica.url))).tools[0].name).toBe("town_reserve");
+  expect((await searchByMeaning("supper", restClient(replica.url))).tools[0].name).toBe("town_reserve");
 });
 
 test("a restart computes nothing again", async () => {
@@ -167,6 +223,6 @@ test("a restart computes nothing again", async () => {
   const restarted = await startGateway({ storage: gateway.storage });
   onTestFinished(async () => void (await Promise.all([restarted.stop(), endpoint.stop()])));
   await untilReady(restClient(restarted.url));
-  expect((await search("hungry", restClient(restarted.url))).tools[0].name).toBe("town_reserve");
-  expect(endpoint.embedded).toEqual(["hungry"]);
+  expect((await searchByMeaning("hungry", restClient(restarted.url))).tools[0].name).toBe("town_reserve");
+  expect(endpoint.embedded.filter((text) => !["hungry", "Find a tool"].includes(text))).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, test } from "vitest";
 import { dayMs } from "@/server/platform/limits";
 import { restClient, type RestClient } from "@/test/support/clients";
@@ -12,6 +13,8 @@ const [agent, other] = [await addAgent(), await addAgent()];
 const search = (query: string, rest: RestClient = agent.rest, more = "") =>
   rest(`GET /tools/search?query=${encodeURIComponent(query)}${more}`);
 const list = async (query = "", rest = admin) => (await rest(`GET /search/misses${query}`)).body;
+/** Two searches of the same millisecond have no order. */
+const nextMillisecond = () => sleep(5);
 const timeOf = (ms: number) => (onPostgres ? `'${new Date(ms).toISOString()}'` : ms);
 
 beforeEach(async () => {
@@ -22,6 +25,7 @@ beforeEach(async () => {
 test("searches with no strong match are grouped and counted, and admins see no secret and no name", async () => {
   await search("Tune the harpsichord");
   await search("harpsichords  TUNE", other.rest);
+  await nextMillisecond();
   await search("tune harpsichord");
   await search("xylophone password=correct-horse-9\0");
   await search("gmail_send_email");
@@ -39,6 +43,7 @@ test("searches with no strong match are grouped and counted, and admins see no s
   expect(JSON.stringify(await storage.query(`SELECT * FROM "SearchMiss"`))).not.toContain("horse");
   expect(JSON.stringify(answer)).not.toContain(agent.user_id);
   await search("tune harpsichord");
+  await nextMillisecond();
   await search("marimba");
   expect(await list("?limit=1")).toMatchObject({ has_more: true, misses: [{ searches: 4, members: 2 }] });
   expect((await list("?sort=recent")).misses[0]).toMatchObject({ query: "marimba", empty_searches: 1 });
