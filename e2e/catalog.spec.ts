@@ -36,7 +36,7 @@ test("an admin searches the catalog, filters it, and searches as a member", asyn
   await expect(rows).toHaveCount(5);
 
   await page.getByLabel("Service", { exact: true }).selectOption("");
-  await search.fill("run SQL against Postgres");
+  await search.fill("sue a plumber for negligence and perjury on paper");
   await expect(page.getByText("Probably nothing fits")).toBeVisible();
   await audit(page, "catalog-weak");
   await search.fill("say a message back");

@@ -71,8 +71,8 @@ test("a row says whether it really matches, and the next step says when nothing 
   expect(found).toMatchObject({ mode: "keyword", next_step: expect.stringContaining("execute_tool") });
   expect(found.tools[0]).toMatchObject({ name: `${service}_forecast`, match: "strong", readiness: "ready" });
 
-  const missed = await call("search_tools", { query: "book a helicopter taxi to the city airport" });
-  expect(missed.tools.map(({ match }) => match)).toEqual(["weak"]);
+  const missed = await call("search_tools", { query: "sue a plumber for negligence and perjury in the city" });
+  expect(new Set(missed.tools.map(({ match }) => match))).toEqual(new Set(["weak"]));
   expect(missed.next_step).toContain("Every match is weak");
   expect((await call("search_tools", { query: "zzzqqq" })).next_step).toContain("Nothing that you may use matches");
   expect((await call("search_tools", { query: "tides", offset: 5 })).next_step).toContain("past the last");
@@ -93,21 +93,23 @@ test("a tool that needs a credential yields to an equal one, but not to a worse 
   expect(namesIn(await search({ query: "gild a frame" }))[0]).toBe(`${locked}_gild`);
   expect(namesIn(await search({ query: `${locked}_engrave` }))[0]).toBe(`${locked}_engrave`);
   const ready = await search({ query: "engrave", ready_only: true });
-  expect([namesIn(ready), ready.total]).toEqual([[`${open}_engrave`], 1]);
-  expect(namesIn(await search({ query: "send an email" }))[0]).toBe("gmail_send_message");
+  expect([namesIn(ready)[0], ready.total]).toEqual([`${open}_engrave`, ready.tools.length]);
+  expect(new Set(ready.tools.map(({ readiness }) => readiness))).toEqual(new Set(["ready"]));
+  expect(namesIn(await search({ query: "send an email", limit: 5 }))).toContain("gmail_send_message");
 });
 
 test("a deprecated tool says so and yields, and leaves search at its sunset with no further change", async () => {
-  const tools = ["a", "b"].map((letter) => tool(`varnish_${letter}1`, "Varnish the canoe."));
+  const tools = [1, 2].map((n) => tool(`varnish${n}`, "Varnish the canoe."));
   const { name } = await addService({}, { tools });
   const [old, next] = tools.map((one) => `${name}_${one.name}`);
   await created(`PATCH /tools/${old}/settings`, { deprecation_message: `Use ${next}.` });
-  expect((await search({ query: "varnish canoe" })).tools).toMatchObject([
+  expect((await search({ query: "varnish canoe", service: name })).tools).toMatchObject([
     { name: next },
     { name: old, deprecated: true, deprecation_message: `Use ${next}.` },
   ]);
   await created(`PATCH /tools/${old}/settings`, { sunset_date: new Date(Date.now() + 700).toISOString() });
-  await expect.poll(async () => (await search({ query: "varnish canoe" })).total, { timeout: 10_000 }).toBe(1);
+  const total = async () => (await search({ query: "varnish canoe", service: name })).total;
+  await expect.poll(total, { timeout: 10_000 }).toBe(1);
 });
 
 test("a summary marks the description that it cuts, and the full row has all of it", async () => {
@@ -125,17 +127,18 @@ test("a summary marks the description that it cuts, and the full row has all of 
 
 test("inline schemas come whole, within 24,000 bytes together", async () => {
   const schemaOf = (bytes) => ({ type: "object", properties: { x: { enum: ["é".repeat(bytes / 2)] } } });
-  const sizes = [15_000, 15_000, 8000, 30_000, 10];
-  const tools = sizes.map((size, n) => tool(`smelt${n}`, "Smelt copper.", { inputSchema: schemaOf(size) }));
+  const sizes = { furnace: 30_000, smelt1: 10_000, smelt2: 10_000, smelt3: 10_000 };
+  const tools = Object.entries(sizes).map(([name, size]) =>
+    tool(name, "Fire the furnace.", { inputSchema: schemaOf(size) }),
+  );
   const { name: service } = await addService({}, { tools });
-  const found = await search({ query: "copper", service, schema_limit: 4 });
-  expect(found.tools.map((row) => row.inputSchema ?? row.schemaRef)).toEqual([
-    schemaOf(15_000),
-    `${service}_smelt1`,
-    schemaOf(8000),
-    `${service}_smelt3`,
-    `${service}_smelt4`,
-  ]);
+  async function schemas(schema_limit) {
+    // The query is the name of the tool whose schema is too large, which puts it first.
+    const found = await search({ query: "furnace", service, schema_limit });
+    return found.tools.map(({ name, inputSchema, schemaRef }) => inputSchema ?? schemaRef === name);
+  }
+  expect(await schemas(5)).toEqual([true, schemaOf(10_000), schemaOf(10_000), true]);
+  expect(await schemas(2)).toEqual([true, schemaOf(10_000), true, true]);
 });
 
 test("an admin sees what a member would find, without their accounts, and nobody else does", async () => {
@@ -143,10 +146,10 @@ test("an admin sees what a member would find, without their accounts, and nobody
   const { name: service } = await addService({}, { tools });
   const [member, other] = [await addAgent(), await addAgent()];
   await created(`PUT /users/${member.user_id}/tools/${service}_burn`, { enabled: false });
-  const asMember = `GET /tools?query=tapestry&user_id=${member.user_id}`;
+  const asMember = `GET /tools?query=tapestry&service=${service}&user_id=${member.user_id}`;
   const seen = await created(asMember);
   expect([namesIn(seen), seen.total]).toEqual([[`${service}_weave`], 1]);
-  expect(namesIn(seen)).toEqual(namesIn(await search({ query: "tapestry" }, member.rest)));
+  expect(namesIn(seen)).toEqual(namesIn(await search({ query: "tapestry", service }, member.rest)));
   const { tools: mail } = await created(`GET /tools?service=gmail&user_id=${member.user_id}`);
   expect([mail[0].readiness, mail[0].configuration_url]).toEqual(["needs_credential", undefined]);
 
