@@ -131,6 +131,7 @@ export function describeUsage(ledger: Ledger, ownErrors: OwnError[]): z.output<t
 }
 
 function generalMessageOf({ code, fault }: Failure): string {
+  if (code === "UPSTREAM_TIMEOUT" && fault === "caller") return "No answer came within a short timeout_seconds.";
   if (code !== "UPSTREAM_ERROR") return errorCategories[categoryOfCode(code)].message;
   return fault === "upstream" ? "The service failed." : "The service refused the request.";
 }

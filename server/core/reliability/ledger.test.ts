@@ -6,7 +6,7 @@ import { Ledger, outcomeOf } from "./ledger";
 const endings = [
   { status: "success" },
   { status: "failed", errorCode: "UPSTREAM_ERROR", fault: "upstream" },
-  { status: "failed", errorCode: "UPSTREAM_TIMEOUT", fault: "upstream" },
+  { status: "failed", errorCode: "UPSTREAM_RATE_LIMITED", fault: "upstream" },
   { status: "failed", errorCode: "UPSTREAM_ERROR", fault: "caller" },
   { status: "failed", errorCode: "AUTH_REQUIRED", fault: "caller", refused: true },
   { status: "failed", errorCode: "INTERNAL_ERROR", fault: "gateway" },
@@ -42,6 +42,17 @@ test("the rate and the durations are those of the successes and the upstream's f
     }),
     { seed: 1 },
   );
+});
+
+test.each([
+  [9000, "caller"],
+  [9999, "upstream"],
+  [30_000, "upstream"],
+])("a timeout after %i ms is the %s's fault", (ms, fault) => {
+  const ending = { status: "failed", errorCode: "UPSTREAM_TIMEOUT", fault: "upstream" };
+  expect(fill(new Ledger(), [{ ending, member: "a", ms }]).failures).toEqual([
+    { code: ending.errorCode, fault, count: 1 },
+  ]);
 });
 
 test("a ledger that was handed over goes on as if it had not been", () => {

@@ -2,6 +2,7 @@ import type { Fault } from "@/server/platform/errors";
 import { handshakes } from "../analytics/error-categories";
 import type { Facts } from "../analytics/usage/dimensions";
 import { gatewayService } from "../catalog/logged-services";
+import { backoffLimits } from "../execution/backoff";
 
 const dayMs = 24 * 60 * 60_000;
 export const windowDays = 30;
@@ -43,6 +44,12 @@ export function outcomeOf({ status, errorCode, fault, refused, billingReason }: 
   return { failure: { code: errorCode, fault: fault as Fault }, isRated, isTimed: isRated && !refused };
 }
 
+/** Else one member could flag a sound tool for everyone, by giving it no time to answer. */
+const cutShort: Outcome = { failure: { code: "UPSTREAM_TIMEOUT", fault: "caller" }, isRated: false, isTimed: false };
+// A timer may fire a moment early.
+const isCutShort = ({ failure }: Outcome, durationMs: number) =>
+  failure?.code === "UPSTREAM_TIMEOUT" && durationMs + 100 < backoffLimits.saneTimeoutSeconds * 1000;
+
 /** One tool's calls in the window. They can be added in any order. */
 export class Ledger {
   successes = 0;
@@ -68,7 +75,8 @@ export class Ledger {
     return JSON.stringify(Object.assign({}, this, { callers: isNamed ? [...callers] : callerCount }));
   }
 
-  add({ failure, isRated, isTimed }: Outcome, memberId: string, atMs: number, durationMs: number, isInWeek: boolean) {
+  add(outcome: Outcome, memberId: string, atMs: number, durationMs: number, isInWeek: boolean) {
+    const { failure, isRated, isTimed } = isCutShort(outcome, durationMs) ? cutShort : outcome;
     if (typeof this.callers !== "number") this.callers.add(memberId);
     if (isRated) this.ratedCalls++;
     if (isRated && isInWeek) this.ratedCallsInWeek++;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, memberOf } from "@/server/platform/json";
+import { isJsonObject, memberOf, stringifyJson } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
 import { findRefusal } from "../access/actions";
 import { showPayload } from "../analytics/shown-payload";
@@ -8,6 +8,7 @@ import { none } from "../analytics/usage/dimensions";
 import type { Filter } from "../analytics/usage/select";
 import { readBudgetMs } from "../analytics/usage/usage";
 import type { CatalogTool } from "../catalog/catalog";
+import { takeConfirmFlag } from "../consent/confirmation";
 import { jsonObjectField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
 import { findPause, pausesOf } from "../pauses/pauses";
@@ -45,7 +46,7 @@ export async function readOwnCalls(context: OperationContext, tool: CatalogTool,
     return { ...nothing, warning: "You are paused, so your examples are left out." };
   try {
     return {
-      examples: ledger.successes > 0 ? examplesIn(await latestCalls(context, tool, "success")) : [],
+      examples: ledger.successes > 0 ? examplesIn(await latestCalls(context, tool, "success"), tool) : [],
       errors: ledger.failures.length > 0 ? errorsIn(await latestCalls(context, tool, "failed")) : [],
     };
   } catch (error) {
@@ -75,13 +76,16 @@ async function latestCalls({ core, caller, rows }: OperationContext, tool: Catal
 
 type StoredCall = Awaited<ReturnType<typeof latestCalls>>[number];
 
-function examplesIn(calls: StoredCall[]): Example[] {
+function examplesIn(calls: StoredCall[], tool: CatalogTool): Example[] {
   const examples = new Map<string, Example>();
   for (const { request, startedAt } of calls) {
-    if (!request || examples.has(request) || Buffer.byteLength(request) > maxExampleBytes) continue;
+    if (!request || Buffer.byteLength(request) > maxExampleBytes) continue;
     const { value } = showPayload({ text: request, originalBytes: null }, false);
-    if (isJsonObject(value))
-      examples.set(request, { arguments: value, executed_at: new Date(startedAt).toISOString() });
+    if (!isJsonObject(value)) continue;
+    // Whoever copied a `confirm: true` would say yes in their user's place.
+    const { args } = takeConfirmFlag(tool, value);
+    const text = stringifyJson(args);
+    if (!examples.has(text)) examples.set(text, { arguments: args, executed_at: new Date(startedAt).toISOString() });
     if (examples.size === maxExamples) break;
   }
   return [...examples.values()];

@@ -22,10 +22,7 @@ test("only the upstream's faults count, from the next search on", async () => {
   const [shaky, sound] = tools.map(({ name }) => `${service}_${name}`);
   const agent = await addAgent({ rate_limit_per_minute: 10_000 });
   const search = async (more = "") => (await agent.rest(`GET /tools/search?query=harp&service=${service}${more}`)).body;
-  expect((await search()).tools.map(({ name, reliability }) => [name, reliability])).toEqual([
-    [shaky, undefined],
-    [sound, undefined],
-  ]);
+  expect((await search()).tools.map(({ reliability }) => reliability)).toEqual([undefined, undefined]);
 
   await repeat(25, () => agent.run(sound, { fail: 5 }));
   await repeat(9, () => agent.run(sound, {}));
@@ -56,6 +53,17 @@ test("only the upstream's faults count, from the next search on", async () => {
   expect(await search("&min_success_rate=0.9")).toMatchObject({ total: 1, tools: [{ name: sound }] });
   expect((await search("&min_success_rate=0.5")).total).toBe(2);
   expect((await agent.rest(`GET /tools/search?query=${shaky}`)).body.tools[0].name).toBe(shaky);
+});
+
+test("a timeout that the caller cut short is not held against the tool", async () => {
+  const { name: service } = await addService();
+  const [name, agent] = [`${service}_wait`, await addAgent()];
+  const { body } = await agent.run(name, { ms: 20_000 }, { timeout_seconds: 0.05 });
+  expect(body.error.code).toBe("UPSTREAM_TIMEOUT");
+  expect(await describeTool(name)).toMatchObject({
+    reliability: { calls_30d: 0, last_error_class: null, faults: { caller: 1, upstream: 0 } },
+    usage: { common_errors: [{ code: "UPSTREAM_TIMEOUT", message: expect.stringContaining("timeout_seconds") }] },
+  });
 });
 
 test("a replay and a request for consent say nothing of the tool", async () => {
@@ -107,7 +115,8 @@ test("describe_tool has the caller's own examples and errors, and nobody else's"
   const { name: service } = await addService({}, { tools });
   const name = `${service}_a1`;
   const [mine, theirs] = [await addAgent(), await addAgent()];
-  for (const team of ["one", "two", "three", "three"]) await mine.run(name, { team });
+  for (const team of ["one", "two", "three"]) await mine.run(name, { team });
+  await mine.run(name, { team: "three", confirm: true });
   await mine.run(name, { team: "https://example.com/reset/abc", password: "hunter2-hunter2" });
   await mine.run(name, { team: "x".repeat(5000) });
   await theirs.run(name, { team: "their secret team" });

@@ -13,15 +13,16 @@ const rereadAfterMs = { postgresql: 60_000, sqlite: 60 * 60_000 };
 /** The log is read again only for an organization that has asked within this many of those intervals. */
 const intervalsKeptFresh = 30;
 /** How long the first callers wait for the log, all of them together. After that they get what is known. */
-const firstWaitMs = 1000;
+const firstWaitsMs = { briefly: 1000, patiently: 5000 };
+type Wait = keyof typeof firstWaitsMs;
 /** A record's end is reckoned from two clocks, and can be a little ahead of the time. */
 const clockMarginMs = 2;
 
 interface Tracked {
   ledgers: Ledgers;
   askedAtMs: number;
-  /** Set while the ledgers are kept fresh. It resolves once they need not be waited for. */
-  ready?: Promise<unknown>;
+  /** Set while the ledgers are kept fresh. Each resolves once they need not be waited for. */
+  ready?: Record<Wait, Promise<void>>;
   /** While the log is being read: the calls that end too late to be in that reading. */
   meanwhile?: { asOf: number; calls: [CallRecord, Outcome][] };
   timer?: NodeJS.Timeout;
@@ -51,13 +52,15 @@ export class Reliability {
     if (meanwhile && endOf(record) > meanwhile.asOf) meanwhile.calls.push([record, outcome]);
   }
 
-  async of(organizationId: string): Promise<Ledgers> {
+  async of(organizationId: string, wait: Wait = "briefly"): Promise<Ledgers> {
     const tracked = this.tracked(organizationId);
     tracked.askedAtMs = Date.now();
-    await (tracked.ready ??= Promise.race([
-      this.keepFresh(organizationId, tracked),
-      sleep(firstWaitMs, undefined, { ref: false }),
-    ]));
+    if (!tracked.ready) {
+      const reading = this.keepFresh(organizationId, tracked);
+      const atMost = (ms: number) => Promise.race([reading, sleep(ms, undefined, { ref: false })]);
+      tracked.ready = { briefly: atMost(firstWaitsMs.briefly), patiently: atMost(firstWaitsMs.patiently) };
+    }
+    await tracked.ready[wait];
     return tracked.ledgers;
   }
 
