@@ -9,7 +9,7 @@ import { note, print, printJson } from "../output/print";
 import { wantsJson } from "../shared-options";
 import { pullSkill } from "./pull";
 import { pushSkill, type PushOptions } from "./push";
-import { findSkill, getSkill, listSkills, type Skill } from "./remote";
+import { findSkill, getSkill, listSkills, severalSkills, type Skill } from "./remote";
 import { findTracking } from "./tracking";
 
 export function defineSkills(command: Command): void {
@@ -53,6 +53,10 @@ function definePull(command: Command): void {
       }
       if (skills.length === 0) note("There are no skills.");
       await forEachSkill(command, skills, all ?? skills.length > 1, async (skill) => {
+        // Each would replace the other, in the one folder.
+        const namesakes = force ? skills.filter(({ name }) => slugOf(name) === slugOf(skill.name)) : [];
+        if (namesakes.some(({ skill_id }) => skill_id !== skill.skill_id))
+          throw severalSkills(namesakes, "Pull each by its id, with --into:");
         const pulled = await pullSkill(gateway, skill, into ?? join(dir, slugOf(skill.name)), Boolean(force));
         const outcome = pulled.changed.length > 0 ? "Pulled" : "Nothing new in";
         return [pulled, `${outcome} ${skill.name}, version ${skill.version}: ${pulled.folder}`];

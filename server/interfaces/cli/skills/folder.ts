@@ -40,9 +40,11 @@ interface ScanOptions {
   followedLinks: "none" | "inside" | "all";
   /** What was last pulled or pushed, for a system that has no executable bit. */
   known?: Map<string, string>;
+  /** Any other path is listed but not opened, so that a `node_modules` beside a skill's files costs nothing. */
+  isCompared?: (path: string) => boolean;
 }
 
-export function scanFolder(folder: string, { followedLinks, known }: ScanOptions): Scan {
+export function scanFolder(folder: string, { followedLinks, known, isCompared = () => true }: ScanOptions): Scan {
   const scan: Scan = { entries: new Map(), leftOut: [], copiedLinks: [] };
   const root = realpathSync(folder);
   let totalBytes = 0;
@@ -76,8 +78,8 @@ export function scanFolder(folder: string, { followedLinks, known }: ScanOptions
       if (stats.isSymbolicLink() && followedLinks !== "none") stats = followLink(file, path, above);
       if (stats.isDirectory()) {
         scan.entries.set(path, { mark: folderMark, file });
-        visit(file, `${path}/`, [...above, realpathSync(file)]);
-      } else if (stats.isFile()) {
+        if (isCompared(path)) visit(file, `${path}/`, [...above, realpathSync(file)]);
+      } else if (stats.isFile() && isCompared(path)) {
         if (stats.size > skillLimits.fileBytes)
           throw tooLarge(`${path} holds over ${skillLimits.fileBytes / megabyte} MB`);
         if ((totalBytes += stats.size) > skillLimits.bytes)

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Failure } from "../failure";
 import type { Gateway } from "../gateway/gateway";
 import { note } from "../output/print";
@@ -16,9 +16,9 @@ export async function pullSkill(gateway: Gateway, skill: Skill, folder: string, 
   // From here on nothing waits, so neither Ctrl+C nor an edit comes between the comparison and the last write.
   const tracked = findTracking(gateway.url, folder);
   const known = tracked?.marks;
-  const local = existsSync(folder)
-    ? scanFolder(folder, { followedLinks: "none", known }).entries
-    : (new Map() as Entries);
+  const isCompared = (path: string) => remote.has(path) || Boolean(known?.has(path));
+  const scan = existsSync(folder) ? scanFolder(folder, { followedLinks: "none", known, isCompared }) : undefined;
+  const local = scan?.entries ?? (new Map() as Entries);
   // An emptied folder starts afresh.
   const tracking = local.size > 0 ? tracked : undefined;
   if (tracking && tracking.skill_id !== skill_id && !isForced) {
@@ -32,6 +32,9 @@ export async function pullSkill(gateway: Gateway, skill: Skill, folder: string, 
     marks,
     isForced,
   );
+  // A folder that has become a file would take a `.git` with it.
+  const newFiles = taken.filter((path) => remote.get(path)?.bytes && local.get(path)?.mark === folderMark);
+  conflicts.push(...(scan?.leftOut ?? []).filter((path) => newFiles.some((file) => path.startsWith(`${file}/`))));
   if (conflicts.length > 0) {
     const message = `${folder} has edits that version ${version} of ${name} would overwrite: ${conflicts.join(", ")}.`;
     const advice = isForced
@@ -46,6 +49,9 @@ export async function pullSkill(gateway: Gateway, skill: Skill, folder: string, 
 }
 
 function write(folder: string, paths: string[], local: Entries, remote: Entries): void {
+  // A name here may be in another Unicode form than the skill's.
+  const placeOf = (path: string): string =>
+    path === "." ? folder : (local.get(path)?.file ?? join(placeOf(dirname(path)), basename(path)));
   for (const path of paths.toReversed()) {
     const { mark, file } = local.get(path) ?? {};
     if (!file) continue;
@@ -57,7 +63,7 @@ function write(folder: string, paths: string[], local: Entries, remote: Entries)
   for (const path of paths) {
     const entry = remote.get(path);
     if (!entry) continue;
-    const file = join(folder, path);
+    const file = placeOf(path);
     mkdirSync(entry.bytes ? dirname(file) : file, { recursive: true });
     // Exclusively, so that nothing is written through a link.
     if (entry.bytes) writeFileSync(file, entry.bytes, { flag: "wx", mode: entry.isExecutable ? 0o777 : 0o666 });

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { skillLimits } from "@/server/core/skills/limits";
 import { commandLine } from "@/test/support/cli";
 import { operator } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
@@ -26,7 +27,15 @@ async function machine(files = {}) {
       }),
     );
   const read = (path) => fs.readFileSync(at(path), "utf8");
-  return { at, write, read, tree, skills: (...words) => cli.json(["skills", ...words]), run: cli.run };
+  return {
+    at,
+    write,
+    read,
+    tree,
+    skills: (...words) => cli.json(["skills", ...words]),
+    run: cli.run,
+    start: cli.start,
+  };
 }
 
 test("a folder comes back byte for byte, without its system files", async () => {
@@ -84,6 +93,41 @@ test("a folder that was not pulled replaces no skill unasked, and --all goes on 
   here.write("spelt-loaf/SKILL.md", skillFile("another"));
   expect((await here.skills("push", "spelt-loaf")).code).toBe(6);
   expect((await here.skills("push", "spelt-loaf", "--new")).body.skill_id).not.toBe(skill_id);
+});
+
+test("a pull opens nothing that the skill never had, and takes no repository with a folder", async () => {
+  const files = { "seeds/SKILL.md": skillFile("seeds"), "seeds/notes/a.md": "a" };
+  const [one, two] = [await machine(files), await machine()];
+  await one.skills("push", "seeds");
+  await two.skills("pull", "seeds");
+  two.write("seeds/node_modules/large.bin", "");
+  fs.truncateSync(two.at("seeds/node_modules/large.bin"), skillLimits.fileBytes + 1);
+  expect((await two.skills("pull", "seeds")).body).toMatchObject({ changed: [], kept: ["node_modules"] });
+
+  two.write("seeds/notes/.git/HEAD", "mine");
+  fs.rmSync(one.at("seeds/notes"), { recursive: true });
+  one.write("seeds/notes", "A file now.");
+  await one.skills("push", "seeds");
+  expect((await two.skills("pull", "seeds", "--force")).body.error.details.paths).toEqual(["notes/.git"]);
+  expect(two.read("seeds/notes/.git/HEAD")).toBe("mine");
+});
+
+test("a pull writes into a folder whose name has a separate accent", async () => {
+  const here = await machine({ "accents/SKILL.md": skillFile("accents"), "accents/e\u0301/a.md": "a" });
+  const { skill_id } = (await here.skills("push", "accents")).body;
+  await created(`PUT /skills/${skill_id}/file`, { path: "\u00e9/b.md", content: "b" });
+  await here.skills("pull", "accents");
+  expect(fs.readdirSync(here.at("accents/e\u0301")).sort()).toEqual(["a.md", "b.md"]);
+});
+
+test("a closed pipe leaves no skill unsent, and skills of one name don't replace each other", async () => {
+  const here = await machine({ "a/SKILL.md": skillFile("twin"), "b/SKILL.md": skillFile("twin") });
+  const pushing = here.start(["skills", "push", "a", "b", "--new"]);
+  pushing.child.stdout.destroy();
+  expect((await pushing.ended).code).toBe(0);
+  const ids = (await here.skills("pull", "twin")).body.error.details.skill_ids;
+  expect(ids).toHaveLength(2);
+  expect((await here.skills("pull", ...ids, "--force")).code).toBe(6);
 });
 
 test("a link out of the folder is neither sent unasked nor written through", async () => {
