@@ -28,6 +28,7 @@ export const namedCommands: Record<string, NamedCommand> = {
   logs: {
     summary: "List calls, show one, or follow them",
     load: async () => (await import("./logs/command")).defineLogs,
+    isEndless: true,
   },
   connect: {
     summary: "Write a client's configuration for this gateway",
@@ -36,6 +37,7 @@ export const namedCommands: Record<string, NamedCommand> = {
   stdio: {
     summary: "Serve the gateway's tools to a client that only speaks stdio",
     load: async () => (await import("./stdio/command")).defineStdio,
+    isEndless: true,
   },
   export: {
     summary: "Write services, groups, permissions and policies as YAML",

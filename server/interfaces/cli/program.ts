@@ -14,6 +14,8 @@ export interface NamedCommand {
   load(): Promise<(command: Command) => void>;
   /** It works on the server's files, so it has no `--url` or `--json`. */
   isLocal?: true;
+  /** It may run until it is stopped, so it ends when its reader does. */
+  isEndless?: true;
 }
 
 /** Runs any command but the server. */
@@ -23,8 +25,8 @@ export async function runProgram(words: string[], namedCommands: Record<string, 
   process.on("SIGTERM", () => process.exit(143));
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: Error) => {
-      // The reader has all that it wants, as `head` does.
-      if (systemCodeOf(error) === "EPIPE") process.exit();
+      // The reader has all that it wants, as `head` does. The work goes on, or the exit code would not tell of it.
+      if (isClosedPipe(error)) return;
       if (stream === process.stdout) note(`The output can't be written: ${error.message}`);
       process.exit(exitCodes.failed);
     });
@@ -34,9 +36,11 @@ export async function runProgram(words: string[], namedCommands: Record<string, 
   } catch (error) {
     if (error instanceof CommanderError && /help|version/.test(error.code)) {
       process.exitCode = error.exitCode && exitCodes.usage;
-    } else report(asFailure(error, words), words.includes("--json"));
+    } else if (!isClosedPipe(error)) report(asFailure(error, words), words.includes("--json"));
   }
 }
+
+const isClosedPipe = (error: unknown) => systemCodeOf(error) === "EPIPE";
 
 /** Where the command's name is, after `help` and the shared options. */
 export const nameIndexIn = (words: string[]) =>
@@ -66,6 +70,7 @@ async function parseAndRun(words: string[], namedCommands: Record<string, NamedC
   else
     throw (await import("./operations/command-list")).unknownCommand(Object.keys(namedCommands), name, words[at + 1]);
   if (!named?.isLocal) addSharedOptions(command);
+  if (named?.isEndless) process.stdout.on("error", () => process.exit());
   await program.parseAsync([...words.slice(0, at + 1), ...respell(words.slice(at + 1), command)], { from: "user" });
 }
 
@@ -74,8 +79,10 @@ function asFailure(error: unknown, words: string[]): Failure {
   if (error instanceof ToolgateError) return Failure.fromBody({ error: error.toJSON() });
   if (error instanceof CommanderError) {
     const message = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    const help = ["toolgate", words[nameIndexIn(words)] ?? [], "--help"].flat().join(" ");
-    return new Failure("INVALID_ARGUMENTS", message).advise(`See \`${help}\`.`);
+    const name = words[nameIndexIn(words)];
+    const help = ["toolgate", name ?? [], "--help"].flat().join(" ");
+    const hint = name === "call" ? "A tool's arguments are written name=value. " : "";
+    return new Failure("INVALID_ARGUMENTS", message).advise(`${hint}See \`${help}\`.`);
   }
   // A system error names its file and its cause. Anything else is a fault of ours.
   if (systemCodeOf(error)) return new Failure("FAILED", messageOf(error));

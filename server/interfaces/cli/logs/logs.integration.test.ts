@@ -51,4 +51,8 @@ test("following prints each call once: a burst of several pages, and a slow call
   await waitFor(() => expect(printed().sort()).toEqual(ids.toSorted()));
   following.child.kill("SIGINT");
   expect((await following.ended).code).toBe(130);
+
+  const unread = cli.start(["logs", "--follow"]);
+  unread.child.stdout.destroy();
+  expect((await unread.ended).code).toBe(0);
 });
