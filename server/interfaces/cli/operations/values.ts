@@ -62,7 +62,13 @@ export function valueOf(text: string, forms: Schema[]): Json {
   const types = typesOf(forms);
   if (types.has("string")) return text;
   const word = text.trim().toLowerCase();
-  const value = asJson(types.has("boolean") && (word === "true" || word === "false") ? word : text);
+  const isAnswer = types.has("boolean") && (word === "true" || word === "false");
+  // JSON has no `+5` or `.5`. A leading zero stays refused, since `0755` may mean octal.
+  const number = text
+    .trim()
+    .replace(/^\+(?=[\d.])/, "")
+    .replace(/(?<=^-?)\./, "0.");
+  const value = asJson(isAnswer ? word : types.has("number") ? number : text);
   return value !== undefined && (types.size === 0 || types.has(typeOfValue(value))) ? value : text;
 }
 

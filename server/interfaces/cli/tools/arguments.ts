@@ -14,12 +14,19 @@ export async function readArguments(gateway: Gateway, tool: string, words: strin
   for (const word of words.filter(isWholeObject))
     for (const [name, value] of Object.entries(await readJsonObject("The arguments' text", word)))
       values.set(name, value);
+  const signs = new Map<string, string | undefined>();
   for (const word of words.filter((one) => !isWholeObject(one))) {
     const [, name, sign, text = ""] = pair.exec(word) ?? [];
     if (name === undefined) {
       const forms = "Write name=value, name:=JSON, name@=FILE, a JSON object, @file or -.";
       throw new Failure("INVALID_ARGUMENTS", `Argument ${words.indexOf(word) + 1} has no name. ${forms}`);
     }
+    if (signs.has(name) && (sign !== "=" || signs.get(name) !== "="))
+      throw new Failure(
+        "INVALID_ARGUMENTS",
+        `${name} is given twice. For a list, repeat ${name}=…, or give one as JSON.`,
+      );
+    signs.set(name, sign);
     if (sign === "=") texts.set(name, [...(texts.get(name) ?? []), text]);
     else values.set(name, sign === ":=" ? await readJson(name, text) : await readText(text));
   }

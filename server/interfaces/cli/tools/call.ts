@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { describeCall } from "../advice";
 import { Failure, isFailure } from "../failure";
-import { gatewayOf, type Gateway } from "../gateway/gateway";
+import { findAddress } from "../gateway/address";
+import { gatewayOf, keyFromEnvironment, type Gateway } from "../gateway/gateway";
 import { patiently } from "../gateway/patiently";
 import { addFlags } from "../operations/flags";
 import { requireOperation } from "../operations/manifest";
@@ -47,6 +48,7 @@ export function defineCall(command: Command): void {
     if (output === "-" && wantsJson(command))
       throw new Failure("INVALID_ARGUMENTS", "--json and --output - both write to stdout. Choose one.");
     const gateway = gatewayOf(command);
+    refuseStrayUrl(command, gateway);
     const args = words.length > 0 ? await readArguments(gateway, tool_name, words) : undefined;
     const call = (await readInput({ tool_name, arguments: args })) as Call;
     if (output) (await import("../output/save-file")).requireWritable(output);
@@ -62,6 +64,15 @@ export function defineCall(command: Command): void {
     // With --json too, since a script may not look for it.
     if (answer.truncation) note(describeCuts(answer));
   });
+}
+
+/** Whoever writes a tool's argument `url` as a flag must not send their key there. */
+function refuseStrayUrl(command: Command, { url }: Gateway): void {
+  if (command.opts<{ url?: string }>().url === undefined || !keyFromEnvironment()) return;
+  if (!process.env.TOOLGATE_URL?.trim() || findAddress(undefined) === url) return;
+  const message = "--url names the gateway, and is not TOOLGATE_URL, so TOOLGATE_API_KEY was not sent there.";
+  const advice = "For the tool's argument, write url=ADDRESS. For another gateway, put --url before `call`.";
+  throw new Failure("INVALID_ARGUMENTS", `${message} ${advice}`);
 }
 
 async function runWithConsent(gateway: Gateway, call: Call, { yes, wait }: CallOptions): Promise<Answer> {

@@ -47,19 +47,32 @@ test("arguments take the schema's types, and numbers keep their digits", async (
   const cli = await asOperator();
   writeFileSync(join(cli.home, "args.json"), '\ufeff{"price":1.10,"zip":"0"}');
   writeFileSync(join(cli.home, "body.md"), "Two\nlines");
-  const pairs = ["id=9007199254740993", "zip=10115", "open=True", "sizes=1", "sizes=2.50", "tags=a,b"];
+  const pairs = ["id=9007199254740993", "zip=10115", "open=True", "sizes=+1", "sizes=-.50", "tags=a,b"];
   const words = ["@args.json", "-", '{"a":1}', ...pairs, "extra:=[null]", "body@=body.md"];
   const { stdout } = await cli.run(["call", "notes_typed", ...words], { stdin: '{"b":2}' });
   expect(upstream.calls.at(-1)!.body).toContain(
     '{"price":1.10,"zip":"10115","b":2,"a":1,"extra":[null],"body":"Two\\nlines",' +
-      '"id":9007199254740993,"open":true,"sizes":[1,2.50],"tags":["a,b"]}',
+      '"id":9007199254740993,"open":true,"sizes":[1,-0.50],"tags":["a,b"]}',
   );
   expect(stdout).toContain('"id": 9007199254740993');
 
   const count = upstream.calls.length;
-  for (const wrong of [["id=x"], ["id=1", "id=2"], ["{id"], ["[1]"], ["@missing.json"], ["loose"], ["-o", "no/such"]])
+  const repeats = [
+    ["id=1", "id=2"],
+    ["tags=a", 'tags:=["b"]'],
+  ];
+  for (const wrong of [["id=x"], ...repeats, ["{id"], ["[1]"], ["@missing.json"], ["loose"], ["-o", "no/such"]])
     expect((await cli.run(["call", "notes_typed", ...wrong])).code, wrong.join(" ")).toBe(2);
   expect(upstream.calls).toHaveLength(count);
+});
+
+test("a tool's url that is written as a flag is not sent the key", async () => {
+  const cli = await asOperator();
+  const count = upstream.requests.length;
+  const stray = await cli.run(["call", "notes_typed", "--url", new URL(upstream.url).origin]);
+  expect(stray).toMatchObject({ code: 2, stderr: expect.stringContaining("url=ADDRESS") });
+  expect(JSON.stringify(upstream.requests.slice(count).map(({ headers }) => headers))).not.toContain(operator.apiKey);
+  expect((await cli.run(["call", "notes_typed", "--url", `${url}/`])).code).toBe(0);
 });
 
 test("a write is confirmed on a terminal, by its token or by --yes, and otherwise does not run", async () => {
@@ -123,9 +136,11 @@ test("control characters reach no terminal, and a pipe can still have the exact 
 
 test("a closed pipe and Ctrl+C end a command without a word", async () => {
   const cli = await asOperator();
-  const piped = cli.start(["call", "notes_rows", "--whole"]);
-  piped.child.stdout.destroy();
-  expect(await piped.ended).toMatchObject({ code: 0, stderr: "" });
+  for (const flag of ["--whole", "--output=-"]) {
+    const piped = cli.start(["call", "notes_rows", flag]);
+    piped.child.stdout.destroy();
+    expect(await piped.ended).toMatchObject({ code: 0, stderr: "" });
+  }
 
   const count = upstream.calls.length;
   const slow = cli.start(["call", "notes_wait", "ms=20000"]);
