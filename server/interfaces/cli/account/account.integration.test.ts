@@ -91,7 +91,7 @@ test("what is no gateway is named as such, and a redirect is not followed", asyn
   const { body } = await cli.json(["call", "notes_create", "--url", cutOff.origin]);
   expect(body.error).toMatchObject({ message: expect.stringContaining("may have been carried out"), retryable: false });
 
-  await elsewhere.stop();
-  const down = await cli.json(["whoami", "--url", elsewhere.origin]);
+  // A port that was closed could be another test's by now.
+  const down = await cli.json(["whoami", "--url", elsewhere.origin.replace("http:", "https:")]);
   expect(down).toMatchObject({ code: 10, body: { error: { code: "GATEWAY_UNREACHABLE", retryable: true } } });
 });

@@ -135,10 +135,10 @@ export class Gateway {
   }
 
   private unreachable(reason: string): Failure {
-    return new Failure(
-      "GATEWAY_UNREACHABLE",
-      `Can't reach Toolgate at ${this.url} (${reason}). Start it with \`toolgate serve\`, or give its address in --url or TOOLGATE_URL.`,
-    );
+    const nextStep = /self.signed|issuer|unable to verify/.test(reason)
+      ? "To trust a private certificate authority, name its file in NODE_EXTRA_CA_CERTS."
+      : "Start it with `toolgate serve`, or give its address in --url or TOOLGATE_URL.";
+    return new Failure("GATEWAY_UNREACHABLE", `Can't reach Toolgate at ${this.url} (${reason}). ${nextStep}`);
   }
 }
 

@@ -12,7 +12,6 @@ export interface ManifestEntry {
   path: string;
   input: ObjectSchema;
   scope?: string;
-  isRead: boolean;
   takesFile?: readonly string[];
   givesFile?: readonly string[];
 }

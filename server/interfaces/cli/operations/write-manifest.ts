@@ -8,8 +8,8 @@ const manifest = Object.entries(operationSections).flatMap(([section, operations
   routes
     .filter(({ operation }) => operations.includes(operation))
     .map(({ operation, method, path, inputSchema }): ManifestEntry => {
-      const { name, description, scope, annotations, takesFile, givesFile } = operation;
-      const traits = { scope: scope ?? undefined, isRead: annotations.readOnlyHint, takesFile, givesFile };
+      const { name, description, scope, takesFile, givesFile } = operation;
+      const traits = { scope: scope ?? undefined, takesFile, givesFile };
       return { name, section, description, method, path, input: inputSchema, ...traits };
     }),
 );

@@ -25,7 +25,7 @@ function cutTo(text: string, width: number): string {
   return `${kept}…`;
 }
 
-export const oneLine = (text: string) => printable(text.replace(/\s*[\r\n\t]\s*/g, " "));
+export const oneLine = (text: string) => printable(text.replace(/\s+/g, (run) => (/[\r\n\t]/.test(run) ? " " : run)));
 
 export const padded = (text: string, width: number) => text + " ".repeat(Math.max(0, width - widthOf(text)));
 
