@@ -4,10 +4,10 @@ import { restClient, signIn, trpcClient } from "../test/support/clients";
 import { operator } from "../test/support/gateway";
 import { startLocalServer } from "../test/support/local-server";
 import { audit } from "./support/audit";
-import { test, untilInteractive, visit } from "./support/fixtures";
+import { refusedRequest, signInAs, test, untilInteractive, visit } from "./support/fixtures";
 import { button, fact, heading, pick, rowsOf } from "./support/locators";
 import { callTool, mcpRemote, sdkClient } from "./support/oauth-clients";
-import { addNotes } from "./support/seed";
+import { addNotes, addPerson } from "./support/seed";
 
 const checkbox = (page: Page, name: string) => page.getByRole("checkbox", { name });
 
@@ -29,6 +29,7 @@ test("the official client goes from the bare address through consent, a call, a 
   gateway,
   rest,
   upstream,
+  expectedErrors,
 }) => {
   await addNotes(rest, upstream);
   await addNotes(rest, upstream, { name: "diary" });
@@ -65,6 +66,15 @@ test("the official client goes from the bare address through consent, a call, a 
       await expect(button(page, "Allow")).toBeEnabled();
       await audit(page, "authorize");
       expect((await answer("Deny")).searchParams.get("error")).toBe("access_denied");
+    });
+
+    await test.step("nothing is granted once another tab has signed someone else in", async () => {
+      expectedErrors.push(refusedRequest(409));
+      await signInAs(page, gateway.url, (await addPerson(gateway)).login);
+      await visit(page, link);
+      await signInAs(page, gateway.url);
+      await button(page, "Allow").click();
+      await expect(page.getByRole("main").getByText("Reload it")).toBeVisible();
     });
 
     await test.step("allow one service", async () => {
@@ -158,6 +168,8 @@ test("a device's code is typed in, and allowed in the organization that is picke
 
   await visit(page, started.verification_uri);
   await signInAsOperator(page);
+  await expect(heading(page)).toHaveText("Connect a device");
+  await untilInteractive(page);
   await page.getByLabel("Code").fill("BBBB-BBBB");
   await button(page, "Continue").click();
   await expect(page.getByRole("main").getByRole("alert")).toBeVisible();

@@ -24,6 +24,7 @@ const neverChanges = () => () => undefined;
 export function ConsentForm({ subject, authorization }: { subject: ConsentSubject; authorization: Authorization }) {
   const { client, user, organization, organizations } = authorization;
   const { organization_id } = organization;
+  const shown = { ...subject, organization_id, user_id: user.user_id };
   const [isSwitching, startTransition] = useTransition();
   const [, pickOrganization] = useQueryState("organization", { shallow: false, startTransition });
   // Before the scripts arrive, a click would be lost, and so would a narrowing that the person believes was made.
@@ -88,15 +89,12 @@ export function ConsentForm({ subject, authorization }: { subject: ConsentSubjec
         <hr />
         <Form
           key={organization_id}
-          onSubmit={(values) => decide.mutate({ ...subject, organization_id, approve: true, ...readGrant(values) })}
+          onSubmit={(values) => decide.mutate({ ...shown, approve: true, ...readGrant(values) })}
         >
           <GrantFields authorization={authorization} errors={fields} />
           {general && <Notice tone="danger">{general}</Notice>}
           <DialogActions>
-            <Button
-              pending={decide.isPending}
-              onClick={() => decide.mutate({ ...subject, organization_id, approve: false })}
-            >
+            <Button pending={decide.isPending} onClick={() => decide.mutate({ ...shown, approve: false })}>
               Deny
             </Button>
             <Button type="submit" variant="primary" pending={decide.isPending}>
