@@ -20,7 +20,7 @@ const samples: Record<string, string | RegExp> = {
   "/approvals": "billing_refund",
   "/connect": "Sample Terminal",
   "/apps": "Sample Editor",
-  "/configuration": "Configuration file",
+  "/configuration": "Group Engineering",
   "/keys": "Laptop",
   "/emergency-stop": "Sample Import Agent",
   "/reference": "/tools/search",
@@ -88,8 +88,13 @@ demoTest("the demo is marked, fills every page, and leaves nothing behind", asyn
   const paths = sections.flatMap(({ pages }) => pages.map(({ href }) => href));
   expect(paths.toSorted()).toEqual(Object.keys(samples).toSorted());
   for (const path of paths) {
-    // This one page shows nothing until it is asked about a tool.
+    // Two pages show nothing until they are asked: about a tool, and for a plan.
     await visit(page, url + (path === "/access" ? "/access?tool=helpdesk_reply" : path));
+    if (path === "/configuration") {
+      await page.getByLabel("File to apply").fill("groups: []");
+      await page.getByLabel("Delete what the file leaves out").check();
+      await button(page, "Show the plan").click();
+    }
     await expectBanner(page);
     await expect.soft(page.getByRole("main"), path).toContainText(samples[path]!);
   }
