@@ -50,14 +50,20 @@ export function defineConnect(command: Command): void {
     .addHelpText("after", "\nExample:\n  toolgate connect cursor --url https://toolgate.example.com")
     .action(async (words: string[], options: ConnectOptions) => {
       const client = requireClient(words.join(" "));
-      const address = {
-        gatewayUrl: gatewayOf(command).url,
-        search: /\?[^#\s]+/.exec(givenAddress(command) ?? "")?.[0],
-      };
+      const address = { gatewayUrl: gatewayOf(command).url, search: searchOf(givenAddress(command)) };
       const report = await connectClient(client, address, options);
       if (wantsJson(command)) printJson(report);
       else tell(client, report);
     });
+}
+
+const addressOptions = ["tools", "expose", "prefix", "schemas"];
+
+/** Any other option could be a key, which must not be written unasked, and `toolgate stdio` would not start with it. */
+function searchOf(address = ""): string | undefined {
+  const search = /\?[^#\s]+/.exec(address)?.[0];
+  if ([...new URLSearchParams(search).keys()].every((name) => addressOptions.includes(name))) return search;
+  throw new Failure("INVALID_ARGUMENTS", `The address takes only these options: ${addressOptions.join(", ")}.`);
 }
 
 function requireClient(typed: string): Client {

@@ -106,6 +106,7 @@ test.each([
   [["chatgpt", "--url", "http://localhost:3000"], "calls from its own servers"],
   [["windsurf", "--project"], "no file for one project"],
   [["cursor", "--with-key"], "TOOLGATE_API_KEY, which is not set"],
+  [["cursor", "--url", `${url}?api_key=${key}`], "takes only these options"],
   [["cursor", "--key-env", key], "the variable's name"],
 ])("connect %j says why it can't", async (words, message) => {
   const cli = await commandLine({ url: origin });
