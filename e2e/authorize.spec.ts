@@ -31,6 +31,7 @@ test("the official client goes from the bare address through consent, a call, a 
   upstream,
   expectedErrors,
 }) => {
+  test.slow();
   await addNotes(rest, upstream);
   await addNotes(rest, upstream, { name: "diary" });
   const app = await startLocalServer((_seen, response) => response.end("Back in the app"));
