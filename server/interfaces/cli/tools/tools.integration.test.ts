@@ -71,8 +71,12 @@ test("a tool's url that is written as a flag is not sent the key", async () => {
   const count = upstream.requests.length;
   const stray = await cli.run(["call", "notes_typed", "--url", new URL(upstream.url).origin]);
   expect(stray).toMatchObject({ code: 2, stderr: expect.stringContaining("url=ADDRESS") });
+  // The same server, by a name that is not loopback's.
+  const [elsewhere, unset] = [`http://0.0.0.0:${new URL(upstream.url).port}`, { env: { TOOLGATE_URL: undefined } }];
+  expect((await cli.run(["call", "notes_typed", "--url", elsewhere], unset)).stderr).toContain("url=ADDRESS");
   expect(JSON.stringify(upstream.requests.slice(count).map(({ headers }) => headers))).not.toContain(operator.apiKey);
   expect((await cli.run(["call", "notes_typed", "--url", `${url}/`])).code).toBe(0);
+  expect((await cli.run(["call", "notes_typed", "--url", url], unset)).code).toBe(0);
 });
 
 test("a write is confirmed on a terminal, by its token or by --yes, and otherwise does not run", async () => {
