@@ -75,6 +75,7 @@ function definePush(command: Command): void {
     .addOption(new Option("--new", "Make a new skill in any case").conflicts("skill"))
     .option("--force", "Replace a version that the folder lacks. It stays in the history")
     .option("--follow-links", "Also send copies of what links outside the folder point to")
+    .option("--with-env", "Send .env files too")
     .action(async (folders: string[], options: PushOptions) => {
       if (options.skill && folders.length > 1) throw new Failure("INVALID_ARGUMENTS", "--skill takes one folder.");
       const gateway = gatewayOf(command);

@@ -19,6 +19,7 @@ export interface PushOptions {
   new?: true;
   force?: true;
   followLinks?: true;
+  withEnv?: true;
 }
 
 export async function pushSkill(gateway: Gateway, folder: string, options: PushOptions) {
@@ -30,6 +31,7 @@ export async function pushSkill(gateway: Gateway, folder: string, options: PushO
   const skillFile = entries.get(SKILL_FILE)?.bytes;
   if (!skillFile) throw noSkill;
   const local = { name: readSkillFile(skillFile).name, marks: marksOf(entries) };
+  if (!options.withEnv) refuseNewEnvFiles(entries, tracking);
 
   const imported = await withProgress(`Pushing ${local.name}`, async () => {
     const target = options.new ? undefined : await findTarget(gateway, local, tracking, options);
@@ -49,6 +51,16 @@ export async function pushSkill(gateway: Gateway, folder: string, options: PushO
   if (copiedLinks.length > 0) note(`Sent copies in place of these links: ${copiedLinks.join(", ")}.`);
   for (const warning of skill.warnings) note(warning);
   return skill;
+}
+
+const envFile = /(^|\/)\.env(\.(?!(example|sample|template)$)[^/]+)?$/i;
+
+/** Whoever the skill is shared with could read them, and its history would keep them. */
+function refuseNewEnvFiles(entries: Entries, tracking: Tracking | undefined): void {
+  const paths = [...entries].filter(([path, { bytes }]) => bytes && envFile.test(path) && !tracking?.marks.has(path));
+  if (paths.length === 0) return;
+  const message = `${paths.map(([path]) => path).join(", ")} may hold secrets, so nothing was sent.`;
+  throw new Failure("INVALID_ARGUMENTS", `${message} Move that out of the folder, or add --with-env.`);
 }
 
 /** The skill that the folder is a version of, and the version that it builds on. Nothing, for a new skill. */

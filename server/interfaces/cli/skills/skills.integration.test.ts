@@ -155,3 +155,13 @@ test("a path that leads out of the skill is refused, whatever the gateway sends"
   expect((await here.skills("pull", skill_id, "--url", standIn.origin)).code).toBe(2);
   expect(here.tree(".")).toEqual({});
 });
+
+test("a .env file is sent only when asked for", async () => {
+  const here = await machine({ "keyed/SKILL.md": skillFile("keyed"), "keyed/.env.example": "KEY=" });
+  expect((await here.skills("push", "keyed")).body.file_count).toBe(2);
+  here.write("keyed/scripts/.env", "KEY=value");
+  const refused = await here.skills("push", "keyed");
+  expect([refused.code, refused.body.error.message]).toEqual([2, expect.stringContaining("scripts/.env may hold")]);
+  expect((await here.skills("push", "keyed", "--with-env")).body.file_count).toBe(3);
+  expect((await here.skills("push", "keyed")).code).toBe(0);
+});
