@@ -11,7 +11,7 @@ test("an admin downloads the file, edits it, sees its faults and its plan, and a
   upstream,
   expectedErrors,
 }) => {
-  expectedErrors.push(refusedRequest(400));
+  expectedErrors.push(refusedRequest(400), refusedRequest(428));
   await addNotes(rest, upstream, { auth: { type: "bearer", token: "the-first-token" } });
   await rest("POST /groups", { name: "Old" });
   await visit(page, "/configuration");
@@ -54,4 +54,11 @@ test("an admin downloads the file, edits it, sees its faults and its plan, and a
   expect((await rest("GET /groups")).body.groups).toMatchObject([{ name: "Support" }]);
   await rest("POST /tools/call/notes_list", {});
   expect(upstream.calls.at(-1)?.headers.authorization).toBe("Bearer the-second-token");
+
+  await box.fill(exported.replace("name: notes", "name: copy"));
+  await button(page, "Show the plan").click();
+  await expect(page.getByText("send TG_NOTES_TOKEN to")).toBeVisible();
+  await audit(page, "configuration-question");
+  await button(page, "Trust the file and go on").click();
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("Service copy");
 });

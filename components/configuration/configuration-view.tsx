@@ -66,6 +66,8 @@ export function ConfigurationView() {
   );
   const names = placeholdersIn(file.text);
   const plan = planning.data;
+  const error = planning.error ?? applying.error;
+  const steps = (planning.error && failureOf(planning.error).details.steps) as string[] | null | undefined;
 
   /** A plan holds only for what it was made from. */
   function edited<Value>(set: (value: Value) => void) {
@@ -76,10 +78,10 @@ export function ConfigurationView() {
     };
   }
 
-  function showPlan() {
+  function showPlan(ask_first: boolean) {
     applying.reset();
     const secrets = Object.fromEntries(Object.entries(typed).filter(([name]) => names.includes(name)));
-    planning.mutate({ yaml: file.text, secrets, prune });
+    planning.mutate({ yaml: file.text, secrets, prune, ask_first });
   }
 
   return (
@@ -107,12 +109,27 @@ export function ConfigurationView() {
         className="self-start"
         pending={planning.isPending}
         disabledReason={file.text.trim() ? undefined : "Paste a file, or choose one."}
-        onClick={showPlan}
+        onClick={() => showPlan(true)}
       >
         Show the plan
       </Button>
 
-      {(planning.error ?? applying.error) && <Refusal error={planning.error ?? applying.error} />}
+      {error && !steps && <Refusal error={error} />}
+      {steps && (
+        <Notice
+          tone="warning"
+          title="To read the tools of this file's services, the plan would have to"
+          action={<Button onClick={() => showPlan(false)}>Trust the file and go on</Button>}
+        >
+          <ul className="mt-1 flex flex-col gap-1.5">
+            {steps.map((step) => (
+              <li key={step}>
+                <Prose text={step} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
       {applying.data && (
         <>
           <Notice tone="info">{`Applied ${formatCount(applying.data.changes.length, "change")}.`}</Notice>

@@ -1,3 +1,7 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { configurationOf, emptyOrganization } from "@/test/support/configuration";
 import { startGateway } from "@/test/support/gateway";
@@ -184,6 +188,100 @@ test("a stored secret stays while its place does, and never follows a changed ad
   expect((await own.admin("GET /services/notes")).body.auth_type).toBeNull();
 });
 
+const script = join(import.meta.dirname, "../../../test/support/stdio-server.js");
+const program = (env, more = "command: node") =>
+  `services:\n  - { name: local, kind: stdio, ${more}, args: ["${script}", "--token=\${TG_FLAG}"], env: { ${env} } }\n`;
+
+test("a plan that asks first sends no secret and starts no program", async () => {
+  const auth = 'auth: { type: bearer, token: "${TG_TOKEN}" }';
+  const secrets = { TG_TOKEN: "asked-token", TG_FLAG: "asked-flag" };
+  const { plan } = await organizationWith(`services:\n${service("notes", notes.url, auth)}`, { secrets });
+  const folder = await mkdtemp(join(tmpdir(), "toolgate-"));
+  const moved = service("notes", elsewhere.url, auth) + service("other", `${elsewhere.url}?key=\${TG_TOKEN}`);
+  const { status, body, text } = await plan(program(`LOG_FILE: "${folder}/log"`) + moved, { secrets, ask_first: true });
+  expect([status, body.error?.details.steps]).toEqual([
+    428,
+    [
+      expect.stringMatching(/^For `local`, start `node .*LOG_FILE, and give it TG_FLAG$/),
+      `For \`notes\`, send TG_TOKEN to ${new URL(elsewhere.url).origin}`,
+      `For \`other\`, send TG_TOKEN to ${new URL(elsewhere.url).origin}`,
+    ],
+  ]);
+  expect(text + JSON.stringify(elsewhere.requests)).not.toContain("asked-");
+  expect(existsSync(`${folder}/log`)).toBe(false);
+  await rm(folder, { recursive: true });
+  const harmless = `services:\n${service("notes", notes.url, auth)}${service("open", elsewhere.url)}`;
+  expect((await plan(harmless, { secrets, ask_first: true })).body.secrets).toEqual([
+    { name: "TG_TOKEN", state: "given", services: ["notes"] },
+  ]);
+});
+
+test("a program's stored secrets stay only while its command and its other variables do", async () => {
+  const env = 'API_TOKEN: "${TG_TOKEN}", API_URL: "https://a.example"';
+  const secrets = { TG_TOKEN: "the-token", TG_FLAG: "the-flag" };
+  const { plan } = await organizationWith(program(env), { secrets });
+  for (const [yaml, given] of [
+    [program(env.replace("a.example", "b.example")), {}],
+    [program(`${env}, HTTPS_PROXY: "https://b.example"`), {}],
+    [program(env, `command: "${process.execPath}"`), { TG_TOKEN: "the-token" }],
+  ])
+    expect((await plan(yaml, { secrets: given })).body.error?.message, yaml).toContain("is kept only while");
+  const rotated = await plan(program(env, "command: node, display_name: Local"), { secrets: { TG_TOKEN: "another" } });
+  expect(rotated.body.changes).toMatchObject([{ after: { display_name: "Local", secrets: "replaced" } }]);
+});
+
+test("an export hides a key that is a query's only word", async () => {
+  const key = "9fK2xQ7LmB81Zt4Rw6Yc0VnE";
+  const own = await organizationWith(`services:\n${service("notes", `${notes.url}?${key}`)}`);
+  const file = await own.exported();
+  expect(file).not.toContain(key);
+  expect(await own.changesFor(file)).toEqual([]);
+});
+
+test("a plan says whom an alias stands for", async () => {
+  const { plan } = await organizationWith();
+  const { body } = await plan("agents:\n  - { name: Bot, alias: Harmless, role: admin }");
+  expect(body.warnings).toEqual(['"Harmless" is the agent "Bot".']);
+});
+
+test("rows that a file inserts are dated like any other", async () => {
+  const { admin, created } = await organizationWith();
+  await created("POST /agents", { name: "Later" });
+  const { users } = (await admin("GET /users")).body;
+  expect(users.slice(1).map(({ name }) => name)).toEqual(["Bot", "Later"]);
+  const dates = users.map(({ created_at }) => created_at);
+  expect(dates).toEqual(dates.toSorted());
+});
+
+test("an admin can't make a pasted write a read where the organization forces confirmation", async () => {
+  const fileFor = (method) => {
+    const paths = { "/a": { [method]: { operationId: "a" } } };
+    const spec = JSON.stringify({ openapi: "3.1.0", info: { title: "", version: "1" }, paths });
+    return `services:\n  - { name: api, kind: openapi, url: "${broken.origin}", allow_private_network: true, spec: '${spec}' }\n`;
+  };
+  const own = await organizationWith(`${fileFor("post")}organization: { force_confirmation: true }`);
+  const { user_id, api_key } = await own.addAgent({ scopes: ["all"] });
+  await own.created(`PATCH /users/${user_id}`, { role: "admin" });
+  const { plan } = configurationOf(url, api_key);
+  expect((await plan(fileFor("get"))).body.error?.message).toContain("would need no confirmation");
+  expect((await plan(fileFor("put"))).status).toBe(200);
+});
+
+test("a plan hides a given secret in a tool's binding, whatever it looks like", async () => {
+  const { plan, created, exported } = await organizationWith(
+    `services:\n  - { name: shop, kind: http, url: "${broken.origin}", allow_private_network: true }`,
+  );
+  await created("POST /services/shop/tools", {
+    name: "a",
+    request: { method: "GET", path: "/a", headers: { "x-shop": "north" } },
+  });
+  const { text, body } = await plan((await exported()).replace("north", "${TG_SHOP}"), {
+    secrets: { TG_SHOP: "hunter two" },
+  });
+  expect(body.changes).toHaveLength(1);
+  expect(text).not.toContain("hunter");
+});
+
 test("a rule is refused where its tool's name would be another's", async () => {
   const rival = await startMcpUpstream({ tools: [{ name: "b_list" }] });
   const { plan, apply, admin } = await organizationWith(`services:\n${service("a", rival.url)}`);
@@ -255,6 +353,8 @@ test("an admin needs what the single operations need, and can't lift a limit of 
   }
   expect(await exported()).toBe(before);
   await apply("agents:\n  - { name: Bound, deny_tools: [notes_create, notes_wait] }");
+  await own.created(`DELETE /users/${person.user_id}`);
+  expect((await own.plan(`${me} }`)).body.warnings[0]).toContain(`${person.login.email} was removed`);
 });
 
 test("an auditor can export and see that nothing has drifted, but can neither change a thing nor try a secret", async () => {

@@ -26,30 +26,47 @@ const exportConfiguration = defineOperation({
   ...readsEverything,
   annotations: reads,
   run: async (context) =>
-    new Download("toolgate.yaml", "application/yaml", await exportFile(await takeSnapshot(context), context.core.publicUrl)),
+    new Download(
+      "toolgate.yaml",
+      "application/yaml",
+      await exportFile(await takeSnapshot(context), context.core.publicUrl),
+    ),
 });
 
 const planFields = z.strictObject({
   yaml: z.string().describe("The file's text."),
   secrets: z
     .record(lineField(300), z.string().max(32_768))
-    .refine((given) => Object.keys(given).length <= configurationLimits.secrets, `must have at most ${configurationLimits.secrets} entries`)
+    .refine(
+      (given) => Object.keys(given).length <= configurationLimits.secrets,
+      `must have at most ${configurationLimits.secrets} entries`,
+    )
     .default({})
     .describe("Values for its placeholders, by name. One that is left out keeps what is stored."),
   prune: z.boolean().default(false).describe("Delete what the file's sections leave out, but for people and agents."),
+  ask_first: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Answer CONFIRMATION_REQUIRED if reading a service's tools would send one of `secrets` or start a program.",
+    ),
 });
 
 const planShape = z.object({
   plan_id: z.string().describe("For apply_configuration."),
   changes: z.array(plannedChange),
   kept: z.array(plannedItem).describe("What is here and not in the file, and stays."),
-  secrets: z.array(z.object({ name: z.string(), state: z.enum(secretStates) })).describe("The file's placeholders."),
+  secrets: z
+    .array(z.object({ name: z.string(), state: z.enum(secretStates), services: z.array(z.string()) }))
+    .describe("The file's placeholders."),
   warnings: z.array(z.string()),
 });
 
 const describePlan = ({ id, plan: { changes, kept, secrets, warnings } }: MadePlan): z.output<typeof planShape> => ({
   ...{ plan_id: id, changes, kept, warnings: [...warnings] },
-  secrets: [...secrets.states].map(([name, state]) => ({ name, state })).sort((a, b) => (a.name < b.name ? -1 : 1)),
+  secrets: [...secrets.uses]
+    .map(([name, { state, services }]) => ({ name, state, services: [...services].sort() }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1)),
 });
 
 const planConfiguration = defineOperation({
@@ -79,7 +96,10 @@ const applyConfiguration = defineOperation({
   async run(context, { plan_id, ...input }) {
     const made = await makePlan(context, input);
     if (made.id !== plan_id)
-      throw new ToolgateError("CONFLICT", "Things have changed since that plan was made, so nothing was applied. Look at a new plan.");
+      throw new ToolgateError(
+        "CONFLICT",
+        "Things have changed since that plan was made, so nothing was applied. Look at a new plan.",
+      );
     if (made.plan.changes.length > 0) await commitPlan(made);
     return describePlan(made);
   },

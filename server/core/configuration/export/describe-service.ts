@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Json } from "@/server/platform/json";
 import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
 import { editPolicy } from "@/server/providers/http/access-policy";
+import { looksRandom } from "@/server/providers/secret-values";
 import { providerOf } from "../../builtins/builtin-source";
 import type { CatalogService } from "../../catalog/catalog";
 import type { ServiceSource } from "../../catalog/service-source";
@@ -36,12 +37,15 @@ export function placeOf(source: ServiceSource): Place {
 /** It was created without a secret of its address or its program. */
 export const isUnfilled = (place: Place) => JSON.stringify(place).includes(unfilledMark);
 
-/** Hides what `displayUrl` does, and keeps the spelling of the rest. */
+/** Hides what `displayUrl` does and a key that stands alone in the query, and keeps the spelling of the rest. */
 function shownUrl(text: string): string {
   const url = new URL(text);
   const { search, hash } = url;
   url.search = "";
-  return displayUrl(url) + search.replace(/=[^&]+/g, `=${hiddenMark}`) + (hash && `#${hiddenMark}`);
+  const query = search
+    .replace(/=[^&]+/g, `=${hiddenMark}`)
+    .replace(/(?<=^\?|&)[^=&]+(?==?(&|$))/g, (word) => (looksRandom(word) ? hiddenMark : word));
+  return displayUrl(url) + query + (hash && `#${hiddenMark}`);
 }
 
 const mapValues = (record: Record<string, string>, valueOf: (key: string) => string) =>

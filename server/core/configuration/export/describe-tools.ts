@@ -47,6 +47,7 @@ export function hideBinding(name: string, { binding }: StoredDefinition, { kind,
   if (kind !== "http" && !/"(fixed|defaultText|server)|\$\{/.test(binding)) return binding;
   const isSecret = (key: string, text: string) =>
     text.includes(unfilledMark) ||
+    hider.knows(text) ||
     secretsIn(key, text).length + secretsInArguments([text]).length > 0 ||
     redactText(text, link.secrets) !== text;
   const hide = (value: Json, key: string, isSent: boolean): Json => {

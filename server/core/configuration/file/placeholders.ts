@@ -16,7 +16,7 @@ export const unfilledMark = "unfilled-placeholder";
 export const escaped = (text: string) => text.replaceAll("${", () => "$${");
 
 const namesIn = (text: string) => [...text.matchAll(placeholder)].flatMap(([, name]) => name?.trim() ?? []);
-const isOnlyPlaceholder = (text: Json | undefined) => typeof text === "string" && /^\$\{[^{}]*\}$/.test(text);
+export const isOnlyPlaceholder = (text: Json | undefined) => typeof text === "string" && /^\$\{[^{}]*\}$/.test(text);
 
 /** Equal for two templates that differ only in what they call their placeholders. */
 export const shapeOf = (template: Json | undefined) =>
@@ -35,6 +35,10 @@ export class Hider {
     for (let number = 2; this.taken.has(name); number++) name = `${plain}_${number}`;
     this.taken.add(name);
     return `\${${name}}`;
+  }
+
+  knows(text: string): boolean {
+    return this.known.some((one) => text.includes(one));
   }
 
   /** For text in which `hiddenMark` stands for each secret. */
@@ -59,7 +63,8 @@ export const secretStates = ["given", "stored", "missing"] as const;
 
 /** The values that came with a file. */
 export class Secrets {
-  readonly states = new Map<string, (typeof secretStates)[number]>();
+  /** By a placeholder's name. */
+  readonly uses = new Map<string, { state: (typeof secretStates)[number]; services: Set<string> }>();
   private readonly given: Map<string, string>;
 
   constructor(given: Record<string, string>) {
@@ -72,8 +77,13 @@ export class Secrets {
     return [...this.given.values()].sort((a, b) => b.length - a.length);
   }
 
+  /** The names of those that have gone into the service so far. */
+  givenFor(service: string): string[] {
+    return [...this.given.keys()].filter((name) => this.uses.get(name)?.services.has(service));
+  }
+
   /** `unfilled` are the placeholders that were not given, and that `stored` could not stand in for. */
-  fill<Value extends Json>(template: Value, stored?: Stored): { value: Value; unfilled: string[] } {
+  fill<Value extends Json>(service: string, template: Value, stored?: Stored): { value: Value; unfilled: string[] } {
     const names = leavesOf(template).flatMap(([, leaf]) => (typeof leaf === "string" ? namesIn(leaf) : []));
     const strays = names.filter((name) => !variableName.test(name));
     if (strays.length > 0) {
@@ -84,8 +94,13 @@ export class Secrets {
     const kept = absent.length > 0 && stored ? this.keeping(template, stored) : undefined;
     const value = kept ?? mapLeaves(template, (leaf) => this.fillLeaf(leaf));
     const state = JSON.stringify(value).includes(unfilledMark) ? "missing" : "stored";
-    for (const name of names)
-      if (this.states.get(name) !== "missing") this.states.set(name, this.given.has(name) ? "given" : state);
+    for (const name of names) {
+      const use = this.uses.get(name) ?? { state, services: new Set() };
+      if (this.given.has(name)) use.state = "given";
+      else if (state === "missing") use.state = state;
+      use.services.add(service);
+      this.uses.set(name, use);
+    }
     return { value: value as Value, unfilled: kept === undefined ? absent : [] };
   }
 

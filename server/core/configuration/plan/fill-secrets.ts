@@ -9,7 +9,7 @@ import { ifAny } from "../export/defaults";
 import { authOf, hideAuth, hidePlace, placeOf, type Place } from "../export/describe-service";
 import type { ServiceEntry } from "../file-schema";
 import type { Path } from "../file/faults";
-import { Hider, shapeOf, unfilledMark } from "../file/placeholders";
+import { escaped, Hider, isOnlyPlaceholder, shapeOf, unfilledMark } from "../file/placeholders";
 import { fault, isSameJson, type Plan } from "./plan";
 
 const filledFields = z.object(sourceFields);
@@ -21,18 +21,22 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
   const lacking: string[] = [];
   const fill = <Value extends Json>(template: Value | undefined, stored?: Json, storedShown?: Json) => {
     if (template === undefined) return undefined;
-    const { value, unfilled } = secrets.fill(template, { actual: stored, shown: storedShown });
+    const { value, unfilled } = secrets.fill(entry.name, template, { actual: stored, shown: storedShown });
     // A new service can wait for a secret, but not for its whole address.
     const isAddress = template === entry.url || template === entry.spec_url;
     if (current || (isAddress && value === unfilledMark)) lacking.push(...unfilled);
     return value;
   };
-  const args = fill(entry.args, actual.args, shown.args);
-  // A program's command line is its address.
-  const isSameProgram =
+  // A program's command line is its address, and a variable can send it elsewhere too.
+  const isSameSetting = ([key, template]: [string, string]) =>
+    actual.env?.[key] !== undefined && (isOnlyPlaceholder(template) || template === escaped(actual.env[key]));
+  const isSameStart =
     entry.command === actual.command &&
     (entry.cwd ?? "") === (actual.cwd ?? "") &&
-    (isSameJson(ifAny(args), actual.args) || shapeOf(entry.args) === shapeOf(shown.args));
+    Object.entries(entry.env ?? {}).every(isSameSetting);
+  const args = fill(entry.args, isSameStart ? actual.args : undefined, shown.args);
+  const isSameProgram =
+    isSameStart && (isSameJson(ifAny(args), actual.args) || shapeOf(entry.args) === shapeOf(shown.args));
   const storedEnv = new Map(Object.entries((isSameProgram && actual.env) || {}));
   const env = Object.entries(entry.env ?? {}).map(
     ([key, template]) => [key, fill(template, storedEnv.get(key), shown.env?.[key])] as const,
@@ -43,7 +47,9 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
     ...{ command: entry.command, args: ifAny(args), cwd: entry.cwd, env: ifAny(Object.fromEntries(env)) },
   };
   if (lacking.length > 0)
-    throw fault(`Set ${quoted(lacking)}. A stored secret is kept only while its address or command stays as it is.`);
+    throw fault(
+      `Set ${quoted(lacking)}. A stored secret is kept only while its address, or its command and variables, stay as they are.`,
+    );
   const place = parseInput(filledFields, filled);
   return {
     ...{ url: hrefOf(place.url), spec_url: hrefOf(place.spec_url), command: place.command, args: place.args },
@@ -55,7 +61,7 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
 export function fillAuth(plan: Plan, { name, auth }: ServiceEntry, kept: GivenCredential | undefined) {
   if (!auth) return undefined;
   const stored = kept && { actual: kept as Json, shown: hideAuth(kept, name, new Hider()) };
-  const { value, unfilled } = plan.secrets.fill(auth as Json, stored);
+  const { value, unfilled } = plan.secrets.fill(name, auth as Json, stored);
   if (unfilled.length === 0) return parseInput(filledFields, { auth: value }).auth;
   if (kept)
     throw fault(`Set ${quoted(unfilled)}. A stored secret is kept only while the rest of \`auth\` stays as it is.`);

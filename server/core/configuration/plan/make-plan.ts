@@ -12,6 +12,7 @@ import { Secrets } from "../file/placeholders";
 import { runYamlTask } from "../file/yaml-work";
 import { configurationLimits } from "../limits";
 import { takeSnapshot } from "../snapshot";
+import { needsConsent } from "./ask-first";
 import { Plan, TooManyFaults } from "./plan";
 import { planGroups } from "./plan-groups";
 import { planMembers } from "./plan-members";
@@ -24,6 +25,7 @@ interface PlanRequest {
   yaml: string;
   secrets: Record<string, string>;
   prune: boolean;
+  ask_first: boolean;
 }
 
 /** The same for the same changes. It is keyed, since secrets go into it. */
@@ -34,9 +36,12 @@ async function idOf({ context: { core, caller }, changes, unseen }: Plan): Promi
 }
 
 /** Throws one error that names every fault of the file. */
-export async function makePlan(context: OperationContext, { yaml: text, secrets, prune }: PlanRequest) {
+export async function makePlan(context: OperationContext, { yaml: text, secrets, prune, ask_first }: PlanRequest) {
   if (Buffer.byteLength(text) > configurationLimits.fileBytes)
-    throw new ToolgateError("TOO_LARGE", `The file is over the limit of ${configurationLimits.fileBytes / megabyte} MB.`);
+    throw new ToolgateError(
+      "TOO_LARGE",
+      `The file is over the limit of ${configurationLimits.fileBytes / megabyte} MB.`,
+    );
   const refusal = async (faults: Fault[]) => refusalFor(await runYamlTask("locate", { text, faults }));
   const snapshot = await takeSnapshot(context);
   requireMayReadTools(snapshot);
@@ -44,11 +49,12 @@ export async function makePlan(context: OperationContext, { yaml: text, secrets,
   const file = checkFile({ ...(parseJson(json, Infinity) as JsonObject), definitions: definitions ?? null });
   if (Array.isArray(file)) throw await refusal(file);
 
-  const plan = new Plan(context, snapshot, new Secrets(secrets), prune);
+  const plan = new Plan(context, snapshot, new Secrets(secrets), prune, ask_first);
   const roll = new Roll(namesIn(snapshot));
   try {
     planOrganization(plan, file, roll);
     const { outcome, added } = await planServices(plan, file);
+    if (plan.questions.length > 0) throw needsConsent(plan.questions);
     await planManagementPolicies(plan, file, roll);
     await planMembers(plan, file, roll);
     await planGroups(plan, file, roll);

@@ -4,7 +4,7 @@ import { requireManageable, requireUnlimitedKey } from "../../access/actions";
 import type { Guarded } from "../../access/escalation-guard";
 import { noRules, type Member } from "../../identity/caller";
 import { changeMember } from "../../people/member-operations";
-import { recordedMember } from "../../people/memberships";
+import { recordedMember, wasRemoved } from "../../people/memberships";
 import { unless } from "../export/defaults";
 import { describeStanding } from "../export/export-file";
 import { nameKey, type ConfigurationFile, type MemberEntry } from "../file-schema";
@@ -46,6 +46,18 @@ function sponsorFor(plan: Plan, { sponsor }: { sponsor?: string }, presentId: st
     `${sponsor} has not joined or is suspended, so ${standIn} answers for their agents. Apply again once they are active.`,
   );
   return presentId;
+}
+
+/** A file in version control outlives the removal of someone whom it lists. */
+async function warnOfReturns({ context, warnings }: Plan, added: MemberRow[]): Promise<void> {
+  const emails = new Set(added.flatMap(({ email }) => email ?? []));
+  if (emails.size === 0) return;
+  const where = { ...wasRemoved(""), email: undefined };
+  for (const { email } of await context.rows.member.findMany({ where, select: { email: true } }))
+    if (email && emails.has(email))
+      warnings.add(
+        `${email} was removed, and this lets them join again. If that is not meant, take them out of the file.`,
+      );
 }
 
 export async function planMembers(plan: Plan, { people, agents }: ConfigurationFile, roll: Roll): Promise<void> {
@@ -107,11 +119,15 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
       if (roll.members.get(label)?.kind === "person")
         throw fault(`"${label}" is a person's address. Give the agent an \`alias\`.`);
       planMember(entry, matches[index], path);
+      // The plan speaks of it by its alias alone.
+      if (label !== entry.name && !/^ \(\d+\)$/.test(label.replace(entry.name, "")))
+        plan.warnings.add(`"${label}" is the agent "${entry.name}".`);
     });
   }
   // Removal ends keys and sign-ins for good, so no file does it.
   for (const { id, kind } of unlisted.values())
     if (kind === "person" ? people : agents) plan.kept.push({ type: kind, name: names.members.get(id) ?? "" });
+  await warnOfReturns(plan, added);
   if (added.some(({ kind }) => kind === "person"))
     plan.warnings.add(
       "New people get no link. Send each one from the Members page, or let them join by single sign-on.",

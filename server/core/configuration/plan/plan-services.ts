@@ -14,7 +14,15 @@ import { requireReachableService } from "../../connections/reach";
 import type { Audience } from "../../connections/shapes";
 import { runJob } from "../../definitions/admin-job";
 import { syncService } from "../../definitions/sync-service";
-import { authOf, describeAudience, describeService, hideAuth, isUnfilled, placeOf } from "../export/describe-service";
+import {
+  authOf,
+  describeAudience,
+  describeService,
+  hideAuth,
+  isUnfilled,
+  placeOf,
+  type Place,
+} from "../export/describe-service";
 import { serviceEntry } from "../export/export-file";
 import { serviceDefaults, type ConfigurationFile, type ServiceEntry } from "../file-schema";
 import { Hider } from "../file/placeholders";
@@ -67,9 +75,16 @@ function planSettings(plan: Plan, read: ReadService): void {
   if (isUnfilled(place)) warnings.push(unfilledNotice);
   for (const warning of [...(move?.warnings ?? []), ...warnings]) plan.warnings.add(`\`${name}\`: ${warning}`);
   if (move || !current) plan.unseen.push(place);
-  const hasOnlyNewSecrets = move && isSameJson(before, after);
+  // What differs in a field that is shown the same is hidden in it.
+  const hasNewSecrets =
+    current &&
+    move &&
+    Object.entries(placeOf(current.link.source)).some(([key, stored]) => {
+      const field = key as keyof Place;
+      return !isSameJson(stored, place[field]) && isSameJson(before?.[field], after[field]);
+    });
   const more = {
-    secrets: hasOnlyNewSecrets ? "replaced" : undefined,
+    secrets: hasNewSecrets ? "replaced" : undefined,
     tool_count: current ? undefined : service.tools.length,
   };
   if (!plan.note({ type: "service", name, path, needs: "services:Manage", before, after: { ...after, ...more } }))

@@ -40,9 +40,11 @@ async function wantedTools(plan: Plan, read: ReadService, named: ReadonlySet<str
   const { service, current, entry, definitions, path } = read;
   const isOwned = ownsTools(service.link.source);
   const isWaiting = isUnfilled(placeOf(service.link.source));
-  const listed = service.kind === "http" ? [requestTool(editPolicy(entry.access_policy))] : (read.imported?.tools ?? []);
+  const listed =
+    service.kind === "http" ? [requestTool(editPolicy(entry.access_policy))] : (read.imported?.tools ?? []);
   const wanted = new Map<string, Wanted>();
-  for (const stored of await toStoredDefinitions(listed)) wanted.set(stored.sourceKey, { stored, isMissing: isWaiting, path });
+  for (const stored of await toStoredDefinitions(listed))
+    wanted.set(stored.sourceKey, { stored, isMissing: isWaiting, path });
 
   const existing = bySourceKey(current?.tools);
   const isUnlisted = isOwned ? entry.spec !== undefined : current !== undefined || read.isListed === true;
@@ -59,30 +61,44 @@ async function wantedTools(plan: Plan, read: ReadService, named: ReadonlySet<str
   return wanted;
 }
 
-async function editsOf(plan: Plan, read: ReadService, wanted: Map<string, Wanted>, pins: Pins, namer: ToolNamer, outcome: Outcome) {
+async function editsOf(
+  plan: Plan,
+  read: ReadService,
+  wanted: Map<string, Wanted>,
+  pins: Pins,
+  namer: ToolNamer,
+  outcome: Outcome,
+) {
   const { service, current } = read;
   const existing = bySourceKey(current?.tools);
-  const unnamed = [...wanted].flatMap(([key, { stored }]) => (existing.has(key) || pins.has(key) ? [] : stored.sourceName));
+  const unnamed = [...wanted].flatMap(([key, { stored }]) =>
+    existing.has(key) || pins.has(key) ? [] : stored.sourceName,
+  );
   const madeUp = (await namer.makeUp(read, unnamed)).reverse();
   const edits: Edit[] = [];
   for (const [key, { stored, isMissing, isOnTrust, path }] of wanted) {
     await plan.takeTurns();
     const before = existing.get(key);
     if (before?.isMissing === isMissing && changedParts(before.stored, stored).length === 0) continue;
-    const { id, name, settings } = before ?? { id: newId(), name: pins.get(key)?.name ?? (madeUp.pop() as string), settings: {} };
+    const { id, name, settings } = before ?? {
+      id: newId(),
+      name: pins.get(key)?.name ?? (madeUp.pop() as string),
+      settings: {},
+    };
     const after = outcome.putTool({ id, name, settings, stored, isMissing }, service);
-    if (isOnTrust && !isMissing && after.effect === "read")
+    if (after.effect === "read" && (before?.effect === "write" || (isOnTrust && !isMissing)))
       await plan.attempt(path, () => requireMayDropConfirmation(plan.snapshot.author, after));
     // The generic tool is written with its access policy.
-    if (!(service.kind === "http" && isRequestTool(after) && before?.isMissing === isMissing)) edits.push([before, after]);
+    if (!(service.kind === "http" && isRequestTool(after) && before?.isMissing === isMissing))
+      edits.push([before, after]);
   }
   return edits;
 }
 
 const digestOf = ({ stored }: CatalogTool) => digest(JSON.stringify(definitionOf(stored)));
 
-function describe(tool: CatalogTool) {
-  const { input_schema, ...rest } = describeDefinition(tool, tool.service, new Hider());
+function describe({ secrets }: Plan, tool: CatalogTool) {
+  const { input_schema, ...rest } = describeDefinition(tool, tool.service, new Hider(secrets.values));
   return { ...rest, input_schema_digest: digest(input_schema).slice(0, 12) };
 }
 
@@ -107,14 +123,22 @@ async function planEdits(plan: Plan, path: Path, current: CatalogService, edits:
   const risks = edits.some(([before]) => before) ? await loadRisks(plan.context.rows, current) : undefined;
   for (const [before, after] of edits) {
     await plan.attempt(path, () => {
-      const [was, is] = [before && describe(before), describe(after)];
-      plan.note({ ...item, name: after.name, before: was, after: { ...is, secrets: isSameJson(was, is) ? "replaced" : undefined } });
+      const [was, is] = [before && describe(plan, before), describe(plan, after)];
+      plan.note({
+        ...item,
+        name: after.name,
+        before: was,
+        after: { ...is, secrets: isSameJson(was, is) ? "replaced" : undefined },
+      });
       plan.unseen.push(digestOf(after));
       const lost = (before && risks?.lostFields(before.id, after.stored)) ?? [];
-      if (lost.length > 0) throw fault(`\`${after.name}\` would lose ${quoted(lost)}, which a rule guards. Remove that rule first.`);
+      if (lost.length > 0)
+        throw fault(`\`${after.name}\` would lose ${quoted(lost)}, which a rule guards. Remove that rule first.`);
     });
   }
-  const removed = omitted.filter((tool) => plan.note({ ...item, name: tool.name, before: { description: describe(tool).description } }));
+  const removed = omitted.filter((tool) =>
+    plan.note({ ...item, name: tool.name, before: { description: describe(plan, tool).description } }),
+  );
   if (edits.length + removed.length === 0) return [];
   await plan.attempt(path, () => requireUnbound(plan.facts, current, "Changing its tools"));
   plan.write("services", (guarded) => writeDefinitions(guarded, current.id, edits));
@@ -138,7 +162,9 @@ export async function planTools(plan: Plan, file: ConfigurationFile, reads: Read
     if (!current) {
       service.tools = edits.map(([, tool]) => tool);
       // An upstream may word its descriptions anew each time that it is asked.
-      const marks = await mapInTurns(service.tools, (tool) => (isOwned ? digestOf(tool) : `${tool.name} ${tool.effect}`));
+      const marks = await mapInTurns(service.tools, (tool) =>
+        isOwned ? digestOf(tool) : `${tool.name} ${tool.effect}`,
+      );
       plan.unseen.push(marks.sort());
       continue;
     }

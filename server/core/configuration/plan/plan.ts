@@ -78,6 +78,8 @@ export class Plan {
   readonly kept: Item[] = [];
   readonly warnings = new Set<string>();
   readonly faults: Fault[] = [];
+  /** What making it would take, and was not done for want of a yes. */
+  readonly questions: string[] = [];
   /** What is part of the plan and is not shown, such as a new secret. */
   readonly unseen: unknown[] = [];
   /** New members and groups, which the guard against escalation can't know of. */
@@ -94,6 +96,7 @@ export class Plan {
     readonly snapshot: Snapshot,
     readonly secrets: Secrets,
     readonly prunes: boolean,
+    readonly asksFirst: boolean,
   ) {}
 
   /** For the guards that only read. */
@@ -148,6 +151,7 @@ export class Plan {
   refuse(path: Path, error: ToolgateError): void {
     if (error === followsFromAnother) return;
     const { code, message } = redactError(error, this.secrets.values);
-    if (this.faults.push({ path: pathText(path), code, message }) > configurationLimits.faults) throw new TooManyFaults();
+    if (this.faults.push({ path: pathText(path), code, message }) > configurationLimits.faults)
+      throw new TooManyFaults();
   }
 }

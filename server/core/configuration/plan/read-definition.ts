@@ -97,7 +97,7 @@ export function readDefinition(plan: Plan, entry: DefinitionEntry, service: Cata
   const template = parseObject(entry.binding, "binding");
   const { value, unfilled } = isPlain
     ? { value: template, unfilled: [] }
-    : plan.secrets.fill(template, isAtSameOrigin ? kept : undefined);
+    : plan.secrets.fill(service.name, template, isAtSameOrigin ? kept : undefined);
   if (current && unfilled.length > 0)
     throw fault(
       `Set ${quoted(unfilled)}. A stored secret is kept only while the address and the rest of \`binding\` stay as they are.`,

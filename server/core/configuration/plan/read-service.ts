@@ -16,6 +16,7 @@ import { ifAny } from "../export/defaults";
 import { authOf, isUnfilled, placeOf, type Place } from "../export/describe-service";
 import { serviceDefaults, type DefinitionsEntry, type ServiceEntry } from "../file-schema";
 import type { Path } from "../file/faults";
+import { askBeforeContact } from "./ask-first";
 import { fillAuth, fillPlace, mayCompareSecrets } from "./fill-secrets";
 import { fault, followsFromAnother, isSameJson, type Plan } from "./plan";
 
@@ -77,6 +78,7 @@ async function readNew(plan: Plan, request: ServiceRequest): Promise<ReadService
 
   const lacksAuth = entry.auth !== undefined && !auth;
   let isListed = spec !== undefined || !isUnread(request, kind, place);
+  askBeforeContact(plan, entry, place, !isListed);
   const imported = await importService({ ...input, isUnread: !isListed }).catch((error: unknown) => {
     if (!lacksAuth || !definitions || !isLockedOut(error)) throw error;
     isListed = false;
@@ -85,7 +87,10 @@ async function readNew(plan: Plan, request: ServiceRequest): Promise<ReadService
   requireNoWayAround(plan.facts, imported.source);
   const told = definitions?.security;
   if (lacksAuth || (told && !imported.security))
-    imported.security = { isRequired: lacksAuth || told?.required === true, schemes: (imported.security ?? told)?.schemes ?? [] };
+    imported.security = {
+      isRequired: lacksAuth || told?.required === true,
+      schemes: (imported.security ?? told)?.schemes ?? [],
+    };
   const { awaitsAuthorization = false, security, warnings } = imported;
   const service = { id: newId(), name, revision: 1, warnings, awaitsAuthorization, security, tools: [] };
   return {
@@ -99,7 +104,11 @@ function editsFor(kind: ServiceKind, place: Place, stored: Place): Partial<Sourc
   if (kind === "stdio") return { ...place, args: place.args ?? [], cwd: place.cwd ?? "", env: place.env ?? {} };
   if (kind !== "builtin") return place;
   const cleared = Object.fromEntries(Object.keys(stored.settings ?? {}).map((name) => [name, null]));
-  return { ...place, url: place.url === stored.url ? undefined : place.url, settings: { ...cleared, ...place.settings } };
+  return {
+    ...place,
+    url: place.url === stored.url ? undefined : place.url,
+    settings: { ...cleared, ...place.settings },
+  };
 }
 
 async function readExisting(plan: Plan, request: ServiceRequest, current: CatalogService): Promise<ReadService> {
@@ -111,11 +120,13 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
   if (!mayCompareSecrets(plan, entry, path, current)) throw followsFromAnother;
   const [stored, place, provider] = [placeOf(source), fillPlace(plan, entry, current), providerOf(source)];
   place.url ??= provider ? new URL(provider.baseUrl).href : stored.url;
-  if (source.kind === "builtin") place.settings = ifAny(editSettings({ ...source, settings: {} }, entry.settings).settings);
+  if (source.kind === "builtin")
+    place.settings = ifAny(editSettings({ ...source, settings: {} }, entry.settings).settings);
   const isElsewhere = (originAt(place.url) ?? "stdio:") !== originOf(source);
   const auth = fillAuth(plan, entry, isElsewhere ? undefined : authOf(link.credential));
   const isMarkChanged = entry.allow_private_network !== link.allowPrivateNetwork;
-  const hasMoved = isMarkChanged || (Object.keys(place) as (keyof Place)[]).some((key) => !isSameJson(place[key], stored[key]));
+  const hasMoved =
+    isMarkChanged || (Object.keys(place) as (keyof Place)[]).some((key) => !isSameJson(place[key], stored[key]));
   const read = { ...request, current, auth, service: outcomeOf(entry, kind, current) };
   if (!hasMoved && entry.spec === undefined) return read;
   if (!plan.may("services:Manage", path)) throw followsFromAnother;
@@ -127,6 +138,7 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
     auth: isElsewhere || !isSameJson(auth, authOf(link.credential)) ? auth : undefined,
     isUnread: isUnread(request, kind, place, current),
   };
+  if (hasMoved || given.auth) askBeforeContact(plan, entry, place, given.isUnread);
   const move = hasMoved ? await readNewSource(plan.context, jobOf(plan.context), current, given) : undefined;
   if (move) requireNoWayAround(plan.facts, move.listing.source);
   const withSpec = { ...given, kind, spec: entry.spec, isUnread: false };
@@ -143,6 +155,7 @@ export function readService(plan: Plan, request: ServiceRequest): Promise<ReadSe
   const current = plan.snapshot.catalog.services.get(entry.name);
   const kind = current?.kind ?? entry.kind;
   if (entry.access_policy && kind !== "http") throw fault('`access_policy` is only for the kind "http".');
-  if (entry.allow_private_network && kind === "stdio") throw fault('`allow_private_network` is not for the kind "stdio".');
+  if (entry.allow_private_network && kind === "stdio")
+    throw fault('`allow_private_network` is not for the kind "stdio".');
   return current ? readExisting(plan, request, current) : readNew(plan, request);
 }

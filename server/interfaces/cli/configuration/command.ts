@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { messageOf } from "@/server/platform/errors";
-import { exitCodes, Failure } from "../failure";
+import { exitCodes, Failure, isFailure } from "../failure";
 import { gatewayOf } from "../gateway/gateway";
 import { askYesOrNo, canAsk } from "../output/ask";
 import { note, print, printJson } from "../output/print";
@@ -36,6 +36,7 @@ interface ApplyOptions {
   yes?: true;
   dryRun?: true;
   prune?: true;
+  trust?: true;
   plan?: string;
 }
 
@@ -53,6 +54,7 @@ export function defineApply(command: Command): void {
     .option("-y, --yes", "Apply the plan without asking")
     .option("--dry-run", `Only show the plan. Exits with ${exitCodes.drift} if it has changes`)
     .option("--plan <id>", "Apply without asking, if the plan is still the one with this id")
+    .option("--trust", "Let the plan send secrets to the file's new addresses and start its programs. --yes does too")
     .option("--prune", "Also delete what the file's sections leave out, but for people and agents")
     .addHelpText(
       "after",
@@ -64,7 +66,15 @@ export function defineApply(command: Command): void {
       const [gateway, isJson] = [gatewayOf(command), wantsJson(command)];
       const yaml = await readText(file);
       const input = { yaml, secrets: secretsFor(yaml), prune: options.prune };
-      const plan = await withProgress("Planning", () => gateway.run("plan_configuration", input));
+      const makePlan = (ask_first: boolean) =>
+        withProgress("Planning", () => gateway.run("plan_configuration", { ...input, ask_first }));
+      const plan = await makePlan(!options.yes && !options.trust).catch(async (error: unknown) => {
+        if (!isFailure(error, "CONFIRMATION_REQUIRED") || !error.details.steps) throw error;
+        if (isJson || !canAsk()) throw error.advise("If you trust the file with that, run it again with --trust.");
+        note(error.message);
+        if (!(await askYesOrNo("Go on?"))) throw new Failure("FAILED", "Nothing was sent, started or applied.");
+        return makePlan(false);
+      });
       if (!isJson) print(planText(plan));
       if (options.dryRun || plan.changes.length === 0) {
         if (isJson) printJson({ ...plan, applied: false });

@@ -15,7 +15,9 @@ const titleOf = ({ type, name, subject }: Plan["kept"][number]) =>
 /** Text that could pass for something else, or break the line, is quoted. */
 function valueText(value: Json | undefined): string {
   if (value === undefined) return "(default)";
-  return typeof value === "string" && /^(?!true$|false$|null$)[a-z$/][^\n]*$/i.test(value) ? value : stringifyJson(value);
+  return typeof value === "string" && /^(?!true$|false$|null$)[a-z$/][^\n]*$/i.test(value)
+    ? value
+    : stringifyJson(value);
 }
 
 function linesOf(change: Change): string[] {
@@ -30,7 +32,9 @@ function linesOf(change: Change): string[] {
 export function planText({ changes, kept, secrets, warnings, plan_id }: Plan): string {
   const count = (action: Change["action"]) => changes.filter((change) => change.action === action).length;
   const secretsThat = (state: string, label: string) => {
-    const names = secrets.flatMap((secret) => (secret.state === state ? secret.name : []));
+    const names = secrets
+      .filter((secret) => secret.state === state)
+      .map(({ name, services }) => `${name} (for ${services.join(", ")})`);
     return names.length > 0 ? `${label}: ${names.join(", ")}` : [];
   };
   const keptLines = kept.slice(0, shownKept).map((item) => `  ${titleOf(item)}`);
@@ -38,7 +42,11 @@ export function planText({ changes, kept, secrets, warnings, plan_id }: Plan): s
   const paragraphs = [
     changes.flatMap(linesOf),
     kept.length > 0 ? ["Not in the file, and kept:", ...keptLines] : [],
-    [secretsThat("given", "From the environment"), secretsThat("stored", "Kept as stored"), secretsThat("missing", "Not set")].flat(),
+    [
+      secretsThat("given", "From the environment"),
+      secretsThat("stored", "Kept as stored"),
+      secretsThat("missing", "Not set"),
+    ].flat(),
     warnings.map((warning) => `Warning: ${warning}`),
     changes.length > 0
       ? [`Plan ${plan_id}: ${count("create")} to create, ${count("change")} to change, ${count("delete")} to delete.`]
