@@ -43,15 +43,18 @@ export const secretsOf = ({ url, credential }: UpstreamTarget) => [...credential
 /** Hosted servers often hand out an address with the key in its path or query. */
 export function secretsInAddress(url: URL): string[] {
   const inPath = url.pathname.split("/").filter(isSecretSegment);
-  const inQuery = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
+  const inQuery = [...url.searchParams].flatMap(([name, value]) =>
+    isLoneSecret(name, value) ? [name] : secretsIn(name, value),
+  );
   return [...inPath, ...inPath.map((segment) => unescape(segment)), ...inQuery];
 }
 
 const isSecretSegment = (segment: string) => looksRandom(unescape(segment));
+const isLoneSecret = (name: string, value: string) => !value && looksRandom(name);
 
 /** The address as admins and change records see it. */
 export function displayUrl(url: URL): string {
   const path = url.pathname.replace(/[^/]+/g, (segment) => (isSecretSegment(segment) ? "…" : segment));
-  const query = [...url.searchParams.keys()].map((name) => `${name}=…`).join("&");
+  const query = [...url.searchParams].map(([name, value]) => (isLoneSecret(name, value) ? "…" : `${name}=…`)).join("&");
   return `${url.origin}${path}${query && `?${query}`}`;
 }
