@@ -8,6 +8,8 @@ export const nudgeBounds = { min: 0.4, max: 2 };
 export interface RankOptions {
   /** How many of the best to return. */
   limit: number;
+  /** How many of those to leave out, from the top. Judging a hit is costly, so a far page must not ask for them all. */
+  offset?: number;
   /** By position in the index: a factor for the score. 0 leaves the tool out, of the total too. */
   weights?: Float32Array;
   /** Further factors, for a few tools. */

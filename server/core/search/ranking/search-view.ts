@@ -58,12 +58,12 @@ export class SearchView {
       one.score = one.score * (factors[position] as number) + (pinned.get(position) ?? 0);
     }
 
-    const { limit } = options;
+    const { limit, offset = 0 } = options;
     const order = scored.sort(byScore).map(({ position }) => position);
     if (Math.min(limit, total) > shortlist.size)
       for (const position of bestFew(reached, overall, limit + shortlist.size, factors))
         if (!shortlist.has(position)) order.push(position);
-    const hits = order.slice(0, limit).map((position): Hit => {
+    const hits = order.slice(offset, limit).map((position): Hit => {
       const isStrong = pinned.has(position) || fused.get(position)?.match === "strong";
       return { tool: tools[position] as CatalogTool, match: isStrong ? "strong" : judge.matchAt(position) };
     });
