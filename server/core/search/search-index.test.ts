@@ -82,6 +82,18 @@ test.each([
   expect(view.rank(query, { limit: 1 }).hits[0].match).toBe(match);
 });
 
+test("one shared word is no lead in a catalog too small to have runners-up", async () => {
+  const few = [toolOf("notes", "print", "Print a note on paper"), toolOf("notes", "add_note", "Add a note")];
+  const small = (await searchIndexOf(catalogOf(few))).viewOf(() => true);
+  const firstFor = (query) => rowsOf(small.rank(query, { limit: 1 }));
+  expect(firstFor("buy toilet paper and milk from the corner shop tonight")).toEqual([["notes_print", "weak"]]);
+  expect(firstFor("print my shopping note")).toEqual([["notes_print", "strong"]]);
+});
+
+test("an offset leaves out the hits before it", () => {
+  expect(find("invoices", { limit: 3, offset: 1 })).toEqual(find("invoices").slice(1, 3));
+});
+
 test("an exact name is first and strong, whatever the nudges", () => {
   const weights = weighing(({ name }) => (name === "mail_send" ? 0.01 : 9));
   for (const query of ["mail_send", "Mail - Send", "SEND"])

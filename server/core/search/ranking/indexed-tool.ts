@@ -13,9 +13,12 @@ export interface IndexedTool {
   strengths: Uint8Array;
   /** For each telling word of its name, the terms that say it. The stem is first. */
   name: number[][];
+  /** Those for the last word of its name that is no verb, which is what it acts on. */
+  object: number[] | undefined;
   /** The stems of its name and of the start of its description, in order. */
   lead: Uint32Array;
   intents: number;
+  service: string;
 }
 
 export const fullStrength = 255;
@@ -80,14 +83,16 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
   addField(fields.parameterTexts, parameterTexts.senses, parameterTexts.spellings);
   for (const exact of [tool.name, sourceName]) add(vocabulary.add(exactNameTerm(exact)), 1);
 
+  const telling = name.senses.filter(({ isVague }) => !isVague);
+  const nameTerms = telling.map((sense) => termsSaying(sense).map((term) => vocabulary.add(term)));
   return {
     terms: Uint32Array.from([...sums.keys()]),
     strengths: Uint8Array.from([...sums.values()].map((sum) => Math.ceil((fullStrength * sum) / (sum + saturation)))),
-    name: name.senses
-      .filter(({ isVague }) => !isVague)
-      .map((sense) => termsSaying(sense).map((term) => vocabulary.add(term))),
+    name: nameTerms,
+    object: nameTerms[telling.findLastIndex(({ intents }) => !intents)],
     lead: Uint32Array.from([...name.senses, ...summary].map(({ stem }) => vocabulary.add(stem))),
     intents: intentsOf(name.words, description.words),
+    service: tool.service.name,
   };
 }
 

@@ -8,6 +8,8 @@ export interface QueryWord {
   emphasis: number;
   /** Part of an address, a path or a quotation, which is more likely an argument than a word for the tool. */
   isValue: boolean;
+  /** What the clause acts on: "tables" in "list the tables in my database". */
+  isObject: boolean;
 }
 
 /** A sentence or part of one, which may ask for a tool of its own. */
@@ -21,17 +23,19 @@ const vagueEmphasis = 0.4;
 const numberEmphasis = 0.3;
 const readingVerbEmphasis = 0.4;
 const verbEmphasis = 0.7;
-const valueEmphasis = 0.4;
+const valueEmphasis = 0.3;
 const hintEmphasis = 1;
 const circumstanceEmphasis = 0.8;
 
-const fileKinds =
-  "pdf|docx?|xlsx?|pptx?|csv|md|txt|json|ya?ml|xml|html?|png|jpe?g|gif|svg|mp[34]|wav|zip|log|tsx?|py|sql";
+/** Any tool for files reads and writes these. The other kinds need a tool of their own. */
+const textKinds = "md|txt|json|ya?ml|xml|html?|log|tsx?|py";
+const fileKinds = "pdf|docx?|xlsx?|pptx?|csv|png|jpe?g|gif|svg|mp[34]|wav|zip|sql";
 
 /** Each kind of value, and the words for the tool that it calls for. */
 const values: [pattern: string, hint: (value: string) => string][] = [
   [String.raw`https?://[^\s"'<>]*[\w/]`, () => "url"],
   [String.raw`[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+`, () => "email"],
+  [String.raw`[\w~./\\:-]{1,200}\.(?:${textKinds})\b`, () => "text file"],
   [String.raw`[\w~./\\:-]{1,200}\.(?:${fileKinds})\b`, (path) => `file ${path.slice(path.lastIndexOf("."))}`],
   [String.raw`[~.]?(?:/[\w.-]+){2,}`, () => "file"],
   [String.raw`\d{1,3}(?:\.\d{1,3}){3}`, () => "ip"],
@@ -74,15 +78,17 @@ export function clausesOf(query: string): Clause[] {
         if (sense?.word !== word) continue;
         next++;
         const emphasis = emphasisOf(sense) * (isCircumstance ? circumstanceEmphasis : 1);
-        clause.words.push({ sense, emphasis, isValue: false });
+        clause.words.push({ sense, emphasis, isValue: false, isObject: !isCircumstance && isTelling(sense) });
       }
       clause.spellings.push(...spellings);
     }
   }
   function addValue(text: string, share: number): void {
     const { senses, spellings } = read(text);
-    for (const sense of senses)
-      clause.words.push({ sense, emphasis: sense.isProduct ? 1 : share * emphasisOf(sense), isValue: true });
+    for (const sense of senses) {
+      const emphasis = sense.isProduct ? 1 : share * emphasisOf(sense);
+      clause.words.push({ sense, emphasis, isValue: true, isObject: false });
+    }
     clause.spellings.push(...spellings);
   }
 

@@ -29,6 +29,8 @@ export interface Task {
   topics: Concept[];
   /** Those of its words that name a product. */
   products: Concept[];
+  /** Those of its words that say what it acts on. */
+  objects: Concept[];
   intents: number;
 }
 
@@ -37,7 +39,7 @@ const rootLikeness = 0.4;
 const guessLikeness = 0.9;
 const joinedLikeness = 0.9;
 const spellingEmphasis = 0.5;
-const topicEmphasis = 0.7;
+const topicEmphasis = 0.8;
 const suggestedShare = 0.6;
 const maxTopicEmphasis = 1.5;
 
@@ -109,11 +111,12 @@ function taskOf(clause: Clause, counts: TermCounts, guess: (word: QueryWord) => 
     return word;
   }
 
-  const products: Concept[] = [];
+  const [products, objects] = [new Set<Concept>(), new Set<Concept>()];
   let previous: { text: string; word: Concept } | undefined;
   for (const asked of clause.words) {
     const word = wordOf(asked);
-    if (asked.sense.isProduct && !asked.isValue) products.push(word);
+    if (asked.sense.isProduct && !asked.isValue) products.add(word);
+    if (asked.isObject) objects.add(word);
     // "key vault" finds "keyvault".
     const joined = previous && previous.text + asked.sense.stem;
     if (previous) for (const part of [previous.word, word]) addVariant(part, joined, joinedLikeness);
@@ -127,7 +130,8 @@ function taskOf(clause: Clause, counts: TermCounts, guess: (word: QueryWord) => 
     words: weightiest([...words.values()]),
     spellings: weightiest(spellings),
     topics: weightiest([...topics.values()]),
-    products,
+    products: [...products],
+    objects: weightiest([...objects]),
     intents: clause.intents,
   };
 }
