@@ -36,13 +36,13 @@ export const browseTools = defineOperation({
     const tools = await narrowTools(context, input, seesServices ? requireService : undefined);
     const listed: (Pick<Hit, "tool"> & Partial<Hit>)[] = input.query ? [] : await tools.list();
     const { hits, total, ...ranking } = input.query
-      ? await tools.rank(input.query, input.offset + input.limit)
-      : { hits: listed, total: listed.length };
+      ? await tools.rank(input)
+      : { hits: pageOf(listed, input), total: listed.length };
     const rowOf = await rowLister(context, input.detail);
     // Which accounts a member holds is not part of their permissions.
     const unseen = context !== asker && { connected_as: undefined, configuration_url: undefined };
     return {
-      tools: pageOf(hits, input).map(({ tool, match }) => ({ ...rowOf(tool), match, ...unseen })),
+      tools: hits.map(({ tool, match }) => ({ ...rowOf(tool), match, ...unseen })),
       ...summarizePage(total, input),
       ...ranking,
     };

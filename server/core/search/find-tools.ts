@@ -48,11 +48,13 @@ export async function narrowTools(
     catalog,
     service,
 
-    async rank(query: string, limit: number) {
+    /** One page of hits. */
+    async rank({ query, offset, limit }: { query: string; offset: number; limit: number }) {
       const favour = (tool: CatalogTool) => (isWanted(tool) ? weightOf(tool) : 0);
       const { hits: fuseWith, mode, note } = await core.embeddings.nearest(organizationId, catalog, query, favour);
       const nudges = await core.learning.nudgesFor(organizationId, catalog, query);
-      const { hits, total } = finder.viewFor(caller).rank(query, { limit, weights, nudges, fuseWith });
+      const options = { limit: offset + limit, offset, weights, nudges, fuseWith };
+      const { hits, total } = finder.viewFor(caller).rank(query, options);
       return { hits, total, mode, mode_note: note };
     },
 

@@ -46,19 +46,18 @@ export const searchTools = defineOperation({
   ...discovery,
   async run(context, input) {
     const { core, caller, origin } = context;
-    const { query, offset, limit } = input;
+    const { query, offset } = input;
     const tools = await narrowTools(context, input);
-    const { hits, total, mode, mode_note } = await tools.rank(query, offset + limit);
-    const page = hits.slice(offset);
+    const { hits, total, mode, mode_note } = await tools.rank(input);
     // The dashboard searches as someone types, and for its own ends.
     if (origin.channel !== "dashboard") {
-      core.learning.noteSearch(caller, query, page);
+      core.learning.noteSearch(caller, query, hits);
       if (offset === 0 && !isFiltered(input)) core.misses.noteSearch(context, query, input.service, hits);
     }
     const fits = hits.some(({ match }) => match === "strong");
     const services = tools.service ? [tools.service] : tools.catalog.services.values();
     return {
-      tools: await rowsOf(context, page, input),
+      tools: await rowsOf(context, hits, input),
       ...{ query, service: input.service, ...summarizePage(total, input), mode, mode_note },
       next_step: [adviceOn(input, total, fits), ...awaitingNotices(context, services, query, fits)].join(" "),
     };
@@ -71,6 +70,7 @@ function adviceOn(input: SearchInput, total: number, fits: boolean): string {
   if (total > 0 && input.offset >= total) return `The offset is past the last of the ${total} results.`;
   if (fits)
     return "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first.";
+  if (input.offset > 0 && total > 0) return "Every match on this page is weak. The best ones are on the first.";
   const verdict =
     total === 0
       ? "Nothing that you may use matches."
