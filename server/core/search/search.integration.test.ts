@@ -98,6 +98,25 @@ test("a tool that needs a credential yields to an equal one, but not to a worse 
   expect(namesIn(await search({ query: "send an email", limit: 5 }))).toContain("gmail_send_message");
 });
 
+test("a connection or a disabled service shows in the next search", async () => {
+  const { name: service } = await addService({}, { tools: [tool("knit", "Knit a scarf.")] });
+  await created(`PUT /services/${service}/connection-rule`, { rule: "personal" });
+  const [agent, other] = [await addAgent(), await addAgent()];
+  const finds = async ({ rest }) =>
+    namesIn(await search({ query: "knit a scarf", ready_only: true }, rest)).includes(`${service}_knit`);
+  const connect = async () =>
+    (await agent.rest("POST /credentials", { service, credential_value: "a-key-of-my-own" })).body;
+  expect(await finds(agent)).toBe(false);
+  const { connection_id } = await connect();
+  expect([await finds(agent), await finds(other)]).toEqual([true, false]);
+  await agent.rest(`DELETE /connections/${connection_id}`);
+  expect(await finds(agent)).toBe(false);
+  await connect();
+  expect(await finds(agent)).toBe(true);
+  await created(`PATCH /services/${service}`, { enabled: false });
+  expect(await finds(agent)).toBe(false);
+});
+
 test("a deprecated tool says so and yields, and leaves search at its sunset with no further change", async () => {
   const tools = [1, 2].map((n) => tool(`varnish${n}`, "Varnish the canoe."));
   const { name } = await addService({}, { tools });
