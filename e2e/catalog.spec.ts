@@ -28,7 +28,7 @@ test("an admin searches the catalog, filters it, and searches as a member", asyn
 
   await visit(page, "/tools");
   const [rows, search] = [rowsOf(page, "Tools"), page.getByRole("searchbox")];
-  await expect(rows.first()).toContainText(/notes_print.*Failing: 50% of 20/);
+  await expect(rows.first()).toContainText(/notes_print.*50% of 20.*Failing/);
   await page.getByLabel("Service", { exact: true }).selectOption("notes");
   await page.getByLabel("Success rate").selectOption("0.9");
   await expect(rows).toHaveCount(4);

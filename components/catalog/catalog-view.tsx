@@ -13,6 +13,7 @@ import { ToolPeek } from "@/components/services/tool-peek";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -43,9 +44,10 @@ const otherColumns: Column<Row>[] = [
   {
     header: "Status",
     width: "w-34",
-    cell: ({ readiness, deprecated }) => (
+    cell: ({ readiness, deprecated, reliability }) => (
       <span className="flex flex-wrap gap-1 py-1">
         <ReadinessBadge readiness={readiness} />
+        {reliability?.flagged && <Badge tone="danger">Failing</Badge>}
         <ToolStanding deprecated={deprecated} />
       </span>
     ),

@@ -19,8 +19,7 @@ export function ReadinessBadge({ readiness }: Pick<ToolRow, "readiness">) {
 /** Nothing for a tool that nobody has run. */
 export function SuccessRate({ reliability }: Pick<ToolRow, "reliability">) {
   if (!reliability?.calls_30d) return null;
-  const { calls_30d, success_rate_30d: rate, flagged } = reliability;
+  const { calls_30d, success_rate_30d: rate } = reliability;
   if (rate === null) return <span className="text-muted">{formatCount(calls_30d, "call")}</span>;
-  const text = `${formatRate(rate)} of ${formatNumber(calls_30d)}`;
-  return flagged ? <Badge tone="danger">Failing: {text}</Badge> : text;
+  return `${formatRate(rate)} of ${formatNumber(calls_30d)}`;
 }
