@@ -134,6 +134,6 @@ export async function startCore({ database, keyring }: Storage, config: Config):
 export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
   core.storedResults.stop();
-  await Promise.all(runningParts(core).map((part) => part.stop()));
+  await Promise.all(runningParts(core).map(async (part) => part.stop()));
   await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
 }

@@ -63,7 +63,11 @@ export async function emptyOrganization(gateway: Gateway, stops: (() => Promise<
   const { organization_id } = (await restClient(url)("POST /organizations", { name: "Empty" })).body;
   const dashboard = trpcClient(url, await signIn(url));
   await dashboard.mutate("switch_organization", { organization_id });
-  const { api_key } = await dashboard.mutate("create_key", { name: "Key", scopes: ["all"], require_confirmation: false });
+  const { api_key } = await dashboard.mutate("create_key", {
+    name: "Key",
+    scopes: ["all"],
+    require_confirmation: false,
+  });
   return { ...sceneOf(gateway, stops, api_key), ...configurationOf(url, api_key) };
 }
 

@@ -21,7 +21,8 @@ async function stage({ context }: Plan, { service, imported, refreshMinutes }: N
   };
   const row = await stageService(context, id, settings, imported);
   // A refresh would start its program, or call its address, without the secret.
-  if (isUnfilled(placeOf(imported.source))) await context.rows.service.update({ where: { id }, data: { refreshDueAt: null } });
+  if (isUnfilled(placeOf(imported.source)))
+    await context.rows.service.update({ where: { id }, data: { refreshDueAt: null } });
   await stageTools(context, id, await mapInTurns(service.tools, (tool) => rowOf(tool, id, row.organizationId)));
   return row;
 }
@@ -36,7 +37,12 @@ async function writeAll({ plan, outcome, added }: MadePlan, staged: Service[], g
   };
   // Adding a service gives nobody more than its author, so the guard starts from there.
   for (const [index, { service, imported }] of added.entries())
-    await publishService(guarded, staged[index] as Service, imported, service.tools.map(({ name }) => name));
+    await publishService(
+      guarded,
+      staged[index] as Service,
+      imported,
+      service.tools.map(({ name }) => name),
+    );
   const { author, groups } = plan.snapshot;
   const subjectIds = [author.organization.id, ...groups.map(({ id }) => id), ...plan.newSubjectIds];
   await withoutEscalation({ ...guarded, catalog: outcome }, { subjectIds }, async () => {
@@ -65,5 +71,7 @@ export async function commitPlan(made: MadePlan): Promise<void> {
   }
   revokeInBackground(core, plan.endedConnections);
   for (const followUp of plan.followUps)
-    await followUp().catch((error: unknown) => plan.warnings.add(`It was applied, but a step after that failed: ${messageOf(error)}`));
+    await followUp().catch((error: unknown) =>
+      plan.warnings.add(`It was applied, but a step after that failed: ${messageOf(error)}`),
+    );
 }

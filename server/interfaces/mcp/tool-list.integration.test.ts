@@ -4,7 +4,7 @@ import { connectMcp } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
 
-const { url, created, addAgent } = await startScene();
+const { url, addAgent } = await startScene();
 const agent = await addAgent();
 
 const listed = async (apiKey, query) => (await (await connectMcp(url, apiKey, { query })).client.listTools()).tools;

@@ -77,8 +77,16 @@ export function toOAuthFailure(thrown: unknown) {
     return { status: code === "invalid_client" ? 401 : 400, body: failureBody(code, cause.message), headers: {} };
   }
   const error = toToolgateError(cause).toJSON();
-  const code = error.retryable ? "temporarily_unavailable" : error.fault === "caller" ? "invalid_request" : "server_error";
-  return { status: errorKinds[error.code].status, body: failureBody(code, error.message), headers: failureHeaders(error) };
+  const code = error.retryable
+    ? "temporarily_unavailable"
+    : error.fault === "caller"
+      ? "invalid_request"
+      : "server_error";
+  return {
+    status: errorKinds[error.code].status,
+    body: failureBody(code, error.message),
+    headers: failureHeaders(error),
+  };
 }
 
 // The protocol allows a description only printable ASCII, less two characters.

@@ -95,7 +95,12 @@ export function describeRules(rules: Rules, names: Names, { inheritedPolicyIds }
     .flatMap(([id, own]) => (names.tools.has(id) ? { tool: names.tools.get(id)?.name ?? "", own } : []))
     .sort((a, b) => (a.tool < b.tool ? -1 : 1))
     .flatMap(({ tool, own }) =>
-      own.map((one) => ({ tool, field: one.field, type: one.type, ...describePolicy(one, inheritedPolicyIds.has(one.id)) })),
+      own.map((one) => ({
+        tool,
+        field: one.field,
+        type: one.type,
+        ...describePolicy(one, inheritedPolicyIds.has(one.id)),
+      })),
     );
   return {
     allow_services: named(allowed, names.services),

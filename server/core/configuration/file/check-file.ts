@@ -8,7 +8,8 @@ import { pathText, type Fault } from "./faults";
 
 /** A value as people type it: `Admin` for a choice, `yes` or `off` for a switch, `30.0` for a count. */
 function respelled(value: Json | undefined, issue: z.core.$ZodIssue): Json | undefined {
-  if (value instanceof ExactNumber) return "expected" in issue && /number|int/.test(issue.expected) ? Number(value.text) : undefined;
+  if (value instanceof ExactNumber)
+    return "expected" in issue && /number|int/.test(issue.expected) ? Number(value.text) : undefined;
   if (typeof value !== "string") return undefined;
   const word = value.trim().toLowerCase();
   if (issue.code === "invalid_type" && issue.expected === "boolean")
@@ -28,7 +29,8 @@ function mend(data: JsonObject, issue: z.core.$ZodIssue): boolean {
 
 function describe(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys") return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
-  const isBare = issue.code === "invalid_type" && issue.expected === "string" && /number|boolean/.test(typeof issue.input);
+  const isBare =
+    issue.code === "invalid_type" && issue.expected === "string" && /number|boolean/.test(typeof issue.input);
   return isBare ? "must be text: put it in quotes" : describeIssue(issue);
 }
 

@@ -22,7 +22,12 @@ export const pathText = (path: Path) =>
 export function refusalFor(found: Fault[]): ToolgateError {
   const issues = found
     .slice(0, configurationLimits.faults)
-    .map(({ line = 1, path, message, code = "INVALID_ARGUMENTS" }) => ({ line, path: shorten(path, 200), message, code }))
+    .map(({ line = 1, path, message, code = "INVALID_ARGUMENTS" }) => ({
+      line,
+      path: shorten(path, 200),
+      message,
+      code,
+    }))
     .sort((a, b) => a.line - b.line);
   const lines = issues.map(({ line, path, message }) => `Line ${line}${path && `, ${path}`}: ${message}`);
   if (found.length > issues.length) lines.push("There are more faults.");

@@ -19,7 +19,8 @@ function pinsOf({ entry, path, definitions }: ReadService): Pins {
   for (const [index, one] of definitions?.tools.entries() ?? [])
     pins.set(keyOf(one), { name: one.name, path: [...(definitions?.path ?? []), "tools", index] });
   for (const [index, { name, source_name, occurrence }] of entry.tools.entries())
-    if (source_name !== undefined) pins.set(keyOf({ source_name, occurrence }), { name, path: [...path, "tools", index] });
+    if (source_name !== undefined)
+      pins.set(keyOf({ source_name, occurrence }), { name, path: [...path, "tools", index] });
   return pins;
 }
 
@@ -51,7 +52,8 @@ export class ToolNamer {
     for (const [key, { name, path }] of pins) {
       const tool = existing.get(key);
       await this.plan.attempt(path, () => {
-        if (tool && tool.name !== name) throw fault(`The tool with that source name is \`${tool.name}\` here, and can't be renamed.`);
+        if (tool && tool.name !== name)
+          throw fault(`The tool with that source name is \`${tool.name}\` here, and can't be renamed.`);
         if (tool) return;
         if (this.taken.has(name)) throw fault(`The name \`${name}\` is another tool's here.`);
         if (!name.startsWith(`${service.name}_`) || !/^[a-z0-9_]+$/.test(name))

@@ -7,7 +7,11 @@ import { followsFromAnother } from "./plan";
 
 type ToolParts = Pick<CatalogTool, "id" | "name" | "stored" | "settings" | "isMissing">;
 
-export function rowOf({ id, name, stored, settings, isMissing }: ToolParts, serviceId: string, organizationId: string): Tool {
+export function rowOf(
+  { id, name, stored, settings, isMissing }: ToolParts,
+  serviceId: string,
+  organizationId: string,
+): Tool {
   const now = new Date();
   return {
     ...{ ...definitionOf(stored), id, name, serviceId, organizationId },

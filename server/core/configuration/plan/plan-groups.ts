@@ -22,10 +22,12 @@ async function planGroupMembers(plan: Plan, listed: string[], path: Path, group:
     const member = await plan.attempt([...path, index], () => roll.members.require(name));
     if (member) wanted.set(member.id, member);
   }
-  const itemOf = ({ id }: Member) => ({ type: "group_member", name: roll.names.members.get(id) ?? "", subject: group.name }) as const;
+  const itemOf = ({ id }: Member) =>
+    ({ type: "group_member", name: roll.names.members.get(id) ?? "", subject: group.name }) as const;
   const leaving = present.filter((member) => {
     if (wanted.delete(member.id)) return false;
-    if (member.kind === "agent" || !followsProvider(group)) return plan.note({ ...itemOf(member), path, needs, before: {} });
+    if (member.kind === "agent" || !followsProvider(group))
+      return plan.note({ ...itemOf(member), path, needs, before: {} });
     // The identity provider put them there, and a limit may rest on that.
     plan.kept.push(itemOf(member));
     return false;
@@ -69,7 +71,14 @@ export async function planGroups(plan: Plan, { groups: entries }: ConfigurationF
     const old = stored.get(key);
     stored.delete(key);
     const ssoGroup = entry.sso_group ?? null;
-    const fresh = { id: nextId(), organizationId, name: entry.name, nameKey: key, scimAttributes: null, createdAt: new Date() };
+    const fresh = {
+      id: nextId(),
+      organizationId,
+      name: entry.name,
+      nameKey: key,
+      scimAttributes: null,
+      createdAt: new Date(),
+    };
     const group = { ...noRules, ...(old ?? fresh), ssoGroup };
     const { id, name } = group;
     roll.groups.set(name, group);
@@ -77,7 +86,9 @@ export async function planGroups(plan: Plan, { groups: entries }: ConfigurationF
     roll.ruled.push({ type: "group", subject: group, label: name, entry, path });
     if (entry.parameter_policies.length > 0) {
       if (previous && previous.id > id)
-        plan.warnings.add(`"${name}" is older than "${previous.name}" here, so where both set one value, its value wins.`);
+        plan.warnings.add(
+          `"${name}" is older than "${previous.name}" here, so where both set one value, its value wins.`,
+        );
       previous = group;
     }
 
@@ -86,7 +97,9 @@ export async function planGroups(plan: Plan, { groups: entries }: ConfigurationF
       // A mapping moves people in and out later, when nobody is there to check against.
       if (ssoGroup !== (old?.ssoGroup ?? null)) plan.may("owner", [...path, "sso_group"]);
       if (!old) plan.newSubjectIds.push(id);
-      plan.write("subjects", (guarded) => (old ? editGroup(guarded, old, { ssoGroup }) : addGroup(guarded, { id, organizationId, name, ssoGroup })));
+      plan.write("subjects", (guarded) =>
+        old ? editGroup(guarded, old, { ssoGroup }) : addGroup(guarded, { id, organizationId, name, ssoGroup }),
+      );
     }
     await planGroupMembers(plan, entry.members, [...path, "members"], group, members.get(id) ?? [], roll);
   }

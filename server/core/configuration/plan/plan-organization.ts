@@ -16,7 +16,11 @@ export function planOrganization(plan: Plan, { organization: entry }: Configurat
   roll.ruled.push({ type: "organization", subject: organization, label: "the organization", entry, path });
 }
 
-export async function planManagementPolicies(plan: Plan, { management_policies: entries }: ConfigurationFile, roll: Roll) {
+export async function planManagementPolicies(
+  plan: Plan,
+  { management_policies: entries }: ConfigurationFile,
+  roll: Roll,
+) {
   const stored = new Map(plan.snapshot.managementPolicies.map((row) => [nameKey(row.name), describePolicy(row)]));
   for (const { policy_id: id, name } of stored.values()) roll.policies.set(name, { id, name });
   if (!entries) return;
@@ -29,7 +33,9 @@ export async function planManagementPolicies(plan: Plan, { management_policies: 
     const before = old && { statements: old.statements };
     if (!plan.note({ ...item, name, path, before, after: { statements: draft.statements } })) continue;
     if (old) await plan.attempt(path, () => holdersOf(id)(plan.facts));
-    plan.write("subjects", (guarded) => (old ? replacePolicy(guarded, id, old.version, { ...draft, name }) : addPolicy(guarded, id, draft)));
+    plan.write("subjects", (guarded) =>
+      old ? replacePolicy(guarded, id, old.version, { ...draft, name }) : addPolicy(guarded, id, draft),
+    );
   }
   for (const { policy_id: id, name, statements } of stored.values()) {
     const path = ["management_policies"];

@@ -19,7 +19,12 @@ function readEntry(plan: Plan, { subject }: RuledSubject, entry: PolicyEntry, ou
   const isHere = (own: PolicyRule) => own.field === field && own.type === type && isSameJson(own.value, value);
   // One that is here stays, even if its tool has changed under it.
   if (subject.parameterPolicies.get(tool.id)?.some(isHere)) return { tool, field, type, value };
-  return requireDraft(outcome, plan.snapshot.author, { tool_name: name, field_name: field, policy_type: type, policy_value: value });
+  return requireDraft(outcome, plan.snapshot.author, {
+    tool_name: name,
+    field_name: field,
+    policy_type: type,
+    policy_value: value,
+  });
 }
 
 async function slotsOf(plan: Plan, ruled: RuledSubject, outcome: Outcome): Promise<Slot[]> {
@@ -62,8 +67,12 @@ function noteSlots(plan: Plan, { label, path }: RuledSubject, slots: Slot[]): Sl
 
 /** New policies are written in the file's order. */
 function changesOf(subjectId: string, slots: Slot[]): PolicyChange[] {
-  const removals = slots.flatMap(({ tool, stored, wanted }) => stored.slice(wanted.length).map((before) => ({ subjectId, tool, before })));
-  const additions = slots.flatMap(({ tool, stored, wanted }) => wanted.map((after, index) => ({ subjectId, tool, before: stored[index], after })));
+  const removals = slots.flatMap(({ tool, stored, wanted }) =>
+    stored.slice(wanted.length).map((before) => ({ subjectId, tool, before })),
+  );
+  const additions = slots.flatMap(({ tool, stored, wanted }) =>
+    wanted.map((after, index) => ({ subjectId, tool, before: stored[index], after })),
+  );
   return [...removals, ...additions.sort((a, b) => a.after.position - b.after.position)];
 }
 

@@ -23,7 +23,12 @@ export async function planToolSettings(plan: Plan, { entry, path, service, curre
     plan.write("rules", async (guarded) => {
       recordSettings(guarded, tool, before, after);
       // A new service's tools are staged with their settings.
-      if (current) await guarded.rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
+      if (current)
+        await guarded.rows.tool.update({
+          where: { id },
+          data: { settings: JSON.stringify(after) },
+          select: { id: true },
+        });
     });
   }
 
@@ -42,5 +47,7 @@ export async function planToolSettings(plan: Plan, { entry, path, service, curre
   }
   if (!current) service.tools = service.tools.map((tool) => outcome.toolsById.get(tool.id) ?? tool);
   else if (isChanged)
-    plan.write("rules", ({ rows }) => rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } }));
+    plan.write("rules", ({ rows }) =>
+      rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } }),
+    );
 }

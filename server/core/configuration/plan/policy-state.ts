@@ -41,7 +41,8 @@ export class PolicyState {
 
   /** What a subject's `drafts` on one tool are judged beside. */
   without({ type, subject }: RuledSubject, toolId: string, drafts: Draft[]) {
-    const isDraft = (one: ParameterPolicy) => drafts.some((draft) => draft.field === one.field && draft.type === one.type);
+    const isDraft = (one: ParameterPolicy) =>
+      drafts.some((draft) => draft.field === one.field && draft.type === one.type);
     const viewOf = <One extends Subject>(one: One): One => {
       const all = (this.edited.get(one.id) ?? one.parameterPolicies).get(toolId) ?? [];
       const seen = one.id === subject.id ? all.filter((policy) => !isDraft(policy)) : all;
@@ -74,7 +75,8 @@ export class PolicyState {
     const others = new Set(this.holders.get(toolId));
     others.delete(subjectId);
     if (others.size === 0) return [];
-    const isUnder = ({ organization, groups }: Caller) => organization.id === subjectId || groups.some(({ id }) => id === subjectId);
+    const isUnder = ({ organization, groups }: Caller) =>
+      organization.id === subjectId || groups.some(({ id }) => id === subjectId);
     return oneOfEachMix(this.snapshot.members.filter(isUnder), others);
   }
 
