@@ -18,7 +18,7 @@ const points = {
   nameLength: -3.75,
   taskCount: -0.25,
 };
-const startPoints = -1.5;
+const startPoints = -1.7;
 
 /** A tool covers a word in full if it is this much about it: once, at the start of its description, will do. */
 const coveringStrength = 0.45 * fullStrength;
