@@ -254,8 +254,9 @@ describe.each(operations)("$name", (operation) => {
   test.each(idFields)("finds nothing under another organization's %s", async (field) => {
     for (const [channel, send] of asOwner(operation)) {
       const body = await send(inputFor(operation, { ...stable, [field]: foreign[field] }, field));
-      // A filter matches nothing of theirs; anything else is not found.
-      if (body.error) expect(body.error.code, channel).toMatch(/NOT_FOUND$|^INVALID_SERVICE$/);
+      // A filter matches nothing of theirs; anything else is not found. Consent only compares its id with the caller's.
+      if (operation.name === "decide_authorization" && field === "user_id") expect(body.error.code).toBe("CONFLICT");
+      else if (body.error) expect(body.error.code, channel).toMatch(/NOT_FOUND$|^INVALID_SERVICE$/);
       else expect(await foreignMatchesIn(body, field), channel).toEqual([]);
     }
     expect(await theirHistory()).toBe(theirHistoryAtStart);
