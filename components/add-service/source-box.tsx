@@ -1,9 +1,10 @@
 "use client";
 
 import clsx from "clsx";
-import { FileText, Upload, X } from "lucide-react";
-import { useMemo, useRef, useState, type ClipboardEvent, type DragEvent, type KeyboardEvent } from "react";
-import { Button, IconButton } from "@/components/ui/button";
+import { FileText, X } from "lucide-react";
+import { useMemo, useState, type ClipboardEvent, type DragEvent, type KeyboardEvent } from "react";
+import { IconButton } from "@/components/ui/button";
+import { ChooseFileButton } from "@/components/ui/choose-file-button";
 import { Field } from "@/components/ui/field";
 import { formatBytes } from "@/components/ui/format";
 import { Textarea } from "@/components/ui/input";
@@ -48,7 +49,6 @@ export function SourceBox({
   placeholder,
   optional,
 }: SourceBoxProps) {
-  const chooser = useRef<HTMLInputElement>(null);
   const [isDraggedOver, setDraggedOver] = useState(false);
 
   function read([file, ...others]: File[]): void {
@@ -118,24 +118,7 @@ export function SourceBox({
           />
         )}
       </Field>
-      <Button
-        variant="ghost"
-        icon={Upload}
-        className="absolute -top-2 right-0"
-        onClick={() => chooser.current?.click()}
-      >
-        Choose a file
-      </Button>
-      <input
-        ref={chooser}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          read([...(target.files ?? [])]);
-          // Otherwise the same file, corrected, would be no change.
-          target.value = "";
-        }}
-      />
+      <ChooseFileButton onChoose={read} />
     </div>
   );
 }

@@ -1,8 +1,6 @@
 "use client";
 
-import { Upload } from "lucide-react";
-import { useRef } from "react";
-import { Button } from "@/components/ui/button";
+import { ChooseFileButton } from "@/components/ui/choose-file-button";
 import { Field } from "@/components/ui/field";
 import { formatBytes } from "@/components/ui/format";
 import { Textarea } from "@/components/ui/input";
@@ -31,7 +29,6 @@ async function read(chosen: File): Promise<GivenFile> {
 }
 
 export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: GivenFile) => void }) {
-  const chooser = useRef<HTMLInputElement>(null);
   const isTooLong = file.text.length > maxShownCharacters;
   const take = (chosen: File | undefined) => chosen && read(chosen).then(onChange);
 
@@ -59,24 +56,7 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
           }}
         />
       </Field>
-      <Button
-        variant="ghost"
-        icon={Upload}
-        className="absolute -top-2 right-0"
-        onClick={() => chooser.current?.click()}
-      >
-        Choose a file
-      </Button>
-      <input
-        ref={chooser}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          void take(target.files?.[0]);
-          // Otherwise the same file, corrected, would be no change.
-          target.value = "";
-        }}
-      />
+      <ChooseFileButton onChoose={([chosen]) => void take(chosen)} />
     </div>
   );
 }
