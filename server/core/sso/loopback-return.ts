@@ -1,3 +1,4 @@
+import { isLoopbackHost } from "@/server/platform/loopback-host";
 import { unseal } from "../connections/sealed-access";
 import type { Core } from "../core";
 
@@ -5,13 +6,17 @@ import type { Core } from "../core";
 // So the state carries that name, and the callback passes the provider's answer on to it.
 
 const binding = "sso state";
-const isLoopback = ({ hostname }: URL) => /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** Random, since sealing is. */
 export function newState(core: Core, host = ""): string {
   const own = new URL(core.publicUrl);
   const used = URL.parse(`${own.protocol}//${host}`);
-  const isOtherName = used && isLoopback(own) && isLoopback(used) && used.port === own.port && used.host !== own.host;
+  const isOtherName =
+    used &&
+    isLoopbackHost(own.hostname) &&
+    isLoopbackHost(used.hostname) &&
+    used.port === own.port &&
+    used.host !== own.host;
   return core.keyring.seal(isOtherName ? used.origin : "", binding);
 }
 

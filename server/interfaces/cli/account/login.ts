@@ -1,7 +1,8 @@
 import { Option, type Command } from "commander";
 import { messageOf } from "@/server/platform/errors";
+import { isLoopbackHost } from "@/server/platform/loopback-host";
 import { Failure } from "../failure";
-import { findAddress, isLoopback, originOf } from "../gateway/address";
+import { findAddress, originOf } from "../gateway/address";
 import { Gateway, keyFromEnvironment } from "../gateway/gateway";
 import { findSignIn, prepareSignInFolder, saveSignIn } from "../gateway/sign-ins";
 import { askSecret } from "../output/ask";
@@ -30,7 +31,7 @@ export function defineLogin(command: Command): void {
     .option("--no-browser", "Only print the link")
     .action(async (address: string | undefined, options: LoginOptions) => {
       const url = address === undefined ? findAddress(givenAddress(command)) : originOf(address, "The address");
-      if (url.startsWith("http:") && !isLoopback(new URL(url).hostname))
+      if (url.startsWith("http:") && !isLoopbackHost(new URL(url).hostname))
         note(`${url} is not https, so anyone on the way can read your key.`);
       prepareSignInFolder();
       const key = options.withKey ? await readKey() : await signInWithBrowser(new Gateway(url), options);

@@ -1,7 +1,6 @@
+import { isLoopbackHost } from "@/server/platform/loopback-host";
 import { Failure } from "../failure";
 import { latestSignIn } from "./sign-ins";
-
-export const isLoopback = (hostname: string) => /^(localhost|127(\.\d+){3}|\[::1\])$|\.localhost$/.test(hostname);
 
 /** The origin of an address as people paste it: with `/mcp` or `/api/v1`, or with no scheme. */
 export function originOf(text: string, source: string): string {
@@ -12,7 +11,7 @@ export function originOf(text: string, source: string): string {
     const message = `${source} must be the gateway's http or https address, such as https://tools.example.com.`;
     throw new Failure("INVALID_ARGUMENTS", message);
   }
-  return hasScheme || isLoopback(url.hostname) ? url.origin : new URL(`https://${address}`).origin;
+  return hasScheme || isLoopbackHost(url.hostname) ? url.origin : new URL(`https://${address}`).origin;
 }
 
 export function findAddress(given: string | undefined): string {

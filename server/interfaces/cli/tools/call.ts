@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
+import { isLoopbackHost } from "@/server/platform/loopback-host";
 import { describeCall } from "../advice";
 import { Failure, isFailure } from "../failure";
-import { findAddress, isLoopback } from "../gateway/address";
+import { findAddress } from "../gateway/address";
 import { gatewayOf, keyFromEnvironment, type Gateway } from "../gateway/gateway";
 import { patiently } from "../gateway/patiently";
 import { addFlags } from "../operations/flags";
@@ -70,7 +71,7 @@ export function defineCall(command: Command): void {
 function refuseStrayUrl(command: Command, { url }: Gateway): void {
   if (command.opts<{ url?: string }>().url === undefined || !keyFromEnvironment()) return;
   if (findAddress(undefined) === url) return;
-  if (!process.env.TOOLGATE_URL?.trim() && isLoopback(new URL(url).hostname)) return;
+  if (!process.env.TOOLGATE_URL?.trim() && isLoopbackHost(new URL(url).hostname)) return;
   const message = "--url names the gateway, and is not TOOLGATE_URL, so TOOLGATE_API_KEY was not sent there.";
   const advice = "For the tool's argument, write url=ADDRESS. For another gateway, put --url before `call`.";
   throw new Failure("INVALID_ARGUMENTS", `${message} ${advice}`);
