@@ -128,8 +128,8 @@ test("mcp-remote goes from the bare address through consent, a call, a refresh a
   upstream,
   expectedErrors,
 }) => {
-  // Its own page has no icon.
-  expectedErrors.push(/status of 404.*favicon\.ico/);
+  // Its own page has no icon, and its server may be gone before the browser asks for one.
+  expectedErrors.push(/\/oauth\/callback\?\S+ Failed to load resource: .*\/favicon\.ico$/);
   await addNotes(rest, upstream);
   const remote = await mcpRemote(`${gateway.url}/mcp`);
   try {
