@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const integrationTests = "**/*.integration.test.ts";
+const connectorTests = "**/*.servers.test.ts";
 const notTests = ["**/node_modules/**", ".git/**", ".next/**", "dist/**", "e2e/**"];
 
 export default defineConfig({
@@ -12,7 +13,7 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["**/*.test.ts"], exclude: [...notTests, integrationTests] },
+        test: { name: "unit", include: ["**/*.test.ts"], exclude: [...notTests, integrationTests, connectorTests] },
       },
       {
         extends: true,
@@ -23,6 +24,17 @@ export default defineConfig({
           globalSetup: "scripts/integration-setup.js",
           testTimeout: 30_000,
           hookTimeout: 60_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "servers",
+          include: [connectorTests],
+          exclude: notTests,
+          globalSetup: "scripts/integration-setup.js",
+          testTimeout: 60_000,
+          hookTimeout: 180_000,
         },
       },
     ],

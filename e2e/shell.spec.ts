@@ -46,7 +46,7 @@ test("a member sees only what they can use", async ({ page, gateway, rest, upstr
   await signInAs(page, gateway.url, (await addPerson(gateway)).login);
   await visit(page, "/");
   await expect(navigation(page).getByRole("link")).toHaveText([
-    ...["Home", "Services", "Catalog", "Connections", "Skills", "Context", "Approvals", "Emergency stop"],
+    ...["Home", "Services", "Catalog", "Connections", "Workflows", "Skills", "Context", "Approvals", "Emergency stop"],
     ...["Connect a client", "Connected apps", "Keys", "API reference"],
     ...["Overview", "Logs", "Usage and plan"],
   ]);

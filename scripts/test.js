@@ -23,6 +23,7 @@ await runScript(async () => {
     );
   }
   await prepare(suite === "unit" ? serverSteps : allSteps);
-  if (suite !== "browser") await runVitest(suite ? ["--project", suite, ...args] : []);
+  if (suite !== "browser")
+    await runVitest(suite ? ["--project", suite, ...args] : ["--project", "unit", "--project", "integration"]);
   if (suite === "browser" || !suite) await runPlaywright(args);
 });

@@ -119,6 +119,12 @@ export function describeChange(change: Change): string {
       return "lessons" in state
         ? "Had search forget what it learned from use"
         : `Turned learning from use ${state.enabled ? "on" : "off"}`;
+    case "ai_settings":
+      return lifecycle("the AI settings", "Set");
+    case "workflow":
+      return lifecycle(`the workflow ${field("name")}`);
+    case "network_agent":
+      return lifecycle(`the data-plane agent ${field("name")}`, "Enrolled");
     case "plan":
       return change.target_id
         ? `Edited the plan ${capitalized(field("plan"))}`

@@ -16,6 +16,7 @@ import {
   House,
   Inbox,
   KeyRound,
+  Network,
   NotebookText,
   OctagonPause,
   Plug,
@@ -27,11 +28,13 @@ import {
   Server,
   ShieldCheck,
   SlidersHorizontal,
+  Sparkles,
   UserCheck,
   UserCog,
   UserPlus,
   Users,
   UsersRound,
+  Workflow,
   type LucideIcon,
 } from "lucide-react";
 import type { Standing } from "./viewer";
@@ -52,6 +55,7 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
       { href: "/services", label: "Services", icon: Blocks },
       { href: "/tools", label: "Catalog", icon: Search },
       { href: "/connections", label: "Connections", icon: Plug },
+      { href: "/workflows", label: "Workflows", icon: Workflow },
       { href: "/skills", label: "Skills", icon: GraduationCap },
       { href: "/context", label: "Context", icon: NotebookText },
       { href: "/approvals", label: "Approvals", icon: Inbox },
@@ -90,6 +94,8 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
     heading: "Administration",
     pages: [
       { href: "/directory", label: "Directory", icon: Compass, action: "services:Manage" },
+      { href: "/networks", label: "Private networks", icon: Network, action: "services:Read" },
+      { href: "/ai", label: "Hosted AI", icon: Sparkles, action: "ai:Manage" },
       { href: "/search", label: "Search quality", icon: SearchCheck, action: "search:Read" },
       { href: "/configuration", label: "Configuration file", icon: FileCode, action: "tool-permissions:Read" },
       { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
@@ -119,6 +125,7 @@ export const createDialogs: Destination[] = [
     icon: UserCheck,
     action: "tool-permissions:ManageOthers",
   },
+  { href: "/workflows/new", label: "Create workflow", icon: Workflow },
   { href: "/skills?new=true", label: "Create skill", icon: GraduationCap },
   { href: "/keys?new=true", label: "Create key", icon: KeyRound },
 ];

@@ -30,6 +30,9 @@ import { Pruner } from "./retention/pruner";
 import { Alerts } from "./alerts/alerts";
 import { Tenants } from "./tenancy/tenants";
 import { Announcer } from "./webhooks/announcer";
+import { Runs } from "./workflows/runs/runs";
+import { Scheduler } from "./workflows/schedules/scheduler";
+import { Networks } from "./networks/networks";
 
 /** All that a running gateway holds. Operations are functions over it. */
 export interface Core {
@@ -66,6 +69,9 @@ export interface Core {
   learning: Learning;
   misses: Misses;
   grants: Grants;
+  runs: Runs;
+  scheduler: Scheduler;
+  networks: Networks;
   mailer: Mailer;
 }
 
@@ -84,6 +90,9 @@ const runningParts = (core: Core) => [
   core.learning,
   core.misses,
   core.grants,
+  core.networks,
+  core.scheduler,
+  core.runs,
 ];
 
 export async function startCore({ database, keyring }: Storage, config: Config): Promise<Core> {
@@ -124,6 +133,9 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     learning: new Learning(),
     misses: new Misses(),
     grants: new Grants(config.clientOrigins),
+    runs: new Runs(),
+    scheduler: new Scheduler(),
+    networks: new Networks(),
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

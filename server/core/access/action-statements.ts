@@ -19,6 +19,8 @@ export const actionKinds = {
     role: "admin",
     summary: "Publish skills where that is limited, and unshare, hand over or delete others' shared skills",
   },
+  "workflows:Manage": { role: "admin", summary: "Edit and delete others' shared workflows" },
+  "ai:Manage": { role: "admin", summary: "Set the organization's model, and what may go into its prompts" },
   "context:Manage": { role: "admin", summary: "Edit the organization's context documents" },
   "search:Read": {
     role: "admin",

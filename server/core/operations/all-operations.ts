@@ -56,6 +56,11 @@ import {
 } from "../sso/provider-operations";
 import { getSsoSettings, updateSsoSettings } from "../sso/settings-operations";
 import * as webhooks from "../webhooks/webhook-operations";
+import { workflowOperations } from "../workflows/operations";
+import { runOperations } from "../workflows/runs/operations";
+import { aiOperations } from "../ai/operations";
+import { networkOperations } from "../networks/operations";
+import { connectorOperations } from "../connectors/operations";
 import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
@@ -70,6 +75,8 @@ const sections = {
   Connections: connectionOperations,
   Skills: [...skillOperations, ...skillTransferOperations],
   Context: contextOperations,
+  Workflows: [...workflowOperations, ...runOperations],
+  "Hosted AI": aiOperations,
   Consent: consentOperations,
   "Emergency stop": pauseOperations,
   Services: [
@@ -77,7 +84,9 @@ const sections = {
     ...[getImportProgress, promoteRequest, deleteTool],
     ...[listToolChanges, reviewToolChanges, getTool, updateTool],
     ...directoryOperations,
+    ...connectorOperations,
   ],
+  "Private networks": networkOperations,
   People: [
     ...[listUsers, getUser, updateUser, removeUser, createAgent, inviteUser, renewInvitation],
     ...[listGroups, getGroup, createGroup, updateGroup, deleteGroup],

@@ -11,7 +11,7 @@ import type { Caller } from "../identity/caller";
 import type { Feature } from "../plans/plans";
 import type { Topic } from "../tenancy/tenants";
 
-export const toolGroups = ["core", "skills", "context", "permissions", "analytics"] as const;
+export const toolGroups = ["core", "skills", "context", "permissions", "analytics", "workflows"] as const;
 export type ToolGroup = (typeof toolGroups)[number];
 
 /** Where a request came from. */

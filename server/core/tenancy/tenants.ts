@@ -7,7 +7,8 @@ import {
 import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
-type WholeTopic = "access" | "catalog" | "connections" | "defaults" | "pauses" | "search" | "skills";
+type WholeTopic =
+  "access" | "ai" | "catalog" | "connections" | "defaults" | "pauses" | "search" | "skills" | "workflows";
 
 /**
  * What a change can make stale: all that is cached under a topic, or after a slash, one key of it. Plans are the
@@ -26,12 +27,14 @@ export class Tenants implements ChangeListener {
   private readonly clients = new Map<string, ScopedClient>();
   private readonly caches: Record<WholeTopic, Map<string, Map<string, Promise<unknown>>>> = {
     access: new Map(),
+    ai: new Map(),
     catalog: new Map(),
     connections: new Map(),
     defaults: new Map(),
     pauses: new Map(),
     search: new Map(),
     skills: new Map(),
+    workflows: new Map(),
   };
   private readonly watchers: [WholeTopic, Watch][] = [];
   private readonly hearers: ((note: string) => void)[] = [];
