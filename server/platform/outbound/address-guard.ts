@@ -86,22 +86,35 @@ export async function checkAddress(url: URL, allowPrivate: boolean): Promise<boo
   return addresses.length > 0;
 }
 
+/** What can be told before a lookup. Node makes none for a literal address. */
+export function refusalOfHost(hostname: string, allowPrivate: boolean): ToolgateError | undefined {
+  return (
+    confinementRefusalOf(hostname) ?? refusalOf(hostname, isIP(hostname) ? [{ address: hostname }] : [], allowPrivate)
+  );
+}
+
 /** Checks the addresses that the socket is really given, so a second DNS answer can't slip past. */
-export function guardedConnector(resolve: Resolver, allowPrivate: boolean): buildConnector.connector {
-  const guardedLookup: LookupFunction = (hostname, _options, callback) => {
-    resolve(hostname).then(
-      (addresses) => callback(refusalOf(hostname, addresses, allowPrivate) ?? null, addresses),
+export function guardedLookup(resolve: Resolver, allowPrivate: boolean): LookupFunction {
+  return (hostname, { all }, callback) => {
+    const outside = confinementRefusalOf(hostname);
+    (outside ? Promise.reject(outside) : resolve(hostname)).then(
+      (addresses) => {
+        const refusal = refusalOf(hostname, addresses, allowPrivate);
+        const [first] = addresses;
+        if (refusal || all || !first) callback(refusal ?? null, addresses);
+        else callback(null, first.address, first.family);
+      },
       (error: unknown) => callback(error as Error, []),
     );
   };
+}
+
+/** `ca` replaces the usual certificate authorities. */
+export function guardedConnector(resolve: Resolver, allowPrivate: boolean, ca?: string): buildConnector.connector {
   // autoSelectFamily makes Node ask the lookup for every address.
-  const connect = buildConnector({ lookup: guardedLookup, autoSelectFamily: true });
+  const connect = buildConnector({ lookup: guardedLookup(resolve, allowPrivate), autoSelectFamily: true, ca });
   return (options, callback) => {
-    // Node looks nothing up for a literal address.
-    const { hostname } = options;
-    const refusal =
-      confinementRefusalOf(hostname) ??
-      refusalOf(hostname, isIP(hostname) ? [{ address: hostname }] : [], allowPrivate);
+    const refusal = refusalOfHost(options.hostname, allowPrivate);
     if (refusal) callback(refusal, null);
     else connect(options, callback);
   };

@@ -12,6 +12,8 @@ export interface OutboundScope {
   /** The origin that secrets and `allowPrivateNetwork` are bound to. */
   origin: string;
   allowPrivateNetwork: boolean;
+  /** As PEM. The only authority that the origin's certificate may come from. */
+  caCertificate?: string;
   resolver?: Resolver;
 }
 
@@ -29,15 +31,15 @@ export class OutboundClient {
   private inFlight = 0;
 
   constructor(private readonly scope: OutboundScope) {
-    const agent = (allowPrivate: boolean) =>
+    const agent = (allowPrivate: boolean, caCertificate?: string) =>
       // The call's own deadline is the only clock.
       new Agent({
-        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate),
+        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate, caCertificate),
         headersTimeout: 0,
         bodyTimeout: 0,
         webSocket: { maxPayloadSize: limits.upstreamReplyBytes },
       });
-    this.ownOrigin = agent(scope.allowPrivateNetwork);
+    this.ownOrigin = agent(scope.allowPrivateNetwork, scope.caCertificate);
     this.otherOrigins = agent(false);
   }
 
