@@ -1,28 +1,36 @@
 "use client";
 
-import type { ChangeEvent, KeyboardEvent } from "react";
+import { useRef, type ChangeEvent, type KeyboardEvent, type ReactNode } from "react";
 import { summaryOf } from "@/components/services/service-labels";
 import { Field } from "@/components/ui/field";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { stringifyJson } from "@/server/platform/json";
-import { choicesOf, controlOf } from "./argument-texts";
+import { asJsonAt, choicesOf, controlOf, type IsReference } from "./argument-texts";
 import type { Property } from "./schema-shape";
 
-interface ArgumentFieldProps {
-  field: Property;
+/** Lets fields stand for values that aren't known yet. */
+export interface Wiring {
+  isReference: IsReference;
+  picker: (label: string, onPick: (reference: string) => void) => ReactNode;
+}
+
+interface TextProps {
   text: string;
   error: string | undefined;
+  wiring: Wiring | undefined;
   onChange: (text: string) => void;
 }
 
 /** Text may have several lines, which a plain input would join. Enter still submits; Shift+Enter starts a line. */
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  const { form } = event.currentTarget;
+  if (!form || event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
   event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
+  form.requestSubmit();
 }
 
-export function ArgumentField({ field: { name, isRequired, shape }, text, error, onChange }: ArgumentFieldProps) {
+export function ArgumentField({ field: { name, isRequired, shape }, ...props }: TextProps & { field: Property }) {
+  const { text, error, wiring, onChange } = props;
   const control = controlOf(shape);
   const fallback = shape.keyword("default");
   const placeholder = fallback === undefined ? undefined : `Default: ${stringifyJson(fallback)}`;
@@ -30,28 +38,74 @@ export function ArgumentField({ field: { name, isRequired, shape }, text, error,
   const hint = [control === "json" && `JSON: ${shape.typeLabel}.`, summaryOf(shape)].filter(Boolean).join(" ");
   return (
     <Field label={name} optional={!isRequired} hint={hint || undefined} error={error}>
-      {control === "choice" && (
-        <Select {...shared}>
-          <option value="">{placeholder ?? "Not set"}</option>
-          {choicesOf(shape).map((choice, index) => (
-            <option key={index} value={stringifyJson(choice)}>
-              {typeof choice === "string" && choice ? choice : stringifyJson(choice)}
-            </option>
-          ))}
-        </Select>
-      )}
-      {control === "number" && (
-        <Input {...shared} placeholder={placeholder ?? shape.typeLabel} className="font-mono text-xs" />
-      )}
-      {(control === "text" || control === "json") && (
-        <Textarea
-          {...shared}
-          rows={1}
-          placeholder={placeholder}
-          onKeyDown={control === "text" ? submitOnEnter : undefined}
-          className="field-sizing-content max-h-64 resize-none"
-        />
+      {control === "text" || control === "json" ? (
+        <TextBox {...props} label={name} holds={control} placeholder={placeholder} />
+      ) : (
+        <Beside picker={wiring?.picker(name, onChange)}>
+          {control === "choice" ? (
+            <Select {...shared} className="min-w-0 flex-1">
+              <option value="">{placeholder ?? "Not set"}</option>
+              {wiring?.isReference(text) && <option>{text}</option>}
+              {choicesOf(shape).map((choice, index) => (
+                <option key={index} value={stringifyJson(choice)}>
+                  {typeof choice === "string" && choice ? choice : stringifyJson(choice)}
+                </option>
+              ))}
+            </Select>
+          ) : (
+            <Input {...shared} placeholder={placeholder ?? shape.typeLabel} className="font-mono text-xs" />
+          )}
+        </Beside>
       )}
     </Field>
+  );
+}
+
+export function JsonField({ noun, ...props }: TextProps & { noun: string }) {
+  return (
+    <Field label={`${noun} as JSON`} error={props.error}>
+      <TextBox {...props} label="the JSON" holds="document" />
+    </Field>
+  );
+}
+
+interface TextBoxProps extends TextProps {
+  label: string;
+  holds: "text" | "json" | "document";
+  placeholder?: string;
+}
+
+function TextBox({ label, holds, placeholder, text, wiring, onChange }: TextBoxProps) {
+  const box = useRef<HTMLTextAreaElement>(null);
+
+  function insert(reference: string) {
+    // Whoever picks again means another value, not both.
+    if (text.trim() === "" || wiring?.isReference(text.trim())) return onChange(reference);
+    const { selectionStart = text.length, selectionEnd = text.length } = box.current ?? {};
+    const before = text.slice(0, selectionStart);
+    onChange(before + (holds === "text" ? reference : asJsonAt(before, reference)) + text.slice(selectionEnd));
+  }
+
+  return (
+    <Beside picker={wiring?.picker(label, insert)}>
+      <Textarea
+        ref={box}
+        rows={holds === "document" ? 12 : 1}
+        value={text}
+        placeholder={placeholder}
+        onChange={({ target }) => onChange(target.value)}
+        onKeyDown={holds === "text" ? submitOnEnter : undefined}
+        className={holds === "document" ? undefined : "field-sizing-content max-h-64 resize-none"}
+      />
+    </Beside>
+  );
+}
+
+function Beside({ picker, children }: { picker: ReactNode; children: ReactNode }) {
+  return (
+    <div className="flex items-start gap-1">
+      {children}
+      {picker}
+    </div>
   );
 }

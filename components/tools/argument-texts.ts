@@ -11,6 +11,9 @@ import type { Property, SchemaShape } from "./schema-shape";
 /** What is typed in each field. An empty field is left out of the call. */
 export type ArgumentTexts = ReadonlyMap<string, string>;
 
+/** Whether a text stands for a value that comes later, and so fits a field of any type. */
+export type IsReference = (text: string) => boolean;
+
 export const choicesOf = ({ choices, types }: SchemaShape): Json[] =>
   choices.length === 0 && types.join() === "boolean" ? [true, false] : choices;
 
@@ -34,12 +37,16 @@ function tryParse(text: string): { value?: Json; problem?: string } {
   }
 }
 
-export function readFields(fields: Property[], texts: ArgumentTexts) {
+export function readFields(fields: Property[], texts: ArgumentTexts, isReference?: IsReference) {
   const entries: [string, Json][] = [];
   const problems = new Map<string, string>();
   for (const { name, shape } of fields) {
     const [text = "", control] = [texts.get(name), controlOf(shape)];
     if (control === "text" ? text === "" : text.trim() === "") continue;
+    if (control !== "text" && isReference?.(text.trim())) {
+      entries.push([name, text.trim()]);
+      continue;
+    }
     const { value, problem } = control === "text" ? { value: text, problem: undefined } : tryParse(text);
     if (control === "number" && !isNumber(value)) problems.set(name, "Must be a number, such as 42 or -0.5.");
     else if (value === undefined) problems.set(name, `Must be JSON, with text in double quotes. ${problem}`);
@@ -70,14 +77,49 @@ function textOf(shape: SchemaShape, value: Json): string | undefined {
 }
 
 /** The fields that stand for exactly these arguments, or else the first argument that no field can hold. */
-export function toTexts(fields: Property[], args: JsonObject): { texts: ArgumentTexts } | { problem: string } {
+export function toTexts(
+  fields: Property[],
+  args: JsonObject,
+  isReference?: IsReference,
+): { texts: ArgumentTexts } | { problem: string } {
   const texts = new Map<string, string>();
   for (const [name, value] of Object.entries(args)) {
     const field = fields.find((one) => one.name === name);
-    const text = field && textOf(field.shape, value);
+    const text = field && (typeof value === "string" && isReference?.(value) ? value : textOf(field.shape, value));
     if (text === undefined)
-      return { problem: `The form can't hold this \`${name}\`. Run it from here, or take that out.` };
+      return { problem: `The form can't hold this \`${name}\`. Stay with JSON, or take that out.` };
     texts.set(name, text);
   }
   return { texts };
+}
+
+/** Arguments as they are being typed. Those that came from elsewhere are JSON until a form can hold them. */
+export type ArgumentDraft = { json: string; prefersForm?: true } | { fields: Property[]; texts: ArgumentTexts };
+
+export const draftOf = (args: JsonObject = {}): ArgumentDraft => ({ json: stringifyJson(args, 2), prefersForm: true });
+
+export interface ArgumentProblems {
+  fields: ReadonlyMap<string, string>;
+  /** What belongs to no one field. */
+  whole?: string;
+}
+
+/** It checks only that what is typed can be read. Whether the tool takes it is the server's to say. */
+export function readDraft(
+  draft: ArgumentDraft,
+  isReference?: IsReference,
+): { args: JsonObject; problems?: undefined } | { args?: undefined; problems: ArgumentProblems } {
+  if ("json" in draft) {
+    const read = readJson(draft.json);
+    return "args" in read ? read : { problems: { fields: new Map(), whole: read.problem } };
+  }
+  const { args, problems } = readFields(draft.fields, draft.texts, isReference);
+  return problems.size === 0 ? { args } : { problems: { fields: problems } };
+}
+
+/** Where a reference goes when it is picked for a box of JSON: in quotes, unless the cursor is in a string already. */
+export function asJsonAt(before: string, reference: string): string {
+  const quoteCount = before.replace(/\\./g, "").split('"').length - 1;
+  const quoted = JSON.stringify(reference);
+  return quoteCount % 2 === 1 ? quoted.slice(1, -1) : quoted;
 }

@@ -1,0 +1,118 @@
+"use client";
+
+import { useMemo, useState, type ReactNode } from "react";
+import { formErrorsOf } from "@/components/api/failure";
+import { Disclosure } from "@/components/ui/disclosure";
+import { formatCount } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Segmented } from "@/components/ui/segmented";
+import { stringifyJson, type JsonObject } from "@/server/platform/json";
+import { ArgumentField, JsonField, type Wiring } from "./argument-field";
+import { readDraft, toTexts, type ArgumentDraft, type ArgumentProblems } from "./argument-texts";
+import { SchemaShape, type Property } from "./schema-shape";
+
+export const formOrJson = [
+  { value: "form", label: "Form" },
+  { value: "json", label: "JSON" },
+] as const;
+
+const maxUnfoldedFields = 6;
+
+/** Sorts a failed call's complaints under the arguments that they name. `under` is the path that leads to those. */
+export function refusedArguments(error: unknown, names: string[], under = ""): ArgumentProblems {
+  const paths = names.map((name) => under + name);
+  const { fields, general } = formErrorsOf(error, paths);
+  const entries = names.flatMap((name) => {
+    const problem = fields[under + name];
+    return problem === undefined ? [] : [[name, problem] as const];
+  });
+  return { fields: new Map(entries), whole: general };
+}
+
+interface ArgumentEditorProps {
+  schema: JsonObject;
+  noun?: "Arguments" | "Inputs";
+  draft: ArgumentDraft;
+  problems: ArgumentProblems | undefined;
+  wiring?: Wiring;
+  onChange: (draft: ArgumentDraft) => void;
+  /** Lays out the switch between the form and JSON, and the fields. */
+  children: (viewSwitch: ReactNode, fields: ReactNode) => ReactNode;
+}
+
+/** A form made from a schema, or the same values as JSON. */
+export function ArgumentEditor(props: ArgumentEditorProps) {
+  const { schema, noun = "Arguments", draft, wiring, onChange, children } = props;
+  const shape = useMemo(() => new SchemaShape(schema), [schema]);
+  const fields = useMemo(() => shape.properties, [shape]);
+  const hasOtherForms = shape.alternatives.some(({ properties }) => properties.length > 0);
+  const [blocked, setBlocked] = useState<{ draft: ArgumentDraft; problems: ArgumentProblems }>();
+  const problems = blocked?.draft === draft ? blocked.problems : props.problems;
+
+  function inOtherView(from: ArgumentDraft): ArgumentDraft | { problems: ArgumentProblems } {
+    const read = readDraft(from, wiring?.isReference);
+    if (read.problems) return { problems: read.problems };
+    if ("texts" in from) return { json: stringifyJson(read.args, 2) };
+    const converted = toTexts(fields, read.args, wiring?.isReference);
+    return "problem" in converted
+      ? { problems: { fields: new Map(), whole: converted.problem } }
+      : { fields, ...converted };
+  }
+
+  const triesForm = "json" in draft && draft.prefersForm && !(hasOtherForms && fields.length === 0);
+  const preferred = triesForm ? inOtherView(draft) : draft;
+  const shown = "problems" in preferred ? draft : preferred;
+
+  function switchView(): void {
+    const other = inOtherView(shown);
+    if ("problems" in other) setBlocked({ draft, ...other });
+    else onChange(other);
+  }
+
+  const viewSwitch = (
+    <Segmented label="Edit as" value={"json" in shown ? "json" : "form"} options={formOrJson} onChange={switchView} />
+  );
+  const named = [...(problems?.fields ?? [])];
+  const sentenceOf = (some: typeof named) =>
+    [problems?.whole, ...some.map(([name, problem]) => `\`${name}\`: ${problem}`)].filter(Boolean).join(" ");
+  if ("json" in shown) {
+    const error = sentenceOf(named) || undefined;
+    return children(
+      viewSwitch,
+      <JsonField noun={noun} text={shown.json} error={error} wiring={wiring} onChange={(json) => onChange({ json })} />,
+    );
+  }
+
+  const { texts } = shown;
+  const problemOf = ({ name }: Property) => problems?.fields.get(name);
+  const toField = (field: Property) => (
+    <ArgumentField
+      key={field.name}
+      field={field}
+      text={texts.get(field.name) ?? ""}
+      error={problemOf(field)}
+      wiring={wiring}
+      onChange={(text) => onChange({ fields, texts: new Map(texts).set(field.name, text) })}
+    />
+  );
+  const folded = fields.length > maxUnfoldedFields ? fields.filter(({ isRequired }) => !isRequired) : [];
+  const withoutField = sentenceOf(named.filter(([name]) => !fields.some((field) => field.name === name)));
+  return children(
+    viewSwitch,
+    <>
+      {fields.length === 0 && !hasOtherForms && <p className="text-muted">It declares no {noun.toLowerCase()}.</p>}
+      {fields.filter((field) => !folded.includes(field)).map(toField)}
+      {folded.length > 0 && (
+        <Disclosure
+          summary={formatCount(folded.length, `optional ${noun.toLowerCase().slice(0, -1)}`)}
+          initiallyOpen={folded.some((field) => texts.get(field.name))}
+          opensFor={folded.find(problemOf)?.name}
+        >
+          {folded.map(toField)}
+        </Disclosure>
+      )}
+      {hasOtherForms && <p className="text-muted">It takes further arguments in several forms. Give those as JSON.</p>}
+      {withoutField && <Notice tone="danger">{withoutField}</Notice>}
+    </>,
+  );
+}
