@@ -1,0 +1,101 @@
+import { isJsonObject, type Json } from "@/server/platform/json";
+import { parseResultPath, writeResultPath, type Place, type ResultPath } from "@/server/platform/result-path";
+import { shorten } from "@/server/platform/text";
+import { workflowLimits } from "../limits";
+
+export interface Reference {
+  /** Counts from 1. Absent for the run's inputs. */
+  step?: number;
+  path: ResultPath;
+}
+
+/** Plain text, or a reference. */
+export type Part = string | Reference;
+
+/** Stands for two opening braces. */
+export const literalBraces = "{{'{{'}}";
+
+// In `{{{inputs.x}}}` the outer pair is text.
+const opening = /\{\{(?!\{)/g;
+const enclosed = /^\{\{((?:[^{}"]|"(?:[^"\\]|\\.)*")*)\}\}/;
+
+export class MalformedReference extends Error {
+  constructor(text: string) {
+    super(
+      `holds \`${shorten(text, 60)}\`, which is no reference. Write {{inputs.name}} or {{steps.1.result.path}}, ` +
+        `or ${literalBraces} for two plain braces`,
+    );
+  }
+}
+
+function parseReference(text: string): Reference | undefined {
+  const [root, ...path] = parseResultPath(text.trim()) ?? [];
+  if (root === "inputs") return typeof path[0] === "string" || path.length === 0 ? { path } : undefined;
+  const [step, field, ...rest] = path;
+  if (root !== "steps" || field !== "result" || !/^\d{1,9}$/.test(String(step))) return undefined;
+  return { step: Number(step), path: rest };
+}
+
+export function writeReference({ step, path }: Reference): string {
+  return `{{${writeResultPath(step === undefined ? ["inputs", ...path] : ["steps", String(step), "result", ...path])}}}`;
+}
+
+/** Every `{{` must open a reference, so that a mistyped one is never taken for text. */
+export function parseText(text: string): Part[] {
+  const parts: Part[] = [];
+  let plain = "";
+  let from = 0;
+  for (;;) {
+    opening.lastIndex = from;
+    const at = opening.exec(text)?.index;
+    plain += text.slice(from, at);
+    if (at === undefined) return plain ? [...parts, plain] : parts;
+    if (text.startsWith(literalBraces, at)) {
+      plain += "{{";
+      from = at + literalBraces.length;
+      continue;
+    }
+    const ahead = text.slice(at, at + workflowLimits.referenceChars);
+    const [whole, inside = ""] = enclosed.exec(ahead) ?? [];
+    const reference = parseReference(inside);
+    if (!whole || !reference) throw new MalformedReference(whole ?? ahead);
+    if (plain) parts.push(plain);
+    parts.push(reference);
+    plain = "";
+    from = at + whole.length;
+  }
+}
+
+export const isReference = (part: Part): part is Reference => typeof part !== "string";
+
+/** The reference, if the text is that and nothing else. */
+export function soleReference([first, second]: Part[]): Reference | undefined {
+  return second === undefined && typeof first === "object" ? first : undefined;
+}
+
+export const escapeText = (text: string) => text.replaceAll("{{", literalBraces);
+
+/** Visits each string and each key that holds two opening braces. */
+export function visitWired(
+  value: Json,
+  visit: (text: string, place: Place, isKey: boolean) => void,
+  place: Place = [],
+): void {
+  if (typeof value === "string") {
+    if (value.includes("{{")) visit(value, place, false);
+  } else if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) visitWired(item, visit, [...place, index]);
+  } else if (isJsonObject(value)) {
+    for (const [key, item] of Object.entries(value)) {
+      if (key.includes("{{")) visit(key, [...place, key], true);
+      visitWired(item, visit, [...place, key]);
+    }
+  }
+}
+
+/** For arguments that were checked when they were saved. */
+export function referencesIn(value: Json): Reference[] {
+  const found: Reference[] = [];
+  visitWired(value, (text) => found.push(...parseText(text).filter(isReference)));
+  return found;
+}
