@@ -32,7 +32,7 @@ export default defineConfig({
           name: "servers",
           include: [connectorTests],
           exclude: notTests,
-          globalSetup: "scripts/integration-setup.js",
+          globalSetup: ["scripts/lib/test-servers.js", "scripts/integration-setup.js"],
           testTimeout: 60_000,
           hookTimeout: 180_000,
         },

@@ -17,9 +17,9 @@ async function runPlaywright(args) {
 
 await runScript(async () => {
   const [suite, ...args] = process.argv.slice(2);
-  if (suite !== undefined && !["unit", "integration", "browser"].includes(suite)) {
+  if (suite !== undefined && !["unit", "integration", "browser", "servers"].includes(suite)) {
     throw new ScriptError(
-      `There is no suite named ${suite}. Run npm test, or npm test -- unit, integration or browser.`,
+      `There is no suite named ${suite}. Run npm test, or npm test -- unit, integration, browser or servers.`,
     );
   }
   await prepare(suite === "unit" ? serverSteps : allSteps);

@@ -1,15 +1,9 @@
 import { existsSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { findOnPath } from "./find-on-path.js";
 import { runTool } from "./run-command.js";
 import { ScriptError } from "./script-error.js";
 
 const chromiumNames = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-
-function findChromiumOnPath() {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  const candidates = chromiumNames.flatMap((name) => folders.map((folder) => resolve(folder, name)));
-  return candidates.find((file) => existsSync(file));
-}
 
 async function providePlaywrightChromium() {
   const { chromium } = await import("@playwright/test");
@@ -27,7 +21,7 @@ async function providePlaywrightChromium() {
 /** The path of the browser to test in. */
 export async function provideBrowser() {
   const chosen = process.env.TOOLGATE_TEST_BROWSER;
-  if (!chosen) return findChromiumOnPath() ?? providePlaywrightChromium();
+  if (!chosen) return findOnPath(chromiumNames) ?? providePlaywrightChromium();
   if (!existsSync(chosen)) throw new ScriptError(`TOOLGATE_TEST_BROWSER is ${chosen}, but there is no such file.`);
   return chosen;
 }
