@@ -1,3 +1,48 @@
+-- AlterTable
+ALTER TABLE "Approval" ADD COLUMN     "workflowRunId" TEXT,
+ADD COLUMN     "workflowStep" INTEGER;
+
+-- AlterTable
+ALTER TABLE "CallRecord" ADD COLUMN     "workflowRunId" TEXT;
+
+-- CreateTable
+CREATE TABLE "WorkflowRun" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "workflowId" TEXT NOT NULL,
+    "workflowName" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "trigger" TEXT NOT NULL,
+    "startKey" TEXT,
+    "startDigest" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "startedAt" TIMESTAMP(3) NOT NULL,
+    "endedAt" TIMESTAMP(3),
+    "holder" TEXT,
+    "dueAt" TIMESTAMP(3),
+    "waitingFor" TEXT,
+    "waits" INTEGER NOT NULL,
+    "decision" TEXT,
+    "payloadsFrom" TIMESTAMP(3),
+    "progress" TEXT NOT NULL,
+    "sealedBrief" TEXT,
+    "sealedPayloads" TEXT,
+
+    CONSTRAINT "WorkflowRun_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "WorkflowRunPiece" (
+    "runId" TEXT NOT NULL,
+    "logId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "WorkflowRunPiece_pkey" PRIMARY KEY ("runId","logId","position")
+);
+
 -- CreateTable
 CREATE TABLE "Workflow" (
     "id" TEXT NOT NULL,
@@ -39,6 +84,27 @@ CREATE TABLE "WorkflowSchedule" (
 );
 
 -- CreateIndex
+CREATE UNIQUE INDEX "WorkflowRun_startKey_key" ON "WorkflowRun"("startKey");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_dueAt_organizationId_idx" ON "WorkflowRun"("dueAt", "organizationId");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_startedAt_idx" ON "WorkflowRun"("organizationId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_status_idx" ON "WorkflowRun"("organizationId", "status");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_payloadsFrom_idx" ON "WorkflowRun"("organizationId", "payloadsFrom");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_memberId_startedAt_idx" ON "WorkflowRun"("memberId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_workflowId_startedAt_idx" ON "WorkflowRun"("workflowId", "startedAt");
+
+-- CreateIndex
 CREATE INDEX "Workflow_organizationId_id_idx" ON "Workflow"("organizationId", "id");
 
 -- CreateIndex
@@ -52,6 +118,9 @@ CREATE INDEX "WorkflowSchedule_nextRunAt_idx" ON "WorkflowSchedule"("nextRunAt")
 
 -- CreateIndex
 CREATE INDEX "WorkflowSchedule_keyId_idx" ON "WorkflowSchedule"("keyId");
+
+-- AddForeignKey
+ALTER TABLE "WorkflowRunPiece" ADD CONSTRAINT "WorkflowRunPiece_runId_fkey" FOREIGN KEY ("runId") REFERENCES "WorkflowRun"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "WorkflowSchedule" ADD CONSTRAINT "WorkflowSchedule_workflowId_fkey" FOREIGN KEY ("workflowId") REFERENCES "Workflow"("id") ON DELETE CASCADE ON UPDATE CASCADE;

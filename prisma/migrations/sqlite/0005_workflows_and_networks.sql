@@ -1,3 +1,47 @@
+-- AlterTable
+ALTER TABLE "Approval" ADD COLUMN "workflowRunId" TEXT;
+ALTER TABLE "Approval" ADD COLUMN "workflowStep" INTEGER;
+
+-- AlterTable
+ALTER TABLE "CallRecord" ADD COLUMN "workflowRunId" TEXT;
+
+-- CreateTable
+CREATE TABLE "WorkflowRun" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "workflowId" TEXT NOT NULL,
+    "workflowName" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "keyId" TEXT,
+    "trigger" TEXT NOT NULL,
+    "startKey" TEXT,
+    "startDigest" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "startedAt" DATETIME NOT NULL,
+    "endedAt" DATETIME,
+    "holder" TEXT,
+    "dueAt" DATETIME,
+    "waitingFor" TEXT,
+    "waits" INTEGER NOT NULL,
+    "decision" TEXT,
+    "payloadsFrom" DATETIME,
+    "progress" TEXT NOT NULL,
+    "sealedBrief" TEXT,
+    "sealedPayloads" TEXT
+);
+
+-- CreateTable
+CREATE TABLE "WorkflowRunPiece" (
+    "runId" TEXT NOT NULL,
+    "logId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    PRIMARY KEY ("runId", "logId", "position"),
+    CONSTRAINT "WorkflowRunPiece_runId_fkey" FOREIGN KEY ("runId") REFERENCES "WorkflowRun" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
 -- CreateTable
 CREATE TABLE "Workflow" (
     "id" TEXT NOT NULL PRIMARY KEY,
@@ -34,6 +78,27 @@ CREATE TABLE "WorkflowSchedule" (
     "lastRunId" TEXT,
     CONSTRAINT "WorkflowSchedule_workflowId_fkey" FOREIGN KEY ("workflowId") REFERENCES "Workflow" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "WorkflowRun_startKey_key" ON "WorkflowRun"("startKey");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_dueAt_organizationId_idx" ON "WorkflowRun"("dueAt", "organizationId");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_startedAt_idx" ON "WorkflowRun"("organizationId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_status_idx" ON "WorkflowRun"("organizationId", "status");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_organizationId_payloadsFrom_idx" ON "WorkflowRun"("organizationId", "payloadsFrom");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_memberId_startedAt_idx" ON "WorkflowRun"("memberId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "WorkflowRun_workflowId_startedAt_idx" ON "WorkflowRun"("workflowId", "startedAt");
 
 -- CreateIndex
 CREATE INDEX "Workflow_organizationId_id_idx" ON "Workflow"("organizationId", "id");

@@ -7,8 +7,8 @@ export interface CallNotes {
   /** The arguments that saved defaults filled in. */
   defaults?: string[];
   policies?: { field_name: string; policy_type: string; effect: string }[];
-  /** What the call needed before it could run. */
-  consent?: { demand: string; reason: string; rules: string[] };
+  /** What the call needed before it could run, and whether a schedule's standing consent gave it. */
+  consent?: { demand: string; reason: string; rules: string[]; standing?: true };
   /** The first call with the same `request_id`. */
   retryOf?: string;
   batchId?: string;

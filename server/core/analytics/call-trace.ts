@@ -52,6 +52,7 @@ export class CallTrace {
       service: null,
       connectionId: null,
       sessionId: null,
+      workflowRunId: origin.step?.runId ?? null,
       effect: null,
       rule: null,
       approverId: null,

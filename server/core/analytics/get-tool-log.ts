@@ -41,7 +41,14 @@ const output = z.object({
     blocked_by: text,
     defaults: z.array(z.string()).describe("The arguments that saved defaults filled in."),
     policies: z.array(z.object({ field_name: z.string(), policy_type: z.string(), effect: z.string() })),
-    consent: z.object({ demand: z.string(), reason: z.string(), rules: z.array(z.string()) }).nullable(),
+    consent: z
+      .object({
+        demand: z.string(),
+        reason: z.string(),
+        rules: z.array(z.string()),
+        standing: z.literal(true).optional(),
+      })
+      .nullable(),
   }),
   account: z
     .object({ connection_id: z.string(), name: text, connected_as: text, ownership: text })

@@ -32,13 +32,14 @@ export const usageFilters = periodFields.extend({
   fault: z.enum(["caller", "upstream", "gateway", none]).optional(),
   rule: lineField(100).toLowerCase().optional(),
   blocked_by: z.string().max(2000).optional(),
-  channel: z.enum(["mcp", "rest", "dashboard"]).optional(),
+  channel: z.enum(["mcp", "rest", "dashboard", "schedule"]).optional(),
 });
 
 export const logFilters = usageFilters.extend({
   status: z.enum(["all", ...callStatuses]).default("all"),
   connection_id: lineField(100).optional(),
   session_id: lineField(200).optional(),
+  workflow_execution_id: lineField(100).toLowerCase().optional(),
   min_duration_ms: z.number().min(0).optional(),
 });
 
@@ -63,6 +64,7 @@ const argumentOf = {
   refused: "refused",
   connection: "connection_id",
   session: "session_id",
+  workflow_run: "workflow_execution_id",
   kind: "kind",
   billing: "billing",
   status: "status",

@@ -3,6 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, type JsonObject } from "@/server/platform/json";
 import type { CatalogTool } from "../catalog/catalog";
 import type { JudgedCall } from "../execution/judge";
+import type { RunStep } from "../execution/run-step";
 import type { OperationContext } from "../operations/operation";
 import { explainDemand, type ConsentVerdict } from "./decide-consent";
 import { consentLimits, minutesFromNow, tooManyPending } from "./limits";
@@ -26,13 +27,14 @@ export interface Consent {
 
 /** Spends the confirmation of exactly this call, or else throws the request for one. */
 export function requireConfirmation(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict) {
-  const { prompting } = context.origin;
+  const { prompting, step } = context.origin;
+  if (step) return confirmStep(context, call, verdict, step);
   return prompting ? confirmByPrompt(context, call, verdict, prompting) : confirmByToken(context, call, verdict);
 }
 
 async function confirmByToken(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict): Promise<void> {
   const { token, saysYes } = call.consent;
-  const callDigest = digestOfCall(context.caller, call);
+  const callDigest = digestOfCall(context, call);
   const agrees = token !== undefined || saysYes;
   if (agrees && (await spend(context, callDigest, token))) return;
 
@@ -52,6 +54,13 @@ async function confirmByToken(context: OperationContext, call: JudgedCall, verdi
   );
 }
 
+/** A run keeps its own confirmations, since it may wait for one much longer than a token lives. */
+async function confirmStep(context: OperationContext, call: JudgedCall, verdict: ConsentVerdict, step: RunStep) {
+  if (step.isConfirmed(digestOfCall(context, call))) return;
+  const details = { ...cause(verdict), ...(await showCall(context, call)) };
+  throw new ToolgateError("CONFIRMATION_REQUIRED", explainDemand(verdict, call.tool.name), details);
+}
+
 /** Only the user's answer counts here. A token or a flag from the model doesn't. */
 async function confirmByPrompt(
   context: OperationContext,
@@ -60,7 +69,7 @@ async function confirmByPrompt(
   { answers, questions }: Prompting,
 ): Promise<void> {
   // Its own digest, so that `"confirm": true` over another interface can't find it.
-  const callDigest = digest(`prompted ${digestOfCall(context.caller, call)}`);
+  const callDigest = digest(`prompted ${digestOfCall(context, call)}`);
   const at = answers.findIndex((one) => one.callDigest === callDigest);
   const [answer] = at === -1 ? [] : answers.splice(at, 1);
   if (answer) {

@@ -14,7 +14,11 @@ export async function requireConsent(context: OperationContext, call: JudgedCall
   if (context.origin.prompting?.onlyAsks && verdict?.demand !== "confirmation") verdict = formerDemand;
   if (!verdict) return;
   const { demand, reason, rules } = verdict;
-  trace.note({ consent: { demand, reason, rules: rules.map(({ name }) => name) } });
+  // Nobody could agree beforehand to a mask that an earlier step brought.
+  const standing =
+    (context.origin.step?.hasStandingConsent && demand === "confirmation" && reason !== "masked_text") || undefined;
+  trace.note({ consent: { demand, reason, rules: rules.map(({ name }) => name), standing } });
+  if (standing) return;
   if (demand === "confirmation") await requireConfirmation(context, call, verdict);
   else await requireApproval(context, call, verdict, trace);
 }

@@ -3,12 +3,12 @@ import { digest } from "@/server/platform/crypto/tokens";
 import { mapLeaves, stringifyJson, type Json } from "@/server/platform/json";
 import { wholeCharacterAt } from "@/server/platform/text";
 import type { JudgedCall } from "../execution/judge";
-import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 
-/** What a consent is bound to. */
-export function digestOfCall({ member, key }: Caller, { tool, connection, args }: JudgedCall): string {
-  return digest(canonicalJson([member.id, key?.id ?? null, tool.id, connection.id, args]));
+/** What a consent is bound to. That of a run's step is no other run's, and no lone call's. */
+export function digestOfCall({ caller, origin }: OperationContext, { tool, connection, args }: JudgedCall): string {
+  const place = origin.step ? [origin.step.runId, origin.step.number] : [];
+  return digest(canonicalJson([caller.member.id, caller.key?.id ?? null, tool.id, connection.id, args, ...place]));
 }
 
 /** The call as its own caller is shown it. */
@@ -21,6 +21,8 @@ export async function showCall({ core }: OperationContext, { tool, connection, a
     arguments: await core.storedResults.work.maskArguments(args, connection.secrets),
   };
 }
+
+export type ShownCall = Awaited<ReturnType<typeof showCall>>;
 
 const maxPromptedText = 4000;
 // JSON has escaped the control characters already.
@@ -40,7 +42,7 @@ export function promptFor({
   connection_name,
   connected_as = connection_name,
   arguments: args,
-}: Awaited<ReturnType<typeof showCall>>): string {
+}: ShownCall): string {
   const account = connected_as ? ` as ${stringifyJson(connected_as)}` : "";
   const text = `Run ${tool_name}${account} with these arguments?\n\n${stringifyJson(mapLeaves(args, abridge), 2)}`;
   return text.replace(invisible, escape);

@@ -1,3 +1,4 @@
+import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { throwIfCancelled } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { CallTrace } from "../analytics/call-trace";
@@ -11,9 +12,11 @@ import type { Flight } from "./calls-in-flight";
 import { judge, type JudgedCall, type ToolCall } from "./judge";
 import { runCall } from "./run-call";
 
-/** How a call with a `request_id` keeps it. */
+/** How a call that must not run twice is kept from it: by its `request_id`, or by its workflow run. */
 export interface Once {
-  claim(connectionId: string | null): Promise<void>;
+  /** Without this, nobody's leaving cancels the call, since a repeat may want its answer. */
+  cancellationOf?(call: JudgedCall): CancelSignal;
+  claim(call: JudgedCall, logId: string): Promise<void>;
   /** Nothing more can refuse the call. */
   onStart(): void;
 }
@@ -34,7 +37,7 @@ export async function attempt(
   try {
     const judged = await judge(context, call, trace);
     const { tool, connection } = judged;
-    flight = calls.begin(caller, judged, once ? undefined : cancellationOf(context, judged));
+    flight = calls.begin(caller, judged, once ? once.cancellationOf?.(judged) : cancellationOf(context, judged));
     // From now on a pause finds the flight. One that came while it was judged did not.
     if (tenants.mayHaveChangedSince(mark))
       requireUnpaused(await pausesOf(tenants, caller.organization.id), caller, connection.id, tool.effect);
@@ -46,7 +49,7 @@ export async function attempt(
       throwIfCancelled(flight);
     }
     await requireConsent(context, judged, trace);
-    if (once) await once.claim(connection.id);
+    if (once) await once.claim(judged, trace.id);
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
     if (tool.effect === "write") await trace.storeIntent();
     throwIfCancelled(flight);

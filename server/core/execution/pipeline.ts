@@ -3,15 +3,15 @@ import { CallTrace } from "../analytics/call-trace";
 import { catalogOf } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
 import { runOnce } from "../retries/run-once";
-import { attempt } from "./attempt";
+import { attempt, type Once } from "./attempt";
 import type { CallAnswer } from "./call-answer";
 import type { ToolCall } from "./judge";
 
 /** Judges, runs and records one call. It rejects only if the record can't be stored. */
-export function executeCall(context: OperationContext, call: ToolCall): Promise<CallAnswer> {
+export function executeCall(context: OperationContext, call: ToolCall, once?: Once): Promise<CallAnswer> {
   const trace = new CallTrace(context, call.toolName, call.args);
   trace.describe({ sessionId: call.sessionId ?? null });
-  return call.requestId ? runOnce(context, call, call.requestId, trace) : attempt(context, call, trace);
+  return call.requestId ? runOnce(context, call, call.requestId, trace) : attempt(context, call, trace, once);
 }
 
 /** Records a request that was turned away before it became a call, under the tool that it named. Answers its id. */

@@ -12,6 +12,7 @@ import { keepCopy } from "../results/keep-copy";
 import type { Prepared, Terms } from "../results/prepare-outcome";
 import type { Answer, Failure, Shaping } from "../results/shape-answer";
 import type { JudgedCall } from "./judge";
+import { wholeTerms } from "./run-step";
 
 export interface Success {
   answer: Answer;
@@ -28,17 +29,23 @@ export async function runCall(
   signal: CancelSignal | undefined,
 ): Promise<Success | Failure> {
   const { work } = context.core.storedResults;
+  const { step } = context.origin;
   let prepared: Prepared;
   trace.start("when_run");
   try {
     const output = await callUpstream(context, judged, trace, signal);
-    const preparing = work.onOutput(output, termsOf(context, judged, shaping, trace));
+    const terms = termsOf(context, judged, shaping, trace);
+    const preparing = work.onOutput(output, step ? wholeTerms(terms) : terms);
     prepared = preparing instanceof Promise ? await preparing : preparing;
   } catch (thrown) {
     prepared = await work.onError(toToolgateError(thrown), termsOf(context, judged, shaping, trace));
   }
 
-  const { copy } = prepared;
+  let { copy } = prepared;
+  if (step && copy) {
+    if ("answer" in prepared && prepared.answer.truncation) step.keepWhole(copy);
+    if (!context.caller.organization.storesPayloads) copy = undefined;
+  }
   if (("failure" in prepared ? prepared.failure : prepared.answer).truncation) trace.note({ truncated: true });
   if ("failure" in prepared) {
     const { failure, logged } = prepared;

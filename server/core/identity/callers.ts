@@ -7,6 +7,12 @@ import { noRules, type Caller } from "./caller";
 import { limitsOfRow } from "./key-rows";
 import { loadCallers, loadRules, type RulesLoader } from "./load-callers";
 
+export interface CallerIds {
+  organizationId: string;
+  memberId: string;
+  keyId: string | null;
+}
+
 /** Turns keys and memberships into callers, from memory when it can. */
 export class Callers {
   // A key never moves to another organization, so this needs no invalidation.
@@ -24,11 +30,22 @@ export class Callers {
       organizationId &&
       (await this.tenants.cached(organizationId, "access", hash, () => this.loadHolder(organizationId, hash)));
     if (!caller) throw unauthenticated("The API key is wrong or was revoked. Ask an admin for a new one.");
-    if (caller.member.status !== "active") throw unauthenticated("The API key's member is suspended. Ask an admin.");
-    if (caller.key.expiresAt && caller.key.expiresAt.getTime() <= Date.now()) {
-      throw unauthenticated(`The API key expired at ${caller.key.expiresAt.toISOString()}.`);
+    return requireCurrent(caller);
+  }
+
+  /** Who a member, or their key, is by now: for work that goes on after the request that began it. */
+  async current({ organizationId, memberId, keyId }: CallerIds): Promise<Caller> {
+    if (keyId === null) {
+      const caller = await this.ofMember(organizationId, memberId);
+      if (caller?.member.status === "active") return caller;
+      throw unauthenticated("Its member has been suspended or removed.");
     }
-    return caller;
+    const caller = await this.tenants.cached(organizationId, "access", `key ${keyId}`, async ({ apiKey }) => {
+      const key = await apiKey.findUnique({ where: { id: keyId }, select: { hash: true } });
+      return key && this.loadHolder(organizationId, key.hash);
+    });
+    if (!caller) throw unauthenticated("Its API key has been revoked, or its member removed.");
+    return requireCurrent(caller);
   }
 
   /** Nothing for a revoked key. Its expiry and its member's status are left to check on each call. */
@@ -63,6 +80,14 @@ export class Callers {
     if (key) this.organizationOfKey.set(hash, key.organizationId);
     return key?.organizationId;
   }
+}
+
+function requireCurrent(caller: Caller): Caller {
+  if (caller.member.status !== "active") throw unauthenticated("The API key's member is suspended. Ask an admin.");
+  const expiresAt = caller.key?.expiresAt;
+  if (expiresAt && expiresAt.getTime() <= Date.now())
+    throw unauthenticated(`The API key expired at ${expiresAt.toISOString()}.`);
+  return caller;
 }
 
 const unauthenticated = (message: string) => new ToolgateError("UNAUTHENTICATED", message);

@@ -9,7 +9,12 @@ import { loadPauses, requireUnpaused } from "../pauses/pauses";
 import type { Topic } from "../tenancy/tenants";
 import type { Operation, OperationContext, Origin } from "./operation";
 
-export function contextFor(core: Core, caller: Caller, origin: Origin, operation: Operation): OperationContext {
+export function contextFor(
+  core: Core,
+  caller: Caller,
+  origin: Origin,
+  operation: Pick<Operation, "name" | "scope" | "action">,
+): OperationContext {
   const organizationId = caller.organization.id;
 
   async function change<T>(topics: Topic[], write: (guarded: Guarded) => Promise<T>): Promise<T> {

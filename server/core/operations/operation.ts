@@ -7,6 +7,7 @@ import type { OnProgress } from "@/server/providers/provider";
 import type { Guarded, Reach } from "../access/escalation-guard";
 import type { Prompting } from "../consent/prompting";
 import type { Core } from "../core";
+import type { RunStep } from "../execution/run-step";
 import type { Caller } from "../identity/caller";
 import type { Feature } from "../plans/plans";
 import type { Topic } from "../tenancy/tenants";
@@ -16,7 +17,7 @@ export type ToolGroup = (typeof toolGroups)[number];
 
 /** Where a request came from. */
 export interface Origin {
-  channel: "mcp" | "rest" | "dashboard";
+  channel: "mcp" | "rest" | "dashboard" | "schedule";
   client?: string;
   sourceAddress?: string;
   sessionToken?: string;
@@ -30,6 +31,8 @@ export interface Origin {
   toolPrefix?: string;
   /** For a client that asks its user to confirm, without the model. */
   prompting?: Prompting;
+  /** For a call that a workflow run makes. */
+  step?: RunStep;
 }
 
 export interface OperationContext {
@@ -105,6 +108,8 @@ export interface Operation<
   runsTools?: true;
   /** For a request that may carry an API description or a file. */
   maxRequestBytes?: number;
+  /** The `error` in its answer is that of the thing it describes, so the operation has not failed. */
+  describesFailures?: true;
   /** What a failure's body holds beside `error`. */
   failureFields?: (error: ErrorBody) => object;
   run(context: OperationContext, input: z.output<Input>): Promise<z.output<Output>>;

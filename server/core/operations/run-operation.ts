@@ -41,7 +41,7 @@ export async function runOperation(
     // Looking at the dashboard is no call. Changes made there are in the change records.
     const isLogged = (operation.group ?? operation.billable) && caller.key && !operation.logRefusal;
     const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input, pauses);
-    return { body: body as object, error: (body as Partial<Outcome>).error };
+    return { body: body as object, error: operation.describesFailures ? undefined : (body as Partial<Outcome>).error };
   } catch (thrown) {
     const error = toToolgateError(thrown).toJSON();
     return { body: failureBody(operation, error), error };

@@ -69,7 +69,7 @@ async function runFirst(context: OperationContext, call: ToolCall, trace: CallTr
   const { requests } = context.core;
   const progress = { hasStarted: false };
   const answer = await attempt(context, call, trace, {
-    claim: (connectionId) => requests.claim(reservation, connectionId),
+    claim: ({ connection }) => requests.claim(reservation, connection.id),
     onStart: () => (progress.hasStarted = true),
   }).catch((thrown: unknown) => failedAnswer(call.toolName, trace.id, { error: toToolgateError(thrown).toJSON() }));
 

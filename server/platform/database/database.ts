@@ -20,7 +20,7 @@ export interface ChangeListener {
   onChannelState(isUp: boolean): void;
 }
 
-export type SqlValue = string | number | Date | Uint8Array;
+export type SqlValue = string | number | Date | Uint8Array | null;
 
 /** What a worker thread needs to connect by itself. */
 export interface DatabaseAddress {

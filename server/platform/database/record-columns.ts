@@ -14,6 +14,7 @@ const isFinalAtStart = {
   service: true,
   connectionId: true,
   sessionId: true,
+  workflowRunId: true,
   effect: true,
   rule: true,
   approverId: true,

@@ -25,7 +25,7 @@ export const facets = {
   member: ["memberId"],
   key: ["keyId"],
   connection: ["connectionId"],
-  session: ["sessionId"],
+  session: ["sessionId", "workflowRunId"],
 } as const satisfies Record<string, (keyof CallRecord)[]>;
 
 export type Facet = keyof typeof facets;
@@ -63,6 +63,7 @@ export const dimensions = {
   key: dimension("key", ({ keyId }) => keyId ?? none),
   connection: dimension("connection", ({ connectionId }) => connectionId ?? ""),
   session: dimension("session", ({ sessionId }) => sessionId ?? ""),
+  workflow_run: dimension("session", ({ workflowRunId }) => workflowRunId ?? ""),
   status: dimension("outcome", statusOf),
   refused: dimension("outcome", ({ refused }) => (refused ? "true" : "false")),
   billing: dimension("outcome", ({ billable }) => (billable ? "billable" : "non_billable")),

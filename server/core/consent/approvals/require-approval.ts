@@ -36,7 +36,7 @@ export async function requireApproval(
 ): Promise<void> {
   const { rows } = context;
   const { token } = call.consent;
-  const callDigest = digestOfCall(context.caller, call);
+  const callDigest = digestOfCall(context, call);
   const named = token && (await rows.approval.findFirst({ where: { tokenHash: digest(token), callDigest }, omit }));
   let approval = named || (await rows.approval.findFirst({ where: { openDigest: callDigest }, omit }));
   let preface = token && !named ? "That confirm_token is not an approval of this call with these arguments. " : "";
@@ -50,6 +50,8 @@ export async function requireApproval(
   }
   approval ??= await ask(context, call, verdict, callDigest);
 
+  // A run that was cut off takes its step again, and itself sees to it that no write is sent twice.
+  if (context.origin.step && stateOf(approval) === "used") return trace.describe({ approverId: approval.decidedById });
   if (stateOf(approval) === "approved") {
     // Of several calls that race for it, only one changes the row.
     const { count } = await rows.approval.updateMany({
@@ -112,7 +114,7 @@ async function ask(
   { rules }: ConsentVerdict,
   callDigest: string,
 ): Promise<Approval> {
-  const { core, caller, rows } = context;
+  const { core, caller, origin, rows } = context;
   const text = stringifyJson(args);
   const { approvalArgumentCharacters: most, pendingApprovalsPerMember } = consentLimits;
   if (text.length > most) {
@@ -129,6 +131,7 @@ async function ask(
     ...{ connectionId: connection.id, connectedAs: account && storableText(account) },
     ...{ callDigest, openDigest: callDigest, tokenHash: digest(tokenOf(context, id)), status: "pending" },
     ...{ requirements: JSON.stringify(requirements), audience, waitingFor: audience },
+    ...{ workflowRunId: origin.step?.runId, workflowStep: origin.step?.number },
     expiresAt: minutesFromNow(lifetimeMinutes(requirements)),
     sealedArguments: core.keyring.seal(text, argumentsBinding(id)),
   };

@@ -4,7 +4,7 @@ import { logger } from "../../logger";
 import type { RecordRow } from "./record-statements";
 
 /** A batch of records, or one statement. */
-export type Write = RecordRow[] | { sql: string; values: (string | number | Uint8Array)[] };
+export type Write = RecordRow[] | { sql: string; values: (string | number | Uint8Array | null)[] };
 
 /** Writes in a worker thread, so that other calls go on meanwhile. */
 export class RecordThread {
