@@ -51,6 +51,8 @@ export interface ToolOutput {
   unread?: { format: ReplyFormat; chunks: Buffer[] };
   attachments?: Attachment[];
   extras?: Extras;
+  /** The system had more rows than the call's cap. */
+  rowCut?: { rowCount: number; hint: string };
 }
 
 export type OnProgress = (report: { progress: number; total?: number; message?: string }) => void;

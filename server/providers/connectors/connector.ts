@@ -1,8 +1,8 @@
-import type { LookupFunction, Socket } from "node:net";
 import type { z } from "zod";
 import type { Json } from "@/server/platform/json";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import type { OutboundClient } from "@/server/platform/outbound/outbound-client";
+import type { SocketGuard } from "@/server/platform/outbound/socket-guard";
 import type { CredentialPlacement, HeldCredential } from "../credential";
 import type { Attachment, Effect } from "../provider";
 
@@ -17,18 +17,11 @@ export interface DataPolicy {
   writes?: "consent" | "allowed";
 }
 
-/** The address guard, in the forms that drivers take. Each refuses with a `ToolgateError`. */
-export interface SocketGuard {
-  /** Not yet connected. Its `connect` is guarded. */
-  socket(): Socket;
-  /** For a driver that makes its own sockets. Node looks up no literal address, so `check` those. */
-  lookup: LookupFunction;
-  check(host: string, port: number): void;
-}
+export type { SocketGuard };
 
 /** One system, as one connection reaches it. No secret reference is left in it. */
 export interface Site {
-  /** With its user name and password. Text, since an address of several hosts is no URL. */
+  /** With its user name and password, escaped. Text, since one of several hosts is no URL: see `parseAddress`. */
   address: string;
   credential: HeldCredential | undefined;
   placement: CredentialPlacement;
@@ -79,7 +72,7 @@ export interface Connector<Client = unknown> {
   /** Throws `INVALID_ARGUMENTS` for an address that it can't use. It need not connect yet. */
   open(site: Site): Client | Promise<Client>;
   close(client: Client): void | Promise<void>;
-  /** Proves the address and credential, and is offered as the tool `test_connection`. */
+  /** Proves the address and credential, and is offered as the tool `test_connection` for all but databases. */
   test(client: Client, deadline: Deadline): Promise<{ version?: string; connected_as?: string; warnings?: string[] }>;
   /** For a database: every table, whatever the policy, for the admin who writes that policy. */
   outline?(client: Client, deadline: Deadline): Promise<TableOutline[]>;

@@ -1,0 +1,43 @@
+import { messageOf, systemCodeOf, ToolgateError, withDetails } from "@/server/platform/errors";
+import { describeFailure } from "@/server/platform/outbound/exchange";
+import { shorten } from "@/server/platform/text";
+import type { Connector } from "./connector";
+import { connectorLimits } from "./definitions";
+
+const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL)$/;
+const badCertificate = /CERT|^UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const brokenOff = /^(ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED)$/;
+
+/** Drivers wrap the socket's error, and the guard's, in their own. */
+function causesOf(error: unknown, depth = 5): Error[] {
+  if (!(error instanceof Error) || depth === 0) return [];
+  const inner: unknown[] = [error.cause, ...(error instanceof AggregateError ? (error.errors as unknown[]) : [])];
+  return [error, ...inner.flatMap((one) => causesOf(one, depth - 1))];
+}
+
+function fromNetwork(causes: Error[], peer: string, hasStarted: boolean): ToolgateError | undefined {
+  const withCode = (pattern: RegExp) => causes.find((cause) => pattern.test(systemCodeOf(cause) ?? ""));
+  const untrusted = withCode(badCertificate);
+  if (untrusted) {
+    const message = `The certificate of ${peer} is not trusted: ${untrusted.message}. For a private authority, give its certificate as ca_certificate.`;
+    return new ToolgateError("UPSTREAM_ERROR", message, { sent: false, cause: systemCodeOf(untrusted) });
+  }
+  const unreached = withCode(neverConnected);
+  const cause = unreached ?? withCode(brokenOff);
+  return cause && describeFailure(cause, { origin: peer } as URL, hasStarted && !unreached);
+}
+
+/** Whatever a connector threw, as its caller is told it. With `hasStarted`, a write may have reached the system. */
+export function explainFailure(error: unknown, connector: Connector, peer: string, hasStarted: boolean): ToolgateError {
+  const causes = causesOf(error);
+  const known = causes.find((cause) => cause instanceof ToolgateError) ?? connector.explain?.(error);
+  if (!(known instanceof ToolgateError))
+    return (
+      fromNetwork(causes, peer, hasStarted) ??
+      new ToolgateError("UPSTREAM_ERROR", `${peer} failed: ${shorten(messageOf(error), 2000)}`, { sent: hasStarted })
+    );
+  if (known.code === "ADDRESS_NOT_ALLOWED") return withDetails(known, { sent: false });
+  if (known.code !== "UPSTREAM_TIMEOUT" || !hasStarted || known.message.includes("timeout_seconds")) return known;
+  const advice = `Narrow the request, or raise timeout_seconds (up to ${connectorLimits.mostSeconds}).`;
+  return new ToolgateError(known.code, `${known.message} ${advice}`, { sent: true, ...known.details }, known);
+}
