@@ -72,7 +72,9 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
           <code className="text-xs">{preview.url}</code>
         </Fact>
         <Fact label="Document">{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
-        <Fact label="Access policy">{preview.access_policy && describeAccessPolicy(preview.access_policy)}</Fact>
+        <Fact label="Access policy">
+          {kind === "http" && preview.access_policy ? describeAccessPolicy(preview.access_policy) : null}
+        </Fact>
         {!preview.awaiting_authorization && (
           <>
             <Fact label="Effects">

@@ -10,7 +10,7 @@ type AccessPolicy = NonNullable<Service["access_policy"]>;
 const methods = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"] satisfies [...typeof httpMethods];
 const readsAnywhere: AccessPolicy = { methods: ["GET", "HEAD"], path_prefixes: ["/"] };
 
-export function describeAccessPolicy({ methods, path_prefixes }: AccessPolicy): string {
+export function describeAccessPolicy({ methods = [], path_prefixes = [] }: AccessPolicy): string {
   return `${methods.join(", ")} on ${path_prefixes.includes("/") ? "any path" : `paths under ${path_prefixes.join(", ")}`}`;
 }
 
@@ -26,13 +26,13 @@ export function AccessPolicyFields({ policy = readsAnywhere }: { policy?: Access
               name="methods"
               value={method}
               label={method}
-              defaultChecked={policy.methods.includes(method)}
+              defaultChecked={policy.methods?.includes(method)}
             />
           ))}
         </div>
       </FieldGroup>
       <Field label="Path prefixes" hint="One on each line, after the base URL. `/` is every path.">
-        <Textarea name="path_prefixes" rows={2} required defaultValue={policy.path_prefixes.join("\n")} />
+        <Textarea name="path_prefixes" rows={2} required defaultValue={policy.path_prefixes?.join("\n")} />
       </Field>
     </>
   );

@@ -18,13 +18,8 @@ import { CredentialFields, readCredential } from "./credential-fields";
 import { ProgramFields, readProgram } from "./program-fields";
 import { describeRefresh } from "./refresh-button";
 
-export const reimportLabels = {
-  mcp: "Change address",
-  http: "Change address",
-  openapi: "Change address or document",
-  stdio: "Change command",
-  builtin: "Change address",
-} satisfies Record<Service["kind"], string>;
+export const reimportLabelOf = ({ kind }: Service) =>
+  kind === "stdio" ? "Change command" : kind === "openapi" ? "Change address or document" : "Change address";
 
 export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const { kind } = service;
@@ -66,7 +61,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
 
   return (
     <FormDialog
-      title={reimportLabels[kind]}
+      title={reimportLabelOf(service)}
       description="Its tools keep their names, rules and settings. If the new source can't be read, nothing changes."
       submitLabel="Save and read tools"
       wide

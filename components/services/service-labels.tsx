@@ -1,8 +1,12 @@
 import { Fragment } from "react";
 import type { ServiceRow, ToolRow } from "@/components/api/types";
 import { Badge, type Tone } from "@/components/ui/badge";
+import { connectorKindNames, connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
+
+const connectorLabels = Object.fromEntries(connectorKindNames.map((kind) => [kind, connectorKinds[kind].title]));
 
 export const kindLabels = {
+  ...(connectorLabels as Record<ConnectorKind, string>),
   mcp: "MCP server",
   stdio: "Local MCP server",
   builtin: "Built in",

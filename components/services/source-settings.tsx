@@ -11,7 +11,7 @@ import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { SettingRow } from "@/components/ui/setting-row";
 import { AccessPolicyFields, describeAccessPolicy, readAccessPolicy } from "./access-policy-fields";
-import { ReimportDialog, reimportLabels } from "./reimport-dialog";
+import { ReimportDialog, reimportLabelOf } from "./reimport-dialog";
 
 const code = (text: string) => <code className="text-xs">{text}</code>;
 
@@ -27,7 +27,7 @@ export function SourceSettings({ service }: { service: Service }) {
       <SettingRow title={kind === "stdio" ? "Command" : "Address"} description={code(url)}>
         {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
         {mayEdit && (me.is_operator || (kind !== "stdio" && kind !== "builtin")) && (
-          <Button onClick={() => setDialog("source")}>{reimportLabels[kind]}</Button>
+          <Button onClick={() => setDialog("source")}>{reimportLabelOf(service)}</Button>
         )}
       </SettingRow>
       {kind === "openapi" && (
@@ -49,7 +49,7 @@ export function SourceSettings({ service }: { service: Service }) {
           }
         />
       )}
-      {access_policy && (
+      {kind === "http" && access_policy && (
         <SettingRow title="Access policy" description={`${describeAccessPolicy(access_policy)}.`}>
           {mayEdit && <Button onClick={() => setDialog("policy")}>Edit policy</Button>}
         </SettingRow>

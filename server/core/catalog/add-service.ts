@@ -3,6 +3,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { limits } from "@/server/platform/limits";
 import { expectedAuth } from "@/server/providers/credential";
 import { awaitingNotice } from "../connections/readiness";
+import { connectionReport, tableRows, toTableRow } from "../connectors/ask-system";
 import { defaultAccessField, labelField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
 import { detectService } from "./detect-service";
@@ -39,7 +40,7 @@ const previewRow = toolRow
 export const addService = defineOperation({
   name: "add_service",
   description:
-    "Add an MCP server, an OpenAPI document or a plain HTTP API as a service. It answers once the tools can be called.",
+    "Add an MCP server, an OpenAPI document, a plain HTTP API, or a database or other system as a service. " + "It answers once the tools can be called.",
   route: "POST /services",
   input: z.strictObject({
     name: newServiceNameField
@@ -65,6 +66,8 @@ export const addService = defineOperation({
     warnings: z.array(z.string()),
     awaiting_authorization: z.boolean().optional().describe("It lists its tools once someone connects it."),
     expected_auth: z.array(expectedAuth).optional().describe("What its document asks for, the most used first."),
+    system: connectionReport.omit({ warnings: true }).optional().describe("What a connector's test found."),
+    tables: tableRows.optional().describe("In a database's dry run: all of them, whatever the policy."),
     tools: z.array(previewRow).optional().describe("In a dry run."),
     estimated_tokens: z
       .int()
@@ -81,11 +84,6 @@ export const addService = defineOperation({
       requireMayReach(context.caller, input);
       if (input.name) await requireFreeName(rows, input.name);
       else if (!input.dry_run) throw invalidArgument("name", "is required. A dry run suggests one");
-      if (
-        input.access_policy &&
-        (kind ? kind !== "http" : (input.spec ?? input.spec_url ?? input.command) !== undefined)
-      )
-        throw invalidArgument("access_policy", 'is only for the kind "http"');
 
       const imported = await (kind ? importService({ ...input, kind, report }) : detectService({ ...input, report }));
       const { source, tools, title } = imported;
@@ -96,6 +94,7 @@ export const addService = defineOperation({
       const summary = {
         ...{ name, kind: source.kind, title, url: addressOf(source), ...describeSource(source) },
         tool_count: tools.length,
+        system: imported.system,
         warnings: [
           ...(awaitsAuthorization ? [awaitingNotice(context.core.publicUrl, { name })] : warnOfNoCredential(imported)),
           ...imported.warnings,
@@ -103,7 +102,7 @@ export const addService = defineOperation({
         awaiting_authorization: awaitsAuthorization,
         expected_auth: awaitsAuthorization ? undefined : security?.schemes,
       };
-      if (input.dry_run) return { ...summary, ...(await preview(context, name, imported)) };
+      if (input.dry_run) return { ...summary, tables: imported.tables?.map(toTableRow), ...(await preview(context, name, imported)) };
       await saveService(context, { ...input, name }, imported, report);
       return summary;
     }),

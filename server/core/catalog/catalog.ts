@@ -6,6 +6,7 @@ import { isRequestTool } from "@/server/providers/http/request-tool";
 import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
 import type { ConnectionRule } from "../connections/shapes";
+import { isConnector } from "../connectors/connector-source";
 import type { ServiceLink } from "./service-link";
 import type { ServiceKind } from "./service-source";
 import type { StoredDefinition } from "./stored-definition";
@@ -86,6 +87,12 @@ export class CatalogTool implements ToolDefinition {
   /** An admin made it from a call, so no upstream lists it. */
   get isPromoted(): boolean {
     return this.service.kind === "http" && !isRequestTool(this);
+  }
+
+  /** It is a connector's write, which needs a confirmation from everyone until the service's policy lifts that. */
+  get isGuardedWrite(): boolean {
+    const { source } = this.service.link;
+    return this.stored.effect === "write" && isConnector(source) && source.policy.writes !== "allowed";
   }
 
   /** Itself, with the effect of this one call. Throws if its upstream refuses the arguments. */

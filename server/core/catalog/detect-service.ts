@@ -1,11 +1,13 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { deadlineIn, type OutboundReply } from "@/server/platform/outbound/exchange";
+import { kindOfAddress, requireNoJdbc, unwrapAddress } from "@/server/providers/connectors/address";
+import { isReference } from "@/server/providers/connectors/address";
 import { displayUrl } from "../connections/addresses";
 import { requestDocument } from "./fetch-document";
 import { importApi } from "./import-api";
 import { importService, type ImportedService } from "./import-service";
-import type { SourceInput } from "./source-fields";
+import { requireAddressFits, type SourceInput } from "./source-fields";
 
 type Pasted = Omit<SourceInput, "kind">;
 
@@ -20,6 +22,12 @@ const searchSeconds = 30;
 export async function detectService(input: Pasted): Promise<ImportedService> {
   if (input.command) return importService({ ...input, kind: "stdio" });
   if (input.spec !== undefined || input.spec_url) return importService({ ...input, kind: "openapi" });
+  const system = kindOfAddress(input.url ?? "");
+  if (system) return importService({ ...input, kind: system });
+  requireNoJdbc(unwrapAddress(input.url ?? ""));
+  if (isReference(input.url ?? ""))
+    throw invalidArgument("kind", "is required, since the address is a secret reference");
+  requireAddressFits(input);
   if (input.access_policy) return importService({ ...input, kind: "http" });
   const { url, allow_private_network: allowPrivateNetwork = false } = input;
   if (!url) throw invalidArgument("url", "is required, or else a document's text as `spec`");

@@ -2,6 +2,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
+import type { TableOutline } from "@/server/providers/connectors/connector";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { withFirstToken } from "@/server/providers/oauth/token-requests";
 import { fitsInline } from "@/server/providers/payload";
 import type { ImportedTools, Upstream } from "@/server/providers/provider";
@@ -9,11 +11,12 @@ import { importBuiltin } from "../builtins/import-builtin";
 import { warnIfUnresolved } from "../connections/addresses";
 import { discoverApp } from "../connections/discover-app";
 import type { OauthApp } from "../connections/oauth-app";
+import { importConnector } from "../connectors/import-connector";
 import { redactError, redactSecrets, redactText } from "../redaction/redaction";
 import { importHttp } from "../plain-apis/import-http";
 import { importApi, placeApi } from "./import-api";
 import { accessAt, openLink, type ServiceAccess } from "./service-link";
-import type { SourceInput } from "./source-fields";
+import { requireAddressFits, requirePolicyFits, type SourceInput } from "./source-fields";
 import { noCredentialForProgram, stdioFieldNames, toStdioSource } from "./stdio-source";
 
 export interface ImportedService extends ImportedTools, ServiceAccess {
@@ -21,6 +24,9 @@ export interface ImportedService extends ImportedTools, ServiceAccess {
   awaitsAuthorization?: boolean;
   /** How to sign in there, if it says. */
   app?: OauthApp;
+  /** What a connector's test found, and in a dry run a database's tables. */
+  system?: { version?: string; connected_as?: string };
+  tables?: TableOutline[];
 }
 
 /** Reads a service's tools from where `input` says, and stores nothing. What it leaves out comes from `current`. */
@@ -28,10 +34,13 @@ export async function importService(input: SourceInput, current?: ServiceAccess)
   const strayField = input.kind !== "stdio" && stdioFieldNames.find((name) => input[name] !== undefined);
   if (strayField) throw invalidArgument(strayField, 'is only for the kind "stdio"');
   if (input.settings && input.kind !== "builtin") throw invalidArgument("settings", "is only for built-in services");
+  requireAddressFits(input);
+  requirePolicyFits(input.kind, input.access_policy);
   if (input.kind === "openapi") return (input.isUnread ? placeApi : importApi)(input, current);
   const { spec, spec_url } = input;
   if (spec ?? spec_url) throw invalidArgument(spec ? "spec" : "spec_url", 'is only for the kind "openapi"');
   if (input.kind === "builtin") return importBuiltin(input, current);
+  if (isConnectorKind(input.kind)) return importConnector(input.kind, input, current);
   if (input.kind === "http") return importHttp(input, current);
   if (input.kind === "mcp") return importServer(input, current);
   const access = programAccess(input, current);

@@ -1,9 +1,11 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import { loadConnector } from "@/server/providers/connectors/load-connector";
 import type { Security } from "@/server/providers/credential";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { openCredential, openSource } from "../connections/sealed-access";
+import { isConnector } from "../connectors/connector-source";
 import { CatalogTool, type CatalogService } from "./catalog";
 import { openLink } from "./service-link";
 import { originOf } from "./service-source";
@@ -19,6 +21,8 @@ export async function loadLink(
 ): Promise<LoadedLink> {
   const connection = await rows.connection.findFirst({ where: { serviceId: row.id, isServiceAuth: true } });
   const source = openSource(keyring, row);
+  // So that its arguments can be judged before anyone is asked to confirm them. If it fails, its calls say why.
+  if (isConnector(source)) await loadConnector(source.kind).catch(() => undefined);
   const credential = connection ? openCredential(keyring, connection, originOf(source)) : undefined;
   return {
     link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork }, events),

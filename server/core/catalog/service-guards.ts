@@ -1,5 +1,7 @@
+import { serversOf } from "@/server/providers/connectors/address";
 import { escalation, isBoundOn, type Guarded } from "../access/escalation-guard";
 import { isSameServer } from "../access/same-server";
+import { addressIn, isConnector } from "../connectors/connector-source";
 import { isBoundAsWrite } from "../consent/rules/binding";
 import type { Caller } from "../identity/caller";
 import type { CatalogService, CatalogTool } from "./catalog";
@@ -23,9 +25,18 @@ export function requireMayDropConfirmation(caller: Caller, tool: CatalogTool): v
     );
 }
 
-function leadToOneServer(a: ServiceSource, b: ServiceSource): boolean {
+function serversAt(source: ServiceSource): URL[] {
   // Only the operator adds a program, and no rule limits what one can run.
-  return a.kind !== "stdio" && b.kind !== "stdio" && isSameServer(new URL(a.url), new URL(b.url));
+  if (source.kind === "stdio") return [];
+  if (!isConnector(source)) return [new URL(source.url)];
+  const address = addressIn(source);
+  return address ? serversOf(source.kind, address).map((server) => new URL(`http://${server}`)) : [];
+}
+
+function leadToOneServer(a: ServiceSource, b: ServiceSource): boolean {
+  // A secret reference shows no server.
+  if (isConnector(a) && isConnector(b) && a.url === b.url) return true;
+  return serversAt(a).some((one) => serversAt(b).some((other) => isSameServer(one, other)));
 }
 
 /** Else a denial could be dodged by adding the same upstream under another name. */

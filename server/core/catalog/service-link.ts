@@ -6,6 +6,7 @@ import type { Upstream, UpstreamEvents, UpstreamTarget } from "@/server/provider
 import { builtinUpstreamOf } from "../builtins/builtin-source";
 import { secretsOf, targetOf } from "../connections/addresses";
 import { toHeld } from "../connections/credential-forms";
+import { isConnector, linkToConnector, type ConnectorSource } from "../connectors/connector-source";
 import { originOf, type ServiceSource } from "./service-source";
 import type { SourceInput } from "./source-fields";
 import { linkToProgram, type StdioSource } from "./stdio-source";
@@ -29,6 +30,7 @@ export interface ServiceLink extends ServiceAccess {
 export function openLink(access: ServiceAccess, events?: UpstreamEvents): ServiceLink {
   const { source, credential, allowPrivateNetwork } = access;
   if (source.kind === "stdio") return { source, allowPrivateNetwork, ...linkToProgram(source, events) };
+  if (isConnector(source)) return { ...access, ...linkToConnector(source, allowPrivateNetwork, credential) };
   const target = targetOf(new URL(source.url), allowPrivateNetwork, credential);
   const upstream = upstreamOf(source, target, events);
   return {
@@ -41,7 +43,7 @@ export function openLink(access: ServiceAccess, events?: UpstreamEvents): Servic
   };
 }
 
-function upstreamOf(source: Exclude<ServiceSource, StdioSource>, target: UpstreamTarget, events?: UpstreamEvents) {
+function upstreamOf(source: Exclude<ServiceSource, StdioSource | ConnectorSource>, target: UpstreamTarget, events?: UpstreamEvents) {
   switch (source.kind) {
     case "mcp":
       return mcpUpstream(target, events);
@@ -55,8 +57,9 @@ function upstreamOf(source: Exclude<ServiceSource, StdioSource>, target: Upstrea
 }
 
 /** What was given, or else what the service has now: that holds only at the origin that it was given for. */
-export function accessAt(url: string, input: SourceInput, current?: ServiceAccess): Omit<ServiceAccess, "source"> {
-  const kept = current && originOf(current.source) === new URL(url).origin ? current : undefined;
+export function accessAt(place: string | ConnectorSource, input: SourceInput, current?: ServiceAccess): Omit<ServiceAccess, "source"> {
+  const [url, origin] = typeof place === "string" ? [place, new URL(place).origin] : [place.url, originOf(place)];
+  const kept = current && originOf(current.source) === origin ? current : undefined;
   const allowPrivateNetwork = input.allow_private_network ?? kept?.allowPrivateNetwork ?? false;
   const isVouched = input.allow_private_network === true;
   const given = input.auth && toHeld(input.auth, { url, allowPrivateNetwork, isVouched }, kept?.credential);

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { credentialSchema, type GivenCredential, type HeldCredential } from "@/server/providers/credential";
-import type { AccessPolicy } from "@/server/providers/http/access-policy";
 import type { Guarded } from "../access/escalation-guard";
 import { syncIfAwaiting } from "../connections/after-connect";
 import { ignoredByRule } from "../connections/auth-errors";
@@ -13,6 +13,9 @@ import { endConnections, revokeInBackground } from "../connections/end-connectio
 import { requireReachableService } from "../connections/reach";
 import { openSource } from "../connections/sealed-access";
 import { connectionRules } from "../connections/shapes";
+import { changeDataPolicy, checkEdits } from "../connectors/change-data-policy";
+import { isConnector } from "../connectors/connector-source";
+import { requireAuthType } from "../connectors/import-connector";
 import { changedMeanwhile } from "../definitions/pending-changes";
 import type { Caller } from "../identity/caller";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
@@ -31,7 +34,7 @@ import {
   serviceKinds,
   sourceDetails,
 } from "./service-source";
-import { acceptChangesField, accessPolicyField, refreshMinutesField } from "./source-fields";
+import { acceptChangesField, accessPolicyField, refreshMinutesField, requirePolicyFits, type PolicyEdits } from "./source-fields";
 
 export const managesServices = { scope: "admin", action: "services:Manage" } as const;
 export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
@@ -120,6 +123,7 @@ export const getService = defineOperation({
 /** A credential for a service that stays where it is, as it is kept. */
 export function checkServiceAuth(caller: Caller, catalog: Catalog, service: CatalogService, auth: GivenCredential) {
   requireReachableService(catalog, caller, service.name);
+  if (isConnectorKind(service.kind)) requireAuthType(service.kind, auth.type);
   const held = toHeldFor(service, auth, caller.member.isOperator);
   if (service.connectionRule === "personal") throw ignoredByRule(service);
   return held;
@@ -128,7 +132,7 @@ export function checkServiceAuth(caller: Caller, catalog: Catalog, service: Cata
 export interface ServiceEdit extends Partial<Omit<ReturnType<typeof recordedSettings>, "name">> {
   /** Null removes it. */
   credential?: HeldCredential | null;
-  access_policy?: Partial<AccessPolicy>;
+  access_policy?: PolicyEdits;
 }
 
 export async function editService(guarded: Guarded, keyring: Keyring, service: CatalogService, edit: ServiceEdit) {
@@ -156,7 +160,7 @@ export async function editService(guarded: Guarded, keyring: Keyring, service: C
   });
   if (credential !== undefined) await replaceServiceAuth(guarded, keyring, { id, source }, credential ?? undefined);
   const fate = credential === undefined ? undefined : credential ? "replaced" : "removed";
-  const policy = access_policy && (await changePolicy(guarded, keyring, service, access_policy));
+  const policy = access_policy && (await (isConnector(source) ? changeDataPolicy(guarded, keyring, service, source, access_policy) : changePolicy(guarded, keyring, service, access_policy)));
   record({
     type: "service",
     targetId: id,
@@ -190,6 +194,10 @@ export const updateService = defineOperation({
     const service = await findService(context, name);
     const credential = auth && checkServiceAuth(context.caller, await catalogOf(context), service, auth);
     if (auth === null) requireReachableService(await catalogOf(context), context.caller, name);
+    const { source } = service.link;
+    requirePolicyFits(source.kind, settings.access_policy);
+    if (settings.access_policy && isConnector(source))
+      settings.access_policy = await checkEdits(service, source.policy, settings.access_policy);
     const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
     await context.changeRights(
       { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [service.id] },

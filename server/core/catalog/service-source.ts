@@ -1,10 +1,13 @@
 import { z } from "zod";
+import { dataPolicyFields } from "@/server/providers/connectors/data-policy";
+import { connectorKindNames } from "@/server/providers/connectors/kinds";
 import type { AccessPolicy } from "@/server/providers/http/access-policy";
 import { describeSettings, settingRows, type BuiltinSource } from "../builtins/builtin-source";
 import { displayUrl } from "../connections/addresses";
+import { displayConnector, isConnector, originOfConnector, type ConnectorSource } from "../connectors/connector-source";
 import { commandLineOf, describeStdio, stdioDetails, type StdioSource } from "./stdio-source";
 
-export const addableKinds = ["mcp", "stdio", "openapi", "http"] as const;
+export const addableKinds = ["mcp", "stdio", "openapi", "http", ...connectorKindNames] as const;
 export const serviceKinds = [...addableKinds, "builtin"] as const;
 export type ServiceKind = (typeof serviceKinds)[number];
 
@@ -12,6 +15,7 @@ export type ServiceKind = (typeof serviceKinds)[number];
 export type ServiceSource =
   | StdioSource
   | BuiltinSource
+  | ConnectorSource
   | { kind: "mcp"; url: string }
   | { kind: "http"; url: string; policy: AccessPolicy }
   | {
@@ -25,26 +29,33 @@ export type ServiceSource =
     };
 
 /** As admins and the history see it. */
-export const addressOf = (source: ServiceSource) =>
-  source.kind === "stdio" ? commandLineOf(source) : displayUrl(new URL(source.url));
+export function addressOf(source: ServiceSource): string {
+  if (isConnector(source)) return displayConnector(source);
+  return source.kind === "stdio" ? commandLineOf(source) : displayUrl(new URL(source.url));
+}
 
 export const sourceDetails = z.object({
   ...stdioDetails,
   spec_url: z.string().optional(),
   settings: settingRows.optional().describe("A built-in service's."),
-  access_policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()) }).optional(),
+  access_policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()), ...dataPolicyFields }).partial().optional(),
+  has_ca_certificate: z.boolean().optional(),
 });
 
 /** What admins see of a source beside its address. */
 export function describeSource(source: ServiceSource): z.output<typeof sourceDetails> {
   if (source.kind === "http") return { access_policy: source.policy };
+  if (isConnector(source)) return { access_policy: source.policy, has_ca_certificate: !!source.caCertificate };
   if (source.kind === "builtin") return { settings: describeSettings(source) };
   if (source.kind === "stdio") return describeStdio(source);
   return source.kind === "openapi" && source.document ? { spec_url: displayUrl(new URL(source.document.url)) } : {};
 }
 
 /** What its credential and its `allow_private_network` are bound to. */
-export const originOf = (source: ServiceSource) => (source.kind === "stdio" ? "stdio:" : new URL(source.url).origin);
+export function originOf(source: ServiceSource): string {
+  if (isConnector(source)) return originOfConnector(source);
+  return source.kind === "stdio" ? "stdio:" : new URL(source.url).origin;
+}
 
 export const canRefresh = (source: ServiceSource) =>
   source.kind === "openapi" ? source.document !== undefined : source.kind === "mcp" || source.kind === "stdio";

@@ -4,7 +4,7 @@ import { importService } from "../catalog/import-service";
 import { catalogOf } from "../catalog/lookup";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import { addressOf, canRefresh, nextRefreshAt, originOf, type ServiceSource } from "../catalog/service-source";
-import { requireMayReach, type SourceInput } from "../catalog/source-fields";
+import { requireAddressFits, requireMayReach, type SourceInput } from "../catalog/source-fields";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
 import { rediscover, storeDiscovered } from "../connections/discover-app";
@@ -34,6 +34,7 @@ export async function readNewSource(
   const { name } = service;
   const input = { ...given, kind: service.kind };
   requireMayReach(context.caller, input);
+  requireAddressFits(input);
   const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
   // Before the import too, which would fetch any address of the API with its credential.
   requireMayMove(context.caller);

@@ -23,6 +23,8 @@ export async function keepCopy<Shaped extends Answer | Failure>(
     ...main,
     upstreamText: upstream_text ?? undefined,
     attachments: attachments ?? undefined,
+    // Rows that were never read are missing still.
+    truncation: shaped.truncation?.reason && { ...shaped.truncation, cuts: [], note: shaped.truncation.hint },
     warning,
   } as Shaped;
 }

@@ -8,6 +8,7 @@ import { cleanOutput, type CleanOutput } from "../redaction/clean-output";
 import { redactWholeError } from "../redaction/redaction";
 import { sealCopy, type SealedCopy } from "./sealed-copy";
 import { shapeAnswer, shapeFailure, type Answer, type Failure, type Shaping } from "./shape-answer";
+import { capOf, reportRowCut } from "./truncation";
 
 // All the work that grows with a reply's size. It takes and gives plain data, so that a worker thread can do it.
 
@@ -36,6 +37,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   const clean = cleanOutput(output, terms.secrets, terms.settings);
   const { resultText, upstreamText, attachments, upstreamHeaders, redaction, minted } = clean;
   const answer = shapeAnswer(clean, terms, terms);
+  if (output.rowCut) answer.truncation = reportRowCut(output.rowCut, capOf(terms, terms.maxResponseChars), answer.truncation);
   const logged = loggedResult(clean.result, clean.loggedText ?? resultText);
   let copy: SealedCopy | undefined;
   // Else the log's copy serves, and any text beside the result has come whole.

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "@/server/platform/limits";
+import type { ToolOutput } from "@/server/providers/provider";
 import type { CatalogTool } from "../catalog/catalog";
 
 /** The parts of an answer that can be cut, and so fetched. */
@@ -27,6 +28,9 @@ export const truncationShape = z.object({
   max_response_chars: z.int(),
   original_chars: z.int().optional().describe("The length of the result's JSON before the cut."),
   cuts: z.array(cutShape),
+  reason: z.literal("row_cap").optional().describe("A connector's system had more rows, which were not read."),
+  row_count: z.int().optional().describe("The rows that were read."),
+  hint: z.string().optional(),
   note: z.string(),
 });
 export type Truncation = z.output<typeof truncationShape>;
@@ -63,6 +67,16 @@ export function reportCuts(
     cap === tool?.settings.max_response_chars && `An admin limits this tool's answers to ${cap} characters.`,
   ];
   return { max_response_chars: cap, original_chars: originalChars, cuts, note: sentences.filter(Boolean).join(" ") };
+}
+
+/** Beside whatever was cut for its size. */
+export function reportRowCut({ rowCount, hint }: NonNullable<ToolOutput["rowCut"]>, cap: number, bySize?: Truncation): Truncation {
+  const note = `The system has more than these ${rowCount} rows. They were not read, so fetch_result doesn't have them. ${hint}`;
+  return {
+    ...(bySize ?? { max_response_chars: cap, cuts: [] }),
+    ...{ reason: "row_cap", row_count: rowCount, hint },
+    note: bySize ? `${bySize.note} ${note}` : note,
+  };
 }
 
 function adviceOnFetching(cuts: ReportedCut[], repeated: (string | false)[]) {

@@ -17,6 +17,8 @@ export interface Address {
   query: string;
 }
 
+export const isReference = (text: string) => /^(vault|env):\/\//i.test(text);
+
 // No message here repeats the address, which holds a password.
 const fault = (problem: string) => invalidArgument("url", problem);
 
@@ -77,15 +79,21 @@ export function parseAddress(text: string): Address {
   const at = endOfLogin(rest);
   const place = readPlace(rest.slice(at + 1));
   if (!place) throw fault("must name a host, with a port from 1 to 65535 if it has one, after any user:password@");
-  const [, username = "", password = ""] = /^([^:]*):?(.*)$/s.exec(rest.slice(0, Math.max(at, 0))) ?? [];
+  const [, username = "", password = ""] = /^(\$\{[^}]*\}|[^:]*):?(.*)$/s.exec(rest.slice(0, Math.max(at, 0))) ?? [];
   return { scheme, username: decode(username), password: decode(password), ...place };
+}
+
+/** A user name or password that is a secret reference, in the braces that mark one inside an address. */
+function referenceIn(text: string): string | undefined {
+  const bare = /^\$\{(.*)\}$/s.exec(text)?.[1] ?? text;
+  return isReference(bare) ? `\${${bare}}` : undefined;
 }
 
 const writeHosts = (hosts: Address["hosts"]) => hosts.map(({ host, port }) => (port ? `${host}:${port}` : host)).join();
 
 /** With its user name and password escaped, so that every driver reads them alike. */
 export function writeAddress({ scheme, username, password, hosts, path, query }: Address): string {
-  const escape = (text: string) => encodeURIComponent(text.toWellFormed());
+  const escape = (text: string) => referenceIn(text) ?? encodeURIComponent(text.toWellFormed());
   const login = escape(username) + (password && `:${escape(password)}`);
   return `${scheme}://${login && `${login}@`}${writeHosts(hosts)}${path}${query && `?${query}`}`;
 }
@@ -114,13 +122,13 @@ export function tidyAddress(kind: ConnectorKind, pasted: string): string {
 
 // Options that say how to connect, and that an admin should see.
 const plainOption =
-  /^(ssl-?_?mode|ssl|tls|authSource|authMechanism|replicaSet|readPreference|mechanism|region|namespace)$/i;
+  /^(ssl-?_?mode|ssl|tls|authSource|authMechanism|replicaSet|readPreference|mechanism|region|namespace|orgId)$/i;
 
 /** As admins and the history see it. A name with no password beside it may be a token. */
 export function displayAddress({ scheme, username, password, hosts, path, query }: Address): string {
   const name =
     looksRandom(username) || (!password && scheme.startsWith("http")) ? username && "…" : shorten(username, 100);
-  const login = name + (password && ":…");
+  const login = name + (password && `:${referenceIn(password) ?? "…"}`);
   const options = [...new URLSearchParams(query)].map(([option, value]) =>
     plainOption.test(option) ? `${option}=${value}` : looksRandom(option) ? "…" : `${option}=…`,
   );
@@ -131,7 +139,8 @@ export function secretsOfAddress({ username, password, query }: Address): string
   const inOptions = [...new URLSearchParams(query)].flatMap(([name, value]) =>
     plainOption.test(name) ? [] : secretsIn(name, value),
   );
-  const inLogin = password ? [password, Buffer.from(`${username}:${password}`).toString("base64")] : [];
+  const inLogin =
+    password && !referenceIn(password) ? [password, Buffer.from(`${username}:${password}`).toString("base64")] : [];
   return [...inLogin, ...(!password && looksRandom(username) ? [username] : []), ...inOptions];
 }
 

@@ -5,18 +5,19 @@ import { refusal } from "../http/access-policy";
 import { within } from "../mcp/waiting";
 import { parseArguments, requireCurrent, trimArguments } from "../own-tools";
 import type { ToolDefinition, Upstream } from "../provider";
-import { parseAddress, serversOf } from "./address";
+import { parseAddress, serversOf, tidyAddress } from "./address";
 import type { Connector, ConnectorTool, DataPolicy } from "./connector";
 import { offeredTools, rowLimitsOf, runnableTools } from "./definitions";
 import { explainFailure } from "./failures";
-import { connectorKinds, loadConnector, loadedConnector, type ConnectorKind } from "./kinds";
+import { connectorKinds, type ConnectorKind } from "./kinds";
+import { loadConnector, loadedConnector } from "./load-connector";
 import { LazySite, type SiteSettings } from "./open-site";
 
 /** The one engine that runs every connector. Before its kind is loaded, `tidy` and `admit` leave all to `call`. */
 export function connectorUpstream(kind: ConnectorKind, settings: SiteSettings): Upstream {
   const { title } = connectorKinds[kind];
   const { policy } = settings;
-  const site = new LazySite(settings);
+  const site = new LazySite(kind, settings);
   let tools: Map<string, ConnectorTool<unknown>> | undefined;
   let peer: string | undefined;
 
@@ -53,7 +54,7 @@ export function connectorUpstream(kind: ConnectorKind, settings: SiteSettings): 
       const tool = toolFor(connector, approved);
       const { args, maxRows, seconds } = admit(tool, sent);
       const deadline = sooner(outer, seconds);
-      peer ??= `${title} at ${serversOf(kind, parseAddress(settings.address)).join(", ")}`;
+      peer ??= `${title} at ${serversOf(kind, parseAddress(tidyAddress(kind, settings.address))).join(", ")}`;
       if (site.users >= limits.callsInFlightPerService) throw overloaded(peer);
       let hasStarted = false;
       try {

@@ -63,8 +63,12 @@ export interface ConnectorTool<Client, Input extends z.ZodObject = z.ZodObject> 
 export interface TableOutline {
   /** As the policy names it. */
   name: string;
+  /** What an admin may also write for it, such as its name with its schema. */
+  otherNames?: string[];
   kind: "table" | "view";
   columns: { name: string; type: string }[];
+  /** Its columns are those of a sample, so it may have others. */
+  isSampled?: boolean;
 }
 
 /** A kind of system. Its module, and with it the driver, is loaded on first use. */

@@ -12,6 +12,7 @@ export const connectorLimits = {
   mostRows: 5000,
   /** The highest cap that a policy can set. */
   policyRows: 50_000,
+  policyNames: 20_000,
   idleSeconds: 300,
 } as const;
 

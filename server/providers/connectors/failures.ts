@@ -28,7 +28,12 @@ function fromNetwork(causes: Error[], peer: string, hasStarted: boolean): Toolga
 }
 
 /** Whatever a connector threw, as its caller is told it. With `hasStarted`, a write may have reached the system. */
-export function explainFailure(error: unknown, connector: Connector, peer: string, hasStarted: boolean): ToolgateError {
+export function explainFailure(
+  error: unknown,
+  connector: Pick<Connector, "explain">,
+  peer: string,
+  hasStarted: boolean,
+): ToolgateError {
   const causes = causesOf(error);
   const known = causes.find((cause) => cause instanceof ToolgateError) ?? connector.explain?.(error);
   if (!(known instanceof ToolgateError))

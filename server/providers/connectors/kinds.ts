@@ -1,4 +1,4 @@
-import type { Connector } from "./connector";
+// Pure data, which the dashboard imports too.
 
 /** What is known of a kind of system without loading its driver. */
 export interface KindOfSystem {
@@ -14,7 +14,6 @@ export interface KindOfSystem {
   restricts?: ("tables" | "masked_columns")[];
   /** It has the three database tools and no others, until its policy allows writes. */
   isDatabase?: true;
-  load?(): Promise<{ connector: Connector }>;
 }
 
 const web = ["https", "http"];
@@ -50,6 +49,7 @@ const kinds = {
     schemes: ["mongodb", "mongodb+srv"],
     example: "mongodb+srv://reader:password@cluster.example.com/shop",
     port: 27017,
+    restricts: ["tables", "masked_columns"],
     auth: ["basic"],
   },
   redis: {
@@ -82,7 +82,7 @@ const kinds = {
     title: "Grafana",
     schemes: web,
     example: "https://grafana.example.com",
-    auth: ["bearer", "basic"],
+    auth: ["bearer", "basic", "headers"],
   },
   dynamodb: {
     title: "AWS DynamoDB",
@@ -118,14 +118,4 @@ export const isConnectorKind = (kind: string): kind is ConnectorKind => Object.h
 
 export function kindOfScheme(scheme: string): ConnectorKind | undefined {
   return web.includes(scheme) ? undefined : connectorKindNames.find((kind) => kinds[kind].schemes.includes(scheme));
-}
-
-const loaded = new Map<ConnectorKind, Connector>();
-
-export const loadedConnector = (kind: ConnectorKind) => loaded.get(kind);
-
-export async function loadConnector(kind: ConnectorKind): Promise<Connector> {
-  const connector = loaded.get(kind) ?? ((await connectorKinds[kind].load?.())?.connector as Connector);
-  loaded.set(kind, connector);
-  return connector;
 }

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import { socketGuard } from "@/server/platform/outbound/socket-guard";
 import { placeCredential } from "../credential";
+import { tidyAddress } from "./address";
 import type { Connector, Site } from "./connector";
 import { connectorLimits } from "./definitions";
+import type { ConnectorKind } from "./kinds";
 
 export interface SiteSettings extends Pick<Site, "address" | "credential" | "caCertificate" | "policy"> {
   allowPrivateNetwork: boolean;
@@ -11,15 +13,18 @@ export interface SiteSettings extends Pick<Site, "address" | "credential" | "caC
 
 const closingMs = 3000;
 
-async function openSite(connector: Connector, { allowPrivateNetwork, ...settings }: SiteSettings) {
+async function openSite(kind: ConnectorKind, connector: Connector, { allowPrivateNetwork, ...settings }: SiteSettings) {
+  const { caCertificate } = settings;
   const httpClients = new Map<string, OutboundClient>();
   const http = (origin: string) => {
-    const client = httpClients.get(origin) ?? new OutboundClient({ origin, allowPrivateNetwork });
+    const client = httpClients.get(origin) ?? new OutboundClient({ origin, allowPrivateNetwork, caCertificate });
     httpClients.set(origin, client);
     return client;
   };
+  // One that came from a secret reference is still as someone typed it.
+  const address = tidyAddress(kind, settings.address);
   const placement = placeCredential(settings.credential);
-  const client = await connector.open({ ...settings, placement, guard: socketGuard(allowPrivateNetwork), http });
+  const client = await connector.open({ ...settings, address, placement, guard: socketGuard(allowPrivateNetwork), http });
   const close = () => Promise.all([connector.close(client), ...[...httpClients.values()].map((one) => one.close())]);
   return { client, close };
 }
@@ -31,13 +36,13 @@ export class LazySite {
   private idleTimer: NodeJS.Timeout | undefined;
   private isRetired = false;
 
-  constructor(private readonly settings: SiteSettings) {}
+  constructor(private readonly kind: ConnectorKind, private readonly settings: SiteSettings) {}
 
   /** Pair it with `release`, even if it rejects. */
   async acquire(connector: Connector): Promise<unknown> {
     this.users++;
     clearTimeout(this.idleTimer);
-    const opening = (this.opening ??= openSite(connector, this.settings));
+    const opening = (this.opening ??= openSite(this.kind, connector, this.settings));
     try {
       return (await opening).client;
     } catch (error) {

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { ToolgateError } from "@/server/platform/errors";
+import { deadlineIn } from "@/server/platform/outbound/exchange";
+import type { Connector, DataPolicy, TableOutline } from "@/server/providers/connectors/connector";
+import { fitToOutline, namesMore } from "@/server/providers/connectors/data-policy";
+import { connectorLimits, outlineAction, testAction, unlistedTool } from "@/server/providers/connectors/definitions";
+import type { ServiceLink } from "../catalog/service-link";
+import { redactError, redactSecrets } from "../redaction/redaction";
+
+// What the gateway itself asks of a connector's system. These go as calls, so that a network agent can carry them.
+
+type Link = Pick<ServiceLink, "upstream" | "secrets">;
+
+export const connectionReport = z.object({
+  version: z.string().optional(),
+  connected_as: z.string().optional(),
+  warnings: z.array(z.string()).optional(),
+});
+
+export const tableRows = z.array(
+  z.object({
+    name: z.string(),
+    kind: z.enum(["table", "view"]),
+    columns: z.array(z.object({ name: z.string(), type: z.string() })),
+  }),
+);
+
+export const toTableRow = ({ name, kind, columns }: TableOutline) => ({ name, kind, columns });
+
+async function ask(link: Link, action: string, seconds: number) {
+  try {
+    return (await link.upstream.call(unlistedTool(action), {}, deadlineIn(seconds))).result;
+  } catch (error) {
+    throw error instanceof ToolgateError ? redactError(error, link.secrets) : error;
+  }
+}
+
+export async function testSystem(link: Link): ReturnType<Connector["test"]> {
+  const result = await ask(link, testAction, connectorLimits.usualSeconds);
+  return connectionReport.parse(redactSecrets(result, link.secrets).value);
+}
+
+/** Null for a system that has no tables. */
+export async function outlineOf(link: Link): Promise<TableOutline[] | null> {
+  return (await ask(link, outlineAction, connectorLimits.mostSeconds)) as TableOutline[] | null;
+}
+
+/** Asks the system only if there is a new name to check, so a policy can be narrowed while it is down. */
+export async function checkPolicy(link: Link, policy: DataPolicy, before?: DataPolicy): Promise<DataPolicy> {
+  const outline = namesMore(policy, before) ? await outlineOf(link) : null;
+  return outline ? fitToOutline(policy, outline, before) : policy;
+}

@@ -1,0 +1,51 @@
+import {
+  displayAddress,
+  parseAddress,
+  secretsOfAddress,
+  serversOf,
+  unwrapAddress,
+} from "@/server/providers/connectors/address";
+import type { DataPolicy } from "@/server/providers/connectors/connector";
+import { connectorUpstream } from "@/server/providers/connectors/connector-upstream";
+import { isConnectorKind, type ConnectorKind } from "@/server/providers/connectors/kinds";
+import { placeCredential, type HeldCredential } from "@/server/providers/credential";
+import { isReference } from "@/server/providers/connectors/address";
+
+/** A database or other system that a connector reaches. */
+export interface ConnectorSource {
+  kind: ConnectorKind;
+  /** With its password, so never to be shown. It may be a secret reference, or hold one. */
+  url: string;
+  policy: DataPolicy;
+  caCertificate?: string;
+}
+
+export const isConnector = (source: { kind: string }): source is ConnectorSource => isConnectorKind(source.kind);
+
+/** Nothing for a reference, or for a referenced value that is no address: its calls are told that. */
+export function addressIn({ url }: Pick<ConnectorSource, "url">) {
+  try {
+    return isReference(url) ? undefined : parseAddress(unwrapAddress(url));
+  } catch {
+    return undefined;
+  }
+}
+
+export function displayConnector(source: Pick<ConnectorSource, "url">): string {
+  const address = addressIn(source);
+  return address ? displayAddress(address) : isReference(source.url) ? source.url : "…";
+}
+
+export function originOfConnector(source: Pick<ConnectorSource, "kind" | "url">): string {
+  const address = addressIn(source);
+  return address ? `${address.scheme}://${serversOf(source.kind, address).join()}` : displayConnector(source);
+}
+
+export function linkToConnector(source: ConnectorSource, allowPrivateNetwork: boolean, credential?: HeldCredential) {
+  const { kind, url, policy, caCertificate } = source;
+  const address = addressIn(source);
+  return {
+    upstream: connectorUpstream(kind, { address: url, policy, caCertificate, credential, allowPrivateNetwork }),
+    secrets: [...placeCredential(credential).secrets, ...(address ? secretsOfAddress(address) : [])],
+  };
+}

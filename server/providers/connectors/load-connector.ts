@@ -1,0 +1,22 @@
+import type { Connector } from "./connector";
+import type { ConnectorKind } from "./kinds";
+
+const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
+  // Databases
+  // Infrastructure
+  // AWS
+  dynamodb: () => import("./aws/dynamodb"),
+  lambda: () => import("./aws/lambda"),
+  s3: () => import("./aws/s3"),
+  cloudwatch_logs: () => import("./aws/cloudwatch-logs"),
+};
+
+const loaded = new Map<ConnectorKind, Connector>();
+
+export const loadedConnector = (kind: ConnectorKind) => loaded.get(kind);
+
+export async function loadConnector(kind: ConnectorKind): Promise<Connector> {
+  const connector = loaded.get(kind) ?? ((await modules[kind]?.())?.connector as Connector);
+  loaded.set(kind, connector);
+  return connector;
+}
