@@ -73,7 +73,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: "^(@/|(\\.\\./)+)server/(?!platform/json$|core/clients/|core/workflows/(limits|wiring/references)$)",
+              regex: "^(@/|(\\.\\./)+)server/(?!platform/json$|core/clients/|core/workflows/(limits|wiring/references)$|providers/connectors/(kinds|limits)$)",
               allowTypeImports: true,
               message: "Components run in the browser: import only types from the server.",
             },
