@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { z } from "zod";
 import { StartupError } from "./errors";
+import { readReferenceSettings, type ReferenceSettings } from "./reference-settings";
 
 export interface Config {
   port: number;
@@ -17,6 +18,7 @@ export interface Config {
   directory: { mcpRegistry?: string; apisGuru?: string };
   /** Origins on a private network that may hold OAuth clients' metadata documents. */
   clientOrigins: string[];
+  references: ReferenceSettings;
   /** Set by `npm run demo`: every page says so, and no call leaves the machine. */
   isDemo: boolean;
   /** Checked only when it is used, which is on an instance with no account. */
@@ -102,6 +104,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
     directory: { mcpRegistry: env.TOOLGATE_MCP_REGISTRY_URL, apisGuru: env.TOOLGATE_APIS_GURU_URL },
     clientOrigins: env.TOOLGATE_CLIENT_ORIGINS.map((origin) => new URL(origin).origin),
+    references: readReferenceSettings(variables),
     isDemo: env.TOOLGATE_DEMO !== undefined,
     init: {
       email: env.TOOLGATE_INIT_EMAIL,

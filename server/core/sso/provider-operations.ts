@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { SsoProvider } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import { refusesReference } from "@/server/providers/references/reference";
 import { requireUnlimitedKey } from "../access/actions";
 import { idField, labelField, lineField } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads } from "../operations/operation";
@@ -45,7 +46,10 @@ export async function requireProvider(rows: Providers, id: string): Promise<SsoP
 const settings = z.strictObject({
   name: labelField.describe("Shown on the sign-in button."),
   client_id: lineField(500).min(1),
-  client_secret: lineField(2000).min(1).describe("Stored encrypted, and never shown again."),
+  client_secret: lineField(2000)
+    .min(1)
+    .refine(...refusesReference)
+    .describe("Stored encrypted, and never shown again."),
   scopes: lineField(1000)
     .overwrite((text) => text.replace(/[\s,]+/g, " ").trim())
     .refine((text) => text.split(" ").includes("openid"), "must include `openid`"),

@@ -26,6 +26,13 @@ export function classifyAddress(address: string): "public" | "private" | "forbid
   return privateRanges.has(range) ? "private" : "forbidden";
 }
 
+let arePrivateOpen = false;
+
+/** For a process that has an allow list in place of the marks on single origins. */
+export function openPrivateAddresses(): void {
+  arePrivateOpen = true;
+}
+
 function refusalOf(
   hostname: string,
   addresses: { address: string }[],
@@ -33,7 +40,7 @@ function refusalOf(
 ): ToolgateError | undefined {
   const kind = addresses
     .map(({ address }) => classifyAddress(address))
-    .find((found) => found === "forbidden" || (found === "private" && !allowPrivate));
+    .find((found) => found === "forbidden" || (found === "private" && !allowPrivate && !arePrivateOpen));
   if (!kind) return undefined;
   const subject = isIP(hostname) ? `${hostname} is` : `${hostname} resolves to`;
   return kind === "private"
@@ -109,13 +116,13 @@ export function guardedLookup(resolve: Resolver, allowPrivate: boolean): LookupF
   };
 }
 
-/** `ca` replaces the usual certificate authorities. */
-export function guardedConnector(resolve: Resolver, allowPrivate: boolean, ca?: string): buildConnector.connector {
+/** `options` go to each socket. */
+export function guardedConnector(resolve: Resolver, allowPrivate: boolean, options?: object): buildConnector.connector {
   // autoSelectFamily makes Node ask the lookup for every address.
-  const connect = buildConnector({ lookup: guardedLookup(resolve, allowPrivate), autoSelectFamily: true, ca });
-  return (options, callback) => {
-    const refusal = refusalOfHost(options.hostname, allowPrivate);
+  const connect = buildConnector({ ...options, lookup: guardedLookup(resolve, allowPrivate), autoSelectFamily: true });
+  return (target, callback) => {
+    const refusal = refusalOfHost(target.hostname, allowPrivate);
     if (refusal) callback(refusal, null);
-    else connect(options, callback);
+    else connect(target, callback);
   };
 }

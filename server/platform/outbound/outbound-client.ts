@@ -14,6 +14,8 @@ export interface OutboundScope {
   allowPrivateNetwork: boolean;
   /** As PEM. The only authority that the origin's certificate may come from. */
   caCertificate?: string;
+  /** The process's own settings name the origin, so a data-plane agent's allow list need not. */
+  isOwnLink?: boolean;
   resolver?: Resolver;
 }
 
@@ -31,15 +33,15 @@ export class OutboundClient {
   private inFlight = 0;
 
   constructor(private readonly scope: OutboundScope) {
-    const agent = (allowPrivate: boolean, caCertificate?: string) =>
+    const agent = (allowPrivate: boolean, socketOptions?: object) =>
       // The call's own deadline is the only clock.
       new Agent({
-        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate, caCertificate),
+        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate, socketOptions),
         headersTimeout: 0,
         bodyTimeout: 0,
         webSocket: { maxPayloadSize: limits.upstreamReplyBytes },
       });
-    this.ownOrigin = agent(scope.allowPrivateNetwork, scope.caCertificate);
+    this.ownOrigin = agent(scope.allowPrivateNetwork, { ca: scope.caCertificate, isOwnLink: scope.isOwnLink });
     this.otherOrigins = agent(false);
   }
 

@@ -1,6 +1,7 @@
 import { Socket, type LookupFunction, type TcpSocketConnectOpts } from "node:net";
 import { ToolgateError } from "../errors";
 import { guardedLookup, refusalOfHost, systemResolver, type Resolver } from "./address-guard";
+import type { OutboundScope } from "./outbound-client";
 
 /** The address guard, in the forms that drivers take. Each refuses with a `ToolgateError`. */
 export interface SocketGuard {
@@ -11,7 +12,7 @@ export interface SocketGuard {
   check(host: string, port: number): void;
 }
 
-export type ConnectOptions = TcpSocketConnectOpts & { host: string };
+export type ConnectOptions = TcpSocketConnectOpts & Pick<OutboundScope, "isOwnLink"> & { host: string };
 
 const noUnixSocket = () =>
   new ToolgateError("ADDRESS_NOT_ALLOWED", "Toolgate connects to no Unix socket. Give a host and a port.", {
