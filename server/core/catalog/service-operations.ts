@@ -16,6 +16,7 @@ import { connectionRules } from "../connections/shapes";
 import { changeDataPolicy, checkEdits } from "../connectors/change-data-policy";
 import { isConnector } from "../connectors/connector-source";
 import { requireAuthType } from "../connectors/import-connector";
+import { adminLinkOf } from "../connectors/reach-system";
 import { changedMeanwhile } from "../definitions/pending-changes";
 import type { Caller } from "../identity/caller";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
@@ -34,7 +35,13 @@ import {
   serviceKinds,
   sourceDetails,
 } from "./service-source";
-import { acceptChangesField, accessPolicyField, refreshMinutesField, requirePolicyFits, type PolicyEdits } from "./source-fields";
+import {
+  acceptChangesField,
+  accessPolicyField,
+  refreshMinutesField,
+  requirePolicyFits,
+  type PolicyEdits,
+} from "./source-fields";
 
 export const managesServices = { scope: "admin", action: "services:Manage" } as const;
 export const readsServices = { scope: "admin", action: "services:Read", annotations: reads } as const;
@@ -160,7 +167,11 @@ export async function editService(guarded: Guarded, keyring: Keyring, service: C
   });
   if (credential !== undefined) await replaceServiceAuth(guarded, keyring, { id, source }, credential ?? undefined);
   const fate = credential === undefined ? undefined : credential ? "replaced" : "removed";
-  const policy = access_policy && (await (isConnector(source) ? changeDataPolicy(guarded, keyring, service, source, access_policy) : changePolicy(guarded, keyring, service, access_policy)));
+  const policy =
+    access_policy &&
+    (await (isConnector(source)
+      ? changeDataPolicy(guarded, keyring, service, source, access_policy)
+      : changePolicy(guarded, keyring, service, access_policy)));
   record({
     type: "service",
     targetId: id,
@@ -197,7 +208,11 @@ export const updateService = defineOperation({
     const { source } = service.link;
     requirePolicyFits(source.kind, settings.access_policy);
     if (settings.access_policy && isConnector(source))
-      settings.access_policy = await checkEdits(service, source.policy, settings.access_policy);
+      settings.access_policy = await checkEdits(
+        await adminLinkOf(context, service),
+        source.policy,
+        settings.access_policy,
+      );
     const mayOpenUp = settings.enabled === true || settings.default_access === "everyone";
     await context.changeRights(
       { subjectIds: mayOpenUp ? [context.caller.organization.id] : [], only: [service.id] },

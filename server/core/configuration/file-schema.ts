@@ -6,7 +6,12 @@ import { credentialSchema, expectedAuth } from "@/server/providers/credential";
 import { statementsField } from "../access/action-policies";
 import { newServiceNameField } from "../catalog/service-names";
 import { defaultRefreshMinutes, serviceKinds } from "../catalog/service-source";
-import { acceptChangesField, accessPolicyField, refreshMinutesField } from "../catalog/source-fields";
+import {
+  acceptChangesField,
+  accessPolicyField,
+  caCertificateField,
+  refreshMinutesField,
+} from "../catalog/source-fields";
 import { stdioFields } from "../catalog/stdio-source";
 import { toolSettings } from "../catalog/tool-settings";
 import { audiences, connectionRules } from "../connections/shapes";
@@ -128,11 +133,12 @@ const service = z.strictObject({
   name: z.string().toLowerCase().pipe(newServiceNameField),
   kind: z.enum(serviceKinds).optional().describe("Needed for a service that is new."),
   display_name: labelField.optional(),
-  url: address.describe("The MCP server, or an API's base URL."),
+  url: address.describe("The MCP server, an API's base URL, or a connector's address."),
   spec_url: address.describe("Where the OpenAPI document is."),
   spec: z.string().optional().describe("The OpenAPI document's text, in place of spec_url."),
   ...stdioFields,
   settings: z.record(z.string(), lineField(2000).min(1)).optional().describe("A built-in service's."),
+  ca_certificate: caCertificateField.optional(),
   access_policy: accessPolicyField.optional(),
   allow_private_network: z.boolean().default(false).describe("Operator only."),
   auth: credentialSchema.optional().describe("The shared credential. Write each secret as ${TG_NAME}."),

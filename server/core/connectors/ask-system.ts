@@ -4,12 +4,15 @@ import { deadlineIn } from "@/server/platform/outbound/exchange";
 import type { Connector, DataPolicy, TableOutline } from "@/server/providers/connectors/connector";
 import { fitToOutline, namesMore } from "@/server/providers/connectors/data-policy";
 import { connectorLimits, outlineAction, testAction, unlistedTool } from "@/server/providers/connectors/definitions";
-import type { ServiceLink } from "../catalog/service-link";
+import type { Upstream } from "@/server/providers/provider";
 import { redactError, redactSecrets } from "../redaction/redaction";
 
 // What the gateway itself asks of a connector's system. These go as calls, so that a network agent can carry them.
 
-type Link = Pick<ServiceLink, "upstream" | "secrets">;
+export interface SystemLink {
+  upstream: Pick<Upstream, "call">;
+  readonly secrets: string[];
+}
 
 export const connectionReport = z.object({
   version: z.string().optional(),
@@ -27,7 +30,7 @@ export const tableRows = z.array(
 
 export const toTableRow = ({ name, kind, columns }: TableOutline) => ({ name, kind, columns });
 
-async function ask(link: Link, action: string, seconds: number) {
+async function ask(link: SystemLink, action: string, seconds: number) {
   try {
     return (await link.upstream.call(unlistedTool(action), {}, deadlineIn(seconds))).result;
   } catch (error) {
@@ -35,18 +38,18 @@ async function ask(link: Link, action: string, seconds: number) {
   }
 }
 
-export async function testSystem(link: Link): ReturnType<Connector["test"]> {
+export async function testSystem(link: SystemLink): ReturnType<Connector["test"]> {
   const result = await ask(link, testAction, connectorLimits.usualSeconds);
   return connectionReport.parse(redactSecrets(result, link.secrets).value);
 }
 
 /** Null for a system that has no tables. */
-export async function outlineOf(link: Link): Promise<TableOutline[] | null> {
+export async function outlineOf(link: SystemLink): Promise<TableOutline[] | null> {
   return (await ask(link, outlineAction, connectorLimits.mostSeconds)) as TableOutline[] | null;
 }
 
 /** Asks the system only if there is a new name to check, so a policy can be narrowed while it is down. */
-export async function checkPolicy(link: Link, policy: DataPolicy, before?: DataPolicy): Promise<DataPolicy> {
+export async function checkPolicy(link: SystemLink, policy: DataPolicy, before?: DataPolicy): Promise<DataPolicy> {
   const outline = namesMore(policy, before) ? await outlineOf(link) : null;
   return outline ? fitToOutline(policy, outline, before) : policy;
 }

@@ -8,12 +8,12 @@ import { requireUnbound } from "../catalog/service-guards";
 import { toStoredDefinitions } from "../catalog/stored-definition";
 import { freeToolNames } from "../catalog/tool-names";
 import { sealSource } from "../connections/sealed-access";
-import { checkPolicy } from "./ask-system";
+import { checkPolicy, type SystemLink } from "./ask-system";
 import type { ConnectorSource } from "./connector-source";
 import { toolsOfConnector } from "./import-connector";
 
 /** The same edits, with their names checked against the system. Outside the change, which must not wait for it. */
-export async function checkEdits({ link }: CatalogService, before: DataPolicy, edits: DataPolicyEdits) {
+export async function checkEdits(link: SystemLink, before: DataPolicy, edits: DataPolicyEdits) {
   const { tables, masked_columns } = await checkPolicy(link, editDataPolicy(edits), before);
   return { ...edits, ...(tables && { tables }), ...(masked_columns && { masked_columns }) };
 }
@@ -30,7 +30,10 @@ export async function changeDataPolicy(
   const { id: serviceId } = service;
   const changed = { ...source, policy: editDataPolicy(edits, source.policy) };
   if (isWiderDataPolicy(changed.policy, source.policy)) requireUnbound(guarded, service, "Widening its access policy");
-  await rows.service.update({ where: { id: serviceId }, data: { sealedSource: sealSource(keyring, serviceId, changed) } });
+  await rows.service.update({
+    where: { id: serviceId },
+    data: { sealedSource: sealSource(keyring, serviceId, changed) },
+  });
 
   const definitionsUnder = async (one: ConnectorSource) => toStoredDefinitions(await toolsOfConnector(one));
   const [had, wanted] = [await definitionsUnder(source), await definitionsUnder(changed)];

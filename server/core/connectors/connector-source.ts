@@ -3,6 +3,7 @@ import {
   parseAddress,
   secretsOfAddress,
   serversOf,
+  tidyAddress,
   unwrapAddress,
 } from "@/server/providers/connectors/address";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
@@ -29,6 +30,12 @@ export function addressIn({ url }: Pick<ConnectorSource, "url">) {
   } catch {
     return undefined;
   }
+}
+
+/** An address as it was pasted, in the one spelling that is kept. */
+export function keptAddress(kind: ConnectorKind, pasted: string): string {
+  const bare = unwrapAddress(pasted);
+  return isReference(bare) ? bare : tidyAddress(kind, bare);
 }
 
 export function displayConnector(source: Pick<ConnectorSource, "url">): string {

@@ -1,15 +1,13 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { quoted } from "@/server/platform/text";
-import { tidyAddress, unwrapAddress } from "@/server/providers/connectors/address";
 import { editDataPolicy } from "@/server/providers/connectors/data-policy";
 import { offeredTools } from "@/server/providers/connectors/definitions";
 import { connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
 import { loadConnector } from "@/server/providers/connectors/load-connector";
-import { isReference } from "@/server/providers/connectors/address";
 import { accessAt, openLink, type ServiceAccess } from "../catalog/service-link";
 import type { SourceInput } from "../catalog/source-fields";
 import { checkPolicy, outlineOf, testSystem } from "./ask-system";
-import { isConnector, type ConnectorSource } from "./connector-source";
+import { isConnector, keptAddress, type ConnectorSource } from "./connector-source";
 
 export function requireAuthType(kind: ConnectorKind, type: string): void {
   const { title, auth } = connectorKinds[kind];
@@ -20,12 +18,11 @@ export function requireAuthType(kind: ConnectorKind, type: string): void {
 function sourceOf(kind: ConnectorKind, input: SourceInput, before?: ConnectorSource): ConnectorSource {
   const pasted = input.url ?? before?.url;
   if (!pasted) throw invalidArgument("url", `is required: an address such as ${connectorKinds[kind].example}`);
-  const bare = unwrapAddress(pasted);
   const { ca_certificate: caCertificate = before?.caCertificate } = input;
   const policy = editDataPolicy(input.access_policy, before?.policy);
   return {
     kind,
-    url: isReference(bare) ? bare : tidyAddress(kind, bare),
+    url: keptAddress(kind, pasted),
     policy,
     caCertificate: caCertificate ?? undefined,
   };

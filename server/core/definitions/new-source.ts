@@ -3,7 +3,14 @@ import type { CatalogService } from "../catalog/catalog";
 import { importService } from "../catalog/import-service";
 import { catalogOf } from "../catalog/lookup";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
-import { addressOf, canRefresh, nextRefreshAt, originOf, type ServiceSource } from "../catalog/service-source";
+import {
+  addressOf,
+  canRefresh,
+  describeSource,
+  nextRefreshAt,
+  originOf,
+  type ServiceSource,
+} from "../catalog/service-source";
 import { requireAddressFits, requireMayReach, type SourceInput } from "../catalog/source-fields";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
@@ -13,11 +20,17 @@ import { credentialForImport } from "../connections/listing-connections";
 import { writeApp } from "../connections/oauth-app";
 import { requireReachableService } from "../connections/reach";
 import { sealSource } from "../connections/sealed-access";
+import { isConnector } from "../connectors/connector-source";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
 import type { Job } from "./sync-service";
 
-const settingsIn = (source: ServiceSource) => (source.kind === "builtin" ? source.settings : undefined);
+const settingsIn = (source: ServiceSource) =>
+  isConnector(source) ? describeSource(source) : { settings: source.kind === "builtin" ? source.settings : undefined };
+
+/** Its address is shown as before, so the history would else show no change. */
+const hasNewSecret = (before: ServiceSource, after: ServiceSource) =>
+  isConnector(before) && isConnector(after) && before.url !== after.url && addressOf(before) === addressOf(after);
 
 /**
  * Reads a service's tools from a new address or document, and stores nothing. `write` moves the service there, and
@@ -85,16 +98,21 @@ export async function readNewSource(
         name,
         url: addressOf(service.link.source),
         allow_private_network: service.link.allowPrivateNetwork,
-        settings: settingsIn(service.link.source),
+        ...settingsIn(service.link.source),
       },
       after: {
         ...{
           name,
           url: addressOf(source),
           allow_private_network: allowPrivateNetwork,
-          settings: settingsIn(source),
+          ...settingsIn(source),
         },
-        credential: given.auth ? "replaced" : credential_cleared ? "removed" : undefined,
+        credential:
+          given.auth || hasNewSecret(service.link.source, source)
+            ? "replaced"
+            : credential_cleared
+              ? "removed"
+              : undefined,
       },
     });
     return ended;

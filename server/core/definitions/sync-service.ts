@@ -1,4 +1,5 @@
 import { ToolgateError } from "@/server/platform/errors";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { ImportedTools } from "@/server/providers/provider";
 import { applyChange, type Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
@@ -67,9 +68,13 @@ export async function syncService(
   const { core, organizationId } = job;
   const { id } = service;
   const listed = await toStoredDefinitions(tools);
-  const listedKeys = isPartial ? new Set(listed.map(({ sourceKey }) => sourceKey)) : undefined;
-  const isCovered = ({ sourceKey }: { sourceKey: string }) => listedKeys?.has(sourceKey) ?? true;
-  const imported = service.tools.filter(({ isPromoted, stored }) => !isPromoted && isCovered(stored));
+  const listedKeys = new Set(listed.map(({ sourceKey }) => sourceKey));
+  const isCovered = ({ sourceKey }: { sourceKey: string }) => !isPartial || listedKeys.has(sourceKey);
+  // A connector's tools are Toolgate's own, and one that its policy has turned off is no news.
+  const isOwn = isConnectorKind(service.kind);
+  const imported = service.tools.filter(({ isPromoted, isMissing, stored }) =>
+    isOwn && isMissing ? listedKeys.has(stored.sourceKey) : !isPromoted && isCovered(stored),
+  );
   const found = await compareTools(imported, listed);
   const waiting = (await loadChanges(core.tenants.rows(organizationId), id)).filter(isCovered);
   const { fresh, outdatedIds } = await reconcile(waiting, found.differences);
@@ -90,7 +95,7 @@ export async function syncService(
   // The first list with a credential is the import that adding it could not make.
   const isFirst = service.awaitsAuthorization && isSignedIn;
   const accepted =
-    (service.acceptsChanges || isFirst) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
+    (service.acceptsChanges || isFirst || isOwn) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
   // A server that lists nothing to strangers does so for a wrong key too, so it waits on.
   if (service.awaitsAuthorization && tools.length > 0) {
     // What it lists with no credential is now known to be only a part.

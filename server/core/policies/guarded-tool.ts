@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/server/platform/json";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { CatalogTool } from "../catalog/catalog";
 import type { Caller } from "../identity/caller";
 import { effectivePolicies } from "./effective-policies";
@@ -24,7 +25,7 @@ function compiledFor(caller: Caller, tool: CatalogTool): Compiled {
 /** The arguments that this caller's call goes on with. Throws a `PolicyViolation`. */
 export function applyPolicies(caller: Caller, tool: CatalogTool, args: JsonObject): Enforced {
   const compiled = compiledFor(caller, tool);
-  const sendsDefaults = tool.service.kind === "builtin";
+  const sendsDefaults = tool.service.kind === "builtin" || isConnectorKind(tool.service.kind);
   compiled.enforce ??= compileEnforcer(tool.inputSchema, effectivePolicies(caller, tool.id), sendsDefaults);
   return compiled.enforce(args);
 }

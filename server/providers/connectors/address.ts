@@ -1,5 +1,5 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { quoted, shorten } from "@/server/platform/text";
+import { quoted } from "@/server/platform/text";
 import { looksRandom, secretsIn } from "../secret-values";
 import { connectorKinds, kindOfScheme, type ConnectorKind } from "./kinds";
 
@@ -89,12 +89,13 @@ function referenceIn(text: string): string | undefined {
   return isReference(bare) ? `\${${bare}}` : undefined;
 }
 
+const escapeLogin = (text: string) => referenceIn(text) ?? encodeURIComponent(text.toWellFormed());
+
 const writeHosts = (hosts: Address["hosts"]) => hosts.map(({ host, port }) => (port ? `${host}:${port}` : host)).join();
 
 /** With its user name and password escaped, so that every driver reads them alike. */
 export function writeAddress({ scheme, username, password, hosts, path, query }: Address): string {
-  const escape = (text: string) => referenceIn(text) ?? encodeURIComponent(text.toWellFormed());
-  const login = escape(username) + (password && `:${escape(password)}`);
+  const login = escapeLogin(username) + (password && `:${escapeLogin(password)}`);
   return `${scheme}://${login && `${login}@`}${writeHosts(hosts)}${path}${query && `?${query}`}`;
 }
 
@@ -115,7 +116,7 @@ export function tidyAddress(kind: ConnectorKind, pasted: string): string {
   }
   if (/[\r\n\0]/.test(text)) throw fault("must be on one line");
   const address = parseAddress(text);
-  if (address.password.includes("…") || /=…(&|$)/.test(address.query))
+  if ([address.username, address.password].includes("…") || /(^|[=&])…(&|$)/.test(address.query))
     throw fault("holds …, which stands for a hidden value. Give that value");
   return writeAddress(address);
 }
@@ -127,11 +128,12 @@ const plainOption =
 /** As admins and the history see it. A name with no password beside it may be a token. */
 export function displayAddress({ scheme, username, password, hosts, path, query }: Address): string {
   const name =
-    looksRandom(username) || (!password && scheme.startsWith("http")) ? username && "…" : shorten(username, 100);
+    looksRandom(username) || (!password && scheme.startsWith("http")) ? username && "…" : escapeLogin(username);
   const login = name + (password && `:${referenceIn(password) ?? "…"}`);
-  const options = [...new URLSearchParams(query)].map(([option, value]) =>
-    plainOption.test(option) ? `${option}=${value}` : looksRandom(option) ? "…" : `${option}=…`,
-  );
+  const options = query.split("&").map((pair) => {
+    const [option = ""] = pair.split("=", 1);
+    return plainOption.test(option) ? pair : option === pair ? "…" : `${option}=…`;
+  });
   return `${scheme}://${login && `${login}@`}${writeHosts(hosts)}${path}${query && `?${options.join("&")}`}`;
 }
 

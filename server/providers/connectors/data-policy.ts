@@ -38,6 +38,12 @@ export function editDataPolicy(edits: DataPolicyEdits = {}, before: DataPolicy =
   };
 }
 
+/** The edits that make any policy this one. */
+export const asEdits = (policy: DataPolicy): DataPolicyEdits => ({
+  ...{ tables: null, masked_columns: null, max_rows: null, writes: null },
+  ...policy,
+});
+
 const hasMore = (some: string[] = [], others: string[] = []) => new Set([...some, ...others]).size > others.length;
 
 export function isWiderDataPolicy(after: DataPolicy, before: DataPolicy): boolean {

@@ -9,6 +9,7 @@ import type { ServiceSource } from "../../catalog/service-source";
 import { displayUrl } from "../../connections/addresses";
 import { displayArguments, hiddenMark } from "../../connections/program-secrets";
 import type { Audience } from "../../connections/shapes";
+import { displayConnector, isConnector } from "../../connectors/connector-source";
 import { serviceDefaults } from "../file-schema";
 import { unfilledMark, type Hider } from "../file/placeholders";
 import { ifAny, unless } from "./defaults";
@@ -22,11 +23,15 @@ export interface Place {
   cwd?: string;
   env?: Record<string, string>;
   settings?: Record<string, string>;
+  ca_certificate?: string;
+  /** `url` is a connector's. */
+  isSystem?: true;
 }
 
 export function placeOf(source: ServiceSource): Place {
   if (source.kind === "stdio")
     return { command: source.command, args: ifAny(source.args), cwd: source.cwd, env: ifAny(source.env) };
+  if (isConnector(source)) return { url: source.url, ca_certificate: source.caCertificate, isSystem: true };
   return {
     url: source.url,
     spec_url: source.kind === "openapi" && source.document ? new URL(source.document.url).href : undefined,
@@ -56,18 +61,19 @@ const mapValues = (record: Record<string, string>, valueOf: (key: string) => str
   );
 
 export function hidePlace(
-  { url, spec_url, command, args, cwd, env, settings }: Place,
+  { url, spec_url, command, args, cwd, env, settings, ca_certificate, isSystem }: Place,
   name: string,
   hider: Hider,
 ): Place {
   return {
-    url: url && hider.template(shownUrl(url), name, "url_secret"),
+    url: url && hider.template(isSystem ? displayConnector({ url }) : shownUrl(url), name, "url_secret"),
     spec_url: spec_url && hider.template(shownUrl(spec_url), name, "spec_url_secret"),
     command,
     args: args && displayArguments(args).map((arg) => hider.template(arg, name, "argument")),
     cwd,
     env: env && mapValues(env, (key) => hider.placeholder(name, key)),
     settings,
+    ca_certificate,
   };
 }
 
@@ -104,7 +110,8 @@ export function describeService(service: CatalogService, refreshMinutes: number 
   const { name, kind, link } = service;
   const [usual, provider] = [serviceDefaults(kind === "builtin"), providerOf(link.source)];
   const place = placeOf(link.source);
-  const policy = link.source.kind === "http" ? link.source.policy : undefined;
+  const policy =
+    link.source.kind === "http" ? link.source.policy : isConnector(link.source) ? ifAny(link.source.policy) : undefined;
   return {
     kind: unless(kind, "builtin"),
     display_name: unless(service.displayName, provider?.displayName ?? name),

@@ -8,6 +8,7 @@ import { sourceKeyOf, type StoredDefinition } from "../../catalog/stored-definit
 import { nameTools } from "../../catalog/tool-names";
 import { toolSettingFields, type ToolSettings } from "../../catalog/tool-settings";
 import { secretsInArguments } from "../../connections/program-secrets";
+import { isConnector } from "../../connectors/connector-source";
 import { redactArguments, redactText } from "../../redaction/redaction";
 import { escaped, Hider, unfilledMark } from "../file/placeholders";
 import { ifAny, unless } from "./defaults";
@@ -19,7 +20,7 @@ export const ownsTools = (source: ServiceSource) =>
 
 /** Without a secret or a sign-in, another instance may be unable to list its tools. */
 function mayBeUnreadable({ name, link: { source, credential }, security }: CatalogService): boolean {
-  if (source.kind === "builtin" || source.kind === "http") return false;
+  if (source.kind === "builtin" || source.kind === "http" || isConnector(source)) return false;
   if (JSON.stringify(hidePlace(placeOf(source), name, new Hider())).includes("${")) return true;
   if (source.kind !== "openapi") return credential !== undefined || security?.isRequired === true;
   const { document, url } = source;

@@ -9,7 +9,7 @@ import { followsFromAnother, type Plan } from "./plan";
 // their program, before anyone has seen a plan.
 
 /** From the file's text, since a secret may be part of the host. */
-const originIn = (template: string) => /^\w+:\/\/[^/?#]+/.exec(template)?.[0] ?? template;
+const originIn = (template: string) => /^[\w+]+:\/\/[^/?#]+/.exec(template)?.[0] ?? template;
 
 function describeContact({ secrets }: Plan, entry: ServiceEntry, place: Place, isUnread: boolean): string | undefined {
   const given = secrets.givenFor(entry.name);
@@ -21,7 +21,9 @@ function describeContact({ secrets }: Plan, entry: ServiceEntry, place: Place, i
     return isUnread ? undefined : parts.join(", ");
   }
   const tokenUrl = entry.auth?.type === "client_credentials" ? entry.auth.token_url : undefined;
-  const origins = [entry.url ?? url, entry.spec_url, tokenUrl].flatMap((one) => (one ? originIn(one) : []));
+  const origins = [place.isSystem ? url : (entry.url ?? url), entry.spec_url, tokenUrl].flatMap((one) =>
+    one ? originIn(one) : [],
+  );
   if (origins.length === 0) origins.push("the address in its document");
   return given.length > 0 ? `send ${given.join(", ")} to ${[...new Set(origins)].join(" or ")}` : undefined;
 }

@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { Json } from "@/server/platform/json";
 import { parseInput } from "@/server/platform/parse-input";
 import { quoted } from "@/server/platform/text";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { GivenCredential } from "@/server/providers/credential";
 import type { CatalogService } from "../../catalog/catalog";
-import { sourceFields } from "../../catalog/source-fields";
+import { requireAddressFits, sourceFields } from "../../catalog/source-fields";
+import { keptAddress } from "../../connectors/connector-source";
 import { ifAny } from "../export/defaults";
 import { authOf, hideAuth, hidePlace, placeOf, type Place } from "../export/describe-service";
 import type { ServiceEntry } from "../file-schema";
@@ -51,9 +53,18 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
       `Set ${quoted(lacking)}. A stored secret is kept only while its address, or its command and variables, stay as they are.`,
     );
   const place = parseInput(filledFields, filled);
+  const { kind = current?.kind, ca_certificate } = entry;
+  requireAddressFits({ kind, url: place.url, ca_certificate });
+  const isSystem = kind && isConnectorKind(kind);
   return {
-    ...{ url: hrefOf(place.url), spec_url: hrefOf(place.spec_url), command: place.command, args: place.args },
+    ...{
+      url: isSystem ? place.url && keptAddress(kind, place.url) : hrefOf(place.url),
+      spec_url: hrefOf(place.spec_url),
+      command: place.command,
+      args: place.args,
+    },
     ...{ cwd: place.cwd === "" ? undefined : place.cwd, env: place.env, settings: ifAny(entry.settings) },
+    ...(isSystem && { ca_certificate, isSystem }),
   };
 }
 

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { asEdits } from "@/server/providers/connectors/data-policy";
 import { editPolicy } from "@/server/providers/http/access-policy";
 import type { Guarded } from "../../access/escalation-guard";
 import type { CatalogService } from "../../catalog/catalog";
@@ -12,6 +13,7 @@ import { syncIfAwaiting } from "../../connections/after-connect";
 import { toSaved, withGrants } from "../../connections/connection-view";
 import { requireReachableService } from "../../connections/reach";
 import type { Audience } from "../../connections/shapes";
+import { isConnector } from "../../connectors/connector-source";
 import { runJob } from "../../definitions/admin-job";
 import { syncService } from "../../definitions/sync-service";
 import {
@@ -66,6 +68,7 @@ function planSettings(plan: Plan, read: ReadService): void {
   const { name, link, connectionRule } = service;
   const policy = editPolicy(entry.access_policy);
   if (link.source.kind === "http") service.link = { ...link, source: { ...link.source, policy } };
+  const edits = isConnector(link.source) ? asEdits(link.source.policy) : policy;
   const [minutes, storedMinutes] = [refreshMinutesOf(read), snapshot.refreshMinutes.get(service.id)];
   const describe = (one: CatalogService, refreshMinutes?: number | null) =>
     describeService(one, refreshMinutes, new Hider(plan.secrets.values));
@@ -102,7 +105,7 @@ function planSettings(plan: Plan, read: ReadService): void {
     ...{ display_name: service.displayName, enabled: service.enabled, default_access: service.defaultAccess },
     accept_changes: service.acceptsChanges,
     refresh_minutes: minutes === storedMinutes ? undefined : minutes,
-    access_policy: isSameJson(before?.access_policy, after.access_policy) ? undefined : policy,
+    access_policy: isSameJson(before?.access_policy, after.access_policy) ? undefined : edits,
   };
   plan.write("services", (guarded) => editService(guarded, context.core.keyring, current, edit));
 }

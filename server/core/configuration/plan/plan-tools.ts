@@ -5,10 +5,13 @@ import { piecesOf } from "@/server/platform/pieces";
 import { quoted } from "@/server/platform/text";
 import { editPolicy } from "@/server/providers/http/access-policy";
 import { isRequestTool, requestTool } from "@/server/providers/http/request-tool";
+import type { ToolDefinition } from "@/server/providers/provider";
 import type { Guarded } from "../../access/escalation-guard";
 import type { CatalogService, CatalogTool } from "../../catalog/catalog";
 import { requireMayDropConfirmation, requireUnbound } from "../../catalog/service-guards";
 import { definitionOf, toStoredDefinitions, type StoredDefinition } from "../../catalog/stored-definition";
+import { isConnector } from "../../connectors/connector-source";
+import { toolsOfConnector } from "../../connectors/import-connector";
 import { recordedTool } from "../../definitions/accept-changes";
 import { loadRisks } from "../../definitions/change-risks";
 import { changedParts } from "../../definitions/compare-tools";
@@ -35,19 +38,28 @@ interface Wanted {
 
 type Edit = [before: CatalogTool | undefined, after: CatalogTool];
 
+async function listedTools({ service, current, entry, imported }: ReadService): Promise<ToolDefinition[]> {
+  const { source } = service.link;
+  if (source.kind === "http") return [requestTool(editPolicy(entry.access_policy))];
+  if (!current || !isConnector(source)) return imported?.tools ?? [];
+  // Those that its new policy brings, so that the same file's rules can name them.
+  const present = new Set(current.tools.flatMap((tool) => (tool.isMissing ? [] : tool.sourceName)));
+  return (await toolsOfConnector(source)).filter(({ sourceName }) => !present.has(sourceName));
+}
+
 /** By source key. What an upstream lists counts before what the file says of it. */
 async function wantedTools(plan: Plan, read: ReadService, named: ReadonlySet<string>): Promise<Map<string, Wanted>> {
   const { service, current, entry, definitions, path } = read;
   const isOwned = ownsTools(service.link.source);
   const isWaiting = isUnfilled(placeOf(service.link.source));
-  const listed =
-    service.kind === "http" ? [requestTool(editPolicy(entry.access_policy))] : (read.imported?.tools ?? []);
+  const listed = await listedTools(read);
   const wanted = new Map<string, Wanted>();
   for (const stored of await toStoredDefinitions(listed))
     wanted.set(stored.sourceKey, { stored, isMissing: isWaiting, path });
 
   const existing = bySourceKey(current?.tools);
-  const isUnlisted = isOwned ? entry.spec !== undefined : current !== undefined || read.isListed === true;
+  const isListed = current !== undefined || read.isListed === true || isConnector(service.link.source);
+  const isUnlisted = isOwned ? entry.spec !== undefined : isListed;
   for (const [index, one] of definitions?.tools.entries() ?? []) {
     const [key, at] = [keyOf(one), [...(definitions?.path ?? []), "tools", index]];
     // A service that is here has approved its own tools. One that it lacks comes only so that its rules have a place.

@@ -1,5 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import type { DataPolicy } from "@/server/providers/connectors/connector";
+import { asEdits, editDataPolicy, namesMore } from "@/server/providers/connectors/data-policy";
 import type { GivenCredential } from "@/server/providers/credential";
 import { editSettings, providerOf } from "../../builtins/builtin-source";
 import type { CatalogService } from "../../catalog/catalog";
@@ -8,8 +10,11 @@ import { requireNoWayAround } from "../../catalog/service-guards";
 import { openLink } from "../../catalog/service-link";
 import { requireFreeName } from "../../catalog/service-names";
 import { originOf, type ServiceKind } from "../../catalog/service-source";
-import { requireMayReach, type SourceInput } from "../../catalog/source-fields";
+import { requireMayReach, requirePolicyFits, type SourceInput } from "../../catalog/source-fields";
 import { originAt } from "../../connections/addresses";
+import { checkPolicy } from "../../connectors/ask-system";
+import { isConnector, type ConnectorSource } from "../../connectors/connector-source";
+import { adminLinkOf } from "../../connectors/reach-system";
 import { jobOf } from "../../definitions/admin-job";
 import { readNewSource } from "../../definitions/new-source";
 import { ifAny } from "../export/defaults";
@@ -77,7 +82,10 @@ async function readNew(plan: Plan, request: ServiceRequest): Promise<ReadService
   requireMayReach(plan.snapshot.author, input);
 
   const lacksAuth = entry.auth !== undefined && !auth;
-  let isListed = spec !== undefined || !isUnread(request, kind, place);
+  // A connector's tools are known without its system, which would only refuse the connection.
+  let isListed = spec !== undefined || !(isUnread(request, kind, place) || (place.isSystem && lacksAuth));
+  if (place.isSystem && !isListed && (access_policy?.tables ?? access_policy?.masked_columns))
+    plan.warnings.add(`\`${name}\` can't be reached yet, so the names in its access policy were not checked.`);
   askBeforeContact(plan, entry, place, !isListed);
   const imported = await importService({ ...input, isUnread: !isListed }).catch((error: unknown) => {
     if (!lacksAuth || !definitions || !isLockedOut(error)) throw error;
@@ -102,6 +110,7 @@ async function readNew(plan: Plan, request: ServiceRequest): Promise<ReadService
 /** To a re-import, what is left out stays as it is. In a file it is the default. */
 function editsFor(kind: ServiceKind, place: Place, stored: Place): Partial<SourceInput> {
   if (kind === "stdio") return { ...place, args: place.args ?? [], cwd: place.cwd ?? "", env: place.env ?? {} };
+  if (place.isSystem) return { ...place, ca_certificate: place.ca_certificate ?? null };
   if (kind !== "builtin") return place;
   const cleared = Object.fromEntries(Object.keys(stored.settings ?? {}).map((name) => [name, null]));
   return {
@@ -109,6 +118,20 @@ function editsFor(kind: ServiceKind, place: Place, stored: Place): Partial<Sourc
     url: place.url === stored.url ? undefined : place.url,
     settings: { ...cleared, ...place.settings },
   };
+}
+
+/** For a connector that stays where it is. */
+async function withPolicy(
+  plan: Plan,
+  read: ReadService,
+  source: ConnectorSource,
+  wanted: DataPolicy,
+): Promise<ReadService> {
+  const { service, path } = read;
+  // The check would tell whoever may only read which tables there are.
+  if (namesMore(wanted, source.policy) && !plan.may("services:Manage", path)) throw followsFromAnother;
+  const policy = await checkPolicy(await adminLinkOf(plan.context, service), wanted, source.policy);
+  return { ...read, service: { ...service, link: { ...service.link, source: { ...source, policy } } } };
 }
 
 async function readExisting(plan: Plan, request: ServiceRequest, current: CatalogService): Promise<ReadService> {
@@ -122,18 +145,22 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
   place.url ??= provider ? new URL(provider.baseUrl).href : stored.url;
   if (source.kind === "builtin")
     place.settings = ifAny(editSettings({ ...source, settings: {} }, entry.settings).settings);
-  const isElsewhere = (originAt(place.url) ?? "stdio:") !== originOf(source);
+  const origin = isConnector(source) ? originOf({ ...source, url: place.url ?? source.url }) : originAt(place.url);
+  const isElsewhere = (origin ?? "stdio:") !== originOf(source);
   const auth = fillAuth(plan, entry, isElsewhere ? undefined : authOf(link.credential));
   const isMarkChanged = entry.allow_private_network !== link.allowPrivateNetwork;
   const hasMoved =
     isMarkChanged || (Object.keys(place) as (keyof Place)[]).some((key) => !isSameJson(place[key], stored[key]));
   const read = { ...request, current, auth, service: outcomeOf(entry, kind, current) };
-  if (!hasMoved && entry.spec === undefined) return read;
+  const policy = isConnector(source) ? editDataPolicy(entry.access_policy) : undefined;
+  if (!hasMoved && entry.spec === undefined)
+    return policy && isConnector(source) ? withPolicy(plan, read, source, policy) : read;
   if (!plan.may("services:Manage", path)) throw followsFromAnother;
 
   const isMarkNew = isMarkChanged || isElsewhere || originAt(place.spec_url) !== originAt(stored.spec_url);
   const given = {
     ...editsFor(kind, place, stored),
+    access_policy: policy && asEdits(policy),
     allow_private_network: isMarkNew ? entry.allow_private_network : undefined,
     auth: isElsewhere || !isSameJson(auth, authOf(link.credential)) ? auth : undefined,
     isUnread: isUnread(request, kind, place, current),
@@ -154,7 +181,7 @@ export function readService(plan: Plan, request: ServiceRequest): Promise<ReadSe
   const { entry } = request;
   const current = plan.snapshot.catalog.services.get(entry.name);
   const kind = current?.kind ?? entry.kind;
-  if (entry.access_policy && kind !== "http") throw fault('`access_policy` is only for the kind "http".');
+  if (kind) requirePolicyFits(kind, entry.access_policy);
   if (entry.allow_private_network && kind === "stdio")
     throw fault('`allow_private_network` is not for the kind "stdio".');
   return current ? readExisting(plan, request, current) : readNew(plan, request);
