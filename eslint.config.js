@@ -73,7 +73,8 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: "^(@/|(\\.\\./)+)server/(?!platform/json$|core/clients/|core/workflows/(limits|wiring/references)$|providers/connectors/(kinds|limits)$)",
+              regex:
+                "^(@/|(\\.\\./)+)server/(?!platform/(json|result-path)$|core/clients/|core/workflows/(limits|workflow|wiring/(references|resolve))$|providers/connectors/(kinds|limits)$)",
               allowTypeImports: true,
               message: "Components run in the browser: import only types from the server.",
             },
