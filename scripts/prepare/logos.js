@@ -4,8 +4,8 @@ import { ScriptError } from "../lib/script-error.js";
 import { notBuilt } from "./fingerprint.js";
 import { providerFolder } from "./provider-list.js";
 
-const vendorFile = "server/core/directory/vendors.ts";
-export const logoSources = [providerFolder, vendorFile];
+const listFiles = ["server/core/directory/vendors.ts", "server/providers/connectors/kinds.ts"];
+export const logoSources = [providerFolder, ...listFiles];
 export const logoFolder = "public/logos";
 
 /** @typedef {{ width?: number, height?: number }} Size */
@@ -27,7 +27,7 @@ export function writeLogos() {
   rmSync(inProject(logoFolder), { recursive: true, force: true });
   for (const name of sets.keys()) mkdirSync(inProject(logoFolder, name), { recursive: true });
 
-  for (const file of [vendorFile, ...providerFiles.map((name) => `${providerFolder}/${name}`)]) {
+  for (const file of [...listFiles, ...providerFiles.map((name) => `${providerFolder}/${name}`)]) {
     const named = readFileSync(inProject(file), "utf8").matchAll(/\blogo: "([\w-]+):([\w-]+)"/g);
     for (const [, setName = "", name = ""] of named) {
       const set = sets.get(setName);
