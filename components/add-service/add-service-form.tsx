@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Inputs } from "@/components/api/types";
+import { CertificateField, readCertificate, SystemChoices } from "@/components/connectors/system-fields";
 import { AccessPolicyFields, readAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, readCredential } from "@/components/services/credential-fields";
 import { kindLabels } from "@/components/services/service-labels";
@@ -12,6 +13,12 @@ import { Field } from "@/components/ui/field";
 import { Form, type FormValues } from "@/components/ui/form";
 import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
+import {
+  connectorKindNames,
+  connectorKinds,
+  isConnectorKind,
+  type ConnectorKind,
+} from "@/server/providers/connectors/kinds";
 import { ImportProgress } from "./import-progress";
 import { ImportRefusal, PrivateNetworkChoice } from "./import-refusal";
 import type { Recognized } from "./recognize";
@@ -40,23 +47,31 @@ interface AddServiceFormProps {
 
 const addressKinds = ["mcp", "openapi", "http"] as const;
 
-function describe(recognized: Recognized): string {
+const choosableKinds = [...addressKinds, ...connectorKindNames];
+
+function describe(recognized: Recognized, system: ConnectorKind | undefined): string {
+  if (system) {
+    const { title, example } = connectorKinds[system];
+    return `An address of ${title}, such as \`${example}\`. It is stored encrypted, and its password is never shown.`;
+  }
   switch (recognized.type) {
+    case "system":
+      return "An address. Choose its kind.";
     case "address":
-      return `An address: \`${recognized.url}\``;
+      return `An address: \`${recognized.url.replace(/\/\/.*@/, "//…@")}\``;
     case "document":
       return "An API description. Each operation becomes a tool.";
     case "servers":
       return `A client's configuration, with ${formatCount(recognized.servers.length, "server")}.`;
     default:
-      return "The address of an MCP server or an API, an OpenAPI document, or the `mcpServers` block of a client's configuration. Or drop a file here.";
+      return "The address of an MCP server, an API or a database, an OpenAPI document, or the `mcpServers` block of a client's configuration. Or drop a file here.";
   }
 }
 
 export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit, onSubmit }: AddServiceFormProps) {
   const { me } = useViewer();
   const [problem, setProblem] = useState<string>();
-  const [kind, setKind] = useState<(typeof addressKinds)[number]>();
+  const [kind, setKind] = useState<(typeof choosableKinds)[number]>();
   const [entryName, setEntryName] = useState<string>();
   // What was typed or allowed for one entry is never sent to another.
   const [blanks, setBlanks] = useState(new Map<string, ReadonlyMap<string, string>>());
@@ -71,13 +86,24 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
   const server = waiting.find(({ name }) => name === entryName) ?? waiting[0] ?? entries[0];
   const entry = server?.name ?? "";
   const filled = blanks.get(entry) ?? new Map<string, string>();
-  const isAddress = recognized.type === "address";
+  const chosenSystem = kind && isConnectorKind(kind) && !server && recognized.type !== "document" ? kind : undefined;
+  const system = (recognized.type === "system" ? recognized.kind : undefined) ?? chosenSystem;
+  const isAddress = recognized.type === "address" && !system;
+  const isKindOpen = recognized.type === "system" ? !recognized.kind : isAddress || system !== undefined;
   const isProgram = server?.kind === "stdio";
 
   function readSource(values: FormValues): ServiceInput | undefined {
     const baseUrl = values.optionalText("url");
     if (server) return toSource(server, filled);
     if (recognized.type === "document") return { spec: recognized.text, url: baseUrl };
+    if (system ?? recognized.type === "system") {
+      // The server knows how each kind's address may be spelled, and says what is wrong with one.
+      const url =
+        recognized.type === "address" && system && connectorKinds[system].schemes.includes("https")
+          ? recognized.url
+          : box.content.text;
+      return { kind: system ?? kind, url, ca_certificate: readCertificate(values) };
+    }
     if (!isAddress) return undefined;
     if (kind === "openapi") return { kind, spec_url: recognized.url, url: baseUrl };
     return { kind, url: recognized.url, access_policy: kind === "http" ? readAccessPolicy(values) : undefined };
@@ -103,8 +129,8 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       <SourceBox
         {...box}
         label="What to add"
-        placeholder="https://mcp.example.com/mcp"
-        hint={describe(recognized)}
+        placeholder={system ? connectorKinds[system].example : "https://mcp.example.com/mcp"}
+        hint={describe(recognized, system)}
         error={problem}
       />
       {server && entries.length > 1 && (
@@ -117,14 +143,15 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
           onChange={(next) => setBlanks(new Map(blanks).set(entry, next))}
         />
       )}
-      {isAddress && (
+      {recognized.type === "empty" && !system && <SystemChoices onChoose={setKind} />}
+      {isKindOpen && (
         <Field label="Kind">
           <Select
             value={kind ?? ""}
-            onChange={({ target }) => setKind(addressKinds.find((one) => one === target.value))}
+            onChange={({ target }) => setKind(choosableKinds.find((one) => one === target.value))}
           >
             <option value="">Detect it</option>
-            {addressKinds.map((one) => (
+            {choosableKinds.map((one) => (
               <option key={one} value={one}>
                 {kindLabels[one]}
               </option>
@@ -140,6 +167,12 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       )}
       {(isAddress || (server?.kind === "mcp" && Object.keys(server.headers).length === 0)) && (
         <CredentialFields key={entry} />
+      )}
+      {system && (
+        <>
+          <CredentialFields key={system} kind={system} noneLabel="None, or what the address holds" />
+          <CertificateField />
+        </>
       )}
       {privateEntry === entry && <PrivateNetworkChoice onRevoke={() => setPrivateEntry(undefined)} />}
       {error !== null && (

@@ -5,6 +5,8 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { BoundFields, TableChoices } from "@/components/connectors/policy-fields";
+import { describeSystem } from "@/components/connectors/test-button";
 import { describeAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, credentialLabels, readCredential } from "@/components/services/credential-fields";
 import { ImportWarnings } from "@/components/services/import-warnings";
@@ -17,6 +19,8 @@ import { Field } from "@/components/ui/field";
 import { Form, FormRow, type FormValues } from "@/components/ui/form";
 import { formatCount, formatNumber } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
+import type { DataPolicy } from "@/server/providers/connectors/connector";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { Draft } from "./add-service-form";
 import { ImportProgress, newProgressId } from "./import-progress";
 import { ImportRefusal } from "./import-refusal";
@@ -47,10 +51,11 @@ export function describePreview(preview: Preview | undefined): string {
 
 export function ServicePreview({ draft: { input, suggestedName }, preview, onBack, onAdded }: ServicePreviewProps) {
   const [name, setName] = useState(suggestedName ?? preview.name);
+  const [policy, setPolicy] = useState<DataPolicy>({});
   const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: onAdded }));
   const { fields, general } = formErrorsOf(save.error, input.auth ? ["name"] : ["name", "auth"]);
   const { kind, tool_count, expected_auth = [] } = preview;
-  const { tools = [], estimated_tokens = 0 } = "tools" in preview ? preview : {};
+  const { tools = [], estimated_tokens = 0, tables } = "tools" in preview ? preview : {};
   const writeCount = tools.filter(({ effect }) => effect === "write").length;
   const progressId = save.isPending && save.variables?.progress_id;
 
@@ -58,6 +63,7 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
     save.mutate({
       ...input,
       name,
+      ...(isConnectorKind(kind) && { access_policy: policy }),
       auth: input.auth ?? readCredential(values),
       default_access: values.text("default_access") === "everyone" ? "everyone" : "admins",
       progress_id: newProgressId(),
@@ -67,7 +73,11 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
   return (
     <Form onSubmit={submit}>
       <Facts>
-        <Fact label="Kind">{[kindLabels[kind], preview.title].filter(Boolean).join(" · ")}</Fact>
+        <Fact label="Kind">
+          {[kindLabels[kind], preview.system ? describeSystem(preview.system) : preview.title]
+            .filter(Boolean)
+            .join(" · ")}
+        </Fact>
         <Fact label={kind === "stdio" ? "Runs" : "Calls go to"}>
           <code className="text-xs">{preview.url}</code>
         </Fact>
@@ -93,6 +103,8 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
         tools={tools.map((tool) => ({ ...tool, name: name + tool.name.slice(preview.name.length) }))}
         total={tool_count}
       />
+      {tables && <TableChoices tables={tables} policy={policy} onChange={setPolicy} />}
+      {isConnectorKind(kind) && <BoundFields kind={kind} policy={policy} onChange={setPolicy} />}
       <FormRow>
         <Field label="Name" hint="Starts the name of each tool." error={fields.name}>
           <Input required autoFocus value={name} onChange={(event) => setName(toNamePart(event.target.value))} />

@@ -84,7 +84,7 @@ export function SourceBox({
   }
 
   function submitAddress(event: KeyboardEvent<HTMLTextAreaElement>) {
-    if (event.key !== "Enter" || recognized.type !== "address") return;
+    if (event.key !== "Enter" || (recognized.type !== "address" && recognized.type !== "system")) return;
     event.preventDefault();
     event.currentTarget.form?.requestSubmit();
   }

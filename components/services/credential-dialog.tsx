@@ -29,7 +29,7 @@ export function CredentialDialog({ service, onClose }: { service: Service; onClo
       onClose={onClose}
     >
       <Form onSubmit={(values) => update.mutate({ service: service.name, auth: readCredential(values) ?? null })}>
-        <CredentialFields initial={{ type: service.auth_type ?? "bearer" }} error={fields.auth} />
+        <CredentialFields kind={service.kind} initial={{ type: service.auth_type ?? "bearer" }} error={fields.auth} />
         {general && <Notice tone="danger">{general}</Notice>}
         <DialogActions>
           <DialogCancel />

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Field } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { Input, Select, Textarea } from "@/components/ui/input";
+import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { GivenCredential } from "@/server/providers/credential";
 
 export const credentialLabels = {
@@ -20,12 +21,23 @@ export const secretInput = { type: "password", autoComplete: "new-password" } as
 interface CredentialFieldsProps {
   /** What the service has, or what its document asks for. */
   initial?: { type: string; in?: string; name?: string };
+  /** A connector takes only some types. */
+  kind?: string;
   noneLabel?: string;
   error?: string;
 }
 
-export function CredentialFields({ initial = { type: "none" }, noneLabel = "None", error }: CredentialFieldsProps) {
-  const [type, setType] = useState(initial.type);
+export function CredentialFields({
+  initial = { type: "none" },
+  kind = "",
+  noneLabel = "None",
+  error,
+}: CredentialFieldsProps) {
+  const system = isConnectorKind(kind) ? connectorKinds[kind] : undefined;
+  const types: string[] = system?.auth ?? Object.keys(credentialLabels);
+  const [userLabel, passwordLabel] = system?.loginLabels ?? ["User name", "Password"];
+  const labels: Record<string, string> = { ...credentialLabels, ...(system?.loginLabels && { basic: "Access key" }) };
+  const [type, setType] = useState(initial.type === "none" || types.includes(initial.type) ? initial.type : types[0]);
   const asked = type === initial.type ? initial : undefined;
   return (
     <>
@@ -36,9 +48,9 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
       >
         <Select name="auth.type" value={type} onChange={(event) => setType(event.target.value)}>
           <option value="none">{noneLabel}</option>
-          {Object.entries(credentialLabels).map(([value, label]) => (
+          {types.map((value) => (
             <option key={value} value={value}>
-              {label}
+              {labels[value]}
             </option>
           ))}
         </Select>
@@ -68,10 +80,10 @@ export function CredentialFields({ initial = { type: "none" }, noneLabel = "None
       )}
       {type === "basic" && (
         <FormRow>
-          <Field label="User name">
+          <Field label={userLabel}>
             <Input name="auth.username" required />
           </Field>
-          <Field label="Password">
+          <Field label={passwordLabel}>
             <Input name="auth.password" {...secretInput} />
           </Field>
         </FormRow>

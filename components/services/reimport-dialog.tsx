@@ -8,12 +8,14 @@ import { ImportRefusal, PrivateNetworkChoice } from "@/components/add-service/im
 import { SourceBox, useSourceBox } from "@/components/add-service/source-box";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { CertificateField, readCertificate } from "@/components/connectors/system-fields";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { CredentialFields, readCredential } from "./credential-fields";
 import { ProgramFields, readProgram } from "./program-fields";
 import { describeRefresh } from "./refresh-button";
@@ -23,6 +25,9 @@ export const reimportLabelOf = ({ kind }: Service) =>
 
 export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const { kind } = service;
+  const isSystem = isConnectorKind(kind);
+  const isOptional = isSystem || kind === "openapi";
+  const origin = !isSystem && URL.parse(service.url)?.origin;
   const box = useSourceBox();
   const [allowsPrivateNetwork, setAllowsPrivateNetwork] = useState(false);
   const reimport = useMutation(
@@ -50,7 +55,12 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
     const source =
       kind === "stdio"
         ? readProgram(values, service)
-        : { ...readDocument(), url: values.optionalText("url"), auth: readCredential(values) };
+        : {
+            ...readDocument(),
+            url: values.optionalText("url"),
+            auth: readCredential(values),
+            ca_certificate: readCertificate(values),
+          };
     reimport.mutate({
       ...source,
       service: service.name,
@@ -82,17 +92,22 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
         <ProgramFields service={service} />
       ) : (
         <>
-          <Field label={kind === "mcp" ? "Address" : "Base URL"} optional={kind === "openapi"}>
-            <Input name="url" inputMode="url" required={kind !== "openapi"} placeholder={service.url} />
+          <Field
+            label={kind === "mcp" || isSystem ? "Address" : "Base URL"}
+            optional={isOptional}
+            hint={isSystem ? "In whole, with any password. Left empty, it stays." : undefined}
+          >
+            <Input name="url" inputMode="url" required={!isOptional} placeholder={service.url} />
           </Field>
           {service.connection_count > 0 && (
             <Notice tone="warning" title="Another origin clears its credentials">
-              {`They are sent only to \`${new URL(service.url).origin}\`. If calls will go elsewhere, its ${formatCount(service.connection_count, "connection")} must be made again.`}
+              {`They are sent only to ${origin ? `\`${origin}\`` : "its present hosts"}. If calls will go elsewhere, its ${formatCount(service.connection_count, "connection")} must be made again.`}
             </Notice>
           )}
           {kind !== "builtin" && (
-            <CredentialFields noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
+            <CredentialFields kind={kind} noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
           )}
+          {isSystem && <CertificateField hasOne={service.has_ca_certificate} />}
         </>
       )}
       {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}

@@ -14,8 +14,10 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/time";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 
-function whyUnscheduled({ can_refresh, enabled }: Service): string {
+function whyUnscheduled({ kind, can_refresh, enabled }: Service): string {
+  if (isConnectorKind(kind)) return "When someone tests the connection.";
   if (!can_refresh) return "None. It has no address to read its tools from.";
   return enabled ? "Only on request." : "None while it is disabled.";
 }

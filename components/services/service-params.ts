@@ -14,7 +14,7 @@ export const serviceListParams = {
 };
 
 export const serviceParams = {
-  tab: parseAsStringLiteral(["tools", "changes", "defaults", "health", "settings"]).withDefault("tools"),
+  tab: parseAsStringLiteral(["tools", "policy", "changes", "defaults", "health", "settings"]).withDefault("tools"),
   q: parseAsString.withDefault(""),
   page: pageParam,
   peek: parseAsString,

@@ -12,6 +12,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { TextLink } from "@/components/ui/text-link";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { BuiltinSettings } from "./builtin-settings";
 import { CredentialDialog } from "./credential-dialog";
 import { credentialLabels } from "./credential-fields";
@@ -29,6 +30,7 @@ export function ServiceSettings({ service }: { service: Service }) {
   const [dialog, setDialog] = useState<"credential" | "disable" | "delete">();
   const dialogProps = { service, onClose: () => setDialog(undefined) };
   const isBuiltin = service.kind === "builtin";
+  const isSystem = isConnectorKind(service.kind);
   const saving = update.isPending ? update.variables : undefined;
   const credential = Object.entries(credentialLabels).find(([type]) => type === service.auth_type)?.[1];
 
@@ -60,7 +62,11 @@ export function ServiceSettings({ service }: { service: Service }) {
           <SettingRow
             title="Credential"
             description={
-              credential ? `${credential}. Stored encrypted, and never shown again.` : "None that everyone shares."
+              credential
+                ? `${credential}. Stored encrypted, and never shown again.`
+                : isSystem
+                  ? "None apart from what its address holds."
+                  : "None that everyone shares."
             }
           >
             {mayEdit && (
@@ -71,14 +77,21 @@ export function ServiceSettings({ service }: { service: Service }) {
           </SettingRow>
         )}
         {service.kind !== "stdio" && (
-          <SettingRow title="Connections" description="Members' own accounts, shared ones, and the OAuth app.">
+          <SettingRow
+            title="Connections"
+            description={
+              isSystem
+                ? "Members' own logins, and shared ones."
+                : "Members' own accounts, shared ones, and the OAuth app."
+            }
+          >
             <ButtonLink href={connectionsHref(service.name)} prefetch={false}>
               Open connections
             </ButtonLink>
           </SettingRow>
         )}
       </SettingList>
-      {service.kind !== "http" && !isBuiltin && <RefreshSettings service={service} />}
+      {service.kind !== "http" && !isBuiltin && !isSystem && <RefreshSettings service={service} />}
       {mayEdit && (
         <SettingList>
           <SettingRow

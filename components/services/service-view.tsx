@@ -4,6 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { ConnectorPolicy } from "@/components/connectors/connector-policy";
+import { TestButton } from "@/components/connectors/test-button";
 import { ServiceDefaults } from "@/components/defaults/service-defaults";
 import { ServiceLogo } from "@/components/logos/service-logo";
 import { ChangeReview } from "@/components/review/change-review";
@@ -15,6 +17,7 @@ import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
 import { TextLink } from "@/components/ui/text-link";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { ImportWarnings } from "./import-warnings";
 import { RefreshButton } from "./refresh-button";
 import { ServiceHealth } from "./service-health";
@@ -29,6 +32,7 @@ export function ServiceView({ name }: { name: string }) {
   const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
   const [{ tab }, setParams] = useQueryStates(serviceParams);
   const service = details.data;
+  const system = service && isConnectorKind(service.kind) ? service.kind : undefined;
   const openTab = (next: typeof tab) => void setParams({ tab: next, peek: null, page: null, dismissed: null });
   const toolsTab = { value: "tools", label: "Tools", content: <ToolTable service={name} /> } as const;
   const defaultsTab = { value: "defaults", label: "Defaults", content: <ServiceDefaults service={name} /> } as const;
@@ -53,7 +57,7 @@ export function ServiceView({ name }: { name: string }) {
       }
       actions={
         <>
-          {service && <RefreshButton service={service} />}
+          {system ? <TestButton service={name} /> : service && <RefreshButton service={service} />}
           <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
             View calls
           </ButtonLink>
@@ -72,17 +76,26 @@ export function ServiceView({ name }: { name: string }) {
               )}
               {loaded.enabled && loaded.health.error !== null && tab !== "health" && (
                 <Notice tone="danger">
-                  Its tools couldn't be read at the last check.{" "}
+                  {system ? "It failed its last connection test." : "Its tools couldn't be read at the last check."}{" "}
                   <TextLink href={serviceHref(name, "health")}>See why</TextLink>
                 </Notice>
               )}
               <ImportWarnings warnings={loaded.warnings} />
               <Tabs
                 label="Service"
-                value={tab}
+                value={tab === "policy" && !system ? "tools" : tab}
                 onChange={openTab}
                 tabs={[
                   toolsTab,
+                  ...(system
+                    ? [
+                        {
+                          value: "policy",
+                          label: "Access policy",
+                          content: <ConnectorPolicy service={loaded} kind={system} />,
+                        } as const,
+                      ]
+                    : []),
                   {
                     value: "changes",
                     label:

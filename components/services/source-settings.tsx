@@ -26,6 +26,7 @@ export function SourceSettings({ service }: { service: Service }) {
     <>
       <SettingRow title={kind === "stdio" ? "Command" : "Address"} description={code(url)}>
         {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
+        {service.has_ca_certificate && <Badge>Private certificate authority</Badge>}
         {mayEdit && (me.is_operator || (kind !== "stdio" && kind !== "builtin")) && (
           <Button onClick={() => setDialog("source")}>{reimportLabelOf(service)}</Button>
         )}

@@ -3,7 +3,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import type { Connector, DataPolicy, TableOutline } from "@/server/providers/connectors/connector";
 import { fitToOutline, namesMore } from "@/server/providers/connectors/data-policy";
-import { connectorLimits, outlineAction, testAction, unlistedTool } from "@/server/providers/connectors/definitions";
+import { outlineAction, testAction, unlistedTool } from "@/server/providers/connectors/definitions";
+import { connectorLimits } from "@/server/providers/connectors/limits";
 import type { Upstream } from "@/server/providers/provider";
 import { redactError, redactSecrets } from "../redaction/redaction";
 

@@ -2,12 +2,10 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten, storableText } from "@/server/platform/text";
 import { managesServices, namedService } from "../catalog/service-operations";
-import { defineOperation, reads } from "../operations/operation";
+import { defineOperation, overwrites, reads } from "../operations/operation";
 import { connectionReport, outlineOf, tableRows, testSystem, toTableRow } from "./ask-system";
 import { adminLinkOf, requireConnector } from "./reach-system";
 import { tryQuery } from "./try-query";
-
-const asksSystem = { ...managesServices, annotations: { ...reads, openWorldHint: true } };
 
 const testConnector = defineOperation({
   name: "test_connector",
@@ -15,7 +13,8 @@ const testConnector = defineOperation({
   route: "POST /services/{service}/test",
   input: namedService,
   output: connectionReport.extend({ ok: z.boolean(), problem: z.string().optional() }),
-  ...asksSystem,
+  ...managesServices,
+  annotations: { ...overwrites, destructiveHint: false, openWorldHint: true },
   async run(context, input) {
     const service = await requireConnector(context, input.service);
     const outcome = await testSystem(await adminLinkOf(context, service)).then(
@@ -37,7 +36,8 @@ const listServiceTables = defineOperation({
   route: "GET /services/{service}/tables",
   input: namedService,
   output: z.object({ tables: tableRows }),
-  ...asksSystem,
+  ...managesServices,
+  annotations: { ...reads, openWorldHint: true },
   async run(context, input) {
     const service = await requireConnector(context, input.service);
     const outline = await outlineOf(await adminLinkOf(context, service));

@@ -14,7 +14,7 @@ import { judge, type ToolCall } from "../execution/judge";
 import { executeCall, recordRefusal } from "../execution/pipeline";
 import { loadCallers, memberNotFound } from "../identity/load-callers";
 import { idField } from "../operations/fields";
-import { defineOperation, reads, type OperationContext } from "../operations/operation";
+import { adds, defineOperation, type OperationContext } from "../operations/operation";
 import { requireConnector } from "./reach-system";
 
 /** A member's own credential is never used on another's word. */
@@ -54,7 +54,7 @@ export const tryQuery = defineOperation({
     member_would_need: z.enum(demands).optional(),
   }),
   ...managesServices,
-  annotations: { ...reads, openWorldHint: true },
+  annotations: { ...adds, openWorldHint: true },
   runsTools: true,
   async run(context, { service: name, user_id = context.caller.member.id, sql, max_rows }) {
     const refusal = findRefusal(context.caller, { scope: "tasks:create", action: null });

@@ -1,4 +1,5 @@
 import { providers } from "@/server/providers/builtin/providers";
+import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { CatalogService } from "../catalog/catalog";
 import { vendors } from "./vendors";
 
@@ -9,6 +10,7 @@ const vendorsByAddress = new Map(vendors.map((vendor) => [addressKey(vendor.url)
 
 /** By its address and never by its name, so that no service can borrow a vendor's logo. */
 export function brandingOf({ name, link: { source } }: CatalogService): { logo?: string; summary?: string } {
+  if (isConnectorKind(source.kind)) return { logo: connectorKinds[source.kind].logo };
   const known =
     source.kind === "builtin"
       ? providers.get(name)

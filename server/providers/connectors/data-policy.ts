@@ -3,7 +3,7 @@ import { z } from "zod";
 import { invalidArguments, type Issue } from "@/server/platform/invalid-arguments";
 import { nearestNames, shorten } from "@/server/platform/text";
 import type { DataPolicy, TableOutline } from "./connector";
-import { connectorLimits } from "./definitions";
+import { connectorLimits } from "./limits";
 import { connectorKinds, type ConnectorKind } from "./kinds";
 
 const name = z.string().trim().min(1).max(500);

@@ -4,17 +4,7 @@ import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import type { ToolDefinition } from "../provider";
 import type { Connector, ConnectorTool, DataPolicy } from "./connector";
 import { connectorKinds, type ConnectorKind } from "./kinds";
-
-export const connectorLimits = {
-  usualSeconds: 15,
-  mostSeconds: 55,
-  usualRows: 500,
-  mostRows: 5000,
-  /** The highest cap that a policy can set. */
-  policyRows: 50_000,
-  policyNames: 20_000,
-  idleSeconds: 300,
-} as const;
+import { connectorLimits } from "./limits";
 
 /** For the gateway's own use. Only `test_connection` is ever offered as a tool. */
 export const [testAction, outlineAction] = ["test_connection", "outline"];

@@ -2,7 +2,7 @@ import { messageOf, systemCodeOf, ToolgateError, withDetails } from "@/server/pl
 import { describeFailure } from "@/server/platform/outbound/exchange";
 import { shorten } from "@/server/platform/text";
 import type { Connector } from "./connector";
-import { connectorLimits } from "./definitions";
+import { connectorLimits } from "./limits";
 
 const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL)$/;
 const badCertificate = /CERT|^UNABLE_TO_(VERIFY|GET_ISSUER)/;

@@ -4,7 +4,7 @@ import { socketGuard } from "@/server/platform/outbound/socket-guard";
 import { placeCredential } from "../credential";
 import { tidyAddress } from "./address";
 import type { Connector, Site } from "./connector";
-import { connectorLimits } from "./definitions";
+import { connectorLimits } from "./limits";
 import type { ConnectorKind } from "./kinds";
 
 export interface SiteSettings extends Pick<Site, "address" | "credential" | "caCertificate" | "policy"> {
@@ -24,7 +24,13 @@ async function openSite(kind: ConnectorKind, connector: Connector, { allowPrivat
   // One that came from a secret reference is still as someone typed it.
   const address = tidyAddress(kind, settings.address);
   const placement = placeCredential(settings.credential);
-  const client = await connector.open({ ...settings, address, placement, guard: socketGuard(allowPrivateNetwork), http });
+  const client = await connector.open({
+    ...settings,
+    address,
+    placement,
+    guard: socketGuard(allowPrivateNetwork),
+    http,
+  });
   const close = () => Promise.all([connector.close(client), ...[...httpClients.values()].map((one) => one.close())]);
   return { client, close };
 }
@@ -36,7 +42,10 @@ export class LazySite {
   private idleTimer: NodeJS.Timeout | undefined;
   private isRetired = false;
 
-  constructor(private readonly kind: ConnectorKind, private readonly settings: SiteSettings) {}
+  constructor(
+    private readonly kind: ConnectorKind,
+    private readonly settings: SiteSettings,
+  ) {}
 
   /** Pair it with `release`, even if it rejects. */
   async acquire(connector: Connector): Promise<unknown> {

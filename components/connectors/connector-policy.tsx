@@ -1,0 +1,105 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Service } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Form } from "@/components/ui/form";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import type { DataPolicy } from "@/server/providers/connectors/connector";
+import { connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
+import { BoundFields, TableChoices } from "./policy-fields";
+import { TryQuery } from "./try-query";
+
+interface ConnectorPolicyProps {
+  service: Service;
+  kind: ConnectorKind;
+}
+
+/** What a connector's tools may reach, and a box to see the effect. */
+export function ConnectorPolicy({ service, kind }: ConnectorPolicyProps) {
+  const mayEdit = useViewer().may("services:Manage");
+  if (!mayEdit) return <PolicyFacts service={service} kind={kind} />;
+  return (
+    <>
+      <PolicyForm service={service} kind={kind} />
+      {connectorKinds[kind].isDatabase && (
+        <Section title="Try a query">
+          <TryQuery service={service.name} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function PolicyFacts({ service: { access_policy: policy = {} }, kind }: ConnectorPolicyProps) {
+  const { isDatabase, restricts } = connectorKinds[kind];
+  const writes = { consent: "Each needs a confirmation", allowed: "Allowed" };
+  return (
+    <div className="rounded-lg border p-4">
+      <Facts>
+        <Fact label="Tables">{restricts && (policy.tables ? policy.tables.join(", ") || "None" : "All")}</Fact>
+        <Fact label="Masked">{restricts && (policy.masked_columns?.join(", ") ?? "Nothing")}</Fact>
+        <Fact label="Row cap">{policy.max_rows ?? "The usual"}</Fact>
+        <Fact label="Writes">{isDatabase && !policy.writes ? "None" : writes[policy.writes ?? "consent"]}</Fact>
+      </Facts>
+    </div>
+  );
+}
+
+function PolicyForm({ service, kind }: ConnectorPolicyProps) {
+  const trpc = useTRPC();
+  const hasTables = connectorKinds[kind].restricts !== undefined;
+  const outline = useQuery(
+    trpc.list_service_tables.queryOptions({ service: service.name }, { enabled: hasTables, refetchOnWindowFocus: false }),
+  );
+  const [draft, setDraft] = useState<DataPolicy>();
+  const save = useMutation(
+    trpc.update_service.mutationOptions({
+      onSuccess() {
+        setDraft(undefined);
+        toast("Saved. It holds from the next call.");
+      },
+    }),
+  );
+  const fields = { policy: draft ?? service.access_policy ?? {}, onChange: setDraft };
+
+  function submit() {
+    if (!draft) return;
+    const { tables = null, masked_columns = null, max_rows = null, writes = null } = draft;
+    save.mutate({ service: service.name, access_policy: { tables, masked_columns, max_rows, writes } });
+  }
+
+  return (
+    <>
+      {hasTables && <QueryView query={outline}>{({ tables }) => <TableChoices tables={tables} {...fields} />}</QueryView>}
+      <Form onSubmit={submit}>
+        <BoundFields kind={kind} {...fields} />
+        {save.error && <Notice tone="danger">{failureMessageOf(save.error)}</Notice>}
+        <div className="flex items-center gap-2">
+          <Button
+            type="submit"
+            variant="primary"
+            pending={save.isPending}
+            disabledReason={draft ? undefined : "Nothing has changed."}
+          >
+            Save policy
+          </Button>
+          {draft && !save.isPending && (
+            <>
+              <Button onClick={() => setDraft(undefined)}>Discard</Button>
+              <span className="text-xs text-muted">Not saved yet, so it holds for no call.</span>
+            </>
+          )}
+        </div>
+      </Form>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { Button } from "@/components/ui/button";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Field, FieldGroup } from "@/components/ui/field";
+import type { FormValues } from "@/components/ui/form";
+import { Choice } from "@/components/ui/choice";
+import { Textarea } from "@/components/ui/input";
+import { connectorKindNames, connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
+
+export function SystemChoices({ onChoose }: { onChoose: (kind: ConnectorKind) => void }) {
+  return (
+    <FieldGroup legend="Or connect a database or other system">
+      <div className="flex flex-wrap gap-1.5">
+        {connectorKindNames.map((kind) => (
+          <Button key={kind} onClick={() => onChoose(kind)}>
+            {connectorKinds[kind].title}
+          </Button>
+        ))}
+      </div>
+    </FieldGroup>
+  );
+}
+
+export function CertificateField({ hasOne = false }: { hasOne?: boolean }) {
+  return (
+    <Disclosure summary="Private certificate authority">
+      <Field label="CA certificate" optional hint={hasOne ? "As PEM, in place of the one that it has." : "As PEM."}>
+        <Textarea name="ca_certificate" rows={4} placeholder="-----BEGIN CERTIFICATE-----" />
+      </Field>
+      {hasOne && <Choice type="checkbox" name="drops_certificate" label="Remove the one that it has" />}
+    </Disclosure>
+  );
+}
+
+export const readCertificate = (values: FormValues) =>
+  values.optionalText("ca_certificate") ?? (values.isChecked("drops_certificate") ? null : undefined);

@@ -1,0 +1,32 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { PlugZap } from "lucide-react";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+
+export const describeSystem = ({ version, connected_as }: { version?: string; connected_as?: string }) =>
+  [version, connected_as && `as ${connected_as}`].filter(Boolean).join(", ");
+
+export function TestButton({ service }: { service: string }) {
+  const test = useMutation(
+    useTRPC().test_connector.mutationOptions({
+      onError: toastFailure,
+      onSuccess({ ok, problem, warnings = [], ...system }) {
+        if (ok) toast("The connection works.", { description: describeSystem(system) });
+        else toast.error(problem);
+        for (const warning of warnings) toast.warning(warning);
+      },
+    }),
+  );
+  return (
+    useViewer().may("services:Manage") && (
+      <Button icon={PlugZap} pending={test.isPending} onClick={() => test.mutate({ service })}>
+        Test connection
+      </Button>
+    )
+  );
+}
