@@ -45,7 +45,10 @@ export function displayConnector(source: Pick<ConnectorSource, "url">): string {
 
 export function originOfConnector(source: Pick<ConnectorSource, "kind" | "url">): string {
   const address = addressIn(source);
-  return address ? `${address.scheme}://${serversOf(source.kind, address).join()}` : displayConnector(source);
+  if (!address) return displayConnector(source);
+  // A database's schemes are spellings of one. Another kind's say whether it is encrypted.
+  const scheme = source.kind === "postgresql" || source.kind === "mysql" ? source.kind : address.scheme;
+  return `${scheme}://${serversOf(source.kind, address).join()}`;
 }
 
 export function linkToConnector(source: ConnectorSource, allowPrivateNetwork: boolean, credential?: HeldCredential) {

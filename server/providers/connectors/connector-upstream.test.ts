@@ -18,14 +18,14 @@ afterEach(() => {
   vi.resetAllMocks();
 });
 
-function start() {
+function start(more = {}) {
   const settings = {
     address: "redis://:hunter22@cache",
     credential: undefined,
     policy: {},
     allowPrivateNetwork: false,
   };
-  const upstream = connectorUpstream("redis", settings);
+  const upstream = connectorUpstream("redis", { ...settings, ...more });
   return {
     upstream,
     put: (args = {}, deadline = deadlineIn(15)) => upstream.call(unlistedTool("put"), args, deadline),
@@ -81,6 +81,14 @@ test.each([
 ])("after %s, whether a write may have arrived is %s", async (code, sent, message) => {
   driver.run.mockRejectedValue(new Error("wrapped", { cause: Object.assign(new Error(code), { code }) }));
   await expect(start().put()).rejects.toMatchObject({ message: expect.stringMatching(message), details: { sent } });
+});
+
+test("the operator's word for a private network covers only the address's own hosts", async () => {
+  driver.run.mockResolvedValue({ result: 1 });
+  await start({ address: "redis://127.0.0.1", allowPrivateNetwork: true }).put();
+  const [[{ guard }]] = driver.open.mock.calls as any;
+  expect(() => guard.check("127.0.0.1", 6379)).not.toThrow();
+  expect(() => guard.check("127.0.0.2", 6379)).toThrow(/private/);
 });
 
 test("a client that failed to open is tried again", async () => {

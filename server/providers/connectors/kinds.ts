@@ -16,6 +16,8 @@ export interface KindOfSystem {
   loginLabels?: [string, string];
   /** What its access policy can set beside `max_rows` and `writes`. */
   restricts?: ("tables" | "masked_columns")[];
+  /** A cluster tells its clients of its members, so `allow_private_network` covers more than the address's hosts. */
+  namesItsHosts?: true;
   /** It has the three database tools and no others, until its policy allows writes. */
   isDatabase?: true;
 }
@@ -63,6 +65,7 @@ const kinds = {
     schemes: ["mongodb", "mongodb+srv"],
     example: "mongodb+srv://reader:password@cluster.example.com/shop",
     port: 27017,
+    namesItsHosts: true,
     restricts: ["tables", "masked_columns"],
     auth: ["basic"],
   },
@@ -80,6 +83,7 @@ const kinds = {
     schemes: ["kafka", "kafkas"],
     example: "kafka://broker1.example.com:9092,broker2.example.com:9092",
     port: 9092,
+    namesItsHosts: true,
     auth: ["basic"],
   },
   kubernetes: {

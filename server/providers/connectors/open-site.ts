@@ -1,11 +1,12 @@
+import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
-import { socketGuard } from "@/server/platform/outbound/socket-guard";
+import { guardedConnect, socketGuard, type SocketGuard } from "@/server/platform/outbound/socket-guard";
 import { placeCredential } from "../credential";
-import { tidyAddress } from "./address";
+import { parseAddress, tidyAddress } from "./address";
 import type { Connector, Site } from "./connector";
+import { connectorKinds, type ConnectorKind } from "./kinds";
 import { connectorLimits } from "./limits";
-import type { ConnectorKind } from "./kinds";
 
 export interface SiteSettings extends Pick<Site, "address" | "credential" | "caCertificate" | "policy"> {
   allowPrivateNetwork: boolean;
@@ -13,24 +14,40 @@ export interface SiteSettings extends Pick<Site, "address" | "credential" | "caC
 
 const closingMs = 3000;
 
+/** Each host gets the guard that `mayBePrivate` picks for it. */
+function guardBy(mayBePrivate: (host: string) => boolean): SocketGuard {
+  const [lenient, strict] = [socketGuard(true), socketGuard(false)];
+  const guardOf = (host: string) => (mayBePrivate(host) ? lenient : strict);
+  const check: SocketGuard["check"] = (host, port) => guardOf(host).check(host, port);
+  const lookup: SocketGuard["lookup"] = (host, options, callback) => guardOf(host).lookup(host, options, callback);
+  const connect = guardedConnect((options) => {
+    check(options.host, options.port);
+    return { ...options, lookup, autoSelectFamily: true };
+  });
+  return { check, lookup, socket: () => Object.assign(new Socket(), { connect }) };
+}
+
+const bare = (host: string) => host.replace(/^\[|\]$/g, "").toLowerCase();
+
 async function openSite(kind: ConnectorKind, connector: Connector, { allowPrivateNetwork, ...settings }: SiteSettings) {
-  const { caCertificate } = settings;
-  const httpClients = new Map<string, OutboundClient>();
-  const http = (origin: string) => {
-    const client = httpClients.get(origin) ?? new OutboundClient({ origin, allowPrivateNetwork, caCertificate });
-    httpClients.set(origin, client);
-    return client;
-  };
   // One that came from a secret reference is still as someone typed it.
   const address = tidyAddress(kind, settings.address);
+  const ownHosts = parseAddress(address).hosts.map(({ host }) => bare(host));
+  const mayBePrivate = (host: string) =>
+    allowPrivateNetwork && (connectorKinds[kind].namesItsHosts ?? ownHosts.includes(bare(host)));
+  const httpClients = new Map<string, OutboundClient>();
+  function http(origin: string): OutboundClient {
+    const scope = {
+      origin,
+      caCertificate: settings.caCertificate,
+      allowPrivateNetwork: mayBePrivate(new URL(origin).hostname),
+    };
+    const client = httpClients.get(origin) ?? new OutboundClient(scope);
+    httpClients.set(origin, client);
+    return client;
+  }
   const placement = placeCredential(settings.credential);
-  const client = await connector.open({
-    ...settings,
-    address,
-    placement,
-    guard: socketGuard(allowPrivateNetwork),
-    http,
-  });
+  const client = await connector.open({ ...settings, address, placement, guard: guardBy(mayBePrivate), http });
   const close = () => Promise.all([connector.close(client), ...[...httpClients.values()].map((one) => one.close())]);
   return { client, close };
 }
