@@ -5,6 +5,7 @@ import { decideAction, requireAction, requireManageable } from "../access/action
 import { idField, labelField, pageFields, pageSummary, summarizePage } from "../operations/fields";
 import { adds, defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { carryPause } from "../pauses/change-pause";
+import { carrySchedules } from "../workflows/schedules/carry";
 import type { Caller } from "./caller";
 import { latestExpiryOf } from "./key-minting";
 import { limitsOfRow } from "./key-rows";
@@ -88,6 +89,7 @@ export const rotateKey = defineOperation({
         expiresAt: Number.isFinite(expiresAt) ? new Date(expiresAt) : undefined,
       });
       await carryPause(guarded, old.id, key.key_id);
+      await carrySchedules(guarded, old.id, key.key_id);
       const graceEnd = new Date(Math.min(now + grace_minutes * 60_000, old.expiresAt?.getTime() ?? Infinity));
       const data = grace_minutes === 0 ? { revokedAt: new Date(now) } : { expiresAt: graceEnd };
       const retired = await guarded.rows.apiKey.update({ where: { id: old.id }, data });

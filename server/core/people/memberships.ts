@@ -11,6 +11,7 @@ import type { Member, MemberStatus, Role } from "../identity/caller";
 import { keyChange } from "../identity/key-description";
 import { disarmKeysMadeBy } from "../identity/key-makers";
 import { notRemoved } from "../identity/load-callers";
+import { settleWorkflowsOf } from "../workflows/departures";
 import { deleteGroupMemberships } from "./groups";
 
 // Every change to a membership goes through here, from an admin or from the identity provider, so each is recorded alike.
@@ -124,9 +125,12 @@ async function withdrawLinks({ rows, record }: Changing, where: Prisma.Invitatio
 }
 
 /** What `removeMember` makes stale. */
-export const departureTopics: Topic[] = ["access", "connections", "defaults", "skills"];
+export const departureTopics: Topic[] = ["access", "connections", "defaults", "skills", "workflows"];
 
-/** Ends a membership for good. Its agents go to `heirId`, or else to the longest-standing owner. Answers their number. */
+/**
+ * Ends a membership for good. Its agents and shared workflows go to `heirId`, or else to the longest-standing owner.
+ * Answers the number of agents.
+ */
 export async function removeMember(changing: Changing, id: string, heirId?: string): Promise<number> {
   const { rows, record } = changing;
   const { accountId } = await rows.member.findUniqueOrThrow({ where: { id } });
@@ -147,6 +151,7 @@ export async function removeMember(changing: Changing, id: string, heirId?: stri
     if (!key.revokedAt) record(keyChange(key, ended));
   }
   const sponsorId = heirId ?? (await rows.member.findFirstOrThrow({ where: actingOwners, orderBy: { id: "asc" } })).id;
+  await settleWorkflowsOf(changing, id, sponsorId);
   const agents = await rows.member.findMany({ where: { sponsorId: id, ...notRemoved } });
   for (const agent of agents) await editMember(changing, agent.id, { sponsorId });
   return agents.length;

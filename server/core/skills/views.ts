@@ -32,7 +32,7 @@ export function nameOfMember({ core, caller }: OperationContext, id: string): Pr
   });
 }
 
-function nameOfOrganization({ core }: OperationContext, id: string): Promise<string> {
+export function nameOfOrganization({ core }: OperationContext, id: string): Promise<string> {
   return core.tenants.cached(id, "access", `name ${id}`, async (rows) => {
     return (await rows.organization.findUniqueOrThrow({ where: { id }, select: { name: true } })).name;
   });

@@ -1,6 +1,7 @@
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Workflow as WorkflowRow } from "@/server/platform/database/generated/sqlite/client";
 import { parseJson, stringifyJson } from "@/server/platform/json";
+import { termsOf } from "../skills/word-index";
 import { toolNamesOf, type Definition, type Visibility, type Workflow } from "./workflow";
 
 const bindingOf = (id: string) => `workflow ${id}`;
@@ -19,6 +20,9 @@ export function rowOfWorkflow(keyring: Keyring, { plan, inputs, tags, ...columns
   return {
     ...columns,
     tags: JSON.stringify(tags),
+    terms: ["", ...termsOf([columns.name, columns.description, ...tags, ...new Set(toolNamesOf(plan))].join(" "))].join(
+      " ",
+    ),
     mode: plan.mode,
     toolNames: JSON.stringify(toolNamesOf(plan)),
     sealedDefinition: keyring.seal(stringifyJson({ plan, inputs }), bindingOf(columns.id)),

@@ -1,0 +1,151 @@
+import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
+import { newId } from "@/server/platform/ids";
+import { stringifyJson } from "@/server/platform/json";
+import type { Guarded } from "../access/escalation-guard";
+import type { OperationContext } from "../operations/operation";
+import {
+  asSeenBy,
+  loadWorkflow,
+  requireAccess,
+  requireWorkflow,
+  topicOf,
+  workflowNotFound,
+  type Access,
+} from "./access";
+import { checkDefinition, editsDefinition } from "./check-definition";
+import type { WorkflowEdit } from "./fields";
+import { workflowChange } from "./history";
+import { workflowLimits } from "./limits";
+import { editSchedule, editsSchedule, type ScheduleEdit } from "./schedules/edit-schedule";
+import type { Schedule } from "./schedules/schedule";
+import { standingOf } from "./schedules/standing";
+import { Timetable } from "./schedules/timetable";
+import { requireMayPublish, requireUsableByOthers, sharingWarnings } from "./sharing";
+import { rowOfWorkflow, workflowOfRow } from "./store";
+import type { Described } from "./views";
+import type { Definition, Workflow } from "./workflow";
+
+function versionConflict(version: number): ToolgateError {
+  const message = `The workflow has changed, and is at version ${version}. Read it with get_workflow, then try again.`;
+  return new ToolgateError("CONFLICT", message, { reason: "version", version });
+}
+
+/** Read again inside a change, where it stays true until the commit. */
+export async function recheckWorkflow({ rows, author }: Guarded, id: string, needed: Access, expectedVersion?: number) {
+  const row = await rows.workflow.findUnique({ where: { id }, include: { schedule: true } });
+  if (!row) throw workflowNotFound(id);
+  requireAccess(author, row, needed);
+  if (expectedVersion !== undefined && expectedVersion !== row.revision) throw versionConflict(row.revision);
+  return row;
+}
+
+async function storeSchedule(rows: ScopedTransaction, workflowId: string, schedule: Schedule | null): Promise<void> {
+  if (!schedule) return void (await rows.workflowSchedule.deleteMany({ where: { workflowId } }));
+  // A firing writes these without taking a turn.
+  const { lastFiredAt: _at, lastOutcome: _outcome, lastMessage: _message, lastRunId: _run, ...update } = schedule;
+  await rows.workflowSchedule.upsert({ where: { workflowId }, create: schedule, update });
+}
+
+async function scheduleAfter({ core }: OperationContext, current: Schedule | null, edit: ScheduleEdit) {
+  if (!current && !editsSchedule(edit.edit)) return null;
+  return editSchedule({ keyring: core.keyring, timetable: await Timetable.load() }, current, edit);
+}
+
+const labelsOf = (edit: WorkflowEdit, before: Pick<Workflow, "name" | "description" | "tags">) => ({
+  name: edit.name ?? before.name,
+  description: edit.description ?? before.description,
+  tags: [...new Set(edit.tags ?? before.tags)],
+});
+
+export async function addWorkflow(context: OperationContext, edit: WorkflowEdit): Promise<Described> {
+  const { core, caller } = context;
+  const { warnings, ...definition } = await checkDefinition(context, edit);
+  const now = new Date();
+  const workflow: Workflow = {
+    ...{ id: newId(), organizationId: caller.organization.id, ownerId: caller.member.id },
+    ...{ visibility: edit.visibility ?? "private", revision: 1, createdAt: now, updatedAt: now },
+    ...labelsOf(edit, { name: "", description: "", tags: [] }),
+    ...definition,
+  };
+  if (workflow.visibility === "internal") await requireUsableByOthers(context, workflow);
+  return context.change([topicOf(workflow.id)], async (guarded) => {
+    const { rows, record, author: editor } = guarded;
+    if (workflow.visibility === "public") await requireMayPublish(guarded);
+    if ((await rows.workflow.count({ where: { ownerId: workflow.ownerId } })) >= workflowLimits.perMember)
+      throw new ToolgateError("TOO_LARGE", `You have ${workflowLimits.perMember} workflows, the most. Delete one.`);
+    const changes = "definition";
+    const schedule = await scheduleAfter(context, null, { editor, edit, workflow, changes, accepts: false });
+    await rows.workflow.create({ data: rowOfWorkflow(core.keyring, workflow) });
+    if (schedule) await storeSchedule(rows, workflow.id, schedule);
+    record(workflowChange(undefined, { ...workflow, schedule }));
+    return { workflow, schedule, warnings: [...warnings, ...sharingWarnings(workflow)] };
+  });
+}
+
+interface EditOptions {
+  needed: Access;
+  expectedVersion?: number;
+  acceptsSchedule?: boolean;
+  /** Shares it even if nobody else can use its tools. */
+  force?: boolean;
+}
+
+/** Its row may not say so yet. */
+async function isStopped({ core, caller, rows }: OperationContext, { id, ownerId }: Workflow): Promise<boolean> {
+  const schedule =
+    ownerId === caller.member.id && (await rows.workflowSchedule.findUnique({ where: { workflowId: id } }));
+  return schedule ? (await standingOf(core, ownerId, schedule)).state === "stopped" : false;
+}
+
+const definitionText = ({ plan, inputs }: Definition) => stringifyJson({ plan, inputs });
+
+/** Fields that the edit leaves out keep what they have at the commit, so edits of different fields never collide. */
+export async function editWorkflow(
+  context: OperationContext,
+  id: string,
+  edit: WorkflowEdit,
+  { needed, expectedVersion, acceptsSchedule, force }: EditOptions,
+): Promise<Described> {
+  const { core, caller } = context;
+  await requireWorkflow(context, id, needed);
+  const read = await loadWorkflow(core, caller.organization.id, id);
+  const seen = asSeenBy(caller, read);
+  const accepts = acceptsSchedule ?? (edit.schedule_enabled === true && (await isStopped(context, read)));
+  if (edit.visibility && edit.visibility !== seen.visibility) requireAccess(caller, seen, "author");
+  const checked = editsDefinition(edit) ? await checkDefinition(context, edit, seen) : undefined;
+  // Compared as the editor sees it, or saving it unchanged would drop the connections that are hidden from them.
+  const definition = checked && definitionText(checked) !== definitionText(seen) ? checked : undefined;
+  if (edit.visibility === "internal" && seen.visibility === "private" && !force)
+    await requireUsableByOthers(context, { ...seen, ...definition });
+
+  return context.change([topicOf(id)], async (guarded) => {
+    const { rows, record, author: editor } = guarded;
+    const row = await recheckWorkflow(guarded, id, needed, expectedVersion);
+    const before = workflowOfRow(core.keyring, row);
+    if (checked && definitionText(before) !== definitionText(read)) throw versionConflict(row.revision);
+    const visibility = edit.visibility ?? before.visibility;
+    if (visibility !== before.visibility) requireAccess(editor, before, "author");
+    if (visibility === "public" && before.visibility !== "public") await requireMayPublish(guarded);
+
+    const labels = labelsOf(edit, before);
+    const isRelabelled = JSON.stringify(labels) !== JSON.stringify(labelsOf({}, before));
+    const changes = definition ? "definition" : isRelabelled ? "labels" : "nothing";
+    const { plan, inputs } = definition ?? before;
+    const next = { ...before, ...labels, plan, inputs, revision: before.revision + 1, updatedAt: new Date() };
+    const schedule = await scheduleAfter(context, row.schedule, { editor, edit, workflow: next, changes, accepts });
+    const isEdited = changes !== "nothing" || schedule !== row.schedule;
+    const workflow = { ...(isEdited ? next : before), visibility };
+    if (isEdited || visibility !== before.visibility) {
+      await rows.workflow.update({ where: { id }, data: rowOfWorkflow(core.keyring, workflow) });
+      if (schedule !== row.schedule) await storeSchedule(rows, id, schedule);
+      record(workflowChange(row, { ...workflow, schedule }));
+    }
+    const exposes = definition !== undefined || visibility !== before.visibility;
+    return {
+      workflow,
+      schedule,
+      warnings: [...(checked?.warnings ?? []), ...(exposes ? sharingWarnings(workflow) : [])],
+    };
+  });
+}
