@@ -8,11 +8,11 @@ import { requireAction } from "../access/actions";
 import { lineField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
 
-/** Where each purpose's requests go, under an endpoint's address. */
-export const purposePaths = { embeddings: "/embeddings" } as const;
+/** How the whole address of each purpose's requests ends. */
+const purposePaths = { embeddings: /\/embeddings$/, chat: /\/(chat\/completions|messages)$/ };
 export type Purpose = keyof typeof purposePaths;
 
-/** All that a request to an OpenAI-compatible endpoint needs. */
+/** All that a request to a model's endpoint needs. */
 export interface Endpoint {
   purpose: Purpose;
   url: string;
@@ -27,7 +27,7 @@ export const endpointFields = {
   api_key: lineField(4000)
     .regex(/^[ -~]*$/, "must hold only ASCII characters. Copy it again")
     .nullish()
-    .describe("Sent as a bearer token. Left out, the stored one stays while the address does. null: none."),
+    .describe("Left out, the stored one stays while the address does. null: none."),
   allow_private_network: z.boolean().optional().describe("Operator only. Left out, it stays while the address does."),
 };
 type EndpointInput = z.output<z.ZodObject<typeof endpointFields>>;
@@ -72,8 +72,7 @@ function parseBase(text: string, purpose: Purpose): URL {
   // The address is shown and recorded, so it has no place for a secret.
   if (url.username || url.password || [...url.searchParams.keys()].some((name) => name !== "api-version"))
     throw invalidArgument("url", "must hold no password, and no query but api-version. Give a key as api_key");
-  const path = url.pathname.replace(/\/+$/, "");
-  url.pathname = path.endsWith(purposePaths[purpose]) ? path.slice(0, -purposePaths[purpose].length) : path;
+  url.pathname = url.pathname.replace(/\/+$/, "").replace(purposePaths[purpose], "");
   return url;
 }
 

@@ -34,8 +34,8 @@ export class Embedder {
   /** One for each text, in their order. */
   async embed(input: string[], timeoutSeconds: number): Promise<Int8Array[]> {
     const { dimensions, size = dimensions } = this.options;
-    const data = answer.safeParse(await this.client.post({ input, dimensions }, timeoutSeconds, this.signal)).data
-      ?.data;
+    const reply = await this.client.post("/embeddings", { input, dimensions }, timeoutSeconds, this.signal);
+    const data = answer.safeParse(reply).data?.data;
     if (data?.length !== input.length)
       throw this.unusable("something other than one embedding for each text. Check that it is OpenAI-compatible");
     return data
