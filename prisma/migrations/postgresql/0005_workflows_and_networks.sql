@@ -6,6 +6,26 @@ ADD COLUMN     "workflowStep" INTEGER;
 ALTER TABLE "CallRecord" ADD COLUMN     "workflowRunId" TEXT;
 
 -- CreateTable
+CREATE TABLE "AiSettings" (
+    "organizationId" TEXT NOT NULL,
+    "usesInternalTools" BOOLEAN NOT NULL,
+
+    CONSTRAINT "AiSettings_pkey" PRIMARY KEY ("organizationId")
+);
+
+-- CreateTable
+CREATE TABLE "AiUse" (
+    "organizationId" TEXT NOT NULL,
+    "period" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "holderId" TEXT NOT NULL,
+    "takenAt" TIMESTAMP(3) NOT NULL,
+    "isSpent" BOOLEAN NOT NULL,
+
+    CONSTRAINT "AiUse_pkey" PRIMARY KEY ("organizationId","period","slot")
+);
+
+-- CreateTable
 CREATE TABLE "WorkflowRun" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,

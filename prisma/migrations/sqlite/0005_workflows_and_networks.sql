@@ -6,6 +6,24 @@ ALTER TABLE "Approval" ADD COLUMN "workflowStep" INTEGER;
 ALTER TABLE "CallRecord" ADD COLUMN "workflowRunId" TEXT;
 
 -- CreateTable
+CREATE TABLE "AiSettings" (
+    "organizationId" TEXT NOT NULL PRIMARY KEY,
+    "usesInternalTools" BOOLEAN NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AiUse" (
+    "organizationId" TEXT NOT NULL,
+    "period" TEXT NOT NULL,
+    "slot" INTEGER NOT NULL,
+    "holderId" TEXT NOT NULL,
+    "takenAt" DATETIME NOT NULL,
+    "isSpent" BOOLEAN NOT NULL,
+
+    PRIMARY KEY ("organizationId", "period", "slot")
+);
+
+-- CreateTable
 CREATE TABLE "WorkflowRun" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
