@@ -37,7 +37,7 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
     <>
       <Section title="For the organization">
         <SettingList>
-          {service.kind !== "builtin" || service.sign_in !== "none" ? <OauthAppRow service={service} /> : null}
+          {service.takes_sign_in && <OauthAppRow service={service} />}
           <SettingRow title="Whose accounts calls use" description={`${label}. ${hint}`}>
             {manages && <Button onClick={() => setDialog("rule")}>Change rule</Button>}
           </SettingRow>

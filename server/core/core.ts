@@ -101,6 +101,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
   const tenants = new Tenants(database, records);
   await database.listen(tenants);
   const refresher = new Refresher();
+  const networks = new Networks(config);
   const core = {
     database,
     keyring,
@@ -110,7 +111,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     directory: new Directory(config.directory),
     tenants,
     callers: new Callers(database.client, tenants),
-    catalogs: new Catalogs(tenants, keyring, (...service) => refresher.onListChanged(...service)),
+    catalogs: new Catalogs(tenants, keyring, networks, (...service) => refresher.onListChanged(...service)),
     refresher,
     imports: new ImportProgress(),
     connections: new Connections(),
@@ -135,7 +136,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     grants: new Grants(config.clientOrigins),
     runs: new Runs(),
     scheduler: new Scheduler(),
-    networks: new Networks(),
+    networks,
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { basicAuthOf, type OauthClient, type Tokens } from "./oauth/oauth-client";
+import { admitsReference, isReference, refusesReference } from "./references/reference";
 import { minKeyLength, secretsIn, withoutScheme } from "./secret-values";
 
 const reservedHeaders =
@@ -10,16 +11,14 @@ const headerName = z
   .trim()
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, "must be an HTTP header name")
   .refine((name) => !reservedHeaders.test(name), "is a header that Toolgate sets itself");
-const secretText = z
+const headerText = z
   .string()
-  .refine(
-    (text) => !/(^|\s)(vault|env):\/\//i.test(text),
-    "points to a secret, and Toolgate resolves no such pointer. Give the value",
-  );
-
-export const headerValue = secretText
   .trim()
   .regex(/^[\x20-\x7e]{1,16384}$/, "must be one line of ASCII text, at most 16,384 characters long");
+
+/** For where no reference is resolved. */
+export const headerValue = headerText.refine(...refusesReference);
+const secretValue = headerText.refine(...admitsReference());
 
 export const endpointField = z
   .string()
@@ -36,7 +35,7 @@ export const credentialSchema = z.discriminatedUnion("type", [
   z.strictObject({
     type: z.literal("bearer"),
     // People paste the whole header value.
-    token: headerValue.overwrite((token) => token.replace(/^bearer\s+/i, "")),
+    token: secretValue.overwrite((token) => token.replace(/^bearer\s+/i, "")),
   }),
   z.strictObject({
     type: z.literal("basic"),
@@ -44,21 +43,24 @@ export const credentialSchema = z.discriminatedUnion("type", [
       .string()
       .trim()
       .max(1024)
-      .regex(/^[^:]+$/, "must not be empty or hold a colon"),
-    password: secretText.max(1024),
+      .refine((name) => /^[^:]+$/.test(name) || isReference(name), "must not be empty or hold a colon"),
+    password: z
+      .string()
+      .max(1024)
+      .refine(...admitsReference()),
   }),
   z.strictObject({
     type: z.literal("api_key"),
     in: z.enum(["header", "query"]).default("header"),
     name: headerName.default("X-API-Key"),
-    key: headerValue,
+    key: secretValue,
   }),
-  z.strictObject({ type: z.literal("headers"), headers: z.record(headerName, headerValue) }),
+  z.strictObject({ type: z.literal("headers"), headers: z.record(headerName, secretValue) }),
   z.strictObject({
     type: z.literal("client_credentials"),
     token_url: endpointField,
-    client_id: headerValue,
-    client_secret: headerValue,
+    client_id: secretValue,
+    client_secret: secretValue,
     scope: headerValue.optional(),
     client_auth: clientAuthField.default("basic"),
   }),

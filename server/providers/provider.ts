@@ -43,7 +43,9 @@ export type Extras = Partial<{ upstream_text: string; upstream_headers: Record<s
 
 /** How the bytes of a reply become a tool's output. */
 export type ReplyFormat =
-  { kind: "mcp"; params: JsonObject } | { kind: "http"; head: Omit<OutboundReply, "body">; extras?: Extras };
+  | { kind: "mcp"; params: JsonObject }
+  | { kind: "http"; head: Omit<OutboundReply, "body">; extras?: Extras }
+  | { kind: "relayed" };
 
 export interface ToolOutput {
   result: Json;

@@ -26,6 +26,30 @@ CREATE TABLE "AiUse" (
 );
 
 -- CreateTable
+CREATE TABLE "NetworkAgent" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "tokenHash" TEXT,
+    "lastSeenAt" TIMESTAMP(3),
+    "lastReport" TEXT,
+    "lastRefusal" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "NetworkAgent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "RelayedPiece" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "RelayedPiece_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "WorkflowRun" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
@@ -104,6 +128,15 @@ CREATE TABLE "WorkflowSchedule" (
 
     CONSTRAINT "WorkflowSchedule_pkey" PRIMARY KEY ("workflowId")
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "NetworkAgent_tokenHash_key" ON "NetworkAgent"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "NetworkAgent_organizationId_name_key" ON "NetworkAgent"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "RelayedPiece_createdAt_idx" ON "RelayedPiece"("createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "WorkflowRun_startKey_key" ON "WorkflowRun"("startKey");

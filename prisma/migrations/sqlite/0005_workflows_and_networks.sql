@@ -24,6 +24,26 @@ CREATE TABLE "AiUse" (
 );
 
 -- CreateTable
+CREATE TABLE "NetworkAgent" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "tokenHash" TEXT,
+    "lastSeenAt" DATETIME,
+    "lastReport" TEXT,
+    "lastRefusal" TEXT,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "RelayedPiece" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
 CREATE TABLE "WorkflowRun" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -98,6 +118,15 @@ CREATE TABLE "WorkflowSchedule" (
     "lastRunId" TEXT,
     CONSTRAINT "WorkflowSchedule_workflowId_fkey" FOREIGN KEY ("workflowId") REFERENCES "Workflow" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "NetworkAgent_tokenHash_key" ON "NetworkAgent"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "NetworkAgent_organizationId_name_key" ON "NetworkAgent"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "RelayedPiece_createdAt_idx" ON "RelayedPiece"("createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "WorkflowRun_startKey_key" ON "WorkflowRun"("startKey");

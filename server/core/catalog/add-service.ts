@@ -4,11 +4,12 @@ import { limits } from "@/server/platform/limits";
 import { expectedAuth } from "@/server/providers/credential";
 import { awaitingNotice } from "../connections/readiness";
 import { connectionReport, tableRows, toTableRow } from "../connectors/ask-system";
+import { importFrom } from "../networks/import-from";
+import { partsOf, storedAs, storedAsField } from "../networks/resolver";
 import { defaultAccessField, labelField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
-import { detectService } from "./detect-service";
 import { importProgress, progressIdField } from "./import-progress";
-import { importService, type ImportedService } from "./import-service";
+import type { ImportedService } from "./import-service";
 import { saveService } from "./save-service";
 import { newServiceNameField, requireFreeName, suggestName } from "./service-names";
 import { managesServices, readsServices } from "./service-operations";
@@ -40,7 +41,8 @@ const previewRow = toolRow
 export const addService = defineOperation({
   name: "add_service",
   description:
-    "Add an MCP server, an OpenAPI document, a plain HTTP API, or a database or other system as a service. " + "It answers once the tools can be called.",
+    "Add an MCP server, an OpenAPI document, a plain HTTP API, or a database or other system as a service. " +
+    "It answers once the tools can be called.",
   route: "POST /services",
   input: z.strictObject({
     name: newServiceNameField
@@ -62,6 +64,7 @@ export const addService = defineOperation({
     title: z.string().optional().describe("What the service calls itself."),
     url: z.string(),
     ...sourceDetails.shape,
+    stored_as: storedAsField,
     tool_count: z.int(),
     warnings: z.array(z.string()),
     awaiting_authorization: z.boolean().optional().describe("It lists its tools once someone connects it."),
@@ -80,12 +83,11 @@ export const addService = defineOperation({
   run: (context, input) =>
     context.core.imports.track(context.caller, input.progress_id, async (report) => {
       const { rows } = context;
-      const { kind } = input;
       requireMayReach(context.caller, input);
       if (input.name) await requireFreeName(rows, input.name);
       else if (!input.dry_run) throw invalidArgument("name", "is required. A dry run suggests one");
 
-      const imported = await (kind ? importService({ ...input, kind, report }) : detectService({ ...input, report }));
+      const imported = await importFrom(context, { ...input, report });
       const { source, tools, title } = imported;
       const name = input.name ?? (await suggestName(rows, title, addressOf(source)));
       const { awaitsAuthorization, security } = imported;
@@ -93,6 +95,7 @@ export const addService = defineOperation({
         imported.warnings.push("The service offers no tools.");
       const summary = {
         ...{ name, kind: source.kind, title, url: addressOf(source), ...describeSource(source) },
+        stored_as: storedAs(partsOf(imported)),
         tool_count: tools.length,
         system: imported.system,
         warnings: [
@@ -102,7 +105,8 @@ export const addService = defineOperation({
         awaiting_authorization: awaitsAuthorization,
         expected_auth: awaitsAuthorization ? undefined : security?.schemes,
       };
-      if (input.dry_run) return { ...summary, tables: imported.tables?.map(toTableRow), ...(await preview(context, name, imported)) };
+      if (input.dry_run)
+        return { ...summary, tables: imported.tables?.map(toTableRow), ...(await preview(context, name, imported)) };
       await saveService(context, { ...input, name }, imported, report);
       return summary;
     }),

@@ -14,7 +14,8 @@ test("a load that a later one overtakes replaces nothing", async () => {
     rows: () => rows,
     onStale() {},
   };
-  const catalogs = new Catalogs(tenants, { open: () => '{"kind":"mcp","url":"https://notes.example"}' });
+  const keyring = { open: () => '{"kind":"mcp","url":"https://notes.example"}' };
+  const catalogs = new Catalogs(tenants, keyring, { homeOf: async () => undefined });
   const loadAfterChange = () => ((cached = undefined), catalogs.of("organization"));
   const atRevision = (revision) => [{ id: "1", name: "notes", warnings: "[]", revision, linkRevision: revision }];
 

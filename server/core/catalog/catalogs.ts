@@ -2,6 +2,7 @@ import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { letCallsFinish } from "@/server/platform/pacing";
+import type { Networks } from "../networks/networks";
 import { indexAhead } from "../search/search-index";
 import type { Tenants } from "../tenancy/tenants";
 import type { Catalog, CatalogService } from "./catalog";
@@ -28,6 +29,7 @@ export class Catalogs {
   constructor(
     private readonly tenants: Tenants,
     private readonly keyring: Keyring,
+    private readonly networks: Pick<Networks, "homeOf">,
     private readonly onListChanged: (organizationId: string, serviceId: string) => void,
   ) {
     // At once and not on the next call, so that a service that was deleted or edited lets go of its upstream.
@@ -95,7 +97,9 @@ export class Catalogs {
     const rows = this.tenants.rows(row.organizationId);
     const events = { onListChanged: () => this.onListChanged(row.organizationId, row.id) };
     const link =
-      usable?.row.linkRevision === row.linkRevision ? usable.link : loadLink(rows, this.keyring, row, events);
+      usable?.row.linkRevision === row.linkRevision
+        ? usable.link
+        : loadLink(rows, this.keyring, row, events, this.networks.homeOf(row.organizationId));
     const toolRows = earlier?.toolRows ?? new ToolRows(rows, row.id);
     const loaded: Loaded = { row, link, toolRows, service: loadService(row, toolRows, link) };
     loaded.service.catch(() => (loaded.hasFailed = true));

@@ -2,7 +2,6 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { deadlineIn, type OutboundReply } from "@/server/platform/outbound/exchange";
 import { kindOfAddress, requireNoJdbc, unwrapAddress } from "@/server/providers/connectors/address";
-import { isReference } from "@/server/providers/connectors/address";
 import { displayUrl } from "../connections/addresses";
 import { requestDocument } from "./fetch-document";
 import { importApi } from "./import-api";
@@ -25,8 +24,6 @@ export async function detectService(input: Pasted): Promise<ImportedService> {
   const system = kindOfAddress(input.url ?? "");
   if (system) return importService({ ...input, kind: system });
   requireNoJdbc(unwrapAddress(input.url ?? ""));
-  if (isReference(input.url ?? ""))
-    throw invalidArgument("kind", "is required, since the address is a secret reference");
   requireAddressFits(input);
   if (input.access_policy) return importService({ ...input, kind: "http" });
   const { url, allow_private_network: allowPrivateNetwork = false } = input;

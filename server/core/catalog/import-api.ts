@@ -10,7 +10,7 @@ import { accessAt, type ServiceAccess } from "./service-link";
 import type { ServiceSource } from "./service-source";
 import type { SourceInput } from "./source-fields";
 
-type ApiSource = Extract<ServiceSource, { kind: "openapi" }>;
+export type ApiSource = Extract<ServiceSource, { kind: "openapi" }>;
 
 /** `fetched` is the document at `spec_url`, for a caller that has it already. */
 export async function importApi(

@@ -96,7 +96,10 @@ export async function listTools(upstream: Upstream, secretsNow: () => string[]):
   const listed = await upstream.listTools().catch((error: unknown) => {
     throw error instanceof ToolgateError ? redactError(error, secretsNow()) : error;
   });
-  const secrets = secretsNow();
+  return maskListing(listed, secretsNow());
+}
+
+export async function maskListing<Listing extends ImportedTools>(listed: Listing, secrets: string[]): Promise<Listing> {
   // A server may describe a tool by its settings: "Queries postgresql://app:password@…".
   const mask = (text: string) =>
     fitsInline(text) ? redactText(text, secrets) : (redactSecrets(text, secrets).value as string);
@@ -106,7 +109,7 @@ export async function listTools(upstream: Upstream, secretsNow: () => string[]):
     description: mask(tool.description),
     inputSchema: secrets.length > 0 ? (maskAnnotations(tool.inputSchema, maskValue) as JsonObject) : tool.inputSchema,
   }));
-  return { ...listed, tools, warnings: listed.warnings.map(mask) };
+  return { ...listed, title: listed.title && mask(listed.title), tools, warnings: listed.warnings.map(mask) };
 }
 
 const annotation = /^(description|title|default|examples?)$/;

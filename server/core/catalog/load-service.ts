@@ -6,6 +6,7 @@ import type { Security } from "@/server/providers/credential";
 import type { UpstreamEvents } from "@/server/providers/provider";
 import { openCredential, openSource } from "../connections/sealed-access";
 import { isConnector } from "../connectors/connector-source";
+import type { Home } from "../networks/home";
 import { CatalogTool, type CatalogService } from "./catalog";
 import { openLink } from "./service-link";
 import { originOf } from "./service-source";
@@ -18,14 +19,16 @@ export async function loadLink(
   keyring: Keyring,
   row: Service,
   events: UpstreamEvents,
+  findingHome: Promise<Home>,
 ): Promise<LoadedLink> {
+  const home = await findingHome;
   const connection = await rows.connection.findFirst({ where: { serviceId: row.id, isServiceAuth: true } });
   const source = openSource(keyring, row);
   // So that its arguments can be judged before anyone is asked to confirm them. If it fails, its calls say why.
   if (isConnector(source)) await loadConnector(source.kind).catch(() => undefined);
   const credential = connection ? openCredential(keyring, connection, originOf(source)) : undefined;
   return {
-    link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork }, events),
+    link: openLink({ source, credential, allowPrivateNetwork: row.allowPrivateNetwork, home }, events),
     connection: connection && credential ? { id: connection.id, type: credential.type } : undefined,
   };
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { Service } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
-import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { credentialSchema, type GivenCredential, type HeldCredential } from "@/server/providers/credential";
 import type { Guarded } from "../access/escalation-guard";
 import { syncIfAwaiting } from "../connections/after-connect";
@@ -15,10 +14,10 @@ import { openSource } from "../connections/sealed-access";
 import { connectionRules } from "../connections/shapes";
 import { changeDataPolicy, checkEdits } from "../connectors/change-data-policy";
 import { isConnector } from "../connectors/connector-source";
-import { requireAuthType } from "../connectors/import-connector";
 import { adminLinkOf } from "../connectors/reach-system";
 import { changedMeanwhile } from "../definitions/pending-changes";
 import type { Caller } from "../identity/caller";
+import { partsOf, storedAs, storedAsField } from "../networks/resolver";
 import { defaultAccessField, labelField, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { changePolicy } from "../plain-apis/change-policy";
@@ -57,6 +56,7 @@ const serviceDetails = z.object({
   default_access: defaultAccessField,
   allow_private_network: z.boolean(),
   auth_type: z.string().nullable(),
+  stored_as: storedAsField,
   connection_id: z.string().nullable().describe("Of the shared connection that `auth` stands for."),
   connection_rule: z.enum(connectionRules),
   connection_count: z.int().describe("Shared and personal."),
@@ -100,6 +100,7 @@ async function readDetails(context: OperationContext, name: string): Promise<z.o
     ...describeSource(link.source),
     allow_private_network: link.allowPrivateNetwork,
     auth_type: connection?.type ?? null,
+    stored_as: storedAs(partsOf(link)),
     connection_id: connection?.id ?? null,
     connection_rule: connectionRule,
     connection_count: await context.rows.connection.count({ where: { serviceId: id } }),
@@ -130,8 +131,7 @@ export const getService = defineOperation({
 /** A credential for a service that stays where it is, as it is kept. */
 export function checkServiceAuth(caller: Caller, catalog: Catalog, service: CatalogService, auth: GivenCredential) {
   requireReachableService(catalog, caller, service.name);
-  if (isConnectorKind(service.kind)) requireAuthType(service.kind, auth.type);
-  const held = toHeldFor(service, auth, caller.member.isOperator);
+  const held = toHeldFor(service, auth, caller);
   if (service.connectionRule === "personal") throw ignoredByRule(service);
   return held;
 }
@@ -204,6 +204,7 @@ export const updateService = defineOperation({
   async run(context, { service: name, auth, ...settings }) {
     const service = await findService(context, name);
     const credential = auth && checkServiceAuth(context.caller, await catalogOf(context), service, auth);
+    if (credential) await service.link.home?.askAgentToCheck(service.link.source, credential);
     if (auth === null) requireReachableService(await catalogOf(context), context.caller, name);
     const { source } = service.link;
     requirePolicyFits(source.kind, settings.access_policy);

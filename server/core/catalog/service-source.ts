@@ -12,7 +12,10 @@ export const serviceKinds = [...addableKinds, "builtin"] as const;
 export type ServiceKind = (typeof serviceKinds)[number];
 
 /** Where a service lives and where its tools are read from. Stored sealed, so a change of shape needs a migration. */
-export type ServiceSource =
+export type ServiceSource = {
+  /** The name of the data-plane agent that serves it. The gateway itself never dials such a service. */
+  networkAgent?: string;
+} & (
   | StdioSource
   | BuiltinSource
   | ConnectorSource
@@ -26,7 +29,8 @@ export type ServiceSource =
       isUrlGiven: boolean;
       /** Absent for a document that was pasted. */
       document?: { url: string; allowPrivateNetwork: boolean };
-    };
+    }
+);
 
 /** As admins and the history see it. */
 export function addressOf(source: ServiceSource): string {
@@ -38,12 +42,24 @@ export const sourceDetails = z.object({
   ...stdioDetails,
   spec_url: z.string().optional(),
   settings: settingRows.optional().describe("A built-in service's."),
-  access_policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()), ...dataPolicyFields }).partial().optional(),
+  access_policy: z
+    .object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()), ...dataPolicyFields })
+    .partial()
+    .optional(),
   has_ca_certificate: z.boolean().optional(),
+  local_only: z.boolean().optional(),
+  network_agent: z.string().optional().describe("The data-plane agent that serves it."),
 });
 
 /** What admins see of a source beside its address. */
 export function describeSource(source: ServiceSource): z.output<typeof sourceDetails> {
+  return {
+    ...describeKind(source),
+    ...(source.networkAgent && { local_only: true, network_agent: source.networkAgent }),
+  };
+}
+
+function describeKind(source: ServiceSource): z.output<typeof sourceDetails> {
   if (source.kind === "http") return { access_policy: source.policy };
   if (isConnector(source)) return { access_policy: source.policy, has_ca_certificate: !!source.caCertificate };
   if (source.kind === "builtin") return { settings: describeSettings(source) };
@@ -53,8 +69,13 @@ export function describeSource(source: ServiceSource): z.output<typeof sourceDet
 
 /** What its credential and its `allow_private_network` are bound to. */
 export function originOf(source: ServiceSource): string {
-  if (isConnector(source)) return originOfConnector(source);
-  return source.kind === "stdio" ? "stdio:" : new URL(source.url).origin;
+  const origin = isConnector(source)
+    ? originOfConnector(source)
+    : source.kind === "stdio"
+      ? "stdio:"
+      : new URL(source.url).origin;
+  // The same address in another network is another server.
+  return source.networkAgent ? `${origin} through ${source.networkAgent}` : origin;
 }
 
 export const canRefresh = (source: ServiceSource) =>

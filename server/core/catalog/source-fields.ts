@@ -38,7 +38,12 @@ export const caCertificateField = z
   .string()
   .max(500_000)
   // As it is pasted from JSON, from an indented file, or from Windows.
-  .overwrite((text) => text.replaceAll("\\n", "\n").replace(/\s*\n\s*/g, "\n").trim())
+  .overwrite((text) =>
+    text
+      .replaceAll("\\n", "\n")
+      .replace(/\s*\n\s*/g, "\n")
+      .trim(),
+  )
   .refine(isCertificate, "must be a certificate as PEM, from -----BEGIN CERTIFICATE----- on, and no private key")
   .describe("For a connector whose system has a private certificate authority: its certificate, as PEM.");
 
@@ -50,14 +55,27 @@ const documentField = z
   )
   .meta({ type: "string" });
 
+export const networkAgentField = lineField(40)
+  .toLowerCase()
+  .regex(/^[a-z\d][\w-]*$/, "must be letters, digits, `-` and `_`, such as eu-prod");
+
 /** What an admin says of where a service is, when adding it or importing it again. */
 export const sourceFields = {
-  url: lineField(4096).optional().describe("The MCP server, a plain API's base URL, one in place of the document's, or a connector's address, which is kept sealed."),
+  url: lineField(4096)
+    .optional()
+    .describe(
+      "The MCP server, a plain API's base URL, one in place of the document's, or a connector's address, which is kept sealed.",
+    ),
   spec: documentField.optional().describe("The OpenAPI document's text, JSON or YAML."),
   spec_url: urlField.optional(),
   auth: credentialSchema.optional().describe("Kept sealed, as the organization's shared credential."),
   allow_private_network: z.boolean().optional().describe("Operator only."),
   ca_certificate: caCertificateField.nullable().optional(),
+  local_only: z
+    .boolean()
+    .optional()
+    .describe("A data-plane agent reaches it from inside its network, and the gateway never does."),
+  network_agent: networkAgentField.optional().describe("For local_only, where there are several: the agent's name."),
   ...stdioFields,
 };
 
@@ -78,8 +96,10 @@ export function requirePolicyFits(kind: ServiceKind, edits: PolicyEdits | undefi
   if (kind !== "http" && !isConnectorKind(kind))
     throw invalidArgument("access_policy", 'is only for the kind "http" and for connectors');
   const fields = kind === "http" ? Object.keys(accessPolicyEdits.shape) : policyFieldsOf(kind);
-  const [stray] = Object.entries<unknown>(edits).find(([field, value]) => value != null && !fields.includes(field)) ?? [];
-  if (stray) throw invalidArgument(`access_policy.${stray}`, `is not for the kind "${kind}", which takes ${quoted(fields)}`);
+  const [stray] =
+    Object.entries<unknown>(edits).find(([field, value]) => value != null && !fields.includes(field)) ?? [];
+  if (stray)
+    throw invalidArgument(`access_policy.${stray}`, `is not for the kind "${kind}", which takes ${quoted(fields)}`);
 }
 
 /** Only a connector takes other schemes than the web's, a password in its address, and a certificate. */
@@ -113,6 +133,8 @@ export const acceptChangesField = z.boolean().describe("Accept the upstream's ch
 export function requireMayReach(caller: Caller, input: Partial<SourceInput>): void {
   // Members who sign in at a built-in service's provider trust that their tokens go nowhere else.
   const movesBuiltin = input.kind === "builtin" && input.url;
-  if (input.allow_private_network || input.kind === "stdio" || input.command || movesBuiltin)
-    requireAction(caller, "operator");
+  // A data-plane agent's own settings say what it may reach and run.
+  const isLocal = input.local_only ?? input.network_agent !== undefined;
+  const usesOwnMachine = input.allow_private_network || input.kind === "stdio" || input.command;
+  if ((usesOwnMachine && !isLocal) || movesBuiltin) requireAction(caller, "operator");
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { stdioUpstream } from "@/server/providers/mcp/mcp-upstream";
 import type { UpstreamEvents } from "@/server/providers/provider";
+import { admitsReference, inVariable, mentionsReference } from "@/server/providers/references/reference";
 import { displayArguments, hiddenMark, secretsInArguments, secretsInEnvironment } from "../connections/program-secrets";
 import { redactText } from "../redaction/redaction";
 import { lineField } from "../operations/fields";
@@ -29,15 +30,26 @@ const processText = z
 
 export const stdioFields = {
   command: lineField(4096).min(1).optional().describe("For stdio, operator only: the program. No shell reads it."),
-  args: z.array(processText).max(256).optional(),
+  args: z
+    .array(
+      processText.refine(
+        (arg) => !mentionsReference(arg),
+        "can't hold a secret reference, since other users of the machine can read arguments. Give it in `env`",
+      ),
+    )
+    .max(256)
+    .optional(),
   cwd: lineField(4096)
     .refine((path) => !path || isAbsolute(path), "must be an absolute path")
     .optional()
     .describe("Its working folder. The default is HOME."),
   env: z
-    .record(z.string().regex(/^[\w.-]{1,256}$/, "must be a variable's name"), processText)
+    .record(
+      z.string().regex(/^[\w.-]{1,256}$/, "must be a variable's name"),
+      processText.refine(...admitsReference(inVariable)),
+    )
     .optional()
-    .describe("Kept sealed. Beside these, it gets only a minimal PATH and HOME."),
+    .describe("Kept sealed, and each may be a secret reference. Beside these, it gets only a minimal PATH and HOME."),
 };
 
 type StdioInput = z.output<z.ZodObject<typeof stdioFields>>;

@@ -11,6 +11,7 @@ export const toolRow = z.object({
   description: z.string(),
   effect: z.enum(["read", "write"]),
   readiness: z.enum(["ready", "needs_credential", "unavailable"]),
+  unavailable_reason: z.enum(["agent_offline"]).optional(),
   configuration_url: z.string().optional().describe("Where a person connects its service."),
   connected_as: z.string().optional().describe("The account that it would act as."),
   connection_count: z.int().optional().describe("With several, a call needs a connection_id from list_connections."),

@@ -11,6 +11,7 @@ import {
   accessPolicyField,
   caCertificateField,
   refreshMinutesField,
+  networkAgentField,
 } from "../catalog/source-fields";
 import { stdioFields } from "../catalog/stdio-source";
 import { toolSettings } from "../catalog/tool-settings";
@@ -141,6 +142,9 @@ const service = z.strictObject({
   ca_certificate: caCertificateField.optional(),
   access_policy: accessPolicyField.optional(),
   allow_private_network: z.boolean().default(false).describe("Operator only."),
+  network_agent: networkAgentField
+    .optional()
+    .describe("Makes it local_only, served by the data-plane agent of this name."),
   auth: credentialSchema.optional().describe("The shared credential. Write each secret as ${TG_NAME}."),
   auth_audience: z
     .enum(audiences)

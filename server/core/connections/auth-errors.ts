@@ -4,6 +4,7 @@ import { findTool } from "@/server/providers/builtin/builtin-upstream";
 import type { ToolDefinition } from "@/server/providers/provider";
 import { providerOf } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
+import { isConnector } from "../connectors/connector-source";
 import type { Caller } from "../identity/caller";
 import { nameOf } from "./connection-access";
 import type { ConnectionView, SavedConnection } from "./connection-view";
@@ -59,6 +60,11 @@ export function withFix(
   connection?: SavedConnection,
 ): unknown {
   if (!(error instanceof ToolgateError) || !error.code.startsWith("AUTH_")) return error;
+  if (isConnector(service) && !connection && error.code === "AUTH_EXPIRED") {
+    const url = `${publicUrl}/services/${service.name}`;
+    const message = `${error.message} An admin can change the service's address at ${url}`;
+    return new ToolgateError(error.code, message, { ...error.details, reason: "rejected", url, service: service.name });
+  }
   const { reason = connection ? "rejected" : "missing" } = error.details;
   const scopes = reason === "missing_scope" ? missingScopesOf(error, service, tool) : undefined;
   const url = connectUrl(publicUrl, service.name, connection?.id, scopes);

@@ -5,6 +5,7 @@ import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { findRefusal } from "../access/actions";
 import type { CatalogService } from "../catalog/catalog";
+import { isConnector } from "../connectors/connector-source";
 import { lineField, pageFields, pageOf, pageSummary, serviceNameField, summarizePage } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
 import { connectionNotFound } from "./auth-errors";
@@ -49,8 +50,8 @@ async function judgeOne(context: OperationContext, service: CatalogService, save
     message: `You have no connection to \`${service.name}\`.`,
     configuration_url: connectUrl(context.core.publicUrl, service.name),
   } as const;
-  // Only a built-in service can be known to need none.
-  if (!saved && service.kind !== "builtin") return notConnected;
+  // Only a built-in service can be known to need none, and a connector's address may hold its login.
+  if (!saved && service.kind !== "builtin" && !isConnector(service)) return notConnected;
   // With no probe to say otherwise, what a call has found stands.
   if (!probe && saved && needsReconnect(saved))
     return {

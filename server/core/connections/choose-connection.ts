@@ -1,5 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
-import type { Upstream } from "@/server/providers/provider";
+import type { JsonObject } from "@/server/platform/json";
+import type { Deadline } from "@/server/platform/outbound/exchange";
+import type { OnProgress, ToolDefinition, ToolOutput, Upstream } from "@/server/providers/provider";
 import type { CatalogService } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
 import { connectionNotFound, ignoredByRule, notConnected, withFix } from "./auth-errors";
@@ -34,12 +36,27 @@ export async function chooseConnection(
     throw isIgnored ? ignoredByRule(service) : connectionNotFound(connectionId, service.name);
   }
   if (requiresConnection(view, service)) throw notConnected(core.publicUrl, caller, view, service);
-  const { upstream, secrets } = service.link;
-  const call: Upstream["call"] = (tool, args, deadline, onProgress) =>
-    upstream.call(tool, args, deadline, onProgress).catch((error: unknown) => {
-      throw withFix(error, core.publicUrl, service, tool);
+  return new NoConnection(service, core.publicUrl);
+}
+
+/** The service's own link, for a call that carries no credential but what its address holds. */
+class NoConnection implements ChosenConnection {
+  readonly id = null;
+
+  constructor(
+    private readonly service: CatalogService,
+    private readonly publicUrl: string,
+  ) {}
+
+  get secrets(): string[] {
+    return this.service.link.secrets;
+  }
+
+  call(tool: ToolDefinition, args: JsonObject, deadline: Deadline, onProgress?: OnProgress): Promise<ToolOutput> {
+    return this.service.link.upstream.call(tool, args, deadline, onProgress).catch((error: unknown) => {
+      throw withFix(error, this.publicUrl, this.service, tool);
     });
-  return { id: null, secrets, call };
+  }
 }
 
 function selectionRequired({ name }: CatalogService, usable: readonly SavedConnection[]): ToolgateError {

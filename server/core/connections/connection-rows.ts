@@ -11,6 +11,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { isVisible } from "../catalog/lookup";
 import { originOf, type ServiceSource } from "../catalog/service-source";
 import { voidPending } from "../consent/void-pending";
+import { storedAs } from "../networks/resolver";
 import type { OperationContext } from "../operations/operation";
 import type { Topic } from "../tenancy/tenants";
 import { mayUseConnection, nameOf, ruleAllows } from "./connection-access";
@@ -44,6 +45,7 @@ export function describeConnection(
     connected_as: saved.connectedAs,
     ownership: saved.memberId === null ? "shared" : "personal",
     auth_type: credential?.type ?? null,
+    stored_as: storedAs({ credential }),
     scopes: credential && "client" in credential ? credential.tokens?.scopes : undefined,
     status: saved.hasLapsed || !credential ? "reauth_required" : (saved.status as CheckStatus | null),
     checked_at: saved.checkedAt?.toISOString() ?? null,

@@ -1,11 +1,16 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { quoted } from "@/server/platform/text";
+import { connectorKinds } from "@/server/providers/connectors/kinds";
 import type { GivenCredential, ExpectedAuth, HeldCredential } from "@/server/providers/credential";
+import { mentionsReference } from "@/server/providers/references/reference";
 import { secretsIn } from "@/server/providers/secret-values";
 import { providerOf } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { noCredentialForProgram } from "../catalog/stdio-source";
+import { isConnector, requireAuthType } from "../connectors/connector-source";
+import type { Caller } from "../identity/caller";
+import { requireMayStoreReferences } from "../networks/may-store";
 import { sharesMark, type Place } from "./addresses";
 import type { CredentialForm } from "./shapes";
 
@@ -60,6 +65,10 @@ function signatureOf({ type, fixed, fields }: CredentialForm): string {
 /** Undefined if nothing says what the service takes. */
 function knownForms({ link: { source, credential }, security }: CatalogService): CredentialForm[] | undefined {
   if (source.kind === "stdio") return [];
+  if (isConnector(source)) {
+    const forms = [basicForm, bearerForm, formLike(credential)];
+    return connectorKinds[source.kind].auth.flatMap((type) => forms.find((form) => form?.type === type) ?? []);
+  }
   if (source.kind === "builtin") {
     const key = providerOf(source)?.auth?.key;
     if (!key) return [];
@@ -89,6 +98,11 @@ function misfit(service: CatalogService): ToolgateError {
 export function credentialFromValue(service: CatalogService, value: string, type?: string): object {
   if (type === "basic") {
     const [, username, password] = /^([^:]*):(.*)$/s.exec(value.trim()) ?? [];
+    if (mentionsReference(value) && !mentionsReference(password ?? ""))
+      throw invalidArgument(
+        "credential_value",
+        "must be USER:REFERENCE. For a reference as the user name, use `credential`",
+      );
     if (username === undefined) throw invalidArgument("credential_value", "must be USER:PASSWORD for the type basic");
     return { type, username, password };
   }
@@ -137,11 +151,17 @@ export function toHeld(
 }
 
 /** For a credential that is given to a service that exists. */
-export function toHeldFor({ link }: CatalogService, credential: GivenCredential, isVouched: boolean): HeldCredential {
-  if (link.source.kind === "stdio") throw noCredentialForProgram();
-  return toHeld(
-    credential,
-    { url: link.source.url, allowPrivateNetwork: link.allowPrivateNetwork, isVouched },
-    link.credential,
-  );
+export function toHeldFor({ link }: CatalogService, credential: GivenCredential, giver: Caller): HeldCredential {
+  const { source } = link;
+  if (source.kind === "stdio") throw noCredentialForProgram();
+  if (isConnector(source)) requireAuthType(source.kind, credential.type);
+  requireMayStoreReferences(giver, { credential });
+  // A data-plane agent has prefixes of its own, and is the only one to ask a token endpoint.
+  const isLocal = source.networkAgent !== undefined;
+  if (!isLocal) link.home?.resolver.check({ url: source.url, credential });
+  const mark = {
+    allowPrivateNetwork: isLocal || link.allowPrivateNetwork,
+    isVouched: isLocal || giver.member.isOperator,
+  };
+  return toHeld(credential, { url: source.url, ...mark }, link.credential);
 }

@@ -8,7 +8,7 @@ import type { Tokens } from "@/server/providers/oauth/oauth-client";
 import type { ImportedTools, OnProgress, ToolDefinition, ToolOutput } from "@/server/providers/provider";
 import type { CatalogService } from "../catalog/catalog";
 import { listTools } from "../catalog/import-service";
-import { openLink, type ServiceLink } from "../catalog/service-link";
+import { isIndirect, openLink, type ServiceLink } from "../catalog/service-link";
 import { originOf } from "../catalog/service-source";
 import type { Core } from "../core";
 import { withFix } from "./auth-errors";
@@ -27,8 +27,8 @@ const isRejection = (error: unknown): error is ToolgateError =>
 /** One connection's own link to its service. The link and its session outlive each access token. */
 export class LiveConnection {
   readonly id: string;
-  secrets: string[];
   private readonly link: ServiceLink;
+  private known: { secrets: string[]; ofLink: string[] };
   private readonly keeper: TokenKeeper | undefined;
   /** A token that replaced a rejected one, and has yet to work. Renewing it too would only go in a circle. */
   private unproven: Tokens | undefined;
@@ -40,16 +40,22 @@ export class LiveConnection {
     public service: CatalogService,
     public saved: SavedConnection,
   ) {
-    const { source, allowPrivateNetwork } = service.link;
+    const { source, allowPrivateNetwork, home } = service.link;
     const credential = openCredential(core.keyring, saved, originOf(source));
     // Listening holds a stream open, which thousands of members' links must not.
     const onListChanged = () => core.refresher.onListChanged(saved.organizationId, saved.serviceId);
     const events = saved.memberId === null ? { onListChanged } : undefined;
     this.id = saved.id;
-    this.link = openLink({ source, allowPrivateNetwork, credential }, events);
-    this.secrets = [...new Set([...this.link.secrets, ...service.link.secrets])];
-    if (credential && "client" in credential)
+    this.link = openLink({ source, allowPrivateNetwork, credential, home }, events);
+    this.known = { secrets: [...new Set([...this.link.secrets, ...service.link.secrets])], ofLink: this.link.secrets };
+    // An indirect link gets its own tokens, where its client's secret is.
+    if (credential && "client" in credential && !isIndirect(this.link))
       this.keeper = new TokenKeeper(core, saved, source, (renewed) => this.place(renewed));
+  }
+
+  get secrets(): string[] {
+    if (this.link.secrets !== this.known.ofLink) this.learn([]);
+    return this.known.secrets;
   }
 
   get name(): string {
@@ -96,8 +102,13 @@ export class LiveConnection {
   private place(credential: RenewedCredential): void {
     const { headers, secrets } = placeCredential(credential);
     Object.assign(this.link.headers ?? {}, headers);
-    // A new list, since the spellings of each are cached.
-    this.secrets = [...new Set([...secrets, ...this.secrets.slice(0, maxEarlierSecrets), ...this.link.secrets])];
+    this.learn(secrets);
+  }
+
+  /** A new list, since the spellings of each are cached. */
+  private learn(secrets: string[]): void {
+    const [ofLink, earlier] = [this.link.secrets, this.known.secrets.slice(0, maxEarlierSecrets)];
+    this.known = { secrets: [...new Set([...secrets, ...earlier, ...ofLink])], ofLink };
   }
 
   private async use<T>(send: () => Promise<T>, deadline: Deadline, tool?: ToolDefinition): Promise<T> {

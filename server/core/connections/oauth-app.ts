@@ -5,6 +5,7 @@ import type { Discovered, Registration } from "@/server/providers/oauth/discover
 import type { OauthClient } from "@/server/providers/oauth/oauth-client";
 import { providerOf } from "../builtins/builtin-source";
 import type { ServiceSource } from "../catalog/service-source";
+import { isConnector } from "../connectors/connector-source";
 import { unseal } from "./sealed-access";
 import type { SignInState } from "./shapes";
 
@@ -46,9 +47,12 @@ export async function writeApp(
     });
 }
 
-export const profileOf = (source: ServiceSource): OauthProfile | undefined => providerOf(source)?.auth?.oauth;
+export const profileOf = (source: ServiceSource): OauthProfile | undefined =>
+  source.networkAgent ? undefined : providerOf(source)?.auth?.oauth;
 
 export function takesSignIn(source: ServiceSource): boolean {
+  // A sign-in would have the gateway itself ask a server that only the agent may.
+  if (source.networkAgent || isConnector(source)) return false;
   return source.kind === "builtin" ? profileOf(source) !== undefined : source.kind !== "stdio";
 }
 
@@ -106,6 +110,7 @@ export function withCurrentSecret(client: OauthClient, source: ServiceSource, ap
 }
 
 export function signInStateOf(source: ServiceSource, app: OauthApp | undefined): SignInState {
+  if (!takesSignIn(source)) return "none";
   if (app?.clientId ?? app?.discovered?.registerUrl) return "ready";
   if (app ?? profileOf(source)) return "needs_app";
   return source.kind === "mcp" ? "untried" : "none";

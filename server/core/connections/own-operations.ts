@@ -2,6 +2,8 @@ import { z } from "zod";
 import { findRefusal } from "../access/actions";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible } from "../catalog/lookup";
+import type { ServiceSource } from "../catalog/service-source";
+import { addressIn, isConnector } from "../connectors/connector-source";
 import { brandingOf } from "../directory/branding";
 import {
   idField,
@@ -25,7 +27,7 @@ import {
 import { topicOf, viewOf, type SavedConnection } from "./connection-view";
 import { formsOf } from "./credential-forms";
 import { endConnections, revocations, revoke } from "./end-connections";
-import { settingsOf, signInStateOf, tokenPlacesOf } from "./oauth-app";
+import { settingsOf, signInStateOf, takesSignIn, tokenPlacesOf } from "./oauth-app";
 import { readsConnections, requireConnection, requireMayChange, requireReachableService, servicesOf } from "./reach";
 import { readinessOf } from "./readiness";
 import { factsOf } from "./save-connection";
@@ -108,7 +110,7 @@ export const listConnectableServices = defineOperation({
       const [{ source }, app] = [service.link, view.apps.get(service.id)];
       return {
         ...{ name: service.name, display_name: service.displayName, kind: service.kind, ...branding },
-        host: source.kind === "stdio" ? undefined : new URL(source.url).host,
+        host: hostOf(source),
         token_hosts: [...new Set(tokenPlacesOf(settingsOf(source, app)).map((url) => new URL(url).host))],
         may_use: isVisible(caller, service),
         tool_count: service.tools.filter((tool) => isOfferedTo(caller, tool)).length,
@@ -117,6 +119,7 @@ export const listConnectableServices = defineOperation({
         awaiting_authorization: service.awaitsAuthorization,
         rule: service.connectionRule,
         sign_in: signInStateOf(source, app),
+        takes_sign_in: takesSignIn(source),
         credential_forms: formsOf(service),
         connections: held.map((saved) => describe(service, saved)),
       };
@@ -124,6 +127,11 @@ export const listConnectableServices = defineOperation({
     return { services: shown, ...summarizePage(found.length, input) };
   },
 });
+
+function hostOf(source: ServiceSource): string | undefined {
+  if (isConnector(source)) return addressIn(source)?.hosts[0]?.host;
+  return source.kind === "stdio" ? undefined : new URL(source.url).host;
+}
 
 const findConnection = async (context: OperationContext, id: string) =>
   (await requireConnection(await factsOf(context), id)).saved;

@@ -3,6 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { Json } from "@/server/platform/json";
 import { deadlineIn, type Deadline } from "@/server/platform/outbound/exchange";
 import type { Provider } from "@/server/providers/builtin/define-provider";
+import { testAction, unlistedTool } from "@/server/providers/connectors/definitions";
 import type { HeldCredential } from "@/server/providers/credential";
 import { labelAt } from "@/server/providers/oauth/account";
 import { oauthTimeoutSeconds } from "@/server/providers/oauth/guarded-fetch";
@@ -13,6 +14,8 @@ import { CallTrace } from "../analytics/call-trace";
 import { providerOf } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { openLink } from "../catalog/service-link";
+import { connectionReport } from "../connectors/ask-system";
+import { isConnector } from "../connectors/connector-source";
 import { judge } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
 import { pausesOf, requireUnpaused } from "../pauses/pauses";
@@ -32,6 +35,7 @@ function definitionOf({ probe }: Provider): ToolDefinition {
 /** Nothing, if no read of the service is known to be harmless. */
 export function probeNameOf(service: CatalogService): string | undefined {
   const provider = providerOf(service.link.source);
+  if (isConnector(service)) return testAction;
   if (!provider) return service.kind === "mcp" ? listing : undefined;
   const tool = probeToolOf(service, provider);
   return tool?.effect === "write" ? undefined : (tool?.name ?? provider.probe.action);
@@ -73,6 +77,11 @@ export async function runProbe(
     const output = await connection.call(definitionOf(provider), args, deadline).catch(masked(connection));
     return accountIn(output, provider, connection.secrets);
   }
+  if (isConnector(service)) {
+    const { result } = await connection.call(unlistedTool(testAction), {}, deadline).catch(masked(connection));
+    const name = connectionReport.parse(result).connected_as;
+    return name && redactText(name, connection.secrets);
+  }
   if (saved) await context.core.connections.linkOf(service, saved).listTools(deadline);
   return undefined;
 }
@@ -81,9 +90,11 @@ export async function runProbe(
 export async function askWhose({ link }: CatalogService, credential: HeldCredential): Promise<string | undefined> {
   const provider = providerOf(link.source);
   if (!provider?.probe.connectedAs) return undefined;
-  const { upstream, secrets } = openLink({ ...link, credential });
-  return upstream.call(definitionOf(provider), provider.probe.arguments ?? {}, deadlineIn(oauthTimeoutSeconds)).then(
-    (output) => accountIn(output, provider, secrets),
-    () => undefined,
-  );
+  const asked = openLink({ ...link, credential });
+  return asked.upstream
+    .call(definitionOf(provider), provider.probe.arguments ?? {}, deadlineIn(oauthTimeoutSeconds))
+    .then(
+      (output) => accountIn(output, provider, asked.secrets),
+      () => undefined,
+    );
 }

@@ -5,6 +5,7 @@ import type { ConnectionView } from "./connection-view";
 
 export interface Readiness {
   readiness: "ready" | "needs_credential" | "unavailable";
+  unavailable_reason?: "agent_offline";
   configuration_url?: string;
   connected_as?: string;
   connection_count?: number;
@@ -21,7 +22,10 @@ export function readinessOf(
   view: ConnectionView,
   service: CatalogService,
 ): Readiness {
+  const { source, home } = service.link;
   if (!service.enabled) return { readiness: "unavailable" };
+  if (source.networkAgent && !home?.isUp(source.networkAgent))
+    return { readiness: "unavailable", unavailable_reason: "agent_offline" };
   const usable = usableConnections(view, caller, service);
   const [first] = usable;
   const isLacking = first

@@ -5,6 +5,7 @@ import type { Guarded } from "../access/escalation-guard";
 import { catalogOf } from "../catalog/lookup";
 import { originOf } from "../catalog/service-source";
 import { changedMeanwhile } from "../definitions/pending-changes";
+import { holdsReference } from "../networks/resolver";
 import type { OperationContext } from "../operations/operation";
 import { mayUseConnection } from "./connection-access";
 import {
@@ -60,7 +61,11 @@ export async function saveConnection(context: OperationContext, wanted: Wanted, 
     record({
       ...connectionChange(row),
       before: existing && recordedConnection(service.name, existing),
-      after: { ...recordedConnection(service.name, row), auth_type: arrival.credential.type },
+      after: {
+        ...recordedConnection(service.name, row),
+        auth_type: arrival.credential.type,
+        ...(holdsReference({ credential: arrival.credential }) && { stored_as: "reference" }),
+      },
     });
     return { row, service, isReplaced: existing !== undefined };
   });

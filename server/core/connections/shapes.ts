@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { subjectName } from "../access/subjects";
 import { serviceKinds } from "../catalog/service-source";
+import { storedAsField } from "../networks/resolver";
 
 export const connectionRules = ["either", "shared", "personal"] as const;
 export type ConnectionRule = (typeof connectionRules)[number];
@@ -33,6 +34,7 @@ export const connectionRow = z.object({
     .enum([...pastedTypes, "oauth"])
     .nullable()
     .describe("Null if the credential can't be read."),
+  stored_as: storedAsField,
   scopes: z.array(z.string()).optional(),
   status: z.enum(checkStatuses).nullable().describe("Of the last check."),
   checked_at: z.string().nullable(),
@@ -79,6 +81,7 @@ export const connectableService = z.object({
   sign_in: z
     .enum(signInStates)
     .describe("needs_app: an admin must set its OAuth app. untried: an MCP server that may offer OAuth."),
+  takes_sign_in: z.boolean().describe("It can have an OAuth app."),
   credential_forms: z.array(credentialForm).describe("What can be pasted, the likeliest first."),
   connections: z.array(connectionRow),
 });

@@ -183,8 +183,7 @@ test("a stored credential is checked against the fields that the service takes",
 
   const { name: open } = await addService();
   const refused = [
-    { credential_value: "vault://kv/app#key" },
-    { credential_value: "Bearer env://KEY" },
+    { credential_value: "vault://kv/app" },
     { credential_type: "basic", credential_value: "no-colon" },
     { credential: { type: "headers", headers: { "X-Forwarded-User": "root" } } },
     {
@@ -200,6 +199,9 @@ test("a stored credential is checked against the fields that the service takes",
   ];
   for (const input of refused)
     expect((await stored({ service: open, ...input })).error?.code, JSON.stringify(input)).toBe("INVALID_ARGUMENTS");
+
+  for (const credential_value of ["vault://kv/app#key", "Bearer env://KEY"])
+    expect((await stored({ service: open, credential_value })).error.code).toBe("PERMISSION_DENIED");
 
   const inQuery = { service: open, credential: { type: "api_key", in: "query", name: "project_key", key: "other" } };
   expect((await stored(inQuery)).auth_type).toBe("api_key");

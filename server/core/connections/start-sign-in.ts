@@ -52,6 +52,7 @@ async function readyApp(context: OperationContext, service: CatalogService): Pro
   const { source, allowPrivateNetwork } = service.link;
   const organizationId = caller.organization.id;
   const read = () => readApp(rows, core.keyring, service.id);
+  if (!takesSignIn(source)) return undefined;
   if (source.kind !== "mcp") return read();
   const write = (step: Parameters<typeof context.change>[1]) =>
     context.change(["connections"], async (guarded) => {

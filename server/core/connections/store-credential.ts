@@ -12,6 +12,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
 import { gatewayService } from "../catalog/logged-services";
 import { originOf } from "../catalog/service-source";
+import { isConnector } from "../connectors/connector-source";
 import type { Caller } from "../identity/caller";
 import { idField, jsonObjectField, labelField, orJsonText, serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
@@ -58,7 +59,8 @@ async function savePasted(context: OperationContext, pasted: Pasted): Promise<z.
   const { core, caller } = context;
   const { service } = await requireTarget(await factsOf(context), pasted);
   requireTakesPasted(context, service);
-  const credential = toHeldFor(service, pasted.credentialFor(service), caller.member.isOperator);
+  const credential = toHeldFor(service, pasted.credentialFor(service), caller);
+  await service.link.home?.askAgentToCheck(service.link.source, credential);
   const latitude = latitudeOf(caller, service);
   // An admin at the form may know better than the service's document.
   if (pasted.replacesByName || latitude !== "any" || service.kind === "builtin")
@@ -87,9 +89,11 @@ async function savePasted(context: OperationContext, pasted: Pasted): Promise<z.
   let stored = await read();
   const usable = usableConnections(await viewOf(context), caller, stored.service);
   const isUsable = usable.some(({ id }) => id === row.id);
-  // A built-in service's probe also names the account.
+  // A built-in service's probe, or a connector's, also names the account.
   const check =
-    isUsable && service.kind === "builtin" ? await checkOne(context, stored.service, stored.saved) : undefined;
+    isUsable && (service.kind === "builtin" || isConnector(service))
+      ? await checkOne(context, stored.service, stored.saved)
+      : undefined;
   if (check) stored = await read();
   const remarks = [
     isReplaced ? "The credential replaced the earlier one." : "The credential is stored.",
@@ -151,7 +155,11 @@ export const storeCredential = defineOperation({
       .pipe(z.enum(["bearer", "api_key", "basic"]))
       .optional()
       .describe("bearer, api_key or basic. Default: what the service takes."),
-    credential_value: z.string().max(20_000).optional().describe("For basic: USER:PASSWORD."),
+    credential_value: z
+      .string()
+      .max(20_000)
+      .optional()
+      .describe("For basic: USER:PASSWORD. Admins: vault://… or env://… too."),
     credential: orJsonText(jsonObjectField)
       .optional()
       .describe("In place of those two: `type` and the fields of a credential_schema."),

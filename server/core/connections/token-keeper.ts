@@ -5,27 +5,20 @@ import type { RenewedCredential } from "@/server/providers/credential";
 import { oauthTimeoutSeconds } from "@/server/providers/oauth/guarded-fetch";
 import type { Tokens } from "@/server/providers/oauth/oauth-client";
 import { TokenRefusal } from "@/server/providers/oauth/token-reply";
-import { isExpired, refreshTokens, requestClientTokens } from "@/server/providers/oauth/token-requests";
+import { isExpired, refreshTokens, renewalTimeOf, requestClientTokens } from "@/server/providers/oauth/token-requests";
 import { originOf, type ServiceSource } from "../catalog/service-source";
 import type { Core } from "../core";
 import { topicOf } from "./connection-view";
 import { readApp, withCurrentSecret } from "./oauth-app";
 import { openCredential, sealCredential } from "./sealed-access";
 
-const [renewAheadMs, pauseAfterFailureMs, leasePollMs] = [60_000, 10_000, 50];
+const [pauseAfterFailureMs, leasePollMs] = [10_000, 50];
 // Only a replica that has died holds it to its end.
 const leaseMs = 2 * oauthTimeoutSeconds * 1000;
 
 const expired = (reason: string, message: string) =>
   new ToolgateError("AUTH_EXPIRED", message, { reason, sent: false });
 const lapsed = () => expired("expired", "The sign-in has expired, or was revoked at the provider.");
-
-function renewalTimeOf(credential: RenewedCredential): number {
-  if (!credential.tokens) return 0;
-  const { obtainedAt, expiresAt = Infinity, refreshToken } = credential.tokens;
-  if (credential.type === "oauth" && !refreshToken) return expiresAt;
-  return expiresAt - Math.min(renewAheadMs, (expiresAt - obtainedAt) / 4);
-}
 
 /**
  * Keeps one connection's access token working. Calls share one renewal, and replicas take a lease in the row, since

@@ -1,3 +1,5 @@
+import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { quoted } from "@/server/platform/text";
 import {
   displayAddress,
   parseAddress,
@@ -8,9 +10,9 @@ import {
 } from "@/server/providers/connectors/address";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 import { connectorUpstream } from "@/server/providers/connectors/connector-upstream";
-import { isConnectorKind, type ConnectorKind } from "@/server/providers/connectors/kinds";
+import { connectorKinds, isConnectorKind, type ConnectorKind } from "@/server/providers/connectors/kinds";
 import { placeCredential, type HeldCredential } from "@/server/providers/credential";
-import { isReference } from "@/server/providers/connectors/address";
+import { isReference } from "@/server/providers/references/reference";
 
 /** A database or other system that a connector reaches. */
 export interface ConnectorSource {
@@ -49,6 +51,12 @@ export function originOfConnector(source: Pick<ConnectorSource, "kind" | "url">)
   // A database's schemes are spellings of one. Another kind's say whether it is encrypted.
   const scheme = source.kind === "postgresql" || source.kind === "mysql" ? source.kind : address.scheme;
   return `${scheme}://${serversOf(source.kind, address).join()}`;
+}
+
+export function requireAuthType(kind: ConnectorKind, type: string): void {
+  const { title, auth } = connectorKinds[kind];
+  if (!(auth as string[]).includes(type))
+    throw invalidArgument("auth.type", `must be ${quoted(auth, " or ")} for ${title}`);
 }
 
 export function linkToConnector(source: ConnectorSource, allowPrivateNetwork: boolean, credential?: HeldCredential) {

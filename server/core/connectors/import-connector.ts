@@ -1,5 +1,4 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { quoted } from "@/server/platform/text";
 import { editDataPolicy } from "@/server/providers/connectors/data-policy";
 import { offeredTools } from "@/server/providers/connectors/definitions";
 import { connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
@@ -7,13 +6,7 @@ import { loadConnector } from "@/server/providers/connectors/load-connector";
 import { accessAt, openLink, type ServiceAccess } from "../catalog/service-link";
 import type { SourceInput } from "../catalog/source-fields";
 import { checkPolicy, outlineOf, testSystem } from "./ask-system";
-import { isConnector, keptAddress, type ConnectorSource } from "./connector-source";
-
-export function requireAuthType(kind: ConnectorKind, type: string): void {
-  const { title, auth } = connectorKinds[kind];
-  if (!(auth as string[]).includes(type))
-    throw invalidArgument("auth.type", `must be ${quoted(auth, " or ")} for ${title}`);
-}
+import { isConnector, keptAddress, requireAuthType, type ConnectorSource } from "./connector-source";
 
 function sourceOf(kind: ConnectorKind, input: SourceInput, before?: ConnectorSource): ConnectorSource {
   const pasted = input.url ?? before?.url;

@@ -19,5 +19,10 @@ export async function adminLinkOf(context: OperationContext, service: CatalogSer
   const [saved] = service.connection ? [] : usableConnections(await viewOf(context), context.caller, service);
   if (!saved) return service.link;
   const live = context.core.connections.linkOf(service, saved);
-  return { upstream: live, secrets: live.secrets };
+  return {
+    upstream: live,
+    get secrets() {
+      return live.secrets;
+    },
+  };
 }

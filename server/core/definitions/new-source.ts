@@ -1,6 +1,5 @@
 import type { Guarded } from "../access/escalation-guard";
 import type { CatalogService } from "../catalog/catalog";
-import { importService } from "../catalog/import-service";
 import { catalogOf } from "../catalog/lookup";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
 import {
@@ -22,6 +21,7 @@ import { requireReachableService } from "../connections/reach";
 import { sealSource } from "../connections/sealed-access";
 import { isConnector } from "../connectors/connector-source";
 import type { Caller } from "../identity/caller";
+import { importFrom } from "../networks/import-from";
 import type { OperationContext } from "../operations/operation";
 import type { Job } from "./sync-service";
 
@@ -46,7 +46,8 @@ export async function readNewSource(
   const { keyring } = core;
   const { name } = service;
   const input = { ...given, kind: service.kind };
-  requireMayReach(context.caller, input);
+  const isLocal = !!(given.network_agent ?? service.link.source.networkAgent);
+  requireMayReach(context.caller, { ...input, local_only: given.local_only ?? isLocal });
   requireAddressFits(input);
   const requireMayMove = (author: Caller) => requireUnbound({ author }, service, "Changing where its tools lead");
   // Before the import too, which would fetch any address of the API with its credential.
@@ -56,7 +57,7 @@ export async function readNewSource(
   if (given.auth && service.connectionRule === "personal") throw ignoredByRule(service);
   const { found, isMoved, warnings } = await rediscover(job, service, given);
   const held = isMoved || given.auth ? undefined : await credentialForImport(job, service, caller.member.id);
-  const imported = await importService(input, { ...service.link, ...(held && { credential: held.credential }) });
+  const imported = await importFrom(context, input, { ...service.link, ...(held && { credential: held.credential }) });
   const { source, credential, allowPrivateNetwork } = imported;
   const isElsewhere = originOf(source) !== originOf(service.link.source);
   const credential_cleared = service.connection !== undefined && isElsewhere && !given.auth;
@@ -84,7 +85,7 @@ export async function readNewSource(
         refreshDueAt: canRefresh(source) ? nextRefreshAt(refreshMinutes) : null,
       },
     });
-    const app = found ?? imported.app;
+    const app = source.networkAgent ? undefined : (found ?? imported.app);
     if (isElsewhere) {
       // The service's `auth` keeps its id, and who may use it, if it is given again.
       ended = await endConnections(guarded, core, service, given.auth ? { isServiceAuth: false } : "all");
@@ -98,6 +99,7 @@ export async function readNewSource(
         name,
         url: addressOf(service.link.source),
         allow_private_network: service.link.allowPrivateNetwork,
+        network_agent: service.link.source.networkAgent,
         ...settingsIn(service.link.source),
       },
       after: {
@@ -105,6 +107,7 @@ export async function readNewSource(
           name,
           url: addressOf(source),
           allow_private_network: allowPrivateNetwork,
+          network_agent: source.networkAgent,
           ...settingsIn(source),
         },
         credential:

@@ -1,7 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten, storableText } from "@/server/platform/text";
 import type { CatalogService } from "../catalog/catalog";
-import { readApiAgain } from "../catalog/import-api";
 import { listTools, wantsCredential } from "../catalog/import-service";
 import { isPersonal, listingConnections } from "../connections/listing-connections";
 import { changedMeanwhile } from "./pending-changes";
@@ -9,9 +8,12 @@ import { currentService, syncService, type Job, type Listing } from "./sync-serv
 
 /** What the service's source says now. */
 async function readAgain(job: Job, service: CatalogService, connectionId?: string): Promise<Listing> {
-  const { source, upstream, secrets, credential } = service.link;
+  const { source, upstream, credential } = service.link;
   const connections = await listingConnections(job, service, { id: connectionId });
-  if (source.kind === "openapi") return readApiAgain(source, await connections[0]?.().currentCredential());
+  if (source.kind === "openapi") {
+    const home = await job.core.networks.homeOf(job.organizationId);
+    return home.readApiAgain(source, await connections[0]?.().currentCredential());
+  }
   for (const [index, open] of connections.entries()) {
     const live = open();
     try {
@@ -27,7 +29,7 @@ async function readAgain(job: Job, service: CatalogService, connectionId?: strin
       "AUTH_REQUIRED",
       `\`${service.name}\` has no connection that may be used, so its tools can't be read.`,
     );
-  const listed = await listTools(upstream, () => secrets).catch((error: unknown) => {
+  const listed = await listTools(upstream, () => service.link.secrets).catch((error: unknown) => {
     if (!service.awaitsAuthorization || !wantsCredential(error)) throw error;
     return { tools: [], warnings: service.warnings };
   });

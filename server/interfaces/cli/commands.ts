@@ -8,6 +8,11 @@ export const namedCommands: Record<string, NamedCommand> = {
     load: async () => (await import("./server-commands")).defineServe,
     isLocal: true,
   },
+  agent: {
+    summary: "Run a data-plane agent, which serves a private network's services",
+    load: async () => (await import("./agent-command")).defineAgent,
+    isLocal: true,
+  },
   login: {
     summary: "Sign in to a gateway",
     load: async () => (await import("./account/login")).defineLogin,

@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { installBuiltins } from "@/server/core/builtins/install-builtins";
+import { upgradeConnectors } from "@/server/core/connectors/upgrade-connectors";
 import { startCore, stopCore } from "@/server/core/core";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
 import type { Config } from "@/server/platform/config";
@@ -20,6 +21,7 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   const storage = await openStorage(config);
   const core = await startCore(storage, { ...config, port: server.port });
   await installBuiltins(core);
+  await upgradeConnectors(core);
   await claimByEnvironment(core, config.init);
   const firstStep = (await isClaimed(core))
     ? ""
@@ -36,6 +38,8 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void (stopping ??= stop()));
   process.on("unhandledRejection", (error) => logger.error({ err: error }, "Unhandled rejection"));
 
-  server.serve(createRouter(core, options));
+  server.serve(createRouter(core, options), async (...upgrade) =>
+    (await import("../networks/accept-agent")).acceptAgent(core, ...upgrade),
+  );
   console.log(`Toolgate is ready at ${core.publicUrl}${firstStep}`);
 }

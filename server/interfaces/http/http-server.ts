@@ -1,15 +1,32 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { linkPath } from "@/server/core/networks/protocol";
 import { messageOf, StartupError, systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { sendFailure } from "./messages";
 import type { RequestHandler } from "./router";
 
+export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
+
+/** Node would hand over every request that asks for an upgrade, and Java's client asks for HTTP/2 on ordinary ones. */
+class Request extends IncomingMessage {
+  declare private asksForUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.asksForUpgrade && this.url === linkPath;
+  }
+
+  set upgrade(asks: boolean) {
+    this.asksForUpgrade = asks;
+  }
+}
+
 export interface HttpServer {
   port: number;
   /** Until this is called, every request is told to come back. */
-  serve(handler: RequestHandler): void;
+  serve(handler: RequestHandler, upgrader: UpgradeHandler): void;
   /** Takes no more requests. Those in flight get `graceSeconds`, and then `cutShort` is to make them end. */
   drain(graceSeconds: number, cutShort: () => void): Promise<void>;
 }
@@ -22,6 +39,7 @@ const notServing = new ToolgateError("OVERLOADED", "Toolgate is starting or stop
 
 export async function listen(host: string, port: number): Promise<HttpServer> {
   let handler: RequestHandler | undefined;
+  let upgrade: UpgradeHandler | undefined;
   // Counted by handler and not by socket: a call whose client has gone must still finish its record.
   let inFlight = 0;
   const settle = () => inFlight--;
@@ -31,10 +49,15 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   }
 
   // Longer than the idle time of common load balancers, which would otherwise reuse a socket as it closes.
-  const server = createServer({ keepAliveTimeout: 75_000 }, (request, response) => {
+  const server = createServer({ keepAliveTimeout: 75_000, IncomingMessage: Request }, (request, response) => {
     if (!handler) return sendFailure(response.setHeader("connection", "close"), notServing.toJSON());
     inFlight++;
     void handler(request, response).then(settle);
+  });
+  server.on("upgrade", (request, socket, head) => {
+    socket.on("error", () => socket.destroy());
+    if (handler && upgrade) void upgrade(request, socket, head);
+    else socket.destroy();
   });
   try {
     await once(server.listen(port, host), "listening");
@@ -48,7 +71,7 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
 
   return {
     port: (server.address() as AddressInfo).port,
-    serve: (ready) => void (handler = ready),
+    serve: (...ready) => void ([handler, upgrade] = ready),
     async drain(graceSeconds, cutShort) {
       handler = undefined;
       server.close();

@@ -2,7 +2,7 @@ import { isIP, Socket, type LookupFunction } from "node:net";
 import { ToolgateError } from "../errors";
 import { guardedLookup, openPrivateAddresses, refusalOfHost, systemResolver, type Resolver } from "./address-guard";
 import { matchesHost, type HostRule } from "./host-rules";
-import { guardedConnect, type ConnectOptions } from "./socket-guard";
+import { currentConnect, guardedConnect, type ConnectOptions } from "./socket-guard";
 
 function notListed(host: string, port: number): ToolgateError {
   const place = `${host.includes(":") ? `[${host}]` : host}:${port}`;
@@ -32,7 +32,8 @@ export function confine(rules: HostRule[], options: ConnectOptions, resolve: Res
  */
 export function confineToAllowList(rules: HostRule[]): void {
   openPrivateAddresses();
-  Socket.prototype.connect = guardedConnect((options) =>
-    options.isOwnLink === true ? options : confine(rules, options, systemResolver),
+  Socket.prototype.connect = guardedConnect(
+    (options) => (options.isOwnLink === true ? options : confine(rules, options, systemResolver)),
+    currentConnect(),
   );
 }

@@ -204,7 +204,7 @@ const networkCauses: Record<string, string> = {
   UND_ERR_CONNECT_TIMEOUT: "it did not accept the connection in time",
 };
 
-export function describeFailure(error: unknown, url: URL, sent: boolean): ToolgateError {
+export function describeFailure(error: unknown, url: Pick<URL, "origin">, sent: boolean): ToolgateError {
   if (error instanceof ToolgateError) return error;
   const code = systemCodeOf(error);
   const cause = networkCauses[code ?? ""] ?? messageOf(error);

@@ -14,6 +14,11 @@ export interface SocketGuard {
 
 export type ConnectOptions = TcpSocketConnectOpts & Pick<OutboundScope, "isOwnLink"> & { host: string };
 
+type Connect = (this: Socket, ...args: unknown[]) => Socket;
+
+/** Read at each use, since a data-plane agent puts its allow list there. */
+export const currentConnect = () => Reflect.get(Socket.prototype, "connect") as Connect;
+
 const noUnixSocket = () =>
   new ToolgateError("ADDRESS_NOT_ALLOWED", "Toolgate connects to no Unix socket. Give a host and a port.", {
     reason: "unix_socket",
@@ -28,8 +33,7 @@ function optionsOf([first, second]: unknown[]): ConnectOptions {
 }
 
 /** A socket's `connect` that first passes its options through `guard`. A refusal arrives as the socket's `error`. */
-export function guardedConnect(guard: (options: ConnectOptions) => ConnectOptions) {
-  const connect = Reflect.get<Socket, "connect">(Socket.prototype, "connect") as (...args: unknown[]) => Socket;
+export function guardedConnect(guard: (options: ConnectOptions) => ConnectOptions, next?: Connect) {
   return function (this: Socket, ...given: unknown[]): Socket {
     // `net.connect` hands its arguments over as one list.
     const args = Array.isArray(given[0]) ? (given[0] as unknown[]) : given;
@@ -42,7 +46,7 @@ export function guardedConnect(guard: (options: ConnectOptions) => ConnectOption
       process.nextTick(() => this.destroy(error as Error));
       return this;
     }
-    return connect.call(
+    return (next ?? currentConnect()).call(
       this,
       options,
       args.find((arg) => typeof arg === "function"),

@@ -1,5 +1,6 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { quoted } from "@/server/platform/text";
+import { isReference } from "../references/reference";
 import { looksRandom, secretsIn } from "../secret-values";
 import { connectorKinds, kindOfScheme, type ConnectorKind } from "./kinds";
 
@@ -16,8 +17,6 @@ export interface Address {
   /** As written, without its `?`. */
   query: string;
 }
-
-export const isReference = (text: string) => /^(vault|env):\/\//i.test(text);
 
 // No message here repeats the address, which holds a password.
 const fault = (problem: string) => invalidArgument("url", problem);

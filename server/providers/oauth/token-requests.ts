@@ -1,7 +1,7 @@
 import * as oauth from "oauth4webapi";
 import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
-import type { HeldCredential } from "../credential";
+import type { HeldCredential, RenewedCredential } from "../credential";
 import { guardedFetch, outboundFailureIn } from "./guarded-fetch";
 import { partiesOf, requestOptions, type OauthClient, type Tokens } from "./oauth-client";
 import { normalizeTokenReply, TokenRefusal } from "./token-reply";
@@ -68,6 +68,15 @@ export async function requestClientTokens(client: OauthClient, scope: string | u
 }
 
 export const isExpired = ({ expiresAt = Infinity }: Tokens) => Date.now() >= expiresAt;
+
+const renewAheadMs = 60_000;
+
+export function renewalTimeOf(credential: RenewedCredential): number {
+  if (!credential.tokens) return 0;
+  const { obtainedAt, expiresAt = Infinity, refreshToken } = credential.tokens;
+  if (credential.type === "oauth" && !refreshToken) return expiresAt;
+  return expiresAt - Math.min(renewAheadMs, (expiresAt - obtainedAt) / 4);
+}
 
 /** For one use of a credential that is not stored yet. */
 export async function withFirstToken(credential: HeldCredential | undefined): Promise<HeldCredential | undefined> {

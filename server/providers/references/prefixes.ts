@@ -1,4 +1,4 @@
-import { ToolgateError } from "@/server/platform/errors";
+import { messageOf, StartupError, ToolgateError } from "@/server/platform/errors";
 import { matchesHost, parseHostRule, type Endpoint, type HostRule } from "@/server/platform/outbound/host-rules";
 import { isVaultPath, type Reference } from "./reference";
 
@@ -26,7 +26,7 @@ function isOwnVariable(name: string): boolean {
 }
 
 /** Reads `vault://secret/apps/?organization=ID&host=db.internal:5432`. Throws an `Error` that says what is wrong. */
-export function parsePrefix(text: string): Prefix {
+function parsePrefix(text: string): Prefix {
   const wrong = (problem: string) => new Error(`"${text}" ${problem}`);
   const [, scheme, written = "", query = ""] = /^(vault|env):\/\/([^?]*)(?:\?(.*))?$/i.exec(text) ?? [];
   if (!scheme) throw wrong("must start with vault:// or env://");
@@ -41,6 +41,14 @@ export function parsePrefix(text: string): Prefix {
   if (second !== undefined || !/^(\*|[\da-f-]{36})$/i.test(organization ?? "*"))
     throw wrong("must name one organization by its id, or each by *");
   return { store, start, organization: organization?.toLowerCase(), hosts: options.getAll("host").map(parseHostRule) };
+}
+
+export function parsePrefixes(texts: string[]): Prefix[] {
+  try {
+    return texts.map(parsePrefix);
+  } catch (error) {
+    throw new StartupError(`In TOOLGATE_REFERENCE_PREFIXES, ${messageOf(error)}.`);
+  }
 }
 
 export const describePrefix = ({ store, start, hosts }: Prefix) =>

@@ -29,33 +29,38 @@ export const refusesReference = [
   "points to a secret, and only a service's credential can be a reference. Give the value",
 ] as const;
 
-/** A text with a reference in it, and how to put the secret in its place. */
-export interface Slot {
-  reference: Reference;
-  fill(secret: string): string;
-}
+/** Puts a secret in the place of each reference that a kind of text may hold. */
+export type Substitute = (text: string, secretOf: (reference: Reference) => string) => string;
 
 /** A reference alone, or after a scheme, as in `Token env://KEY`. */
-export function slotInValue(text: string): Slot | undefined {
+export const inValue: Substitute = (text, secretOf) => {
   const [, scheme = "", rest = ""] = /^\s*([a-z]+ +)?(.*)$/is.exec(text) ?? [];
   const reference = parseReference(rest);
-  return reference && { reference, fill: (secret) => scheme + secret };
-}
+  return reference ? scheme + secretOf(reference) : text;
+};
 
-const withPassword = /^([a-z][a-z\d+]*:\/\/[^:/@]*:)(?:\$\{([^@}]+)\}|([^@]+))(@.+)$/i;
-
-/** A whole address, or its password. Anywhere else in it, a secret would be shown to a name server or a log. */
-export function slotInAddress(text: string): Slot | undefined {
+/** A whole address, or its password or user name. Anywhere else in it, a name server or a log would see the secret. */
+export const inAddress: Substitute = (text, secretOf) => {
   const whole = parseReference(text);
-  if (whole) return { reference: whole, fill: (secret) => secret.trim() };
-  const [, before = "", braced, bare, after = ""] = withPassword.exec(text) ?? [];
-  const reference = parseReference(braced ?? bare ?? "");
-  return reference && { reference, fill: (secret) => before + encodeURIComponent(secret) + after };
-}
+  if (whole) return secretOf(whole);
+  const fill = (written: string, braced?: string) => {
+    const reference = parseReference(braced ?? written);
+    return reference ? encodeURIComponent(secretOf(reference).toWellFormed()) : written;
+  };
+  return text.replace(/(?<=^[^/]{0,100}:\/\/)[^@]+(?=@)/, (login) =>
+    login.replace(/\$\{([^}]+)\}|(?<=:)(?:vault|env):\/\/.+/gi, fill),
+  );
+};
+
+/** A program's variable may be a secret or an address. */
+export const inVariable: Substitute = (text, secretOf) => {
+  const filled = inValue(text, secretOf);
+  return filled === text ? inAddress(text, secretOf) : filled;
+};
 
 /** For `refine`, on a secret that may be a reference. */
-export const admitsReference = (slotIn = slotInValue) =>
+export const admitsReference = (substitute = inValue) =>
   [
-    (text: string) => !mentionsReference(text) || slotIn(text) !== undefined,
+    (text: string) => !mentionsReference(substitute(text, () => "secret")),
     `is no valid reference. Write ${referenceForms}, with no "..", "%" or space in it`,
   ] as const;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Json } from "@/server/platform/json";
 import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
 import { editPolicy } from "@/server/providers/http/access-policy";
+import { isReference } from "@/server/providers/references/reference";
 import { looksRandom } from "@/server/providers/secret-values";
 import { providerOf } from "../../builtins/builtin-source";
 import type { CatalogService } from "../../catalog/catalog";
@@ -24,11 +25,17 @@ export interface Place {
   env?: Record<string, string>;
   settings?: Record<string, string>;
   ca_certificate?: string;
+  network_agent?: string;
   /** `url` is a connector's. */
   isSystem?: true;
 }
 
-export function placeOf(source: ServiceSource): Place {
+export const placeOf = (source: ServiceSource): Place => ({
+  ...addressFieldsOf(source),
+  network_agent: source.networkAgent,
+});
+
+function addressFieldsOf(source: ServiceSource): Place {
   if (source.kind === "stdio")
     return { command: source.command, args: ifAny(source.args), cwd: source.cwd, env: ifAny(source.env) };
   if (isConnector(source)) return { url: source.url, ca_certificate: source.caCertificate, isSystem: true };
@@ -60,6 +67,10 @@ const mapValues = (record: Record<string, string>, valueOf: (key: string) => str
       .map((key) => [key, valueOf(key)]),
   );
 
+/** A reference is no secret, and belongs in the file. */
+const hideSecret = (value: string, name: string, field: string, hider: Hider) =>
+  isReference(value) ? value : hider.placeholder(name, field);
+
 export function hidePlace(
   { url, spec_url, command, args, cwd, env, settings, ca_certificate, isSystem }: Place,
   name: string,
@@ -71,7 +82,7 @@ export function hidePlace(
     command,
     args: args && displayArguments(args).map((arg) => hider.template(arg, name, "argument")),
     cwd,
-    env: env && mapValues(env, (key) => hider.placeholder(name, key)),
+    env: env && mapValues(env, (key) => hideSecret(env[key] ?? "", name, key, hider)),
     settings,
     ca_certificate,
   };
@@ -93,9 +104,10 @@ const openAuthFields = /^(type|in|name|scope|client_auth)$/;
 
 export function hideAuth(auth: GivenCredential, name: string, hider: Hider): Record<string, Json> {
   const hide = (field: string, value: string | Record<string, string>) => {
-    if (typeof value !== "string") return mapValues(value, (header) => hider.placeholder(name, header));
+    if (typeof value !== "string")
+      return mapValues(value, (header) => hideSecret(value[header] ?? "", name, header, hider));
     if (field === "token_url") return hider.template(shownUrl(value), name, "token_url_secret");
-    return openAuthFields.test(field) ? value : hider.placeholder(name, field);
+    return openAuthFields.test(field) ? value : hideSecret(value, name, field, hider);
   };
   return Object.fromEntries(
     Object.entries<string | Record<string, string>>(auth).map(([field, value]) => [field, hide(field, value)]),
@@ -116,6 +128,7 @@ export function describeService(service: CatalogService, refreshMinutes: number 
     kind: unless(kind, "builtin"),
     display_name: unless(service.displayName, provider?.displayName ?? name),
     ...hidePlace({ ...place, url: unless(place.url, provider && new URL(provider.baseUrl).href) }, name, hider),
+    network_agent: place.network_agent,
     access_policy: isDeepStrictEqual(policy, editPolicy()) ? undefined : policy,
     allow_private_network: unless(link.allowPrivateNetwork, false),
     connection_rule: unless(service.connectionRule, "either"),

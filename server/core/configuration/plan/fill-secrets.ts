@@ -64,6 +64,7 @@ export function fillPlace({ secrets }: Plan, entry: ServiceEntry, current: Catal
       args: place.args,
     },
     ...{ cwd: place.cwd === "" ? undefined : place.cwd, env: place.env, settings: ifAny(entry.settings) },
+    network_agent: entry.network_agent,
     ...(isSystem && { ca_certificate, isSystem }),
   };
 }

@@ -5,7 +5,7 @@ import { asEdits, editDataPolicy, namesMore } from "@/server/providers/connector
 import type { GivenCredential } from "@/server/providers/credential";
 import { editSettings, providerOf } from "../../builtins/builtin-source";
 import type { CatalogService } from "../../catalog/catalog";
-import { importService, type ImportedService } from "../../catalog/import-service";
+import type { ImportedService } from "../../catalog/import-service";
 import { requireNoWayAround } from "../../catalog/service-guards";
 import { openLink } from "../../catalog/service-link";
 import { requireFreeName } from "../../catalog/service-names";
@@ -17,6 +17,7 @@ import { isConnector, type ConnectorSource } from "../../connectors/connector-so
 import { adminLinkOf } from "../../connectors/reach-system";
 import { jobOf } from "../../definitions/admin-job";
 import { readNewSource } from "../../definitions/new-source";
+import { importFrom } from "../../networks/import-from";
 import { ifAny } from "../export/defaults";
 import { authOf, isUnfilled, placeOf, type Place } from "../export/describe-service";
 import { serviceDefaults, type DefinitionsEntry, type ServiceEntry } from "../file-schema";
@@ -87,10 +88,10 @@ async function readNew(plan: Plan, request: ServiceRequest): Promise<ReadService
   if (place.isSystem && !isListed && (access_policy?.tables ?? access_policy?.masked_columns))
     plan.warnings.add(`\`${name}\` can't be reached yet, so the names in its access policy were not checked.`);
   askBeforeContact(plan, entry, place, !isListed);
-  const imported = await importService({ ...input, isUnread: !isListed }).catch((error: unknown) => {
+  const imported = await importFrom(plan.context, { ...input, isUnread: !isListed }).catch((error: unknown) => {
     if (!lacksAuth || !definitions || !isLockedOut(error)) throw error;
     isListed = false;
-    return importService({ ...input, isUnread: true });
+    return importFrom(plan.context, { ...input, isUnread: true });
   });
   requireNoWayAround(plan.facts, imported.source);
   const told = definitions?.security;
@@ -115,7 +116,7 @@ function editsFor(kind: ServiceKind, place: Place, stored: Place): Partial<Sourc
   const cleared = Object.fromEntries(Object.keys(stored.settings ?? {}).map((name) => [name, null]));
   return {
     ...place,
-    url: place.url === stored.url ? undefined : place.url,
+    url: place.url === stored.url && place.network_agent === stored.network_agent ? undefined : place.url,
     settings: { ...cleared, ...place.settings },
   };
 }
@@ -145,8 +146,8 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
   place.url ??= provider ? new URL(provider.baseUrl).href : stored.url;
   if (source.kind === "builtin")
     place.settings = ifAny(editSettings({ ...source, settings: {} }, entry.settings).settings);
-  const origin = isConnector(source) ? originOf({ ...source, url: place.url ?? source.url }) : originAt(place.url);
-  const isElsewhere = (origin ?? "stdio:") !== originOf(source);
+  const origin = originOf({ ...source, ...(place.url && { url: place.url }), networkAgent: place.network_agent });
+  const isElsewhere = origin !== originOf(source);
   const auth = fillAuth(plan, entry, isElsewhere ? undefined : authOf(link.credential));
   const isMarkChanged = entry.allow_private_network !== link.allowPrivateNetwork;
   const hasMoved =
@@ -160,6 +161,7 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
   const isMarkNew = isMarkChanged || isElsewhere || originAt(place.spec_url) !== originAt(stored.spec_url);
   const given = {
     ...editsFor(kind, place, stored),
+    local_only: place.network_agent !== undefined,
     access_policy: policy && asEdits(policy),
     allow_private_network: isMarkNew ? entry.allow_private_network : undefined,
     auth: isElsewhere || !isSameJson(auth, authOf(link.credential)) ? auth : undefined,
@@ -169,7 +171,7 @@ async function readExisting(plan: Plan, request: ServiceRequest, current: Catalo
   const move = hasMoved ? await readNewSource(plan.context, jobOf(plan.context), current, given) : undefined;
   if (move) requireNoWayAround(plan.facts, move.listing.source);
   const withSpec = { ...given, kind, spec: entry.spec, isUnread: false };
-  const imported = entry.spec === undefined ? undefined : await importService(withSpec, link);
+  const imported = entry.spec === undefined ? undefined : await importFrom(plan.context, withSpec, link);
   const { source: moved, allowPrivateNetwork } = move?.listing ?? link;
   return {
     ...{ ...read, imported, move: move && { ...move, isUnread: given.isUnread } },
@@ -182,6 +184,8 @@ export function readService(plan: Plan, request: ServiceRequest): Promise<ReadSe
   const current = plan.snapshot.catalog.services.get(entry.name);
   const kind = current?.kind ?? entry.kind;
   if (kind) requirePolicyFits(kind, entry.access_policy);
+  if (entry.allow_private_network && entry.network_agent)
+    throw fault("`allow_private_network` is not for a service that a data-plane agent serves.");
   if (entry.allow_private_network && kind === "stdio")
     throw fault('`allow_private_network` is not for the kind "stdio".');
   return current ? readExisting(plan, request, current) : readNew(plan, request);

@@ -1,0 +1,16 @@
+import { megabyte } from "@/server/platform/limits";
+
+export const networkLimits = {
+  agentsPerOrganization: 50,
+  /** On one replica. */
+  copiesPerAgent: 50,
+  heartbeatMs: 5000,
+  /** A link, or another replica, that is silent for this many heartbeats is taken for dead. */
+  missedHeartbeats: 3,
+  longestReconnectMs: 10_000,
+  /** An upstream's largest reply can more than double as JSON. */
+  messageBytes: 128 * megabyte,
+  importSeconds: 600,
+  linksPerCopy: 1000,
+  idleLinkMs: 60 * 60_000,
+} as const;
