@@ -6,6 +6,8 @@ export interface Ticket {
 
 /** What passes between a request's calls and a client that can put questions to its user. */
 export interface Prompting {
+  /** What the round before asked, whether or not it was answered. */
+  asked?: Ticket[];
   /** Each is taken out by the call that it answers. */
   answers: (Ticket & { action: "accept" | "decline" | "cancel" })[];
   /** The calls add theirs. */

@@ -19,6 +19,7 @@ export async function requireConsent(context: OperationContext, call: JudgedCall
     (context.origin.step?.hasStandingConsent && demand === "confirmation" && reason !== "masked_text") || undefined;
   trace.note({ consent: { demand, reason, rules: rules.map(({ name }) => name), standing } });
   if (standing) return;
-  if (demand === "confirmation") await requireConfirmation(context, call, verdict);
-  else await requireApproval(context, call, verdict, trace);
+  if (demand === "approval") return requireApproval(context, call, verdict, trace);
+  await requireConfirmation(context, call, verdict);
+  if (context.origin.step) trace.describe({ approverId: context.origin.step.confirmedById });
 }

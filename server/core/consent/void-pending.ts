@@ -1,5 +1,6 @@
 import type { Changing } from "../audit/change";
 import { voidApprovals } from "./approvals/void-approvals";
+import { voidRunConfirmations } from "./waiting-runs";
 
 /** Whose calls: one key's, one member's, one connection's, or with nothing given, all of the organization's writes. */
 export interface CallFilter {
@@ -18,5 +19,6 @@ export async function voidPending(
   // One that names no member could be anyone's.
   const where = { OR: [calls, { memberId: null }], state: { not: "spent" }, expiresAt: { gt: new Date() } };
   const { count } = await changing.rows.confirmation.deleteMany({ where });
-  return count + (await voidApprovals(changing, calls, note));
+  const ofRuns = await voidRunConfirmations(changing.rows, { keyId, memberId, connectionId });
+  return count + ofRuns + (await voidApprovals(changing, calls, note));
 }

@@ -9,6 +9,8 @@ export interface RunStep {
   number: number;
   /** The author of its schedule has agreed to its steps beforehand. */
   hasStandingConsent: boolean;
+  /** The person who answered its last confirmation in the dashboard. */
+  confirmedById: string | null;
   /** Whether exactly this call has been confirmed. If not, it is the one that the run will wait for. */
   isConfirmed(callDigest: string): boolean;
   /** Takes the whole of an answer that was cut. */

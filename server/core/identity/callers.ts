@@ -40,12 +40,17 @@ export class Callers {
       if (caller?.member.status === "active") return caller;
       throw unauthenticated("Its member has been suspended or removed.");
     }
-    const caller = await this.tenants.cached(organizationId, "access", `key ${keyId}`, async ({ apiKey }) => {
-      const key = await apiKey.findUnique({ where: { id: keyId }, select: { hash: true } });
-      return key && this.loadHolder(organizationId, key.hash);
+    const held = await this.tenants.cached(organizationId, "access", `key ${keyId}`, async ({ apiKey }) => {
+      const key = await apiKey.findUnique({ where: { id: keyId }, select: { hash: true, grant: true } });
+      return key && { caller: await this.loadHolder(organizationId, key.hash), idleAt: key.grant?.idleAt };
     });
-    if (!caller) throw unauthenticated("Its API key has been revoked, or its member removed.");
-    return requireCurrent(caller);
+    if (!held?.caller) throw unauthenticated("Its API key has been revoked, or its member removed.");
+    const now = new Date();
+    // A refresh moves that time on without dropping the cache.
+    const lapsed = { where: { id: keyId, grant: { idleAt: { lte: now } } } };
+    if (held.idleAt && held.idleAt <= now && (await this.tenants.rows(organizationId).apiKey.count(lapsed)) > 0)
+      throw unauthenticated("The app that it came from has been disconnected for lack of use.");
+    return requireCurrent(held.caller);
   }
 
   /** Nothing for a revoked key. Its expiry and its member's status are left to check on each call. */

@@ -1,7 +1,11 @@
 import type { Core } from "../core";
 import { pruneSearches } from "../search/tuning/kept-rows";
+import { pruneRuns } from "../workflows/runs/prune-runs";
 import { advanceMark, payloadsGoneBefore } from "./marks";
 import { cutoffOf, firstMoment, firstPartOf, retentionColumns } from "./retention";
+
+const settings = ["recordDays", "payloadDays"] as const;
+type Setting = (typeof settings)[number];
 
 // Each step is a commit of its own, which calls' records wait for.
 const callsInStep = 200;
@@ -19,9 +23,12 @@ const deletePayloads = `DELETE FROM "CallPayload" WHERE "id" IN (SELECT "id" FRO
 export async function* pruneSteps(core: Core, organizationId: string): AsyncGenerator<void> {
   const { database, tenants } = core;
   const rows = tenants.rows(organizationId);
-  async function nextSpan(days: "recordDays" | "payloadDays", from: Date) {
+  async function cutoff(days: Setting) {
     const retention = await rows.organization.findUnique({ where: { id: organizationId }, select: retentionColumns });
-    const to = cutoffOf(retention?.[days] ?? null);
+    return cutoffOf(retention?.[days] ?? null);
+  }
+  async function nextSpan(days: Setting, from: Date) {
+    const to = await cutoff(days);
     return to && firstPartOf(rows, { from, to }, callsInStep);
   }
 
@@ -51,6 +58,8 @@ export async function* pruneSteps(core: Core, organizationId: string): AsyncGene
     await advanceMark(database, organizationId, "payloadsBefore", span.to);
     yield;
   }
+
+  for (const days of settings) while (await pruneRuns(database, organizationId, days, await cutoff(days))) yield;
 
   const retention = await rows.organization.findUnique({ where: { id: organizationId }, select: retentionColumns });
   if (retention) await pruneSearches(database, organizationId, retention);

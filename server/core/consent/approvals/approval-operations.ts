@@ -9,6 +9,7 @@ import type { Caller } from "../../identity/caller";
 import { idField, pageFields, pageSummary, summarizePage } from "../../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
 import { consentLimits, minutesFromNow } from "../limits";
+import { resumeRuns } from "../waiting-runs";
 import { announceApproval } from "./announce-approval";
 import {
   adviceOn,
@@ -83,6 +84,10 @@ const row = standing.extend({
   connected_as: text,
   decided_by: text,
   rules: z.array(z.object({ name: z.string(), approvers: z.array(z.string()), approved_by: text })),
+  workflow: z
+    .object({ workflow_id: z.string(), name: z.string(), execution_id: z.string(), step: z.int().nullable() })
+    .nullable()
+    .describe("The run that it is a step of, which goes on by itself once this is approved."),
 });
 
 async function describeAll({ rows, caller }: OperationContext, approvals: Approval[]): Promise<z.output<typeof row>[]> {
@@ -92,6 +97,14 @@ async function describeAll({ rows, caller }: OperationContext, approvals: Approv
   ]);
   const names = await nameSubjects(rows, caller, ids);
   const nameOf = (id?: string | null) => names.get(id ?? "")?.subject_name ?? null;
+  const runs = await rows.workflowRun.findMany({
+    where: { id: { in: approvals.flatMap(({ workflowRunId }) => workflowRunId ?? []) } },
+    select: { id: true, workflowId: true, workflowName: true },
+  });
+  function workflowOf({ workflowRunId, workflowStep: step }: Approval) {
+    const run = runs.find(({ id }) => id === workflowRunId);
+    return run ? { workflow_id: run.workflowId, name: run.workflowName, execution_id: run.id, step } : null;
+  }
   return approvals.map((approval) => ({
     ...describeStanding(approval),
     user_id: approval.memberId,
@@ -103,6 +116,7 @@ async function describeAll({ rows, caller }: OperationContext, approvals: Approv
       approvers: approverIds.map((id) => nameOf(id) ?? "A deleted group"),
       approved_by: nameOf(approvedById),
     })),
+    workflow: workflowOf(approval),
   }));
 }
 
@@ -234,8 +248,11 @@ export const decideApproval = defineOperation({
         note,
       };
       record({ type: "approval", subjectId: approval.memberId, targetId: id, after });
-      if (verdict) await announceApproval(rows, context.core.publicUrl, decided);
+      if (!verdict) return;
+      await announceApproval(rows, context.core.publicUrl, decided);
+      await resumeRuns(rows, [decided]);
     });
+    context.core.runs.wake();
     context.core.announcer.wake();
     return readDetails(context, id);
   },

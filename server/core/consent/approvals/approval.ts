@@ -52,5 +52,9 @@ export function adviceOn(approval: Approval): string {
     expired: `It expired ${approval.status === "approved" ? "after its approval, unused" : "undecided"}. ${anew}`,
     voided: `${approval.note} ${anew}`,
   };
-  return advice[stateOf(approval)];
+  const state = stateOf(approval);
+  // Repeating a run's step by hand would make its write twice.
+  if (approval.workflowRunId && (state === "pending" || state === "approved"))
+    return `It is ${state}. Its workflow run takes the step by itself once it is approved, so don't repeat the call.${note}`;
+  return advice[state];
 }

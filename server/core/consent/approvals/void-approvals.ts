@@ -1,6 +1,7 @@
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { Changing } from "../../audit/change";
 import type { OperationContext } from "../../operations/operation";
+import { resumeRuns } from "../waiting-runs";
 
 const unspent = { status: { in: ["pending", "approved"] } };
 const voidedFor = (note: string) => ({ status: "voided", openDigest: null, note });
@@ -14,8 +15,9 @@ export async function voidApprovals(
   const voided = await rows.approval.updateManyAndReturn({
     where: { ...where, ...unspent, expiresAt: { gt: new Date() } },
     data: voidedFor(note),
-    select: { id: true, memberId: true, toolName: true },
+    select: { id: true, memberId: true, toolName: true, workflowRunId: true },
   });
+  await resumeRuns(rows, voided);
   for (const { id, memberId, toolName } of voided) {
     const after = { tool_name: toolName, decision: "voided", note };
     record({ type: "approval", subjectId: memberId, targetId: id, after });
@@ -29,8 +31,8 @@ export async function voidApprovals(
  */
 export async function voidOrphans({ rows, caller }: OperationContext): Promise<void> {
   const now = new Date();
-  const orphans = await rows.$queryRaw<{ id: string }[]>`
-    SELECT "id" FROM "Approval" a
+  const orphans = await rows.$queryRaw<{ id: string; workflowRunId: string | null }[]>`
+    SELECT "id", "workflowRunId" FROM "Approval" a
     WHERE "organizationId" = ${caller.organization.id} AND "status" IN ('pending', 'approved') AND "expiresAt" > ${now}
       AND NOT (
         EXISTS (SELECT 1 FROM "Member" WHERE "id" = a."memberId" AND "status" <> 'removed')
@@ -47,4 +49,5 @@ export async function voidOrphans({ rows, caller }: OperationContext): Promise<v
     where: { id: { in: orphans.map(({ id }) => id) }, ...unspent },
     data: voidedFor("The member, key, tool or connection that it was for is gone."),
   });
+  await resumeRuns(rows, orphans);
 }

@@ -13,7 +13,7 @@ const text = z.string().nullable();
 const json = z.custom<Json>();
 
 /** What a call's answer says beside its result. */
-export const remarksShape = callAnswer.pick({
+const remarksShape = callAnswer.pick({
   connected_as: true,
   upstream_headers: true,
   defaults_applied: true,
@@ -21,6 +21,8 @@ export const remarksShape = callAnswer.pick({
   policies_applied: true,
   redaction: true,
 });
+
+export type Remarks = z.output<typeof remarksShape>;
 
 const stepShape = z.object({
   step: z.int().describe("Counts from 1."),
