@@ -7,7 +7,7 @@ import { rulesOn } from "./rules/binding";
 import { compileCondition, describeConditions } from "./rules/conditions";
 import { demands, type ConsentRule } from "./rules/consent-rule";
 
-type Reason = "masked_text" | "rule" | "tool" | "organization" | "key" | "dashboard";
+type Reason = "masked_text" | "rule" | "tool" | "service_policy" | "organization" | "key" | "dashboard";
 
 export interface ConsentVerdict {
   demand: (typeof demands)[number];
@@ -33,7 +33,7 @@ function meetsConditions(rule: ConsentRule, tool: CatalogTool, args: JsonObject)
 /** Of several reasons it names the one that is hardest to lift. An approval covers the confirmation. */
 function verdictOf(
   { key, organization }: Caller,
-  { effect, settings }: Pick<CatalogTool, "effect" | "settings">,
+  { effect, settings, isGuardedWrite }: Pick<CatalogTool, "effect" | "settings" | "isGuardedWrite">,
   rules: readonly ConsentRule[],
 ): ConsentVerdict | undefined {
   if (rules.length > 0) {
@@ -43,6 +43,8 @@ function verdictOf(
       : { demand: "confirmation", reason: "rule", rules };
   }
   if (settings.require_confirmation) return { demand: "confirmation", reason: "tool", rules };
+  // Before the effect, so that calling the tool a read lifts nothing.
+  if (isGuardedWrite) return { demand: "confirmation", reason: "service_policy", rules };
   if (effect !== "write") return undefined;
   if (organization.forceConfirmation) return { demand: "confirmation", reason: "organization", rules };
   if (!key) return { demand: "confirmation", reason: "dashboard", rules };
@@ -74,10 +76,10 @@ export function mostEffectOf({ service, isPromoted, stored, effect }: CatalogToo
 
 /** What can be said before the arguments are known. */
 export function describeConsent(caller: Caller, tool: CatalogTool): z.output<typeof consentShape> {
-  const [{ id, service, settings }, effect] = [tool, mostEffectOf(tool)];
+  const [{ id, service, settings, isGuardedWrite }, effect] = [tool, mostEffectOf(tool)];
   const rules = rulesOn(caller, { id, service, effect });
   const certain = rules.filter(({ terms }) => terms.conditions.length === 0);
-  const demand = verdictOf(caller, { effect, settings }, certain)?.demand;
+  const demand = verdictOf(caller, { effect, settings, isGuardedWrite }, certain)?.demand;
   const described = rules.map(({ name, terms }) => ({
     name,
     demand: terms.demand,
@@ -95,6 +97,7 @@ export function explainDemand({ demand, reason, rules }: ConsentVerdict, toolNam
     rule: `${rules.length > 1 ? "the rules" : "the rule"} ${rules.map(({ name }) => `"${name}"`).join(" and ")}`,
     masked_text: "the `[REDACTED]` in its arguments, which would be written in place of any secret that it stands for",
     tool: "an admin's setting on the tool",
+    service_policy: "the service's access policy, under which every write does",
     organization: "the organization's setting for all writes",
     key: "this key's setting for writes",
     dashboard: "the change that it may make",

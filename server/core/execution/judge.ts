@@ -1,6 +1,7 @@
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import type { JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
+import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { decideAccess } from "../access/tool-access";
 import type { CallTrace } from "../analytics/call-trace";
 import { whyNotCallable } from "../catalog/availability";
@@ -59,7 +60,7 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
   const { service } = listed;
   const pauses = await pausesOf(core.tenants, caller.organization.id);
   requireUnpaused(pauses, caller);
-  const timeoutSeconds = timeoutOf(listed, call.timeoutSeconds);
+  let timeoutSeconds = timeoutOf(listed, call.timeoutSeconds);
 
   const connection = await chooseConnection(context, listed, call.connectionId);
   trace.describe({ connectionId: connection.id });
@@ -76,6 +77,9 @@ export async function judge(context: OperationContext, call: ToolCall, trace: Ca
     if (tool !== listed) trace.describe({ effect: tool.effect });
     requireUnpaused(pauses, caller, connection.id, tool.effect);
     listed.checkArguments(args);
+    // A connector's tools also take it among their arguments.
+    if (typeof args.timeout_seconds === "number" && call.timeoutSeconds === undefined && isConnectorKind(service.kind))
+      timeoutSeconds = timeoutOf(listed, args.timeout_seconds);
     const { applied: defaultsApplied, skipped: defaultsSkipped } = filled;
     const consent = { token: call.confirmToken, saysYes };
     return { tool, connection, args, defaultsApplied, defaultsSkipped, policiesApplied, timeoutSeconds, consent };
