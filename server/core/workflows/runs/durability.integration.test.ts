@@ -126,7 +126,7 @@ test("a clean stop hands a read over at once, and lets a write answer first", as
 test("a run that waits for an approval outlives its server, and goes on where it is approved", async () => {
   const { gateway, scene, upstream, name, agent, begin, start } = await setUp();
   const rule = { name: "Last", tool_name: `${name}_write`, demand: "approval" };
-  await scene.created("POST /consent-rules", { ...rule, conditions: [{ field_name: "step", operator: "greater_than", value: 5 }] });
+  await scene.created("POST /consent-rules", { ...rule, conditions: [{ field: "step", operator: "greater_than", value: 5 }] });
   const id = await begin("approved", 0);
   const { waiting } = await untilStatus(agent.rest, id, "waiting");
   await gateway.kill("SIGKILL");
