@@ -12,7 +12,7 @@ import { governedEcho, launchToolgate, type Toolgate } from "../targets/toolgate
 import { whileCalling } from "../while-calling";
 
 const goalRatio = 2;
-const samplesPerRound = 100;
+const [turnsPerRound, samplesPerTurn] = [8, 10];
 const scheduleCount = 1000;
 const [read, write] = ["up_echo", "up_record"];
 
@@ -48,13 +48,15 @@ async function reportCost({ pid, send, endpoint }: Toolgate, { rounds }: Options
       for (const tool of tools) await callEcho(connection, governedEcho(tool));
     });
     // In turns, so that a busy moment slows both. The first round warms up.
-    for (let sample = -samplesPerRound; sample < rounds * samplesPerRound; sample++) {
+    for (let turn = -turnsPerRound; turn < rounds * turnsPerRound; turn++) {
       for (const side of [run, calls]) {
-        const [cpuBefore, startedAt] = [readCpuTimeMs(pid), performance.now()];
-        await side.work();
-        if (sample < 0) continue;
-        side.wallMs.push(performance.now() - startedAt);
-        side.cpuMs += readCpuTimeMs(pid) - cpuBefore;
+        const cpuBefore = readCpuTimeMs(pid);
+        for (let sample = 0; sample < samplesPerTurn; sample++) {
+          const startedAt = performance.now();
+          await side.work();
+          if (turn >= 0) side.wallMs.push(performance.now() - startedAt);
+        }
+        if (turn >= 0) side.cpuMs += readCpuTimeMs(pid) - cpuBefore;
       }
     }
     const [runMs, callsMs] = [median(run.wallMs), median(calls.wallMs)];

@@ -7,6 +7,7 @@ import { describeSteps } from "./describe-steps";
 import { runUrl, type Run } from "./run";
 import { accessTo, type RunAccess } from "./run-access";
 import type { RunView } from "./shapes";
+import { keptInputs } from "./step-results";
 import { issueToken } from "./tokens";
 
 export interface Viewing {
@@ -46,7 +47,7 @@ export async function describeRun(context: OperationContext, run: Run, viewing: 
   const remaining = (progress.mode === "template" ? progress.toolNames : [])
     .map((tool_name, index) => ({ step: index + 1, tool_name }))
     .filter(({ step }) => !step_results.some((reached) => reached.step === step));
-  const inputs = viewing.include_inputs && readsAll ? brief?.inputs : undefined;
+  const inputs = viewing.include_inputs && payloads ? (brief ? keptInputs(brief) : payloads.inputs) : undefined;
   return {
     ...headOf(run),
     message: messageOf(context, run, waiting),
@@ -55,7 +56,8 @@ export async function describeRun(context: OperationContext, run: Run, viewing: 
     error: status === "failed" ? (payloads?.error ?? errorWithoutPayload(run)) : null,
     output: payloads?.output ?? null,
     truncation,
-    inputs: inputs && (await context.core.storedResults.work.maskArguments(inputs, [])),
+    inputs: inputs && (await context.core.storedResults.work.maskArguments(inputs.value, [])),
+    inputs_cut: inputs?.isCut || undefined,
     step_results,
     remaining_steps: remaining.length > 0 ? remaining : undefined,
     can_cancel: access.mayCancel && run.endedAt === null,

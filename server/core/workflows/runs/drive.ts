@@ -90,7 +90,10 @@ export class Drive {
 
   private stopFor(thrown: unknown): Stop {
     if (this.controls.halting.aborted && !this.run.progress.current?.isClaimed) return handBack();
-    return { status: "failed", error: toToolgateError(thrown).toJSON() };
+    const error = toToolgateError(thrown).toJSON();
+    const done = this.run.progress.steps.length;
+    const message = done > 0 ? `The run stopped after step ${done}. ${error.message}` : error.message;
+    return { status: "failed", error: { ...error, message } };
   }
 
   /** False if the run is no longer running under this lease. */

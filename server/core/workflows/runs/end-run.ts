@@ -4,7 +4,7 @@ import type { Core } from "../../core";
 import { settleAiRun } from "../instructions/trial";
 import type { Journal } from "./journal";
 import type { LiveRun } from "./run";
-import { endStep } from "./step-results";
+import { endStep, keptInputs } from "./step-results";
 
 /** Long enough for those who wait for a run to be answered. */
 const unstoredPiecesMs = 60_000;
@@ -24,7 +24,7 @@ export async function endRun(
   const step = error?.details.step as number | undefined;
   progress.failure = error && { code: error.code, fault: error.fault, retryable: error.retryable, step };
   progress.isOver = true;
-  Object.assign(payloads, { error, round: undefined });
+  Object.assign(payloads, { error, round: undefined, inputs: keptInputs(run.brief) });
 
   const succeeded = status === "success" ? progress.steps.filter((one) => one.status === "success") : [];
   const succeededTools = succeeded.map(({ toolName }) => toolName);
@@ -35,7 +35,7 @@ export async function endRun(
   const piecesMs = storesPayloads ? limits.storedResultMs : unstoredPiecesMs;
   const dueAt = progress.steps.some(({ pieceCount }) => pieceCount) ? new Date(Date.now() + piecesMs) : null;
   const columns = { status, endedAt, holder: null, dueAt, waitingFor: null };
-  const kept = storesPayloads ? { payloadsFrom: endedAt } : { sealedBrief: null, sealedPayloads: null };
+  const kept = { sealedBrief: null, ...(storesPayloads ? { payloadsFrom: endedAt } : { sealedPayloads: null }) };
   if (!(await journal.save(status === "cancelled" ? status : "running", { ...columns, ...kept }))) return false;
   Object.assign(run, columns);
 

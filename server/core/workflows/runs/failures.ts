@@ -1,7 +1,7 @@
 import { ToolgateError, type ErrorBody, type ErrorCode } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
 import { runLimits } from "./limits";
-import type { LiveRun } from "./run";
+import type { LiveRun, StepFacts } from "./run";
 
 /** A model is told of other failures, and goes on. After these it could only ask again, or repeat a write. */
 const finalCodes = new Set<ErrorCode>([
@@ -11,6 +11,11 @@ const finalCodes = new Set<ErrorCode>([
   "ANSWER_LOST",
   "STORAGE_UNAVAILABLE",
 ]);
+
+const fates: Partial<Record<StepFacts["status"], string>> = {
+  unknown: "has an unknown outcome",
+  success: "lost its answer",
+};
 
 /** The error that the steps so far end the run with, if they do. */
 export function failureOf({ progress: { mode, steps }, payloads }: LiveRun): ErrorBody | undefined {
@@ -25,9 +30,9 @@ export function failureOf({ progress: { mode, steps }, payloads }: LiveRun): Err
 
   const hasWritten = steps.some(({ isClaimed, status }) => isClaimed && status !== "failed");
   const sentences = [
-    `Step ${step.number} (\`${step.toolName}\`) ${isUnknown ? "has an unknown outcome" : "failed"}, and the run stopped there.`,
+    `Step ${step.number} (\`${step.toolName}\`) ${fates[step.status] ?? "failed"}, and the run stopped there.`,
     error.message,
-    hasWritten && !isUnknown && "The writes of earlier steps stand, and a new run would make them again.",
+    hasWritten && step.status === "failed" && "The writes of earlier steps stand, and a new run would make them again.",
   ];
   return {
     ...error,

@@ -8,7 +8,7 @@ const some = (column: string) =>
 
 const statements = {
   recordDays: `DELETE FROM "WorkflowRun" WHERE ${some("startedAt")}`,
-  payloadDays: `UPDATE "WorkflowRun" SET "sealedBrief" = NULL, "sealedPayloads" = NULL, "payloadsFrom" = NULL
+  payloadDays: `UPDATE "WorkflowRun" SET "sealedPayloads" = NULL, "payloadsFrom" = NULL
     WHERE ${some("payloadsFrom")}`,
 };
 

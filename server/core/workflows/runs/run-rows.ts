@@ -3,14 +3,15 @@ import type { WorkflowRun } from "@/server/platform/database/generated/sqlite/cl
 import { parseJson, stringifyJson } from "@/server/platform/json";
 import type { Core } from "../../core";
 import { runLimits } from "./limits";
-import type { Brief, LiveRun, Payloads, Progress, Run, RunRow } from "./run";
+import type { LiveRun, Progress, Run, RunRow } from "./run";
 
 // A run's own writes are single statements, off the event loop. Each names the state that it expects, which is all
 // that keeps two replicas, or a replica and a cancellation, from undoing each other's work.
 
 type Columns = Partial<WorkflowRun>;
+type Part = "brief" | "payloads";
 
-const bindingOf = (id: string, part: "brief" | "payloads") => `workflow run ${id} ${part}`;
+const bindingOf = (id: string, part: Part) => `workflow run ${id} ${part}`;
 
 export const leaseEnd = () => new Date(Date.now() + runLimits.leaseSeconds * 1000);
 
@@ -30,10 +31,10 @@ export async function loadRun(
   const found = await tenants.rows(organizationId).workflowRun.findUnique({ where: { id } });
   if (!found) return undefined;
   const { sealedBrief, sealedPayloads, ...row } = found;
-  if (!sealedBrief || !sealedPayloads) return runOfRow(row);
-  const brief = parseJson(keyring.open(sealedBrief, bindingOf(id, "brief")), Infinity) as unknown as Brief;
-  const payloads = parseJson(keyring.open(sealedPayloads, bindingOf(id, "payloads")), Infinity) as unknown as Payloads;
-  return { ...runOfRow(row), brief, payloads };
+  const open = (sealed: string | null, part: Part): unknown =>
+    sealed === null ? undefined : parseJson(keyring.open(sealed, bindingOf(id, part)), Infinity);
+  const [brief, payloads] = [open(sealedBrief, "brief"), open(sealedPayloads, "payloads")];
+  return { ...runOfRow(row), brief: brief as Run["brief"], payloads: payloads as Run["payloads"] };
 }
 
 /** The columns that say how far it is. */

@@ -73,6 +73,8 @@ export interface Payloads {
   /** The model's last round, whose calls become the steps from `firstIndex` on. */
   round?: { conversation: Conversation; calls: ModelCall[]; firstIndex: number };
   output?: string;
+  /** What is left of the brief once the run is over. */
+  inputs?: { value: Json; isCut: boolean };
   error?: ErrorBody;
 }
 
@@ -81,8 +83,9 @@ export type RunRow = Omit<WorkflowRun, "sealedBrief" | "sealedPayloads">;
 export interface Run extends Omit<RunRow, "status" | "progress"> {
   status: RunView["status"];
   progress: Progress;
-  /** Both are gone once retention has deleted them, or from the run's end if the organization stores no payloads. */
+  /** Until it is over. */
   brief?: Brief;
+  /** Until retention deletes them, or until it is over if the organization stores no payloads. */
   payloads?: Payloads;
 }
 

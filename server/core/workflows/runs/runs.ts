@@ -28,6 +28,8 @@ export class Runs {
   private alarm: NodeJS.Timeout | undefined;
   private looking: Promise<void> | undefined;
   private mustLookAgain = false;
+  /** A due run waits for a drive to end. */
+  private hasPassedOver = false;
   private stopping: Promise<void> | undefined;
 
   start(core: Core): void {
@@ -67,8 +69,7 @@ export class Runs {
         clearInterval(this.heartbeat);
         this.heartbeat = undefined;
       }
-      // Whatever was passed over for want of room, or is due later, has set the alarm already.
-      if (this.alarm ?? run.dueAt) this.wake();
+      if (this.hasPassedOver || run.dueAt) this.wake();
     });
     this.drives.set(run.id, drive);
     this.heartbeat ??= setInterval(() => void this.renewLeases().catch(warn), heartbeatMs).unref();
@@ -114,7 +115,7 @@ export class Runs {
     let nextMs: number | undefined = lookAgainMs;
     try {
       do {
-        this.mustLookAgain = false;
+        this.mustLookAgain = this.hasPassedOver = false;
         nextMs = await this.untilNextDue();
         if (nextMs === 0) nextMs = (await this.takeDue()) ? 0 : lookAgainMs;
         // eslint-disable-next-line @typescript-eslint/no-unnecessary-condition -- wake() sets it meanwhile
@@ -144,10 +145,14 @@ export class Runs {
   /** False if there was room for none. */
   private async takeDue(): Promise<boolean> {
     let hasTaken = false;
-    if (this.drives.size >= runLimits.runsAtOnce) return false;
+    this.hasPassedOver = this.drives.size >= runLimits.runsAtOnce;
+    if (this.hasPassedOver) return false;
     for (const { id, organizationId } of await findDueRuns(this.core, dueRunsInTurn)) {
       if (this.starting.size >= startingAtOnce) await Promise.race(this.starting);
-      if (this.drives.has(id) || !this.hasRoomFor(organizationId)) continue;
+      if (this.drives.has(id) || !this.hasRoomFor(organizationId)) {
+        this.hasPassedOver = true;
+        continue;
+      }
       hasTaken = true;
       await this.take(organizationId, id);
       const start: Promise<void> = within(this.drives.get(id)?.done, startingMs).then(
@@ -174,7 +179,7 @@ export class Runs {
   private async freeLeases(): Promise<void> {
     const { kind, client } = this.core.database;
     if (kind !== "sqlite") return;
-    const where = { dueAt: { not: null }, holder: { not: this.holder } };
+    const where = { dueAt: { not: null }, holder: { not: null }, NOT: { holder: this.holder } };
     await client.workflowRun.updateMany({ where, data: { holder: null, dueAt: new Date() } }).catch(warn);
   }
 

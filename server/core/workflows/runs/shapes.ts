@@ -82,6 +82,7 @@ export const runShape = z.object({
   output: text.describe("The model's answer, in instructions mode. It is never cut."),
   truncation: z.object({ max_response_chars: z.int(), cuts: z.array(stepCut), note: z.string() }).optional(),
   inputs: json.optional().describe("With include_inputs, and with secrets masked."),
+  inputs_cut: z.literal(true).optional().describe("They are too long to be kept whole."),
   step_results: z.array(stepShape).describe("The steps that it has reached."),
   remaining_steps: z.array(stepShape.pick({ step: true, tool_name: true })).optional(),
   can_cancel: z.boolean(),

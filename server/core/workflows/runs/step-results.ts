@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { asBuffer } from "@/server/platform/bytes";
 import { stringifyJson, type Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 import { wholeCharacterAt } from "@/server/platform/text";
 import { catalogOf } from "../../catalog/lookup";
 import type { Core } from "../../core";
@@ -12,7 +13,7 @@ import type { SealedCopy } from "../../results/sealed-copy";
 import type { ReportedCut } from "../../results/truncation";
 import type { ModelCallAnswer } from "../instructions/conversation";
 import { runLimits } from "./limits";
-import type { LiveRun, Run, StepFacts, StepPayload } from "./run";
+import type { Brief, LiveRun, Payloads, Run, StepFacts, StepPayload } from "./run";
 import { updateRun } from "./run-rows";
 
 type Outcome = Omit<StepPayload, "arguments">;
@@ -21,6 +22,11 @@ const insertPiece = `INSERT INTO "WorkflowRunPiece" ("runId", "logId", "position
   VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`;
 const deletePieces = `DELETE FROM "WorkflowRunPiece" WHERE "runId" = ? AND "logId" IN
   (SELECT "logId" FROM "WorkflowRunPiece" WHERE "runId" = ? LIMIT 1)`;
+
+export function keptInputs({ inputs }: Brief): Payloads["inputs"] {
+  const { value, cuts } = cutToFit(inputs, limits.storedPayloadCharacters);
+  return { value, isCut: cuts.length > 0 };
+}
 
 /** Makes a call the run's current step, in place of an earlier try of it. */
 export async function beginStep(
