@@ -1,14 +1,5 @@
-import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { OperationContext } from "../../operations/operation";
-import { unfinished, type Run } from "./run";
-
-export async function hasUnfinishedFiring(
-  rows: Pick<ScopedClient, "workflowRun">,
-  workflowId: string,
-): Promise<boolean> {
-  const where = { workflowId, trigger: "schedule", status: unfinished };
-  return (await rows.workflowRun.findFirst({ where, select: { id: true } })) !== null;
-}
+import type { Run } from "./run";
 
 /** The caller's own latest run of each of these workflows that has one. */
 export async function lastRunsOf({ rows, caller }: OperationContext, workflowIds: string[]) {
