@@ -68,6 +68,7 @@ CREATE TABLE "WorkflowRun" (
     "waitingFor" TEXT,
     "waits" INTEGER NOT NULL,
     "decision" TEXT,
+    "decidedById" TEXT,
     "payloadsFrom" TIMESTAMP(3),
     "progress" TEXT NOT NULL,
     "sealedBrief" TEXT,
@@ -157,7 +158,7 @@ CREATE INDEX "WorkflowRun_organizationId_payloadsFrom_idx" ON "WorkflowRun"("org
 CREATE INDEX "WorkflowRun_memberId_startedAt_idx" ON "WorkflowRun"("memberId", "startedAt");
 
 -- CreateIndex
-CREATE INDEX "WorkflowRun_workflowId_startedAt_idx" ON "WorkflowRun"("workflowId", "startedAt");
+CREATE INDEX "WorkflowRun_workflowId_memberId_startedAt_idx" ON "WorkflowRun"("workflowId", "memberId", "startedAt");
 
 -- CreateIndex
 CREATE INDEX "Workflow_organizationId_id_idx" ON "Workflow"("organizationId", "id");
