@@ -31,18 +31,20 @@ function takesForms(meta: Record<string, unknown> | undefined): boolean {
   return isJsonObject(modes) && ("form" in modes || !("url" in modes));
 }
 
-function answersIn({ keyring }: Core, caller: Caller, retry: Retry | undefined): Prompting["answers"] {
+function ticketsIn({ keyring }: Core, caller: Caller, retry: Retry | undefined): Ticket[] {
   if (!retry?.requestState) return [];
-  let tickets: Ticket[];
   try {
-    tickets = JSON.parse(keyring.open(retry.requestState, bindingOf(caller))) as Ticket[];
+    return JSON.parse(keyring.open(retry.requestState, bindingOf(caller))) as Ticket[];
   } catch {
     const message =
       "That requestState was altered, or is another caller's. Nothing ran. Send the call again without it.";
     throw new ProtocolError(rpcErrorCodes.invalidParams, message);
   }
+}
+
+function answersTo(tickets: Ticket[], retry: Retry | undefined): Prompting["answers"] {
   return tickets.flatMap((ticket, index) => {
-    const { data } = response.safeParse(retry.inputResponses?.[questionKey(index)]);
+    const { data } = response.safeParse(retry?.inputResponses?.[questionKey(index)]);
     return data ? { ...ticket, ...data } : [];
   });
 }
@@ -59,7 +61,8 @@ export async function answerCall(
 ): Promise<CallAnswer> {
   if (!takesForms(meta)) return toToolResult(await runOperation(core, caller, origin, operation, input));
 
-  const prompting: Prompting = { answers: answersIn(core, caller, retry), questions: [] };
+  const asked = ticketsIn(core, caller, retry);
+  const prompting: Prompting = { asked, answers: answersTo(asked, retry), questions: [] };
   const isBatch = operation.name === batchExecuteTools.name;
   origin.prompting = prompting;
   const outcome = await runOperation(core, caller, origin, isBatch ? askingAhead : operation, input);
