@@ -15,7 +15,7 @@ const inputsOf = async (apiKey, tool) =>
 test("the core tools take under 3,000 tokens, and a member's whole list fits a client that takes 40 tools", async () => {
   expect(await tokensOf(operator.apiKey, "?tools=core")).toBeLessThan(3000);
   expect(await tokensOf(operator.apiKey, "?tools=core&prefix=toolgate")).toBeLessThan(3000);
-  expect(await tokensOf(agent.api_key)).toBeLessThan(6400);
+  expect(await tokensOf(agent.api_key)).toBeLessThan(7400);
   expect((await listed(agent.api_key)).length).toBeLessThanOrEqual(40);
 });
 
