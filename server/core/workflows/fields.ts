@@ -55,7 +55,7 @@ export const workflowFields = z
     input_schema: orJsonText(z.array(declaredInputField).max(workflowLimits.inputs)),
     visibility: z.enum(visibilities),
     tags: z.array(lineField(50).min(1)).max(workflowLimits.tags),
-    schedule_cron: cronField.nullable(),
+    schedule_cron: z.preprocess((cron: string | null) => cron ?? "", cronField).describe("Empty for none."),
     schedule_timezone: scheduleZoneField,
     schedule_enabled: z.boolean(),
     schedule_inputs: orJsonText(jsonObjectField),

@@ -18,7 +18,7 @@ import type { WorkflowEdit } from "./fields";
 import { workflowChange } from "./history";
 import { workflowLimits } from "./limits";
 import { editSchedule, editsSchedule, type ScheduleEdit } from "./schedules/edit-schedule";
-import type { Schedule } from "./schedules/schedule";
+import { halted, type Schedule } from "./schedules/schedule";
 import { standingOf } from "./schedules/standing";
 import { Timetable } from "./schedules/timetable";
 import { requireMayPublish, requireUsableByOthers, sharingWarnings } from "./sharing";
@@ -91,11 +91,12 @@ interface EditOptions {
   force?: boolean;
 }
 
-/** Its row may not say so yet. */
-async function isStopped({ core, caller, rows }: OperationContext, { id, ownerId }: Workflow): Promise<boolean> {
-  const schedule =
-    ownerId === caller.member.id && (await rows.workflowSchedule.findUnique({ where: { workflowId: id } }));
-  return schedule ? (await standingOf(core, ownerId, schedule)).state === "stopped" : false;
+/** The halt of a schedule whose key or member has gone, which its row lacks until a firing finds out. */
+async function unnoticedHalt({ core, rows }: OperationContext, { id, ownerId }: Workflow) {
+  const schedule = await rows.workflowSchedule.findUnique({ where: { workflowId: id } });
+  if (!schedule || schedule.halt) return undefined;
+  const { halt } = await standingOf(core, ownerId, schedule);
+  return halt && { keyId: schedule.keyId, ...halted(halt.kind, halt.message) };
 }
 
 const definitionText = ({ plan, inputs }: Definition) => stringifyJson({ plan, inputs });
@@ -105,13 +106,13 @@ export async function editWorkflow(
   context: OperationContext,
   id: string,
   edit: WorkflowEdit,
-  { needed, expectedVersion, acceptsSchedule, force }: EditOptions,
+  { needed, expectedVersion, acceptsSchedule: accepts = false, force }: EditOptions,
 ): Promise<Described> {
   const { core, caller } = context;
   await requireWorkflow(context, id, needed);
   const read = await loadWorkflow(core, caller.organization.id, id);
   const seen = asSeenBy(caller, read);
-  const accepts = acceptsSchedule ?? (edit.schedule_enabled === true && (await isStopped(context, read)));
+  const halt = await unnoticedHalt(context, read);
   if (edit.visibility && edit.visibility !== seen.visibility) requireAccess(caller, seen, "author");
   const checked = editsDefinition(edit) ? await checkDefinition(context, edit, seen) : undefined;
   // Compared as the editor sees it, or saving it unchanged would drop the connections that are hidden from them.
@@ -133,12 +134,13 @@ export async function editWorkflow(
     const changes = definition ? "definition" : isRelabelled ? "labels" : "nothing";
     const { plan, inputs } = definition ?? before;
     const next = { ...before, ...labels, plan, inputs, revision: before.revision + 1, updatedAt: new Date() };
-    const schedule = await scheduleAfter(context, row.schedule, { editor, edit, workflow: next, changes, accepts });
-    const isEdited = changes !== "nothing" || schedule !== row.schedule;
+    const current = halt && row.schedule?.keyId === halt.keyId ? { ...row.schedule, ...halt } : row.schedule;
+    const schedule = await scheduleAfter(context, current, { editor, edit, workflow: next, changes, accepts });
+    const isEdited = changes !== "nothing" || schedule !== current;
     const workflow = { ...(isEdited ? next : before), visibility };
     if (isEdited || visibility !== before.visibility) {
       await rows.workflow.update({ where: { id }, data: rowOfWorkflow(core.keyring, workflow) });
-      if (schedule !== row.schedule) await storeSchedule(rows, id, schedule);
+      if (schedule !== current) await storeSchedule(rows, id, schedule);
       record(workflowChange(row, { ...workflow, schedule }));
     }
     const exposes = definition !== undefined || visibility !== before.visibility;

@@ -56,7 +56,7 @@ export function editSchedule(
   { editor, edit, workflow, changes, accepts }: ScheduleEdit,
 ): Schedule | null {
   const was = current ?? blankSchedule(keyring, workflow);
-  const cron = edit.schedule_cron === undefined ? was.cron : (edit.schedule_cron ?? "");
+  const cron = edit.schedule_cron ?? was.cron;
   const timezone = edit.schedule_timezone ?? was.timezone;
   const enabled = edit.schedule_enabled ?? (was.enabled && cron !== "");
   const oldInputs = openInputs(keyring, was);

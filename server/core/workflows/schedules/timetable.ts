@@ -44,10 +44,11 @@ export class Timetable {
     }
   }
 
-  /** A clock change can bring a firing too close to the one at `last`. It is then put off, not dropped. */
+  /** A clock change or an edit can bring a firing too close to the one at `last`. It is then put off, not dropped. */
   next({ cron, timezone }: Timing, after: Date, last?: Date): Date | null {
     const next = new this.croner.Cron(cron, { ...dialect, timezone }).nextRun(after);
-    return next && last && next.getTime() < last.getTime() + gapMs ? new Date(last.getTime() + gapMs) : next;
+    const earliest = last ? new Date(last).setUTCSeconds(0, 0) + gapMs : 0;
+    return next && next.getTime() < earliest ? new Date(earliest) : next;
   }
 
   /** `first` and the firings that follow it. */

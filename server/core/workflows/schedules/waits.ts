@@ -4,6 +4,7 @@ import { mostEffectOf, describeConsent } from "../../consent/decide-consent";
 import { rulesOn } from "../../consent/rules/binding";
 import type { Catalog, CatalogTool } from "../../catalog/catalog";
 import type { Caller } from "../../identity/caller";
+import { runLimits } from "../runs/limits";
 import { toolNamesOf, type Plan } from "../workflow";
 
 export const waitShape = z.object({
@@ -27,7 +28,7 @@ function waitOf(setter: Caller, tool: CatalogTool, isConsented: boolean) {
   const mayConfirm = !needs_approval && !isConsented && (needs_confirmation || rules.length > approving.length);
   const confirmation = mayConfirm && {
     ...({ waits_for: "confirmation", always: needs_confirmation } as const),
-    minutes: 24 * 60,
+    minutes: runLimits.confirmationHours * 60,
   };
   return [approval, confirmation].filter((wait) => wait !== false);
 }
