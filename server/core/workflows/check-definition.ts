@@ -2,6 +2,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument, invalidArguments, type Issue } from "@/server/platform/invalid-arguments";
 import { stringifyJson } from "@/server/platform/json";
 import { letCallsFinish } from "@/server/platform/pacing";
+import { whyNoModel } from "../ai/model";
 import { requireCallableTool } from "../catalog/availability";
 import type { CatalogTool } from "../catalog/catalog";
 import { usableConnections } from "../connections/connection-access";
@@ -16,7 +17,7 @@ import { isOfType, withArticle } from "./inputs";
 import { workflowLimits } from "./limits";
 import { checkArguments, withSamples } from "./wiring/check-arguments";
 import { checkWiring } from "./wiring/check-wiring";
-import { referencesIn } from "./wiring/references";
+import { literalBraces } from "./wiring/references";
 import type { DeclaredInput, Definition, Plan, Step } from "./workflow";
 
 const definitionFields = ["execution_mode", "steps", "instructions", "allowed_tools", "input_schema"] as const;
@@ -85,10 +86,17 @@ function policyWarning({ caller }: OperationContext, tool: CatalogTool, args: St
   }
 }
 
+/** Counted without reading them, which would take long if there are very many. */
+function requireFewReferences(steps: Step[]): void {
+  const text = stringifyJson(steps.map((step) => step.arguments)).replaceAll(literalBraces, "");
+  if ((text.match(/\{\{(?!\{)/g)?.length ?? 0) <= workflowLimits.references) return;
+  throw new ToolgateError("TOO_LARGE", `The steps hold over ${workflowLimits.references} references. Use fewer.`);
+}
+
 async function checkSteps(context: OperationContext, given: Step[], declared: DeclaredInput[]) {
+  requireFewReferences(given);
   const [show, view] = [await schemaShower(context), await viewOf(context)];
   const [steps, issues, warnings] = [[] as Step[], [] as Issue[], [] as string[]];
-  let referenceCount = 0;
   let turnStart = performance.now();
   for (const [index, step] of given.entries()) {
     const tool = await requireToolAt(context, step.toolName, `steps.${index}.tool_name`);
@@ -101,9 +109,6 @@ async function checkSteps(context: OperationContext, given: Step[], declared: De
 
     const { issues: faults, wired } = checkWiring(step.arguments, index + 1);
     if (faults.length === 0) {
-      referenceCount += referencesIn(step.arguments).length;
-      if (referenceCount > workflowLimits.references)
-        throw new ToolgateError("TOO_LARGE", `The steps hold over ${workflowLimits.references} references. Use fewer.`);
       const { args: sampled } = await fillDefaults(context, tool, withSamples(step.arguments, declared));
       faults.push(...checkArguments({ tool, shownSchema: show(tool), sampled, wired, declared }));
       const refusal = wired.length === 0 && policyWarning(context, tool, sampled);
@@ -136,5 +141,6 @@ export async function checkDefinition(
     return { plan: { mode: "template", steps }, inputs, warnings };
   }
   for (const [index, name] of plan.allowedTools.entries()) await requireToolAt(context, name, `allowed_tools.${index}`);
-  return { plan, inputs, warnings: [] };
+  const noModel = await whyNoModel(context);
+  return { plan, inputs, warnings: noModel ? [noModel.message] : [] };
 }

@@ -5,6 +5,7 @@ import type { OperationContext } from "../operations/operation";
 import { nameOfMember, nameOfOrganization } from "../skills/views";
 import { accessLevels, asSeenBy, decideWorkflowAccess } from "./access";
 import { allInputsOf } from "./inputs";
+import { lastRunsOf } from "./runs/run-queries";
 import type { Schedule } from "./schedules/schedule";
 import { cardOfSchedule, describeSchedule, scheduleCard, scheduleView, standingIn } from "./schedules/views";
 import { executionModes, inputTypes, toolNamesOf, visibilities, type Plan, type Step, type Workflow } from "./workflow";
@@ -94,15 +95,11 @@ export async function describeCard(
   workflow: Listed,
   schedule: Schedule | null,
 ): Promise<z.output<typeof workflowCard>> {
-  const run = await context.rows.workflowRun.findFirst({
-    where: { workflowId: workflow.id, memberId: context.caller.member.id },
-    select: { id: true, status: true, startedAt: true },
-    orderBy: { startedAt: "desc" },
-  });
+  const runs = await lastRunsOf(context, [workflow.id]);
   return {
     ...(await describeHead(context, workflow)),
     ...cardOfSchedule(schedule, await standingIn(context, workflow.ownerId, schedule)),
-    last_run: run && { execution_id: run.id, status: run.status, started_at: run.startedAt.toISOString() },
+    last_run: runs.get(workflow.id) ?? null,
   };
 }
 

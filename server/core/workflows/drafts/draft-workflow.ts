@@ -87,7 +87,7 @@ export const draftWorkflow = defineOperation({
       steps.push({ tool_name: tool.name, arguments: {}, connection_id: used?.id });
     }
 
-    const { steps: wiredArgs, wired, inputNames } = wireCalls(calls);
+    const { steps: wiredArgs, wired, inputNames } = await wireCalls(calls);
     for (const { reference, ...place } of wired) {
       const cause = place.kind === "wired" ? "matches an earlier result" : "is masked in the log";
       notes.push({ ...place, message: `\`${place.argument}\` ${cause}, so it reads ${reference}.` });

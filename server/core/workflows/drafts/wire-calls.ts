@@ -1,4 +1,5 @@
 import { ExactNumber, isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
+import { mapInTurns } from "@/server/platform/pacing";
 import { writeResultPath, type Place } from "@/server/platform/result-path";
 import { redactedMark } from "../../redaction/redaction";
 import { workflowLimits } from "../limits";
@@ -36,18 +37,21 @@ const wordsOf = (path: Place) =>
     .toLowerCase()
     .split(/[^a-z0-9]+/);
 
-/** `issue_number` and `number`, or `channel` and `channel.id`. */
-function isNamedAlike(argument: Place, source: Place): boolean {
-  const [wanted, own] = [wordsOf(argument).at(-1), wordsOf(source).at(-1)];
-  return wanted === own || (own === "id" && wanted === wordsOf(source.slice(0, -1)).at(-1));
+const lastWordOf = (path: Place) => wordsOf(path).at(-1) ?? "";
+
+/** The last words of the arguments that a field is named like: `issue_number` for `number`, `channel` for `channel.id`. */
+function namesakesOf(path: Place): string[] {
+  const word = lastWordOf(path);
+  return word === "id" ? [word, lastWordOf(path.slice(0, -1))] : [word];
 }
 
 /** A short value such as 1 or "open" is equal to many by chance. */
 const isDistinctive = (value: Json) => stringifyJson(value).length >= (typeof value === "string" ? 10 : 5);
 
 /** The calls' arguments as steps', where a value that an earlier call returned is a reference to it. */
-export function wireCalls(calls: LoggedCall[]) {
-  const sources = new Map<string, Source[]>();
+export async function wireCalls(calls: LoggedCall[]) {
+  // The first place of each value: by its key, and by a namesake's word and its key.
+  const sources = new Map<string, Source>();
   const wired: WiredArgument[] = [];
   const inputNames: string[] = [];
   // A result that only echoes what a person typed is not where that value came from.
@@ -61,7 +65,8 @@ export function wireCalls(calls: LoggedCall[]) {
     }
     const key = keyOf(value);
     if (key === undefined || typed.has(key)) return;
-    if (!sources.get(key)?.push({ step, path })) sources.set(key, [{ step, path }]);
+    for (const name of [key, ...namesakesOf(path).map((word) => `${word} ${key}`)])
+      if (!sources.has(name)) sources.set(name, { step, path });
   }
 
   function newInput(place: Place): string {
@@ -73,8 +78,9 @@ export function wireCalls(calls: LoggedCall[]) {
   }
 
   function findSource(value: Json, place: Place): string | undefined {
-    const found = sources.get(keyOf(value) ?? "") ?? [];
-    const source = found.find(({ path }) => isNamedAlike(place, path)) ?? (isDistinctive(value) ? found[0] : undefined);
+    const key = keyOf(value);
+    if (key === undefined) return undefined;
+    const source = sources.get(`${lastWordOf(place)} ${key}`) ?? (isDistinctive(value) ? sources.get(key) : undefined);
     const reference = source && writeReference(source);
     return reference && reference.length <= workflowLimits.referenceChars ? reference : undefined;
   }
@@ -93,7 +99,7 @@ export function wireCalls(calls: LoggedCall[]) {
     return reference ?? (typeof value === "string" ? escapeText(value) : value);
   }
 
-  const steps = calls.map(({ args, result }, index) => {
+  const steps = await mapInTurns(calls, ({ args, result }, index) => {
     const wiredArgs = wire(args, index + 1, []) as JsonObject;
     if (result !== undefined) remember(result, index + 1, []);
     return wiredArgs;

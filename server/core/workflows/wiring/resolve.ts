@@ -3,7 +3,15 @@ import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/serve
 import { limits } from "@/server/platform/limits";
 import { describeShape, readPath, writeResultPath } from "@/server/platform/result-path";
 import type { DeclaredInput, Step } from "../workflow";
-import { isReference, parseText, referencesIn, soleReference, writeReference, type Reference } from "./references";
+import {
+  isReference,
+  parseText,
+  referencesIn,
+  soleReference,
+  visitWired,
+  writeReference,
+  type Reference,
+} from "./references";
 
 export interface Sources {
   inputs: JsonObject;
@@ -85,9 +93,13 @@ export function findUnresolvedInput(
 ): { stepNumber: number; error: ToolgateError } | undefined {
   const sources = { inputs, declared, results: [] };
   for (const [index, step] of steps.entries()) {
-    const missing = referencesIn(step.arguments).find(
-      (one) => one.step === undefined && readPath(inputs, one.path) === undefined && !isLeftOut(one, sources),
-    );
+    let missing: Reference | undefined;
+    visitWired(step.arguments, (text, place) => {
+      const parts = parseText(text);
+      const sole = typeof place.at(-1) === "string" && soleReference(parts);
+      if (sole && isLeftOut(sole, sources)) return;
+      missing ??= parts.filter(isReference).find((one) => !one.step && readPath(inputs, one.path) === undefined);
+    });
     if (missing) return { stepNumber: index + 1, error: unresolved(missing, sources) };
   }
   return undefined;
