@@ -46,7 +46,7 @@ export function TryQuery({ service }: { service: string }) {
 
 function Outcome({ answer, refused_member, member_would_need }: Outputs["try_query"]) {
   const { error, truncation } = answer;
-  const result = answer.result as Json | undefined;
+  const { result } = answer;
   if (error)
     return (
       <Notice tone="danger" title={refused_member || error.code === "PERMISSION_DENIED" ? "Refused" : "It did not run through"}>

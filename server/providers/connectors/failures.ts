@@ -9,7 +9,7 @@ const badCertificate = /CERT|^UNABLE_TO_(VERIFY|GET_ISSUER)/;
 const brokenOff = /^(ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED)$/;
 
 /** Drivers wrap the socket's error, and the guard's, in their own. */
-function causesOf(error: unknown, depth = 5): Error[] {
+export function causesOf(error: unknown, depth = 5): Error[] {
   if (!(error instanceof Error) || depth === 0) return [];
   const inner: unknown[] = [error.cause, ...(error instanceof AggregateError ? (error.errors as unknown[]) : [])];
   return [error, ...inner.flatMap((one) => causesOf(one, depth - 1))];
@@ -24,7 +24,7 @@ function fromNetwork(causes: Error[], peer: string, hasStarted: boolean): Toolga
   }
   const unreached = withCode(neverConnected);
   const cause = unreached ?? withCode(brokenOff);
-  return cause && describeFailure(cause, { origin: peer } as URL, hasStarted && !unreached);
+  return cause && describeFailure(cause, { origin: peer }, hasStarted && !unreached);
 }
 
 /** Whatever a connector threw, as its caller is told it. With `hasStarted`, a write may have reached the system. */
