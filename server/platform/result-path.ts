@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { isJsonObject, memberOf, type Json } from "./json";
 
 /** The step `[]`: every item of a list. */
@@ -29,12 +28,6 @@ export function writeResultPath(path: ResultPath): string {
   });
   return steps.join("");
 }
-
-export const pathField = z
-  .string()
-  .trim()
-  .max(2000)
-  .refine(parseResultPath, 'must be a path such as items[].name, items[3] or ["an.odd key"]');
 
 /** For text that `pathField` has passed. */
 export const stepsOf = (text: string): ResultPath => parseResultPath(text) ?? [];

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { eachItem, pathField, stepsOf } from "@/server/platform/result-path";
+import { eachItem, stepsOf } from "@/server/platform/result-path";
+import { pathField } from "@/server/platform/result-path-field";
 import { serviceNameField } from "../operations/fields";
 
 const maxExemptPaths = 50;

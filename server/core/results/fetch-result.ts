@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type Json } from "@/server/platform/json";
-import { pathField } from "@/server/platform/result-path";
+import { pathField } from "@/server/platform/result-path-field";
 import { accessDenied, decideAccess, keyCovers } from "../access/tool-access";
 import { catalogOf } from "../catalog/lookup";
 import { unknownService } from "../catalog/logged-services";

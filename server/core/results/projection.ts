@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isJsonObject, type Json } from "@/server/platform/json";
-import { describeShape, eachItem, pathField, stepsOf, type ResultPath } from "@/server/platform/result-path";
+import { describeShape, eachItem, stepsOf, type ResultPath } from "@/server/platform/result-path";
+import { pathField } from "@/server/platform/result-path-field";
 import { orJsonText } from "../operations/fields";
 import { openString } from "./carried-json";
 
