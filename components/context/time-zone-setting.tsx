@@ -1,14 +1,14 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input } from "@/components/ui/input";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { browserZone, TimeZoneInput } from "@/components/ui/time-zone-input";
 
 export function TimeZoneSetting({ timeZone }: { timeZone: string | null }) {
   const [isOpen, setOpen] = useState(false);
@@ -26,10 +26,8 @@ export function TimeZoneSetting({ timeZone }: { timeZone: string | null }) {
 }
 
 function TimeZoneDialog({ timeZone, onClose }: { timeZone: string | null; onClose: () => void }) {
-  const listId = useId();
   const save = useMutation(useTRPC().set_time_zone.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(save.error, ["time_zone"]);
-  const browserZone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   return (
     <FormDialog
       title="Your time zone"
@@ -42,16 +40,11 @@ function TimeZoneDialog({ timeZone, onClose }: { timeZone: string | null; onClos
     >
       <Field
         label="Time zone"
-        hint={`This browser is in ${browserZone}. Leave it empty to give none.`}
+        hint={`This browser is in ${browserZone()}. Leave it empty to give none.`}
         error={fields.time_zone}
       >
-        <Input name="time_zone" list={listId} defaultValue={timeZone ?? browserZone} />
+        <TimeZoneInput name="time_zone" defaultValue={timeZone ?? browserZone()} />
       </Field>
-      <datalist id={listId}>
-        {Intl.supportedValuesOf("timeZone").map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
     </FormDialog>
   );
 }

@@ -1,5 +1,6 @@
 import { useTRPCClient } from "@/components/api/trpc";
 import type { Inputs, Member } from "@/components/api/types";
+import { summaryOf } from "@/components/services/service-labels";
 import { serviceChoicesInput } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { formatCount } from "@/components/ui/format";
@@ -80,6 +81,23 @@ export function useToolSource(): OptionSource {
       }
       const { tools, total } = await client.browse_tools.query({ query, limit });
       return { options: toOptions(tools), total };
+    },
+  };
+}
+
+/** The tools that the viewer can run, ranked as for an agent. */
+export function useRunnableToolSource(takenNames: string[] = []): OptionSource {
+  const client = useTRPCClient();
+  return {
+    noun: "tools you can run",
+    filter: { takenNames },
+    async find(query) {
+      const { tools, total } = await client.browse_tools.query({ query, limit });
+      const options = tools.map(({ name, description = "" }) => ({
+        ...{ id: name, name, detail: summaryOf({ description }) },
+        disabledReason: takenNames.includes(name) ? "Already listed" : undefined,
+      }));
+      return { options, total };
     },
   };
 }

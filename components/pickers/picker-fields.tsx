@@ -1,7 +1,7 @@
 "use client";
 
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { IconButton } from "@/components/ui/button";
 import { FieldGroup } from "@/components/ui/field";
 import type { OptionSource, PickerOption } from "./option-sources";
@@ -46,14 +46,9 @@ export function MultiPickerField({
     <FieldGroup legend={label} error={error}>
       <div className="flex flex-wrap gap-2">
         {picked.map((option) => (
-          <span
-            key={option.id}
-            className="inline-flex h-8 max-w-full items-center gap-1 rounded-md bg-hover pr-0.5 pl-2.5"
-          >
+          <Chip key={option.id} name={option.name} onRemove={() => setPicked(without(option.id))}>
             <input type="hidden" name={name} value={option.id} />
-            <span className="truncate">{option.name}</span>
-            <IconButton icon={X} label={`Remove ${option.name}`} onClick={() => setPicked(without(option.id))} />
-          </span>
+          </Chip>
         ))}
         <Picker icon={Plus} source={source} onPick={(option) => setPicked([...without(option.id), option])}>
           {prompt}
@@ -61,5 +56,15 @@ export function MultiPickerField({
       </div>
       {hint && <p className="text-xs text-muted">{hint}</p>}
     </FieldGroup>
+  );
+}
+
+export function Chip({ name, onRemove, children }: { name: string; onRemove: () => void; children?: ReactNode }) {
+  return (
+    <span className="inline-flex h-8 max-w-full items-center gap-1 rounded-md bg-hover pr-0.5 pl-2.5">
+      {children}
+      <span className="truncate">{name}</span>
+      <IconButton icon={X} label={`Remove ${name}`} onClick={onRemove} />
+    </span>
   );
 }

@@ -1,15 +1,22 @@
 "use client";
 
+import clsx from "clsx";
 import { ChevronDown, type LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useState } from "react";
+import { useRef, useState, type ReactElement } from "react";
 import { Button } from "@/components/ui/button";
 import { OptionSearch } from "./option-search";
 import type { OptionSource, PickerOption } from "./option-sources";
 
-interface PickerProps {
+interface SearchProps {
   source: OptionSource;
   onPick: (option: PickerOption) => void;
+  wide?: boolean;
+  /** What is picked takes the focus, so the button doesn't take it back. */
+  movesFocus?: boolean;
+}
+
+interface PickerProps extends SearchProps {
   /** The button's text. */
   children: string;
   /** What the text is the value of, when it shows a choice already made. */
@@ -18,26 +25,47 @@ interface PickerProps {
 }
 
 /** A button that opens a search. Nothing is loaded until then. */
-export function Picker({ source, onPick, children, label, icon }: PickerProps) {
+export function Picker({ children, label, icon, ...search }: PickerProps) {
+  return (
+    <SearchPopover {...search}>
+      <Button icon={icon} aria-label={label && `${label}: ${children}`} className="w-fit max-w-full">
+        <span className="max-w-64 truncate">{children}</span>
+        {!icon && <ChevronDown className="size-4 shrink-0 text-muted" />}
+      </Button>
+    </SearchPopover>
+  );
+}
+
+export function SearchPopover({
+  source,
+  onPick,
+  wide,
+  movesFocus,
+  children,
+}: SearchProps & { children: ReactElement }) {
   const [isOpen, setOpen] = useState(false);
+  const isPicked = useRef(false);
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>
-        <Button icon={icon} aria-label={label && `${label}: ${children}`} className="w-fit max-w-full">
-          <span className="max-w-64 truncate">{children}</span>
-          {!icon && <ChevronDown className="size-4 shrink-0 text-muted" />}
-        </Button>
-      </Popover.Trigger>
+      <Popover.Trigger asChild>{children}</Popover.Trigger>
       <Popover.Content
         aria-label={`Choose from the ${source.noun}`}
         align="start"
         sideOffset={4}
         collisionPadding={8}
-        className="z-50 w-80 max-w-[calc(100vw-1rem)] overflow-clip rounded-lg border bg-raised shadow-overlay"
+        onCloseAutoFocus={(event) => {
+          if (movesFocus && isPicked.current) event.preventDefault();
+          isPicked.current = false;
+        }}
+        className={clsx(
+          "z-50 max-w-[calc(100vw-1rem)] overflow-clip rounded-lg border bg-raised shadow-overlay",
+          wide ? "w-md" : "w-80",
+        )}
       >
         <OptionSearch
           source={source}
           onPick={(option) => {
+            isPicked.current = true;
             setOpen(false);
             onPick(option);
           }}

@@ -12,17 +12,19 @@ import { Notice } from "@/components/ui/notice";
 interface AccountPickerProps {
   tool: string;
   value: string;
+  error?: string;
   onChange: (connectionId: string) => void;
 }
 
 /** Says which account a call will use, and asks when there are several. */
-export function AccountPicker({ tool, value, onChange }: AccountPickerProps) {
+export function AccountPicker({ tool, value, error, onChange }: AccountPickerProps) {
   const trpc = useTRPC();
   const row = useQuery(trpc.describe_tool.queryOptions({ tool_name: tool })).data;
-  const hasSeveral = row !== undefined && (row.connection_count ?? 0) > 1;
-  const list = useQuery(trpc.list_connectable_services.queryOptions(hasSeveral ? { service: row.service } : skipToken));
+  // One that was chosen earlier may be gone, and must still show.
+  const asks = row !== undefined && ((row.connection_count ?? 0) > 1 || value !== "");
+  const list = useQuery(trpc.list_connectable_services.queryOptions(asks ? { service: row.service } : skipToken));
 
-  if (row?.readiness === "needs_credential") {
+  if (row?.readiness === "needs_credential" && !value) {
     const action = <ButtonLink href={connectionsHref(row.service)}>Connect {row.service}</ButtonLink>;
     return (
       <Notice tone="info" action={action}>
@@ -30,12 +32,15 @@ export function AccountPicker({ tool, value, onChange }: AccountPickerProps) {
       </Notice>
     );
   }
-  if (!hasSeveral) return row?.connected_as && <p className="text-muted">Runs as {row.connected_as}.</p>;
+  if (!asks) return row?.connected_as && <p className="text-muted">Runs as {row.connected_as}.</p>;
   const usable = list.data?.services[0]?.connections.filter((one) => one.supports_account_selection) ?? [];
   return (
-    <Field label="Account">
+    <Field label="Account" error={error}>
       <Select value={value} onChange={({ target }) => onChange(target.value)} className="max-w-md">
         <option value="">Choose an account</option>
+        {value && !usable.some(({ connection_id }) => connection_id === value) && (
+          <option value={value}>{list.isPending ? "…" : "An account that you can't use"}</option>
+        )}
         {usable.map((connection) => (
           <option key={connection.connection_id} value={connection.connection_id}>
             {accountLabel(connection)}

@@ -1,7 +1,6 @@
 "use client";
 
 import { useMemo, useState, type ReactNode } from "react";
-import { formErrorsOf } from "@/components/api/failure";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -17,17 +16,6 @@ export const formOrJson = [
 ] as const;
 
 const maxUnfoldedFields = 6;
-
-/** Sorts a failed call's complaints under the arguments that they name. `under` is the path that leads to those. */
-export function refusedArguments(error: unknown, names: string[], under = ""): ArgumentProblems {
-  const paths = names.map((name) => under + name);
-  const { fields, general } = formErrorsOf(error, paths);
-  const entries = names.flatMap((name) => {
-    const problem = fields[under + name];
-    return problem === undefined ? [] : [[name, problem] as const];
-  });
-  return { fields: new Map(entries), whole: general };
-}
 
 interface ArgumentEditorProps {
   schema: JsonObject;

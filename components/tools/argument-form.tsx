@@ -1,47 +1,31 @@
 "use client";
 
 import { Play } from "lucide-react";
-import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
 import { Section } from "@/components/ui/page";
 import type { JsonObject } from "@/server/platform/json";
-import { ArgumentEditor, refusedArguments } from "./argument-editor";
-import { draftOf, readDraft, type ArgumentProblems } from "./argument-texts";
-import { SchemaShape } from "./schema-shape";
+import { ArgumentEditor } from "./argument-editor";
+import { useArguments } from "./use-arguments";
 
 interface ArgumentFormProps {
   schema: JsonObject;
   pending: boolean;
   /** The last call's. */
   error: unknown;
-  onEdit: () => void;
   onRun: (args: JsonObject) => void;
 }
 
-export function ArgumentForm({ schema, pending, error, onEdit, onRun }: ArgumentFormProps) {
-  const [draft, setDraft] = useState(draftOf);
-  const [unreadable, setUnreadable] = useState<ArgumentProblems>();
-  const names = new SchemaShape(schema).properties.map(({ name }) => name);
+export function ArgumentForm({ schema, pending, error, onRun }: ArgumentFormProps) {
+  const { editor, read } = useArguments({ schema, error });
 
   function run() {
-    const { args, problems } = readDraft(draft);
-    setUnreadable(problems);
+    const args = read();
     if (args && !pending) onRun(args);
   }
 
   return (
-    <ArgumentEditor
-      schema={schema}
-      draft={draft}
-      // The rest of a failure is the result's to tell.
-      problems={unreadable ?? { fields: refusedArguments(error, names).fields }}
-      onChange={(next) => {
-        setDraft(next);
-        setUnreadable(undefined);
-        onEdit();
-      }}
-    >
+    <ArgumentEditor {...editor}>
       {(viewSwitch, fields) => (
         <Section title="Arguments" action={viewSwitch}>
           <Form onSubmit={run}>

@@ -7,7 +7,7 @@ import { Notice } from "@/components/ui/notice";
 interface CallFailureProps {
   failure: Failure;
   /** Sends the same call again, with its token. */
-  onResume: () => void;
+  onResume?: () => void;
 }
 
 /** Why a call did not run or failed, with the step that a person can take. */
@@ -42,7 +42,7 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
           title="Waiting for approval"
           action={
             <div className="flex flex-wrap gap-2">
-              <Button onClick={onResume}>Run if approved</Button>
+              {onResume && <Button onClick={onResume}>Run if approved</Button>}
               <ButtonLink href={href} target="_blank">
                 View the request
               </ButtonLink>

@@ -6,32 +6,58 @@ import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { JsonObject } from "@/server/platform/json";
 
-export function CallResult({ answer }: { answer: Outputs["execute_tool"] }) {
-  const { result, attachments = [], upstream_text, policies_applied, redaction, truncation, warning } = answer;
+type Answer = Outputs["execute_tool"];
+
+export function CallResult({ answer }: { answer: Answer }) {
+  const { attachments = [], truncation } = answer;
   return (
     <>
-      {warning && <Notice tone="warning">{warning}</Notice>}
+      <CallRemarks {...answer} />
       {truncation && (
         <Notice tone="warning" title="The result was cut">
           {`One answer holds at most ${formatCount(truncation.max_response_chars, "character")}. An agent reads the rest with \`fetch_result\`; the whole answer below says where the cuts are.`}
         </Notice>
       )}
-      {policies_applied && (
-        <Notice tone="info">{`A policy changed \`${policies_applied.map(({ field_name }) => field_name).join("`, `")}\` before the call.`}</Notice>
-      )}
-      {redaction && <Notice tone="info">{`${redaction.reason} That is masked.`}</Notice>}
-      {typeof result === "string" ? (
-        <CodeBlock code={result} label="result" />
-      ) : (
-        result != null && <JsonBlock value={result} label="result" />
-      )}
-      {upstream_text && <CodeBlock code={upstream_text} label="upstream's text" />}
+      <ResultBlock {...answer} label="result" />
       {attachments.map((block, index) => (
         <Attachment key={index} block={block} number={index + 1} />
       ))}
       <Disclosure summary="The whole answer, as an agent gets it">
         <JsonBlock value={answer} label="answer" />
       </Disclosure>
+    </>
+  );
+}
+
+export function CallRemarks({
+  warning,
+  policies_applied,
+  redaction,
+}: Pick<Answer, "warning" | "policies_applied" | "redaction">) {
+  return (
+    <>
+      {warning && <Notice tone="warning">{warning}</Notice>}
+      {policies_applied && (
+        <Notice tone="info">{`A policy changed \`${policies_applied.map(({ field_name }) => field_name).join("`, `")}\` before the call.`}</Notice>
+      )}
+      {redaction && <Notice tone="info">{`${redaction.reason} That is masked.`}</Notice>}
+    </>
+  );
+}
+
+export function ResultBlock({
+  result,
+  upstream_text,
+  label,
+}: Partial<Pick<Answer, "result" | "upstream_text">> & { label: string }) {
+  return (
+    <>
+      {typeof result === "string" ? (
+        <CodeBlock code={result} label={label} />
+      ) : (
+        result != null && <JsonBlock value={result} label={label} />
+      )}
+      {upstream_text && <CodeBlock code={upstream_text} label="upstream's text" />}
     </>
   );
 }

@@ -30,14 +30,12 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
   const call = useMutation(useTRPC().execute_tool.mutationOptions({ meta: { skipRefresh: true } }));
   const [args, setArgs] = useState<JsonObject>({});
   const [account, setAccount] = useState("");
-  const [isEdited, setEdited] = useState(false);
   const failure = call.error ? failureOf(call.error) : undefined;
   const { execution_id: failedId, confirm_token, ...details } = failure?.details ?? {};
   const logId = call.data?.execution_id ?? failedId;
 
   function run(next: JsonObject) {
     setArgs(next);
-    setEdited(false);
     call.mutate({ tool_name: name, arguments: next, connection_id: account || undefined });
   }
 
@@ -66,13 +64,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
       <div className="col-span-full empty:hidden">
         <AccountPicker tool={name} value={account} onChange={setAccount} />
       </div>
-      <ArgumentForm
-        schema={schema}
-        pending={call.isPending}
-        error={isEdited ? null : call.error}
-        onEdit={() => setEdited(true)}
-        onRun={run}
-      />
+      <ArgumentForm schema={schema} pending={call.isPending} error={call.error} onRun={run} />
       <Section title="Result" action={outcome}>
         {(call.isIdle || call.isPending) && (
           <p role="status" className="rounded-lg border p-4 text-muted">
