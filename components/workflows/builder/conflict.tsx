@@ -1,0 +1,43 @@
+import { TextDiff } from "@/components/diff/text-diff";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { reveal } from "@/components/ui/reveal";
+import { stringifyJson } from "@/server/platform/json";
+import { mergeEdits, type Definition } from "./draft";
+
+interface ConflictProps {
+  base: Definition;
+  /** Absent while a field can't be read. */
+  mine: Definition | undefined;
+  theirs: Definition;
+  onContinue: (from: Definition) => void;
+  onOverwrite: () => void;
+}
+
+/** Someone changed the workflow under its draft. The draft stays until its author has chosen. */
+export function Conflict({ base, mine, theirs, onContinue, onOverwrite }: ConflictProps) {
+  const merged = mine && mergeEdits(base, mine, theirs);
+  const choices = (
+    <Toolbar>
+      {merged && (
+        <Button variant="primary" onClick={() => onContinue(merged)}>
+          Merge into my draft
+        </Button>
+      )}
+      <Button onClick={onOverwrite}>Overwrite with mine</Button>
+      <Button variant="caution" onClick={() => onContinue(theirs)}>
+        Discard mine
+      </Button>
+    </Toolbar>
+  );
+  return (
+    <div ref={reveal} className="flex flex-col gap-2">
+      <Notice tone="warning" title="This workflow was changed while you were editing it" action={choices}>
+        Your draft is below, and isn't saved.
+        {mine && !merged && " You both changed the same part, so it can't be merged."}
+      </Notice>
+      <TextDiff label="Their change" before={stringifyJson(base, 2)} after={stringifyJson(theirs, 2)} />
+    </div>
+  );
+}

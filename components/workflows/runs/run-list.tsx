@@ -1,0 +1,104 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { describeErrorCode } from "@/components/logs/outcome";
+import { useViewer } from "@/components/shell/viewer";
+import { DataTable, type Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { FilterSelect } from "@/components/ui/filter-select";
+import { formatCount, formatDuration } from "@/components/ui/format";
+import { Toolbar } from "@/components/ui/page";
+import { RelativeTime } from "@/components/ui/time";
+import { StatusBadge, statuses } from "../workflow-labels";
+import { pollMsOf, runHref, runListInput, runListParams, runStatuses, type RunRow } from "../workflow-params";
+
+/** A schedule or an agent may start a run at any time. */
+const idlePollMs = 10_000;
+
+function describeProgress({ waiting, error_code, steps_done, step_count }: RunRow): string {
+  if (waiting) return `Step ${waiting.step} waits for ${waiting.for}`;
+  const done =
+    step_count === null ? formatCount(steps_done, "call") : `${steps_done} of ${formatCount(step_count, "step")}`;
+  return error_code ? `${describeErrorCode(error_code)}, after ${done}` : done;
+}
+
+const named: Column<RunRow> = {
+  header: "Workflow",
+  cell: (run) => <span className="font-medium">{run.workflow_name}</span>,
+};
+
+const columns: Column<RunRow>[] = [
+  { header: "Started", width: "w-24", cell: (run) => <RelativeTime at={run.started_at} /> },
+  { header: "Status", width: "w-28", cell: (run) => <StatusBadge status={run.status} /> },
+  { header: "Progress", show: "medium", muted: true, cell: describeProgress },
+  {
+    header: "By",
+    show: "wide",
+    muted: true,
+    cell: ({ user_name, trigger }) =>
+      `${user_name ?? "Removed member"}${trigger === "schedule" ? ", on schedule" : ""}`,
+  },
+  {
+    header: "Duration",
+    width: "w-24",
+    show: "wide",
+    align: "right",
+    muted: true,
+    cell: (run) => run.duration_ms !== null && formatDuration(run.duration_ms),
+  },
+];
+
+const statusOptions = [
+  { value: "" as const, label: "Any status" },
+  ...runStatuses.map((value) => ({ value, label: statuses[value].label })),
+];
+
+/** Of one workflow, or of all. */
+export function RunList({ workflowId }: { workflowId?: string }) {
+  const router = useRouter();
+  const { me } = useViewer();
+  const [params, setParams] = useQueryStates(runListParams);
+  const list = useQuery(
+    useTRPC().list_workflow_executions.queryOptions(runListInput(me, params, workflowId), {
+      placeholderData: keepPreviousData,
+      refetchInterval: ({ state }) => pollMsOf(state.data?.executions ?? []) || idlePollMs,
+    }),
+  );
+  const none = (
+    <EmptyState icon={Play} title="No runs yet">
+      A run shows here as soon as it starts, whether from the dashboard, an agent or a schedule.
+    </EmptyState>
+  );
+  return (
+    <>
+      <Toolbar>
+        <FilterSelect
+          label="Status"
+          value={params.status ?? ""}
+          options={statusOptions}
+          onChange={(status) => void setParams({ status: status || null, page: null })}
+        />
+      </Toolbar>
+      <QueryView query={list}>
+        {({ executions, total }) => (
+          <DataTable
+            label="Runs"
+            rows={executions}
+            rowId={(run) => run.execution_id}
+            rowHref={(run) => runHref(run.execution_id)}
+            onOpen={(run) => router.push(runHref(run.execution_id))}
+            columns={workflowId ? columns : [named, ...columns]}
+            empty={params.status || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : none}
+            footer={<UrlPager total={total} />}
+          />
+        )}
+      </QueryView>
+    </>
+  );
+}

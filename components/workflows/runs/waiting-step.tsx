@@ -1,0 +1,68 @@
+"use client";
+
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { ExactArguments } from "@/components/approvals/exact-arguments";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { RelativeTime } from "@/components/ui/time";
+import { VisibleText } from "@/components/ui/visible-text";
+import type { Run } from "../workflow-params";
+
+type Waiting = NonNullable<Run["waiting"]>;
+
+export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waiting }) {
+  const { can_confirm, approval_id, wait_id } = waiting;
+  const queryClient = useQueryClient();
+  const decide = useMutation(
+    useTRPC().decide_workflow_step.mutationOptions({
+      onSuccess: (_run, { decision }) =>
+        toast(decision === "confirm" ? "Confirmed. The run goes on." : "Declined. The run has ended."),
+      async onError(error) {
+        toastFailure(error);
+        await queryClient.invalidateQueries();
+      },
+    }),
+  );
+  const deciding = (decision: "confirm" | "decline") => ({
+    pending: decide.isPending && decide.variables.decision === decision,
+    onClick: () => decide.mutate({ execution_id: runId, wait_id, decision }),
+  });
+  const account = waiting.connected_as ?? waiting.connection_name;
+  const whose = can_confirm ? "your" : "its member's";
+  return (
+    <div className="flex flex-col gap-2.5">
+      <Notice tone="warning" title={approval_id ? "Waiting for approval" : `Waiting for ${whose} confirmation`}>
+        <p>
+          Step {waiting.step} has not run.{" "}
+          {account && (
+            <>
+              It will run as <VisibleText text={account} />.{" "}
+            </>
+          )}
+          {approval_id && "Once it is approved, the run goes on by itself. "}
+          Without an answer, the run fails <RelativeTime at={waiting.expires_at} />.
+        </p>
+      </Notice>
+      {waiting.arguments !== undefined && <ExactArguments value={waiting.arguments} />}
+      {approval_id && (
+        <ButtonLink href={`/approvals?peek=${approval_id}`} prefetch={false} className="self-start">
+          Open the request
+        </ButtonLink>
+      )}
+      {can_confirm && (
+        <Toolbar>
+          <Button variant="primary" {...deciding("confirm")}>
+            Confirm and run
+          </Button>
+          <Button variant="caution" {...deciding("decline")}>
+            Decline
+          </Button>
+        </Toolbar>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { failureMessageOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
+import { FieldGroup } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page";
+import { Prose } from "@/components/ui/prose";
+import { visibilities, type Visibility } from "@/server/core/workflows/workflow";
+import { StepNumber } from "./workflow-labels";
+import type { Workflow } from "./workflow-params";
+
+const audiencesOf = (organization: string): Record<Visibility, { label: string; hint: string; done: string }> => ({
+  private: { label: "Private", hint: "Only its author, not even admins.", done: "It is private now." },
+  internal: {
+    label: `Everyone in ${organization}`,
+    hint: "They can read and run it. Admins can edit it.",
+    done: `Shared with ${organization}.`,
+  },
+  public: {
+    label: "Everyone on this instance",
+    hint: "Other organizations can read its steps and defaults, and run it on their own tools.",
+    done: "It is public now.",
+  },
+});
+
+const reaches = {
+  everyone: { label: "Everyone", tone: "success" },
+  some: { label: "Some", tone: "warning" },
+  nobody: { label: "Nobody", tone: "danger" },
+} as const;
+
+export function SharingTab({ workflow }: { workflow: Workflow }) {
+  const { workflow_id } = workflow;
+  const client = useTRPCClient();
+  const check = useQuery(useTRPC().check_workflow_sharing.queryOptions({ workflow_id }));
+  const [chosen, setChosen] = useState<Visibility>();
+  const audiences = audiencesOf(workflow.org_name);
+  const isChanged = chosen !== undefined && chosen !== workflow.visibility;
+  const isUnusable = isChanged && chosen !== "private" && check.data?.can_share === false;
+  const share = useMutation({
+    mutationFn: (visibility: Visibility) =>
+      visibility === "private"
+        ? client.unshare_workflow.mutate({ workflow_id })
+        : client.share_workflow.mutate({ workflow_id, visibility, force: isUnusable }),
+    onSuccess({ visibility }) {
+      toast(audiences[visibility].done);
+      setChosen(undefined);
+    },
+  });
+  const isAuthor = workflow.access === "author";
+  const whyNot = isAuthor ? "Choose another audience first." : "Only its author can change who has it.";
+  return (
+    <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-[20rem_1fr]">
+      <div className="flex flex-col gap-3 lg:pt-1.5">
+        <FieldGroup legend="Who has it">
+          {visibilities.map((visibility) => (
+            <Choice
+              key={visibility}
+              card
+              type="radio"
+              name="visibility"
+              label={audiences[visibility].label}
+              hint={audiences[visibility].hint}
+              disabled={!isAuthor}
+              checked={visibility === (chosen ?? workflow.visibility)}
+              onChange={() => setChosen(visibility)}
+            />
+          ))}
+        </FieldGroup>
+        {isUnusable && <Notice tone="warning">No other member can run all of it, until an admin grants access.</Notice>}
+        {share.error && <Notice tone="danger">{failureMessageOf(share.error)}</Notice>}
+        <Button
+          variant="primary"
+          className="self-start"
+          pending={share.isPending}
+          disabledReason={isChanged ? undefined : whyNot}
+          onClick={() => chosen && share.mutate(chosen)}
+        >
+          {isUnusable ? "Share anyway" : "Save sharing"}
+        </Button>
+      </div>
+      <Section title="Who can run each step">
+        <p className="text-muted">Others run it with their own rights and accounts, never with its author's.</p>
+        <QueryView query={check}>
+          {({ steps, warnings }) => (
+            <>
+              {warnings.map((warning) => (
+                <Notice key={warning} tone="warning">
+                  {warning}
+                </Notice>
+              ))}
+              <ol aria-label="Who can run each step" className="divide-y rounded-lg border">
+                {steps.map(({ step, who_can_run, summary }, index) => (
+                  <li key={index} className="flex gap-2.5 p-3">
+                    {step !== null && <StepNumber number={step} />}
+                    <p className="min-w-0 flex-1 wrap-anywhere">
+                      <Prose text={summary} />
+                    </p>
+                    <Badge dot tone={reaches[who_can_run].tone}>
+                      {reaches[who_can_run].label}
+                    </Badge>
+                  </li>
+                ))}
+              </ol>
+            </>
+          )}
+        </QueryView>
+      </Section>
+    </div>
+  );
+}
