@@ -7,6 +7,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { MemberLink } from "@/components/members/member-link";
+import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -16,11 +17,14 @@ import { Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
 import { ExactTime, RelativeTime } from "@/components/ui/time";
-import { hasInvisibleCharacters, VisibleText } from "@/components/ui/visible-text";
-import { stringifyJson } from "@/server/platform/json";
+import { VisibleText } from "@/components/ui/visible-text";
+import { runHref, seesAllRuns } from "@/components/workflows/workflow-params";
 import { inboxPollMs } from "./approval-params";
 import { StateBadge } from "./approval-state";
+import { ExactArguments } from "./exact-arguments";
+import { describeStep } from "./inbox-rows";
 
 type Approval = Outputs["get_approval"];
 
@@ -51,6 +55,9 @@ export function ApprovalPeek({ id }: { id: string }) {
             <Fact label="Requested by">
               {approval.user_name && <MemberLink id={approval.user_id} name={approval.user_name} />}
             </Fact>
+            <Fact label="Workflow">
+              {approval.workflow && <WorkflowStep {...approval.workflow} requesterId={approval.user_id} />}
+            </Fact>
             <Fact label="Key">{approval.key_name}</Fact>
             <Fact label="Account">{approval.connected_as && <VisibleText text={approval.connected_as} />}</Fact>
             <Fact label="Requested">
@@ -73,7 +80,11 @@ export function ApprovalPeek({ id }: { id: string }) {
               {approval.execution_id && <CopyableId id={approval.execution_id} label="call ID" />}
             </Fact>
           </Facts>
-          <Arguments approval={approval} />
+          {approval.arguments !== undefined && (
+            <PeekSection title={approval.is_exact ? "Exact arguments" : "Arguments, with secrets masked"}>
+              <ExactArguments value={approval.arguments} />
+            </PeekSection>
+          )}
           {approval.can_reject && <Decision approval={approval} />}
           {approval.state === "pending" && approval.why_not && <Notice tone="info">{approval.why_not}</Notice>}
         </>
@@ -82,19 +93,18 @@ export function ApprovalPeek({ id }: { id: string }) {
   );
 }
 
-/** Whole, and above the buttons, so that nothing is approved from behind a scroll bar. */
-function Arguments({ approval }: { approval: Approval }) {
-  if (approval.arguments === undefined) return null;
-  const text = stringifyJson(approval.arguments, 2);
-  return (
-    <PeekSection title={approval.is_exact ? "Exact arguments" : "Arguments, with secrets masked"}>
-      {hasInvisibleCharacters(text) && (
-        <Notice tone="warning">They hold invisible characters, which are marked below.</Notice>
-      )}
-      <pre className="rounded-lg border bg-subtle px-3 py-2.5 text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
-        <VisibleText text={text} />
-      </pre>
-    </PeekSection>
+/** An approver needn't be someone who may see the run. */
+function WorkflowStep({
+  execution_id,
+  requesterId,
+  ...workflow
+}: NonNullable<Approval["workflow"]> & { requesterId: string }) {
+  const { me } = useViewer();
+  const text = describeStep(workflow);
+  return requesterId === me.user_id || seesAllRuns(me) ? (
+    <TextLink href={runHref(execution_id)}>{text}</TextLink>
+  ) : (
+    text
   );
 }
 
@@ -104,8 +114,8 @@ function Decision({ approval }: { approval: Approval }) {
     useTRPC().decide_approval.mutationOptions({
       onSuccess({ state }) {
         if (state === "rejected") toast("Rejected. It won't run.");
-        else
-          toast(state === "pending" ? "Approved. Another rule still waits." : "Approved. It runs when it is repeated.");
+        else if (state === "pending") toast("Approved. Another rule still waits.");
+        else toast(approval.workflow ? "Approved. The run goes on." : "Approved. It runs when it is repeated.");
       },
       onError: () => queryClient.invalidateQueries(),
     }),

@@ -10,19 +10,30 @@ import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { Tabs } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
-import { approvalListInput, approvalParams, inboxPollMs } from "./approval-params";
+import { approvalListInput, approvalParams, confirmationListInput, inboxPollMs, runIdOfPeek } from "./approval-params";
 import { ApprovalPeek, ApprovalPeekTitle } from "./approval-peek";
-import { StateBadge, type ApprovalRow } from "./approval-state";
+import { StateBadge } from "./approval-state";
+import { ConfirmationPeek, ConfirmationPeekTitle } from "./confirmation-peek";
+import { describeStep, rowOfApproval, rowsOfRun, type InboxRow } from "./inbox-rows";
 
-const columns: Column<ApprovalRow>[] = [
-  { header: "Tool", cell: (row) => <code className="font-medium">{row.tool_name}</code> },
+const columns: Column<InboxRow>[] = [
+  {
+    header: "Tool",
+    cell: ({ tool_name, workflow }) => (
+      <>
+        <code className="font-medium">{tool_name}</code>
+        {workflow && <span className="block truncate text-xs text-muted">{describeStep(workflow)}</span>}
+      </>
+    ),
+  },
   { header: "Requested by", show: "medium", cell: (row) => row.user_name },
-  { header: "Rule", show: "wide", muted: true, cell: ({ rules }) => rules.map(({ name }) => name).join(", ") },
+  { header: "Rule", show: "wide", muted: true, cell: (row) => row.reason },
   { header: "State", width: "w-40", cell: (row) => <StateBadge state={row.state} /> },
   {
     header: "Requested",
@@ -37,7 +48,7 @@ const views = {
   waiting: {
     label: "Waiting for you",
     empty: "Nothing waits for you",
-    hint: "A call appears here when a consent rule demands an approval that you can give.",
+    hint: "A call appears here when a consent rule demands an approval that you can give, or when a workflow of yours needs your confirmation.",
   },
   past: { label: "History", empty: "No past requests", hint: "Requests move here once they are decided or expire." },
   mine: {
@@ -67,12 +78,26 @@ export function ApprovalsView() {
   );
 }
 
+function peekOf(id: string) {
+  const runId = runIdOfPeek(id);
+  return runId
+    ? { title: <ConfirmationPeekTitle runId={runId} />, content: <ConfirmationPeek runId={runId} /> }
+    : { title: <ApprovalPeekTitle id={id} />, content: <ApprovalPeek id={id} /> };
+}
+
 function ApprovalList() {
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(approvalParams);
-  const list = useQuery(
-    useTRPC().list_approvals.queryOptions(approvalListInput(params), { refetchInterval: inboxPollMs }),
+  const trpc = useTRPC();
+  const list = useQuery(trpc.list_approvals.queryOptions(approvalListInput(params), { refetchInterval: inboxPollMs }));
+  const showsRuns = params.view === "waiting" && params.page === 1;
+  const waiting = useQuery(
+    trpc.list_workflow_executions.queryOptions(confirmationListInput, {
+      enabled: showsRuns,
+      refetchInterval: inboxPollMs,
+    }),
   );
+  const runs = showsRuns ? waiting.data : undefined;
   const { empty, hint } = views[params.view];
   const nothing = (
     <EmptyState
@@ -84,19 +109,30 @@ function ApprovalList() {
     </EmptyState>
   );
   return (
-    <QueryView query={list}>
-      {({ approvals, total }) => (
-        <PeekTable
-          label="Approvals"
-          rows={approvals}
-          rowId={(row) => row.approval_id}
-          columns={columns}
-          empty={total === 0 ? nothing : <NoMatches onClear={() => void setParams({ page: null })} />}
-          footer={<UrlPager total={total} />}
-          peekLabel="Request details"
-          peek={(id) => ({ title: <ApprovalPeekTitle id={id} />, content: <ApprovalPeek id={id} /> })}
-        />
+    <>
+      {runs?.has_more && (
+        <Notice tone="info">{`${runs.total} runs wait for your confirmation. The older ones appear as you answer these.`}</Notice>
       )}
-    </QueryView>
+      <QueryView
+        query={{
+          data: list.data,
+          error: list.error ?? waiting.error,
+          refetch: () => Promise.all([list.refetch(), waiting.refetch()]),
+        }}
+      >
+        {({ approvals, total }) => (
+          <PeekTable
+            label="Approvals"
+            rows={[...(runs?.executions.flatMap(rowsOfRun) ?? []), ...approvals.map(rowOfApproval)]}
+            rowId={(row) => row.id}
+            columns={columns}
+            empty={total === 0 ? nothing : <NoMatches onClear={() => void setParams({ page: null })} />}
+            footer={<UrlPager total={total} />}
+            peekLabel="Request details"
+            peek={peekOf}
+          />
+        )}
+      </QueryView>
+    </>
   );
 }

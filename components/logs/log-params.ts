@@ -50,6 +50,8 @@ export const logFilterParams = {
   rule: text,
   session: text,
   connection: text,
+  /** Of a workflow. */
+  run: text,
   billing: parseAsStringLiteral(["billable", "non_billable"]),
   min_ms: parseAsFloat,
 };
@@ -93,6 +95,7 @@ export function logFilterInput(me: Me, filters: Partial<LogFilters>) {
     blocked_by: filters.rule || undefined,
     session_id: filters.session || undefined,
     connection_id: filters.connection || undefined,
+    workflow_execution_id: filters.run || undefined,
     billing: filters.billing ?? undefined,
     min_duration_ms: filters.min_ms ?? undefined,
   } as const;

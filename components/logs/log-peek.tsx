@@ -14,6 +14,7 @@ import { formatBytes, formatCount, formatDuration } from "@/components/ui/format
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
+import { runHref } from "@/components/workflows/workflow-params";
 import { CurrentAccess } from "./current-access";
 import { FilterLink } from "./filter-link";
 import { faultLabels, labelOf } from "./labels";
@@ -31,7 +32,12 @@ interface LogPeekProps {
   row: LogRow | undefined;
 }
 
-const channelLabels: Partial<Record<string, string>> = { mcp: "MCP", rest: "REST", dashboard: "Dashboard" };
+const channelLabels: Partial<Record<string, string>> = {
+  mcp: "MCP",
+  rest: "REST",
+  dashboard: "Dashboard",
+  schedule: "Schedule",
+};
 
 function useLogDetails(id: string) {
   const trpc = useTRPC();
@@ -90,6 +96,9 @@ function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] 
         {log.rule && (!log.refused || may("services:Read")) && (
           <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>
         )}
+      </Fact>
+      <Fact label="Workflow">
+        {log.workflow_execution_id && <TextLink href={runHref(log.workflow_execution_id)}>Open its run</TextLink>}
       </Fact>
       <Fact label="Service">{log.service}</Fact>
       <Fact label="Effect">{log.effect && <EffectBadge effect={log.effect} />}</Fact>

@@ -1,9 +1,8 @@
 "use client";
 
-import type { ReactNode } from "react";
 import type { LogRow } from "@/components/api/types";
 import { ToolName } from "@/components/services/service-labels";
-import type { Column } from "@/components/ui/data-table";
+import type { Column, DataTableProps } from "@/components/ui/data-table";
 import { formatDuration } from "@/components/ui/format";
 import { PeekTable } from "@/components/ui/peek-table";
 import { RelativeTime } from "@/components/ui/time";
@@ -32,15 +31,16 @@ const columns: Column<LogRow>[] = [
   { header: "When", width: "w-21", align: "right", muted: true, cell: (log) => <RelativeTime at={log.timestamp} /> },
 ];
 
-export function LogTable({ logs, empty, footer }: { logs: LogRow[]; empty: ReactNode; footer?: ReactNode }) {
+type LogTableProps = { logs: LogRow[] } & Pick<DataTableProps<LogRow>, "empty" | "footer" | "selection">;
+
+export function LogTable({ logs, ...table }: LogTableProps) {
   return (
     <PeekTable
       label="Calls"
       rows={logs}
       rowId={(log) => log.log_id}
       columns={columns}
-      empty={empty}
-      footer={footer}
+      {...table}
       peekLabel="Call details"
       peek={(id, row) => ({ title: <LogPeekTitle id={id} row={row} />, content: <LogPeek id={id} row={row} /> })}
     />

@@ -3,9 +3,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight, ChevronsLeft, Pause, Play } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { useState } from "react";
 import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { LogRow } from "@/components/api/types";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -20,11 +22,14 @@ import { LogFilterBar } from "./log-filter-bar";
 import { hasExactPeriod, livePollMs, logFilterParams, logParams, logSearchInput, logsHref } from "./log-params";
 import { LogTable } from "./log-table";
 import { NoCalls } from "./no-calls";
+import { SelectionBar } from "./selection-bar";
 import { useHeld } from "./use-held";
 
 // A rolling period is a view, not a filter.
 const { days: _days, ...narrowingParams } = logFilterParams;
 const noFilters = Object.fromEntries([...Object.keys(narrowingParams), "cursor"].map((name) => [name, null]));
+
+const isAmong = (rows: readonly LogRow[], { log_id }: LogRow) => rows.some((row) => row.log_id === log_id);
 
 export function LogsView() {
   const trpc = useTRPC();
@@ -34,17 +39,20 @@ export function LogsView() {
   const canBeLive = isFirstPage && !hasExactPeriod(params);
   const isLive = params.live && canBeLive;
   const isPeeking = params.peek !== null;
+  // Kept across pages and filters, so that calls can be gathered from several.
+  const [selected, setSelected] = useState<LogRow[]>([]);
+  const isHeld = isPeeking || selected.length > 0;
   const input = logSearchInput(me, params);
   const list = useQuery(
     trpc.search_tool_logs.queryOptions(input, {
       placeholderData: keepPreviousData,
       // A server that is down may come back, but a bad filter stays bad.
-      refetchInterval: ({ state }) => isLive && !isPeeking && (!state.error || state.data !== undefined) && livePollMs,
-      refetchOnWindowFocus: isLive && !isPeeking,
+      refetchInterval: ({ state }) => isLive && !isHeld && (!state.error || state.data !== undefined) && livePollMs,
+      refetchOnWindowFocus: isLive && !isHeld,
     }),
   );
-  // Rows stay put under an open panel, also when a change made there refreshes them.
-  const page = useHeld(list.data, isPeeking && !list.isPlaceholderData ? JSON.stringify(input) : undefined);
+  // Rows stay put under an open panel or a selection, also when a change made there refreshes them.
+  const page = useHeld(list.data, isHeld && !list.isPlaceholderData ? JSON.stringify(input) : undefined);
 
   const isFiltered =
     logsHref({ ...params, days: undefined, scope: params.scope === "self" ? "self" : null }) !== logsHref({});
@@ -67,7 +75,15 @@ export function LogsView() {
       description={
         input.scope === "self" ? "Your calls and refusals, newest first." : "Every call and refusal, newest first."
       }
-      badges={canBeLive && <LiveBadge isLive={isLive} isHeld={isPeeking} isFailing={list.isError} />}
+      badges={
+        canBeLive && (
+          <LiveBadge
+            isLive={isLive}
+            heldFor={isPeeking ? "a call is open" : isHeld ? "calls are selected" : undefined}
+            isFailing={list.isError}
+          />
+        )
+      }
       actions={
         <>
           {isFirstPage ? canBeLive && liveButton : newestButton}
@@ -96,6 +112,11 @@ export function LogsView() {
         {({ logs, total_count, next_cursor }) => (
           <LogTable
             logs={logs}
+            selection={{
+              has: (row) => isAmong(selected, row),
+              onChange: (rows, isOn) =>
+                setSelected([...selected.filter((row) => !isAmong(rows, row)), ...(isOn ? rows : [])]),
+            }}
             empty={isFiltered ? <NoMatches onClear={clearFilters} /> : <NoCalls days={params.days} />}
             footer={
               <TableFooter summary={formatCount(total_count, "call")}>
@@ -113,13 +134,14 @@ export function LogsView() {
           />
         )}
       </QueryView>
+      {selected.length > 0 && <SelectionBar logs={selected} onClear={() => setSelected([])} />}
     </Page>
   );
 }
 
-function LiveBadge({ isLive, isHeld, isFailing }: { isLive: boolean; isHeld: boolean; isFailing: boolean }) {
+function LiveBadge({ isLive, heldFor, isFailing }: { isLive: boolean; heldFor?: string; isFailing: boolean }) {
   if (!isLive) return <Badge dot>Paused</Badge>;
-  if (isHeld) return <Badge dot>Held while a call is open</Badge>;
+  if (heldFor) return <Badge dot>Held while {heldFor}</Badge>;
   return (
     <Badge dot tone={isFailing ? "warning" : "success"}>
       {isFailing ? "Interrupted" : "Live"}

@@ -37,6 +37,7 @@ export const moreFilters = {
   rule: { label: "Blocked by", placeholder: "pause:writes", of: (log) => log.blocked_by, describe: describeBlocker },
   session: { label: "Session", of: (log) => log.session_id },
   connection: { label: "Connection", placeholder: "Its ID", of: (log) => log.connection_id },
+  run: { label: "Workflow run", placeholder: "Its ID", of: (log) => log.workflow_execution_id },
   billing: { label: "Billing", choices: { billable: "Billable", non_billable: "Not billable" } },
   min_ms: { label: "Took at least", describe: (ms) => formatDuration(Number(ms)) },
 } satisfies Partial<Record<keyof LogFilters, FilterKind>>;

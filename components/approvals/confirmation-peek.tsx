@@ -1,0 +1,40 @@
+"use client";
+
+import { QueryView } from "@/components/api/query-view";
+import { Fact, Facts } from "@/components/ui/facts";
+import { TextLink } from "@/components/ui/text-link";
+import { ExactTime } from "@/components/ui/time";
+import { useRun } from "@/components/workflows/runs/use-run";
+import { WaitingStep } from "@/components/workflows/runs/waiting-step";
+import { StatusBadge } from "@/components/workflows/workflow-labels";
+import { runHref } from "@/components/workflows/workflow-params";
+
+export function ConfirmationPeekTitle({ runId }: { runId: string }) {
+  const { data } = useRun(runId);
+  return data?.waiting ? <code>{data.waiting.tool_name}</code> : (data?.workflow_name ?? "Workflow run");
+}
+
+/** It stays on the run after the answer, so that its next step can be answered here too. */
+export function ConfirmationPeek({ runId }: { runId: string }) {
+  return (
+    <QueryView query={useRun(runId)}>
+      {({ status, workflow_name, trigger, started_at, waiting }) => (
+        <>
+          <Facts>
+            <Fact label="Workflow">
+              <TextLink href={runHref(runId)}>{workflow_name}</TextLink>
+            </Fact>
+            <Fact label="Run">
+              <StatusBadge status={status} />
+            </Fact>
+            <Fact label="Started">
+              <ExactTime at={started_at} />
+              {trigger === "schedule" && ", by its schedule"}
+            </Fact>
+          </Facts>
+          {waiting && <WaitingStep key={waiting.wait_id} runId={runId} waiting={waiting} />}
+        </>
+      )}
+    </QueryView>
+  );
+}

@@ -1,0 +1,37 @@
+import { Workflow } from "lucide-react";
+import type { LogRow } from "@/components/api/types";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { draftHref } from "@/components/workflows/workflow-params";
+import { workflowLimits } from "@/server/core/workflows/limits";
+
+function whyNoWorkflow(logs: LogRow[]): string | undefined {
+  const odd = logs.find(({ service }) => service === null || service === "toolgate");
+  if (odd) return `${odd.tool_name} is no tool of a service, so it can't be a step. Leave it out.`;
+  return logs.length > workflowLimits.steps ? `A workflow has at most ${workflowLimits.steps} steps.` : undefined;
+}
+
+export function SelectionBar({ logs, onClear }: { logs: LogRow[]; onClear: () => void }) {
+  const look = { variant: "primary", icon: Workflow, children: "Make a workflow" } as const;
+  const whyNot = whyNoWorkflow(logs);
+  return (
+    <div
+      role="region"
+      aria-label="Selected calls"
+      className="sticky bottom-4 z-10 flex flex-wrap items-center gap-2 rounded-lg border bg-raised p-2 pl-3 shadow-overlay"
+    >
+      <span role="status" className="min-w-0 flex-1 basis-40 wrap-anywhere">
+        <span className="font-medium">{formatCount(logs.length, "call")} selected.</span>{" "}
+        <span className="text-muted">{whyNot ?? "They become steps, oldest first."}</span>
+      </span>
+      <Button variant="ghost" onClick={onClear}>
+        Clear selection
+      </Button>
+      {whyNot ? (
+        <Button {...look} disabledReason={whyNot} />
+      ) : (
+        <ButtonLink {...look} href={draftHref(logs.map(({ log_id }) => log_id))} prefetch={false} />
+      )}
+    </div>
+  );
+}
