@@ -45,7 +45,8 @@ async function describeAgent(context: OperationContext, row: NetworkAgent): Prom
   const services = servedBy(await catalogOf(context), row.name).filter((one) => isVisible(context.caller, one));
   const warnings = [
     row.lastRefusal,
-    otherVersions.length > 0 && `It runs ${otherVersions.join(" and ")}, and the gateway ${version}. Upgrade the older.`,
+    otherVersions.length > 0 &&
+      `It runs ${otherVersions.join(" and ")}, and the gateway ${version}. Upgrade the older.`,
     new Set(copies.map(({ settingsDigest }) => settingsDigest)).size > 1 &&
       "Its copies have different settings, so a call may work on one and be refused on another.",
   ];
@@ -64,17 +65,18 @@ async function describeAgent(context: OperationContext, row: NetworkAgent): Prom
 }
 
 async function describeWithToken(context: OperationContext, row: NetworkAgent, token: string) {
-  const described = await describeAgent(context, row);
-  const quote = (word: string) => (/^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  const hosts = described.allow.length > 0 ? described.allow : ["HOST:PORT"];
-  const options = [`--url ${context.core.publicUrl}`, ...hosts.map((host) => `--allow ${quote(host)}`)];
-  return { ...described, token, command: `TOOLGATE_AGENT_TOKEN=${token} toolgate agent ${options.join(" ")}` };
+  // Not with the settings that a copy last reported: whoever had stolen the earlier token could have chosen those.
+  const command = `TOOLGATE_AGENT_TOKEN=${token} toolgate agent --url ${context.core.publicUrl} --allow HOST:PORT`;
+  return { ...(await describeAgent(context, row)), token, command };
 }
 
 async function requireAgent({ rows }: Pick<Guarded, "rows">, id: string): Promise<NetworkAgent> {
   const row = await rows.networkAgent.findUnique({ where: { id } });
   if (row) return row;
-  throw new ToolgateError("NOT_FOUND", `No data-plane agent has the id \`${id}\`. Call list_network_agents for the ids.`);
+  throw new ToolgateError(
+    "NOT_FOUND",
+    `No data-plane agent has the id \`${id}\`. Call list_network_agents for the ids.`,
+  );
 }
 
 /** Whoever holds the token is sent its services' calls and stored credentials, and can answer as they like. */
@@ -89,7 +91,10 @@ async function setToken(context: OperationContext, id: string, token: string | n
   const row = await context.change(["catalog"], async (guarded) => {
     const { name, tokenHash } = await requireAgent(guarded, id);
     if (token) requireMayHoldToken(guarded, name);
-    const [before, after] = [{ name, revoked: !tokenHash }, { name, revoked: !token, ...(token && { token: "replaced" }) }];
+    const [before, after] = [
+      { name, revoked: !tokenHash },
+      { name, revoked: !token, ...(token && { token: "replaced" }) },
+    ];
     guarded.record({ type: "network_agent", targetId: id, before, after });
     return guarded.rows.networkAgent.update({ where: { id }, data: { tokenHash: token && digest(token) } });
   });
@@ -104,7 +109,8 @@ async function cutLinks({ core }: OperationContext, row: NetworkAgent): Promise<
 
 const listNetworkAgents = defineOperation({
   name: "list_network_agents",
-  description: "List the data-plane agents, which serve local_only services from inside a private network, with their health.",
+  description:
+    "List the data-plane agents, which serve local_only services from inside a private network, with their health.",
   route: "GET /network-agents",
   input: z.strictObject({}),
   output: z.object({ network_agents: z.array(agentRow), total: z.int(), has_more: z.literal(false) }),
@@ -129,7 +135,10 @@ const createNetworkAgent = defineOperation({
     const row = await context.change(["catalog"], async (guarded) => {
       const { rows, record, author } = guarded;
       if (await rows.networkAgent.findFirst({ where: { name } }))
-        throw new ToolgateError("CONFLICT", `A data-plane agent is named \`${name}\` already. Its copies share one token.`);
+        throw new ToolgateError(
+          "CONFLICT",
+          `A data-plane agent is named \`${name}\` already. Its copies share one token.`,
+        );
       const most = networkLimits.agentsPerOrganization;
       if ((await rows.networkAgent.count()) >= most)
         throw new ToolgateError("CONFLICT", `There are ${most} data-plane agents, the limit. Delete one.`);

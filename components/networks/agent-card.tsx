@@ -1,0 +1,137 @@
+"use client";
+
+import { useState, type ReactNode } from "react";
+import type { Outputs } from "@/components/api/types";
+import { useViewer } from "@/components/shell/viewer";
+import { Badge, type Tone } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { DeleteDialog, RevokeDialog, RotateDialog, type NewToken } from "./agent-dialogs";
+
+type NetworkAgent = Outputs["list_network_agents"]["network_agents"][number];
+
+const statuses = {
+  online: { label: "Online", tone: "success" },
+  offline: { label: "Down", tone: "danger" },
+  never_connected: { label: "Never connected", tone: "warning" },
+  revoked: { label: "Revoked", tone: "neutral" },
+} satisfies Record<NetworkAgent["status"], { label: string; tone: Tone }>;
+
+const None = ({ children }: { children: ReactNode }) => <span className="text-muted">{children}</span>;
+
+function Entries({ entries, none }: { entries: string[]; none: string }) {
+  if (entries.length === 0) return <None>{none}</None>;
+  return (
+    <ul className="flex flex-wrap gap-1">
+      {entries.map((entry, index) => (
+        <li key={index} className="rounded bg-hover px-1.5 font-mono text-xs leading-5">
+          {entry}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Health({ agent: { copies, services, last_seen_at, version, ...settings } }: { agent: NetworkAgent }) {
+  return (
+    <Facts>
+      <Fact label="Copies">
+        {copies.length === 0 ? (
+          <None>None is connected</None>
+        ) : (
+          <ul>
+            {copies.map((copy, index) => (
+              <li key={index}>
+                {copy.hostname}{" "}
+                <None>
+                  runs {copy.version}, connected <RelativeTime at={copy.connected_at} />
+                </None>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Fact>
+      <Fact label="Last seen">
+        {copies.length === 0 && last_seen_at && (
+          <>
+            <RelativeTime at={last_seen_at} /> <None>on {version}</None>
+          </>
+        )}
+      </Fact>
+      <Fact label="May reach">{version && <Entries entries={settings.allow} none="No host" />}</Fact>
+      <Fact label="May read">{version && <Entries entries={settings.reference_prefixes} none="No secret" />}</Fact>
+      <Fact label="May run">{settings.commands.length > 0 && <Entries entries={settings.commands} none="" />}</Fact>
+      <Fact label="Services">
+        {services.length === 0 ? (
+          <None>None yet. Choose this network when you add a service.</None>
+        ) : (
+          <ul className="flex flex-wrap gap-x-3">
+            {services.map((name) => (
+              <li key={name}>
+                <TextLink href={`/services/${name}`}>{name}</TextLink>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Fact>
+    </Facts>
+  );
+}
+
+interface AgentCardProps {
+  agent: NetworkAgent;
+  manages: boolean;
+  onToken: (made: NewToken) => void;
+}
+
+export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
+  const { me } = useViewer();
+  const [dialog, setDialog] = useState<"rotate" | "revoke" | "delete">();
+  const { name, status, services, warnings } = agent;
+  const [isInUse, shown] = [services.length > 0, { agent, onClose: () => setDialog(undefined) }];
+  const needsOwner = isInUse && me.role !== "owner";
+  return (
+    <section aria-label={name} className="flex flex-col gap-3 rounded-lg border p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <h2 className="text-base font-semibold wrap-anywhere">{name}</h2>
+        <Badge dot tone={statuses[status].tone}>
+          {statuses[status].label}
+        </Badge>
+        {manages && (
+          <div className="ml-auto flex flex-wrap gap-2">
+            <Button
+              disabledReason={needsOwner ? "Only an owner can, since a token is sent its services' calls." : undefined}
+              onClick={() => setDialog("rotate")}
+            >
+              New token
+            </Button>
+            {status !== "revoked" && <Button onClick={() => setDialog("revoke")}>Revoke</Button>}
+            <Button
+              disabledReason={isInUse ? "Delete or move its services first." : undefined}
+              onClick={() => setDialog("delete")}
+            >
+              Delete
+            </Button>
+          </div>
+        )}
+      </div>
+      {isInUse && status !== "online" && (
+        <Notice tone="warning">
+          {`Calls to its services fail until ${status === "revoked" ? "it has a new token" : "`toolgate agent` runs in its network"}.`}
+        </Notice>
+      )}
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+      <Health agent={agent} />
+      {dialog === "rotate" && <RotateDialog {...shown} onToken={onToken} />}
+      {dialog === "revoke" && <RevokeDialog {...shown} />}
+      {dialog === "delete" && <DeleteDialog {...shown} />}
+    </section>
+  );
+}

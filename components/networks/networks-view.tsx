@@ -1,0 +1,54 @@
+"use client";
+
+import { useSuspenseQuery } from "@tanstack/react-query";
+import { Network, Plus } from "lucide-react";
+import { useState } from "react";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Page } from "@/components/ui/page";
+import { useCreateDialog } from "@/components/ui/use-create-dialog";
+import { AgentCard } from "./agent-card";
+import { EnrolDialog, TokenDialog, type NewToken } from "./agent-dialogs";
+
+const pollMs = 2000;
+
+export function NetworksView() {
+  const manages = useViewer().may("services:Manage");
+  const query = useTRPC().list_network_agents.queryOptions({}, { refetchInterval: pollMs });
+  const agents = useSuspenseQuery(query).data.network_agents;
+  const enrolling = useCreateDialog();
+  const [made, setMade] = useState<NewToken>();
+  const enrol = manages && (
+    <Button variant="primary" icon={Plus} onClick={enrolling.open}>
+      Enrol an agent
+    </Button>
+  );
+  return (
+    <Page
+      title="Private networks"
+      description="A data-plane agent runs inside a network and dials out to Toolgate. It makes the calls of that network's services, and reads their secrets there."
+      actions={agents.length > 0 && enrol}
+    >
+      {agents.length === 0 && (
+        <div className="rounded-lg border">
+          <EmptyState icon={Network} title="No data-plane agent yet" action={enrol}>
+            Reach a database or an internal API with no open port, and no password stored in Toolgate.
+          </EmptyState>
+        </div>
+      )}
+      {agents.map((agent) => (
+        <AgentCard key={agent.network_agent_id} agent={agent} manages={manages} onToken={setMade} />
+      ))}
+      {manages && enrolling.isOpen && <EnrolDialog onToken={setMade} onClose={enrolling.close} />}
+      {made && (
+        <TokenDialog
+          made={made}
+          isConnected={agents.some(({ name, status }) => name === made.name && status === "online")}
+          onClose={() => setMade(undefined)}
+        />
+      )}
+    </Page>
+  );
+}
