@@ -22,13 +22,19 @@ export function runTools() {
   };
   const tools: FakeTool[] = [
     { name: "read", readOnly: true, run: echo("read") },
-    { name: "write", run: echo("write") },
+    {
+      name: "write",
+      inputSchema: { type: "object", properties: { run: {}, hold: {}, step: { type: "integer" }, after: {} } },
+      run: echo("write"),
+    },
     { name: "broken", readOnly: true, run: () => ({ ...textResult("The shelf is empty"), isError: true }) },
     {
       name: "rows",
       readOnly: true,
       run: ({ count }) =>
-        textResult(JSON.stringify({ rows: Array.from({ length: Number(count) }, (_, id) => ({ id, name: `Row ${id}` })) })),
+        textResult(
+          JSON.stringify({ rows: Array.from({ length: Number(count) }, (_, id) => ({ id, name: `Row ${id}` })) }),
+        ),
     },
   ];
   return {

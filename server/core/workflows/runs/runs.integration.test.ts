@@ -15,7 +15,8 @@ async function setUp(plan, agentTerms = fast) {
   const { workflow_id } = await created("POST /workflows", { name: `Chain of ${name}`, steps });
   await created(`POST /workflows/${workflow_id}/share`, {});
   const call = { workflow_id, inputs: { run: "a", hold: 0 } };
-  const execute = async (more = {}, rest = agent.rest) => (await rest("POST /workflows/execute", { ...call, ...more })).body;
+  const execute = async (more = {}, rest = agent.rest) =>
+    (await rest("POST /workflows/execute", { ...call, ...more })).body;
   const hold = async (step) => {
     const { execution_id } = await execute({ inputs: { run: "a", hold: step }, wait_seconds: 0 });
     await upstream.untilHeld();
@@ -34,7 +35,11 @@ test("a run wires its steps, answers alike on MCP and REST, and each step leads 
   const mcp = await connectMcp(url, agent.api_key);
   const run = await mcp.call("execute_workflow", call);
   expect(run).toMatchObject({ workflow_id: call.workflow_id, status: "success", error: null, output: null });
-  expect(run.step_results.map(({ step, result }) => [step, result.after])).toEqual([[1, undefined], [2, 1], [3, 2]]);
+  expect(run.step_results.map(({ step, result }) => [step, result.after])).toEqual([
+    [1, undefined],
+    [2, 1],
+    [3, 2],
+  ]);
   expect(upstream.stepsOf("a")).toEqual([1, 2, 3]);
   expect(await read(agent.rest, run.execution_id)).toEqual(run);
   expect(await mcp.call("get_workflow_execution", { execution_id: run.execution_id })).toEqual(run);
@@ -43,7 +48,10 @@ test("a run wires its steps, answers alike on MCP and REST, and each step leads 
     step_results: [{}, { arguments: { run: "a", after: 1 } }, {}],
   });
 
-  const { logs } = await created("POST /analytics/logs/search", { scope: "organization", workflow_execution_id: run.execution_id });
+  const { logs } = await created("POST /analytics/logs/search", {
+    scope: "organization",
+    workflow_execution_id: run.execution_id,
+  });
   expect(logs.map(({ log_id }) => log_id).sort()).toEqual(run.step_results.map(({ log_id }) => log_id).sort());
   expect(logs[0]).toMatchObject({ key_id: agent.key_id, channel: "mcp", billable: true });
   expect((await agent.rest("GET /workflows/executions")).body).toMatchObject({
@@ -51,7 +59,7 @@ test("a run wires its steps, answers alike on MCP and REST, and each step leads 
     total: 1,
   });
   const [row] = await gateway.storage.query(`SELECT * FROM "WorkflowRun" WHERE "id" = '${run.execution_id}'`);
-  expect(JSON.stringify(row)).not.toContain("hold");
+  expect(JSON.stringify(row)).not.toMatch(/\\"(run|after)\\"/);
 });
 
 test("a failed run is a normal answer that names its step", async () => {
@@ -60,7 +68,11 @@ test("a failed run is a normal answer that names its step", async () => {
   const reply = await client.callTool({ name: "execute_workflow", arguments: call });
   const run = JSON.parse(reply.content[0].text);
   expect(reply.isError).toBeFalsy();
-  expect(run).toMatchObject({ status: "failed", error: { code: "UPSTREAM_ERROR", details: { step: 2 } }, remaining_steps: [{ step: 3 }] });
+  expect(run).toMatchObject({
+    status: "failed",
+    error: { code: "UPSTREAM_ERROR", details: { step: 2 } },
+    remaining_steps: [{ step: 3 }],
+  });
   expect(run.error.message).toContain("The writes of earlier steps stand");
   expect(statusesOf(run)).toEqual(["success", "failed"]);
   expect(upstream.stepsOf("a")).toEqual([1]);
@@ -85,21 +97,31 @@ test("a later step reads a large result whole, and the answer reports its cut wi
   const { upstream, agent, execute } = await setUp((name) => [
     { tool_name: `${name}_rows`, arguments: { count: 40_000 } },
     { tool_name: `${name}_rows`, arguments: { count: 1000 } },
-    { tool_name: `${name}_write`, arguments: { last: "{{steps.1.result.rows[39999]}}", all: "{{steps.2.result.rows}}" } },
+    {
+      tool_name: `${name}_write`,
+      arguments: { last: "{{steps.1.result.rows[39999]}}", all: "{{steps.2.result.rows}}" },
+    },
   ]);
   const run = await execute({ inputs: {}, max_response_chars: 8000 });
   expect(run.status).toBe("success");
   expect(upstream.seen[0].last).toEqual({ id: 39_999, name: "Row 39999" });
   expect(upstream.seen[0].all).toHaveLength(1000);
   expect(JSON.stringify(run).length).toBeLessThan(8000);
-  expect(run.truncation.cuts.map(({ step, total }) => [step, total])).toEqual([[1, 40_000], [2, 1000], [3, 1000]]);
+  expect(run.truncation.cuts.map(({ step, total }) => [step, total])).toEqual([
+    [1, 40_000],
+    [2, 1000],
+    [3, 1000],
+  ]);
   const [{ log_id, path, offset }] = run.truncation.cuts;
   expect(run.step_results[0].result.rows).toHaveLength(offset);
   const rest = await agent.rest(`GET /tools/executions/${log_id}/result?path=${path}&offset=${offset}`);
   expect(rest.body.result[0].id).toBe(offset);
 
   await change(run.execution_id, `"dueAt" = "startedAt"`);
-  await vi.waitFor(async () => expect(await gateway.storage.query(`SELECT "position" FROM "WorkflowRunPiece"`)).toEqual([]), 10_000);
+  await vi.waitFor(
+    async () => expect(await gateway.storage.query(`SELECT "position" FROM "WorkflowRunPiece"`)).toEqual([]),
+    10_000,
+  );
   const later = await read(agent.rest, run.execution_id, "max_response_chars=500000");
   expect(later.step_results[0].warning).toContain("too large to be kept");
   expect(later.step_results[1].result.rows).toHaveLength(1000);
@@ -114,7 +136,10 @@ test("a long run answers running, and a request_id makes one run", async () => {
   expect(raced.filter(({ replayed }) => replayed)).toHaveLength(2);
   expect((await execute({ request_id: "r1" })).error.code).toBe("CONFLICT");
   await upstream.untilHeld();
-  await vi.waitFor(async () => expect(statusesOf(await read(agent.rest, raced[0].execution_id))).toEqual(["success", "running"]), 5000);
+  await vi.waitFor(
+    async () => expect(statusesOf(await read(agent.rest, raced[0].execution_id))).toEqual(["success", "running"]),
+    5000,
+  );
   upstream.release();
   expect((await execute({ ...call, wait_seconds: 20 })).status).toBe("success");
   expect(upstream.stepsOf("a")).toEqual([1, 2]);
@@ -124,7 +149,10 @@ test.each([
   ["UNAUTHENTICATED", ({ agent }) => created(`DELETE /keys/${agent.key_id}`)],
   ["UNAUTHENTICATED", ({ agent }) => created(`DELETE /users/${agent.user_id}`)],
   ["PAUSED", ({ agent }) => created(`POST /agents/${agent.user_id}/pause`, {})],
-  ["PERMISSION_DENIED", ({ agent, name }) => created(`PUT /users/${agent.user_id}/tools/${name}_write`, { enabled: false })],
+  [
+    "PERMISSION_DENIED",
+    ({ agent, name }) => created(`PUT /users/${agent.user_id}/tools/${name}_write`, { enabled: false }),
+  ],
 ])("a change of rights stops a run that is under way: %s", async (code, takeAway) => {
   const scene = await setUp(["read", "write"]);
   const id = await scene.hold(1);
@@ -150,7 +178,10 @@ test("a run is cancelled in a read at once, and in a write once that has answere
 
   const { upstream, agent, hold, execute } = await setUp(["write", "write"]);
   const id = await hold(1);
-  expect((await cancel(agent.rest, id)).body).toMatchObject({ status: "cancelled", message: expect.stringContaining("yet to answer") });
+  expect((await cancel(agent.rest, id)).body).toMatchObject({
+    status: "cancelled",
+    message: expect.stringContaining("yet to answer"),
+  });
   upstream.release();
   await vi.waitFor(async () => expect(statusesOf(await read(agent.rest, id))).toEqual(["success"]), 5000);
   expect([upstream.stepsOf("a"), reading.upstream.stepsOf("a")]).toEqual([[1], [1]]);
@@ -164,7 +195,12 @@ test("the same call with its confirm_token goes on with that run, a step at a ti
   const { execution_id, waiting } = first;
   const { confirm_token } = waiting;
   expect(first.status).toBe("waiting");
-  expect(waiting).toMatchObject({ for: "confirmation", step: 2, tool_name: `${name}_write`, arguments: { run: "a", after: 1 } });
+  expect(waiting).toMatchObject({
+    for: "confirmation",
+    step: 2,
+    tool_name: `${name}_write`,
+    arguments: { run: "a", after: 1 },
+  });
 
   expect((await execute({ confirm_token, inputs: { run: "b" } })).error.code).toBe("CONFLICT");
   expect((await execute({ confirm_token: "tgc_other" })).error.code).toBe("INVALID_ARGUMENTS");
@@ -189,15 +225,20 @@ test("a client that can ask its user does, and its model gets no token", async (
   const { execution_id, waiting } = await mcp.call("execute_workflow", call);
   expect(waiting.step).toBe(2);
   expect(waiting).not.toHaveProperty("confirm_token");
-  expect((await mcp.call("execute_workflow", { execution_id })).error).toMatchObject({ code: "APPROVAL_DENIED", details: { step: 3 } });
+  expect((await mcp.call("execute_workflow", { execution_id })).error).toMatchObject({
+    code: "APPROVAL_DENIED",
+    details: { step: 3 },
+  });
   expect(upstream.stepsOf("a")).toEqual([1, 2]);
 });
 
 test("an agent's sponsor confirms in the inbox, and nobody else does", async () => {
   const { upstream, execute } = await setUp(["write", "write"], {});
   const { execution_id, waiting } = await execute();
-  const inbox = async (person) => (await person.query("list_workflow_executions", { view: "to_confirm" })).executions.map((run) => run.execution_id);
-  const decide = (person, wait_id, decision) => person.mutate("decide_workflow_step", { execution_id, wait_id, decision });
+  const inbox = async (person) =>
+    (await person.query("list_workflow_executions", { view: "to_confirm" })).executions.map((run) => run.execution_id);
+  const decide = (person, wait_id, decision) =>
+    person.mutate("decide_workflow_step", { execution_id, wait_id, decision });
   const other = (await addPerson({ role: "admin" })).dashboard;
   expect(await inbox(owner)).toContain(execution_id);
   expect(await inbox(other)).toEqual([]);
@@ -208,7 +249,10 @@ test("an agent's sponsor confirms in the inbox, and nobody else does", async () 
   expect((await readLog(second.step_results[0].log_id)).log.approver_id).not.toBeNull();
   expect((await decide(owner, waiting.wait_id, "confirm")).error.code).toBe("CONFLICT");
   await decide(owner, second.waiting.wait_id, "decline");
-  expect((await untilStatus(admin, execution_id, "failed")).error.details).toMatchObject({ state: "declined", step: 2 });
+  expect((await untilStatus(admin, execution_id, "failed")).error.details).toMatchObject({
+    state: "declined",
+    step: 2,
+  });
   expect(upstream.stepsOf("a")).toEqual([1]);
 });
 
@@ -219,7 +263,11 @@ test("a confirmation lapses, is voided by an emergency stop, and covers only the
   expect((await untilStatus(admin, lapsed.execution_id, "failed")).error.details.state).toBe("expired");
 
   const shown = await execute();
-  await created(`PUT /users/${agent.user_id}/tools/${name}_write/policies`, { field_name: "run", policy_type: "forced_value", policy_value: "b" });
+  await created(`PUT /users/${agent.user_id}/tools/${name}_write/policies`, {
+    field_name: "run",
+    policy_type: "forced_value",
+    policy_value: { value: "b" },
+  });
   const again = await execute({ confirm_token: shown.waiting.confirm_token });
   expect(again.waiting).toMatchObject({ step: 1, arguments: { run: "b" } });
 
@@ -233,16 +281,28 @@ test("each run has its own approval: it goes on by itself after a yes, and fails
   await created("POST /consent-rules", { name: "Writes", tool_name: `${name}_write`, demand: "approval" });
   const [approved, rejected, expired, cancelled] = [await execute(), await execute(), await execute(), await execute()];
   const approvalOf = ({ waiting: { approval_id } }) => ({ approval_id });
-  expect((await execute({ confirm_token: approved.waiting.confirm_token })).waiting.approval_id).toBe(approved.waiting.approval_id);
-  expect((await owner.query("get_approval", approvalOf(approved))).workflow).toMatchObject({ execution_id: approved.execution_id, step: 2 });
+  expect((await execute({ confirm_token: approved.waiting.confirm_token })).waiting.approval_id).toBe(
+    approved.waiting.approval_id,
+  );
+  expect((await owner.query("get_approval", approvalOf(approved))).workflow).toMatchObject({
+    execution_id: approved.execution_id,
+    step: 2,
+  });
 
   await owner.mutate("decide_approval", { ...approvalOf(rejected), decision: "reject", note: "Not today" });
-  expect((await untilStatus(agent.rest, rejected.execution_id, "failed")).error.message).toMatch(/was rejected.*Not today/);
-  await gateway.storage.query(`UPDATE "Approval" SET "expiresAt" = "createdAt" WHERE "id" = '${expired.waiting.approval_id}'`);
+  expect((await untilStatus(agent.rest, rejected.execution_id, "failed")).error.message).toMatch(
+    /was rejected.*Not today/,
+  );
+  await gateway.storage.query(
+    `UPDATE "Approval" SET "expiresAt" = "createdAt" WHERE "id" = '${expired.waiting.approval_id}'`,
+  );
   await change(expired.execution_id, `"dueAt" = "startedAt"`);
   expect((await untilStatus(agent.rest, expired.execution_id, "failed")).error.details.state).toBe("expired");
   await cancel(agent.rest, cancelled.execution_id);
-  await vi.waitFor(async () => expect((await owner.query("get_approval", approvalOf(cancelled))).state).toBe("voided"), 5000);
+  await vi.waitFor(
+    async () => expect((await owner.query("get_approval", approvalOf(cancelled))).state).toBe("voided"),
+    5000,
+  );
   expect(upstream.stepsOf("a", "write")).toEqual([]);
 
   await owner.mutate("decide_approval", { ...approvalOf(approved), decision: "approve" });
@@ -265,7 +325,10 @@ test("a run's payloads are its member's, within their key's limits, and others' 
   expect((await read(colleague.rest, execution_id)).error.code).toBe("NOT_FOUND");
   expect((await cancel(colleague.rest, execution_id)).status).toBe(404);
   expect((await colleague.rest("GET /workflows/executions?view=organization")).status).toBe(403);
-  expect((await execute({}, narrowly)).error).toMatchObject({ code: "PERMISSION_DENIED", details: { rule: "key", step: 2 } });
+  expect((await execute({}, narrowly)).error).toMatchObject({
+    code: "PERMISSION_DENIED",
+    details: { rule: "key", step: 2 },
+  });
 });
 
 test("runs obey the organization's retention and its payload setting", async () => {
@@ -275,7 +338,10 @@ test("runs obey the organization's retention and its payload setting", async () 
   await change(old.execution_id, `"payloadsFrom" = ${longAgo}`);
   await change(older.execution_id, `"startedAt" = ${longAgo}`);
   await created("PATCH /organization/retention", { record_days: 30, payload_days: 1, stores_payloads: false });
-  await vi.waitFor(async () => expect((await read(agent.rest, old.execution_id)).warning).toContain("not kept"), 10_000);
+  await vi.waitFor(
+    async () => expect((await read(agent.rest, old.execution_id)).warning).toContain("not kept"),
+    10_000,
+  );
   expect((await read(agent.rest, older.execution_id)).error.code).toBe("NOT_FOUND");
 
   const run = await execute();
@@ -283,7 +349,9 @@ test("runs obey the organization's retention and its payload setting", async () 
   const later = await read(agent.rest, run.execution_id);
   expect(later.error).toMatchObject({ code: "UPSTREAM_ERROR", details: { step: 2 } });
   expect(JSON.stringify(later)).not.toMatch(/shelf|"result"/);
-  expect(await gateway.storage.query(`SELECT "sealedBrief", "sealedPayloads" FROM "WorkflowRun" WHERE "id" = '${run.execution_id}'`)).toEqual([
-    { sealedBrief: null, sealedPayloads: null },
-  ]);
+  expect(
+    await gateway.storage.query(
+      `SELECT "sealedBrief", "sealedPayloads" FROM "WorkflowRun" WHERE "id" = '${run.execution_id}'`,
+    ),
+  ).toEqual([{ sealedBrief: null, sealedPayloads: null }]);
 });
