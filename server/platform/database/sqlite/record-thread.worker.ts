@@ -1,4 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
+import type { Statement } from "better-sqlite3";
+import { LRUCache } from "lru-cache";
 import { messageOf, systemCodeOf } from "../../errors";
 import { limits } from "../../limits";
 import { connectSqlite } from "./connection";
@@ -11,9 +13,10 @@ const connection = connectSqlite(workerData as string);
 // SQLite's own waits double, so a call could wait twice as long as the lock was held.
 connection.pragma("busy_timeout = 1");
 const writeRecords = prepareRecordWrite(connection);
+const statements = new LRUCache<string, Statement>({ max: 64, memoMethod: (sql) => connection.prepare(sql) });
 
 function run(write: Write): number {
-  if (!Array.isArray(write)) return connection.prepare(write.sql).run(write.values).changes;
+  if (!Array.isArray(write)) return statements.memo(write.sql).run(write.values).changes;
   writeRecords(write);
   return write.length;
 }
