@@ -69,8 +69,9 @@ export class Scheduler {
       });
       for (const { workflowId } of inTurns(due)) {
         if (this.isStopping) break;
+        const startedAt = performance.now();
         await fire(this.core, workflowId).catch(logFailure);
-        await letCallsFinish(0);
+        await letCallsFinish(performance.now() - startedAt);
       }
       first = await firstSlot();
     }
