@@ -41,7 +41,10 @@ export async function recheckWorkflow({ rows, author }: Guarded, id: string, nee
 }
 
 async function storeSchedule(rows: ScopedTransaction, workflowId: string, schedule: Schedule | null): Promise<void> {
-  if (!schedule) return void (await rows.workflowSchedule.deleteMany({ where: { workflowId } }));
+  if (!schedule) {
+    await rows.workflowSchedule.deleteMany({ where: { workflowId } });
+    return;
+  }
   // A firing writes these without taking a turn.
   const { lastFiredAt: _at, lastOutcome: _outcome, lastMessage: _message, lastRunId: _run, ...update } = schedule;
   await rows.workflowSchedule.upsert({ where: { workflowId }, create: schedule, update });

@@ -6,6 +6,7 @@ import { nameOfMember, nameOfOrganization } from "../skills/views";
 import { accessLevels, asSeenBy, decideWorkflowAccess } from "./access";
 import { allInputsOf } from "./inputs";
 import { lastRunsOf } from "./runs/run-queries";
+import { runStatuses } from "./runs/shapes";
 import type { Schedule } from "./schedules/schedule";
 import { cardOfSchedule, describeSchedule, scheduleCard, scheduleView, standingIn } from "./schedules/views";
 import { executionModes, inputTypes, toolNamesOf, visibilities, type Plan, type Step, type Workflow } from "./workflow";
@@ -34,7 +35,7 @@ const head = z.object({
 export const workflowCard = head.extend({
   ...scheduleCard.shape,
   last_run: z
-    .object({ execution_id: z.string(), status: z.string(), started_at: z.string() })
+    .object({ execution_id: z.string(), status: z.enum(runStatuses), started_at: z.string() })
     .nullable()
     .describe("Of your own."),
 });

@@ -28,6 +28,7 @@ const scheduleDetails = z.object({
     .describe("The key whose limits its runs keep. With none, they have the author's own rights."),
   consented: z.boolean().optional(),
   waits: z.array(waitShape).optional(),
+  problems: z.array(z.string()).optional().describe("What will fail its runs, or stop it."),
   last_firing: z
     .object({
       at: z.string(),
@@ -62,16 +63,17 @@ async function forAuthor(context: OperationContext, { plan }: Workflow, schedule
   const { setter, halt } = standing;
   const { waits, refusals } = foresee(await catalogOf(context), setter ?? context.caller, plan, consented);
   const key = keyId ? await keyOf(context.core, organizationId, keyId) : undefined;
-  const warnings = setter ? [...refusals, ...waits.map(describeWait)] : [];
+  const problems = setter ? refusals : [];
+  const expiresAt = setter?.key?.expiresAt?.toISOString();
+  if (expiresAt) problems.push(`The schedule stops at ${expiresAt}, when its key expires, unless the key is rotated.`);
+  const warnings = setter ? [...problems, ...waits.map(describeWait)] : [];
   if (setter && waits.some((wait) => wait.consent_lifts) && setter.member.kind === "person")
     warnings.push("Its author can consent to the steps once, on the workflow's page in the dashboard.");
-  const expiresAt = setter?.key?.expiresAt?.toISOString();
-  if (expiresAt) warnings.push(`The schedule stops at ${expiresAt}, when its key expires, unless the key is rotated.`);
   if (halt)
     warnings.push(`The schedule doesn't fire. ${halt.message} Read the workflow, then set \`schedule_enabled\` again.`);
   const last = { outcome: lastOutcome as Outcome, message: lastMessage, execution_id: lastRunId };
   const details = {
-    ...{ consented, waits },
+    ...{ consented, waits, problems },
     runs_with: schedule.enabled ? { key_id: keyId, key_name: key?.name ?? null } : undefined,
     last_firing: lastFiredAt ? { at: lastFiredAt.toISOString(), ...last } : undefined,
   };
