@@ -4,6 +4,7 @@ import type { ConnectorKind } from "./kinds";
 const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
   // Databases
   // Infrastructure
+  redis: () => import("./redis/redis"),
   // AWS
   dynamodb: () => import("./aws/dynamodb"),
   lambda: () => import("./aws/lambda"),
