@@ -5,6 +5,7 @@ const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connecto
   // Databases
   // Infrastructure
   redis: () => import("./redis/redis"),
+  prometheus: () => import("./prometheus/prometheus"),
   // AWS
   dynamodb: () => import("./aws/dynamodb"),
   lambda: () => import("./aws/lambda"),
