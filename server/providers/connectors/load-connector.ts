@@ -6,6 +6,7 @@ const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connecto
   // Infrastructure
   redis: () => import("./redis/redis"),
   prometheus: () => import("./prometheus/prometheus"),
+  grafana: () => import("./grafana/grafana"),
   // AWS
   dynamodb: () => import("./aws/dynamodb"),
   lambda: () => import("./aws/lambda"),
