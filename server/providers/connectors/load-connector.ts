@@ -4,6 +4,7 @@ import type { ConnectorKind } from "./kinds";
 const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
   // Databases
   // Infrastructure
+  mongodb: () => import("./mongodb/mongodb"),
   redis: () => import("./redis/redis"),
   prometheus: () => import("./prometheus/prometheus"),
   grafana: () => import("./grafana/grafana"),
