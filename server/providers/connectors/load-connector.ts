@@ -6,6 +6,7 @@ const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connecto
   // Infrastructure
   mongodb: () => import("./mongodb/mongodb"),
   redis: () => import("./redis/redis"),
+  kafka: () => import("./kafka/kafka"),
   prometheus: () => import("./prometheus/prometheus"),
   grafana: () => import("./grafana/grafana"),
   // AWS
