@@ -7,6 +7,7 @@ const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connecto
   mongodb: () => import("./mongodb/mongodb"),
   redis: () => import("./redis/redis"),
   kafka: () => import("./kafka/kafka"),
+  kubernetes: () => import("./kubernetes/kubernetes"),
   prometheus: () => import("./prometheus/prometheus"),
   grafana: () => import("./grafana/grafana"),
   // AWS
