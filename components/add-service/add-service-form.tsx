@@ -3,10 +3,10 @@
 import { useState } from "react";
 import type { Inputs } from "@/components/api/types";
 import { CertificateField, readCertificate, SystemChoices } from "@/components/connectors/system-fields";
+import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { AccessPolicyFields, readAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, readCredential } from "@/components/services/credential-fields";
 import { kindLabels } from "@/components/services/service-labels";
-import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
@@ -22,7 +22,7 @@ import {
 import { ImportProgress } from "./import-progress";
 import { ImportRefusal, PrivateNetworkChoice } from "./import-refusal";
 import type { Recognized } from "./recognize";
-import { ServerChoice, ServerFields } from "./server-fields";
+import { ServerChoice, ServerFields, useMayAddPrograms } from "./server-fields";
 import { serviceNameOf, toSource } from "./server-source";
 import { SourceBox, useSourceBox } from "./source-box";
 
@@ -69,7 +69,7 @@ function describe(recognized: Recognized, system: ConnectorKind | undefined): st
 }
 
 export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit, onSubmit }: AddServiceFormProps) {
-  const { me } = useViewer();
+  const mayAddPrograms = useMayAddPrograms();
   const [problem, setProblem] = useState<string>();
   const [kind, setKind] = useState<(typeof choosableKinds)[number]>();
   const [entryName, setEntryName] = useState<string>();
@@ -113,7 +113,12 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
     const source = readSource(values);
     if (!source) return setProblem(recognized.type === "unreadable" ? recognized.problem : "Paste something first.");
     onSubmit({
-      input: { auth: readCredential(values), ...source, allow_private_network: privateEntry === entry },
+      input: {
+        auth: readCredential(values),
+        ...source,
+        ...readNetwork(values),
+        allow_private_network: privateEntry === entry,
+      },
       suggestedName: server && serviceNameOf(server),
       entryName: waiting.length > 1 ? entry : undefined,
     });
@@ -174,6 +179,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
           <CertificateField />
         </>
       )}
+      {(recognized.type !== "empty" || system) && <NetworkField />}
       {privateEntry === entry && <PrivateNetworkChoice onRevoke={() => setPrivateEntry(undefined)} />}
       {error !== null && (
         <ImportRefusal
@@ -192,7 +198,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
           type="submit"
           variant="primary"
           pending={progressId !== undefined}
-          disabledReason={isProgram && !me.is_operator ? "Only the operator can add a program." : undefined}
+          disabledReason={isProgram && !mayAddPrograms ? "Only the operator can add a program." : undefined}
         >
           {isProgram ? "Run and preview tools" : "Preview tools"}
         </Button>

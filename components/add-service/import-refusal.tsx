@@ -43,7 +43,7 @@ function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cur
       <Notice tone="warning" title="This address is on a private network" action={offer}>
         {offer
           ? "Toolgate keeps agents away from this machine and its network. As the operator, you can make an exception for this service."
-          : "Only the operator of this instance can allow that. Ask them to do this."}
+          : "Only the operator of this instance can allow that. Ask them to do this, or reach it through a data-plane agent, under Private networks."}
       </Notice>
     );
   }

@@ -12,6 +12,15 @@ function serversIn(text: string) {
 const entry = '"wiki": { "url": "https://wiki.example/mcp" }';
 
 test.each([
+  ["postgres://app:p w@db/shop", "postgresql"],
+  ['DATABASE_URL="mysql+pymysql://app@db/shop"', "mysql"],
+  ["mongodb+srv://cluster.example.com", "mongodb"],
+  ["vault://secret/shop#url", undefined],
+])("%s is a system's address", (pasted, kind) => {
+  expect(recognize(pasted)).toMatchObject({ type: "system", kind });
+});
+
+test.each([
   `{ "mcpServers": { ${entry} } }`,
   `\uFEFF// Mine\r\n{ "theme": "dark", /* all */ "mcpServers": { ${entry}, }, },`,
   `"mcpServers": { ${entry} }, // the end`,

@@ -1,5 +1,7 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/components/api/trpc";
 import { kindLabels } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice, ChoiceList } from "@/components/ui/choice";
@@ -47,10 +49,17 @@ interface ServerFieldsProps {
   onChange: (values: ReadonlyMap<string, string>) => void;
 }
 
+/** On a data-plane agent's machine, that agent's own settings say what may run. */
+export function useMayAddPrograms(): boolean {
+  const { me } = useViewer();
+  const agents = useQuery(useTRPC().list_network_agents.queryOptions({}, { enabled: !me.is_operator }));
+  return me.is_operator || Boolean(agents.data?.network_agents.length);
+}
+
 /** What a configuration's entry will do, and the blanks that it leaves. */
 export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
-  const { me } = useViewer();
-  if (server.kind === "stdio" && !me.is_operator) {
+  const mayAddPrograms = useMayAddPrograms();
+  if (server.kind === "stdio" && !mayAddPrograms) {
     return (
       <Notice tone="warning" title="This server is a program">
         It would run on the gateway's machine, so only the operator of this instance can add it.

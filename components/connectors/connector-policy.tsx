@@ -1,6 +1,7 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
@@ -58,7 +59,10 @@ function PolicyForm({ service, kind }: ConnectorPolicyProps) {
   const trpc = useTRPC();
   const hasTables = connectorKinds[kind].restricts !== undefined;
   const outline = useQuery(
-    trpc.list_service_tables.queryOptions({ service: service.name }, { enabled: hasTables, refetchOnWindowFocus: false }),
+    trpc.list_service_tables.queryOptions(
+      { service: service.name },
+      { enabled: hasTables, refetchOnWindowFocus: false },
+    ),
   );
   const [draft, setDraft] = useState<DataPolicy>();
   const save = useMutation(
@@ -78,28 +82,28 @@ function PolicyForm({ service, kind }: ConnectorPolicyProps) {
   }
 
   return (
-    <>
-      {hasTables && <QueryView query={outline}>{({ tables }) => <TableChoices tables={tables} {...fields} />}</QueryView>}
-      <Form onSubmit={submit}>
-        <BoundFields kind={kind} {...fields} />
-        {save.error && <Notice tone="danger">{failureMessageOf(save.error)}</Notice>}
-        <div className="flex items-center gap-2">
-          <Button
-            type="submit"
-            variant="primary"
-            pending={save.isPending}
-            disabledReason={draft ? undefined : "Nothing has changed."}
-          >
-            Save policy
-          </Button>
-          {draft && !save.isPending && (
-            <>
-              <Button onClick={() => setDraft(undefined)}>Discard</Button>
-              <span className="text-xs text-muted">Not saved yet, so it holds for no call.</span>
-            </>
-          )}
-        </div>
-      </Form>
-    </>
+    <Form onSubmit={submit}>
+      {hasTables && (
+        <QueryView query={outline}>{({ tables }) => <TableChoices tables={tables} {...fields} />}</QueryView>
+      )}
+      <BoundFields kind={kind} {...fields} />
+      {save.error && <Notice tone="danger">{failureMessageOf(save.error)}</Notice>}
+      <div className={clsx("flex flex-wrap items-center gap-2 bg-surface py-2", draft && "sticky bottom-0")}>
+        <Button
+          type="submit"
+          variant="primary"
+          pending={save.isPending}
+          disabledReason={draft ? undefined : "Nothing has changed."}
+        >
+          Save policy
+        </Button>
+        {draft && !save.isPending && (
+          <>
+            <Button onClick={() => setDraft(undefined)}>Discard</Button>
+            <span className="text-xs text-muted">Not saved yet, so it holds for no call.</span>
+          </>
+        )}
+      </div>
+    </Form>
   );
 }

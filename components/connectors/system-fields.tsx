@@ -1,17 +1,23 @@
+import type { MouseEvent } from "react";
 import { Button } from "@/components/ui/button";
+import { Choice } from "@/components/ui/choice";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, FieldGroup } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
-import { Choice } from "@/components/ui/choice";
 import { Textarea } from "@/components/ui/input";
 import { connectorKindNames, connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
 
 export function SystemChoices({ onChoose }: { onChoose: (kind: ConnectorKind) => void }) {
+  // The buttons go, so the focus moves on to the address.
+  const choose = (kind: ConnectorKind) => (event: MouseEvent<HTMLButtonElement>) => {
+    event.currentTarget.form?.querySelector("textarea")?.focus();
+    onChoose(kind);
+  };
   return (
     <FieldGroup legend="Or connect a database or other system">
       <div className="flex flex-wrap gap-1.5">
         {connectorKindNames.map((kind) => (
-          <Button key={kind} onClick={() => onChoose(kind)}>
+          <Button key={kind} onClick={choose(kind)}>
             {connectorKinds[kind].title}
           </Button>
         ))}

@@ -102,16 +102,22 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
 
   return (
     <div className="flex flex-col gap-2">
-      <div className="flex flex-wrap items-center justify-between gap-2">
+      <div
+        // Enter in the search box must not submit a policy that is half made.
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+        className="flex flex-wrap items-center justify-between gap-2"
+      >
         <SearchInput label="Find a table or column" value={search} onChange={setSearch} />
         <p className="text-xs text-muted tabular-nums">
-          {formatNumber(tables.filter(({ name }) => allowedSet.has(name)).length)} of {formatCount(tables.length, "table")}{" "}
-          allowed, {formatCount(masked.length, "column")} masked
+          {formatNumber(tables.filter(({ name }) => allowedSet.has(name)).length)} of{" "}
+          {formatCount(tables.length, "table")} allowed, {formatCount(masked.length, "column")} masked
         </p>
       </div>
-      <div ref={scroller} className="max-h-108 overflow-y-auto rounded-lg border">
+      <div ref={scroller} className="max-h-90 overflow-y-auto rounded-lg border">
         {rows.length === 0 && (
-          <p className="p-6 text-center text-muted">{wanted ? "No name holds that." : "This user can see no tables."}</p>
+          <p className="p-6 text-center text-muted">
+            {wanted ? "No name holds that." : "This user can see no tables."}
+          </p>
         )}
         <ul aria-label="Tables" className="relative" style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start }) => {
@@ -123,7 +129,10 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
                 aria-posinset={index + 1}
                 aria-setsize={rows.length}
                 style={{ top: start, height: rowHeight }}
-                className={clsx("absolute inset-x-0 flex items-center gap-2 px-3", !row.column && index > 0 && "border-t")}
+                className={clsx(
+                  "absolute inset-x-0 flex items-center gap-2 px-3",
+                  !row.column && index > 0 && "border-t",
+                )}
               >
                 {row.column ? columnRow(key, row.column) : tableRow(row.table)}
               </li>

@@ -44,7 +44,11 @@ export function CredentialFields({
       <Field
         label="Credential"
         error={error}
-        hint={type === "none" ? undefined : "Stored encrypted and added to each call. Agents never see it."}
+        hint={
+          type === "none"
+            ? undefined
+            : "Stored encrypted and added to each call. Agents never see it. It may be a `vault://` or `env://` reference."
+        }
       >
         <Select name="auth.type" value={type} onChange={(event) => setType(event.target.value)}>
           <option value="none">{noneLabel}</option>

@@ -9,6 +9,7 @@ import { SourceBox, useSourceBox } from "@/components/add-service/source-box";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { CertificateField, readCertificate } from "@/components/connectors/system-fields";
+import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -63,6 +64,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           };
     reimport.mutate({
       ...source,
+      ...readNetwork(values),
       service: service.name,
       allow_private_network: allowsPrivateNetwork || undefined,
       progress_id: newProgressId(),
@@ -110,6 +112,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           {isSystem && <CertificateField hasOne={service.has_ca_certificate} />}
         </>
       )}
+      {kind !== "builtin" && <NetworkField initial={service.network_agent} />}
       {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}
       {reimport.error && (
         <ImportRefusal error={reimport.error} onAllowPrivateNetwork={() => setAllowsPrivateNetwork(true)} />

@@ -27,6 +27,7 @@ type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & {
 function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: Standing): [string, Tone] {
   if (!enabled) return ["Disabled", "neutral"];
   if (awaiting_authorization) return ["Awaiting authorization", "warning"];
+  if (readiness === "unavailable") return ["Agent offline", "danger"];
   if (is_failing) return ["Failing", "danger"];
   return readiness === "needs_credential" ? ["Not connected", "neutral"] : ["Enabled", "success"];
 }

@@ -10,6 +10,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { SettingRow } from "@/components/ui/setting-row";
+import { TextLink } from "@/components/ui/text-link";
 import { AccessPolicyFields, describeAccessPolicy, readAccessPolicy } from "./access-policy-fields";
 import { ReimportDialog, reimportLabelOf } from "./reimport-dialog";
 
@@ -26,8 +27,10 @@ export function SourceSettings({ service }: { service: Service }) {
     <>
       <SettingRow title={kind === "stdio" ? "Command" : "Address"} description={code(url)}>
         {service.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
+        {service.network_agent && <TextLink href="/networks">Through {service.network_agent}</TextLink>}
+        {service.stored_as === "reference" && <Badge>Secret reference</Badge>}
         {service.has_ca_certificate && <Badge>Private certificate authority</Badge>}
-        {mayEdit && (me.is_operator || (kind !== "stdio" && kind !== "builtin")) && (
+        {mayEdit && (me.is_operator || service.local_only === true || (kind !== "stdio" && kind !== "builtin")) && (
           <Button onClick={() => setDialog("source")}>{reimportLabelOf(service)}</Button>
         )}
       </SettingRow>
