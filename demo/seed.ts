@@ -4,11 +4,13 @@ import type { Address } from "./instance";
 import { makeEachCall } from "./sample-calls";
 import { seedApps } from "./seed-apps";
 import { seedContext } from "./seed-context";
+import { seedNetworks } from "./seed-networks";
 import { claimInstance, seedPeople } from "./seed-people";
 import { rejectOneApproval, seedRules } from "./seed-rules";
 import { seedSearches } from "./seed-searches";
 import { seedServices, seedToolChange } from "./seed-services";
 import { seedSkills } from "./seed-skills";
+import { seedWorkflows } from "./seed-workflows";
 import type { Upstreams } from "./upstreams";
 
 export async function seed(instance: Address, upstreams: Upstreams, dataDir: string, password: string) {
@@ -24,8 +26,10 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   const organizationId = (await owner.get_me.query({})).organization.organization_id;
   const callCount = backfill({ dataDir, organizationId, recordIds, nowMs });
   await seedSearches(instance.url, people);
+  await seedWorkflows(owner, people);
   await rejectOneApproval(people.members.admin.api);
   await seedToolChange(owner, upstreams);
+  await seedNetworks(owner, instance.url, upstreams);
   await seedPlans(owner, organizationId);
   await owner.check_alerts.mutate({});
   return { people, callCount };
