@@ -6,8 +6,8 @@ import { reads } from "@/server/core/operations/operation";
 import type { JsonObject } from "@/server/platform/json";
 import { shorten } from "@/server/platform/text";
 import type { ToolView } from "../tool-list";
-import { tokenArgument } from "./aliases";
-import { toListedSchema, toWholeSchema, type ListedSchema } from "./listed-schema";
+import { tokenArgument } from "@/server/core/listed-schemas/aliases";
+import { strictFormOf, toWholeSchema } from "@/server/core/listed-schemas/listed-schema";
 
 // Some clients cut a description here, which would lose what is added at its end.
 const maxDescription = 2048;
@@ -17,15 +17,6 @@ const tokenProperty = {
     "Leave out at first. If the answer is confirmation_required and your user agrees, or approval_required and it is approved, repeat the call with its token.",
 };
 const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: false };
-
-// Callers with no policy or default on a tool share its schema, and so its listed form.
-const listedSchemas = new WeakMap<JsonObject, ListedSchema>();
-
-function strictFormOf(full: JsonObject): ListedSchema {
-  let listed = listedSchemas.get(full);
-  if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
-  return listed;
-}
 
 /** A service's tool as this caller's client is shown it. `full` is their schema of it. */
 export function describeExposed(

@@ -15,9 +15,9 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { findTool, type ToolView } from "../tool-list";
-import { aliasesIn, tokenArgument, withRealNames } from "./aliases";
+import { aliasesIn, tokenArgument, withRealNames } from "@/server/core/listed-schemas/aliases";
 import { describeExposed } from "./exposed-tool";
-import { looksLikeStandIn, standIn } from "./stand-in";
+import { looksLikeStandIn, standIn } from "@/server/core/listed-schemas/stand-in";
 
 // VS Code allows 64 characters, of which its own prefix takes up to 18.
 const maxNameLength = 46;

@@ -1,4 +1,4 @@
-import { asList, asObject, lookUp } from "@/server/core/policies/schema-refs";
+import { asList, asObject, lookUp } from "../policies/schema-refs";
 import { ExactNumber, isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import { listedName } from "./aliases";
 import { anything, asOneObject, both, either, withoutChoice, type Outline, type Scalar } from "./outline";

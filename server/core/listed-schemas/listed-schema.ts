@@ -25,6 +25,15 @@ export function toListedSchema(full: JsonObject): ListedSchema {
   return listTo(full, 1);
 }
 
+// Callers with no policy or default on a tool share its schema, and so its listed form.
+const listedSchemas = new WeakMap<JsonObject, ListedSchema>();
+
+export function strictFormOf(full: JsonObject): ListedSchema {
+  let listed = listedSchemas.get(full);
+  if (!listed) listedSchemas.set(full, (listed = toListedSchema(full)));
+  return listed;
+}
+
 /** For a client that reads all of JSON Schema. There is none if the tool needs an alias for the gateway's own argument. */
 export function toWholeSchema(full: JsonObject): ListedSchema | undefined {
   const text = stringifyJson(full);
