@@ -1,5 +1,7 @@
 import type { Catalog, CatalogService } from "../catalog/catalog";
 
+export const aiPageOf = ({ publicUrl }: { publicUrl: string }) => `${publicUrl}/ai`;
+
 /** The built-in service whose tools run on the organization's model. */
 export const isAiService = ({ name, kind }: Pick<CatalogService, "name" | "kind">) =>
   name === "ai" && kind === "builtin";

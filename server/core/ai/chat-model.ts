@@ -22,11 +22,11 @@ export class ChatModel {
   readonly secrets: string[];
   private readonly client: ModelClient;
 
-  /** `page` is where an admin changes it. */
+  /** `page` is where an admin changes it. One that is being tested has none yet. */
   constructor(
     private readonly endpoint: Endpoint,
     private readonly options: ChatOptions,
-    private readonly page: string,
+    private readonly page?: string,
   ) {
     this.secrets = endpoint.apiKey ? [endpoint.apiKey] : [];
     this.client = new ModelClient(endpoint);
@@ -45,11 +45,11 @@ export class ChatModel {
     const link = { ...options, model: this.endpoint.model, isOpenAi: client.origin === "https://api.openai.com", post };
     const { reply, finishReason } = await generate(link, request).catch((error: unknown) => {
       // The SDK's own errors quote the whole request and reply.
-      const what = `something other than ${title}. An admin can check its address and format at ${this.page}`;
-      throw outboundFailureIn(error) ?? this.unusable(what, "unreadable_reply");
+      const message = `The model at ${client.origin} answered something other than ${title}. Check its address and provider.${this.fix}`;
+      throw outboundFailureIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message, { reason: "unreadable_reply" });
     });
     if (finishReason === "length") {
-      const message = `The model's answer was cut off by its token limit, so none of it is used. Ask for less, or have an admin raise max_output_tokens at ${this.page}`;
+      const message = `The model's answer was cut off by its token limit, so none of it is used. Ask for less, or raise max_output_tokens.${this.fix}`;
       throw new ToolgateError("UPSTREAM_ERROR", message, { reason: "answer_cut" });
     }
     if (finishReason === "content-filter")
@@ -66,31 +66,31 @@ export class ChatModel {
     this.client.close();
   }
 
-  private unusable(what: string, reason: string): ToolgateError {
-    return new ToolgateError("UPSTREAM_ERROR", `The model at ${this.client.origin} answered ${what}`, { reason });
+  private get fix(): string {
+    return this.page ? ` An admin can change the model at ${this.page}` : "";
   }
 
   private failureOf(reply: OutboundReply): ToolgateError {
     const [{ status }, diagnosis] = [reply, diagnose(reply)];
     const answered = `The model at ${this.client.quote(reply)}`;
     const details = { upstream_status: status };
-    const fix = `An admin can change the model at ${this.page}`;
+    const { fix } = this;
     switch (diagnosis.kind) {
       case "rate_limit":
       case "plan_limit":
         return limitFailure(answered, diagnosis, details);
       case "credential":
       case "scope": {
-        const message = `${answered}: it rejects the organization's key. ${fix}`;
+        const message = `${answered}: it rejects the organization's key.${fix}`;
         return new ToolgateError("AUTH_EXPIRED", message, { ...details, reason: "rejected", url: this.page });
       }
       case "caller": {
-        const message = `${answered}. ${advice[status] ?? "It won't take this request, which may be too long for it."} ${fix}`;
+        const message = `${answered}. ${advice[status] ?? "It won't take this request, which may be too long for it."}${fix}`;
         return new ToolgateError("UPSTREAM_ERROR", message, details, { fault: "caller" });
       }
       case "upstream": {
         const { retryable, retryAfterSeconds } = diagnosis;
-        const message = `${answered}. ${retryable ? "This is on its provider's side: retry later." : fix}`;
+        const message = `${answered}.${retryable ? " This is on its provider's side: retry later." : ` Check its address.${fix}`}`;
         const waiting = { ...details, retry_after_seconds: wholeSeconds(retryAfterSeconds) };
         return new ToolgateError("UPSTREAM_ERROR", message, waiting, { retryable });
       }

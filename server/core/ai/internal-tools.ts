@@ -3,8 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { quoted } from "@/server/platform/text";
 import { catalogOf } from "../catalog/lookup";
 import type { OperationContext } from "../operations/operation";
-import { hasAiTool } from "./ai-service";
-import { aiPageOf } from "./model";
+import { aiPageOf, hasAiTool } from "./ai-service";
 
 export async function loadUsesInternalTools(rows: ScopedTransaction): Promise<boolean> {
   return (await rows.aiSettings.findFirst())?.usesInternalTools ?? true;

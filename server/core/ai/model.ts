@@ -2,11 +2,10 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { Core } from "../core";
 import { findEndpoint, openEndpoint } from "../models/endpoint";
 import type { OperationContext } from "../operations/operation";
+import { aiPageOf } from "./ai-service";
 import { ChatModel, type ChatOptions } from "./chat-model";
 
 type Asker = Pick<OperationContext, "core" | "caller">;
-
-export const aiPageOf = ({ publicUrl }: Core) => `${publicUrl}/ai`;
 
 /** A model that a change replaces is simply dropped, as calls may still be using it. */
 export function modelOf({ core, caller }: Asker): Promise<ChatModel | undefined> {

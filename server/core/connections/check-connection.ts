@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { findRefusal } from "../access/actions";
+import { aiPageOf, isAiService } from "../ai/ai-service";
 import type { CatalogService } from "../catalog/catalog";
 import { isConnector } from "../connectors/connector-source";
 import { lineField, pageFields, pageOf, pageSummary, serviceNameField, summarizePage } from "../operations/fields";
@@ -75,7 +76,10 @@ async function judgeOne(context: OperationContext, service: CatalogService, save
     } as const;
   } catch (thrown) {
     const error = toToolgateError(thrown);
-    if (!saved && error.code === "AUTH_REQUIRED") return notConnected;
+    if (!saved && error.code === "AUTH_REQUIRED")
+      return isAiService(service)
+        ? { ...notConnected, message: error.message, configuration_url: aiPageOf(context.core) }
+        : notConnected;
     const { url, missing_scopes, retry_after_seconds } = error.details as Partial<CheckRow> & { url?: string };
     // The upstream's body is not passed on.
     const message = error.message.replace(" Its answer is in details.upstream_body.", "");

@@ -2,6 +2,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import type { Deadline } from "@/server/platform/outbound/exchange";
 import type { OnProgress, ToolDefinition, ToolOutput, Upstream } from "@/server/providers/provider";
+import { isAiService } from "../ai/ai-service";
+import { modelConnection } from "../ai/model-connection";
 import type { CatalogService } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
 import { connectionNotFound, ignoredByRule, notConnected, withFix } from "./auth-errors";
@@ -26,6 +28,7 @@ export async function chooseConnection(
   { service }: { service: CatalogService },
   connectionId: string | undefined,
 ): Promise<ChosenConnection> {
+  if (isAiService(service) && !connectionId) return modelConnection(context);
   const [{ core, caller }, view] = [context, await viewOf(context)];
   const usable = usableConnections(view, caller, service);
   if (!connectionId && usable.length > 1) throw selectionRequired(service, usable);

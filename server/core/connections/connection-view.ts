@@ -13,6 +13,8 @@ export interface ConnectionView {
   shared: ReadonlyMap<string, readonly SavedConnection[]>;
   own: ReadonlyMap<string, readonly SavedConnection[]>;
   apps: ReadonlyMap<string, OauthApp>;
+  /** The AI tools have the organization's model in place of a connection. */
+  hasModel: boolean;
 }
 
 export const withGrants = { grants: { select: { subjectId: true } } } as const;
@@ -39,7 +41,8 @@ function loadCommon({ tenants, keyring }: Core, organizationId: string) {
       const app = openApp(keyring, row);
       if (app) apps.set(row.serviceId, app);
     }
-    return { shared: await loadByService(rows, null), apps };
+    const hasModel = (await rows.modelEndpoint.count({ where: { purpose: "chat" } })) > 0;
+    return { shared: await loadByService(rows, null), hasModel, apps };
   });
 }
 

@@ -1,3 +1,4 @@
+import { aiPageOf, isAiService } from "../ai/ai-service";
 import type { CatalogService } from "../catalog/catalog";
 import type { OperationContext } from "../operations/operation";
 import { expectsConnection, needsReconnect, usableConnections } from "./connection-access";
@@ -26,6 +27,10 @@ export function readinessOf(
   if (!service.enabled) return { readiness: "unavailable" };
   if (source.networkAgent && !home?.isUp(source.networkAgent))
     return { readiness: "unavailable", unavailable_reason: "agent_offline" };
+  if (isAiService(service))
+    return view.hasModel
+      ? { readiness: "ready" }
+      : { readiness: "needs_credential", configuration_url: aiPageOf(core) };
   const usable = usableConnections(view, caller, service);
   const [first] = usable;
   const isLacking = first

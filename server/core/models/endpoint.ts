@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Keyring } from "@/server/platform/crypto/keyring";
-import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
+import type { ModelEndpoint, Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { checkAddress } from "@/server/platform/outbound/address-guard";
+import { refusesReference } from "@/server/providers/references/reference";
 import { requireAction } from "../access/actions";
 import { lineField } from "../operations/fields";
 import type { OperationContext } from "../operations/operation";
@@ -26,6 +27,7 @@ export const endpointFields = {
   model: lineField(200).min(1),
   api_key: lineField(4000)
     .regex(/^[ -~]*$/, "must hold only ASCII characters. Copy it again")
+    .refine(...refusesReference)
     .nullish()
     .describe("Left out, the stored one stays while the address does. null: none."),
   allow_private_network: z.boolean().optional().describe("Operator only. Left out, it stays while the address does."),
@@ -62,6 +64,20 @@ export function openEndpoint(keyring: Keyring, row: ModelEndpoint): Endpoint {
 export function sealEndpoint(keyring: Keyring, organizationId: string, { apiKey, ...columns }: Endpoint) {
   const sealedKey = apiKey === undefined ? null : keyring.seal(apiKey, keyBinding(organizationId, columns));
   return { organizationId, ...columns, sealedKey, savedAt: new Date(), lastFailure: null, lastFailureAt: null };
+}
+
+/** Stores it in place of its purpose's last one, and answers the change for the history. */
+export async function replaceEndpoint<Recorded extends object>(
+  rows: ScopedTransaction,
+  data: Prisma.ModelEndpointUncheckedCreateInput & { purpose: Purpose },
+  input: EndpointInput,
+  recorded: (row: ModelEndpoint) => Recorded,
+) {
+  const before = await findEndpoint(rows, data.purpose);
+  await rows.modelEndpoint.deleteMany({ where: { purpose: data.purpose } });
+  const after = await rows.modelEndpoint.create({ data });
+  const replacesKey = before?.sealedKey && input.api_key ? { api_key_replaced: true } : {};
+  return { before: before ? recorded(before) : undefined, after: { ...recorded(after), ...replacesKey } };
 }
 
 /** People paste the base, or the whole address of a request. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { monthOf } from "@/server/platform/database/months";
+import { aiCapsShape, describeAiCaps } from "../ai/cap-usage";
 import { defineOperation, overwrites, reads } from "../operations/operation";
 import { paceDescription, paceOf } from "./pace";
 import { describePlan, loadTerms, planDescription, planField } from "./plan-terms";
@@ -16,6 +17,7 @@ export const getPlanUsage = defineOperation({
   output: planDescription.extend({
     quota: quotaDescription,
     pace: paceDescription,
+    ai_caps: aiCapsShape,
     earlier_months: z
       .array(z.object({ month: z.string(), used: z.int() }))
       .describe(`Newest first: the last ${earlierMonthsShown}, but none before the first that had a billable call.`),
@@ -23,7 +25,12 @@ export const getPlanUsage = defineOperation({
   scope: null,
   action: null,
   annotations: reads,
-  async run({ core, rows, caller: { organization } }) {
+  async run(context) {
+    const {
+      core,
+      rows,
+      caller: { organization },
+    } = context;
     const quota = await quotaOf(core, organization);
     const counts = await rows.callCount.groupBy({ by: "month", _sum: { calls: true }, orderBy: { month: "asc" } });
     const usedIn = new Map(counts.map(({ month, _sum }) => [month, Number(_sum.calls)]));
@@ -34,7 +41,8 @@ export const getPlanUsage = defineOperation({
       month = monthOf(month.startMs - 1);
       earlier.push({ month: month.name, used: usedIn.get(month.name) ?? 0 });
     }
-    return { ...describePlan(organization.plan, organization.terms), quota, pace, earlier_months: earlier };
+    const ai_caps = await describeAiCaps(context);
+    return { ...describePlan(organization.plan, organization.terms), quota, pace, ai_caps, earlier_months: earlier };
   },
 });
 

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { isAiService } from "../ai/ai-service";
 import type { Catalog, CatalogService } from "../catalog/catalog";
 import { isOfferedTo } from "../catalog/lookup";
 import { usableConnections } from "../connections/connection-access";
@@ -115,7 +116,8 @@ export class ToolFinder {
     const services: Unconnected["services"] = new Map();
     for (const service of this.positionsOfService.keys()) {
       const isReady = readinessOf(context, connections, service).readiness === "ready";
-      if (service.kind === "builtin" && usableConnections(connections, caller, service).length === 0)
+      const isConnected = isAiService(service) ? isReady : usableConnections(connections, caller, service).length > 0;
+      if (service.kind === "builtin" && !isConnected)
         services.set(service, { weight: weights.unconnectedBuiltIn, isReady });
       else if (!isReady) services.set(service, { weight: weights.needsCredential, isReady });
     }

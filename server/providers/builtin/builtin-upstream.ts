@@ -4,6 +4,7 @@ import { ToolgateError, withDetails } from "@/server/platform/errors";
 import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { parseInput } from "@/server/platform/parse-input";
+import type { Ask } from "../ai/chat";
 import type { ImportedTools, ToolDefinition, ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import { Api, jsonOf, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
 import type { BuiltinTool, Provider } from "./define-provider";
@@ -48,6 +49,13 @@ export function builtinUpstream(provider: Provider, target: UpstreamTarget, chos
   };
 }
 
+/** For a tool that has a `prompt`. The core holds the model. */
+export async function runOnModel(provider: Provider, approved: ToolDefinition, sent: JsonObject, ask: Ask) {
+  const tool = requireTool(provider, approved);
+  if (!("prompt" in tool)) throw new Error(`${tool.action} asks no model.`);
+  return { result: await tool.prompt(ask, parseArguments(tool, sent)) };
+}
+
 function requireTool(provider: Provider, { sourceName, inputSchema: { properties } }: ToolDefinition): BuiltinTool {
   const tool = findTool(provider, sourceName);
   if (!tool) throw new ToolgateError("TOOL_NOT_FOUND", "This release no longer has that tool.", { sent: false });
@@ -81,6 +89,7 @@ function parseArguments(tool: BuiltinTool, sent: JsonObject): JsonObject {
 }
 
 async function runTool(provider: Provider, tool: BuiltinTool, api: Api, args: JsonObject): Promise<ToolOutput> {
+  if ("prompt" in tool) throw new Error(`${tool.action} needs a model.`);
   if ("run" in tool) return tool.run(api, args);
   const parts = tool.send?.(args, api.settings) ?? placeArguments(provider, tool.request, args);
   const reply = await api.send(tool.request, parts);

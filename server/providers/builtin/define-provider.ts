@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import type { JsonObject } from "@/server/platform/json";
+import type { Json, JsonObject } from "@/server/platform/json";
+import type { Ask } from "../ai/chat";
 import type { Diagnosis } from "../http-failure";
 import type { Effect, ToolOutput } from "../provider";
 import type { Api, Reply, RequestParts, Route, Settings } from "./api";
@@ -74,8 +75,13 @@ interface Steps<Args> {
   run(api: Api, args: Args): Promise<ToolOutput>;
 }
 
+interface Prompt<Args> {
+  /** For a tool that asks the organization's model, and no API. */
+  prompt(ask: Ask, args: Args): Promise<Json>;
+}
+
 export type BuiltinTool<Input extends z.ZodObject = z.ZodObject> = ToolBasics<Input> &
-  (OneRequest<z.output<Input>> | Steps<z.output<Input>>);
+  (OneRequest<z.output<Input>> | Steps<z.output<Input>> | Prompt<z.output<Input>>);
 
 /** Types a tool's functions by its own input. */
 export function tool<Input extends z.ZodObject>(definition: BuiltinTool<Input>): BuiltinTool {

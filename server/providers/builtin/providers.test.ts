@@ -60,7 +60,11 @@ function describeProvider(provider) {
   ]);
   return [
     `## ${displayName}`,
-    [summary, ways ? `Connects with: ${ways}.` : "Needs no credential.", scopes && `Scopes: ${scopes}.`]
+    [
+      summary,
+      ways ? `Connects with: ${ways}.` : name === "ai" ? "Needs [a model](hosted-ai.md)." : "Needs no credential.",
+      scopes && `Scopes: ${scopes}.`,
+    ]
       .filter(Boolean)
       .join(" "),
     table(["Tool", "Effect", "Does", "Arguments"], tools),

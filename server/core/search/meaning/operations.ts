@@ -9,6 +9,7 @@ import {
   endpointFields,
   endpointShape,
   findEndpoint,
+  replaceEndpoint,
   sealEndpoint,
   type Endpoint,
 } from "../../models/endpoint";
@@ -113,15 +114,7 @@ const setEmbeddings = defineOperation({
       fingerprint: digest(JSON.stringify([endpoint.url, endpoint.model, options.size])),
     };
     await context.change(["search/embeddings"], async ({ rows, record }) => {
-      const before = await findEndpoint(rows, purpose);
-      await rows.modelEndpoint.deleteMany({ where: { purpose } });
-      const after = await rows.modelEndpoint.create({ data });
-      const replacesKey = before?.sealedKey && input.api_key ? { api_key_replaced: true } : {};
-      record({
-        ...{ type: "search_settings", targetId: purpose },
-        before: before ? recorded(before) : undefined,
-        after: { ...recorded(after), ...replacesKey },
-      });
+      record({ type: "search_settings", targetId: purpose, ...(await replaceEndpoint(rows, data, input, recorded)) });
     });
     return settle(context);
   },

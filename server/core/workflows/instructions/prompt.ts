@@ -3,6 +3,7 @@ import { stringifyJson, type JsonObject } from "@/server/platform/json";
 import type { ChatTool } from "@/server/providers/ai/chat";
 import { aiLimits } from "../../ai/limits";
 import type { CatalogTool } from "../../catalog/catalog";
+import { strictFormOf } from "../../listed-schemas/listed-schema";
 import { sizeOf } from "../../results/cut";
 
 /** What a run in instructions mode is to do, and with what. */
@@ -35,7 +36,12 @@ export function openingOf({ inputs, inputNotes = [] }: Brief): string {
   return [`Run the workflow with these inputs: ${stringifyJson(inputs)}`, ...notes].join("\n");
 }
 
-/** `schema` is the caller's own view of the tool. */
-export function describeTool({ name, description, settings }: CatalogTool, schema: JsonObject): ChatTool {
-  return { name, description: [description, settings.tips].filter(Boolean).join("\n\n"), inputSchema: schema };
+/** `shown` is the caller's own schema of the tool. Providers refuse a whole request for one that isn't plain. */
+export function describeTool({ name, description, settings }: CatalogTool, shown: JsonObject): ChatTool {
+  const { schema, choices } = strictFormOf(shown);
+  return {
+    name,
+    description: [description, ...choices, settings.tips].filter(Boolean).join("\n\n"),
+    inputSchema: schema,
+  };
 }

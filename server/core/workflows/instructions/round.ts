@@ -1,4 +1,4 @@
-import { ToolgateError } from "@/server/platform/errors";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
 import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { quoted, shorten, storableText } from "@/server/platform/text";
@@ -10,6 +10,7 @@ import type { CatalogTool } from "../../catalog/catalog";
 import { catalogOf, mayUse } from "../../catalog/lookup";
 import { takeConfirmFlag } from "../../consent/confirmation";
 import { schemaShower } from "../../defaults/shown-schema";
+import { aliasesIn, withRealNames } from "../../listed-schemas/aliases";
 import type { OperationContext } from "../../operations/operation";
 import { pausesOf, requireUnpaused } from "../../pauses/pauses";
 import { redactText } from "../../redaction/redaction";
@@ -93,7 +94,12 @@ function judgeCall({ toolName: asked, args }: ChatCall, index: number, tools: Ca
     return refuse("TOO_LARGE", message, { reason: "too_many_calls" });
   }
   if (!args) return refuse("INVALID_ARGUMENTS", "The model's arguments are no JSON object. Nothing ran.");
-  return { toolName, args: takeConfirmFlag(tool, args).args };
+  try {
+    // Only a person confirms, so the model's own `confirm` is dropped.
+    return { toolName, args: takeConfirmFlag(tool, withRealNames(args, aliasesIn(tool.inputSchema))).args };
+  } catch (error) {
+    return refuse("INVALID_ARGUMENTS", messageOf(error));
+  }
 }
 
 function outOfRounds(): ToolgateError {

@@ -1,27 +1,9 @@
-import { ToolgateError } from "@/server/platform/errors";
 import { hasAiTool } from "../../ai/ai-service";
-import { countSpent, hasAiCaps, holdUse, settleUse, type Cap } from "../../ai/capped-uses";
-import { aiLimits } from "../../ai/limits";
+import { countSpent, hasAiCaps, holdUse, settleUse } from "../../ai/capped-uses";
+import { trial } from "../../ai/trial-cap";
 import { catalogOf } from "../../catalog/lookup";
 import type { Core } from "../../core";
 import type { OperationContext } from "../../operations/operation";
-
-const limit = aiLimits.freeRuns;
-
-/** The Free plan's successful runs with an AI tool, for good. */
-export const trial: Cap = {
-  period: "runs",
-  limit,
-  findAbandoned: () => [],
-  refusal(used) {
-    const isSpent = used === limit;
-    const message = isSpent
-      ? `You've used all ${limit} free AI-powered workflow runs, so nothing ran. They never reset. Ask the operator of this instance for another plan, or take the AI tools out of the workflow.`
-      : `The last of the ${limit} free AI-powered workflow runs are held by runs that are under way, so nothing ran. Retry once they end: one that fails or is cancelled frees its place.`;
-    const details = { reason: isSpent ? "ai_runs_spent" : "ai_runs_held", plan: "free", limit, used };
-    return new ToolgateError("PLAN_UPGRADE_REQUIRED", message, details, { retryable: !isSpent });
-  },
-};
 
 async function isOnTrial(context: OperationContext, declaredToolNames: readonly string[]): Promise<boolean> {
   return hasAiCaps(context.caller) && hasAiTool(await catalogOf(context), declaredToolNames);
@@ -48,5 +30,7 @@ export async function settleAiRun(
 
 /** Null on a paid plan, and for a workflow that names no AI tool. */
 export async function aiTrialRemaining(context: OperationContext, declaredToolNames: readonly string[]) {
-  return (await isOnTrial(context, declaredToolNames)) ? limit - (await countSpent(context.rows, trial.period)) : null;
+  return (await isOnTrial(context, declaredToolNames))
+    ? trial.limit - (await countSpent(context.rows, trial.period))
+    : null;
 }
