@@ -23,12 +23,18 @@ export function endpointInput(values: FormValues, isOperator: boolean) {
 
 interface EndpointFieldsProps {
   saved: Endpoint | null;
+  exampleUrl?: string;
   exampleModel: string;
   errors: Partial<Record<(typeof endpointFieldNames)[number], string>>;
 }
 
-/** What every OpenAI-compatible endpoint needs. */
-export function EndpointFields({ saved, exampleModel, errors }: EndpointFieldsProps) {
+/** What every model's endpoint needs. */
+export function EndpointFields({
+  saved,
+  exampleUrl = "https://api.openai.com/v1",
+  exampleModel,
+  errors,
+}: EndpointFieldsProps) {
   const { me } = useViewer();
   const [url, setUrl] = useState(saved?.url ?? "");
   const isMoved = url.trim() !== saved?.url;
@@ -38,7 +44,7 @@ export function EndpointFields({ saved, exampleModel, errors }: EndpointFieldsPr
         <Input
           name="url"
           required
-          placeholder="https://api.openai.com/v1"
+          placeholder={exampleUrl}
           value={url}
           onChange={(event) => setUrl(event.target.value)}
         />

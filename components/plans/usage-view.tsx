@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { AiCaps } from "@/components/ai/ai-caps";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { useViewer } from "@/components/shell/viewer";
@@ -31,6 +32,7 @@ export function UsageView() {
           <div className="grid gap-4 lg:grid-cols-2">
             <QuotaCard usage={loaded} />
             <EarlierMonths months={loaded.earlier_months} />
+            {loaded.ai_caps && <AiCaps caps={loaded.ai_caps} />}
           </div>
         )}
       </QueryView>

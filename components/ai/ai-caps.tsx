@@ -1,0 +1,31 @@
+import type { PlanUsage } from "@/components/api/types";
+import { Card } from "@/components/charts/card";
+import { Meter } from "@/components/charts/meter";
+
+type Caps = NonNullable<PlanUsage["ai_caps"]>;
+
+function CapCard({ title, use, note }: { title: string; use: Caps["workflow_runs"]; note: string }) {
+  return (
+    <Card title={title}>
+      <p className="text-muted tabular-nums">
+        <span className="text-2xl font-semibold tracking-tight text-text">{use.used}</span> of {use.limit} used
+      </p>
+      <Meter label={title} used={use.used} limit={use.limit} />
+      <p className="text-muted">{note}</p>
+    </Card>
+  );
+}
+
+/** The Free plan's two caps, as cells of a grid. */
+export function AiCaps({ caps }: { caps: Caps }) {
+  return (
+    <>
+      <CapCard title="AI tool calls today" use={caps.calls_today} note="Only a success counts. Resets at 00:00 UTC." />
+      <CapCard
+        title="Workflow runs with an AI tool"
+        use={caps.workflow_runs}
+        note="Only a success counts. Never resets."
+      />
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Button } from "@/components/ui/button";
+import { Page, Section } from "@/components/ui/page";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { TextLink } from "@/components/ui/text-link";
+import { AiCaps } from "./ai-caps";
+import { ModelSettings } from "./model-settings";
+
+export function AiView() {
+  const settings = useQuery(useTRPC().get_ai_settings.queryOptions({}));
+  return (
+    <Page
+      title="Hosted AI"
+      description="Your own model runs the AI tools, and workflows that are written as instructions."
+    >
+      <QueryView query={settings}>
+        {({ model, use_internal_tools, caps }) => (
+          <>
+            <ModelSettings model={model} />
+            <SettingList>
+              <InternalTools isOn={use_internal_tools} />
+              <SettingRow
+                title="The AI tools"
+                description="Summarize, extract entities, classify, generate structured data and translate. Access, policies and logs apply as to any tool."
+              >
+                <TextLink href="/services/ai">See the tools</TextLink>
+              </SettingRow>
+            </SettingList>
+            {caps && (
+              <Section title="The Free plan's caps">
+                <div className="grid gap-4 lg:grid-cols-2">
+                  <AiCaps caps={caps} />
+                </div>
+              </Section>
+            )}
+          </>
+        )}
+      </QueryView>
+    </Page>
+  );
+}
+
+function InternalTools({ isOn }: { isOn: boolean }) {
+  const update = useMutation(useTRPC().update_ai_settings.mutationOptions({ onError: toastFailure }));
+  return (
+    <SettingRow
+      title={isOn ? "Internal tools may go into prompts" : "Internal tools are kept out of prompts"}
+      description={
+        isOn
+          ? "A workflow may show the model the tools of services that your organization added, and their results."
+          : "Workflows show the model only built-in tools and their results. A step that wires another tool's result into an AI tool fails."
+      }
+    >
+      <Button pending={update.isPending} onClick={() => update.mutate({ use_internal_tools: !isOn })}>
+        {isOn ? "Keep them out" : "Let them in"}
+      </Button>
+    </SettingRow>
+  );
+}
