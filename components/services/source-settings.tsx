@@ -23,6 +23,12 @@ export function SourceSettings({ service }: { service: Service }) {
   const dialogProps = { service, onClose: () => setDialog(undefined) };
   const { kind, url, spec_url, cwd, env_names, access_policy } = service;
   const mayEdit = may("services:Manage");
+  if (kind === "builtin" && service.name === "ai")
+    return (
+      <SettingRow title="Model" description="These tools run on your organization's own model.">
+        {may("ai:Manage") && <TextLink href="/ai">Hosted AI</TextLink>}
+      </SettingRow>
+    );
   return (
     <>
       <SettingRow title={kind === "stdio" ? "Command" : "Address"} description={code(url)}>

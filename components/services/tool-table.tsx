@@ -84,7 +84,9 @@ export function ToolTable({ service }: { service: string }) {
     <>
       {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
         <Notice tone="info" action={connect}>
-          These tools need an account that you can use.
+          {service === "ai"
+            ? "These tools need your organization's model, which an admin sets under Hosted AI."
+            : "These tools need an account that you can use."}
         </Notice>
       )}
       <SearchInput
