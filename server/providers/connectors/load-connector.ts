@@ -3,6 +3,7 @@ import type { ConnectorKind } from "./kinds";
 
 const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
   // Databases
+  postgresql: () => import("./postgresql/postgresql"),
   // Infrastructure
   mongodb: () => import("./mongodb/mongodb"),
   redis: () => import("./redis/redis"),
