@@ -94,7 +94,7 @@ async function reportSchedules({ send, endpoint, echo }: Toolgate): Promise<stri
   const before = await countRuns();
   async function untilAllRan() {
     for (let seconds = 0; (await countRuns()) - before < scheduleCount; seconds += 0.5) {
-      if (seconds > 180) throw new ScriptError("Not all of the schedules ran within three minutes.");
+      if (seconds > 120) throw new ScriptError("Not all of the schedules ran within two minutes.");
       await sleep(500);
     }
   }

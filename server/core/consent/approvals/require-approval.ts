@@ -51,7 +51,10 @@ export async function requireApproval(
   approval ??= await ask(context, call, verdict, callDigest);
 
   // A run that was cut off takes its step again, and itself sees to it that no write is sent twice.
-  if (context.origin.step && stateOf(approval) === "used") return trace.describe({ approverId: approval.decidedById });
+  if (context.origin.step && stateOf(approval) === "used") {
+    trace.describe({ approverId: approval.decidedById });
+    return;
+  }
   if (stateOf(approval) === "approved") {
     // Of several calls that race for it, only one changes the row.
     const { count } = await rows.approval.updateMany({

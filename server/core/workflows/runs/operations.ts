@@ -3,18 +3,16 @@ import { ToolgateError } from "@/server/platform/errors";
 import { requireAction } from "../../access/actions";
 import { idField, pageFields, pageSummary, summarizePage } from "../../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
-import { decideStep } from "./decide";
+import { decideStep, resumeOrphans } from "./decide";
 import { describeRun, headOf, waitOf } from "./describe-run";
 import { executeWorkflow, getWorkflowExecution } from "./execute-workflow";
-import { followRun, requireRun } from "./read-run";
+import { followRun, requireRun, windUpSeconds } from "./read-run";
 import { unfinished, type Run } from "./run";
 import { membersOf } from "./run-access";
 import { runOfRow, withoutPayloads as omit } from "./run-rows";
 import { runRowShape, runShape, runStatuses } from "./shapes";
 
 const onRuns = { scope: "tasks:create", action: null, describesFailures: true } as const;
-/** Most runs have wound up by then, so the answer shows how they ended. */
-const windUpSeconds = 1;
 
 const views = z.enum(["mine", "organization", "to_confirm"]);
 
@@ -55,14 +53,16 @@ const listWorkflowExecutions = defineOperation({
   async run(context, { workflow_id: workflowId, status, view, ...page }) {
     const { workflowRun, member } = context.rows;
     const where = { workflowId, status, AND: await filterOf(context, view) };
-    const orderBy = [{ startedAt: "desc" }, { id: "desc" }] as const;
-    const found = await workflowRun.findMany({
-      where,
-      omit,
-      orderBy: [...orderBy],
-      skip: page.offset,
-      take: page.limit,
-    });
+    const find = () =>
+      workflowRun.findMany({
+        where,
+        omit,
+        orderBy: [{ startedAt: "desc" }, { id: "desc" }],
+        skip: page.offset,
+        take: page.limit,
+      });
+    let found = await find();
+    if (await resumeOrphans(context, found)) found = await find();
     const ids = [...new Set(found.map(({ memberId }) => memberId))];
     const members = await member.findMany({ where: { id: { in: ids } }, select: { id: true, name: true } });
     const names = new Map(members.map(({ id, name }) => [id, name]));

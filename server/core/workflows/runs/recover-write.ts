@@ -5,27 +5,25 @@ import { redactedMark } from "../../redaction/redaction";
 import type { LiveRun, StepFacts } from "./run";
 import { endStep, keepAnswer } from "./step-results";
 
+const losses = {
+  unknown:
+    "Toolgate stopped while this write was under way, so whether it was made is unknown. It is not sent again: check at the service before you run the workflow anew.",
+  success: "This write succeeded, but Toolgate stopped before its answer was stored. It is not sent again.",
+};
+
 /** Ends a step whose write may have left when its replica stopped. It is never sent again: only the log can tell more. */
 export async function recoverWrite(core: Core, run: LiveRun): Promise<void> {
   const { logId, toolName } = run.progress.current as StepFacts;
   const where = { id: logId ?? "" };
   const rows = core.tenants.rows(run.organizationId);
-  const record = await rows.callRecord.findUnique({ where });
-  if (record?.status !== "success") {
-    const message =
-      "Toolgate stopped while this write was under way, so whether it was made is unknown. It is not sent again: check at the service before you run the workflow anew.";
-    const error = new ToolgateError("ANSWER_LOST", message, { outcome: "unknown", effect_unknown: true });
-    return endStep(run, "unknown", { error: error.toJSON() });
-  }
-
+  const outcome = (await rows.callRecord.findUnique({ where }))?.status === "success" ? "success" : "unknown";
+  const logged = outcome === "success" && (await rows.callPayload.findUnique({ where }))?.response;
   // The log may have masked more than the answer did, and a mask must not be wired into a later step.
-  const logged = (await rows.callPayload.findUnique({ where }))?.response;
-  if (!logged || logged.includes(redactedMark)) {
-    const message = "This write succeeded, but Toolgate stopped before its answer was stored. It is not sent again.";
-    return endStep(run, "success", {
-      error: new ToolgateError("ANSWER_LOST", message, { outcome: "success" }).toJSON(),
-    });
+  if (logged && !logged.includes(redactedMark)) {
+    const answer = { status: "success", success: true, tool_name: toolName, execution_id: where.id } as const;
+    endStep(run, outcome, await keepAnswer(core, run, { ...answer, result: parseJson(logged, Infinity) }));
+  } else {
+    const error = new ToolgateError("ANSWER_LOST", losses[outcome], { outcome, effect_unknown: outcome === "unknown" });
+    endStep(run, outcome, { error: error.toJSON() });
   }
-  const answer = { status: "success", success: true, tool_name: toolName, execution_id: record.id } as const;
-  endStep(run, "success", await keepAnswer(core, run, { ...answer, result: parseJson(logged, Infinity) }));
 }

@@ -162,6 +162,15 @@ test.each([
   expect(scene.upstream.stepsOf("a")).toEqual([1]);
 });
 
+test("a waiting run whose key is revoked leaves the inbox, and fails", async () => {
+  const { agent, execute } = await setUp(["write"], {});
+  const [listed, looked] = [await execute(), await execute()];
+  await created(`DELETE /keys/${agent.key_id}`);
+  expect((await untilStatus(admin, looked.execution_id, "failed")).error.code).toBe("UNAUTHENTICATED");
+  const { executions } = await owner.query("list_workflow_executions", { view: "to_confirm" });
+  expect(executions.map(({ execution_id }) => execution_id)).not.toContain(listed.execution_id);
+});
+
 test("a step that meets its key's rate waits, and doesn't fail", async () => {
   const { upstream, execute } = await setUp(["read", "read", "read"], { ...fast, rate_limit_per_minute: 3 });
   const { execution_id } = await execute({ wait_seconds: 0 });

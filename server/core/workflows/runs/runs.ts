@@ -112,7 +112,7 @@ export class Runs {
   }
 
   private async look(): Promise<void> {
-    let nextMs: number | undefined = lookAgainMs;
+    let nextMs: number | undefined;
     try {
       do {
         this.mustLookAgain = this.hasPassedOver = false;
