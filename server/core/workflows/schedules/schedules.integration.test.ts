@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
+import { authorize } from "@/test/support/authorize";
 import { restClient, signIn, trpcClient } from "@/test/support/clients";
 import { createFakeClock } from "@/test/support/fake-clock";
 import { startGateway } from "@/test/support/gateway";
@@ -183,6 +184,18 @@ describe("a schedule's rights", () => {
     await job.remove();
   });
 
+  test("are an app's for as long as it is connected, though its token has expired", async () => {
+    const { access_token } = await authorize(scene.url, { cookie: await signIn(scene.url) });
+    const { path, saved, runs, sent } = await schedule(restClient(scene.url, access_token), "0 23 * * *");
+    const job = { runs, read: async () => (await admin(`GET ${path}`)).body };
+    await fireNext(job);
+    await ended(job);
+    expect(sent()).toBe(1);
+    await scene.created(`DELETE /apps/${saved.schedule.runs_with.key_id}`, {});
+    expect((await job.read()).schedule_state).toBe("stopped");
+    await admin(`DELETE ${path}`);
+  });
+
   test("end when the key expires or its member is suspended, which the history records", async () => {
     const [person, agent] = [await scene.addPerson(), await scene.addAgent()];
     const suspended = await schedule(agent.rest, "0 * * * *");
@@ -274,4 +287,17 @@ test("a write waits and later firings are skipped, until its author consents; an
   await fireNext(job);
   await ended(job);
   expect([job.sent(), (await job.runs()).at(-1)?.status]).toEqual([1, "waiting"]);
+});
+
+test("consent spares no approval", async () => {
+  const person = await scene.addPerson();
+  const rule = { name: "Notes", tool_name: "notes_create", demand: "approval", expires_after_minutes: 90 };
+  await scene.created("POST /consent-rules", rule);
+  const job = await schedule(person.rest, "0 * * * *", {}, "create");
+  const consent = { workflow_id: job.workflow_id, expected_version: 1, consented: true };
+  const { schedule: consented } = await person.dashboard.mutate("set_schedule_consent", consent);
+  expect(consented.waits).toMatchObject([{ waits_for: "approval", minutes: 90, consent_lifts: false }]);
+  await fireNext(job);
+  await ended(job);
+  expect(await job.runs()).toMatchObject([{ status: "waiting", waitingFor: "approval" }]);
 });
