@@ -18,7 +18,7 @@ const headerText = z
 
 /** For where no reference is resolved. */
 export const headerValue = headerText.refine(...refusesReference);
-const secretValue = headerText.refine(...admitsReference());
+export const secretValue = headerText.refine(...admitsReference());
 
 export const endpointField = z
   .string()

@@ -2,17 +2,20 @@ import { z } from "zod";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { clientAuthField, endpointField, headerValue } from "@/server/providers/credential";
+import { clientAuthField, endpointField, headerValue, secretValue } from "@/server/providers/credential";
 import { requireAction } from "../access/actions";
 import type { Catalog, CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
 import type { ServiceSource } from "../catalog/service-source";
 import type { Caller } from "../identity/caller";
+import { requireMayStoreReferences } from "../networks/may-store";
+import { partsOfClient } from "../networks/resolver";
 import { serviceNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import { endConnections, findEnding, revokeInBackground } from "./end-connections";
 import {
   callbackPath,
+  clientOf,
   endpointNames,
   profileOf,
   readApp,
@@ -91,7 +94,7 @@ export const getOauthApp = defineOperation({
 
 const appEdits = namedService.extend({
   client_id: headerValue,
-  client_secret: headerValue.nullable().optional().describe("Null for a public client."),
+  client_secret: secretValue.nullable().optional().describe("Or a secret reference. Null for a public client."),
   scopes: scopesField.optional(),
   authorize_url: endpointField.optional(),
   token_url: endpointField
@@ -105,7 +108,7 @@ const appEdits = namedService.extend({
 
 function editApp(
   author: Caller,
-  { link: { source } }: CatalogService,
+  { link: { source, home } }: CatalogService,
   known: OauthApp | undefined,
   edits: z.output<typeof appEdits>,
 ) {
@@ -154,6 +157,12 @@ function editApp(
       throw invalidArgument(field, "is required: the service doesn't say it");
     if (url?.startsWith("http:") && !app.allowPrivateNetwork)
       throw invalidArgument(field, "must use https, unless the operator sets allow_private_network");
+  }
+  // On any edit, since its endpoints say where the secret goes.
+  const client = clientOf(source, app);
+  if (client) {
+    requireMayStoreReferences(author, partsOfClient(client));
+    home?.resolver.check(partsOfClient(client));
   }
   return { app, isMoved };
 }

@@ -82,7 +82,10 @@ async function isStillInUse(
 export async function revoke(core: Core, ended: Ended): Promise<(typeof revocations)[number]> {
   const { credential } = ended;
   if (credential?.type !== "oauth") return "unsupported";
-  return (await isStillInUse(core, ended)) ? "still_in_use" : revokeTokens(credential.client, credential.tokens);
+  if (await isStillInUse(core, ended)) return "still_in_use";
+  const { resolver } = await core.networks.homeOf(ended.organizationId);
+  const client = await resolver.resolveClient(credential.client).catch(() => undefined);
+  return client ? revokeTokens(client, credential.tokens) : "failed";
 }
 
 export function revokeInBackground(core: Core, ended: Ended[]): void {

@@ -96,7 +96,8 @@ async function connect(context: OperationContext, intent: Intent, answer: URLSea
     redirect_uri: core.publicUrl + callbackPath,
     code_verifier: intent.verifier,
   };
-  const { tokens, reply } = await exchangeCode(client, grant).catch((error: unknown) => {
+  const { resolver } = await core.networks.homeOf(context.caller.organization.id);
+  const { tokens, reply } = await exchangeCode(await resolver.resolveClient(client), grant).catch((error: unknown) => {
     if (!(error instanceof TokenRefusal)) throw error;
     throw refused(
       `${error.message} ${error.refused === "client" ? "An admin must check the OAuth app's client ID and secret." : "Try again."}`,

@@ -135,7 +135,8 @@ export class TokenKeeper {
     if (held.type !== "oauth") return { ...held, tokens: await requestClientTokens(held.client, held.scope) };
     const app = await readApp(this.rows, this.core.keyring, this.connection.serviceId);
     const client = withCurrentSecret(held.client, this.source, app);
-    return { ...held, client, tokens: await refreshTokens(client, held.tokens) };
+    const { resolver } = await this.core.networks.homeOf(this.connection.organizationId);
+    return { ...held, client, tokens: await refreshTokens(await resolver.resolveClient(client), held.tokens) };
   }
 
   /** Only over the version that it renews, so a slow replica erases nothing. If the database fails, it is kept for later. */

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { signIn } from "@/test/support/clients";
 import { configurationOf, emptyOrganization } from "@/test/support/configuration";
+import { connectAccount } from "@/test/support/connect-account";
 import { startLocalServer } from "@/test/support/local-server";
 import { textResult } from "@/test/support/mcp-upstream";
 import { stdioServer } from "@/test/support/processes";
@@ -17,6 +19,11 @@ const vault = await startLocalServer(({ url, headers }, response) => {
 
 const accepted = new Set<string>();
 const api = await startLocalServer(({ url, headers, body }, response) => {
+  const asked = new URL(url, "http://api").searchParams;
+  if (url.startsWith("/authorize"))
+    return response
+      .writeHead(302, { location: `${asked.get("redirect_uri")}?code=1&state=${asked.get("state")}` })
+      .end();
   response.setHeader("content-type", "application/json");
   if (url === "/token")
     return response.end(JSON.stringify({ access_token: `earned-with-${btoa(body)}`, token_type: "bearer" }));
@@ -81,6 +88,21 @@ describe("a reference is resolved, sent and masked", () => {
     expect(asked.map(({ body }) => new URLSearchParams(body).get("client_secret"))).toEqual([secret]);
     expect(lastSeen().headers.authorization).toMatch(/^Bearer earned-with-/);
     expect(first.text + second.text).not.toContain("earned-with");
+  });
+
+  test("as an OAuth app's secret", async () => {
+    const { name: service } = await created("POST /services", plainApi());
+    const app = {
+      authorize_url: `${api.origin}/authorize`,
+      token_url: `${api.origin}/token`,
+      allow_private_network: true,
+    };
+    const setApp = (client_secret: string) =>
+      admin(`PUT /services/${service}/oauth-app`, { ...app, client_id: "app", client_secret });
+    expect([(await setApp("env://OTHER_KEY")).status, (await setApp("env://APP_KEY")).status]).toEqual([403, 200]);
+    const { failure } = await connectAccount(scene.url, await signIn(scene.url), "ada", { service });
+    expect(failure).toBeUndefined();
+    expect(lastSeen()).toMatchObject({ url: "/token", headers: { authorization: `Basic ${btoa(`app:${secret}`)}` } });
   });
 
   test("for an MCP server, in its import, its refresh and its errors too", async () => {
@@ -216,7 +238,12 @@ test("only an admin stores one, and only where it is resolved", async () => {
   expect((await store(member.rest, "env://APP_KEY")).body.error.message).toContain("Only an admin");
   expect((await store(member.rest, "a-key-of-their-own")).body.stored_as).toBe("value");
   const elsewhere = [
-    await admin(`PUT /services/${name}/oauth-app`, { client_id: "app", client_secret: "env://APP_KEY" }),
+    await admin("POST /sso/providers", {
+      name: "Sign-on",
+      issuer: api.origin,
+      client_id: "app",
+      client_secret: "env://APP_KEY",
+    }),
     await admin("POST /services", plainApi(undefined, { url: `${api.origin}/?key=env://APP_KEY` })),
     await admin("POST /credentials", { service: name, credential_type: "basic", credential_value: "env://APP_KEY" }),
   ];

@@ -4,6 +4,7 @@ import type { Endpoint } from "@/server/platform/outbound/host-rules";
 import { kindOfAddress } from "@/server/providers/connectors/address";
 import { connectorKinds } from "@/server/providers/connectors/kinds";
 import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
+import type { OauthClient } from "@/server/providers/oauth/oauth-client";
 import { requireAllowed, type Allowance } from "@/server/providers/references/prefixes";
 import { inAddress, inValue, inVariable, type Reference } from "@/server/providers/references/reference";
 import { unresolved, type SecretStores } from "@/server/providers/references/secret-stores";
@@ -71,6 +72,15 @@ function destinationsOf({ url, credential }: SecretParts): Endpoint[] {
   return [url, tokenUrl].flatMap((one) => (one ? endpointsAt(one) : []));
 }
 
+/** An OAuth app's secret goes to its token endpoint, and to the one that revokes. */
+export function partsOfClient({ clientSecret = "", tokenUrl, revokeUrl }: OauthClient) {
+  const client = { client_id: "", client_secret: clientSecret, token_url: tokenUrl, client_auth: "form" } as const;
+  return {
+    url: URL.parse(revokeUrl ?? tokenUrl)?.origin,
+    credential: { type: "client_credentials", ...client },
+  } as const;
+}
+
 export interface Resolved<Parts> {
   filled: Parts;
   secrets: string[];
@@ -91,6 +101,12 @@ export class Resolver {
     const isPlaced = parts.env !== undefined || (blank.url !== undefined && blank.url !== "secret");
     for (const reference of referencesIn(parts))
       requireAllowed(this.allowance, reference, isPlaced ? destinationsOf(blank) : undefined);
+  }
+
+  /** For one request. The client that is stored keeps its reference. */
+  async resolveClient(client: OauthClient): Promise<OauthClient> {
+    const { filled } = await this.resolve(partsOfClient(client));
+    return { ...client, clientSecret: client.clientSecret && filled.credential.client_secret };
   }
 
   async resolve<Parts extends SecretParts>(parts: Parts, maxAgeMs = this.stores.cacheMs): Promise<Resolved<Parts>> {

@@ -1,6 +1,7 @@
 import * as oauth from "oauth4webapi";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
+import { mentionsReference } from "../references/reference";
 import { guardedFetch, outboundFailureIn } from "./guarded-fetch";
 import { objectIn, requestOptions, type OauthClient } from "./oauth-client";
 
@@ -178,6 +179,8 @@ export async function registerClient(
   // The library's own reading wants a 201 and a date for the secret, which many servers don't give.
   const client = response.ok && registered.safeParse(objectIn(await response.text())).data;
   if (!client) throw refusal(`HTTP ${response.status}`);
+  // The server would be sent whatever it had pointed to.
+  if (mentionsReference(client.client_secret ?? "")) throw refusal("the secret that it gave is a secret reference");
   return {
     clientId: client.client_id,
     clientSecret: client.client_secret ?? undefined,
