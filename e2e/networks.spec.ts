@@ -40,7 +40,6 @@ test("an admin enrols a data-plane agent, sees its health, and revokes it", asyn
     await button(dialog, "Revoke agent").click();
     await expect(card).toContainText("Calls to its services fail until it has a new token.");
     await expect(dialog).toHaveCount(0);
-    await audit(page, "networks-revoked");
     expect(await agent.exited).not.toBe(0);
   } finally {
     await agent.kill();

@@ -28,7 +28,7 @@ export function NetworksView() {
   return (
     <Page
       title="Private networks"
-      description="A data-plane agent runs inside a network and dials out to Toolgate. It makes the calls of that network's services, and reads their secrets there."
+      description="A data-plane agent dials out from inside a network, makes its services' calls, and reads their secrets there."
       actions={agents.length > 0 && enrol}
     >
       {agents.length === 0 && (

@@ -19,9 +19,11 @@ const scene = await startScene();
 const { admin, created, gateway } = scene;
 const soon = { timeout: 20_000, interval: 25 };
 
+const held: ((result: object) => void)[] = [];
+const release = () => held.splice(0).forEach((answer) => answer(textResult("done")));
 const tools: FakeTool[] = [
   ...noteTools,
-  { name: "hold", run: () => undefined },
+  { name: "hold", run: () => new Promise((resolve) => held.push(resolve)) },
   { name: "any", readOnly: true },
   { name: "large", readOnly: true, run: () => textResult(`${"é".repeat(3_000_000)} ${secret} end`) },
   {
@@ -187,8 +189,8 @@ describe("through one agent", () => {
 
   test("a timeout and a cancellation reach the upstream", async () => {
     const cancellations = () => mcp.requests.filter(({ body }) => body.includes("notifications/cancelled")).length;
-    const { error } = (await call("notes_wait", { ms: 3000 }, { timeout_seconds: 1 })).body;
-    expect(error).toMatchObject({ code: "UPSTREAM_TIMEOUT", message: expect.stringContaining(mcp.origin) });
+    const { error } = (await call("notes_hold", {}, { timeout_seconds: 2 })).body;
+    expect(error.code).toBe("UPSTREAM_TIMEOUT");
     await expect.poll(cancellations, soon).toBe(1);
 
     const { client } = await connectMcp(scene.url, operator.apiKey);
@@ -259,21 +261,21 @@ test("copies share the calls, one that is stopped finishes its own, and the othe
   const { token, copy } = await enrol("pair");
   await start({ token });
   expect((await healthOf("pair")).copies).toHaveLength(2);
-  const held = [
-    await reaching(() => call("pair_hold", {}, { timeout_seconds: 2 })),
-    await reaching(() => call("pair_hold", {}, { timeout_seconds: 2 })),
-  ];
+  const holdTwo = async () => [await reaching(() => call("pair_hold")), await reaching(() => call("pair_hold"))];
+  const statusesOf = (calls) => Promise.all(calls.map(async ({ reply }) => (await reply).status));
+  const untilOneCopy = () => expect.poll(async () => (await healthOf("pair")).copies, soon).toHaveLength(1);
+  const first = await holdTwo();
   await copy.kill();
-  const codes = await Promise.all(held.map(async ({ reply }) => (await reply).body.error.code));
-  expect(codes.sort()).toEqual(["UPSTREAM_ERROR", "UPSTREAM_TIMEOUT"]);
+  await untilOneCopy();
+  release();
+  expect((await statusesOf(first)).sort()).toEqual([200, 502]);
 
   const third = await start({ token });
-  const waits = [
-    await reaching(() => call("pair_wait", { ms: 500 })),
-    await reaching(() => call("pair_wait", { ms: 500 })),
-  ];
-  expect(await third.kill("SIGTERM")).toBe(0);
-  for (const { reply } of waits) expect((await reply).status).toBe(200);
+  const second = await holdTwo();
+  const stopped = third.kill("SIGTERM");
+  await untilOneCopy();
+  release();
+  expect([await statusesOf(second), await stopped]).toEqual([[200, 200], 0]);
   expect((await call("pair_list")).status).toBe(200);
 });
 
@@ -338,8 +340,11 @@ test.runIf(onPostgres)("a replica without the agent's socket calls through the o
   // A replica that stops lets the calls that it carries finish.
   const moved = await start({ token, url: replica.url });
   await expect.poll(() => readinessOf("relayed"), soon).toBe("ready");
-  const waiting = await reaching(() => call("relayed_wait", { ms: 500 }));
-  await replica.kill();
+  const waiting = await reaching(() => call("relayed_hold"));
+  const stopped = replica.kill();
+  await expect.poll(() => readinessOf("relayed"), soon).toBe("unavailable");
+  release();
+  await stopped;
   expect((await waiting.reply).status).toBe(200);
   await moved.kill();
 

@@ -22,7 +22,8 @@ export interface Listener {
 interface OwnLink {
   wire: Wire;
   agent: NetworkAgent;
-  /** Once it has said hello. */
+  hasGreeted?: boolean;
+  /** Once it is welcomed. */
   copy?: Copy;
 }
 
@@ -112,9 +113,10 @@ export class Switchboard {
     if (!this.own.has(link)) return;
     const { head, body } = readMessage(message);
     const { copy } = link;
-    if (head.kind === "hello") return void this.welcome(link, head);
+    if (head.kind === "hello") return link.hasGreeted ? undefined : void this.welcome(link, head);
     if (!copy) return;
     if (head.kind === "draining") {
+      if (copy.presence.isDraining) return;
       copy.presence.isDraining = true;
       return this.relay.tellAll({ kind: "present", presence: copy.presence });
     }
@@ -127,10 +129,11 @@ export class Switchboard {
 
   private async welcome(link: OwnLink, { copyId, hostname, version, settings }: Hello): Promise<void> {
     const { agent, wire } = link;
+    link.hasGreeted = true;
     // The token is checked again, since it may have been revoked while the socket opened.
     const report = { lastReport: JSON.stringify({ version, settings }), lastRefusal: null };
     if (!(await this.noteSeen(agent, report))) return wire.close(revokedCode);
-    if (link.copy || !this.own.has(link)) return;
+    if (!this.own.has(link)) return;
     const presence: Presence = {
       ...{ id: newId(), replicaId: this.replicaId, organizationId: agent.organizationId, name: agent.name },
       ...{ copyId, hostname, version, settingsDigest: digest(canonicalJson(settings)) },

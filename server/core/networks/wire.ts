@@ -54,6 +54,7 @@ export class Wire {
     void this.closed.then(() => {
       clearInterval(heartbeat);
       this.queue = [];
+      this.arriving.clear();
     });
   }
 
