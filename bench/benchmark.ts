@@ -5,6 +5,7 @@ import { runAnalyticsSuite } from "./analytics/suite";
 import { runCliSuite } from "./cli/suite";
 import { runConfigurationSuite } from "./configuration/suite";
 import { runMeaningSuite } from "./meaning/suite";
+import { runNetworksSuite } from "./networks/suite";
 import { measureInTurns, type Run } from "./rounds";
 import { runOpenApiSuite } from "./openapi/suite";
 import { type Options, parseOptions, usage } from "./options";
@@ -13,6 +14,7 @@ import { stopProcesses } from "./processes";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
 import { runRetrievalSuite } from "./retrieval/suite";
+import { runSchedulesSuite } from "./schedules/suite";
 import { runSearchSuite } from "./search/suite";
 import { runSkillFilesSuite } from "./skill-files/suite";
 import { runSkillsSuite } from "./skills/suite";
@@ -21,6 +23,7 @@ import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
 import { startToolgate } from "./targets/toolgate";
 import { runToolListSuite } from "./tool-list/suite";
+import { runWorkflowsSuite } from "./workflows/suite";
 
 const suites = {
   openapi: runOpenApiSuite,
@@ -34,6 +37,9 @@ const suites = {
   cli: runCliSuite,
   configuration: runConfigurationSuite,
   "tool-list": runToolListSuite,
+  workflows: runWorkflowsSuite,
+  schedules: runSchedulesSuite,
+  networks: runNetworksSuite,
 };
 
 async function startTargets({ targets: wanted, profile }: Options): Promise<Target[]> {

@@ -20,6 +20,9 @@ const suiteSubjects = {
   "tool-list": "The tokens of the gateway's own tools, and the time to connect",
   cli: "The toolgate command, against starting Node alone",
   configuration: "Export and apply of a large organization",
+  workflows: "A ten-step run beside ten calls",
+  schedules: "Calls while 1,000 schedules fire",
+  networks: "A call through a data-plane agent, beside a direct one",
 };
 
 export const usage = `Usage: npm run bench -- [flags]
