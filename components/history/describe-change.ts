@@ -120,7 +120,8 @@ export function describeChange(change: Change): string {
         ? "Had search forget what it learned from use"
         : `Turned learning from use ${state.enabled ? "on" : "off"}`;
     case "ai_settings":
-      return lifecycle("the AI settings", "Set");
+      if (change.target_id === "model") return lifecycle("the AI model", "Set");
+      return state.use_internal_tools ? "Let internal tools into AI prompts" : "Kept internal tools out of AI prompts";
     case "workflow":
       return lifecycle(`the workflow ${field("name")}`);
     case "network_agent":
