@@ -6,6 +6,7 @@ import { startEmbeddingsUpstream } from "@/test/support/embeddings-upstream";
 import { operator } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { noteTools, startMcpUpstream } from "@/test/support/mcp-upstream";
+import { startModelUpstream } from "@/test/support/model-upstream";
 import { startScene } from "@/test/support/scene";
 import { scopes } from "../identity/caller";
 import { operations } from "./all-operations";
@@ -18,7 +19,8 @@ const tools = [...noteTools];
 const upstream = await startMcpUpstream({ tools, pageSize: 100 });
 const hook = await startLocalServer((_seen, response) => response.end());
 const embeddings = await startEmbeddingsUpstream();
-afterAll(() => Promise.all([upstream.stop(), hook.stop(), embeddings.stop()]));
+const model = await startModelUpstream();
+afterAll(() => Promise.all([upstream, hook, embeddings, model].map((server) => server.stop())));
 const [ourCookie, theirCookie] = [await signIn(url), await signIn(url)];
 const [ours, theirs] = [trpcClient(url, ourCookie), trpcClient(url, theirCookie)];
 const { client_id } = (await registerClient(url)).body;
@@ -30,7 +32,7 @@ await theirs.mutate("switch_organization", {
 let count = 0;
 
 /** One of everything in an organization, by the names of the fields that take it. */
-async function furnish(owner) {
+async function furnish(owner, operation?) {
   const make = async (operation, input) => {
     const made = await owner.mutate(operation, input);
     expect(made.error).toBeUndefined();
@@ -70,9 +72,22 @@ async function furnish(owner) {
   const [{ app_id }] = (await owner.query("list_apps")).apps;
   await fetch(`${url}/api/v1/tools/search?query=marimba${count}`, { headers: { "x-api-key": app.access_token } });
   const [{ miss_id }] = (await owner.query("list_search_misses", { sort: "recent" })).misses;
+  async function furnishWorkflow() {
+    await make("update_service", { service, default_access: "everyone" });
+    const steps = [{ tool_name: `${service}_create`, arguments: { text: "Note" } }];
+    const schedule = { schedule_cron: plain.cron, schedule_enabled: true };
+    const { workflow_id } = await make("create_workflow", { name: service, steps, ...schedule });
+    // It waits for a confirmation.
+    const { execution_id: workflow_execution_id } = await owner.mutate("execute_workflow", { workflow_id });
+    return { workflow_id, workflow_execution_id };
+  }
+  const isFor = (pattern) => !operation || pattern.test(operation.name);
+  const workflow = isFor(/workflow|schedule/) && (await furnishWorkflow());
+  const { network_agent_id } = isFor(/network_agent/) && (await make("create_network_agent", { name: service }));
   const { organization_id: org_id } = (await owner.query("get_me")).organization;
   return {
     ...{ skill_id, alert_id, app_id, miss_id, org_id, owner_id: person },
+    ...{ ...workflow, network_agent_id, log_ids: [execution_id] },
     ...{ rule_id, approval_id, webhook_id, approver_ids: [person], subject_ids: [user_id] },
     ...{ user_id, target_user_id: user_id, subject_id: user_id, add_user_ids: [user_id], remove_user_ids: [user_id] },
     ...{ author_id: person, sponsor_id: person, hand_over_to: person },
@@ -117,6 +132,11 @@ const plain = {
   dismissed: false,
   yaml: "version: 1",
   plan_id: "any",
+  cron: "0 9 * * *",
+  expected_version: 1,
+  consented: true,
+  wait_id: 1,
+  sql: "select 1",
   preset: "clear",
   decision: "dismiss",
   scope: "organization",
@@ -138,6 +158,7 @@ const plain = {
   authorize_url: "https://sign-in.example/authorize",
   token_url: "https://sign-in.example/token",
 };
+const byInstructions = { execution_mode: "instructions", instructions: "Do it." };
 /** Fields that are optional only because another can stand in, and values that differ from the plain ones. */
 const particular = {
   store_credential: { credential_value: plain.credential_value },
@@ -145,14 +166,19 @@ const particular = {
   decide_approval: { decision: "reject" },
   delete_skill_folder: { path: "docs" },
   diff_skill_file: { path: "SKILL.md" },
+  create_workflow: byInstructions,
+  update_workflow: byInstructions,
+  set_ai_model: model.settings,
+  decide_workflow_step: { decision: "confirm" },
   set_embeddings: embeddings.settings,
   get_authorization: { request },
   decide_authorization: { request, approve: true },
   export_tool_logs: { format: "jsonl" },
 };
-// The caller's own label; a digest; the operator's other organizations and instance-wide providers.
+// The caller's own label; a digest; a count within a run; the operator's other organizations and instance-wide providers.
 const notOfATenant = [
   "plan_id",
+  "wait_id",
   "session_id",
   "request_id",
   "organization_id",
@@ -162,6 +188,9 @@ const notOfATenant = [
 ];
 
 const foreign = await furnish(theirs);
+/** A workflow's operations mean a run by `execution_id`. */
+const seenBy = ({ name }, things) =>
+  name.includes("workflow") ? { ...things, execution_id: things.workflow_execution_id } : things;
 const fieldsOf = (operation) => jsonSchemaOf(operation.input, "input");
 
 function inputFor(operation, things, extraField) {
@@ -172,7 +201,17 @@ function inputFor(operation, things, extraField) {
   const draft = operation.name === "replay_rule" && extraField !== "policies" ? ["access_rule"] : [];
   const target =
     /^(create|replace)_consent_rule$/.test(operation.name) && extraField !== "service" ? ["tool_name"] : [];
-  const names = [...required, ...draft, ...target, ...always, ...(extraField ? [extraField] : [])];
+  const subject = operation.name === "execute_workflow" && !extraField ? ["workflow_id"] : [];
+  const tools = particular[operation.name] === byInstructions ? ["allowed_tools"] : [];
+  const names = [
+    ...required,
+    ...subject,
+    ...tools,
+    ...draft,
+    ...target,
+    ...always,
+    ...(extraField ? [extraField] : []),
+  ];
   return {
     ...Object.fromEntries(names.map((name) => [name, things[name] ?? plain[name]])),
     ...particular[operation.name],
@@ -228,7 +267,7 @@ const isOwnMiss = (row) => row.error_code === "TOOL_NOT_FOUND" && row.user_id ==
 
 async function foreignMatchesIn(body, field) {
   const exported = body.download?.match(/.+/g)?.map((line) => JSON.parse(line)) ?? [];
-  const listed = body.download === undefined ? (body.logs ?? body.changes ?? body.skills) : exported;
+  const listed = body.download === undefined ? (body.logs ?? body.changes ?? body.skills ?? body.executions) : exported;
   if (listed) return listed.filter((row) => !isOwnMiss(row));
   // Figures name no call, so they must count exactly our own misses.
   const { logs } = await ours.query("search_tool_logs", { scope: "organization", [field]: foreign[field], limit: 100 });
@@ -253,7 +292,9 @@ describe.each(operations)("$name", (operation) => {
 
   test.each(idFields)("finds nothing under another organization's %s", async (field) => {
     for (const [channel, send] of asOwner(operation)) {
-      const body = await send(inputFor(operation, { ...stable, [field]: foreign[field] }, field));
+      const body = await send(
+        inputFor(operation, { ...seenBy(operation, stable), [field]: seenBy(operation, foreign)[field] }, field),
+      );
       // A filter matches nothing of theirs; anything else is not found. Consent only compares its id with the caller's.
       if (operation.name === "decide_authorization" && field === "user_id") expect(body.error.code).toBe("CONFLICT");
       else if (body.error) expect(body.error.code, channel).toMatch(/NOT_FOUND$|^INVALID_SERVICE$/);
@@ -265,9 +306,9 @@ describe.each(operations)("$name", (operation) => {
   testIf(idFields.length > 0)(
     "finds the same things in its own organization, and answers in its declared shape",
     async () => {
-      const things = operation.annotations.readOnlyHint ? stable : await furnish(ours);
+      const things = operation.annotations.readOnlyHint ? stable : await furnish(ours, operation);
       const [[, send]] = asOwner(operation);
-      const body = await send(inputFor(operation, things));
+      const body = await send(inputFor(operation, seenBy(operation, things)));
       if (body.error) expect(body.error.code).not.toMatch(/NOT_FOUND|INVALID|PERMISSION|INTERNAL/);
       else if (operation.givesFile) expect(body.download).not.toBe("");
       else expect(operation.output.safeParse(body).error).toBeUndefined();
