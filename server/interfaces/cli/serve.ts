@@ -29,7 +29,8 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
 
   let stopping: Promise<void> | undefined;
   async function stop(): Promise<void> {
-    await server.drain(config.stopGraceSeconds, abortExchanges);
+    // Runs are handed over at once, and not after the last request has been answered.
+    await Promise.all([core.runs.stop(config.stopGraceSeconds), server.drain(config.stopGraceSeconds, abortExchanges)]);
     await stopCore(core);
     await storage.close();
     process.exit(0);
