@@ -21,7 +21,8 @@ export const connectionParams = {
   failed: parseAsString,
 };
 
-export const connectionsHref = (service: string) => createSerializer(connectionParams)("/connections", { service });
+export const connectionsHref = (service: string) =>
+  service === "ai" ? "/ai" : createSerializer(connectionParams)("/connections", { service });
 
 export const galleryInput = (query: string, page: number) => ({ query, ...pageInput(page) });
 

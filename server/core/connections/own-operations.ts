@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { findRefusal } from "../access/actions";
+import { isAiService } from "../ai/ai-service";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible } from "../catalog/lookup";
 import type { ServiceSource } from "../catalog/service-source";
@@ -90,6 +91,8 @@ export const listConnectableServices = defineOperation({
       ? [requireReachableService(await catalogOf(context), caller, input.service)]
       : await servicesOf(context, view, input.service);
     const found = services
+      // It has the organization's model, and no account to connect.
+      .filter((service) => input.service || !isAiService(service))
       .map((service) => {
         const [held, isNeeded] = [
           connectionsOf(view, caller, service),
