@@ -15,7 +15,7 @@ export interface Errand {
 
 interface Waiting extends Pick<Errand, "onProgress"> {
   copy: Copy;
-  settle(outcome: Buffer | ToolgateError): void;
+  settle: (outcome: Buffer | ToolgateError) => void;
 }
 
 // The agent's own timeout should come first, since it knows whom it waited for and whether anything was sent.
@@ -57,7 +57,12 @@ export class Dispatcher implements Listener {
         settle(error);
         copy.send(id, toMessage({ kind: "cancel", id }));
       };
-      const unwatch = watchDeadline({ ...deadline, at: deadline.at + lateReplyMs }, peerOf(agent), () => isSent, giveUp);
+      const unwatch = watchDeadline(
+        { ...deadline, at: deadline.at + lateReplyMs },
+        peerOf(agent),
+        () => isSent,
+        giveUp,
+      );
       const timing = { seconds: deadline.seconds, leftMs: Math.round(deadline.at - performance.now()) };
       this.waiting.set(id, { copy, settle, onProgress });
       copy.taskCount++;
@@ -98,10 +103,18 @@ export class Dispatcher implements Listener {
     );
     const page = `${this.core.publicUrl}/networks`;
     const [state, step] = row?.tokenHash
-      ? ["is down (no copy of it is connected)", `Start \`toolgate agent\` in its network. Admins see its health at ${page}`]
+      ? [
+          "is down (no copy of it is connected)",
+          `Start \`toolgate agent\` in its network. Admins see its health at ${page}`,
+        ]
       : ["was revoked", `An owner can give it a new token at ${page}`];
     // With a time to wait, these failures don't hold calls back once the agent has returned.
-    const details = { reason: "agent_offline", network_agent: name, sent: false, retry_after_seconds: retryAfterSeconds };
+    const details = {
+      reason: "agent_offline",
+      network_agent: name,
+      sent: false,
+      retry_after_seconds: retryAfterSeconds,
+    };
     const message = `${peerOf(agent)} ${state}, so nothing was sent. ${step}`;
     throw new ToolgateError("UPSTREAM_ERROR", message, details, { retryable: true });
   }

@@ -1,6 +1,5 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
-import type { ImportedTools } from "@/server/providers/provider";
 import { detectService } from "../catalog/detect-service";
 import { readApiAgain, type ApiSource } from "../catalog/import-api";
 import { importService, maskListing, type ImportedService } from "../catalog/import-service";
@@ -33,12 +32,9 @@ export function partsFor(input: ImportInput, current?: ServiceAccess) {
 const sendsCredential = ({ kind, isUnread, spec }: ImportInput) =>
   !isUnread && spec === undefined && kind !== "http" && kind !== "builtin";
 
-async function masking<Listing extends ImportedTools>(secrets: string[], work: Promise<Listing>): Promise<Listing> {
-  const listing = await work.catch((error: unknown) => {
-    throw error instanceof ToolgateError ? redactError(error, secrets) : error;
-  });
-  return maskListing(listing, secrets);
-}
+const maskedBy = (secrets: string[]) => (error: unknown) => {
+  throw error instanceof ToolgateError ? redactError(error, secrets) : error;
+};
 
 /** Imports with the references resolved. What it answers holds them again, and no credential. */
 export async function importResolved(resolver: Resolver, input: ImportInput, current?: ServiceAccess) {
@@ -57,7 +53,9 @@ export async function importResolved(resolver: Resolver, input: ImportInput, cur
     ...{ ...current, source: { ...current.source, ...place } as ServiceSource },
     credential: input.auth ? undefined : (credential as HeldCredential | undefined),
   };
-  const imported = await masking(secrets, importDirectly(resolvedInput, resolvedCurrent));
+  const read = await importDirectly(resolvedInput, resolvedCurrent).catch(maskedBy(secrets));
+  // Only a server describes its tools by its settings.
+  const imported = ["mcp", "stdio"].includes(read.source.kind) ? await maskListing(read, secrets) : read;
   return { listing: { ...imported, source: withReferences(imported.source, parts), credential: undefined }, secrets };
 }
 
@@ -69,6 +67,5 @@ function withReferences(source: ServiceSource, { url = "", env = {} }: SecretPar
 
 export async function rereadResolved(resolver: Resolver, source: ApiSource, credential?: HeldCredential) {
   const { filled, secrets } = await resolver.resolve({ url: source.url, credential });
-  const reading = readApiAgain(source, filled.credential);
-  return { listing: await (secrets.length > 0 ? masking(secrets, reading) : reading), secrets };
+  return { listing: await readApiAgain(source, filled.credential).catch(maskedBy(secrets)), secrets };
 }

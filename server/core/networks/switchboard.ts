@@ -113,8 +113,8 @@ export class Switchboard {
     if (!this.own.has(link)) return;
     const { head, body } = readMessage(message);
     const { copy } = link;
-    if (head.kind === "hello") return link.hasGreeted ? undefined : void this.welcome(link, head);
-    if (!copy) return;
+    if (head.kind === "hello" && !link.hasGreeted) void this.welcome(link, head);
+    if (head.kind === "hello" || !copy) return;
     if (head.kind === "draining") {
       if (copy.presence.isDraining) return;
       copy.presence.isDraining = true;

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { WebSocket, type ClientOptions } from "ws";
+import { WebSocket } from "ws";
 import { linkPath, protocolVersion, versionHeader } from "@/server/core/networks/protocol";
 import { maxFrameBytes } from "@/server/core/networks/wire";
 import { memberOf } from "@/server/platform/json";
@@ -17,7 +17,9 @@ async function failureOf(response: IncomingMessage): Promise<Error> {
   const isJson = response.headers["content-type"]?.includes("json");
   const said = isJson && memberOf(memberOf(readPayload(await text(response)), "error"), "message");
   if (typeof said === "string") return statusCode === 401 || statusCode === 409 ? new Refusal(said) : new Error(said);
-  return new Error(`It answered HTTP ${statusCode}. Check the address, and that any proxy before it passes WebSockets on.`);
+  return new Error(
+    `It answered HTTP ${statusCode}. Check the address, and that any proxy before it passes WebSockets on.`,
+  );
 }
 
 /** `onOpen` runs before any message can arrive. */
@@ -25,10 +27,12 @@ export function dialGateway<T>(gateway: URL, token: string, onOpen: (socket: Web
   const headers = { authorization: `Bearer ${token}`, [versionHeader]: `${protocolVersion} ${version}` };
   const options = { headers, handshakeTimeout, maxPayload: maxFrameBytes, perMessageDeflate: false, isOwnLink: true };
   return new Promise((resolve, reject) => {
-    const socket = new WebSocket(new URL(linkPath, gateway.origin.replace(/^http/, "ws")), options as ClientOptions);
+    const socket = new WebSocket(new URL(linkPath, gateway.origin.replace(/^http/, "ws")), options);
     socket.on("error", reject).once("open", () => resolve(onOpen(socket)));
     socket.once("unexpected-response", (_request, response) => {
-      void failureOf(response).then(reject, reject).finally(() => socket.terminate());
+      void failureOf(response)
+        .then(reject, reject)
+        .finally(() => socket.terminate());
     });
   });
 }

@@ -1,4 +1,4 @@
-import { isIP, Socket, type LookupFunction } from "node:net";
+import { isIP, Socket } from "node:net";
 import { ToolgateError } from "../errors";
 import { guardedLookup, openPrivateAddresses, refusalOfHost, systemResolver, type Resolver } from "./address-guard";
 import { matchesHost, type HostRule } from "./host-rules";
@@ -18,7 +18,7 @@ export function confine(rules: HostRule[], options: ConnectOptions, resolve: Res
   if (!isNamed && (isIP(host) || rules.every(({ range }) => !range))) throw notListed(host, port);
   const refusal = refusalOfHost(host, true);
   if (refusal) throw refusal;
-  const lookup: LookupFunction = guardedLookup(async (name) => {
+  const lookup = guardedLookup(async (name) => {
     const listed = (await resolve(name)).filter(({ address }) => isNamed || isListed(address));
     if (listed.length === 0) throw notListed(host, port);
     return listed;

@@ -1,6 +1,6 @@
 import { asBuffer } from "@/server/platform/bytes";
 import { ToolgateError } from "@/server/platform/errors";
-import { stringifyJson, type Json } from "@/server/platform/json";
+import { stringifyJson } from "@/server/platform/json";
 import type { ReplyFormat, ToolOutput } from "@/server/providers/provider";
 import { readUnread } from "@/server/providers/read-unread";
 import { KnownSecrets } from "../../redaction/known-secrets";
@@ -11,7 +11,7 @@ import { redactSecrets, redactWholeError } from "../../redaction/redaction";
 
 export function writeOutput(output: ToolOutput, secrets: string[]): string {
   if (secrets.length === 0) return stringifyJson({ value: output });
-  const mask = <Part>(part: Part) => part && (redactSecrets(part as Json, secrets).value as Part);
+  const mask = <Part>(part: Part) => part && (redactSecrets(part, secrets).value as Part);
   const { result, attachments, extras, rowCut } = output;
   const value: ToolOutput = {
     ...{ result: mask(result), rowCut },
