@@ -19,6 +19,7 @@ const csvColumns = [
   ...["user_id", "user_name", "key_id", "key_name", "channel", "client", "source_address"],
   ...["connection_id", "session_id", "billable", "billing_reason"],
   ...["argument_count", "input_bytes", "output_bytes", "output_type", "item_count", "truncated"],
+  "workflow_execution_id",
 ] as const satisfies (keyof ReturnType<typeof flatten>)[];
 
 const formats = {
