@@ -11,7 +11,7 @@ import { executeCall, recordRefusal } from "./pipeline";
 const argumentsField = orJsonText(jsonObjectField);
 
 /** Only an object is stored: in text that can't be read, fields such as `password` can't be masked. */
-function argumentsToLog(sent: unknown = {}): unknown {
+export function argumentsToLog(sent: unknown = {}): unknown {
   try {
     return argumentsField.parse(sent);
   } catch {

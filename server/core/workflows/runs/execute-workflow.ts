@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { isJsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { promptFor } from "../../consent/shown-call";
+import { argumentsToLog } from "../../execution/execute-tool";
 import { idField, jsonObjectField, lineField, orJsonText } from "../../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../../operations/operation";
 import { requireWorkflow } from "../access";
@@ -51,6 +53,7 @@ export const executeWorkflow = defineOperation({
   action: null,
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
   describesFailures: true,
+  loggedInput: (sent) => (isJsonObject(sent) && sent.inputs ? { ...sent, inputs: argumentsToLog(sent.inputs) } : sent),
   async run(context, request) {
     const { prompting } = context.origin;
     const token = (prompting?.answers[0] ?? prompting?.asked?.[0])?.token ?? request.confirm_token;

@@ -31,8 +31,8 @@ export function failureOf({ progress: { mode, steps }, payloads }: LiveRun): Err
   const hasWritten = steps.some(({ isClaimed, status }) => isClaimed && status !== "failed");
   const sentences = [
     `Step ${step.number} (\`${step.toolName}\`) ${fates[step.status] ?? "failed"}, and the run stopped there.`,
-    error.message,
     hasWritten && step.status === "failed" && "The writes of earlier steps stand, and a new run would make them again.",
+    error.message,
   ];
   return {
     ...error,

@@ -62,6 +62,21 @@ test("a run wires its steps, answers alike on MCP and REST, and each step leads 
   expect(JSON.stringify(row)).not.toMatch(/\\"(run|after)\\"/);
 });
 
+test("inputs sent as JSON text keep their digits, and the log masks their secrets", async () => {
+  const { name } = await addService({}, { tools: [{ name: "echo", readOnly: true }] });
+  const steps = ["{{inputs.id}}", "{{steps.1.result.id}}"].map((id) => ({
+    tool_name: `${name}_echo`,
+    arguments: { id },
+  }));
+  const { workflow_id } = await created("POST /workflows", { name: "Exact", steps });
+  const inputs = '{"id":12345678901234567891,"password":"open sesame"}';
+  const { execution_id } = await created(`POST /workflows/${workflow_id}/execute`, { inputs });
+  const { text } = await admin(`GET /workflows/executions/${execution_id}?include_inputs=true`);
+  expect(text.match(/12345678901234567891/g)).toHaveLength(5);
+  const { logs } = await created("POST /analytics/logs/search", { tool_names: ["execute_workflow"], limit: 1 });
+  expect(text + JSON.stringify(await readLog(logs[0].log_id))).not.toContain("sesame");
+});
+
 test("a failed run is a normal answer that names its step", async () => {
   const { upstream, agent, call } = await setUp(["write", "broken", "write"]);
   const { client } = await connectMcp(url, agent.api_key);
