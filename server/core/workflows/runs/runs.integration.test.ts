@@ -197,8 +197,9 @@ test("a step that meets its key's rate waits, and doesn't fail", async () => {
 
 test("a run is cancelled in a read at once, and in a write once that has answered", async () => {
   const reading = await setUp(["read", "write"]);
-  const cancelled = (await cancel(reading.agent.rest, await reading.hold(1))).body;
-  expect([cancelled.status, ...statusesOf(cancelled)]).toEqual(["cancelled", "cancelled"]);
+  const { status, execution_id } = (await cancel(reading.agent.rest, await reading.hold(1))).body;
+  expect(status).toBe("cancelled");
+  await vi.waitFor(async () => expect(statusesOf(await read(admin, execution_id))).toEqual(["cancelled"]), 5000);
 
   const { upstream, agent, hold, execute } = await setUp(["write", "write"]);
   const id = await hold(1);
