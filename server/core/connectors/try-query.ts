@@ -55,18 +55,17 @@ export const tryQuery = defineOperation({
   }),
   ...managesServices,
   annotations: { ...adds, openWorldHint: true },
-  runsTools: true,
   async run(context, { service: name, user_id = context.caller.member.id, sql, max_rows }) {
     const refusal = findRefusal(context.caller, { scope: "tasks:create", action: null });
     if (refusal) throw refusal;
     // The answer tells of their rules.
     if (user_id !== context.caller.member.id) requireAction(context.caller, "tool-permissions:Read");
+    const [member] = await loadCallers(context.rows, { id: user_id });
+    if (!member) throw memberNotFound(user_id);
     const service = await requireConnector(context, name);
     const tool = service.tools.find(({ sourceName }) => sourceName === "query");
     if (!tool || !connectorKinds[service.kind as ConnectorKind].isDatabase)
       throw new ToolgateError("CONFLICT", `\`${service.name}\` takes no SQL.`);
-    const [member] = await loadCallers(context.rows, { id: user_id });
-    if (!member) throw memberNotFound(user_id);
 
     const asked = {
       toolName: tool.name,
