@@ -1,5 +1,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { noteTools, textResult } from "../test/support/mcp-upstream";
+import { startModelUpstream } from "../test/support/model-upstream";
 import { audit } from "./support/audit";
 import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
 import { button, fact, heading, navigation, pick, rowsOf } from "./support/locators";
@@ -26,7 +27,7 @@ const tools = [
   { name: "lose", description: "Never answers.", run: (_args, _request, response) => void response.destroy() },
 ] satisfies typeof noteTools;
 
-test.use({ upstreamOptions: { tools } });
+test.use({ upstreamOptions: { tools }, timezoneId: "Europe/Berlin" });
 
 const step = (page: Page, number: number) => page.getByRole("listitem", { name: `Step ${number}`, exact: true });
 const field = (scope: Page | Locator, label: string) => scope.getByLabel(label, { exact: true });
@@ -34,11 +35,12 @@ const runStatus = (page: Page) => page.getByRole("status", { name: "Run's status
 const tab = (page: Page, name: string) => page.getByRole("tab", { name });
 
 async function pickValue(scope: Locator, argument: string, typed: string, option = typed): Promise<void> {
-  await button(scope, `Pick a value for ${argument}`).click();
+  const picker = button(scope, `Pick a value for ${argument}`);
+  await picker.click();
   const search = scope.getByRole("dialog");
   await search.getByRole("combobox").fill(typed);
   await search.getByText(option, { exact: true }).click();
-  await expect(search).toBeHidden();
+  await expect(picker).toBeFocused();
 }
 
 test("a three-step workflow is built, run, approved in the inbox and seen to finish", async ({
@@ -197,7 +199,7 @@ test("log rows become a workflow, which is scheduled, shared, edited by two and 
   await expect(page.getByText("No workflows yet")).toBeVisible();
 });
 
-test("a run is confirmed in the inbox, says when an outcome is unknown, and can be cancelled", async ({
+test("a run is cancelled, confirmed in the inbox, ends unknown, or is led by a model", async ({
   dashboard: page,
   rest,
   upstream,
@@ -243,10 +245,20 @@ test("a run is confirmed in the inbox, says when an outcome is unknown, and can 
   await page.getByRole("radio", { name: "A model decides" }).click();
   await field(page, "What the model should do").fill("List the notes, and say which is oldest.");
   await pick(page, "Allow a tool", "notes_list");
+  await expect(page.getByText("No model is set")).toBeVisible();
   await audit(page, "workflow-instructions");
   await page.getByLabel("Edit the workflow as").getByRole("radio", { name: "JSON" }).click();
   await expect(field(page, "The workflow as JSON")).toContainText('"execution_mode": "instructions"');
   await button(page, "Save workflow").click();
   await expect(heading(page)).toHaveText("Risky");
-  await expect(page.getByRole("main")).toContainText("say which is oldest");
+
+  const model = await startModelUpstream();
+  model.script("OK", { calls: [["notes_list", {}]] }, "The oldest is <b>Buy milk</b>.");
+  expect((await rest("PUT /ai/model", model.settings)).status).toBe(200);
+  await button(page, "Run").click();
+  await button(dialog, "Start the run").click();
+  await expect(page.getByText("The oldest is <b>Buy milk</b>.")).toBeVisible();
+  await expect(step(page, 1)).toContainText(/notes_list.*Success/);
+  await audit(page, "workflow-run-output");
+  await model.stop();
 });

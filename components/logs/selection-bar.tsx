@@ -5,8 +5,11 @@ import { formatCount } from "@/components/ui/format";
 import { draftHref } from "@/components/workflows/workflow-params";
 import { workflowLimits } from "@/server/core/workflows/limits";
 
+/** How the log files the gateway's own tools, and names that no tool has. */
+const servicesWithoutTools = ["toolgate", "unknown"];
+
 function whyNoWorkflow(logs: LogRow[]): string | undefined {
-  const odd = logs.find(({ service }) => service === null || service === "toolgate");
+  const odd = logs.find(({ service }) => servicesWithoutTools.includes(service));
   if (odd) return `${odd.tool_name} is no tool of a service, so it can't be a step. Leave it out.`;
   return logs.length > workflowLimits.steps ? `A workflow has at most ${workflowLimits.steps} steps.` : undefined;
 }

@@ -93,7 +93,7 @@ export function useRunnableToolSource(takenNames: string[] = []): OptionSource {
     filter: { takenNames },
     async find(query) {
       const { tools, total } = await client.browse_tools.query({ query, limit });
-      const options = tools.map(({ name, description = "" }) => ({
+      const options = tools.map(({ name, description }) => ({
         ...{ id: name, name, detail: summaryOf({ description }) },
         disabledReason: takenNames.includes(name) ? "Already listed" : undefined,
       }));

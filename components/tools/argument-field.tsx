@@ -1,6 +1,6 @@
 "use client";
 
-import { useRef, type ChangeEvent, type KeyboardEvent, type ReactNode } from "react";
+import { useState, type ChangeEvent, type KeyboardEvent, type ReactNode } from "react";
 import { summaryOf } from "@/components/services/service-labels";
 import { Field } from "@/components/ui/field";
 import { Input, Select, Textarea } from "@/components/ui/input";
@@ -76,20 +76,26 @@ interface TextBoxProps extends TextProps {
 }
 
 function TextBox({ label, holds, placeholder, text, wiring, onChange }: TextBoxProps) {
-  const box = useRef<HTMLTextAreaElement>(null);
+  const [[start, end], setSelection] = useState<[number, number]>([Infinity, Infinity]);
+
+  function withReference(reference: string): string {
+    // Whoever picks again means another value, not both.
+    if (text.trim() === "" || wiring?.isReference(text.trim())) return reference;
+    const before = text.slice(0, start);
+    return before + (holds === "text" ? reference : asJsonAt(before, reference)) + text.slice(end);
+  }
 
   function insert(reference: string) {
-    // Whoever picks again means another value, not both.
-    if (text.trim() === "" || wiring?.isReference(text.trim())) return onChange(reference);
-    const { selectionStart = text.length, selectionEnd = text.length } = box.current ?? {};
-    const before = text.slice(0, selectionStart);
-    onChange(before + (holds === "text" ? reference : asJsonAt(before, reference)) + text.slice(selectionEnd));
+    const next = withReference(reference);
+    const after = next.length - text.slice(end).length;
+    setSelection([after, after]);
+    onChange(next);
   }
 
   return (
     <Beside picker={wiring?.picker(label, insert)}>
       <Textarea
-        ref={box}
+        onBlur={({ target }) => setSelection([target.selectionStart, target.selectionEnd])}
         rows={holds === "document" ? 12 : 1}
         value={text}
         placeholder={placeholder}

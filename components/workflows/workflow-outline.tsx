@@ -1,3 +1,8 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useTRPC } from "@/components/api/trpc";
+import { accountLabel } from "@/components/connections/connection-labels";
 import { toolHref } from "@/components/tools/tool-params";
 import { TextLink } from "@/components/ui/text-link";
 import { VisibleText } from "@/components/ui/visible-text";
@@ -11,6 +16,16 @@ function ToolLink({ name }: { name: string }) {
     <TextLink href={toolHref(name)} className="font-mono text-xs font-medium wrap-anywhere">
       {name}
     </TextLink>
+  );
+}
+
+function StepAccount({ id }: { id: string }) {
+  const { data } = useQuery(useTRPC().list_connections.queryOptions({ limit: 500 }));
+  const account = data?.connections.find(({ connection_id }) => connection_id === id);
+  return (
+    <p className="text-xs wrap-anywhere text-muted">
+      With the account <VisibleText text={account ? accountLabel(account) : id} />
+    </p>
   );
 }
 
@@ -64,6 +79,7 @@ export function WorkflowOutline({ workflow: { steps, instructions, allowed_tools
               <span className="min-w-0 wrap-anywhere text-muted">{step.description}</span>
             </p>
             <ValueList values={step.arguments} />
+            {step.connection_id && <StepAccount id={step.connection_id} />}
           </div>
         </li>
       ))}

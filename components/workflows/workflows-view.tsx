@@ -68,7 +68,7 @@ const columns: Column<WorkflowRow>[] = [
     cell: ({ last_run: run }) =>
       run && (
         <span className="flex items-center gap-2">
-          <StatusBadge status={run.status as "success"} />
+          <StatusBadge status={run.status} />
           <span className="@max-3xl:hidden">
             <RelativeTime at={run.started_at} />
           </span>

@@ -73,7 +73,8 @@ export function Builder({ saved, start, children }: BuilderProps) {
       {conflict && <Conflict {...conflict} />}
       {saved && <ScheduleNotice workflow={saved} />}
       {children}
-      <div ref={fields} className="flex flex-col gap-4">
+      {/* The margin keeps a focused field clear of the bar below. */}
+      <div ref={fields} className="flex flex-col gap-4 **:scroll-mb-20">
         {problem && <Notice tone="danger">{problem}</Notice>}
         {json ? (
           <CodeEditor

@@ -2,7 +2,6 @@ import { TextDiff } from "@/components/diff/text-diff";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
-import { reveal } from "@/components/ui/reveal";
 import { stringifyJson } from "@/server/platform/json";
 import { mergeEdits, type Definition } from "./draft";
 
@@ -32,7 +31,7 @@ export function Conflict({ base, mine, theirs, onContinue, onOverwrite }: Confli
     </Toolbar>
   );
   return (
-    <div ref={reveal} className="flex flex-col gap-2">
+    <div className="flex flex-col gap-2">
       <Notice tone="warning" title="This workflow was changed while you were editing it" action={choices}>
         Your draft is below, and isn't saved.
         {mine && !merged && " You both changed the same part, so it can't be merged."}

@@ -11,7 +11,8 @@ const mustBe =
     fits(value) ? undefined : `\`${path}\` must be ${what}.`;
 
 const text = mustBe("text", (value) => typeof value === "string");
-const oneOf = (choices: readonly Json[]) => mustBe(`one of ${choices.join(", ")}`, (value) => choices.includes(value));
+const oneOf = (choices: readonly (string | boolean)[]) =>
+  mustBe(`one of ${choices.join(", ")}`, (value) => choices.some((choice) => choice === value));
 
 const listOf =
   (check: Check): Check =>

@@ -46,7 +46,11 @@ interface StepCardProps extends StepProps {
 
 const anyArguments: JsonObject = {};
 
-const takeFocus = (element: HTMLElement | null) => element?.focus();
+/** Its form has yet to load, and needs the room below. */
+function takeFocus(element: HTMLElement | null): void {
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView({ block: "center" });
+}
 
 export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
   const { draft, step, number, problems } = props;
@@ -69,7 +73,7 @@ export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
           type="button"
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
-          className="flex min-w-0 flex-1 scroll-mb-64 items-center gap-2 rounded-md py-1.5 text-left"
+          className="flex min-w-0 flex-1 items-center gap-2 rounded-md py-1.5 text-left"
         >
           <ChevronRight className={clsx("size-4 shrink-0 text-muted", isOpen && "rotate-90")} />
           <StepNumber number={number} />

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { toast } from "sonner";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
 import { stringifyJson } from "@/server/platform/json";
@@ -9,6 +9,12 @@ import { readDefinition } from "./definition-json";
 import { isSame, normalized, toDefinition, toDraft, withRenamesWired, type Definition, type Draft } from "./draft";
 import { issuesOf, type Refusal } from "./refusal";
 
+interface Readable {
+  sent: Draft;
+  definition: Definition;
+}
+
+const warningMs = 15_000;
 const blank: Definition = { name: "" };
 
 /** The draft, in the form or as JSON, and its way to the server. `saved` follows what the server has. */
@@ -19,14 +25,18 @@ export function useBuilder(saved: Workflow | undefined, start: Definition = save
   const [json, setJson] = useState<{ text: string; problem?: string }>();
   const [refusal, setRefusal] = useState<Refusal>();
 
+  // A mere look at the JSON keeps what only the draft holds, such as the other mode.
+  const draftOfJson = (definition: Definition) =>
+    isSame(normalized(definition), toDefinition(draft)) ? draft : toDraft(definition);
   const fromJson = json && readDefinition(json.text);
-  const typed = fromJson && ("definition" in fromJson ? toDraft(fromJson.definition) : undefined);
+  const typed = fromJson && "definition" in fromJson ? draftOfJson(fromJson.definition) : undefined;
   const mine = json ? typed && toDefinition(typed) : toDefinition(draft);
-  const theirs = saved && normalized(saved);
+  const theirs = useMemo(() => saved && normalized(saved), [saved]);
 
   const save = useMutation({
     meta: { skipRefresh: true },
-    async mutationFn({ definition, over }: { sent: Draft; definition: Definition; over: Definition }) {
+    async mutationFn(asked: Readable & { over: Definition }) {
+      const { definition, over } = asked;
       if (!saved) return client.create_workflow.mutate(definition);
       const { workflow_id } = saved;
       // Read anew, since its version also moves with its schedule, which is no conflict.
@@ -35,15 +45,14 @@ export function useBuilder(saved: Workflow | undefined, start: Definition = save
       return client.update_workflow.mutate({ ...definition, workflow_id, expected_version: now.version });
     },
     onSuccess(workflow) {
-      if (!workflow) return void toast.error("Not saved: the workflow has changed. Choose what to keep.");
+      // The conflict is shown at the top.
+      if (!workflow) {
+        scrollTo({ top: 0 });
+        return;
+      }
       const { workflow_id, warnings } = workflow;
       queryClient.setQueryData(trpc.get_workflow.queryKey({ workflow_id }), workflow);
-      if (warnings.length === 0) toast(`Saved ${workflow.name}.`);
-      else
-        toast.warning(`Saved ${workflow.name}.`, {
-          description: warnings.join(" ").replaceAll("`", ""),
-          duration: 15_000,
-        });
+      for (const warning of warnings) toast.warning(warning.replaceAll("`", ""), { duration: warningMs });
       router.push(workflowHref(workflow_id));
     },
     onError: (error, { sent }) => setRefusal({ sent, issues: issuesOf(error) }),
@@ -51,8 +60,11 @@ export function useBuilder(saved: Workflow | undefined, start: Definition = save
   const isSaved = save.data !== undefined;
 
   /** Shows why, if what is typed can't be read. */
-  function read(): { sent: Draft; definition: Definition } | undefined {
-    if (json && fromJson && "problem" in fromJson) return void setJson({ ...json, problem: fromJson.problem });
+  function read(): Readable | undefined {
+    if (json && fromJson && "problem" in fromJson) {
+      setJson({ ...json, problem: fromJson.problem });
+      return undefined;
+    }
     const sent = typed ?? withRenamesWired(draft);
     setDraft(sent);
     setRefusal(mine ? undefined : { sent, issues: [] });
@@ -69,7 +81,7 @@ export function useBuilder(saved: Workflow | undefined, start: Definition = save
     isSaving: save.isPending || isSaved,
     isUnsaved: !isSaved && !isSame(mine, base),
     setJsonText: (text: string) => setJson({ text }),
-    switchView() {
+    switchView: () => {
       const ready = read();
       if (ready) setJson(json ? undefined : { text: stringifyJson(ready.definition, 2) });
     },

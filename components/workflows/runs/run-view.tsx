@@ -38,7 +38,7 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
   const { may } = useViewer();
   const [isCancelling, setCancelling] = useState(false);
   const { error, output, inputs } = run;
-  const isToldByStep = run.step_results.some((step) => step.error && step.step === error?.details.step);
+  const isToldByStep = run.step_results.some((step) => step.step === error?.details.step);
   return (
     <Page
       title={seesWorkflow ? "Run" : `Run of ${run.workflow_name}`}

@@ -51,6 +51,8 @@ export function Timeline({ run }: { run: Run }) {
           ) : (
             <StepDetails
               step={step}
+              // The run's own error also says what became of the earlier writes.
+              failure={run.error?.details.step === step.step ? run.error : step.error}
               isCut={run.truncation?.cuts.some((cut) => cut.step === step.step) ?? false}
               isLast={run.ended_at !== null && !run.output && step === reached.at(-1)}
             />
@@ -98,23 +100,35 @@ function Entry({ step, tool_name, status, facts, children }: EntryProps) {
   );
 }
 
-function StepDetails({ step, isCut, isLast }: { step: RunStep; isCut: boolean; isLast: boolean }) {
+interface StepDetailsProps {
+  step: RunStep;
+  failure: RunStep["error"];
+  isCut: boolean;
+  isLast: boolean;
+}
+
+function StepDetails({ step, failure, isCut, isLast }: StepDetailsProps) {
   const { status, error, result, upstream_text } = step;
   return (
     <>
       {status === "unknown" ? (
         <Notice tone="warning" title="Nobody knows whether this write was made">
-          It was sent, and no answer came back. It was not sent again. Check at the service before you run the workflow
-          anew.
+          It may have reached the service, but no answer was recorded, and it was not sent again. Check at the service
+          before you run the workflow anew.
         </Notice>
       ) : (
-        error && <CallFailure failure={error} />
+        failure && <CallFailure failure={failure} />
       )}
       <CallRemarks {...step} />
       {step.connected_as && <p className="text-muted">Ran as {step.connected_as}.</p>}
       {step.arguments !== undefined && (
         <Disclosure summary={step.arguments_cut ? "Arguments, in part" : "Arguments"} opensFor={error?.code}>
           <JsonBlock value={step.arguments} label={`arguments of step ${step.step}`} />
+        </Disclosure>
+      )}
+      {error && (
+        <Disclosure summary="Error">
+          <JsonBlock value={error} label={`error of step ${step.step}`} />
         </Disclosure>
       )}
       {(result !== undefined || upstream_text) && (

@@ -135,8 +135,12 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
             </div>
           )}
         </Section>
-        <Section title={state === "active" ? "Next runs" : "When it would run"}>
-          <NextRuns times={schedule.next_runs} timeZone={workflow.schedule_timezone} />
+        <Section title="Next runs">
+          {state === "active" ? (
+            <NextRuns times={schedule.next_runs} timeZone={workflow.schedule_timezone} />
+          ) : (
+            <p className="text-muted">None, while it is {state}.</p>
+          )}
           {consented && (
             <Notice
               tone="info"
@@ -164,6 +168,11 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
               }
             />
           )}
+          {schedule.problems?.map((problem) => (
+            <Notice key={problem} tone="warning">
+              {problem}
+            </Notice>
+          ))}
         </Section>
       </div>
     </>

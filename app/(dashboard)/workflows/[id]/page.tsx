@@ -11,7 +11,8 @@ export default async function WorkflowPage({ params, searchParams }: PageProps<"
   const me = await requireMe();
   const { id } = await params;
   const { tab, ...shown } = await createLoader({ ...workflowParams, ...runListParams })(searchParams);
-  await orNotFound(load(trpc.get_workflow.queryOptions({ workflow_id: id })));
+  const { execution_mode } = await orNotFound(load(trpc.get_workflow.queryOptions({ workflow_id: id })));
+  if (execution_mode === "instructions") await preload(trpc.get_ai_status.queryOptions({}));
   if (tab === "runs") await preload(trpc.list_workflow_executions.queryOptions(runListInput(me, shown, id)));
   if (tab === "sharing") await preload(trpc.check_workflow_sharing.queryOptions({ workflow_id: id }));
   return (
