@@ -26,7 +26,11 @@ export function TryQuery({ service }: { service: string }) {
   const members = useMemberSource({ status: "active" });
   const attempt = useMutation(useTRPC().try_query.mutationOptions({ meta: { skipRefresh: true } }));
   return (
-    <Form onSubmit={(values) => attempt.mutate({ service, sql: values.text("sql"), user_id: values.optionalText("user_id") })}>
+    <Form
+      onSubmit={(values) =>
+        attempt.mutate({ service, sql: values.text("sql"), user_id: values.optionalText("user_id") })
+      }
+    >
       <Field label="SQL" hint="It runs under the saved policy, within your own limits too, and is logged as your call.">
         <Textarea name="sql" required rows={3} placeholder="SELECT * FROM …" onKeyDown={submitOnControlEnter} />
       </Field>
@@ -49,16 +53,25 @@ function Outcome({ answer, refused_member, member_would_need }: Outputs["try_que
   const { result } = answer;
   if (error)
     return (
-      <Notice tone="danger" title={refused_member || error.code === "PERMISSION_DENIED" ? "Refused" : "It did not run through"}>
+      <Notice
+        tone="danger"
+        title={refused_member || error.code === "PERMISSION_DENIED" ? "Refused" : "It did not run through"}
+      >
         {error.message}
       </Notice>
     );
   const rows = isJsonObject(result) && Array.isArray(result.rows) ? result.rows.filter(isJsonObject) : undefined;
   return (
     <>
-      {member_would_need && <Notice tone="info">{`This member's own call would wait for ${member_would_need}.`}</Notice>}
+      {member_would_need && (
+        <Notice tone="info">{`This member's own call would wait for ${member_would_need}.`}</Notice>
+      )}
       {rows ? <Rows rows={rows} /> : <JsonBlock value={result} label="Result" />}
-      {truncation && <Notice tone="info">{truncation.hint ?? "The answer is too long to show whole."}</Notice>}
+      {truncation && (
+        <Notice tone="info">
+          {truncation.hint ? `There are more rows. ${truncation.hint}` : "The answer is too long to show whole."}
+        </Notice>
+      )}
     </>
   );
 }
