@@ -23,7 +23,8 @@ const loaded = new Map<ConnectorKind, Connector>();
 export const loadedConnector = (kind: ConnectorKind) => loaded.get(kind);
 
 export async function loadConnector(kind: ConnectorKind): Promise<Connector> {
-  const connector = loaded.get(kind) ?? ((await modules[kind]?.())?.connector as Connector);
+  const connector = loaded.get(kind) ?? (await modules[kind]?.())?.connector;
+  if (!connector) throw new Error(`No connector is listed for ${kind}.`);
   loaded.set(kind, connector);
   return connector;
 }
