@@ -1,3 +1,4 @@
+import type { Json } from "@/server/platform/json";
 import type { Call, Statement, TableName } from "./statement";
 
 export interface RelationName {
@@ -12,6 +13,8 @@ export interface CatalogColumn {
   type: string;
   isNullable?: boolean;
   isKey?: boolean;
+  /** `*` leaves it out. */
+  isInvisible?: boolean;
   default?: string | null;
   comment?: string | null;
   /** A generated column's expression. */
@@ -39,7 +42,7 @@ export interface Reach {
 
 export interface Dialect<Parsed extends Statement = Statement> {
   /** Refuses all but one statement of a known kind. */
-  parse(sql: string, params?: unknown[]): Parsed;
+  parse(sql: string, params?: Json[]): Parsed;
   /** Whether the server ignores letter case in a column's name. */
   foldsColumns: boolean;
   holdsCredentials(table: Required<TableName>): boolean;

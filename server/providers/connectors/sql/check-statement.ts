@@ -52,6 +52,7 @@ export class Checker {
     await this.load(statement.tables);
     const tracer = new MaskTracer({
       open: ({ table }) => (depth === 0 ? this.open(table) : this.openUnderView(table, depth)),
+      exists: (table) => this.relations.get(keyOf(table)) !== undefined,
       foldsColumns: this.catalog.foldsColumns,
       isView: depth > 0,
     });

@@ -69,10 +69,12 @@ export function requireUser(endpoint: Endpoint): Endpoint {
   return endpoint;
 }
 
+export const isLoopback = (host: string) => /^(localhost|127\.[\d.]+|::1)$/.test(host);
+
 export const verifies = (tls: TlsMode) => tls.startsWith("verify");
 
 export function tlsWarnings({ tls, host }: Endpoint): string[] {
-  if (verifies(tls) || /^(localhost|127\.[\d.]+|::1)$/.test(host)) return [];
+  if (verifies(tls) || isLoopback(host)) return [];
   return [
     "The server's identity is not checked. Add sslmode=verify-full to the address, so that nobody can pose as it.",
   ];

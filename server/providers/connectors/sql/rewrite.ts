@@ -24,8 +24,9 @@ export interface Quoting {
 }
 
 /** A subquery in a table's place that never selects its masked values, so a gap in the check can't reveal them. */
-export function standInFor({ relation, masks, source }: MaskedRead, quote: Quoting, prefix = ""): string {
-  const columns = relation.columns.map(({ name }) =>
+export function standInFor({ relation, masks, source, used }: MaskedRead, quote: Quoting, prefix = ""): string {
+  const needed = relation.columns.filter(({ name, isInvisible }) => !isInvisible || used.has(name));
+  const columns = needed.map(({ name }) =>
     masks.has(name) ? `${quote.text(maskOf(name))} AS ${quote.name(name)}` : quote.name(name),
   );
   const table = `${prefix}${quote.name(relation.schema)}.${quote.name(relation.name)}`;

@@ -27,6 +27,7 @@ export interface Column {
   name?: string;
   mask?: Mask;
   read?: MaskedRead;
+  isInvisible?: boolean;
 }
 
 /** The columns of a table or a query. */

@@ -12,19 +12,33 @@ import {
   type Scope,
   type Visible,
 } from "./scope";
-import type { Call, ColumnName, Cte, Expression, Item, JoinSource, Query, Source, TableSource } from "./statement";
+import type {
+  Call,
+  ColumnName,
+  Cte,
+  Expression,
+  Item,
+  JoinSource,
+  Query,
+  Source,
+  TableName,
+  TableSource,
+} from "./statement";
 
 export interface Findings {
   maskedReads: MaskedRead[];
   /** Those that name a masked table with its schema, which its stand-in doesn't have. */
   overqualified: ColumnName[];
   cteReads: { cte: Cte; source: TableSource }[];
+  /** The CTEs that have the name of a table. */
+  shadows: Cte[];
   attributes: Call[];
 }
 
 export interface TraceOptions {
   /** Refuses a table that may not be read. */
   open(source: TableSource): Promise<{ relation: Relation; masks: Map<string, Mask> }>;
+  exists(table: TableName): boolean;
   foldsColumns: boolean;
   /** A view may rename a masked column, since the mask follows it there. */
   isView: boolean;
@@ -48,7 +62,7 @@ const wholeRow = "as part of a whole row";
 
 /** Follows masked columns through a query, and refuses every use but handing one on under its own name. */
 export class MaskTracer {
-  readonly findings: Findings = { maskedReads: [], overqualified: [], cteReads: [], attributes: [] };
+  readonly findings: Findings = { maskedReads: [], overqualified: [], cteReads: [], shadows: [], attributes: [] };
 
   constructor(private readonly options: TraceOptions) {}
 
@@ -128,6 +142,7 @@ export class MaskTracer {
     const known = source.table.schema === undefined && !source.target?.isNeverCte && ctes.get(source.table.name);
     if (known) {
       this.findings.cteReads.push({ cte: known.cte, source });
+      if (this.options.exists(source.table)) this.findings.shadows.push(known.cte);
       known.isReadEarly ||= !known.row;
       return known.row ?? rename(new Row([], false), known.cte.columnAliases);
     }
@@ -137,7 +152,12 @@ export class MaskTracer {
       throw maskedUse(mask.column, `with ${source.modifier} on \`${policyNameOf(relation)}\``);
     const read = mask && !source.target ? { source, relation, masks, used: new Set<string>() } : undefined;
     if (read) this.findings.maskedReads.push(read);
-    const columns = relation.columns.map(({ name }) => ({ name, mask: masks.get(name), read }));
+    const columns = relation.columns.map(({ name, isInvisible }) => ({
+      name,
+      mask: masks.get(name),
+      read,
+      isInvisible,
+    }));
     return new Row(columns, columns.length > 0);
   }
 
@@ -188,7 +208,11 @@ export class MaskTracer {
     let found: Row;
     if (name === undefined) {
       const rows = rowsOf(alias === undefined ? (scope[0] ?? []) : named(alias));
-      found = Row.joined(rows, alias === undefined || rows.length === 1);
+      const { columns, isExact } = Row.joined(rows, alias === undefined || rows.length === 1);
+      found = new Row(
+        columns.filter(({ isInvisible }) => !isInvisible),
+        isExact,
+      );
       // Of several tables with this alias only one is meant, so none of their names is certain.
       if (alias !== undefined && rows.length > 1)
         found = new Row(

@@ -1,0 +1,151 @@
+import mysql from "mysql2/promise";
+import { afterAll, describe, expect, test } from "vitest";
+import { startScene } from "@/test/support/scene";
+import { startMariadb } from "@/test/support/servers/mariadb";
+import { startMysql } from "@/test/support/servers/mysql";
+import { lines, shopPolicy, shopTables } from "@/test/support/sql/shop";
+import { connectDatabase, testShop } from "@/test/support/sql/shop-suite";
+
+const [scene, mysqlServer, mariadbServer] = await Promise.all([startScene(), startMysql(), startMariadb()]);
+
+describe.each([
+  { title: "MySQL", server: mysqlServer },
+  { title: "MariaDB", server: mariadbServer },
+])("$title", async ({ title, server }) => {
+  const own = await mysql.createConnection({
+    uri: server.url,
+    ...{ multipleStatements: true, allowPublicKeyRetrieval: true, dateStrings: true, rowsAsArray: true },
+  });
+  afterAll(async () => {
+    await own.end();
+    await server.stop();
+  });
+  await own.query(`${shopTables}
+    CREATE DATABASE archive;
+    CREATE TABLE archive.orders AS SELECT * FROM salaries;
+    CREATE PROCEDURE wipe() DELETE FROM orders;
+    CREATE FUNCTION wipe_orders() RETURNS int DETERMINISTIC BEGIN DELETE FROM orders; RETURN 1; END;
+    CREATE FUNCTION read_pay() RETURNS text DETERMINISTIC RETURN (SELECT note FROM salaries);
+    CREATE FUNCTION nvl2() RETURNS text DETERMINISTIC RETURN (SELECT note FROM salaries);
+    CREATE VIEW calling AS SELECT read_pay() AS note;`);
+
+  const shop = { scene, kind: "mysql", url: server.url };
+  const { guarded, open, expectRefused } = await testShop({
+    ...shop,
+    policy: shopPolicy("calling"),
+    direct: async (sql) => (await own.query(sql))[0] as unknown[][],
+    countMarked: "SELECT count(*) FROM information_schema.processlist WHERE info LIKE concat('%mark', 'er%')",
+    placeholders: ["?", "?"],
+    sleep: "sleep",
+    writing: lines(`
+      REPLACE INTO orders (id) VALUES (1)
+      WITH t AS (SELECT 1) DELETE FROM orders
+      SELECT * FROM orders INTO OUTFILE 'made'
+      SELECT id INTO @kept FROM orders LIMIT 1
+      SELECT @kept := 1
+      SELECT * FROM orders LOCK IN SHARE MODE
+      SELECT 1 /*!50000 , wipe_orders() */
+      SELECT 1 /*M! , wipe_orders() */
+      SELECT /*+ MAX_EXECUTION_TIME(0) */ 1
+      SELECT 1--wipe_orders()
+      SELECT 'a\\'', wipe_orders() -- '
+      SELECT app.wipe_orders()
+      SELECT \`wipe_orders\` ()
+      SELECT get_lock('a', 0)
+      SELECT last_insert_id(5)
+      SELECT load_file('first.sql')
+      SELECT benchmark(10, 1)
+      SHOW TABLES WHERE wipe_orders()
+      LOAD DATA LOCAL INFILE 'first.sql' INTO TABLE orders
+      LOCK TABLES orders WRITE
+      HANDLER salaries OPEN
+      DO wipe_orders()
+      PREPARE later FROM 'DELETE FROM orders'
+      USE archive
+      SELECT * FROM mysql.user
+    `),
+    revealing: lines(`
+      SELECT \`EMAIL\` 'e' FROM customers
+      SELECT BINARY email FROM customers
+      SELECT hex(app.customers.ssn) FROM app.customers
+      SELECT group_concat(name ORDER BY ssn) FROM customers
+      SELECT json_object('e', email) FROM customers
+      SELECT extractvalue(1, concat('~', ssn)) FROM customers
+      SELECT id, email FROM customers HAVING email > 's'
+      SELECT id, email FROM customers ORDER BY (2)
+      (SELECT id FROM customers) ORDER BY ssn
+      SELECT id FROM customers FORCE INDEX (email)
+      SELECT j.a FROM customers, json_table(json_array(ssn), '$[*]' COLUMNS (a text PATH '$')) j
+      SELECT * FROM (orders, salaries)
+      SELECT * FROM orders STRAIGHT_JOIN salaries
+      SELECT 1 IN (TABLE salaries)
+      SELECT * FROM archive.orders
+      SELECT * FROM calling
+      SELECT nvl2()
+      SELECT info FROM information_schema.processlist
+      SELECT * FROM performance_schema.events_statements_history
+      SELECT @@datadir
+      SHOW FULL PROCESSLIST
+      DESCRIBE salaries
+    `),
+    ordinary: lines(`
+      SELECT date_format(placed, '%Y-%m') AS month, sum(if(status = 'paid', total, 0)) FROM orders GROUP BY month ORDER BY month
+      SELECT timestampdiff(DAY, joined, '2025-01-01'), date_add(joined, INTERVAL 1 MONTH), joined - INTERVAL (id + 1) DAY FROM customers ORDER BY id
+      SELECT json_unquote(json_extract(tags, '$.channel')), json_length(tags, '$.items') FROM orders ORDER BY id
+      SELECT o.id, j.item FROM orders o, json_table(o.tags, '$.items[*]' COLUMNS (item int PATH '$')) AS j ORDER BY 1, 2
+      SELECT group_concat(DISTINCT status ORDER BY status DESC SEPARATOR '; ') FROM orders
+      SELECT country, count(*) FROM customers GROUP BY country WITH ROLLUP
+      SELECT \`c\`.\`NAME\` "The name", CAST(id AS DECIMAL(10, 2)), convert(name USING ascii), convert(id, char) FROM \`customers\` \`c\` ORDER BY id LIMIT 1, 2 # two
+      SELECT app.customers.name FROM app.customers WHERE name REGEXP '^[NS]' AND NOT country <=> 'ZA' XOR id DIV 2 = 9
+      SELECT 'it\\'s', 1--1, .5e1, x'41' = 'A', _utf8mb4'é' COLLATE utf8mb4_bin FROM dual
+      SELECT ((SELECT count(*) FROM customers) + 1) * 2, ((SELECT 1) UNION (SELECT 1))
+    `).concat(
+      title === "MySQL"
+        ? lines(`
+      SELECT tags->>'$.channel', 1 MEMBER OF (tags->'$.items') FROM orders ORDER BY id
+      SELECT name, l.n FROM customers c, LATERAL (SELECT count(*) AS n FROM orders WHERE customer_id = c.id) l ORDER BY id
+      SELECT sum(total) OVER (ORDER BY placed RANGE BETWEEN INTERVAL 7 DAY PRECEDING AND CURRENT ROW) FROM orders ORDER BY id
+    `)
+        : [],
+    ),
+  });
+
+  test("keeps values exact", async () => {
+    await own.query(`CREATE TABLE kinds (a bigint unsigned, b decimal(30, 10), c datetime(6), d varbinary(4), e json, f bit(64), g time(6));
+      INSERT INTO kinds VALUES (18446744073709551615, 12345678901234567890.123456789, '2024-01-02 03:04:05.123456', x'00ff',
+        '{"n": 9007199254740993}', x'ffffffffffffffff', '-838:00:00.000001')`);
+    expect((await open.query("SELECT * FROM kinds")).text).toContain(
+      `{"a":18446744073709551615,"b":12345678901234567890.1234567890,"c":"2024-01-02 03:04:05.123456","d":"0x00ff","e":{"n":9007199254740993},"f":18446744073709551615,"g":"-838:00:00.000001"}`,
+    );
+  });
+
+  test("shows the server's own state when the policy restricts nothing", async () => {
+    for (const sql of lines(`
+      SHOW FULL PROCESSLIST
+      SHOW ENGINE INNODB STATUS
+      SHOW REPLICA STATUS
+      SHOW GLOBAL STATUS WHERE variable_name LIKE 'Threads%'
+      SELECT table_name, data_length, @@version FROM INFORMATION_SCHEMA.TABLES
+      EXPLAIN FORMAT=JSON SELECT * FROM orders
+      DESCRIBE orders
+    `))
+      expect.soft((await open.query(sql)).body.error, sql).toBeUndefined();
+  });
+
+  test("names a column after the caller's text, and stops rows that no limit reaches", async () => {
+    const { body } = await guarded.query("SELECT (SELECT count(*) FROM customers)");
+    expect(body.result.rows).toEqual([{ "(SELECT count(*) FROM customers)": 4 }]);
+    const fetchFirst = title === "MySQL" ? "" : "FETCH FIRST 20 ROWS ONLY";
+    const cut = await open.query(`SELECT a.id FROM orders a, orders b ${fetchFirst}`, { max_rows: 2 });
+    expect(cut.body.result.row_count).toBe(2);
+    expect((await open.query("SHOW VARIABLES", { max_rows: 2 })).body.result.row_count).toBe(2);
+  });
+
+  test("reads quotes and backslashes in the server's own mode", async () => {
+    await own.query("SET GLOBAL sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES'");
+    const { query } = await connectDatabase(shop, shopPolicy());
+    await expectRefused(query, [`SELECT lower("email") FROM customers`, `SELECT 'a\\', note FROM salaries -- '`]);
+    const { body } = await query(`SELECT "name", ? AS bound FROM customers WHERE id = 1`, { params: ["\\'"] });
+    expect(body.result.rows).toEqual([{ name: "North", bound: "\\'" }]);
+  });
+});

@@ -1,0 +1,167 @@
+import type { Json } from "@/server/platform/json";
+import { invalidSql, refuseConstruct, unknownStatement } from "../sql/refusals";
+import { newExpression, newQuery, type Query, type Source, type Statement } from "../sql/statement";
+import { Cursor, wordsOf } from "./cursor";
+import { QueryReader } from "./queries";
+import { tokenize, usualMode, type Mode, type Token } from "./tokens";
+
+/** Its places are indexes of `tokens`. */
+export interface MysqlStatement extends Statement {
+  text: string;
+  tokens: Token[];
+  /** The count of the outermost `LIMIT`. */
+  limitAt?: number;
+  /** The first and last token of each result column that the server names after its text. */
+  unnamed: [number, number][];
+}
+
+const writeOptions = wordsOf("LOW_PRIORITY HIGH_PRIORITY QUICK IGNORE");
+const values = wordsOf("VALUES VALUE");
+const definitions = wordsOf("CREATE ALTER DROP RENAME TRUNCATE");
+const definable = /^(OR REPLACE |UNIQUE |FULLTEXT )?(TABLE|INDEX|VIEW) /;
+// They name files and other servers, or a query of a form that is not read here.
+const neverDefined = wordsOf("DIRECTORY CONNECTION FILE_NAME TABLESPACE TABLE ROW");
+const neverShown = wordsOf("USER GRANTS BINLOG RELAYLOG INTO");
+
+function markTargets(source: Source): void {
+  if (source.kind === "table") source.target = { otherAliases: [], isNeverCte: false };
+  if (source.kind === "join") [source.left, source.right].forEach(markTargets);
+}
+
+class StatementReader {
+  readonly queries: QueryReader;
+  kind: Statement["kind"] = "select";
+  verb: string;
+
+  constructor(private readonly cursor: Cursor) {
+    this.queries = new QueryReader(cursor);
+    this.verb = cursor.peek().key;
+  }
+
+  read(): Query {
+    const { cursor, verb } = this;
+    if (definitions.has(verb)) return this.definition();
+    if (/^(SHOW|EXPLAIN|DESC|DESCRIBE)$/.test(verb)) return this.inspection();
+    if (/^(SELECT|WITH|\(|INSERT|REPLACE|UPDATE|DELETE)$/.test(verb)) return this.readsOrWrites();
+    throw cursor.peek().kind === "end"
+      ? invalidSql("`sql` must hold a statement.")
+      : unknownStatement(cursor.peek().value);
+  }
+
+  private readsOrWrites(): Query {
+    const { cursor, queries } = this;
+    return queries.query(() => {
+      const { key } = cursor.peek();
+      if (!/^(INSERT|REPLACE|UPDATE|DELETE)$/.test(key)) return queries.setOperation();
+      [this.kind, this.verb] = ["write", cursor.next().key];
+      while (cursor.takeAny(writeOptions));
+      const query = key === "UPDATE" ? this.update() : key === "DELETE" ? this.delete() : this.insert();
+      query.from.forEach(markTargets);
+      queries.filter(query, "WHERE");
+      queries.orderAndLimit(query);
+      if (cursor.take("RETURNING"))
+        for (const { value } of cursor.list(() => queries.item())) query.clauses.push({ place: "in RETURNING", value });
+      return query;
+    });
+  }
+
+  /** An assignment reads as a comparison, which names the same columns. */
+  private assignments(value = newExpression()) {
+    this.cursor.list(() => this.queries.expressions.into(value));
+    return { place: "in a write", value };
+  }
+
+  private update(): Query {
+    const from = this.queries.sources();
+    this.cursor.expect("SET");
+    return newQuery({ from, clauses: [this.assignments()] });
+  }
+
+  private delete(): Query {
+    const { cursor, queries } = this;
+    // These are aliases of the tables that follow.
+    if (!cursor.sees("FROM")) cursor.list(() => queries.expressions.column());
+    cursor.expect("FROM");
+    return newQuery({ from: queries.sources() });
+  }
+
+  private insert(): Query {
+    const { cursor, queries } = this;
+    cursor.take("INTO");
+    const target = queries.table();
+    const value = newExpression();
+    const qualifier = [target.table.name];
+    let source: Query | undefined;
+    if (cursor.take("SET")) this.assignments(value);
+    else {
+      const names = cursor.sees("(") && !cursor.seesQuery(1) ? cursor.names() : [undefined];
+      value.columns.push(...names.map((name) => ({ qualifier, name, at: -1 })));
+      if (cursor.takeAny(values)) this.assignments(value);
+      else value.queries.push({ query: (source = queries.query()), isExistence: false });
+    }
+    if (cursor.take("AS")) cursor.name();
+    const query = newQuery({ from: [target], clauses: [{ place: "in a write", value }] });
+    if (cursor.take("ON", "DUPLICATE", "KEY", "UPDATE")) {
+      const update = this.assignments();
+      query.clauses.push(update);
+      // It can name the tables of the query too.
+      source?.clauses.push({ ...update, value: { ...update.value, queries: [] } });
+    }
+    return query;
+  }
+
+  private inspection(): Query {
+    const { cursor, queries } = this;
+    this.kind = "inspect";
+    if (cursor.next().key !== "SHOW") {
+      if (cursor.take("FORMAT", "=")) cursor.next();
+      if (cursor.sees("ANALYZE")) throw refuseConstruct("EXPLAIN ANALYZE", "it runs the statement. Leave out ANALYZE");
+      return cursor.seesName() && !cursor.sees("REPLACE")
+        ? newQuery({ from: [queries.table()] })
+        : this.readsOrWrites();
+    }
+    const query = newQuery();
+    while (cursor.peek().kind !== "end" && !cursor.sees("WHERE") && !cursor.sees("(")) {
+      const { key } = cursor.next();
+      if (neverShown.has(key)) throw refuseConstruct(`SHOW with ${key}`, "it can show credentials");
+    }
+    queries.filter(query, "WHERE");
+    return query;
+  }
+
+  /** Only run under a policy that restricts nothing, so it is enough to find the queries in it. */
+  private definition(): Query {
+    const { cursor, queries, verb } = this;
+    this.kind = "define";
+    cursor.next();
+    const object = definable.exec([0, 1, 2].map((ahead) => `${cursor.peek(ahead).key} `).join(""));
+    if (!object && verb !== "TRUNCATE") throw unknownStatement(`${verb} ${cursor.peek().value}`);
+    cursor.at += object?.[0].trim().split(" ").length ?? 0;
+    const value = newExpression();
+    while (cursor.peek().kind !== "end") {
+      if (cursor.seesQuery()) value.queries.push({ query: queries.query(), isExistence: false });
+      else if (neverDefined.has(cursor.peek().key) || cursor.sees("VALUES", "("))
+        throw refuseConstruct(`${verb} with ${cursor.peek().key}`, "it is not checked");
+      else cursor.next();
+    }
+    return newQuery({ clauses: [{ place: "in a write", value }] });
+  }
+}
+
+/**
+ * A parser of our own, for the statements that are run. What it doesn't know, it refuses. The libraries on npm take
+ * `1--1` for a comment, refuse common syntax, and don't tell where a table's name stands.
+ */
+export function parseMysql(sql: string, params: Json[] = [], mode: Mode = usualMode): MysqlStatement {
+  const { text, tokens } = tokenize(sql, params, mode);
+  const cursor = new Cursor(tokens);
+  const reader = new StatementReader(cursor);
+  const query = reader.read();
+  if (cursor.peek().kind !== "end") cursor.fail();
+  const { kind, verb, queries } = reader;
+  return {
+    ...{ kind, verb, query, text, tokens, tables: queries.tables, calls: queries.expressions.calls },
+    limitAt: kind === "select" ? queries.limits.get(query) : undefined,
+    unnamed: query.items.map((item) => queries.unnamed.get(item)).filter((span) => span !== undefined),
+  };
+}
