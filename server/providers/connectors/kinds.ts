@@ -58,6 +58,7 @@ const kinds = {
     schemes: [...web, "clickhouse"],
     example: "https://reader:password@clickhouse.example.com:8443/events",
     ...database,
+    restricts: [],
   },
   mongodb: {
     title: "MongoDB",

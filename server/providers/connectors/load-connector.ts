@@ -4,6 +4,8 @@ import type { ConnectorKind } from "./kinds";
 const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
   // Databases
   postgresql: () => import("./postgresql/postgresql"),
+  mysql: () => import("./mysql/mysql"),
+  clickhouse: () => import("./clickhouse/clickhouse"),
   // Infrastructure
   mongodb: () => import("./mongodb/mongodb"),
   redis: () => import("./redis/redis"),
