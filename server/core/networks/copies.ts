@@ -41,6 +41,11 @@ export class Copies {
     return this.byAgent.get(keyOf(agent)) ?? [];
   }
 
+  /** Whether any copy has been connected since this replica started. */
+  hasHeardOf(agent: AgentName): boolean {
+    return this.byAgent.has(keyOf(agent));
+  }
+
   serving(agent: AgentName): Copy[] {
     return this.of(agent).filter(({ presence }) => !presence.isDraining);
   }
@@ -59,8 +64,7 @@ export class Copies {
     const { presence } = copy;
     const others = this.of(presence).filter((one) => one !== copy);
     this.byId.delete(presence.id);
-    if (others.length > 0) this.byAgent.set(keyOf(presence), others);
-    else this.byAgent.delete(keyOf(presence));
+    this.byAgent.set(keyOf(presence), others);
   }
 
   /** The least busy, in turns among equals. One of this replica's own is preferred, since a relay costs more. */

@@ -11,7 +11,7 @@ import { noteTools, startMcpUpstream, textResult, writeEvent, type FakeTool } fr
 import { runNetworkAgent, startLinkRecorder, type AgentOptions } from "@/test/support/network-agent";
 import { stdioServer, temporaryFolder } from "@/test/support/processes";
 import { startScene } from "@/test/support/scene";
-import { onPostgres } from "@/test/support/storage";
+import { createTestStorage, onPostgres } from "@/test/support/storage";
 import { linkPath, versionHeader } from "./protocol";
 
 const secret = "plum-orchard-lantern";
@@ -298,6 +298,17 @@ test("revoking cuts it off at once, and only an owner can let it in again", asyn
   await rotate();
   await expect.poll(() => fromFile.output().match(/Connected to/g)?.length, soon).toBe(2);
   expect((await call("revoked_list")).status).toBe(200);
+});
+
+test("after the gateway restarts, a call finds its agent again", async () => {
+  const first = await startGateway({ storage: await createTestStorage() });
+  const rest = restClient(first.url);
+  await start({ url: first.url, token: (await rest("POST /network-agents", { name: "office" })).body.token });
+  await rest("POST /services", { name: "notes", url: mcp.url, local_only: true });
+  await first.kill();
+  const second = await startGateway({ storage: first.storage, env: { PORT: new URL(first.url).port } });
+  onTestFinished(() => second.kill().then(() => first.storage.remove()));
+  expect((await call("notes_list", {}, {}, rest)).status).toBe(200);
 });
 
 test("a copy of another version is told so, and so are the admins", async () => {

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
 import { watchDeadline, type Deadline } from "@/server/platform/outbound/exchange";
 import type { Core } from "../core";
 import { keyOf, type AgentName, type Copy } from "./copies";
+import { networkLimits } from "./limits";
 import { toMessage, type FromAgent, type Task } from "./protocol";
 import { Switchboard, type Listener } from "./switchboard";
 
@@ -29,6 +31,7 @@ export class Dispatcher implements Listener {
   readonly switchboard: Switchboard;
   private readonly waiting = new Map<string, Waiting>();
   private readonly listChanges = new Map<string, () => void>();
+  private readonly graceEndsAt = performance.now() + networkLimits.startGraceMs;
   private lastId = 0;
 
   constructor(private readonly core: Core) {
@@ -40,9 +43,10 @@ export class Dispatcher implements Listener {
   }
 
   /** Resolves with the bytes of the answer. */
-  ask(agent: AgentName, { task, body, deadline, onProgress }: Errand): Promise<Buffer> {
+  ask(agent: AgentName, errand: Errand): Promise<Buffer> {
+    const { task, body, deadline, onProgress } = errand;
     const copy = this.switchboard.copies.choose(agent);
-    if (!copy) return this.refuseOffline(agent);
+    if (!copy) return this.askOffline(agent, errand);
     const id = this.newId();
     return new Promise((resolve, reject) => {
       let isSent = false;
@@ -96,11 +100,17 @@ export class Dispatcher implements Listener {
       if (copy === lost) settle(new ToolgateError("UPSTREAM_ERROR", message, details, { retryable: true }));
   }
 
-  private async refuseOffline(agent: AgentName): Promise<never> {
+  private async askOffline(agent: AgentName, errand: Errand): Promise<Buffer> {
     const { organizationId, name } = agent;
     const row = await this.core.tenants.cached(organizationId, "catalog", `network agent ${name}`, (rows) =>
-      rows.networkAgent.findFirst({ where: { name }, select: { tokenHash: true } }),
+      rows.networkAgent.findFirst({ where: { name }, select: { tokenHash: true, lastReport: true } }),
     );
+    // Resumed runs and missed schedules call at once after a restart, which is no fault of the agent's.
+    const { copies } = this.switchboard;
+    const waitUntil = row?.tokenHash && row.lastReport ? Math.min(this.graceEndsAt, errand.deadline.at) : 0;
+    while (!copies.hasHeardOf(agent) && performance.now() < waitUntil) await sleep(50);
+    if (copies.serving(agent).length > 0) return this.ask(agent, errand);
+
     const page = `${this.core.publicUrl}/networks`;
     const [state, step] = row?.tokenHash
       ? [

@@ -7,7 +7,9 @@ export const networkLimits = {
   heartbeatMs: 5000,
   /** A link, or another replica, that is silent for this many heartbeats is taken for dead. */
   missedHeartbeats: 3,
-  longestReconnectMs: 10_000,
+  longestReconnectMs: 5000,
+  /** After a replica starts, a call waits this long for an agent that has yet to find it again. */
+  startGraceMs: 6000,
   /** An upstream's largest reply can more than double as JSON. */
   messageBytes: 128 * megabyte,
   importSeconds: 600,

@@ -132,7 +132,10 @@ export class Switchboard {
     link.hasGreeted = true;
     // The token is checked again, since it may have been revoked while the socket opened.
     const report = { lastReport: JSON.stringify({ version, settings }), lastRefusal: null };
-    if (!(await this.noteSeen(agent, report))) return wire.close(revokedCode);
+    if (!(await this.noteSeen(agent, report))) {
+      wire.close(revokedCode);
+      return;
+    }
     if (!this.own.has(link)) return;
     const presence: Presence = {
       ...{ id: newId(), replicaId: this.replicaId, organizationId: agent.organizationId, name: agent.name },
