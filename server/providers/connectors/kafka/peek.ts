@@ -5,8 +5,11 @@ import { showBytes, showPairs, startOf } from "../support/bytes";
 import { callersMistake } from "../support/refusals";
 import { answer, maxGatheredBytes } from "../support/rows";
 import { isoTime } from "../support/times";
+import { mendCodecs } from "./compression";
 import type { Session } from "./session";
 import { earliest, exact, latest, leaderOf, offsetsAt, type Partition } from "./topics";
+
+mendCodecs();
 
 /** A broker sends one batch at least, whatever its size. */
 const fetchBytes = 256 * 1024;
@@ -21,7 +24,7 @@ interface Message extends KafkaRecord {
 /** The messages from `start` up to `end`, without the markers of transactions. */
 async function* read(session: Session, partition: Partition, start: bigint, end: bigint): AsyncGenerator<Message> {
   const { topic, partitionIndex } = partition;
-  for (let next = start; next < end; ) {
+  for (let next = start; next < end;) {
     const asked = { partition: partitionIndex, fetchOffset: next, partitionMaxBytes: fetchBytes };
     const topics = [{ topicId: topic, partitions: [{ ...asked, currentLeaderEpoch: -1, lastFetchedEpoch: -1 }] }];
     const leader = await leaderOf(session, partition);
@@ -31,8 +34,10 @@ async function* read(session: Session, partition: Partition, start: bigint, end:
       next = batch.firstOffset + BigInt(batch.lastOffsetDelta) + 1n;
       for (const record of batch.attributes & IS_CONTROL ? [] : batch.records) {
         const offset = batch.firstOffset + BigInt(record.offsetDelta);
-        const time = batch.attributes & hasBrokersTime ? batch.maxTimestamp : batch.firstTimestamp + record.timestampDelta;
-        if (offset >= from && offset < end) yield { ...record, partition: partitionIndex, offset, timeMs: Number(time) };
+        const time =
+          batch.attributes & hasBrokersTime ? batch.maxTimestamp : batch.firstTimestamp + record.timestampDelta;
+        if (offset >= from && offset < end)
+          yield { ...record, partition: partitionIndex, offset, timeMs: Number(time) };
       }
     }
     if (next <= from) return;
@@ -60,7 +65,12 @@ export interface Start {
 }
 
 /** Each partition gives its own first or last messages, and the first or last of them all by time are kept. */
-export async function peek(session: Session, partitions: Partition[], start: Start, maxRows: number): Promise<ConnectorOutput> {
+export async function peek(
+  session: Session,
+  partitions: Partition[],
+  start: Start,
+  maxRows: number,
+): Promise<ConnectorOutput> {
   await Promise.all(partitions.map(async (partition) => leaderOf(session, partition)));
   const firstOf = await offsetsAt(session, partitions, earliest);
   const endOf = await offsetsAt(session, partitions, latest);
@@ -76,7 +86,8 @@ export async function peek(session: Session, partitions: Partition[], start: Sta
       throw callersMistake(`That partition's offsets run from ${first}, and its next message will get ${end}.`);
     // Markers of transactions take up offsets too.
     const recent = end - BigInt(2 * maxRows + 10);
-    const from = start.offset ?? (sinceOf ? (sinceOf(partition) ?? end) : isNewestFirst && recent > first ? recent : first);
+    const from =
+      start.offset ?? (sinceOf ? (sinceOf(partition) ?? end) : isNewestFirst && recent > first ? recent : first);
     const own: typeof kept = [];
     let clock = -Infinity;
     for await (const message of read(session, partition, from, end)) {
