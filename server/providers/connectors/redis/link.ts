@@ -104,18 +104,17 @@ export class RedisLink {
 }
 
 function refusalOf({ message }: ErrorReply, isConnected: boolean): ToolgateError {
-    const says = `Redis answered: ${message.replace(/\.?\s*$/, ".")}`;
-    const [code = ""] = message.split(" ", 1);
-    const details = { sent: false, upstream_code: code };
-    if (code === "NOAUTH") return new ToolgateError("AUTH_REQUIRED", `${says} Put the password in the address.`, details);
-    if (code === "WRONGPASS" || (!isConnected && /\bAUTH\b|password/.test(message)))
-      return new ToolgateError("AUTH_EXPIRED", says, details);
-    if (code === "MOVED" || code === "ASK")
-      return callersMistake(`${says} That key is on another node. ${oneNodeOnly}`, details);
-    const retryable = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN)$/.test(code) || message.includes("max number");
-    const isCallers = !retryable && /^(ERR|WRONGTYPE|NOPERM|READONLY)$/.test(code);
-    return new ToolgateError("UPSTREAM_ERROR", says, details, { fault: isCallers ? "caller" : "upstream", retryable });
-  }
-
+  const says = `Redis answered: ${message.replace(/\.?\s*$/, ".")}`;
+  const [code = ""] = message.split(" ", 1);
+  const details = { sent: false, upstream_code: code };
+  if (code === "NOAUTH") return new ToolgateError("AUTH_REQUIRED", `${says} Put the password in the address.`, details);
+  if (code === "WRONGPASS" || (!isConnected && /\bAUTH\b|password/.test(message)))
+    return new ToolgateError("AUTH_EXPIRED", says, details);
+  if (code === "MOVED" || code === "ASK")
+    return callersMistake(`${says} That key is on another node. ${oneNodeOnly}`, details);
+  const retryable = /^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN)$/.test(code) || message.includes("max number");
+  const isCallers = isConnected && !retryable && /^(ERR|WRONGTYPE|NOPERM|READONLY)$/.test(code);
+  return new ToolgateError("UPSTREAM_ERROR", says, details, { fault: isCallers ? "caller" : "upstream", retryable });
+}
 
 export const oneNodeOnly = "Of a Redis Cluster, the tools see only the keys of the node in the address.";

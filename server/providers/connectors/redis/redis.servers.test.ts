@@ -129,6 +129,10 @@ test("accounts, databases and TLS come from the address", async () => {
   expect(await refusalOf({ url: `redis://${place}` })).toMatchObject({ code: "AUTH_REQUIRED" });
   expect(await refusalOf({ url: `redis://:not-the-password@${place}` })).toMatchObject({ code: "AUTH_EXPIRED" });
   expect(await refusalOf({ url: `${server.url}?path=x` })).toMatchObject({ code: "INVALID_ARGUMENTS" });
+  expect((await refusalOf({ url: `${server.url}/99` })).message).toContain("out of range");
+  expect(
+    await refusalOf({ url: scene.url.replace("http", "redis").replace("//", "//:not-the-password@") }),
+  ).toMatchObject({ code: "UPSTREAM_ERROR" });
   for (const url of [server.url, server.url.replace("127.0.0.1", "localhost")])
     expect(await refusalOf({ url, allow_private_network: false })).toMatchObject({ code: "ADDRESS_NOT_ALLOWED" });
 
