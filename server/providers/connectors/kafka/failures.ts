@@ -3,17 +3,22 @@ import { systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { causesOf } from "../failures";
 import { callersMistake } from "../support/refusals";
 
-const callersCodes = /AUTHORIZATION_FAILED|^INVALID_|^UNKNOWN_TOPIC|TOO_LARGE|OUT_OF_RANGE|^POLICY_|^GROUP_ID_NOT_FOUND/;
+const callersCodes =
+  /AUTHORIZATION_FAILED|^INVALID_|^UNKNOWN_TOPIC|TOO_LARGE|OUT_OF_RANGE|^POLICY_|^GROUP_ID_NOT_FOUND/;
 /** The leader has the message by then. */
-const afterAppend = /^(REQUEST_TIMED_OUT|NOT_ENOUGH_REPLICAS_AFTER_APPEND|NOT_LEADER_OR_FOLLOWER|UNKNOWN_SERVER_ERROR)$/;
+const afterAppend =
+  /^(REQUEST_TIMED_OUT|NOT_ENOUGH_REPLICAS_AFTER_APPEND|NOT_LEADER_OR_FOLLOWER|UNKNOWN_SERVER_ERROR)$/;
 
 /** The client throws a whole reply for one failed part, such as a partition with no leader. */
-export function despite<Reply>(codes: RegExp) {
-  return (error: unknown): Reply => {
-    const isTolerable = error instanceof ResponseError && error.errors.every((one: ProtocolError) => codes.test(String(one.apiId)));
+export async function despite<Reply>(codes: RegExp, asking: Promise<Reply>): Promise<Reply> {
+  try {
+    return await asking;
+  } catch (error) {
+    const isTolerable =
+      error instanceof ResponseError && error.errors.every((one: ProtocolError) => codes.test(String(one.apiId)));
     if (isTolerable) return error.response as Reply;
     throw error;
-  };
+  }
 }
 
 export function explain(error: unknown, isSent: boolean): ToolgateError | undefined {
@@ -24,8 +29,13 @@ export function explain(error: unknown, isSent: boolean): ToolgateError | undefi
   const details = { upstream_code: id, sent: isSent && afterAppend.test(id) };
   if (id === "UNSUPPORTED_SASL_MECHANISM" || id === "ILLEGAL_SASL_STATE")
     return callersMistake(`${says} Check the address's ?mechanism=, and that this port wants a password.`, details);
-  if (id === "SASL_AUTHENTICATION_FAILED" || (!refusal && causes.some((one) => one instanceof AuthenticationError && !one.cause)))
-    return new ToolgateError("AUTH_EXPIRED", "Kafka rejects the user name or password for that mechanism.", { sent: false });
+  if (
+    id === "SASL_AUTHENTICATION_FAILED" ||
+    (!refusal && causes.some((one) => one instanceof AuthenticationError && !one.cause))
+  )
+    return new ToolgateError("AUTH_EXPIRED", "Kafka rejects the user name or password for that mechanism.", {
+      sent: false,
+    });
   if (refusal && callersCodes.test(id)) return callersMistake(says, details);
   if (refusal) return new ToolgateError("UPSTREAM_ERROR", says, details, { retryable: refusal.canRetry === true });
   // The socket's own error says more.

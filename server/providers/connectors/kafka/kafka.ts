@@ -34,14 +34,15 @@ const keySettings = /^(retention\.(ms|bytes)|cleanup\.policy|min\.insync\.replic
 async function readTopicSettings(session: Session, resourceName: string) {
   const broker = await session.anyBroker();
   if (!broker.takes(describeConfigsV4.api)) return undefined;
-  const { results } = await broker
-    .ask(
+  const { results } = await despite(
+    /AUTHORIZATION_FAILED/,
+    broker.ask(
       describeConfigsV4.api,
       [{ resourceType: topicResource, resourceName, configurationKeys: everySetting }],
       false,
       false,
-    )
-    .catch(despite<describeConfigsV4.DescribeConfigsResponse>(/AUTHORIZATION_FAILED/));
+    ),
+  );
   const shown = results[0]?.configs.filter(
     ({ name, configSource }) => configSource === topicsOwnSetting || keySettings.test(name),
   );
@@ -156,11 +157,11 @@ const tools = [
         since: timeField.optional(),
       })
       .refine(({ from, offset, since }) => [from, offset, since].filter((one) => one !== undefined).length < 2, {
-        message: "can have only one of `from`, `offset` and `since`",
+        error: "can have only one of `from`, `offset` and `since`",
       })
       .refine((args) => args.offset === undefined || args.partition !== undefined, {
         path: ["partition"],
-        message: "is required with `offset`",
+        error: "is required with `offset`",
       }),
     async run(session, { topic, partition, from = "latest", offset, since }, { maxRows }) {
       const start = {

@@ -18,7 +18,7 @@ export const exact = (offset: bigint | undefined) => (offset === undefined ? nul
 export async function readMetadata(session: Session, names: string[] | null) {
   const broker = await session.anyBroker();
   const tolerated = /^(UNKNOWN_TOPIC_OR_PARTITION|(LEADER|REPLICA)_NOT_AVAILABLE|LISTENER_NOT_FOUND)$/;
-  const reply = await broker.ask(metadataV9.api, names, false, false).catch(despite<metadataV9.MetadataResponse>(tolerated));
+  const reply = await despite(tolerated, broker.ask(metadataV9.api, names, false, false));
   const places = new Map(reply.brokers.map((one) => [one.nodeId, one]));
   const topics = reply.topics
     .filter(({ partitions }) => partitions.length > 0)
@@ -42,7 +42,12 @@ export async function partitionsOf(session: Session, name: string, only?: number
 
 export function leaderOf(session: Session, { leader, partitionIndex }: Partition) {
   if (leader) return session.broker(leader);
-  throw new ToolgateError("UPSTREAM_ERROR", `Partition ${partitionIndex} has no leader now.`, { sent: false }, { retryable: true });
+  throw new ToolgateError(
+    "UPSTREAM_ERROR",
+    `Partition ${partitionIndex} has no leader now.`,
+    { sent: false },
+    { retryable: true },
+  );
 }
 
 export const keyOf = (topic: string, partition: number) => `${topic}/${partition}`;
@@ -63,5 +68,6 @@ export async function offsetsAt(session: Session, partitions: Partition[], time:
         if (offset >= 0n) offsets.set(keyOf(topic.name, partitionIndex), offset);
   });
   await Promise.all(asking);
-  return ({ topic, partitionIndex }: Pick<Partition, "topic" | "partitionIndex">) => offsets.get(keyOf(topic, partitionIndex));
+  return ({ topic, partitionIndex }: Pick<Partition, "topic" | "partitionIndex">) =>
+    offsets.get(keyOf(topic, partitionIndex));
 }

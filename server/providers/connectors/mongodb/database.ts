@@ -63,6 +63,8 @@ export class Database {
       throw invalidArgument("url", `is no address that MongoDB's driver takes: ${messageOf(error)}`);
     }
     this.client.on("serverHeartbeatSucceeded", ({ reply }) => this.dropRefusedMembers(reply));
+    // So that a refusal is not blamed for an outage.
+    this.client.on("serverHeartbeatFailed", () => (this.refusedMember = undefined));
   }
 
   /**

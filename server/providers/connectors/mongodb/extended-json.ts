@@ -1,4 +1,4 @@
-import { BSON, Decimal128, Long } from "mongodb";
+import { BSON, Decimal128, Long, Timestamp } from "mongodb";
 import { z } from "zod";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { ExactNumber, isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
@@ -31,7 +31,8 @@ function readWrapper(wrapper: JsonObject): unknown {
   const integer = $numberLong ?? $numberInt;
   if (integer !== undefined && !(typeof integer === "string" && fits($numberLong ? 64 : 32, integer)))
     throw new Error("give an integer in its range, as a string");
-  const value: unknown = typeof $date === "number" ? new Date($date) : BSON.EJSON.deserialize(wrapper, { relaxed: false });
+  const value: unknown =
+    typeof $date === "number" ? new Date($date) : BSON.EJSON.deserialize(wrapper, { relaxed: false });
   if (isDocument(value) || (value instanceof Date && Number.isNaN(value.getTime()))) throw new Error("check its form");
   return value;
 }
@@ -60,7 +61,8 @@ export function toExtendedJson(value: unknown): Json {
   if (Array.isArray(value)) return value.map(toExtendedJson);
   if (isDocument(value))
     return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, toExtendedJson(member)]));
-  if (value instanceof Long && value._bsontype === "Long" && Number.isSafeInteger(value.toNumber())) return value.toNumber();
+  if (value instanceof Long && !(value instanceof Timestamp) && Number.isSafeInteger(value.toNumber()))
+    return value.toNumber();
   if (typeof value === "number")
     return Number.isFinite(value) && !isLargeInteger(value) ? value : { $numberDouble: String(value) };
   if (typeof value === "string" || typeof value === "boolean") return value;

@@ -172,6 +172,7 @@ test.for<[string, object[]]>([
   ["users", [{ $project: { all: wholeDocument } }]],
   ["users", [{ $match: { $expr: { $in: [ssn, { $map: { input: wholeDocument, in: "$$this.v" } }] } } }]],
   ["users", [{ $match: { cards: { $gt: { brand: "visa" } } } }, { $match: { n: 1 } }]],
+  ["users", [{ $match: { "cards.0": { $gt: { brand: "visa" }, $lt: { brand: "visb" } } } }]],
   ["users", [{ $match: { $jsonSchema: { required: ["ssn"] } } }]],
   ["users", [{ $unwind: "$cards" }, { $replaceWith: { card: "$cards" } }]],
   ["users", [{ $facet: { all: [] } }]],

@@ -73,7 +73,8 @@ const reads = [
       const name = readBytes(args.key);
       const found = await typeAndTtl(link, name, bounds.deadline);
       if (!found) return { result: { key: args.key, exists: false, value: null } };
-      const ask = <Reply>(command: string, ...words: Word[]) => link.send<Reply>(bounds.deadline, command, name, ...words);
+      const ask = <Reply>(command: string, ...words: Word[]) =>
+        link.send<Reply>(bounds.deadline, command, name, ...words);
       const { rowCount, value, next_cursor } = await readValue(ask, found.type, args.cursor, bounds);
       const result = { key: args.key, exists: true, ...found, ...(next_cursor && { next_cursor }), value };
       return { result, cut: next_cursor ? { rowCount, hint: goOn } : undefined };
@@ -192,7 +193,7 @@ const writes = [
       })
       .refine(({ keep_ttl, ttl_seconds }) => !keep_ttl || ttl_seconds === undefined, {
         path: ["keep_ttl"],
-        message: "can't be given with `ttl_seconds`",
+        error: "can't be given with `ttl_seconds`",
       }),
     async run(link, { key, value, ttl_seconds, keep_ttl, only_if }, { deadline }) {
       const options = [
@@ -218,7 +219,10 @@ const writes = [
     action: "expire",
     description: "Set or remove a Redis key's time to live (TTL). A write: it needs confirmation.",
     effect: "write",
-    input: z.strictObject({ key, ttl_seconds: ttlSeconds.nullable().describe("From now. With null, it never expires.") }),
+    input: z.strictObject({
+      key,
+      ttl_seconds: ttlSeconds.nullable().describe("From now. With null, it never expires."),
+    }),
     async run(link, { key, ttl_seconds }, { deadline }) {
       const command = ttl_seconds === null ? ["PERSIST", readBytes(key)] : ["EXPIRE", readBytes(key), ttl_seconds];
       return { result: { key, changed: (await link.send<number>(deadline, ...command)) === 1 } };
