@@ -64,6 +64,7 @@ test("a group's lag is worked out", async () => {
     { partition: 0, lag: 60, committed_offset: 40 },
     { partition: 1, lag: 10 },
   ]);
+  expect(await kafka.result("describe_consumer_group", { group: "billing" })).toMatchObject({ total_lag: 70 });
   const described = await fronted.result("describe_consumer_group", args);
   expect(described).toMatchObject({ state: "Stable", members: [{ client_id: "billing-1" }] });
   expect(described.partitions[0].consumer).toBe("billing-1");

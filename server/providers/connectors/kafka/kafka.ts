@@ -118,7 +118,7 @@ const tools = [
   }),
   tool({
     action: "list_consumer_groups",
-    description: "List Kafka consumer groups and their state. For a group's lag, use describe_consumer_group.",
+    description: "List Kafka consumer groups by name, with their state.",
     effect: "read",
     rows: true,
     input: z.strictObject({ search }),

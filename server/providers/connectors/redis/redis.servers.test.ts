@@ -119,6 +119,7 @@ test("a write waits for confirmation, and bytes survive it", async () => {
   expect(await direct.ttl(Buffer.from(key.base64, "base64"))).toBeGreaterThan(100);
   expect(await redis.write("delete", { key })).toEqual({ key, deleted: true });
 
+  expect((await redis.error("set", { key: "count", value: 5 })).message).toContain("must be a string");
   await redis.write("set", { key: " a\r\nDEL list", value: " 1 " });
   expect(await direct.get(" a\r\nDEL list")).toBe(" 1 ");
   expect(await redis.error("delete", { key: { base64: btoa("list") } })).toMatchObject({ code: "INVALID_ARGUMENTS" });

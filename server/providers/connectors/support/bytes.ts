@@ -24,10 +24,13 @@ export function startOf(bytes: Buffer, length: number): Buffer {
 export const readBytes = (bytes: Bytes): Buffer =>
   typeof bytes === "string" ? Buffer.from(bytes) : Buffer.from(bytes.base64, "base64");
 
-export const bytesField = z.union([
-  z.string().refine((text) => text.isWellFormed(), "holds half of a character. Give bytes as { base64 }"),
-  z.strictObject({ base64: z.string().refine(isBase64, "must be base64, with its padding") }),
-]);
+export const bytesField = z.union(
+  [
+    z.string().refine((text) => text.isWellFormed(), "holds half of a character. Give bytes as { base64 }"),
+    z.strictObject({ base64: z.string().refine(isBase64, "must be base64, with its padding") }),
+  ],
+  "must be a string, or { base64 } for bytes. Write a number or JSON as a string",
+);
 
 // Node skips what it can't decode.
 function isBase64(text: string): boolean {

@@ -29,7 +29,7 @@ export function timeMs(given: string | number, now = Date.now()): number {
 const forms = "now, now-1h, a Unix time, or a time with its zone, such as 2026-05-01T12:00:00Z";
 
 export const timeField = z
-  .union([z.string().trim().max(50), z.number()])
+  .union([z.string().trim().max(50), z.number()], `must be ${forms}`)
   .refine((given) => timeMs(given) >= 0, `must be ${forms}`)
   .describe("now, now-1h, a Unix time, or RFC 3339.");
 
