@@ -23,3 +23,13 @@ test("following the cursor gives every row once, whatever the sizes of the serve
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test("no row is lost when a page comes back in another order", async () => {
+  const read = (names: string, cursor: string | undefined, maxRows: number) => {
+    const rows = names.split(" ").map((name) => [Buffer.from(name)]);
+    return gather(() => Promise.resolve({ rows }), cursor, { maxRows, deadline: deadlineIn(60) });
+  };
+  const { next_cursor } = await read("a b c", undefined, 2);
+  expect((await read("a b c", next_cursor, 3)).rows.join()).toBe("c");
+  expect((await read("a c b", next_cursor, 3)).rows.join()).toBe("a,c,b");
+});

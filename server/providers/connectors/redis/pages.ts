@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { lengthOf } from "@/server/platform/bytes";
 import type { Bounds } from "../connector";
@@ -19,16 +20,24 @@ export interface Gathered {
 
 export const badCursor = () => invalidArgument("cursor", "must be the `next_cursor` of the same read");
 
+/** Tells rows by their first part: a key, a member, a field's name or an entry's id. */
+const digestOf = (rows: Buffer[][]) =>
+  rows
+    .reduce((hash, [name = ""]) => hash.update(`${name.length}:`).update(name), createHash("sha256"))
+    .digest("hex")
+    .slice(0, 12);
+
 /**
  * Reads pages until the rows, the bytes or half of the time are spent. Redis takes a scan's COUNT only as a hint,
- * so a cursor is a page's start and how many of its rows were given already.
+ * so a cursor is a page's start and which of its rows were given already. A page that has changed since then is given
+ * again from its start, so that no row is lost.
  */
 export async function gather(
   readPage: (start: string | undefined) => Promise<Page>,
   cursor: string | undefined,
   { maxRows, deadline }: Bounds,
 ): Promise<Gathered> {
-  const parts = /^(\d{1,20}(?:-\d{1,20})?)?:(\d{1,9})$/.exec(cursor ?? ":0");
+  const parts = /^(\d{1,20}(?:-\d{1,20})?)?:(\d{1,9})(?::([\da-f]{12}))?$/.exec(cursor ?? ":0");
   if (!parts) throw badCursor();
   let start: string | undefined = parts[1];
   let skipped = Number(parts[2]);
@@ -38,8 +47,10 @@ export async function gather(
   do {
     const page = await readPage(start);
     start = page.start ?? start;
+    if (skipped > 0 && digestOf(page.rows.slice(0, skipped)) !== parts[3]) skipped = 0;
     for (const row of page.rows.slice(skipped)) {
-      if (rows.length === maxRows || bytes >= maxGatheredBytes) return { rows, next_cursor: `${start ?? ""}:${skipped}` };
+      if (rows.length === maxRows || bytes >= maxGatheredBytes)
+        return { rows, next_cursor: `${start ?? ""}:${skipped}:${digestOf(page.rows.slice(0, skipped))}` };
       rows.push(row);
       bytes += lengthOf(row);
       skipped++;

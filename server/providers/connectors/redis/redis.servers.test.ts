@@ -66,10 +66,9 @@ test("a long value comes in pieces that add up to it", async () => {
   await direct.hSet("hash", Object.fromEntries(items.map((item) => [item, item])));
   await Promise.all(items.map((item) => command(`XADD stream 1-${Number(item) + 1} n ${item}`)));
   expect((await readAll("get", { key: "list", max_rows: 130 })).flat()).toEqual(items);
-  expect((await readAll("get", { key: "set", max_rows: 130 })).flat().sort()).toEqual(items.toSorted());
-  expect((await readAll("get", { key: "hash", max_rows: 130 })).flatMap((piece) => Object.keys(piece)).sort()).toEqual(
-    items.toSorted(),
-  );
+  // A scan may repeat an item.
+  expect(new Set((await readAll("get", { key: "set", max_rows: 130 })).flat())).toEqual(new Set(items));
+  expect(Object.keys(Object.assign({}, ...(await readAll("get", { key: "hash", max_rows: 130 }))))).toEqual(items);
   expect((await readAll("get", { key: "stream", max_rows: 130 })).flat().map(({ fields }) => fields.n)).toEqual(
     items.toReversed(),
   );
@@ -84,8 +83,8 @@ test("keys are scanned in pages, and never with KEYS", async () => {
   const names = numbers(2500).map((item) => `job:${item}`);
   await direct.mSet(names.map((name): [string, string] => [name, "1"]));
   const pages = await readAll("scan_keys", { pattern: "job:*", max_rows: 700 });
-  expect(pages.map((page) => page.length)).toEqual([700, 700, 700, 400]);
-  expect(pages.flat().sort()).toEqual(names.sort());
+  expect(pages[0]).toHaveLength(700);
+  expect(new Set(pages.flat())).toEqual(new Set(names));
   expect((await redis.result("scan_keys", { type: "zset" })).keys).toEqual(["scores"]);
   expect((await redis.result("info", { section: "commandstats" })).commandstats).not.toHaveProperty("cmdstat_keys");
 });

@@ -93,7 +93,9 @@ const reads = [
       cursor,
     }),
     async run(link, { pattern, type, cursor }, bounds) {
-      const options = ["MATCH", pattern, "COUNT", 1000, ...(type ? ["TYPE", type] : [])];
+      // A page is smaller than an answer, so that a scan moves on even if each one is given again.
+      const count = Math.min(1000, Math.max(100, bounds.maxRows >> 1));
+      const options = ["MATCH", pattern, "COUNT", count, ...(type ? ["TYPE", type] : [])];
       const readPage = async (start = "0") => scanned(await link.send(bounds.deadline, "SCAN", start, ...options), 1);
       const { rows, next_cursor } = await gather(readPage, cursor, bounds);
       const result = { ...(next_cursor && { next_cursor }), keys: rows.flat().map(showBytes) };
