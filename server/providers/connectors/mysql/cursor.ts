@@ -48,6 +48,10 @@ export class Cursor {
     if (!this.take(...keys)) this.fail();
   }
 
+  expectAny(keys: Set<string>): void {
+    if (!this.takeAny(keys)) this.fail();
+  }
+
   seesName(): boolean {
     const { kind, key } = this.peek();
     return kind === "name" || (kind === "word" && !reserved.has(key));

@@ -13,7 +13,13 @@ const constants = wordsOf(`
 const quantifiers = wordsOf("ANY ALL SOME ROW");
 const caseWords = wordsOf("WHEN THEN ELSE");
 const betweenArguments = wordsOf(", DISTINCT ALL FROM FOR BOTH LEADING TRAILING SEPARATOR ASC DESC LIMIT");
-const beforeType = wordsOf("AS USING RETURNING");
+// Only in these does a type follow. In another function, `AS` gives an argument a name and more arguments may come.
+const beforeType = new Map([
+  ["CAST", wordsOf("AS")],
+  ["CONVERT", wordsOf(", USING")],
+  ["CHAR", wordsOf("USING")],
+  ["JSON_VALUE", wordsOf("RETURNING")],
+]);
 const startsWithUnit = wordsOf("EXTRACT TIMESTAMPADD TIMESTAMPDIFF GET_FORMAT");
 const keywordFunctions = wordsOf("LEFT RIGHT MOD INSERT VALUES");
 const windowWords = wordsOf(", PARTITION ORDER BY ASC DESC ROWS RANGE BETWEEN AND UNBOUNDED PRECEDING FOLLOWING");
@@ -51,7 +57,7 @@ export class ExpressionReader {
   private operator(): boolean {
     const { cursor } = this;
     for (;;) {
-      if (cursor.take("IS", "NOT") || cursor.take("IS")) void (cursor.takeAny(truths) ?? cursor.fail());
+      if (cursor.take("IS", "NOT") || cursor.take("IS")) cursor.expectAny(truths);
       else if (cursor.take("COLLATE")) cursor.next();
       else break;
     }
@@ -120,13 +126,13 @@ export class ExpressionReader {
     if (startsWithUnit.has(key)) cursor.name();
     if (key === "COUNT") cursor.take("*");
     while (!cursor.take(")")) {
-      if (cursor.takeAny(beforeType) || (key === "CONVERT" && cursor.take(","))) this.skipType();
+      if (beforeType.get(key)?.has(cursor.peek().key)) this.skipType();
       else if (!cursor.takeAny(betweenArguments) && !cursor.take("ORDER", "BY")) this.into(expression);
     }
     if (key === "MATCH") {
       cursor.expect("AGAINST", "(");
       this.into(expression);
-      while (!cursor.take(")")) void (cursor.takeAny(searchModes) ?? cursor.fail());
+      while (!cursor.take(")")) cursor.expectAny(searchModes);
     }
     if (cursor.take("WITHIN", "GROUP")) this.window(expression);
     cursor.take("RESPECT", "NULLS");
