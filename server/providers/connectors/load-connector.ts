@@ -1,7 +1,7 @@
 import type { Connector } from "./connector";
 import type { ConnectorKind } from "./kinds";
 
-const modules: Partial<Record<ConnectorKind, () => Promise<{ connector: Connector }>>> = {
+const modules: Record<ConnectorKind, () => Promise<{ connector: Connector }>> = {
   // Databases
   postgresql: () => import("./postgresql/postgresql"),
   mysql: () => import("./mysql/mysql"),
@@ -25,8 +25,7 @@ const loaded = new Map<ConnectorKind, Connector>();
 export const loadedConnector = (kind: ConnectorKind) => loaded.get(kind);
 
 export async function loadConnector(kind: ConnectorKind): Promise<Connector> {
-  const connector = loaded.get(kind) ?? (await modules[kind]?.())?.connector;
-  if (!connector) throw new Error(`No connector is listed for ${kind}.`);
+  const connector = loaded.get(kind) ?? (await modules[kind]()).connector;
   loaded.set(kind, connector);
   return connector;
 }

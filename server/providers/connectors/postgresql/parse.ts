@@ -261,7 +261,7 @@ function parseOne(sql: string): Node {
   }
   if (statements.length > 1) throw severalStatements();
   if (!statements[0]?.stmt) throw invalidSql("`sql` must hold a statement.");
-  return statements[0].stmt as Node;
+  return statements[0].stmt;
 }
 
 export function parsePostgres(sql: string): PostgresStatement {

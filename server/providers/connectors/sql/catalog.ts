@@ -45,7 +45,7 @@ export interface Dialect<Parsed extends Statement = Statement> {
   parse(sql: string, params?: Json[]): Parsed;
   /** Whether the server ignores letter case in a column's name. */
   foldsColumns: boolean;
-  holdsCredentials(table: Required<TableName>): boolean;
+  holdsCredentials: (table: Required<TableName>) => boolean;
 }
 
 /** The server's catalog as it is now. Nothing is cached, since a view may change at any time. */

@@ -24,7 +24,7 @@ export class Pool<Session extends Link> {
   constructor(private readonly connect: (timeoutMs: number) => Promise<Session>) {}
 
   transact<T>(writes: boolean, deadline: Deadline, work: (session: Session) => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject: (error: unknown) => void) => {
+    return new Promise((resolve, reject) => {
       let session: Session | undefined;
       let isStopped = false;
       const unwatch = watchDeadline(
@@ -43,14 +43,14 @@ export class Pool<Session extends Link> {
         if (!begun) return;
         let isCommitted = false;
         try {
-          if (isStopped as boolean) return;
+          if (isStopped) return;
           session = begun;
           const result = await work(begun);
           if (writes) await begun.end("COMMIT");
           isCommitted = writes;
           resolve(result);
         } catch (error) {
-          reject(error);
+          reject(error instanceof Error ? error : new Error(String(error)));
         } finally {
           // The caller has its answer, and doesn't wait for this.
           if (!isCommitted && begun.isAlive) await begun.end("ROLLBACK").catch(() => begun.close());
