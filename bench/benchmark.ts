@@ -4,6 +4,7 @@ import { ScriptError } from "@/scripts/lib/script-error";
 import { runAnalyticsSuite } from "./analytics/suite";
 import { runCliSuite } from "./cli/suite";
 import { runConfigurationSuite } from "./configuration/suite";
+import { runDatabasesSuite } from "./databases/suite";
 import { runMeaningSuite } from "./meaning/suite";
 import { runNetworksSuite } from "./networks/suite";
 import { measureInTurns, type Run } from "./rounds";
@@ -39,6 +40,7 @@ const suites = {
   "tool-list": runToolListSuite,
   workflows: runWorkflowsSuite,
   schedules: runSchedulesSuite,
+  databases: runDatabasesSuite,
   networks: runNetworksSuite,
 };
 

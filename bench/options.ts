@@ -22,6 +22,7 @@ const suiteSubjects = {
   configuration: "Export and apply of a large organization",
   workflows: "A ten-step run beside ten calls",
   schedules: "Calls while 1,000 schedules fire",
+  databases: "A small query beside its driver, and the memory of one over ten million rows",
   networks: "A call through a data-plane agent, beside a direct one",
 };
 
