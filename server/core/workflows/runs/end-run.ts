@@ -18,6 +18,8 @@ export async function endRun(
   error?: ErrorBody,
 ): Promise<boolean> {
   const { id, organizationId, progress, payloads } = run;
+  // A checkpoint now would store it as over and running, which after a crash nobody would end.
+  journal.close();
   const mayHoldApproval = run.waits > 0 || progress.wait !== undefined;
   if (progress.current)
     endStep(run, progress.current.isClaimed ? "unknown" : error ? "failed" : "cancelled", { error });
