@@ -88,6 +88,10 @@ test("a row cut is reported, and a bound that is out of range is refused", async
   const capped = await query(name, all);
   expect(capped.result.rows).toHaveLength(3);
   expect(capped.truncation.hint).toMatch(/access policy/);
+  const steps = [{ tool_name: `${name}_query`, arguments: { sql: all } }];
+  const { workflow_id } = await created("POST /workflows", { name: "Capped", steps });
+  const run = await created("POST /workflows/execute", { workflow_id });
+  expect(run.step_results[0].warning).toMatch(/more than these 3 rows/);
   expect((await query(name, all, { max_rows: 4 })).error.message).toMatch(/max_rows.*3/);
 });
 

@@ -22,6 +22,9 @@ export function shareOf(sizes: number[], room: number): number {
   return room;
 }
 
+const rowCutWarning = ({ rowCount, hint }: NonNullable<StepPayload["rowCut"]>) =>
+  `The system has more than these ${rowCount} rows. They were not read, so later steps don't have them. ${hint}`;
+
 function viewOf(step: StepFacts, payload: StepPayload | undefined, withArguments: boolean): StepView {
   return {
     ...{ step: step.number, tool_name: step.toolName, status: step.status, log_id: step.logId },
@@ -30,6 +33,7 @@ function viewOf(step: StepFacts, payload: StepPayload | undefined, withArguments
     ...payload?.remarks,
     upstream_text: payload?.upstreamText,
     error: payload?.error,
+    warning: payload?.rowCut && rowCutWarning(payload.rowCut),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { WorkflowRun } from "@/server/platform/database/generated/sqlite/client";
 import type { ErrorBody } from "@/server/platform/errors";
 import type { Json, JsonObject } from "@/server/platform/json";
+import type { ToolOutput } from "@/server/providers/provider";
 import type { ShownCall } from "../../consent/shown-call";
 import type { Origin } from "../../operations/operation";
 import type { ReportedCut } from "../../results/truncation";
@@ -34,6 +35,8 @@ export interface StepPayload {
   error?: ErrorBody;
   /** What is not kept of the error, the text and the attachments. */
   cuts?: ReportedCut[];
+  /** A connector's system had more rows than the result. */
+  rowCut?: ToolOutput["rowCut"];
 }
 
 export type Wait = { expiresMs: number; connectionId: string | null } & (

@@ -10,7 +10,7 @@ import type { OperationContext } from "../../operations/operation";
 import { cutToFit } from "../../results/cut";
 import { readCopy, type Fetched } from "../../results/read-copy";
 import type { SealedCopy } from "../../results/sealed-copy";
-import type { ReportedCut } from "../../results/truncation";
+import { reportRowCut, type ReportedCut } from "../../results/truncation";
 import type { ModelCallAnswer } from "../instructions/conversation";
 import { runLimits } from "./limits";
 import type { Brief, LiveRun, Payloads, Run, StepFacts, StepPayload } from "./run";
@@ -91,7 +91,8 @@ function besideResult({ upstream_text: text, attachments, truncation }: CallAnsw
   const upstreamText = text?.slice(0, wholeCharacterAt(text, Math.min(text.length, runLimits.keptCharacters)));
   noteCut("upstream_text", "characters", upstreamText?.length ?? 0, text?.length);
   noteCut("attachments", "items", 0, attachments?.length);
-  return { upstreamText, cuts: cuts.length > 0 ? cuts : undefined };
+  const { reason, row_count: rowCount = 0, hint = "" } = truncation ?? {};
+  return { upstreamText, cuts: cuts.length > 0 ? cuts : undefined, rowCut: reason && { rowCount, hint } };
 }
 
 /** Nothing for a result that is in the run's row, or is no longer kept. */
@@ -132,7 +133,9 @@ export async function readResult(
 }
 
 export async function answerForModel(context: OperationContext, run: LiveRun, index: number): Promise<ModelCallAnswer> {
-  const { error, upstreamText, cuts } = run.payloads.steps[index] as StepPayload;
+  const { error, upstreamText, cuts, rowCut } = run.payloads.steps[index] as StepPayload;
   const attachments = Array.from({ length: cuts?.find(({ part }) => part === "attachments")?.total ?? 0 }, () => ({}));
-  return { ...(await readResult(context, run, index)), error, upstream_text: upstreamText, attachments };
+  const read = await readResult(context, run, index);
+  const truncation = read?.truncation ?? (rowCut && reportRowCut(rowCut, limits.defaultResponseCharacters));
+  return { result: read?.result, truncation, error, upstream_text: upstreamText, attachments };
 }
