@@ -46,6 +46,7 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
           {approval_id && "Once it is approved, the run goes on by itself. "}
           Without an answer, the run fails <RelativeTime at={waiting.expires_at} />.
         </p>
+        {waiting.warning && <p className="mt-1.5 font-medium">{waiting.warning}</p>}
       </Notice>
       {waiting.arguments !== undefined && <ExactArguments value={waiting.arguments} />}
       {approval_id && (

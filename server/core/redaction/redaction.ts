@@ -45,9 +45,12 @@ export const redactText = (text: string, secrets: string[]) =>
 export const holdsSecret = (value: Json) =>
   redact(value, { known: [], usesRules: true, onSpared: ignore }).value !== value;
 
+/** A secret's mark, or a masked column's, which names the column. */
+const anyMark = /\[REDACTED[\]:]/;
+
 /** Whether a caller is sending back a text that they were given masked. */
 export function holdsMark(value: Json): boolean {
-  if (typeof value === "string") return value.includes(redactedMark);
+  if (typeof value === "string") return anyMark.test(value);
   return Array.isArray(value) ? value.some(holdsMark) : isJsonObject(value) && Object.values(value).some(holdsMark);
 }
 

@@ -65,6 +65,10 @@ export async function describeRun(context: OperationContext, run: Run, viewing: 
   };
 }
 
+// Shown arguments are masked too, so nobody could tell this from them.
+export const maskWarning =
+  "Its arguments hold a mask such as [REDACTED]. The mask itself would be written, not the value that it stands for.";
+
 function describeWait(context: OperationContext, run: Run, access: RunAccess): RunView["waiting"] {
   const { core, origin } = context;
   const [waiting, { wait }] = [waitOf(run), run.progress];
@@ -83,6 +87,7 @@ function describeWait(context: OperationContext, run: Run, access: RunAccess): R
     url: approval_id ? inboxUrl(core.publicUrl, approval_id) : runUrl(core.publicUrl, run.id),
     can_confirm,
     wait_id: run.waits,
+    warning: asked?.writesMask && maskWarning,
     arguments: asked?.arguments,
   };
 }

@@ -9,7 +9,7 @@ import { idField, jsonObjectField, lineField, orJsonText } from "../../operation
 import { defineOperation, reads, type OperationContext } from "../../operations/operation";
 import { requireWorkflow } from "../access";
 import { decideStep } from "./decide";
-import { describeRun, isStartedBy } from "./describe-run";
+import { describeRun, isStartedBy, maskWarning } from "./describe-run";
 import { runLimits } from "./limits";
 import { followRun, requireRun } from "./read-run";
 import type { Run } from "./run";
@@ -114,7 +114,8 @@ function askUser(context: OperationContext, run: Run): void {
   const asked = run.status === "waiting" && isStartedBy(context, run) && run.payloads?.asked;
   if (!prompting || prompting.answers[0]?.action === "cancel" || wait?.for !== "confirmation" || !asked) return;
   const token = issueToken(context.core.keyring, run);
-  prompting.questions.push({ callDigest: wait.callDigest, token, message: promptFor(asked) });
+  const message = (asked.writesMask ? `${maskWarning}\n\n` : "") + promptFor(asked);
+  prompting.questions.push({ callDigest: wait.callDigest, token, message });
 }
 
 export const getWorkflowExecution = defineOperation({

@@ -72,7 +72,7 @@ export interface Payloads {
   /** One for each of the steps that have ended. */
   steps: StepPayload[];
   current?: StepPayload;
-  asked?: ShownCall & { approvalToken?: string };
+  asked?: ShownCall & { approvalToken?: string; writesMask?: true };
   /** The model's last round, whose calls become the steps from `firstIndex` on. */
   round?: { conversation: Conversation; calls: ModelCall[]; firstIndex: number };
   output?: string;

@@ -48,6 +48,7 @@ const waitShape = z.object({
   connected_as: z.string().optional(),
   connection_name: z.string().optional(),
   arguments: json.optional().describe("Final, and never cut."),
+  warning: z.string().optional().describe("What to know before confirming."),
   confirm_token: z.string().optional().describe("Only for the key that started the run. It lasts five minutes."),
   approval_id: z.string().optional(),
   url: z.string().describe("Where a person decides."),

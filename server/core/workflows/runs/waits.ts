@@ -6,7 +6,7 @@ import { resumeRuns } from "../../consent/waiting-runs";
 import { runLimits } from "./limits";
 import type { LiveRun, Wait } from "./run";
 
-type Asked = ShownCall & { approval_id: string; confirm_token: string; expires_at: string };
+type Asked = ShownCall & { approval_id: string; confirm_token: string; expires_at: string; reason: string };
 
 /** If the pipeline's refusal asks for consent, the current step waits for it. */
 export function beginWait({ progress, payloads }: LiveRun, error: ErrorBody, callDigest: string): Wait | undefined {
@@ -15,7 +15,8 @@ export function beginWait({ progress, payloads }: LiveRun, error: ErrorBody, cal
   const asked = error.details as Asked;
   const { tool_name, connection_id, connection_name, connected_as } = asked;
   const account = { connection_id, connection_name, connected_as };
-  payloads.asked = { tool_name, ...account, arguments: asked.arguments, approvalToken: asked.confirm_token };
+  const terms = { approvalToken: asked.confirm_token, writesMask: asked.reason === "masked_text" || undefined };
+  payloads.asked = { tool_name, ...account, arguments: asked.arguments, ...terms };
   progress.current.status = "waiting";
   const expiresMs = isApproval
     ? Date.parse(asked.expires_at)
