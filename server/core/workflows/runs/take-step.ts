@@ -87,7 +87,7 @@ export async function takeStep(
   journal.noteChange();
   const passage = new Passage(run, facts, controls);
   const context = { ...rest, origin: { ...origin, step: passage } };
-  const refusal = call.refusal ?? refusalOfWait(run);
+  const refusal = call.refusal ?? (await refusalOfWait(context.rows, run));
   const answer = await (refusal ? refuse(context, call, refusal) : send(context, run, call, passage)).catch(
     (thrown: unknown) => failedAnswer(call.toolName, facts.logId ?? "", { error: toToolgateError(thrown).toJSON() }),
   );

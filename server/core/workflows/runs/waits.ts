@@ -1,5 +1,6 @@
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { stateOf, withoutArguments } from "../../consent/approvals/approval";
 import { minutesFromNow } from "../../consent/limits";
 import type { ShownCall } from "../../consent/shown-call";
 import { resumeRuns } from "../../consent/waiting-runs";
@@ -33,21 +34,32 @@ const endings = {
   expired: `Nobody confirmed it within ${runLimits.confirmationHours} hours.`,
 };
 
-/** Why a step that waited for a confirmation may not run. An approval's standing is the pipeline's to judge. */
-export function refusalOfWait({ progress, decision }: LiveRun): ErrorBody | undefined {
-  if (progress.wait?.for !== "confirmation" || decision === "confirmed") return undefined;
+/** Why a step that waited may not run. The pipeline would let it, if the rule that it waited under were gone by now. */
+export async function refusalOfWait(
+  rows: ScopedClient,
+  { progress: { wait }, decision }: LiveRun,
+): Promise<ErrorBody | undefined> {
+  if (wait?.for === "approval") {
+    const approval = await rows.approval.findUnique({ where: { id: wait.approvalId }, omit: withoutArguments });
+    const state = approval ? stateOf(approval) : "expired";
+    if (state === "pending" || state === "approved" || state === "used") return undefined;
+    return denialOf({ approval_id: wait.approvalId, state, note: approval?.note ?? undefined });
+  }
+  if (!wait || decision === "confirmed") return undefined;
   const state = (decision ?? "expired") as keyof typeof endings;
   return new ToolgateError("APPROVAL_DENIED", `${endings[state]} It did not run.`, { state }).toJSON();
 }
 
-/** The pipeline's advice is to repeat the call, which a run's caller can't do. */
-export function inRunTerms(error: ErrorBody): ErrorBody {
-  const { approval_id, state, note } = error.details;
-  if (error.code !== "APPROVAL_DENIED" || !approval_id) return error;
+function denialOf(details: ErrorBody["details"]): ErrorBody {
+  const { state, note } = details;
   const noted = typeof note === "string" ? ` The note on it: ${JSON.stringify(note)}` : "";
   const fate = state === "expired" ? "expired" : `was ${String(state)}`;
-  return { ...error, message: `Its approval ${fate}. It did not run.${noted}` };
+  return new ToolgateError("APPROVAL_DENIED", `Its approval ${fate}. It did not run.${noted}`, details).toJSON();
 }
+
+/** The pipeline's advice is to repeat the call, which a run's caller can't do. */
+export const inRunTerms = (error: ErrorBody): ErrorBody =>
+  error.code === "APPROVAL_DENIED" && error.details.approval_id ? denialOf(error.details) : error;
 
 /** A decision that came before the run was stored as waiting found nothing to resume. */
 export async function resumeIfDecided(rows: ScopedClient, approvalId: string, workflowRunId: string): Promise<void> {
