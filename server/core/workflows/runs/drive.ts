@@ -3,6 +3,7 @@ import { logger } from "@/server/platform/logger";
 import { Cancellation } from "@/server/platform/outbound/cancellation";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { Core } from "../../core";
+import { mustAwaitAgent } from "./await-agent";
 import { endRun } from "./end-run";
 import { failureOf } from "./failures";
 import { Journal } from "./journal";
@@ -12,6 +13,8 @@ import type { LiveRun } from "./run";
 import { runContext } from "./run-context";
 import { takeStep, type Controls } from "./take-step";
 import { resumeIfDecided } from "./waits";
+
+const agentPollMs = 1000;
 
 /** Why a run goes no further for now. */
 type Stop =
@@ -28,6 +31,8 @@ export class Drive {
   constructor(
     private readonly core: Core,
     readonly run: LiveRun,
+    /** Its caller has just started it, and had better hear of a missing network agent at once. */
+    private readonly isNew: boolean,
     onDone: () => void,
   ) {
     const journal = new Journal(core, run, () => this.halt());
@@ -81,6 +86,7 @@ export class Drive {
       const context = await runContext(core, run, progress.origin);
       const call = await nextCall(context, run, halting);
       if (!call) continue;
+      if (!this.isNew && (await mustAwaitAgent(context, run, call.toolName))) return handBack(agentPollMs);
       const waitMs = await core.rateLimiter.charge(context.caller);
       if (waitMs > 0) return { status: "running", untilMs: (progress.resumesMs = Date.now() + waitMs) };
       const wait = await takeStep(context, run, call, controls);
@@ -112,4 +118,4 @@ export class Drive {
   }
 }
 
-const handBack = (): Stop => ({ status: "running", untilMs: Date.now() });
+const handBack = (forMs = 0): Stop => ({ status: "running", untilMs: Date.now() + forMs });

@@ -15,4 +15,6 @@ export const runLimits = {
   runsAtOncePerOrganization: 64,
   /** After this long without a sign of life from its replica, another takes a run over. */
   leaseSeconds: 8,
+  /** For a network agent, whose pauses between tries to reconnect grow to ten seconds. */
+  agentWaitSeconds: 30,
 } as const;

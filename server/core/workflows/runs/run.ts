@@ -56,6 +56,8 @@ export interface Progress {
   wait?: Wait;
   /** When its key's rate lets it go on. */
   resumesMs?: number;
+  /** Since when the network agent of its next step has been away. */
+  agentAwayMs?: number;
   /** All of the error that is no payload. */
   failure?: Pick<ErrorBody, "code" | "fault" | "retryable"> & { step?: number };
   /** Nothing more will be added. A cancelled run is not over until its last write has answered. */

@@ -61,10 +61,11 @@ export class Runs {
     return { holder: this.holder, dueAt: leaseEnd() };
   }
 
-  /** For a run whose row holds this replica's lease. */
-  drive(run: LiveRun): void {
-    const drive = new Drive(this.core, run, () => {
-      if (this.drives.get(run.id) === drive) this.drives.delete(run.id);
+  /** For a run whose row holds this replica's lease. A second drive would share that lease, and so write twice. */
+  drive(run: LiveRun, isNew = false): void {
+    if (this.drives.has(run.id)) return;
+    const drive = new Drive(this.core, run, isNew, () => {
+      this.drives.delete(run.id);
       if (this.drives.size === 0) {
         clearInterval(this.heartbeat);
         this.heartbeat = undefined;

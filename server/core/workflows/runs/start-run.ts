@@ -56,7 +56,7 @@ export async function startRun(
     await settleAiRun(core, organizationId, id, progress.toolNames, []);
     return earlier;
   }
-  if (isAtOnce) core.runs.drive(run);
+  if (isAtOnce) core.runs.drive(run, true);
   else core.runs.wake();
   return { id, isNew: true };
 }
