@@ -9,6 +9,9 @@ export interface SeenStep {
   [argument: string]: unknown;
 }
 
+/** Patient enough for a busy machine, and for a dead replica's lease to end. */
+export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, 25_000);
+
 /** `read` and `write` echo their arguments. A call whose `hold` is its `step` waits, the first time, until released. */
 export function runTools() {
   const seen: SeenStep[] = [];
@@ -43,7 +46,7 @@ export function runTools() {
     /** The steps of one run that arrived, in order. */
     stepsOf: (run: string, tool?: string) =>
       seen.filter((call) => call.run === run && (!tool || call.tool === tool)).map(({ step }) => step),
-    untilHeld: (count = 1) => vi.waitFor(() => expect(held).toHaveLength(count), 15_000),
+    untilHeld: (count = 1) => eventually(() => expect(held).toHaveLength(count)),
     release: () => held.splice(0).forEach((resolve) => resolve()),
   };
 }
@@ -60,8 +63,8 @@ export const chainOf = (service: string, tools: string[]) =>
 
 /** A run's answer, once its status is that. */
 export const untilStatus = (rest: RestClient, id: string, status: string) =>
-  vi.waitFor(async () => {
+  eventually(async () => {
     const { body } = await rest(`GET /workflows/executions/${id}?wait_seconds=1`);
     expect(body.status, JSON.stringify(body)).toBe(status);
     return body;
-  }, 20_000);
+  });

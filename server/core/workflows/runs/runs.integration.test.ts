@@ -1,6 +1,6 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { connectMcp, restClient, signIn, trpcClient } from "@/test/support/clients";
-import { chainOf, runTools, untilStatus } from "@/test/support/run-tools";
+import { chainOf, eventually, runTools, untilStatus } from "@/test/support/run-tools";
 import { startScene } from "@/test/support/scene";
 
 const { gateway, url, admin, created, addService, addAgent, addPerson, readLog } = await startScene();
@@ -133,9 +133,8 @@ test("a later step reads a large result whole, and the answer reports its cut wi
   expect(rest.body.result[0].id).toBe(offset);
 
   await change(run.execution_id, `"dueAt" = "startedAt"`);
-  await vi.waitFor(
-    async () => expect(await gateway.storage.query(`SELECT "position" FROM "WorkflowRunPiece"`)).toEqual([]),
-    10_000,
+  await eventually(async () =>
+    expect(await gateway.storage.query(`SELECT "position" FROM "WorkflowRunPiece"`)).toEqual([]),
   );
   const later = await read(agent.rest, run.execution_id, "max_response_chars=500000");
   expect(later.step_results[0].warning).toContain("too large to be kept");
@@ -151,9 +150,8 @@ test("a long run answers running, and a request_id makes one run", async () => {
   expect(raced.filter(({ replayed }) => replayed)).toHaveLength(2);
   expect((await execute({ request_id: "r1" })).error.code).toBe("CONFLICT");
   await upstream.untilHeld();
-  await vi.waitFor(
-    async () => expect(statusesOf(await read(agent.rest, raced[0].execution_id))).toEqual(["success", "running"]),
-    5000,
+  await eventually(async () =>
+    expect(statusesOf(await read(agent.rest, raced[0].execution_id))).toEqual(["success", "running"]),
   );
   upstream.release();
   expect((await execute({ ...call, wait_seconds: 20 })).status).toBe("success");
@@ -189,7 +187,7 @@ test("a waiting run whose key is revoked leaves the inbox, and fails", async () 
 test("a step that meets its key's rate waits, and doesn't fail", async () => {
   const { upstream, execute } = await setUp(["read", "read", "read"], { ...fast, rate_limit_per_minute: 3 });
   const { execution_id } = await execute({ wait_seconds: 0 });
-  await vi.waitFor(async () => expect((await read(admin, execution_id)).message).toContain("rate limit"), 5000);
+  await eventually(async () => expect((await read(admin, execution_id)).message).toContain("rate limit"));
   expect((await read(admin, execution_id)).status).toBe("running");
   expect(upstream.stepsOf("a")).toEqual([1, 2]);
   expect((await cancel(admin, execution_id)).body.status).toBe("cancelled");
@@ -199,7 +197,7 @@ test("a run is cancelled in a read at once, and in a write once that has answere
   const reading = await setUp(["read", "write"]);
   const { status, execution_id } = (await cancel(reading.agent.rest, await reading.hold(1))).body;
   expect(status).toBe("cancelled");
-  await vi.waitFor(async () => expect(statusesOf(await read(admin, execution_id))).toEqual(["cancelled"]), 5000);
+  await eventually(async () => expect(statusesOf(await read(admin, execution_id))).toEqual(["cancelled"]));
 
   const { upstream, agent, hold, execute } = await setUp(["write", "write"]);
   const id = await hold(1);
@@ -208,7 +206,7 @@ test("a run is cancelled in a read at once, and in a write once that has answere
     message: expect.stringContaining("yet to answer"),
   });
   upstream.release();
-  await vi.waitFor(async () => expect(statusesOf(await read(agent.rest, id))).toEqual(["success"]), 5000);
+  await eventually(async () => expect(statusesOf(await read(agent.rest, id))).toEqual(["success"]));
   expect([upstream.stepsOf("a"), reading.upstream.stepsOf("a")]).toEqual([[1], [1]]);
   expect((await cancel(agent.rest, (await execute()).execution_id)).status).toBe(409);
 });
@@ -324,15 +322,38 @@ test("each run has its own approval: it goes on by itself after a yes, and fails
   await change(expired.execution_id, `"dueAt" = "startedAt"`);
   expect((await untilStatus(agent.rest, expired.execution_id, "failed")).error.details.state).toBe("expired");
   await cancel(agent.rest, cancelled.execution_id);
-  await vi.waitFor(
-    async () => expect((await owner.query("get_approval", approvalOf(cancelled))).state).toBe("voided"),
-    5000,
-  );
+  await eventually(async () => expect((await owner.query("get_approval", approvalOf(cancelled))).state).toBe("voided"));
   expect(upstream.stepsOf("a", "write")).toEqual([]);
 
   await owner.mutate("decide_approval", { ...approvalOf(approved), decision: "approve" });
   await untilStatus(agent.rest, approved.execution_id, "success");
   expect(upstream.stepsOf("a", "write")).toEqual([2]);
+});
+
+test("a step fails if the rule that it waits under is deleted, and is not sent unapproved", async () => {
+  const { upstream, name, agent, execute } = await setUp(["write"]);
+  const rule = { name: "Short-lived", tool_name: `${name}_write`, demand: "approval" };
+  const { rule_id } = await created("POST /consent-rules", rule);
+  const { execution_id } = await execute();
+  await created(`DELETE /consent-rules/${rule_id}`);
+  expect((await untilStatus(agent.rest, execution_id, "failed")).error).toMatchObject({
+    code: "APPROVAL_DENIED",
+    details: { state: "voided", step: 1 },
+  });
+  expect(upstream.seen).toEqual([]);
+});
+
+test.each(["[REDACTED]", "[REDACTED:email]"])("a write that is wired to %s waits, and says why", async (run) => {
+  const { upstream, execute } = await setUp((name) => [
+    { tool_name: `${name}_read`, arguments: { run: "{{inputs.run}}" } },
+    { tool_name: `${name}_write`, arguments: { run: "To {{steps.1.result.run}}" } },
+  ]);
+  expect((await execute({ inputs: { run } })).waiting).toMatchObject({
+    for: "confirmation",
+    step: 2,
+    warning: expect.stringContaining("The mask itself would be written"),
+  });
+  expect(upstream.seen).toHaveLength(1);
 });
 
 test("a run's payloads are its member's, within their key's limits, and others' only by the analytics actions", async () => {
@@ -363,10 +384,7 @@ test("runs obey the organization's retention and its payload setting", async () 
   await change(old.execution_id, `"payloadsFrom" = ${longAgo}`);
   await change(older.execution_id, `"startedAt" = ${longAgo}`);
   await created("PATCH /organization/retention", { record_days: 30, payload_days: 1, stores_payloads: false });
-  await vi.waitFor(
-    async () => expect((await read(agent.rest, old.execution_id)).warning).toContain("not kept"),
-    10_000,
-  );
+  await eventually(async () => expect((await read(agent.rest, old.execution_id)).warning).toContain("not kept"));
   expect((await read(agent.rest, older.execution_id)).error.code).toBe("NOT_FOUND");
 
   const run = await execute();
