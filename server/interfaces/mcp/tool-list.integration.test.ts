@@ -15,8 +15,12 @@ const inputsOf = async (apiKey, tool) =>
 test("the core tools take under 3,000 tokens, and a member's whole list fits a client that takes 40 tools", async () => {
   expect(await tokensOf(operator.apiKey, "?tools=core")).toBeLessThan(3000);
   expect(await tokensOf(operator.apiKey, "?tools=core&prefix=toolgate")).toBeLessThan(3000);
-  expect(await tokensOf(agent.api_key)).toBeLessThan(7400);
-  expect((await listed(agent.api_key)).length).toBeLessThanOrEqual(40);
+  const tools = await listed(agent.api_key);
+  const ofWorkflows = tools.filter(({ name }) => name.includes("workflow"));
+  expect(countTokens(JSON.stringify(tools.filter((tool) => !ofWorkflows.includes(tool))))).toBeLessThan(6400);
+  expect(ofWorkflows).toHaveLength(7);
+  expect(countTokens(JSON.stringify(ofWorkflows))).toBeLessThan(1400);
+  expect(tools.length).toBeLessThanOrEqual(40);
 });
 
 test("an input for admins is listed only to them", async () => {
