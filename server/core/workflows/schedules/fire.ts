@@ -68,8 +68,7 @@ export async function fire(core: Core, workflowId: string): Promise<void> {
   if (halt) return stop(core, workflow, schedule, halt);
 
   const fired = await start(core, workflow, schedule, slot);
-  // Counted from now, so that all the firings that a downtime missed come to one.
-  const nextRunAt = (await Timetable.load()).next(schedule, new Date(), slot);
+  const nextRunAt = (await Timetable.load()).afterFiring(schedule, slot, now);
   const { workflowSchedule } = client;
   const data = { ...fired, lastFiredAt: now };
   const moved = await workflowSchedule.updateMany({

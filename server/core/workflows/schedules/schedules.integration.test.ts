@@ -146,9 +146,12 @@ test.runIf(onPostgres)("two replicas fire each schedule once", async () => {
   const replica = await start();
   const jobs = await Promise.all(Array.from({ length: 20 }, () => schedule(admin, "0 * * * *")));
   for (const round of [1, 2]) {
-    await fireNext(jobs[0]);
+    const slot = await fireNext(jobs[0]);
     await eventually(() => jobs.every((job) => job.sent() >= round)).toBe(true);
-    for (const job of jobs) await ended(job);
+    for (const job of jobs) {
+      await eventually(async () => (await job.read()).next_run_at).not.toBe(slot);
+      await ended(job);
+    }
   }
   await replica.stop();
   for (const job of jobs)

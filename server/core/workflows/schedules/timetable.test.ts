@@ -36,6 +36,22 @@ test("a firing that a clock change brings too close is put off", () => {
   expect(times.map((time) => time.toISOString())).toEqual(["2031-03-09T06:58:00.000Z", "2031-03-09T07:03:00.000Z"]);
 });
 
+test("a schedule gets back to its times after a firing that was off them", () => {
+  const timing = { cron: "*/5 * * * *", timezone: "UTC" };
+  const first = timetable.next(timing, new Date("2031-01-01T10:03Z"), new Date("2031-01-01T10:02Z"));
+  expect(timetable.upcoming(timing, first, 3).map((time) => time.getUTCMinutes())).toEqual([10, 15, 20]);
+});
+
+test.each([
+  ["0 * * * *", "10:59", "11:04"],
+  ["0 * * * *", "10:20", "11:00"],
+  ["*/5 * * * *", "10:59", "11:05"],
+  ["*/5 * * * *", "08:02", "08:05"],
+])("%s, due at 08:00 and fired at %s, fires next at %s", (cron, firedAt, expected) => {
+  const at = (time) => new Date(`2031-01-01T${time}Z`);
+  expect(timetable.afterFiring({ cron, timezone: "UTC" }, at("08:00"), at(firedAt))).toEqual(at(expected));
+});
+
 test.each(["* * * * *", "*/4 * * * *", "0,3 9 1 1 *", "*/7 * * * *", "1,58 9,10 * * *", "0,59 0,23 * * 1,2"])(
   "%s fires too often",
   (cron) => expect(check(cron)).toThrow(/more often than every 5 minutes/),

@@ -44,11 +44,23 @@ export class Timetable {
     }
   }
 
-  /** A clock change or an edit can bring a firing too close to the one at `last`. It is then put off, not dropped. */
+  /**
+   * A clock change, an edit or a catch-up can bring a firing too close to the one at `last`. It is then put off, unless
+   * that would crowd the one after it too, as the schedule would never get back to its times.
+   */
   next({ cron, timezone }: Timing, after: Date, last?: Date): Date | null {
-    const next = new this.croner.Cron(cron, { ...dialect, timezone }).nextRun(after);
+    const times = new this.croner.Cron(cron, { ...dialect, timezone });
+    const next = times.nextRun(after);
     const earliest = last ? new Date(last).setUTCSeconds(0, 0) + gapMs : 0;
-    return next && next.getTime() < earliest ? new Date(earliest) : next;
+    if (!next || next.getTime() >= earliest) return next;
+    const following = times.nextRun(new Date(earliest - 1000));
+    return following && following.getTime() < earliest + gapMs ? following : new Date(earliest);
+  }
+
+  /** Counted from `now`, so that all the firings that a downtime missed come to one. */
+  afterFiring(timing: Timing, slot: Date, now: Date): Date | null {
+    const isCatchUp = now.getTime() - slot.getTime() >= gapMs;
+    return this.next(timing, now, isCatchUp ? now : slot);
   }
 
   /** `first` and the firings that follow it. */
