@@ -86,6 +86,11 @@ describe("saving", () => {
     ],
     [[step("list"), step("echo", { message: "{{steps.0.result}}" })], "steps.1.arguments.message", /count from 1/],
     [[step("echo", { message: "Hi {{name}}" })], "steps.0.arguments.message", /no reference/],
+    ...["x | upper", "x || 'none'", "n + 1", "x.trim()", " x"].map((path): [object[], string, RegExp] => [
+      [step("echo", { message: `{{inputs.${path}}}` })],
+      "steps.0.arguments.message",
+      /no reference/,
+    ]),
     [[step("list", { "{{inputs.x}}": 1 })], "steps.0.arguments.{{inputs.x}}", /in its name/],
     [[step("echo")], "steps.0.arguments.message", /is required/],
     [[step("echo", { message: 5 })], "steps.0.arguments.message", /must be string/],

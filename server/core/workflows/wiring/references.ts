@@ -28,7 +28,12 @@ export class MalformedReference extends Error {
   }
 }
 
+const quotedKey = /"(?:[^"\\]|\\.)*"/g;
+// Other template languages' filters and operators, and a stray space, would be read as part of a key.
+const expression = /[|()'+=<>?!&]|\s[-*/.[]|\.\s/;
+
 function parseReference(text: string): Reference | undefined {
+  if (expression.test(text.trim().replace(quotedKey, ""))) return undefined;
   const [root, ...path] = parseResultPath(text.trim()) ?? [];
   if (root === "inputs") return typeof path[0] === "string" || path.length === 0 ? { path } : undefined;
   const [step, field, ...rest] = path;
