@@ -14,7 +14,7 @@ import { requireMember } from "../identity/load-callers";
 import { checkPassword } from "../identity/sign-in";
 import { labelField, lineField } from "../operations/fields";
 import { definePublicOperation } from "../operations/public-operation";
-import { editMember } from "./memberships";
+import { editMember, joinTopics } from "./memberships";
 
 const tokenField = lineField(200);
 export const liveInvitation = (token: string) => ({
@@ -103,7 +103,7 @@ export const acceptInvitation = definePublicOperation({
       sourceAddress: origin.sourceAddress,
       operation: "accept_invitation",
     };
-    await applyChange(core.tenants, author, ["access"], async (changing) => {
+    await applyChange(core.tenants, author, joinTopics, async (changing) => {
       const { rows } = changing;
       const invitation = await rows.invitation.findFirst({ where: liveInvitation(token) });
       if (!invitation) throw deadLink();

@@ -197,7 +197,7 @@ export const removeUser = defineOperation({
   name: "remove_user",
   description:
     "Remove a member for good, with their keys, sessions and rules. Their agents are handed over; their calls stay in the log. " +
-    "Their shared skills get a new owner; their private ones are kept, unread, in case they return.",
+    "Their shared skills and workflows get a new owner; their private ones are kept, unread, in case they return.",
   route: "DELETE /users/{user_id}",
   input: z.strictObject({
     user_id: idField,

@@ -11,7 +11,7 @@ import type { Member, MemberStatus, Role } from "../identity/caller";
 import { keyChange } from "../identity/key-description";
 import { disarmKeysMadeBy } from "../identity/key-makers";
 import { notRemoved } from "../identity/load-callers";
-import { settleWorkflowsOf } from "../workflows/departures";
+import { returnWorkflowsTo, settleWorkflowsOf } from "../workflows/departures";
 import { deleteGroupMemberships } from "./groups";
 
 // Every change to a membership goes through here, from an admin or from the identity provider, so each is recorded alike.
@@ -46,10 +46,15 @@ type NewMember = Pick<MemberRow, "id" | "organizationId" | "name"> &
     role: Role;
   };
 
-export async function addMember({ rows, record }: Changing, member: NewMember): Promise<void> {
+/** What giving a membership its account makes stale. */
+export const joinTopics: Topic[] = ["access", "workflows"];
+
+export async function addMember(changing: Changing, member: NewMember): Promise<void> {
+  const { rows, record } = changing;
   if (member.email) await requireFreeEmail(rows, member.email);
   const created = await rows.member.create({ data: { ...member, status: "active" } });
   record({ type: "member", subjectId: created.id, after: recordedMember(created) });
+  if (member.accountId) await returnWorkflowsTo(changing, created.id, member.accountId);
 }
 
 export async function requireFreeEmail(rows: ScopedTransaction, email: string): Promise<void> {
@@ -84,6 +89,7 @@ export async function editMember(changing: Changing, id: string, edit: MemberEdi
 
   const [was, is] = [recordedMember(before), recordedMember(after)];
   if (JSON.stringify(was) !== JSON.stringify(is)) record({ type: "member", subjectId: id, before: was, after: is });
+  if (edit.accountId) await returnWorkflowsTo(changing, id, edit.accountId);
 }
 
 const actingOwners = { role: "owner", status: "active", accountId: { not: null } } as const;

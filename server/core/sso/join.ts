@@ -4,7 +4,7 @@ import { applyChange, type Changing } from "../audit/change";
 import type { Core } from "../core";
 import { requireLinkWithinInviter } from "../people/accept-invitation";
 import { changeGroupMembers } from "../people/groups";
-import { addMember, editMember } from "../people/memberships";
+import { addMember, editMember, joinTopics } from "../people/memberships";
 import { refusal, type Admission } from "./admission";
 import { storedIdentity, type Person } from "./claims";
 import { findGroupMoves } from "./group-sync";
@@ -23,7 +23,7 @@ function changeFor<T>(
   organizationId: string,
   write: (changing: Changing) => Promise<T>,
 ) {
-  return applyChange(core.tenants, { organizationId, sourceAddress, operation: "sso_sign_in" }, ["access"], write);
+  return applyChange(core.tenants, { organizationId, sourceAddress, operation: "sso_sign_in" }, joinTopics, write);
 }
 
 /** An address proves nothing about an account, so an identity is never linked by it. */

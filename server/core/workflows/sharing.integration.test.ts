@@ -120,11 +120,11 @@ test("where publishing is limited, only admins make a workflow public", async ()
   expect([await publish(author), await publish(manager)]).toEqual([403, 200]);
 });
 
-test("a departure hands on shared workflows and an agent's, stops their schedules, and deletes private ones", async () => {
+test("a departure hands on shared workflows and an agent's, stops their schedules, and keeps private ones for a return", async () => {
   const [person, agent] = [await addPerson(), await addAgent()];
   const schedule = { schedule_cron: "0 9 1 1 *", schedule_enabled: true, schedule_inputs: { mine: 1 } };
   const [shared, kept] = [await save(person, { visibility: "internal", ...schedule }), await save(agent, schedule)];
-  const gone = await save(person, schedule);
+  const own = await save(person, schedule);
   for (const { user_id } of [person, agent]) await created(`DELETE /users/${user_id}`, {});
 
   const stopped = { owned_by_you: true, schedule_state: "stopped", next_run_at: null };
@@ -132,6 +132,13 @@ test("a departure hands on shared workflows and an agent's, stops their schedule
   expect(inherited).toMatchObject({ ...stopped, schedule: { halt: { kind: "author_left" } } });
   expect(inherited.schedule_inputs).toEqual({});
   expect((await admin(`GET ${kept}`)).body).toMatchObject({ ...stopped, schedule_inputs: { mine: 1 } });
-  expect(await scene.gateway.storage.query(`SELECT id FROM "Workflow" WHERE id = '${gone.split("/")[2]}'`)).toEqual([]);
+  expect((await admin(`GET ${own}`)).status).toBe(404);
   expect((await admin(`POST ${shared}/schedule/accept`, { expected_version: 1 })).body.schedule_state).toBe("active");
+
+  const { link } = await created("POST /invitations", { email: person.login.email });
+  const token = new URL(link).searchParams.get("token");
+  await trpcClient(scene.url).mutate("accept_invitation", { token, name: "Back", password: person.login.password });
+  const dashboard = trpcClient(scene.url, await signIn(scene.url, person.login));
+  const returned = await dashboard.query("get_workflow", { workflow_id: own.split("/")[2] });
+  expect(returned).toMatchObject({ ...stopped, schedule_inputs: { mine: 1 } });
 });
