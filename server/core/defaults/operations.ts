@@ -9,6 +9,7 @@ import { catalogOf, mayUse, requireService, requireTool, requireVisibleService }
 import type { Caller } from "../identity/caller";
 import { jsonObjectField, listedOnlyWith, orJsonText, serviceNameField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
+import { voidConsentTo } from "../workflows/schedules/void-consent";
 import { checkDefaults } from "./check-defaults";
 import { parseValues, recordedLayer, savedDefaultsOf } from "./layers";
 import { resolveDefaults } from "./resolve-defaults";
@@ -142,6 +143,8 @@ function editLayer(
       before: recordedLayer(service.name, tool?.name, before),
       after: recordedLayer(service.name, tool?.name, after),
     });
+    const filled = (tool ? [tool] : service.tools).map(({ name }) => name);
+    await voidConsentTo({ rows, record }, filled, scope === "self" ? member.id : undefined);
   });
 }
 

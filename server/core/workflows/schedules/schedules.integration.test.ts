@@ -285,6 +285,14 @@ test("a write waits and later firings are skipped, until its author consents; an
   await ended(job);
   expect(job.sent()).toBe(1);
 
+  const staysAfter = async (service, tool_name) => {
+    const saved = await rest(`PATCH /services/${service}/parameter-defaults`, { tool_name, defaults: { text: "Hi" } });
+    expect(saved.status).toBe(200);
+    return (await job.read()).schedule.consented;
+  };
+  expect([await staysAfter("other", "other_create"), await staysAfter("notes", "notes_create")]).toEqual([true, false]);
+  expect((await person.dashboard.mutate("set_schedule_consent", consent)).schedule.consented).toBe(true);
+
   expect((await rest(`PATCH ${job.path}`, { description: "Edited" })).body.schedule.consented).toBe(false);
   expect((await person.dashboard.mutate("set_schedule_consent", consent)).error.code).toBe("CONFLICT");
   await fireNext(job);
