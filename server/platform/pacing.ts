@@ -21,3 +21,13 @@ export async function mapInTurns<T, R>(items: Iterable<T>, work: (item: T, index
  * yield it would wait for four pieces. A slow piece means a busy machine, where the call is slow too.
  */
 export const letCallsFinish = (pieceMs = maxPauseMs) => sleep(Math.min(Math.max(pieceMs, minPauseMs), maxPauseMs));
+
+/** Gives a function to await between the long pieces of one job. It pauses only once they have filled a turn. */
+export function pacer(): () => Promise<void> {
+  let turnStart = performance.now();
+  return async () => {
+    if (performance.now() - turnStart < minPauseMs) return;
+    await letCallsFinish(0);
+    turnStart = performance.now();
+  };
+}

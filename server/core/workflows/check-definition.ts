@@ -1,7 +1,7 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument, invalidArguments, type Issue } from "@/server/platform/invalid-arguments";
 import { stringifyJson } from "@/server/platform/json";
-import { letCallsFinish } from "@/server/platform/pacing";
+import { pacer } from "@/server/platform/pacing";
 import { whyNoModel } from "../ai/model";
 import { requireCallableTool } from "../catalog/availability";
 import type { CatalogTool } from "../catalog/catalog";
@@ -11,7 +11,7 @@ import { fillDefaults } from "../defaults/fill-defaults";
 import { schemaShower } from "../defaults/shown-schema";
 import type { OperationContext } from "../operations/operation";
 import { applyPolicies } from "../policies/guarded-tool";
-import { holdsMark, redactedMark } from "../redaction/redaction";
+import { redactedMark } from "../redaction/redaction";
 import type { StepInput, WorkflowEdit } from "./fields";
 import { isOfType, withArticle } from "./inputs";
 import { workflowLimits } from "./limits";
@@ -87,18 +87,24 @@ function policyWarning({ caller }: OperationContext, tool: CatalogTool, args: St
 }
 
 /** Counted without reading them, which would take long if there are very many. */
-function requireFewReferences(steps: Step[]): void {
-  const text = stringifyJson(steps.map((step) => step.arguments)).replaceAll(literalBraces, "");
+function requireFewReferences(argumentTexts: string[]): void {
+  const text = argumentTexts.join().replaceAll(literalBraces, "");
   if ((text.match(/\{\{(?!\{)/g)?.length ?? 0) <= workflowLimits.references) return;
   throw new ToolgateError("TOO_LARGE", `The steps hold over ${workflowLimits.references} references. Use fewer.`);
 }
 
-async function checkSteps(context: OperationContext, given: Step[], declared: DeclaredInput[]) {
-  requireFewReferences(given);
+async function checkSteps(
+  context: OperationContext,
+  given: Step[],
+  declared: DeclaredInput[],
+  pace: () => Promise<void>,
+) {
+  const texts = given.map((step) => stringifyJson(step.arguments));
+  requireFewReferences(texts);
   const [show, view] = [await schemaShower(context), await viewOf(context)];
   const [steps, issues, warnings] = [[] as Step[], [] as Issue[], [] as string[]];
-  let turnStart = performance.now();
   for (const [index, step] of given.entries()) {
+    await pace();
     const tool = await requireToolAt(context, step.toolName, `steps.${index}.tool_name`);
     const connection = usableConnections(view, context.caller, tool.service).find(({ id }) => id === step.connectionId);
     if (step.connectionId && !connection) {
@@ -109,19 +115,20 @@ async function checkSteps(context: OperationContext, given: Step[], declared: De
 
     const { issues: faults, wired } = checkWiring(step.arguments, index + 1);
     if (faults.length === 0) {
-      const { args: sampled } = await fillDefaults(context, tool, withSamples(step.arguments, declared));
+      await pace();
+      const args = texts[index]?.includes("{{") ? withSamples(step.arguments, declared) : step.arguments;
+      const { args: sampled } = await fillDefaults(context, tool, args);
+      await pace();
       faults.push(...checkArguments({ tool, shownSchema: show(tool), sampled, wired, declared }));
       const refusal = wired.length === 0 && policyWarning(context, tool, sampled);
       if (refusal) warnings.push(`Step ${index + 1} will be refused when you run it: ${refusal}`);
     }
-    if (holdsMark(step.arguments))
+    if (texts[index]?.includes(redactedMark))
       warnings.push(
         `Step ${index + 1} holds ${redactedMark}, which would be sent as it is. Use an input in its place.`,
       );
     for (const { path, message } of faults)
       issues.push({ path: `steps.${index}.arguments${path && "."}${path}`, message });
-    // A tool's validator is compiled on its first use, which adds up over many steps.
-    if (performance.now() - turnStart > 5) turnStart = await letCallsFinish(0).then(() => performance.now());
   }
   if (issues.length > 0) throw invalidArguments(issues);
   return { steps, warnings };
@@ -133,11 +140,14 @@ export async function checkDefinition(
   edit: WorkflowEdit,
   before?: Definition,
 ): Promise<Definition & { warnings: string[] }> {
+  const pace = pacer();
   const plan = planOf(edit, before?.plan);
   const inputs = edit.input_schema ? declaredOf(edit.input_schema) : (before?.inputs ?? []);
   requireStorable({ plan, inputs }, "The workflow");
+  await pace();
   if (plan.mode === "template") {
-    const { steps, warnings } = await checkSteps(context, plan.steps, inputs);
+    const { steps, warnings } = await checkSteps(context, plan.steps, inputs, pace);
+    await pace();
     return { plan: { mode: "template", steps }, inputs, warnings };
   }
   for (const [index, name] of plan.allowedTools.entries()) await requireToolAt(context, name, `allowed_tools.${index}`);

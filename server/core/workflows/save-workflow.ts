@@ -1,7 +1,7 @@
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
-import { stringifyJson } from "@/server/platform/json";
+import { pacer } from "@/server/platform/pacing";
 import type { Guarded } from "../access/escalation-guard";
 import type { OperationContext } from "../operations/operation";
 import {
@@ -22,9 +22,9 @@ import { halted, type Schedule } from "./schedules/schedule";
 import { standingOf } from "./schedules/standing";
 import { Timetable } from "./schedules/timetable";
 import { requireMayPublish, requireUsableByOthers, sharingWarnings } from "./sharing";
-import { rowOfWorkflow, workflowOfRow } from "./store";
+import { columnsOf, definitionText, sealDefinition, workflowOfRow } from "./store";
 import type { Described } from "./views";
-import type { Definition, Workflow } from "./workflow";
+import type { Workflow } from "./workflow";
 
 function versionConflict(version: number): ToolgateError {
   const message = `The workflow has changed, and is at version ${version}. Read it with get_workflow, then try again.`;
@@ -72,6 +72,10 @@ export async function addWorkflow(context: OperationContext, edit: WorkflowEdit)
     ...definition,
   };
   if (workflow.visibility === "internal") await requireUsableByOthers(context, workflow);
+  warnings.push(...(await sharingWarnings(workflow)));
+  const pace = pacer();
+  const sealedDefinition = sealDefinition(core.keyring, workflow.id, definitionText(workflow));
+  await pace();
   return context.change([topicOf(workflow.id)], async (guarded) => {
     const { rows, record, author: editor } = guarded;
     if (workflow.visibility === "public") await requireMayPublish(guarded);
@@ -79,10 +83,10 @@ export async function addWorkflow(context: OperationContext, edit: WorkflowEdit)
       throw new ToolgateError("TOO_LARGE", `You have ${workflowLimits.perMember} workflows, the most. Delete one.`);
     const changes = "definition";
     const schedule = await scheduleAfter(context, null, { editor, edit, workflow, changes, accepts: false });
-    await rows.workflow.create({ data: rowOfWorkflow(core.keyring, workflow) });
+    await rows.workflow.create({ data: { ...columnsOf(workflow), sealedDefinition }, select: { id: true } });
     if (schedule) await storeSchedule(rows, workflow.id, schedule);
     record(workflowChange(undefined, { ...workflow, schedule }));
-    return { workflow, schedule, warnings: [...warnings, ...sharingWarnings(workflow)] };
+    return { workflow, schedule, warnings };
   });
 }
 
@@ -102,8 +106,6 @@ async function unnoticedHalt({ core, rows }: OperationContext, { id, ownerId }: 
   return halt && { keyId: schedule.keyId, ...halted(halt.kind, halt.message) };
 }
 
-const definitionText = ({ plan, inputs }: Definition) => stringifyJson({ plan, inputs });
-
 /** Fields that the edit leaves out keep what they have at the commit, so edits of different fields never collide. */
 export async function editWorkflow(
   context: OperationContext,
@@ -118,16 +120,25 @@ export async function editWorkflow(
   const halt = await unnoticedHalt(context, read);
   if (edit.visibility && edit.visibility !== seen.visibility) requireAccess(caller, seen, "author");
   const checked = editsDefinition(edit) ? await checkDefinition(context, edit, seen) : undefined;
+  const pace = pacer();
+  const text = checked && definitionText(checked);
+  await pace();
   // Compared as the editor sees it, or saving it unchanged would drop the connections that are hidden from them.
-  const definition = checked && definitionText(checked) !== definitionText(seen) ? checked : undefined;
+  const sealedDefinition = text && text !== definitionText(seen) ? sealDefinition(core.keyring, id, text) : undefined;
+  const definition = sealedDefinition ? checked : undefined;
+  const warnings = checked?.warnings ?? [];
+  if (definition && seen !== read)
+    warnings.push("A step named another member's own connection, which you can't see. This edit leaves that out.");
+  await pace();
   if (edit.visibility === "internal" && seen.visibility === "private" && !force)
     await requireUsableByOthers(context, { ...seen, ...definition });
 
-  return context.change([topicOf(id)], async (guarded) => {
+  const { exposes, ...saved } = await context.change([topicOf(id)], async (guarded) => {
     const { rows, record, author: editor } = guarded;
     const row = await recheckWorkflow(guarded, id, needed, expectedVersion);
-    const before = workflowOfRow(core.keyring, row);
-    if (checked && definitionText(before) !== definitionText(read)) throw versionConflict(row.revision);
+    const isAsRead = row.revision === read.revision;
+    const before = workflowOfRow(core.keyring, row, isAsRead ? read : undefined);
+    if (checked && !isAsRead && definitionText(before) !== definitionText(read)) throw versionConflict(row.revision);
     const visibility = edit.visibility ?? before.visibility;
     if (visibility !== before.visibility) requireAccess(editor, before, "author");
     if (visibility === "public" && before.visibility !== "public") await requireMayPublish(guarded);
@@ -142,15 +153,16 @@ export async function editWorkflow(
     const isEdited = changes !== "nothing" || schedule !== current;
     const workflow = { ...(isEdited ? next : before), visibility };
     if (isEdited || visibility !== before.visibility) {
-      await rows.workflow.update({ where: { id }, data: rowOfWorkflow(core.keyring, workflow) });
+      await rows.workflow.update({
+        where: { id },
+        data: { ...columnsOf(workflow), sealedDefinition },
+        select: { id: true },
+      });
       if (schedule !== current) await storeSchedule(rows, id, schedule);
       record(workflowChange(row, { ...workflow, schedule }));
     }
-    const exposes = definition !== undefined || visibility !== before.visibility;
-    return {
-      workflow,
-      schedule,
-      warnings: [...(checked?.warnings ?? []), ...(exposes ? sharingWarnings(workflow) : [])],
-    };
+    return { workflow, schedule, exposes: definition !== undefined || visibility !== before.visibility };
   });
+  if (exposes) warnings.push(...(await sharingWarnings(saved.workflow)));
+  return { ...saved, warnings };
 }

@@ -27,7 +27,7 @@ const checkWorkflowSharing = defineOperation({
     const workflow = await requireWorkflow(context, workflow_id, "manage");
     const check = await checkSharing(context, workflow);
     const can_share = check.steps.every((step) => step.who_can_run !== "nobody");
-    return { workflow_id, can_share, ...check, warnings: secretWarnings(workflow) };
+    return { workflow_id, can_share, ...check, warnings: await secretWarnings(workflow) };
   },
 });
 

@@ -67,6 +67,11 @@ test("the check says who can run each step and with whose credential, and a run 
   const { body: run } = await colleague.rest(`POST ${path}/execute`);
   expect(mail.calls.map(({ headers }) => headers.authorization)).toEqual(["Bearer the-colleagues-token"]);
   expect(run.step_results).toMatchObject([{ status: "success" }, { error: { code: "PERMISSION_DENIED" } }]);
+
+  const edit = async (fields) => (await admin(`PATCH ${path}`, fields)).body.warnings;
+  expect(await edit({ steps: (await admin(`GET ${path}`)).body.steps })).toEqual([]);
+  expect((await manager.rest(`GET ${path}`)).text).toContain(connection_id);
+  expect(await edit({ steps: [{ tool_name: "mail_list" }] })).toEqual([expect.stringMatching(/own connection/)]);
 });
 
 test("sharing what nobody else can run is refused unless it is forced, and a secret is warned of", async () => {

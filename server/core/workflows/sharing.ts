@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
-import { mapLeaves, type Json } from "@/server/platform/json";
-import { mapInTurns } from "@/server/platform/pacing";
+import type { Json } from "@/server/platform/json";
+import { mapInTurns, pacer } from "@/server/platform/pacing";
 import { quoted } from "@/server/platform/text";
 import { findRefusal } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
@@ -14,7 +14,7 @@ import { noRules, type Caller } from "../identity/caller";
 import { loadCallers } from "../identity/load-callers";
 import type { OperationContext } from "../operations/operation";
 import { holdsSecret } from "../redaction/redaction";
-import { parseText, soleReference } from "./wiring/references";
+import { mapWired, parseText, soleReference } from "./wiring/references";
 import type { Step, Workflow } from "./workflow";
 
 export const stepSharing = z.object({
@@ -154,19 +154,25 @@ export async function requireMayPublish({ rows, author }: Guarded): Promise<void
   });
 }
 
-const withoutWiring = (leaf: Json) => (typeof leaf === "string" && soleReference(parseText(leaf)) ? null : leaf);
+const withoutReference = (text: string) => (soleReference(parseText(text)) ? null : text);
 
-export function secretWarnings({ plan, inputs }: Workflow): string[] {
-  const parts: [string, Json][] =
-    plan.mode === "template"
-      ? plan.steps.map((step, index) => [`Step ${index + 1}`, mapLeaves(step.arguments, withoutWiring)])
-      : [["The text of the instructions", plan.instructions]];
+export async function secretWarnings({ plan, inputs }: Workflow): Promise<string[]> {
+  const pace = pacer();
+  const warnings: string[] = [];
+  async function check(what: string, value: Json): Promise<void> {
+    await pace();
+    if (holdsSecret(value))
+      warnings.push(`${what} seems to hold a secret, which everyone who sees the workflow can read. Use an input.`);
+    await pace();
+  }
+  if (plan.mode === "instructions") await check("The text of the instructions", plan.instructions);
+  else
+    for (const [index, step] of plan.steps.entries())
+      await check(`Step ${index + 1}`, mapWired(step.arguments, withoutReference));
   for (const { name, default: fallback = null } of inputs)
-    parts.push([`The default of \`${name}\``, { [name]: fallback }]);
-  return parts
-    .filter(([, value]) => holdsSecret(value))
-    .map(([what]) => `${what} seems to hold a secret, which everyone who sees the workflow can read. Use an input.`);
+    await check(`The default of \`${name}\``, { [name]: fallback });
+  return warnings;
 }
 
-export const sharingWarnings = (workflow: Workflow) =>
+export const sharingWarnings = async (workflow: Workflow) =>
   workflow.visibility === "private" ? [] : secretWarnings(workflow);

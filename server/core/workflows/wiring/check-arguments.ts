@@ -1,6 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import type { Issue } from "@/server/platform/invalid-arguments";
-import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
+import type { Json, JsonObject } from "@/server/platform/json";
 import type { Place } from "@/server/platform/result-path";
 import type { CatalogTool } from "../../catalog/catalog";
 import { eachItem } from "../../policies/field-path";
@@ -8,7 +8,7 @@ import { SchemaField } from "../../policies/schema-field";
 import { asList } from "../../policies/schema-refs";
 import { withArticle } from "../inputs";
 import type { DeclaredInput, InputType } from "../workflow";
-import { isReference, parseText, soleReference, writeReference, type Part } from "./references";
+import { isReference, mapWired, parseText, soleReference, writeReference, type Part } from "./references";
 
 // The tool's own validator is given the arguments with a sample in place of each reference. Only what no run's values
 // could mend is a fault.
@@ -27,15 +27,10 @@ const typeOf = (parts: Part[], declared: readonly DeclaredInput[]) =>
 
 /** For arguments whose references are well formed. */
 export function withSamples(args: JsonObject, declared: readonly DeclaredInput[]): JsonObject {
-  function sample(value: Json): Json {
-    if (Array.isArray(value)) return value.map(sample);
-    if (isJsonObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [sample(key) as string, sample(item)]));
-    if (typeof value !== "string" || !value.includes("{{")) return value;
-    const parts = parseText(value);
+  return mapWired(args, (text) => {
+    const parts = parseText(text);
     return parts.some(isReference) ? samples[typeOf(parts, declared) ?? "string"] : (parts[0] as string);
-  }
-  return sample(args) as JsonObject;
+  }) as JsonObject;
 }
 
 const childOf = (field: SchemaField | undefined, key: string | number) =>

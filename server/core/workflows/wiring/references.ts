@@ -23,7 +23,7 @@ export class MalformedReference extends Error {
   constructor(text: string) {
     super(
       `holds \`${shorten(text, 60)}\`, which is no reference. Write {{inputs.name}} or {{steps.1.result.path}}, ` +
-        `or ${literalBraces} for two plain braces`,
+        `with an odd key as ["a (b)"], or ${literalBraces} for two plain braces`,
     );
   }
 }
@@ -81,21 +81,35 @@ export function soleReference([first, second]: Part[]): Reference | undefined {
 export const escapeText = (text: string) => text.replaceAll("{{", literalBraces);
 
 /** Visits each string and each key that holds two opening braces. */
-export function visitWired(
-  value: Json,
-  visit: (text: string, place: Place, isKey: boolean) => void,
-  place: Place = [],
-): void {
-  if (typeof value === "string") {
-    if (value.includes("{{")) visit(value, place, false);
-  } else if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) visitWired(item, visit, [...place, index]);
-  } else if (isJsonObject(value)) {
-    for (const [key, item] of Object.entries(value)) {
-      if (key.includes("{{")) visit(key, [...place, key], true);
-      visitWired(item, visit, [...place, key]);
-    }
+export function visitWired(root: Json, visit: (text: string, place: Place, isKey: boolean) => void): void {
+  const place: (string | number)[] = [];
+  function enter(key: string | number, item: Json | undefined): void {
+    place.push(key);
+    if (typeof key === "string" && key.includes("{{")) visit(key, [...place], true);
+    walk(item);
+    place.pop();
   }
+  function walk(value: Json | undefined): void {
+    if (typeof value === "string") {
+      if (value.includes("{{")) visit(value, [...place], false);
+    } else if (Array.isArray(value)) value.forEach((item, index) => enter(index, item));
+    else if (isJsonObject(value)) for (const key of Object.keys(value)) enter(key, value[key]);
+  }
+  walk(root);
+}
+
+/** Replaces each string and each key that holds two opening braces. What has none is shared, not copied. */
+export function mapWired(value: Json, replace: (text: string) => Json): Json {
+  if (typeof value === "string") return value.includes("{{") ? replace(value) : value;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapWired(item, replace));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
+  if (!isJsonObject(value)) return value;
+  const [keys, items] = [Object.keys(value), Object.values(value)];
+  const [newKeys, newItems] = [mapWired(keys, replace) as string[], mapWired(items, replace) as Json[]];
+  if (newKeys === keys && newItems === items) return value;
+  return Object.fromEntries(newKeys.map((key, index) => [key, newItems[index] as Json]));
 }
 
 /** For arguments that were checked when they were saved. */
