@@ -212,4 +212,11 @@ describe("a draft from the log", async () => {
     const { api_key } = await created("POST /keys", { name: "Narrow", scopes: ["all"], allowed_tools: ["notes_find"] });
     expect((await draft(restClient(url, api_key), { scope: "organization" })).error.details.rule).toBe("key");
   });
+
+  test("is recorded, as any reading of payloads with a key is", async () => {
+    const { rest, key_id } = await addAgent();
+    await draft(rest, { log_ids: [(await rest("POST /tools/call/notes_find", {})).body.execution_id] });
+    const sql = `SELECT status FROM "CallRecord" WHERE "toolName" = 'draft_workflow' AND "keyId" = '${key_id}'`;
+    expect(await gateway.storage.query(sql)).toEqual([{ status: "success" }]);
+  });
 });

@@ -59,6 +59,8 @@ export const draftWorkflow = defineOperation({
   scope: null,
   action: "analytics:Logs",
   feature: "analytics",
+  // It reads payloads, so a key's call of it is recorded and counted as one of get_tool_log is.
+  billable: true,
   annotations: reads,
   async run(context, { log_ids, scope }) {
     const { caller, rows } = context;
