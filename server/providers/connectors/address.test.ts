@@ -18,6 +18,16 @@ test.each([
   ],
   ["mysql", "mariadb://me@corp.com:pw@db/shop", "mariadb://me%40corp.com:pw@db/shop"],
   ["redis", "rediss://:pw@cache:6380/2", "rediss://:pw@cache:6380/2"],
+  ["redis", "redis://pw@cache", "redis://:pw@cache"],
+  ["redis", "redis://app:@cache", "redis://app:@cache"],
+  ["postgresql", "postgresql://app:ab?x=1@db/shop?appName=a@b", "postgresql://app:ab%3Fx%3D1@db/shop?appName=a@b"],
+  [
+    "postgresql",
+    "postgresql://db/shop?user=app&password=p@s+s&ssl=true",
+    "postgresql://app:p%40s%2Bs@db/shop?ssl=true",
+  ],
+  ["postgresql", "postgresql://app:${vault://kv/db#pw}@db/shop", "postgresql://app:${vault://kv/db#pw}@db/shop"],
+  ["postgresql", "postgresql://${vault://kv/db#user}:pw@db/shop", "postgresql://${vault://kv/db#user}:pw@db/shop"],
   ["mongodb", "mongodb+srv://app:pw@cluster.example.com", "mongodb+srv://app:pw@cluster.example.com"],
   ["kafka", "kafka://one:9092, two:9093", "kafka://one:9092,two:9093"],
 ] as const)("an address for %s is understood as pasted: %s", (kind, pasted, kept) => {
@@ -33,6 +43,16 @@ test.each([
   ["postgresql://app:hunter22@/shop", /must name a host/],
   ["postgresql://app:hunter22", /must name a host/],
   ["postgresql://app:hunter22@db:99999/shop", /port from 1 to 65535/],
+  ["postgresql://app:p@hunter22?x=1@db/shop", /two ways/],
+  ["postgresql://app:12/hunter22?x=1@db/shop", /two ways/],
+  ["postgresql://app:hunter22@db/shop?options=a@b", /two ways/],
+  ["postgresql://app:hunter22@db/@shop", /two ways/],
+  ["postgresql://db/shop;user=app;password=hunter22", /Options start with/],
+  ["postgresql://db/shop&password=hunter22", /Options start with/],
+  ["postgresql://db;password=hunter22", /must name a host/],
+  ["psql postgresql://db/shop --password hunter22", /Options start with/],
+  ["postgresql://db/shop?password=a&hunter22=b", /before the host/],
+  ["postgresql://app:hunter22@db/shop?password=b", /password twice/],
   ["postgresql://app:…@db/shop", /stands for a hidden value/],
 ])("%s is refused without being repeated", (pasted, reason) => {
   expect(() => tidyAddress("postgresql", pasted)).toThrow(reason);
@@ -52,14 +72,21 @@ test("any escaped password arrives whole, is known as a secret, and is never dis
   );
 });
 
-test("an unescaped password of punctuation never moves the host", () => {
-  const passwords = fc.string({ unit: fc.constantFrom(..."ab1@/?#:&!$,[] "), minLength: 1 });
+test("an unescaped password of punctuation arrives whole or is refused, and never moves the host", () => {
+  const passwords = fc.string({ unit: fc.constantFrom(..."ab1@@/??==#:&;!$,[] "), minLength: 1 });
   fc.assert(
     fc.property(passwords, (password) => {
-      const address = parseAddress(tidyAddress("mysql", `mysql://app:${password}@db:3307/shop`));
-      expect(address).toMatchObject({ password, hosts: [{ host: "db", port: 3307 }], path: "/shop" });
+      const read = () => parseAddress(tidyAddress("mysql", `mysql://app:${password}@db:3307/shop`));
+      try {
+        read();
+      } catch (error) {
+        expect(password).toMatch(/\?.*=|\/(@|$)/);
+        expect(String(error)).toContain("two ways");
+        return;
+      }
+      expect(read()).toMatchObject({ password, hosts: [{ host: "db", port: 3307 }], path: "/shop" });
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: 5000 },
   );
 });
 
@@ -67,6 +94,8 @@ test("only the options that say how to connect are displayed", () => {
   const address = parseAddress("postgresql://db/shop?sslmode=require&password=hunter22&hunter23");
   expect(displayAddress(address)).toBe("postgresql://db/shop?sslmode=require&password=…&…");
   expect(secretsOfAddress(address)).toContain("hunter22");
+  expect(displayAddress(parseAddress("mysql://db?ssl=true;password=hunter22"))).toBe("mysql://db?ssl=…");
+  expect(displayAddress(parseAddress("redis://hunter22@cache"))).toBe("redis://:…@cache");
 });
 
 test("the order of hosts and a usual port don't make another server", () => {

@@ -18,6 +18,10 @@ export interface Address {
   query: string;
 }
 
+// Options that say how to connect, and that an admin should see. One that ran into the next has a stranger value.
+const plainOption =
+  /^(ssl-?_?mode|ssl|tls|secure|database|authSource|authMechanism|replicaSet|readPreference|mechanism|region|namespace|orgId)=[\w.$%-]*$/i;
+
 // No message here repeats the address, which holds a password.
 const fault = (problem: string) => invalidArgument("url", problem);
 
@@ -41,7 +45,7 @@ export function requireNoJdbc(text: string): void {
 export const kindOfAddress = (pasted: string) => kindOfScheme(schemeOf(unwrapAddress(pasted)) ?? "");
 
 function readHost(text: string): Address["hosts"][number] | undefined {
-  const [, name, digits] = /^(\[[\da-f:.]+\]|[^\s:@/\\%[\]]+)(?::(\d{1,5}))?$/i.exec(text.trim()) ?? [];
+  const [, name, digits] = /^(\[[\da-f:.]+\]|[^\s:@/\\%#;=&[\]]+)(?::(\d{1,5}))?$/i.exec(text.trim()) ?? [];
   const host = name && URL.parse(`http://${name}`)?.hostname;
   const port = digits === undefined ? undefined : Number(digits);
   return host && port !== 0 && (port ?? 0) <= 65_535 ? { host, port } : undefined;
@@ -49,7 +53,7 @@ function readHost(text: string): Address["hosts"][number] | undefined {
 
 /** What follows the user name and password. */
 function readPlace(text: string): Pick<Address, "hosts" | "path" | "query"> | undefined {
-  const [, list = "", path = "", query = ""] = /^([^/?#]*)([^?#]*)(?:\?(.*))?$/s.exec(text) ?? [];
+  const [, list = "", path = "", query = ""] = /^([^/?]*)([^?]*)(?:\?(.*))?$/s.exec(text) ?? [];
   const hosts = list.split(",").map(readHost);
   return hosts.every((host) => host !== undefined) ? { hosts, path, query } : undefined;
 }
@@ -63,13 +67,25 @@ function decode(text: string): string {
   }
 }
 
-/** People leave `@`, `/`, `?` and `#` in a password unescaped, so it ends at the last `@` that is in no option's value. */
+// Their values often hold an `@`, and no password holds their names.
+const optionWithAt = /[?&](user(name)?|password|app(lication_)?name)=[^&]*/gi;
+
+/** People leave `@`, `/`, `?` and `#` in a password unescaped, so it ends at the last `@`. */
 function endOfLogin(rest: string): number {
+  const last = rest.replace(optionWithAt, (option) => "_".repeat(option.length)).lastIndexOf("@");
   const byTheBook = rest.slice(0, rest.search(/[/?#]|$/)).lastIndexOf("@");
-  const place = readPlace(rest.slice(byTheBook + 1));
-  const isPlain = place && !place.path.includes("@") && !/(^|&)[^=]*@/.test(place.query);
-  return isPlain ? byTheBook : rest.lastIndexOf("@");
+  if (last === byTheBook) return last;
+  // A wrong guess would show a part of the password as the host, or send the password to a part of the path.
+  const other = readPlace(rest.slice(byTheBook + 1));
+  const mayBeInOption = other && !other.path.includes("@") && !/(^|&)[^=]*@/.test(other.query);
+  if (mayBeInOption || /^(?!\$\{)[^:]*[/?#]/.test(rest.slice(0, Math.max(last, 0))) || other?.path.includes("/@"))
+    throw fault(
+      "can be read in two ways. Write @ as %40, / as %2F and ? as %3F in its password, and any later @ as %40",
+    );
+  return last;
 }
+
+const isRedis = (scheme: string) => kindOfScheme(scheme) === "redis";
 
 export function parseAddress(text: string): Address {
   const scheme = schemeOf(text);
@@ -78,7 +94,10 @@ export function parseAddress(text: string): Address {
   const at = endOfLogin(rest);
   const place = readPlace(rest.slice(at + 1));
   if (!place) throw fault("must name a host, with a port from 1 to 65535 if it has one, after any user:password@");
-  const [, username = "", password = ""] = /^(\$\{[^}]*\}|[^:]*):?(.*)$/s.exec(rest.slice(0, Math.max(at, 0))) ?? [];
+  const [, first = "", colon, second = ""] =
+    /^(\$\{[^}]*\}|[^:]*)(:?)(.*)$/s.exec(rest.slice(0, Math.max(at, 0))) ?? [];
+  // As redis-cli reads it, a login of one part is the password.
+  const [username, password] = isRedis(scheme) && !colon ? [second, first] : [first, second];
   return { scheme, username: decode(username), password: decode(password), ...place };
 }
 
@@ -92,15 +111,35 @@ const escapeLogin = (text: string) => referenceIn(text) ?? encodeURIComponent(te
 
 const writeHosts = (hosts: Address["hosts"]) => hosts.map(({ host, port }) => (port ? `${host}:${port}` : host)).join();
 
-/** With its user name and password escaped, so that every driver reads them alike. */
-export function writeAddress({ scheme, username, password, hosts, path, query }: Address): string {
-  const login = escapeLogin(username) + (password && `:${escapeLogin(password)}`);
+function joinAddress({ scheme, username, password, hosts, path, query }: Address): string {
+  const login = password || (username && isRedis(scheme)) ? `${username}:${password}` : username;
   return `${scheme}://${login && `${login}@`}${writeHosts(hosts)}${path}${query && `?${query}`}`;
+}
+
+/** With its user name and password escaped, so that every driver reads them alike. */
+export const writeAddress = (address: Address) =>
+  joinAddress({ ...address, username: escapeLogin(address.username), password: escapeLogin(address.password) });
+
+/** The databases' own clients also take the login as options. */
+function withLoginOfOptions(address: Address): Address {
+  const moved = { ...address };
+  const others = address.query.split("&").filter((pair) => {
+    const [, name, value = ""] = /^(user(?:name)?|password)=(.*)$/i.exec(pair) ?? [];
+    if (!name) return true;
+    const part = /^user/i.test(name) ? "username" : "password";
+    if (moved[part]) throw fault(`gives its ${part} twice`);
+    moved[part] = decode(value);
+    return false;
+  });
+  // Else the rest of a password that holds `&` would be shown as an option's name.
+  if (moved.password !== address.password && !others.every((pair) => plainOption.test(pair)))
+    throw fault("has a password among its options. Give it as user:password@ before the host");
+  return { ...moved, query: others.join("&") };
 }
 
 /** An address as it was pasted, in the one spelling that is kept. */
 export function tidyAddress(kind: ConnectorKind, pasted: string): string {
-  const { title, schemes, example } = connectorKinds[kind];
+  const { title, schemes, example, isDatabase } = connectorKinds[kind];
   const text = unwrapAddress(pasted);
   requireNoJdbc(text);
   const scheme = schemeOf(text);
@@ -114,31 +153,32 @@ export function tidyAddress(kind: ConnectorKind, pasted: string): string {
     throw fault(`must start with ${starts} for ${title}${advice}`);
   }
   if (/[\r\n\0]/.test(text)) throw fault("must be on one line");
-  const address = parseAddress(text);
+  const parsed = parseAddress(text);
+  const address = isDatabase ? withLoginOfOptions(parsed) : parsed;
+  // The path is shown, so it must not take in a command's further words, or options in another syntax.
+  if (/[\s=;#]/.test(address.path))
+    throw fault("has a space, =, ; or # after its host. Options start with ?, and a space in a name is written %20");
   if ([address.username, address.password].includes("…") || /(^|[=&])…(&|$)/.test(address.query))
     throw fault("holds …, which stands for a hidden value. Give that value");
   return writeAddress(address);
 }
 
-// Options that say how to connect, and that an admin should see.
-const plainOption =
-  /^(ssl-?_?mode|ssl|tls|authSource|authMechanism|replicaSet|readPreference|mechanism|region|namespace|orgId)$/i;
-
 /** As admins and the history see it. A name with no password beside it may be a token. */
-export function displayAddress({ scheme, username, password, hosts, path, query }: Address): string {
-  const name =
-    looksRandom(username) || (!password && scheme.startsWith("http")) ? username && "…" : escapeLogin(username);
-  const login = name + (password && `:${referenceIn(password) ?? "…"}`);
-  const options = query.split("&").map((pair) => {
-    const [option = ""] = pair.split("=", 1);
-    return plainOption.test(option) ? pair : option === pair ? "…" : `${option}=…`;
+export function displayAddress(address: Address): string {
+  const { scheme, username, password, query } = address;
+  const mayBeToken = looksRandom(username) || (!password && scheme.startsWith("http"));
+  const hideOption = (pair: string) => (plainOption.test(pair) ? pair : `${/^[\w.-]+=/.exec(pair)?.[0] ?? ""}…`);
+  return joinAddress({
+    ...address,
+    username: mayBeToken ? username && "…" : escapeLogin(username),
+    password: password && (referenceIn(password) ?? "…"),
+    query: query && query.split("&").map(hideOption).join("&"),
   });
-  return `${scheme}://${login && `${login}@`}${writeHosts(hosts)}${path}${query && `?${options.join("&")}`}`;
 }
 
 export function secretsOfAddress({ username, password, query }: Address): string[] {
   const inOptions = [...new URLSearchParams(query)].flatMap(([name, value]) =>
-    plainOption.test(name) ? [] : secretsIn(name, value),
+    plainOption.test(`${name}=${value}`) ? [] : secretsIn(name, value),
   );
   const inLogin =
     password && !referenceIn(password) ? [password, Buffer.from(`${username}:${password}`).toString("base64")] : [];
