@@ -58,3 +58,11 @@ test.each([
 ])("%s is in %s", (address, region) => {
   expect(readEndpoint(address).region).toBe(region);
 });
+
+test.each([
+  "https://logs.s3.eu-west-1.amazonaws.com",
+  "https://logs.s3.amazonaws.com",
+  "https://s3.amazonaws.com/logs",
+])("%s names a bucket, and is refused", (address) => {
+  expect(() => readEndpoint(address)).toThrow("no path or bucket");
+});

@@ -20,15 +20,17 @@ interface SignedRequest {
 export const until = (deadline: Deadline): object => ({ deadline });
 
 const regionInHost = /[.-]([a-z]{2,4}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?(?:amazonaws\.com(?:\.cn)?|api\.aws)$/;
+// There a call's bucket would be read as the start of its key.
+const bucketsOwnHost = /\.s3([.-](dualstack\.)?[a-z\d-]+)?\.amazonaws\.com$/;
 
 export function readEndpoint(address: string) {
   const url = new URL(address);
   const stray = [...url.searchParams.keys()].find((name) => name !== "region" && name !== "session_token");
   if (stray !== undefined) throw invalidArgument("url", "takes no options but `region` and `session_token`");
-  if (url.pathname !== "/")
+  if (url.pathname !== "/" || bucketsOwnHost.test(url.hostname))
     throw invalidArgument(
       "url",
-      "must be the service's endpoint with no path. Each call names its bucket, table or function",
+      "must be the service's endpoint with no path or bucket. Each call names its bucket, table or function",
     );
   // What AWS's global endpoints and most compatible servers sign with.
   const region =

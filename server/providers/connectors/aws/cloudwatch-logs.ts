@@ -13,8 +13,9 @@ import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { deadlineIn, type Deadline } from "@/server/platform/outbound/exchange";
-import { identifier, instant, matching } from "../../builtin/support/inputs";
+import { identifier, matching } from "../../builtin/support/inputs";
 import { toolsFor, type Connector } from "../connector";
+import { timeField, timeMs } from "../support/times";
 import { clientSettings, until } from "./client-settings";
 import { explainAwsError, proveKey } from "./failures";
 import { cursorField, readPages, toJson } from "./pages";
@@ -27,13 +28,14 @@ const stopSeconds = 5;
 
 const log_group = matching(/^[\w./#-]+$/, "must be a log group's name, such as /aws/lambda/orders");
 const span = {
-  start: instant.optional().describe("An ISO time. The default is an hour before `end`."),
-  end: instant.optional().describe("The default is now."),
+  start: timeField.optional().describe("now-15m, a Unix time, or RFC 3339. The default is an hour before `end`."),
+  end: timeField.optional().describe("The default is now."),
 };
 
-function spanOf({ start, end }: { start?: string; end?: string }) {
-  const endTime = end ? Date.parse(end) : Date.now();
-  const startTime = start ? Date.parse(start) : endTime - hourMs;
+function spanOf({ start, end }: { start?: string | number; end?: string | number }) {
+  const now = Date.now();
+  const endTime = timeMs(end ?? "now", now);
+  const startTime = start === undefined ? endTime - hourMs : timeMs(start, now);
   if (startTime > endTime) throw invalidArgument("start", "must not be after `end`");
   return { startTime, endTime };
 }

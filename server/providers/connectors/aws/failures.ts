@@ -12,7 +12,9 @@ export function explainAwsError(error: unknown): ToolgateError | undefined {
   const status = statusOf(error);
   if (!(error instanceof Error) || status === undefined) return undefined;
   const { name } = error;
-  const said = `AWS answered ${name} (${status}): ${shorten(error.message, 1000)}`;
+  // The answer to a HEAD request has no text, and the SDK fills in this one.
+  const reason = error.message === "UnknownError" ? "." : `: ${shorten(error.message, 1000)}`;
+  const said = `AWS answered ${name} (${status})${reason}`;
   const details = { upstream_status: status, upstream_code: name };
   if (refusedKey.test(name)) return new ToolgateError("AUTH_EXPIRED", said, { ...details, sent: false });
   if (throttled.test(name)) return new ToolgateError("UPSTREAM_RATE_LIMITED", said, { ...details, sent: false });
