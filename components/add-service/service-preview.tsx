@@ -20,7 +20,7 @@ import { Form, FormRow, type FormValues } from "@/components/ui/form";
 import { formatCount, formatNumber } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
-import { isConnectorKind } from "@/server/providers/connectors/kinds";
+import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { Draft } from "./add-service-form";
 import { ImportProgress, newProgressId } from "./import-progress";
 import { ImportRefusal } from "./import-refusal";
@@ -103,7 +103,9 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
         tools={tools.map((tool) => ({ ...tool, name: name + tool.name.slice(preview.name.length) }))}
         total={tool_count}
       />
-      {tables && <TableChoices tables={tables} policy={policy} onChange={setPolicy} />}
+      {tables && isConnectorKind(kind) && connectorKinds[kind].restricts && (
+        <TableChoices tables={tables} policy={policy} onChange={setPolicy} />
+      )}
       {isConnectorKind(kind) && <BoundFields kind={kind} policy={policy} onChange={setPolicy} />}
       <FormRow>
         <Field label="Name" hint="Starts the name of each tool." error={fields.name}>

@@ -58,7 +58,7 @@ const kinds = {
     schemes: [...web, "clickhouse"],
     example: "https://reader:password@clickhouse.example.com:8443/events",
     ...database,
-    restricts: [],
+    restricts: undefined,
   },
   mongodb: {
     title: "MongoDB",
