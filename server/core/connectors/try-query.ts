@@ -33,8 +33,11 @@ async function judgeAs(asMember: OperationContext, service: CatalogService, call
     throw new ToolgateError("PERMISSION_DENIED", `This member is ${caller.member.status}, and can call nothing.`);
   const connectionId = await sharedConnectionOf(asMember, service);
   // This trace is never stored.
-  const { tool, args } = await judge(asMember, { ...call, connectionId }, new CallTrace(asMember, call.toolName, {}));
-  return { call: { ...call, args, connectionId }, demand: decideConsent(caller, tool, args)?.demand };
+  const judged = await judge(asMember, { ...call, connectionId }, new CallTrace(asMember, call.toolName, {}));
+  const args = { ...judged.args };
+  // A member's saved defaults are their own, and `SELECT $1` would show this one.
+  if (judged.defaultsApplied.includes("params")) delete args.params;
+  return { call: { ...call, args, connectionId }, demand: decideConsent(caller, judged.tool, judged.args)?.demand };
 }
 
 export const tryQuery = defineOperation({
