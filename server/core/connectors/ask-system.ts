@@ -54,3 +54,14 @@ export async function checkPolicy(link: SystemLink, policy: DataPolicy, before?:
   const outline = namesMore(policy, before) ? await outlineOf(link) : null;
   return outline ? fitToOutline(policy, outline, before) : policy;
 }
+
+/** For a policy that was stored unchecked, or whose system has changed since. */
+export async function warnOfStrayMasks(link: SystemLink, { masked_columns }: DataPolicy): Promise<string[]> {
+  try {
+    await checkPolicy(link, { masked_columns });
+    return [];
+  } catch (error) {
+    if (!(error instanceof ToolgateError)) throw error;
+    return [`A mask may not hold. ${error.message}`];
+  }
+}

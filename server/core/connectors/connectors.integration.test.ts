@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { connectMcp } from "@/test/support/clients";
 import { configurationOf, emptyOrganization } from "@/test/support/configuration";
 import { startGateway } from "@/test/support/gateway";
 import { startPglite } from "@/test/support/pglite-server";
@@ -50,6 +51,7 @@ test("the password shows in no reply, history, log, file or result", async () =>
     (await admin(`GET /services/${name}`)).text,
     (await tryAdd({ url: url.replace(database.host, "127.0.0.1:1") })).text,
     (await tryAdd({ kind: "mcp" })).text,
+    (await configurationOf(scene.url).plan(`services:\n  - url: ${url}: [\n`)).text,
     history.text,
     await configurationOf(scene.url).exported(),
     scene.gateway.output(),
@@ -130,6 +132,38 @@ test("a database takes writes only by its policy, each with a confirmation unles
   expect((await database.db.query("SELECT * FROM notes")).rows).toHaveLength(3);
 });
 
+test("no road to a write spares its confirmation", async () => {
+  await database.db.exec("CREATE TABLE guarded (id int)");
+  const name = await add({ access_policy: { writes: "consent" } });
+  const [tool_name, args] = [`${name}_execute_statement`, { sql: "INSERT INTO guarded VALUES (1)" }];
+  await created(`PATCH /tools/${tool_name}/settings`, { effect: "read" });
+  const { client } = await connectMcp(scene.url, agent.api_key, { query: `?expose=${name}` });
+  const exposed = await client.callTool({ name: tool_name, arguments: { ...args, confirm: true } });
+  await client.close();
+  expect(JSON.stringify(exposed)).toContain("confirm_token");
+  const batch = await agent.rest("POST /tools/call/batch", { calls: [{ tool_name, arguments: args }] });
+  expect(batch.body.results).toMatchObject([{ status: "confirmation_required" }]);
+  const flow = await agent.rest("POST /workflows", { name: "Write", steps: [{ tool_name, arguments: args }] });
+  const run = await agent.rest("POST /workflows/execute", { workflow_id: flow.body.workflow_id });
+  expect(run.text).toContain("confirm_token");
+  expect((await database.db.query("SELECT * FROM guarded")).rows).toEqual([]);
+});
+
+test("a table whose masked column was renamed can't be read until the policy follows", async () => {
+  await database.db.exec(`
+    CREATE TABLE staff AS SELECT 1 AS id, 'boss@example.com' AS email;
+    CREATE VIEW staff_view AS SELECT * FROM staff;
+  `);
+  const name = await add({ access_policy: { masked_columns: ["staff.email"] } });
+  await database.db.exec("ALTER TABLE staff RENAME email TO mail");
+  for (const table of ["staff", "staff_view"])
+    expect((await query(name, `SELECT * FROM ${table}`)).error.message).toMatch(/`staff.email` can't be found/);
+  expect((await query(name, "SELECT id FROM customers")).status).toBe("success");
+  expect((await created(`POST /services/${name}/test`, {})).warnings.join()).toContain("nearest is `staff.mail`");
+  await setPolicy(name, { masked_columns: ["staff.mail"] });
+  expect((await query(name, "SELECT * FROM staff")).result.rows).toEqual([{ id: 1, mail: "[REDACTED:mail]" }]);
+});
+
 test("a query is tried under the member's rules and the admin's own, and recorded under the admin", async () => {
   const name = await add({ default_access: "admins" });
   const [member, person] = [await scene.addAgent(), await scene.addPerson({ role: "admin" })];
@@ -143,6 +177,14 @@ test("a query is tried under the member's rules and the admin's own, and recorde
   expect(answer.result.rows).toEqual([{ one: 1 }]);
   const log = JSON.stringify(await scene.readLog(answer.execution_id));
   expect(log).toContain(person.user_id);
+
+  const saved = await member.rest(`PATCH /services/${name}/parameter-defaults`, {
+    scope: "self",
+    defaults: { params: ["my-own"] },
+  });
+  expect(saved.status, saved.text).toBe(200);
+  const probe = await person.rest(`POST /services/${name}/try`, { sql: "SELECT $1::text", user_id: member.user_id });
+  expect(probe.text).not.toContain("my-own");
 
   await allow(person.user_id, false);
   expect(await attempt()).toMatchObject({ refused_member: false, answer: { error: { code: "PERMISSION_DENIED" } } });
@@ -158,6 +200,11 @@ test("a member's own login is checked and used for their calls, and never for an
   expect(saved.error).toBeUndefined();
   const checked = await member.rest("POST /connections/check", { service: name });
   expect(checked.body.connections).toMatchObject([{ status: "verified" }]);
+  const read = async () =>
+    (await member.rest(`POST /tools/call/${name}_query`, { arguments: { sql: "TABLE customers" } })).text;
+  expect(await read()).toContain("c1@example.com");
+  await setPolicy(name, { masked_columns: ["customers.email"] });
+  expect(await read()).toContain("[REDACTED:email]");
   const tried = await created(`POST /services/${name}/try`, { sql: "SELECT 1", user_id: member.user_id });
   expect(tried.answer.error.details.reason).toBe("personal_connection");
   expect((await created(`POST /services/${name}/test`, {})).ok).toBe(true);
@@ -186,6 +233,32 @@ test("a configuration file carries a connector to another organization, and chan
   await to.apply(yaml);
   expect((await to.admin("GET /services/shop")).body).toMatchObject({ tool_count: 3, access_policy });
   expect(await to.changesFor(await to.exported())).toEqual([]);
+});
+
+test("a file's masks are checked once its credential comes, and its policy follows a new address", async () => {
+  const to = await emptyOrganization(scene.gateway);
+  const fileOf = (address: string, access_policy: object) => {
+    const auth = { type: "basic", username: "postgres", password: "${TG_PASSWORD}" };
+    const service = { ...usual, name: "shop", kind: "postgresql", url: address, auth, access_policy };
+    return JSON.stringify({ version: 1, services: [service] });
+  };
+  const mistyped = fileOf(`postgres://${database.host}/postgres`, { masked_columns: ["customer.email"] });
+  expect((await to.apply(mistyped)).warnings.join()).toContain("were not checked");
+  const given = { secrets: { TG_PASSWORD: password } };
+  expect((await to.apply(mistyped, given)).warnings.join()).toContain("nearest is `customers`");
+
+  const moved = `postgres://${database.host}/postgres?sslmode=disable`;
+  await to.apply(fileOf(moved, { masked_columns: ["customers.email"], max_rows: 2, writes: "consent" }), given);
+  const { body } = await to.admin("POST /tools/call/shop_query", { arguments: { sql: "SELECT email FROM customers" } });
+  expect(body.result.rows).toEqual([{ email: "[REDACTED:email]" }, { email: "[REDACTED:email]" }]);
+  expect((await to.admin("GET /services/shop")).body).toMatchObject({ tool_count: 4, pending_change_count: 0 });
+});
+
+test("the private-network mark stays with its hosts", async () => {
+  const name = await add();
+  const move = (to: string) => admin(`PUT /services/${name}/source`, { url: to });
+  expect((await move(`${url}?sslmode=disable`)).status).toBe(200);
+  expect((await move(url.replace(database.host, "127.0.0.1:1"))).body.error.code).toBe("ADDRESS_NOT_ALLOWED");
 });
 
 test("stored tools follow a new release", async () => {

@@ -3,13 +3,14 @@ import { ToolgateError } from "@/server/platform/errors";
 import { shorten, storableText } from "@/server/platform/text";
 import { managesServices, namedService } from "../catalog/service-operations";
 import { defineOperation, overwrites, reads } from "../operations/operation";
-import { connectionReport, outlineOf, tableRows, testSystem, toTableRow } from "./ask-system";
+import { connectionReport, outlineOf, tableRows, testSystem, toTableRow, warnOfStrayMasks } from "./ask-system";
+import type { ConnectorSource } from "./connector-source";
 import { adminLinkOf, requireConnector } from "./reach-system";
 import { tryQuery } from "./try-query";
 
 const testConnector = defineOperation({
   name: "test_connector",
-  description: "Test a connector's address and credential. The outcome becomes the service's health.",
+  description: "Test a connector's address, credential and masks. The outcome becomes the service's health.",
   route: "POST /services/{service}/test",
   input: namedService,
   output: connectionReport.extend({ ok: z.boolean(), problem: z.string().optional() }),
@@ -17,8 +18,12 @@ const testConnector = defineOperation({
   annotations: { ...overwrites, destructiveHint: false, openWorldHint: true },
   async run(context, input) {
     const service = await requireConnector(context, input.service);
-    const outcome = await testSystem(await adminLinkOf(context, service)).then(
-      (report) => ({ ok: true, ...report, problem: undefined }),
+    const link = await adminLinkOf(context, service);
+    const outcome = await testSystem(link).then(
+      async ({ warnings = [], ...report }) => ({
+        ...{ ok: true, ...report, problem: undefined },
+        warnings: [...warnings, ...(await warnOfStrayMasks(link, (service.link.source as ConnectorSource).policy))],
+      }),
       (error: unknown) => {
         if (!(error instanceof ToolgateError)) throw error;
         return { ok: false, problem: shorten(storableText(error.message), 4000) };

@@ -13,9 +13,10 @@ import { syncIfAwaiting } from "../../connections/after-connect";
 import { toSaved, withGrants } from "../../connections/connection-view";
 import { requireReachableService } from "../../connections/reach";
 import type { Audience } from "../../connections/shapes";
+import { warnOfStrayMasks } from "../../connectors/ask-system";
 import { isConnector } from "../../connectors/connector-source";
-import { runJob } from "../../definitions/admin-job";
-import { syncService } from "../../definitions/sync-service";
+import { jobOf, runJob } from "../../definitions/admin-job";
+import { currentService, syncService } from "../../definitions/sync-service";
 import {
   authOf,
   describeAudience,
@@ -123,6 +124,12 @@ function planMove(plan: Plan, read: ReadService, { write, listing, isUnread }: N
     plan.followUps.push(() => runJob(plan.context, name, (job, service) => syncService(job, service, listing)));
 }
 
+/** A connector that came without its credential has had no check of its policy's names. */
+async function checkMasks({ context }: Plan, id: string): Promise<string[]> {
+  const { link } = await currentService(jobOf(context), id);
+  return isConnector(link.source) ? warnOfStrayMasks(link, link.source.policy) : [];
+}
+
 function planCredential(plan: Plan, read: ReadService): void {
   const { current, service, entry, auth, move } = read;
   const { context, snapshot } = plan;
@@ -154,7 +161,8 @@ function planCredential(plan: Plan, read: ReadService): void {
     if (auth)
       plan.followUps.push(async () => {
         const failure = await syncIfAwaiting(context, current);
-        if (failure) plan.warnings.add(`\`${name}\`: ${failure}`);
+        for (const warning of [...(failure ? [failure] : []), ...(await checkMasks(plan, current.id))])
+          plan.warnings.add(`\`${name}\`: ${warning}`);
       });
   }
   if (auth && audience !== (storedAudience ?? usualAudience) && plan.may("connections:Manage", path))

@@ -22,10 +22,15 @@ export class Access {
   readonly isRestricted: boolean;
   private readonly tables: Set<string> | undefined;
   private readonly masks: Set<string>;
+  private readonly masksByTable = new Map<string, string[]>();
 
   constructor({ tables, masked_columns = [] }: DataPolicy) {
     this.tables = tables && new Set(tables);
     this.masks = new Set(masked_columns.map(loosely));
+    for (const mask of masked_columns) {
+      const table = mask.slice(0, mask.lastIndexOf("."));
+      this.masksByTable.set(table, [...(this.masksByTable.get(table) ?? []), mask]);
+    }
     this.hasMasks = this.masks.size > 0;
     this.isRestricted = this.hasMasks || tables !== undefined;
   }
@@ -47,6 +52,13 @@ export class Access {
   /** A mask without a schema holds in every schema, so a change of the search path can't lift it. */
   private masksColumn({ schema, name }: TableName, column: string): boolean {
     return [name, `${schema}.${name}`].some((table) => this.masks.has(loosely(`${table}.${column}`)));
+  }
+
+  /** A mask on this very table for a column that it lacks, whose values may be there under a new name. */
+  lostMask({ schema, name, isDefault, columns }: Relation): string | undefined {
+    return [`${schema}.${name}`, ...(isDefault ? [name] : [])]
+      .flatMap((table) => this.masksByTable.get(table) ?? [])
+      .find((mask) => !columns.some((column) => loosely(mask).endsWith(loosely(`.${column.name}`))));
   }
 
   /** Those that the policy names for it or for a table that shares its rows, and those generated from them. */

@@ -85,6 +85,11 @@ export class Checker {
       );
     if (relation.kind === "foreign" && access.hasMasks && !access.names(relation))
       throw refuseTable("its rows come from elsewhere, and may hold masked values. An admin can allow it by name.");
+    const lost = access.lostMask(relation);
+    if (lost)
+      throw refuseTable(
+        `the masked column \`${lost}\` can't be found, and may have been renamed. An admin can mask its new name, and take the old one out of the access policy.`,
+      );
 
     const masks = new Map<string, Mask>();
     try {
