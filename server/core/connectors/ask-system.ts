@@ -29,7 +29,11 @@ export const tableRows = z.array(
   }),
 );
 
-export const toTableRow = ({ name, kind, columns }: TableOutline) => ({ name, kind, columns });
+export const toTableRow = ({ name, kind, columns }: TableOutline) => ({
+  name,
+  kind,
+  columns: columns.map(({ name, type }) => ({ name, type })),
+});
 
 async function ask(link: SystemLink, action: string, seconds: number) {
   try {

@@ -66,7 +66,7 @@ export interface TableOutline {
   /** What an admin may also write for it, such as its name with its schema. */
   otherNames?: string[];
   kind: "table" | "view";
-  columns: { name: string; type: string }[];
+  columns: { name: string; type: string; whyUnmaskable?: string }[];
   /** Its columns are those of a sample, so it may have others. */
   isSampled?: boolean;
 }

@@ -113,6 +113,9 @@ export function fitToOutline(policy: DataPolicy, outline: TableOutline[], before
       : table.isSampled
         ? columns.find((one) => one === column)
         : finderOf(columns, (one) => [one])(column);
+    const why = table.columns.find((one) => one.name === found)?.whyUnmaskable;
+    if (why)
+      issues.push({ path: "access_policy.masked_columns", message: `can't have \`${shorten(text, 200)}\`. ${why}` });
     return found
       ? `${table.name}.${found}`
       : missing("masked_columns", "column", column, () => columns, `${table.name}.`);

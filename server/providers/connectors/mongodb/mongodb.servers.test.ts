@@ -37,6 +37,10 @@ await db.collection("exact").insertOne({
     clock: new Timestamp({ t: 1, i: 2 }),
   },
 });
+await db.collection("spans").insertOne({ tags: { "user.email": { work: "a@example.com" }, region: "eu" } });
+await db.createCollection("readings", { timeseries: { timeField: "at" } });
+await db.collection("readings").insertOne({ at: new Date(0), ssn });
+await db.createCollection("buckets", { viewOn: "orders", pipeline: [{ $unionWith: "system.buckets.readings" }] });
 await db.createCollection("renamed", { viewOn: "users", pipeline: [{ $project: { x: "$ssn" } }] });
 await db.createCollection("indirect", { viewOn: "orders", pipeline: [{ $unionWith: "renamed" }] });
 await db.createCollection("first_orders", { viewOn: "orders", pipeline: [{ $match: { n: { $lt: 2 } } }] });
@@ -131,6 +135,7 @@ test.for<[string, object[]]>([
   ["orders", [{ $facet: { a: [{ $merge: "copy" }] } }]],
   ["orders", [{ $match: { $where: "true" } }]],
   ["orders", [{ $set: { a: [script] } }]],
+  ["orders", [{ $set: { a: { $_internalJsEmit: { this: {}, eval: "function () { emit(1, 6 * 7) }" } } } }]],
   ["orders", [joinUsers({ let: { a: script }, pipeline: [] })]],
   ["orders", [{ $lookup: { from: { db: "admin", coll: "system.users" }, pipeline: [], as: "a" } }]],
   ["orders", [{ $unionWith: { db: "admin", coll: "system.users" } }]],
@@ -209,14 +214,30 @@ test("what is not masked is read as usual, and through its index", async () => {
     expect(await limited.error("find", { collection: "users", ...args })).toMatchObject({ code: "PERMISSION_DENIED" });
 });
 
+test("a key with a dot in its name, which the server can't remove by a path, takes no mask of its own", async () => {
+  for (const field of ["tags.user.email", "tags.user.email.work"])
+    expect((await refusalOf({ url, access_policy: { masked_columns: [`spans.${field}`] } }))?.message).toContain(
+      "Mask `spans.tags`",
+    );
+  const whole = await connect({ url, access_policy: { masked_columns: ["spans.tags"] } });
+  expect(JSON.stringify(await whole.result("find", { collection: "spans" }))).not.toContain("example.com");
+});
+
+test("a time series is masked, also against a view of its raw form", async () => {
+  const masked = await connect({ url, access_policy: { masked_columns: ["readings.ssn"] } });
+  expect(JSON.stringify(await masked.result("find", { collection: "readings" }))).not.toContain(ssn);
+  for (const collection of ["buckets", "system.buckets.readings"])
+    expect(await masked.error("find", { collection, skip: 3000 })).toMatchObject({ code: "PERMISSION_DENIED" });
+});
+
 test("a slow read shows among the operations, and the server ends it at its time limit", async () => {
   const everyOrder = (pipeline: object[]) => ({ $lookup: { from: "orders", let: { n: "$n" }, pipeline, as: "all" } });
   const matching = { $match: { $expr: { $gte: ["$total", { $multiply: ["$$n", 0] }] } } };
   const pipeline = [everyOrder([matching, everyOrder([matching, { $count: "n" }]), { $group: { _id: "$all" } }])];
-  const slow = mongodb.error("aggregate", { collection: "orders", pipeline, timeout_seconds: 3 });
+  const slow = mongodb.error("aggregate", { collection: "orders", pipeline, timeout_seconds: 8 });
   const running = async (service: typeof mongodb) =>
     (await service.result("current_operations")).operations.filter(({ ns }: { ns: string }) => ns === "shop.orders");
-  await expect.poll(() => running(mongodb), { timeout: 3000 }).toMatchObject([{ command: expect.anything() }]);
+  await expect.poll(() => running(mongodb), { timeout: 8000 }).toMatchObject([{ command: expect.anything() }]);
   expect(JSON.stringify(await running(limited))).not.toContain("pipeline");
   expect(await slow).toMatchObject({ code: "UPSTREAM_TIMEOUT" });
   await expect.poll(() => running(mongodb), { timeout: 10_000 }).toEqual([]);
@@ -240,9 +261,7 @@ test("the address is checked, with its account, options and certificate", async 
     "tlsInsecure=true",
   ])
     expect(await refusalOf({ url: `${url}&${option}` })).toMatchObject({ code: "INVALID_ARGUMENTS" });
-  expect((await refusalOf({ url: `${url}&tls=true&serverSelectionTimeoutMS=1000` })).message).toContain(
-    "ca_certificate",
-  );
+  expect((await refusalOf({ url: `${url}&tls=true` })).message).toContain("ca_certificate");
   await connect({ url: `${url}&tls=true`, ca_certificate: certificate.cert });
   expect(await refusalOf({ url, access_policy: { masked_columns: ["users.snn"] } })).toMatchObject({
     code: "INVALID_ARGUMENTS",
@@ -250,7 +269,7 @@ test("the address is checked, with its account, options and certificate", async 
 });
 
 test("a member that the replica set names goes through the guard", async () => {
-  const address = `${url.replace("127.0.0.1", "localhost")}&serverSelectionTimeoutMS=1500`;
+  const address = url.replace("127.0.0.1", "localhost");
   const database = await connector.open(siteOf(address, (host) => host === "127.0.0.1"));
   await expect(connector.test(database, deadlineIn(15))).rejects.toMatchObject({ code: "ADDRESS_NOT_ALLOWED" });
   await connector.close(database);

@@ -145,7 +145,10 @@ const tools = [
         type,
         ...(type !== "view" && (await stored())),
         sampled_documents: sampled,
-        fields: fields.map((field) => ({ ...field, masked: masks.includes(field.name) || undefined })),
+        fields: fields.map(({ whyUnmaskable, ...field }) => ({
+          ...field,
+          masked: (!whyUnmaskable && masks.includes(field.name)) || undefined,
+        })),
         has_more_fields: hasMore || undefined,
       });
     },

@@ -28,7 +28,9 @@ export const mayRead = ({ tables }: DataPolicy, collection: string) =>
 export function requireReadable(policy: DataPolicy, collection: string): void {
   if (mayRead(policy, collection)) return;
   const who = collection.startsWith("system.") ? "Toolgate" : "The service's access policy";
-  throw refused(`${who} doesn't allow the collection \`${collection}\`. list_collections names those that you can read.`);
+  throw refused(
+    `${who} doesn't allow the collection \`${collection}\`. list_collections names those that you can read.`,
+  );
 }
 
 /** A mask on one item of a list covers the whole list, since the removal knows no positions. */
@@ -39,11 +41,14 @@ export const masksOf = ({ masked_columns = [] }: DataPolicy, collection: string)
 
 /** Without positions in lists, and with a dot on each side. */
 const spelled = (path: string) => `.${path}.`.replace(/\.\d+(?=\.)/g, "");
-const mentions = (path: string, mask: string) => `.${path}.`.includes(`.${mask}.`) || spelled(path).includes(`.${mask}.`);
+const mentions = (path: string, mask: string) =>
+  `.${path}.`.includes(`.${mask}.`) || spelled(path).includes(`.${mask}.`);
 const overlaps = (path: string, mask: string) => mentions(path, mask) || `.${mask}.`.startsWith(spelled(path));
 
 const maskedField = (mask: string) =>
-  refused(`The field \`${mask}\` is masked by the service's access policy, so it can't be read, filtered or sorted by.`);
+  refused(
+    `The field \`${mask}\` is masked by the service's access policy, so it can't be read, filtered or sorted by.`,
+  );
 
 /** Checks every operator and field path inside `value`. `path` is the field that it is about. */
 export function checkExpression(value: Json, masks: string[], path = ""): void {
@@ -52,6 +57,9 @@ export function checkExpression(value: Json, masks: string[], path = ""): void {
   else if (isJsonObject(value))
     for (const [name, inner] of Object.entries(value)) {
       if (javascript.has(name)) throw refused(`\`${name}\` runs JavaScript on the server. Use operators or $expr.`);
+      // The server takes its internal operators from any client, and `$_internalJsEmit` runs JavaScript.
+      if (name.startsWith("$_"))
+        throw refused(`\`${shorten(name, 50)}\` is internal to MongoDB, so Toolgate doesn't run it.`);
       if (masks.length > 0 && indexReaders.has(name)) throw aheadOfMask(name);
       if (name === "$getField") {
         const field = isJsonObject(inner) ? inner.field : inner;
@@ -91,7 +99,8 @@ export class GuardedPipeline {
 
   private use(collection: Json | undefined): string[] {
     if (collection === undefined) return [];
-    if (typeof collection !== "string") throw refused("A stage can name only a collection of this database, as a string.");
+    if (typeof collection !== "string")
+      throw refused("A stage can name only a collection of this database, as a string.");
     requireReadable(this.policy, collection);
     const masks = masksOf(this.policy, collection);
     if (!this.collections.has(collection)) this.masks.push(...masks);
@@ -114,7 +123,8 @@ export class GuardedPipeline {
 
   private guardStage(stage: Json, masks: string[]): JsonObject {
     const [entry, other] = isJsonObject(stage) ? Object.entries(stage) : [];
-    if (!entry || other) throw invalidArgument("pipeline", 'must have one operator in each stage, as in { "$limit": 5 }');
+    if (!entry || other)
+      throw invalidArgument("pipeline", 'must have one operator in each stage, as in { "$limit": 5 }');
     const [name, body] = entry;
     switch (name) {
       case "$lookup":
@@ -142,7 +152,8 @@ export class GuardedPipeline {
     if (!sourceStages.has(name) && !plainStages.has(name))
       throw refused(`Toolgate doesn't know the stage \`${shorten(name, 50)}\` to be safe, so it doesn't run it.`);
     // Leaving a masked field out is no reading of it.
-    const read = name === "$project" && isJsonObject(body) ? Object.entries(body).filter(([, kept]) => kept) : undefined;
+    const read =
+      name === "$project" && isJsonObject(body) ? Object.entries(body).filter(([, kept]) => kept) : undefined;
     this.expressions.push(read ? Object.fromEntries(read) : body);
     return { [name]: body };
   }
@@ -161,7 +172,8 @@ export class GuardedPipeline {
 function optionsOf(stage: string, body: Json, known?: string): JsonObject {
   if (!isJsonObject(body)) throw invalidArgument("pipeline", `must give \`${stage}\` an object`);
   const unknown = known && Object.keys(body).find((name) => !known.split(" ").includes(name));
-  if (unknown) throw refused(`Toolgate doesn't know the option \`${shorten(unknown, 50)}\` of \`${stage}\` to be safe.`);
+  if (unknown)
+    throw refused(`Toolgate doesn't know the option \`${shorten(unknown, 50)}\` of \`${stage}\` to be safe.`);
   return body;
 }
 
@@ -176,8 +188,10 @@ const textsIn = (value: unknown): string[] =>
 export function requireSafeView(policy: DataPolicy, views: Views, view: string): void {
   const sources = new Set(textsIn(views.get(view)));
   for (const source of sources) {
-    if (masksOf(policy, source).length > 0)
-      throw refused(`The view \`${view}\` draws on \`${source}\`, which has masked fields. Read that collection itself.`);
+    if (masksOf(policy, source.replace(/^system\.buckets\./, "")).length > 0)
+      throw refused(
+        `The view \`${view}\` draws on \`${source}\`, which has masked fields. Read that collection itself.`,
+      );
     for (const further of textsIn(views.get(source))) sources.add(further);
   }
 }
