@@ -18,6 +18,7 @@ export async function startKubernetes({ cert, certFile, keyFile }: Certificate) 
         `--listen-peer-urls=${peers}`,
         `--initial-advertise-peer-urls=${peers}`,
         `--initial-cluster=default=${peers}`,
+        "--unsafe-no-fsync",
       ],
     ],
     isReady: ({ port }) => answersOk(`http://127.0.0.1:${port}/health`),

@@ -19,23 +19,42 @@ export const fullName = ({ plural, group }: Resource) => (group ? `${plural}.${g
 /** The types that can be read, the core group's first, and the groups whose own server did not answer. */
 export async function discover(cluster: Cluster, deadline: Deadline) {
   const { groups } = await cluster.api.json<V1APIGroupList>(deadline, "/apis");
-  const versions = groups.map(({ name, preferredVersion }) => ({ group: name, version: preferredVersion?.version ?? "v1" }));
-  const unavailable: string[] = [];
+  // The preferred version first. It need not have all of its group's types.
+  const versions = groups.flatMap(({ name, preferredVersion, versions }) =>
+    [...new Set([preferredVersion ?? [], versions].flat().map(({ version }) => version))].map((version) => ({
+      group: name,
+      version,
+    })),
+  );
+  const unavailable = new Set<string>();
   const lists = await pLimit(8).map([{ group: "", version: "v1" }, ...versions], async ({ group, version }) => {
     try {
-      const { resources } = await cluster.json<V1APIResourceList>(deadline, cluster.requests.getAPIResources(group, version));
+      const { resources } = await cluster.json<V1APIResourceList>(
+        deadline,
+        cluster.requests.getAPIResources(group, version),
+      );
       // A subresource, such as pods/exec or services/proxy, does more than read.
       return resources
         .filter(({ name, verbs }) => !name.includes("/") && verbs.includes("get"))
-        .map(({ name, kind, namespaced, shortNames = [] }) => ({ group, version, plural: name, kind, isNamespaced: namespaced, shortNames }));
+        .map(({ name, kind, namespaced, shortNames = [] }) => ({
+          group,
+          version,
+          plural: name,
+          kind,
+          isNamespaced: namespaced,
+          shortNames,
+        }));
     } catch (error) {
       if (!group || !(error instanceof ToolgateError) || error.code !== "UPSTREAM_ERROR") throw error;
-      unavailable.push(group);
+      unavailable.add(group);
       return [];
     }
   });
-  known.set(cluster, lists.flat());
-  return { types: lists.flat(), unavailable };
+  const byName = new Map<string, ResourceType>();
+  for (const type of lists.flat()) if (!byName.has(fullName(type))) byName.set(fullName(type), type);
+  const types = [...byName.values()];
+  known.set(cluster, types);
+  return { types, unavailable: [...unavailable] };
 }
 
 /** By any of the names that kubectl takes. Where several groups have it, the first wins, as it does there. */

@@ -39,7 +39,10 @@ await send("POST /api/v1/nodes", {
   },
 });
 await send(`POST ${apps}/deployments`, workload);
-await send(`POST ${core}/services`, { metadata: { name: "web" }, spec: { selector: labels, ports: [{ port: 80 }] } });
+await send(`POST ${core}/services`, {
+  metadata: { name: "web" },
+  spec: { clusterIP: "None", selector: labels, ports: [{ port: 80 }] },
+});
 for (const [name, ready, state] of [
   ["web-1", true, { running: {} }],
   ["web-2", false, { waiting: { reason: "CrashLoopBackOff" } }],
@@ -116,10 +119,25 @@ test("any resource is read by any of its names, one defined later too", async ()
       versions: [{ name: "v1", served: true, storage: true, schema }],
     },
   });
+  // Its group prefers v1, which doesn't have it.
+  await send("POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions", {
+    metadata: { name: "routes.example.com" },
+    spec: {
+      ...{ group: "example.com", scope: "Cluster", names: { plural: "routes", kind: "Route" } },
+      versions: [{ name: "v1alpha1", served: true, storage: true, schema }],
+    },
+  });
   const listTypes = async () => (await cluster.result("list_resource_types")).types;
-  await expect
-    .poll(listTypes, { timeout: 20_000, interval: 300 })
-    .toContainEqual({ resource: "queues.example.com", kind: "Queue", namespaced: true });
+  await expect.poll(listTypes, { timeout: 20_000, interval: 300 }).toEqual(
+    expect.arrayContaining([
+      { resource: "queues.example.com", kind: "Queue", namespaced: true },
+      { resource: "routes.example.com", kind: "Route", namespaced: false },
+    ]),
+  );
+  expect((await listTypes()).filter(({ kind }: { kind: string }) => kind === "HorizontalPodAutoscaler")).toHaveLength(
+    1,
+  );
+  expect(await cluster.result("list_resources", { resource: "route" })).toEqual({ routes: [] });
   await send("POST /apis/example.com/v1/namespaces/shop/queues", {
     apiVersion: "example.com/v1",
     kind: "Queue",
@@ -151,6 +169,23 @@ test("no road leads to a Secret's data, or out of a path", async () => {
     expect(await cluster.error("get_resource", { resource: "pods", name: "web-1", namespace, ...args })).toMatchObject({
       code: "INVALID_ARGUMENTS",
     });
+});
+
+test("a password among a pod's variables is masked, and its copy in an annotation is left out", async () => {
+  const env = [
+    { name: "DB_PASSWORD", value: "plain-words" },
+    { name: "DATABASE_URL", value: "postgresql://shop:other-words@db/shop" },
+    { name: "LOG_LEVEL", value: "debug" },
+  ];
+  const spec = { containers: [{ ...containers[0], env }] };
+  const copy = JSON.stringify({ spec });
+  const annotations = { "kubectl.kubernetes.io/last-applied-configuration": copy, "kapp.k14s.io/original": copy };
+  await send(`POST ${core}/podtemplates`, { metadata: { name: "job", annotations }, template: { spec } });
+  const read = JSON.stringify(
+    await cluster.result("get_resource", { resource: "podtemplates", name: "job", namespace }),
+  );
+  expect(read).toContain("debug");
+  expect(read).not.toMatch(/-words|last-applied/);
 });
 
 test("a pod's log is read from its end", async () => {
