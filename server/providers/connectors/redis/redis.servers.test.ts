@@ -1,5 +1,5 @@
 import { createClient } from "redis";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { connectorScene } from "@/test/support/connected-system";
 import { startScene } from "@/test/support/scene";
 import { makeCertificate } from "@/test/support/servers/certificate";
@@ -79,6 +79,18 @@ test("a long value comes in pieces that add up to it", async () => {
   expect(await redis.error("get", { key: "list", cursor: "x" })).toMatchObject({ code: "INVALID_ARGUMENTS" });
 });
 
+test("large items are fetched a few at a time", async () => {
+  const bytesSent = async () => Number(/total_net_output_bytes:(\d+)/.exec(await direct.info("stats"))?.[1]);
+  await direct.rPush(
+    "payloads",
+    numbers(100).map((item) => item.padEnd(400_000)),
+  );
+  const before = await bytesSent();
+  expect((await redis.result("get", { key: "payloads", max_rows: 1 })).value).toHaveLength(1);
+  expect((await bytesSent()) - before).toBeLessThan(9_000_000);
+  await direct.del("payloads");
+});
+
 test("keys are scanned in pages, and never with KEYS", async () => {
   const names = numbers(2500).map((item) => `job:${item}`);
   await direct.mSet(names.map((name): [string, string] => [name, "1"]));
@@ -124,6 +136,17 @@ test("a write waits for confirmation, and bytes survive it", async () => {
   expect(await redis.error("delete", { key: { base64: btoa("list") } })).toMatchObject({ code: "INVALID_ARGUMENTS" });
 });
 
+test("a server with no password is connected from its bare address, and an admin's write is confirmed too", async () => {
+  const open = await startRedis("");
+  onTestFinished(() => open.stop());
+  const url = `redis://127.0.0.1:${open.port}`;
+  await scene.created("POST /services", { name: "cache", kind: "redis", url, allow_private_network: true });
+  const call = async (action: string, args: object) =>
+    (await scene.admin(`POST /tools/call/cache_${action}`, { arguments: args })).body;
+  expect(await call("set", { key: "a", value: "1" })).toMatchObject({ status: "confirmation_required" });
+  expect((await call("get", { key: "a" })).result).toMatchObject({ exists: false });
+});
+
 test("accounts, databases and TLS come from the address", async () => {
   const place = `127.0.0.1:${server.port}`;
   expect(await refusalOf({ url: `redis://${place}` })).toMatchObject({ code: "AUTH_REQUIRED" });
@@ -156,8 +179,10 @@ test("accounts, databases and TLS come from the address", async () => {
 
 test("a stalled or dead server fails the call, no write is left waiting, and the next call recovers", async () => {
   const writer = await connect({ url: server.url, access_policy: { writes: "allowed" } });
-  await command("CLIENT PAUSE 30000 WRITE");
-  const stalled = await writer.error("set", { key: "late", value: "1", timeout_seconds: 0.5 });
+  // Connected beforehand, so that the write leaves within its short time.
+  await writer.result("get", { key: "greeting" });
+  await command("CLIENT PAUSE 60000 WRITE");
+  const stalled = await writer.error("set", { key: "late", value: "1", timeout_seconds: 2 });
   expect(stalled).toMatchObject({ code: "UPSTREAM_TIMEOUT", details: { sent: true } });
   expect((await writer.result("get", { key: "greeting" })).value).toBe("hello");
 

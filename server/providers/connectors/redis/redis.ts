@@ -23,15 +23,16 @@ const cursor = z.string().trim().optional().describe("The `next_cursor` of the c
 const ttlSeconds = z.int().min(1).max(10_000_000_000);
 const goOn = "Call again with `cursor` set to the result's `next_cursor`.";
 
-async function typeAndTtl(link: RedisLink, name: Buffer, deadline: Deadline) {
-  const [type, ttl] = await Promise.all([
+async function describeKey(link: RedisLink, name: Buffer, deadline: Deadline) {
+  const [type, ttl, memory] = await Promise.all([
     link.send<string>(deadline, "TYPE", name),
     link.send<number>(deadline, "TTL", name),
+    link.send<number | null>(deadline, "MEMORY", "USAGE", name).catch(orNothing),
   ]);
   if (type === "none") return undefined;
   const lengthCommand = lengthCommands[type];
   const length = lengthCommand ? await link.send<number>(deadline, lengthCommand, name) : null;
-  return { type, ttl_seconds: ttl < 0 ? null : ttl, length };
+  return { type, ttl_seconds: ttl < 0 ? null : ttl, length, memory_bytes: memory ?? null };
 }
 
 const numberOrText = (text: string): Json => (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) ? toJsonNumber(text) : text);
@@ -71,11 +72,11 @@ const reads = [
     input: z.strictObject({ key, cursor }),
     async run(link, args, bounds) {
       const name = readBytes(args.key);
-      const found = await typeAndTtl(link, name, bounds.deadline);
+      const found = await describeKey(link, name, bounds.deadline);
       if (!found) return { result: { key: args.key, exists: false, value: null } };
       const ask = <Reply>(command: string, ...words: Word[]) =>
         link.send<Reply>(bounds.deadline, command, name, ...words);
-      const { rowCount, value, next_cursor } = await readValue(ask, found.type, args.cursor, bounds);
+      const { rowCount, value, next_cursor } = await readValue(ask, found, args.cursor, bounds);
       const result = { key: args.key, exists: true, ...found, ...(next_cursor && { next_cursor }), value };
       return { result, cut: next_cursor ? { rowCount, hint: goOn } : undefined };
     },
@@ -108,12 +109,8 @@ const reads = [
     effect: "read",
     input: z.strictObject({ key }),
     async run(link, args, { deadline }) {
-      const name = readBytes(args.key);
-      const [found, memory] = await Promise.all([
-        typeAndTtl(link, name, deadline),
-        link.send<number | null>(deadline, "MEMORY", "USAGE", name).catch(orNothing),
-      ]);
-      return { result: { key: args.key, exists: !!found, ...(found && { ...found, memory_bytes: memory ?? null }) } };
+      const found = await describeKey(link, readBytes(args.key), deadline);
+      return { result: { key: args.key, exists: !!found, ...found } };
     },
   }),
   tool({

@@ -3,6 +3,7 @@ import { megabyte } from "@/server/platform/limits";
 import type { Bounds } from "../connector";
 import { showBytes, showPairs, startOf } from "../support/bytes";
 import { callersMistake } from "../support/refusals";
+import { maxGatheredBytes } from "../support/rows";
 import type { Word } from "./link";
 import { badCursor, gather, inGroups, scanned, type Page } from "./pages";
 
@@ -10,8 +11,11 @@ import { badCursor, gather, inGroups, scanned, type Page } from "./pages";
 type Ask = <Reply>(command: string, ...words: Word[]) => Promise<Reply>;
 
 export const stringPieceBytes = megabyte;
-/** Small, since a page is held whole and one item may be large. */
-const pageSize = 100;
+const mostPageItems = 100;
+
+/** A page is held whole, so one of large items is short. */
+const pageSizeFor = (itemBytes: number) =>
+  Math.max(1, Math.min(mostPageItems, Math.floor(maxGatheredBytes / itemBytes)));
 
 export const lengthCommands: Partial<Record<string, string>> = {
   string: "STRLEN",
@@ -23,12 +27,12 @@ export const lengthCommands: Partial<Record<string, string>> = {
 };
 
 interface Collection {
-  readPage(ask: Ask, start: string | undefined): Promise<Page>;
+  readPage(ask: Ask, pageSize: number, start: string | undefined): Promise<Page>;
   show(rows: Buffer[][]): Json;
 }
 
 const byIndex = (command: string, rowSize: number, ...options: string[]): Collection["readPage"] =>
-  async function readPage(ask, start = "0") {
+  async function readPage(ask, pageSize, start = "0") {
     const from = Number(start);
     if (!Number.isSafeInteger(from)) throw badCursor();
     const rows = inGroups(await ask(command, from, from + pageSize - 1, ...options), rowSize);
@@ -36,7 +40,7 @@ const byIndex = (command: string, rowSize: number, ...options: string[]): Collec
   };
 
 const byScan = (command: string, rowSize: number): Collection["readPage"] =>
-  async function readPage(ask, start = "0") {
+  async function readPage(ask, pageSize, start = "0") {
     return scanned(await ask(command, start, "COUNT", pageSize), rowSize);
   };
 
@@ -56,7 +60,7 @@ const collections: Partial<Record<string, Collection>> = {
   },
   stream: {
     // A page starts at an entry's id, so one more is read to learn the next.
-    async readPage(ask, start = "+") {
+    async readPage(ask, pageSize, start = "+") {
       const entries = await ask<[Buffer, Buffer[]][]>("XREVRANGE", start, "-", "COUNT", pageSize + 1);
       const rows = entries.slice(0, pageSize).map(([id, fields]) => [id, ...fields]);
       return { rows, start: entries[0]?.[0].toString(), next: entries[pageSize]?.[0].toString() };
@@ -65,6 +69,13 @@ const collections: Partial<Record<string, Collection>> = {
   },
 };
 
+interface KeyFacts {
+  type: string;
+  length: number | null;
+  /** The server's estimate, if it tells this account. */
+  memory_bytes: number | null;
+}
+
 export interface Piece {
   value: Json;
   rowCount: number;
@@ -72,11 +83,17 @@ export interface Piece {
 }
 
 /** As much of a key's value as the bounds allow, from `cursor` on. */
-export async function readValue(ask: Ask, type: string, cursor: string | undefined, bounds: Bounds): Promise<Piece> {
+export async function readValue(
+  ask: Ask,
+  { type, length, memory_bytes }: KeyFacts,
+  cursor: string | undefined,
+  bounds: Bounds,
+): Promise<Piece> {
   if (type === "string") return readString(ask, cursor);
   const collection = collections[type];
   if (!collection) throw callersMistake(`That key holds a ${type}, a module's type, which this tool can't read.`);
-  const { rows, next_cursor } = await gather((start) => collection.readPage(ask, start), cursor, bounds);
+  const pageSize = pageSizeFor((memory_bytes ?? 0) / (length || 1));
+  const { rows, next_cursor } = await gather((start) => collection.readPage(ask, pageSize, start), cursor, bounds);
   return { value: collection.show(rows), rowCount: rows.length, next_cursor };
 }
 
