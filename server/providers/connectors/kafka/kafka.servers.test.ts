@@ -6,6 +6,7 @@ import { connectorScene, siteOf } from "@/test/support/connected-system";
 import { startScene } from "@/test/support/scene";
 import { makeCertificate } from "@/test/support/servers/certificate";
 import { startKafka, startKafkaFront } from "@/test/support/servers/kafka";
+import { freePort } from "@/test/support/servers/program";
 import { connector } from "./kafka";
 
 const firstMs = Date.parse("2026-05-01T12:00:00Z");
@@ -108,6 +109,10 @@ test("a message is produced once, byte for byte, to the partition that other pro
     offset: 0,
   });
   expect((await kafka.result("peek_messages", { topic: "orders", partition: 3 })).messages).toMatchObject([message]);
+
+  const empty = { key: "", value: "", headers: { trace: "" } };
+  await kafka.write("produce_message", { topic: "orders", partition: 2, ...empty });
+  expect((await kafka.result("peek_messages", { topic: "orders", partition: 2 })).messages).toMatchObject([empty]);
 });
 
 test("no topic is created by naming it", async () => {
@@ -166,10 +171,8 @@ test.for<[string, (socket: Socket) => unknown, string]>([
 });
 
 test("a dead broker in the address is passed over, and a dead cluster fails at once", async () => {
-  const gone = await startKafkaFront([0], certificate, login);
-  gone.stop();
   const partly = await connect({
-    url: server.url.replace("//", `//127.0.0.1:${gone.port},`),
+    url: server.url.replace("//", `//127.0.0.1:${await freePort()},`),
     access_policy: { writes: "allowed" },
   });
   await server.kill();

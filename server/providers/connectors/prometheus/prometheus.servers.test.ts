@@ -13,7 +13,8 @@ const healthy = await startLocalServer((_seen, response) =>
 const failing = await startLocalServer((_seen, response) => response.writeHead(500).end());
 const job = (job_name: string, port: number) => ({ job_name, static_configs: [{ targets: [`127.0.0.1:${port}`] }] });
 const settings = {
-  global: { scrape_interval: "500ms", evaluation_interval: "500ms" },
+  // A scrape that this process answers too late would make its series vanish, and can't wait longer than the interval.
+  global: { scrape_interval: "10s", scrape_timeout: "10s", evaluation_interval: "500ms" },
   rule_files: ["rules.yml"],
   scrape_configs: [job("worker", healthy.port), job("billing", failing.port)],
 };
@@ -21,7 +22,8 @@ const rules = [
   { alert: "TargetDown", expr: "up == 0", labels: { severity: "page" } },
   { record: "queue_depth:sum", expr: "sum(queue_depth)" },
 ];
-const starting = startProgram({
+const scene = await startScene();
+const server = await startProgram({
   program: "prometheus",
   args: ({ port }) => [
     `--web.listen-address=127.0.0.1:${port}`,
@@ -38,7 +40,6 @@ const starting = startProgram({
     return (await reply.text()).includes("firing");
   },
 });
-const [scene, server] = await Promise.all([startScene(), starting]);
 afterAll(() => Promise.all([server.stop(), healthy.stop(), failing.stop()]));
 const { connect, refusalOf } = await connectorScene(scene, "prometheus");
 const prometheus = await connect({ url: `http://127.0.0.1:${server.port}/metrics-api/` });
@@ -99,21 +100,21 @@ test("a mistake is the caller's, and is explained", async () => {
   ])
     expect(await prometheus.error("list_label_values", args)).toMatchObject({ code: "INVALID_ARGUMENTS" });
   expect((await refusalOf({ url: healthy.origin })).message).toContain("no JSON");
-  const slow = "max_over_time(sum(rate(vector(1)[1h:10ms]))[30d:1s])";
-  expect(await prometheus.error("query", { query: slow, timeout_seconds: 0.2 })).toMatchObject({
-    code: "UPSTREAM_TIMEOUT",
-  });
 });
 
-test("the credential and both limits go to the server", async () => {
-  const guarded = await startLocalServer(({ headers }, response) => {
+test("the credential and both limits go to the server, and its own timeout is told as one", async () => {
+  const guarded = await startLocalServer(({ headers, body }, response) => {
     if (headers.authorization !== `Basic ${btoa("reader:readers-own-password")}`) return response.writeHead(401).end();
+    if (body.startsWith("query=slow"))
+      return response.writeHead(503).end(JSON.stringify({ status: "error", errorType: "timeout" }));
     return response.end(JSON.stringify({ status: "success", data: { resultType: "vector", result: [] } }));
   });
   const urlWith = (password: string) => guarded.origin.replace("//", `//reader:${password}@`);
   expect(await refusalOf({ url: guarded.origin })).toMatchObject({ code: "AUTH_REQUIRED" });
   expect(await refusalOf({ url: urlWith("another-password") })).toMatchObject({ code: "AUTH_EXPIRED" });
-  await (await connect({ url: urlWith("readers-own-password") })).result("query", { query: "up", max_rows: 7 });
+  const reader = await connect({ url: urlWith("readers-own-password") });
+  expect(await reader.error("query", { query: "slow" })).toMatchObject({ code: "UPSTREAM_TIMEOUT" });
+  await reader.result("query", { query: "up", max_rows: 7 });
   expect(guarded.requests.at(-1)?.body).toMatch(/^query=up&limit=8&timeout=\d+ms$/);
   await guarded.stop();
 });
