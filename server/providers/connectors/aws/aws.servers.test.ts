@@ -39,7 +39,7 @@ async function connect(kind: string, server) {
     async write(action: string, args: object) {
       const { body } = await call(action, args);
       expect(body.status).toBe("confirmation_required");
-      return call(action, args, { confirm_token: body.confirm_token });
+      return call(action, args, { confirm_token: body.error.details.confirm_token });
     },
     async expectEveryToolCalled() {
       expect((await call("test_connection")).body.result).toEqual({ ok: true });
