@@ -28,7 +28,7 @@ const stepReading = (from: number, index: number) => ({
   tool_name: `tool_${index + 1}`,
   arguments: {
     text: `{{'{{'}}steps.1.result}} {{{ steps.${from}.result["odd \\" key"] }}}`,
-    count: `{{steps[${from}].result.id}}`,
+    count: `{{\n\tsteps[${from}].result.id\n}}`,
     list: [{ nested: `{{steps.${from}.result["odd \\" key"]}}` }],
   },
 });

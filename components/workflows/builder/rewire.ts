@@ -2,7 +2,7 @@ import { controlOf, type ArgumentDraft } from "@/components/tools/argument-texts
 import { parseText, soleReference, writeReference, type Reference } from "@/server/core/workflows/wiring/references";
 
 /** Loose, so that one broken or half-typed reference hides none of the others. */
-const braced = /\{\{(?!\{)(?:(?!\{\{).)*?\}\}/g;
+const braced = /\{\{(?!\{)(?:(?!\{\{).)*?\}\}/gs;
 
 /** In place of the number of a step that is gone. It can't be saved, and never comes to mean the next step. */
 const removedStart = "{{steps.removed.";
@@ -10,7 +10,7 @@ const removedStart = "{{steps.removed.";
 export const looksLikeReference = (text: string) => text.match(braced)?.[0] === text;
 
 /** The odd items are the references. */
-export const splitAtReferences = (text: string) => text.split(new RegExp(`(${braced.source})`));
+export const splitAtReferences = (text: string) => text.split(new RegExp(`(${braced.source})`, "s"));
 
 export function parseReference(text: string): Reference | undefined {
   try {
@@ -26,10 +26,19 @@ export const writeRemoved = ({ path }: Reference) =>
 /** Answers the new text of a reference, or nothing to leave it as it was typed. */
 type Rewrite = (reference: Reference) => string | undefined;
 
+/** A part of a JSON string. One that is still being typed may lack its escapes. */
+function unescaped(text: string): string {
+  try {
+    return JSON.parse(`"${text}"`) as string;
+  } catch {
+    return text;
+  }
+}
+
 function rewriteText(text: string, isJson: boolean, rewrite: Rewrite): string {
   const isQuoted = isJson && !looksLikeReference(text.trim());
   return text.replace(braced, (typed) => {
-    const reference = parseReference(isQuoted ? typed.replace(/\\(["\\])/g, "$1") : typed);
+    const reference = parseReference(isQuoted ? unescaped(typed) : typed);
     const next = reference && rewrite(reference);
     if (next === undefined) return typed;
     return isQuoted ? JSON.stringify(next).slice(1, -1) : next;
