@@ -31,6 +31,19 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   );
 }
 
+/** Looks like an `Input`, and grows with its text. An `Input` would join the lines of a text that came with several. */
+export function GrowingInput({ className, ...props }: ComponentProps<"textarea">) {
+  return (
+    <textarea
+      rows={1}
+      spellCheck={false}
+      className={clsx(control, "field-sizing-content max-h-64 min-h-8 resize-none px-2.5 py-1.25 leading-5", className)}
+      {...useFieldControl()}
+      {...props}
+    />
+  );
+}
+
 export function Select({ className, ...props }: ComponentProps<"select">) {
   return (
     <div className={clsx("relative", className)}>

@@ -6,7 +6,7 @@ import { Button, IconButton } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
-import { Input, Select } from "@/components/ui/input";
+import { GrowingInput, Input, Select } from "@/components/ui/input";
 import { Section } from "@/components/ui/page";
 import { inputTypes } from "@/server/core/workflows/workflow";
 import { fallbackText, readFallback, undeclaredInputs, withNewInput, withRenamesWired, type InputDraft } from "./draft";
@@ -105,14 +105,14 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
       </div>
       <Disclosure summary={summary} opensFor={problems.description ?? problems.default}>
         <Field label="Description" optional error={problems.description}>
-          <Input
+          <GrowingInput
             spellCheck
             value={input.description}
             onChange={({ target }) => onChange({ description: target.value })}
           />
         </Field>
         <Field label="Default" optional error={problems.default}>
-          <Input
+          <GrowingInput
             value={fallbackText(input)}
             onChange={({ target }) => onChange({ fallback: { text: target.value } })}
             className="font-mono text-xs"

@@ -16,7 +16,7 @@ import { Button, IconButton } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatCount } from "@/components/ui/format";
-import { Input } from "@/components/ui/input";
+import { GrowingInput } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Skeleton } from "@/components/ui/skeleton";
 import type { JsonObject } from "@/server/platform/json";
@@ -159,7 +159,7 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
         />
       )}
       <div className="flex gap-2">
-        <Input
+        <GrowingInput
           aria-label="Note"
           placeholder="A note on why this step is here"
           spellCheck
