@@ -7,6 +7,7 @@ import { UnsavedWorkGuard } from "@/components/editor/unsaved-work";
 import { formOrJson } from "@/components/tools/argument-editor";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
+import { formatCount } from "@/components/ui/format";
 import { Input, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
@@ -101,6 +102,7 @@ export function Builder({ saved, start, children }: BuilderProps) {
                 />
               }
             >
+              <OtherModeNotice {...part} />
               {draft.mode === "template" ? <StepList {...part} samples={samples} /> : <InstructionsFields {...part} />}
             </Section>
           </div>
@@ -151,6 +153,13 @@ function Labels({ draft, refusal, onChange }: PartProps) {
       </Field>
     </>
   );
+}
+
+function OtherModeNotice({ draft: { mode, steps, instructions, allowedTools } }: PartProps) {
+  const isTemplate = mode === "template";
+  if (isTemplate ? !instructions && allowedTools.length === 0 : steps.length === 0) return null;
+  const dropped = isTemplate ? "instructions and allowed tools" : formatCount(steps.length, "fixed step");
+  return <Notice tone="info">Saving in this mode drops the {dropped}.</Notice>;
 }
 
 function ScheduleNotice({ workflow: { schedule_state, schedule, access } }: { workflow: Workflow }) {
