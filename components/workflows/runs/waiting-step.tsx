@@ -1,6 +1,7 @@
 "use client";
 
 import { useMutation, useQueryClient } from "@tanstack/react-query";
+import type { MouseEvent } from "react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -29,7 +30,10 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
   );
   const deciding = (decision: "confirm" | "decline") => ({
     pending: decide.isPending && decide.variables.decision === decision,
-    onClick: () => decide.mutate({ execution_id: runId, wait_id, decision }),
+    onClick({ detail: clickCount }: MouseEvent) {
+      // By the second half of a double click, the button in this place may be the next step's.
+      if (clickCount < 2 && !decide.isPending) decide.mutate({ execution_id: runId, wait_id, decision });
+    },
   });
   const account = waiting.connected_as ?? waiting.connection_name;
   const whose = can_confirm ? "your" : "its member's";
