@@ -35,10 +35,14 @@ test("an admin sets a model, tests it, keeps internal tools out, sees the caps, 
 
   const { organization } = (await rest("GET /me")).body;
   await rest(`PATCH /organizations/${organization.organization_id}`, { plan: "free" });
+  const todayInUtc = () => new Date().getUTCDate();
+  const dayOfCall = todayInUtc();
   await rest("POST /tools/call/ai_summarize_text", { arguments: { text: "A tale." } });
   for (const path of ["/usage", "/ai"]) {
     await visit(page, path);
-    await expect(main.getByText("1 of 20 used")).toBeVisible();
+    const shown = await main.getByText("of 20 used").innerText();
+    // The count starts again at 00:00 UTC.
+    expect(shown).toMatch(todayInUtc() === dayOfCall ? /^1 of/ : /^[01] of/);
   }
   await model.stop();
   await button(main, "Test").click();

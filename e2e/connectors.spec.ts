@@ -16,6 +16,8 @@ const databaseTest = test.extend<{ database: Awaited<ReturnType<typeof startPgli
   },
 });
 
+test.slow();
+
 databaseTest(
   "a database is previewed from one address, masked before it is added, and tried as a member",
   async ({ dashboard: page, database, rest, expectedErrors }) => {
@@ -43,6 +45,7 @@ databaseTest(
 
     await page.getByRole("tab", { name: "Access policy" }).click();
     await page.getByLabel("Find a table or column").fill("amount");
+    await expect(page.getByRole("switch", { name: "Mask salaries.amount" })).toBeVisible();
     await page.getByRole("switch", { name: "Allow salaries" }).click();
     await page.getByLabel("Row cap").fill("3");
     await button(page, "Save policy").click();

@@ -54,9 +54,11 @@ const demoTest = test.extend<{ demo: { printed: string; realFolder: string; stop
     // Not through its script, which might start a build under the other tests.
     const child = spawn(process.execPath, ["--import", "tsx", "demo/main.ts"], {
       env: { ...process.env, ...real },
-      stdio: ["ignore", "pipe", "inherit"],
+      stdio: ["ignore", "pipe", "pipe"],
     });
-    const exited = once(child, "exit");
+    child.stderr.pipe(process.stderr, { end: false });
+    // Its server and its data-plane agent write to the same pipe, so this waits for their end too.
+    const exited = once(child, "close");
     const stop = () => (child.kill("SIGINT"), exited);
     let printed = "";
     await new Promise((resolve, reject) => {
@@ -70,8 +72,10 @@ const demoTest = test.extend<{ demo: { printed: string; realFolder: string; stop
 
 const expectBanner = (page: Page) => expect(page.getByRole("complementary", { name: "Demo" })).toBeInViewport();
 
+// Out here, it also covers the seeding, which is over before the test's body starts.
+test.slow();
+
 demoTest("the demo is marked, fills every page, and leaves nothing behind", async ({ page, demo }) => {
-  test.slow();
   const [url, email, password, apiKey, dataDir] = [
     /ready at (http:\/\/[^/]+)/,
     /Email +(\S+)/,

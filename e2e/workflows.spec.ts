@@ -3,7 +3,7 @@ import { noteTools, textResult } from "../test/support/mcp-upstream";
 import { startModelUpstream } from "../test/support/model-upstream";
 import { audit } from "./support/audit";
 import { refusedRequest, signInAs, test, visit } from "./support/fixtures";
-import { button, fact, heading, navigation, pick, rowsOf } from "./support/locators";
+import { button, fact, heading, navigation, pick, rowsOf, searchOptions } from "./support/locators";
 import { addNotes, addPerson } from "./support/seed";
 
 const tools = [
@@ -37,8 +37,7 @@ const tab = (page: Page, name: string) => page.getByRole("tab", { name });
 async function pickValue(scope: Locator, argument: string, typed: string, option = typed): Promise<void> {
   const picker = button(scope, `Pick a value for ${argument}`);
   await picker.click();
-  const search = scope.getByRole("dialog");
-  await search.getByRole("combobox").fill(typed);
+  const search = await searchOptions(scope, typed);
   await search.getByText(option, { exact: true }).click();
   await expect(picker).toBeFocused();
 }
@@ -194,12 +193,15 @@ test("log rows become a workflow, which is scheduled, shared, edited by two and 
   await expect(rowsOf(page, "Workflows")).toContainText([/Note the order.*2 steps.*Organization.*Next in/]);
   await audit(page, "workflows");
   await page.getByRole("link", { name: "Note the order" }).click();
+  await tab(page, "Schedule").click();
+  await button(page, "Turn off").click();
+  await expect(page.getByText("None, while it is off.")).toBeVisible();
   await button(page, "Delete workflow").click();
   await button(dialog, "Delete workflow").click();
   await expect(page.getByText("No workflows yet")).toBeVisible();
 });
 
-test("a run is cancelled, confirmed in the inbox, ends unknown, or is led by a model", async ({
+test("a run is cancelled, declined, confirmed in the inbox, ends unknown, or is led by a model", async ({
   dashboard: page,
   rest,
   upstream,
@@ -220,6 +222,12 @@ test("a run is cancelled, confirmed in the inbox, ends unknown, or is led by a m
   await button(page, "Cancel run").click();
   await button(dialog, "Stop the run").click();
   await expect(runStatus(page)).toHaveText("Cancelled");
+
+  await start();
+  // The second half of a double click, which was meant for an earlier step.
+  await button(page, "Confirm and run").dispatchEvent("click", { detail: 2 });
+  await button(page, "Decline").click();
+  await expect(step(page, 1)).toContainText("Its confirmation was declined");
   expect(upstream.calls).toEqual([]);
 
   await start();
@@ -238,11 +246,12 @@ test("a run is cancelled, confirmed in the inbox, ends unknown, or is led by a m
   await audit(page, "workflow-run-unknown");
 
   await visit(page, "/workflows?tab=runs");
-  await expect(rowsOf(page, "Runs")).toContainText(["Failed", "Cancelled"]);
+  await expect(rowsOf(page, "Runs")).toContainText(["Failed", "Failed", "Cancelled"]);
   await audit(page, "workflow-runs");
 
   await visit(page, `/workflows/${workflow_id}/edit`);
   await page.getByRole("radio", { name: "A model decides" }).click();
+  await expect(page.getByText("Saving in this mode drops the 2 fixed steps.")).toBeVisible();
   await field(page, "What the model should do").fill("List the notes, and say which is oldest.");
   await pick(page, "Allow a tool", "notes_list");
   await expect(page.getByText("No model is set")).toBeVisible();

@@ -50,7 +50,11 @@ export function OptionSearch({ source, onPick }: { source: OptionSource; onPick:
         placeholder={`Search ${source.noun}`}
         className="h-9 w-full border-b px-3 outline-none placeholder:text-muted"
       />
-      <Command.List hidden={options.length === 0} className="max-h-60 overflow-y-auto p-1">
+      <Command.List
+        aria-busy={isBehind || found.isPending}
+        hidden={options.length === 0}
+        className="max-h-60 overflow-y-auto p-1"
+      >
         {options.map((option) => (
           <Command.Item
             key={option.id}
