@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
-import { isJsonObject, stringifyJson, type JsonObject } from "@/server/platform/json";
+import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 import type { Ask } from "../../ai/chat";
 import { askForJson, checkOf } from "../../ai/structured-answer";
 import { defineProvider, tool } from "../define-provider";
 
 const [maxTextCharacters, maxSchemaCharacters] = [200_000, 20_000];
+// A schema is compiled on the event loop, in a time that grows faster than its parts.
+const maxSchemaObjects = 200;
 const onModel = { effect: "read", timeoutSeconds: 120 } as const;
 
 const text = z
@@ -22,12 +24,20 @@ const names = (least: number) =>
     .refine((given) => new Set(given).size === given.length, "must not hold the same one twice");
 const instructions = z.string().max(4000).optional();
 
+function countObjects(value: Json): number {
+  const inner = Array.isArray(value) ? value : isJsonObject(value) ? Object.values(value) : [];
+  return inner.reduce<number>((sum, one) => sum + countObjects(one), Number(isJsonObject(value)));
+}
+
 const schema = z
   .custom<JsonObject>(isJsonObject, "must be a JSON Schema, as an object")
   .superRefine((given, context) => {
     try {
-      if (stringifyJson(given).length <= maxSchemaCharacters) checkOf(given);
-      else context.addIssue(`must be at most ${maxSchemaCharacters} characters as JSON`);
+      if (stringifyJson(given).length <= maxSchemaCharacters && countObjects(given) <= maxSchemaObjects) checkOf(given);
+      else
+        context.addIssue(
+          `must be at most ${maxSchemaCharacters} characters as JSON, and hold at most ${maxSchemaObjects} objects`,
+        );
     } catch (error) {
       context.addIssue(`is no usable JSON Schema: ${messageOf(error)}`);
     }
