@@ -29,6 +29,17 @@ export function providerOf(source: { kind: string; provider?: string }): Provide
   return source.provider === undefined ? undefined : providers.get(source.provider);
 }
 
+/** The calls of `ai` go to the organization's model. Its stored `url` only fills the place, and is never shown. */
+export const hasNoAddress = (source: { kind: string; provider?: string }) => source.provider === "ai";
+
+/** Before a service is given an address or a credential. */
+export function requireOwnAddress(source: { kind: string; provider?: string }): void {
+  if (!hasNoAddress(source)) return;
+  const message =
+    "`ai` has no address or key of its own. Set the organization's model with set_ai_model, or on the page Hosted AI.";
+  throw new ToolgateError("INVALID_ARGUMENTS", message);
+}
+
 export function describeSettings(source: BuiltinSource): z.output<typeof settingRows> {
   return Object.entries(providerOf(source)?.settings ?? {}).map(([name, setting]) => ({
     name,

@@ -15,11 +15,6 @@ export async function importBuiltin(
   const provider = before && providerOf(before);
   if (before?.kind !== "builtin" || !provider)
     throw new ToolgateError("NOT_FOUND", "This release has no such built-in service.");
-  if (provider.name === "ai" && (input.auth ?? (input.url && new URL(input.url).href !== before.url)))
-    throw new ToolgateError(
-      "INVALID_ARGUMENTS",
-      "`ai` has no address or key of its own. Set the organization's model with set_ai_model, or on the page Hosted AI.",
-    );
   const { url = before.url } = input;
   const access = accessAt(url, input, current);
   const source = { ...editSettings(before, input.settings), url: new URL(url).href };

@@ -9,11 +9,13 @@ import type { Provider } from "@/server/providers/builtin/define-provider";
 import { providers } from "@/server/providers/builtin/providers";
 import type { ImportedTools } from "@/server/providers/provider";
 import type { Changing } from "../audit/change";
+import { addressOf } from "../catalog/service-source";
 import { toStoredDefinitions, type StoredDefinition } from "../catalog/stored-definition";
 import { freeToolNames } from "../catalog/tool-names";
 import { sealSource } from "../connections/sealed-access";
 import type { Core } from "../core";
 import { currentService, syncService, unattendedJob, type Job } from "../definitions/sync-service";
+import type { BuiltinSource } from "./builtin-source";
 
 // Built-in services are rows like any other, so rules, policies and the history need no second path.
 
@@ -66,11 +68,12 @@ async function add({ core, organizationId }: Job, { rows, record }: Changing, re
   const { provider, definitions, builtinDigest } = release;
   const { name, displayName } = provider;
   if ((await rows.service.count({ where: { name } })) > 0) return;
-  const [id, url] = [newId(), new URL(provider.baseUrl).href];
+  const id = newId();
+  const source: BuiltinSource = { kind: "builtin", provider: name, url: new URL(provider.baseUrl).href, settings: {} };
   await rows.service.create({
     data: {
       ...{ id, organizationId, name, displayName, builtinDigest },
-      sealedSource: sealSource(core.keyring, id, { kind: "builtin", provider: name, url, settings: {} }),
+      sealedSource: sealSource(core.keyring, id, source),
       ...{ defaultAccess: "everyone", allowPrivateNetwork: false, isReady: true, acceptsChanges: true },
       warnings: "[]",
     },
@@ -80,7 +83,14 @@ async function add({ core, organizationId }: Job, { rows, record }: Changing, re
   await rows.tool.createMany({
     data: definitions.map((tool, index) => ({ ...tool, ...owner, id: newId(), name: names[index] as string })),
   });
-  const after = { name, kind: "builtin", url, enabled: true, default_access: "everyone", tools: names };
+  const after = {
+    name,
+    kind: "builtin",
+    url: addressOf(source),
+    enabled: true,
+    default_access: "everyone",
+    tools: names,
+  };
   record({ type: "service", targetId: id, after });
 }
 

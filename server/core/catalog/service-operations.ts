@@ -4,6 +4,7 @@ import type { Service } from "@/server/platform/database/generated/sqlite/client
 import { ToolgateError } from "@/server/platform/errors";
 import { credentialSchema, type GivenCredential, type HeldCredential } from "@/server/providers/credential";
 import type { Guarded } from "../access/escalation-guard";
+import { requireOwnAddress } from "../builtins/builtin-source";
 import { syncIfAwaiting } from "../connections/after-connect";
 import { ignoredByRule } from "../connections/auth-errors";
 import { replaceServiceAuth } from "../connections/connection-rows";
@@ -50,7 +51,9 @@ const serviceDetails = z.object({
   name: z.string(),
   display_name: z.string(),
   kind: z.enum(serviceKinds),
-  url: z.string().describe("Without what may be secret: its query's values, and random parts of its path."),
+  url: z
+    .string()
+    .describe("Without what may be secret: its query's values, and random parts of its path. Empty for `ai`."),
   ...sourceDetails.shape,
   enabled: z.boolean(),
   default_access: defaultAccessField,
@@ -131,6 +134,7 @@ export const getService = defineOperation({
 /** A credential for a service that stays where it is, as it is kept. */
 export function checkServiceAuth(caller: Caller, catalog: Catalog, service: CatalogService, auth: GivenCredential) {
   requireReachableService(catalog, caller, service.name);
+  requireOwnAddress(service.link.source);
   const held = toHeldFor(service, auth, caller);
   if (service.connectionRule === "personal") throw ignoredByRule(service);
   return held;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { dataPolicyFields } from "@/server/providers/connectors/data-policy";
 import { connectorKindNames } from "@/server/providers/connectors/kinds";
 import type { AccessPolicy } from "@/server/providers/http/access-policy";
-import { describeSettings, settingRows, type BuiltinSource } from "../builtins/builtin-source";
+import { describeSettings, hasNoAddress, settingRows, type BuiltinSource } from "../builtins/builtin-source";
 import { displayUrl } from "../connections/addresses";
 import { displayConnector, isConnector, originOfConnector, type ConnectorSource } from "../connectors/connector-source";
 import { commandLineOf, describeStdio, stdioDetails, type StdioSource } from "./stdio-source";
@@ -35,6 +35,7 @@ export type ServiceSource = {
 /** As admins and the history see it. */
 export function addressOf(source: ServiceSource): string {
   if (isConnector(source)) return displayConnector(source);
+  if (hasNoAddress(source)) return "";
   return source.kind === "stdio" ? commandLineOf(source) : displayUrl(new URL(source.url));
 }
 

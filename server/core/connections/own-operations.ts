@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { findRefusal } from "../access/actions";
 import { isAiService } from "../ai/ai-service";
+import { hasNoAddress } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible } from "../catalog/lookup";
 import type { ServiceSource } from "../catalog/service-source";
@@ -133,7 +134,7 @@ export const listConnectableServices = defineOperation({
 
 function hostOf(source: ServiceSource): string | undefined {
   if (isConnector(source)) return addressIn(source)?.hosts[0]?.host;
-  return source.kind === "stdio" ? undefined : new URL(source.url).host;
+  return source.kind === "stdio" || hasNoAddress(source) ? undefined : new URL(source.url).host;
 }
 
 const findConnection = async (context: OperationContext, id: string) =>

@@ -1,4 +1,5 @@
 import type { Guarded } from "../access/escalation-guard";
+import { requireOwnAddress } from "../builtins/builtin-source";
 import type { CatalogService } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
 import { requireNoWayAround, requireUnbound } from "../catalog/service-guards";
@@ -45,6 +46,7 @@ export async function readNewSource(
   const { core, caller } = context;
   const { keyring } = core;
   const { name } = service;
+  requireOwnAddress(service.link.source);
   const input = { ...given, kind: service.kind };
   const isLocal = !!(given.network_agent ?? service.link.source.networkAgent);
   requireMayReach(context.caller, { ...input, local_only: given.local_only ?? isLocal });
