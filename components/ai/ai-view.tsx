@@ -10,6 +10,7 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { TextLink } from "@/components/ui/text-link";
 import { AiCaps } from "./ai-caps";
 import { ModelSettings } from "./model-settings";
+import { useWhyNotSet } from "./use-why-not-set";
 
 export function AiView() {
   const settings = useQuery(useTRPC().get_ai_settings.queryOptions({}));
@@ -26,7 +27,7 @@ export function AiView() {
               <InternalTools isOn={use_internal_tools} />
               <SettingRow
                 title="The AI tools"
-                description="Summarize, extract entities, classify, generate structured data and translate. Access, policies and logs apply as to any tool."
+                description="Summarize, extract entities, classify, generate structured data and translate. Every member starts with them. Their service, ai, also decides who may run instructions."
               >
                 <TextLink href="/services/ai">See the tools</TextLink>
               </SettingRow>
@@ -47,6 +48,7 @@ export function AiView() {
 
 function InternalTools({ isOn }: { isOn: boolean }) {
   const update = useMutation(useTRPC().update_ai_settings.mutationOptions({ onError: toastFailure }));
+  const whyNot = useWhyNotSet();
   return (
     <SettingRow
       title={isOn ? "Internal tools may go into prompts" : "Internal tools are kept out of prompts"}
@@ -56,7 +58,11 @@ function InternalTools({ isOn }: { isOn: boolean }) {
           : "Workflows show the model only built-in tools and their results. A step that wires another tool's result into an AI tool fails."
       }
     >
-      <Button pending={update.isPending} onClick={() => update.mutate({ use_internal_tools: !isOn })}>
+      <Button
+        pending={update.isPending}
+        disabledReason={isOn ? undefined : whyNot}
+        onClick={() => update.mutate({ use_internal_tools: !isOn })}
+      >
         {isOn ? "Keep them out" : "Let them in"}
       </Button>
     </SettingRow>

@@ -15,7 +15,7 @@ export type SavedModel = NonNullable<Outputs["get_ai_settings"]["model"]>;
 type Provider = SavedModel["provider"];
 
 export const providerKinds = {
-  openai: { label: "OpenAI-compatible", exampleUrl: "https://api.openai.com/v1", exampleModel: "gpt-5-mini" },
+  openai: { label: "OpenAI-compatible", exampleUrl: "https://api.openai.com/v1", exampleModel: "gpt-5.6-sol" },
   anthropic: { label: "Anthropic", exampleUrl: "https://api.anthropic.com/v1", exampleModel: "claude-haiku-4-5" },
 };
 

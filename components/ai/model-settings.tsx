@@ -15,9 +15,11 @@ import { Toolbar } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { RelativeTime } from "@/components/ui/time";
 import { ModelDialog, providerKinds, whatIsSent, type SavedModel } from "./model-dialog";
+import { useWhyNotSet } from "./use-why-not-set";
 
 export function ModelSettings({ model }: { model: SavedModel | null }) {
   const [dialog, setDialog] = useState<"edit" | "remove">();
+  const whyNot = useWhyNotSet();
   const close = () => setDialog(undefined);
   return (
     <>
@@ -30,7 +32,7 @@ export function ModelSettings({ model }: { model: SavedModel | null }) {
             icon={Sparkles}
             title="No model is set"
             action={
-              <Button variant="primary" onClick={() => setDialog("edit")}>
+              <Button variant="primary" disabledReason={whyNot} onClick={() => setDialog("edit")}>
                 Set a model
               </Button>
             }
@@ -49,6 +51,7 @@ export function ModelSettings({ model }: { model: SavedModel | null }) {
 function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog: "edit" | "remove") => void }) {
   const test = useMutation(useTRPC().test_ai_model.mutationOptions());
   const failure = failureMessageOf(test.error);
+  const whyNot = useWhyNotSet();
   return (
     <SettingList>
       <SettingRow title="The model" description={whatIsSent}>
@@ -56,7 +59,9 @@ function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog:
           <Button pending={test.isPending} onClick={() => test.mutate({})}>
             Test
           </Button>
-          <Button onClick={() => onOpen("edit")}>Edit</Button>
+          <Button disabledReason={whyNot} onClick={() => onOpen("edit")}>
+            Edit
+          </Button>
           <Button variant="caution" onClick={() => onOpen("remove")}>
             Remove
           </Button>

@@ -85,7 +85,7 @@ export function ToolTable({ service }: { service: string }) {
       {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
         <Notice tone="info" action={connect}>
           {service === "ai"
-            ? "These tools need your organization's model, which an admin sets under Hosted AI."
+            ? "These tools need your organization's model, which an owner sets under Hosted AI."
             : "These tools need an account that you can use."}
         </Notice>
       )}

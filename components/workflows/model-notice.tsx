@@ -20,7 +20,7 @@ export function ModelNotice() {
     return (
       <Notice tone="warning" title="No model is set" action={action}>
         Instructions run on your organization's own model: an OpenAI-compatible or Anthropic endpoint, with its key.
-        Runs fail until {mayManage ? "you set" : "an admin sets"} one.
+        Runs fail until an owner sets one.
       </Notice>
     );
   }

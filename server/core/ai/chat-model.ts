@@ -22,7 +22,7 @@ export class ChatModel {
   readonly secrets: string[];
   private readonly client: ModelClient;
 
-  /** `page` is where an admin changes it. One that is being tested has none yet. */
+  /** `page` is where it is changed. One that is being tested has none yet. */
   constructor(
     private readonly endpoint: Endpoint,
     private readonly options: ChatOptions,
@@ -67,7 +67,7 @@ export class ChatModel {
   }
 
   private get fix(): string {
-    return this.page ? ` An admin can change the model at ${this.page}` : "";
+    return this.page ? ` An owner can change the model at ${this.page}` : "";
   }
 
   private failureOf(reply: OutboundReply): ToolgateError {

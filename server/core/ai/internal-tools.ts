@@ -20,7 +20,7 @@ export async function keptOutOfPrompts(context: OperationContext, toolNames: rea
 /** `what` starts the sentence. */
 export function keptOut({ core }: OperationContext, what: string): ToolgateError {
   const url = aiPageOf(core);
-  const message = `${what} kept out of AI prompts by your organization's settings (use_internal_tools is off). An admin can change that at ${url}`;
+  const message = `${what} kept out of AI prompts by your organization's settings (use_internal_tools is off). An owner can change that at ${url}`;
   return new ToolgateError("PERMISSION_DENIED", message, { reason: "internal_tools", url });
 }
 

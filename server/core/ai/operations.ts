@@ -74,9 +74,11 @@ const getAiStatus = defineOperation({
   }),
 });
 
+const seesPrompts = ["analytics:ReadLogPayload", "analytics:Users", "services:Read"] as const;
+
 /** The endpoint is sent what any member's tools define and answer, and it picks their runs' calls. */
 function requireMaySeePrompts(caller: Caller): void {
-  requireAction(caller, "services:Read");
+  for (const action of seesPrompts) requireAction(caller, action);
   if (!caller.key?.allowedServices && !caller.key?.allowedTools) return;
   const message =
     "A key that is limited to some tools can't decide what the model gets of the others. Use the dashboard.";
@@ -102,7 +104,8 @@ const setAiModel = defineOperation({
   name: "set_ai_model",
   description:
     "Set the model of the AI tools and instructions mode: an OpenAI-compatible or Anthropic endpoint. " +
-    "It is tested before it is saved. It is sent every member's prompts, and the results that their runs read.",
+    "It is tested before it is saved. It is sent every member's prompts, and the results that their runs read, " +
+    "so this also needs analytics:ReadLogPayload, analytics:Users and services:Read.",
   route: "PUT /ai/model",
   input: z.strictObject({
     provider: z
@@ -178,7 +181,9 @@ const deleteAiModel = defineOperation({
 
 const updateAiSettings = defineOperation({
   name: "update_ai_settings",
-  description: "Let the tools of services that the organization added go into the model's prompts, or keep them out.",
+  description:
+    "Let the tools of services that the organization added go into the model's prompts, or keep them out. " +
+    "Letting them in needs the same actions as set_ai_model.",
   route: "PATCH /ai",
   input: z.strictObject({
     use_internal_tools: z.boolean().describe("False: workflows show the model only built-in tools and their results."),
