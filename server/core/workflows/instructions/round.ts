@@ -1,11 +1,12 @@
 import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { stringifyJson } from "@/server/platform/json";
 import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { quoted, shorten, storableText } from "@/server/platform/text";
 import type { ChatCall } from "@/server/providers/ai/chat";
 import { keptOut, keptOutOfPrompts } from "../../ai/internal-tools";
 import { aiLimits } from "../../ai/limits";
-import { requireModel } from "../../ai/model";
+import { requireModel, whyNoModel } from "../../ai/model";
 import type { CatalogTool } from "../../catalog/catalog";
 import { catalogOf, mayUse } from "../../catalog/lookup";
 import { takeConfirmFlag } from "../../consent/confirmation";
@@ -17,6 +18,9 @@ import { redactText } from "../../redaction/redaction";
 import { messagesOf, type Conversation, type ModelCall } from "./conversation";
 import { describeTool, openingOf, systemPromptOf, type Brief } from "./prompt";
 import { despiteThrottling } from "./throttling";
+
+/** Servers that need no key are often given a word, such as their name, which a call may well hold. */
+const shortestRealKey = 16;
 
 export type Round = { conversation: Conversation } & ({ calls: ModelCall[] } | { output: string });
 
@@ -30,6 +34,8 @@ export async function playRound(
   const { core, caller } = context;
   if (before.rounds.length >= aiLimits.rounds) throw outOfRounds();
   requireUnpaused(await pausesOf(core.tenants, caller.organization.id), caller);
+  const refusal = await whyNoModel(context);
+  if (refusal) throw refusal;
   const model = await requireModel(context);
   const tools = await toolsFor(context, brief, before);
   const schemaOf = await schemaShower(context);
@@ -55,6 +61,7 @@ export async function playRound(
     const message = `The model asked for ${reply.calls.length} calls at once, so none of them ran. The limit is ${aiLimits.callsPerRound} a round.`;
     throw new ToolgateError("UPSTREAM_ERROR", message, { reason: "too_many_calls" });
   }
+  requireNoKey(reply.calls, model.secrets);
   const calls = reply.calls.map((call, index) => judgeCall(call, index, tools));
   const heardFrom = calls.flatMap(({ toolName, refusal }) => (refusal ? [] : toolName));
   const toolNames = [...new Set([...before.toolNames, ...heardFrom])];
@@ -100,6 +107,15 @@ function judgeCall({ toolName: asked, args }: ChatCall, index: number, tools: Ca
   } catch (error) {
     return refuse("INVALID_ARGUMENTS", messageOf(error));
   }
+}
+
+/** A call would take it to an upstream, and into the run and the log. */
+function requireNoKey(calls: ChatCall[], secrets: string[]): void {
+  const written = stringifyJson(calls);
+  if (!secrets.some((key) => key.length >= shortestRealKey && written.includes(key))) return;
+  const message =
+    "The model wrote the organization's key into a tool call, so none of its round's calls ran. Tell an owner.";
+  throw new ToolgateError("UPSTREAM_ERROR", message, { reason: "key_in_call" });
 }
 
 function outOfRounds(): ToolgateError {
