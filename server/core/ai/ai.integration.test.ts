@@ -1,10 +1,13 @@
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectMcp, restClient } from "@/test/support/clients";
+import { configurationOf } from "@/test/support/configuration";
 import { startGateway } from "@/test/support/gateway";
 import { modelKey, startModelUpstream } from "@/test/support/model-upstream";
 import { startScene } from "@/test/support/scene";
 import { onPostgres } from "@/test/support/storage";
+import { stayWithinUtcDay } from "@/test/support/utc-day";
 
+await stayWithinUtcDay();
 const model = await startModelUpstream();
 afterAll(() => model.stop());
 // An SDK that fell back on these would pass a test that must fail.
@@ -82,12 +85,52 @@ describe("the model", () => {
     expect((await summarize()).body.error.details.reason).toBe("no_model");
   });
 
-  test("a private address is the operator's, and a key that is limited to some tools sets none", async () => {
-    const { rest } = await addPerson({ role: "admin" });
-    const limited = await created("POST /keys", { name: "Limited", scopes: ["all"], allowed_services: ["ai"] });
-    for (const as of [rest, restClient(url, limited.api_key)])
-      expect((await as("PUT /ai/model", model.settings)).body.error.code).toBe("PERMISSION_DENIED");
+  test("whoever may not read payloads can't choose where prompts go, but can stop them", async () => {
+    await setModel();
+    const { rest, user_id } = await addPerson({ role: "admin" });
+    const ownAccount = () => rest("PUT /ai/model", model.settings);
+    expect((await rest("PATCH /ai", { use_internal_tools: false })).status).toBe(200);
+    for (const { body } of [await ownAccount(), await rest("PATCH /ai", { use_internal_tools: true })])
+      expect(body.error?.details.required_action).toBe("analytics:ReadLogPayload");
+    expect((await rest("POST /ai/model/test", {})).status).toBe(200);
+
+    const statements = [{ effect: "allow", actions: ["analytics:ReadLogPayload"] }];
+    const { policy_id } = await created("POST /policies", { name: "Reads payloads", statements });
+    await created(`PUT /policies/${policy_id}/attachments/${user_id}`, { attached: true });
+    expect((await ownAccount()).status).toBe(200);
+    expect((await rest("PATCH /ai", { use_internal_tools: true })).status).toBe(200);
+    await created("DELETE /ai/model", {});
+    expect((await ownAccount()).body.error.details.reason).toBe("operator_only");
   });
+
+  test("a key that is limited to some tools sets none", async () => {
+    const limited = await created("POST /keys", { name: "Limited", scopes: ["all"], allowed_services: ["ai"] });
+    const { body } = await restClient(url, limited.api_key)("PUT /ai/model", model.settings);
+    expect(body.error).toMatchObject({ code: "PERMISSION_DENIED", details: { rule: "key" } });
+  });
+});
+
+test("the service shows no address, takes none, and survives an export and an apply", async () => {
+  await created("PATCH /services/ai", { default_access: "admins" });
+  const routes = ["services", "services/ai", "connections/services?service=ai", "changes?type=service&limit=100"];
+  for (const route of routes) {
+    const { status, text } = await admin(`GET /${route}`);
+    expect([route, status, text.includes(".invalid")]).toEqual([route, 200, false]);
+  }
+  await created("POST /network-agents", { name: "office" });
+  for (const edit of [{ url: model.origin }, { network_agent: "office" }, { allow_private_network: true }])
+    expect((await admin("PUT /services/ai/source", edit)).body.error?.message).toContain("no address or key");
+
+  const auth = { type: "bearer", token: modelKey };
+  expect((await admin("PATCH /services/ai", { auth })).body.error?.message).toContain("no address or key");
+
+  const configuration = configurationOf(url);
+  const yaml = await configuration.exported();
+  expect(yaml).not.toContain(".invalid");
+  await created("PATCH /services/ai", { default_access: "everyone" });
+  await configuration.apply(yaml);
+  expect(await configuration.exported()).toBe(yaml);
+  await created("PATCH /services/ai", { default_access: "everyone" });
 });
 
 describe.each(["openai", "anthropic"])("the tools, on %s's format", (provider) => {
@@ -169,6 +212,7 @@ test("bad input, policies and denials stop a call before the model, and MCP runs
     ["ai_extract_entities", { text: "x".repeat(200_001) }, "INVALID_ARGUMENTS"],
     ["ai_classify_text", { text: "Hi", labels: ["a", " a"] }, "INVALID_ARGUMENTS"],
     ["ai_generate_structured_data", { prompt: "Hi", schema: { type: "strng" } }, "INVALID_ARGUMENTS"],
+    ["ai_generate_structured_data", { prompt: "Hi", schema: { allOf: Array(200).fill({}) } }, "INVALID_ARGUMENTS"],
     ["ai_generate_structured_data", { prompt: "Hi", schema: { $ref: `${model.origin}/s` } }, "INVALID_ARGUMENTS"],
   ])
     expect((await member.run(tool, args)).body.error?.code, JSON.stringify(args).slice(0, 80)).toBe(code);

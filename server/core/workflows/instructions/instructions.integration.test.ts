@@ -1,9 +1,11 @@
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { parseJson } from "@/server/platform/json";
-import { startModelUpstream } from "@/test/support/model-upstream";
+import { modelKey, startModelUpstream } from "@/test/support/model-upstream";
 import { runTools, untilStatus } from "@/test/support/run-tools";
 import { startScene } from "@/test/support/scene";
+import { stayWithinUtcDay } from "@/test/support/utc-day";
 
+await stayWithinUtcDay();
 const model = await startModelUpstream();
 afterAll(() => model.stop());
 const { gateway, admin, created, addAgent, addService, readLog } = await startScene();
@@ -101,6 +103,38 @@ test("the model can't confirm its own write, and is shown no token", async () =>
   expect((await untilStatus(careful.rest, body.execution_id, "success")).output).toBe("Written.");
   expect(seen).toEqual([{ tool: "write", n: 1 }]);
   expect(model.prompts[1].body).not.toMatch(/tgw_|CONFIRMATION_REQUIRED/);
+});
+
+test("one confirmation covers one write, though the model repeats it", async () => {
+  const careful = await addAgent();
+  const execute = await instruct(["shop_write"], careful);
+  model.script(call("shop_write", { n: 1 }));
+  const { body } = await execute();
+  const [confirm_token] = /tgw_[\w-]+/.exec(JSON.stringify(body));
+  await execute({ execution_id: body.execution_id, confirm_token });
+  await vi.waitFor(() => expect(model.prompts).toHaveLength(2), 10_000);
+  await untilStatus(careful.rest, body.execution_id, "waiting");
+  expect(seen).toHaveLength(1);
+});
+
+test("a member who is denied the service `ai` can't reach the model, and a key's limits bind only the steps", async () => {
+  const member = await addAgent({ allowed_services: ["shop"] });
+  const execute = await instruct(["shop_read"], member);
+  model.script("Done.");
+  expect((await execute()).body.output).toBe("Done.");
+  await created(`PUT /users/${member.user_id}/services/ai`, { enabled: false });
+  const { error } = (await execute()).body;
+  expect(error).toMatchObject({ code: "PERMISSION_DENIED", details: { rule: "member_service" } });
+  expect(model.prompts).toHaveLength(1);
+});
+
+test("an endpoint that echoes its key gets it into no call and no answer", async () => {
+  const [inCall, inText] = [
+    await run(["shop_read"], call("shop_read", { sku: modelKey })),
+    await run(["shop_read"], `It is ${modelKey}`),
+  ];
+  expect([inCall.error?.details.reason, inText.status, seen]).toEqual(["key_in_call", "success", []]);
+  expect(JSON.stringify([inCall, inText])).not.toContain(modelKey);
 });
 
 test("a run stops after 15 rounds, and says so", async () => {
