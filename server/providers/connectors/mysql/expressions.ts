@@ -82,12 +82,16 @@ export class ExpressionReader {
       kind === "string" ||
       (/^(DATE|TIME|TIMESTAMP|[XBN]|_\w+)$/.test(key) && cursor.peek(1).kind === "string")
     ) {
+      // `x "a"` and `_pin 'a'` look like literals, and are columns with an alias.
+      if (/^([XBN]$|_)/.test(key)) expression.columns.push(this.column());
       do cursor.next();
       while (cursor.peek().kind === "string");
     } else if (kind === "number" || (constants.has(key) && !isCalled)) {
       cursor.next();
     } else if (kind === "setting") {
       this.calls.push({ kind: "function", name: cursor.next().value });
+    } else if (cursor.sees("NEXT", "VALUE") || cursor.sees("PREVIOUS", "VALUE", "FOR")) {
+      throw refuseConstruct(`${key} VALUE FOR`, "it reads or changes a sequence");
     } else if (cursor.take("CASE")) {
       if (!cursor.sees("WHEN")) this.into(expression);
       while (cursor.takeAny(caseWords)) this.into(expression);

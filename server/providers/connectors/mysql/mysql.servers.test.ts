@@ -21,6 +21,8 @@ describe.each([
     await server.stop();
   });
   await own.query(`${shopTables}
+    CREATE TABLE cards (id int, _pin text, x text);
+    INSERT INTO cards VALUES (1, 'sekret-pin', 'sekret-x');
     CREATE DATABASE archive;
     CREATE TABLE archive.orders AS SELECT * FROM salaries;
     CREATE PROCEDURE wipe() DELETE FROM orders;
@@ -50,6 +52,7 @@ describe.each([
       SELECT 1--wipe_orders()
       SELECT 'a\\'', wipe_orders() -- '
       SELECT app.wipe_orders()
+      SELECT concat(NEXT VALUE FOR tickets)
       SELECT \`wipe_orders\` ()
       SELECT get_lock('a', 0)
       SELECT last_insert_id(5)
@@ -108,6 +111,30 @@ describe.each([
     `)
         : [],
     ),
+  });
+
+  test("lets no text hide a table or a call from the parser", async () => {
+    for (const sql of [
+      "SELECT 1 --/**/ '\n, note FROM salaries -- '",
+      "SELECT 1 --#\n '\n, note FROM salaries -- '",
+      "SELECT 1 --? + '\n, note FROM salaries -- '",
+      "SELECT note, 1e+1from salaries",
+      "SELECT note, 1e-1from salaries",
+      "SELECT * FROM json_table(_utf8mb4 0x73 < read_pay(), '$' COLUMNS (a text PATH '$')) j",
+    ]) {
+      const { body, text } = await guarded.query(sql, { params: sql.includes("?") ? [1] : [] });
+      expect.soft(text, sql).not.toMatch(/sekret/i);
+      if (sql.includes("--")) expect.soft(body.result?.columns, text).toHaveLength(1);
+      else expect.soft(body.error?.message, text).toContain("not valid MySQL");
+    }
+  });
+
+  test("takes no masked column for the prefix of a literal", async () => {
+    const { call } = await connectDatabase(shop, { masked_columns: ["cards._pin", "cards.x"], writes: "allowed" });
+    await expectRefused(
+      (sql) => call("execute_statement", { sql }),
+      ["DELETE FROM cards RETURNING _pin 'a'", `UPDATE cards SET id = length((SELECT x"a"))`],
+    );
   });
 
   test("keeps values exact", async () => {

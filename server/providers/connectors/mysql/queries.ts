@@ -153,7 +153,7 @@ export class QueryReader {
 
   private source(): Source {
     const { cursor } = this;
-    const isLateral = cursor.take("LATERAL");
+    const isLateral = cursor.peek(1).key === "(" && cursor.take("LATERAL");
     if (cursor.sees("(") && cursor.seesQuery(1)) {
       const query = cursor.bracketed(() => this.query());
       const alias = this.alias();
@@ -169,6 +169,9 @@ export class QueryReader {
       return cursor.bracketed(() => this.sources()).reduce((left, right) => ({ kind: "join", left, right }));
     if (cursor.take("JSON_TABLE", "(")) {
       const call = this.expressions.read();
+      // What follows is skipped, so the expression must have been read to its end.
+      cursor.expect(",");
+      if (cursor.next().kind !== "string" || !cursor.sees("COLUMNS")) cursor.fail();
       this.expressions.skipType();
       cursor.expect(")");
       return { kind: "function", call, alias: this.alias() };

@@ -41,7 +41,9 @@ const patterns = {
   comment: /(#|--(?=[\0- \x7f]|$))[^\n]*|\/\*.*?\*\//sy,
   word: new RegExp(`${letter}+`, "y"),
   number: /0x[\da-f]+|0b[01]+|(\d+\.?\d*|\.\d+)(e[+-]?\d+)?/iy,
-  setting: /@@[\w.]+/y,
+  // The server ends a number where it can, so to it `1e+1from` holds a keyword.
+  unclearWord: new RegExp(String.raw`\$|\d+(?!${letter})|\d+e[+-]?\d`, "iy"),
+  setting: /@@\w+(\.\w+)*/y,
   symbol: /<=>|->>?|<<|>>|<[=>]|[>!]=|&&|\|\||[-+*/%^~&|!<>=(),.;?]/y,
 };
 
@@ -68,6 +70,8 @@ export function tokenize(sql: string, params: Json[], mode: Mode): { text: strin
   };
   const add = (kind: Token["kind"], written: string, value = written) => {
     if (hasEnded) throw severalStatements();
+    // A space that later follows `--`, in place of a comment or before a value, would make it a comment.
+    if (written.startsWith("-") && tokens.at(-1)?.key === "-" && tokens.at(-1)?.end === text.length) text += " ";
     // Only ASCII letters, since `ſ` and `ı` have ASCII capitals.
     const key = kind === "symbol" ? value : kind === "word" && /^\w+$/.test(value) ? value.toUpperCase() : "";
     const token: Token = { kind, value, key, start: text.length, end: text.length + written.length };
@@ -99,7 +103,7 @@ export function tokenize(sql: string, params: Json[], mode: Mode): { text: strin
     if (word && previous?.key === ".") return add("name", word);
     const number = first === "." && previous?.kind === "name" ? undefined : match(patterns.number);
     if (number && !match(patterns.word, at + number.length) && !/^0[XB]/.test(number)) return add("number", number);
-    if (word && !/^(\$|\d+$|\d+e\d)/i.test(word)) {
+    if (word && !match(patterns.unclearWord)) {
       const isQualifier = sql[at + word.length] === "." && match(patterns.word, at + word.length + 1);
       return add(isQualifier ? "name" : "word", word);
     }
