@@ -57,6 +57,7 @@ export function screen(sql: string, writes: boolean): ScreenedStatement {
     if (next !== "(" && before !== "APPLY" && !(before === "=" && keys[at - 2] === "ENGINE")) return;
     const name = tokens[at] as string;
     if (/^["`].*\\/s.test(name)) throw refuseConstruct("A function's name with a backslash", "it is not checked");
+    if (name === "}") throw refuseConstruct("A parameter as a function's name", "it is not checked");
     if (/^["`\w]/.test(name)) calls.add(name.replace(/^["`]|["`]$/g, ""));
   });
   return { text, kind, calls: [...calls] };
