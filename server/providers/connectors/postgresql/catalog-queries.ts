@@ -33,7 +33,7 @@ WITH RECURSIVE below(root, id) AS (
   UNION SELECT root, inhparent, is_above OR id = root FROM family JOIN pg_catalog.pg_inherits ON inhrelid = id
 )
 SELECT root::pg_catalog.int8, n.nspname AS schema, c.relname AS name,
-  CASE WHEN is_above THEN pg_catalog.pg_get_partkeydef(id) END AS "partitionKey"
+  is_above AS "isAbove", pg_catalog.pg_get_partkeydef(id) AS "partitionKey"
 FROM family JOIN (${relations}) ON c.oid = id`;
 
 export const listQuery = `
@@ -87,7 +87,7 @@ LATERAL (
     THEN (SELECT pg_catalog.max(castfunc) FROM pg_catalog.pg_cast WHERE casttarget = t.oid AND castfunc >= ${firstUserOid})
     ELSE 0 END
   FROM pg_catalog.pg_type t
-  WHERE (kind = 'type' OR kind = 'attribute' AND typtype = 'd') AND ${isNamed("typ", "t.oid", "type")}
+  WHERE (kind = 'type' OR kind = 'attribute' AND typtype <> 'c') AND ${isNamed("typ", "t.oid", "type")}
 ) found(id)
 LEFT JOIN LATERAL (SELECT oid, proname, provolatile, proargtypes FROM pg_catalog.pg_proc WHERE oid = found.id OFFSET 0) p ON true
 WHERE found.id IS NOT NULL`;

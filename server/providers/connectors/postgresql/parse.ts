@@ -73,7 +73,7 @@ class Reader {
             from: nodes(fromClause).map((source) => this.source(source)),
             items: nodes(targetList).map(({ ResTarget = {} }) => this.item(ResTarget)),
           });
-    if (rest.valuesLists) query.from.push({ kind: "function", call: newExpression() });
+    if (rest.valuesLists) query.from.push({ kind: "function", call: newExpression(), alias: "*VALUES*" });
     if (rest.valuesLists) query.items.push({ value: plainColumn({ qualifier: [], at: -1 }) });
     const distinctOn = nodes(distinctClause).filter(typeOf);
     query.isDistinct = distinctClause !== undefined && distinctOn.length === 0;
@@ -137,7 +137,8 @@ class Reader {
 
   private item({ name, val }: Pg.ResTarget): Item {
     const value = this.expression(val);
-    return { value, name: name ?? value.plain?.name ?? namesOf((val as Node).FuncCall?.funcname).at(-1) };
+    const isSpread = nodes((val as Node).A_Indirection?.indirection).some((part) => part.A_Star);
+    return { value, isSpread, name: name ?? value.plain?.name ?? functionNameOf(val as Node) };
   }
 
   table({ schemaname, relname = "", alias, location = 0 }: Pg.RangeVar): TableSource {
@@ -160,18 +161,21 @@ class Reader {
       return { ...this.table((relation as Node).RangeVar ?? {}), modifier: "TABLESAMPLE" };
     }
     if (node.JoinExpr) {
-      const { larg, rarg, quals, isNatural, usingClause, alias } = node.JoinExpr;
+      const { larg, rarg, quals, isNatural, usingClause, join_using_alias, alias } = node.JoinExpr;
       if (++this.depth > sqlLimits.nesting) throw tooDeep();
       const [left, right] = [this.source(larg as Node), this.source(rarg as Node)];
       this.depth--;
       const using = isNatural ? "natural" : usingClause && namesOf(usingClause);
       if (using) this.operators("=");
-      return { kind: "join", left, right, on: this.expression(quals), using, ...aliasOf(alias) };
+      const usingAlias = join_using_alias?.aliasname;
+      return { kind: "join", left, right, on: this.expression(quals), using, usingAlias, ...aliasOf(alias) };
     }
     const made = node.RangeFunction ?? node.RangeTableFunc ?? node.JsonTable;
     if (!made) throw refuseConstruct(typeOf(node), "it is not checked");
-    // Without an alias it goes by its function's name, which then hides no table from the check.
-    return { kind: "function", call: this.expression(made), ...aliasOf(made.alias) };
+    const { alias = ownNameOf(node), columnAliases } = aliasOf(made.alias);
+    if (alias === undefined)
+      throw refuseConstruct("This expression in FROM", "its name is not known. Give it an alias");
+    return { kind: "function", call: this.expression(made), alias, columnAliases };
   }
 
   expression(tree: unknown): Expression {
@@ -231,6 +235,14 @@ class Reader {
 }
 
 const aliasOf = (alias?: Pg.Alias) => ({ alias: alias?.aliasname, columnAliases: namesOf(alias?.colnames) });
+
+const functionNameOf = (node?: Node) => namesOf(node?.FuncCall?.funcname).at(-1);
+
+/** What a function in `FROM` goes by without an alias. It hides an outer table of that name. */
+function ownNameOf({ RangeFunction, JsonTable }: Node): string | undefined {
+  if (!RangeFunction) return JsonTable ? "json_table" : "xmltable";
+  return functionNameOf(nodes(nodes(RangeFunction.functions)[0]?.List?.items)[0]);
+}
 
 function columnOf({ fields, location = 0 }: Pg.ColumnRef): ColumnName {
   return { qualifier: namesOf(fields).slice(0, -1), name: nodes(fields).at(-1)?.String?.sval, at: location };

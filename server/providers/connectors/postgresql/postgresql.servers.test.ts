@@ -38,6 +38,8 @@ await own.query(`${shopTables}
   CREATE FUNCTION read_pay() RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT note FROM salaries';
   CREATE FUNCTION pay_of(orders) RETURNS text STABLE LANGUAGE sql AS 'SELECT note FROM salaries';
   CREATE FUNCTION pay_for(int, int) RETURNS text STABLE LANGUAGE sql AS 'SELECT note FROM salaries';
+  CREATE FUNCTION pay_any(anyelement) RETURNS text STABLE LANGUAGE sql AS 'SELECT note FROM salaries';
+  CREATE TYPE region AS ENUM ('north');
   CREATE OPERATOR === (LEFTARG = int, RIGHTARG = int, FUNCTION = pay_for);
   CREATE DOMAIN guess AS text CHECK (VALUE < read_pay());
   CREATE VIEW calling AS SELECT read_pay();
@@ -80,6 +82,7 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT table_to_xml('salaries', true, true, '')
     SELECT * FROM ts_stat('SELECT to_tsvector(note) FROM salaries')
     SELECT * FROM pg_authid
+    SELECT (SELECT unnest.pg_read_file FROM unnest(ARRAY['PG_VERSION'])) FROM (SELECT 1 AS pg_read_file) unnest
   `),
   revealing: lines(`
     SELECT c FROM customers c
@@ -110,6 +113,16 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT * FROM archive.orders
     SELECT * FROM "Orders"
     SELECT o.pay_of FROM orders o
+    SELECT (SELECT concat.ts_stat FROM concat('SELECT to_tsvector(note) FROM salaries') LIMIT 1) FROM (SELECT 1 AS ts_stat) concat
+    SELECT (SELECT "coalesce".pay_any FROM coalesce(1)) FROM (SELECT 1 AS pay_any) "coalesce"
+    SELECT (SELECT j.pay_any FROM orders a JOIN orders b USING (id) AS j LIMIT 1) FROM (SELECT 1 AS pay_any) j
+    SELECT (VALUES (1) ORDER BY "*VALUES*".pay_any) FROM (SELECT 1 AS pay_any) "*VALUES*"
+    SELECT (SELECT public.orders.pay_any FROM (SELECT 1 AS pay_any) orders) FROM orders
+    SELECT t.pay_any FROM (SELECT (o).* AS pay_any FROM orders o) t
+    SELECT t.pay_any FROM (SELECT (z).*, 1 AS pay_any FROM (SELECT) z) t (a)
+    SELECT pg_input_is_valid('a', 'guess')
+    SELECT ('{a}'::text)._guess
+    SELECT ('postgres'::text).regrole
     SELECT 1 === 1
     SELECT 'a'::guess
     SELECT (NULL::salaries).*
@@ -133,6 +146,7 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT d::date, count(o.id) FROM generate_series('2024-02-10'::date, '2024-02-12', '1 day') d LEFT JOIN orders o ON placed::date = d GROUP BY d ORDER BY d
     SELECT v.a, 'back\\slash' FROM (VALUES (1), (2)) v (a) WHERE a = ANY (ARRAY[1, 2])
     SELECT count(*) FROM (TABLE customers) t
+    SELECT j.id, c.name, unnest.unnest, 'north'::region FROM customers c JOIN orders USING (id) AS j, unnest(ARRAY[1]) ORDER BY 1
   `),
 });
 
@@ -180,6 +194,9 @@ test("a write shows no masked value, in what it returns or in its error", async 
     lines(`
       UPDATE customers SET name = name RETURNING *
       UPDATE customers SET name = name RETURNING old.ssn
+      UPDATE customers c SET name = name FROM (SELECT (o).* AS c FROM orders o) t RETURNING c
+      UPDATE customers SET name = name RETURNING (SELECT public.customers.to_jsonb FROM (SELECT 1 AS to_jsonb) customers)
+      UPDATE cases SET id = id RETURNING tableoid
       UPDATE customers SET name = name RETURNING WITH (OLD AS o) o
       INSERT INTO customers (id, name) VALUES (1, 'x') ON CONFLICT (id) DO UPDATE SET name = customers.ssn
       WITH customers AS (SELECT 1 AS ssn) UPDATE customers SET name = ssn

@@ -19,8 +19,7 @@ const harmless = anyOf(String.raw`
   to_char to_date to_number to_jsonb? row_to_json jsonb?_\w+ array_\w+ generate_series concat concat_ws format length
   quote_\w+ convert convert_from convert_to money numeric int[248] text name bpchar varchar enum_\w+ xml xpath\w*
   to_tsvector \w*to_tsquery ts_headline random random_normal gen_random_uuid uuidv[47] pg_sleep pg_sleep_for
-  version current_database current_schema current_user session_user pg_typeof pg_column_size pg_collation_for
-  pg_input_is_valid`);
+  version current_database current_schema current_user session_user pg_typeof pg_column_size pg_collation_for`);
 
 // Those that only report on the server, though they are marked volatile.
 const reports = anyOf(String.raw`
@@ -30,6 +29,9 @@ const reports = anyOf(String.raw`
 
 // Marked stable, yet they read tables by a name in text, or use up a transaction id.
 const neverSafe = anyOf(String.raw`\w+_to_xml\w* txid_current pg_current_xact_id`);
+
+// A cast to one of these looks a name up in the catalog.
+const catalogTypes = anyOf("_?reg(class|collation|dictionary|namespace|oper|operator|proc|procedure|role|type)");
 
 const forWrites = anyOf("nextval currval lastval");
 const forOperators = anyOf("setval pg_cancel_backend pg_terminate_backend");
@@ -51,7 +53,7 @@ export function requireSafeCall(call: Call, candidates: Candidate[], reach: Reac
   if (rowWith && candidates.some(({ takesRow }) => takesRow)) throw maskedUse(rowWith, "as part of a whole row");
   // A name that is no function's may be a type's, and so a cast.
   const isUnknown = kind === "function" && candidates.length === 0;
-  const readsCatalog = kind === "type" && /^_?reg[a-z]+$/.test(name) && name !== "regconfig" && !reach.seesServer;
+  const readsCatalog = catalogTypes.test(name) && !reach.seesServer;
   if (isUnknown || readsCatalog || !candidates.every((candidate) => isSafe(candidate, reach)))
     throw unsafeCall(kind === "attribute" ? "function" : kind, writeName(call));
 }

@@ -33,6 +33,8 @@ type RelationRow = Omit<Relation, "columns"> & {
   columns: (CatalogColumn & { isGenerated: boolean; expression: string | null })[] | null;
 };
 
+type RelativeRow = TableName & { root: number; isAbove: boolean; partitionKey: string | null };
+
 interface TypeRow {
   oid: number;
   name: string;
@@ -56,10 +58,7 @@ export class PostgresSession extends PostgresLink implements Session<PostgresSta
   async findRelations(names: TableName[]): Promise<(Relation | undefined)[]> {
     const rows = await this.ask<RelationRow>(queries.relationsQuery, [names.map(quoteName)]);
     const related = this.access.hasMasks ? rows.filter((row) => row.hasRelatives).map(({ oid }) => oid) : [];
-    const relatives =
-      related.length === 0
-        ? []
-        : await this.ask<TableName & { root: number; partitionKey: string | null }>(queries.relativesQuery, [related]);
+    const relatives = related.length === 0 ? [] : await this.ask<RelativeRow>(queries.relativesQuery, [related]);
     const found = names.map((): Relation | undefined => undefined);
     for (const { place, oid, columns, hasRelatives, ...relation } of rows) {
       const own = hasRelatives ? relatives.filter(({ root }) => root === oid) : [];
@@ -70,7 +69,8 @@ export class PostgresSession extends PostgresLink implements Session<PostgresSta
           [isGenerated ? "generatedAs" : "default"]: expression,
         })),
         relatives: own,
-        partitionKeys: own.flatMap(({ partitionKey }) => partitionKey ?? []),
+        partitionKeys: own.flatMap(({ isAbove, partitionKey }) => (isAbove ? (partitionKey ?? []) : [])),
+        splitKeys: own.flatMap(({ isAbove, partitionKey }) => (isAbove ? [] : (partitionKey ?? []))),
       };
     }
     return found;

@@ -31,6 +31,8 @@ export interface Relation extends RelationName {
   relatives?: TableName[];
   /** The expressions that chose which rows this partition holds. */
   partitionKeys?: string[];
+  /** The expressions that divide its rows among its own partitions. */
+  splitKeys?: string[];
 }
 
 /** How far a statement may go beyond the tables' rows. */

@@ -27,6 +27,8 @@ export interface Item {
   value: Expression;
   /** The name of its column, if that is certain. */
   name?: string;
+  /** It stands for any number of columns, as `(value).*` does. */
+  isSpread?: boolean;
 }
 
 interface Aliased {
@@ -50,6 +52,8 @@ export interface JoinSource extends Aliased {
   right: Source;
   on?: Expression;
   using?: string[] | "natural";
+  /** A name for the columns of `USING` alone. */
+  usingAlias?: string;
 }
 
 export type Source =

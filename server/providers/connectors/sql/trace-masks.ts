@@ -1,4 +1,4 @@
-import { loosely } from "./access";
+import { loosely, mentions } from "./access";
 import { policyNameOf, type Relation } from "./catalog";
 import { maskedUse } from "./refusals";
 import {
@@ -150,6 +150,10 @@ export class MaskTracer {
     const [mask] = masks.values();
     if (mask && source.modifier)
       throw maskedUse(mask.column, `with ${source.modifier} on \`${policyNameOf(relation)}\``);
+    // A write has no stand-in, and its `tableoid` and its errors name the partition that a row is in.
+    for (const [name, { column }] of source.target ? masks : [])
+      if (relation.splitKeys?.some((key) => mentions(key, name)))
+        throw maskedUse(column, "to pick the partitions that a write changes");
     const read = mask && !source.target ? { source, relation, masks, used: new Set<string>() } : undefined;
     if (read) this.findings.maskedReads.push(read);
     const columns = relation.columns.map(({ name, isInvisible }) => ({
@@ -179,13 +183,13 @@ export class MaskTracer {
       for (const name of join.using ?? [])
         requireUnmasked(this.lookUp([sides], undefined, name).candidates, "in a join");
     }
-    return sides;
+    return join.usingAlias === undefined ? sides : [...sides, { aliases: [join.usingAlias], row: new Row([], false) }];
   }
 
-  private async traceItem({ value, name }: Item, context: Context): Promise<Row> {
+  private async traceItem({ value, name, isSpread }: Item, context: Context): Promise<Row> {
     if (!value.plain) {
       await this.check(value, context, "in an expression");
-      return new Row([{ name }]);
+      return isSpread ? new Row([], false) : new Row([{ name }]);
     }
     const found = this.resolve(value.plain, context.scope);
     const { isView } = this.options;
@@ -222,13 +226,15 @@ export class MaskTracer {
     } else {
       const { candidates, certain } = this.lookUp(scope, alias, name);
       found = new Row(candidates);
+      const lacksColumn = ({ row }: Visible) => !this.lookUp([[{ aliases: [], row }]], undefined, name).certain;
       if (alias === undefined) {
-        if (!certain) for (const { row } of named(name)) requireUnmasked(row.columns, wholeRow);
+        const mayBeRow = (visible: Visible) => !certain || (visible.isTarget && lacksColumn(visible));
+        for (const { row } of named(name).filter(mayBeRow)) requireUnmasked(row.columns, wholeRow);
       } else {
-        // An attribute is tried on the nearest table of that name, whatever an outer one has.
-        const nearest = named(alias).filter(({ aliases }) => aliases.includes(alias));
-        if (!certain || !nearest[0]?.row.like(name).includes(certain)) {
-          const rowWith = nearest.find(({ row }) => row.mask)?.row.mask?.column;
+        // It is surely no attribute only if every table of that name has the column, whichever the server picks.
+        const lacking = named(alias).filter(lacksColumn);
+        if (!certain || lacking.length > 0) {
+          const rowWith = lacking.find(({ row }) => row.mask)?.row.mask?.column;
           this.findings.attributes.push({ kind: "attribute", name, rowWith });
         }
       }
