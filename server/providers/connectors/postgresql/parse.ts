@@ -138,7 +138,7 @@ class Reader {
   private item({ name, val }: Pg.ResTarget): Item {
     const value = this.expression(val);
     const isSpread = nodes((val as Node).A_Indirection?.indirection).some((part) => part.A_Star);
-    return { value, isSpread, name: name ?? value.plain?.name ?? functionNameOf(val as Node) };
+    return { value, isSpread, name: name ?? value.plain?.name ?? functionNameOf(val) };
   }
 
   table({ schemaname, relname = "", alias, location = 0 }: Pg.RangeVar): TableSource {
