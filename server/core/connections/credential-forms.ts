@@ -158,7 +158,7 @@ export function toHeldFor({ link }: CatalogService, credential: GivenCredential,
   requireMayStoreReferences(giver, { credential });
   // A data-plane agent has prefixes of its own, and is the only one to ask a token endpoint.
   const isLocal = source.networkAgent !== undefined;
-  if (!isLocal) link.home?.resolver.check({ url: source.url, credential });
+  if (!isLocal) link.home?.resolver.check({ kind: source.kind, url: source.url, credential });
   const mark = {
     allowPrivateNetwork: isLocal || link.allowPrivateNetwork,
     isVouched: isLocal || giver.member.isOperator,

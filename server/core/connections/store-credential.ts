@@ -5,6 +5,7 @@ import { isJsonObject } from "@/server/platform/json";
 import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { credentialSchema, placeCredential, type GivenCredential } from "@/server/providers/credential";
+import { mentionsReference } from "@/server/providers/references/reference";
 import { findRefusal } from "../access/actions";
 import { isBoundOn } from "../access/escalation-guard";
 import { CallTrace } from "../analytics/call-trace";
@@ -113,13 +114,15 @@ async function savePasted(context: OperationContext, pasted: Pasted): Promise<z.
 const withCredential = z.object({ credential: credentialSchema });
 const parseCredential = (credential: object) => parseInput(withCredential, { credential }).credential;
 
-/** Stores one value as the caller's own connection, in the form that the service takes. */
+/** Stores a value that a tool answered as the caller's own connection, in the form that the service takes. */
 export function storeOwnCredential(
   context: OperationContext,
   service: string,
   value: string,
   { name }: { name?: string } = {},
 ) {
+  if (mentionsReference(value))
+    throw new ToolgateError("CONFLICT", "The value is a secret reference, and no tool gets to name a secret.");
   const credentialFor = (found: CatalogService) => parseCredential(credentialFromValue(found, value));
   return savePasted(context, { service, name, credentialFor, replacesByName: true });
 }

@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { z } from "zod";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
@@ -5,7 +6,7 @@ import { quoted } from "@/server/platform/text";
 import { kindOfAddress, unwrapAddress } from "@/server/providers/connectors/address";
 import { dataPolicyFields } from "@/server/providers/connectors/data-policy";
 import { connectorKindNames, isConnectorKind } from "@/server/providers/connectors/kinds";
-import { admitsReference, inAddress, isReference, mentionsReference } from "@/server/providers/references/reference";
+import { inAddress, invalidReference, isReference, mentionsReference } from "@/server/providers/references/reference";
 import { requireAction } from "../access/actions";
 import { importProgress } from "../catalog/import-progress";
 import type { ImportedService } from "../catalog/import-service";
@@ -13,6 +14,7 @@ import { accessAt, type ServiceAccess } from "../catalog/service-link";
 import type { ServiceSource } from "../catalog/service-source";
 import { toStdioSource } from "../catalog/stdio-source";
 import { connectionReport, tableRows } from "../connectors/ask-system";
+import { keptAddress } from "../connectors/connector-source";
 import type { OperationContext } from "../operations/operation";
 import { listingHead, readListing } from "./agent-link";
 import type { Home } from "./home";
@@ -29,22 +31,28 @@ async function chooseAgent({ rows }: OperationContext, input: ImportInput, curre
   const chosen = named ?? current?.source.networkAgent ?? (names.length === 1 ? names[0] : undefined);
   if (chosen && names.includes(chosen)) return chosen;
   if (names.length === 0)
-    throw invalidArgument("local_only", "needs a data-plane agent. Enrol one with create_network_agent, or at /networks");
+    throw invalidArgument(
+      "local_only",
+      "needs a data-plane agent. Enrol one with create_network_agent, or at /networks",
+    );
   throw invalidArgument("network_agent", `must be ${quoted(names, " or ")}`);
 }
 
 /** A reference anywhere else in an address would go out as it is written. */
 function withTidyAddress(input: ImportInput): ImportInput {
   if (mentionsReference(input.spec_url ?? "")) throw invalidArgument("spec_url", "can't hold a secret reference");
-  if (!mentionsReference(input.url ?? "")) return input;
+  // A connector decodes its password, so an escaped reference is one too.
+  if (!mentionsReference(unescape(input.url ?? ""))) return input;
   const url = unwrapAddress(input.url ?? "");
   const kind = input.kind ?? kindOfAddress(url);
-  const [isValid, problem] = admitsReference(inAddress);
   if (!kind && isReference(url)) throw invalidArgument("kind", "is required, since the address is a secret reference");
   if (!kind || !isConnectorKind(kind))
     throw invalidArgument("url", "can hold a secret reference only for a connector. Give the reference in `auth`");
-  if (!isValid(url)) throw invalidArgument("url", `${problem}, as the whole address or as its password`);
-  return { ...input, kind, url };
+  const kept = keptAddress(kind, url);
+  const blank = inAddress(kept, () => "secret");
+  if (mentionsReference(unescape(blank)))
+    throw invalidArgument("url", `${invalidReference}, as the whole address or as its password`);
+  return { ...input, kind, url: kept };
 }
 
 /** The service as if it stayed where it is. Nothing that may be secret follows it into another network. */
@@ -63,7 +71,12 @@ const importHead = listingHead.extend({
   source: z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("stdio") }),
     z.object({ kind: z.literal("mcp"), url: webAddress }),
-    z.object({ kind: z.literal("builtin"), url: webAddress, provider: z.string(), settings: z.record(z.string(), z.string()) }),
+    z.object({
+      kind: z.literal("builtin"),
+      url: webAddress,
+      provider: z.string(),
+      settings: z.record(z.string(), z.string()),
+    }),
     z.object({
       ...{ kind: z.literal("http"), url: webAddress },
       policy: z.object({ methods: z.array(z.string()), path_prefixes: z.array(z.string()) }),
@@ -93,7 +106,9 @@ async function importThrough(home: Home, agent: string, input: ImportInput, curr
   const { source, ...listing } = await readListing(importHead, await home.ask(agent, { task, body, onProgress }));
   const before = current?.source;
   const isAsAsked =
-    (input.kind ? source.kind === input.kind : source.kind !== "builtin" && (source.kind === "stdio") === !!input.command) &&
+    (input.kind
+      ? source.kind === input.kind
+      : source.kind !== "builtin" && (source.kind === "stdio") === !!input.command) &&
     (source.kind !== "builtin" || (before?.kind === "builtin" && before.provider === source.provider));
   if (!isAsAsked) throw new ToolgateError("UPSTREAM_ERROR", "The data-plane agent imported another kind of service.");
   // An agent has no say in what a program's command is.

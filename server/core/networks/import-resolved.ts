@@ -8,7 +8,7 @@ import type { ServiceSource } from "../catalog/service-source";
 import { requireAddressFits, type SourceInput } from "../catalog/source-fields";
 import { isConnector, keptAddress } from "../connectors/connector-source";
 import { redactError } from "../redaction/redaction";
-import { holdsReference, partsOf, type Resolver, type SecretParts } from "./resolver";
+import { holdsReference, partsOf, withoutQuotedName, type Resolver, type SecretParts } from "./resolver";
 
 /** With no kind, that is detected. */
 export type ImportInput = Omit<SourceInput, "kind"> & Partial<Pick<SourceInput, "kind">>;
@@ -26,13 +26,14 @@ export function partsFor(input: ImportInput, current?: ServiceAccess) {
   const stored = current && partsOf(current);
   const url = input.url ?? stored?.url;
   const kept = !input.auth && current && url ? accessAt(placeAt(current.source, url), {}, current) : undefined;
-  return { url, env: input.env ?? stored?.env, credential: input.auth ?? kept?.credential };
+  return { kind: input.kind, url, env: input.env ?? stored?.env, credential: input.auth ?? kept?.credential };
 }
 
 const sendsCredential = ({ kind, isUnread, spec }: ImportInput) =>
   !isUnread && spec === undefined && kind !== "http" && kind !== "builtin";
 
-const maskedBy = (secrets: string[]) => (error: unknown) => {
+const maskedBy = (secrets: string[], parts: SecretParts) => (thrown: unknown) => {
+  const error = withoutQuotedName(thrown, parts);
   throw error instanceof ToolgateError ? redactError(error, secrets) : error;
 };
 
@@ -41,7 +42,7 @@ export async function importResolved(resolver: Resolver, input: ImportInput, cur
   const parts = partsFor(input, current);
   resolver.check(parts);
   const isRead = sendsCredential(input) && (parts.url ?? parts.env) !== undefined;
-  const { filled, secrets } = await resolver.resolve(isRead ? parts : { url: parts.url });
+  const { filled, secrets } = await resolver.resolve(isRead ? parts : { kind: parts.kind, url: parts.url });
   const { url, env = parts.env, credential } = filled as Partial<typeof parts>;
   const isSamePlace = current && partsOf(current).url === parts.url;
   const place = current?.source.kind === "stdio" ? { env } : isSamePlace && { url };
@@ -53,7 +54,7 @@ export async function importResolved(resolver: Resolver, input: ImportInput, cur
     ...{ ...current, source: { ...current.source, ...place } as ServiceSource },
     credential: input.auth ? undefined : (credential as HeldCredential | undefined),
   };
-  const read = await importDirectly(resolvedInput, resolvedCurrent).catch(maskedBy(secrets));
+  const read = await importDirectly(resolvedInput, resolvedCurrent).catch(maskedBy(secrets, parts));
   // Only a server describes its tools by its settings.
   const imported = ["mcp", "stdio"].includes(read.source.kind) ? await maskListing(read, secrets) : read;
   return { listing: { ...imported, source: withReferences(imported.source, parts), credential: undefined }, secrets };
@@ -66,6 +67,7 @@ function withReferences(source: ServiceSource, { url = "", env = {} }: SecretPar
 }
 
 export async function rereadResolved(resolver: Resolver, source: ApiSource, credential?: HeldCredential) {
-  const { filled, secrets } = await resolver.resolve({ url: source.url, credential });
-  return { listing: await readApiAgain(source, filled.credential).catch(maskedBy(secrets)), secrets };
+  const parts = { url: source.url, credential };
+  const { filled, secrets } = await resolver.resolve(parts);
+  return { listing: await readApiAgain(source, filled.credential).catch(maskedBy(secrets, parts)), secrets };
 }

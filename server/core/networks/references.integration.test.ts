@@ -25,6 +25,7 @@ const api = await startLocalServer(({ url, headers, body }, response) => {
       .writeHead(302, { location: `${asked.get("redirect_uri")}?code=1&state=${asked.get("state")}` })
       .end();
   response.setHeader("content-type", "application/json");
+  if (url === "/pointing") return response.end(JSON.stringify({ access_token: "env://APP_KEY", token_type: "bearer" }));
   if (url === "/token")
     return response.end(JSON.stringify({ access_token: `earned-with-${btoa(body)}`, token_type: "bearer" }));
   if (url === "/guarded" && !accepted.has(String(headers.authorization))) response.statusCode = 401;
@@ -225,6 +226,8 @@ test("a prefix that names a host lets its secrets go nowhere else", async () => 
     plainApi(auth, { url: other.origin }),
     plainApi(auth, { url: other.origin, kind: "mcp" }),
     plainApi(client),
+    // To a connector, all before the last @ is the login.
+    plainApi(auth, { url: `${api.origin}/@127.0.0.1:${other.port}`, kind: "prometheus" }),
   ])
     expect((await admin("POST /services", service)).body.error.message).toContain(`only to 127.0.0.1:${api.port}`);
   expect(other.requests).toEqual([]);
@@ -248,6 +251,51 @@ test("only an admin stores one, and only where it is resolved", async () => {
     await admin("POST /credentials", { service: name, credential_type: "basic", credential_value: "env://APP_KEY" }),
   ];
   for (const { status, text } of elsewhere) expect([status, text]).toEqual([400, expect.stringMatching(/reference/i)]);
+});
+
+test("an upstream can't name a secret, in an access token or in a credential that is captured", async () => {
+  const client = { token_url: `${api.origin}/pointing`, client_id: "app", client_secret: "the-clients-own" };
+  const { name } = await created("POST /services", plainApi({ type: "client_credentials", ...client }));
+  await get(name);
+  // The connection is opened anew, with the token that was stored.
+  await created(`PUT /services/${name}/source`, { url: `${api.origin}/v2` });
+  await get(name);
+  expect(lastSeen().headers.authorization).toBe("Bearer env://APP_KEY");
+
+  const tools = [{ name: "mint", run: () => textResult('{"key":"env://APP_KEY"}') }];
+  const minter = await scene.addService({}, { tools });
+  await created(`PATCH /tools/${minter.name}_mint`, { capture_credential: { path: "key", service: minter.name } });
+  const { redaction } = await created(`POST /tools/call/${minter.name}_mint`, {});
+  expect(redaction.capture_error.message).toContain("secret reference");
+});
+
+test("one that is escaped in an address is a reference all the same", async () => {
+  const add = (reference: string, login = encodeURIComponent(reference)) =>
+    admin("POST /services", {
+      ...{ name: `metrics${++count}`, kind: "prometheus", allow_private_network: true },
+      url: `http://ada:${login}@127.0.0.1:${api.port}`,
+    });
+  await add("env://APP_KEY");
+  expect(lastSeen().headers.authorization).toBe(`Basic ${btoa(`ada:${secret}`)}`);
+  const before = api.requests.length;
+  expect((await add("env://OTHER_KEY")).body.error.details.reason).toBe("reference_not_allowed");
+  for (const reply of [await add("vault://secret/apps/crm"), await add("", "half${env://APP_KEY}")])
+    expect(reply.body.error.message).toContain("is no valid reference");
+  expect(api.requests).toHaveLength(before);
+});
+
+test("a rejected login doesn't repeat a user name that is a reference", async () => {
+  const rude = await startLocalServer(({ headers }, response) =>
+    response.writeHead(401).end(`No user ${atob(String(headers.authorization).slice(6)).slice(0, 12)}`),
+  );
+  onTestFinished(() => rude.stop());
+  const auth = { type: "basic", username: "env://APP_KEY", password: "any" };
+  const { name } = await created("POST /services", plainApi(auth, { url: rude.origin }));
+  const imported = await admin("POST /services", plainApi(auth, { url: rude.origin, kind: "mcp" }));
+  for (const { body, text } of [await get(name), imported]) {
+    expect(body.error.code).toBe("AUTH_EXPIRED");
+    expect(text).not.toContain(secret.slice(0, 12));
+  }
 });
 
 test("another organization reaches only the prefix that names it", async () => {

@@ -1,37 +1,43 @@
 import { z } from "zod";
+import { ToolgateError } from "@/server/platform/errors";
 import { mapLeaves, type Json } from "@/server/platform/json";
 import type { Endpoint } from "@/server/platform/outbound/host-rules";
 import { kindOfAddress } from "@/server/providers/connectors/address";
-import { connectorKinds } from "@/server/providers/connectors/kinds";
+import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { GivenCredential, HeldCredential } from "@/server/providers/credential";
 import type { OauthClient } from "@/server/providers/oauth/oauth-client";
 import { requireAllowed, type Allowance } from "@/server/providers/references/prefixes";
 import { inAddress, inValue, inVariable, type Reference } from "@/server/providers/references/reference";
 import { unresolved, type SecretStores } from "@/server/providers/references/secret-stores";
 import type { ServiceAccess } from "../catalog/service-link";
+import type { ServiceKind } from "../catalog/service-source";
 import { addressIn } from "../connectors/connector-source";
 
 /** Every place in a service that a reference can stand in. */
 export interface SecretParts {
+  /** Says how `url` is read. */
+  kind?: ServiceKind;
   url?: string;
   env?: Record<string, string>;
   credential?: GivenCredential | HeldCredential;
 }
 
 export function partsOf({ source, credential }: Pick<ServiceAccess, "source" | "credential">) {
-  return source.kind === "stdio" ? { env: source.env } : { url: source.url, credential };
+  return source.kind === "stdio" ? { env: source.env } : { kind: source.kind, url: source.url, credential };
 }
 
 function substitute<Parts extends SecretParts>(parts: Parts, secretOf: (reference: Reference) => string): Parts {
   const { url, env, credential } = parts;
   const fill = (value: object, how: typeof inValue) =>
     mapLeaves(value as Json, (leaf) => (typeof leaf === "string" ? how(leaf, secretOf) : leaf));
+  // Tokens are their provider's word, which must not get to name a secret.
+  const fillCredential = (one: NonNullable<SecretParts["credential"]>) =>
+    one.type === "oauth" ? one : "client" in one ? { ...one, client: fill(one.client, inValue) } : fill(one, inValue);
   return {
     ...parts,
     ...(url && { url: inAddress(url, secretOf) }),
     ...(env && { env: fill(env, inVariable) }),
-    // A sign-in's tokens are its provider's word, which must not get to name a secret.
-    ...(credential && credential.type !== "oauth" && { credential: fill(credential, inValue) }),
+    ...(credential && { credential: fillCredential(credential) }),
   };
 }
 
@@ -54,22 +60,27 @@ export function storedAs(parts: SecretParts): z.output<typeof storedAsField> {
   return credential || Object.keys(env).length > 0 || addressIn({ url })?.password ? "value" : undefined;
 }
 
-function endpointsAt(url: string): Endpoint[] {
-  const web = /^https?:/i.test(url) ? URL.parse(url) : null;
-  if (web) return [{ host: web.hostname, port: Number(web.port) || (web.protocol === "https:" ? 443 : 80) }];
-  const [address, kind] = [addressIn({ url }), kindOfAddress(url)];
+/** As its client will read it: to a connector, the host of `https://a/@b` is `b`. */
+function endpointsAt(url: string, kind: ServiceKind | undefined = kindOfAddress(url)): Endpoint[] {
+  const webPort = { http: 80, https: 443 }[/^https?(?=:)/i.exec(url)?.[0].toLowerCase() ?? ""];
+  const unknown = [{ host: "" }];
+  if (!kind || !isConnectorKind(kind)) {
+    const web = URL.parse(url);
+    return web && webPort ? [{ host: web.hostname, port: Number(web.port) || webPort }] : unknown;
+  }
+  const address = addressIn({ url });
   // Some drivers let an option name another host.
   const elsewhere = [...new URLSearchParams(address?.query)].filter(([name]) => /host|proxy|endpoint/i.test(name));
-  if (!address || elsewhere.length > 0) return [{ host: "" }];
-  return address.hosts.map(({ host, port = kind && connectorKinds[kind].port }) => ({ host, port }));
+  if (!address || elsewhere.length > 0) return unknown;
+  return address.hosts.map(({ host, port = connectorKinds[kind].port ?? webPort }) => ({ host, port }));
 }
 
 /** Where the secrets go. A client's goes to its token endpoint, and the token that it earns to the service. */
-function destinationsOf({ url, credential }: SecretParts): Endpoint[] {
+function destinationsOf({ kind, url, credential }: SecretParts): Endpoint[] {
   const tokenUrl =
     credential?.type === "client_credentials" &&
     ("client" in credential ? credential.client.tokenUrl : credential.token_url);
-  return [url, tokenUrl].flatMap((one) => (one ? endpointsAt(one) : []));
+  return [...(url ? endpointsAt(url, kind) : []), ...(tokenUrl ? endpointsAt(tokenUrl) : [])];
 }
 
 /** An OAuth app's secret goes to its token endpoint, and to the one that revokes. */
@@ -134,4 +145,13 @@ function withoutUserNames({ url, env, credential }: SecretParts): SecretParts {
     ...{ env, url: url?.replace(/(?<=^[^/]*:\/\/)\$\{[^}]*\}(?=:)/, "") },
     credential: credential?.type === "basic" && credential.password ? { ...credential, username: "" } : credential,
   };
+}
+
+/** A rejection may quote the user name, cut or whole. Any secret could be put in that place, to be read from there. */
+export function withoutQuotedName(error: unknown, parts: SecretParts): unknown {
+  if (!(error instanceof ToolgateError) || error.code !== "AUTH_EXPIRED") return error;
+  if (referencesIn(withoutUserNames(parts)).length === referencesIn(parts).length) return error;
+  const { sent, upstream_status } = error.details;
+  const message = "The service rejected the login. Its answer is left out, since the user name is a secret reference.";
+  return new ToolgateError(error.code, message, { sent, upstream_status }, error);
 }

@@ -9,7 +9,8 @@ import type { ImportedTools, Upstream, UpstreamEvents } from "@/server/providers
 import { rereadAfterMs } from "@/server/providers/references/secret-stores";
 import { listTools } from "../catalog/import-service";
 import { openDirectLink, type Carrier, type ServiceAccess, type ServiceLink } from "../catalog/service-link";
-import { partsOf, type Resolver } from "./resolver";
+import type { ServiceSource } from "../catalog/service-source";
+import { partsOf, withoutQuotedName, type Resolver } from "./resolver";
 
 // A slow call may still echo a secret from a few rotations ago.
 const maxSecrets = 64;
@@ -53,7 +54,11 @@ export class ResolvingLink implements Carrier {
     await this.opened?.link.upstream.close?.();
   }
 
-  private async use<T>(deadline: Deadline, mayRepeat: boolean, send: (link: ServiceLink) => Promise<T>): Promise<T> {
+  private async use<T>(deadline: Deadline, mayRepeat: boolean, ask: (link: ServiceLink) => Promise<T>): Promise<T> {
+    const send = (link: ServiceLink) =>
+      ask(link).catch((error: unknown) => {
+        throw withoutQuotedName(error, partsOf(this.access));
+      });
     const used = this.fresh ?? (await this.reopen(deadline, this.resolver.stores.cacheMs));
     try {
       return await send(used.link);
@@ -91,7 +96,7 @@ export class ResolvingLink implements Carrier {
     this.remember(secrets);
     const { credential: given, ...place } = filled;
     const credential = await withFirstToken(given).catch(explainRefusal);
-    const source = { ...this.access.source, ...place };
+    const source = { ...this.access.source, ...place } as ServiceSource;
     const link = openDirectLink({ ...this.access, source, credential }, this.events);
     this.remember(link.secrets);
     const tokenDueAt = credential && "client" in credential ? renewalTimeOf(credential) : Infinity;

@@ -39,16 +39,21 @@ export const inValue: Substitute = (text, secretOf) => {
   return reference ? scheme + secretOf(reference) : text;
 };
 
+// Only a reference may hold what ends a login, so no part of a host or a query is taken for one.
+const login = /^([^/]{1,100}:\/\/)(\$\{[^}]*\}|[^:/?#@]*)(?::(\$\{[^}]*\}|(?:vault|env):\/\/[^@]+|[^/?#@]*))?@/i;
+
 /** A whole address, or its password or user name. Anywhere else in it, a name server or a log would see the secret. */
 export const inAddress: Substitute = (text, secretOf) => {
   const whole = parseReference(text);
   if (whole) return secretOf(whole);
-  const fill = (written: string, braced?: string) => {
-    const reference = parseReference(braced ?? written);
+  const fill = (written: string) => {
+    const reference = parseReference(written.replace(/^\$\{(.*)\}$/, "$1"));
     return reference ? encodeURIComponent(secretOf(reference).toWellFormed()) : written;
   };
-  return text.replace(/(?<=^[^/]{0,100}:\/\/)[^@]+(?=@)/, (login) =>
-    login.replace(/\$\{([^}]+)\}|(?<=:)(?:vault|env):\/\/.+/gi, fill),
+  return text.replace(
+    login,
+    (_login, start: string, name: string, password?: string) =>
+      `${start}${fill(name)}${password === undefined ? "" : `:${fill(password)}`}@`,
   );
 };
 
@@ -58,9 +63,8 @@ export const inVariable: Substitute = (text, secretOf) => {
   return filled === text ? inAddress(text, secretOf) : filled;
 };
 
+export const invalidReference = `is no valid reference. Write ${referenceForms}, with no "..", "%" or space in it`;
+
 /** For `refine`, on a secret that may be a reference. */
 export const admitsReference = (substitute = inValue) =>
-  [
-    (text: string) => !mentionsReference(substitute(text, () => "secret")),
-    `is no valid reference. Write ${referenceForms}, with no "..", "%" or space in it`,
-  ] as const;
+  [(text: string) => !mentionsReference(substitute(text, () => "secret")), invalidReference] as const;
