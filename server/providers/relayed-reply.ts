@@ -15,14 +15,17 @@ const reply = z.object({
       message: z.string(),
       fault: z.enum(["caller", "upstream", "gateway"]),
       retryable: z.boolean(),
-      details: z.record(z.string(), z.unknown()),
+      // That one becomes a header of the gateway's reply.
+      details: z.looseObject({ allowed_methods: z.array(z.string().regex(/^\w+$/)).optional() }),
     })
     .optional(),
 });
 
 const output = z.object({
   result: z.custom<Json>((value) => value !== undefined),
-  attachments: z.array(z.custom<Attachment>((value) => isJsonObject(value) && typeof value.type === "string")).optional(),
+  attachments: z
+    .array(z.custom<Attachment>((value) => isJsonObject(value) && typeof value.type === "string"))
+    .optional(),
   extras: z
     .object({ upstream_text: z.string(), upstream_headers: z.record(z.string(), z.string()) })
     .partial()

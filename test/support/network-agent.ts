@@ -77,6 +77,8 @@ export async function startLinkRecorder(gatewayUrl: string) {
     text: () =>
       links.map(({ up, down }) => unmasked(Buffer.concat(up)).toString() + Buffer.concat(down).toString()).join(),
     cut,
+    /** As a load balancer would, for the links that come next. */
+    turnTo: (url: string) => void (gatewayUrl = url),
     stop() {
       cut();
       server.close();

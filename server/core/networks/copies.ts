@@ -1,4 +1,4 @@
-import type { Hello } from "./protocol";
+import type { Hello, ToAgent } from "./protocol";
 
 /** A data-plane agent, as a service names it. */
 export interface AgentName {
@@ -24,7 +24,7 @@ export interface Copy {
   taskCount: number;
   /** Its socket is this replica's. */
   isOwn: boolean;
-  send(id: string, parts: Uint8Array[]): void;
+  send(head: ToAgent, body?: Uint8Array): void;
 }
 
 /** The copies that are connected, to this replica or another. */

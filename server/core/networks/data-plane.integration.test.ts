@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { request } from "node:http";
 import { join } from "node:path";
@@ -12,7 +14,8 @@ import { runNetworkAgent, startLinkRecorder, type AgentOptions } from "@/test/su
 import { stdioServer, temporaryFolder } from "@/test/support/processes";
 import { startScene } from "@/test/support/scene";
 import { createTestStorage, onPostgres } from "@/test/support/storage";
-import { linkPath, versionHeader } from "./protocol";
+import { networkLimits } from "./limits";
+import { linkPath, protocolVersion, versionHeader } from "./protocol";
 
 const secret = "plum-orchard-lantern";
 const scene = await startScene();
@@ -303,12 +306,22 @@ test("revoking cuts it off at once, and only an owner can let it in again", asyn
 test("after the gateway restarts, a call finds its agent again", async () => {
   const first = await startGateway({ storage: await createTestStorage() });
   const rest = restClient(first.url);
-  await start({ url: first.url, token: (await rest("POST /network-agents", { name: "office" })).body.token });
+  const agent = await start({
+    url: first.url,
+    token: (await rest("POST /network-agents", { name: "office" })).body.token,
+  });
   await rest("POST /services", { name: "notes", url: mcp.url, local_only: true });
   await first.kill();
+  // Or its pauses would grow for as long as this machine takes to start a gateway.
+  agent.process.kill("SIGSTOP");
+  const startedAt = performance.now();
   const second = await startGateway({ storage: first.storage, env: { PORT: new URL(first.url).port } });
   onTestFinished(() => second.kill().then(() => first.storage.remove()));
-  expect((await call("notes_list", {}, {}, rest)).status).toBe(200);
+  const reply = call("notes_list", {}, {}, rest);
+  agent.process.kill("SIGCONT");
+  // The call may give up only once the grace is over, which it can be on a slow machine.
+  if ((await reply).status !== 200) expect(performance.now() - startedAt).toBeGreaterThan(networkLimits.startGraceMs);
+  await expect.poll(async () => (await call("notes_list", {}, {}, rest)).status, soon).toBe(200);
 });
 
 test("a copy of another version is told so, and so are the admins", async () => {
@@ -318,6 +331,34 @@ test("a copy of another version is told so, and so are the admins", async () => 
   const error = await new Promise((resolve) => socket.on("error", resolve));
   expect(String(error)).toContain("409");
   expect((await healthOf("old")).warnings).toEqual([expect.stringContaining("0.0.1")]);
+});
+
+test("an agent that answers nonsense fails its own calls, and one that sends no message loses its link", async () => {
+  const { token, copy } = await enrol("broken");
+  await copy.kill("SIGTERM");
+  const headers = { authorization: `Bearer ${token}`, [versionHeader]: `${protocolVersion} 1.0.0` };
+  const socket = new WebSocket(scene.url.replace("http", "ws") + linkPath, { headers });
+  const closed = once(socket, "close");
+  const send = (head: object, body = "") => socket.send(Buffer.from(`\x80${JSON.stringify(head)}\n${body}`, "latin1"));
+  const nextId = async () => JSON.parse((await once(socket, "message"))[0].subarray(1).toString()).id;
+  await once(socket, "open");
+  const lists = { allow: [], reference_prefixes: [], commands: [] };
+  send({ kind: "hello", id: "", copyId: randomUUID(), hostname: "here", version: "1.0.0", settings: lists });
+  await nextId();
+
+  const error = { code: "UPSTREAM_ERROR", message: "No.", fault: "upstream", retryable: false };
+  for (const body of [
+    "[".repeat(5000),
+    "{}",
+    JSON.stringify({ error: { ...error, details: { allowed_methods: ["\n"] } } }),
+  ]) {
+    const reply = call("broken_list");
+    send({ kind: "reply", id: await nextId() }, body);
+    expect((await reply).body.error.message).toContain("answer can't be read");
+  }
+  send({ kind: "unheard of" });
+  await closed;
+  expect((await call("notes_list")).status).toBe(200);
 });
 
 test("an ordinary request that offers to upgrade is answered as ever", async () => {
@@ -365,3 +406,27 @@ test.runIf(onPostgres)("a replica without the agent's socket calls through the o
   await created(`POST /network-agents/${id}/revoke`, {});
   expect(await last.exited).not.toBe(0);
 });
+
+test.runIf(onPostgres)(
+  "when the replica with its socket is killed, calls work again as soon as it is at another",
+  async () => {
+    const [doomed, spare] = await Promise.all([1, 2].map(() => startGateway({ storage: gateway.storage })));
+    const balancer = await startLinkRecorder(doomed.url);
+    onTestFinished(async () => {
+      balancer.stop();
+      await Promise.all([doomed.stop(), spare.stop()]);
+    });
+    const { token, copy } = await enrol("failover");
+    await copy.kill("SIGTERM");
+    await start({ token, url: balancer.url });
+    const linkedAt = async () => (await healthOf("failover")).copies.map((one) => one.connected_at);
+    await expect.poll(async () => (await call("failover_list")).status, soon).toBe(200);
+    const before = await linkedAt();
+
+    balancer.turnTo(spare.url);
+    await doomed.kill("SIGKILL");
+    await expect.poll(linkedAt, soon).not.toEqual(before);
+    const replies = await Promise.all([1, 2, 3].map(() => call("failover_list")));
+    expect(replies.map(({ status }) => status)).toEqual([200, 200, 200]);
+  },
+);

@@ -4,7 +4,7 @@ import { watchDeadline, type Deadline } from "@/server/platform/outbound/exchang
 import type { Core } from "../core";
 import { keyOf, type AgentName, type Copy } from "./copies";
 import { networkLimits } from "./limits";
-import { toMessage, type FromAgent, type Task } from "./protocol";
+import type { FromAgent, Task } from "./protocol";
 import { Switchboard, type Listener } from "./switchboard";
 
 export interface Errand {
@@ -59,7 +59,7 @@ export class Dispatcher implements Listener {
       };
       const giveUp = (error: ToolgateError) => {
         settle(error);
-        copy.send(id, toMessage({ kind: "cancel", id }));
+        copy.send({ kind: "cancel", id });
       };
       const unwatch = watchDeadline(
         { ...deadline, at: deadline.at + lateReplyMs },
@@ -71,7 +71,7 @@ export class Dispatcher implements Listener {
       this.waiting.set(id, { copy, settle, onProgress });
       copy.taskCount++;
       isSent = true;
-      copy.send(id, toMessage({ kind: "task", id, task, ...timing, wantsProgress: !!onProgress }, body));
+      copy.send({ kind: "task", id, task, ...timing, wantsProgress: !!onProgress }, body);
     });
   }
 
@@ -81,7 +81,7 @@ export class Dispatcher implements Listener {
 
   closeLink(agent: AgentName, id: string): void {
     this.listChanges.delete(`${keyOf(agent)} ${id}`);
-    for (const copy of this.switchboard.copies.of(agent)) copy.send(id, toMessage({ kind: "close", id }));
+    for (const copy of this.switchboard.copies.of(agent)) copy.send({ kind: "close", id });
   }
 
   onMessage(copy: Copy, head: FromAgent, body: Buffer): void {

@@ -262,9 +262,11 @@ test("an upstream can't name a secret, in an access token or in a credential tha
   await get(name);
   expect(lastSeen().headers.authorization).toBe("Bearer env://APP_KEY");
 
-  const tools = [{ name: "mint", run: () => textResult('{"key":"env://APP_KEY"}') }];
+  const tools = [{ name: "mint", run: () => textResult('{"key":"ENV://APP_KEY"}') }];
   const minter = await scene.addService({}, { tools });
-  await created(`PATCH /tools/${minter.name}_mint`, { capture_credential: { path: "key", service: minter.name } });
+  await created(`PATCH /tools/${minter.name}_mint/settings`, {
+    capture_credential: { path: "key", service: minter.name },
+  });
   const { redaction } = await created(`POST /tools/call/${minter.name}_mint`, {});
   expect(redaction.capture_error.message).toContain("secret reference");
 });

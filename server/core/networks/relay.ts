@@ -9,7 +9,12 @@ import type { Presence } from "./copies";
 export type Note =
   | { kind: "who" }
   | { kind: "present" | "gone"; presence: Presence }
-  | { kind: "to_agent" | "from_agent"; presence: Pick<Presence, "id" | "organizationId">; id: string };
+  | {
+      kind: "to_agent" | "from_agent";
+      presence: Pick<Presence, "id" | "organizationId">;
+      id: string;
+      isTask?: boolean;
+    };
 
 interface Envelope {
   note: Note;

@@ -10,7 +10,7 @@ import type { Core } from "../core";
 import { Copies, type Copy, type Presence } from "./copies";
 import { networkLimits } from "./limits";
 import { fromAgent, maxHeadBytes, revokedCode, splitMessage, toMessage } from "./protocol";
-import type { FromAgent, Hello } from "./protocol";
+import type { FromAgent, Hello, ToAgent } from "./protocol";
 import { Relay, type Note } from "./relay";
 import { Wire } from "./wire";
 
@@ -25,6 +25,10 @@ interface OwnLink {
   hasGreeted?: boolean;
   /** Once it is welcomed. */
   copy?: Copy;
+  /** Other replicas' tasks that it has yet to answer. */
+  relayedTasks: Set<string>;
+  /** Those that were relayed since the last heartbeat. */
+  noticeCount: number;
 }
 
 const beatsBetweenChecks = 3;
@@ -34,6 +38,12 @@ function readMessage(message: Buffer) {
   return { head: fromAgent.parse(head), body };
 }
 
+/** Whether a message may go on to another replica. An agent must not get to fill the database that carries it. */
+function takeTurn(link: OwnLink, { kind, id }: FromAgent): boolean {
+  if (kind === "reply") return link.relayedTasks.delete(id);
+  return (kind === "changed" || link.relayedTasks.has(id)) && ++link.noticeCount <= networkLimits.noticesPerHeartbeat;
+}
+
 /** Holds the agents' sockets on this replica, knows those on the others, and passes each message on to whom it is for. */
 export class Switchboard {
   readonly replicaId = randomBytes(8).toString("hex");
@@ -41,6 +51,7 @@ export class Switchboard {
   private readonly own = new Set<OwnLink>();
   /** Other replicas' copies, with the heartbeats since each was last heard of. */
   private readonly silences = new Map<Copy, number>();
+  private readonly heldByOrganization = new Map<string, { bytes: number }>();
   private readonly relay: Relay;
   private heartbeat: NodeJS.Timeout | undefined;
   private beatCount = 0;
@@ -61,10 +72,13 @@ export class Switchboard {
 
   accept(socket: WebSocket, agent: NetworkAgent): void {
     if (this.isStopped) return socket.terminate();
-    const link: OwnLink = { agent, wire: new Wire(socket, (message) => this.receive(link, message)) };
+    const held = this.heldByOrganization.get(agent.organizationId) ?? { bytes: 0 };
+    this.heldByOrganization.set(agent.organizationId, held);
+    const wire = new Wire(socket, (message) => this.receive(link, message), held);
+    const link: OwnLink = { agent, wire, relayedTasks: new Set(), noticeCount: 0 };
     this.own.add(link);
     this.keepBeating();
-    void link.wire.closed.then(() => this.drop(link));
+    void wire.closed.then(() => this.drop(link));
   }
 
   /** Cuts the links whose token is no longer their agent's, and notes that the others were seen. */
@@ -122,9 +136,10 @@ export class Switchboard {
     }
     const [replicaId = ""] = head.id.split(".");
     if (replicaId === this.replicaId) return this.listener.onMessage(copy, head, body);
+    if (!/^[\da-f]{16}$/.test(replicaId) || !takeTurn(link, head)) return;
     const { id, organizationId } = copy.presence;
-    if (/^[\da-f]{16}$/.test(replicaId))
-      this.relay.tell(replicaId, { kind: "from_agent", presence: { id, organizationId }, id: head.id }, [message]);
+    const parts = head.kind === "reply" ? [message] : toMessage(head);
+    this.relay.tell(replicaId, { kind: "from_agent", presence: { id, organizationId }, id: head.id }, parts);
   }
 
   private async welcome(link: OwnLink, { copyId, hostname, version, settings }: Hello): Promise<void> {
@@ -142,7 +157,12 @@ export class Switchboard {
       ...{ copyId, hostname, version, settingsDigest: digest(canonicalJson(settings)) },
       ...{ connectedAt: new Date().toISOString(), isDraining: false },
     };
-    link.copy = { presence, taskCount: 0, isOwn: true, send: (id, parts) => wire.send(id, parts) };
+    link.copy = {
+      presence,
+      taskCount: 0,
+      isOwn: true,
+      send: (head, body) => wire.send(head.id, toMessage(head, body)),
+    };
     this.copies.add(link.copy);
     this.relay.tellAll({ kind: "present", presence });
     wire.send("", toMessage({ kind: "welcome", id: "" }));
@@ -168,16 +188,23 @@ export class Switchboard {
     const copy = this.copies.get(note.presence.id);
     if (note.kind === "present") return this.notePresent(copy, note.presence);
     if (!copy) return;
-    if (note.kind === "to_agent") return copy.send(note.id, [message]);
+    if (note.kind === "to_agent") return this.passOn(copy, note, message);
     if (note.kind === "gone") return this.forget(copy);
     const { head, body } = readMessage(message);
     this.listener.onMessage(copy, head, body);
   }
 
+  private passOn(copy: Copy, { id, isTask }: { id: string; isTask?: boolean }, message: Buffer): void {
+    const link = [...this.own].find((one) => one.copy === copy);
+    link?.relayedTasks[isTask ? "add" : "delete"](id);
+    link?.wire.send(id, [message]);
+  }
+
   private notePresent(known: Copy | undefined, presence: Presence): void {
     const { id: copyId, organizationId, replicaId } = presence;
-    const send = (id: string, parts: Uint8Array[]) =>
-      this.relay.tell(replicaId, { kind: "to_agent", presence: { id: copyId, organizationId }, id }, parts);
+    const to = { kind: "to_agent", presence: { id: copyId, organizationId } } as const;
+    const send = (head: ToAgent, body?: Uint8Array) =>
+      this.relay.tell(replicaId, { ...to, id: head.id, isTask: head.kind === "task" }, toMessage(head, body));
     const copy = known ?? { presence, taskCount: 0, isOwn: false, send };
     if (known) known.presence.isDraining ||= presence.isDraining;
     else this.copies.add(copy);
@@ -193,6 +220,7 @@ export class Switchboard {
   private keepBeating(): void {
     this.heartbeat ??= setInterval(() => {
       this.announce();
+      for (const link of this.own) link.noticeCount = 0;
       if (++this.beatCount % beatsBetweenChecks === 0) void this.checkTokens();
       for (const [copy, beats] of this.silences)
         if (beats < networkLimits.missedHeartbeats) this.silences.set(copy, beats + 1);

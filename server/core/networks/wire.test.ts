@@ -8,7 +8,7 @@ import { maxFrameBytes, Wire } from "./wire";
 
 afterEach(() => vi.useRealTimers());
 
-async function connectPair() {
+async function connectPair(held?: { bytes: number }) {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0, maxPayload: maxFrameBytes });
   await once(server, "listening");
   const near = new WebSocket(`ws://127.0.0.1:${(server.address() as AddressInfo).port}`, { autoPong: false });
@@ -18,7 +18,7 @@ async function connectPair() {
     server.close();
   });
   const heard: Buffer[] = [];
-  return { near, heard, receiver: new Wire(far, (message) => heard.push(message)) };
+  return { near, heard, receiver: new Wire(far, (message) => heard.push(message), held) };
 }
 
 test("messages arrive whole, and in order for each id", async () => {
@@ -40,6 +40,28 @@ test("a short message passes a long one", async () => {
   sender.send("long", [Buffer.alloc(1_000_000)]);
   sender.send("short", [Buffer.alloc(1)]);
   await expect.poll(() => heard.map(({ length }) => length), { timeout: 10_000 }).toEqual([1, 1_000_000]);
+});
+
+test("a long message that came just before the close is heard first", async () => {
+  const { near, heard, receiver } = await connectPair();
+  const piece = Buffer.alloc(maxFrameBytes, 1);
+  for (let count = 0; count < 300; count++) near.send(piece);
+  near.send(Buffer.of(0x81));
+  near.close();
+  await receiver.closed;
+  expect(heard).toHaveLength(1);
+});
+
+test("links that share a backlog can't hold more than it, and a flood of heartbeats ends one too", async () => {
+  const others = networkLimits.backlogBytes - 100_000;
+  const held = { bytes: others };
+  const [greedy, restless] = [await connectPair(held), await connectPair(held)];
+  for (const track of [1, 2]) greedy.near.send(Buffer.alloc(maxFrameBytes, track));
+  for (let count = 0; count < 1000; count++) restless.near.ping();
+  await Promise.all([greedy.receiver.closed, restless.receiver.closed]);
+  expect(greedy.receiver.fault).toContain("too many long messages");
+  expect(restless.receiver.fault).toContain("too many heartbeats");
+  expect(held.bytes).toBe(others);
 });
 
 test("a link that answers no heartbeat is ended", async () => {

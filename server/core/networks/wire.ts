@@ -8,6 +8,8 @@ export const maxFrameBytes = pieceBytes + 1;
 /** Long messages that travel at once, each on a track. Track 0 is for a message of one piece. */
 const tracks = [1, 2, 3];
 const isLastFlag = 0x80;
+// Each is answered, whether or not its sender reads.
+const pingsPerHeartbeat = 100;
 
 interface Outgoing {
   id: string;
@@ -37,23 +39,34 @@ export class Wire {
   private joining: Promise<void> | undefined;
   private isWriting = false;
   private silentBeats = 0;
+  private pingCount = 0;
 
+  /** `held` counts the bytes of unfinished messages, for all links that share it. */
   constructor(
     private readonly socket: WebSocket,
     private readonly onMessage: (message: Buffer) => void,
+    private readonly held = { bytes: 0 },
   ) {
     // By beats and not by the clock: a process that was suspended must first get to read what has come.
     const heartbeat = setInterval(() => {
+      const unsent = this.queue.reduce((sum, { pieces }) => sum + lengthOf(pieces), socket.bufferedAmount);
+      this.pingCount = 0;
       if (++this.silentBeats > networkLimits.missedHeartbeats) this.fail("it fell silent");
+      else if (unsent > networkLimits.backlogBytes) this.fail("it doesn't read what it is sent");
       else socket.ping();
     }, networkLimits.heartbeatMs);
+    socket.on("ping", () => ++this.pingCount > pingsPerHeartbeat && this.fail("it sent too many heartbeats"));
     socket.on("pong", () => (this.silentBeats = 0));
     socket.on("message", (frame: Buffer) => this.receive(frame));
     socket.on("error", (error) => this.fail(error.message));
-    this.closed = new Promise((resolve) => socket.once("close", resolve));
+    // The last message may still be being joined.
+    this.closed = new Promise((resolve) =>
+      socket.once("close", (code) => void Promise.resolve(this.joining).then(() => resolve(code))),
+    );
     void this.closed.then(() => {
       clearInterval(heartbeat);
       this.queue = [];
+      for (const { bytes } of this.arriving.values()) held.bytes -= bytes;
       this.arriving.clear();
     });
   }
@@ -105,6 +118,7 @@ export class Wire {
   }
 
   private receive(frame: Buffer): void {
+    if (this.fault) return;
     this.silentBeats = 0;
     const [mark = 0] = frame;
     const [track, piece] = [mark & ~isLastFlag, frame.subarray(1)];
@@ -113,11 +127,15 @@ export class Wire {
     this.arriving.set(track, message);
     message.pieces.push(piece);
     // Tiny pieces would cost more to hold than they count for.
-    message.bytes += Math.max(piece.length, 1024);
+    const cost = Math.max(piece.length, 1024);
+    message.bytes += cost;
+    this.held.bytes += cost;
     if (!tracks.includes(track) || message.bytes > networkLimits.messageBytes + pieceBytes)
       return this.fail("it sent more than a message may hold");
+    if (this.held.bytes > networkLimits.backlogBytes) return this.fail("too many long messages came at once");
     if (track === mark) return;
     this.arriving.delete(track);
+    this.held.bytes -= message.bytes;
     this.afterJoining(async () => this.handOver(await joinInTurns(message.pieces, lengthOf(message.pieces))));
   }
 
