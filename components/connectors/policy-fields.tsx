@@ -34,7 +34,10 @@ export function TableChoices({ tables, policy, onChange }: PolicyProps & { table
           onChange={(scope) => onChange({ ...policy, tables: scope === "all" ? undefined : chooseAll() })}
         />
         {policy.tables && (
-          <Button variant="ghost" onClick={() => onChange({ ...policy, tables: policy.tables?.length ? [] : chooseAll() })}>
+          <Button
+            variant="ghost"
+            onClick={() => onChange({ ...policy, tables: policy.tables?.length ? [] : chooseAll() })}
+          >
             {policy.tables.length > 0 ? "Choose none" : "Choose all"}
           </Button>
         )}
@@ -52,7 +55,10 @@ function StrayNames({ tables, policy, onChange }: PolicyProps & { tables: Table[
     [...text.matchAll(/\./g)].some(({ index }) =>
       byName.get(text.slice(0, index))?.columns.some(({ name }) => name === text.slice(index + 1)),
     );
-  const kept = { tables: policy.tables?.filter((name) => byName.has(name)), masked_columns: policy.masked_columns?.filter(isColumn) };
+  const kept = {
+    tables: policy.tables?.filter((name) => byName.has(name)),
+    masked_columns: policy.masked_columns?.filter(isColumn),
+  };
   const strays = [
     ...(policy.masked_columns?.filter((text) => !isColumn(text)) ?? []),
     ...(policy.tables?.filter((name) => !byName.has(name)) ?? []),
@@ -91,7 +97,9 @@ export function BoundFields({ kind, policy, onChange }: PolicyProps & { kind: Co
       <Field label="Writes" hint="A key or a rule can still ask for a confirmation or an approval.">
         <Select
           value={policy.writes ?? (isDatabase ? "" : "consent")}
-          onChange={({ target }) => onChange({ ...policy, writes: (target.value || undefined) as DataPolicy["writes"] })}
+          onChange={({ target }) =>
+            onChange({ ...policy, writes: (target.value || undefined) as DataPolicy["writes"] })
+          }
         >
           {isDatabase && <option value="">None</option>}
           <option value="consent">Each needs a confirmation</option>

@@ -31,7 +31,7 @@ export const listingHead = z.object({
 });
 
 function* linesIn(bytes: Buffer): Generator<Buffer, void> {
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf("\n", start);
     yield bytes.subarray(start, end === -1 ? undefined : end);
     start = end === -1 ? bytes.length : end + 1;
@@ -76,7 +76,10 @@ export class AgentLink implements Carrier {
   };
 
   async listTools(): Promise<ImportedTools> {
-    const errand = { task: { name: "list", ...this.use() } as const, deadline: deadlineIn(networkLimits.importSeconds) };
+    const errand = {
+      task: { name: "list", ...this.use() } as const,
+      deadline: deadlineIn(networkLimits.importSeconds),
+    };
     return readListing(listingHead, await this.dispatcher.ask(this.agent, errand));
   }
 

@@ -35,10 +35,15 @@ afterAll(async () => {
 });
 await agent.connected;
 
-const query = (sql: string, service = "orders", rest = admin) => rest(`POST /tools/call/${service}_query`, { arguments: { sql } });
+const query = (sql: string, service = "orders", rest = admin) =>
+  rest(`POST /tools/call/${service}_query`, { arguments: { sql } });
 
 test("a query works through the agent, with a password that Vault holds", async () => {
-  const service = { name: "orders", url: `postgresql://analyst:vault://secret/db/orders#password@${host}/postgres`, local_only: true };
+  const service = {
+    name: "orders",
+    url: `postgresql://analyst:vault://secret/db/orders#password@${host}/postgres`,
+    local_only: true,
+  };
   const preview = await created("POST /services", { ...service, dry_run: true });
   expect(preview).toMatchObject({ system: { connected_as: "analyst" }, tables: [{ name: "orders" }] });
   expect(await created("POST /services", service)).toMatchObject({ kind: "postgresql", stored_as: "reference" });
@@ -73,7 +78,9 @@ test("it follows a rotation, and fails when Vault has the secret no more", async
   await expect.poll(async () => (await query("SELECT note FROM orders")).status, soon).toBe(200);
 
   await vault.post("secret/delete/db/orders", { versions: [2] });
-  await expect.poll(async () => (await query("SELECT 1")).body.error?.message, soon).toContain("Vault has no secret there");
+  await expect
+    .poll(async () => (await query("SELECT 1")).body.error?.message, soon)
+    .toContain("Vault has no secret there");
 });
 
 test("no password crossed the link, or is in the gateway's files or output", () => {
@@ -91,12 +98,19 @@ test("the gateway itself reads either key-value engine, at a nested mount too, a
   await vault.post("old/db", { url: postgres.url });
   // A new engine of the second version takes a moment to open.
   await expect.poll(() => vault.post("teams/data/data/api", { data: { key: second } }), soon).toBeUndefined();
-  const own = await startGateway({ env: { ...vaultSettings, TOOLGATE_REFERENCE_PREFIXES: "vault://old,vault://teams/data" } });
+  const own = await startGateway({
+    env: { ...vaultSettings, TOOLGATE_REFERENCE_PREFIXES: "vault://old,vault://teams/data" },
+  });
   const api = await startLocalServer((_seen, response) => response.end());
   onTestFinished(async () => void (await Promise.all([own.stop(), api.stop()])));
   const { admin: rest, created: add } = sceneOf(own);
 
-  const added = await add("POST /services", { name: "whole", kind: "postgresql", url: "vault://old/db#url", allow_private_network: true });
+  const added = await add("POST /services", {
+    name: "whole",
+    kind: "postgresql",
+    url: "vault://old/db#url",
+    allow_private_network: true,
+  });
   expect(added.url).toBe("vault://old/db#url");
   expect((await query("SELECT count(*) FROM orders", "whole", rest)).status).toBe(200);
   const auth = { type: "bearer", token: "vault://teams/data/api#key" };

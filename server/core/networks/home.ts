@@ -29,7 +29,10 @@ export class Home {
   }
 
   ask(name: string, errand: Omit<Errand, "deadline">, seconds: number = networkLimits.importSeconds): Promise<Buffer> {
-    return this.dispatcher.ask({ organizationId: this.organizationId, name }, { ...errand, deadline: deadlineIn(seconds) });
+    return this.dispatcher.ask(
+      { organizationId: this.organizationId, name },
+      { ...errand, deadline: deadlineIn(seconds) },
+    );
   }
 
   carrierFor(access: ServiceAccess, events?: UpstreamEvents): Carrier {

@@ -7,8 +7,12 @@ import { holdsReference, type SecretParts } from "./resolver";
 export function requireMayStoreReferences(caller: Caller, parts: SecretParts): void {
   if (!holdsReference(parts)) return;
   if (caller.member.role === "member")
-    throw new ToolgateError("PERMISSION_DENIED", "Only an admin can store a secret reference. Give the value, or ask one.", {
-      reason: "admin_only",
-    });
+    throw new ToolgateError(
+      "PERMISSION_DENIED",
+      "Only an admin can store a secret reference. Give the value, or ask one.",
+      {
+        reason: "admin_only",
+      },
+    );
   requireAction(caller, "services:Manage");
 }

@@ -37,7 +37,8 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   const clean = cleanOutput(output, terms.secrets, terms.settings);
   const { resultText, upstreamText, attachments, upstreamHeaders, redaction, minted } = clean;
   const answer = shapeAnswer(clean, terms, terms);
-  if (output.rowCut) answer.truncation = reportRowCut(output.rowCut, capOf(terms, terms.maxResponseChars), answer.truncation);
+  if (output.rowCut)
+    answer.truncation = reportRowCut(output.rowCut, capOf(terms, terms.maxResponseChars), answer.truncation);
   const logged = loggedResult(clean.result, clean.loggedText ?? resultText);
   let copy: SealedCopy | undefined;
   // Else the log's copy serves, and any text beside the result has come whole.

@@ -70,7 +70,11 @@ export function reportCuts(
 }
 
 /** Beside whatever was cut for its size. */
-export function reportRowCut({ rowCount, hint }: NonNullable<ToolOutput["rowCut"]>, cap: number, bySize?: Truncation): Truncation {
+export function reportRowCut(
+  { rowCount, hint }: NonNullable<ToolOutput["rowCut"]>,
+  cap: number,
+  bySize?: Truncation,
+): Truncation {
   const note = `The system has more than these ${rowCount} rows. They were not read, so fetch_result doesn't have them. ${hint}`;
   return {
     ...(bySize ?? { max_response_chars: cap, cuts: [] }),

@@ -33,8 +33,20 @@ export function defineAgent(command: Command): void {
     )
     .option("--url <address>", "The gateway (TOOLGATE_URL)")
     .option("--token-file <path>", "Holds its token (TOOLGATE_AGENT_TOKEN_FILE)")
-    .option("--allow <hosts>", "What it may reach: db.internal:5432, *.internal, 10.0.0.0/8 (TOOLGATE_AGENT_ALLOW)", collect)
-    .option("--references <prefixes>", "Secrets that it may read: vault://secret/db/, env://DB_ (TOOLGATE_REFERENCE_PREFIXES)", collect)
-    .option("--command <line>", 'A stdio server that it may run: "KEY= npx -y server" (TOOLGATE_AGENT_COMMANDS)', collect)
+    .option(
+      "--allow <hosts>",
+      "What it may reach: db.internal:5432, *.internal, 10.0.0.0/8 (TOOLGATE_AGENT_ALLOW)",
+      collect,
+    )
+    .option(
+      "--references <prefixes>",
+      "Secrets that it may read: vault://secret/db/, env://DB_ (TOOLGATE_REFERENCE_PREFIXES)",
+      collect,
+    )
+    .option(
+      "--command <line>",
+      'A stdio server that it may run: "KEY= npx -y server" (TOOLGATE_AGENT_COMMANDS)',
+      collect,
+    )
     .action(run);
 }

@@ -18,10 +18,13 @@ async function admit({ database, tenants, networks }: Core, { headers }: Incomin
     const message = "The gateway knows no data-plane agent with this token. It may have been rotated or revoked.";
     throw new ToolgateError("UNAUTHENTICATED", message);
   }
-  const [, protocol, release = "an unknown version"] = /^(\d+) ([\w.+-]{1,50})$/.exec(String(headers[versionHeader])) ?? [];
+  const [, protocol, release = "an unknown version"] =
+    /^(\d+) ([\w.+-]{1,50})$/.exec(String(headers[versionHeader])) ?? [];
   if (Number(protocol) !== protocolVersion) {
     const lastRefusal = `A copy that runs ${release} can't work with this gateway, which runs ${version}. Give both one version.`;
-    await tenants.rows(agent.organizationId).networkAgent.updateMany({ where: { id: agent.id }, data: { lastRefusal } });
+    await tenants
+      .rows(agent.organizationId)
+      .networkAgent.updateMany({ where: { id: agent.id }, data: { lastRefusal } });
     throw new ToolgateError("CONFLICT", lastRefusal);
   }
   if (networks.switchboard.isFull(agent))

@@ -41,7 +41,9 @@ function gatewayAt(text = ""): URL {
   if (!url || !/^https?:$/.test(url.protocol) || url.username)
     throw new StartupError("Give the gateway's address as --url or TOOLGATE_URL, such as https://tools.example.com.");
   if (url.protocol === "http:" && !isLoopbackHost(url.hostname))
-    throw new StartupError(`Over http, anyone on the way to ${url.host} could read the token and send calls. Use https.`);
+    throw new StartupError(
+      `Over http, anyone on the way to ${url.host} could read the token and send calls. Use https.`,
+    );
   return url;
 }
 
@@ -60,10 +62,16 @@ export function readAgentSettings(options: AgentOptions, variables: Variables): 
   const tokenFile = options.tokenFile ?? (variables.TOOLGATE_AGENT_TOKEN_FILE?.trim() || undefined);
   const token = tokenReader(tokenFile, variables.TOOLGATE_AGENT_TOKEN);
   token();
-  const allow = each("--allow", listIn([variables.TOOLGATE_AGENT_ALLOW, ...(options.allow ?? [])].join()), parseHostRule);
+  const allow = each(
+    "--allow",
+    listIn([variables.TOOLGATE_AGENT_ALLOW, ...(options.allow ?? [])].join()),
+    parseHostRule,
+  );
   const commands = [...(variables.TOOLGATE_AGENT_COMMANDS?.match(/\S.*/g) ?? []), ...(options.command ?? [])];
   if (allow.length + commands.length === 0)
-    throw new StartupError("Name the hosts that it may reach, as in --allow db.internal:5432, or in TOOLGATE_AGENT_ALLOW.");
+    throw new StartupError(
+      "Name the hosts that it may reach, as in --allow db.internal:5432, or in TOOLGATE_AGENT_ALLOW.",
+    );
   const references = readReferenceSettings(variables, listIn(options.references?.join()));
   const prefixes = parsePrefixes(references.prefixes);
   if (prefixes.some(({ organization }) => organization))

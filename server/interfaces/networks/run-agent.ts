@@ -79,7 +79,11 @@ export async function runAgent(settings: AgentSettings, stopping: AbortSignal): 
   /** Answers what ended it, or kept it from starting. */
   async function serveOnce(): Promise<string> {
     try {
-      const link = await dialGateway(gateway, settings.token(), (socket) => new Link(socket, hello, resolver, settings));
+      const link = await dialGateway(
+        gateway,
+        settings.token(),
+        (socket) => new Link(socket, hello, resolver, settings),
+      );
       const openedAt = performance.now();
       hasConnected = true;
       links.add(link);

@@ -16,7 +16,11 @@ export function parseProgram(text: string): AllowedProgram {
   const start = all.findIndex((word) => !/^[\w.-]+=$/.test(word));
   if (start === -1 || all[start]?.includes("="))
     throw new Error("must be like `API_KEY= npx -y some-server`: names with no value, and then the whole command line");
-  return { text: text.trim(), words: all.slice(start), variables: all.slice(0, start).map((word) => word.slice(0, -1)) };
+  return {
+    text: text.trim(),
+    words: all.slice(start),
+    variables: all.slice(0, start).map((word) => word.slice(0, -1)),
+  };
 }
 
 /** An argument, a variable such as NODE_OPTIONS or a working folder could each make a listed program run anything. */
@@ -30,5 +34,6 @@ export function requireListed(programs: AllowedProgram[], source: StdioSource): 
   if (listed.length === 0) throw refuse(`\`${commandLineOf(source)}\`. Whoever runs it can list that with --command`);
   if (source.cwd) throw refuse("a working folder. Leave `cwd` out");
   const stray = Object.keys(source.env).filter((name) => !listed.some(({ variables }) => variables.includes(name)));
-  if (stray.length > 0) throw refuse(`${quoted(stray)} to be set. Whoever runs it can put ${stray[0]}= before the command`);
+  if (stray.length > 0)
+    throw refuse(`${quoted(stray)} to be set. Whoever runs it can put ${stray[0]}= before the command`);
 }

@@ -20,7 +20,8 @@ async function inWorker(format: ReplyFormat, chunks: Buffer[], secrets: string[]
   const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : await joinInTurns(chunks, lengthOf(chunks));
   return pool.run({ format, bytes, secrets }, [bytes], bytes.length).catch((error: unknown) => {
     if (!(error instanceof PoolFull)) throw error;
-    const message = "The tool ran, but the data-plane agent has too many large results to read. Retry, or ask for less.";
+    const message =
+      "The tool ran, but the data-plane agent has too many large results to read. Retry, or ask for less.";
     throw new ToolgateError("OVERLOADED", message, { sent: true });
   });
 }

@@ -36,7 +36,10 @@ export class Session {
     ttlAutopurge: true,
     updateAgeOnGet: true,
     dispose: ({ link }) => {
-      const closed = link.close().catch(() => undefined).finally(() => this.closing.delete(closed));
+      const closed = link
+        .close()
+        .catch(() => undefined)
+        .finally(() => this.closing.delete(closed));
       this.closing.add(closed);
     },
   });
@@ -72,7 +75,9 @@ export class Session {
     const signal = new Cancellation();
     this.running.set(id, signal);
     const deadline = { at: performance.now() + leftMs, seconds, signal };
-    const report = wantsProgress ? (progress: unknown) => this.tell({ kind: "progress", id, report: progress }) : undefined;
+    const report = wantsProgress
+      ? (progress: unknown) => this.tell({ kind: "progress", id, report: progress })
+      : undefined;
     const reply = await this.run(task, { body, deadline, report })
       .then(requireSendable)
       .catch(async (error: unknown) => errorReply(explain(error), []));

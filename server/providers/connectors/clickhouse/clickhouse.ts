@@ -121,14 +121,12 @@ export const connector: Connector<ClickHouseServer> = {
       input: listInput,
       async run(server, { search }, { deadline }) {
         const found = (await listTables(server, deadline)).filter((table) => matchesSearch(table, search));
-        const tables = found
-          .slice(0, sqlLimits.listedTables)
-          .map((table) => ({
-            name: policyNameOf(table),
-            schema: table.schema,
-            kind: table.kind,
-            engine: table.engine,
-          }));
+        const tables = found.slice(0, sqlLimits.listedTables).map((table) => ({
+          name: policyNameOf(table),
+          schema: table.schema,
+          kind: table.kind,
+          engine: table.engine,
+        }));
         return { result: { tables }, ...(found.length > tables.length && { cut: listingCut }) };
       },
     }),

@@ -67,7 +67,13 @@ const tools = [
     async run(api, { query, tags }, bounds) {
       const search = { type: "dash-db", query, tag: tags, limit: bounds.maxRows + 1 };
       const hits = await get<SearchHit[]>(api, bounds.deadline, "search", search);
-      const rows = hits.map(({ uid, title, folderTitle, tags, url }) => ({ uid, title, folder: folderTitle, tags, url }));
+      const rows = hits.map(({ uid, title, folderTitle, tags, url }) => ({
+        uid,
+        title,
+        folder: folderTitle,
+        tags,
+        url,
+      }));
       return listed("dashboards", rows, bounds);
     },
   }),
@@ -123,7 +129,13 @@ const tools = [
         throw invalidArgument("uid", `is a data source of the type ${type}. ${reason}. Connect a database directly`);
       }
       const intervalMs = Math.max(1000, Math.ceil((endMs - startMs) / pointsInSeries));
-      const query = { ...model, refId: "A", datasource: { uid: args.uid, type }, intervalMs, maxDataPoints: pointsInSeries };
+      const query = {
+        ...model,
+        refId: "A",
+        datasource: { uid: args.uid, type },
+        intervalMs,
+        maxDataPoints: pointsInSeries,
+      };
       const body = JSON.stringify({ from: String(startMs), to: String(endMs), queries: [query] });
       const headers = { "content-type": "application/json" };
       const reply = await send(api, deadline, "ds/query", { method: "POST", headers, body });
@@ -152,11 +164,15 @@ const tools = [
   }),
   tool({
     action: "list_alerts",
-    description: "List Grafana's alerts that are firing, pending, without data or failing now, with labels and since when.",
+    description:
+      "List Grafana's alerts that are firing, pending, without data or failing now, with labels and since when.",
     effect: "read",
     rows: true,
     input: z.strictObject({
-      state: z.enum(["alerting", "pending", "nodata", "error", "normal"]).optional().describe("The default is all but normal."),
+      state: z
+        .enum(["alerting", "pending", "nodata", "error", "normal"])
+        .optional()
+        .describe("The default is all but normal."),
       name: nameFilter,
     }),
     async run(api, args, bounds) {

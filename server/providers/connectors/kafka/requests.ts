@@ -17,7 +17,11 @@ export const apiVersions = createAPI<[], { key: number; min: number; max: number
   () => Writer.create(),
   (_id, key, version, reader) => {
     const code = reader.readInt16();
-    const apis = readList(reader, () => ({ key: reader.readInt16(), min: reader.readInt16(), max: reader.readInt16() }));
+    const apis = readList(reader, () => ({
+      key: reader.readInt16(),
+      min: reader.readInt16(),
+      max: reader.readInt16(),
+    }));
     return unlessFailed(key, version, [code], apis);
   },
   false,
@@ -54,7 +58,9 @@ export const fetchCommitted = createAPI<[group: string, topics: TopicPartitions[
   5,
   (group: string, topics: TopicPartitions[] | null) => {
     const writeTopic = (writer: Writer, { name, partitions }: TopicPartitions) =>
-      writer.appendString(name, false).appendArray(partitions, (inner, index) => inner.appendInt32(index), false, false);
+      writer
+        .appendString(name, false)
+        .appendArray(partitions, (inner, index) => inner.appendInt32(index), false, false);
     const writer = Writer.create().appendString(group, false);
     return topics ? writer.appendArray(topics, writeTopic, false, false) : writer.appendInt32(-1);
   },
@@ -64,7 +70,12 @@ export const fetchCommitted = createAPI<[group: string, topics: TopicPartitions[
     const committed = readList(reader, () => {
       const topic = reader.readString(false);
       return readList(reader, () => {
-        const [partition, offset] = [reader.readInt32(), reader.readInt64(), reader.readInt32(), reader.readNullableString(false)];
+        const [partition, offset] = [
+          reader.readInt32(),
+          reader.readInt64(),
+          reader.readInt32(),
+          reader.readNullableString(false),
+        ];
         codes.push(reader.readInt16());
         return { topic, partition, offset };
       });
@@ -79,5 +90,8 @@ export const fetchCommitted = createAPI<[group: string, topics: TopicPartitions[
 export function readAssignment(reader: Reader): TopicPartitions[] {
   if (reader.remaining === 0) return [];
   reader.readInt16();
-  return readList(reader, () => ({ name: reader.readString(false), partitions: readList(reader, () => reader.readInt32()) }));
+  return readList(reader, () => ({
+    name: reader.readString(false),
+    partitions: readList(reader, () => reader.readInt32()),
+  }));
 }

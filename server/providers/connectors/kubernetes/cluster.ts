@@ -48,7 +48,10 @@ export class Cluster {
 
   async send(deadline: Deadline, writing: Promise<RequestContext>, headers: Record<string, string> = {}) {
     const request = await writing;
-    const path = request.getUrl().slice(this.api.base.length).replace(/^\/apis\/\//, "/api/");
+    const path = request
+      .getUrl()
+      .slice(this.api.base.length)
+      .replace(/^\/apis\/\//, "/api/");
     const body = request.getBody() as string | undefined;
     const type = body === undefined ? undefined : { "content-type": "application/json" };
     return this.api.send(deadline, path, { method: request.getHttpMethod(), headers: { ...type, ...headers }, body });
@@ -65,7 +68,13 @@ export class Cluster {
     return this.json(deadline, request);
   }
 
-  patch<Body>(deadline: Deadline, resource: Resource, { namespace, name }: Required<Named>, change: object, part?: "Scale") {
+  patch<Body>(
+    deadline: Deadline,
+    resource: Resource,
+    { namespace, name }: Required<Named>,
+    change: object,
+    part?: "Scale",
+  ) {
     const { group, version, plural } = resource;
     const method = `patchNamespacedCustomObject${part ?? ""}` as const;
     const request = this.requests[method](group, version, namespace, plural, name, change, undefined, "toolgate");
@@ -79,7 +88,17 @@ export class Cluster {
     let next: string | undefined;
     do {
       const seconds = Math.ceil(msLeft(deadline) / 1000);
-      const options = [undefined, undefined, next, field_selector, label_selector, limit, undefined, undefined, seconds] as const;
+      const options = [
+        undefined,
+        undefined,
+        next,
+        field_selector,
+        label_selector,
+        limit,
+        undefined,
+        undefined,
+        seconds,
+      ] as const;
       const request = namespace
         ? this.requests.listNamespacedCustomObject(group, version, namespace, plural, ...options)
         : this.requests.listClusterCustomObject(group, version, plural, ...options);

@@ -43,7 +43,8 @@ const reads = [
     input: selection.extend({
       problems_only: z.boolean().default(false).describe("Leave out pods that are ready or have completed."),
     }),
-    run: (cluster, args, bounds) => listRows(cluster, core("pods"), args, bounds, args.problems_only ? hasProblem : undefined),
+    run: (cluster, args, bounds) =>
+      listRows(cluster, core("pods"), args, bounds, args.problems_only ? hasProblem : undefined),
   }),
   tool({
     action: "list_deployments",
@@ -71,7 +72,8 @@ const reads = [
   }),
   tool({
     action: "list_events",
-    description: "List Kubernetes events, newest first: why a pod failed to schedule, pull its image, start or stay healthy.",
+    description:
+      "List Kubernetes events, newest first: why a pod failed to schedule, pull its image, start or stay healthy.",
     effect: "read",
     rows: { usual: 100, most: 5000 },
     input: z.strictObject({
@@ -112,7 +114,8 @@ const reads = [
   }),
   tool({
     action: "list_resource_types",
-    description: "List the types of resource that the Kubernetes cluster has, custom ones included, like kubectl api-resources.",
+    description:
+      "List the types of resource that the Kubernetes cluster has, custom ones included, like kubectl api-resources.",
     effect: "read",
     rows: true,
     input: z.strictObject({}),
@@ -139,8 +142,8 @@ const reads = [
       const { CoreV1ApiRequestFactory } = await import("@kubernetes/client-node/dist/gen/apis/CoreV1Api.js");
       const count = Math.min(args.tail_lines, cluster.policy.max_rows ?? Infinity);
       const request = new CoreV1ApiRequestFactory(cluster.configuration).readNamespacedPodLog(
-        ...[args.name, args.namespace, args.container, undefined, undefined, maxGatheredBytes, undefined] as const,
-        ...[args.previous, args.since_seconds, undefined, count + 1, args.timestamps] as const,
+        ...([args.name, args.namespace, args.container, undefined, undefined, maxGatheredBytes, undefined] as const),
+        ...([args.previous, args.since_seconds, undefined, count + 1, args.timestamps] as const),
       );
       const reply = await cluster.send(deadline, request, { accept: "application/json, */*" });
       if (reply.status >= 300) throw cluster.api.failure(reply);
@@ -150,7 +153,10 @@ const reads = [
       if (reply.body.length >= maxGatheredBytes)
         return { result, cut: { rowCount, hint: "The lines are long, and the newest are missing. Lower tail_lines." } };
       const isCapped = result.has_older && count < args.tail_lines;
-      return { result, cut: isCapped ? { rowCount, hint: "The service's access policy allows no more lines." } : undefined };
+      return {
+        result,
+        cut: isCapped ? { rowCount, hint: "The service's access policy allows no more lines." } : undefined,
+      };
     },
   }),
   tool({
@@ -179,7 +185,9 @@ const writes = [
       if (spec?.updateStrategy?.type === "OnDelete")
         throw callersMistake("Its update strategy is OnDelete, so nothing would restart until its pods are deleted.");
       const now = new Date().toISOString();
-      const change = { spec: { template: { metadata: { annotations: { "kubectl.kubernetes.io/restartedAt": now } } } } };
+      const change = {
+        spec: { template: { metadata: { annotations: { "kubectl.kubernetes.io/restartedAt": now } } } },
+      };
       await cluster.patch(deadline, apps(args.kind), args, change);
       return { result: { ...args, restarted_at: now } };
     },

@@ -24,9 +24,13 @@ export async function listRows(
   const limit = keep ? pageSize : Math.min(pageSize, bounds.maxRows + 1);
   for await (const { page } of cluster.pages<Table>(bounds.deadline, resource, selection, limit, asTable)) {
     if (!page.columnDefinitions) throw cluster.api.wrongAddress("did not answer with a table, as Kubernetes does");
-    const columns = page.columnDefinitions.map(({ name }) => name.toLowerCase().replace(/\(s\)/, "s").replace(/\W+/g, "_"));
+    const columns = page.columnDefinitions.map(({ name }) =>
+      name.toLowerCase().replace(/\(s\)/, "s").replace(/\W+/g, "_"),
+    );
     for (const { cells, object } of page.rows ?? []) {
-      const filled = columns.map((column, index) => [column, cells[index]] as const).filter(([, cell]) => cell !== "<none>");
+      const filled = columns
+        .map((column, index) => [column, cells[index]] as const)
+        .filter(([, cell]) => cell !== "<none>");
       const row = { namespace: object?.metadata?.namespace, ...Object.fromEntries(filled) };
       if (!keep || keep(row)) rows.push(row);
     }
@@ -56,7 +60,14 @@ export function showObject(resource: Resource, object: StoredObject) {
   // Deployment tools keep copies of a Secret in its annotations.
   const { apiVersion, kind, type, data = {} } = object;
   const note = "Toolgate never shows a Secret's values or annotations.";
-  return answer({ apiVersion, kind, metadata: { ...metadata, annotations: undefined }, type, keys: Object.keys(data), note });
+  return answer({
+    apiVersion,
+    kind,
+    metadata: { ...metadata, annotations: undefined },
+    type,
+    keys: Object.keys(data),
+    note,
+  });
 }
 
 interface StoredEvent {
@@ -78,7 +89,12 @@ export async function listEvents(cluster: Cluster, selection: Selection, bounds:
   const events = { group: "", version: "v1", plural: "events" };
   const rows = [];
   let isPartial = false;
-  for await (const { page, hasMore } of cluster.pages<{ items: StoredEvent[] }>(bounds.deadline, events, selection, pageSize)) {
+  for await (const { page, hasMore } of cluster.pages<{ items: StoredEvent[] }>(
+    bounds.deadline,
+    events,
+    selection,
+    pageSize,
+  )) {
     for (const { metadata, involvedObject, type, reason, message, count, series, ...times } of page.items)
       rows.push({
         last_seen: series?.lastObservedTime ?? times.lastTimestamp ?? times.eventTime ?? metadata.creationTimestamp,

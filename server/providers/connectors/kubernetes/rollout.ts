@@ -37,6 +37,11 @@ export function rolloutOf(kind: WorkloadKind, workload: Workload) {
     replicas: replicasOf(kind, workload),
     revision: workload.metadata?.annotations?.["deployment.kubernetes.io/revision"] ?? workload.status?.updateRevision,
     images: workload.spec?.template.spec?.containers.map(({ image }) => image),
-    conditions: workload.status?.conditions?.map(({ type, status, reason, message }) => ({ type, status, reason, message })),
+    conditions: workload.status?.conditions?.map(({ type, status, reason, message }) => ({
+      type,
+      status,
+      reason,
+      message,
+    })),
   };
 }

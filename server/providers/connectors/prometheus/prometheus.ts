@@ -63,7 +63,8 @@ async function lookUp(api: JsonApi, name: string, path: string, args: LookUp, bo
 const lookUpInput = z.strictObject({ match: selector.optional(), ...windowFields });
 type LookUp = z.output<typeof lookUpInput>;
 
-const stepMs = (step: string | number) => (/^[\d.]+$/.test(String(step)) ? Number(step) * 1000 : durationMs(String(step)));
+const stepMs = (step: string | number) =>
+  /^[\d.]+$/.test(String(step)) ? Number(step) * 1000 : durationMs(String(step));
 
 const tools = [
   tool({
@@ -175,7 +176,10 @@ const tools = [
     rows: true,
     input: z.strictObject({ type: z.enum(["alert", "record"]).optional(), name: nameFilter }),
     async run(api, { type, name }, bounds) {
-      const { data } = await ask<{ groups: RuleGroup[] }>(api, bounds.deadline, "rules", { type, exclude_alerts: true });
+      const { data } = await ask<{ groups: RuleGroup[] }>(api, bounds.deadline, "rules", {
+        type,
+        exclude_alerts: true,
+      });
       return listRules(data.groups, { name }, bounds);
     },
   }),

@@ -46,7 +46,9 @@ export class JsonApi {
     const { host, port } = onlyHost(address);
     const url = new URL(`${scheme}://${host}${port ? `:${port}` : ""}${path}`);
     const credential =
-      !site.credential && (username || password) ? placeCredential({ type: "basic", username, password }) : site.placement;
+      !site.credential && (username || password)
+        ? placeCredential({ type: "basic", username, password })
+        : site.placement;
     this.options = options;
     this.base = url.href.replace(/\/+$/, "");
     this.target = { url, credential, http: site.http(url.origin) };
