@@ -1,10 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
-import type { z } from "zod";
 import { ToolgateError, withDetails } from "@/server/platform/errors";
-import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json";
+import type { JsonObject } from "@/server/platform/json";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
-import { parseInput } from "@/server/platform/parse-input";
 import type { Ask } from "../ai/chat";
+import { parseArguments, requireCurrent, trimArguments } from "../own-tools";
 import type { ImportedTools, ToolDefinition, ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import { Api, jsonOf, placeholdersIn, type RequestParts, type Route, type Settings } from "./api";
 import type { BuiltinTool, Provider } from "./define-provider";
@@ -56,37 +54,8 @@ export async function runOnModel(provider: Provider, approved: ToolDefinition, s
   return { result: await tool.prompt(ask, parseArguments(tool, sent)) };
 }
 
-function requireTool(provider: Provider, { sourceName, inputSchema: { properties } }: ToolDefinition): BuiltinTool {
-  const tool = findTool(provider, sourceName);
-  if (!tool) throw new ToolgateError("TOOL_NOT_FOUND", "This release no longer has that tool.", { sent: false });
-  // Only this release's code can run, and whatever took the argument's place would be free of its rules.
-  const lost = Object.keys(isJsonObject(properties) ? properties : {}).find((name) => !(name in tool.input.shape));
-  if (lost === undefined) return tool;
-  const message = `This release dropped the tool's argument \`${lost}\`. It can't run until an admin accepts that change, under the service's Changes.`;
-  throw new ToolgateError("CONFLICT", message, { sent: false }, { fault: "gateway" });
-}
-
-const trimText = (value: Json) => (typeof value === "string" ? value.trim() : value);
-
-/** Drops the spaces that the tool would drop, so that rules judge what is sent. */
-function trimArguments({ input }: BuiltinTool, args: JsonObject): JsonObject {
-  const entries = Object.entries(args).map(([name, value]) => {
-    const trimmed = Array.isArray(value) ? value.map(trimText) : trimText(value);
-    if (!Object.hasOwn(input.shape, name) || isDeepStrictEqual(trimmed, value)) return [name, value] as const;
-    const [given, bare] = [value, trimmed].map((one) => (input.shape[name] as z.ZodType).safeParse(one).data);
-    return [name, given !== undefined && isDeepStrictEqual(given, bare) ? trimmed : value] as const;
-  });
-  return Object.fromEntries(entries);
-}
-
-/** Fills in the defaults, and applies the checks that a JSON Schema can't state. */
-function parseArguments(tool: BuiltinTool, sent: JsonObject): JsonObject {
-  try {
-    return parseInput(tool.input, sent) as JsonObject;
-  } catch (error) {
-    throw error instanceof ToolgateError ? withDetails(error, { sent: false }) : error;
-  }
-}
+const requireTool = (provider: Provider, approved: ToolDefinition) =>
+  requireCurrent(findTool(provider, approved.sourceName), approved);
 
 async function runTool(provider: Provider, tool: BuiltinTool, api: Api, args: JsonObject): Promise<ToolOutput> {
   if ("prompt" in tool) throw new Error(`${tool.action} needs a model.`);
