@@ -13,6 +13,7 @@ import {
   findEndpoint,
   replaceEndpoint,
   sealEndpoint,
+  testDraft,
 } from "../models/endpoint";
 import { defineOperation, overwrites, reads, type OperationContext } from "../operations/operation";
 import type { Topic } from "../tenancy/tenants";
@@ -128,15 +129,7 @@ const setAiModel = defineOperation({
     const endpoint = await draftEndpoint(context, purpose, { ...input, url });
     const options: ChatOptions = { format, maxOutputTokens: input.max_output_tokens ?? undefined };
     const draft = new ChatModel(endpoint, options);
-    try {
-      await probe(context, draft);
-    } catch (error) {
-      if (!(error instanceof ToolgateError)) throw error;
-      const message = `The model failed its test and was not saved. ${error.message}`;
-      throw new ToolgateError(error.code, message, error.details, error);
-    } finally {
-      draft.close();
-    }
+    await testDraft("model", draft, probe(context, draft));
     const sealed = sealEndpoint(core.keyring, caller.organization.id, endpoint);
     await context.change(modelTopics, async ({ rows, record }) => {
       const data = { ...sealed, options: JSON.stringify(options), fingerprint: "" };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { ModelEndpoint, Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { checkAddress } from "@/server/platform/outbound/address-guard";
 import { refusesReference } from "@/server/providers/references/reference";
@@ -112,4 +113,17 @@ export async function draftEndpoint(
   await checkAddress(base, allowPrivateNetwork);
   const apiKey = input.api_key === undefined ? kept?.apiKey : input.api_key?.replace(/^bearer\s+/i, "") || undefined;
   return { purpose, url, model: input.model, apiKey, allowPrivateNetwork };
+}
+
+/** Tries an endpoint before it is saved, and closes its client. */
+export async function testDraft<T>(what: string, client: { close(): void }, probing: Promise<T>): Promise<T> {
+  try {
+    return await probing;
+  } catch (error) {
+    if (!(error instanceof ToolgateError)) throw error;
+    const message = `The ${what} failed its test and was not saved. ${error.message}`;
+    throw new ToolgateError(error.code, message, error.details, error);
+  } finally {
+    client.close();
+  }
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { ModelEndpoint } from "@/server/platform/database/generated/sqlite/client";
-import { ToolgateError } from "@/server/platform/errors";
 import { requireAction } from "../../access/actions";
 import {
   describeEndpoint,
@@ -11,6 +10,7 @@ import {
   findEndpoint,
   replaceEndpoint,
   sealEndpoint,
+  testDraft,
   type Endpoint,
 } from "../../models/endpoint";
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
@@ -70,20 +70,9 @@ const getEmbeddings = defineOperation({
   run: describeEmbeddings,
 });
 
-async function probe(endpoint: Endpoint, dimensions: number | undefined): Promise<number> {
+function probe(endpoint: Endpoint, dimensions: number | undefined): Promise<number> {
   const embedder = new Embedder(endpoint, { dimensions });
-  try {
-    return await embedder.probe();
-  } catch (error) {
-    if (!(error instanceof ToolgateError)) throw error;
-    throw new ToolgateError(
-      error.code,
-      `The endpoint failed its test and was not saved. ${error.message}`,
-      error.details,
-    );
-  } finally {
-    embedder.close();
-  }
+  return testDraft("endpoint", embedder, embedder.probe());
 }
 
 const setEmbeddings = defineOperation({
