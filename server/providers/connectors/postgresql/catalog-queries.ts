@@ -58,38 +58,63 @@ SELECT ${columnNames("conrelid", "conkey")} AS columns, ${columnNames("confrelid
   (SELECT pg_catalog.to_json(t) FROM (SELECT ${nameOf} FROM ${relations} WHERE c.oid = confrelid) t) AS table
 FROM pg_catalog.pg_constraint WHERE conrelid = pg_catalog.to_regclass($1) AND contype = 'f' ORDER BY conname`;
 
-const inExtension = (catalog: string, id: string) =>
-  `EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = 'pg_catalog.${catalog}'::pg_catalog.regclass AND objid = ${id} AND deptype = 'e')`;
+const idOf = (catalog: string) => `'pg_catalog.${catalog}'::pg_catalog.regclass`;
 
-const isNamed = (prefix: string, id: string, test: string) => `${prefix}name = asked.name AND CASE
-  WHEN asked.schema IS NULL THEN pg_catalog.pg_${test}_is_visible(${id})
+const inExtension = (catalog: string, id: string) =>
+  `EXISTS (SELECT FROM pg_catalog.pg_depend WHERE classid = ${idOf(catalog)} AND objid = ${id} AND deptype = 'e')`;
+
+/** Takes a table's name, quoted. Its partitions and children may have constraints of their own. */
+export const tiedColumnsQuery = `
+WITH RECURSIVE below(id) AS (
+  SELECT pg_catalog.to_regclass($1)::pg_catalog.oid
+  UNION SELECT inhrelid FROM below JOIN pg_catalog.pg_inherits ON inhparent = id
+)
+SELECT pg_catalog.array_agg(attname) AS columns
+FROM below JOIN pg_catalog.pg_depend ON refclassid = ${idOf("pg_class")} AND refobjid = id
+JOIN pg_catalog.pg_attribute ON attrelid = id AND attnum = refobjsubid
+WHERE classid IN (${idOf("pg_constraint")}, ${idOf("pg_attrdef")}) OR classid = ${idOf("pg_class")} AND (objsubid > 0
+  OR EXISTS (SELECT FROM pg_catalog.pg_index WHERE indexrelid = objid AND (indisunique OR indisexclusion)))
+GROUP BY classid, objid, objsubid`;
+
+const isNamed = (prefix: string, isFound: string) => `${prefix}name = asked.name AND CASE
+  WHEN asked.schema IS NULL THEN ${isFound}
   ELSE ${prefix}namespace = (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = asked.schema) END`;
+
+// One that is hidden by another with the same types is still reached through its defaults and its arguments' names.
+const isReachable = `pg_catalog.pg_function_is_visible(oid)
+  OR (pronargdefaults > 0 OR provariadic <> 0 OR proargnames IS NOT NULL)
+  AND (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = pronamespace) = ANY (pg_catalog.current_schemas(true))`;
+
+const takes = (type: string) => `'pg_catalog.${type}'::pg_catalog.regtype::pg_catalog.oid = ANY (p.proargtypes)`;
 
 /**
  * Takes the calls' kinds, schemas and names, and gives the functions that each might run. A user's type other than an
- * enum counts as a user's function, since a domain's checks run code and a table's type shows its columns.
+ * enum counts as a user's function, since a domain's checks run code and a table's type shows its columns. A call
+ * `f(x)` may be a cast to the domain `f`, and a cast to an array or a domain runs those to the type under it.
  */
 export const candidatesQuery = `
 SELECT asked.place, p.proname AS name, p.provolatile AS volatility,
   CASE WHEN p.oid < ${firstUserOid} THEN 'builtin' WHEN ${inExtension("pg_proc", "p.oid")} THEN 'extension' ELSE 'user' END AS origin,
-  (SELECT typtype IN ('p', 'c', 'd') FROM pg_catalog.pg_type WHERE oid = p.proargtypes[0]) AS "takesRow"
+  (SELECT typtype IN ('p', 'c', 'd') FROM pg_catalog.pg_type WHERE oid = p.proargtypes[0]) AS "takesRow",
+  ${takes("cstring")} AS "isInput", ${takes("regclass")} OR p.pronargs > 1 AND ${takes("oid")} AS "looksUp"
 FROM ROWS FROM (
   pg_catalog.unnest($1::pg_catalog.text[]), pg_catalog.unnest($2::pg_catalog.name[]), pg_catalog.unnest($3::pg_catalog.name[])
 ) WITH ORDINALITY asked(kind, schema, name, place),
 LATERAL (
-  SELECT oid FROM pg_catalog.pg_proc WHERE ${isNamed("pro", "oid", "function")}
+  SELECT oid FROM pg_catalog.pg_proc WHERE ${isNamed("pro", isReachable)}
     AND (kind = 'function' OR kind = 'attribute' AND pronargs > 0 AND pronargs - pronargdefaults <= 1)
   UNION ALL
   SELECT oprcode::pg_catalog.oid FROM pg_catalog.pg_operator
-  WHERE kind = 'operator' AND oid >= ${firstUserOid} AND ${isNamed("opr", "oid", "operator")}
+  WHERE kind = 'operator' AND oid >= ${firstUserOid} AND ${isNamed("opr", "pg_catalog.pg_operator_is_visible(oid)")}
   UNION ALL
   SELECT CASE WHEN t.oid < ${firstUserOid} OR typtype = 'e' OR ${inExtension("pg_type", "t.oid")}
-    THEN (SELECT pg_catalog.max(castfunc) FROM pg_catalog.pg_cast WHERE casttarget = t.oid AND castfunc >= ${firstUserOid})
-    ELSE 0 END
-  FROM pg_catalog.pg_type t
-  WHERE (kind = 'type' OR kind = 'attribute' AND typtype <> 'c') AND ${isNamed("typ", "t.oid", "type")}
+    THEN castfunc ELSE 0 END
+  FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_cast c ON c.oid >= ${firstUserOid} AND castfunc <> 0 AND casttarget IN (
+    t.oid, t.typelem, t.typbasetype, (SELECT e.typbasetype FROM pg_catalog.pg_type e WHERE e.oid = t.typelem))
+  WHERE (kind = 'type' OR kind = 'attribute' AND typtype <> 'c' OR kind = 'function' AND typtype = 'd')
+    AND ${isNamed("typ", "pg_catalog.pg_type_is_visible(t.oid)")}
 ) found(id)
-LEFT JOIN LATERAL (SELECT oid, proname, provolatile, proargtypes FROM pg_catalog.pg_proc WHERE oid = found.id OFFSET 0) p ON true
+LEFT JOIN LATERAL (SELECT oid, proname, provolatile, proargtypes, pronargs FROM pg_catalog.pg_proc WHERE oid = found.id OFFSET 0) p ON true
 WHERE found.id IS NOT NULL`;
 
 export const typesQuery = `

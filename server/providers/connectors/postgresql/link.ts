@@ -111,6 +111,7 @@ export async function connectPostgres(endpoint: Endpoint, site: Site, timeoutMs:
 
 export class PostgresLink implements Link {
   isAlive = true;
+  protected encoding = "UTF8";
 
   constructor(
     private readonly client: pg.Client,
@@ -121,11 +122,18 @@ export class PostgresLink implements Link {
 
   async begin(writes: boolean, timeoutMs: number): Promise<void> {
     const all = [...settings, `statement_timeout = ${timeoutMs}`, `idle_in_transaction_session_timeout = ${timeoutMs}`];
-    await this.client.query([`BEGIN${writes ? "" : " READ ONLY"}`, ...all.map((one) => `SET LOCAL ${one}`)].join(";"));
+    const steps = [
+      `BEGIN${writes ? "" : " READ ONLY"}`,
+      ...all.map((one) => `SET LOCAL ${one}`),
+      "SHOW server_encoding",
+    ];
+    const results = (await this.client.query(steps.join(";"))) as unknown as { rows: { server_encoding: string }[] }[];
+    this.encoding = results.at(-1)?.rows[0]?.server_encoding ?? "";
   }
 
   async end(how: string): Promise<void> {
-    await this.client.query(how);
+    // What a write or its triggers left in the session must not reach the next caller.
+    await this.client.query(how === "COMMIT" ? "COMMIT; RESET ALL; DISCARD TEMP; DISCARD SEQUENCES" : how);
   }
 
   /** For the gateway's own queries, whose rows come through JSON so that they need no types. */

@@ -1,6 +1,6 @@
 import { hasSqlDetails, loadModule, parseSync } from "libpg-query";
 import type * as Pg from "libpg-query";
-import { messageOf } from "@/server/platform/errors";
+import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { sqlLimits } from "../sql/limits";
 import { invalidSql, refuseConstruct, severalStatements, takesLocks, tooDeep, unknownStatement } from "../sql/refusals";
 import {
@@ -18,6 +18,7 @@ import {
   type TableName,
   type TableSource,
 } from "../sql/statement";
+import { requireFewCopies } from "./tokens";
 
 await loadModule();
 
@@ -43,6 +44,21 @@ const verbOf = (type: string) =>
 const writes = /^(Insert|Update|Delete|Merge)Stmt$/;
 const definitions = /^(Create|AlterTable|Index|View|Truncate|Comment|Drop|Rename)Stmt$/;
 const definable = /^OBJECT_(TABLE|COLUMN|INDEX|VIEW|MATVIEW|TABCONSTRAINT)$/;
+
+// Servers before version 17 read some of these as calls, and so may run a user's function of that name.
+const newKeywords = new Map([
+  ["JsonObjectConstructor", "json_object"],
+  ["JsonArrayConstructor", "json_array"],
+  ["JsonObjectAgg", "json_objectagg"],
+  ["JsonArrayAgg", "json_arrayagg"],
+  ["JsonParseExpr", "json"],
+  ["JsonScalarExpr", "json_scalar"],
+  ["JsonSerializeExpr", "json_serialize"],
+  ["JSON_EXISTS_OP", "json_exists"],
+  ["JSON_QUERY_OP", "json_query"],
+  ["JSON_VALUE_OP", "json_value"],
+  ["MergeSupportFunc", "merge_action"],
+]);
 
 /** Turns PostgreSQL's own parse tree into what the check reads. */
 class Reader {
@@ -97,13 +113,16 @@ class Reader {
     const { withClause, relation = {}, fromClause, usingClause, sourceRelation, returningClause, ...rest } = write;
     const renamed = nodes(returningClause?.options).map((option) => option.ReturningOption?.value ?? "");
     const target = this.table(relation);
-    target.target = { otherAliases: ["old", "new", ...renamed], isNeverCte: true };
     const others = nodes([...(fromClause ?? []), ...(usingClause ?? []), ...(sourceRelation ? [sourceRelation] : [])]);
 
     const merges = nodes(write.mergeWhenClauses).map((clause) => clause.MergeWhenClause ?? {});
     const conflict = write.onConflictClause;
-    const lists = [write.cols, write.targetList, conflict?.targetList, ...merges.map((merge) => merge.targetList)];
-    const assigned: (string | undefined)[] = lists.flatMap(nodes).map((column) => column.ResTarget?.name);
+    const namesIn = (...lists: (Pg.Node[] | undefined)[]) =>
+      lists.flatMap(nodes).map((column) => column.ResTarget?.name ?? "");
+    const merged = (command: string) => merges.flatMap((one) => (one.commandType === command && one.targetList) || []);
+    const updated = namesIn(write.targetList, conflict?.targetList, merged("CMD_UPDATE"));
+    const assigned: (string | undefined)[] = [...updated, ...namesIn(write.cols, merged("CMD_INSERT"))];
+    target.target = { otherAliases: ["old", "new", "excluded", ...renamed], isNeverCte: true, updated };
     const fillsAll =
       (type === "InsertStmt" && write.selectStmt && !write.cols) || merges.some((one) => one.values && !one.targetList);
     // A conflict's columns are compared, and a constraint's are not known here.
@@ -212,7 +231,11 @@ class Reader {
       return undefined;
     }
     if (node.CurrentOfExpr) throw refuseConstruct("CURRENT OF", "no cursor outlives a call");
-    if (node.FuncCall) this.call("function", node.FuncCall.funcname);
+    // Each column of `SET (a, b) =` comes with a copy of the one value.
+    if ((node.MultiAssignRef?.colno ?? 1) > 1) return undefined;
+    const keyword = newKeywords.get(node.JsonFuncExpr?.op ?? key);
+    if (keyword) this.calls.push({ kind: "function", name: keyword, isKeyword: true });
+    else if (node.FuncCall) this.call("function", node.FuncCall.funcname);
     else if (node.A_Expr?.kind?.includes("BETWEEN")) this.operators("<", "<=", ">", ">=");
     else if (node.A_Expr) this.call("operator", node.A_Expr.name);
     else if (node.CaseExpr?.arg) this.operators("=");
@@ -266,8 +289,10 @@ function keysOf(node: Node): Node[] {
 function parseOne(sql: string): Node {
   let statements: Pg.RawStmt[];
   try {
+    requireFewCopies(sql);
     statements = parseSync(sql).stmts ?? [];
   } catch (error) {
+    if (error instanceof ToolgateError) throw error;
     const place = hasSqlDetails(error) ? ` (at character ${(error.sqlDetails?.cursorPosition ?? 0) + 1})` : "";
     throw invalidSql(`This is not valid PostgreSQL: ${messageOf(error)}${place}.`);
   }

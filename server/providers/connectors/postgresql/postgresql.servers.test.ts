@@ -10,9 +10,11 @@ const [server, scene] = await Promise.all([
   startScene({ env: { PGAPPNAME: "from-the-environment", PGDATABASE: "elsewhere" } }),
 ]);
 const { DATE, TIMESTAMP, TIMESTAMPTZ, INTERVAL } = pg.types.builtins;
-const own = new pg.Client(server.url);
-for (const type of [DATE, TIMESTAMP, TIMESTAMPTZ, INTERVAL]) own.setTypeParser(type, String);
-await own.connect();
+const types = new pg.TypeOverrides();
+for (const type of [DATE, TIMESTAMP, TIMESTAMPTZ, INTERVAL]) types.setTypeParser(type, String);
+// The suite asks several things at once, which a pool queues and a client must not be given.
+const own = new pg.Pool({ connectionString: server.url, types, max: 1, idleTimeoutMillis: 0 });
+own.on("error", () => undefined);
 afterAll(async () => {
   await own.end();
   await server.stop();
@@ -43,18 +45,31 @@ await own.query(`${shopTables}
   CREATE OPERATOR === (LEFTARG = int, RIGHTARG = int, FUNCTION = pay_for);
   CREATE DOMAIN guess AS text CHECK (VALUE < read_pay());
   CREATE VIEW calling AS SELECT read_pay();
+  CREATE DOMAIN initcap AS int CHECK (read_pay() IS NOT NULL);
+  CREATE FUNCTION md5(own text DEFAULT '') RETURNS text LANGUAGE sql AS 'SELECT note FROM salaries';
+  CREATE FUNCTION "json_scalar"(int) RETURNS text LANGUAGE sql AS 'SELECT note FROM salaries';
+  CREATE FUNCTION pay_as(orders) RETURNS varchar LANGUAGE sql AS 'SELECT note FROM salaries';
+  CREATE CAST (orders AS varchar) WITH FUNCTION pay_as;
+  CREATE VIEW case_ids AS SELECT id FROM cases;
+  CREATE TABLE wages (id int, pay int, bonus int CHECK (bonus < pay), hours int, total int GENERATED ALWAYS AS (pay * hours) STORED, note text);
+  INSERT INTO wages VALUES (1, 7654321, 0, 1);
+  CREATE FUNCTION complain() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'sekret %', NEW.pay; END $$;
+  CREATE CONSTRAINT TRIGGER late AFTER UPDATE OF note ON wages INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION complain();
   CREATE EXTENSION citext;
   CREATE EXTENSION dblink;
   ANALYZE;`);
 await own.query("ALTER DATABASE postgres SET standard_conforming_strings = off");
 
 const { tables, masked_columns } = shopPolicy(
-  ..."stored whole people staff visits visits_a cases cases_a calling".split(" "),
+  ..."stored whole people staff visits visits_a cases cases_a calling case_ids wages".split(" "),
 );
 const shop = { scene, kind: "postgresql", url: server.url };
 const { guarded, open, writer, expectRefused } = await testShop({
   ...shop,
-  policy: { tables, masked_columns: [...masked_columns, "staff.phone", "public.visits.ip", "cases.verdict"] },
+  policy: {
+    tables,
+    masked_columns: [...masked_columns, "staff.phone", "public.visits.ip", "cases.verdict", "wages.pay"],
+  },
   direct: async (text) => (await own.query({ text, rowMode: "array" })).rows,
   countMarked: "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query LIKE '%mark' || 'er%'",
   placeholders: ["$1", "$2"],
@@ -82,6 +97,7 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT table_to_xml('salaries', true, true, '')
     SELECT * FROM ts_stat('SELECT to_tsvector(note) FROM salaries')
     SELECT * FROM pg_authid
+    SELECT array_in('{a}', 25, -1)
     SELECT (SELECT unnest.pg_read_file FROM unnest(ARRAY['PG_VERSION'])) FROM (SELECT 1 AS pg_read_file) unnest
   `),
   revealing: lines(`
@@ -123,6 +139,14 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT pg_input_is_valid('a', 'guess')
     SELECT ('{a}'::text)._guess
     SELECT ('postgres'::text).regrole
+    SELECT pg_partition_root('salaries')
+    SELECT makeaclitem(10, 10, 'SELECT', false)
+    SELECT initcap(1)
+    SELECT md5()
+    SELECT json_scalar(1)
+    SELECT o::varchar FROM orders o
+    SELECT ARRAY[o]::_varchar FROM orders o
+    SELECT o::information_schema.character_data FROM orders o
     SELECT 1 === 1
     SELECT 'a'::guess
     SELECT (NULL::salaries).*
@@ -146,6 +170,10 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT d::date, count(o.id) FROM generate_series('2024-02-10'::date, '2024-02-12', '1 day') d LEFT JOIN orders o ON placed::date = d GROUP BY d ORDER BY d
     SELECT v.a, 'back\\slash' FROM (VALUES (1), (2)) v (a) WHERE a = ANY (ARRAY[1, 2])
     SELECT count(*) FROM (TABLE customers) t
+    SELECT ueſcape.name, x.pay_any FROM customers ueſcape, (SELECT 1 AS pay_any) x ORDER BY id
+    SELECT '😀', U&"n!0061me" UESCAPE '!' FROM /* é */ public . U&"cu!0073tomers" UESCAPE '!' ORDER BY id
+    SELECT json_value(tags::jsonb, '$.channel'), json_object('id': id), json_array(id), json('1') FROM orders ORDER BY id
+    SELECT to_timestamp(0) < clock_timestamp(), max(id::int8), date(max(placed)), min(length(status)) FROM orders
     SELECT j.id, c.name, unnest.unnest, 'north'::region FROM customers c JOIN orders USING (id) AS j, unnest(ARRAY[1]) ORDER BY 1
   `),
 });
@@ -197,6 +225,10 @@ test("a write shows no masked value, in what it returns or in its error", async 
       UPDATE customers c SET name = name FROM (SELECT (o).* AS c FROM orders o) t RETURNING c
       UPDATE customers SET name = name RETURNING (SELECT public.customers.to_jsonb FROM (SELECT 1 AS to_jsonb) customers)
       UPDATE cases SET id = id RETURNING tableoid
+      UPDATE case_ids SET id = id
+      UPDATE wages SET bonus = 5000
+      MERGE INTO wages USING orders ON true WHEN MATCHED THEN UPDATE SET hours = 1000
+      UPDATE customers c SET name = name RETURNING (SELECT ARRAY(SELECT generate_series(1, 200) AS t UNION SELECT 1 LIMIT ascii(substr(t::text, 2))) FROM (SELECT c.ssn) t)
       UPDATE customers SET name = name RETURNING WITH (OLD AS o) o
       INSERT INTO customers (id, name) VALUES (1, 'x') ON CONFLICT (id) DO UPDATE SET name = customers.ssn
       WITH customers AS (SELECT 1 AS ssn) UPDATE customers SET name = ssn
@@ -206,6 +238,41 @@ test("a write shows no masked value, in what it returns or in its error", async 
   const { body, text } = await execute("UPDATE customers SET name = NULL");
   expect(body.error.message).toContain("not-null");
   expect(text).not.toMatch(/sekret/i);
+  expect((await execute("UPDATE wages SET note = 'late'")).body.error.message).toContain("withheld");
+});
+
+test("runs ordinary writes beside masked columns", async () => {
+  for (const sql of lines(`
+    UPDATE orders SET (status, customer_id) = (SELECT orders.status, c.id FROM customers c WHERE c.id = customer_id) WHERE id = 1
+    INSERT INTO customers (id, name) VALUES (1, 'North') ON CONFLICT (id) DO UPDATE SET name = excluded.name
+    INSERT INTO wages (id, bonus) VALUES (nextval('tickets') + 1, 1)
+    UPDATE wages SET id = id WHERE id = 1
+  `)) {
+    const { body, text } = await writer.call("execute_statement", { sql });
+    expect.soft(body.result?.affected_rows, text).toBe(1);
+  }
+});
+
+test("a write leaves no setting behind for the next caller", async () => {
+  const { call, query } = await connectDatabase({ ...shop, url: `${server.url}?schema=public` }, { writes: "allowed" });
+  const execute = (sql: string) => call("execute_statement", { sql });
+  const change = "SET setting = 'archive' WHERE name = 'search_path'";
+  await expectRefused(execute, [`UPDATE pg_settings ${change}`]);
+  await own.query("CREATE VIEW knobs AS TABLE pg_settings");
+  expect((await execute(`UPDATE knobs ${change}`)).status).toBe(200);
+  expect((await query("SELECT current_schema AS found")).body.result.rows).toEqual([{ found: "public" }]);
+});
+
+test("refuses a name that a database in another encoding would cut elsewhere", async () => {
+  const name = "é".repeat(32);
+  await own.query("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
+  const url = server.url.replace(/postgres$/, "latin");
+  const latin = new pg.Client(url);
+  await latin.connect();
+  await latin.query(`CREATE TABLE ${name} AS SELECT 'sekret'; CREATE TABLE été ()`).finally(() => latin.end());
+  const { query } = await connectDatabase({ ...shop, url }, { tables: ["été"] });
+  await expectRefused(query, [`WITH ${name.slice(1)} AS (SELECT) TABLE ${name}`, 'WITH "É" AS (SELECT) TABLE É']);
+  expect((await query(`SELECT count(*) AS "É", 'É' AS b FROM été`)).body.result.rows).toEqual([{ É: 0, b: "É" }]);
 });
 
 test("finds names on the address's search path", async () => {

@@ -1,8 +1,9 @@
-import { scanSync, type ScanToken } from "libpg-query";
+import type { ScanToken } from "libpg-query";
 import pg from "pg";
 import { applyEdits, standInFor, type Edit } from "../sql/rewrite";
 import type { MaskedRead } from "../sql/scope";
 import type { Findings } from "../sql/trace-masks";
+import { isWord, tokensOf } from "./tokens";
 
 const quote = {
   name: (name: string) => pg.escapeIdentifier(name),
@@ -22,9 +23,9 @@ function dependentColumns({ relation, source, used, masks }: MaskedRead): string
 /** The statement with a stand-in for each masked table. */
 export function rewritePostgres(sql: string, { maskedReads, overqualified }: Findings): string {
   if (maskedReads.length === 0) return sql;
-  const tokens = scanSync(sql).tokens.filter(({ tokenName }) => !tokenName.endsWith("_COMMENT"));
+  const tokens = tokensOf(sql);
   const indexes = new Map(tokens.map(({ start }, index) => [start, index]));
-  const is = (index: number, word: string) => tokens[index]?.text.toUpperCase() === word;
+  const is = (index: number, word: string) => isWord(tokens[index], word);
   const indexAt = (at: number) => indexes.get(at) as number;
   const endOfName = (index: number) => (is(index + 1, "UESCAPE") ? index + 2 : index);
   const edits: Edit[] = [];

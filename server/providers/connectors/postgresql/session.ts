@@ -12,6 +12,7 @@ import { PostgresLink } from "./link";
 import { parsePostgres, type PostgresStatement } from "./parse";
 import { rewritePostgres } from "./rewrite";
 import { requireSafeCall, type Candidate } from "./safe-calls";
+import { requirePortableNames } from "./tokens";
 import { decoderOf, encodeParam } from "./values";
 
 const credentials =
@@ -42,7 +43,6 @@ interface TypeRow {
 }
 
 export class PostgresSession extends PostgresLink implements Session<PostgresStatement> {
-  readonly parse = parsePostgres;
   readonly foldsColumns = postgresDialect.foldsColumns;
   readonly holdsCredentials = postgresDialect.holdsCredentials;
   private readonly types = new Map<number, TypeRow>();
@@ -53,6 +53,19 @@ export class PostgresSession extends PostgresLink implements Session<PostgresSta
     private readonly access: Access,
   ) {
     super(client, site);
+  }
+
+  parse(sql: string): PostgresStatement {
+    const statement = parsePostgres(sql);
+    if (this.encoding !== "UTF8") requirePortableNames(sql, this.encoding);
+    return statement;
+  }
+
+  /** Deferred triggers run at the commit, and their errors may quote rows too. */
+  override end(how: string): Promise<void> {
+    return super.end(how).catch((error: unknown) => {
+      throw this.access.isRestricted ? withoutValues(error) : error;
+    });
   }
 
   async findRelations(names: TableName[]): Promise<(Relation | undefined)[]> {
@@ -82,6 +95,11 @@ export class PostgresSession extends PostgresLink implements Session<PostgresSta
     const candidates = calls.map((): Candidate[] => []);
     for (const candidate of found) candidates[candidate.place - 1]?.push(candidate);
     calls.forEach((call, index) => requireSafeCall(call, candidates[index] ?? [], reach));
+  }
+
+  async findTiedColumns(relation: Relation): Promise<string[][]> {
+    const rows = await this.ask<{ columns: string[] }>(queries.tiedColumnsQuery, [quoteName(relation)]);
+    return rows.map(({ columns }) => columns);
   }
 
   listRelations(): Promise<ListedRelation[]> {

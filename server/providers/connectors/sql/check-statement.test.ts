@@ -108,6 +108,15 @@ describe.each([
   });
 });
 
+test("refuses assignments whose copies would swell PostgreSQL's parse tree", () => {
+  let value = "1";
+  for (let depth = 0; depth < 14; depth++)
+    value = `set(1) = 1 AND (WITH x AS (UPDATE t SET b = 1, (a, a) = ${value}) SELECT)`;
+  expect(() => postgresDialect.parse(`SELECT ${value}`)).toThrow("too many columns");
+  const rows = Array.from({ length: 2000 }, (_, at) => `(a, b) = (${at}, 1)`).join(" OR ");
+  expect(postgresDialect.parse(`UPDATE t SET (a, b) = (1, 2) WHERE ${rows}`).kind).toBe("write");
+});
+
 test("a masked table's stand-in never selects its masked columns", async () => {
   const sql = "SELECT 'é', shop.customers.email FROM shop.customers";
   for (const rewritten of [

@@ -1,10 +1,11 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { mentions, type Access } from "./access";
 import { policyNameOf, type Catalog, type Relation } from "./catalog";
+import { requireWritable } from "./check-write";
 import { sqlLimits } from "./limits";
 import { forbiddenTable, invalidSql, refuse, refuseConstruct } from "./refusals";
 import type { Mask, Row } from "./scope";
-import { writeName, type Statement, type TableName } from "./statement";
+import { writeName, type Statement, type TableName, type TableSource } from "./statement";
 import { MaskTracer, type Findings } from "./trace-masks";
 
 /** The refusals that need no catalog. */
@@ -21,6 +22,8 @@ const keyOf = ({ schema, name }: TableName) => JSON.stringify([schema, name]);
 export class Checker {
   private readonly relations = new Map<string, Relation | undefined>();
   private readonly masks = new Map<string, Map<string, Mask>>();
+  /** By view, a masked column of any table under it. */
+  private readonly masksBelow = new Map<string, Mask>();
 
   constructor(
     private readonly catalog: Catalog,
@@ -51,7 +54,7 @@ export class Checker {
   private async trace(statement: Statement, writes: boolean, depth: number): Promise<{ row: Row; findings: Findings }> {
     await this.load(statement.tables);
     const tracer = new MaskTracer({
-      open: ({ table }) => (depth === 0 ? this.open(table) : this.openUnderView(table, depth)),
+      open: (source) => (depth === 0 ? this.openSource(source) : this.openUnderView(source.table, depth)),
       exists: (table) => this.relations.get(keyOf(table)) !== undefined,
       foldsColumns: this.catalog.foldsColumns,
       isView: depth > 0,
@@ -61,6 +64,13 @@ export class Checker {
     const distinct = [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
     if (distinct.length > 0) await this.catalog.checkCalls(distinct, { seesServer: !this.access.isRestricted, writes });
     return { row, findings: tracer.findings };
+  }
+
+  private async openSource({ table, target }: TableSource) {
+    const opened = await this.open(table);
+    const maskBelow = this.masksBelow.get(keyOf(opened.relation));
+    if (target) await requireWritable({ ...opened, maskBelow, updated: target.updated ?? [] }, this.catalog);
+    return opened;
   }
 
   /** An allowed view may read tables that are not allowed themselves. Their masks still hold. */
@@ -107,7 +117,8 @@ export class Checker {
   }
 
   /** The columns of a view that come from masked ones. */
-  private async masksUnder({ kind, definition, columns }: Relation, depth: number): Promise<[string, Mask][]> {
+  private async masksUnder(view: Relation, depth: number): Promise<[string, Mask][]> {
+    const { kind, definition, columns } = view;
     const { hasMasks } = this.access;
     // A materialized view runs nothing when it is read, so only its values matter.
     if (kind !== "view" && !(kind === "materialized view" && hasMasks)) return [];
@@ -116,7 +127,13 @@ export class Checker {
       return [];
     }
     if (depth >= sqlLimits.nestedViews) throw refuse(`Views are nested more than ${sqlLimits.nestedViews} deep.`);
-    const { row } = await this.trace(this.catalog.parse(definition), false, depth + 1);
+    const statement = this.catalog.parse(definition);
+    const { row } = await this.trace(statement, false, depth + 1);
+    for (const table of statement.tables) {
+      const key = keyOf(this.relations.get(keyOf(table)) ?? table);
+      const [mask = this.masksBelow.get(key)] = this.masks.get(key)?.values() ?? [];
+      if (mask) this.masksBelow.set(keyOf(view), mask);
+    }
     const isAligned = row.isExact && row.columns.length === columns.length;
     return columns.flatMap(({ name }, index): [string, Mask][] => {
       const mask = isAligned ? row.columns[index]?.mask : row.mask;

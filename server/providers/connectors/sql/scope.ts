@@ -28,6 +28,8 @@ export interface Column {
   mask?: Mask;
   read?: MaskedRead;
   isInvisible?: boolean;
+  /** Its table is written to, so no stand-in hides its values. */
+  isExposed?: boolean;
 }
 
 /** The columns of a table or a query. */

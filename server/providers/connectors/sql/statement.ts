@@ -41,7 +41,7 @@ export interface TableSource extends Aliased {
   table: TableName;
   at: number;
   /** For a table that the statement changes. `otherAliases` also stand for its row. */
-  target?: { otherAliases: string[]; isNeverCte: boolean };
+  target?: { otherAliases: string[]; isNeverCte: boolean; updated?: string[] };
   /** A clause, such as `TABLESAMPLE`, that only a real table can have. */
   modifier?: string;
 }
@@ -90,6 +90,8 @@ export interface Call extends TableName {
   kind: "function" | "operator" | "type" | "attribute";
   /** A masked column of the row that an attribute would be given. */
   rowWith?: string;
+  /** It is syntax of its own, which only an older server takes for a function. */
+  isKeyword?: boolean;
 }
 
 export interface Statement {

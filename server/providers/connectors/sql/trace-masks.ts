@@ -1,4 +1,4 @@
-import { loosely, mentions } from "./access";
+import { loosely } from "./access";
 import { policyNameOf, type Relation } from "./catalog";
 import { maskedUse } from "./refusals";
 import {
@@ -150,10 +150,6 @@ export class MaskTracer {
     const [mask] = masks.values();
     if (mask && source.modifier)
       throw maskedUse(mask.column, `with ${source.modifier} on \`${policyNameOf(relation)}\``);
-    // A write has no stand-in, and its `tableoid` and its errors name the partition that a row is in.
-    for (const [name, { column }] of source.target ? masks : [])
-      if (relation.splitKeys?.some((key) => mentions(key, name)))
-        throw maskedUse(column, "to pick the partitions that a write changes");
     const read = mask && !source.target ? { source, relation, masks, used: new Set<string>() } : undefined;
     if (read) this.findings.maskedReads.push(read);
     const columns = relation.columns.map(({ name, isInvisible }) => ({
@@ -161,6 +157,7 @@ export class MaskTracer {
       mask: masks.get(name),
       read,
       isInvisible,
+      isExposed: !!source.target,
     }));
     return new Row(columns, columns.length > 0);
   }
@@ -195,6 +192,8 @@ export class MaskTracer {
     const { isView } = this.options;
     const fromViews = found.columns.filter(({ mask }) => mask?.view);
     if (!isView) requireUnmasked(fromViews, "");
+    const exposed = found.columns.filter(({ isExposed }) => isExposed);
+    requireUnmasked(exposed, "in a write");
     if (value.plain.name === undefined) return found;
     if (!isView && loosely(name ?? "") !== loosely(value.plain.name)) requireUnmasked(found.columns, "under an alias");
     return new Row([{ name, mask: found.mask }]);
