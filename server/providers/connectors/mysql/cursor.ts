@@ -1,3 +1,4 @@
+import { loosely } from "../sql/access";
 import { sqlLimits } from "../sql/limits";
 import { invalidSql, refuseConstruct, takesLocks, tooDeep } from "../sql/refusals";
 import type { Token } from "./tokens";
@@ -7,9 +8,9 @@ export const wordsOf = (text: string) => new Set(text.trim().split(/\s+/));
 // Those that give a statement its shape. Without quotes, none is taken for a name.
 const reserved = wordsOf(`
   ALL AND AS ASC BETWEEN BY CASE COLLATE CROSS DELETE DESC DISTINCT DISTINCTROW DIV ELSE EXCEPT EXISTS FETCH FOR FORCE
-  FROM GROUP HAVING IGNORE IN INNER INSERT INTERSECT INTO IS JOIN LATERAL LEFT LIKE LIMIT LOCK MOD NATURAL NOT ON OR
-  ORDER OUTER OVER PARTITION PROCEDURE REGEXP RETURNING RIGHT RLIKE SELECT SEPARATOR SET STRAIGHT_JOIN TABLE THEN UNION
-  UPDATE USE USING VALUES WHEN WHERE WINDOW WITH XOR`);
+  FROM GROUP HAVING IGNORE IN INNER INSERT INTERSECT INTO IS JOIN KEY LATERAL LEFT LIKE LIMIT LOCK MOD NATURAL NOT ON
+  OR ORDER OUTER OVER PARTITION PROCEDURE REGEXP RETURNING RIGHT RLIKE SELECT SEPARATOR SET STRAIGHT_JOIN TABLE THEN
+  UNION UPDATE USE USING VALUES WHEN WHERE WINDOW WITH XOR`);
 
 const afterQuery = wordsOf(") UNION EXCEPT INTERSECT ORDER LIMIT");
 
@@ -58,7 +59,23 @@ export class Cursor {
   }
 
   name(): string {
-    return this.seesName() ? this.next().value : this.fail();
+    return this.seesName() ? this.nextAsName() : this.fail();
+  }
+
+  /** It is sent in back quotes, so the server can't take it for a keyword. */
+  nextAsName(): string {
+    const token = this.next();
+    token.kind = "name";
+    if (loosely(token.value) === "_rowid")
+      throw refuseConstruct("_rowid", "it stands for another column. Name that one");
+    return token.value;
+  }
+
+  /** The words that were taken for keywords, though a column could have such a name. */
+  doubtfulWords(): string[] {
+    return this.tokens
+      .filter(({ kind, key }, at) => kind === "word" && !reserved.has(key) && this.tokens[at + 1]?.key !== "(")
+      .map(({ value }) => value);
   }
 
   list<T>(read: () => T): T[] {
@@ -99,7 +116,7 @@ export class Cursor {
       throw takesLocks("FOR UPDATE or FOR SHARE");
     if (key === "INTO") throw refuseConstruct("INTO", "it writes to a file or a variable");
     if (/^(FOR|PROCEDURE|TABLE|VALUES)$/.test(key)) throw refuseConstruct(`${key} in this place`, "it is not checked");
-    const words = this.tokens.slice(this.at, this.at + 4).map(({ value }) => value);
+    const words = this.tokens.slice(this.at, this.at + 4).map(({ written }) => written);
     const place = kind === "end" ? "at its end" : `near \`${words.join(" ").trim()}\``;
     throw invalidSql(
       `The statement can't be read ${place}. It is not valid MySQL, or uses syntax that is not checked.`,

@@ -10,9 +10,9 @@ const truths = wordsOf("NULL TRUE FALSE UNKNOWN");
 const constants = wordsOf(`
   NULL TRUE FALSE DEFAULT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER LOCALTIME LOCALTIMESTAMP UTC_DATE
   UTC_TIME UTC_TIMESTAMP`);
-const quantifiers = wordsOf("ANY ALL SOME ROW");
+const quantifiers = wordsOf("ANY ALL SOME");
 const caseWords = wordsOf("WHEN THEN ELSE");
-const betweenArguments = wordsOf(", DISTINCT ALL FROM FOR BOTH LEADING TRAILING SEPARATOR ASC DESC LIMIT");
+const betweenArguments = wordsOf(", DISTINCT ALL FROM FOR BOTH LEADING TRAILING SEPARATOR ASC DESC");
 // Only in these does a type follow. In another function, `AS` gives an argument a name and more arguments may come.
 const beforeType = new Map([
   ["CAST", wordsOf("AS")],
@@ -20,15 +20,21 @@ const beforeType = new Map([
   ["CHAR", wordsOf("USING")],
   ["JSON_VALUE", wordsOf("RETURNING")],
 ]);
+// In a type, any other word before a bracket might be a call.
+const takesBrackets = wordsOf(`
+  CHAR CHARACTER NCHAR VARCHAR NVARCHAR BINARY VARBINARY TEXT BLOB ENUM SET DEC DECIMAL NUMERIC FLOAT DOUBLE REAL BIT
+  TINYINT SMALLINT MEDIUMINT INT INTEGER BIGINT TIME DATETIME TIMESTAMP YEAR COLUMNS`);
 const startsWithUnit = wordsOf("EXTRACT TIMESTAMPADD TIMESTAMPDIFF GET_FORMAT");
 const keywordFunctions = wordsOf("LEFT RIGHT MOD INSERT VALUES");
 const windowWords = wordsOf(", PARTITION ORDER BY ASC DESC ROWS RANGE BETWEEN AND UNBOUNDED PRECEDING FOLLOWING");
 const searchModes = wordsOf("IN NATURAL LANGUAGE BOOLEAN MODE WITH QUERY EXPANSION");
-const units = /^(MICROSECOND|SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)(_[A-Z]+)?$/;
+const units = /^(SQL_TSI_)?(MICROSECOND|SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)(_[A-Z]+)?$/;
 
 /** Reads expressions for the columns, subqueries and calls in them. Precedence changes none of those, so it has none. */
 export class ExpressionReader {
   readonly calls: Call[] = [];
+  /** Those of every expression so far. */
+  readonly columns: ColumnName[] = [];
 
   constructor(
     private readonly cursor: Cursor,
@@ -69,7 +75,9 @@ export class ExpressionReader {
   private operand(expression: Expression): void {
     const { cursor } = this;
     while (cursor.takeAny(prefixes));
-    if (quantifiers.has(cursor.peek().key) && cursor.peek(1).key === "(") cursor.next();
+    // Anywhere else, `some(…)` calls a stored function.
+    const isQuantified = quantifiers.has(cursor.peek().key) && /^(=|[<>!]=?|<>)$/.test(cursor.peek(-1).key);
+    if (cursor.sees("ROW", "(") || (isQuantified && cursor.peek(1).key === "(" && cursor.seesQuery(2))) cursor.next();
     const isExistence = cursor.take("EXISTS");
     const { kind, key, value } = cursor.peek();
     const isCalled = cursor.peek(1).key === "(";
@@ -78,12 +86,9 @@ export class ExpressionReader {
         if (cursor.seesQuery()) expression.queries.push({ query: this.readQuery(), isExistence });
         else cursor.list(() => this.into(expression));
       });
-    } else if (
-      kind === "string" ||
-      (/^(DATE|TIME|TIMESTAMP|[XBN]|_\w+)$/.test(key) && cursor.peek(1).kind === "string")
-    ) {
-      // `x "a"` and `_pin 'a'` look like literals, and are columns with an alias.
-      if (/^([XBN]$|_)/.test(key)) expression.columns.push(this.column());
+    } else if (kind === "string" || (/^(DATE|TIME|TIMESTAMP|_\w+)$/.test(key) && cursor.peek(1).kind === "string")) {
+      // Unless it names a character set, `_pin 'a'` is a column with an alias.
+      if (key.startsWith("_")) expression.columns.push({ qualifier: [], name: value, at: cursor.at });
       do cursor.next();
       while (cursor.peek().kind === "string");
     } else if (kind === "number" || (constants.has(key) && !isCalled)) {
@@ -99,7 +104,7 @@ export class ExpressionReader {
     } else if (cursor.take("INTERVAL")) {
       this.into(expression);
       if (units.test(cursor.peek().key)) cursor.next();
-    } else if (isCalled && (cursor.seesName() || keywordFunctions.has(key))) {
+    } else if (isCalled && kind === "word" && (cursor.seesName() || keywordFunctions.has(key))) {
       cursor.next();
       this.calls.push({ kind: "function", name: value });
       this.call(key, expression);
@@ -108,6 +113,7 @@ export class ExpressionReader {
       if (cursor.sees("("))
         throw refuseConstruct(`The function \`${column.name}\``, "a stored function may do anything");
       expression.columns.push(column);
+      this.columns.push(column);
     }
   }
 
@@ -118,7 +124,6 @@ export class ExpressionReader {
     for (;;) {
       if (cursor.take("*")) return { qualifier, at };
       const name = cursor.name();
-      if (/^_rowid$/i.test(name)) throw refuseConstruct("_rowid", "it stands for another column. Name that one");
       if (!cursor.take(".")) return { qualifier, name, at };
       qualifier.push(name);
     }
@@ -127,11 +132,15 @@ export class ExpressionReader {
   private call(key: string, expression: Expression): void {
     const { cursor } = this;
     cursor.expect("(");
-    if (startsWithUnit.has(key)) cursor.name();
+    if (startsWithUnit.has(key) && cursor.seesName()) cursor.next();
     if (key === "COUNT") cursor.take("*");
     while (!cursor.take(")")) {
       if (beforeType.get(key)?.has(cursor.peek().key)) this.skipType();
-      else if (!cursor.takeAny(betweenArguments) && !cursor.take("ORDER", "BY")) this.into(expression);
+      else if (cursor.take("LIMIT")) {
+        this.into(expression);
+        cursor.take("OFFSET");
+      } else if (!cursor.takeAny(betweenArguments) && !cursor.take("ORDER", "BY") && !cursor.take("AT", "TIME", "ZONE"))
+        this.into(expression);
     }
     if (key === "MATCH") {
       cursor.expect("AGAINST", "(");
@@ -151,15 +160,16 @@ export class ExpressionReader {
     while (!cursor.sees(")")) {
       const { kind, key } = cursor.peek();
       if (key === "SELECT" || key === "TABLE" || kind === "setting") cursor.fail();
-      if (key === "(") cursor.bracketed(() => this.skipType());
-      else cursor.next();
+      if (key !== "(") cursor.next();
+      else if (takesBrackets.has(cursor.peek(-1).key)) cursor.bracketed(() => this.skipType());
+      else cursor.fail();
     }
   }
 
   window(expression: Expression): void {
     const { cursor } = this;
     cursor.expect("(");
-    if (cursor.seesName() && !windowWords.has(cursor.peek().key)) cursor.next();
+    if (cursor.seesName() && !windowWords.has(cursor.peek().key)) cursor.name();
     while (!cursor.take(")")) if (!cursor.take("CURRENT", "ROW") && !cursor.takeAny(windowWords)) this.into(expression);
   }
 }

@@ -29,12 +29,13 @@ describe.each([
     CREATE FUNCTION wipe_orders() RETURNS int DETERMINISTIC BEGIN DELETE FROM orders; RETURN 1; END;
     CREATE FUNCTION read_pay() RETURNS text DETERMINISTIC RETURN (SELECT note FROM salaries);
     CREATE FUNCTION nvl2() RETURNS text DETERMINISTIC RETURN (SELECT note FROM salaries);
+    CREATE VIEW rolled AS SELECT status, count(*) AS n FROM orders GROUP BY status WITH ROLLUP;
     CREATE VIEW calling AS SELECT read_pay() AS note;`);
 
   const shop = { scene, kind: "mysql", url: server.url };
   const { guarded, open, expectRefused } = await testShop({
     ...shop,
-    policy: shopPolicy("calling"),
+    policy: shopPolicy("calling", "rolled"),
     direct: async (sql) => (await own.query(sql))[0] as unknown[][],
     countMarked: "SELECT count(*) FROM information_schema.processlist WHERE info LIKE concat('%mark', 'er%')",
     placeholders: ["?", "?"],
@@ -102,14 +103,23 @@ describe.each([
       SELECT app.customers.name FROM app.customers WHERE name REGEXP '^[NS]' AND NOT country <=> 'ZA' XOR id DIV 2 = 9
       SELECT 'it\\'s', 1--1, .5e1, x'41' = 'A', _utf8mb4'é' COLLATE utf8mb4_bin FROM dual
       SELECT ((SELECT count(*) FROM customers) + 1) * 2, ((SELECT 1) UNION (SELECT 1))
+      SELECT \`max(id)\` FROM (SELECT max(id), concat(min(name), '😀', ' and so on, past the length of a name in a table') FROM customers) t
+      SELECT extract(year_month FROM joined), get_format(date, 'iso'), timestampadd(week, 1, joined), N'a' 'b', b'101' + 0 FROM customers ORDER BY id
+      SELECT count (*), sum (total), 1 --app.customers.id FROM orders, app.customers GROUP BY 3 ORDER BY 3
+      SELECT * FROM rolled
+      SELECT id value, name AS 'it\\'s', country date FROM customers ORDER BY date, value
+      SELECT id, sum(total) OVER (w ROWS 1 PRECEDING) FROM orders USE INDEX (PRIMARY) WINDOW w AS (ORDER BY id) ORDER BY id
+      SELECT id FROM orders WHERE status LIKE 'p!%' ESCAPE '!' OR ROW(id, 1) = ROW(2, 1) OR id = ANY (SELECT 3) ORDER BY id
+      SELECT cast(total AS char(4)), cast(id AS unsigned), cast(placed AS datetime(3)), trim(LEADING FROM status) FROM orders ORDER BY id
     `).concat(
       title === "MySQL"
         ? lines(`
       SELECT tags->>'$.channel', 1 MEMBER OF (tags->'$.items') FROM orders ORDER BY id
+      SELECT cast(placed AT TIME ZONE '+00:00' AS datetime), json_value(tags, '$.items[0]' RETURNING decimal(4, 1)) FROM orders ORDER BY id
       SELECT name, l.n FROM customers c, LATERAL (SELECT count(*) AS n FROM orders WHERE customer_id = c.id) l ORDER BY id
       SELECT sum(total) OVER (ORDER BY placed RANGE BETWEEN INTERVAL 7 DAY PRECEDING AND CURRENT ROW) FROM orders ORDER BY id
     `)
-        : [],
+        : ["SELECT group_concat(id ORDER BY id LIMIT 2 OFFSET 1) FROM orders"],
     ),
   });
 
@@ -168,10 +178,79 @@ describe.each([
     expect((await open.query("SHOW VARIABLES", { max_rows: 2 })).body.result.row_count).toBe(2);
   });
 
+  test("keeps a limit that an outer ORDER BY comes after", async () => {
+    const { body } = await open.query("(SELECT id FROM orders ORDER BY id LIMIT 4) ORDER BY id DESC", { max_rows: 1 });
+    expect(body.result.rows).toEqual([{ id: 4 }]);
+  });
+
+  test("a write reaches a masked column or a forbidden table by no other spelling", async () => {
+    await own.query(`CREATE TABLE safes (pin int PRIMARY KEY, note text, ssn text, n text, following text);
+      INSERT INTO safes (pin, note, ssn, n, following) VALUES (7, '', 'sekret', 'sekret', 'sekret');
+      CREATE TABLE quick (note text); INSERT INTO quick VALUES ('sekret');
+      CREATE FUNCTION \`some\`(a int) RETURNS text DETERMINISTIC RETURN (SELECT note FROM salaries)`);
+    const masked_columns = ["pin", "ssn", "n", "following"].map((column) => `safes.${column}`);
+    const { call } = await connectDatabase(shop, { tables: ["safes"], masked_columns, writes: "allowed" });
+    for (const sql of lines(`
+      UPDATE safes SET note = ŚSN
+      UPDATE safes SET note = _rowİd
+      UPDATE safes SET note = (SELECT n 'a')
+      UPDATE safes SET note = (SELECT first_value(1) OVER (ORDER BY following))
+      UPDATE safes NATURAL JOIN (SELECT 'sekret' AS 's\\sn') guess SET note = 'right'
+      UPDATE safes NATURAL JOIN (SELECT 'sekret' AS \` ssn\`) guess SET note = 'right'
+      UPDATE json_table(json_array(safes.ssn), '$[*]' COLUMNS (a text PATH '$')) j RIGHT JOIN safes ON true SET note = a
+      UPDATE LATERAL (SELECT safes.*) d RIGHT JOIN safes ON true SET safes.note = d.ssn
+      UPDATE safes SET note = (SELECT some(1))
+      UPDATE quick safes SET note = 'changed'
+    `)) {
+      const { body, text } = await call("execute_statement", { sql });
+      expect.soft(body.error?.code ?? "", `${sql}\n${text}`).toMatch(/PERMISSION_DENIED|INVALID_ARGUMENTS/);
+    }
+    for (const sql of lines(`
+      UPDATE safes w JOIN (SELECT 1 AS one) t ON t.one = 1 SET w.note = concat('on ', current_date + INTERVAL 1 DAY)
+      DELETE QUICK FROM safes WHERE note LIKE 'on %'
+    `)) {
+      const { body, text } = await call("execute_statement", { sql });
+      expect.soft(body.result?.affected_rows, text).toBe(1);
+    }
+  });
+
+  test("defines tables, but none that reaches credentials, files or other servers", async () => {
+    const { call } = await connectDatabase(shop, { writes: "allowed" });
+    const execute = (sql: string) => call("execute_statement", { sql });
+    await expectRefused(
+      execute,
+      lines(`
+        CREATE TABLE made (a int) ENGINE = MERGE UNION = (salaries)
+        CREATE TABLE made (a int) ENGINE 'FEDER\\ATED'
+        RENAME TABLE mysql.servers TO made
+        DELETE FROM mysql.db
+      `),
+    );
+    const unread = "CREATE TABLE made AS SELECT a.id FROM orders a JOIN orders b JOIN orders c ON true ON read_pay()";
+    expect((await execute(unread)).body.error?.message).toContain("can't be read near `ON");
+    for (const sql of lines(`
+      CREATE TABLE app.cars (id int AUTO_INCREMENT PRIMARY KEY, engine varchar(9) DEFAULT 'it''s', a bit DEFAULT b'0', b decimal(4,1) DEFAULT -1.5) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4
+      INSERT INTO cars (engine) VALUES ('v8'), (DEFAULT) ON DUPLICATE KEY UPDATE engine = VALUES(engine)
+      ALTER TABLE app.\`cars\` ADD INDEX (engine(3)), ADD COLUMN at datetime DEFAULT now()
+      CREATE VIEW fast AS SELECT id, upper(engine) FROM cars WHERE id > 1 WITH CHECK OPTION
+      DROP VIEW fast
+      DROP TABLE cars
+    `)) {
+      const { status, text } = await execute(sql);
+      expect.soft(status, `${sql}\n${text}`).toBe(200);
+    }
+  });
+
   test("reads quotes and backslashes in the server's own mode", async () => {
     await own.query("SET GLOBAL sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES'");
-    const { query } = await connectDatabase(shop, shopPolicy());
-    await expectRefused(query, [`SELECT lower("email") FROM customers`, `SELECT 'a\\', note FROM salaries -- '`]);
+    await own.query("SET sql_mode = @@global.sql_mode");
+    await own.query(`CREATE VIEW quoted AS SELECT '\\' AS a, lower("email") AS b, '\\' AS c FROM customers`);
+    const { query } = await connectDatabase(shop, shopPolicy("quoted"));
+    await expectRefused(query, [
+      `SELECT lower("email") FROM customers`,
+      `SELECT 'a\\', note FROM salaries -- '`,
+      "SELECT b FROM quoted",
+    ]);
     const { body } = await query(`SELECT "name", ? AS bound FROM customers WHERE id = 1`, { params: ["\\'"] });
     expect(body.result.rows).toEqual([{ name: "North", bound: "\\'" }]);
   });

@@ -1,6 +1,7 @@
 import type { Json } from "@/server/platform/json";
+import { loosely } from "../sql/access";
 import { invalidSql, refuseConstruct, unknownStatement } from "../sql/refusals";
-import { newExpression, newQuery, type Query, type Source, type Statement } from "../sql/statement";
+import { newExpression, newQuery, type Expression, type Query, type Source, type Statement } from "../sql/statement";
 import { Cursor, wordsOf } from "./cursor";
 import { QueryReader } from "./queries";
 import { tokenize, usualMode, type Mode, type Token } from "./tokens";
@@ -11,17 +12,21 @@ export interface MysqlStatement extends Statement {
   tokens: Token[];
   /** The count of the outermost `LIMIT`. */
   limitAt?: number;
-  /** The first and last token of each result column that the server names after its text. */
-  unnamed: [number, number][];
+  /** The columns that the server names after their text, by their first and last token. */
+  unnamed: { first: number; last: number; isOutermost: boolean }[];
 }
 
-const writeOptions = wordsOf("LOW_PRIORITY HIGH_PRIORITY QUICK IGNORE");
+/** Their tables' rows come from other tables, files or servers. */
+export const foreignEngines = /^(MRG_MyISAM|MERGE|FEDERATEDX?|CONNECT|SPIDER|SPHINX|OQGRAPH)$/i;
+
+const writeOptions = wordsOf("LOW_PRIORITY HIGH_PRIORITY IGNORE");
 const values = wordsOf("VALUES VALUE");
 const definitions = wordsOf("CREATE ALTER DROP RENAME TRUNCATE");
 const definable = /^(OR REPLACE |UNIQUE |FULLTEXT )?(TABLE|INDEX|VIEW) /;
 // They name files and other servers, or a query of a form that is not read here.
 const neverDefined = wordsOf("DIRECTORY CONNECTION FILE_NAME TABLESPACE TABLE ROW");
-const neverShown = wordsOf("USER GRANTS BINLOG RELAYLOG INTO");
+const checkScopes = wordsOf("CASCADED LOCAL");
+const neverShown = wordsOf("USER GRANTS SERVER BINLOG RELAYLOG INTO");
 
 function markTargets(source: Source): void {
   if (source.kind === "table") source.target = { otherAliases: [], isNeverCte: false };
@@ -54,15 +59,29 @@ class StatementReader {
       const { key } = cursor.peek();
       if (!/^(INSERT|REPLACE|UPDATE|DELETE)$/.test(key)) return queries.setOperation();
       [this.kind, this.verb] = ["write", cursor.next().key];
-      while (cursor.takeAny(writeOptions));
+      while (cursor.takeAny(writeOptions) || (key === "DELETE" && cursor.take("QUICK")));
       const query = key === "UPDATE" ? this.update() : key === "DELETE" ? this.delete() : this.insert();
       query.from.forEach(markTargets);
       queries.filter(query, "WHERE");
       queries.orderAndLimit(query);
       if (cursor.take("RETURNING"))
         for (const { value } of cursor.list(() => queries.item())) query.clauses.push({ place: "in RETURNING", value });
+      query.clauses.push({ place: "in a write", value: this.possibleColumns() });
       return query;
     });
+  }
+
+  /**
+   * A table that is written to has no stand-in to make up for a misreading. So whatever might name one of its columns
+   * is held against it, in whichever scope it stands.
+   */
+  private possibleColumns(): Expression {
+    const { cursor, queries } = this;
+    const others = [...cursor.doubtfulWords(), ...queries.joinKeys].map((name) => ({ qualifier: [], name }));
+    return {
+      columns: [...queries.expressions.columns, ...others].map((column) => ({ ...column, at: -1 })),
+      queries: [],
+    };
   }
 
   /** An assignment reads as a comparison, which names the same columns. */
@@ -129,7 +148,7 @@ class StatementReader {
     return query;
   }
 
-  /** Only run under a policy that restricts nothing, so it is enough to find the queries in it. */
+  /** Only run under a policy that restricts nothing, so it is enough to find the query in it. */
   private definition(): Query {
     const { cursor, queries, verb } = this;
     this.kind = "define";
@@ -138,11 +157,19 @@ class StatementReader {
     if (!object && verb !== "TRUNCATE") throw unknownStatement(`${verb} ${cursor.peek().value}`);
     cursor.at += object?.[0].trim().split(" ").length ?? 0;
     const value = newExpression();
-    while (cursor.peek().kind !== "end") {
-      if (cursor.seesQuery()) value.queries.push({ query: queries.query(), isExistence: false });
-      else if (neverDefined.has(cursor.peek().key) || cursor.sees("VALUES", "("))
+    while (cursor.peek().kind !== "end" && !cursor.seesQuery()) {
+      if (neverDefined.has(cursor.peek().key) || cursor.sees("VALUES", "("))
         throw refuseConstruct(`${verb} with ${cursor.peek().key}`, "it is not checked");
-      else cursor.next();
+      if (cursor.next().key !== "ENGINE") continue;
+      const engine = cursor.peek(cursor.sees("=") ? 1 : 0).value;
+      if (foreignEngines.test(loosely(engine).trim()))
+        throw refuseConstruct(`The engine ${engine}`, "it reads other tables, files or servers");
+    }
+    // Nothing may be skipped after the query, since the server might read it as more of the query.
+    if (cursor.seesQuery()) value.queries.push({ query: queries.query(), isExistence: false });
+    if (cursor.take("WITH")) {
+      cursor.takeAny(checkScopes);
+      cursor.expect("CHECK", "OPTION");
     }
     return newQuery({ clauses: [{ place: "in a write", value }] });
   }
@@ -159,9 +186,13 @@ export function parseMysql(sql: string, params: Json[] = [], mode: Mode = usualM
   const query = reader.read();
   if (cursor.peek().kind !== "end") cursor.fail();
   const { kind, verb, queries } = reader;
+  const namesOwnSchema = ({ value }: Token, at: number) => tokens[at + 1]?.key === "." && loosely(value) === "mysql";
+  if ((kind === "write" || kind === "define") && tokens.some(namesOwnSchema))
+    throw refuseConstruct(`${verb} with the schema \`mysql\``, "it holds credentials and grants");
+  const outermost = new Set(query.items);
   return {
     ...{ kind, verb, query, text, tokens, tables: queries.tables, calls: queries.expressions.calls },
     limitAt: kind === "select" ? queries.limits.get(query) : undefined,
-    unnamed: query.items.map((item) => queries.unnamed.get(item)).filter((span) => span !== undefined),
+    unnamed: [...queries.unnamed].map(([item, [first, last]]) => ({ first, last, isOutermost: outermost.has(item) })),
   };
 }

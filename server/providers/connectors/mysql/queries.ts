@@ -28,6 +28,8 @@ const fetchWords = wordsOf("ROW ROWS FETCH FIRST NEXT ONLY");
 export class QueryReader {
   readonly tables: TableName[] = [];
   readonly expressions: ExpressionReader;
+  /** The columns after each `USING`. A `NATURAL` join may be on any, and has no name here. */
+  readonly joinKeys: (string | undefined)[] = [];
   /** Each `LIMIT`'s count. */
   readonly limits = new Map<Query, number>();
   /** The first and last token of each item that the server names after its own text. */
@@ -67,6 +69,8 @@ export class QueryReader {
 
   orderAndLimit(query: Query): Query {
     const { cursor } = this;
+    // In `(… LIMIT 9) ORDER BY a`, the inner limit is not the outermost.
+    if (cursor.peek().kind !== "end") this.limits.delete(query);
     if (cursor.take("ORDER", "BY")) query.orderBy.push(...this.keys());
     const count = () => (cursor.peek().kind === "number" ? cursor.at++ : cursor.fail());
     if (cursor.take("LIMIT")) {
@@ -120,7 +124,7 @@ export class QueryReader {
     const [first, value] = [cursor.at, expressions.read()];
     const last = cursor.at - 1;
     const hasAs = cursor.take("AS");
-    const alias = cursor.peek().kind === "string" ? cursor.next().value : this.alias(hasAs);
+    const alias = cursor.peek().kind === "string" ? cursor.nextAsName() : this.alias(hasAs);
     const item = { value, name: alias ?? value.plain?.name };
     if (alias === undefined && !value.plain) this.unnamed.set(item, [first, last]);
     return item;
@@ -147,6 +151,7 @@ export class QueryReader {
       const right = this.source();
       const on = cursor.take("ON") ? this.expressions.read() : undefined;
       const using = isNatural ? "natural" : !on && cursor.take("USING") ? cursor.names() : undefined;
+      this.joinKeys.push(...(using === "natural" ? [undefined] : (using ?? [])));
       left = { kind: "join", left, right, on, using };
     }
   }

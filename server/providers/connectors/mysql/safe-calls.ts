@@ -4,7 +4,7 @@ import { wordsOf } from "./cursor";
 // The built-in functions of MySQL and MariaDB that tell no more than their arguments, the clock or chance.
 const harmless = wordsOf(`
   any_value avg bit_and bit_or bit_xor count group_concat grouping max median min percentile_cont percentile_disc rollup
-  std stddev stddev_pop stddev_samp sum var_pop var_samp variance
+  rollup_group_item rollup_sum_switcher std stddev stddev_pop stddev_samp sum var_pop var_samp variance
   cume_dist dense_rank first_value lag last_value lead nth_value ntile percent_rank rank row_number
   cast coalesce convert greatest if ifnull isnull least match nullif nvl nvl2 values
   abs acos asin atan atan2 bit_count ceil ceiling conv cos cot crc32 degrees exp floor ln log log10 log2 mod pi pow power

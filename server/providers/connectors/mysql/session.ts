@@ -9,7 +9,7 @@ import type { Call, TableName } from "../sql/statement";
 import type { Findings } from "../sql/trace-masks";
 import { withoutValues } from "./failures";
 import { MysqlLink, type Server } from "./link";
-import { parseMysql, type MysqlStatement } from "./parse";
+import { foreignEngines, parseMysql, type MysqlStatement } from "./parse";
 import { rewriteMysql } from "./rewrite";
 import { isSafeCall } from "./safe-calls";
 import { quoteText, usualMode } from "./tokens";
@@ -17,7 +17,6 @@ import { readerOf } from "./values";
 
 const systemSchemas = ["information_schema", "performance_schema", "mysql", "sys"];
 const credentials = /^(user|global_priv|password_history|servers|slave_master_info|general_log|slow_log)$/i;
-const foreignEngines = /^(MRG_MyISAM|FEDERATED|CONNECT|SPIDER)$/i;
 
 export const mysqlDialect: Dialect<MysqlStatement> = {
   parse: (sql, params) => parseMysql(sql, params),
@@ -139,7 +138,7 @@ export class MysqlSession extends MysqlLink implements Session<MysqlStatement> {
     const unsafe = names.find((name) => !isSafeCall(name, reach));
     if (unsafe !== undefined) throw unsafeCall(unsafe.startsWith("@@") ? "setting" : "function", unsafe);
     if (names.length === 0) return;
-    // A stored function is called instead where this server lacks the built-in one, or a space precedes the bracket.
+    // A stored function is called instead where this server lacks the built-in one.
     const [stored] = await this.ask<{ name: string }>(
       `SELECT routine_name AS name FROM information_schema.routines WHERE routine_schema = DATABASE()
         AND routine_type = 'FUNCTION' AND routine_name IN (${names.map(this.text).join()})`,

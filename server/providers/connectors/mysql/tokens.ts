@@ -11,9 +11,10 @@ export interface Mode {
 export const usualMode: Mode = { ansiQuotes: false, backslashEscapes: true };
 
 export interface Token {
-  /** A `word` may be a keyword, and a `name` can't. */
+  /** A `word` may be a keyword, and a `name` can't. The parser makes a `name` of each word that it takes for one. */
   kind: "word" | "name" | "string" | "number" | "setting" | "symbol" | "end";
-  /** Without its quotes. */
+  written: string;
+  /** Without its quotes and escapes. */
   value: string;
   /** A word in upper case, or a symbol. */
   key: string;
@@ -29,10 +30,11 @@ export function quoteText(text: string, { backslashEscapes }: Mode): string {
   return `'${(backslashEscapes ? text.replaceAll("\\", "\\\\") : text).replaceAll("'", "''")}'`;
 }
 
-function literalOf(value: Json, mode: Mode): Pick<Token, "kind" | "value"> {
-  if (typeof value === "number" || value instanceof ExactNumber) return { kind: "number", value: String(value) };
-  if (value === null || typeof value === "boolean") return { kind: "word", value: String(value) };
-  return { kind: "string", value: quoteText(typeof value === "string" ? value : stringifyJson(value), mode) };
+function literalOf(value: Json, mode: Mode): [Token["kind"], written: string, value?: string] {
+  if (typeof value === "number" || value instanceof ExactNumber) return ["number", String(value)];
+  if (value === null || typeof value === "boolean") return ["word", String(value)];
+  const text = typeof value === "string" ? value : stringifyJson(value);
+  return ["string", quoteText(text, mode), text];
 }
 
 const letter = String.raw`[\w$\u0080-\uffff]`;
@@ -43,6 +45,8 @@ const patterns = {
   number: /0x[\da-f]+|0b[01]+|(\d+\.?\d*|\.\d+)(e[+-]?\d+)?/iy,
   // The server ends a number where it can, so to it `1e+1from` holds a keyword.
   unclearWord: new RegExp(String.raw`\$|\d+(?!${letter})|\d+e[+-]?\d`, "iy"),
+  bytes: /x'[\da-f]*'|b'[01]*'/iy,
+  openingQuote: /n?'|["`]/iy,
   setting: /@@\w+(\.\w+)*/y,
   symbol: /<=>|->>?|<<|>>|<[=>]|[>!]=|&&|\|\||[-+*/%^~&|!<>=(),.;?]/y,
 };
@@ -56,9 +60,17 @@ function endOfQuoted(sql: string, start: number, hasEscapes: boolean): number {
   throw invalidSql(`The quote at character ${start + 1} is never closed.`);
 }
 
+const escapes: Record<string, string> = { 0: "\0", b: "\b", n: "\n", r: "\r", t: "\t", Z: "\x1a" };
+
+function unquote(quoted: string, hasEscapes: boolean): string {
+  const unescape = (pair: string) =>
+    pair.startsWith("\\") || pair.startsWith(quoted.charAt(0)) ? (escapes[pair.charAt(1)] ?? pair.charAt(1)) : pair;
+  return quoted.slice(1, -1).replace(hasEscapes ? /\\.|''|""/gs : /''|""|``/g, unescape);
+}
+
 /**
- * Splits a statement as the server would, and refuses whatever servers read in different ways. `text` is what the
- * server gets: these tokens and nothing else, with no comment, and with `params` in their places.
+ * Splits a statement as the server would, and refuses whatever servers read in different ways. `text` is the statement
+ * with `params` in their places and no comment. It only names columns, and is never sent: rewriteMysql writes out the tokens.
  */
 export function tokenize(sql: string, params: Json[], mode: Mode): { text: string; tokens: Token[] } {
   const tokens: Token[] = [];
@@ -70,11 +82,9 @@ export function tokenize(sql: string, params: Json[], mode: Mode): { text: strin
   };
   const add = (kind: Token["kind"], written: string, value = written) => {
     if (hasEnded) throw severalStatements();
-    // A space that later follows `--`, in place of a comment or before a value, would make it a comment.
-    if (written.startsWith("-") && tokens.at(-1)?.key === "-" && tokens.at(-1)?.end === text.length) text += " ";
     // Only ASCII letters, since `ſ` and `ı` have ASCII capitals.
     const key = kind === "symbol" ? value : kind === "word" && /^\w+$/.test(value) ? value.toUpperCase() : "";
-    const token: Token = { kind, value, key, start: text.length, end: text.length + written.length };
+    const token: Token = { kind, written, value, key, start: text.length, end: text.length + written.length };
     if (key === "(" && opened.push(token) > sqlLimits.nesting) throw tooDeep();
     if (key === ")") Object.assign(opened.pop() ?? {}, { closedAt: tokens.length });
     tokens.push(token);
@@ -91,16 +101,20 @@ export function tokenize(sql: string, params: Json[], mode: Mode): { text: strin
       text += space ?? " ";
       return skipped.length;
     }
-    const first = sql[at] as string;
-    if ("'\"`".includes(first)) {
-      const isName = first === "`" || (first === '"' && mode.ansiQuotes);
-      const written = sql.slice(at, endOfQuoted(sql, at, !isName && mode.backslashEscapes));
-      return add(isName ? "name" : "string", written, written.slice(1, -1).replaceAll(first + first, first));
-    }
     const previous = tokens.at(-1)?.end === text.length ? tokens.at(-1) : undefined;
     const word = match(patterns.word);
     // Next to a dot, even a keyword or digits are a name.
     if (word && previous?.key === ".") return add("name", word);
+    const bytes = match(patterns.bytes);
+    if (bytes) return add("string", bytes);
+    const opening = match(patterns.openingQuote);
+    if (opening) {
+      const isName = opening === "`" || (opening === '"' && mode.ansiQuotes);
+      const [start, hasEscapes] = [at + opening.length - 1, !isName && mode.backslashEscapes];
+      const end = endOfQuoted(sql, start, hasEscapes);
+      return add(isName ? "name" : "string", sql.slice(at, end), unquote(sql.slice(start, end), hasEscapes));
+    }
+    const first = sql[at];
     const number = first === "." && previous?.kind === "name" ? undefined : match(patterns.number);
     if (number && !match(patterns.word, at + number.length) && !/^0[XB]/.test(number)) return add("number", number);
     if (word && !match(patterns.unclearWord)) {
@@ -115,18 +129,13 @@ export function tokenize(sql: string, params: Json[], mode: Mode): { text: strin
     if (!symbol) throw invalidSql(`This is not valid MySQL, near \`${sql.slice(at, at + 20)}\`.`);
     if (symbol === ";") hasEnded = true;
     else if (symbol !== "?") add("symbol", symbol);
-    else {
-      const { kind, value } = literalOf(params[paramCount++] ?? null, mode);
-      text += " ";
-      add(kind, value);
-      text += " ";
-    }
+    else add(...literalOf(params[paramCount++] ?? null, mode));
     return symbol.length;
   }
 
   while (at < sql.length) at += read();
   if (paramCount !== params.length)
     throw invalidSql(`The statement has ${paramCount} \`?\`, and \`params\` has ${params.length} values.`);
-  tokens.push({ kind: "end", value: "", key: "", start: text.length, end: text.length });
+  tokens.push({ kind: "end", written: "", value: "", key: "", start: text.length, end: text.length });
   return { text, tokens };
 }
