@@ -31,6 +31,9 @@ test("refuses what would write, or reach past the database", async () => {
     SET readonly = 0
     SYSTEM STOP MERGES
     SELECT 1 SETTINGS max_execution_time = 0
+    SELECT 1 SETTINGS final, max_execution_time = 0
+    SELECT hasColumnInTable('default', 'events', 'id')
+    SELECT * APPLY(file) FROM events
     SELECT * FROM events INTO OUTFILE 'made'
     SELECT * FROM file('made', CSV, 'a String')
     SELECT * FROM \`url\` /* */ ('${server.url}', CSV, 'a String')
@@ -58,6 +61,28 @@ test("cuts an endless result and stops an endless query, for a read-only user to
 test("writes through execute_statement", async () => {
   expect((await call("execute_statement", { sql: "INSERT INTO events (id) VALUES (2)" })).status).toBe(200);
   expect(await server.query("SELECT count() FROM events")).toBe("3");
+});
+
+test("defines tables, but none that reaches files or other servers", async () => {
+  const execute = (sql: string) => call("execute_statement", { sql });
+  for (const sql of lines(`
+    CREATE TABLE made (a String) ENGINE File(CSV)
+    CREATE TABLE made (a String) ENGINE = Distributed(unknown, default, events)
+    CREATE TABLE made (a String) ENGINE Kafka
+    CREATE TABLE made (a String) ENGINE = MergeTree ORDER BY a SETTINGS disk = disk(type = local, path = 'made/')
+    DROP TABLE made PARALLEL WITH CREATE USER made
+    INSERT INTO made FORMAT CSV a#b
+  `))
+    expect.soft((await execute(sql)).body.error?.code, sql).toBe("PERMISSION_DENIED");
+  for (const sql of lines(`
+    CREATE TABLE cars (engine String) ENGINE = MergeTree() ORDER BY engine SETTINGS index_granularity = 1024
+    CREATE TABLE engines ENGINE = Memory AS SELECT engine FROM cars
+    DROP TABLE engines
+    DROP TABLE cars
+  `)) {
+    const { status, text } = await execute(sql);
+    expect.soft(status, `${sql}\n${text}`).toBe(200);
+  }
 });
 
 test("refuses a policy that it can't enforce, and a wrong password", async () => {

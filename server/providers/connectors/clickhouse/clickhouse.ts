@@ -18,7 +18,9 @@ const quote = (text: string) => `'${text.replace(/['\\]/g, "\\$&")}'`;
 // Every other table function reads files or other servers, or runs programs.
 const harmlessTableFunctions =
   /^(numbers(_mt)?|zeros(_mt)?|values|format|view|null|generate_?series|generaterandom|primes)$/i;
-const neverSafe = /^(file|catboostEvaluate|modelEvaluate|getClientHTTPHeader|ai[A-Z]\w*)$/;
+// `hasColumnInTable` can ask another host, and `generateSerialID` writes.
+const neverSafe =
+  /^(file|catboostEvaluate|modelEvaluate|getClientHTTPHeader|hasColumnInTable|generateSerialID|ai[A-Z]\w*)$/;
 
 async function checkCalls(server: ClickHouseServer, calls: string[], deadline: Deadline): Promise<void> {
   const names = calls.filter((name) => !harmlessTableFunctions.test(name));

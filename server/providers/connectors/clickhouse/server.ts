@@ -65,7 +65,7 @@ export class ClickHouseServer {
       output_format_json_quote_64bit_integers: 0,
       output_format_json_quote_denormals: 1,
       ...(mostRows && { max_result_rows: mostRows, result_overflow_mode: "break" }),
-      ...(!writes && this.readonly === "0" && { readonly: 1 }),
+      ...(!writes && this.readonly !== "2" && { readonly: 1 }),
     };
     const formatted = { ...request, sql: writes ? sql : `${sql}\nFORMAT JSONCompact` };
     const { text, written } = await this.send(formatted, settings || {}, deadline);
