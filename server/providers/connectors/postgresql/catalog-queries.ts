@@ -33,7 +33,10 @@ WITH RECURSIVE below(root, id) AS (
   UNION SELECT root, inhparent, is_above OR id = root FROM family JOIN pg_catalog.pg_inherits ON inhrelid = id
 )
 SELECT root::pg_catalog.int8, n.nspname AS schema, c.relname AS name,
-  is_above AS "isAbove", pg_catalog.pg_get_partkeydef(id) AS "partitionKey"
+  is_above AS "isAbove", pg_catalog.pg_get_partkeydef(id) AS "partitionKey",
+  (SELECT pg_catalog.json_agg(pg_catalog.json_build_array(attname, pg_catalog.pg_get_expr(adbin, adrelid)))
+    FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    WHERE attrelid = id AND attgenerated <> '' AND NOT is_above) AS generated
 FROM family JOIN (${relations}) ON c.oid = id`;
 
 export const listQuery = `

@@ -29,8 +29,8 @@ await own.query(`${shopTables}
   CREATE VIEW whole AS SELECT to_json(c) AS all_of_it FROM customers c;
   CREATE TABLE people (id int, phone text);
   CREATE TABLE staff () INHERITS (people);
-  CREATE TABLE visits (id int, zone text, ip text) PARTITION BY LIST (zone);
-  CREATE TABLE visits_a PARTITION OF visits FOR VALUES IN ('a');
+  CREATE TABLE visits (id int, zone text, ip text, label text GENERATED ALWAYS AS (upper(zone)) STORED) PARTITION BY LIST (zone);
+  CREATE TABLE visits_a PARTITION OF visits (label GENERATED ALWAYS AS (upper(ip)) STORED) FOR VALUES IN ('a');
   CREATE TABLE cases (id int, verdict text) PARTITION BY LIST (verdict);
   CREATE TABLE cases_a PARTITION OF cases FOR VALUES IN ('sekret');
   INSERT INTO staff VALUES (1, 'sekret-phone');
@@ -124,6 +124,7 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT * FROM calling
     SELECT phone || '' FROM people
     SELECT ip || '' FROM visits_a
+    SELECT label || '' FROM visits
     SELECT id FROM cases_a
     TABLE salaries
     SELECT * FROM archive.orders

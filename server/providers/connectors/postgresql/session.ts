@@ -34,7 +34,12 @@ type RelationRow = Omit<Relation, "columns"> & {
   columns: (CatalogColumn & { isGenerated: boolean; expression: string | null })[] | null;
 };
 
-type RelativeRow = TableName & { root: number; isAbove: boolean; partitionKey: string | null };
+type RelativeRow = TableName & {
+  root: number;
+  isAbove: boolean;
+  partitionKey: string | null;
+  generated: [column: string, expression: string][] | null;
+};
 
 interface TypeRow {
   oid: number;
@@ -75,11 +80,15 @@ export class PostgresSession extends PostgresLink implements Session<PostgresSta
     const found = names.map((): Relation | undefined => undefined);
     for (const { place, oid, columns, hasRelatives, ...relation } of rows) {
       const own = hasRelatives ? relatives.filter(({ root }) => root === oid) : [];
+      // A partition or child may generate a column in a way of its own.
+      const generated = own.flatMap((relative) => relative.generated ?? []);
+      const waysOf = (column: string) => new Set(generated.filter(([name]) => name === column).map(([, way]) => way));
       found[place - 1] = {
         ...relation,
         columns: (columns ?? []).map(({ isGenerated, expression, ...column }) => ({
           ...column,
-          [isGenerated ? "generatedAs" : "default"]: expression,
+          default: isGenerated ? null : expression,
+          generatedAs: [isGenerated ? expression : "", ...waysOf(column.name)].join(" ").trim(),
         })),
         relatives: own,
         partitionKeys: own.flatMap(({ isAbove, partitionKey }) => (isAbove ? (partitionKey ?? []) : [])),
