@@ -68,7 +68,8 @@ test("the generated OpenAPI document is valid, and has every operation that a ke
   expect(
     operations.map(({ name }) => name).filter((name) => !described.some((one) => one.operationId === name)),
   ).toEqual([
-    ...["start_sign_in", "update_organization_context", "list_approvals", "get_approval", "decide_approval"],
+    ...["start_sign_in", "update_organization_context", "set_schedule_consent", "decide_workflow_step"],
+    ...["get_ai_status", "list_approvals", "get_approval", "decide_approval"],
     ...[
       "list_identities",
       "unlink_identity",
