@@ -214,6 +214,24 @@ describe.each([
     }
   });
 
+  test("a write can't guess a masked value by what the table refuses", async () => {
+    await own.query(`CREATE TABLE wages (id int PRIMARY KEY, pay int, bonus int, hours int, team int, note text,
+        total int AS (pay * hours) STORED, CHECK (bonus < pay), UNIQUE (team, pay));
+      INSERT INTO wages (id, pay, bonus, hours) VALUES (1, 7654321, 0, 1)`);
+    const { call } = await connectDatabase(shop, { masked_columns: ["wages.pay"], writes: "allowed" });
+    const execute = (sql: string) => call("execute_statement", { sql });
+    await expectRefused(
+      execute,
+      lines(`
+        UPDATE wages SET note = '', BONUS = 5000
+        UPDATE wages w JOIN orders o ON o.id = w.id SET w.hours = 1000
+        UPDATE wages SET app.wages.\`team\` = 2
+        INSERT INTO wages (id) VALUES (1) ON DUPLICATE KEY UPDATE bonus = 5000
+      `),
+    );
+    expect((await execute("UPDATE wages SET note = bonus WHERE hours = 1")).body.result.affected_rows).toBe(1);
+  });
+
   test("defines tables, but none that reaches credentials, files or other servers", async () => {
     const { call } = await connectDatabase(shop, { writes: "allowed" });
     const execute = (sql: string) => call("execute_statement", { sql });

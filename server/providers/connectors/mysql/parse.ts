@@ -28,15 +28,16 @@ const neverDefined = wordsOf("DIRECTORY CONNECTION FILE_NAME TABLESPACE TABLE RO
 const checkScopes = wordsOf("CASCADED LOCAL");
 const neverShown = wordsOf("USER GRANTS SERVER BINLOG RELAYLOG INTO");
 
-function markTargets(source: Source): void {
-  if (source.kind === "table") source.target = { otherAliases: [], isNeverCte: false };
-  if (source.kind === "join") [source.left, source.right].forEach(markTargets);
+function markTargets(source: Source, updated: string[]): void {
+  if (source.kind === "table") source.target = { otherAliases: [], isNeverCte: false, updated };
+  if (source.kind === "join") for (const side of [source.left, source.right]) markTargets(side, updated);
 }
 
 class StatementReader {
   readonly queries: QueryReader;
   kind: Statement["kind"] = "select";
   verb: string;
+  private readonly updated: string[] = [];
 
   constructor(private readonly cursor: Cursor) {
     this.queries = new QueryReader(cursor);
@@ -61,7 +62,7 @@ class StatementReader {
       [this.kind, this.verb] = ["write", cursor.next().key];
       while (cursor.takeAny(writeOptions) || (key === "DELETE" && cursor.take("QUICK")));
       const query = key === "UPDATE" ? this.update() : key === "DELETE" ? this.delete() : this.insert();
-      query.from.forEach(markTargets);
+      for (const source of query.from) markTargets(source, this.updated);
       queries.filter(query, "WHERE");
       queries.orderAndLimit(query);
       if (cursor.take("RETURNING"))
@@ -85,15 +86,26 @@ class StatementReader {
   }
 
   /** An assignment reads as a comparison, which names the same columns. */
-  private assignments(value = newExpression()) {
+  private assignments(value: Expression): void {
     this.cursor.list(() => this.queries.expressions.into(value));
+  }
+
+  /** Assignments to rows that exist. */
+  private updates() {
+    const [{ cursor, queries }, value] = [this, newExpression()];
+    cursor.list(() => {
+      let ahead = 0;
+      while (cursor.peek(ahead + 1).key === ".") ahead += 2;
+      this.updated.push(cursor.peek(ahead).value);
+      queries.expressions.into(value);
+    });
     return { place: "in a write", value };
   }
 
   private update(): Query {
     const from = this.queries.sources();
     this.cursor.expect("SET");
-    return newQuery({ from, clauses: [this.assignments()] });
+    return newQuery({ from, clauses: [this.updates()] });
   }
 
   private delete(): Query {
@@ -121,7 +133,7 @@ class StatementReader {
     if (cursor.take("AS")) cursor.name();
     const query = newQuery({ from: [target], clauses: [{ place: "in a write", value }] });
     if (cursor.take("ON", "DUPLICATE", "KEY", "UPDATE")) {
-      const update = this.assignments();
+      const update = this.updates();
       query.clauses.push(update);
       // It can name the tables of the query too.
       source?.clauses.push({ ...update, value: { ...update.value, queries: [] } });

@@ -1,6 +1,6 @@
 import type { Connection } from "mysql2";
 import type { Json } from "@/server/platform/json";
-import type { Access } from "../sql/access";
+import { mentions, type Access } from "../sql/access";
 import type { Dialect, Reach, Relation } from "../sql/catalog";
 import type { Keys, ListedRelation, RunOptions, Session } from "../sql/database";
 import { unsafeCall } from "../sql/refusals";
@@ -12,10 +12,11 @@ import { MysqlLink, type Server } from "./link";
 import { foreignEngines, parseMysql, type MysqlStatement } from "./parse";
 import { rewriteMysql } from "./rewrite";
 import { isSafeCall } from "./safe-calls";
-import { quoteText, usualMode } from "./tokens";
+import { quoteName, quoteText, usualMode } from "./tokens";
 import { readerOf } from "./values";
 
 const systemSchemas = ["information_schema", "performance_schema", "mysql", "sys"];
+const tyingLine = /\b(CHECK|(UNIQUE|PRIMARY|FOREIGN) KEY|GENERATED ALWAYS)\b/;
 const credentials = /^(user|global_priv|password_history|servers|slave_master_info|general_log|slow_log)$/i;
 
 export const mysqlDialect: Dialect<MysqlStatement> = {
@@ -144,6 +145,13 @@ export class MysqlSession extends MysqlLink implements Session<MysqlStatement> {
         AND routine_type = 'FUNCTION' AND routine_name IN (${names.map(this.text).join()})`,
     );
     if (stored) throw unsafeCall("stored function", stored.name);
+  }
+
+  /** From the table's definition, which has a line for each column and constraint on every version of both servers. */
+  async findTiedColumns({ schema, name, columns }: Relation): Promise<string[][]> {
+    const [shown] = await this.ask<Record<string, string>>(`SHOW CREATE TABLE ${quoteName(schema)}.${quoteName(name)}`);
+    const ties = (shown?.["Create Table"] ?? "").split("\n").filter((line) => tyingLine.test(line));
+    return ties.map((line) => columns.map((column) => column.name).filter((column) => mentions(line, column)));
   }
 
   async listRelations(): Promise<ListedRelation[]> {

@@ -57,7 +57,7 @@ export interface Catalog<Parsed extends Statement = Statement> extends Dialect<P
   /** Refuses the first that is not known to be safe. */
   checkCalls(calls: Call[], reach: Reach): Promise<void>;
   /** The columns that each constraint, unique index or generated column of a table takes together. */
-  findTiedColumns?(relation: Relation): Promise<string[][]>;
+  findTiedColumns(relation: Relation): Promise<string[][]>;
 }
 
 /** As policies and listings name it. */

@@ -25,9 +25,9 @@ export async function requireWritable({ relation, masks, maskBelow, updated }: T
       throw maskedUse(column, "to pick the partitions that a write changes");
 
   if (masks.size === 0 || updated.length === 0) return;
-  for (const tied of (await catalog.findTiedColumns?.(relation)) ?? []) {
+  for (const tied of await catalog.findTiedColumns(relation)) {
     const [mask] = tied.flatMap((name) => masks.get(name) ?? []);
-    const guess = tied.find((name) => updated.includes(name) && !masks.has(name));
+    const guess = tied.find((name) => updated.some((one) => mentions(one, name)) && !masks.has(name));
     if (mask && guess !== undefined)
       throw refuseWrite(
         ` in \`${guess}\`: the database holds it against the masked \`${mask.column}\`, so a failure would tell of that value.`,
