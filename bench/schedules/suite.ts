@@ -10,7 +10,8 @@ import { launchToolgate, type Toolgate } from "../targets/toolgate";
 import { whileCalling } from "../while-calling";
 
 const scheduleCount = 1000;
-const setupMs = 45_000;
+const tools = ["up_echo", "up_record", "up_echo"];
+const setupMs = 30_000;
 const patienceMs = 180_000;
 const goalSlowestMs = 100;
 
@@ -19,7 +20,7 @@ async function saveSchedules({ send }: Toolgate): Promise<number> {
   const due = new Date(Math.ceil((Date.now() + setupMs) / 60_000) * 60_000);
   const schedule = { schedule_cron: `${due.getUTCMinutes()} ${due.getUTCHours()} * * *`, schedule_enabled: true };
   for (let n = 0; n < scheduleCount; n++) {
-    const steps = [{ tool_name: "up_echo", arguments: { message: `Report ${n}` } }];
+    const steps = tools.map((tool_name) => ({ tool_name, arguments: { message: `Report ${n}` } }));
     await send("POST /workflows", { name: `Report ${n}`, steps, ...schedule });
   }
   if (Date.now() > due.getTime() - 5000)
