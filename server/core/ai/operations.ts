@@ -11,6 +11,7 @@ import {
   endpointFields,
   endpointShape,
   findEndpoint,
+  removeEndpoint,
   replaceEndpoint,
   sealEndpoint,
   testDraft,
@@ -164,8 +165,7 @@ const deleteAiModel = defineOperation({
   annotations: overwrites,
   async run(context) {
     await context.change(modelTopics, async ({ rows, record }) => {
-      const before = await findEndpoint(rows, purpose);
-      await rows.modelEndpoint.deleteMany({ where: { purpose } });
+      const before = await removeEndpoint(rows, purpose);
       if (before) record({ type: "ai_settings", targetId: "model", before: recorded(before) });
     });
     return describeAi(context);

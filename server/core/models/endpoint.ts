@@ -74,8 +74,7 @@ export async function replaceEndpoint<Recorded extends object>(
   input: EndpointInput,
   recorded: (row: ModelEndpoint) => Recorded,
 ) {
-  const before = await findEndpoint(rows, data.purpose);
-  await rows.modelEndpoint.deleteMany({ where: { purpose: data.purpose } });
+  const before = await removeEndpoint(rows, data.purpose);
   const after = await rows.modelEndpoint.create({ data });
   const replacesKey = before?.sealedKey && input.api_key ? { api_key_replaced: true } : {};
   return { before: before ? recorded(before) : undefined, after: { ...recorded(after), ...replacesKey } };
@@ -113,6 +112,13 @@ export async function draftEndpoint(
   await checkAddress(base, allowPrivateNetwork);
   const apiKey = input.api_key === undefined ? kept?.apiKey : input.api_key?.replace(/^bearer\s+/i, "") || undefined;
   return { purpose, url, model: input.model, apiKey, allowPrivateNetwork };
+}
+
+/** Answers the row that it deleted, for the history. */
+export async function removeEndpoint(rows: ScopedTransaction, purpose: Purpose) {
+  const before = await findEndpoint(rows, purpose);
+  await rows.modelEndpoint.deleteMany({ where: { purpose } });
+  return before;
 }
 
 /** Tries an endpoint before it is saved, and closes its client. */

@@ -8,6 +8,7 @@ import {
   endpointFields,
   endpointShape,
   findEndpoint,
+  removeEndpoint,
   replaceEndpoint,
   sealEndpoint,
   testDraft,
@@ -119,8 +120,7 @@ const deleteEmbeddings = defineOperation({
   annotations: overwrites,
   async run(context) {
     await context.change(["search/embeddings"], async ({ rows, record }) => {
-      const before = await findEndpoint(rows, purpose);
-      await rows.modelEndpoint.deleteMany({ where: { purpose } });
+      const before = await removeEndpoint(rows, purpose);
       if (before) record({ type: "search_settings", targetId: purpose, before: recorded(before) });
     });
     return settle(context);
