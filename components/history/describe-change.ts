@@ -126,6 +126,12 @@ export function describeChange(change: Change): string {
       return lifecycle(`the workflow ${field("name")}`);
     case "network_agent":
       return lifecycle(`the data-plane agent ${field("name")}`, "Enrolled");
+    case "spending":
+      return lifecycle(field("name"), "Set");
+    case "payment_settings":
+      return lifecycle(field("name"), "Set up");
+    case "tool_report":
+      return `Marked the reports on \`${field("tool_name")}\` as ${field("status")}`;
     case "plan":
       return change.target_id
         ? `Edited the plan ${capitalized(field("plan"))}`

@@ -21,6 +21,7 @@ const fromCondaForge = [
 
 /** Those that conda-forge lacks. */
 const fromDebian = [
+  { packages: ["nginx-light"], programs: ["nginx"] },
   { programs: ["clickhouse-server"], packages: ["clickhouse-server"] },
   { programs: ["mariadbd"], packages: ["mariadb-server-core"] },
 ];

@@ -33,6 +33,9 @@ import { Announcer } from "./webhooks/announcer";
 import { Runs } from "./workflows/runs/runs";
 import { Scheduler } from "./workflows/schedules/scheduler";
 import { Networks } from "./networks/networks";
+import { Wallets } from "./wallet/wallets";
+import { Payments } from "./payments/payments";
+import { Feedback } from "./feedback/feedback";
 
 /** All that a running gateway holds. Operations are functions over it. */
 export interface Core {
@@ -72,6 +75,9 @@ export interface Core {
   runs: Runs;
   scheduler: Scheduler;
   networks: Networks;
+  wallets: Wallets;
+  payments: Payments;
+  feedback: Feedback;
   mailer: Mailer;
 }
 
@@ -91,6 +97,9 @@ const runningParts = (core: Core) => [
   core.misses,
   core.grants,
   core.networks,
+  core.wallets,
+  core.payments,
+  core.feedback,
   core.scheduler,
   core.runs,
 ];
@@ -137,6 +146,9 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     runs: new Runs(),
     scheduler: new Scheduler(),
     networks,
+    wallets: new Wallets(),
+    payments: new Payments(),
+    feedback: new Feedback(),
     mailer: new Mailer(config.mail),
   };
   refresher.start(core);

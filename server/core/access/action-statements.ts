@@ -21,6 +21,16 @@ export const actionKinds = {
   },
   "workflows:Manage": { role: "admin", summary: "Edit and delete others' shared workflows" },
   "ai:Manage": { role: "admin", summary: "Set the organization's model, and what may go into its prompts" },
+  "spending:Read": {
+    role: "admin",
+    summary: "See every wallet, the ledger and what was spent",
+    comesWith: ["spending:Manage"],
+  },
+  "spending:Manage": {
+    role: "admin",
+    summary: "Price tools, grant credits, raise spending limits and set up payments",
+  },
+  "reports:Manage": { role: "admin", summary: "See and resolve the reports on tools" },
   "context:Manage": { role: "admin", summary: "Edit the organization's context documents" },
   "search:Read": {
     role: "admin",

@@ -2,9 +2,17 @@ import type { ErrorCode, ToolgateError } from "@/server/platform/errors";
 
 export const errorCategories = {
   rate_limit: {
-    codes: ["RATE_LIMITED", "UPSTREAM_RATE_LIMITED", "UPSTREAM_PLAN_LIMIT", "OVERLOADED", "TOOL_CALL_LIMIT_EXCEEDED"],
-    message: "The call met a rate limit.",
-    suggestedAction: "Wait, then call again at a lower rate.",
+    codes: [
+      "RATE_LIMITED",
+      "UPSTREAM_RATE_LIMITED",
+      "UPSTREAM_PLAN_LIMIT",
+      "OVERLOADED",
+      "TOOL_CALL_LIMIT_EXCEEDED",
+      "INSUFFICIENT_BALANCE",
+      "SPENDING_LIMIT_EXCEEDED",
+    ],
+    message: "The call met a rate limit, a quota or a budget.",
+    suggestedAction: "The error code says which. After a rate limit, wait and call again at a lower rate.",
   },
   timeout: {
     codes: ["UPSTREAM_TIMEOUT"],
@@ -35,6 +43,7 @@ export const errorCategories = {
     codes: [
       "PERMISSION_DENIED",
       "PLAN_UPGRADE_REQUIRED",
+      "PAYMENT_REQUIRED",
       "AUTH_REQUIRED",
       "AUTH_EXPIRED",
       "ADDRESS_NOT_ALLOWED",

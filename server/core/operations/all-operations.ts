@@ -61,6 +61,9 @@ import { runOperations } from "../workflows/runs/operations";
 import { aiOperations } from "../ai/operations";
 import { networkOperations } from "../networks/operations";
 import { connectorOperations } from "../connectors/operations";
+import { walletOperations } from "../wallet/operations";
+import { paymentOperations } from "../payments/operations";
+import { feedbackOperations } from "../feedback/operations";
 import type { Operation } from "./operation";
 import type { PublicOperation } from "./public-operation";
 
@@ -77,6 +80,8 @@ const sections = {
   Context: contextOperations,
   Workflows: [...workflowOperations, ...runOperations],
   "Hosted AI": aiOperations,
+  Spending: [...walletOperations, ...paymentOperations],
+  Feedback: feedbackOperations,
   Consent: consentOperations,
   "Emergency stop": pauseOperations,
   Services: [

@@ -12,7 +12,16 @@ import type { Caller } from "../identity/caller";
 import type { Feature } from "../plans/plans";
 import type { Topic } from "../tenancy/tenants";
 
-export const toolGroups = ["core", "skills", "context", "permissions", "analytics", "workflows"] as const;
+export const toolGroups = [
+  "core",
+  "skills",
+  "context",
+  "permissions",
+  "analytics",
+  "workflows",
+  "wallet",
+  "feedback",
+] as const;
 export type ToolGroup = (typeof toolGroups)[number];
 
 /** Where a request came from. */

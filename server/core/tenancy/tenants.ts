@@ -8,7 +8,17 @@ import type { RecordWriter } from "@/server/platform/database/record-writer";
 import { limits } from "@/server/platform/limits";
 
 type WholeTopic =
-  "access" | "ai" | "catalog" | "connections" | "defaults" | "pauses" | "search" | "skills" | "workflows";
+  | "access"
+  | "ai"
+  | "catalog"
+  | "connections"
+  | "defaults"
+  | "feedback"
+  | "pauses"
+  | "search"
+  | "skills"
+  | "wallet"
+  | "workflows";
 
 /**
  * What a change can make stale: all that is cached under a topic, or after a slash, one key of it. Plans are the
@@ -31,9 +41,11 @@ export class Tenants implements ChangeListener {
     catalog: new Map(),
     connections: new Map(),
     defaults: new Map(),
+    feedback: new Map(),
     pauses: new Map(),
     search: new Map(),
     skills: new Map(),
+    wallet: new Map(),
     workflows: new Map(),
   };
   private readonly watchers: [WholeTopic, Watch][] = [];

@@ -1,0 +1,7 @@
+import type { Core } from "../core";
+
+export class Wallets {
+  start(_core: Core): void {}
+
+  stop(): void {}
+}
