@@ -6,6 +6,7 @@ import { isDeclinedPayment, limitInWords, readBodyBytes, statementOf, type State
 import { readPayload } from "./payload";
 import type { UpstreamTarget } from "./provider";
 import { askedWait, hasNoCallsLeft, headerOf, resetWait } from "./retry-wait";
+import { demandFailure, demandInReply } from "./x402/demand";
 
 /** What went wrong upstream. */
 export interface Diagnosis {
@@ -66,6 +67,8 @@ export function failureOf(reply: OutboundReply, target: UpstreamTarget, diagnosi
   const { kind, says, retryable } = diagnosis;
   const answered = `${target.url.origin} answered HTTP ${status}${says ? ` (${excerpt(says)})` : ""}`;
   const details = { upstream_status: status, upstream_body: readPayload(new TextDecoder().decode(reply.body)) };
+  const demand = demandInReply(reply, details.upstream_body);
+  if (demand) return demandFailure(reply.foreignOrigin ?? target.url.origin, demand, details);
   const wait = diagnosis.retryAfterSeconds ?? askedWait(headers);
 
   switch (kind) {

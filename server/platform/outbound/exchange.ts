@@ -48,6 +48,8 @@ export interface OutboundReply {
   headers: IncomingHttpHeaders;
   /** Empty when `readEvents` took the body. */
   body: Buffer;
+  /** Who answered, if not the service's own origin. */
+  foreignOrigin?: string;
 }
 
 export const isEventStream = ({ status, headers }: Omit<OutboundReply, "body">) =>

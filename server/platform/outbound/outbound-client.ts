@@ -57,6 +57,7 @@ export class OutboundClient {
         // Once off its origin, a request has lost its secrets for good: the way back is someone else's choice.
         if (!isOwn) request = { ...request, secretHeaders: undefined };
         const reply = await exchange(isOwn ? this.ownOrigin : this.otherOrigins, request, headerListOf(request));
+        if (!isOwn) reply.foreignOrigin = request.url.origin;
         const location = redirectStatuses.has(reply.status) ? reply.headers.location : undefined;
         if (location === undefined || request.followRedirects === false || isDoneSeeOther(request, reply))
           return reply.headers["content-encoding"] ? await decompress(reply, request) : reply;

@@ -2,6 +2,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject } from "@/server/platform/json";
 import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import type { Upstream, UpstreamEvents, UpstreamTarget } from "../provider";
+import { paymentKey, receiptInResponse, type PayingDeadline } from "../x402/tender";
 import { httpTransport } from "./http/http-transport";
 import { importMcp } from "./import-mcp";
 import { McpClient, type Transport } from "./mcp-client";
@@ -20,12 +21,15 @@ export const stdioUpstream = (program: Program, events?: UpstreamEvents) =>
 function upstreamOver(transport: Transport, events?: UpstreamEvents): Upstream {
   const client = new McpClient(transport, events);
   return {
-    async call(tool, args, deadline, onProgress) {
+    async call(tool, args, deadline: PayingDeadline, onProgress) {
       const { name, headerArguments } = tool.binding as McpBinding;
       const routing = () => routingHeaders(name, headerArguments, args);
       try {
         const params = { name, arguments: args };
-        const response = await client.request("tools/call", params, deadline, { routing, onProgress });
+        const { tender } = deadline;
+        const meta = tender?.payload && { [paymentKey]: tender.payload };
+        const response = await client.request("tools/call", params, deadline, { routing, onProgress, meta });
+        if (tender) tender.receipt ??= receiptInResponse(response);
         if (!(response instanceof UnreadResponse)) return toOutput(resultOf(response, params), args);
         return { result: null, unread: { format: { kind: "mcp", params }, chunks: response.chunks } };
       } catch (error) {

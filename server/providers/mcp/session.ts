@@ -11,6 +11,8 @@ import { resultOf, type RpcResponse } from "./rpc-response";
 export interface RequestOptions {
   routing?: Routing;
   onProgress?: OnProgress;
+  /** More for the request's `_meta`. */
+  meta?: JsonObject;
 }
 
 const jsonrpc = "2.0";
@@ -65,6 +67,7 @@ export class Session {
   ): Promise<RpcResponse> {
     const id = ++this.lastId;
     let _meta: JsonObject | undefined = this.isCurrent ? currentMeta : undefined;
+    if (options?.meta) _meta = { ..._meta, ...options.meta };
     if (options?.onProgress) {
       _meta = { ..._meta, progressToken: id };
       this.progressTakers.set(id, options.onProgress);

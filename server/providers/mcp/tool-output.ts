@@ -6,6 +6,7 @@ import { readBodyBytes, statementOf, statusInWords } from "../failure-words";
 import { diagnoseStatement, isLimit, limitFailure, wholeSeconds } from "../http-failure";
 import { readPayload } from "../payload";
 import type { Attachment, ToolOutput } from "../provider";
+import { demandAmong, demandFailure } from "../x402/demand";
 
 /** `sent` is the call's arguments. */
 export function toOutput({ content, structuredContent, isError, resultType }: JsonObject, sent?: Json): ToolOutput {
@@ -25,6 +26,8 @@ export function toOutput({ content, structuredContent, isError, resultType }: Js
     const details = { upstream_body: structuredContent, attachments: attachments.length > 0 ? attachments : undefined };
     const text = texts.join("\n");
     const said = [text.length > readBodyBytes ? text : readPayload(text), structuredContent ?? null];
+    const demand = demandAmong([structuredContent, ...said]);
+    if (demand) throw demandFailure("The MCP server", demand);
     throw mcpFailure(text || "The tool failed and gave no text.", said, details, sent);
   }
   const output: ToolOutput = { result: structuredContent ?? payloadOf(texts) };
@@ -38,10 +41,12 @@ export function toOutput({ content, structuredContent, isError, resultType }: Js
 
 /** For a JSON-RPC response with no result. `sent` is the request's parameters. */
 export function rpcFailure(error: Json | undefined, sent?: Json): ToolgateError {
-  const { code, message } = isJsonObject(error) ? error : ({} as JsonObject);
+  const { code, message, data } = isJsonObject(error) ? error : ({} as JsonObject);
   const text = `The MCP server refused: ${typeof message === "string" ? message : "it gave no reason"}`;
   if (error === undefined) return new ToolgateError("UPSTREAM_ERROR", text, { upstream_error: null, sent: true });
   const details = { upstream_error: error };
+  const demand = demandAmong([data, isJsonObject(data) ? data.x402 : undefined]);
+  if (demand) return demandFailure("The MCP server", demand, details);
   if (code === rpcErrorCodes.invalidParams) return new ToolgateError("UPSTREAM_ERROR", text, details, byCaller);
   return mcpFailure(text, error, details, sent);
 }

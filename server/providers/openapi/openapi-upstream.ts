@@ -5,6 +5,7 @@ import { diagnose } from "../http-failure";
 import { maxInlineBytes } from "../payload";
 import type { ToolOutput, Upstream, UpstreamTarget } from "../provider";
 import { failureOfAnySize } from "../unread-failure";
+import { sendForCall } from "../x402/tender";
 import type { OperationBinding } from "./binding";
 import { buildHeaders } from "./call/build-headers";
 import { buildPath } from "./call/build-path";
@@ -44,7 +45,7 @@ export function operationCaller(target: UpstreamTarget) {
       deadline,
       checkRedirect,
     };
-    const reply = await target.http.send(request);
+    const reply = await sendForCall(target.http, request);
     const isSuccess = (reply.status >= 200 && reply.status < 300) || isDoneSeeOther(request, reply);
     if (!isSuccess) throw failureOfAnySize(reply, target, diagnose(reply, args));
     const told = readHeaders(reply, binding.method);

@@ -4,6 +4,7 @@ import { endless, type Deadline } from "@/server/platform/outbound/exchange";
 import { failureOf } from "../../http-failure";
 import type { UpstreamTarget } from "../../provider";
 import { signedUrl } from "../../signed-url";
+import { sendForCall } from "../../x402/tender";
 import { SessionForgotten } from "../connection";
 import { SharedStream } from "../shared-stream";
 import { eventReader, streamEnded } from "./event-reader";
@@ -55,7 +56,7 @@ export class SseConnection extends SharedStream {
 
   async send(message: JsonObject, deadline: Deadline): Promise<void> {
     const { target } = this;
-    const reply = await target.http.send({
+    const reply = await sendForCall(target.http, {
       url: (await this.endpoint) as URL,
       method: "POST",
       headers: postHeaders,

@@ -15,6 +15,7 @@ import { maxInlineBytes, readPayload } from "../../payload";
 import type { UpstreamTarget } from "../../provider";
 import { signedUrl } from "../../signed-url";
 import { failureOfAnySize, judgedPartOf } from "../../unread-failure";
+import { sendForCall } from "../../x402/tender";
 import { SessionForgotten, type Connection, type Routing, type RpcRequest } from "../connection";
 import { leaveUnread, UnreadResponse, type RpcResponse } from "../rpc-response";
 import { within } from "../waiting";
@@ -126,7 +127,7 @@ export class StreamableConnection implements Connection {
       else if (reading.id && (received.id === reading.id || received.id === null)) reading.response = received;
     };
     let feed: ((chunk: Buffer) => void) | undefined;
-    const reply = await this.target.http.send({
+    const reply = await sendForCall(this.target.http, {
       url: this.url,
       method: message ? "POST" : "GET",
       headers: message ? postHeaders : streamHeaders(reading),
