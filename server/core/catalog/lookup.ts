@@ -25,8 +25,16 @@ export function isVisible(caller: Caller, service: CatalogService): boolean {
 
 /** By exact name, whether or not the caller may use it. Suggestions name only what they may. */
 export function requireTool(catalog: Catalog, caller: Caller, name: string): CatalogTool {
+  return catalog.tools.get(name) ?? throwToolNotFound(catalog, caller, name);
+}
+
+/** One that the caller may not use gets the same answer as one that doesn't exist. */
+export function requireVisibleTool(catalog: Catalog, caller: Caller, name: string): CatalogTool {
   const tool = catalog.tools.get(name);
-  if (tool) return tool;
+  return tool && mayUse(caller, tool) ? tool : throwToolNotFound(catalog, caller, name);
+}
+
+function throwToolNotFound(catalog: Catalog, caller: Caller, name: string): never {
   const usable = [...catalog.tools.values()].filter((candidate) => isOfferedTo(caller, candidate));
   const suggestions = nearestNames(
     name,

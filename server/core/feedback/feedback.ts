@@ -1,7 +1,18 @@
 import type { Core } from "../core";
+import { Companions } from "./recommendations/companions";
+import { GatewayFaults } from "./reports/gateway-faults";
 
+/** What feedback holds in memory. */
 export class Feedback {
-  start(_core: Core): void {}
+  faults!: GatewayFaults;
+  companions!: Companions;
 
-  stop(): void {}
+  start({ tenants, usage }: Core): void {
+    this.faults = new GatewayFaults(tenants);
+    this.companions = new Companions(usage);
+  }
+
+  stop(): Promise<void> {
+    return this.faults.save();
+  }
 }

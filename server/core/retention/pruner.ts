@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import type { Core } from "../core";
+import { pruneClosedReports } from "../feedback/reports/stored-reports";
 import { pruneOldSearches } from "../search/tuning/kept-rows";
 import { pruneSteps } from "./prune-steps";
 
@@ -41,6 +42,7 @@ export class Pruner {
       const organizations = await this.core.database.client.organization.findMany({ where, select: { id: true } });
       for (const { id } of organizations) if (!this.pending.has(id)) this.prune(id);
       await pruneOldSearches(this.core.database);
+      await pruneClosedReports(this.core.database);
     } catch (error) {
       if (!this.stopping.signal.aborted) warn(error);
     }

@@ -1,6 +1,7 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import { Semaphore } from "async-mutex";
 import type { Span } from "@/server/platform/database/stale-spans";
+import { readCoUse } from "../../feedback/recommendations/read-co-use";
 import { readLedgers } from "../../reliability/read-ledgers";
 import { countCalls, findCalls, type Position } from "./find";
 import { byCountThenKey, groupCalls, type Group, type Grouped, type Grouping } from "./group";
@@ -103,6 +104,8 @@ export const jobs = {
   },
 
   ledgers: readLedgers,
+
+  coUse: readCoUse,
 
   pack: ({ store, organizationId }: Scan, until: number) => packNext(store, organizationId, until),
 };

@@ -1,0 +1,62 @@
+-- CreateTable
+CREATE TABLE "ToolRating" (
+    "organizationId" TEXT NOT NULL,
+    "toolId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "rating" INTEGER NOT NULL,
+    "comment" TEXT,
+    "ratedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "ToolRating_pkey" PRIMARY KEY ("toolId","memberId")
+);
+
+-- CreateTable
+CREATE TABLE "Report" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "toolName" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "memberCount" INTEGER NOT NULL,
+    "firstAt" TIMESTAMP(3) NOT NULL,
+    "lastAt" TIMESTAMP(3) NOT NULL,
+    "reopenedAt" TIMESTAMP(3),
+    "closedAt" TIMESTAMP(3),
+    "closedByName" TEXT,
+    "note" TEXT,
+
+    CONSTRAINT "Report_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ReportEntry" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "reportId" TEXT NOT NULL,
+    "memberId" TEXT,
+    "description" TEXT,
+    "logIds" TEXT NOT NULL,
+    "filedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "ReportEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE INDEX "Report_organizationId_status_lastAt_idx" ON "Report"("organizationId", "status", "lastAt");
+
+-- CreateIndex
+CREATE INDEX "Report_toolName_idx" ON "Report"("toolName");
+
+-- CreateIndex
+CREATE INDEX "ReportEntry_reportId_memberId_idx" ON "ReportEntry"("reportId", "memberId");
+
+-- CreateIndex
+CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "filedAt");
+
+-- AddForeignKey
+ALTER TABLE "ToolRating" ADD CONSTRAINT "ToolRating_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ReportEntry" ADD CONSTRAINT "ReportEntry_reportId_fkey" FOREIGN KEY ("reportId") REFERENCES "Report"("id") ON DELETE CASCADE ON UPDATE CASCADE;
