@@ -5,6 +5,7 @@ import Link, { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
 import { OpenAlertCount } from "@/components/alerts/open-count";
 import { WaitingCount } from "@/components/approvals/waiting-count";
+import { OpenReportCount } from "@/components/feedback/open-count";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
@@ -52,6 +53,7 @@ export function Navigation() {
               {label}
               {href === "/approvals" && <WaitingCount />}
               {href === "/alerts" && <OpenAlertCount />}
+              {href === "/reports" && <OpenReportCount />}
             </Link>
           ))}
         </div>

@@ -1,7 +1,9 @@
 import { parseAsStringLiteral } from "nuqs/server";
 import type { ToolDetails } from "@/components/api/types";
 
-export const toolParams = { tab: parseAsStringLiteral(["run", "schema", "usage", "settings"]).withDefault("run") };
+export const toolParams = {
+  tab: parseAsStringLiteral(["run", "schema", "usage", "feedback", "settings"]).withDefault("run"),
+};
 
 export const toolHref = (name: string) => `/tools/${encodeURIComponent(name)}`;
 

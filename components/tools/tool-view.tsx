@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
+import { ToolFeedback } from "@/components/feedback/tool-feedback";
 import { logsHref } from "@/components/logs/log-params";
 import { RedactionSettings } from "@/components/redaction/redaction-settings";
 import { EffectBadge, ToolStanding } from "@/components/services/service-labels";
@@ -79,6 +80,13 @@ export function ToolView({ name }: { name: string }) {
       </Disclosure>
     </>
   );
+  const mayUse = !withheld && asCaller.isSuccess;
+  const feedback =
+    mayUse || may("reports:Manage") ? (
+      <ToolFeedback key={name} name={name} mayUse={mayUse} />
+    ) : (
+      (withheldNotice ?? <QueryView query={asCaller}>{() => null}</QueryView>)
+    );
   const settings = details && (
     <>
       <ToolSettingsForm key={name} tool={details} />
@@ -125,6 +133,7 @@ export function ToolView({ name }: { name: string }) {
           { value: "run", label: "Run", content: runner, keepsState: true },
           { value: "schema", label: "Schema", content: schema },
           { value: "usage", label: "Usage", content: withheldNotice ?? <ToolUsage name={name} /> },
+          { value: "feedback", label: "Feedback", content: feedback },
           ...(settings ? [{ value: "settings" as const, label: "Settings", content: settings }] : []),
         ]}
       />

@@ -13,9 +13,10 @@ import { feedbackLimits } from "../limits";
 import { seesEveryCall } from "../log-sight";
 import { fileReport, reportStatuses } from "./stored-reports";
 
+const reasons = z.enum(["broken", "degraded", "incorrect_output", "timeout", "other"]);
 const reasonField = z.preprocess(
-  (value: string) => (typeof value === "string" ? value.trim().toLowerCase() : value),
-  z.enum(["broken", "degraded", "incorrect_output", "timeout", "other"]),
+  (sent: unknown) => (typeof sent === "string" ? sent.trim().toLowerCase() : sent),
+  reasons,
 );
 
 export const reportTool = defineOperation({
@@ -34,7 +35,7 @@ export const reportTool = defineOperation({
   output: z.object({
     report_id: z.string().describe("Shared by all who report this tool for this reason."),
     tool_name: z.string(),
-    reason: z.string(),
+    reason: reasons,
     status: z.enum(reportStatuses).describe("dismissed: an admin has seen your earlier report, and set it aside."),
     count: z.int().describe("How often it has been reported."),
     log_ids: z.array(z.string()).describe("The calls that went with it."),

@@ -1,0 +1,183 @@
+"use client";
+
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { QueryView } from "@/components/api/query-view";
+import { toastFailure } from "@/components/api/toast-failure";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { describeErrorCode, OutcomeBadge } from "@/components/logs/outcome";
+import { toolHref } from "@/components/tools/tool-params";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { formatCount, formatDuration } from "@/components/ui/format";
+import { GrowingInput } from "@/components/ui/input";
+import { Notice } from "@/components/ui/notice";
+import { Toolbar } from "@/components/ui/page";
+import { Pager } from "@/components/ui/pager";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { TextLink } from "@/components/ui/text-link";
+import { RelativeTime } from "@/components/ui/time";
+import { faults, labelOfReason, MemberText, ReportStatus, type Closing, type Report } from "./report-words";
+
+type Entry = Outputs["get_report"]["entries"][number];
+
+const entriesInPage = 20;
+
+function useReport(id: string, page = 1) {
+  const input = { report_id: id, limit: entriesInPage, offset: (page - 1) * entriesInPage };
+  return useQuery(useTRPC().get_report.queryOptions(input, { placeholderData: keepPreviousData }));
+}
+
+export function ReportTitle({ id, row }: { id: string; row?: Report }) {
+  const report = useReport(id).data ?? row;
+  return report ? <code>{report.tool_name}</code> : "Report";
+}
+
+export function ReportPeek({ id }: { id: string }) {
+  const [page, setPage] = useState(1);
+  return (
+    <QueryView query={useReport(id, page)}>
+      {({ entries, total, ...report }) => (
+        <>
+          <Actions report={report} />
+          {faults[report.reason] && <Notice tone="info">{faults[report.reason]?.advice}</Notice>}
+          <Facts>
+            <Fact label="Status">
+              <ReportStatus report={report} />
+            </Fact>
+            <Fact label="Reason">{labelOfReason(report.reason)}</Fact>
+            <Fact label="Reported">
+              {formatCount(report.count, "time")}, by{" "}
+              {report.source === "gateway" ? "Toolgate" : formatCount(report.member_count, "member")}
+            </Fact>
+            <Fact label="First">
+              <RelativeTime at={report.first_reported_at} />
+            </Fact>
+            <Fact label={report.status === "open" ? "Last closed" : "Closed"}>
+              {report.closed_at && (
+                <>
+                  <RelativeTime at={report.closed_at} />, by {report.closed_by}
+                </>
+              )}
+            </Fact>
+            <Fact label="Note">{report.note && <MemberText text={report.note} />}</Fact>
+          </Facts>
+          <PeekSection title="Latest filings">
+            {entries.some(({ logs, log_ids }) => !logs && log_ids.length > 0) && (
+              <p className="text-muted">Their calls are left out, since you can&apos;t search everyone&apos;s log.</p>
+            )}
+            <div className="rounded-lg border">
+              <ul aria-label="Filings" className="divide-y">
+                {entries.map((entry, index) => (
+                  <Filing key={index} entry={entry} />
+                ))}
+              </ul>
+              <Pager page={page} pageSize={entriesInPage} total={total} onChange={setPage} />
+            </div>
+          </PeekSection>
+        </>
+      )}
+    </QueryView>
+  );
+}
+
+function Filing({ entry: { user_name, description, reported_at, log_ids, logs } }: { entry: Entry }) {
+  const prunedCount = logs ? log_ids.length - logs.length : 0;
+  return (
+    <li className="flex flex-col gap-2 p-3">
+      <div className="flex flex-wrap justify-between gap-x-4">
+        <span className="font-medium wrap-anywhere">{user_name ?? "Toolgate"}</span>
+        <span className="text-muted">
+          <RelativeTime at={reported_at} />
+        </span>
+      </div>
+      <MemberText text={description} />
+      {logs?.map((log) => (
+        <div key={log.log_id} className="flex flex-wrap items-center gap-x-2 text-xs">
+          <OutcomeBadge log={log} />
+          <span className="min-w-0 flex-1 truncate text-muted">
+            {[
+              log.user_name !== user_name && log.user_name,
+              log.error_code && describeErrorCode(log.error_code),
+              log.duration_ms !== null && formatDuration(log.duration_ms),
+            ]
+              .filter(Boolean)
+              .join(" · ")}
+          </span>
+          <TextLink href={`/logs?peek=${log.log_id}`}>View in the log</TextLink>
+        </div>
+      ))}
+      {prunedCount > 0 && (
+        <p className="text-xs text-muted">The log no longer holds {formatCount(prunedCount, "call")} of these.</p>
+      )}
+    </li>
+  );
+}
+
+const closings = {
+  resolved: { verb: "Resolve", effect: "It opens again the next time that it is reported." },
+  dismissed: { verb: "Dismiss", effect: "It goes on counting, and opens again only if a new member reports it." },
+};
+
+function Actions({ report }: { report: Report }) {
+  const [closing, setClosing] = useState<Closing>();
+  const reopen = useMutation(useTRPC().update_report.mutationOptions({ onError: toastFailure }));
+  return (
+    <Toolbar>
+      {report.status === "open" ? (
+        <>
+          <Button variant="primary" onClick={() => setClosing("resolved")}>
+            Resolve
+          </Button>
+          <Button onClick={() => setClosing("dismissed")}>Dismiss</Button>
+        </>
+      ) : (
+        <Button
+          pending={reopen.isPending}
+          onClick={() => reopen.mutate({ report_id: report.report_id, status: "open" })}
+        >
+          Reopen
+        </Button>
+      )}
+      {report.service && (
+        <ButtonLink href={`${toolHref(report.tool_name)}?tab=feedback`} prefetch={false} variant="ghost">
+          Open the tool
+        </ButtonLink>
+      )}
+      {closing && <CloseDialog report={report} status={closing} onClose={() => setClosing(undefined)} />}
+    </Toolbar>
+  );
+}
+
+function CloseDialog({ report, status, onClose }: { report: Report; status: Closing; onClose: () => void }) {
+  const close = useMutation(
+    useTRPC().update_report.mutationOptions({
+      onSuccess({ warning }) {
+        if (warning) toast(warning);
+        onClose();
+      },
+    }),
+  );
+  const errors = formErrorsOf(close.error, ["note"]);
+  const { verb, effect } = closings[status];
+  return (
+    <FormDialog
+      title={`${verb} this report?`}
+      description={effect}
+      submitLabel={verb}
+      pending={close.isPending}
+      error={errors.general}
+      onSubmit={(values) => close.mutate({ report_id: report.report_id, status, note: values.text("note") })}
+      onClose={onClose}
+    >
+      <Field label="Note" optional hint="For the next admin who looks." error={errors.fields.note}>
+        <GrowingInput name="note" defaultValue={report.note ?? ""} />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,103 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Flag, X } from "lucide-react";
+import { useQueryStates } from "nuqs";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import { UrlPager } from "@/components/api/url-pager";
+import { Button } from "@/components/ui/button";
+import type { Column } from "@/components/ui/data-table";
+import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Page, Toolbar } from "@/components/ui/page";
+import { PeekTable } from "@/components/ui/peek-table";
+import { Segmented } from "@/components/ui/segmented";
+import { RelativeTime } from "@/components/ui/time";
+import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { reportParams, reportsInput } from "./report-params";
+import { ReportPeek, ReportTitle } from "./report-peek";
+import { labelOfReason, ReportStatus, type Report } from "./report-words";
+
+const statuses = [
+  { value: "open", label: "Open" },
+  { value: "resolved", label: "Resolved" },
+  { value: "dismissed", label: "Dismissed" },
+  { value: "all", label: "All" },
+] as const;
+
+const whoFiles = "Members report a tool on its page, and agents with report_tool. Toolgate adds its own faults.";
+const whenNone = {
+  open: { title: "No open reports", text: whoFiles },
+  resolved: { title: "No resolved reports", text: "A resolved report opens again if its fault comes back." },
+  dismissed: { title: "No dismissed reports", text: "A dismissed report opens again if someone new files it." },
+  all: { title: "No reports", text: whoFiles },
+};
+
+const columns: Column<Report>[] = [
+  { header: "Tool", cell: ({ tool_name }) => <code>{tool_name}</code> },
+  { header: "Reason", width: "w-36", cell: ({ reason }) => labelOfReason(reason) },
+  { header: "Status", width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
+  {
+    header: "Reported by",
+    width: "w-32",
+    show: "wide",
+    muted: true,
+    cell: ({ source, member_count }) => (source === "gateway" ? "Toolgate" : formatCount(member_count, "member")),
+  },
+  { header: "Times", width: "w-20", show: "medium", align: "right", cell: ({ count }) => formatNumber(count) },
+  {
+    header: "Last",
+    width: "w-36",
+    show: "wide",
+    muted: true,
+    cell: ({ last_reported_at }) => <RelativeTime at={last_reported_at} />,
+  },
+];
+
+export function ReportsView() {
+  const [params, setParams] = useQueryStates(reportParams);
+  const { status, tool } = params;
+  const list = useQuery(useTRPC().list_reports.queryOptions(reportsInput(params)));
+  const clear = () => void setParams({ tool: null, page: null });
+  return (
+    <Page title="Reports" description="What members, agents and Toolgate itself found wrong, by tool and reason.">
+      <UnreadableParams params={reportParams} />
+      <Toolbar>
+        <Segmented
+          label="Status"
+          value={status}
+          options={statuses}
+          onChange={(next) => void setParams({ status: next, page: null })}
+        />
+        {tool && (
+          <Button icon={X} aria-label={`Clear the filter ${tool}`} className="max-w-full" onClick={clear}>
+            <code className="truncate">{tool}</code>
+          </Button>
+        )}
+      </Toolbar>
+      <QueryView query={list} errorAction={tool ? <Button onClick={clear}>Clear filters</Button> : undefined}>
+        {({ reports, total }) => (
+          <PeekTable
+            label="Reports"
+            rows={reports}
+            rowId={({ report_id }) => report_id}
+            columns={columns}
+            empty={
+              tool || total > 0 ? (
+                <NoMatches onClear={clear} />
+              ) : (
+                <EmptyState icon={Flag} title={whenNone[status].title}>
+                  {whenNone[status].text}
+                </EmptyState>
+              )
+            }
+            footer={<UrlPager total={total} />}
+            peekLabel="Report details"
+            peek={(id, row) => ({ title: <ReportTitle id={id} row={row} />, content: <ReportPeek id={id} /> })}
+          />
+        )}
+      </QueryView>
+    </Page>
+  );
+}
