@@ -37,7 +37,7 @@ export function backfill({ dataDir, organizationId, recordIds, nowMs }: Backfill
     );
     const originals = new Map([...recordIds].map(([call, id]) => [call, read.get(id)]));
     const calls = pastCalls(nowMs);
-    prepareRecordWrite(database)(calls.map((past) => copyOf(originals.get(past.call) ?? {}, past, nowMs)));
+    prepareRecordWrite(database)({ rows: calls.map((past) => copyOf(originals.get(past.call) ?? {}, past, nowMs)) });
     // Has the usage figures read these days again, if they have read them already.
     insert("StaleSpan", { id: newId(), organizationId, fromMs: 0, toMs: nowMs });
     insert("Alert", { id: newId(), organizationId, ...incidentAlertOf(calls, nowMs) });

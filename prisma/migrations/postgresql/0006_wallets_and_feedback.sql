@@ -43,6 +43,87 @@ CREATE TABLE "ReportEntry" (
     CONSTRAINT "ReportEntry_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "LedgerEntry" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "kind" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "debit" TEXT NOT NULL,
+    "credit" TEXT NOT NULL,
+    "micros" BIGINT NOT NULL,
+    "toolName" TEXT,
+    "executionId" TEXT,
+    "authorId" TEXT,
+    "note" TEXT,
+    "isUnknown" BOOLEAN NOT NULL,
+
+    CONSTRAINT "LedgerEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Hold" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "micros" BIGINT NOT NULL,
+    "toolName" TEXT NOT NULL,
+    "executionId" TEXT NOT NULL,
+    "budgetIds" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Hold_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Tally" (
+    "memberId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "micros" BIGINT NOT NULL,
+
+    CONSTRAINT "Tally_pkey" PRIMARY KEY ("memberId","name")
+);
+
+-- CreateTable
+CREATE TABLE "DailySpend" (
+    "organizationId" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "toolName" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "micros" BIGINT NOT NULL,
+    "entries" BIGINT NOT NULL,
+
+    CONSTRAINT "DailySpend_pkey" PRIMARY KEY ("organizationId","day","memberId","toolName","kind")
+);
+
+-- CreateTable
+CREATE TABLE "SpendingLimit" (
+    "subjectId" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "granted" TEXT NOT NULL,
+    "lowered" TEXT NOT NULL,
+    "creatorIds" TEXT NOT NULL,
+
+    CONSTRAINT "SpendingLimit_pkey" PRIMARY KEY ("subjectId")
+);
+
+-- CreateTable
+CREATE TABLE "Checkout" (
+    "id" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "memberId" TEXT NOT NULL,
+    "sessionId" TEXT NOT NULL,
+    "micros" BIGINT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Checkout_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE INDEX "Report_organizationId_status_lastAt_idx" ON "Report"("organizationId", "status", "lastAt");
 
@@ -54,6 +135,24 @@ CREATE INDEX "ReportEntry_reportId_memberId_idx" ON "ReportEntry"("reportId", "m
 
 -- CreateIndex
 CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "filedAt");
+
+-- CreateIndex
+CREATE INDEX "LedgerEntry_organizationId_kind_id_idx" ON "LedgerEntry"("organizationId", "kind", "id");
+
+-- CreateIndex
+CREATE INDEX "LedgerEntry_memberId_kind_id_idx" ON "LedgerEntry"("memberId", "kind", "id");
+
+-- CreateIndex
+CREATE INDEX "Tally_organizationId_name_idx" ON "Tally"("organizationId", "name");
+
+-- CreateIndex
+CREATE INDEX "SpendingLimit_organizationId_idx" ON "SpendingLimit"("organizationId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Checkout_sessionId_key" ON "Checkout"("sessionId");
+
+-- CreateIndex
+CREATE INDEX "Checkout_memberId_createdAt_idx" ON "Checkout"("memberId", "createdAt");
 
 -- AddForeignKey
 ALTER TABLE "ToolRating" ADD CONSTRAINT "ToolRating_toolId_fkey" FOREIGN KEY ("toolId") REFERENCES "Tool"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,4 +1,5 @@
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
+import type { Receipt } from "../payments/receipt";
 
 /** Facts that few calls have, so they share one column. They hold names, and nothing of arguments or results. */
 export interface CallNotes {
@@ -15,6 +16,10 @@ export interface CallNotes {
   upstreamStatus?: number;
   /** The caller's answer was cut to size. */
   truncated?: true;
+  /** The credits that it was charged. */
+  costCents?: number;
+  /** An x402 payment that was signed for the call. */
+  payment?: Receipt;
 }
 
 export const notesOf = ({ notes }: Pick<CallRecord, "notes">) => (notes ? (JSON.parse(notes) as CallNotes) : {});

@@ -1,10 +1,13 @@
+import type { Entry } from "@/server/platform/database/database";
 import type { CallRecord } from "@/server/platform/database/generated/sqlite/client";
-import { messageOf, ToolgateError } from "@/server/platform/errors";
+import type { Moves, Opening } from "@/server/platform/database/spending/moves";
+import { messageOf, ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
 import type { OperationContext } from "../operations/operation";
+import type { Bill } from "../wallet/bill";
 import { blockingRuleOf } from "./blocking-rule";
 import type { CallNotes } from "./call-notes";
 import { categoryOf } from "./error-categories";
@@ -20,12 +23,19 @@ type Billing = keyof typeof unbilledReasons | "on_success" | "when_run";
 const unbilledReasons = { never: "tool_non_billable", replay: "replayed_request" };
 const whyUnbilled = (billing?: Billing) => (billing === "never" || billing === "replay") && unbilledReasons[billing];
 
+/** A refusal that can come once the call has started. */
+const isLateRefusal = ({ code, details }: ToolgateError) =>
+  code === "PERMISSION_DENIED" ||
+  ((code === "SPENDING_LIMIT_EXCEEDED" || code === "PAYMENT_REQUIRED") && details.sent === false);
+
 const noSecrets: string[] = [];
 const noPayload = { request: null, response: null };
 
 /** Gathers the facts of one call, and stores its record. Each store resolves only once the record is on disk. */
 export class CallTrace {
   readonly id = newId();
+  /** Only a call that costs something has one. */
+  bill: Bill | undefined;
   private startedMs = performance.now();
   private readonly record: CallRecord;
   private secrets = noSecrets;
@@ -105,6 +115,16 @@ export class CallTrace {
     return this.store(null);
   }
 
+  /** A hold that is refused takes the intent with it. */
+  storeHold(opening: Opening, withIntent: boolean): Promise<void> {
+    return withIntent ? this.store(null, { opening }) : this.commit({ moves: { opening } });
+  }
+
+  /** What the call cost, once it has ended. */
+  get costs(): Pick<CallNotes, "costCents" | "payment"> | undefined {
+    return this.notes;
+  }
+
   succeed(result?: LoggedPayload): Promise<void> {
     const { record } = this;
     record.status = "success";
@@ -120,8 +140,7 @@ export class CallTrace {
     const { record, billing } = this;
     record.status = "failed";
     record.refused =
-      error.fault !== "gateway" &&
-      (billing === undefined || (error.code === "PERMISSION_DENIED" && billing !== "replay"));
+      error.fault !== "gateway" && (billing === undefined || (isLateRefusal(error) && billing !== "replay"));
     record.blockedBy = record.refused ? blockingRuleOf(error) : null;
     const upstreamStatus = error.details.upstream_status;
     if (typeof upstreamStatus === "number") this.note({ upstreamStatus });
@@ -132,16 +151,25 @@ export class CallTrace {
     if (record.billable) record.billingReason = "billable_failed_execution";
     else if (error.fault === "gateway" && billing !== "replay") record.billingReason = "internal_error";
     else record.billingReason = whyUnbilled(billing) || record.billingReason;
-    return this.end(logged);
+    return this.end(logged, error);
   }
 
-  private end(response: string | null): Promise<void> {
+  /** The failure as its caller is told it. One that is the gateway's own fault is reported to the admins. */
+  reported(error: ErrorBody): ErrorBody {
+    const { core, caller } = this.context;
+    return core.feedback.faults.file(caller, this.record.toolName, this.id, error);
+  }
+
+  private end(response: string | null, error?: ToolgateError): Promise<void> {
     this.record.durationMs = performance.now() - this.startedMs;
     this.context.core.reliability.note(this.record);
-    return this.store(response);
+    if (!this.bill) return this.store(response);
+    const { closings, costCents } = this.bill.close(error);
+    if (costCents) this.note({ costCents });
+    return this.store(response, { closings });
   }
 
-  private async store(response: string | null): Promise<void> {
+  private store(response: string | null, moves?: Moves): Promise<void> {
     // A write is stored twice, with the same request.
     if (this.record.inputBytes === null) {
       const { bytes, text } = loggedRequest((this.input ?? null) as Json, this.secrets);
@@ -150,11 +178,13 @@ export class CallTrace {
       this.request = text ?? "";
     }
     const { storesPayloads } = this.context.caller.organization;
+    const payload = storesPayloads ? { request: this.request, response } : noPayload;
+    return this.commit({ record: this.record, payload, moves });
+  }
+
+  private async commit(entry: Entry): Promise<void> {
     try {
-      await this.context.core.records.store({
-        record: this.record,
-        payload: storesPayloads ? { request: this.request, response } : noPayload,
-      });
+      await this.context.core.records.store(entry);
     } catch (error) {
       logger.error({ cause: messageOf(error), record: this.record }, "A call's record could not be stored");
       throw this.unrecorded();

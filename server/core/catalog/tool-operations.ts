@@ -9,6 +9,7 @@ import { jsonObjectField, toolNameField } from "../operations/fields";
 import { defineOperation, overwrites, type OperationContext } from "../operations/operation";
 import { requireMayLiftWritePause } from "../pauses/change-pause";
 import { settleCapture } from "../redaction/capture-setting";
+import { requireMayReprice } from "../wallet/raising";
 import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
 import { requireMayDropConfirmation } from "./service-guards";
@@ -69,7 +70,9 @@ const effectOf = (tool: CatalogTool, settings: ToolSettings) => settings.effect 
 /** Refuses settings that would lift a limit of their author's, and answers the settings to store. */
 export async function checkSettings(guarded: Guarded, tool: CatalogTool, before: ToolSettings, asked: ToolSettings) {
   const { author } = guarded;
-  const after = settleCapture(guarded, tool, before, asked);
+  const { price_per_call_cents: cents, ...unpriced } = asked;
+  const after = settleCapture(guarded, tool, before, cents ? asked : unpriced);
+  await requireMayReprice(guarded, tool.name, before.price_per_call_cents, cents);
   // Set on a read too, since it would still hold once the upstream calls that a write.
   const isPinnedAsRead = after.effect === "read" && before.effect !== "read";
   if (isPinnedAsRead || (effectOf(tool, before) === "write" && effectOf(tool, after) === "read")) {
@@ -86,10 +89,26 @@ export function recordSettings({ record }: Guarded, tool: CatalogTool, before: T
   record({ type: "tool", targetId: tool.service.id, before: described(before), after: described(after) });
 }
 
+/** Inside a change of the catalog. `expected` are the settings that its author last saw. */
+export async function editSettings(guarded: Guarded, tool: CatalogTool, edits: Edits, expected?: ToolSettings) {
+  const { rows } = guarded;
+  const { id, service } = tool;
+  const row = await rows.tool.findUnique({ where: { id }, select: { settings: true } });
+  if (!row) throw new ToolgateError("TOOL_NOT_FOUND", `The tool \`${tool.name}\` was just deleted.`);
+  const before = JSON.parse(row.settings) as ToolSettings;
+  if (expected && !isDeepStrictEqual(expected, before))
+    throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
+  const after = await checkSettings(guarded, tool, before, withEdits(before, edits));
+  if (isDeepStrictEqual(before, after)) return;
+  await rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
+  await rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } });
+  recordSettings(guarded, tool, before, after);
+}
+
 export const updateTool = defineOperation({
   name: "update_tool",
   description:
-    "Disable, reword, limit or deprecate a tool, for everyone. What you leave out stays; null clears a setting.",
+    "Disable, reword, limit, price or deprecate a tool, for everyone. What you leave out stays; null clears a setting.",
   route: "PATCH /tools/{tool_name}/settings",
   input: named.extend({
     enabled: z.boolean().optional().describe("False denies it to everyone. Only an owner can enable it again."),
@@ -107,22 +126,11 @@ export const updateTool = defineOperation({
       { subjectIds: enabled ? [organizationId] : [], only: [id] },
       async (guarded) => {
         const { rows, author } = guarded;
-        const row = await rows.tool.findUnique({ where: { id }, select: { settings: true } });
-        if (!row) throw new ToolgateError("TOOL_NOT_FOUND", `The tool \`${tool_name}\` was just deleted.`);
-        const before = JSON.parse(row.settings) as ToolSettings;
-        if (expected && !isDeepStrictEqual(expected, before))
-          throw new ToolgateError("CONFLICT", "Someone else changed this tool's settings meanwhile. Reload them.");
-        const after = await checkSettings(guarded, tool, before, withEdits(before, edits));
-
-        if (enabled !== undefined) {
-          if (enabled) requireAction(author, "tool-permissions:ManageOthers");
-          const organization = await requireSubject(rows, author, organizationId);
-          await saveAccessRules(guarded, organization, [{ service, tool, enabled: enabled ? null : false }]);
-        }
-        if (isDeepStrictEqual(before, after)) return;
-        await rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
-        await rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } });
-        recordSettings(guarded, tool, before, after);
+        await editSettings(guarded, tool, edits, expected);
+        if (enabled === undefined) return;
+        if (enabled) requireAction(author, "tool-permissions:ManageOthers");
+        const organization = await requireSubject(rows, author, organizationId);
+        await saveAccessRules(guarded, organization, [{ service, tool, enabled: enabled ? null : false }]);
       },
       ["catalog"],
     );

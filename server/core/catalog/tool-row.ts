@@ -15,6 +15,8 @@ export const toolRow = z.object({
   configuration_url: z.string().optional().describe("Where a person connects its service."),
   connected_as: z.string().optional().describe("The account that it would act as."),
   connection_count: z.int().optional().describe("With several, a call needs a connection_id from list_connections."),
+  is_paid: z.literal(true).optional().describe("Absent if it costs no credits."),
+  price_per_call_cents: z.int().optional(),
   tips: z.string().optional().describe("An admin's advice on using it."),
   deprecated: z.literal(true).optional(),
   deprecation_message: z.string().optional(),
@@ -38,7 +40,8 @@ export async function toolDescriber(
 function describeTool(tool: CatalogTool, readiness: Readiness): z.output<typeof toolRow> {
   const { name, service, sourceName, description, effect, settings } = tool;
   const row = { name, service: service.name, source_name: sourceName, description, effect, ...readiness };
-  const { tips, deprecation_message, sunset_date } = settings;
+  const { tips, deprecation_message, sunset_date, price_per_call_cents } = settings;
+  if (price_per_call_cents) Object.assign(row, { is_paid: true, price_per_call_cents });
   if (tips) Object.assign(row, { tips });
   return tool.deprecated ? { ...row, deprecated: true, deprecation_message, sunset_date } : row;
 }

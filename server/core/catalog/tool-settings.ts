@@ -2,6 +2,7 @@ import { z } from "zod";
 import { limits } from "@/server/platform/limits";
 import { timeField } from "../operations/fields";
 import { redactionSettingFields } from "../redaction/settings";
+import { walletLimits } from "../wallet/limits";
 
 const proseField = (maxLength: number) =>
   z
@@ -29,6 +30,7 @@ export const toolSettingFields = {
     .max(limits.maxTimeoutSeconds)
     .describe("The default for its calls, and the most that a caller may ask for."),
   max_response_chars: z.int().min(limits.minResponseCharacters).max(limits.maxResponseCharacters),
+  price_per_call_cents: z.int().min(0).max(walletLimits.priceCents).describe("In credits. Needs spending:Manage."),
   ...redactionSettingFields,
   deprecated: z.boolean(),
   deprecation_message: proseField(1000).describe("What to use in its place. Marks it deprecated."),

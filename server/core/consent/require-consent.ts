@@ -7,12 +7,20 @@ import { decideConsent, type ConsentVerdict } from "./decide-consent";
 
 const formerDemand: ConsentVerdict = { demand: "confirmation", reason: "rule", rules: [] };
 
-/** Spends the consent that this call needs, or else throws the request for it. */
-export async function requireConsent(context: OperationContext, call: JudgedCall, trace: CallTrace): Promise<void> {
-  let verdict = decideConsent(context.caller, call.tool, call.args);
+/** The consent that this call needs, if any. */
+export function demandOf({ caller, origin }: OperationContext, call: JudgedCall): ConsentVerdict | undefined {
+  const verdict = decideConsent(caller, call.tool, call.args);
   // The tool may have changed since the call was picked for a round in which nothing may run.
-  if (context.origin.prompting?.onlyAsks && verdict?.demand !== "confirmation") verdict = formerDemand;
-  if (!verdict) return;
+  return origin.prompting?.onlyAsks && verdict?.demand !== "confirmation" ? formerDemand : verdict;
+}
+
+/** Spends that consent, or else throws the request for it. */
+export async function requireConsent(
+  context: OperationContext,
+  call: JudgedCall,
+  verdict: ConsentVerdict,
+  trace: CallTrace,
+): Promise<void> {
   const { demand, reason, rules } = verdict;
   // Nobody could agree beforehand to a mask that an earlier step brought.
   const standing =

@@ -2,10 +2,11 @@ import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { throwIfCancelled } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { CallTrace } from "../analytics/call-trace";
-import { requireConsent } from "../consent/require-consent";
+import { demandOf, requireConsent } from "../consent/require-consent";
 import type { OperationContext } from "../operations/operation";
 import { pausesOf, requireUnpaused } from "../pauses/pauses";
 import type { Reservation } from "../plans/allowance";
+import { reservePrice } from "../wallet/bill";
 import type { Trial } from "./backoff";
 import { failedAnswer, successAnswer, type CallAnswer } from "./call-answer";
 import type { Flight } from "./calls-in-flight";
@@ -48,10 +49,18 @@ export async function attempt(
       reservation = await core.meter.reserve(caller.organization.id);
       throwIfCancelled(flight);
     }
-    await requireConsent(context, judged, trace);
+    const demand = demandOf(context, judged);
+    const isWrite = tool.effect === "write";
+    const cents = tool.settings.price_per_call_cents;
+    if (demand) {
+      // Before consent for the same reason. With none to wait for, the price shares the intent's commit.
+      if (cents) await reservePrice(context, judged, trace, { cents, withIntent: false });
+      await requireConsent(context, judged, demand, trace);
+    }
     if (once) await once.claim(judged, trace.id);
     // Stored first, so a crash in mid-call leaves an `unknown` record and not none.
-    if (tool.effect === "write") await trace.storeIntent();
+    if (cents && !demand) await reservePrice(context, judged, trace, { cents, withIntent: isWrite });
+    else if (isWrite) await trace.storeIntent();
     throwIfCancelled(flight);
   } catch (thrown) {
     if (flight) calls.end(flight);
@@ -66,9 +75,12 @@ export async function attempt(
   try {
     const outcome = await runCall(context, judged, call, trace, flight);
     backoff.settle(caller, judged, "error" in outcome ? outcome.error : undefined, trial);
-    if ("error" in outcome) return failedAnswer(call.toolName, trace.id, outcome, judged);
+    if ("error" in outcome) {
+      const failure = { ...outcome, error: trace.reported(outcome.error) };
+      return failedAnswer(call.toolName, trace.id, failure, judged, trace.costs);
+    }
     core.learning.noteSuccess(caller, judged.tool);
-    return successAnswer(call.toolName, trace.id, judged, outcome);
+    return successAnswer(call.toolName, trace.id, judged, outcome, trace.costs);
   } finally {
     calls.end(flight);
     reservation?.end();
@@ -78,7 +90,7 @@ export async function attempt(
 export async function refuse(call: ToolCall, trace: CallTrace, thrown: unknown): Promise<CallAnswer> {
   const error = toToolgateError(thrown);
   await trace.fail(error);
-  return failedAnswer(call.toolName, trace.id, { error: error.toJSON() });
+  return failedAnswer(call.toolName, trace.id, { error: trace.reported(error.toJSON()) });
 }
 
 /**

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { ErrorBody, ErrorCode } from "@/server/platform/errors";
 import type { Json } from "@/server/platform/json";
+import type { CallTrace } from "../analytics/call-trace";
 import { skippedShape } from "../defaults/fill-defaults";
 import { jsonObjectField } from "../operations/fields";
+import { receiptShape } from "../payments/receipt";
 import { appliedShape } from "../policies/fields";
 import { redactionShape } from "../redaction/clean-output";
 import { projectionShape } from "../results/projection";
@@ -31,6 +33,8 @@ export const callAnswer = z.object({
   execution_id: z.string().describe("The call's log_id."),
   replayed: z.literal(true).optional().describe("This is the answer of an earlier call with the same request_id."),
   connected_as: z.string().optional().describe("The account that it acted as."),
+  cost_cents: z.int().optional().describe("The credits that it was charged."),
+  payment: receiptShape.optional().describe("The x402 payment that was made for this call."),
   result: z.custom<Json>().optional(),
   upstream_text: z.string().optional().describe("What an MCP server wrote beside its structured result."),
   upstream_headers: z.record(z.string(), z.string()).optional().describe("Location and Link, or all of a HEAD's."),
@@ -55,6 +59,7 @@ export function failedAnswer(
   execution_id: string,
   failure: Failure,
   judged?: JudgedCall,
+  costs?: CallTrace["costs"],
 ): CallAnswer {
   const { warning, truncation, error, attachments } = failure;
   return {
@@ -62,6 +67,8 @@ export function failedAnswer(
     tool_name,
     execution_id,
     connected_as: judged?.connection.connectedAs,
+    cost_cents: costs?.costCents,
+    payment: costs?.payment,
     warning,
     truncation,
     error,
@@ -76,6 +83,7 @@ export function successAnswer(
   execution_id: string,
   judged: JudgedCall,
   { answer, upstreamHeaders, redaction }: Success,
+  costs: CallTrace["costs"],
 ): CallAnswer {
   return {
     status: "success",
@@ -83,6 +91,8 @@ export function successAnswer(
     tool_name,
     execution_id,
     connected_as: judged.connection.connectedAs,
+    cost_cents: costs?.costCents,
+    payment: costs?.payment,
     // Before the result, so that a client which keeps only an answer's start still shows them.
     warning: answer.warning,
     projection: answer.projection,

@@ -6,6 +6,7 @@ import { requireAction } from "../access/actions";
 import { requireNoMoreRights, type Guarded } from "../access/escalation-guard";
 import { requireService, requireTool } from "../catalog/lookup";
 import { serviceNameField, timeField, toolNameField } from "../operations/fields";
+import { requireNoMoreSpending } from "../wallet/raising";
 import { scopes, type Caller, type KeyLimits } from "./caller";
 import { decideKeyLimits } from "./key-minting";
 import { describeKey, keyChange, keyDescription } from "./key-description";
@@ -71,6 +72,7 @@ export async function storeKey(guarded: Guarded, holder: Caller, name: string, a
     }
     requireAction(author, "agents:Manage");
     await requireNoMoreRights(guarded, holder);
+    await requireNoMoreSpending(guarded, holder);
   }
   const apiKey = newToken("tg");
   const limits = decideKeyLimits(author, asked, Date.now());

@@ -1,7 +1,8 @@
-import type { RecordEntry, RecordSink } from "./database";
+import type { Entry, RecordEntry, RecordSink } from "./database";
+import { writeWithMoves } from "./spending/write-with-moves";
 
 interface Waiting {
-  entry: RecordEntry;
+  entry: Entry;
   resolve: () => void;
   reject: (error: unknown) => void;
 }
@@ -9,8 +10,12 @@ interface Waiting {
 // Bounds a batch's memory; one entry may still be larger.
 const maxBatchCharacters = 16_000_000;
 
+const isPlain = (entry: Entry): entry is RecordEntry => entry.moves === undefined;
+
 /** Group commit: whatever arrives during one synced write shares the next. */
 export class RecordWriter {
+  /** Whether the latest batch could not be stored. */
+  isFailing = false;
   private readonly queue: Waiting[] = [];
   private latest: Promise<unknown> | undefined;
   private draining: Promise<void> | undefined;
@@ -18,7 +23,7 @@ export class RecordWriter {
   constructor(private readonly sink: RecordSink) {}
 
   /** Resolves once the entry is on disk. */
-  store(entry: RecordEntry): Promise<void> {
+  store(entry: Entry): Promise<void> {
     return (this.latest = new Promise<void>((resolve, reject) => {
       this.queue.push({ entry, resolve, reject });
       this.draining ??= this.drain();
@@ -39,10 +44,13 @@ export class RecordWriter {
       // The other calls that end in this turn of the event loop join the batch.
       await new Promise(setImmediate);
       const batch = this.takeBatch();
+      const entries = batch.map(({ entry }) => entry);
       try {
-        await this.sink.write(batch.map(({ entry }) => entry));
+        await (entries.every(isPlain) ? this.sink.write(entries) : writeWithMoves(this.sink, entries));
+        this.isFailing = false;
         for (const { resolve } of batch) resolve();
       } catch (error) {
+        this.isFailing = true;
         for (const { reject } of batch) reject(error);
       }
     }
@@ -52,7 +60,7 @@ export class RecordWriter {
   private takeBatch(): Waiting[] {
     let characters = 0;
     const overflow = this.queue.findIndex(({ entry: { payload } }) => {
-      characters += (payload.request?.length ?? 0) + (payload.response?.length ?? 0);
+      characters += (payload?.request?.length ?? 0) + (payload?.response?.length ?? 0);
       return characters > maxBatchCharacters;
     });
     return this.queue.splice(0, overflow === -1 ? this.queue.length : overflow + 1);

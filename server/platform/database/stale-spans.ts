@@ -49,8 +49,8 @@ export function markingLateRecords(sink: RecordSink, write: Database["writeAside
   }
   let clockOffsetMs = Date.now() - performance.now();
   return {
-    async write(entries) {
-      await sink.write(entries);
+    async write(entries, postings) {
+      await sink.write(entries, postings);
       const nowMs = Date.now();
       const lateBefore = nowMs - lateAfterMs;
       const stepMs = nowMs - performance.now() - clockOffsetMs;
@@ -59,6 +59,8 @@ export function markingLateRecords(sink: RecordSink, write: Database["writeAside
       const late = entries.filter(({ record }) => record.startedAt.getTime() < lateBefore);
       if (late.length > 0) await mark(late);
     },
+    readTallies: (memberIds, names) => sink.readTallies(memberIds, names),
+    findHolds: (ids) => sink.findHolds(ids),
     close: () => sink.close(),
   };
 }

@@ -1,8 +1,10 @@
 import type Sqlite from "better-sqlite3";
 import { systemCodeOf } from "../../errors";
 import type { RecordEntry, RecordSink } from "../database";
+import type { Postings, TallyRow } from "../spending/postings";
 import { connectSqlite } from "./connection";
-import { prepareRecordWrite, toRecordRow, type RecordRow } from "./record-statements";
+import { prepareMoneyReads } from "./posting-statements";
+import { prepareRecordWrite, toRecordRow, type Batch } from "./record-statements";
 import type { RecordThread } from "./record-thread";
 
 // Past this, the disk is too slow for the event loop to wait on.
@@ -16,7 +18,8 @@ const maxDirectInARow = 100;
  */
 export class SqliteRecordSink implements RecordSink {
   private readonly connection: Sqlite.Database;
-  private readonly writeDirectly: (rows: RecordRow[]) => void;
+  private readonly writeDirectly: (batch: Batch) => void;
+  private moneyReads: ReturnType<typeof prepareMoneyReads> | undefined;
   private directInARow = 0;
   private wasAlone = false;
   /** A running average of lone commits. */
@@ -30,17 +33,26 @@ export class SqliteRecordSink implements RecordSink {
     this.writeDirectly = prepareRecordWrite(this.connection);
   }
 
-  async write(entries: RecordEntry[]): Promise<void> {
-    const rows = entries.map(toRecordRow);
-    const isQuiet = this.wasAlone && rows.length === 1;
-    this.wasAlone = rows.length === 1;
+  async write(entries: RecordEntry[], postings?: Postings): Promise<void> {
+    const batch = { rows: entries.map(toRecordRow), postings };
+    const isAlone = Math.max(entries.length, postings?.opened.length ?? 0) === 1;
+    const isQuiet = this.wasAlone && isAlone;
+    this.wasAlone = isAlone;
     const startedMs = performance.now();
     const mayWait = isQuiet && this.commitMs < quickCommitMs && this.directInARow++ < maxDirectInARow;
-    if (!mayWait || !this.tryDirectly(rows)) {
+    if (!mayWait || !this.tryDirectly(batch)) {
       this.directInARow = 0;
-      await this.thread.write(rows);
+      await this.thread.write(batch);
     }
     if (isQuiet) this.commitMs += (performance.now() - startedMs - this.commitMs) / 16;
+  }
+
+  readTallies(memberIds: string[], names: string[]): Promise<TallyRow[]> {
+    return (this.moneyReads ??= prepareMoneyReads(this.connection)).readTallies(memberIds, names);
+  }
+
+  findHolds(ids: string[]): Promise<string[]> {
+    return (this.moneyReads ??= prepareMoneyReads(this.connection)).findHolds(ids);
   }
 
   async close(): Promise<void> {
@@ -49,9 +61,9 @@ export class SqliteRecordSink implements RecordSink {
   }
 
   /** The event loop never waits for a lock: its holder may be a transaction that needs the loop to finish. */
-  private tryDirectly(rows: RecordRow[]): boolean {
+  private tryDirectly(batch: Batch): boolean {
     try {
-      this.writeDirectly(rows);
+      this.writeDirectly(batch);
       return true;
     } catch (error) {
       if (systemCodeOf(error)?.startsWith("SQLITE_BUSY")) return false;

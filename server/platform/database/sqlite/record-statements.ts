@@ -3,9 +3,16 @@ import { addToCounts } from "../call-count-sql";
 import type { RecordEntry } from "../database";
 import { monthOf } from "../months";
 import { recordColumns, settlePayload, settleRecord } from "../record-columns";
+import type { Postings } from "../spending/postings";
+import { preparePosting } from "./posting-statements";
 
 /** A record's columns, then its request and response. Flat rows are the cheapest to send between threads. */
 export type RecordRow = (string | number | null)[];
+
+export interface Batch {
+  rows: RecordRow[];
+  postings?: Postings;
+}
 
 const id = recordColumns.indexOf("id");
 const organizationId = recordColumns.indexOf("organizationId");
@@ -21,7 +28,7 @@ export function toRecordRow({ record, payload }: RecordEntry): RecordRow {
   return row;
 }
 
-export function prepareRecordWrite(connection: Sqlite.Database): (rows: RecordRow[]) => void {
+export function prepareRecordWrite(connection: Sqlite.Database): (batch: Batch) => void {
   const insertRecord = connection.prepare(
     `INSERT INTO "CallRecord" ("${recordColumns.join('", "')}") VALUES (${recordColumns.map(() => "?").join()}) ${settleRecord}`,
   );
@@ -29,7 +36,9 @@ export function prepareRecordWrite(connection: Sqlite.Database): (rows: RecordRo
     `INSERT INTO "CallPayload" ("id", "organizationId", "request", "response") VALUES (?, ?, ?, ?) ${settlePayload}`,
   );
   const count = prepareCount(connection);
-  const write = connection.transaction((rows: RecordRow[]) => {
+  let post: ReturnType<typeof preparePosting> | undefined;
+  const write = connection.transaction(({ rows, postings }: Batch) => {
+    if (postings) (post ??= preparePosting(connection))(postings);
     for (const row of rows) {
       insertRecord.run(row.slice(0, -2));
       const [request, response] = [row.at(-2), row.at(-1)];
@@ -37,7 +46,7 @@ export function prepareRecordWrite(connection: Sqlite.Database): (rows: RecordRo
     }
     count(rows);
   });
-  return (rows) => write.immediate(rows);
+  return (batch) => write.immediate(batch);
 }
 
 /** Adds the billable rows to their months' counts, with one statement for each run of the same organization and month. */

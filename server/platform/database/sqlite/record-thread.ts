@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { logger } from "../../logger";
-import type { RecordRow } from "./record-statements";
+import type { Batch } from "./record-statements";
 
 /** A batch of records, or one statement. */
-export type Write = RecordRow[] | { sql: string; values: (string | number | Uint8Array | null)[] };
+export type Write = Batch | { sql: string; values: (string | number | Uint8Array | null)[] };
 
 /** Writes in a worker thread, so that other calls go on meanwhile. */
 export class RecordThread {

@@ -16,9 +16,9 @@ const writeRecords = prepareRecordWrite(connection);
 const statements = new LRUCache<string, Statement>({ max: 64, memoMethod: (sql) => connection.prepare(sql) });
 
 function run(write: Write): number {
-  if (!Array.isArray(write)) return statements.memo(write.sql).run(write.values).changes;
+  if ("sql" in write) return statements.memo(write.sql).run(write.values).changes;
   writeRecords(write);
-  return write.length;
+  return write.rows.length;
 }
 
 /** A change holds the write lock for its whole transaction. Calls wait for it, and don't fail. */

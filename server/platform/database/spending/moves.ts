@@ -1,0 +1,66 @@
+/** Where each kind of ledger entry takes its amount from, and where it puts it. `wallet` is the entry's member's. */
+export const accountsByKind = {
+  grant: { debit: "budget", credit: "wallet" },
+  take_back: { debit: "wallet", credit: "budget" },
+  card: { debit: "card", credit: "wallet" },
+  charge: { debit: "wallet", credit: "tools" },
+  payment: { debit: "usdc", credit: "upstreams" },
+} as const;
+
+export type EntryKind = keyof typeof accountsByKind;
+
+/** The tally of what a member has left to spend. */
+export const creditsTally = "credits";
+
+/** The names of the tallies of a moment's day and month, in UTC. */
+export function periodsOf(time: Date) {
+  const day = time.toISOString().slice(0, 10);
+  return { daily: day, monthly: day.slice(0, 7) };
+}
+
+export type Period = keyof ReturnType<typeof periodsOf>;
+
+export interface Hold {
+  id: string;
+  organizationId: string;
+  memberId: string;
+  /** A charge is paid in the member's credits, and a payment from the organization's own wallet. */
+  kind: "charge" | "payment";
+  micros: number;
+  toolName: string;
+  executionId: string;
+  /** The members against whose day and month it counts, whichever day it ends on. */
+  budgetIds: string[];
+  createdAt: Date;
+  expiresAt: Date;
+}
+
+/** The most that a member's day and month may come to, in micros. */
+export type Ceilings = Record<Period, number>;
+
+/** Why a hold was refused. `micros` is the tally without it. */
+export interface Shortfall {
+  memberId: string;
+  of: Period | "credits";
+  micros: number;
+}
+
+export interface Opening {
+  hold: Hold;
+  /** One for each of its `budgetIds`. */
+  ceilings: Ceilings[];
+  /** Set once it is stored or refused. The record that came with a refused one is not stored. */
+  shortfall?: Shortfall;
+}
+
+export interface Closing {
+  hold: Hold;
+  /** `unknown` is settled too. A hold that is gone already is left alone. */
+  outcome: "settled" | "unknown" | "released";
+}
+
+/** What a commit does with money, beside storing a record. */
+export interface Moves {
+  opening?: Opening;
+  closings?: Closing[];
+}
