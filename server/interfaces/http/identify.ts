@@ -7,12 +7,37 @@ import type { Origin } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { Cancellation, type CancelSignal } from "@/server/platform/outbound/cancellation";
 import { readBody } from "./messages";
+import { addressOf } from "./sender";
 
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
   /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
 
+/** Who last proved themselves on a connection, by which header, and as of which `tenants.mark`. */
+const lastSenders = new WeakMap<Socket, { credential: string; caller: Caller; mark: number }>();
+
 /** A key or an access token, in either header and never in the address, on every interface that takes keys. */
-export function authenticateKey(core: Core, { headers }: IncomingMessage): Promise<Caller> {
+export async function authenticateKey(core: Core, { headers, socket }: IncomingMessage): Promise<Caller> {
+  const { authorization, "x-api-key": named } = headers;
+  const credential = authorization && named ? undefined : (authorization ?? (named && `Bearer ${String(named)}`));
+  // A client sends the same key with each request, and hashing it and looking it up is a twentieth of a call.
+  const last = lastSenders.get(socket);
+  if (last && credential && isSameText(credential, last.credential) && !isStale(core, last.caller, last.mark))
+    return last.caller;
+  const { mark } = core.tenants;
+  const caller = await findCaller(core, headers);
+  // A token lapses by itself, which `isStale` can't see.
+  if (credential && !caller.key?.isToken) lastSenders.set(socket, { credential, caller, mark });
+  return caller;
+}
+
+/** In constant time, since a proxy's connection carries many people's keys. */
+function isSameText(given: string, expected: string): boolean {
+  let difference = given.length ^ expected.length;
+  for (let at = 0; at < given.length; at++) difference |= given.charCodeAt(at) ^ expected.charCodeAt(at);
+  return difference === 0;
+}
+
+function findCaller(core: Core, headers: IncomingMessage["headers"]): Promise<Caller> {
   const bearer = bearerOf({ headers });
   const named = headers["x-api-key"] as string | undefined;
   if (bearer && named && bearer !== named) {
@@ -48,7 +73,7 @@ export async function readWithSender<Sender>(
 export function originOf(request: IncomingMessage, channel: Origin["channel"]): Origin {
   const { headers, socket } = request;
   const signal = channel === "mcp" ? undefined : hangUpOf(socket);
-  return { channel, client: headers["user-agent"], sourceAddress: socket.remoteAddress, signal };
+  return { channel, client: headers["user-agent"], sourceAddress: addressOf(request), signal };
 }
 
 const hangUps = new WeakMap<Socket, Cancellation>();

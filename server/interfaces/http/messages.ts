@@ -8,11 +8,18 @@ import { limits } from "@/server/platform/limits";
 
 /** Refuses a body past `maxBytes` as soon as that is known, without holding it. */
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const declared = Number(request.headers["content-length"]);
+  // A small body comes with its headers, and taking it as it lies spares the stream's events.
+  const hasArrived = declared > 0 && declared <= maxBytes && declared === request.readableLength && !request.destroyed;
+  return hasArrived ? Promise.resolve(request.read() as Buffer) : awaitBody(request, declared, maxBytes);
+}
+
+function awaitBody(request: IncomingMessage, declared: number, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = () =>
       reject(new ToolgateError("TOO_LARGE", `The request is over the limit of ${describeSize(maxBytes)}.`));
     const abandon = () => reject(new ToolgateError("CANCELLED", "The request was cut off."));
-    if (Number(request.headers["content-length"]) > maxBytes) return refuse();
+    if (declared > maxBytes) return refuse();
     if (request.destroyed) return abandon();
     let chunks: Buffer[] = [];
     let bytes = 0;
@@ -30,7 +37,11 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
     request.on("end", () =>
       resolve(bytes > largeBytes && !isRefused ? joinInTurns(chunks, bytes) : joinChunks(chunks)),
     );
-    request.on("error", abandon);
+    request.on("error", (error) => {
+      [isRefused, chunks] = [true, []];
+      if (error instanceof ToolgateError) reject(error);
+      else abandon();
+    });
   });
 }
 
@@ -73,6 +84,7 @@ export function sendJson(
     "content-type": "application/json",
     "content-length": Buffer.byteLength(text),
     "cache-control": "no-store",
+    "x-content-type-options": "nosniff",
     ...headers,
   });
   response.end(text);

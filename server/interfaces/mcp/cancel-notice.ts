@@ -4,6 +4,7 @@ import type { Core } from "@/server/core/core";
 import type { RpcName } from "@/server/core/execution/rpc-requests";
 import type { Caller } from "@/server/core/identity/caller";
 import { isJsonObject, type Json } from "@/server/platform/json";
+import { addressOf } from "../http/sender";
 
 // Before the current revision, hanging up does not cancel: a client sends `notifications/cancelled` with the call's id.
 
@@ -11,15 +12,12 @@ const sessionHeader = "mcp-session-id";
 // A name goes to other replicas in a short note.
 const maxPartLength = 200;
 
-export function rpcNameOf(
-  caller: Caller,
-  { headers, socket }: IncomingMessage,
-  id: Json | undefined,
-): RpcName | undefined {
+export function rpcNameOf(caller: Caller, request: IncomingMessage, id: Json | undefined): RpcName | undefined {
   if (typeof id !== "number" && (typeof id !== "string" || id.length > maxPartLength)) return undefined;
+  const { headers } = request;
   const session = headers[sessionHeader] as string | undefined;
   const keyId = caller.key?.id;
-  if (!session) return { keyId, id, session: undefined, address: socket.remoteAddress, agent: headers["user-agent"] };
+  if (!session) return { keyId, id, session: undefined, address: addressOf(request), agent: headers["user-agent"] };
   return session.length > maxPartLength ? undefined : { keyId, id, session };
 }
 
