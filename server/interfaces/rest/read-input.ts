@@ -5,27 +5,30 @@ import { isJsonObject, type Json, type JsonObject } from "@/server/platform/json
 import { parseBody } from "../http/messages";
 import type { Route, RouteMatch } from "./routes";
 
+type Field = [name: string, value: Json];
+
 export function readInput(
   { route, pathParameters }: RouteMatch,
   { headers }: IncomingMessage,
   query: string,
   body: Buffer,
 ): object {
-  const inAddress = [fromPath(route, pathParameters), fromQuery(route, query)];
-  if (!route.operation.takesFile) return mergeInput([...inAddress, fromBody(body)]);
+  const inAddress = fromPath(route, pathParameters).concat(query ? fromQuery(route, query) : []);
+  if (!route.operation.takesFile) return addFields(fromBody(body), inAddress);
   const [mediaType = ""] = (headers["content-type"] ?? "").toLowerCase().split(";");
-  return { file: new Upload(mediaType.trim(), body), ...mergeInput(inAddress) };
+  return { file: new Upload(mediaType.trim(), body), ...addFields({}, inAddress) };
 }
 
 /** Any field may come in any part, so none is ignored for being in the wrong one. */
-function mergeInput(parts: JsonObject[]): JsonObject {
-  const merged = new Map<string, Json>();
-  for (const [name, value] of parts.flatMap((part) => Object.entries(part))) {
-    if (merged.has(name) && merged.get(name) !== value)
+function addFields(input: JsonObject, fields: Field[]): JsonObject {
+  for (const [name, value] of fields) {
+    if (Object.hasOwn(input, name) && input[name] !== value)
       throw invalidArgument(name, "is given twice, with different values");
-    merged.set(name, value);
+    // Assigning it would set the prototype.
+    if (name === "__proto__") Object.defineProperty(input, name, { value, enumerable: true });
+    else input[name] = value;
   }
-  return Object.fromEntries(merged);
+  return input;
 }
 
 function fromBody(body: Buffer): JsonObject {
@@ -39,22 +42,19 @@ function typeOf({ inputSchema }: Route, name: string): unknown {
   return typeof schema === "object" ? schema.type : undefined;
 }
 
-function fromPath(route: Route, parameters: RouteMatch["pathParameters"]): JsonObject {
-  return Object.fromEntries(
-    Object.entries(parameters).map(([name, text = ""]) => [name, fromText(text, typeOf(route, name))]),
-  );
+function fromPath(route: Route, parameters: RouteMatch["pathParameters"]): Field[] {
+  return Object.keys(parameters).map((name) => [name, fromText(parameters[name] ?? "", typeOf(route, name))]);
 }
 
-function fromQuery(route: Route, query: string): JsonObject {
+function fromQuery(route: Route, query: string): Field[] {
   const parameters = new URLSearchParams(query);
-  const entries = [...new Set(parameters.keys())].map((name): [string, Json] => {
+  return [...new Set(parameters.keys())].map((name): Field => {
     const type = typeOf(route, name);
     const texts = parameters.getAll(name);
     if (type === "array") return [name, texts];
     if (new Set(texts).size > 1) throw invalidArgument(name, "is given twice, with different values");
     return [name, fromText(texts[0] ?? "", type)];
   });
-  return Object.fromEntries(entries);
 }
 
 /** Text that doesn't fit its type is left as it is, for the operation's own check to name. */

@@ -15,14 +15,24 @@ export interface Route {
   path: string;
   /** The rest of the input is a JSON body, and not the query. */
   hasBody: boolean;
-  inputSchema: ObjectSchema;
+  readonly inputSchema: ObjectSchema;
 }
 
 export const routes: Route[] = operations.flatMap((operation) => {
   if (!operation.route) return [];
   const [method, path] = operation.route.split(" ") as [HTTPMethod, string];
   const hasBody = method !== "GET" && method !== "DELETE" && !operation.takesFile;
-  return { operation, method, path, hasBody, inputSchema: jsonSchemaOf(operation.input, "input") };
+  let schema: ObjectSchema | undefined;
+  return {
+    operation,
+    method,
+    path,
+    hasBody,
+    // On first use, since making them all is a tenth of a start.
+    get inputSchema() {
+      return (schema ??= jsonSchemaOf(operation.input, "input"));
+    },
+  };
 });
 
 export interface RouteMatch {
