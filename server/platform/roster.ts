@@ -5,6 +5,10 @@
 export class Roster<Item> {
   private readonly items: Item[] = [];
 
+  get size(): number {
+    return this.items.length;
+  }
+
   add(item: Item): void {
     this.items.push(item);
   }

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 
 /** For outside text in a text column: PostgreSQL takes neither NUL nor half of a surrogate pair. */
 export function storableText(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\ufffd");
+  return /[\0\ud800-\udfff]/.test(text) ? text.toWellFormed().replaceAll("\0", "\ufffd") : text;
 }
 
 /** `index`, or the one before if it lies inside a character. */

@@ -27,24 +27,27 @@ export const executeTool = defineOperation({
     "A write may answer confirmation_required: ask your user, then repeat the call with its confirm_token. " +
     "After approval_required, repeat it once a person has approved.",
   route: "POST /tools/call/{tool_name}",
-  input: z.strictObject({
-    tool_name: toolNameField,
-    arguments: argumentsField.default({}).describe("As the tool's inputSchema describes."),
-    confirm_token: lineField(200).optional(),
-    fields: fieldsField.optional().describe("Keep only these paths of the result, such as items[].name."),
-    max_response_chars: maxResponseCharsField,
-    connection_id: lineField(100).toLowerCase().optional(),
-    request_id: lineField(200)
-      .optional()
-      .describe("A new id for each action, such as a UUID. A repeat with it gets the first answer and runs nothing."),
-    session_id: lineField(200).optional().describe("Your own label, to find related calls in the log."),
-    timeout_seconds: z
-      .number()
-      .positive()
-      .max(limits.maxTimeoutSeconds)
-      .optional()
-      .describe(`The default is the tool's own, or else ${limits.defaultTimeoutSeconds}.`),
-  }),
+  input: z.compile(
+    z.strictObject({
+      tool_name: toolNameField,
+      arguments: argumentsField.default({}).describe("As the tool's inputSchema describes."),
+      confirm_token: lineField(200).optional(),
+      fields: fieldsField.optional().describe("Keep only these paths of the result, such as items[].name."),
+      max_response_chars: maxResponseCharsField,
+      connection_id: lineField(100).toLowerCase().optional(),
+      request_id: lineField(200)
+        .optional()
+        .describe("A new id for each action, such as a UUID. A repeat with it gets the first answer and runs nothing."),
+      session_id: lineField(200).optional().describe("Your own label, to find related calls in the log."),
+      timeout_seconds: z
+        .number()
+        .positive()
+        .max(limits.maxTimeoutSeconds)
+        .optional()
+        .describe(`The default is the tool's own, or else ${limits.defaultTimeoutSeconds}.`),
+    }),
+    { strict: true },
+  ),
   output: callAnswer,
   scope: "tasks:create",
   action: null,
