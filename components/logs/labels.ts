@@ -38,7 +38,7 @@ const consentReasons = {
 
 export const describeConsentReason = (reason: string) => labelOf(consentReasons, reason);
 
-const limitLabels = { rate: "Rate limit", monthly_calls: "Monthly calls used up", plan: "Not in the plan" };
+const limitLabels = { rate: "Rate limit", monthly_calls: "Monthly calls used up", plan: "Not in the plan", balance: "Too few credits", spending: "Spending limit", x402: "Payment not allowed" };
 
 const blockers: Record<string, (name: string) => string> = {
   access: (rule) => `Access: ${describeRule(rule).replaceAll("_", " ")}`,

@@ -44,6 +44,28 @@ CREATE TABLE "ReportEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "PaymentWallet" (
+    "organizationId" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "sealedKey" TEXT NOT NULL,
+    "network" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "PaymentWallet_pkey" PRIMARY KEY ("organizationId")
+);
+
+-- CreateTable
+CREATE TABLE "PaidService" (
+    "serviceId" TEXT NOT NULL,
+    "organizationId" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "maxPriceMicros" INTEGER NOT NULL,
+    "payTo" TEXT,
+
+    CONSTRAINT "PaidService_pkey" PRIMARY KEY ("serviceId")
+);
+
+-- CreateTable
 CREATE TABLE "LedgerEntry" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
@@ -135,6 +157,9 @@ CREATE INDEX "ReportEntry_reportId_memberId_idx" ON "ReportEntry"("reportId", "m
 
 -- CreateIndex
 CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "filedAt");
+
+-- CreateIndex
+CREATE INDEX "PaidService_organizationId_idx" ON "PaidService"("organizationId");
 
 -- CreateIndex
 CREATE INDEX "LedgerEntry_organizationId_kind_id_idx" ON "LedgerEntry"("organizationId", "kind", "id");

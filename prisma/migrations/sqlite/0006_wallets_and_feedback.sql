@@ -42,6 +42,24 @@ CREATE TABLE "ReportEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "PaymentWallet" (
+    "organizationId" TEXT NOT NULL PRIMARY KEY,
+    "address" TEXT NOT NULL,
+    "sealedKey" TEXT NOT NULL,
+    "network" TEXT NOT NULL,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- CreateTable
+CREATE TABLE "PaidService" (
+    "serviceId" TEXT NOT NULL PRIMARY KEY,
+    "organizationId" TEXT NOT NULL,
+    "origin" TEXT NOT NULL,
+    "maxPriceMicros" INTEGER NOT NULL,
+    "payTo" TEXT
+);
+
+-- CreateTable
 CREATE TABLE "LedgerEntry" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
@@ -125,6 +143,9 @@ CREATE INDEX "ReportEntry_reportId_memberId_idx" ON "ReportEntry"("reportId", "m
 
 -- CreateIndex
 CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "filedAt");
+
+-- CreateIndex
+CREATE INDEX "PaidService_organizationId_idx" ON "PaidService"("organizationId");
 
 -- CreateIndex
 CREATE INDEX "LedgerEntry_organizationId_kind_id_idx" ON "LedgerEntry"("organizationId", "kind", "id");

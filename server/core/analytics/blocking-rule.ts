@@ -31,6 +31,12 @@ function partsOf({ code, details }: ToolgateError): unknown[] | undefined {
       return ["limit", "rate"];
     case "TOOL_CALL_LIMIT_EXCEEDED":
       return ["limit", "monthly_calls"];
+    case "INSUFFICIENT_BALANCE":
+      return ["limit", "balance"];
+    case "SPENDING_LIMIT_EXCEEDED":
+      return ["limit", "spending"];
+    case "PAYMENT_REQUIRED":
+      return ["limit", "x402"];
     case "PLAN_UPGRADE_REQUIRED":
       return ["limit", "plan"];
     default:

@@ -7,6 +7,7 @@ import { unknownService } from "../catalog/logged-services";
 import { hasScope, type Caller } from "../identity/caller";
 import { idField, jsonObjectField } from "../operations/fields";
 import { defineOperation, reads, type OperationContext } from "../operations/operation";
+import { receiptShape } from "../payments/receipt";
 import { notesOf } from "./call-notes";
 import { analyticsTool, headOf, logScopeField, requireLogScope, responseHead } from "./log-access";
 import { describeRecords, logRow, roundMs } from "./log-row";
@@ -54,6 +55,7 @@ const output = z.object({
     .object({ connection_id: z.string(), name: text, connected_as: text, ownership: text })
     .nullable()
     .describe("The connection as it is today. Only its id, if it is gone or you may not see it."),
+  payment: receiptShape.optional().describe("The x402 payment that was signed for it."),
   availability: z.object({
     payload: z.enum(["not_requested", "requested"]),
     payload_permission: z.enum(["not_checked", "granted"]),
@@ -110,6 +112,7 @@ export const getToolLog = defineOperation({
         consent: notes.consent ?? null,
       },
       account: await readAccount(context, record),
+      payment: notes.payment,
       availability: {
         payload: payload ? "requested" : "not_requested",
         payload_permission: payload ? "granted" : "not_checked",

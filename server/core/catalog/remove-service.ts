@@ -10,6 +10,7 @@ export async function hideService(rows: ScopedTransaction, serviceId: string): P
   await rows.parameterPolicy.deleteMany({ where: { tool: { serviceId } } });
   await rows.connection.deleteMany({ where: { serviceId } });
   await rows.oauthApp.deleteMany({ where: { serviceId } });
+  await rows.paidService.deleteMany({ where: { serviceId } });
   return count > 0;
 }
 

@@ -3,8 +3,10 @@ import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import type { ToolOutput } from "@/server/providers/provider";
+import { demandOf } from "@/server/providers/x402/demand";
 import type { CallTrace } from "../analytics/call-trace";
 import type { OperationContext } from "../operations/operation";
+import { payAndCall } from "../payments/pay-and-call";
 import { captureCredential } from "../redaction/capture-credential";
 import type { RedactionReport } from "../redaction/clean-output";
 import { redactProgress } from "../redaction/redaction";
@@ -72,15 +74,21 @@ function termsOf(
 }
 
 async function callUpstream(
-  { origin: { onProgress } }: OperationContext,
-  { tool, connection, args, timeoutSeconds }: JudgedCall,
+  context: OperationContext,
+  judged: JudgedCall,
   trace: CallTrace,
   signal: CancelSignal | undefined,
 ): Promise<ToolOutput> {
+  const { tool, connection, args, timeoutSeconds } = judged;
   const startedMs = performance.now();
+  const deadline = deadlineIn(timeoutSeconds, signal);
+  const onProgress = context.origin.onProgress && redactProgress(context.origin.onProgress, connection);
   try {
-    const report = onProgress && redactProgress(onProgress, connection);
-    return await connection.call(tool, args, deadlineIn(timeoutSeconds, signal), report);
+    return await connection.call(tool, args, deadline, onProgress);
+  } catch (error) {
+    const demand = demandOf(error);
+    if (!demand) throw error;
+    return await payAndCall(context, { judged, trace, deadline, onProgress }, demand);
   } finally {
     trace.describe({ upstreamMs: performance.now() - startedMs });
   }

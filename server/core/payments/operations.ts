@@ -1,1 +1,4 @@
-export const paymentOperations = [];
+import { paidServiceOperations } from "./service-operations";
+import { paymentWalletOperations } from "./wallet-operations";
+
+export const paymentOperations = [...paymentWalletOperations, ...paidServiceOperations] as const;
