@@ -19,11 +19,13 @@ import { runSchedulesSuite } from "./schedules/suite";
 import { runSearchSuite } from "./search/suite";
 import { runSkillFilesSuite } from "./skill-files/suite";
 import { runSkillsSuite } from "./skills/suite";
+import { runSoakSuite } from "./soak/suite";
 import { startBareProxy, startUpstream } from "./targets/baselines";
 import { startMcpProxy } from "./targets/mcp-proxy";
 import type { Target } from "./targets/target";
 import { startToolgate } from "./targets/toolgate";
 import { runToolListSuite } from "./tool-list/suite";
+import { runWideSuite } from "./wide/suite";
 import { runWorkflowsSuite } from "./workflows/suite";
 
 const suites = {
@@ -41,6 +43,8 @@ const suites = {
   workflows: runWorkflowsSuite,
   schedules: runSchedulesSuite,
   databases: runDatabasesSuite,
+  wide: runWideSuite,
+  soak: runSoakSuite,
   networks: runNetworksSuite,
 };
 

@@ -23,6 +23,8 @@ const suiteSubjects = {
   workflows: "A ten-step run beside ten calls",
   schedules: "Calls while 1,000 schedules fire",
   databases: "A small query beside its driver, and the memory of one over ten million rows",
+  wide: "Every operation over each interface, and every page, on a small instance and a large one",
+  soak: "Memory under a long mixed load on the large instance",
   networks: "A call through a data-plane agent, beside a direct one",
 };
 
@@ -33,8 +35,12 @@ ${Object.entries(suiteSubjects)
   .map(([name, subject]) => `      ${name.padEnd(15)}${subject}`)
   .join("\n")}
   --records N        For analytics: how many calls the log holds (1000000)
-  --folder FOLDER    For analytics: keeps the generated databases there, and reuses them.
+  --folder FOLDER    For analytics, wide and soak: keeps the generated databases there, and reuses them.
                      For retrieval: has a subfolder for each labelled set
+  --only PATTERN     For wide: the operations and pages whose names match (all)
+  --seed N           For wide and soak: draws other inputs (1)
+  --minutes N        For soak: how long (20)
+  --rate N           For soak: requests a second (100)
   --half NAME        For retrieval: held-out (the default), tuning or both
   --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
   --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
@@ -61,6 +67,13 @@ const flags = z.object({
   half: z.enum(halves).default("held-out"),
   records: z.coerce.number().int().min(1000).default(1_000_000),
   folder: z.string().optional(),
+  only: z
+    .string()
+    .transform((pattern) => new RegExp(pattern))
+    .optional(),
+  seed: z.coerce.number().int().default(1),
+  minutes: z.coerce.number().min(1).max(1440).default(20),
+  rate: z.coerce.number().min(1).max(5000).default(100),
   postgres: z.string().optional(),
   document: z.string().optional(),
   operations: z.coerce.number().int().min(1).max(2000).default(1000),

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { recordColumns } from "@/server/platform/database/record-columns";
 import { dayMs } from "@/server/platform/limits";
 import { organizationIdOf, writeRecords, type GivenRecord } from "@/test/support/records";
 import { stopProcesses } from "../processes";
 import { formatNumber } from "../report";
-import { unthrottled, type Site } from "./site";
+import { seededRandom } from "../search/documents";
+import type { Site } from "./site";
 
 export const historyMs = 89 * dayMs;
 const maxDistinctRecords = 50_000;
@@ -15,9 +17,25 @@ export const memberIdOf = (index: number) => idOf(1, index);
 export const serviceOf = (tool: number) => `service${tool % serviceCount}`;
 export const toolNameOf = (tool: number) => `${serviceOf(tool)}_action${tool}`;
 
+/** Who makes a history's calls, and to what. The first of each list is the busiest. */
+export interface Cast {
+  members: { memberId: string; keyIds: string[] }[];
+  tools: { toolName: string; service: string }[];
+}
+
+const inventedCast: Cast = {
+  members: Array.from({ length: memberCount }, (_, member) => ({
+    memberId: memberIdOf(member),
+    keyIds: [idOf(2, member * 2), idOf(2, member * 2 + 1)],
+  })),
+  tools: Array.from({ length: toolCount }, (_, tool) => ({ toolName: toolNameOf(tool), service: serviceOf(tool) })),
+};
+
+const random = seededRandom(1);
+
 /** The first is the most common by far, as in Zipf's law. */
-const skewed = (count: number) => Math.floor((count + 1) ** Math.random()) - 1;
-const normal = () => Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
+const skewed = (count: number) => Math.floor((count + 1) ** random()) - 1;
+const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
 const failure = (errorCode: string, errorCategory: string, fault: string) =>
   ({ status: "failed", errorCode, errorCategory, fault }) satisfies Partial<GivenRecord>;
@@ -33,19 +51,19 @@ const mishaps: [number, Partial<GivenRecord>][] = [
   [0.08, { ...failure("INVALID_ARGUMENTS", "invalid_input", "caller"), ...refusal }],
 ];
 
-function inventCall(organizationId: string, startedMs: number, index: number): GivenRecord {
-  const [tool, member, luck] = [skewed(toolCount), skewed(memberCount), Math.random()];
+function inventCall({ members, tools }: Cast, organizationId: string, startedMs: number, index: number): GivenRecord {
+  const [tool, member, luck] = [skewed(tools.length), skewed(members.length), random()];
+  const { memberId, keyIds } = members[member] as Cast["members"][number];
   return {
     id: `00000000-${index.toString(16).padStart(4, "0")}${randomUUID().slice(13)}`,
     organizationId,
     startedAt: new Date(startedMs),
-    memberId: memberIdOf(member),
-    keyId: idOf(2, member * 2 + skewed(2)),
+    memberId,
+    keyId: keyIds[skewed(keyIds.length)] ?? null,
     channel: member % 4 === 0 ? "rest" : "mcp",
     client: "benchmark 1.0",
     sourceAddress: "127.0.0.1",
-    toolName: toolNameOf(tool),
-    service: serviceOf(tool),
+    ...tools[tool],
     connectionId: idOf(3, (tool % serviceCount) * 10 + (member % 10)),
     sessionId: member % 2 === 0 ? `session-${member}-${Math.floor(index / 2000)}` : null,
     effect: tool % 5 === 4 ? "write" : "read",
@@ -58,20 +76,21 @@ function inventCall(organizationId: string, startedMs: number, index: number): G
 }
 
 /**
- * Spreads `count` calls over the days before `endMs`. The first stretch is drawn at random. The database copies it into
+ * Spreads the site's calls over the days before its `endMs`. The first stretch is drawn at random. The database copies it into
  * each later one, with other ids and durations, which is ten times as fast as sending them.
  */
-async function writeHistory(site: Site, organizationId: string, count: number, endMs: number): Promise<void> {
+export async function writeHistory(site: Site, cast = inventedCast): Promise<void> {
+  const [count, { organizationId, endMs }] = [site.size, site.notes];
   const stretches = Math.ceil(count / maxDistinctRecords);
   const [size, stretchMs, startMs] = [
     Math.ceil(count / stretches),
     Math.floor(historyMs / stretches),
     endMs - historyMs,
   ];
-  const starts = Float64Array.from({ length: size }, () => startMs + Math.floor(Math.random() * stretchMs)).sort();
+  const starts = Float64Array.from({ length: size }, () => startMs + Math.floor(random() * stretchMs)).sort();
   await writeRecords(
     site,
-    Array.from(starts, (startedMs, index) => inventCall(organizationId, startedMs, index)),
+    Array.from(starts, (startedMs, index) => inventCall(cast, organizationId, startedMs, index)),
   );
   const connection = await site.connect();
   for (let stretch = 1; stretch < stretches; stretch++) {
@@ -79,7 +98,7 @@ async function writeHistory(site: Site, organizationId: string, count: number, e
     const changed: Record<string, string> = {
       id: `'${stretch.toString(16).padStart(8, "0")}' || substr("id", 9)`,
       startedAt: `"startedAt" + ${site.isPostgres ? `interval '${shiftMs / 1000} seconds'` : shiftMs}`,
-      durationMs: `"durationMs" * ${0.8 + Math.random() * 0.4}`,
+      durationMs: `"durationMs" * ${0.8 + random() * 0.4}`,
       sessionId: `"sessionId" || '-${stretch}'`,
     };
     await connection.query(
@@ -98,11 +117,10 @@ export async function furnish(site: Site): Promise<void> {
     console.error(`Writing ${formatNumber(site.size)} records…`);
     await site.create();
     await site.start();
-    const key = { name: "benchmark", scopes: ["all"], require_confirmation: false, ...unthrottled };
-    site.notes.apiKey = (await site.post<{ api_key: string }>("/keys", key)).api_key;
+    await site.takeFreeKey();
     await stopProcesses();
     site.notes.organizationId = await organizationIdOf(site);
-    await writeHistory(site, site.notes.organizationId, site.size, site.notes.endMs);
+    await writeHistory(site);
     site.keep();
   }
   const { organizationId, endMs } = site.notes;
@@ -111,4 +129,20 @@ export async function furnish(site: Site): Promise<void> {
   );
   await site.query(`DELETE FROM "RecordBlock" WHERE "toMs" > ${endMs}`);
   for (const table of ["CallPayload", "StaleSpan"]) await site.query(`DELETE FROM "${table}"`);
+}
+
+/** The whole history, however long ago it was written. */
+export const periodOf = ({ notes: { endMs } }: Site) => ({
+  scope: "organization",
+  start_time: new Date(endMs - historyMs).toISOString(),
+  end_time: new Date(endMs).toISOString(),
+});
+
+export const unpackedCount = async (site: Site) =>
+  site.size - Number((await site.query(`SELECT sum("count") AS n FROM "RecordBlock"`))[0]?.n);
+
+export async function waitUntilPacked(site: Site): Promise<void> {
+  // A gateway packs unasked only when it is far behind.
+  if ((await unpackedCount(site)) < 300_000) await site.post("/analytics/usage", periodOf(site));
+  while ((await unpackedCount(site)) > 500) await sleep(200);
 }

@@ -30,7 +30,7 @@ export class Site {
   origin = "";
   pid = 0;
   private readonly name: string;
-  private readonly folder: string;
+  readonly folder: string;
 
   constructor(
     parent: string,
@@ -42,6 +42,11 @@ export class Site {
     this.folder = join(parent, `${this.isPostgres ? "postgresql" : "sqlite"}-${size}`);
     this.env = { TOOLGATE_DATA_DIR: this.folder };
     if (serverUrl) this.env.DATABASE_URL = Object.assign(new URL(serverUrl), { pathname: this.name }).href;
+  }
+
+  /** The operator's. */
+  get login() {
+    return { email: "operator@example.com", password: `password ${this.notes.secret}` };
   }
 
   connect() {
@@ -81,14 +86,23 @@ export class Site {
     await this.onServer(`DROP DATABASE IF EXISTS ${this.name} WITH (FORCE)`);
   }
 
-  async start(): Promise<void> {
-    const { pid, announced } = await startProcess("Toolgate", ["dist/main.js"], /^Toolgate is ready at \S+:(\d+)/, {
+  /** Trades the operator's first key for one that is never throttled or asked to confirm. */
+  async takeFreeKey(): Promise<void> {
+    const key = { name: "benchmark", scopes: ["all"], require_confirmation: false, ...unthrottled };
+    this.notes.apiKey = (await this.post<{ api_key: string }>("/keys", key)).api_key;
+  }
+
+  async start(nodeFlags: string[] = []): Promise<void> {
+    const args = [...nodeFlags, "dist/main.js"];
+    const { pid, announced } = await startProcess("Toolgate", args, /^Toolgate is ready at \S+:(\d+)/, {
       ...this.env,
       NODE_ENV: "production",
       PORT: "0",
       TOOLGATE_SECRET: this.notes.secret,
-      TOOLGATE_INIT_EMAIL: "operator@example.com",
-      TOOLGATE_INIT_PASSWORD: randomUUID(),
+      TOOLGATE_INIT_EMAIL: this.login.email,
+      TOOLGATE_INIT_PASSWORD: this.login.password,
+      TOOLGATE_MCP_REGISTRY_URL: "off",
+      TOOLGATE_APIS_GURU_URL: "off",
       TOOLGATE_INIT_API_KEY: this.notes.apiKey,
     });
     [this.pid, this.origin] = [pid, `http://127.0.0.1:${announced}`];

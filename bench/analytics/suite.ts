@@ -9,7 +9,16 @@ import { describeMachine, formatGoal, formatNumber, formatTable } from "../repor
 import { median } from "../statistics";
 import { startUpstream } from "../targets/baselines";
 import { createDataFolder, governedEcho } from "../targets/toolgate";
-import { furnish, historyMs, memberIdOf, serviceOf, toolNameOf } from "./history";
+import {
+  furnish,
+  historyMs,
+  memberIdOf,
+  periodOf,
+  serviceOf,
+  toolNameOf,
+  unpackedCount,
+  waitUntilPacked,
+} from "./history";
 import { Site, unthrottled } from "./site";
 
 const goals = { speedUp: 2, pageRatio: 3, budgetMs: 10_000, rateRatio: 0.8 };
@@ -48,22 +57,6 @@ async function medianMs(times: number, step: () => Promise<unknown>): Promise<nu
   const samples: number[] = [];
   while (samples.length < times) samples.push(await timeMs(step));
   return median(samples);
-}
-
-/** The whole history, however long ago it was written. */
-const periodOf = ({ notes: { endMs } }: Site) => ({
-  scope: "organization",
-  start_time: new Date(endMs - historyMs).toISOString(),
-  end_time: new Date(endMs).toISOString(),
-});
-
-const unpackedCount = async (site: Site) =>
-  site.size - Number((await site.query(`SELECT sum("count") AS n FROM "RecordBlock"`))[0]?.n);
-
-async function waitUntilPacked(site: Site): Promise<void> {
-  // A gateway packs unasked only when it is far behind.
-  if ((await unpackedCount(site)) < 300_000) await site.post("/analytics/usage", periodOf(site));
-  while ((await unpackedCount(site)) > 500) await sleep(200);
 }
 
 /** Each database's own sorting percentile. It answers less than a usage query does: no totals, and no errors. */

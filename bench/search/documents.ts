@@ -11,6 +11,11 @@ export function seededRandom(seed: number): () => number {
   return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 
+export const pickerOf =
+  (random: () => number) =>
+  <Item>(items: readonly Item[]) =>
+    items[Math.floor(random() * items.length)] as Item;
+
 /** As in real prose, a few words are in most texts, and most words in a few: 8,000 made-up ones follow the real ones. */
 function wordAt(rank: number): string {
   const common = [...nouns, ...verbs];
@@ -21,7 +26,7 @@ function wordAt(rank: number): string {
 /** An API whose operations have descriptions of about 350 characters and schemas of about 1 KB. */
 export function generateApi(seed: number, operations: number): string {
   const random = seededRandom(seed + 1);
-  const oneOf = (words: string[]) => words[Math.floor(random() * words.length)] as string;
+  const oneOf = pickerOf(random);
   const word = () => wordAt(Math.floor(8000 ** random()) - 1);
   const prose = (length: number) => Array.from({ length }, word).join(" ");
   const parameter = (place: number) => ({

@@ -14,14 +14,14 @@ import { median } from "../statistics";
 import { startUpstream } from "../targets/baselines";
 import { launchToolgate, type Toolgate } from "../targets/toolgate";
 import { whileCalling, type Waits } from "../while-calling";
-import { generateApi, seededRandom } from "./documents";
+import { generateApi, pickerOf, seededRandom } from "./documents";
 import { measureIndexMb, type ListedTool } from "./index-memory";
 
 const goals = { tools: 13_000, ratio: 5, indexMb: 100 };
 const callsInTurn = 100;
 const turnsInRound = 4;
 const random = seededRandom(1);
-const oneOf = <Item>(items: Item[]) => items[Math.floor(random() * items.length)] as Item;
+const oneOf = pickerOf(random);
 
 /** Adds services until there are enough tools. */
 async function fillCatalog({ send }: Toolgate, source: object, documentOf: (seed: number) => string) {
