@@ -43,6 +43,7 @@ test("an admin rates and reports a tool, and works through the queue", async ({
   await expect(dialog).toBeHidden();
   await expect(list("Reports")).toContainText("2 times");
   await expect(count).toContainText("1 open");
+  await expect(fact(page.getByRole("main"), "Rating")).toHaveText("3.5 of 5, from 2 ratings");
   await audit(page, "tool-feedback");
 
   await list("Reports").getByRole("link", { name: "Broken" }).click();

@@ -16,3 +16,11 @@ export const reportsInput = ({ status, tool, page }: ReportParams) => ({
 });
 
 export const reportsHref = (params: Partial<ReportParams>) => createSerializer(reportParams)("/reports", params);
+
+export const ratingsInPage = 10;
+
+export const ratingsInput = (tool_name: string, page = 1) => ({
+  tool_name,
+  limit: ratingsInPage,
+  offset: (page - 1) * ratingsInPage,
+});

@@ -15,9 +15,10 @@ import { PeekTable } from "@/components/ui/peek-table";
 import { Segmented } from "@/components/ui/segmented";
 import { RelativeTime } from "@/components/ui/time";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { VisibleText } from "@/components/ui/visible-text";
 import { reportParams, reportsInput } from "./report-params";
 import { ReportPeek, ReportTitle } from "./report-peek";
-import { labelOfReason, ReportStatus, type Report } from "./report-words";
+import { faults, labelOfReason, ReportStatus, type Report } from "./report-words";
 
 const statuses = [
   { value: "open", label: "Open" },
@@ -37,18 +38,24 @@ const whenNone = {
 const columns: Column<Report>[] = [
   { header: "Tool", cell: ({ tool_name }) => <code>{tool_name}</code> },
   { header: "Reason", width: "w-36", cell: ({ reason }) => labelOfReason(reason) },
+  {
+    header: "Latest",
+    show: "wide",
+    muted: true,
+    cell: ({ reason, latest_description }) => <VisibleText text={latest_description ?? faults[reason]?.advice ?? ""} />,
+  },
   { header: "Status", width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
   {
-    header: "Reported by",
-    width: "w-32",
+    header: "From",
+    width: "w-28",
     show: "wide",
     muted: true,
     cell: ({ source, member_count }) => (source === "gateway" ? "Toolgate" : formatCount(member_count, "member")),
   },
-  { header: "Times", width: "w-20", show: "medium", align: "right", cell: ({ count }) => formatNumber(count) },
+  { header: "Times", width: "w-16", show: "medium", align: "right", cell: ({ count }) => formatNumber(count) },
   {
-    header: "Last",
-    width: "w-36",
+    header: "When",
+    width: "w-32",
     show: "wide",
     muted: true,
     cell: ({ last_reported_at }) => <RelativeTime at={last_reported_at} />,

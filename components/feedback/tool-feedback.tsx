@@ -13,7 +13,7 @@ import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
 import { ReportButton } from "./report-button";
 import { reportsHref } from "./report-params";
-import { labelOfReason, ReportStatus } from "./report-words";
+import { labelOfReason, MemberText, ReportStatus } from "./report-words";
 import { MembersRatings, OwnRating, RatingSummary } from "./tool-ratings";
 
 /** An admin also sees it for a tool that they can't use, which `get_tool_ratings` would not find. */
@@ -30,9 +30,10 @@ export function ToolFeedback({ name, mayUse }: { name: string; mayUse: boolean }
             <QueryView query={shared}>{(summary) => <RatingSummary {...summary} />}</QueryView>
           )}
         </Section>
-        {mayUse && <OwnRating name={name} />}
+        {mayUse && <Recommendations name={name} />}
       </div>
       <div>
+        {mayUse && <OwnRating name={name} />}
         <Section title="Reports" action={mayUse && <ReportButton name={name} />}>
           {manages ? (
             <AllReports name={name} />
@@ -40,7 +41,6 @@ export function ToolFeedback({ name, mayUse }: { name: string; mayUse: boolean }
             <QueryView query={shared}>{({ open_reports }) => <OpenReports reports={open_reports} />}</QueryView>
           )}
         </Section>
-        {mayUse && <Recommendations name={name} />}
       </div>
     </div>
   );
@@ -63,7 +63,7 @@ type OpenReport = Outputs["get_tool_ratings"]["open_reports"][number];
 function HowOften({ count, last_reported_at }: OpenReport) {
   return (
     <span className="ml-auto text-muted">
-      {formatCount(count, "time")}, last <RelativeTime at={last_reported_at} />
+      {formatCount(count, "time")} · <RelativeTime at={last_reported_at} />
     </span>
   );
 }
@@ -94,6 +94,9 @@ function AllReports({ name }: { name: string }) {
               </TextLink>
               <ReportStatus report={report} />
               <HowOften {...report} />
+              <div className="line-clamp-3 basis-full empty:hidden">
+                <MemberText text={report.latest_description} />
+              </div>
             </li>
           ))}
         </Rows>

@@ -19,10 +19,10 @@ import { Notice } from "@/components/ui/notice";
 import { Section, Toolbar } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { RelativeTime } from "@/components/ui/time";
+import { ratingsInPage, ratingsInput } from "./report-params";
 import { MemberText } from "./report-words";
 
 const scale = [1, 2, 3, 4, 5];
-const ratingsInPage = 10;
 
 type Summary = Pick<Outputs["get_tool_ratings"], "avg_rating" | "rating_count" | "rating_distribution">;
 
@@ -70,7 +70,7 @@ export function RatingSummary({ avg_rating, rating_count, rating_distribution }:
 /** For admins: the summary, and who wrote what. */
 export function MembersRatings({ name }: { name: string }) {
   const [page, setPage] = useState(1);
-  const input = { tool_name: name, limit: ratingsInPage, offset: (page - 1) * ratingsInPage };
+  const input = ratingsInput(name, page);
   const list = useQuery(useTRPC().list_ratings.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
     <QueryView query={list}>

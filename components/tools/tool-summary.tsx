@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import type { Outputs, ToolRow } from "@/components/api/types";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -11,7 +11,8 @@ import { VisibleText } from "@/components/ui/visible-text";
 
 type Summarized = ToolRow & Pick<Outputs["describe_tool"], "timeout_seconds" | "max_response_chars">;
 
-export function ToolSummary({ tool }: { tool: Summarized }) {
+/** `children` are more facts. */
+export function ToolSummary({ tool, children }: { tool: Summarized; children?: ReactNode }) {
   const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>
@@ -28,6 +29,7 @@ export function ToolSummary({ tool }: { tool: Summarized }) {
         <Fact label="Sunset">{sunset_date && <ExactTime at={sunset_date} />}</Fact>
         <Fact label="Timeout">{timeout_seconds && `${timeout_seconds} s`}</Fact>
         <Fact label="Response cap">{max_response_chars && formatCount(max_response_chars, "character")}</Fact>
+        {children}
       </Facts>
     </>
   );

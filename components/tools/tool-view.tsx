@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
+import { FeedbackFacts } from "@/components/feedback/feedback-facts";
 import { ToolFeedback } from "@/components/feedback/tool-feedback";
 import { logsHref } from "@/components/logs/log-params";
 import { RedactionSettings } from "@/components/redaction/redaction-settings";
@@ -124,7 +125,11 @@ export function ToolView({ name }: { name: string }) {
       }
     >
       <UnreadableParams params={toolParams} />
-      {tool && <ToolSummary tool={tool} />}
+      {tool && (
+        <ToolSummary tool={tool}>
+          <FeedbackFacts name={name} mayUse={mayUse} />
+        </ToolSummary>
+      )}
       <Tabs
         label="Tool"
         value={tab === "settings" && !settings ? "run" : tab}

@@ -39,6 +39,7 @@ export async function fileReport(rows: ScopedTransaction, filing: Filing): Promi
     count: (known?.count ?? 0) + count,
     memberCount: (known?.memberCount ?? 0) + Number(isNewVoice),
     lastAt: filedAt,
+    description: description ?? known?.description,
     ...(comesBack && { status: "open", reopenedAt: filedAt }),
   };
   const source = memberId === null ? "gateway" : "member";
