@@ -20,6 +20,7 @@ CREATE TABLE "Report" (
     "status" TEXT NOT NULL,
     "count" INTEGER NOT NULL,
     "memberCount" INTEGER NOT NULL,
+    "description" TEXT,
     "firstAt" TIMESTAMP(3) NOT NULL,
     "lastAt" TIMESTAMP(3) NOT NULL,
     "reopenedAt" TIMESTAMP(3),

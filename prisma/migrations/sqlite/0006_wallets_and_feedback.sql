@@ -21,6 +21,7 @@ CREATE TABLE "Report" (
     "status" TEXT NOT NULL,
     "count" INTEGER NOT NULL,
     "memberCount" INTEGER NOT NULL,
+    "description" TEXT,
     "firstAt" DATETIME NOT NULL,
     "lastAt" DATETIME NOT NULL,
     "reopenedAt" DATETIME,
