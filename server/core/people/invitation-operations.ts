@@ -11,6 +11,7 @@ import { roles } from "../identity/caller";
 import { requireMember } from "../identity/load-callers";
 import { idField, labelField } from "../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
+import { inheritSpendingLimits } from "../wallet/raising";
 import { inheritedLimitCount } from "./create-agent";
 import { changeGroupMembers, requireGroup, requireHandEditable } from "./groups";
 import { addMember } from "./memberships";
@@ -83,7 +84,7 @@ export const inviteUser = defineOperation({
         await changeGroupMembers(guarded, group, { add: [id] });
       }
       await saveLink(guarded, id, link);
-      return inheritLimits(guarded, id);
+      return (await inheritLimits(guarded, id)) + (await inheritSpendingLimits(guarded, { id, kind: "person", name }));
     });
     return { ...(await deliver(context, id, link)), inherited_limit_count };
   },
@@ -110,7 +111,7 @@ export const renewInvitation = defineOperation({
         throw escalation(
           `The identity provider made this seat, so whoever opened a link would get all that it gives ${name}.`,
         );
-      const count = await inheritLimits(guarded, user_id);
+      const count = (await inheritLimits(guarded, user_id)) + (await inheritSpendingLimits(guarded, invitee.member));
       await requireNoMoreRights(guarded, await requireMember(rows, user_id));
       await saveLink(guarded, user_id, link);
       return count;

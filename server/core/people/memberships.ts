@@ -41,7 +41,7 @@ export function recordedMember({ name, kind, role, status, email, accountId, spo
 }
 
 type NewMember = Pick<MemberRow, "id" | "organizationId" | "name"> &
-  Partial<Pick<MemberRow, "email" | "accountId" | "sponsorId" | "scimAttributes">> & {
+  Partial<Pick<MemberRow, "email" | "contactEmail" | "accountId" | "sponsorId" | "scimAttributes">> & {
     kind: Member["kind"];
     role: Role;
   };

@@ -8,6 +8,7 @@ export const walletLimits = {
   /** Stripe's own bounds for a payment in dollars. */
   checkoutCents: { least: 50, most: 99_999_999 },
   checkoutsPerHour: 20,
+  webhookBytes: 1024 * 1024,
   /** How long after its call's timeout a hold is taken to be left by a crash. */
   holdGraceSeconds: 60,
   reportDays: 366,

@@ -59,7 +59,10 @@ export async function requireMayReprice(guarded: Author, toolName: string, befor
  * Whoever creates a member holds its key or its link. A person starts with copies of their limits. An agent spends from
  * the same ones, since any number of agents with copies would multiply them. Answers how many limits it got.
  */
-export async function inheritSpendingLimits(guarded: Guarded, heir: Pick<Member, "id" | "kind">): Promise<number> {
+export async function inheritSpendingLimits(
+  guarded: Guarded,
+  heir: Pick<Member, "id" | "kind" | "name">,
+): Promise<number> {
   const { rows, author, record } = guarded;
   const ceiling = await ceilingOf(guarded);
   if (!hasAny(ceiling)) return 0;
@@ -76,6 +79,10 @@ export async function inheritSpendingLimits(guarded: Guarded, heir: Pick<Member,
   const creatorIds = shared.map(({ memberId }) => memberId);
   await saveLimits(rows, organizationId, heir.id, { ...stored, lowered, creatorIds });
   const after = describeLimits(tightestOf([{ limits: bound }, { limits: ceiling }]));
-  record({ type: "spending", subjectId: heir.id, after: { name: "the spending limits", ...after, creatorIds } });
+  record({
+    type: "spending",
+    subjectId: heir.id,
+    after: { name: `the spending limits of ${heir.name}`, ...after, counts_toward: creatorIds },
+  });
   return limitNames.filter((name) => ceiling[name] !== Infinity).length;
 }

@@ -1,9 +1,8 @@
 import { monthOf } from "@/server/platform/database/months";
 import type { Hold, Period } from "@/server/platform/database/spending/moves";
 import { ToolgateError } from "@/server/platform/errors";
+import { dayMs } from "@/server/platform/limits";
 import { formatMicros, toCents } from "./money";
-
-export const dayMs = 24 * 60 * 60 * 1000;
 
 export const spendingUrl = (publicUrl: string) => `${publicUrl}/spending`;
 

@@ -2,16 +2,23 @@ import type { CallRecord, Hold as HoldRow } from "@/server/platform/database/gen
 import type { Closing, Hold } from "@/server/platform/database/spending/moves";
 import { messageOf } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
+import type { StripeSettings } from "@/server/platform/stripe-settings";
 import { notesOf } from "../analytics/call-notes";
 import type { Core } from "../core";
+import { StripeAccount } from "./stripe-account";
 
 const sweepIntervalMs = 15_000;
 const holdsAtOnce = 200;
 
-/** Closes the holds that a crash left behind. */
+/** Holds the Stripe account, and closes the holds that a crash left behind. */
 export class Wallets {
+  readonly stripe: StripeAccount | undefined;
   private timer: NodeJS.Timeout | undefined;
   private sweeping: Promise<void> | undefined;
+
+  constructor(stripe?: StripeSettings) {
+    this.stripe = stripe && new StripeAccount(stripe);
+  }
 
   start(core: Core): void {
     const sweep = (where: Lost) => {

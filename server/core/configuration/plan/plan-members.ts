@@ -5,6 +5,7 @@ import type { Guarded } from "../../access/escalation-guard";
 import { noRules, type Member } from "../../identity/caller";
 import { changeMember } from "../../people/member-operations";
 import { recordedMember, wasRemoved } from "../../people/memberships";
+import { inheritSpendingLimits } from "../../wallet/raising";
 import { unless } from "../export/defaults";
 import { describeStanding } from "../export/export-file";
 import { nameKey, type ConfigurationFile, type MemberEntry } from "../file-schema";
@@ -31,9 +32,13 @@ function matchAgents(plan: Plan, entries: { name: string }[]): (Member | undefin
   });
 }
 
-async function addMembers({ rows, record }: Guarded, members: MemberRow[]): Promise<void> {
+async function addMembers(guarded: Guarded, members: MemberRow[]): Promise<void> {
+  const { rows, record } = guarded;
   await insertRows(rows, "Member", members);
   for (const row of members) record({ type: "member", subjectId: row.id, after: recordedMember(row) });
+  // People get theirs with their link. If one agent inherits no limit, none does.
+  for (const { id, name } of members.filter(({ kind }) => kind === "agent"))
+    if ((await inheritSpendingLimits(guarded, { id, name, kind: "agent" })) === 0) break;
 }
 
 /** A sponsor has to have joined, which people whom a file creates have not. */
@@ -104,7 +109,7 @@ export async function planMembers(plan: Plan, { people, agents }: ConfigurationF
     added.push({
       ...{ id, organizationId: author.organization.id, kind, name, role, status, createdAt: new Date() },
       ...{ email: isPerson ? label : null, sponsorId: sponsorId ?? null },
-      ...{ accountId: null, formerAccountId: null, timeZone: null, scimAttributes: null },
+      ...{ accountId: null, formerAccountId: null, timeZone: null, contactEmail: null, scimAttributes: null },
     });
   }
 
