@@ -1,3 +1,6 @@
+-- AlterTable
+ALTER TABLE "Member" ADD COLUMN     "contactEmail" TEXT;
+
 -- CreateTable
 CREATE TABLE "ToolRating" (
     "organizationId" TEXT NOT NULL,
@@ -143,6 +146,7 @@ CREATE TABLE "Checkout" (
     "sessionId" TEXT NOT NULL,
     "micros" BIGINT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL,
+    "paidAt" TIMESTAMP(3),
 
     CONSTRAINT "Checkout_pkey" PRIMARY KEY ("id")
 );

@@ -1,3 +1,6 @@
+-- AlterTable
+ALTER TABLE "Member" ADD COLUMN "contactEmail" TEXT;
+
 -- CreateTable
 CREATE TABLE "ToolRating" (
     "organizationId" TEXT NOT NULL,
@@ -130,7 +133,8 @@ CREATE TABLE "Checkout" (
     "memberId" TEXT NOT NULL,
     "sessionId" TEXT NOT NULL,
     "micros" BIGINT NOT NULL,
-    "createdAt" DATETIME NOT NULL
+    "createdAt" DATETIME NOT NULL,
+    "paidAt" DATETIME
 );
 
 -- CreateIndex
