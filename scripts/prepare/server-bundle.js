@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
-import { inProject, projectRoot } from "../lib/project.js";
+import { inProject, projectRoot, readManifest } from "../lib/project.js";
 import { runCommand } from "../lib/run-command.js";
 import { ScriptError } from "../lib/script-error.js";
 
 /** The output is flat, so that code finds a worker beside itself and the project's root one level up. */
-function findEntryPoints() {
+export function findEntryPoints() {
   const entryPoints = new Map([
     ["main", inProject("server", "main.ts")],
     ["write-manifest", inProject("server/interfaces/cli/operations/write-manifest.ts")],
@@ -36,14 +36,23 @@ function publish(files) {
   }
 }
 
-/** @param {import("esbuild").BuildOptions} options */
-async function bundle(options) {
-  const { outputFiles } = await build({
+/**
+ * Bundles every library but those in `dependencies`, which need files of their own when they run. So an installed
+ * package is small, starts sooner and has the very versions that were tested.
+ * @param {import("esbuild").BuildOptions} options
+ */
+export function bundle(options) {
+  return build({
     absWorkingDir: projectRoot,
     bundle: true,
     platform: "node",
     target: "node20",
-    packages: "external",
+    external: Object.keys(readManifest().dependencies),
+    // Its main file hides its imports from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    // V8 keeps the source in memory. Names stay, for stack traces and profiles.
+    minifyWhitespace: true,
+    lineLimit: 200,
     logLevel: "warning",
     ...options,
     write: false,
@@ -51,7 +60,6 @@ async function bundle(options) {
     const isReported = error instanceof Error && "errors" in error;
     throw isReported ? new ScriptError("The server did not build. See the errors above.") : error;
   });
-  return outputFiles;
 }
 
 /** Leaves older chunks in `dist/`, since a running server may still load them. */
@@ -63,16 +71,19 @@ export async function bundleServer() {
     splitting: true,
     format: "esm",
     sourcemap: true,
+    sourcesContent: false,
+    // What CommonJS libraries expect, and an ES module lacks.
+    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    banner: {
+      js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);',
+    },
   });
   const quickStart = await bundle({
     entryPoints: ["server/interfaces/cli/quick-start.ts"],
     outfile: "dist/quick-start.cjs",
     format: "cjs",
-    // By its path, so that it is bundled and not left to be loaded.
-    alias: { commander: "./node_modules/commander/esm.mjs" },
     define: { "import.meta.dirname": "__dirname" },
-    minifyWhitespace: true,
   });
-  publish([...everything, ...quickStart]);
+  publish([...everything.outputFiles, ...quickStart.outputFiles]);
   await runCommand("Listing the commands", [process.execPath, "dist/write-manifest.js"]);
 }

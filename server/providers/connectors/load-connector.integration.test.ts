@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { startLocalServer } from "@/test/support/local-server";
 import { startScene } from "@/test/support/scene";
@@ -5,8 +6,15 @@ import { startScene } from "@/test/support/scene";
 const scene = await startScene({ env: { NODE_DEBUG: "esm" } });
 
 const heavyPackage =
-  /(?<=node_modules\/)(ai|mongodb|mysql2|redis|libpg-query|@(ai-sdk|clickhouse|kubernetes|platformatic)\/[\w-]+|@aws-sdk\/client-[\w-]+)(?=\/)/g;
-const loaded = () => [...new Set(scene.gateway.output().match(heavyPackage))];
+  /(?<=node_modules\/)(ai|mongodb|mysql2|redis|libpg-query|stripe|viem|@(ai-sdk|clickhouse|kubernetes|platformatic|x402)\/[\w-]+|@aws-sdk\/client-[\w-]+)(?=\/)/g;
+
+/** Node names each file that it loads, and a bundled file's source map names what went into it. */
+function loaded() {
+  const output = scene.gateway.output();
+  const bundles = new Set(output.match(/file:\/\/\S+\/dist\/chunk-\w+\.js/g));
+  const maps = [...bundles].map((url) => readFileSync(new URL(`${url}.map`), "utf8"));
+  return [...new Set([output, ...maps].flatMap((text) => text.match(heavyPackage) ?? []))];
+}
 
 test("no driver is loaded until a service of its kind is used", async () => {
   await scene.addService();
