@@ -46,6 +46,7 @@ export interface Core {
   /** False while TOOLGATE_URL is unset, when any of the server's local names works. */
   isUrlFixed: boolean;
   isDemo: boolean;
+  trustedProxies: Config["trustedProxies"];
   directory: Directory;
   tenants: Tenants;
   callers: Callers;
@@ -117,6 +118,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     publicUrl: publicUrlOf(config),
     isUrlFixed: config.publicUrl !== undefined,
     isDemo: config.isDemo,
+    trustedProxies: config.trustedProxies,
     directory: new Directory(config.directory),
     tenants,
     callers: new Callers(database.client, tenants),

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { readTrustedProxies, type AddressRange } from "./client-addresses";
 import { StartupError } from "./errors";
 import { readReferenceSettings, type ReferenceSettings } from "./reference-settings";
 
@@ -18,6 +19,8 @@ export interface Config {
   directory: { mcpRegistry?: string; apisGuru?: string };
   /** Origins on a private network that may hold OAuth clients' metadata documents. */
   clientOrigins: string[];
+  /** Reverse proxies whose forwarded headers are believed. */
+  trustedProxies: AddressRange[];
   references: ReferenceSettings;
   /** Set by `npm run demo`: every page says so, and no call leaves the machine. */
   isDemo: boolean;
@@ -104,6 +107,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     mail: env.TOOLGATE_SMTP_URL ? { smtpUrl: env.TOOLGATE_SMTP_URL, from: env.TOOLGATE_MAIL_FROM ?? "" } : undefined,
     directory: { mcpRegistry: env.TOOLGATE_MCP_REGISTRY_URL, apisGuru: env.TOOLGATE_APIS_GURU_URL },
     clientOrigins: env.TOOLGATE_CLIENT_ORIGINS.map((origin) => new URL(origin).origin),
+    trustedProxies: readTrustedProxies(variables.TOOLGATE_TRUSTED_PROXIES),
     references: readReferenceSettings(variables),
     isDemo: env.TOOLGATE_DEMO !== undefined,
     init: {
