@@ -2,6 +2,7 @@ import { z } from "zod";
 import { viewOf } from "../connections/connection-view";
 import { readinessOf, type Readiness } from "../connections/readiness";
 import type { OperationContext } from "../operations/operation";
+import { highestPriceOf, paymentSettingsOf } from "../payments/payment-settings";
 import type { CatalogService, CatalogTool } from "./catalog";
 
 export const toolRow = z.object({
@@ -17,6 +18,8 @@ export const toolRow = z.object({
   connection_count: z.int().optional().describe("With several, a call needs a connection_id from list_connections."),
   is_paid: z.literal(true).optional().describe("Absent if it costs no credits."),
   price_per_call_cents: z.int().optional(),
+  x402_enabled: z.literal(true).optional().describe("If its upstream asks for USDC, Toolgate pays."),
+  x402_max_price_usdc_atomic: z.int().optional().describe("The most that it pays, in millionths."),
   tips: z.string().optional().describe("An admin's advice on using it."),
   deprecated: z.literal(true).optional(),
   deprecation_message: z.string().optional(),
@@ -28,12 +31,15 @@ export async function toolDescriber(
   context: OperationContext,
 ): Promise<(tool: CatalogTool) => z.output<typeof toolRow>> {
   const view = await viewOf(context);
+  const payments = await paymentSettingsOf(context);
   const known = new Map<CatalogService, Readiness>();
   return (tool) => {
     if (!tool.isOffered) return describeTool(tool, { readiness: "unavailable" });
     const readiness = known.get(tool.service) ?? readinessOf(context, view, tool.service);
     known.set(tool.service, readiness);
-    return describeTool(tool, readiness);
+    const row = describeTool(tool, readiness);
+    const most = highestPriceOf(payments, tool.service);
+    return most === undefined ? row : { ...row, x402_enabled: true, x402_max_price_usdc_atomic: most };
   };
 }
 

@@ -3,6 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { adds, defineOperation, type OperationContext } from "../operations/operation";
+import { depositOf } from "../payments/deposit";
 import { balanceOf } from "./balances";
 import { balanceShape } from "./fields";
 import { walletLimits } from "./limits";
@@ -14,8 +15,6 @@ export const fundingMethods = ["card_checkout", "crypto"] as const;
 type Method = (typeof fundingMethods)[number];
 
 const hourMs = 60 * 60 * 1000;
-
-const depositOf = (_context: OperationContext) => Promise.resolve(undefined as object | undefined);
 
 export async function methodsSetUp(context: OperationContext): Promise<Method[]> {
   const setUp = { card_checkout: context.core.wallets.stripe, crypto: await depositOf(context) };
@@ -58,7 +57,8 @@ async function startCheckout(context: OperationContext, cents: number | undefine
 
 async function showDeposit(context: OperationContext) {
   const deposit = await depositOf(context);
-  if (!deposit) throw notSetUp(context, "crypto", "the organization has no wallet for x402 payments");
+  if (!deposit)
+    throw notSetUp(context, "crypto", "no admin has made the organization's wallet (create_payment_wallet)");
   const message =
     "This is the organization's wallet, which pays upstreams that ask for x402. " +
     "Send it any amount of that asset, on that network only. It adds nothing to your credits.";

@@ -119,7 +119,8 @@ export const getSpending = defineOperation({
   description: "Sum what was spent, in credits and in USDC, by day, member and tool. Days are in UTC.",
   route: "GET /spending",
   input: z.strictObject({
-    from: dayField.optional().describe("Default: the 30 days that end with `to`."),
+    days: z.int().min(1).max(walletLimits.reportDays).optional().describe("How many, up to `to`. Default: 30."),
+    from: dayField.optional().describe("In place of `days`."),
     to: dayField.optional().describe("Included. Default: today."),
     user_id: memberField,
     tool_name: lineField(256).min(1).optional(),
@@ -137,7 +138,9 @@ export const getSpending = defineOperation({
   }),
   ...readsOwn,
   async run(context, { user_id, tool_name: toolName, limit, ...period }) {
-    const { to = dayAt(Date.now()), from = dayAt(Math.max(0, Date.parse(to) - 29 * dayMs)) } = period;
+    if (period.days && period.from) throw invalidArgument("days", "can't be given with `from`");
+    const { to = dayAt(Date.now()), days: wanted = 30 } = period;
+    const { from = dayAt(Math.max(0, Date.parse(to) - (wanted - 1) * dayMs)) } = period;
     const length = (Date.parse(to) - Date.parse(from)) / dayMs + 1;
     if (length < 1 || length > walletLimits.reportDays)
       throw invalidArgument("from", `must be no later than \`to\`, and within ${walletLimits.reportDays} days of it`);
