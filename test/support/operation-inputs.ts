@@ -53,8 +53,13 @@ const plainValues = ({ hook }: Surroundings): Fields => ({
   client_id: "id",
   credential: { type: "bearer", token: "some-token" },
   url: hook.origin,
+  rating: 4,
+  network: "base-sepolia",
+  max_price_usdc: "0.05",
+  amount_usdc: "1",
 });
 
+const anyAddress = `0x${"1".repeat(40)}`;
 const byInstructions = { execution_mode: "instructions", instructions: "Do it." };
 
 /** Fields that are optional only because another can stand in, and values that differ from the plain ones. */
@@ -71,6 +76,10 @@ const particularValues = ({ model, embeddings, request }: Surroundings): Record<
   set_embeddings: embeddings.settings,
   get_authorization: { request },
   decide_authorization: { request, approve: true },
+  report_tool: { reason: "broken" },
+  update_report: { status: "resolved" },
+  sign_withdrawal: { to: anyAddress },
+  delete_payment_wallet: { address: anyAddress },
   export_tool_logs: { format: "jsonl" },
 });
 

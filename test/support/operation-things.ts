@@ -135,6 +135,10 @@ export function thingsOf({ url, tools, upstream, hook, client_id }: Surroundings
     workflow_execution_id: once(
       async () => (await owner.mutate("execute_workflow", { workflow_id: await workflow() })).execution_id,
     ),
+    report_id: once(async () => {
+      const report = { tool_name: await tool(), reason: "broken", execution_id: await execution() };
+      return (await make("report_tool", report)).report_id;
+    }),
     network_agent_id: once(async () => (await make("create_network_agent", { name })).network_agent_id),
   };
 }
