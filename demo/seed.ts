@@ -6,6 +6,7 @@ import { seedAi } from "./seed-ai";
 import { seedApps } from "./seed-apps";
 import { seedContext } from "./seed-context";
 import { seedDatabase } from "./seed-database";
+import { seedFeedback } from "./seed-feedback";
 import { seedNetworks } from "./seed-networks";
 import { claimInstance, seedPeople } from "./seed-people";
 import { rejectOneApproval, seedRules } from "./seed-rules";
@@ -28,6 +29,7 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   const organizationId = (await owner.get_me.query({})).organization.organization_id;
   const callCount = backfill({ dataDir, organizationId, recordIds, nowMs });
   await seedSearches(instance.url, people);
+  await seedFeedback(owner, instance.url, people);
   await seedAi(owner);
   await seedWorkflows(owner, people);
   await rejectOneApproval(people.members.admin.api);

@@ -16,6 +16,7 @@ const samples: Record<string, string | RegExp> = {
   "/search": "PagerDuty",
   "/connections": "Own mailbox",
   "/workflows": "Refund a double charge",
+  "/reports": "billing_get_invoice",
   "/ai": "sample-model",
   "/networks": "sample-office",
   "/skills": "handle-refund",
