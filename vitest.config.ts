@@ -10,6 +10,8 @@ export default defineConfig({
   test: {
     // A test and its server mostly take turns, so the default leaves one of two cores idle.
     maxWorkers: "100%",
+    // Tests reach only local servers, whatever proxy the shell names.
+    env: { HTTPS_PROXY: "", https_proxy: "", HTTP_PROXY: "", http_proxy: "" },
     projects: [
       {
         extends: true,
