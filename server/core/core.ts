@@ -28,6 +28,7 @@ import { Usage } from "./analytics/usage/usage";
 import { Meter } from "./plans/meter";
 import { Pruner } from "./retention/pruner";
 import { Alerts } from "./alerts/alerts";
+import { Telemetry } from "./telemetry/telemetry";
 import { Tenants } from "./tenancy/tenants";
 import { Announcer } from "./webhooks/announcer";
 import { Runs } from "./workflows/runs/runs";
@@ -80,6 +81,7 @@ export interface Core {
   payments: Payments;
   feedback: Feedback;
   mailer: Mailer;
+  telemetry: Telemetry;
 }
 
 const runningParts = (core: Core) => [
@@ -151,8 +153,10 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     wallets: new Wallets(),
     payments: new Payments(),
     feedback: new Feedback(),
+    telemetry: new Telemetry(config.telemetry),
     mailer: new Mailer(config.mail),
   };
+  await core.telemetry.start(core);
   refresher.start(core);
   for (const part of runningParts(core)) part.start(core);
   return core;
@@ -162,5 +166,5 @@ export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
   core.storedResults.stop();
   await Promise.all(runningParts(core).map(async (part) => part.stop()));
-  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop()]);
+  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop(), core.telemetry.stop()]);
 }

@@ -7,6 +7,7 @@ import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
 import type { OperationContext } from "../operations/operation";
+import type { CallSpan } from "../telemetry/tracing";
 import type { Bill } from "../wallet/bill";
 import { blockingRuleOf } from "./blocking-rule";
 import type { CallNotes } from "./call-notes";
@@ -28,6 +29,7 @@ const isLateRefusal = ({ code, details }: ToolgateError) =>
   code === "PERMISSION_DENIED" ||
   ((code === "SPENDING_LIMIT_EXCEEDED" || code === "PAYMENT_REQUIRED") && details.sent === false);
 
+const unstored = { status: "failed", refused: false, errorCode: "STORAGE_UNAVAILABLE", fault: "gateway" };
 const noSecrets: string[] = [];
 const noPayload = { request: null, response: null };
 
@@ -36,6 +38,8 @@ export class CallTrace {
   readonly id = newId();
   /** Only a call that costs something has one. */
   bill: Bill | undefined;
+  /** Only while traces are on. */
+  readonly span: CallSpan | undefined;
   private startedMs = performance.now();
   private readonly record: CallRecord;
   private secrets = noSecrets;
@@ -48,7 +52,8 @@ export class CallTrace {
     toolName: string,
     private readonly input: unknown,
   ) {
-    const { caller, origin } = context;
+    const { core, caller, origin } = context;
+    this.span = core.telemetry.tracing?.beginCall(origin.traceParent);
     this.record = {
       id: this.id,
       organizationId: caller.organization.id,
@@ -183,11 +188,17 @@ export class CallTrace {
   }
 
   private async commit(entry: Entry): Promise<void> {
+    const { core, origin } = this.context;
+    let ended = this.record.status === "unknown" ? undefined : this.record;
     try {
-      await this.context.core.records.store(entry);
+      await core.records.store(entry);
     } catch (error) {
-      logger.error({ cause: messageOf(error), record: this.record }, "A call's record could not be stored");
+      const { record, id: logId } = this;
+      logger.error({ cause: messageOf(error), logId, record }, "A call's record could not be stored");
+      ended &&= { ...ended, ...unstored };
       throw this.unrecorded();
+    } finally {
+      if (ended) core.telemetry.callEnded(ended, origin, this.span);
     }
   }
 

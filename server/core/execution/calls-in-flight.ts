@@ -53,6 +53,10 @@ export class CallsInFlight {
     return Promise.resolve();
   }
 
+  get count(): number {
+    return this.flights.size;
+  }
+
   /** `client` aborts when the caller cancels the call. */
   begin(caller: Caller, judged: JudgedCall, client: CancelSignal | undefined): Flight {
     const flight = new Flight(caller, judged, client);

@@ -81,7 +81,7 @@ async function callUpstream(
 ): Promise<ToolOutput> {
   const { tool, connection, args, timeoutSeconds } = judged;
   const startedMs = performance.now();
-  const deadline = deadlineIn(timeoutSeconds, signal);
+  const deadline = deadlineIn(timeoutSeconds, signal, trace.span?.beginUpstream(tool.service));
   const onProgress = context.origin.onProgress && redactProgress(context.origin.onProgress, connection);
   try {
     return await connection.call(tool, args, deadline, onProgress);
@@ -91,5 +91,6 @@ async function callUpstream(
     return await payAndCall(context, { judged, trace, deadline, onProgress }, demand);
   } finally {
     trace.describe({ upstreamMs: performance.now() - startedMs });
+    trace.span?.upstreamAnswered();
   }
 }

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import type { ErrorBody, ToolgateError } from "@/server/platform/errors";
 import type { CancelSignal } from "@/server/platform/outbound/cancellation";
+import type { TraceContext } from "@/server/platform/outbound/exchange";
 import type { Requirement } from "../access/actions";
 import type { OnProgress } from "@/server/providers/provider";
 import type { Guarded, Reach } from "../access/escalation-guard";
@@ -10,6 +11,7 @@ import type { Core } from "../core";
 import type { RunStep } from "../execution/run-step";
 import type { Caller } from "../identity/caller";
 import type { Feature } from "../plans/plans";
+import type { Visit } from "../telemetry/telemetry";
 import type { Topic } from "../tenancy/tenants";
 
 export const toolGroups = [
@@ -42,6 +44,9 @@ export interface Origin {
   prompting?: Prompting;
   /** For a call that a workflow run makes. */
   step?: RunStep;
+  /** The caller's own span, as it was sent. */
+  traceParent?: TraceContext;
+  visit?: Visit;
 }
 
 export interface OperationContext {

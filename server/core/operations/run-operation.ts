@@ -1,4 +1,4 @@
-import type { ErrorBody } from "@/server/platform/errors";
+import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
@@ -32,6 +32,7 @@ export async function runOperation(
   input: unknown,
   isCounted = false,
 ): Promise<Outcome> {
+  let outcome: Outcome;
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
     if (!isCounted && !isOutsideRate(caller, operation.name)) await core.rateLimiter.admit(caller);
@@ -41,11 +42,16 @@ export async function runOperation(
     // Looking at the dashboard is no call. Changes made there are in the change records.
     const isLogged = (operation.group ?? operation.billable) && caller.key && !operation.logRefusal;
     const body = await (isLogged ? runLogged : runUnlogged)(context, operation, input, pauses);
-    return { body: body as object, error: operation.describesFailures ? undefined : (body as Partial<Outcome>).error };
+    outcome = {
+      body: body as object,
+      error: operation.describesFailures ? undefined : (body as Partial<Outcome>).error,
+    };
   } catch (thrown) {
     const error = toToolgateError(thrown).toJSON();
-    return { body: failureBody(operation, error), error };
+    outcome = { body: failureBody(operation, error), error };
   }
+  core.telemetry.operationEnded(caller, origin, operation.name, outcome.error);
+  return outcome;
 }
 
 function failureBody(operation: Operation, error: ErrorBody, more?: object): object {
@@ -109,7 +115,7 @@ async function runLogged(
     reservation?.end();
     const error = toToolgateError(thrown);
     await trace.fail(error);
-    throw error;
+    throw ToolgateError.fromBody(trace.reported(error.toJSON()));
   }
   // Its answer is the gateway's own data, and may hold other calls' payloads, so it is not copied.
   await trace.succeed().finally(() => reservation?.end());

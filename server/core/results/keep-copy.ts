@@ -14,7 +14,7 @@ export async function keepCopy<Shaped extends Answer | Failure>(
     await core.storedResults.saveCopy(caller, copy);
     return shaped;
   } catch (error) {
-    logger.error({ cause: messageOf(error), executionId: copy.id }, "A result's whole copy could not be stored");
+    logger.error({ cause: messageOf(error), logId: copy.id }, "A result's whole copy could not be stored");
   }
   const { upstream_text, attachments, ...main } = openParts(core.keyring, copy);
   const cause = "The result's copy could not be stored for fetch_result";

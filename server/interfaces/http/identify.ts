@@ -6,8 +6,10 @@ import type { Caller } from "@/server/core/identity/caller";
 import type { Origin } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { Cancellation, type CancelSignal } from "@/server/platform/outbound/cancellation";
+import type { TraceContext } from "@/server/platform/outbound/exchange";
 import { readBody } from "./messages";
 import { addressOf } from "./sender";
+import { visitOf } from "./visits";
 
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
   /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
@@ -73,7 +75,14 @@ export async function readWithSender<Sender>(
 export function originOf(request: IncomingMessage, channel: Origin["channel"]): Origin {
   const { headers, socket } = request;
   const signal = channel === "mcp" ? undefined : hangUpOf(socket);
-  return { channel, client: headers["user-agent"], sourceAddress: addressOf(request), signal };
+  const [client, sourceAddress] = [headers["user-agent"], addressOf(request)];
+  return { channel, client, sourceAddress, signal, traceParent: traceParentIn(headers), visit: visitOf(request) };
+}
+
+/** Of a request's headers, or an MCP request's `_meta`. */
+export function traceParentIn({ traceparent, tracestate }: Record<string, unknown>): TraceContext | undefined {
+  if (typeof traceparent !== "string") return undefined;
+  return typeof tracestate === "string" ? { traceparent, tracestate } : { traceparent };
 }
 
 const hangUps = new WeakMap<Socket, Cancellation>();

@@ -3,6 +3,7 @@ import { describeSize, joinChunks, joinInTurns, largeBytes } from "@/server/plat
 import { errorKinds, ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
+import { visitOf } from "./visits";
 
 // Reading requests and writing replies, for every interface.
 
@@ -96,6 +97,8 @@ export function sendFailure(
   body: object = { error },
   headers?: OutgoingHttpHeaders,
 ): void {
+  const visit = visitOf(response.req);
+  if (visit) visit.code = error.code;
   sendJson(response, errorKinds[error.code].status, body, { ...failureHeaders(error), ...headers });
 }
 

@@ -38,7 +38,7 @@ export async function serveWithSdk(
       return exchange.callTool(
         found.operation,
         found.input,
-        mcpReq.envelope,
+        { ...params._meta, ...mcpReq.envelope },
         era === "modern" ? mcpReq.signal : undefined,
         relayProgress(params._meta?.progressToken, response, (notification) => {
           mcpReq.notify(notification).catch(() => undefined);

@@ -9,7 +9,7 @@ import { metaKeys, rpcErrorCodes } from "@/server/platform/mcp-protocol";
 import type { CancelSignal } from "@/server/platform/outbound/cancellation";
 import { implementation } from "@/server/platform/version";
 import type { OnProgress } from "@/server/providers/provider";
-import { authenticateKey, hangUpOf, isStale, originOf } from "../http/identify";
+import { authenticateKey, hangUpOf, isStale, originOf, traceParentIn } from "../http/identify";
 import { methodNotAllowed, parseBody, readBody, sendFailure, sendJson } from "../http/messages";
 import { scopeChallenge } from "../oauth/challenge";
 import { answerCall, type Retry } from "./answer-call";
@@ -63,6 +63,7 @@ export async function serveMcp(
     const named = name ? rpcRequests.begin(name) : undefined;
     const origin = originOf(request, "mcp");
     origin.client = clientNamedIn(meta) ?? origin.client;
+    if (meta) origin.traceParent = traceParentIn(meta) ?? origin.traceParent;
     origin.signal = hangUp ?? named;
     origin.onProgress = onProgress;
     if (view.prefix) origin.toolPrefix = view.prefix;

@@ -16,11 +16,16 @@ const isPlain = (entry: Entry): entry is RecordEntry => entry.moves === undefine
 export class RecordWriter {
   /** Whether the latest batch could not be stored. */
   isFailing = false;
+  onCommit?: (entries: number, ms: number, hasFailed: boolean) => void;
   private readonly queue: Waiting[] = [];
   private latest: Promise<unknown> | undefined;
   private draining: Promise<void> | undefined;
 
   constructor(private readonly sink: RecordSink) {}
+
+  get waitingCount(): number {
+    return this.queue.length;
+  }
 
   /** Resolves once the entry is on disk. */
   store(entry: Entry): Promise<void> {
@@ -45,6 +50,7 @@ export class RecordWriter {
       await new Promise(setImmediate);
       const batch = this.takeBatch();
       const entries = batch.map(({ entry }) => entry);
+      const startedMs = performance.now();
       try {
         await (entries.every(isPlain) ? this.sink.write(entries) : writeWithMoves(this.sink, entries));
         this.isFailing = false;
@@ -53,6 +59,7 @@ export class RecordWriter {
         this.isFailing = true;
         for (const { reject } of batch) reject(error);
       }
+      this.onCommit?.(entries.length, performance.now() - startedMs, this.isFailing);
     }
     this.draining = undefined;
   }

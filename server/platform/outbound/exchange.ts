@@ -6,6 +6,9 @@ import { limits } from "../limits";
 import { Roster } from "../roster";
 import type { CancelSignal } from "./cancellation";
 
+/** W3C Trace Context, under the names that it has as headers and in MCP's `_meta`. */
+export type TraceContext = Record<"traceparent", string> & Partial<Record<"tracestate", string>>;
+
 /** When a call must end, across all the requests that it makes. */
 export interface Deadline {
   /** On the clock of `performance.now()`. */
@@ -13,10 +16,12 @@ export interface Deadline {
   seconds: number;
   /** Aborts when the call is cancelled or paused. */
   signal?: CancelSignal;
+  /** Goes with each of those requests, while traces are on. */
+  trace?: TraceContext;
 }
 
-export function deadlineIn(seconds: number, signal?: CancelSignal): Deadline {
-  return { at: performance.now() + seconds * 1000, seconds, signal };
+export function deadlineIn(seconds: number, signal?: CancelSignal, trace?: TraceContext): Deadline {
+  return { at: performance.now() + seconds * 1000, seconds, signal, trace };
 }
 
 /** For a stream that is listened to until `signal` aborts. It is no call, and counts as none. */
@@ -100,6 +105,8 @@ export function watchDeadline(
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
 export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
   const { url, method, body, deadline, maxReplyBytes = limits.upstreamReplyBytes } = request;
+  // A tool may take that header as an argument, and two of them would make both invalid.
+  if (deadline.trace && !("traceparent" in request.headers)) headers.push(...Object.entries(deadline.trace).flat());
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let receivedBytes = 0;

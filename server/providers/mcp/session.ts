@@ -68,6 +68,7 @@ export class Session {
     const id = ++this.lastId;
     let _meta: JsonObject | undefined = this.isCurrent ? currentMeta : undefined;
     if (options?.meta) _meta = { ..._meta, ...options.meta };
+    if (deadline.trace) _meta = { ..._meta, ...deadline.trace };
     if (options?.onProgress) {
       _meta = { ..._meta, progressToken: id };
       this.progressTakers.set(id, options.onProgress);

@@ -36,7 +36,7 @@ export class RecordThread {
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     })
       .on("message", (outcome: number | string) => this.waiting.shift()?.(outcome))
-      .on("error", (error) => logger.error(error, "The record writer failed"))
+      .on("error", (error) => logger.error({ err: error }, "The record writer failed"))
       .on("exit", () => {
         this.worker = undefined;
         for (const settle of this.waiting.splice(0)) settle("The record writer stopped.");
