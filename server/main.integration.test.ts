@@ -124,10 +124,10 @@ describe.skipIf(onPostgres)("the data folder", () => {
       start({ env: { TOOLGATE_DATA_DIR: underFile } }),
       `The data folder ${underFile} can't be written`,
     );
-    writeFileSync(join(storage.dataDir, "toolgate.db"), "x".repeat(4096));
-    await expectRefusal(start(), "file is not a database");
     rmSync(join(storage.dataDir, "secret"));
     await expectRefusal(start(), "secret is missing");
+    writeFileSync(join(storage.dataDir, "toolgate.db"), "x".repeat(4096));
+    await expectRefusal(start(), "file is not a database");
   });
 });
 

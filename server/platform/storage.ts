@@ -1,9 +1,9 @@
-import { join } from "node:path";
 import type { Config } from "./config";
 import { Keyring } from "./crypto/keyring";
 import type { Database } from "./database/database";
-import { messageOf, StartupError } from "./errors";
-import { projectRoot } from "./project-root";
+import { addressOf, cannotOpen, inspectDatabase, requireKeyId } from "./database/locate";
+import { migrationsFolderOf } from "./database/migrations";
+import { firstSecret, keepSecret, requireSecret, wrongSecret } from "./root-secret";
 
 export interface Storage {
   database: Database;
@@ -15,47 +15,51 @@ export interface Storage {
 type Role = "server" | "visitor";
 
 /** Opens and migrates the configured database. Only that database's driver is loaded. */
-export async function openStorage({ databaseUrl, dataDir, secret }: Config, role: Role = "server"): Promise<Storage> {
+export async function openStorage(config: Config, role: Role = "server"): Promise<Storage> {
   try {
-    const storage =
-      databaseUrl && secret ? await onPostgres(databaseUrl, secret, role) : await onSqlite(dataDir, secret, role);
-    await checkSecret(storage);
-    return storage;
+    return await (role === "server" ? openAsServer(config) : openAsVisitor(config));
   } catch (error) {
-    if (error instanceof StartupError) throw error;
-    const place = databaseUrl ? "The PostgreSQL database of DATABASE_URL" : `The database in ${dataDir}`;
-    throw new StartupError(`${place} can't be opened: ${messageOf(error)}.`);
+    throw cannotOpen(config, error);
   }
 }
 
-const migrationsOf = (kind: Database["kind"], role: Role) =>
-  role === "server" ? join(projectRoot, "prisma", "migrations", kind) : undefined;
-
-async function onPostgres(url: string, secret: string, role: Role): Promise<Storage> {
-  const { openPostgres } = await import("./database/postgresql/open-postgres");
-  const database = await openPostgres(url, migrationsOf("postgresql", role));
-  return { database, keyring: new Keyring(secret), close: () => database.close() };
+async function openAsServer(config: Config): Promise<Storage> {
+  const { kind, location } = addressOf(config);
+  const folder = kind === "sqlite" ? await import("./data-folder") : undefined;
+  const release = folder?.takeDataFolder(config.dataDir);
+  // Before any migration, so that a database that is refused stays as it was.
+  const { secretKeyId } = await inspectDatabase(config);
+  const secret = secretKeyId
+    ? requireSecret(config, secretKeyId).value
+    : (config.secret ?? firstSecret(config.dataDir));
+  if (!config.secret) keepSecret(config.dataDir, secret);
+  folder?.createPrivately(location);
+  const database = await openDatabase(config, migrationsFolderOf(kind));
+  const keyring = new Keyring(secret);
+  await claimForSecret(database, keyring);
+  return { database, keyring, close: () => database.close().then(release) };
 }
 
-async function onSqlite(dataDir: string, secret: string | undefined, role: Role): Promise<Storage> {
-  const { openDataFolder, visitDataFolder } = await import("./data-folder");
-  const { openSqlite } = await import("./database/sqlite/open-sqlite");
-  const folder = (role === "server" ? openDataFolder : visitDataFolder)(dataDir, secret);
-  const database = openSqlite(folder.databaseFile, migrationsOf("sqlite", role));
-  return { database, keyring: new Keyring(folder.secret), close: () => database.close().then(() => folder.release()) };
+async function openAsVisitor(config: Config): Promise<Storage> {
+  const secret = requireSecret(config, requireKeyId(config, await inspectDatabase(config)));
+  const database = await openDatabase(config);
+  return { database, keyring: new Keyring(secret.value), close: () => database.close() };
 }
 
-/** With another secret no credential would open, and new ones would be sealed under a second key. */
-async function checkSecret({ database, keyring }: Storage): Promise<void> {
-  const instance = await database.client.instance.upsert({
+async function openDatabase(config: Config, migrationsFolder?: string): Promise<Database> {
+  const { kind, location } = addressOf(config);
+  return kind === "sqlite"
+    ? (await import("./database/sqlite/open-sqlite")).openSqlite(location, migrationsFolder)
+    : (await import("./database/postgresql/open-postgres")).openPostgres(location, migrationsFolder);
+}
+
+/** Since the inspection, another replica may have claimed it, or its secret may have been rotated. */
+async function claimForSecret({ client }: Database, { keyId }: Keyring): Promise<void> {
+  const { secretKeyId } = await client.instance.upsert({
     where: { id: 1 },
-    create: { id: 1, secretKeyId: keyring.keyId },
+    create: { id: 1, secretKeyId: keyId },
     // An update that is not empty makes this one atomic statement, which replicas can race on.
     update: { id: 1 },
   });
-  if (instance.secretKeyId !== keyring.keyId) {
-    throw new StartupError(
-      "The database was created with another root secret. Set TOOLGATE_SECRET to that one, or restore the data folder's secret file.",
-    );
-  }
+  if (secretKeyId !== keyId) throw wrongSecret(secretKeyId);
 }
