@@ -3,6 +3,7 @@ import { tokenPrefix } from "@/server/core/networks/protocol";
 import { messageOf, StartupError } from "@/server/platform/errors";
 import { isLoopbackHost } from "@/server/platform/loopback-host";
 import { parseHostRule, type HostRule } from "@/server/platform/outbound/host-rules";
+import { readProxySettings } from "@/server/platform/outbound/proxy-settings";
 import { listIn, readReferenceSettings, readSettingFile } from "@/server/platform/reference-settings";
 import type { ReferenceSettings, Variables } from "@/server/platform/reference-settings";
 import { parsePrefixes, type Prefix } from "@/server/providers/references/prefixes";
@@ -62,6 +63,7 @@ export function readAgentSettings(options: AgentOptions, variables: Variables): 
   const tokenFile = options.tokenFile ?? (variables.TOOLGATE_AGENT_TOKEN_FILE?.trim() || undefined);
   const token = tokenReader(tokenFile, variables.TOOLGATE_AGENT_TOKEN);
   token();
+  readProxySettings(variables);
   const allow = each(
     "--allow",
     listIn([variables.TOOLGATE_AGENT_ALLOW, ...(options.allow ?? [])].join()),

@@ -4,6 +4,8 @@ import { WebSocket } from "ws";
 import { linkPath, protocolVersion, versionHeader } from "@/server/core/networks/protocol";
 import { maxFrameBytes } from "@/server/core/networks/wire";
 import { memberOf } from "@/server/platform/json";
+import { destinationOf, processProxySettings, proxyFor } from "@/server/platform/outbound/proxy-settings";
+import { connectThrough } from "@/server/platform/outbound/tunnel";
 import { version } from "@/server/platform/version";
 import { readPayload } from "@/server/providers/payload";
 
@@ -23,11 +25,15 @@ async function failureOf(response: IncomingMessage): Promise<Error> {
 }
 
 /** `onOpen` runs before any message can arrive. */
-export function dialGateway<T>(gateway: URL, token: string, onOpen: (socket: WebSocket) => T): Promise<T> {
+export async function dialGateway<T>(gateway: URL, token: string, onOpen: (socket: WebSocket) => T): Promise<T> {
   const headers = { authorization: `Bearer ${token}`, [versionHeader]: `${protocolVersion} ${version}` };
   const options = { headers, handshakeTimeout, maxPayload: maxFrameBytes, perMessageDeflate: false, isOwnLink: true };
+  const destination = destinationOf(gateway);
+  const proxy = proxyFor(processProxySettings(), destination);
+  const tunnel = proxy && (await connectThrough(proxy, destination));
+  const route = tunnel && { createConnection: () => tunnel };
   return new Promise((resolve, reject) => {
-    const socket = new WebSocket(new URL(linkPath, gateway.origin.replace(/^http/, "ws")), options);
+    const socket = new WebSocket(new URL(linkPath, gateway.origin.replace(/^http/, "ws")), { ...options, ...route });
     socket.on("error", reject).once("open", () => resolve(onOpen(socket)));
     socket.once("unexpected-response", (_request, response) => {
       void failureOf(response)

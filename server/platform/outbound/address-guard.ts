@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
 import { buildConnector } from "undici";
 import { ToolgateError } from "../errors";
+import { mayProxyResolve } from "./proxy-route";
+import { destinationOf, processProxySettings, proxyFor } from "./proxy-settings";
 
 export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 
@@ -33,6 +35,8 @@ export function openPrivateAddresses(): void {
   arePrivateOpen = true;
 }
 
+export const mayReachPrivate = (allowPrivate: boolean) => allowPrivate || arePrivateOpen;
+
 function refusalOf(
   hostname: string,
   addresses: { address: string }[],
@@ -40,7 +44,7 @@ function refusalOf(
 ): ToolgateError | undefined {
   const kind = addresses
     .map(({ address }) => classifyAddress(address))
-    .find((found) => found === "forbidden" || (found === "private" && !allowPrivate && !arePrivateOpen));
+    .find((found) => found === "forbidden" || (found === "private" && !mayReachPrivate(allowPrivate)));
   if (!kind) return undefined;
   const subject = isIP(hostname) ? `${hostname} is` : `${hostname} resolves to`;
   return kind === "private"
@@ -74,23 +78,28 @@ function confinementRefusalOf(hostname: string): ToolgateError | undefined {
   );
 }
 
-const earlyLookupTimeoutMs = 3000;
+const quickLookupMs = 3000;
+
+/** No address, for a name that does not resolve, or not soon. */
+export function resolveIfQuick(resolve: Resolver, hostname: string): Promise<LookupAddress[]> {
+  return Promise.race([resolve(hostname).catch(() => []), sleep(quickLookupMs, [], { ref: false })]);
+}
 
 /**
  * Throws what a connection to `url` would meet, without making one. Answers false if the name does not resolve now.
  * Only a courtesy: the connector below is the guard.
  */
 export async function checkAddress(url: URL, allowPrivate: boolean): Promise<boolean> {
-  const hostname = url.hostname.replace(/^\[|\]$/g, "");
+  const destination = destinationOf(url);
+  const hostname = destination.host;
   const outside = confinementRefusalOf(hostname);
   if (outside) throw outside;
-  const addresses = await Promise.race([
-    systemResolver(hostname).catch(() => []),
-    sleep(earlyLookupTimeoutMs, [], { ref: false }),
-  ]);
+  const addresses = await resolveIfQuick(systemResolver, hostname);
   const refusal = refusalOf(hostname, addresses, allowPrivate);
   if (refusal) throw refusal;
-  return addresses.length > 0;
+  if (addresses.length > 0) return true;
+  const proxies = processProxySettings();
+  return !!proxies && !!proxyFor(proxies, destination) && mayProxyResolve(proxies, destination, allowPrivate);
 }
 
 /** What can be told before a lookup. Node makes none for a literal address. */

@@ -1,4 +1,4 @@
-import { isIP, Socket } from "node:net";
+import { isIP, Socket, type LookupFunction } from "node:net";
 import { ToolgateError } from "../errors";
 import { guardedLookup, openPrivateAddresses, refusalOfHost, systemResolver, type Resolver } from "./address-guard";
 import { matchesHost, type HostRule } from "./host-rules";
@@ -20,10 +20,17 @@ export function confine(rules: HostRule[], options: ConnectOptions, resolve: Res
   if (refusal) throw refusal;
   const lookup = guardedLookup(async (name) => {
     const listed = (await resolve(name)).filter(({ address }) => isNamed || isListed(address));
-    if (listed.length === 0) throw notListed(host, port);
+    if (listed.length === 0 && !isNamed) throw notListed(host, port);
     return listed;
   }, true);
   return { ...options, lookup, autoSelectFamily: true };
+}
+
+let allowList: HostRule[] | undefined;
+
+/** For a connection that a proxy makes in place of this process. Nothing where there is no allow list. */
+export function allowListLookup(options: ConnectOptions, resolve: Resolver): LookupFunction | undefined {
+  return allowList && confine(allowList, options, resolve).lookup;
 }
 
 /**
@@ -31,6 +38,7 @@ export function confine(rules: HostRule[], options: ConnectOptions, resolve: Res
  * it holds for redirects and for the hosts that a driver discovers by itself.
  */
 export function confineToAllowList(rules: HostRule[]): void {
+  allowList = rules;
   openPrivateAddresses();
   Socket.prototype.connect = guardedConnect(
     (options) => (options.isOwnLink === true ? options : confine(rules, options, systemResolver)),

@@ -7,6 +7,8 @@ import { version } from "../version";
 import { guardedConnector, systemResolver, type Resolver } from "./address-guard";
 import { converse, type Conversation } from "./converse";
 import { exchange, isEndless, overloaded, replyTooLarge, type OutboundReply, type OutboundRequest } from "./exchange";
+import { proxyConnector, type LinkOptions } from "./proxy-connector";
+import { processProxySettings, type ProxySettings } from "./proxy-settings";
 
 export interface OutboundScope {
   /** The origin that secrets and `allowPrivateNetwork` are bound to. */
@@ -17,6 +19,8 @@ export interface OutboundScope {
   /** The process's own settings name the origin, so a data-plane agent's allow list need not. */
   isOwnLink?: boolean;
   resolver?: Resolver;
+  /** In place of the environment's. */
+  proxies?: ProxySettings;
 }
 
 const maxRedirects = 5;
@@ -26,6 +30,12 @@ const baseHeaders = new Map([
   ["accept-encoding", "identity"],
 ]);
 
+function connectorOf(scope: OutboundScope, allowPrivate: boolean, link?: LinkOptions) {
+  const { resolver: resolve = systemResolver, proxies = processProxySettings() } = scope;
+  const direct = guardedConnector(resolve, allowPrivate, link);
+  return proxies ? proxyConnector(proxies, direct, { ...link, resolve, allowPrivate }) : direct;
+}
+
 /** The only way out of the process. Each service has its own, so a slow one holds up no other. */
 export class OutboundClient {
   private readonly ownOrigin: Agent;
@@ -33,10 +43,10 @@ export class OutboundClient {
   private inFlight = 0;
 
   constructor(private readonly scope: OutboundScope) {
-    const agent = (allowPrivate: boolean, socketOptions?: object) =>
+    const agent = (allowPrivate: boolean, link?: LinkOptions) =>
       // The call's own deadline is the only clock.
       new Agent({
-        connect: guardedConnector(scope.resolver ?? systemResolver, allowPrivate, socketOptions),
+        connect: connectorOf(scope, allowPrivate, link),
         headersTimeout: 0,
         bodyTimeout: 0,
         webSocket: { maxPayloadSize: limits.upstreamReplyBytes },

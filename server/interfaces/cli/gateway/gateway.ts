@@ -9,7 +9,7 @@ import { Failure, type FailureBody } from "../failure";
 import { requireOperation, type ManifestEntry } from "../operations/manifest";
 import { givenAddress } from "../shared-options";
 import { findAddress } from "./address";
-import { exchange, NotConnected } from "./exchange";
+import { exchange, NotConnected, silenceSeconds } from "./exchange";
 import { findSignIn } from "./sign-ins";
 
 type OperationName = KnownOperation["name"];
@@ -86,8 +86,10 @@ export class Gateway {
       ...(body !== undefined && { "content-length": Buffer.byteLength(body) }),
       ...headers,
     };
+    // Whoever can abort a request has a clock of their own, and may be listening to a quiet stream.
+    const timeout = signal ? undefined : silenceSeconds() * 1000;
     try {
-      return await exchange(new URL(this.url), { method, path, headers: allHeaders, signal }, body);
+      return await exchange(new URL(this.url), { method, path, headers: allHeaders, signal, timeout }, body);
     } catch (error) {
       if (signal?.aborted) throw signal.reason;
       throw error instanceof NotConnected ? this.unreachable(error.message) : this.brokeOff(error);
