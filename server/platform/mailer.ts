@@ -11,6 +11,8 @@ export interface Mail {
 
 const timeouts = { connectionTimeout: 10_000, greetingTimeout: 10_000, socketTimeout: 20_000 };
 
+export const mailTransport = async (url: string) => (await import("nodemailer")).createTransport({ url, ...timeouts });
+
 export class Mailer {
   readonly isConfigured: boolean;
 
@@ -22,8 +24,7 @@ export class Mailer {
   async send({ to, ...content }: Mail): Promise<"sent" | "not_configured" | "failed"> {
     if (!this.settings) return "not_configured";
     try {
-      const { createTransport } = await import("nodemailer");
-      const transport = createTransport({ url: this.settings.smtpUrl, ...timeouts });
+      const transport = await mailTransport(this.settings.smtpUrl);
       await transport.sendMail({ from: this.settings.from, to: { name: "", address: to }, ...content });
       return "sent";
     } catch (error) {

@@ -56,6 +56,31 @@ export const namedCommands: Record<string, NamedCommand> = {
     summary: "List the other commands, with what each does",
     load: async () => (await import("./operations/command-list")).defineOperations,
   },
+  backup: {
+    summary: "Write the whole database to a file, while the server runs",
+    load: async () => (await import("./maintenance/backup-commands")).defineBackup,
+    isLocal: true,
+  },
+  restore: {
+    summary: "Fill an empty data folder or database from a backup",
+    load: async () => (await import("./maintenance/backup-commands")).defineRestore,
+    isLocal: true,
+  },
+  "move-to-postgresql": {
+    summary: "Copy the data folder's database into the empty one of DATABASE_URL",
+    load: async () => (await import("./maintenance/backup-commands")).defineMove,
+    isLocal: true,
+  },
+  "rotate-secret": {
+    summary: "Replace the root secret, with the server stopped",
+    load: async () => (await import("./maintenance/rotate-command")).defineRotateSecret,
+    isLocal: true,
+  },
+  doctor: {
+    summary: "Check this installation, and say what to fix",
+    load: async () => (await import("./maintenance/doctor-command")).defineDoctor,
+    isLocal: true,
+  },
   "reset-password": {
     summary: "Print a link that sets a person's password, on the server's machine",
     load: async () => (await import("./server-commands")).defineResetPassword,

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { messageOf, systemCodeOf, ToolgateError } from "@/server/platform/errors";
+import { messageOf, StartupError, systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { version } from "@/server/platform/version";
 import { adviceOn } from "./advice";
 import { exitCodeOf, exitCodes, Failure } from "./failure";
@@ -85,7 +85,7 @@ function asFailure(error: unknown, words: string[]): Failure {
     return new Failure("INVALID_ARGUMENTS", message).advise(`${hint}See \`${help}\`.`);
   }
   // A system error names its file and its cause. Anything else is a fault of ours.
-  if (systemCodeOf(error)) return new Failure("FAILED", messageOf(error));
+  if (error instanceof StartupError || systemCodeOf(error)) return new Failure("FAILED", messageOf(error));
   return new Failure("INTERNAL_ERROR", (error instanceof Error && error.stack) || messageOf(error));
 }
 

@@ -27,10 +27,6 @@ export function defineServe(command: Command): void {
 export function defineResetPassword(command: Command): void {
   command.argument("<email>").action(async (email: string) => {
     const { printResetLink } = await import("./reset-password");
-    try {
-      await printResetLink(readConfig(process.env), email);
-    } catch (error) {
-      throw error instanceof StartupError ? new Failure("FAILED", error.message) : error;
-    }
+    await printResetLink(readConfig(process.env), email);
   });
 }

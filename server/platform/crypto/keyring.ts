@@ -1,17 +1,37 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 
 const cipher = "aes-256-gcm";
-const authTagLength = 16;
+const [keyLength, authTagLength] = [32, 16];
+export const nonceLength = 12;
+const resealedMark = "resealed";
 
-/** Every key that comes from the root secret. */
+export function encrypt(key: Buffer, nonce: Buffer, plain: Buffer | string, binding: Buffer | string): Buffer {
+  const encryption = createCipheriv(cipher, key, nonce).setAAD(Buffer.from(binding));
+  return Buffer.concat([encryption.update(plain), encryption.final(), encryption.getAuthTag()]);
+}
+
+/** Throws unless the key, the binding and every byte are as they were. */
+export function decrypt(key: Buffer, nonce: Buffer, sealed: Buffer, binding: Buffer | string): Buffer {
+  const decryption = createDecipheriv(cipher, key, nonce, { authTagLength })
+    .setAAD(Buffer.from(binding))
+    .setAuthTag(sealed.subarray(-authTagLength));
+  return Buffer.concat([decryption.update(sealed.subarray(0, -authTagLength)), decryption.final()]);
+}
+
+/**
+ * Every key that comes from the root secret. Rotation finds a sealed value by its column, whose name must start with
+ * `sealed`. Whatever is stored of a `secretFor` needs a step in `rotate-secret.ts`.
+ */
 export class Keyring {
   /** Names the root secret without revealing it, so that sealed values say which one opens them. */
   readonly keyId: string;
   private readonly sealingKey: Buffer;
+  private readonly resealingKey: Buffer;
 
   constructor(readonly rootSecret: string) {
     this.keyId = this.derive("key id").subarray(0, 6).toString("hex");
     this.sealingKey = this.derive("sealing");
+    this.resealingKey = this.derive("resealing");
   }
 
   /** An independent secret for one purpose. */
@@ -21,23 +41,39 @@ export class Keyring {
 
   /** `binding` names the value's place, such as its row. It opens nowhere else. */
   seal(text: string, binding: string): string {
-    const nonce = randomBytes(12);
-    const encryption = createCipheriv(cipher, this.sealingKey, nonce).setAAD(Buffer.from(binding));
-    const sealed = Buffer.concat([encryption.update(text, "utf8"), encryption.final(), encryption.getAuthTag()]);
-    return [this.keyId, nonce.toString("base64url"), sealed.toString("base64url")].join(".");
+    return this.sealWith(this.sealingKey, text, binding);
   }
 
   open(sealedText: string, binding: string): string {
-    const [keyId, nonce = "", body = ""] = sealedText.split(".");
+    const [key, nonce, sealed] = this.firstSealOf(sealedText);
+    return decrypt(key, nonce, sealed, binding).toString();
+  }
+
+  /**
+   * Moves a value from the `earlier` secret to this one, after which only this one opens it. Its first seal and that
+   * seal's key go inside a new one. So it stays bound to its place, which need not be known here, and grows only once.
+   */
+  reseal(sealedText: string, earlier: Keyring): string {
+    return `${this.sealWith(this.resealingKey, Buffer.concat(earlier.firstSealOf(sealedText)), "")}.${resealedMark}`;
+  }
+
+  private sealWith(key: Buffer, plain: Buffer | string, binding: string): string {
+    const nonce = randomBytes(nonceLength);
+    const sealed = encrypt(key, nonce, plain, binding);
+    return [this.keyId, nonce.toString("base64url"), sealed.toString("base64url")].join(".");
+  }
+
+  private firstSealOf(sealedText: string): [key: Buffer, nonce: Buffer, sealed: Buffer] {
+    const [keyId, nonceText = "", body = "", mark] = sealedText.split(".");
     if (keyId !== this.keyId) throw new Error("The value was sealed under another root secret.");
-    const sealed = Buffer.from(body, "base64url");
-    const decryption = createDecipheriv(cipher, this.sealingKey, Buffer.from(nonce, "base64url"), { authTagLength })
-      .setAAD(Buffer.from(binding))
-      .setAuthTag(sealed.subarray(-authTagLength));
-    return Buffer.concat([decryption.update(sealed.subarray(0, -authTagLength)), decryption.final()]).toString();
+    const [nonce, sealed] = [Buffer.from(nonceText, "base64url"), Buffer.from(body, "base64url")];
+    if (mark !== resealedMark) return [this.sealingKey, nonce, sealed];
+    const first = decrypt(this.resealingKey, nonce, sealed, "");
+    const bodyAt = keyLength + nonceLength;
+    return [first.subarray(0, keyLength), first.subarray(keyLength, bodyAt), first.subarray(bodyAt)];
   }
 
   private derive(purpose: string): Buffer {
-    return Buffer.from(hkdfSync("sha256", this.rootSecret, "toolgate", purpose, 32));
+    return Buffer.from(hkdfSync("sha256", this.rootSecret, "toolgate", purpose, keyLength));
   }
 }

@@ -22,10 +22,8 @@ import {
   withoutArguments as omit,
   type Approval,
 } from "./approval";
+import { approvalTokenOf } from "./approval-token";
 import { audienceOf } from "./approvers";
-
-/** Derived, so that each repeat of a call gets the same one. It names an approval, and grants nothing by itself. */
-const tokenOf = ({ core }: OperationContext, id: string) => `tga_${core.keyring.secretFor(`approval ${id}`)}`;
 
 /** Spends the approval of exactly this call, or else throws where it stands, after asking for one if need be. */
 export async function requireApproval(
@@ -72,7 +70,7 @@ export async function requireApproval(
     "APPROVAL_REQUIRED",
     `${preface}${explainDemand(verdict, call.tool.name)} ${adviceOn(approval)}`,
     {
-      confirm_token: tokenOf(context, approval.id),
+      confirm_token: approvalTokenOf(context.core.keyring, approval.id),
       approval_id: approval.id,
       state: "pending",
       url: inboxUrl(context.core.publicUrl, approval.id),
@@ -132,7 +130,12 @@ async function ask(
     ...{ id, organizationId: caller.organization.id, memberId: caller.member.id, keyId: caller.key?.id },
     ...{ serviceId: tool.service.id, toolId: tool.id, toolName: tool.name, effect: tool.effect },
     ...{ connectionId: connection.id, connectedAs: account && storableText(account) },
-    ...{ callDigest, openDigest: callDigest, tokenHash: digest(tokenOf(context, id)), status: "pending" },
+    ...{
+      callDigest,
+      openDigest: callDigest,
+      tokenHash: digest(approvalTokenOf(context.core.keyring, id)),
+      status: "pending",
+    },
     ...{ requirements: JSON.stringify(requirements), audience, waitingFor: audience },
     ...{ workflowRunId: origin.step?.runId, workflowStep: origin.step?.number },
     expiresAt: minutesFromNow(lifetimeMinutes(requirements)),

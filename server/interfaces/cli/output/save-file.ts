@@ -2,6 +2,7 @@ import { accessSync, constants, createWriteStream, realpathSync, renameSync, rmS
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "@/server/platform/errors";
+import { syncFolderOf } from "@/server/platform/sync-folder";
 import { Failure } from "../failure";
 import { print } from "./print";
 
@@ -19,8 +20,11 @@ export function requireWritable(path: string): void {
   }
 }
 
-/** Whole or not at all. `-` is stdout, which gets the exact bytes unless it is a terminal. */
-export async function saveFile(path: string, content: Content): Promise<void> {
+/**
+ * Whole or not at all. `-` is stdout, which gets the exact bytes unless it is a terminal. A precious file is its
+ * owner's alone, and is on the disk when this returns.
+ */
+export async function saveFile(path: string, content: Content, { isPrecious = false } = {}): Promise<void> {
   if (path === "-")
     return process.stdout.isTTY ? printAsText(content) : pipeline(content, process.stdout, { end: false });
   const existing = statSync(path, { throwIfNoEntry: false });
@@ -30,8 +34,10 @@ export async function saveFile(path: string, content: Content): Promise<void> {
   const draft = join(dirname(target), `.toolgate-draft-${process.pid}`);
   const removeDraft = () => rmSync(draft, { force: true });
   process.once("exit", removeDraft);
-  await pipeline(content, createWriteStream(draft, { flags: "wx", mode: existing?.mode }));
+  const mode = isPrecious ? 0o600 : existing?.mode;
+  await pipeline(content, createWriteStream(draft, { flags: "wx", mode, flush: isPrecious }));
   renameSync(draft, target);
+  if (isPrecious) syncFolderOf(target);
   process.off("exit", removeDraft);
 }
 
