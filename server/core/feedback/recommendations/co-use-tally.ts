@@ -1,6 +1,6 @@
 import { coUseLimits } from "../limits";
 
-const apartMs = coUseLimits.minutesApart * 60_000;
+export const apartMs = coUseLimits.minutesApart * 60_000;
 
 /** A tool that is used together with another. */
 export interface Companion {

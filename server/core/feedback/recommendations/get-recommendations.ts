@@ -30,7 +30,7 @@ export const getRecommendations = defineOperation({
     const { core, caller } = context;
     const catalog = await catalogOf(context);
     const anchor = tool_name === undefined ? undefined : requireVisibleTool(catalog, caller, tool_name);
-    const [{ names, warning }, { byTool }] = await Promise.all([
+    const [{ names, warning }, { byTool, readAtMs }] = await Promise.all([
       usedTogether(context, anchor),
       core.reliability.of(caller.organization.id, "patiently"),
     ]);
@@ -46,7 +46,8 @@ export const getRecommendations = defineOperation({
       ...describe(tool),
       reason: together.has(tool) ? reasons.together : reasons.popular,
     }));
-    return { recommendations, ...summarizePage(ranked.length, page), warning };
+    const unread = readAtMs === undefined ? "The log is still being read, so popular tools may be missing." : undefined;
+    return { recommendations, ...summarizePage(ranked.length, page), warning: warning ?? unread };
   },
 });
 
