@@ -39,7 +39,9 @@ const wholeView: ToolView = { prefix: "", exposed: [], schemas: "strict" };
 export function parseToolView(query: string): ToolView {
   if (!query) return wholeView;
   const parameters = new URLSearchParams(query);
-  const given = Object.fromEntries([...parameters.keys()].map((name) => [name, parameters.getAll(name).join()]));
+  const given = Object.fromEntries(
+    [...new Set(parameters.keys())].map((name) => [name, parameters.getAll(name).join()]),
+  );
   const { tools, expose, prefix, schemas } = parseInput(viewQuery, given);
   return {
     groups: tools && ["core", ...tools],
