@@ -65,6 +65,17 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
           {message}
         </Notice>
       );
+    case "INSUFFICIENT_BALANCE":
+    case "SPENDING_LIMIT_EXCEEDED":
+      return (
+        <Notice
+          tone="warning"
+          title={describeErrorCode(code)}
+          action={<ButtonLink href="/spending">Open Spending</ButtonLink>}
+        >
+          {message}
+        </Notice>
+      );
     default:
       return (
         <Notice tone="danger" title={describeErrorCode(code)}>

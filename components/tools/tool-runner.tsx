@@ -12,6 +12,7 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/page";
 import { reveal } from "@/components/ui/reveal";
 import { TextLink } from "@/components/ui/text-link";
+import { formatCents } from "@/server/core/wallet/money";
 import type { JsonObject } from "@/server/platform/json";
 import { AccountPicker } from "./account-picker";
 import { ArgumentForm } from "./argument-form";
@@ -55,6 +56,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           Success
         </Badge>
       )}
+      {call.data?.cost_cents ? <span className="text-muted">Charged {formatCents(call.data.cost_cents)}</span> : null}
       {seesLog && typeof logId === "string" && <TextLink href={`/logs?peek=${logId}`}>View in the log</TextLink>}
     </div>
   );
@@ -104,6 +106,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           onClose={call.reset}
         >
           {typeof details.connected_as === "string" && <p>It runs as {details.connected_as}.</p>}
+          {typeof details.cost_cents === "number" && <p>It costs {formatCents(details.cost_cents)} of your credits.</p>}
           <JsonBlock value={details.arguments} label="arguments" />
         </ConfirmDialog>
       )}
