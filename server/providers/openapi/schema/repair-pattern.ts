@@ -11,7 +11,7 @@ export function repairPattern(pattern: string): string | undefined {
 }
 
 // An escape, a character class, a counted repeat, or a bracket that belongs to none of them.
-const tokens = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|[{}\]]/gs;
+const tokens = /\\[pPu]\{[^}\\]*\}|\\.|\[(?:\\.|[^\]\\])*\]?|\{\d+(?:,\d*)?\}|[{}\]]/gs;
 
 function repairClass(characterClass: string): string {
   // POSIX classes such as [[:alpha:]] would compile, to something else.
