@@ -17,6 +17,8 @@ const goals = {
   rateRatio: 2,
   writeRateRatio: 1.5,
   addedLatencyRatio: 0.5,
+  bareRateRatio: 0.85,
+  pricedRateRatio: 0.9,
   memoryMb: 350,
   tokenRateRatio: 0.95,
   largeRateRatio: 0.9,
@@ -85,8 +87,10 @@ function formatGoals(summaries: Summary[]): string[] {
     "toolgate-oauth",
     "toolgate-capped",
     "toolgate-large",
+    "toolgate-priced",
+    "bare-proxy",
   ];
-  const [toolgate, peer, write, oauth, capped, large] = names.map((target) =>
+  const [toolgate, peer, write, oauth, capped, large, priced, bare] = names.map((target) =>
     summaries.find(({ name }) => name === target),
   );
   const lines: string[] = [];
@@ -101,6 +105,16 @@ function formatGoals(summaries: Summary[]): string[] {
       `at most ${addedLatencyRatio}×`,
       peer.addedLatencyMs > 0 && added <= addedLatencyRatio,
     );
+  }
+  if (toolgate && bare) {
+    const rate = toolgate.callsPerSecond / bare.callsPerSecond;
+    const figure = `Toolgate's rate is ${formatNumber(rate, 2)}× the bare proxy's`;
+    judge(figure, `at least ${goals.bareRateRatio}×`, rate >= goals.bareRateRatio);
+  }
+  if (write && priced) {
+    const rate = priced.callsPerSecond / write.callsPerSecond;
+    const figure = `A priced write's rate is ${formatNumber(rate, 2)}× a free one's`;
+    judge(figure, `at least ${goals.pricedRateRatio}×`, rate >= goals.pricedRateRatio);
   }
   if (write && peer) {
     const rate = write.callsPerSecond / peer.callsPerSecond;

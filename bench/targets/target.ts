@@ -7,6 +7,7 @@ export const targetNames = [
   "toolgate",
   "toolgate-write",
   "toolgate-oauth",
+  "toolgate-priced",
   "toolgate-capped",
   "toolgate-large",
 ] as const;

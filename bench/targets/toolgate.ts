@@ -19,6 +19,7 @@ const serviceName = "up";
 const echoName = `${serviceName}_echo`;
 const login = { email: "operator@example.com", password: randomUUID() };
 const unthrottled = { rate_limit_per_minute: 2_000_000_000 };
+const plentyOfCents = 1_000_000_000;
 const tmpfsType = 0x01021994;
 
 export const governedEcho = (toolName: string): EchoTool => ({
@@ -117,10 +118,15 @@ export async function startToolgate(
   profileFolder?: string,
 ): Promise<Target> {
   await prepare(allSteps);
-  const isWrite = name === "toolgate-write";
+  const isWrite = name === "toolgate-write" || name === "toolgate-priced";
   const toolName = isWrite ? `${serviceName}_record` : echoName;
   const { pid, origin, send, agent, endpoint } = await launchToolgate(upstreamUrl, profileFolder, !isWrite);
   if (name === "toolgate-capped") await send("PATCH /plans/enterprise", { monthly_calls: 2_000_000_000 });
+  if (name === "toolgate-priced") {
+    await send(`PUT /tools/${toolName}/price`, { price_per_call_cents: 1 });
+    await send(`POST /wallets/${agent.user_id}/grants`, { amount_cents: plentyOfCents });
+    await send("PATCH /wallet/limits", { user_id: agent.user_id, own_budget: true, daily_limit_cents: plentyOfCents });
+  }
   if (name === "toolgate-oauth") {
     const { access_token } = await authorize(origin, { cookie: await signIn(origin, login), consent: unthrottled });
     endpoint.headers.authorization = `Bearer ${access_token}`;
