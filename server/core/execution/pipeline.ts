@@ -10,7 +10,7 @@ import type { ToolCall } from "./judge";
 /** Judges, runs and records one call. It rejects only if the record can't be stored. */
 export function executeCall(context: OperationContext, call: ToolCall, once?: Once): Promise<CallAnswer> {
   const trace = new CallTrace(context, call.toolName, call.args);
-  trace.describe({ sessionId: call.sessionId ?? null });
+  if (call.sessionId) trace.describe({ sessionId: call.sessionId });
   return call.requestId ? runOnce(context, call, call.requestId, trace) : attempt(context, call, trace, once);
 }
 

@@ -24,6 +24,8 @@ export class Cancellation implements CancelSignal {
   }
 
   removeEventListener(_type: "abort", listener: () => void): void {
+    // Nearly always the only one, and `splice` would make a list of it.
+    if (this.listeners.at(-1) === listener) return void this.listeners.pop();
     const index = this.listeners.lastIndexOf(listener);
     if (index !== -1) this.listeners.splice(index, 1);
   }

@@ -105,6 +105,7 @@ export function watchDeadline(
 /** One request and its reply, on undici's lowest-level interface: streams would cost more than the rest of a call. */
 export function exchange(dispatcher: Dispatcher, request: OutboundRequest, headers: string[]): Promise<OutboundReply> {
   const { url, method, body, deadline, maxReplyBytes = limits.upstreamReplyBytes } = request;
+  const { origin } = url;
   // A tool may take that header as an argument, and two of them would make both invalid.
   if (deadline.trace && !("traceparent" in request.headers)) headers.push(...Object.entries(deadline.trace).flat());
   return new Promise((resolve, reject) => {
@@ -135,11 +136,11 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
       reject(stopped);
       controller?.abort(stopped);
     };
-    const unwatch = watchDeadline(deadline, url.origin, () => controller !== undefined, stop);
+    const unwatch = watchDeadline(deadline, origin, () => controller !== undefined, stop);
 
     dispatcher.dispatch(
       {
-        origin: url.origin,
+        origin,
         path: url.pathname + url.search,
         method,
         headers,

@@ -40,7 +40,8 @@ export function prepareRecordWrite(connection: Sqlite.Database): (batch: Batch) 
   const write = connection.transaction(({ rows, postings }: Batch) => {
     if (postings) (post ??= preparePosting(connection))(postings);
     for (const row of rows) {
-      insertRecord.run(row.slice(0, -2));
+      // The driver binds arguments faster than a list's items.
+      insertRecord.run(...row.slice(0, -2));
       const [request, response] = [row.at(-2), row.at(-1)];
       if (request !== null || response !== null) insertPayload.run(row[id], row[organizationId], request, response);
     }
