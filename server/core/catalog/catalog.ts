@@ -7,6 +7,7 @@ import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
 import type { ConnectionRule } from "../connections/shapes";
 import { isConnector } from "../connectors/connector-source";
+import { partsOf, type Prepared } from "./prepared";
 import type { ServiceLink } from "./service-link";
 import type { ServiceKind } from "./service-source";
 import type { StoredDefinition } from "./stored-definition";
@@ -57,9 +58,7 @@ export class CatalogTool implements ToolDefinition {
   readonly isMissing: boolean;
   readonly stored: StoredDefinition;
   private readonly sunsetAt: number | undefined;
-  private parsedSchema: JsonObject | undefined;
-  private parsedBinding: unknown;
-  private compiledCheck: ArgumentCheck | undefined;
+  private readonly prepared: Prepared = {};
 
   constructor(
     row: Tool,
@@ -104,14 +103,14 @@ export class CatalogTool implements ToolDefinition {
   }
 
   get inputSchema(): JsonObject {
-    return (this.parsedSchema ??= parseJson(this.stored.inputSchema, Infinity) as JsonObject);
+    return (partsOf(this.prepared).schema ??= parseJson(this.stored.inputSchema, Infinity) as JsonObject);
   }
 
   get binding(): unknown {
-    return (this.parsedBinding ??= parseJson(this.stored.binding, Infinity));
+    return (partsOf(this.prepared).binding ??= parseJson(this.stored.binding, Infinity));
   }
 
   get checkArguments(): ArgumentCheck {
-    return (this.compiledCheck ??= compileArgumentCheck(this.inputSchema));
+    return (partsOf(this.prepared).check ??= compileArgumentCheck(this.inputSchema));
   }
 }

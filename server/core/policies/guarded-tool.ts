@@ -11,14 +11,15 @@ interface Compiled {
   schema?: JsonObject;
 }
 
-// Callers and tools are replaced, never changed, so nothing here can go stale.
-const compiledByCaller = new WeakMap<Caller, WeakMap<CatalogTool, Compiled>>();
+// Callers and tools are replaced, never changed, so nothing here can go stale. A tool is known by its parsed schema,
+// so that what is compiled for it goes when that does.
+const compiledByCaller = new WeakMap<Caller, WeakMap<JsonObject, Compiled>>();
 
-function compiledFor(caller: Caller, tool: CatalogTool): Compiled {
+function compiledFor(caller: Caller, { inputSchema }: CatalogTool): Compiled {
   let byTool = compiledByCaller.get(caller);
   if (!byTool) compiledByCaller.set(caller, (byTool = new WeakMap()));
-  let compiled = byTool.get(tool);
-  if (!compiled) byTool.set(tool, (compiled = {}));
+  let compiled = byTool.get(inputSchema);
+  if (!compiled) byTool.set(inputSchema, (compiled = {}));
   return compiled;
 }
 
