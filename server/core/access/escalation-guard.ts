@@ -8,6 +8,7 @@ import { rulesOn } from "../consent/rules/binding";
 import { findRuleLacking, watchConsentRules } from "../consent/rules/rule-guard";
 import type { Caller } from "../identity/caller";
 import { loadCallers, loadRules, type RuleFilter } from "../identity/load-callers";
+import { decideAction } from "./actions";
 import { findConnectionBeyond, watchConnections } from "./connection-gains";
 import { focusOn, GainFinder, hasPolicyOn, type Focus, type ToolFinder } from "./escalation";
 import type { Standing } from "./outlooks";
@@ -146,7 +147,10 @@ export function isBoundOnTool(caller: Caller, tool: CatalogTool): boolean {
   const needsConsent =
     tool.settings.require_confirmation === true ||
     rulesOn(caller, { id: tool.id, service: tool.service, effect: "write" }).length > 0;
-  return isDenied || isMadeToConfirm || needsConsent || hasPolicyOn(caller, tool.id);
+  // Else whoever can add a service but not set its prices could add it again, for free.
+  const isCharged =
+    tool.settings.price_per_call_cents !== undefined && !decideAction(caller, "spending:Manage").allowed;
+  return isDenied || isMadeToConfirm || needsConsent || isCharged || hasPolicyOn(caller, tool.id);
 }
 
 export function escalation(problem: string): ToolgateError {
