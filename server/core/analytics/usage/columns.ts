@@ -100,6 +100,20 @@ export function encodeColumn(column: Columns[ColumnName]): Uint8Array<ArrayBuffe
   return new Uint8Array(Buffer.concat(pieces));
 }
 
+const maxSharedEntries = 100_000;
+const sharedEntries = new Map<string, Value[]>();
+
+/** Each block names the same tools and members again. Held once each, they take a fraction of the memory. */
+function shareEntries(dictionary: Value[][]): void {
+  if (sharedEntries.size > maxSharedEntries) sharedEntries.clear();
+  dictionary.forEach((entry, code) => {
+    const text = JSON.stringify(entry);
+    const known = sharedEntries.get(text);
+    if (known) dictionary[code] = known;
+    else sharedEntries.set(text, entry);
+  });
+}
+
 export function decodeColumn(name: ColumnName, bytes: Buffer): Columns[ColumnName] {
   // A copy, since a typed array must be aligned.
   const bufferFrom = (start: number) => new Uint8Array(bytes.subarray(start)).buffer;
@@ -107,6 +121,7 @@ export function decodeColumn(name: ColumnName, bytes: Buffer): Columns[ColumnNam
   if (name === "durations") return new Uint32Array(bufferFrom(0));
   const lineEnd = bytes.indexOf("\n");
   const dictionary = JSON.parse(bytes.toString("utf8", 0, lineEnd)) as Value[][];
+  if (name !== "session") shareEntries(dictionary);
   return new CodedColumn(name, new (codeArrayFor(dictionary))(bufferFrom(lineEnd + 1)), dictionary);
 }
 

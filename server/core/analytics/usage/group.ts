@@ -9,6 +9,8 @@ import { bucketsOf, type TimeGrouping } from "./time-buckets";
 export interface Grouping {
   by: Dimension | TimeGrouping;
   withDurations?: boolean;
+  /** Answers only that many of the largest groups, or those with these keys. There may be one for each tool. */
+  only?: number | string[];
 }
 
 export interface Group extends Figures {
@@ -73,11 +75,27 @@ function byTime(period: Span, grouping: TimeGrouping, withDurations = false): Gr
   };
 }
 
+function chosen(tallies: ReturnType<Grouper["tallies"]>, only: Grouping["only"]) {
+  if (only === undefined) return tallies;
+  if (typeof only !== "number") return tallies.filter(({ key }) => only.includes(key));
+  const counted = tallies.map((one) => ({ key: one.key, count: one.tally.count, one }));
+  const least =
+    Uint32Array.from(counted, ({ count }) => count)
+      .sort()
+      .at(-only) ?? 0;
+  return counted
+    .filter(({ count }) => count >= least)
+    .sort(byCountThenKey)
+    .slice(0, only)
+    .map(({ one }) => one);
+}
+
 /** Groups the matching calls in each of those ways, in one scan. */
 export async function groupCalls<Name extends string>(scan: Scan, query: Query, groupings: Record<Name, Grouping>) {
   const named = Object.entries<Grouping>(groupings);
-  const groupers = named.map(([name, { by, withDurations }]) => ({
+  const groupers = named.map(([name, { by, withDurations, only }]) => ({
     name: name as Name,
+    only,
     ...(typeof by === "string" ? byLabel(by, withDurations) : byTime(query, by, withDurations)),
   }));
   const names: ColumnName[] = ["outcome", ...groupers.map(({ column }) => column)];
@@ -91,7 +109,7 @@ export async function groupCalls<Name extends string>(scan: Scan, query: Query, 
   for (const grouper of groupers) {
     const tallies = grouper.tallies();
     const groups: Group[] = [];
-    for (const { tally, ...group } of tallies) {
+    for (const { tally, ...group } of chosen(tallies, grouper.only)) {
       groups.push({ ...group, ...tally.figures() });
       await scan.takeTurn();
     }

@@ -26,6 +26,8 @@ const counters = outcomes.flatMap((outcome) =>
   ),
 );
 
+const noErrors = Object.fromEntries(categories.map((category) => [category, 0])) as Figures["errors"];
+
 export function counterOf(facts: Facts): number {
   const status = statusOf(facts);
   const outcome = status === "failed" && facts.refused ? "refused" : status;
@@ -38,10 +40,12 @@ export function counterOf(facts: Facts): number {
   );
 }
 
+const noDurations = new Uint32Array(0);
+
 /** One group's calls. It keeps every duration, so that its percentiles are exact. */
 export class Tally {
   readonly counts = counters.map(() => 0);
-  private durations = new Uint32Array(8);
+  private durations = noDurations;
   private durationCount = 0;
 
   static sum(tallies: Tally[]): Tally {
@@ -49,16 +53,20 @@ export class Tally {
     sum.durations = new Uint32Array(tallies.reduce((count, tally) => count + tally.durationCount, 0));
     for (const { counts, durations, durationCount } of tallies) {
       counts.forEach((count, counter) => ((sum.counts[counter] as number) += count));
-      sum.durations.set(durations.subarray(0, durationCount), sum.durationCount);
+      if (durationCount > 0) sum.durations.set(durations.subarray(0, durationCount), sum.durationCount);
       sum.durationCount += durationCount;
     }
     return sum;
   }
 
+  get count(): number {
+    return this.counts.reduce((sum, count) => sum + count, 0);
+  }
+
   addDuration(hundredths: number): void {
     if (hundredths === noDuration) return;
     if (this.durationCount === this.durations.length) {
-      const larger = new Uint32Array(this.durationCount * 2);
+      const larger = new Uint32Array(Math.max(8, this.durationCount * 2));
       larger.set(this.durations);
       this.durations = larger;
     }
@@ -66,11 +74,12 @@ export class Tally {
   }
 
   figures(): Figures {
-    const errors = Object.fromEntries(categories.map((category) => [category, 0])) as Figures["errors"];
+    const errors = { ...noErrors };
     const durations = describeDurations(this.durations.subarray(0, this.durationCount));
     const figures = { count: 0, success: 0, failed: 0, refused: 0, unknown: 0, billable: 0, errors, durations };
-    counters.forEach(({ outcome, billable, category }, counter) => {
-      const count = this.counts[counter] as number;
+    this.counts.forEach((count, counter) => {
+      if (count === 0) return;
+      const { outcome, billable, category } = counters[counter] as (typeof counters)[number];
       figures.count += count;
       figures[outcome] += count;
       if (billable) figures.billable += count;
