@@ -2,6 +2,7 @@ import { z } from "zod";
 import { toCsv } from "@/server/platform/csv";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
+import { mapInTurns } from "@/server/platform/pacing";
 import { requireAction } from "../access/actions";
 import { verdictShape } from "../access/fields";
 import { decideAccess, explainVerdict } from "../access/tool-access";
@@ -37,6 +38,17 @@ const accessRow = verdictShape.extend({
   reason: z.string(),
 });
 
+/** Everyone with their groups, and no rules. To read 10,000 members takes far longer than to judge them. */
+function rosterOf({ core, caller }: OperationContext) {
+  return core.tenants.cached(caller.organization.id, "access", "roster", async (rows) =>
+    (await loadCallers(rows, {}, () => Promise.resolve(new Map()))).map(({ member: loaded, groups }) => {
+      const { id, name, kind, role, status, email = null, accountId } = loaded;
+      const joined = kind === "agent" || accountId !== undefined;
+      return { id, groups, member: { name, kind, role, status, email, joined } };
+    }),
+  );
+}
+
 async function accessNow(context: OperationContext, toolName: string): Promise<MemberAccess[]> {
   const { rows, caller } = context;
   const tool = requireTool(await catalogOf(context), caller, toolName);
@@ -45,14 +57,17 @@ async function accessNow(context: OperationContext, toolName: string): Promise<M
     where: { serviceId: tool.service.id, targetId: { in: [tool.id, tool.service.id] } },
     select: { subjectId: true, targetId: true, enabled: true },
   });
-  const rules = new Map(
-    found.map(({ subjectId }) => [subjectId, { ...noRules, accessRules: new Map<string, boolean>() }]),
-  );
-  for (const { subjectId, targetId, enabled } of found) rules.get(subjectId)?.accessRules.set(targetId, enabled);
-  return (await loadCallers(rows, {}, () => Promise.resolve(rules))).map((subject) => {
-    const { id, name, kind, role, status, email = null, accountId } = subject.member;
-    const member = { name, kind, role, status, email, joined: kind === "agent" || accountId !== undefined };
-    return { id, member, verdict: decideAccess(subject, tool.service, tool) };
+  const rules = new Map(found.map(({ subjectId }) => [subjectId, new Map<string, boolean>()]));
+  for (const { subjectId, targetId, enabled } of found) rules.get(subjectId)?.set(targetId, enabled);
+  const rulesOf = (id: string) => rules.get(id) ?? noRules.accessRules;
+  const organization = { accessRules: rulesOf(caller.organization.id) };
+  return mapInTurns(await rosterOf(context), ({ id, member, groups }) => {
+    const facts = {
+      organization,
+      groups: groups.map((group) => ({ name: group.name, accessRules: rulesOf(group.id) })),
+      member: { role: member.role, status: member.status, accessRules: rulesOf(id) },
+    };
+    return { id, member, verdict: decideAccess(facts, tool.service, tool) };
   });
 }
 
@@ -64,20 +79,19 @@ async function accessThen({ rows, caller }: OperationContext, toolName: string, 
   return access;
 }
 
+function rowOf({ id, member: { name, email, kind, role, joined }, verdict }: MemberAccess): z.output<typeof accessRow> {
+  return { user_id: id, name, email, kind, role, joined, ...verdict, reason: explainVerdict(verdict) };
+}
+
 async function answer(context: OperationContext, { tool_name, at, allowed, query }: z.output<typeof question>) {
   const everyone = await (at ? accessThen(context, tool_name, at) : accessNow(context, tool_name));
   const members = everyone
     .filter(
       ({ member, verdict }) =>
         verdict.allowed === (allowed ?? verdict.allowed) &&
-        `${member.name}\n${member.email ?? ""}`.toLowerCase().includes(query),
+        (!query || `${member.name}\n${member.email ?? ""}`.toLowerCase().includes(query)),
     )
-    .sort((a, b) => (a.id < b.id ? -1 : 1))
-    .map(({ id, member: { name, email, kind, role, joined }, verdict }): z.output<typeof accessRow> => ({
-      ...{ user_id: id, name, email, kind, role, joined },
-      ...verdict,
-      reason: explainVerdict(verdict),
-    }));
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
   const allowed_count = everyone.filter(({ verdict }) => verdict.allowed).length;
   return { members, at: at ?? new Date().toISOString(), allowed_count, denied_count: everyone.length - allowed_count };
 }
@@ -100,7 +114,7 @@ export const listToolAccess = defineOperation({
   ...readsAccess,
   async run(context, input) {
     const { members, ...counts } = await answer(context, input);
-    return { members: pageOf(members, input), ...counts, ...summarizePage(members.length, input) };
+    return { members: pageOf(members, input).map(rowOf), ...counts, ...summarizePage(members.length, input) };
   },
 });
 
@@ -128,7 +142,7 @@ export const exportToolAccess = defineOperation({
       "reason",
     ];
     const csv = toCsv(
-      members.map((member) => ({ tool_name: input.tool_name, at, ...member })),
+      await mapInTurns(members, (member) => ({ tool_name: input.tool_name, at, ...rowOf(member) })),
       columns,
     );
     return { file_name: `${input.tool_name}-access-${at.slice(0, 10)}.csv`, csv };
