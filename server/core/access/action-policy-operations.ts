@@ -81,9 +81,15 @@ export const listActionPolicies = defineOperation({
   async run(context, input) {
     const { rows } = context;
     const found = await rows.actionPolicy.findMany({ orderBy: { id: "asc" }, skip: input.offset, take: input.limit });
+    const attached = await rows.actionPolicyAttachment.groupBy({
+      by: ["policyId"],
+      where: { policyId: { in: found.map(({ id }) => id) } },
+    });
     const policies = [];
     for (const row of found) {
-      const { attachments, total } = await readAttachments(context, row.id, { offset: 0, limit: shownAttachments });
+      const { attachments, total } = attached.some(({ policyId }) => policyId === row.id)
+        ? await readAttachments(context, row.id, { offset: 0, limit: shownAttachments })
+        : { attachments: [], total: 0 };
       policies.push({ ...describePolicy(row), attachments, attachment_count: total });
       await yieldToCalls();
     }
