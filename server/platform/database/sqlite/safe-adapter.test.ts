@@ -34,6 +34,16 @@ test("both kinds of connection sync their commits", async () => {
   expect(await client.$queryRaw`PRAGMA journal_mode`).toEqual([{ journal_mode: "wal" }]);
 });
 
+test("a page can be filtered by thousands of ids", async () => {
+  const { client } = openDatabase();
+  for (const id of ["7", "1500", "other"]) await client.organization.create(organization(id));
+  const where = { id: { in: Array.from({ length: 10_000 }, (_, index) => String(index)) } };
+  expect(await client.organization.findMany({ where, orderBy: { id: "asc" }, skip: 1, take: 1 })).toMatchObject([
+    { id: "7" },
+  ]);
+  expect(await client.organization.count({ where })).toBe(2);
+});
+
 test("a write made during another request's transaction survives its rollback", async () => {
   const { client } = openDatabase();
   let plainWrite;

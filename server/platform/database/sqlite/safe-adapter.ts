@@ -24,6 +24,8 @@ export class SafeSqliteAdapter extends PrismaBetterSqlite3 {
       queryRaw: (query) => turn.runExclusive(() => connection.queryRaw(query)),
       executeRaw: (query) => turn.runExclusive(() => connection.executeRaw(query)),
       executeScript: (script) => turn.runExclusive(() => connection.executeScript(script)),
+      // Prisma assumes the 999 of SQLite before 3.32, and refuses a query that lists more ids.
+      getConnectionInfo: () => ({ maxBindValues: 32_766, supportsRelationJoins: false }),
       dispose: () => turn.runExclusive(() => connection.dispose()),
 
       async startTransaction() {
