@@ -54,7 +54,14 @@ async function startTargets({ targets: wanted, profile }: Options): Promise<Targ
   const targets = [upstream];
   if (wanted.includes("bare-proxy")) targets.push(await startBareProxy(url));
   if (wanted.includes("mcp-proxy")) targets.push(await startMcpProxy(url));
-  for (const name of ["toolgate", "toolgate-write", "toolgate-capped", "toolgate-oauth", "toolgate-large"] as const) {
+  for (const name of [
+    "toolgate",
+    "toolgate-write",
+    "toolgate-priced",
+    "toolgate-capped",
+    "toolgate-oauth",
+    "toolgate-large",
+  ] as const) {
     if (wanted.includes(name)) targets.push(await startToolgate(name, url, profile));
   }
   return targets;

@@ -41,6 +41,7 @@ ${Object.entries(suiteSubjects)
   --seed N           For wide and soak: draws other inputs (1)
   --minutes N        For soak: how long (20)
   --rate N           For soak: requests a second (100)
+  --megabytes N      For soak: the largest result (2)
   --half NAME        For retrieval: held-out (the default), tuning or both
   --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
   --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
@@ -74,6 +75,7 @@ const flags = z.object({
   seed: z.coerce.number().int().default(1),
   minutes: z.coerce.number().min(1).max(1440).default(20),
   rate: z.coerce.number().min(1).max(5000).default(100),
+  megabytes: z.coerce.number().min(0.1).max(40).default(2),
   postgres: z.string().optional(),
   document: z.string().optional(),
   operations: z.coerce.number().int().min(1).max(2000).default(1000),

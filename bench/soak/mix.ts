@@ -1,7 +1,6 @@
 import { request } from "node:http";
 import { randomUUID } from "node:crypto";
 import { postMcp, restClient, trpcClient, type Reply } from "@/test/support/clients";
-import { shapeNames } from "../results/shapes";
 import { pickerOf } from "../search/documents";
 import type { Instance } from "../wide/instance";
 import { loadPage, pagePaths } from "../wide/pages";
@@ -12,17 +11,25 @@ type Deed = [name: string, share: number, act: () => Promise<unknown>];
 // A drawn tool may be denied to the drawn agent, or need an approval of which it has too many pending.
 const refusals = ["PERMISSION_DENIED", "APPROVAL_REQUIRED", "RATE_LIMITED"];
 
+const minResultBytes = 100_000;
+
 function expectOneOf(codes: string[], body: unknown): void {
   const code = (body as { error?: { code: string } }).error?.code ?? "";
   if (!codes.includes(code)) throw new Error(JSON.stringify(body).slice(0, 300));
 }
 
 /** What a busy organization's agents and people do, each time with another agent, tool and text. */
-export function mixOf({ url, cookie, site, population }: Instance, random: () => number): Deed[] {
+export function mixOf(
+  { url, cookie, site, population }: Instance,
+  random: () => number,
+  maxResultBytes: number,
+): Deed[] {
   const oneOf = pickerOf(random);
   const anyKey = () => oneOf(population.agents).api_key;
   const anyTool = () => oneOf(population.tools).toolName;
   const anyWords = () => [anyTool(), anyTool()].flatMap((name) => name.split("_").slice(2, 4)).join(" ");
+  // As many up to ten times the least as up to ten times that.
+  const anyBytes = () => minResultBytes * (maxResultBytes / minResultBytes) ** random();
   const anyCall = (tool_name: string) => ({ tool_name, arguments: { message: randomUUID() } });
   const toolCall = (name: string, input: object) => ({
     jsonrpc: "2.0",
@@ -68,7 +75,7 @@ export function mixOf({ url, cookie, site, population }: Instance, random: () =>
   const pages = pagePaths.filter((path) => !path.includes("["));
   const anyRule = () => `PUT /users/${oneOf(population.agents).user_id}/tools/${anyTool()}`;
   return [
-    ["Read over MCP", 3700, () => overMcp("execute_tool", { ...anyCall("up_echo"), session_id: randomUUID() })],
+    ["Read over MCP", 3682, () => overMcp("execute_tool", { ...anyCall("up_echo"), session_id: randomUUID() })],
     [
       "Read over REST",
       1000,
@@ -109,9 +116,13 @@ export function mixOf({ url, cookie, site, population }: Instance, random: () =>
     ["New key, used and revoked", 5, useNewKey],
     ["Tool's settings", 5, () => asOwner(`PATCH /tools/${anyTool()}/settings`, { tips: anyWords() })],
     [
-      "Result of 10 MB",
-      2,
-      () => overMcp("execute_tool", { tool_name: "up_large", arguments: { shape: oneOf(shapeNames) } }),
+      "Large result",
+      20,
+      () =>
+        overMcp("execute_tool", { tool_name: anyTool(), arguments: { message: `${Math.round(anyBytes())} bytes` } }, [
+          "",
+          ...refusals,
+        ]),
     ],
   ];
 }

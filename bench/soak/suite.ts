@@ -24,9 +24,9 @@ interface Minute {
 }
 
 /** An open loop: requests go out on time, whether or not earlier ones were answered, up to a bound. */
-async function applyMix(instance: Instance, { minutes, rate, seed }: Options) {
+async function applyMix(instance: Instance, { minutes, rate, seed, megabytes }: Options) {
   const random = seededRandom(seed);
-  const deeds = mixOf(instance, random).map(([name, share, act]) => ({
+  const deeds = mixOf(instance, random, megabytes * megabyte).map(([name, share, act]) => ({
     name,
     share,
     act,

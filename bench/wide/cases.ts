@@ -100,7 +100,7 @@ async function addPlainApi({ make, surroundings }: Scene) {
 
 export const cases: Record<string, Case | undefined> = {
   batch_execute_tools: given({ calls: Array(10).fill({ tool_name: "up_echo", arguments: { message: "hello" } }) }),
-  fetch_result: {},
+  list_workflows: given({ scope: "all" }),
   delete_parameter_defaults: after("set_parameter_defaults", { defaults: { message: "hello" } }),
   set_parameter_defaults: then("delete_parameter_defaults", "service", "scope"),
   set_embeddings: then("delete_embeddings"),

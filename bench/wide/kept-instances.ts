@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { ScriptError } from "@/scripts/lib/script-error";
 import { Site } from "../analytics/site";
+import { times } from "../configuration/large-file";
 import { createDataFolder } from "../targets/toolgate";
 import { populate, sizes, type Population } from "./populate";
 
@@ -15,11 +16,16 @@ interface Kept {
   population: Population;
 }
 
-/** Answers any request with its query. */
+/** Of about 100 bytes each. */
+const rowsOf = (bytes: number) =>
+  times(bytes / 100, (id) => ({ id, title: `Item number ${id}`, state: "open", owner: `person${id}@example.com` }));
+
+/** Answers any request with its query, and a message such as "5000 bytes" with about that many. */
 async function serveApi(port: number): Promise<void> {
   const server = createServer(({ url = "" }, response) => {
     const query = Object.fromEntries(new URLSearchParams(url.split("?")[1]));
-    response.setHeader("content-type", "application/json").end(JSON.stringify(query));
+    const bytes = Number(/^(\d+) bytes$/.exec(query.message ?? "")?.[1] ?? 0);
+    response.setHeader("content-type", "application/json").end(JSON.stringify({ ...query, rows: rowsOf(bytes) }));
   });
   await once(server.listen(port, "127.0.0.1").unref(), "listening").catch(() => {
     throw new ScriptError(`Port ${port} is taken, which this folder's tools call. Is another run using the folder?`);

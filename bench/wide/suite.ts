@@ -83,18 +83,22 @@ export async function runWideSuite({
     const [rows, failures]: [Row[], string[]] = [[], []];
     for (const subject of subjects.filter(({ name }) => only?.test(name) ?? true)) {
       const { name } = subject;
-      console.error(`Measuring ${name}…`);
       try {
         await measureStall(small, subject);
         const stallMs = await measureStall(large, subject);
-        rows.push({
+        const row = {
           name,
           stallMs,
           small: await measure(small, subject, rounds),
           large: await measure(large, subject, rounds),
-        });
+        };
+        rows.push(row);
+        console.error(
+          `${name}: ${formatNumber(row.small.cpuMs, 1)} → ${formatNumber(row.large.cpuMs, 1)} ms of CPU, and a stall of ${formatNumber(stallMs)} ms`,
+        );
       } catch (error) {
         failures.push(`${name}: ${(error as Error).message.slice(0, 300)}`);
+        console.error(failures.at(-1));
       }
     }
     console.log(`\n${report(rows).join("\n")}`);
