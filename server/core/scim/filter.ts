@@ -12,10 +12,20 @@ export function parseFilter(text: string): Filter {
   if (text.length > maxFilterLength || /[\p{Cc}\p{Cs}]/u.test(text))
     throw scimError("invalidFilter", `A filter must be one line of at most ${maxFilterLength} characters.`);
   try {
-    return parse(text);
+    return requireWellJoined(parse(text));
   } catch (error) {
     throw scimError("invalidFilter", `The filter can't be read: ${messageOf(error)}.`);
   }
+}
+
+/** The library also takes `not` between two conditions, and then makes a filter that it can't test. */
+function requireWellJoined(filter: Filter): Filter {
+  if ("filters" in filter) {
+    if ((filter.op as string) === "not") throw new Error("`and` or `or` is missing before `not`");
+    filter.filters.forEach(requireWellJoined);
+  } else if (filter.op === "not") requireWellJoined(filter.filter);
+  else if (filter.op === "[]") requireWellJoined(filter.valFilter);
+  return filter;
 }
 
 /** Text is compared without letter case, but for ids. The library compares all of it exactly. */
