@@ -1,5 +1,6 @@
 import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, parseJson, type Json } from "@/server/platform/json";
+import { requireRoomFor } from "@/server/platform/json-room";
 
 /** Masking takes up to 0.35 s a megabyte, so a larger reply is left to a worker thread. */
 export const maxInlineBytes = 64 * 1024;
@@ -25,10 +26,11 @@ const mayBeJson = /^\s*[{["\dtfn-]/;
 export function readPayload(text: string): Json {
   if (!mayBeJson.test(text)) return text;
   try {
+    requireRoomFor(text);
     return parseJson(text);
   } catch (error) {
     // Nesting is counted before the syntax is read, and prose or a coloured log can open any number of brackets.
-    if (!(error instanceof ToolgateError) || !isJsonContainer(text)) return text;
+    if (!(error instanceof ToolgateError) || !mayBeContainer(text)) return text;
     throw new ToolgateError(
       error.code,
       `The upstream's reply can't be passed on. ${error.message}`,
@@ -38,10 +40,12 @@ export function readPayload(text: string): Json {
   }
 }
 
-function isJsonContainer(text: string): boolean {
+function mayBeContainer(text: string): boolean {
+  if (!/[\]}]/.test(text.trimEnd().slice(-1))) return false;
   try {
-    return /[\]}]/.test(text.trimEnd().slice(-1)) && typeof JSON.parse(text) === "object";
-  } catch {
-    return false;
+    requireRoomFor(text);
+    return typeof JSON.parse(text) === "object";
+  } catch (error) {
+    return error instanceof ToolgateError;
   }
 }
