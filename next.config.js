@@ -1,17 +1,5 @@
 // JavaScript, because reading a TypeScript config would load a compiler into the running server.
 
-// Next.js and the theme switch write inline scripts; React's development build also evaluates code.
-const scriptSources = `'self' 'unsafe-inline'${process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : ""}`;
-
-const contentSecurityPolicy = [
-  "default-src 'self'",
-  `script-src ${scriptSources}`,
-  "style-src 'self' 'unsafe-inline'",
-  "img-src 'self' data:",
-  "base-uri 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
-
 /** @type {import("next").NextConfig} */
 const config = {
   poweredByHeader: false,
@@ -28,10 +16,6 @@ const config = {
     preloadEntriesOnStart: false,
     optimizePackageImports: ["radix-ui"],
   },
-  headers: () =>
-    Promise.resolve([
-      { source: "/:path*", headers: [{ key: "Content-Security-Policy", value: contentSecurityPolicy }] },
-    ]),
 };
 
 export default config;

@@ -14,9 +14,9 @@ const toastStyle = {
   fontFamily: "inherit",
 } as CSSProperties;
 
-export function Providers({ children }: { children: ReactNode }) {
+export function Providers({ nonce, children }: { nonce?: string; children: ReactNode }) {
   return (
-    <ThemeProvider attribute="class" disableTransitionOnChange>
+    <ThemeProvider attribute="class" disableTransitionOnChange nonce={nonce}>
       <NuqsAdapter>
         <ApiProvider>
           <Tooltip.Provider delayDuration={200}>{children}</Tooltip.Provider>

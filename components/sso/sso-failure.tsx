@@ -6,7 +6,8 @@ import { useSyncExternalStore } from "react";
 import { Notice } from "@/components/ui/notice";
 
 const neverChanges = () => () => undefined;
-const readMessage = () => parse(document.cookie)["toolgate-sso-failure"];
+const readMessage = () =>
+  parse(document.cookie)[`${location.protocol === "https:" ? "__Host-" : ""}toolgate-sso-failure`];
 
 /** Why the last trip to a provider failed. The words come from a cookie, so that no link can choose them. */
 export function SsoFailure() {

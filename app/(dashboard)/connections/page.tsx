@@ -4,6 +4,7 @@ import { preload, trpc, WithQueries } from "@/app/_server/api";
 import { requireMe } from "@/app/_server/viewer";
 import { connectionParams, everyoneInput, galleryInput } from "@/components/connections/connection-params";
 import { ConnectionsView } from "@/components/connections/connections-view";
+import { runningGateway } from "@/server/interfaces/dashboard/gateway-handle";
 
 export const metadata = { title: "Connections" };
 
@@ -21,7 +22,8 @@ export default async function ConnectionsPage({ searchParams }: PageProps<"/conn
     seesAll && service && preload(trpc.get_oauth_app.queryOptions({ service })),
   ]);
   // The words come from a cookie, so that no link can choose them.
-  const failure = (await cookies()).get("toolgate-connect-failure")?.value;
+  const prefix = runningGateway().sessionCookie.secure ? "__Host-" : "";
+  const failure = (await cookies()).get(`${prefix}toolgate-connect-failure`)?.value;
   return (
     <WithQueries>
       <ConnectionsView failure={failure} />

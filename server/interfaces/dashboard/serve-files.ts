@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Core } from "@/server/core/core";
+import { Download } from "@/server/core/operations/files";
 import { requestLimitOf, runOperation } from "@/server/core/operations/run-operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { originOf, readWithSender } from "../http/identify";
+import { throttle } from "../http/throttles";
 import { readInput } from "../rest/read-input";
 import { requireRoute, restPrefix } from "../rest/routes";
 import { sendOutcome } from "../rest/send-outcome";
@@ -23,10 +25,17 @@ export async function serveFiles(
   if (!operation.takesFile && !operation.givesFile) throw new ToolgateError("NOT_FOUND", `${path} carries no file.`);
   const authenticate = async () => {
     const { caller } = await findSession(core, request.headers.cookie);
-    if (!caller) throw signedOut();
-    return caller;
+    if (caller) return caller;
+    throttle("signed-out requests", request);
+    throw signedOut();
   };
   const { sender, body } = await readWithSender(request, authenticate, (caller) => requestLimitOf(caller, operation));
   const input = readInput(match, request, query, body);
-  await sendOutcome(response, await runOperation(core, sender, originOf(request, "dashboard"), operation, input));
+  const outcome = await runOperation(core, sender, originOf(request, "dashboard"), operation, input);
+  await sendOutcome(response, outcome.body instanceof Download ? { ...outcome, body: inert(outcome.body) } : outcome);
+}
+
+/** Pages may load scripts and styles from this origin, and a user's file must not pass for one. */
+function inert(file: Download): Download {
+  return /script|css/i.test(file.mediaType) ? new Download(file.fileName, "text/plain", file.content) : file;
 }

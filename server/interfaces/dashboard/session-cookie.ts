@@ -12,8 +12,11 @@ export function sessionCookieOf(publicUrl: string): GatewayHandle["sessionCookie
   return { name, secure, maxAgeSeconds: sessionLifetimeSeconds };
 }
 
+export const sessionTokenIn = (core: Core, cookieHeader = "") =>
+  parseCookies(cookieHeader)[sessionCookieOf(core.publicUrl).name];
+
 export async function findSession(core: Core, cookieHeader: string | undefined) {
-  const sessionToken = parseCookies(cookieHeader ?? "")[sessionCookieOf(core.publicUrl).name];
+  const sessionToken = sessionTokenIn(core, cookieHeader);
   return { sessionToken, caller: sessionToken ? await callerOfSession(core, sessionToken) : undefined };
 }
 

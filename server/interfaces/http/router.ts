@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { readToken } from "@/server/core/apps/signed-tokens";
 import { callbackPath } from "@/server/core/connections/oauth-app";
 import type { Core } from "@/server/core/core";
 import { scimPrefix } from "@/server/core/scim/protocol";
@@ -14,30 +15,39 @@ import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
 import { serveScim } from "../scim/serve-scim";
 import { serveSso, ssoPaths } from "../sso/serve-sso";
+import { serveStripeWebhook, stripeWebhookPath } from "../stripe/serve-stripe";
 import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
+import { bearerOf } from "./identify";
 import { sendFailure, sendJson } from "./messages";
+import { noteForwarding } from "./sender";
+import { metricsPath, serveMetrics } from "./serve-metrics";
 import { siteGuard } from "./site-guard";
+import { afterWrongSecret, throttle } from "./throttles";
+import { watchRequests } from "./visits";
 
 /** Never rejects. */
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** The machine interfaces are answered here, since a pass through Next.js would cost more than a whole call. */
 export function createRouter(core: Core, options: { isDevelopment: boolean }): RequestHandler {
-  const guardSite = siteGuard(core.publicUrl);
+  watchRequests(core.telemetry);
+  const site = siteGuard(core.publicUrl);
   const serveDashboard = dashboardHandler(core, options);
 
   function route(request: IncomingMessage, response: ServerResponse): Promise<void> | void {
     const { url = "/" } = request;
     const queryStart = url.indexOf("?");
     const [path, query] = queryStart === -1 ? [url, ""] : [url.slice(0, queryStart), url.slice(queryStart + 1)];
+    noteForwarding(core.trustedProxies, request);
     // Probes come under any host name.
     if (path === "/api/health") return sendJson(response, 200, { status: "ok" });
+    if (path === metricsPath) return serveMetrics(core.telemetry, request, response);
+    site.checkHost(request);
     if (isOAuthPath(path)) {
-      guardSite({ host: request.headers.host });
       // Loaded on first use, since its library costs 10 MB that a gateway with only keys never needs.
       return import("../oauth/serve-oauth").then(({ serveOAuth }) => serveOAuth(core, request, response, path, query));
     }
-    guardSite(request.headers);
+    site.checkOrigin(request);
     if (isMcpPath(path)) return serveMcp(core, request, response, query);
     if (path === restPrefix || path.startsWith(`${restPrefix}/`))
       return serveRest(core, request, response, path, query);
@@ -47,6 +57,14 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
     if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))
       return serveScim(core, request, response, path, query);
+    if (path === stripeWebhookPath) {
+      return serveStripeWebhook(core, request, response).catch((thrown: unknown) => {
+        const failure = toToolgateError(thrown);
+        throw failure.fault === "caller" ? afterWrongSecret(request, failure) : failure;
+      });
+    }
+    // No page has such a name.
+    if (/^\/\.well-known\/|^\/\w+\.(md|txt)$/.test(path)) throttle("requests for public documents", request);
     if (serveGuide(core.publicUrl, request, response, path)) return;
     return serveDashboard(request, response);
   }
@@ -55,10 +73,18 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     try {
       await route(request, response);
     } catch (thrown) {
-      const error = toToolgateError(thrown).toJSON();
+      const failure = toToolgateError(thrown);
+      const isGuess = failure.code === "UNAUTHENTICATED" && bearsUnknownKey(core, request);
+      const error = (isGuess ? afterWrongSecret(request, failure) : failure).toJSON();
       if (response.headersSent) return void response.destroy();
       const canSignIn = error.code === "UNAUTHENTICATED" && /^\/(mcp|api\/v1)/.test(request.url ?? "");
       sendFailure(response, error, { error }, canSignIn ? signInChallenge(core, request) : undefined);
     }
   };
+}
+
+/** No key, or a real one that has lapsed, is no guess, and its sender needs the 401 to know that it must sign in. */
+function bearsUnknownKey({ keyring }: Core, request: IncomingMessage): boolean {
+  const key = bearerOf(request) ?? (request.headers["x-api-key"] as string | undefined);
+  return !!key && !readToken(keyring, "access", key);
 }

@@ -8,15 +8,19 @@ import { digest } from "@/server/platform/crypto/tokens";
 import { errorKinds, ToolgateError } from "@/server/platform/errors";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { version } from "@/server/platform/version";
+import { noteForwarding } from "../http/sender";
+import { siteGuard } from "../http/site-guard";
+import { afterWrongSecret } from "../http/throttles";
 
 const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: maxFrameBytes });
 
-async function admit({ database, tenants, networks }: Core, { headers }: IncomingMessage) {
+async function admit({ database, tenants, networks }: Core, request: IncomingMessage) {
+  const { headers } = request;
   const token = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   const agent = token && (await database.client.networkAgent.findUnique({ where: { tokenHash: digest(token) } }));
   if (!agent) {
     const message = "The gateway knows no data-plane agent with this token. It may have been rotated or revoked.";
-    throw new ToolgateError("UNAUTHENTICATED", message);
+    throw afterWrongSecret(request, new ToolgateError("UNAUTHENTICATED", message));
   }
   const [, protocol, release = "an unknown version"] =
     /^(\d+) ([\w.+-]{1,50})$/.exec(String(headers[versionHeader])) ?? [];
@@ -35,6 +39,8 @@ async function admit({ database, tenants, networks }: Core, { headers }: Incomin
 /** Opens a data-plane agent's link, or says over HTTP why not. */
 export async function acceptAgent(core: Core, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
   try {
+    noteForwarding(core.trustedProxies, request);
+    siteGuard(core.publicUrl).checkOrigin(request);
     const agent = await admit(core, request);
     sockets.handleUpgrade(request, socket, head, (opened) => core.networks.switchboard.accept(opened, agent));
   } catch (thrown) {

@@ -3,6 +3,7 @@ import { isLoopback } from "@/server/core/apps/redirect-uris";
 import { refusal } from "@/server/core/apps/refusal";
 import type { Core } from "@/server/core/core";
 import { shorten } from "@/server/platform/text";
+import { cameByHttps } from "../http/sender";
 
 export const oauthPaths = {
   resourceMetadata: "/.well-known/oauth-protected-resource",
@@ -22,8 +23,9 @@ export const isOAuthPath = (path: string) =>
 export const isMcpPath = (path: string) => path === "/mcp" || path === "/mcp/";
 
 /** A client refuses metadata that names another address than the one it used. The site guard has checked that one. */
-export function issuerFor({ isUrlFixed, publicUrl }: Core, { headers }: IncomingMessage): string {
-  return isUrlFixed ? publicUrl : (URL.parse(`http://${headers.host}`)?.origin ?? publicUrl);
+export function issuerFor({ isUrlFixed, publicUrl }: Core, request: IncomingMessage): string {
+  if (isUrlFixed) return publicUrl;
+  return URL.parse(`${cameByHttps(request) ? "https" : "http"}://${request.headers.host}`)?.origin ?? publicUrl;
 }
 
 /** The gateway is one resource (RFC 8707), under whichever of its addresses, and tokens are for no other. */

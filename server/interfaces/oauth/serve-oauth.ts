@@ -1,9 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { OAuthError } from "@modelcontextprotocol/server";
 import { registerClient } from "@/server/core/apps/clients";
 import { revokeToken } from "@/server/core/apps/revoke-token";
 import type { Core } from "@/server/core/core";
 import { ToolgateError } from "@/server/platform/errors";
+import { throttleVisitor } from "../dashboard/throttle-visitor";
 import { methodNotAllowed, sendJson } from "../http/messages";
+import { addressOf } from "../http/sender";
+import { afterWrongSecret, throttle } from "../http/throttles";
 import { issuerFor, oauthPaths } from "./addresses";
 import { serveAuthorize } from "./authorize";
 import { answerDevicePoll, answerDeviceStart } from "./device";
@@ -35,7 +39,12 @@ post(oauthPaths.revoke, async (exchange) => {
   return {};
 });
 
-/** None of these reads a cookie, so any site's page may call them. */
+/** These bring their own proof, so only their failures count: no stranger can keep an app from its refresh. */
+const provingPaths = [oauthPaths.token, oauthPaths.deviceToken];
+const isWaitingDevice = (thrown: unknown) =>
+  thrown instanceof OAuthError && ["authorization_pending", "slow_down"].includes(thrown.code);
+
+/** No answer of these depends on a cookie, so any site's page may call them. */
 export async function serveOAuth(
   core: Core,
   request: IncomingMessage,
@@ -43,21 +52,25 @@ export async function serveOAuth(
   path: string,
   query: string,
 ): Promise<void> {
-  const exchange = { core, request, issuer: issuerFor(core, request), address: request.socket.remoteAddress ?? "" };
+  const exchange = { core, request, issuer: issuerFor(core, request), address: addressOf(request) ?? "" };
+  const bringsProof = provingPaths.includes(path);
   try {
     if (path === oauthPaths.authorize) {
+      await throttleVisitor(core, "sign-in steps", request);
       if (request.method !== "GET") throw methodNotAllowed(request, ["GET"]);
       await serveAuthorize(exchange, response, query);
       return;
     }
     response.setHeader("access-control-allow-origin", "*");
+    if (!bringsProof) throttle(request.method === "POST" ? "sign-in steps" : "requests for public documents", request);
     const endpoint = endpoints.get(path) ?? endpoints.get(path.replace(/\/$/, ""));
     if (!endpoint) throw new ToolgateError("NOT_FOUND", `No such endpoint. ${oauthPaths.serverMetadata} lists them.`);
     if (request.method === "OPTIONS") allowCrossOrigin(response, endpoint.method);
     else if (request.method !== endpoint.method) throw methodNotAllowed(request, [endpoint.method]);
     else sendJson(response, endpoint.status ?? 200, await endpoint.answer(exchange, query));
   } catch (thrown) {
-    sendOAuthFailure(request, response, thrown);
+    const isCounted = bringsProof && !isWaitingDevice(thrown);
+    sendOAuthFailure(request, response, isCounted ? afterWrongSecret(request, thrown) : thrown);
   }
 }
 

@@ -5,6 +5,7 @@ import { requestLimitOf, runOperation } from "@/server/core/operations/run-opera
 import { authenticateKey, isStale, originOf } from "../http/identify";
 import { liftDocument, mayHoldLargeDocument } from "../http/lift-document";
 import { readBody, sendJson } from "../http/messages";
+import { throttle } from "../http/throttles";
 import { scopeChallenge } from "../oauth/challenge";
 import { openApiDocument } from "./openapi-document";
 import { readInput } from "./read-input";
@@ -18,12 +19,9 @@ export async function serveRest(
   path: string,
   query: string,
 ): Promise<void> {
-  if (path === documentPath && request.method === "GET") {
-    sendJson(response, 200, openApiDocument(core.publicUrl));
-    return;
-  }
-  if (path === schemaPath && request.method === "GET") {
-    sendJson(response, 200, configurationJsonSchema());
+  if ((path === documentPath || path === schemaPath) && request.method === "GET") {
+    throttle("requests for public documents", request);
+    sendJson(response, 200, path === documentPath ? openApiDocument(core.publicUrl) : configurationJsonSchema());
     return;
   }
   const { mark } = core.tenants;

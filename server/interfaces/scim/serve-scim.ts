@@ -14,6 +14,8 @@ import { limits } from "@/server/platform/limits";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { bearerOf, readWithSender } from "../http/identify";
 import { failureHeaders, methodNotAllowed, parseBody, sendJson } from "../http/messages";
+import { addressOf } from "../http/sender";
+import { afterWrongSecret } from "../http/throttles";
 import { resourceTypes, schemas, serviceProviderConfig } from "./discovery";
 
 interface ScimRequest {
@@ -40,7 +42,7 @@ export async function serveScim(
     const operation = `scim_${request.method?.toLowerCase() ?? ""}`;
     const { sender: context, body: sent } = await readWithSender(
       request,
-      () => authenticateScim(core, bearerOf(request) ?? "", operation, request.socket.remoteAddress),
+      () => authenticateScim(core, bearerOf(request) ?? "", operation, addressOf(request)),
       () => limits.requestBytes,
     );
     const received = { method: request.method, body: sent };
@@ -48,7 +50,8 @@ export async function serveScim(
     if (body === undefined) response.writeHead(status).end();
     else sendJson(response, status, body, { ...scimJson, ...(location && { location }) });
   } catch (thrown) {
-    const error = toToolgateError(thrown);
+    const failure = toToolgateError(thrown);
+    const error = failure.code === "UNAUTHENTICATED" ? afterWrongSecret(request, failure) : failure;
     const { status } = errorKinds[error.code];
     const scimType = error.details.scim_type ?? (status === 400 ? "invalidValue" : undefined);
     const body = { schemas: [messageSchema("Error")], status: String(status), scimType, detail: error.message };

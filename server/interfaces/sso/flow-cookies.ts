@@ -31,8 +31,6 @@ const readOwn = (core: Core, suffix: string, header = "") =>
 export const sessionCookie = (core: Core, token: string) =>
   serializeOwn(core, "", token, sessionCookieOf(core.publicUrl).maxAgeSeconds);
 
-export const readSessionToken = (core: Core, header: string | undefined) => readOwn(core, "", header);
-
 export function flowCookie(core: Core, flow: Flow): string {
   const sealed = core.keyring.seal(
     JSON.stringify({ flow, expiresAt: Date.now() + flowLifetimeMinutes * 60_000 }),
@@ -50,5 +48,9 @@ export function readFlow(core: Core, header: string | undefined): Flow | undefin
 }
 
 /** The page reads its message from this, because a link could put any words in the address. */
-export const failureCookie = (message: string, name = "toolgate-sso-failure") =>
-  serialize(name, shorten(message.toWellFormed(), 500), { sameSite: "lax", path: "/", maxAge: 60 });
+export function failureCookie(core: Core, flow: "sso" | "connect", message: string): string {
+  const { secure } = sessionCookieOf(core.publicUrl);
+  const name = `${secure ? "__Host-" : ""}toolgate-${flow}-failure`;
+  const options = { httpOnly: flow === "connect", sameSite: "lax", path: "/", secure, maxAge: 60 } as const;
+  return serialize(name, shorten(message.toWellFormed(), 500), options);
+}

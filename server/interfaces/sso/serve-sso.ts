@@ -12,7 +12,10 @@ import { signInThrough } from "@/server/core/sso/sign-in";
 import { digest } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
 import { toToolgateError } from "@/server/platform/unexpected-error";
+import { sessionTokenIn } from "../dashboard/session-cookie";
+import { throttleVisitor } from "../dashboard/throttle-visitor";
 import { methodNotAllowed } from "../http/messages";
+import { addressOf } from "../http/sender";
 import * as cookies from "./flow-cookies";
 
 const startPath = "/api/sso/start";
@@ -31,6 +34,7 @@ export async function serveSso(
   query: string,
 ): Promise<void> {
   if (request.method !== "GET") throw methodNotAllowed(request, ["GET"]);
+  await throttleVisitor(core, "sign-in steps", request);
   const redirect = await (path === startPath ? start : callback)(core, request, query);
   response.writeHead(303, { location: redirect.to, "set-cookie": redirect.cookies, "cache-control": "no-store" }).end();
 }
@@ -38,10 +42,17 @@ export async function serveSso(
 const refused = (message: string) => new ToolgateError("UNAUTHENTICATED", message);
 
 /** Back to the page that the person came from. */
-function failure(error: unknown, { next, invitation, linkingSession }: Partial<cookies.Intent> = {}): Redirect {
+function failure(
+  core: Core,
+  error: unknown,
+  { next, invitation, linkingSession }: Partial<cookies.Intent> = {},
+): Redirect {
   const page = linkingSession ? "/account" : invitation ? "/join" : "/sign-in";
   const query = new URLSearchParams({ ...(invitation ? { token: invitation } : next && { next }), sso: "failed" });
-  return { to: `${page}?${query.toString()}`, cookies: [cookies.failureCookie(toToolgateError(error).message)] };
+  return {
+    to: `${page}?${query.toString()}`,
+    cookies: [cookies.failureCookie(core, "sso", toToolgateError(error).message)],
+  };
 }
 
 const startQuery = z.object({
@@ -56,9 +67,9 @@ const startQuery = z.object({
 
 async function start(core: Core, { headers }: IncomingMessage, query: string): Promise<Redirect> {
   const asked = startQuery.safeParse(Object.fromEntries(new URLSearchParams(query))).data;
-  if (!asked) return failure(refused("That sign-in link is malformed or too long. Start again here."));
+  if (!asked) return failure(core, refused("That sign-in link is malformed or too long. Start again here."));
   const { provider: providerId, next, invitation, link } = asked;
-  const linkingSession = link && digest(cookies.readSessionToken(core, headers.cookie) ?? "");
+  const linkingSession = link && digest(sessionTokenIn(core, headers.cookie) ?? "");
   const intent = link ? { providerId, linkingSession } : { providerId, next, invitation };
   try {
     if (link) {
@@ -71,12 +82,12 @@ async function start(core: Core, { headers }: IncomingMessage, query: string): P
     const { url, checks } = await beginAuthorization(core, provider, newState(core, headers.host));
     return { to: url.href, cookies: [cookies.flowCookie(core, { ...intent, ...checks })] };
   } catch (error) {
-    return failure(error, intent);
+    return failure(core, error, intent);
   }
 }
 
 async function requireLinkingAccount(core: Core, cookie: string | undefined, intent: cookies.Intent): Promise<string> {
-  const token = cookies.readSessionToken(core, cookie) ?? "";
+  const token = sessionTokenIn(core, cookie) ?? "";
   const caller = digest(token) === intent.linkingSession ? await callerOfSession(core, token) : undefined;
   if (!caller?.member.accountId) throw refused("The session that began linking has ended. Sign in and link again.");
   return caller.member.accountId;
@@ -91,14 +102,14 @@ async function callback(core: Core, request: IncomingMessage, query: string): Pr
   const flow = cookies.readFlow(core, cookie);
   if (flow?.state !== state) {
     const message = `This sign-in took over ${cookies.flowLifetimeMinutes} minutes, or began in another tab or browser, or not at ${core.publicUrl}. Try again.`;
-    return failure(refused(message), flow);
+    return failure(core, refused(message), flow);
   }
-  const outcome = await finish(core, request, flow, query).catch((error: unknown) => failure(error, flow));
+  const outcome = await finish(core, request, flow, query).catch((error: unknown) => failure(core, error, flow));
   return { ...outcome, cookies: [...outcome.cookies, cookies.spentFlowCookie(core)] };
 }
 
 async function finish(core: Core, request: IncomingMessage, flow: cookies.Flow, query: string): Promise<Redirect> {
-  const sourceAddress = request.socket.remoteAddress;
+  const sourceAddress = addressOf(request);
   const provider = await requireProvider(core.database.client, flow.providerId);
   const person = await finishAuthorization(core, provider, flow, query);
   if (flow.linkingSession) {

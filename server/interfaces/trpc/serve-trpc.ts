@@ -5,12 +5,17 @@ import { operationsByName } from "@/server/core/operations/all-operations";
 import type { Origin } from "@/server/core/operations/operation";
 import type { PublicContext } from "@/server/core/operations/public-operation";
 import { requestLimitOf } from "@/server/core/operations/run-operation";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { jsonTextTransformer } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
+import { rpcErrorCodes } from "@/server/platform/mcp-protocol";
+import { toToolgateError } from "@/server/platform/unexpected-error";
 import { findSession } from "../dashboard/session-cookie";
 import { originOf, readWithSender } from "../http/identify";
 import { liftDocument, mayHoldLargeDocument, type Lifted } from "../http/lift-document";
-import { methodNotAllowed } from "../http/messages";
+import { methodNotAllowed, sendFailure } from "../http/messages";
+import { requireOwnPage } from "../http/site-guard";
+import { throttle } from "../http/throttles";
 import { appRouter, type TrpcContext } from "./router";
 
 export const trpcPrefix = "/api/trpc";
@@ -48,25 +53,38 @@ export async function serveTrpc(
 ): Promise<void> {
   const { method, url = "", headers } = request;
   if (method !== "GET" && method !== "POST") throw methodNotAllowed(request, ["GET", "POST"]);
+  requireOwnPage(request);
   // A form on another site can't send this type without asking first.
   if (method === "POST" && !headers["content-type"]?.startsWith("application/json")) {
     throw new ToolgateError("INVALID_ARGUMENTS", "The request's content type must be application/json.");
   }
+  const received = await receive(core, request, path).catch(toToolgateError);
+  if (received instanceof ToolgateError) return refuse(response, received.toJSON());
+
+  const json = { "content-type": "application/json" };
+  const body = method === "POST" ? (received.body as Uint8Array<ArrayBuffer>) : undefined;
+  const asked = new Request(new URL(url, core.publicUrl), { method, body, headers: json });
+  const reply = await answer(asked, received.context);
+  response.writeHead(reply.status, { ...json, "cache-control": "no-store", "x-content-type-options": "nosniff" });
+  response.end(await reply.text());
+}
+
+async function receive(core: Core, request: IncomingMessage, path: string) {
   const operation = operationsByName.get(path.slice(trpcPrefix.length + 1));
   const { sender: context, body: bytes } = await readWithSender(
     request,
-    () => contextOf(core, originOf(request, "dashboard"), headers.cookie),
+    () => contextOf(core, originOf(request, "dashboard"), request.headers.cookie),
     ({ caller }) => (caller && operation ? requestLimitOf(caller, operation) : limits.signedOutRequestBytes),
   );
-  const { body: rest, spec }: Lifted = mayHoldLargeDocument(operation, bytes)
+  if (!context.caller) throttle("signed-out requests", request);
+  const { body, spec }: Lifted = mayHoldLargeDocument(operation, bytes)
     ? await liftDocument({ body: bytes, isQuoted: true })
     : { body: bytes };
-  const body = method === "POST" ? (rest as Uint8Array<ArrayBuffer>) : undefined;
+  return { body, context: { ...context, spec } };
+}
 
-  const json = { "content-type": "application/json" };
-  const reply = await answer(new Request(new URL(url, core.publicUrl), { method, body, headers: json }), {
-    ...context,
-    spec,
-  });
-  response.writeHead(reply.status, { ...json, "cache-control": "no-store" }).end(await reply.text());
+/** In tRPC's own envelope, without which a page could only say that the server didn't answer. */
+function refuse(response: ServerResponse, error: ErrorBody): void {
+  const shape = { message: error.message, code: rpcErrorCodes.invalidRequest, data: { error } };
+  sendFailure(response, error, { error: jsonTextTransformer.serialize(shape) });
 }
