@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { x402Facilitator } from "@x402/core/facilitator";
 import type { FacilitatorClient } from "@x402/core/server";
-import type { FacilitatorEvmSigner } from "@x402/evm";
+import { eip3009ABI, type FacilitatorEvmSigner } from "@x402/evm";
 import { registerExactEvmScheme } from "@x402/evm/exact/facilitator";
+import { decodeFunctionData, toHex, type Hex } from "viem";
 import { chains, networks } from "../../server/providers/x402/chains";
 
 const contracts = Object.values(chains).map(({ usdc }) => usdc.toLowerCase());
+const answer = (value: bigint) => ({ success: true, returnData: toHex(value, { size: 32 }) });
 
 /**
  * The official facilitator, which recovers each signature's signer itself, over a token ledger in memory in place of
@@ -23,10 +25,19 @@ export function startChain(startingBalance = 100_000_000n) {
     return { from, to, value, nonce };
   }
 
+  /** The facilitator asks these to learn why a transfer would fail. */
+  function answerQuestion({ callData }: { callData: Hex }) {
+    const asked = decodeFunctionData({ abi: eip3009ABI, data: callData });
+    if (asked.functionName === "balanceOf") return answer(balanceOf(asked.args[0]));
+    if (asked.functionName !== "authorizationState") return { success: false };
+    return answer(transfers.some(({ nonce }) => nonce === asked.args[1]) ? 1n : 0n);
+  }
+
   const node = {
     getAddresses: () => ["0x00000000000000000000000000000000000000fa"],
     getCode: async ({ address }: { address: string }) => (contracts.includes(address.toLowerCase()) ? "0x60" : "0x"),
-    readContract: async ({ args }: { args?: readonly unknown[] }) => checkTransfer(args),
+    readContract: async ({ functionName, args = [] }: { functionName: string; args?: readonly unknown[] }) =>
+      functionName === "tryAggregate" ? (args[1] as { callData: Hex }[]).map(answerQuestion) : checkTransfer(args),
     async writeContract({ args }: { args: readonly unknown[] }) {
       const transfer = { ...checkTransfer(args), transaction: `0x${randomBytes(32).toString("hex")}` };
       balances.set(transfer.from, balanceOf(transfer.from) - transfer.value);
