@@ -20,6 +20,7 @@ interface BarListProps<Row> {
   headers: [name: string, value: string];
   describe: (row: Row) => { id: string; name: ReactNode; value: number; href: string };
   columns?: readonly BarColumn<Row>[];
+  format?: (value: number) => string;
   tone?: keyof typeof tones;
   empty: string;
 }
@@ -33,6 +34,7 @@ export function BarList<Row>({
   headers,
   describe,
   columns = [],
+  format = formatNumber,
   tone = "calm",
   empty,
 }: BarListProps<Row>) {
@@ -73,7 +75,7 @@ export function BarList<Row>({
               <td className="text-right font-medium">
                 {/* The row's name is the keyboard's way to the same place. */}
                 <CellLink href={href} tabIndex={-1}>
-                  {formatNumber(value)}
+                  {format(value)}
                 </CellLink>
               </td>
               {columns.map((column) => {

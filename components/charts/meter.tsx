@@ -5,7 +5,14 @@ import { fills } from "./series";
 
 const nearlySpentPercent = 80;
 
-export function Meter({ label, used, limit }: { label: string; used: number; limit: number }) {
+interface MeterProps {
+  label: string;
+  used: number;
+  limit: number;
+  format?: (value: number) => string;
+}
+
+export function Meter({ label, used, limit, format = formatNumber }: MeterProps) {
   const percent = used >= limit ? 100 : percentOf(used, limit);
   const fill = percent === 100 ? "danger" : percent >= nearlySpentPercent ? "warning" : "calm";
   return (
@@ -13,7 +20,7 @@ export function Meter({ label, used, limit }: { label: string; used: number; lim
       role="meter"
       aria-label={label}
       aria-valuenow={percent}
-      aria-valuetext={`${formatNumber(used)} of ${formatNumber(limit)}`}
+      aria-valuetext={`${format(used)} of ${format(limit)}`}
       className="h-2 overflow-clip rounded-xs bg-hover forced-color-adjust-none"
     >
       <div style={{ width: `${percent}%` }} className={clsx("h-full rounded-xs", fills[fill])} />

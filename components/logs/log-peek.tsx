@@ -15,12 +15,14 @@ import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
 import { runHref } from "@/components/workflows/workflow-params";
+import { formatCents } from "@/server/core/wallet/money";
 import { CurrentAccess } from "./current-access";
 import { FilterLink } from "./filter-link";
 import { faultLabels, labelOf } from "./labels";
 import { LogExplanation } from "./log-explanation";
 import { livePollMs, logDetailInput } from "./log-params";
 import { LogPayload } from "./log-payload";
+import { LogPayment } from "./log-payment";
 import { LogRules } from "./log-rules";
 import { LogTimings } from "./log-timings";
 import { OutcomeBadge } from "./outcome";
@@ -64,6 +66,7 @@ export function LogPeek({ id, row }: LogPeekProps) {
         <>
           {log.status !== "success" && <LogExplanation log={log} />}
           <CallFacts log={log} timings={details?.timings} />
+          {details?.payment && <LogPayment payment={details.payment} />}
           <LogRules log={log} rules={details?.rules_applied} />
           <CallerFacts log={log} account={details?.account} />
           <RelatedCalls calls={details?.related_calls ?? []} timestamp={log.timestamp} />
@@ -110,6 +113,7 @@ function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] 
       </Fact>
       <Fact label="Result">{describeResult(log.execution.result_metadata)}</Fact>
       <Fact label="Billable">{log.billable ? "Yes" : "No"}</Fact>
+      <Fact label="Cost">{!!log.cost_cents && formatCents(log.cost_cents)}</Fact>
       <Fact label="ID">
         <CopyableId id={log.log_id} label="call ID" />
       </Fact>

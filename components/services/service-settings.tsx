@@ -7,6 +7,7 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { connectionsHref } from "@/components/connections/connection-params";
 import { useViewer } from "@/components/shell/viewer";
+import { ServicePayments } from "@/components/spending/service-payments";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/segmented";
@@ -25,7 +26,8 @@ const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value,
 
 export function ServiceSettings({ service }: { service: Service }) {
   const trpc = useTRPC();
-  const mayEdit = useViewer().may("services:Manage");
+  const { may } = useViewer();
+  const mayEdit = may("services:Manage");
   const update = useMutation(trpc.update_service.mutationOptions({ onError: toastFailure }));
   const [dialog, setDialog] = useState<"credential" | "disable" | "delete">();
   const dialogProps = { service, onClose: () => setDialog(undefined) };
@@ -92,6 +94,7 @@ export function ServiceSettings({ service }: { service: Service }) {
         )}
       </SettingList>
       {service.kind !== "http" && !isBuiltin && !isSystem && <RefreshSettings service={service} />}
+      {!isBuiltin && !isSystem && !service.network_agent && may("spending:Read") && <ServicePayments service={service.name} />}
       {mayEdit && (
         <SettingList>
           <SettingRow

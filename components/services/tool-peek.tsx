@@ -12,6 +12,7 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { VisibleText } from "@/components/ui/visible-text";
+import { PriceBadge } from "@/components/spending/tool-price";
 import { EffectBadge } from "./service-labels";
 import { catalogScope } from "./service-params";
 
@@ -27,6 +28,7 @@ export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefin
         </Fact>
         <Fact label="Upstream name">{tool && <code className="text-xs">{tool.source_name}</code>}</Fact>
         <Fact label="Effect">{tool && <EffectBadge effect={tool.effect} />}</Fact>
+        <Fact label="Price">{(tool?.is_paid ?? tool?.x402_enabled) && <PriceBadge tool={tool} />}</Fact>
         <Fact label="Calls">
           <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>View in the log</TextLink>
         </Fact>

@@ -21,6 +21,7 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
   const { name } = await params;
   const { tab, q, page, peek, dismissed } = await createLoader(serviceParams)(searchParams);
   const seesSettings = me.actions.includes("services:Read");
+  const showsPayments = tab === "settings" && me.actions.includes("spending:Read");
   await Promise.all([
     orNotFound(load(trpc.list_service_tools.queryOptions(toolListInput(me, name, page)))),
     preload(trpc.list_service_logos.queryOptions({})),
@@ -30,6 +31,8 @@ export default async function ServicePage({ params, searchParams }: PageProps<"/
       tab === "changes" &&
       preload(trpc.list_tool_changes.queryOptions(changeListInput(name, dismissed, page))),
     tab === "defaults" && preload(trpc.get_parameter_defaults.queryOptions({ service: name })),
+    showsPayments && preload(trpc.list_paid_services.queryOptions({ service: name })),
+    showsPayments && preload(trpc.get_payment_wallet.queryOptions({})),
     tab === "health" && preloadActivity(me, name),
     tab === "tools" && peek && preload(trpc.get_tool_schema.queryOptions({ tool_name: peek, ...catalogScope(me) })),
   ]);

@@ -1,0 +1,40 @@
+import type { Outputs } from "@/components/api/types";
+import { Badge } from "@/components/ui/badge";
+import { CopyableId } from "@/components/ui/copy-button";
+import { Fact, Facts } from "@/components/ui/facts";
+import { PeekSection } from "@/components/ui/peek-panel";
+import { ExactTime } from "@/components/ui/time";
+import { networkLabel } from "@/server/providers/x402/chains";
+
+const statuses = {
+  settled: { tone: "success", label: "Settled", meaning: "The service reports that the transfer is done." },
+  unconfirmed: {
+    tone: "warning",
+    label: "Unconfirmed",
+    meaning: "The service got the signed payment and confirmed no transfer. It counts as spent.",
+  },
+  not_sent: { tone: "neutral", label: "Not sent", meaning: "It was signed, but never left Toolgate." },
+} as const;
+
+export function LogPayment({ payment }: { payment: NonNullable<Outputs["get_tool_log"]["payment"]> }) {
+  const { tone, label, meaning } = statuses[payment.status];
+  return (
+    <PeekSection title="x402 payment">
+      <Facts>
+        <Fact label="Status">
+          <Badge tone={tone}>{label}</Badge>
+          <p className="mt-1 text-xs text-muted">{meaning}</p>
+        </Fact>
+        <Fact label="Amount">{`${payment.amount_usdc} USDC on ${networkLabel(payment.network)}`}</Fact>
+        <Fact label="Payee">
+          <CopyableId id={payment.pay_to} label="payee" />
+        </Fact>
+        <Fact label="Transaction">{payment.transaction && <CopyableId id={payment.transaction} label="transaction" />}</Fact>
+        <Fact label="Nonce">
+          <CopyableId id={payment.nonce} label="nonce" />
+        </Fact>
+        <Fact label="Valid until">{payment.status === "unconfirmed" && <ExactTime at={payment.valid_before} />}</Fact>
+      </Facts>
+    </PeekSection>
+  );
+}

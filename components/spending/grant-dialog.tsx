@@ -1,0 +1,61 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input } from "@/components/ui/input";
+import { Segmented } from "@/components/ui/segmented";
+import { formatCents } from "@/server/core/wallet/money";
+import { DollarInput, readCents } from "./dollars";
+
+const directions = [
+  { value: "grant", label: "Grant" },
+  { value: "take", label: "Take back" },
+] as const;
+
+interface GrantDialogProps {
+  wallet: { user_id: string; name: string; balance_cents: number };
+  onClose: () => void;
+}
+
+export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose }: GrantDialogProps) {
+  const [direction, setDirection] = useState<"grant" | "take">("grant");
+  // So that sending it again after a lost answer grants nothing more.
+  const [request_id] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const grant = useMutation(
+    useTRPC().grant_credits.mutationOptions({
+      onSuccess(after) {
+        toast(`${name} now has ${formatCents(after.balance_cents)}.`);
+        onClose();
+      },
+    }),
+  );
+  const { fields, general } = formErrorsOf(grant.error, ["amount_cents", "note"]);
+  const isGrant = direction === "grant";
+  return (
+    <FormDialog
+      title={`Credits of ${name}`}
+      description={`The balance is ${formatCents(balance_cents)}. Credits are the organization's own budget: no money moves.`}
+      submitLabel={isGrant ? "Grant credits" : "Take credits back"}
+      pending={grant.isPending}
+      error={general}
+      onSubmit={(values) => {
+        const amount_cents = (readCents(values, "amount") ?? 0) * (isGrant ? 1 : -1);
+        grant.mutate({ user_id, amount_cents, note: values.optionalText("note"), request_id });
+      }}
+      onClose={onClose}
+    >
+      <Segmented label="Direction" value={direction} options={directions} onChange={setDirection} />
+      <Field label="Amount" error={fields.amount_cents}>
+        <DollarInput name="amount" min={0.01} required />
+      </Field>
+      <Field label="Note" optional hint="Shown in the ledger." error={fields.note}>
+        <Input name="note" />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,95 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { toast } from "sonner";
+import { formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { DollarInput, readCents } from "./dollars";
+
+export const limitLabels = {
+  max_per_call_cents: "Per call",
+  daily_limit_cents: "Per day",
+  monthly_limit_cents: "Per month",
+};
+
+export const limitNames = Object.keys(limitLabels) as (keyof typeof limitLabels)[];
+
+export type Limits = Record<keyof typeof limitLabels, number | null>;
+
+interface LimitsFormProps {
+  title: string;
+  description: string;
+  limits: Limits;
+  saving: { isPending: boolean; error: unknown };
+  /** Gets only those that were changed, so that the others go on following the default. */
+  onSave: (changed: Partial<Limits>) => void;
+  onClose: () => void;
+}
+
+function LimitsForm({ description, limits, saving, onSave, ...dialog }: LimitsFormProps) {
+  const { fields, general } = formErrorsOf(saving.error, limitNames);
+  return (
+    <FormDialog
+      {...dialog}
+      description={`${description} Credits and x402 payments count together, by days and months in UTC. An empty field sets no limit.`}
+      submitLabel="Save"
+      pending={saving.isPending}
+      error={general}
+      onSubmit={(values) => {
+        const changed = limitNames.filter((name) => readCents(values, name) !== limits[name]);
+        if (changed.length === 0) dialog.onClose();
+        else onSave(Object.fromEntries(changed.map((name) => [name, readCents(values, name)])));
+      }}
+    >
+      {limitNames.map((name) => (
+        <Field key={name} label={limitLabels[name]} error={fields[name]}>
+          <DollarInput name={name} cents={limits[name]} step={0.000001} />
+        </Field>
+      ))}
+    </FormDialog>
+  );
+}
+
+const closingAfter = (onClose: () => void) => ({
+  onSuccess({ warning }: Limits & { warning?: string }) {
+    toast(warning ?? "Limits saved.");
+    onClose();
+  },
+});
+
+interface LimitsDialogProps {
+  limits: Limits;
+  /** Left out for the viewer's own. */
+  member?: { user_id: string; name: string };
+  onClose: () => void;
+}
+
+export function LimitsDialog({ limits, member, onClose }: LimitsDialogProps) {
+  const update = useMutation(useTRPC().update_spending_limits.mutationOptions(closingAfter(onClose)));
+  return (
+    <LimitsForm
+      title={member ? `Limits of ${member.name}` : "Your limits"}
+      description={member ? "They hold from the next call." : "Unless you are an owner, you can only lower your own."}
+      limits={limits}
+      saving={update}
+      onSave={(changed) => update.mutate({ user_id: member?.user_id, ...changed })}
+      onClose={onClose}
+    />
+  );
+}
+
+export function DefaultLimitsDialog({ limits, onClose }: Omit<LimitsDialogProps, "member">) {
+  const update = useMutation(useTRPC().set_default_spending_limits.mutationOptions(closingAfter(onClose)));
+  return (
+    <LimitsForm
+      title="Default limits"
+      description="They hold for each member and agent who has not been given others."
+      limits={limits}
+      saving={update}
+      onSave={(changed) => update.mutate(changed)}
+      onClose={onClose}
+    />
+  );
+}

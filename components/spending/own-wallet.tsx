@@ -1,0 +1,35 @@
+import type { Outputs } from "@/components/api/types";
+import { Figure, Figures } from "@/components/charts/figure";
+import { Meter } from "@/components/charts/meter";
+import { formatCents } from "@/server/core/wallet/money";
+import { formatLimit } from "./dollars";
+import { spendingHref } from "./spending-params";
+
+interface OwnWalletProps {
+  balance: Outputs["get_wallet_balance"];
+  limits: Outputs["get_spending_limits"];
+}
+
+export function OwnWallet({ balance, limits }: OwnWalletProps) {
+  const href = spendingHref({ tab: "ledger", member: balance.user_id });
+  const periods = [
+    { label: "You spent today", spent: limits.spent_today_cents, limit: limits.daily_limit_cents },
+    { label: "You spent this month", spent: limits.spent_this_month_cents, limit: limits.monthly_limit_cents },
+  ];
+  return (
+    <Figures className="grid-cols-2 @2xl:grid-cols-4">
+      <Figure label="Your credits" value={formatCents(balance.balance_cents)} href={href}>
+        {balance.held_cents > 0 ? `${formatCents(balance.held_cents)} held for running calls` : "For priced tools"}
+      </Figure>
+      <Figure label="Your limit per call" value={formatLimit(limits.max_per_call_cents)} href={href} />
+      {periods.map(({ label, spent, limit }) => (
+        <Figure key={label} label={label} value={formatCents(spent)} href={href}>
+          <div className="flex flex-col gap-1">
+            {limit === null ? "No limit" : `of ${formatCents(limit)}`}
+            {limit !== null && <Meter label={label} used={spent} limit={limit} format={formatCents} />}
+          </div>
+        </Figure>
+      ))}
+    </Figures>
+  );
+}

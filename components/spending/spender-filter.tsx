@@ -1,0 +1,16 @@
+"use client";
+
+import { useQueryStates } from "nuqs";
+import { Chip } from "@/components/pickers/picker-fields";
+import { MemberFilter } from "@/components/pickers/picker-filters";
+import { useViewer } from "@/components/shell/viewer";
+import { spendingParams } from "./spending-params";
+
+export function SpenderFilter() {
+  const { may } = useViewer();
+  const [{ member }, setParams] = useQueryStates(spendingParams);
+  const choose = (id: string) => void setParams({ member: id, cursor: null });
+  if (!may("spending:Read")) return null;
+  if (!may("members:Read")) return member && <Chip name="One member" onRemove={() => choose("")} />;
+  return <MemberFilter label="Member" anyLabel="Everyone" value={member} onChange={choose} />;
+}

@@ -1,0 +1,86 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
+import { useTRPC } from "@/components/api/trpc";
+import { useViewer } from "@/components/shell/viewer";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input, Select } from "@/components/ui/input";
+import { chains, networks, type Network } from "@/server/providers/x402/chains";
+
+export function NetworkField({ network }: { network?: Network }) {
+  return (
+    <Field label="Network">
+      <Select name="network" defaultValue={network}>
+        {networks.map((id) => (
+          <option key={id} value={id}>
+            {chains[id].label}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+export function CreateWalletDialog({ onClose }: { onClose: () => void }) {
+  const isOwner = useViewer().me.role === "owner";
+  const create = useMutation(useTRPC().create_payment_wallet.mutationOptions({ onSuccess: onClose }));
+  const { fields, general } = formErrorsOf(create.error, ["private_key"]);
+  return (
+    <FormDialog
+      title="Set up a wallet"
+      description="Its key is stored encrypted and never shown. Keep only as much in it as your agents should spend."
+      submitLabel="Set up"
+      pending={create.isPending}
+      error={general}
+      onSubmit={(values) => create.mutate({ network: values.text("network"), private_key: values.optionalText("key") })}
+      onClose={onClose}
+    >
+      <NetworkField />
+      {isOwner && (
+        <Field label="Private key" optional hint="Leave it empty to have a new one made." error={fields.private_key}>
+          <Input name="key" type="password" />
+        </Field>
+      )}
+    </FormDialog>
+  );
+}
+
+export function NetworkDialog({ network, onClose }: { network: Network; onClose: () => void }) {
+  const update = useMutation(useTRPC().update_payment_wallet.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title="Change network"
+      description="Every paid service is paid there from the next call. The address stays the same, and funds don't move."
+      submitLabel="Save"
+      pending={update.isPending}
+      error={failureMessageOf(update.error)}
+      onSubmit={(values) => update.mutate({ network: values.text("network") })}
+      onClose={onClose}
+    >
+      <NetworkField network={network} />
+    </FormDialog>
+  );
+}
+
+export function DeleteWalletDialog({ onClose }: { onClose: () => void }) {
+  const remove = useMutation(useTRPC().delete_payment_wallet.mutationOptions({ onSuccess: onClose }));
+  const { fields, general } = formErrorsOf(remove.error, ["address"]);
+  return (
+    <FormDialog
+      title="Delete the wallet?"
+      description="Its key is destroyed, and no service is paid any more. Unless you imported the key, what the wallet still holds is lost for good, so withdraw it first."
+      submitLabel="Delete wallet"
+      destructive
+      pending={remove.isPending}
+      error={general}
+      onSubmit={(values) => remove.mutate({ address: values.text("address") })}
+      onClose={onClose}
+    >
+      <Field label="The wallet's address" hint="Paste it to confirm." error={fields.address}>
+        <Input name="address" required />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,112 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQueryStates } from "nuqs";
+import { useState } from "react";
+import { QueryView } from "@/components/api/query-view";
+import { useTRPC } from "@/components/api/trpc";
+import type { Outputs } from "@/components/api/types";
+import { UrlPager } from "@/components/api/url-pager";
+import { useViewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/button";
+import { DataTable, type Column } from "@/components/ui/data-table";
+import { NoMatches } from "@/components/ui/empty-state";
+import { Toolbar } from "@/components/ui/page";
+import { SearchInput } from "@/components/ui/search-input";
+import { SettingList, SettingRow } from "@/components/ui/setting-row";
+import { useDebounced } from "@/components/ui/use-debounced";
+import { formatCents } from "@/server/core/wallet/money";
+import { formatLimit } from "./dollars";
+import { GrantDialog } from "./grant-dialog";
+import { DefaultLimitsDialog, limitLabels, limitNames, LimitsDialog } from "./limits-dialog";
+import { spendingHref, spendingParams, walletsInput } from "./spending-params";
+
+type WalletRow = Outputs["list_wallets"]["wallets"][number];
+
+function Spent({ cents, limit }: { cents: number; limit: number | null }) {
+  return (
+    <>
+      {formatCents(cents)}
+      {limit !== null && <span className="text-muted"> of {formatCents(limit)}</span>}
+    </>
+  );
+}
+
+const columns: Column<WalletRow>[] = [
+  { header: "Member", cell: (row) => row.name },
+  { header: "Credits", width: "w-24", align: "right", cell: (row) => formatCents(row.balance_cents) },
+  {
+    ...{ header: "Per call", width: "w-24", show: "wide", align: "right", muted: true },
+    cell: (row) => formatLimit(row.max_per_call_cents),
+  },
+  {
+    ...{ header: "Today", width: "w-36", show: "wide", align: "right" },
+    cell: (row) => <Spent cents={row.spent_today_cents} limit={row.daily_limit_cents} />,
+  },
+  {
+    ...{ header: "This month", width: "w-40", show: "wide", align: "right" },
+    cell: (row) => <Spent cents={row.spent_this_month_cents} limit={row.monthly_limit_cents} />,
+  },
+];
+
+export function WalletsTab() {
+  const mayManage = useViewer().may("spending:Manage");
+  const [{ q, page }, setParams] = useQueryStates(spendingParams);
+  const input = walletsInput(useDebounced(q), page);
+  const query = useQuery(useTRPC().list_wallets.queryOptions(input, { placeholderData: keepPreviousData }));
+  const [dialog, setDialog] = useState<{ kind: "Grant" | "Limits"; wallet: WalletRow }>();
+  const onClose = () => setDialog(undefined);
+  const actions: Column<WalletRow> = {
+    ...{ header: "Change", width: "w-38", align: "right" },
+    cell: (wallet) =>
+      (["Grant", "Limits"] as const).map((kind) => (
+        <Button key={kind} variant="ghost" aria-label={`${kind} for ${wallet.name}`} onClick={() => setDialog({ kind, wallet })}>
+          {kind}
+        </Button>
+      )),
+  };
+  return (
+    <>
+      <DefaultLimits mayManage={mayManage} />
+      <Toolbar>
+        <SearchInput label="Find a member" value={q} onChange={(next) => void setParams({ q: next, page: null })} />
+        {query.data && <span className="text-muted">{formatCents(query.data.totals.balance_cents)} of credits in all</span>}
+      </Toolbar>
+      <QueryView query={query}>
+        {({ wallets, total }) => (
+          <DataTable
+            label="Wallets"
+            rows={wallets}
+            rowId={(row) => row.user_id}
+            rowHref={(row) => spendingHref({ tab: "ledger", member: row.user_id })}
+            columns={mayManage ? [...columns, actions] : columns}
+            empty={<NoMatches onClear={() => void setParams({ q: null, page: null })} />}
+            footer={<UrlPager total={total} />}
+          />
+        )}
+      </QueryView>
+      {dialog?.kind === "Grant" && <GrantDialog wallet={dialog.wallet} onClose={onClose} />}
+      {dialog?.kind === "Limits" && <LimitsDialog member={dialog.wallet} limits={dialog.wallet} onClose={onClose} />}
+    </>
+  );
+}
+
+function DefaultLimits({ mayManage }: { mayManage: boolean }) {
+  const query = useQuery(useTRPC().get_default_spending_limits.queryOptions({}));
+  const [isEditing, setEditing] = useState(false);
+  return (
+    <QueryView query={query}>
+      {(limits) => (
+        <SettingList>
+          <SettingRow
+            title="Default limits"
+            description={limitNames.map((name) => `${limitLabels[name]}: ${formatLimit(limits[name]).toLowerCase()}`).join(" · ")}
+          >
+            {mayManage && <Button onClick={() => setEditing(true)}>Change the defaults</Button>}
+            {isEditing && <DefaultLimitsDialog limits={limits} onClose={() => setEditing(false)} />}
+          </SettingRow>
+        </SettingList>
+      )}
+    </QueryView>
+  );
+}
