@@ -150,7 +150,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     runs: new Runs(),
     scheduler: new Scheduler(),
     networks,
-    wallets: new Wallets(),
+    wallets: new Wallets(config.stripe),
     payments: new Payments(),
     feedback: new Feedback(),
     telemetry: new Telemetry(config.telemetry),

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { readTrustedProxies, type AddressRange } from "./client-addresses";
 import { StartupError } from "./errors";
 import { readReferenceSettings, type ReferenceSettings } from "./reference-settings";
+import { readStripeSettings, type StripeSettings } from "./stripe-settings";
 import { readTelemetrySettings, type TelemetrySettings } from "./telemetry-settings";
 
 export interface Config {
@@ -23,6 +24,7 @@ export interface Config {
   /** Reverse proxies whose forwarded headers are believed. */
   trustedProxies: AddressRange[];
   references: ReferenceSettings;
+  stripe?: StripeSettings;
   telemetry: TelemetrySettings;
   /** Set by `npm run demo`: every page says so, and no call leaves the machine. */
   isDemo: boolean;
@@ -111,6 +113,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     clientOrigins: env.TOOLGATE_CLIENT_ORIGINS.map((origin) => new URL(origin).origin),
     trustedProxies: readTrustedProxies(variables.TOOLGATE_TRUSTED_PROXIES),
     references: readReferenceSettings(variables),
+    stripe: readStripeSettings(variables),
     telemetry: readTelemetrySettings(variables),
     isDemo: env.TOOLGATE_DEMO !== undefined,
     init: {
