@@ -1,5 +1,5 @@
 import type { Closing, Hold, Opening } from "@/server/platform/database/spending/moves";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, type ErrorCode } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import type { CallTrace } from "../analytics/call-trace";
 import type { JudgedCall } from "../execution/judge";
@@ -11,6 +11,11 @@ import { insufficientBalance, limitExceeded, resetsOf } from "./refusals";
 import { loadLimits, type Budget } from "./spending-limits";
 
 type PricedCall = Pick<JudgedCall, "tool" | "timeoutSeconds">;
+
+const cutOffCodes = new Set<ErrorCode>(["UPSTREAM_TIMEOUT", "CANCELLED", "PAUSED", "SHUTTING_DOWN"]);
+
+const wasCutOff = ({ code, details }: ToolgateError) =>
+  details.effect_unknown === true && cutOffCodes.has(code) && details.upstream_status === undefined;
 
 /** What one call has set aside. It is closed in the commit of that call's last record. */
 export class Bill {
@@ -27,12 +32,12 @@ export class Bill {
   }
 
   /**
-   * A price is due for a success, and for a write that may have taken effect: else hanging up would make any write
-   * free. A signed payment can be collected however the call ends.
+   * A price is due for a success, and for a write that was sent and not waited for: else hanging up would make any
+   * write free. A signed payment can be collected however the call ends.
    */
   close(error?: ToolgateError): { closings: Closing[]; costCents?: number } {
     const price = this.closings.find(({ hold }) => hold.kind === "charge");
-    if (price && error) price.outcome = error.details.effect_unknown === true ? "unknown" : "released";
+    if (price && error) price.outcome = wasCutOff(error) ? "unknown" : "released";
     const costCents = price && price.outcome !== "released" ? toCents(price.hold.micros) : undefined;
     return { closings: this.closings, costCents };
   }
