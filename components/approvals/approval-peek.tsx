@@ -21,6 +21,7 @@ import { TextLink } from "@/components/ui/text-link";
 import { ExactTime, RelativeTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
 import { runHref, seesAllRuns } from "@/components/workflows/workflow-params";
+import { formatCents } from "@/server/core/wallet/money";
 import { inboxPollMs } from "./approval-params";
 import { StateBadge } from "./approval-state";
 import { ExactArguments } from "./exact-arguments";
@@ -60,6 +61,7 @@ export function ApprovalPeek({ id }: { id: string }) {
             </Fact>
             <Fact label="Key">{approval.key_name}</Fact>
             <Fact label="Account">{approval.connected_as && <VisibleText text={approval.connected_as} />}</Fact>
+            {approval.cost_cents !== null && <Fact label="Cost">{formatCents(approval.cost_cents)}</Fact>}
             <Fact label="Requested">
               <ExactTime at={approval.requested_at} />
             </Fact>

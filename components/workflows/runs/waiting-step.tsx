@@ -11,6 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { RelativeTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
+import { formatCents } from "@/server/core/wallet/money";
 import type { Run } from "../workflow-params";
 
 type Waiting = NonNullable<Run["waiting"]>;
@@ -47,6 +48,7 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
               It will run as <VisibleText text={account} />.{" "}
             </>
           )}
+          {waiting.cost_cents !== undefined && `It costs ${formatCents(waiting.cost_cents)}. `}
           {approval_id && "Once it is approved, the run goes on by itself. "}
           Without an answer, the run fails <RelativeTime at={waiting.expires_at} />.
         </p>

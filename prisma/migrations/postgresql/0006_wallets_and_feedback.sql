@@ -1,4 +1,7 @@
 -- AlterTable
+ALTER TABLE "Approval" ADD COLUMN     "costCents" INTEGER;
+
+-- AlterTable
 ALTER TABLE "Member" ADD COLUMN     "contactEmail" TEXT;
 
 -- CreateTable

@@ -82,6 +82,7 @@ const row = standing.extend({
   user_id: z.string(),
   user_name: text,
   connected_as: text,
+  cost_cents: z.int().nullable().describe("The credits that the call will cost its member."),
   decided_by: text,
   rules: z.array(z.object({ name: z.string(), approvers: z.array(z.string()), approved_by: text })),
   workflow: z
@@ -110,6 +111,7 @@ async function describeAll({ rows, caller }: OperationContext, approvals: Approv
     user_id: approval.memberId,
     user_name: nameOf(approval.memberId),
     connected_as: approval.connectedAs,
+    cost_cents: approval.costCents,
     decided_by: nameOf(approval.decidedById),
     rules: requirementsOf(approval).map(({ name, approverIds, approvedById }) => ({
       name,

@@ -139,6 +139,7 @@ async function ask(
     ...{ requirements: JSON.stringify(requirements), audience, waitingFor: audience },
     ...{ workflowRunId: origin.step?.runId, workflowStep: origin.step?.number },
     expiresAt: minutesFromNow(lifetimeMinutes(requirements)),
+    costCents: tool.settings.price_per_call_cents,
     sealedArguments: core.keyring.seal(text, argumentsBinding(id)),
   };
   try {

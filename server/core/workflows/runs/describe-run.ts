@@ -81,6 +81,7 @@ function describeWait(context: OperationContext, run: Run, access: RunAccess): R
     ...waiting,
     connected_as: asked?.connected_as,
     connection_name: asked?.connection_name,
+    cost_cents: asked?.cost_cents,
     // A client that asks its user gets the token, and its model doesn't.
     confirm_token: isStarter && !origin.prompting ? issueToken(core.keyring, run) : undefined,
     approval_id,

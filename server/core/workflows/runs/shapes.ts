@@ -47,6 +47,7 @@ const waitShape = z.object({
   tool_name: z.string(),
   connected_as: z.string().optional(),
   connection_name: z.string().optional(),
+  cost_cents: z.int().optional().describe("The credits that the step will cost."),
   arguments: json.optional().describe("Final, and never cut."),
   warning: z.string().optional().describe("What to know before confirming."),
   confirm_token: z.string().optional().describe("Only for the key that started the run. It lasts five minutes."),

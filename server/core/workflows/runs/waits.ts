@@ -14,10 +14,10 @@ export function beginWait({ progress, payloads }: LiveRun, error: ErrorBody, cal
   const isApproval = error.code === "APPROVAL_REQUIRED";
   if (!progress.current || (!isApproval && error.code !== "CONFIRMATION_REQUIRED")) return undefined;
   const asked = error.details as Asked;
-  const { tool_name, connection_id, connection_name, connected_as } = asked;
+  const { tool_name, connection_id, connection_name, connected_as, cost_cents } = asked;
   const account = { connection_id, connection_name, connected_as };
   const terms = { approvalToken: asked.confirm_token, writesMask: asked.reason === "masked_text" || undefined };
-  payloads.asked = { tool_name, ...account, arguments: asked.arguments, ...terms };
+  payloads.asked = { tool_name, ...account, cost_cents, arguments: asked.arguments, ...terms };
   progress.current.status = "waiting";
   const expiresMs = isApproval
     ? Date.parse(asked.expires_at)
