@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 
 const integrationTests = "**/*.integration.test.ts";
 const connectorTests = "**/*.servers.test.ts";
+const packageTests = "**/*.package.test.ts";
 const notTests = ["**/node_modules/**", ".git/**", ".next/**", "dist/**", "e2e/**"];
 
 export default defineConfig({
@@ -15,7 +16,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["**/*.test.ts"], exclude: [...notTests, integrationTests, connectorTests] },
+        test: {
+          name: "unit",
+          include: ["**/*.test.ts"],
+          exclude: [...notTests, integrationTests, connectorTests, packageTests],
+        },
       },
       {
         extends: true,
@@ -37,6 +42,16 @@ export default defineConfig({
           globalSetup: ["scripts/lib/test-servers.js", "scripts/integration-setup.js"],
           testTimeout: 120_000,
           hookTimeout: 180_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "package",
+          include: [packageTests],
+          exclude: notTests,
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
         },
       },
     ],

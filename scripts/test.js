@@ -17,12 +17,13 @@ async function runPlaywright(args) {
 
 await runScript(async () => {
   const [suite, ...args] = process.argv.slice(2);
-  if (suite !== undefined && !["unit", "integration", "browser", "servers"].includes(suite)) {
+  if (suite !== undefined && !["unit", "integration", "browser", "servers", "package"].includes(suite)) {
     throw new ScriptError(
-      `There is no suite named ${suite}. Run npm test, or npm test -- unit, integration, browser or servers.`,
+      `There is no suite named ${suite}. Run npm test, or npm test -- unit, integration, browser, servers or package.`,
     );
   }
   await prepare(suite === "unit" ? serverSteps : allSteps);
+  if (suite === "package") process.env.TOOLGATE_TEST_BROWSER = await provideBrowser();
   if (suite !== "browser")
     await runVitest(suite ? ["--project", suite, ...args] : ["--project", "unit", "--project", "integration"]);
   if (suite === "browser" || !suite) await runPlaywright(args);

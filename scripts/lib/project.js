@@ -12,8 +12,17 @@ export function inProject(...segments) {
 /** Inside `node_modules`, so that what is remembered here goes when the installation does. */
 export const cacheFolder = inProject("node_modules", ".cache", "toolgate");
 
-export function readManifest() {
+/**
+ * @typedef {object} Manifest
+ * @property {string} name
+ * @property {string} version
+ * @property {string} [license]
+ * @property {{ node: string }} engines
+ * @property {Record<string, string>} dependencies
+ */
+
+export function readManifest(folder = ".") {
   /** @type {unknown} */
-  const manifest = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
-  return /** @type {{ engines: { node: string }, dependencies: Record<string, string> }} */ (manifest);
+  const manifest = JSON.parse(readFileSync(inProject(folder, "package.json"), "utf8"));
+  return /** @type {Manifest} */ (manifest);
 }

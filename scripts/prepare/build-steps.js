@@ -44,5 +44,18 @@ export const dashboard = defineFileStep({
   activity: "Building the dashboard",
   inputs: [...sharedInputs, "app", "components", "public", "server", "next.config.js", "postcss.config.js"],
   outputs: [".next/BUILD_ID"],
-  run: () => runTool("next", ["build"], { env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" } }),
+  // Stdout belongs to the command that is being built for, such as `npm pack --json`.
+  run: () =>
+    runTool("next", ["build"], {
+      env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
+      stdout: process.stderr,
+    }),
+});
+
+export const notices = defineFileStep({
+  name: "notices",
+  activity: "Collecting the licences of what is bundled",
+  inputs: [...sharedInputs, "app", "components", "server", "scripts/prepare/notices.js"],
+  outputs: ["THIRD-PARTY-NOTICES.txt"],
+  run: async () => (await import("./notices.js")).writeNotices("THIRD-PARTY-NOTICES.txt"),
 });

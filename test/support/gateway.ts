@@ -17,6 +17,8 @@ export interface GatewayOptions {
   env?: Record<string, string>;
   /** A command to run the server under. */
   wrapper?: string[];
+  /** What starts it, in place of this clone's build. */
+  command?: string[];
 }
 
 export interface Gateway {
@@ -51,7 +53,7 @@ export async function startGateway(options: GatewayOptions = {}): Promise<Gatewa
     ...(options.unclaimed ? {} : init),
     ...options.env,
   };
-  const [command = "", ...args] = [...(options.wrapper ?? []), process.execPath, main];
+  const [command = "", ...args] = [...(options.wrapper ?? []), ...(options.command ?? [process.execPath, main])];
   const child = spawn(command, args, { env: env as unknown as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "close").then(([code]) => code as number | null);
   const removeOwnStorage = () => (options.storage ? undefined : storage.remove());

@@ -69,7 +69,7 @@ test("the generated OpenAPI document is valid, and has every operation that a ke
     operations.map(({ name }) => name).filter((name) => !described.some((one) => one.operationId === name)),
   ).toEqual([
     ...["start_sign_in", "update_organization_context", "set_schedule_consent", "decide_workflow_step"],
-    ...["get_ai_status", "list_approvals", "get_approval", "decide_approval"],
+    ...["get_ai_status", "sign_withdrawal", "list_approvals", "get_approval", "decide_approval"],
     ...[
       "list_identities",
       "unlink_identity",
