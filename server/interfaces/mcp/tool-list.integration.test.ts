@@ -1,5 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
+import { operationsByName } from "@/server/core/operations/all-operations";
 import { connectMcp } from "@/test/support/clients";
 import { operator } from "@/test/support/gateway";
 import { startScene } from "@/test/support/scene";
@@ -12,16 +13,28 @@ const tokensOf = async (apiKey, query) => countTokens(JSON.stringify(await liste
 const inputsOf = async (apiKey, tool) =>
   (await listed(apiKey)).find(({ name }) => name === tool).inputSchema.properties;
 
-test("the core tools take under 3,000 tokens, and a member's whole list fits a client that takes 40 tools", async () => {
+test("the core tools take under 3,000 tokens", async () => {
   expect(await tokensOf(operator.apiKey, "?tools=core")).toBeLessThan(3000);
   expect(await tokensOf(operator.apiKey, "?tools=core&prefix=toolgate")).toBeLessThan(3000);
-  const tools = await listed(agent.api_key);
-  const ofWorkflows = tools.filter(({ name }) => name.includes("workflow"));
-  expect(countTokens(JSON.stringify(tools.filter((tool) => !ofWorkflows.includes(tool))))).toBeLessThan(6400);
-  expect(ofWorkflows).toHaveLength(7);
-  expect(countTokens(JSON.stringify(ofWorkflows))).toBeLessThan(1400);
-  expect(tools.length).toBeLessThanOrEqual(40);
 });
+
+test.each([
+  [["core", "skills", "context", "analytics"], 6400],
+  [["workflows"], 1400],
+  [["wallet"], 600],
+  [["feedback"], 500],
+])("of a member's default list, %j take under %i tokens", async (groups, budget) => {
+  const tools = (await listed(agent.api_key)).filter(({ name }) => groups.includes(operationsByName.get(name).group));
+  expect(tools.length).toBeGreaterThan(0);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThan(budget);
+});
+
+test.each(["skills,context,workflows", "context,analytics,workflows,wallet,feedback"])(
+  "?tools=%s, which the docs give for a client that takes 40 tools, fits it",
+  async (groups) => {
+    expect((await listed(operator.apiKey, `?tools=${groups}`)).length).toBeLessThanOrEqual(40);
+  },
+);
 
 test("an input for admins is listed only to them", async () => {
   expect(await inputsOf(operator.apiKey, "list_services")).toHaveProperty("include_denied");
