@@ -1,5 +1,5 @@
 import { runScript } from "./lib/script-error.js";
-import { dependencies } from "./prepare/install-steps.js";
+import { dependencies } from "./prepare/dependencies.js";
 import { prepare } from "./prepare/prepare.js";
 
 await runScript(async () => {
