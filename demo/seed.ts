@@ -13,6 +13,7 @@ import { rejectOneApproval, seedRules } from "./seed-rules";
 import { seedSearches } from "./seed-searches";
 import { seedServices, seedToolChange } from "./seed-services";
 import { seedSkills } from "./seed-skills";
+import { seedSpending } from "./seed-spending";
 import { seedWorkflows } from "./seed-workflows";
 import type { Upstreams } from "./upstreams";
 
@@ -36,6 +37,7 @@ export async function seed(instance: Address, upstreams: Upstreams, dataDir: str
   await seedToolChange(owner, upstreams);
   await seedDatabase(owner);
   await seedNetworks(owner, instance.url, upstreams);
+  await seedSpending(owner, instance.url, people, upstreams);
   await seedPlans(owner, organizationId);
   await owner.check_alerts.mutate({});
   return { people, callCount };

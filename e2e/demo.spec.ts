@@ -17,6 +17,7 @@ const samples: Record<string, string | RegExp> = {
   "/connections": "Own mailbox",
   "/workflows": "Refund a double charge",
   "/reports": "billing_get_invoice",
+  "/spending": "library_search",
   "/ai": "sample-model",
   "/networks": "sample-office",
   "/skills": "handle-refund",
