@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { readTrustedProxies, type AddressRange } from "./client-addresses";
 import { StartupError } from "./errors";
+import { readProxySettings } from "./outbound/proxy-settings";
 import { readReferenceSettings, type ReferenceSettings } from "./reference-settings";
 import { readStripeSettings, type StripeSettings } from "./stripe-settings";
 import { readTelemetrySettings, type TelemetrySettings } from "./telemetry-settings";
@@ -98,6 +99,8 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
   if (!parsed.success) {
     throw new StartupError(parsed.error.issues.map((issue) => `${issue.path.join()} ${issue.message}.`).join("\n"));
   }
+  // Each thread reads these for itself. This refuses bad ones at the start.
+  readProxySettings(variables);
   const env = parsed.data;
   return {
     port: Number(env.PORT),
