@@ -129,7 +129,7 @@ export function describeChange(change: Change): string {
     case "spending":
       return lifecycle(field("name"), "Set");
     case "payment_settings":
-      return lifecycle(field("name"), "Set up");
+      return lifecycle(field("name"), change.operation === "sign_withdrawal" ? "Signed" : "Set up");
     case "tool_report":
       return `Marked the reports on \`${field("tool_name")}\` as ${field("status")}`;
     case "plan":
