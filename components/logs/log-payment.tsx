@@ -29,7 +29,9 @@ export function LogPayment({ payment }: { payment: NonNullable<Outputs["get_tool
         <Fact label="Payee">
           <CopyableId id={payment.pay_to} label="payee" />
         </Fact>
-        <Fact label="Transaction">{payment.transaction && <CopyableId id={payment.transaction} label="transaction" />}</Fact>
+        <Fact label="Transaction">
+          {payment.transaction && <CopyableId id={payment.transaction} label="transaction" />}
+        </Fact>
         <Fact label="Nonce">
           <CopyableId id={payment.nonce} label="nonce" />
         </Fact>

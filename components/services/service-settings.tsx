@@ -94,7 +94,9 @@ export function ServiceSettings({ service }: { service: Service }) {
         )}
       </SettingList>
       {service.kind !== "http" && !isBuiltin && !isSystem && <RefreshSettings service={service} />}
-      {!isBuiltin && !isSystem && !service.network_agent && may("spending:Read") && <ServicePayments service={service.name} />}
+      {!isBuiltin && !isSystem && !service.network_agent && may("spending:Read") && (
+        <ServicePayments service={service.name} />
+      )}
       {mayEdit && (
         <SettingList>
           <SettingRow

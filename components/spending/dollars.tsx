@@ -17,7 +17,15 @@ export function DollarInput({ cents, min = 0, step = 0.01, ...input }: DollarInp
       <span aria-hidden className="pointer-events-none absolute top-1.5 left-2.5 text-muted">
         $
       </span>
-      <Input type="number" inputMode="decimal" step={step} min={min} defaultValue={dollars} className="pl-6!" {...input} />
+      <Input
+        type="number"
+        inputMode="decimal"
+        step={step}
+        min={min}
+        defaultValue={dollars}
+        className="pl-6!"
+        {...input}
+      />
     </div>
   );
 }

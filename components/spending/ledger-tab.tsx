@@ -51,7 +51,13 @@ const columns: Column<LedgerEntry>[] = [
   { header: "Member", show: "medium", cell: (entry) => entry.user_name },
   { header: "For", show: "medium", muted: true, cell: (entry) => <Cause entry={entry} /> },
   { header: "Amount", width: "w-28", align: "right", cell: (entry) => <Amount entry={entry} /> },
-  { header: "When", width: "w-24", align: "right", muted: true, cell: (entry) => <RelativeTime at={entry.created_at} /> },
+  {
+    header: "When",
+    width: "w-24",
+    align: "right",
+    muted: true,
+    cell: (entry) => <RelativeTime at={entry.created_at} />,
+  },
 ];
 
 export function LedgerTab() {

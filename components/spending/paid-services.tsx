@@ -27,7 +27,9 @@ const columns: Column<PaidService>[] = [
 
 export function PaidServices() {
   const [page] = useQueryState("page", pageParam);
-  const query = useQuery(useTRPC().list_paid_services.queryOptions(pageInput(page), { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    useTRPC().list_paid_services.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
+  );
   return (
     <Section title="Services that it pays">
       <QueryView query={query}>
@@ -39,7 +41,11 @@ export function PaidServices() {
             rowHref={(row) => serviceHref(row.service, "settings")}
             columns={columns}
             empty={
-              <EmptyState icon={Plug} title="No service is paid" action={<ButtonLink href="/services">Go to services</ButtonLink>}>
+              <EmptyState
+                icon={Plug}
+                title="No service is paid"
+                action={<ButtonLink href="/services">Go to services</ButtonLink>}
+              >
                 Turn on x402 payments under a service&apos;s Settings.
               </EmptyState>
             }

@@ -28,7 +28,9 @@ const columns: Column<Price>[] = [
 export function PricesTab() {
   const mayManage = useViewer().may("spending:Manage");
   const [page] = useQueryState("page", pageParam);
-  const query = useQuery(useTRPC().list_tool_prices.queryOptions(pageInput(page), { placeholderData: keepPreviousData }));
+  const query = useQuery(
+    useTRPC().list_tool_prices.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
+  );
   const [dialog, setDialog] = useState<Pick<ComponentProps<typeof PriceDialog>, "tool">>();
   return (
     <Section title="Priced tools" action={mayManage && <Button onClick={() => setDialog({})}>Price a tool</Button>}>

@@ -50,7 +50,12 @@ export function ServicePayments({ service }: { service: string }) {
               </div>
             )}
             {isEditing && wallet && (
-              <TermsDialog service={service} terms={terms} network={wallet.network_name} onClose={() => setEditing(false)} />
+              <TermsDialog
+                service={service}
+                terms={terms}
+                network={wallet.network_name}
+                onClose={() => setEditing(false)}
+              />
             )}
           </SettingRow>
         </SettingList>
@@ -76,10 +81,16 @@ function TermsDialog({ service, terms, network, onClose }: TermsDialogProps) {
       submitLabel="Save"
       pending={save.isPending}
       error={general}
-      onSubmit={(values) => save.mutate({ service, max_price_usdc: values.text("price"), pay_to: values.optionalText("payee") })}
+      onSubmit={(values) =>
+        save.mutate({ service, max_price_usdc: values.text("price"), pay_to: values.optionalText("payee") })
+      }
       onClose={onClose}
     >
-      <Field label="Highest price per call, in USDC" hint="A higher demand is refused unsigned." error={fields.max_price_usdc}>
+      <Field
+        label="Highest price per call, in USDC"
+        hint="A higher demand is refused unsigned."
+        error={fields.max_price_usdc}
+      >
         <Input name="price" inputMode="decimal" placeholder="0.05" defaultValue={terms?.max_price_usdc} required />
       </Field>
       <Field label="Payee" optional hint="The only address that may be paid." error={fields.pay_to}>

@@ -67,7 +67,11 @@ export function SpendTab() {
             <SpendCharts spending={spending} params={params} />
           ) : (
             <div className="rounded-lg border">
-              <EmptyState icon={Coins} title="Nothing was spent in this period" action={may("spending:Manage") && toPrices}>
+              <EmptyState
+                icon={Coins}
+                title="Nothing was spent in this period"
+                action={may("spending:Manage") && toPrices}
+              >
                 A call costs money only if its tool has a price, or its service is paid by x402.
               </EmptyState>
             </div>
@@ -81,7 +85,8 @@ export function SpendTab() {
 function SpendCharts({ spending, params }: { spending: Spending; params: SpendingParams }) {
   const { me } = useViewer();
   const { days, member, tool } = params;
-  const href = ({ start_time, end_time }: Span) => logsHref({ from: start_time, to: end_time, kind: "tools", member, tool });
+  const href = ({ start_time, end_time }: Span) =>
+    logsHref({ from: start_time, to: end_time, kind: "tools", member, tool });
   const ranking = {
     format: formatMicros,
     empty: "Nothing was spent.",

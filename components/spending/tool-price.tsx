@@ -69,9 +69,19 @@ export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () 
       onClose={onClose}
     >
       {!tool && (
-        <PickerField label="Tool" name="tool" source={source} prompt="Choose a tool" error={fields.tool_name && "Choose a tool."} />
+        <PickerField
+          label="Tool"
+          name="tool"
+          source={source}
+          prompt="Choose a tool"
+          error={fields.tool_name && "Choose a tool."}
+        />
       )}
-      <Field label="Price per call" hint={tool && "Leave it empty to make the tool free."} error={fields.price_per_call_cents}>
+      <Field
+        label="Price per call"
+        hint={tool && "Leave it empty to make the tool free."}
+        error={fields.price_per_call_cents}
+      >
         <DollarInput name="price" cents={tool?.price_per_call_cents} required={!tool} />
       </Field>
     </FormDialog>

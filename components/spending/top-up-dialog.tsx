@@ -77,7 +77,9 @@ function useFunding() {
 function CardForm() {
   const { fund, fields, general } = useFunding();
   return (
-    <Form onSubmit={(values) => fund.mutate({ method: "card_checkout", amount_cents: readCents(values, "amount") ?? 0 })}>
+    <Form
+      onSubmit={(values) => fund.mutate({ method: "card_checkout", amount_cents: readCents(values, "amount") ?? 0 })}
+    >
       <Field label="Amount" error={fields.amount_cents}>
         <DollarInput name="amount" cents={1000} min={0.5} required />
       </Field>

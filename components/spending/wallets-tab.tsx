@@ -60,7 +60,12 @@ export function WalletsTab() {
     ...{ header: "Change", width: "w-38", align: "right" },
     cell: (wallet) =>
       (["Grant", "Limits"] as const).map((kind) => (
-        <Button key={kind} variant="ghost" aria-label={`${kind} for ${wallet.name}`} onClick={() => setDialog({ kind, wallet })}>
+        <Button
+          key={kind}
+          variant="ghost"
+          aria-label={`${kind} for ${wallet.name}`}
+          onClick={() => setDialog({ kind, wallet })}
+        >
           {kind}
         </Button>
       )),
@@ -70,7 +75,9 @@ export function WalletsTab() {
       <DefaultLimits mayManage={mayManage} />
       <Toolbar>
         <SearchInput label="Find a member" value={q} onChange={(next) => void setParams({ q: next, page: null })} />
-        {query.data && <span className="text-muted">{formatCents(query.data.totals.balance_cents)} of credits in all</span>}
+        {query.data && (
+          <span className="text-muted">{formatCents(query.data.totals.balance_cents)} of credits in all</span>
+        )}
       </Toolbar>
       <QueryView query={query}>
         {({ wallets, total }) => (
@@ -100,7 +107,9 @@ function DefaultLimits({ mayManage }: { mayManage: boolean }) {
         <SettingList>
           <SettingRow
             title="Default limits"
-            description={limitNames.map((name) => `${limitLabels[name]}: ${formatLimit(limits[name]).toLowerCase()}`).join(" · ")}
+            description={limitNames
+              .map((name) => `${limitLabels[name]}: ${formatLimit(limits[name]).toLowerCase()}`)
+              .join(" · ")}
           >
             {mayManage && <Button onClick={() => setEditing(true)}>Change the defaults</Button>}
             {isEditing && <DefaultLimitsDialog limits={limits} onClose={() => setEditing(false)} />}

@@ -20,8 +20,9 @@ export function startChain(startingBalance = 100_000_000n) {
 
   function checkTransfer(args: readonly unknown[] = []) {
     const [from, to, value, , , nonce] = args as [string, string, bigint, bigint, bigint, string];
-    if (transfers.some((earlier) => earlier.nonce === nonce)) throw new Error("FiatTokenV2: authorization is used");
-    if (balanceOf(from) < value) throw new Error("ERC20: transfer amount exceeds balance");
+    if (transfers.some((earlier) => earlier.nonce === nonce))
+      throw new Error("execution reverted: FiatTokenV2: authorization is used");
+    if (balanceOf(from) < value) throw new Error("execution reverted: ERC20: transfer amount exceeds balance");
     return { from, to, value, nonce };
   }
 
