@@ -37,10 +37,9 @@ export async function authenticateScim(
 }
 
 async function readMaking(rows: ScopedTransaction) {
-  const made = await rows.changeRecord.findFirst({
-    where: { type: "sso", targetId: tokenTarget },
-    orderBy: { revision: "desc" },
-  });
+  // Sorted here, since with an ORDER BY SQLite walks the organization's whole history.
+  const records = await rows.changeRecord.findMany({ where: { type: "sso", targetId: tokenTarget } });
+  const [made] = records.sort((a, b) => b.revision - a.revision);
   if (!made?.after) return undefined;
   const owners = await rows.member.count({ where: { id: made.authorId ?? "", role: "owner", status: "active" } });
   return { at: made.createdAt, isByOwner: owners > 0 };
