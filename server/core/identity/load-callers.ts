@@ -3,6 +3,7 @@ import type { Prisma } from "@/server/platform/database/generated/sqlite/client"
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type JsonObject } from "@/server/platform/json";
+import { letCallsFinish } from "@/server/platform/pacing";
 import type { ActionPolicy, Statement } from "../access/action-statements";
 import { ruleOfRow, type ConsentRule } from "../consent/rules/consent-rule";
 import { loadTerms } from "../plans/plan-terms";
@@ -21,6 +22,30 @@ const pageSize = 500;
 export interface RuleFilter {
   serviceIds: string[];
   targetIds: string[];
+}
+
+const [fewSubjects, rulesInBatch] = [20, 2000];
+
+/** A page of members may have tens of thousands of access rules. Other callers get a pause between batches. */
+async function* inRuleBatches(rows: ScopedTransaction, subjectIds: string[], filter?: RuleFilter) {
+  if (filter || subjectIds.length <= fewSubjects) {
+    yield subjectIds;
+    return;
+  }
+  const counts = await rows.accessRule.groupBy({
+    by: ["subjectId"],
+    where: { subjectId: { in: subjectIds } },
+    _count: true,
+  });
+  let [batch, size]: [string[], number] = [[], 0];
+  for (const { subjectId, _count } of counts) {
+    batch.push(subjectId);
+    if ((size += _count) < rulesInBatch) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+    await letCallsFinish(0);
+  }
+  if (batch.length > 0) yield batch;
 }
 
 export async function loadRules(
@@ -46,11 +71,13 @@ export async function loadRules(
       },
     ]),
   );
-  for (const rule of await rows.accessRule.findMany({
-    where: { ...where, OR: filter && [{ serviceId }, { targetId }] },
-    select: { subjectId: true, targetId: true, enabled: true },
-  })) {
-    loaded.get(rule.subjectId)?.accessRules.set(rule.targetId, rule.enabled);
+  for await (const ids of inRuleBatches(rows, subjectIds, filter)) {
+    for (const rule of await rows.accessRule.findMany({
+      where: { subjectId: { in: ids }, OR: filter && [{ serviceId }, { targetId }] },
+      select: { subjectId: true, targetId: true, enabled: true },
+    })) {
+      loaded.get(rule.subjectId)?.accessRules.set(rule.targetId, rule.enabled);
+    }
   }
   for (const { id, subjectId, toolId, field, type, value } of await rows.parameterPolicy.findMany({
     where: { ...where, OR: filter && [{ tool: { serviceId } }, { toolId: targetId }] },
