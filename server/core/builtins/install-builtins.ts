@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "@/server/platform/crypto/tokens";
+import { insertRows } from "@/server/platform/database/insert-rows";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import { stringifyJson } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
+import { letCallsFinish } from "@/server/platform/pacing";
 import { toolsOf } from "@/server/providers/builtin/builtin-upstream";
 import type { Provider } from "@/server/providers/builtin/define-provider";
 import { providers } from "@/server/providers/builtin/providers";
@@ -54,7 +56,11 @@ export async function installBuiltins(core: Core, organizationId?: string): Prom
   for (const { id, services } of organizations) {
     const job = unattendedJob(core, id, "install_builtins");
     const absent = releases.filter(({ provider }) => !services.some(({ name }) => name === provider.name));
-    for (const release of absent) await job.publish((changing) => add(job, changing, release));
+    for (const release of absent) {
+      await job.publish((changing) => add(job, changing, release));
+      // Only a new organization's are installed beside calls.
+      if (organizationId) await letCallsFinish(0);
+    }
     for (const service of services) {
       const version = releases.find(({ provider }) => provider.name === service.name) ?? retired;
       // With no digest it is the organization's own, even under a name that a built-in one has taken since.
@@ -79,10 +85,12 @@ async function add({ core, organizationId }: Job, { rows, record }: Changing, re
     },
   });
   const names = await freeToolNames(rows, name, definitions);
-  const owner = { organizationId, serviceId: id };
-  await rows.tool.createMany({
-    data: definitions.map((tool, index) => ({ ...tool, ...owner, id: newId(), name: names[index] as string })),
-  });
+  const owner = { organizationId, serviceId: id, settings: "{}", updatedAt: new Date() };
+  await insertRows(
+    rows,
+    "Tool",
+    definitions.map((tool, index) => ({ ...tool, ...owner, id: newId(), name: names[index] as string })),
+  );
   const after = {
     name,
     kind: "builtin",
