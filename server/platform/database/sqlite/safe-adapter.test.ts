@@ -95,11 +95,11 @@ test("times written by raw SQL and by Prisma compare with each other, from both 
   });
   const payload = { request: null, response: null };
   await client.callRecord.create({ data: record("by prisma", "2027-01-02T00:00:00.001Z") });
-  prepareRecordWrite(raw)(
-    [record("before", "2027-01-02T00:00:00.000Z"), record("after", "2027-01-02T00:00:00.002Z")].map((one) =>
+  prepareRecordWrite(raw)({
+    rows: [record("before", "2027-01-02T00:00:00.000Z"), record("after", "2027-01-02T00:00:00.002Z")].map((one) =>
       toRecordRow({ record: one, payload }),
     ),
-  );
+  });
 
   const from = new Date("2027-01-02T00:00:00.001Z");
   const found = await client.callRecord.findMany({
