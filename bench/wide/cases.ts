@@ -34,6 +34,7 @@ export const leftOut: Record<string, string> = {
   update_sso_provider: needsProvider,
   remove_sso_provider: needsProvider,
   unlink_identity: needsProvider,
+  fund_agent_wallet: "It needs a payment provider.",
 };
 
 const newName = () => `n${randomUUID().slice(0, 8)}`;
@@ -98,6 +99,17 @@ async function addPlainApi({ make, surroundings }: Scene) {
   return { service, request: { method: "GET", path: "/notes" } };
 }
 
+/** An organization has one at most. */
+async function newPaymentWallet({ ask, make }: Scene, isWanted = true) {
+  const addressNow = async () =>
+    (await ask<{ wallet: { address: string } | null }>("get_payment_wallet")).wallet?.address;
+  const old = await addressNow();
+  if (old) await make("delete_payment_wallet", { address: old });
+  if (isWanted) await make("create_payment_wallet", { network: "base-sepolia" });
+  return { address: await addressNow() };
+}
+const withPaymentWallet: Case = { input: (scene) => newPaymentWallet(scene).then(() => ({})) };
+
 export const cases: Record<string, Case | undefined> = {
   batch_execute_tools: given({ calls: Array(10).fill({ tool_name: "up_echo", arguments: { message: "hello" } }) }),
   list_workflows: given({ scope: "all" }),
@@ -150,6 +162,24 @@ export const cases: Record<string, Case | undefined> = {
 
   ...each("accept_schedule set_schedule_consent", { input: scheduleVersion }),
   share_workflow: given({ force: true }),
+
+  submit_rating: { input: ({ make }, { tool_name }) => make("execute_tool", { tool_name }).then(() => ({})) },
+  delete_my_rating: {
+    async input({ make }, { tool_name }) {
+      await make("execute_tool", { tool_name });
+      return make("submit_rating", { tool_name, rating: 4 }).then(() => ({}));
+    },
+  },
+  set_tool_price: {
+    tidy: ({ make }, { tool_name }) => make("set_tool_price", { tool_name, price_per_call_cents: null }),
+  },
+  ...each("update_spending_limits set_default_spending_limits", {
+    input: ({ oneOf }) => ({ daily_limit_cents: oneOf([5000, 6000, 7000]) }),
+  }),
+  create_payment_wallet: { input: (scene) => newPaymentWallet(scene, false).then(() => ({})) },
+  delete_payment_wallet: { input: (scene) => newPaymentWallet(scene) },
+  ...each("update_payment_wallet sign_withdrawal set_service_payments", withPaymentWallet),
+  delete_service_payments: after("set_service_payments", { max_price_usdc: "0.05" }),
 
   ...each("pause_key pause_connection delete_consent_rule", onNew),
   pause_agent: onNew,
