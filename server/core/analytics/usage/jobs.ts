@@ -77,15 +77,24 @@ export const jobs = {
     roomForDurations.runExclusive(async () => {
       const groupings = {
         time: { by: time, withDurations: true },
-        tools: { by: "tool" },
+        tools: { by: "tool", only: top },
         services: { by: "service" },
-        members: { by: "member" },
+        members: { by: "member", only: top },
         categories: { by: "error_category" },
         faults: { by: "fault" },
         blockers: { by: "blocker" },
       } as const;
       const now = await groupCalls(scan, query, groupings);
-      const before = await groupCalls(scan, { ...query, ...previous }, groupings);
+      const keysOf = ({ groups }: Grouped) => groups.map(({ key }) => key);
+      const before = await groupCalls(
+        scan,
+        { ...query, ...previous },
+        {
+          ...groupings,
+          tools: { by: "tool", only: keysOf(now.tools) },
+          members: { by: "member", only: keysOf(now.members) },
+        },
+      );
       return {
         now: now.time,
         before: before.time,
