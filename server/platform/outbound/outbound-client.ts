@@ -101,13 +101,12 @@ export class OutboundClient {
   }
 }
 
-/** Names and values in turn. A secret header beats any other of its name. Spreading into an object costs far more. */
+/** Names and values in turn. A secret header beats any other of its name. Merging them first costs far more. */
 function headerListOf({ headers, secretHeaders = {} }: OutboundRequest): string[] {
-  const merged = new Map(baseHeaders);
-  for (const name in headers) merged.set(name, headers[name] as string);
-  for (const name in secretHeaders) merged.set(name, secretHeaders[name] as string);
   const list: string[] = [];
-  for (const [name, value] of merged) list.push(name, value);
+  for (const [name, value] of baseHeaders) if (!(name in headers || name in secretHeaders)) list.push(name, value);
+  for (const name in headers) if (!Object.hasOwn(secretHeaders, name)) list.push(name, headers[name] as string);
+  for (const name in secretHeaders) list.push(name, secretHeaders[name] as string);
   return list;
 }
 
