@@ -11,7 +11,8 @@ export interface Mail {
 
 const timeouts = { connectionTimeout: 10_000, greetingTimeout: 10_000, socketTimeout: 20_000 };
 
-export const mailTransport = async (url: string) => (await import("nodemailer")).createTransport({ url, ...timeouts });
+export const mailTransport = async (url: string) =>
+  (await import("nodemailer")).default.createTransport({ url, ...timeouts });
 
 export class Mailer {
   readonly isConfigured: boolean;
