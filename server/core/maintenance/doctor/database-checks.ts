@@ -45,7 +45,7 @@ const settingOf = (connection: DirectConnection, name: string) =>
   valueOf<string>(connection, `current_setting('${name}')`);
 
 async function checkSqlite(connection: DirectConnection): Promise<Verdict> {
-  const fault = await valueOf<string>(connection, "SELECT * FROM pragma_quick_check(1)").catch(messageOf);
+  const fault = await valueOf<string>(connection, "SELECT * FROM pragma_quick_check LIMIT 1").catch(messageOf);
   if (fault !== "ok") return failed(`The file is damaged: ${fault}.`, restoreAdvice);
   return ok(`SQLite ${await valueOf<string>(connection, "sqlite_version()")}, and its file is sound.`);
 }

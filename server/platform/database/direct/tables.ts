@@ -19,7 +19,9 @@ const columnTypes: Record<string, ColumnType> = {
 export function tablesAfter(migrations: Migration[]): Table[] {
   const database = new Sqlite(":memory:");
   for (const { sql } of migrations) database.exec(sql);
-  const names = database.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name");
+  const names = database.prepare<[], string>(
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name",
+  );
   const columnsOf = database.prepare<[string], { name: string; type: string; pk: number }>(
     "SELECT name, type, pk FROM pragma_table_info(?) ORDER BY name",
   );
