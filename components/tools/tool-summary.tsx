@@ -8,13 +8,12 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { formatCount } from "@/components/ui/format";
 import { ExactTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
-import { formatCents } from "@/server/core/wallet/money";
 
 type Summarized = ToolRow & Pick<Outputs["describe_tool"], "timeout_seconds" | "max_response_chars">;
 
 /** `children` are more facts. */
 export function ToolSummary({ tool, children }: { tool: Summarized; children?: ReactNode }) {
-  const { timeout_seconds, max_response_chars, sunset_date, price_per_call_cents: cents } = tool;
+  const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>
       {tool.description && <Description text={tool.description} />}
@@ -25,7 +24,6 @@ export function ToolSummary({ tool, children }: { tool: Summarized; children?: R
         <Fact label="Upstream name">
           <code className="text-xs">{tool.source_name}</code>
         </Fact>
-        <Fact label="Price">{cents ? `${formatCents(cents)} a call` : null}</Fact>
         <Fact label="Tips">{tool.tips && <span className="whitespace-pre-line">{tool.tips}</span>}</Fact>
         <Fact label="Deprecated">{tool.deprecation_message}</Fact>
         <Fact label="Sunset">{sunset_date && <ExactTime at={sunset_date} />}</Fact>

@@ -12,6 +12,7 @@ import { RedactionSettings } from "@/components/redaction/redaction-settings";
 import { EffectBadge, ToolStanding } from "@/components/services/service-labels";
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
+import { PriceBadge, PriceButton } from "@/components/spending/tool-price";
 import { toolAccessHref } from "@/components/tool-access/tool-access-params";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -59,6 +60,11 @@ export function ToolView({ name }: { name: string }) {
   const tool = details ? { ...details.settings, ...details, deprecated: details.deprecated } : asCaller.data;
   const withheld = details && whyWithheld(details, service);
   const mayPromote = may("services:Manage") && service?.kind === "http" && !details?.promoted;
+  const priced = {
+    name,
+    price_per_call_cents: tool?.price_per_call_cents,
+    x402_max_price_usdc_atomic: asCaller.data?.x402_max_price_usdc_atomic,
+  };
 
   const withheldNotice = withheld && <Notice tone="info">{withheldNotices[withheld]}</Notice>;
   const runner = withheldNotice ?? (
@@ -105,12 +111,14 @@ export function ToolView({ name }: { name: string }) {
           <>
             <EffectBadge effect={tool.effect} />
             <ToolStanding withheld={withheld} deprecated={tool.deprecated} />
+            <PriceBadge tool={priced} />
             {asCaller.data?.reliability.flagged && <Badge tone="danger">Failing often</Badge>}
           </>
         )
       }
       actions={
         <>
+          {tool && <PriceButton tool={priced} />}
           {may("tool-permissions:Read") && (
             <ButtonLink href={toolAccessHref(name)} prefetch={false}>
               Who can run this
