@@ -1,4 +1,6 @@
+import { LRUCache } from "lru-cache";
 import { ToolgateError } from "@/server/platform/errors";
+import { megabyte } from "@/server/platform/limits";
 import { findRefusal } from "../access/actions";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
@@ -41,13 +43,24 @@ export function requireAccess(caller: Caller, workflow: Placed & { id: string },
   throw new ToolgateError("PERMISSION_DENIED", message, { reason: "workflow_access", access, required_access: needed });
 }
 
+// A definition may take a megabyte, so the organization's cache holds only a token for it.
+const definitions = new LRUCache<object, Workflow>({ maxSize: 32 * megabyte });
+
 /** A miss rejects, so that no made-up id stays in the cache. */
-export function loadWorkflow({ tenants, keyring }: Core, organizationId: string, id: string): Promise<Workflow> {
-  return tenants.cached(organizationId, "workflows", id, async (rows) => {
-    const row = await rows.workflow.findUnique({ where: { id } });
+export async function loadWorkflow({ tenants, keyring }: Core, organizationId: string, id: string): Promise<Workflow> {
+  async function read(token: object): Promise<Workflow> {
+    const row = await tenants.rows(organizationId).workflow.findUnique({ where: { id } });
     if (!row) throw workflowNotFound(id);
-    return workflowOfRow(keyring, row);
+    const workflow = workflowOfRow(keyring, row);
+    definitions.set(token, workflow, { size: row.sealedDefinition.length + 2000 });
+    return workflow;
+  }
+  const token = await tenants.cached(organizationId, "workflows", id, async () => {
+    const made = {};
+    await read(made);
+    return made;
   });
+  return definitions.get(token) ?? read(token);
 }
 
 /** Without the connections that mean nothing to this caller: another member's own, and another organization's. */
