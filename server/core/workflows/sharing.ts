@@ -11,7 +11,7 @@ import { catalogOf } from "../catalog/lookup";
 import { expectsConnection, mayUseConnection, ruleAllows } from "../connections/connection-access";
 import { viewOf } from "../connections/connection-view";
 import { noRules, type Caller } from "../identity/caller";
-import { loadCallers } from "../identity/load-callers";
+import { loadCallers, loadRules } from "../identity/load-callers";
 import type { OperationContext } from "../operations/operation";
 import { holdsSecret } from "../redaction/redaction";
 import { mapWired, parseText, soleReference } from "./wiring/references";
@@ -31,8 +31,14 @@ export const stepSharing = z.object({
 });
 type StepSharing = z.output<typeof stepSharing>;
 
-const colleaguesOf = ({ rows }: OperationContext, { ownerId }: Workflow) =>
-  loadCallers(rows, { id: { not: ownerId }, status: "active" });
+/** With only those of their rules that bear on the workflow's tools. */
+async function colleaguesOf(context: OperationContext, workflow: Workflow): Promise<Caller[]> {
+  const { rows } = context;
+  const { tools } = await catalogOf(context);
+  const used = usesOf(workflow).flatMap(({ toolName }) => tools.get(toolName) ?? []);
+  const filter = { serviceIds: [], targetIds: [...new Set(used.flatMap(({ id, service }) => [id, service.id]))] };
+  return loadCallers(rows, { id: { not: workflow.ownerId }, status: "active" }, (ids) => loadRules(rows, ids, filter));
+}
 
 /** What a newcomer would get. */
 function isOpenToMembers({ organization }: Caller, tool: CatalogTool): boolean {
