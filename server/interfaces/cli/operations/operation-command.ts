@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { Option, type Command } from "commander";
+import { parse } from "content-disposition";
 import type { JsonObject } from "@/server/platform/json";
 import { exitCodes, Failure } from "../failure";
 import { gatewayOf, type Gateway, type SentFile } from "../gateway/gateway";
@@ -105,7 +106,7 @@ async function saveDownload(command: Command, gateway: Gateway, response: Incomi
     }
   }
   try {
-    const path = output ?? (process.stdout.isTTY ? await freeNameOf(response) : "-");
+    const path = output ?? (process.stdout.isTTY ? freeNameOf(response) : "-");
     const save = () => saveFile(path, content());
     await (path === "-" ? save() : withProgress(`Saving ${path}`, save));
     if (path === "-") return;
@@ -116,8 +117,7 @@ async function saveDownload(command: Command, gateway: Gateway, response: Incomi
   }
 }
 
-async function freeNameOf({ headers }: IncomingMessage): Promise<string> {
-  const { parse } = await import("content-disposition");
+function freeNameOf({ headers }: IncomingMessage): string {
   const offered = parse(headers["content-disposition"] ?? "attachment").parameters.filename ?? "";
   const name = basename(offered).replace(/^[.-]+/, "") || "download";
   if (existsSync(name)) throw new Failure("CONFLICT", `${name} exists. To replace it or choose a name, add --output.`);
