@@ -12,6 +12,18 @@ test("a sealed value opens only in its place, under its secret, and unaltered", 
   expect(() => new Keyring("another").open(sealed, "row 1")).toThrow("another root secret");
 });
 
+test("a resealed value opens only under the newest secret, still only in its place, and grows once", () => {
+  const [first, second, third] = [new Keyring("first"), new Keyring("second"), new Keyring("third")];
+  const once = second.reseal(first.seal("the token", "row 1"), first);
+  const twice = third.reseal(once, second);
+  expect([second.open(once, "row 1"), third.open(twice, "row 1")]).toEqual(["the token", "the token"]);
+  expect(twice).toHaveLength(once.length);
+  expect(() => third.open(twice, "row 2")).toThrow();
+  expect(() => third.open(twice.replace(".resealed", ""), "")).toThrow();
+  for (const retired of [first, second])
+    expect(() => retired.open(twice.replace(third.keyId, retired.keyId), "row 1")).toThrow();
+});
+
 test("a password matches however its accents were composed", async () => {
   const stored = await hashPassword("caf\u00e9 au lait");
   expect(await isPasswordCorrect("cafe\u0301 au lait", stored)).toBe(true);

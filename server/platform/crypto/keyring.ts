@@ -18,10 +18,19 @@ export function decrypt(key: Buffer, nonce: Buffer, sealed: Buffer, binding: Buf
   return Buffer.concat([decryption.update(sealed.subarray(0, -authTagLength)), decryption.final()]);
 }
 
-/**
- * Every key that comes from the root secret. Rotation finds a sealed value by its column, whose name must start with
- * `sealed`. Whatever is stored of a `secretFor` needs a step in `rotate-secret.ts`.
- */
+/** Each changes with the root secret. Nothing that is made with these is stored, so a rotation only ends it. */
+type PassingPurpose =
+  | "next-auth"
+  | "setup link"
+  | "configuration plan"
+  | `${"access" | "refresh"} tokens`
+  | `run token ${string}`
+  | `backup ${string}`;
+
+/** Digests that are made with these are stored, so each has a step in `rotate-secret.ts`. */
+type StoredPurpose = "search terms" | `approval ${string}`;
+
+/** Every key that comes from the root secret. A stored seal's column must be named `sealed…`, for rotation to find it. */
 export class Keyring {
   /** Names the root secret without revealing it, so that sealed values say which one opens them. */
   readonly keyId: string;
@@ -35,7 +44,7 @@ export class Keyring {
   }
 
   /** An independent secret for one purpose. */
-  secretFor(purpose: string): string {
+  secretFor(purpose: PassingPurpose | StoredPurpose): string {
     return this.derive(`secret for ${purpose}`).toString("base64url");
   }
 
