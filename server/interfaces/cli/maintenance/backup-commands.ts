@@ -6,6 +6,7 @@ import { moveToPostgresql } from "@/server/core/maintenance/move-to-postgresql";
 import { restore, verifyBackup } from "@/server/core/maintenance/restore";
 import { readConfig } from "@/server/platform/config";
 import { describePlace } from "@/server/platform/database/locate";
+import { systemCodeOf } from "@/server/platform/errors";
 import { Failure } from "../failure";
 import { note, print } from "../output/print";
 import { withProgress } from "../output/progress";
@@ -16,6 +17,11 @@ const replaceNulHelp = "Put U+FFFD in place of a NUL in a text, which PostgreSQL
 const counted = (count: number) => count.toLocaleString("en");
 const refusal = (message: string) => new Failure("INVALID_ARGUMENTS", message);
 
+/** For other commands a closed pipe is no failure. */
+function failIfUnread(error: unknown): never {
+  throw systemCodeOf(error) === "EPIPE" ? new Failure("FAILED", "The backup's reader left before its end.") : error;
+}
+
 export function defineBackup(command: Command): void {
   command
     .argument("<file>", "A new file, or - for stdout")
@@ -25,7 +31,7 @@ export function defineBackup(command: Command): void {
       requireWritable(file);
       if (file !== "-" && statSync(file, { throwIfNoEntry: false })?.isFile())
         throw refusal(`${file} exists, and a backup replaces nothing. Give a new name.`);
-      const save = (bytes: AsyncIterable<Buffer>) => saveFile(file, bytes, { isPrecious: true });
+      const save = (bytes: AsyncIterable<Buffer>) => saveFile(file, bytes, { isPrecious: true }).catch(failIfUnread);
       const made = await withProgress("Backing up", () => backUp(readConfig(process.env), withSecret, save));
       if (file !== "-") print(`Backed up ${counted(made.rows)} rows to ${file}.`);
       note(
