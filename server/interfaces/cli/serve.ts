@@ -4,6 +4,7 @@ import { upgradeConnectors } from "@/server/core/connectors/upgrade-connectors";
 import { startCore, stopCore } from "@/server/core/core";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
 import type { Config } from "@/server/platform/config";
+import { limitGarbage } from "@/server/platform/garbage";
 import { logger } from "@/server/platform/logger";
 import { abortExchanges } from "@/server/platform/outbound/exchange";
 import { openStorage } from "@/server/platform/storage";
@@ -11,9 +12,7 @@ import { listen } from "../http/http-server";
 import { createRouter } from "../http/router";
 
 export async function serve(config: Config, options: { isDevelopment: boolean }): Promise<void> {
-  // On a machine with much memory, V8 lets garbage reach three times the live heap before it collects.
-  // A third of that keeps an import's peak down; much less, and collections hold up calls.
-  setFlagsFromString("--heap-growing-percent=100");
+  limitGarbage();
   // V8 takes a call's objects for long-lived ones, and from the old space they keep the whole request alive.
   setFlagsFromString("--no-allocation-site-pretenuring");
   // The port comes first, so that a start that can't have it touches no data.
