@@ -10,7 +10,7 @@ import { defineOperation, overwrites, type OperationContext } from "../operation
 import { digestOverrides, saveAccessRules, targetIdOf, type RuleEdit } from "./access-rules";
 import { targetField, verdictShape } from "./fields";
 import { RefusedTargets } from "./refused-targets";
-import { requireManageableSubject, requireSubject, type FoundSubject } from "./subjects";
+import { requireManageableSubject, requireSubject, topicsOfRules, type FoundSubject } from "./subjects";
 import { decideAccess } from "./tool-access";
 
 const enabled = z
@@ -30,11 +30,14 @@ const managesPermissions = {
   annotations: overwrites,
 } as const;
 
-function saveRules(context: OperationContext, subjectId: string, edits: RuleEdit[]): Promise<void> {
+async function saveRules(context: OperationContext, subjectId: string, edits: RuleEdit[]): Promise<void> {
   // A denial can give nobody more.
   const only = edits.filter((edit) => edit.enabled !== false).map(targetIdOf);
-  return context.changeRights({ subjectIds: [subjectId], only }, async (guarded) =>
-    saveAccessRules(guarded, await requireManageableSubject(guarded.rows, guarded.author, subjectId), edits),
+  return context.changeRights(
+    { subjectIds: [subjectId], only },
+    async (guarded) =>
+      saveAccessRules(guarded, await requireManageableSubject(guarded.rows, guarded.author, subjectId), edits),
+    await topicsOfRules(context.rows, subjectId),
   );
 }
 
@@ -203,15 +206,19 @@ export const applyAccessPreset = defineOperation({
         "can't be reads_only for the organization, which can only deny. Deny the writes instead",
       );
     }
-    await context.changeRights({ subjectIds: [target_user_id], only: [service.id] }, async (guarded) => {
-      const found = await requireManageableSubject(guarded.rows, guarded.author, target_user_id);
-      if (seen !== undefined && seen !== digestOverrides(found.subject, service)) {
-        const message = `Someone else changed the overrides in \`${service.name}\` meanwhile. Nothing was saved.`;
-        throw new ToolgateError("CONFLICT", message);
-      }
-      const cleared = [undefined, ...service.tools].map((tool) => ({ service, tool, enabled: null }));
-      await saveAccessRules(guarded, found, preset === "clear" ? cleared : readsOnlyEdits(found, service));
-    });
+    await context.changeRights(
+      { subjectIds: [target_user_id], only: [service.id] },
+      async (guarded) => {
+        const found = await requireManageableSubject(guarded.rows, guarded.author, target_user_id);
+        if (seen !== undefined && seen !== digestOverrides(found.subject, service)) {
+          const message = `Someone else changed the overrides in \`${service.name}\` meanwhile. Nothing was saved.`;
+          throw new ToolgateError("CONFLICT", message);
+        }
+        const cleared = [undefined, ...service.tools].map((tool) => ({ service, tool, enabled: null }));
+        await saveAccessRules(guarded, found, preset === "clear" ? cleared : readsOnlyEdits(found, service));
+      },
+      await topicsOfRules(rows, target_user_id),
+    );
     const { caller: subject } = await requireSubject(rows, caller, target_user_id);
     return {
       allowed_tool_count: service.tools.filter((tool) => decideAccess(subject, service, tool).allowed).length,

@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { noRules, type Caller, type Subject } from "../identity/caller";
 import { loadCallers, loadRules, notRemoved } from "../identity/load-callers";
 import { idField } from "../operations/fields";
+import type { Topic } from "../tenancy/tenants";
 import { actsOnOwner } from "./actions";
 
 export const subjectTypes = ["member", "group", "organization"] as const;
@@ -48,6 +49,11 @@ export async function requireSubject(rows: ScopedTransaction, asker: Caller, id:
   return groups[0]
     ? { type: "group", subject: groups[0], caller }
     : { type: "organization", subject: organization, caller };
+}
+
+/** For a change of one subject's own rules. A member's concern nobody else, so no other member need be read again. */
+export async function topicsOfRules(rows: ScopedTransaction, id: string): Promise<Topic[]> {
+  return (await rows.member.count({ where: { id } })) > 0 ? [`members/${id}`] : [];
 }
 
 export async function requireManageableSubject(

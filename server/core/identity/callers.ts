@@ -62,7 +62,7 @@ export class Callers {
 
   /** For a membership that a key or session vouches for. Ids from input go to `requireMember`, which caches nothing. */
   ofMember(organizationId: string, memberId: string): Promise<Caller | undefined> {
-    return this.tenants.cached(organizationId, "access", memberId, async (rows) => {
+    return this.tenants.cached(organizationId, "members", memberId, async (rows) => {
       const [caller] = await loadCallers(rows, { id: memberId }, this.sharedRules(organizationId));
       return caller;
     });
@@ -73,7 +73,7 @@ export class Callers {
     const rulesOf = (id: string) =>
       this.tenants.cached(
         organizationId,
-        "access",
+        "members",
         `rules ${id}`,
         async (rows) => (await loadRules(rows, [id])).get(id) ?? noRules,
       );

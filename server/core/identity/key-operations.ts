@@ -146,7 +146,8 @@ export const revokeKey = defineOperation({
   ...managesKeys,
   annotations: overwrites,
   async run(context, { key_id }) {
-    await context.change(["access"], async (guarded) => {
+    // No member's rules change, so naming one spares the rest.
+    await context.change(["access", `members/${context.caller.member.id}`], async (guarded) => {
       requireRevocable(guarded.author, (await requireKey(guarded.rows, key_id)).holder);
       await markRevoked(guarded, key_id);
     });

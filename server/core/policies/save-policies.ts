@@ -3,7 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import { actsOnOwner } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
-import { requireManageableSubject, type FoundSubject } from "../access/subjects";
+import { requireManageableSubject, topicsOfRules, type FoundSubject } from "../access/subjects";
 import type { CatalogTool } from "../catalog/catalog";
 import { requireTool } from "../catalog/lookup";
 import type { Caller } from "../identity/caller";
@@ -63,52 +63,63 @@ async function reachOfSaving({ rows, catalog, author }: Guarded, subjectId: stri
 }
 
 /** All or nothing. Each replaces every policy of its type on its field, inherited ones included. */
-export function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
+export async function savePolicies(context: OperationContext, subjectId: string, inputs: DraftInput[]) {
   const reach = (guarded: Guarded) => reachOfSaving(guarded, subjectId, inputs);
-  return context.changeRights(reach, async (guarded) => {
-    const { rows, author, catalog } = guarded;
-    const found = await requireManageableSubject(rows, author, subjectId);
-    const drafts = inputs.map((input) => requireDraft(catalog, author, input));
-    if (new Set(drafts.map(({ tool, field, type }) => [tool.id, type, field].join())).size < drafts.length)
-      throw new ToolgateError("INVALID_ARGUMENTS", "Two of the policies have the same tool, field and type. Keep one.");
-    requireOwnerForCommonValues(author, found, drafts);
-    const warnings = await reviewDrafts(rows, found, drafts);
+  return context.changeRights(
+    reach,
+    async (guarded) => {
+      const { rows, author, catalog } = guarded;
+      const found = await requireManageableSubject(rows, author, subjectId);
+      const drafts = inputs.map((input) => requireDraft(catalog, author, input));
+      if (new Set(drafts.map(({ tool, field, type }) => [tool.id, type, field].join())).size < drafts.length)
+        throw new ToolgateError(
+          "INVALID_ARGUMENTS",
+          "Two of the policies have the same tool, field and type. Keep one.",
+        );
+      requireOwnerForCommonValues(author, found, drafts);
+      const warnings = await reviewDrafts(rows, found, drafts);
 
-    const changes = drafts.flatMap((draft) => {
-      const { tool, field, type, value } = draft;
-      const current = policiesOn(found, tool, field, type);
-      if (holdsValues(current, [value])) return [];
-      requireExpected(current, draft.expected, tool, field);
-      const [before, ...extra] = current;
-      return [...removals(tool, extra), { subjectId, tool, before, after: draft }];
-    });
-    await writePolicies(guarded, changes);
-    return { policies: drafts.map((draft) => recordedPolicy(draft.tool, draft)), warnings };
-  });
+      const changes = drafts.flatMap((draft) => {
+        const { tool, field, type, value } = draft;
+        const current = policiesOn(found, tool, field, type);
+        if (holdsValues(current, [value])) return [];
+        requireExpected(current, draft.expected, tool, field);
+        const [before, ...extra] = current;
+        return [...removals(tool, extra), { subjectId, tool, before, after: draft }];
+      });
+      await writePolicies(guarded, changes);
+      return { policies: drafts.map((draft) => recordedPolicy(draft.tool, draft)), warnings };
+    },
+    await topicsOfRules(context.rows, subjectId),
+  );
 }
 
 type Deletion = Pick<DraftInput, "tool_name" | "field_name" | "expected"> & { policy_type?: PolicyType };
 
-export function deletePolicies(context: OperationContext, subjectId: string, input: Deletion) {
+export async function deletePolicies(context: OperationContext, subjectId: string, input: Deletion) {
   const reach = ({ catalog, author }: Guarded) => ({
     subjectIds: [subjectId],
     only: [requireTool(catalog, author, input.tool_name).id],
   });
-  return context.changeRights(reach, async (guarded) => {
-    const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
-    const tool = requireTool(guarded.catalog, guarded.author, input.tool_name);
-    const field = findField(tool.inputSchema, input.field_name)?.name ?? input.field_name;
-    const current = policiesOn(found, tool, field, input.policy_type);
-    if (current.length === 0) {
-      throw new ToolgateError(
-        "NOT_FOUND",
-        `${found.subject.name} has no ${input.policy_type ?? "policy"} of its own on \`${field}\` of \`${tool.name}\`. ` +
-          "Call get_tool_parameter_policy to see what applies, and whose it is.",
-      );
-    }
-    requireOwnerForCommonValues(guarded.author, found, current);
-    requireExpected(current, input.expected, tool, field);
-    await writePolicies(guarded, removals(tool, current));
-    return { deleted: current.map(describeRule) };
-  });
+  return context.changeRights(
+    reach,
+    async (guarded) => {
+      const found = await requireManageableSubject(guarded.rows, guarded.author, subjectId);
+      const tool = requireTool(guarded.catalog, guarded.author, input.tool_name);
+      const field = findField(tool.inputSchema, input.field_name)?.name ?? input.field_name;
+      const current = policiesOn(found, tool, field, input.policy_type);
+      if (current.length === 0) {
+        throw new ToolgateError(
+          "NOT_FOUND",
+          `${found.subject.name} has no ${input.policy_type ?? "policy"} of its own on \`${field}\` of \`${tool.name}\`. ` +
+            "Call get_tool_parameter_policy to see what applies, and whose it is.",
+        );
+      }
+      requireOwnerForCommonValues(guarded.author, found, current);
+      requireExpected(current, input.expected, tool, field);
+      await writePolicies(guarded, removals(tool, current));
+      return { deleted: current.map(describeRule) };
+    },
+    await topicsOfRules(context.rows, subjectId),
+  );
 }

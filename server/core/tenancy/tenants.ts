@@ -14,6 +14,7 @@ type WholeTopic =
   | "connections"
   | "defaults"
   | "feedback"
+  | "members"
   | "pauses"
   | "search"
   | "skills"
@@ -42,6 +43,7 @@ export class Tenants implements ChangeListener {
     connections: new Map(),
     defaults: new Map(),
     feedback: new Map(),
+    members: new Map(),
     pauses: new Map(),
     search: new Map(),
     skills: new Map(),
@@ -137,7 +139,9 @@ export class Tenants implements ChangeListener {
     }
     this.changeCount++;
     const [organizationId = "", ...topics] = message.split(" ");
-    if (topics.includes("plans")) this.caches.access.clear();
+    if (topics.includes("plans")) for (const caches of [this.caches.access, this.caches.members]) caches.clear();
+    // A change of access that names the members whom it concerns spares the others a reload of their rules.
+    if (topics.includes("access") && !topics.some((topic) => topic.startsWith("members/"))) topics.push("members");
     const stale = topics.map((topic) => topic.split("/"));
     const keysOf = (wanted: string) => stale.filter(([topic]) => topic === wanted).map(([, key]) => key);
     for (const [topic, caches] of Object.entries(this.caches))
