@@ -22,7 +22,8 @@ const rowsOf = (bytes: number) =>
 
 /** Answers any request with its query, and a message such as "5000 bytes" with about that many. */
 async function serveApi(port: number): Promise<void> {
-  const server = createServer(({ url = "" }, response) => {
+  // It never closes an idle socket, which a busy gateway may be just about to use.
+  const server = createServer({ keepAliveTimeout: 0 }, ({ url = "" }, response) => {
     const query = Object.fromEntries(new URLSearchParams(url.split("?")[1]));
     const bytes = Number(/^(\d+) bytes$/.exec(query.message ?? "")?.[1] ?? 0);
     response.setHeader("content-type", "application/json").end(JSON.stringify({ ...query, rows: rowsOf(bytes) }));
