@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { DollarInput, readCents } from "./dollars";
@@ -24,11 +25,13 @@ interface LimitsFormProps {
   limits: Limits;
   saving: { isPending: boolean; error: unknown };
   /** Gets only those that were changed, so that the others go on following the default. */
-  onSave: (changed: Partial<Limits>) => void;
+  onSave: (changed: Partial<Limits> & { own_budget?: true }) => void;
+  /** For an agent that spends against its creator's limits. */
+  offersOwnBudget?: boolean;
   onClose: () => void;
 }
 
-function LimitsForm({ description, limits, saving, onSave, ...dialog }: LimitsFormProps) {
+function LimitsForm({ description, limits, saving, onSave, offersOwnBudget, ...dialog }: LimitsFormProps) {
   const { fields, general } = formErrorsOf(saving.error, limitNames);
   return (
     <FormDialog
@@ -39,8 +42,10 @@ function LimitsForm({ description, limits, saving, onSave, ...dialog }: LimitsFo
       error={general}
       onSubmit={(values) => {
         const changed = limitNames.filter((name) => readCents(values, name) !== limits[name]);
-        if (changed.length === 0) dialog.onClose();
-        else onSave(Object.fromEntries(changed.map((name) => [name, readCents(values, name)])));
+        const edits = Object.fromEntries(changed.map((name) => [name, readCents(values, name)]));
+        if (values.isChecked("own_budget")) onSave({ ...edits, own_budget: true });
+        else if (changed.length > 0) onSave(edits);
+        else dialog.onClose();
       }}
     >
       {limitNames.map((name) => (
@@ -48,6 +53,14 @@ function LimitsForm({ description, limits, saving, onSave, ...dialog }: LimitsFo
           <DollarInput name={name} cents={limits[name]} step={0.000001} />
         </Field>
       ))}
+      {offersOwnBudget && (
+        <Choice
+          type="checkbox"
+          name="own_budget"
+          label="Give it a budget of its own"
+          hint="Until then it shares its creator's limits, which bind it too."
+        />
+      )}
     </FormDialog>
   );
 }
@@ -62,7 +75,7 @@ const closingAfter = (onClose: () => void) => ({
 interface LimitsDialogProps {
   limits: Limits;
   /** Left out for the viewer's own. */
-  member?: { user_id: string; name: string };
+  member?: { user_id: string; name: string; shares_limits?: boolean };
   onClose: () => void;
 }
 
@@ -73,6 +86,7 @@ export function LimitsDialog({ limits, member, onClose }: LimitsDialogProps) {
       title={member ? `Limits of ${member.name}` : "Your limits"}
       description={member ? "They hold from the next call." : "Unless you are an owner, you can only lower your own."}
       limits={limits}
+      offersOwnBudget={member?.shares_limits}
       saving={update}
       onSave={(changed) => update.mutate({ user_id: member?.user_id, ...changed })}
       onClose={onClose}
