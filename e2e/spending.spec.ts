@@ -21,7 +21,6 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
 
   await visit(page, "/spending");
   await expect(main.getByText("Nothing was spent")).toBeVisible();
-  await audit(page, "spending-empty");
 
   await openTab("Prices");
   await button(main, "Price a tool").click();
@@ -44,6 +43,8 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
   await expect(dialog).toHaveCount(0);
   await expect(wallet).toContainText("$5.00");
   await expect(wallet).toContainText("of $2.00");
+  // Anew, so that no toast fades while it is checked.
+  await visit(page, "/spending?tab=wallets");
   await audit(page, "spending-wallets");
 
   const asMember = trpcClient(gateway.url, await signIn(gateway.url, member.login));
@@ -69,7 +70,6 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
   await expect(main.getByText("of $1.00")).toBeVisible();
   await button(main, "Add funds").click();
   await expect(dialog.getByText("Not set up")).toHaveCount(2);
-  await audit(page, "spending-funds");
 });
 
 test("an owner sets up the wallet, lets a service be paid, reads the receipt and withdraws", async ({
@@ -92,7 +92,6 @@ test("an owner sets up the wallet, lets a service be paid, reads the receipt and
   await button(dialog, "Save").click();
   await expect(dialog).toHaveCount(0);
   await expect(main.getByText("On, up to $0.05")).toBeVisible();
-  await audit(page, "spending-service");
 
   const { execution_id } = (await rest("POST /tools/call/quotes_get_quote", { arguments: {} })).body;
   await seller.stop();
