@@ -5,6 +5,7 @@ import { runAnalyticsSuite } from "./analytics/suite";
 import { runCliSuite } from "./cli/suite";
 import { runConfigurationSuite } from "./configuration/suite";
 import { runDatabasesSuite } from "./databases/suite";
+import { runMaintenanceSuite } from "./maintenance/suite";
 import { runMeaningSuite } from "./meaning/suite";
 import { runNetworksSuite } from "./networks/suite";
 import { measureInTurns, type Run } from "./rounds";
@@ -43,6 +44,7 @@ const suites = {
   workflows: runWorkflowsSuite,
   schedules: runSchedulesSuite,
   databases: runDatabasesSuite,
+  maintenance: runMaintenanceSuite,
   wide: runWideSuite,
   soak: runSoakSuite,
   networks: runNetworksSuite,

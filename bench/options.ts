@@ -23,6 +23,7 @@ const suiteSubjects = {
   workflows: "A ten-step run beside ten calls",
   schedules: "Calls while 1,000 schedules fire",
   databases: "A small query beside its driver, and the memory of one over ten million rows",
+  maintenance: "The time and memory of a backup, a restore and the move to PostgreSQL",
   wide: "Every operation over each interface, and every page, on a small instance and a large one",
   soak: "Memory under a long mixed load on the large instance",
   networks: "A call through a data-plane agent, beside a direct one",
@@ -34,7 +35,7 @@ export const usage = `Usage: npm run bench -- [flags]
 ${Object.entries(suiteSubjects)
   .map(([name, subject]) => `      ${name.padEnd(15)}${subject}`)
   .join("\n")}
-  --records N        For analytics: how many calls the log holds (1000000)
+  --records N        For analytics and maintenance: how many calls the log holds (1000000)
   --folder FOLDER    For analytics, wide and soak: keeps the generated databases there, and reuses them.
                      For retrieval: has a subfolder for each labelled set
   --only PATTERN     For wide: the operations and pages whose names match (all)
@@ -43,7 +44,7 @@ ${Object.entries(suiteSubjects)
   --rate N           For soak: requests a second (100)
   --megabytes N      For soak: the largest result (2)
   --half NAME        For retrieval: held-out (the default), tuning or both
-  --postgres URL     For analytics: a server on which it may create databases, in place of SQLite
+  --postgres URL     For analytics and maintenance: a server on which it may create databases
   --shapes a,b       For results: any of ${shapeNames.join(", ")} (all)
   --interval N       For results: seconds from one large result to the next (2)
   --parts a,b        For openapi: any of ${openApiParts.join(", ")} (all)
