@@ -151,7 +151,8 @@ const signWithdrawal = defineOperation({
     await context.change([], ({ record }) => {
       const amount = toUsdc(amount_usdc);
       const after = { name: `a withdrawal of ${amount} USDC`, from, to: payee, amount_usdc: amount, network, nonce };
-      return Promise.resolve(record({ type: "payment_settings", targetId: "withdrawal", after }));
+      record({ type: "payment_settings", targetId: "withdrawal", after });
+      return Promise.resolve();
     });
     return {
       contract: chains[network].usdc,
