@@ -25,6 +25,8 @@ export function liftDocument(request: LiftRequest): Promise<Lifted> {
       transferList: handOver(request.body),
     });
     const [answer] = (await once(worker, "message")) as [LiftAnswer];
+    // Its copies of the document must be gone before the import makes its own.
+    await worker.terminate();
     if ("failure" in answer) throw ToolgateError.fromBody(answer.failure);
     return { body: Buffer.from(answer.body), spec: answer.spec };
   });

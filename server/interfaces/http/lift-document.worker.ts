@@ -1,7 +1,8 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { handOver } from "@/server/platform/bytes";
+import { asBuffer, handOver } from "@/server/platform/bytes";
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
-import { isJsonObject, stringifyJson } from "@/server/platform/json";
+import { isJsonObject, parseJson, stringifyJson, type Json } from "@/server/platform/json";
+import { limits } from "@/server/platform/limits";
 import { parseBody } from "./messages";
 
 export interface LiftRequest {
@@ -12,11 +13,19 @@ export interface LiftRequest {
 
 export type LiftAnswer = { body: Uint8Array; spec?: Uint8Array } | { failure: ErrorBody };
 
+function readQuoted(body: Buffer): Json {
+  const text = parseBody(body, 1);
+  try {
+    return typeof text === "string" ? parseJson(text, limits.jsonDepth + 1, limits.exactNumbersInRequest) : null;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new ToolgateError("INVALID_ARGUMENTS", `The request's input is not valid JSON: ${error.message}.`);
+  }
+}
+
 function lift({ body, isQuoted }: LiftRequest): LiftAnswer {
   try {
-    const outer = parseBody(Buffer.from(body), 1);
-    if (isQuoted && typeof outer !== "string") return { body };
-    const input = isQuoted ? parseBody(Buffer.from(outer as string), 1) : outer;
+    const input = isQuoted ? readQuoted(asBuffer(body)) : parseBody(asBuffer(body), 1);
     if (!isJsonObject(input)) return { body };
     const { spec, ...others } = input;
     if (typeof spec !== "string" || !spec.isWellFormed()) return { body };
