@@ -12,6 +12,9 @@ import { readInput } from "./read-input";
 import { documentPath, requireRoute } from "./routes";
 import { sendOutcome } from "./send-outcome";
 
+/** Kept, since anyone may ask for them and they are costly to make. */
+const documents = new Map<string, object>();
+
 export async function serveRest(
   core: Core,
   request: IncomingMessage,
@@ -21,7 +24,9 @@ export async function serveRest(
 ): Promise<void> {
   if ((path === documentPath || path === schemaPath) && request.method === "GET") {
     throttle("requests for public documents", request);
-    sendJson(response, 200, path === documentPath ? openApiDocument(core.publicUrl) : configurationJsonSchema());
+    if (!documents.has(path))
+      documents.set(path, path === documentPath ? openApiDocument(core.publicUrl) : configurationJsonSchema());
+    sendJson(response, 200, documents.get(path));
     return;
   }
   const { mark } = core.tenants;
