@@ -59,7 +59,8 @@ const isOwnMiss = (row) => row.error_code === "TOOL_NOT_FOUND" && row.user_id ==
 
 async function foreignMatchesIn(body, field) {
   const exported = body.download?.match(/.+/g)?.map((line) => JSON.parse(line)) ?? [];
-  const listed = body.download === undefined ? (body.logs ?? body.changes ?? body.skills ?? body.executions) : exported;
+  const rows = body.logs ?? body.changes ?? body.skills ?? body.executions ?? body.members;
+  const listed = body.download === undefined ? rows : exported;
   if (listed) return listed.filter((row) => !isOwnMiss(row));
   // Figures name no call, so they must count exactly our own misses.
   const { logs } = await ours.query("search_tool_logs", {
