@@ -7,8 +7,8 @@ import { cutoffOf, firstMoment, firstPartOf, retentionColumns } from "./retentio
 const settings = ["recordDays", "payloadDays"] as const;
 type Setting = (typeof settings)[number];
 
-// Each step is a commit of its own, which calls' records wait for.
-const callsInStep = 200;
+// Each step is a commit of its own, which calls' records wait for on SQLite.
+const callsInStep = { sqlite: 200, postgresql: 5000 };
 // How far the usage figures may lag behind a long run.
 const recountIntervalMs = 5000;
 
@@ -29,7 +29,7 @@ export async function* pruneSteps(core: Core, organizationId: string): AsyncGene
   }
   async function nextSpan(days: Setting, from: Date) {
     const to = await cutoff(days);
-    return to && firstPartOf(rows, { from, to }, callsInStep);
+    return to && firstPartOf(rows, { from, to }, callsInStep[database.kind]);
   }
 
   const recount = (before: Date) => core.usage.recordsChanged(organizationId, { from: 0, to: before.getTime() });
