@@ -14,7 +14,10 @@ async function run(): Promise<void> {
       `TOOLGATE_NEW_SECRET must be at least ${minSecretCharacters} characters long.`,
     );
   const { keyId, resealed, files } = await withProgress("Rotating", () => rotateSecret(readConfig(process.env), given));
-  if (resealed === undefined) return print(`The database has that secret already (id ${keyId}). Nothing was changed.`);
+  if (resealed === undefined) {
+    print(`The database has that secret already (id ${keyId}). Nothing was changed.`);
+    return;
+  }
   print(
     `The root secret is now the one with the id ${keyId}, and ${resealed.toLocaleString("en")} values are sealed with it.`,
   );

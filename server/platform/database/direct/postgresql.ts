@@ -59,7 +59,9 @@ export async function connectDirectly(connectionString: string, access: Access):
   // A lost connection also fails the next statement, which reports it.
   const client = new Client({ connectionString, ...options }).on("error", () => undefined);
   await client.connect();
-  const run = async (sql: string) => void (await client.query(sql));
+  const run = async (sql: string) => {
+    await client.query(sql);
+  };
   const query = async <Result>(sql: string, values: Row = []) =>
     (await client.query(toPostgresQuery(sql, []).text, values)).rows as Result[];
   return {
