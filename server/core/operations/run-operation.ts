@@ -35,7 +35,8 @@ export async function runOperation(
   let outcome: Outcome;
   try {
     if (caller.key) core.keyUsage.note(caller.key.id);
-    if (!isCounted && !isOutsideRate(caller, operation.name)) await core.rateLimiter.admit(caller);
+    const admitting = !isCounted && !isOutsideRate(caller, operation.name) && core.rateLimiter.admit(caller);
+    if (admitting) await admitting;
     const isStoppable = caller.key && !operation.runsTools && !isOpenWhilePaused(operation);
     const pauses = isStoppable ? await pausesOf(core.tenants, caller.organization.id) : undefined;
     const context = contextFor(core, caller, origin, operation);
