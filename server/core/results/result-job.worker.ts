@@ -2,6 +2,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { handOver } from "@/server/platform/bytes";
 import { Keyring } from "@/server/platform/crypto/keyring";
 import { ToolgateError } from "@/server/platform/errors";
+import { freeGarbage } from "@/server/platform/free-garbage";
 import { lowerThreadPriority } from "@/server/platform/thread-priority";
 import { runJob, type JobReply, type ResultJob } from "./result-job";
 
@@ -17,4 +18,5 @@ parentPort?.on("message", (job: ResultJob) => {
     if (!(error instanceof ToolgateError)) throw error;
     post({ text: "", refusal: error.toJSON() });
   }
+  if (job.task === "prepare") freeGarbage();
 });
