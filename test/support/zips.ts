@@ -10,6 +10,8 @@ export interface ZipItem {
   mode?: number;
   /** 1 is encrypted, 8 has a data descriptor, 0x800 has a UTF-8 name. */
   flags?: number;
+  /** Of compression. */
+  level?: number;
   /** What the directory says in place of the truth. */
   claims?: { size?: number; checksum?: number; method?: number; offset?: number };
 }
@@ -31,8 +33,8 @@ export function zipOf(items: ZipItem[] | Record<string, string | Buffer>, commen
     : Object.entries(items).map(([name, content]) => ({ name, content }));
   const [locals, directory]: [Buffer[], Buffer[]] = [[], []];
   let offset = 0;
-  for (const { content = "", mode, flags = 0, claims = {}, ...item } of list) {
-    const [name, packed] = [Buffer.from(item.name), deflateRawSync(content)];
+  for (const { content = "", mode, flags = 0, level, claims = {}, ...item } of list) {
+    const [name, packed] = [Buffer.from(item.name), deflateRawSync(content, { level })];
     const sums = fields(
       "444",
       claims.checksum ?? crc32(content),
