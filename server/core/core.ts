@@ -35,7 +35,6 @@ import { Runs } from "./workflows/runs/runs";
 import { Scheduler } from "./workflows/schedules/scheduler";
 import { Networks } from "./networks/networks";
 import { Wallets } from "./wallet/wallets";
-import { Payments } from "./payments/payments";
 import { Feedback } from "./feedback/feedback";
 
 /** All that a running gateway holds. Operations are functions over it. */
@@ -78,7 +77,6 @@ export interface Core {
   scheduler: Scheduler;
   networks: Networks;
   wallets: Wallets;
-  payments: Payments;
   feedback: Feedback;
   mailer: Mailer;
   telemetry: Telemetry;
@@ -101,7 +99,6 @@ const runningParts = (core: Core) => [
   core.grants,
   core.networks,
   core.wallets,
-  core.payments,
   core.feedback,
   core.scheduler,
   core.runs,
@@ -126,7 +123,7 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     callers: new Callers(database.client, tenants),
     catalogs: new Catalogs(tenants, keyring, networks, (...service) => refresher.onListChanged(...service)),
     refresher,
-    imports: new ImportProgress(),
+    imports: new ImportProgress(tenants),
     connections: new Connections(),
     announcer: new Announcer(),
     calls: new CallsInFlight(),
@@ -134,9 +131,9 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     backoff: new Backoff(),
     records,
     storedResults: new StoredResults(database, tenants, keyring),
-    rateLimiter: new KeyRateLimiter(),
+    rateLimiter: new KeyRateLimiter(database, tenants),
     keyUsage: new KeyUsage(database.client),
-    signInThrottle: new SignInThrottle(),
+    signInThrottle: new SignInThrottle(database),
     skills: new Skills(),
     usage: new Usage(),
     meter: new Meter(),
@@ -151,7 +148,6 @@ export async function startCore({ database, keyring }: Storage, config: Config):
     scheduler: new Scheduler(),
     networks,
     wallets: new Wallets(config.stripe),
-    payments: new Payments(),
     feedback: new Feedback(),
     telemetry: new Telemetry(config.telemetry),
     mailer: new Mailer(config.mail),
@@ -166,5 +162,5 @@ export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
   core.storedResults.stop();
   await Promise.all(runningParts(core).map(async (part) => part.stop()));
-  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop(), core.telemetry.stop()]);
+  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop(), core.rateLimiter.stop(), core.telemetry.stop()]);
 }

@@ -1,33 +1,40 @@
-import { RateLimiterMemory } from "rate-limiter-flexible";
+import { networkOf } from "@/server/platform/client-addresses";
+import type { Database } from "@/server/platform/database/database";
 import { ToolgateError } from "@/server/platform/errors";
+import { Throttle, type Attempt } from "../rates/throttle";
 import { appLimits } from "./app-limits";
 
-/** Limits what can be done with no key. Each replica counts for itself. */
+/** Limits what can be done with no key. */
 export class AppThrottles {
-  private readonly starts = new RateLimiterMemory({ points: appLimits.startsPerMinute, duration: 60 });
-  private readonly guesses = new RateLimiterMemory({ points: appLimits.wrongUserCodes, duration: 15 * 60 });
-  // A second short, so that an honest poll is not refused because the one before it was delayed.
-  private readonly polls = new RateLimiterMemory({ points: 1, duration: appLimits.pollSeconds - 1 });
+  private readonly starts: Throttle;
+  private readonly guesses: Throttle;
+  private readonly polls: Throttle;
 
-  admitStart(things: string, address: string): Promise<void> {
-    return admit(this.starts, `${things} ${address}`, `Too many ${things} from this address.`);
+  constructor(database: Database) {
+    this.starts = new Throttle(database, "app starts", appLimits.startsPerMinute, 60);
+    this.guesses = new Throttle(database, "user codes", appLimits.wrongUserCodes, 15 * 60);
+    // A second short, so that an honest poll is not refused because the one before it was delayed.
+    this.polls = new Throttle(database, "device polls", 1, appLimits.pollSeconds - 1);
+  }
+
+  async admitStart(things: string, address: string): Promise<void> {
+    await admit(this.starts, `${things} ${networkOf(address)}`, `Too many ${things} from this address.`);
   }
 
   /** Counts the attempt before the code is looked up, so parallel guesses count too. Answers how to take it back. */
   async admitGuess(person: string): Promise<() => Promise<unknown>> {
-    await admit(this.guesses, person, "Too many wrong codes.");
-    return () => this.guesses.reward(person);
+    return (await admit(this.guesses, person, "Too many wrong codes.")).takeBack;
   }
 
   async isPollEarly(codeHash: string): Promise<boolean> {
-    return (await this.polls.penalty(codeHash)).consumedPoints > 1;
+    return (await this.polls.attempt(codeHash)).waitMs > 0;
   }
 }
 
-async function admit(budget: RateLimiterMemory, key: string, problem: string): Promise<void> {
-  const { consumedPoints, msBeforeNext } = await budget.penalty(key);
-  if (consumedPoints <= budget.points) return;
-  const seconds = Math.max(1, Math.ceil(msBeforeNext / 1000));
+async function admit(budget: Throttle, key: string, problem: string): Promise<Attempt> {
+  const attempt = await budget.attempt(key);
+  if (attempt.waitMs === 0) return attempt;
+  const seconds = Math.ceil(attempt.waitMs / 1000);
   const wait = seconds > 90 ? `${Math.ceil(seconds / 60)} minutes` : `${seconds} seconds`;
   throw new ToolgateError("RATE_LIMITED", `${problem} Try again in ${wait}.`, { retry_after_seconds: seconds });
 }

@@ -13,7 +13,7 @@ const codeAfterlifeMs = 60 * 60 * 1000;
 
 /** What the OAuth server holds in memory. It also clears away the codes and clients that came to nothing. */
 export class Grants {
-  readonly throttles = new AppThrottles();
+  throttles!: AppThrottles;
   accessTokens!: AccessTokens;
   readonly documents: ClientDocuments;
   private timer?: NodeJS.Timeout;
@@ -24,6 +24,7 @@ export class Grants {
   }
 
   start(core: Core): void {
+    this.throttles = new AppThrottles(core.database);
     this.accessTokens = new AccessTokens(core);
     this.pruning = prune(core);
     this.timer = setInterval(() => void (this.pruning = prune(core)), pruneIntervalMs).unref();

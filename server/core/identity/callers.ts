@@ -33,6 +33,11 @@ export class Callers {
     return requireCurrent(caller);
   }
 
+  /** Whether a key that was just refused is a real one, revoked or expired, and so no guess. */
+  wasIssued(apiKey: string): boolean {
+    return this.organizationOfKey.has(digest(apiKey));
+  }
+
   /** Who a member, or their key, is by now: for work that goes on after the request that began it. */
   async current({ organizationId, memberId, keyId }: CallerIds): Promise<Caller> {
     if (keyId === null) {

@@ -1,7 +1,0 @@
-import type { Core } from "../core";
-
-export class Payments {
-  start(_core: Core): void {}
-
-  stop(): void {}
-}
