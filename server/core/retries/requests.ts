@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { CallRequest } from "@/server/platform/database/generated/sqlite/client";
+import { isStorageFault } from "@/server/platform/database/storage-fault";
 import { messageOf, ToolgateError } from "@/server/platform/errors";
 import { dayMs } from "@/server/platform/limits";
 import { logger } from "@/server/platform/logger";
@@ -13,6 +14,7 @@ import { StoredAnswers } from "./stored-answers";
 const oldestHeld = () => new Date(Date.now() - dayMs);
 const [heartbeatMs, abandonedAfterMs] = [1000, 5000];
 const [firstPollMs, longestPollMs] = [5, 200];
+const [storeTries, storeRetryMs] = [600, 500];
 const [sweepIntervalMs, rowsInTurn] = [60_000, 200];
 
 const deleteRow = `DELETE FROM "CallRequest" WHERE "id" = ? AND "executionId" = ?`;
@@ -84,10 +86,11 @@ export class Requests {
     throw new ToolgateError("CONFLICT", message, { sent: false }, { retryable: true });
   }
 
-  /** Never rejects: without its answer, the row is soon taken for abandoned, and a repeat is told so. */
+  /** Never rejects: without its answer, the row is in the end taken for abandoned, and a repeat is told so. */
   end(context: OperationContext, reservation: Reservation, answerText: string): Promise<void> {
+    let kept: Awaited<ReturnType<StoredAnswers["keep"]>> | undefined;
     return this.letGo(reservation, async () => {
-      const kept = await this.answers.keep(context, reservation, answerText);
+      kept ??= await this.answers.keep(context, reservation, answerText);
       await this.writer.write({ ...reservation, ...kept, state: "ended" });
       await this.answers.count(context, kept.answerBytes);
     });
@@ -126,26 +129,40 @@ export class Requests {
     }
   }
 
-  private async letGo({ executionId }: Reservation, write: () => Promise<unknown>): Promise<void> {
+  /** While the database is away it keeps trying, in the background, so that a repeat still gets the truth. */
+  private async letGo(reservation: Reservation, write: () => Promise<unknown>, triesLeft = storeTries): Promise<void> {
+    const { executionId } = reservation;
     try {
       await write();
     } catch (error) {
-      logger.error({ cause: messageOf(error), executionId }, "The end of a call with a request_id could not be stored");
+      if (triesLeft > 1 && isStorageFault(error))
+        return void setTimeout(() => void this.letGo(reservation, write, triesLeft - 1), storeRetryMs).unref();
+      logger.error(
+        { cause: messageOf(error), logId: executionId },
+        "The end of a call with a request_id could not be stored",
+      );
     }
     this.held.delete(executionId);
   }
 
   private isAbandoned({ executionId, aliveAt }: CallRequest): boolean {
     if (this.held.has(executionId)) return false;
+    const { database } = this.core;
     // The data folder's lock rules out other replicas.
-    return this.core.database.kind === "sqlite" || aliveAt.getTime() < Date.now() - abandonedAfterMs;
+    if (database.kind === "sqlite") return true;
+    // No replica can show that it lives while the database is away.
+    return Math.min(Date.now() - aliveAt.getTime(), database.reachableForMs?.() ?? 0) > abandonedAfterMs;
   }
 
   private async beat(): Promise<void> {
     const { kind, client } = this.core.database;
     if (kind === "sqlite" || this.held.size === 0) return;
-    const where = { id: { in: [...this.held.values()] }, executionId: { in: [...this.held.keys()] } };
-    await client.callRequest.updateMany({ where, data: { aliveAt: new Date() } });
+    // A row that is locked is being written, and waiting for it could deadlock with its batch.
+    await client.$executeRaw`
+      UPDATE "CallRequest" SET "aliveAt" = ${new Date()} WHERE "id" IN (
+        SELECT "id" FROM "CallRequest"
+        WHERE "id" = ANY(${[...this.held.values()]}) AND "executionId" = ANY(${[...this.held.keys()]})
+        FOR UPDATE SKIP LOCKED)`;
   }
 
   private async sweep(): Promise<void> {

@@ -1,3 +1,4 @@
+import { Mutex, withTimeout, type MutexInterface } from "async-mutex";
 import type { ChangeListener, Database } from "@/server/platform/database/database";
 import {
   scopeToOrganization,
@@ -5,6 +6,7 @@ import {
   type ScopedTransaction,
 } from "@/server/platform/database/organization-scope";
 import type { RecordWriter } from "@/server/platform/database/record-writer";
+import { ToolgateError } from "@/server/platform/errors";
 import { limits } from "@/server/platform/limits";
 
 type WholeTopic =
@@ -13,7 +15,6 @@ type WholeTopic =
   | "catalog"
   | "connections"
   | "defaults"
-  | "feedback"
   | "members"
   | "pauses"
   | "search"
@@ -32,6 +33,13 @@ type Watch = (organizationId: string, key?: string) => void;
 // A change's message starts with an organization's id.
 const noteMark = "!";
 const transactionLimits = { maxWait: 30_000, timeout: limits.transactionSeconds * 1000 };
+/** A change holds on every replica within a second, so caches are trusted only while this fresh. */
+const trustedForMs = 900;
+const changesWaiting = new ToolgateError(
+  "OVERLOADED",
+  "Too many of your organization's changes are waiting for their turn. Nothing was changed. Retry shortly.",
+  { retry_after_seconds: 5 },
+);
 
 /** Each organization's rows and caches. A change drops the caches that it affects before it is acknowledged. */
 export class Tenants implements ChangeListener {
@@ -42,7 +50,6 @@ export class Tenants implements ChangeListener {
     catalog: new Map(),
     connections: new Map(),
     defaults: new Map(),
-    feedback: new Map(),
     members: new Map(),
     pauses: new Map(),
     search: new Map(),
@@ -54,6 +61,10 @@ export class Tenants implements ChangeListener {
   private readonly hearers: ((note: string) => void)[] = [];
   private isCaching = true;
   private changeCount = 0;
+  /** On the clock of `performance.now()`. Absent where there are no other replicas to hear. */
+  private trustedUntilMs: number | undefined;
+  private readonly doubters: (() => void)[] = [];
+  private readonly turns = new Map<string, MutexInterface>();
 
   constructor(
     private readonly database: Database,
@@ -73,6 +84,9 @@ export class Tenants implements ChangeListener {
     key: string,
     load: (rows: ScopedClient) => Promise<T>,
   ): Promise<T> {
+    // The channel is late. Waiting for its verdict costs less than loading everything again would.
+    if (this.isInDoubt())
+      return new Promise((resolve) => this.doubters.push(() => resolve(this.cached(organizationId, topic, key, load))));
     const known = this.caches[topic].get(organizationId)?.get(key);
     if (known) return known as Promise<T>;
     const loading = load(this.rows(organizationId));
@@ -93,6 +107,7 @@ export class Tenants implements ChangeListener {
     const message = [organizationId, ...topics].join(" ");
     // SQLite has one writer and no queue for it, so a run of changes would starve the calls' records.
     await this.records.catchUp();
+    const endTurn = this.database.kind === "postgresql" ? await this.turnOf(organizationId).acquire() : undefined;
     try {
       return await this.rows(organizationId).$transaction(async (rows) => {
         const { revision } = await rows.organization.update({
@@ -104,6 +119,7 @@ export class Tenants implements ChangeListener {
         return result;
       }, transactionLimits);
     } finally {
+      endTurn?.();
       // After a failure too: a commit whose answer was lost may have happened.
       this.onChange(message);
     }
@@ -115,7 +131,7 @@ export class Tenants implements ChangeListener {
   }
 
   mayHaveChangedSince(mark: number): boolean {
-    return mark !== this.changeCount || !this.isCaching;
+    return mark !== this.changeCount || !this.isCaching || this.isInDoubt();
   }
 
   /** `watch` runs after a change, on this replica or another, has dropped that topic's caches. */
@@ -153,8 +169,29 @@ export class Tenants implements ChangeListener {
   }
 
   onChannelState(isUp: boolean): void {
+    const hasMissedChanges = isUp && !this.isCaching;
     this.changeCount++;
     this.isCaching = isUp;
     for (const caches of Object.values(this.caches)) caches.clear();
+    this.onCaughtUp(performance.now());
+    if (hasMissedChanges)
+      for (const organizationId of this.clients.keys()) for (const [, watch] of this.watchers) watch(organizationId);
+  }
+
+  onCaughtUp(asOfMs: number): void {
+    this.trustedUntilMs = asOfMs + trustedForMs;
+    for (const resume of this.doubters.splice(0)) resume();
+  }
+
+  private isInDoubt(): boolean {
+    return this.trustedUntilMs !== undefined && this.isCaching && performance.now() > this.trustedUntilMs;
+  }
+
+  /** Waiting for the row's lock instead, one organization's changes could hold every connection of the pool. */
+  private turnOf(organizationId: string): MutexInterface {
+    let turn = this.turns.get(organizationId);
+    if (!turn)
+      this.turns.set(organizationId, (turn = withTimeout(new Mutex(), transactionLimits.timeout, changesWaiting)));
+    return turn;
   }
 }

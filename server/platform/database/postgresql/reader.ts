@@ -22,6 +22,8 @@ export function postgresReader(connectionString: string): Reader {
     application_name: "toolgate analytics",
     max: 4,
     connectionTimeoutMillis: 10_000,
+    // For a server that hangs, and so keeps no timeout of its own.
+    query_timeout: 35_000,
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool awaits it, though its types don't say so
     onConnect: (connection: ClientBase) => connection.query(settings),
     // The pool drops a connection that fails while idle.
