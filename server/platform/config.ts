@@ -14,6 +14,7 @@ export interface Config {
   /** An origin. While it is unset, any loopback name of the server works. */
   publicUrl?: string;
   dataDir: string;
+  stopDelaySeconds: number;
   stopGraceSeconds: number;
   databaseUrl?: string;
   secret?: string;
@@ -42,6 +43,8 @@ const addressOrOff = z
   )
   .optional();
 
+const wholeSeconds = z.string().regex(/^\d{1,4}$/, "must be a whole number of seconds, from 0 to 9999");
+
 const environment = z
   .object({
     PORT: z
@@ -54,10 +57,8 @@ const environment = z
       .refine(isHttpOrigin, "must be an http or https address with no path, such as https://tools.example.com")
       .optional(),
     TOOLGATE_DATA_DIR: z.string().default("~/.toolgate"),
-    TOOLGATE_STOP_GRACE_SECONDS: z
-      .string()
-      .regex(/^\d{1,4}$/, "must be a whole number of seconds, from 0 to 9999")
-      .default("30"),
+    TOOLGATE_STOP_DELAY_SECONDS: wholeSeconds.default("0"),
+    TOOLGATE_STOP_GRACE_SECONDS: wholeSeconds.default("30"),
     DATABASE_URL: z
       .string()
       .regex(/^postgres(ql)?:\/\//i, "must start with postgresql://. Unset it to use the embedded database")
@@ -108,6 +109,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     publicUrl: env.TOOLGATE_URL && new URL(env.TOOLGATE_URL).origin,
     // A .env file or a service manager passes "~" on as it is.
     dataDir: resolve(env.TOOLGATE_DATA_DIR.replace(/^~(?=$|[\\/])/, homedir)),
+    stopDelaySeconds: Number(env.TOOLGATE_STOP_DELAY_SECONDS),
     stopGraceSeconds: Number(env.TOOLGATE_STOP_GRACE_SECONDS),
     databaseUrl: env.DATABASE_URL,
     secret: env.TOOLGATE_SECRET,

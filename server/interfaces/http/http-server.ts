@@ -5,7 +5,9 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { linkPath } from "@/server/core/networks/protocol";
 import { messageOf, StartupError, systemCodeOf, ToolgateError } from "@/server/platform/errors";
+import { Admission, freeBodyBytes } from "./admission";
 import { sendFailure } from "./messages";
+import { answerProbe, isProbe, type Readiness } from "./probes";
 import type { RequestHandler } from "./router";
 
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
@@ -13,6 +15,14 @@ export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Bu
 /** Node would hand over every request that asks for an upgrade, and Java's client asks for HTTP/2 on ordinary ones. */
 class Request extends IncomingMessage {
   declare private asksForUpgrade: boolean;
+  bodyBytes = 0;
+  onLargeBody: ((request: Request) => void) | undefined;
+
+  /** Node's parser hands over the body here, whoever reads it. */
+  override push(chunk: Buffer | null): boolean {
+    if (chunk && (this.bodyBytes += chunk.length) > freeBodyBytes) this.onLargeBody?.(this);
+    return super.push(chunk);
+  }
 
   get upgrade(): boolean {
     return this.asksForUpgrade && this.url === linkPath;
@@ -26,33 +36,46 @@ class Request extends IncomingMessage {
 export interface HttpServer {
   port: number;
   /** Until this is called, every request is told to come back. */
-  serve(handler: RequestHandler, upgrader: UpgradeHandler): void;
+  serve(handler: RequestHandler, upgrader: UpgradeHandler, readiness: Readiness): void;
+  /** Fails the readiness probe and goes on serving, so that a load balancer can turn away first. */
+  announceStop(): void;
   /** Takes no more requests. Those in flight get `graceSeconds`, and then `cutShort` is to make them end. */
   drain(graceSeconds: number, cutShort: () => void): Promise<void>;
 }
 
 // For calls that were cut short to store their records and answer.
 const windUpSeconds = 3;
+/** A client that takes nothing of its reply for this long is cut off, which frees the reply's memory. */
+const unreadReplyMs = 30_000;
 const notServing = new ToolgateError("OVERLOADED", "Toolgate is starting or stopping. Retry shortly.", {
   retry_after_seconds: 1,
 });
 
-export async function listen(host: string, port: number): Promise<HttpServer> {
+export async function listen(host: string, port: number, admission = new Admission()): Promise<HttpServer> {
   let handler: RequestHandler | undefined;
   let upgrade: UpgradeHandler | undefined;
-  // Counted by handler and not by socket: a call whose client has gone must still finish its record.
-  let inFlight = 0;
-  const settle = () => inFlight--;
+  let readiness: Readiness = () => Promise.resolve("starting");
+  let isStopping = false;
   async function untilIdle(seconds: number): Promise<void> {
     const giveUpAt = performance.now() + seconds * 1000;
-    while (inFlight > 0 && performance.now() < giveUpAt) await sleep(10);
+    while (admission.inFlight > 0 && performance.now() < giveUpAt) await sleep(10);
   }
+  const onLargeBody = (request: Request) => admission.weigh(request);
 
   // Longer than the idle time of common load balancers, which would otherwise reuse a socket as it closes.
   const server = createServer({ keepAliveTimeout: 75_000, IncomingMessage: Request }, (request, response) => {
-    if (!handler) return sendFailure(response.setHeader("connection", "close"), notServing.toJSON());
-    inFlight++;
-    void handler(request, response).then(settle);
+    if (isStopping || !handler) response.setHeader("connection", "close");
+    if (isProbe(request)) return void answerProbe(request, response, readiness);
+    const refusal = handler ? admission.enter(request) : notServing;
+    if (refusal) return sendFailure(response, refusal.toJSON());
+    request.onLargeBody = onLargeBody;
+    // Counted by handler and not by socket: a call whose client has gone must still finish its record.
+    void handler?.(request, response).then(() => {
+      request.onLargeBody = undefined;
+      admission.leave(request);
+      if (response.socket?.writableLength && response.writableEnded)
+        response.setTimeout(unreadReplyMs, () => response.destroy());
+    });
   });
   server.on("upgrade", (request, socket, head) => {
     socket.on("error", () => socket.destroy());
@@ -60,7 +83,7 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
     else socket.destroy();
   });
   try {
-    await once(server.listen(port, host), "listening");
+    await once(server.listen({ port, host, backlog: admission.limits.requests }), "listening");
   } catch (error) {
     throw new StartupError(
       systemCodeOf(error) === "EADDRINUSE"
@@ -71,12 +94,16 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
 
   return {
     port: (server.address() as AddressInfo).port,
-    serve: (...ready) => void ([handler, upgrade] = ready),
+    serve: (...ready) => void ([handler, upgrade, readiness] = ready),
+    announceStop() {
+      isStopping = true;
+      readiness = () => Promise.resolve("stopping");
+    },
     async drain(graceSeconds, cutShort) {
       handler = undefined;
       server.close();
       await untilIdle(graceSeconds);
-      if (inFlight > 0) cutShort();
+      if (admission.inFlight > 0) cutShort();
       await untilIdle(windUpSeconds);
       // A reply that is still being sent keeps its connection from counting as idle.
       const closed = once(server, "close");

@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { ToolgateError } from "@/server/platform/errors";
+import { megabyte } from "@/server/platform/limits";
+import { Admission, admissionLimits } from "./admission";
+import { listen } from "./http-server";
+import { readBody, sendFailure, sendJson } from "./messages";
+
+/** Its handler reads each body, and holds a request for /hold until `release`. */
+async function start(limits: Partial<typeof admissionLimits>) {
+  const admission = new Admission({ ...admissionLimits, quietRequests: 2, ...limits });
+  const server = await listen("127.0.0.1", 0, admission);
+  const held: (() => void)[] = [];
+  const release = () => held.splice(0).forEach((resume) => resume());
+  server.serve(
+    async (request, response) => {
+      try {
+        const { length } = await readBody(request, 10 * megabyte);
+        if (request.url === "/hold") await new Promise<void>((resume) => held.push(resume));
+        sendJson(response, 200, { length });
+      } catch (error) {
+        sendFailure(response, (error as ToolgateError).toJSON());
+      }
+    },
+    async () => undefined,
+    async () => undefined,
+  );
+  onTestFinished(() => server.drain(0, release));
+
+  function open(path: string, key: string) {
+    const headers = { "x-api-key": key, connection: "keep-alive" };
+    const request = httpRequest({ host: "127.0.0.1", port: server.port, path, method: "POST", headers, agent: false });
+    onTestFinished(() => void request.destroy());
+    const reply = (once(request, "response") as Promise<[IncomingMessage]>).then(
+      async ([response]) => ({ status: response.statusCode, headers: response.headers, body: await json(response) }),
+      () => ({ status: 0 }),
+    );
+    return { request, reply };
+  }
+  function send(path: string, key: string, bytes = 0) {
+    const { request, reply } = open(path, key);
+    request.end(Buffer.alloc(bytes));
+    return reply;
+  }
+  const until = (condition: () => boolean) => vi.waitUntil(condition, { timeout: 20_000, interval: 5 });
+  return { admission, held, release, open, send, until };
+}
+
+const refused = { status: 503, headers: { "retry-after": "1" }, body: { error: { code: "OVERLOADED" } } };
+
+test("one key can't take the last places, a full server refuses at once, and probes still answer", async () => {
+  const { admission, held, release, send, until } = await start({ requests: 11 });
+  const replies = Array.from({ length: 20 }, () => send("/hold", "greedy"));
+  await until(() => held.length + admission.refusedCount === 20);
+  expect(held).toHaveLength(8);
+  expect(await send("/", "greedy")).toMatchObject(refused);
+  expect(await send("/", "other")).toMatchObject({ status: 200 });
+
+  replies.push(...["a", "b", "c"].map((key) => send("/hold", key)));
+  await until(() => held.length === 11);
+  expect(await send("/", "other")).toMatchObject(refused);
+  for (const path of ["/api/health", "/api/health/ready", "/api/health/live?from=test"])
+    expect(await send(path, "")).toMatchObject({ status: 200, body: { status: "ok" } });
+
+  release();
+  expect((await Promise.all(replies)).filter(({ status }) => status === 200)).toHaveLength(11);
+  expect(await send("/", "greedy")).toMatchObject({ status: 200 });
+}, 30_000);
+
+test("clients that never finish sending give way to one that does, and those that vanish free their places", async () => {
+  const { admission, open, send, until } = await start({ requests: 5, slowBodyMs: 0 });
+  const slow = ["a", "b", "c", "d", "e"].map((key) => open("/", key));
+  for (const { request } of slow) request.write("x");
+  await until(() => admission.inFlight === 5);
+  expect(await send("/", "other", 10)).toMatchObject({ status: 200, body: { length: 10 } });
+  expect(await Promise.race(slow.map(({ reply }) => reply))).toMatchObject(refused);
+  for (const { request } of slow) request.destroy();
+  await until(() => admission.inFlight === 0);
+}, 30_000);
+
+test("large bodies are bounded together until they are answered, and small ones still pass", async () => {
+  const { held, release, send, until } = await start({ bodyBytes: 3 * megabyte, slowBodyMs: Infinity });
+  const first = send("/hold", "one", 1.5 * megabyte);
+  await until(() => held.length === 1);
+  expect(await send("/", "one", megabyte)).toMatchObject(refused);
+  expect(await send("/", "one", 1000)).toMatchObject({ status: 200 });
+  expect(await send("/", "other", megabyte / 2)).toMatchObject({ status: 200 });
+  release();
+  await first;
+  expect(await send("/", "one", megabyte)).toMatchObject({ status: 200 });
+}, 30_000);
