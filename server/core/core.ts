@@ -162,5 +162,11 @@ export async function stopCore(core: Core): Promise<void> {
   core.refresher.stop();
   core.storedResults.stop();
   await Promise.all(runningParts(core).map(async (part) => part.stop()));
-  await Promise.all([core.records.flush(), core.catalogs.close(), core.keyUsage.stop(), core.rateLimiter.stop(), core.telemetry.stop()]);
+  await Promise.all([
+    core.records.flush(),
+    core.catalogs.close(),
+    core.keyUsage.stop(),
+    core.rateLimiter.stop(),
+    core.telemetry.stop(),
+  ]);
 }

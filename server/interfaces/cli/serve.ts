@@ -8,6 +8,7 @@ import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity
 import type { Config } from "@/server/platform/config";
 import { limitGarbage } from "@/server/platform/garbage";
 import { messageOf } from "@/server/platform/errors";
+import { limitGarbage } from "@/server/platform/garbage";
 import { logger } from "@/server/platform/logger";
 import { abortExchanges } from "@/server/platform/outbound/exchange";
 import { openStorage } from "@/server/platform/storage";
