@@ -73,6 +73,16 @@ CREATE TABLE "PaidService" (
 );
 
 -- CreateTable
+CREATE TABLE "RateWindow" (
+    "id" TEXT NOT NULL,
+    "endsMs" BIGINT NOT NULL,
+    "taken" BIGINT NOT NULL,
+    "added" BIGINT NOT NULL,
+
+    CONSTRAINT "RateWindow_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "LedgerEntry" (
     "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,

@@ -67,6 +67,14 @@ CREATE TABLE "PaidService" (
 );
 
 -- CreateTable
+CREATE TABLE "RateWindow" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "endsMs" BIGINT NOT NULL,
+    "taken" BIGINT NOT NULL,
+    "added" BIGINT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "LedgerEntry" (
     "id" TEXT NOT NULL PRIMARY KEY,
     "organizationId" TEXT NOT NULL,
