@@ -1,5 +1,6 @@
 import type { Database } from "@/server/platform/database/database";
 import type { CallRequest } from "@/server/platform/database/generated/sqlite/client";
+import { systemCodeOf } from "@/server/platform/errors";
 
 interface Waiting {
   row: CallRequest;
@@ -8,6 +9,7 @@ interface Waiting {
 }
 
 const rowsInCommit = 50;
+const deadlockDetected = "40P01";
 
 const changing = ["state", "aliveAt", "answerBytes"] as const;
 const required = ["id", "organizationId", "memberId", "executionId", "callDigest", "createdAt", ...changing] as const;
@@ -20,7 +22,7 @@ const unlessTaken = `ON CONFLICT ("id") DO UPDATE
 
 /** Every step of a `request_id` is the same upsert, so the steps of concurrent calls can share one synced commit. */
 export class RequestWriter {
-  private readonly queue: Waiting[] = [];
+  private queue: Waiting[] = [];
   private isDraining = false;
 
   constructor(private readonly database: Database) {}
@@ -28,10 +30,7 @@ export class RequestWriter {
   /** Resolves once the row is on disk, or with false if another call holds its id. */
   write(row: CallRequest): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      const waiting = { row, resolve, reject };
-      // PostgreSQL groups commits by itself, and statements of several rows could deadlock there.
-      if (this.database.kind === "postgresql") return void this.commit([waiting]);
-      this.queue.push(waiting);
+      this.queue.push({ row, resolve, reject });
       if (!this.isDraining) void this.drain();
     });
   }
@@ -40,9 +39,21 @@ export class RequestWriter {
     this.isDraining = true;
     while (this.queue.length > 0) {
       await new Promise(setImmediate);
-      await this.commit(this.queue.splice(0, rowsInCommit));
+      await this.commit(this.takeBatch());
     }
     this.isDraining = false;
+  }
+
+  /** PostgreSQL takes each id once in a statement. In the order of their ids, replicas' batches can't deadlock. */
+  private takeBatch(): Waiting[] {
+    const batch = new Map<string, Waiting>();
+    const left: Waiting[] = [];
+    for (const waiting of this.queue) {
+      if (batch.size < rowsInCommit && !batch.has(waiting.row.id)) batch.set(waiting.row.id, waiting);
+      else left.push(waiting);
+    }
+    this.queue = left;
+    return [...batch.values()].sort((a, b) => (a.row.id < b.row.id ? -1 : 1));
   }
 
   private async commit(batch: Waiting[]): Promise<void> {
@@ -53,7 +64,11 @@ export class RequestWriter {
       ...optional.map((column) => row[column] ?? ""),
     ]);
     try {
-      const count = await this.database.writeAside(sql, values);
+      const count = await this.database.writeAside(sql, values).catch((error: unknown) => {
+        // A sweep locks its rows in another order.
+        if (systemCodeOf(error) === deadlockDetected) return this.database.writeAside(sql, values);
+        throw error;
+      });
       const holders = count > 0 && count < rows.length ? await this.holdersOf(rows) : undefined;
       for (const { row, resolve } of batch) resolve(holders?.has(row.executionId) ?? count > 0);
     } catch (error) {
