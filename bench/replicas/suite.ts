@@ -26,6 +26,7 @@ const loads = [
   { label: "Write with a request_id", replicaCount: 1, echo: withRequestId(governedEcho("up_record")) },
 ];
 
+const warmupCalls = 6000;
 const walBytes = `SELECT pg_current_wal_lsn() - '0/0'`;
 const countRecords = `SELECT COUNT(*) FROM "CallRecord"`;
 const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
@@ -96,10 +97,12 @@ export async function runReplicasSuite(options: Options): Promise<void> {
     const [rows, sizes] = [[], []] as [Awaited<ReturnType<typeof measure>>[], string[]];
     let answered = 0;
     for (const load of loads) {
-      const warmup = await measure(site, load, options, options.warmup / 2);
+      // By count, since code is compiled after so many calls however long they take.
+      for (const enough = answered + warmupCalls * load.replicaCount; answered < enough;)
+        answered += (await measure(site, load, options, 1)).calls;
       const row = await measure(site, load, options, options.seconds * 0.75);
       rows.push(row);
-      answered += warmup.calls + row.calls;
+      answered += row.calls;
       // Before writes leave old versions of rows, which a vacuum would free.
       if (load.replicaCount === 2)
         sizes.push(await describeSize(site, "CallRecord"), await describeSize(site, "CallPayload"));
@@ -108,7 +111,7 @@ export async function runReplicasSuite(options: Options): Promise<void> {
     const records = await site.number(`${countRecords} WHERE "service" = 'up'`);
     if (records !== answered) throw new ScriptError(`${answered} calls were answered, but the log holds ${records}.`);
     const version = Math.floor((await site.number("SHOW server_version_num")) / 10_000);
-    console.log(`\n${describeMachine()}, PostgreSQL ${version}. ${options.connections} connections a replica.\n`);
+    console.log(`\n${describeMachine()} PostgreSQL ${version}, ${options.connections} connections a replica.\n`);
     console.log([...formatTable(columns, rows), "", ...sizes].join("\n"));
 
     await site.postgres.query(`UPDATE "CallRecord" SET "startedAt" = "startedAt" - interval '3 days'`);
