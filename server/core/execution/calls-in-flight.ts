@@ -5,6 +5,7 @@ import { Roster } from "@/server/platform/roster";
 import type { Core } from "../core";
 import type { Caller } from "../identity/caller";
 import { findPause, paused, pausesOf } from "../pauses/pauses";
+import { crowdedAt, requireFairShare } from "./fair-share";
 import type { JudgedCall } from "./judge";
 import { RpcRequests } from "./rpc-requests";
 
@@ -59,6 +60,7 @@ export class CallsInFlight {
 
   /** `client` aborts when the caller cancels the call. */
   begin(caller: Caller, judged: JudgedCall, client: CancelSignal | undefined): Flight {
+    if (this.flights.size >= crowdedAt) requireFairShare(this.flights, caller);
     const flight = new Flight(caller, judged, client);
     this.flights.add(flight);
     if (client?.aborted) flight.abort();
