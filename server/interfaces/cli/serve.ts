@@ -6,7 +6,6 @@ import { startCore, stopCore } from "@/server/core/core";
 import { readinessOf } from "@/server/core/health/readiness";
 import { claimByEnvironment, isClaimed, setupLink } from "@/server/core/identity/claim-instance";
 import type { Config } from "@/server/platform/config";
-import { limitGarbage } from "@/server/platform/garbage";
 import { messageOf } from "@/server/platform/errors";
 import { limitGarbage } from "@/server/platform/garbage";
 import { logger } from "@/server/platform/logger";
