@@ -7,7 +7,7 @@ const built = `${__dirname}/../dist`;
 const isServing = words.every((word) => word === "serve");
 /** These work on the server's own machine, with its settings and its database. */
 const localCommands = ["reset-password", "backup", "restore", "move-to-postgresql", "rotate-secret", "doctor"];
-const isLocal = isServing || localCommands.includes(words[0] ?? "");
+const isLocal = isServing || localCommands.includes(words.find((word) => !word.startsWith("-")) ?? "");
 
 async function prepareClone() {
   // To check that the build is current would take longer than most commands do.
