@@ -1,4 +1,4 @@
-# Untested: no container engine has run this file. docs/installing.md says what to put in .env.
+# Untested: no container engine has run this file. docs/installing.md says how to make compose.env.
 services:
   toolgate:
     build: .
@@ -9,10 +9,7 @@ services:
     stop_grace_period: 40s
     ports:
       - 127.0.0.1:3000:3000
-    env_file: .env
-    environment:
-      DATABASE_URL: postgresql://toolgate:${POSTGRES_PASSWORD:?Set it in .env, to letters and digits}@postgres/toolgate
-      TOOLGATE_SECRET: ${TOOLGATE_SECRET:?Set it in .env, and keep a copy}
+    env_file: compose.env
     depends_on:
       postgres:
         condition: service_healthy
@@ -20,9 +17,11 @@ services:
   postgres:
     image: postgres:18
     restart: unless-stopped
+    env_file: compose.env
     environment:
       POSTGRES_USER: toolgate
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, to letters and digits}
+      # The root secret is to be kept apart from the data.
+      TOOLGATE_SECRET: ""
     volumes:
       - database:/var/lib/postgresql
     healthcheck:
