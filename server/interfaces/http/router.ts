@@ -18,7 +18,7 @@ import { serveSso, ssoPaths } from "../sso/serve-sso";
 import { serveStripeWebhook, stripeWebhookPath } from "../stripe/serve-stripe";
 import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
 import { bearerOf } from "./identify";
-import { sendFailure, sendJson } from "./messages";
+import { sendFailure } from "./messages";
 import { noteForwarding } from "./sender";
 import { metricsPath, serveMetrics } from "./serve-metrics";
 import { siteGuard } from "./site-guard";
@@ -39,8 +39,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     const queryStart = url.indexOf("?");
     const [path, query] = queryStart === -1 ? [url, ""] : [url.slice(0, queryStart), url.slice(queryStart + 1)];
     noteForwarding(core.trustedProxies, request);
-    // Probes come under any host name.
-    if (path === "/api/health") return sendJson(response, 200, { status: "ok" });
+    // A scraper comes under any host name.
     if (path === metricsPath) return serveMetrics(core.telemetry, request, response);
     site.checkHost(request);
     if (isOAuthPath(path)) {
@@ -84,7 +83,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
 }
 
 /** No key, or a real one that has lapsed, is no guess, and its sender needs the 401 to know that it must sign in. */
-function bearsUnknownKey({ keyring }: Core, request: IncomingMessage): boolean {
+function bearsUnknownKey({ callers, keyring }: Core, request: IncomingMessage): boolean {
   const key = bearerOf(request) ?? (request.headers["x-api-key"] as string | undefined);
-  return !!key && !readToken(keyring, "access", key);
+  return !!key && !callers.wasIssued(key) && !readToken(keyring, "access", key);
 }

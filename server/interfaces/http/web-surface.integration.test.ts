@@ -163,6 +163,7 @@ describe("throttles", () => {
     const { refused } = await flood(() => ask("GET /api/v1/services", wrong));
     expect(refused.headers["retry-after"]).toBe("1");
     expect(await statuses("GET /api/v1/services", key)).toEqual([200]);
+    expect(await statuses("GET /api/v1/services", { "x-api-key": agent.api_key })).toEqual([401]);
     expect(await statuses("POST /mcp", {})).toEqual([401]);
     await flood(() => ask("GET /api/auth/csrf"));
     expect(await statuses("GET /api/auth/csrf", { cookie: session })).toEqual([200]);
