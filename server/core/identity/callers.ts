@@ -68,20 +68,19 @@ export class Callers {
   /** For a membership that a key or session vouches for. Ids from input go to `requireMember`, which caches nothing. */
   ofMember(organizationId: string, memberId: string): Promise<Caller | undefined> {
     return this.tenants.cached(organizationId, "members", memberId, async (rows) => {
-      const [caller] = await loadCallers(rows, { id: memberId }, this.sharedRules(organizationId));
+      const [caller] = await loadCallers(rows, { id: memberId }, this.sharedRules(organizationId, memberId));
       return caller;
     });
   }
 
-  /** A group's or the organization's rules are held once, however many members they apply to. */
-  private sharedRules(organizationId: string): RulesLoader {
+  /**
+   * A group's or the organization's rules are held once, however many members they apply to. The member's own are
+   * read afresh, since a change of them drops only that member.
+   */
+  private sharedRules(organizationId: string, memberId: string): RulesLoader {
+    const load = async (id: string) => (await loadRules(this.tenants.rows(organizationId), [id])).get(id) ?? noRules;
     const rulesOf = (id: string) =>
-      this.tenants.cached(
-        organizationId,
-        "members",
-        `rules ${id}`,
-        async (rows) => (await loadRules(rows, [id])).get(id) ?? noRules,
-      );
+      id === memberId ? load(id) : this.tenants.cached(organizationId, "members", `rules ${id}`, () => load(id));
     return async (ids) => new Map(await Promise.all(ids.map(async (id) => [id, await rulesOf(id)] as const)));
   }
 
