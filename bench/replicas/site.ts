@@ -49,9 +49,7 @@ export async function startSite(replicaCount: number) {
     })),
     send,
     /** The one number that `sql` selects. */
-    async number(sql: string): Promise<number> {
-      return Number(Object.values((await postgres.query(sql)).rows[0] as object)[0]);
-    },
+    number: async (sql: string) => Number(Object.values((await postgres.query(sql)).rows[0] as object)[0]),
   };
 }
 

@@ -62,10 +62,11 @@ export class ImportProgress {
   /** One note at a time, so that they arrive in order. A note that is lost only leaves a progress bar behind. */
   private async tellOthers(key: string): Promise<void> {
     this.telling.add(key);
-    for (let told: Progress | undefined; told !== this.latest.get(key); await sleep(noteIntervalMs)) {
+    for (let told: Progress | undefined; told !== this.latest.get(key);) {
       told = this.latest.get(key);
       if (told)
         await this.tenants.broadcast(notePrefix + JSON.stringify([this.replicaId, key, told])).catch(() => null);
+      await sleep(noteIntervalMs);
     }
     this.telling.delete(key);
   }

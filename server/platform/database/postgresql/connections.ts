@@ -1,4 +1,4 @@
-import type { Socket } from "node:net";
+import { Socket } from "node:net";
 import { Client, type ClientConfig } from "pg";
 import { messageOf } from "../../errors";
 import { logger } from "../../logger";
@@ -23,10 +23,10 @@ export class Connection extends Client {
     this.on("error", () => undefined);
   }
 
-  /** Changes whenever anything is sent or received. */
+  /** Changes whenever anything is sent or received, and equals nothing while it is sending. */
   get traffic(): number {
-    const { bytesRead, bytesWritten, writableLength } = this.connection.stream as Socket;
-    return writableLength > 0 ? NaN : bytesRead + bytesWritten;
+    const { stream } = this.connection;
+    return stream instanceof Socket && stream.writableLength === 0 ? stream.bytesRead + stream.bytesWritten : NaN;
   }
 
   /** Fails its queries. A polite end would wait for the server's. */
@@ -61,7 +61,7 @@ export class Connections {
         connecting.then(() => (done as () => void)(), done);
         return undefined;
       }
-    } as typeof Connection;
+    };
   }
 
   /** Undefined during an outage. */

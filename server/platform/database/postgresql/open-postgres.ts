@@ -8,7 +8,7 @@ import { PrismaClient } from "../generated/postgresql/client";
 import { markingLateRecords } from "../stale-spans";
 import { DatabaseUnreachable } from "../storage-fault";
 import { changeChannel, listenForChanges } from "./change-channel";
-import { Connections, type Connection } from "./connections";
+import { Connection, Connections } from "./connections";
 import { migratePostgres } from "./migrate";
 import { toPostgresQuery } from "./reader";
 import { postgresRecordSink } from "./record-sink";
@@ -24,7 +24,7 @@ const prepareSession = `
 function openPool(config: PoolConfig, idleInTransactionSeconds: number): Pool {
   async function onConnect(connection: ClientBase): Promise<void> {
     const { rows } = await connection.query<{ pid: number }>(prepareSession, [`${idleInTransactionSeconds}s`]);
-    (connection as Connection).pid = rows[0]?.pid;
+    if (connection instanceof Connection) connection.pid = rows[0]?.pid;
   }
   // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the pool awaits it, though its types don't say so
   return new Pool({ ...config, onConnect }).on("error", (error) => {
