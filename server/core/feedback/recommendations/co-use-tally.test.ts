@@ -29,7 +29,7 @@ function plainRanking(log) {
     const distinct = [...new Set(members)];
     // The product orders as the sum of its logarithms does, and is exact.
     const weight = distinct.reduce((all, id) => all * (1 + members.filter((one) => one === id).length), 1);
-    return { toolName, onlyMemberId: distinct.length === 1 ? distinct[0] : undefined, weight };
+    return { toolName, weight };
   });
 }
 
@@ -43,8 +43,8 @@ test("one pass over the log finds what comparing every two calls does, in the sa
       if (call.passes) tally.passTo(call.atMs);
     }
     const [ranked, expected] = [tally.rank(), plainRanking(log)];
-    expect(new Set(ranked)).toEqual(new Set(expected.map(({ weight: _, ...companion }) => companion)));
-    const weights = ranked.map(({ toolName }) => expected.find((one) => one.toolName === toolName)!.weight);
+    expect(ranked.toSorted()).toEqual(expected.map(({ toolName }) => toolName).toSorted());
+    const weights = ranked.map((toolName) => expected.find((one) => one.toolName === toolName)!.weight);
     expect(weights).toEqual(weights.toSorted((a, b) => b - a));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });

@@ -2,13 +2,6 @@ import { coUseLimits } from "../limits";
 
 export const apartMs = coUseLimits.minutesApart * 60_000;
 
-/** A tool that is used together with another. */
-export interface Companion {
-  toolName: string;
-  /** Set if all of that use is one member's. */
-  onlyMemberId?: string;
-}
-
 /** One member's calls in one session, as far as they have been read. */
 interface Thread {
   /** When the earliest of them began. */
@@ -49,16 +42,15 @@ export class CoUseTally {
     }
   }
 
-  /** The best first. A member's count weighs by its logarithm, so that one busy agent can't outvote a team. */
-  rank(): Companion[] {
+  /** Names, the best first. A member's count weighs by its logarithm, so that one busy agent can't outvote a team. */
+  rank(): string[] {
     return Array.from(this.counts, ([toolName, byMember]) => ({
       toolName,
-      onlyMemberId: byMember.size === 1 ? [...byMember.keys()][0] : undefined,
       score: [...byMember.values()].reduce((sum, count) => sum + Math.log2(1 + count), 0),
     }))
       .sort((a, b) => b.score - a.score || (a.toolName < b.toolName ? -1 : 1))
       .slice(0, coUseLimits.companions)
-      .map(({ toolName, onlyMemberId }) => ({ toolName, onlyMemberId }));
+      .map(({ toolName }) => toolName);
   }
 
   private count(toolName: string, memberId: string): void {

@@ -2,11 +2,10 @@ import { LRUCache } from "lru-cache";
 import type { Usage } from "../../analytics/usage/usage";
 import type { Caller } from "../../identity/caller";
 import { coUseLimits } from "../limits";
-import type { Companion } from "./co-use-tally";
 
 /** The tools that are used together with each tool. The log is read when someone asks, so calls pay nothing. */
 export class Companions {
-  private readonly kept = new LRUCache<string, Companion[]>({
+  private readonly kept = new LRUCache<string, string[]>({
     maxSize: 50 * coUseLimits.companions,
     sizeCalculation: (companions) => companions.length + 10,
     ttl: coUseLimits.keptSeconds * 1000,
@@ -14,7 +13,7 @@ export class Companions {
 
   constructor(private readonly usage: Usage) {}
 
-  async of(caller: Caller, toolName: string): Promise<Companion[]> {
+  async of(caller: Caller, toolName: string): Promise<string[]> {
     const key = `${caller.organization.id} ${toolName}`;
     const known = this.kept.get(key);
     if (known) return known;

@@ -8,7 +8,6 @@ import { pageFields, pageOf, pageSummary, summarizePage, toolNameField } from ".
 import { defineOperation, type OperationContext } from "../../operations/operation";
 import type { Ledger } from "../../reliability/ledger";
 import { readsFeedback } from "../fields";
-import { seesEveryCall } from "../log-sight";
 
 const reasons = { together: "Frequently used together", popular: "Popular" } as const;
 
@@ -40,7 +39,7 @@ export const getRecommendations = defineOperation({
       return isSound && isOfferedTo(caller, tool) ? tool : undefined;
     };
     const together = new Set(names.flatMap((name) => fitting(name) ?? []));
-    const ranked = [...new Set([...together, ...(await popularAmong(context, byTool, fitting))])];
+    const ranked = [...new Set([...together, ...(await popularAmong(byTool, fitting))])];
     const describe = await rowLister(context, "summary");
     const recommendations = pageOf(ranked, page).map((tool) => ({
       ...describe(tool),
@@ -51,14 +50,9 @@ export const getRecommendations = defineOperation({
   },
 });
 
-// In both, what only one member does counts only for that member, and for those who may read it in the log.
-
 async function usedTogether({ core, caller }: OperationContext, anchor: CatalogTool | undefined) {
   try {
-    const companions = anchor ? await core.feedback.companions.of(caller, anchor.name) : [];
-    const { id } = caller.member;
-    const shown = seesEveryCall(caller) ? companions : companions.filter((one) => (one.onlyMemberId ?? id) === id);
-    return { names: shown.map(({ toolName }) => toolName) };
+    return { names: anchor ? await core.feedback.companions.of(caller, anchor.name) : [] };
   } catch (error) {
     if (!(error instanceof ToolgateError)) throw error;
     return { names: [], warning: "The log can't be read just now, so these are only the popular tools." };
@@ -67,18 +61,16 @@ async function usedTogether({ core, caller }: OperationContext, anchor: CatalogT
 
 /** By how many members call it, and then by how often it worked. */
 async function popularAmong(
-  { caller }: OperationContext,
   ledgers: ReadonlyMap<string, Ledger>,
   fitting: (name: string) => CatalogTool | undefined,
 ): Promise<CatalogTool[]> {
-  const seesAll = seesEveryCall(caller);
   const found: { tool: CatalogTool; callerCount: number; successes: number }[] = [];
-  await mapInTurns(ledgers, ([name, ledger]) => {
-    const { callerCount, successes } = ledger;
-    const isShown = seesAll || callerCount > 1 || ledger.mayHaveBeenCalledBy(caller.member.id);
-    const tool = successes > 0 && isShown && fitting(name);
+  await mapInTurns(ledgers, ([name, { callerCount, successes }]) => {
+    const tool = successes > 0 && fitting(name);
     if (tool) found.push({ tool, callerCount, successes });
   });
-  found.sort((a, b) => b.callerCount - a.callerCount || b.successes - a.successes || (a.tool.name < b.tool.name ? -1 : 1));
+  found.sort(
+    (a, b) => b.callerCount - a.callerCount || b.successes - a.successes || (a.tool.name < b.tool.name ? -1 : 1),
+  );
   return found.map(({ tool }) => tool);
 }

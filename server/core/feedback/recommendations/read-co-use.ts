@@ -3,10 +3,10 @@ import type { Query, Scan } from "../../analytics/usage/scan";
 import { select } from "../../analytics/usage/select";
 import { isToolCall, outcomeOf, windowMs } from "../../reliability/ledger";
 import { coUseLimits } from "../limits";
-import { apartMs, CoUseTally, type Companion } from "./co-use-tally";
+import { apartMs, CoUseTally } from "./co-use-tally";
 
 export interface CoUse {
-  companions: Companion[];
+  companions: string[];
   callsRead: number;
 }
 

@@ -43,12 +43,16 @@ test("tools that worked in the same session come first, then popular ones, and n
   expect((await recommended(newcomer.rest)).map(([letter]) => letter).join("")).toBe("dabc");
 });
 
-test("what one member alone does is shown to them and to admins, and to nobody else", async () => {
-  const { use, recommended } = await addLetters();
+test("what one member alone does helps a newcomer, and does not name that member", async () => {
+  const { name, use, recommended } = await addLetters();
   await use(one, "abab");
-  for (const rest of [one.rest, admin]) expect(await recommended(rest, "a")).toEqual([["b", together]]);
-  expect(await recommended(other.rest, "a")).toEqual([]);
-  expect(await recommended(other.rest)).toEqual([]);
+  expect(await recommended(newcomer.rest, "a")).toEqual([["b", together]]);
+  expect(await recommended(newcomer.rest)).toEqual([
+    ["a", popular],
+    ["b", popular],
+  ]);
+  const { text } = await newcomer.rest(`GET /tools/recommendations?tool_name=${name}_a`);
+  expect(text).not.toMatch(new RegExp(`${one.user_id}|Test agent`));
 });
 
 test("a tool that the caller can't use is in no row and no total", async () => {

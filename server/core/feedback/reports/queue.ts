@@ -9,7 +9,7 @@ import { idField, lineField, pageFields, pageSummary, summarizePage } from "../.
 import { defineOperation, overwrites, reads, type OperationContext } from "../../operations/operation";
 import { hasFeature } from "../../plans/plans";
 import { managesReports, maskingWarning, maskText, textField } from "../fields";
-import { seesEveryCall } from "../log-sight";
+import { seesEveryCall } from "./log-sight";
 import { reportStatuses } from "./stored-reports";
 
 const text = z.string().nullable();

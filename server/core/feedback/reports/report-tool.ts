@@ -10,7 +10,7 @@ import { lineField, toolNameField } from "../../operations/fields";
 import { adds, defineOperation, type OperationContext } from "../../operations/operation";
 import { givesFeedback, maskText, textField, visibleTool, withoutText } from "../fields";
 import { feedbackLimits } from "../limits";
-import { seesEveryCall } from "../log-sight";
+import { seesEveryCall } from "./log-sight";
 import { fileReport, reportStatuses } from "./stored-reports";
 
 const reasons = z.enum(["broken", "degraded", "incorrect_output", "timeout", "other"]);

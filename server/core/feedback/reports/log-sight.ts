@@ -1,5 +1,5 @@
-import { decideAction, findRefusal } from "../access/actions";
-import type { Caller } from "../identity/caller";
+import { decideAction, findRefusal } from "../../access/actions";
+import type { Caller } from "../../identity/caller";
 
 /** Whether the log would show them other members' calls. */
 export const seesEveryCall = (caller: Caller): boolean =>
