@@ -49,6 +49,7 @@ export async function runOperation(
     };
   } catch (thrown) {
     const error = toToolgateError(thrown).toJSON();
+    core.feedback.faults.fileUnlogged(caller, operation.name, error);
     outcome = { body: failureBody(operation, error), error };
   }
   core.telemetry.operationEnded(caller, origin, operation.name, outcome.error);

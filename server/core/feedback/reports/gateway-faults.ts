@@ -28,7 +28,28 @@ export class GatewayFaults {
   constructor(private readonly tenants: Tenants) {}
 
   /** For any call that failed. Answers the error to give its caller, which says so if it was filed. */
-  file({ organization }: Caller, toolName: string, logId: string, error: ErrorBody): ErrorBody {
+  file(caller: Caller, toolName: string, logId: string, error: ErrorBody): ErrorBody {
+    // An error's words are a payload, and stay in the log under its permissions.
+    return this.gather(caller, toolName, error, { logIds: [logId], description: null });
+  }
+
+  /**
+   * For any operation that failed. With no log row to show, the report says where the cause is. Its caller is promised
+   * no report, since that cause may be a database which can't store one.
+   */
+  fileUnlogged(caller: Caller, operationName: string, error: ErrorBody): void {
+    const { error_id: errorId, reported } = error.details;
+    if (error.code !== "INTERNAL_ERROR" || reported || typeof errorId !== "string") return;
+    const description = `The operator can find ${errorId} in the server's log.`;
+    this.gather(caller, operationName, error, { logIds: [], description });
+  }
+
+  private gather(
+    { organization }: Caller,
+    toolName: string,
+    error: ErrorBody,
+    { logIds, description }: Pick<Filing, "logIds" | "description">,
+  ): ErrorBody {
     const reason = reasonFor(error);
     if (!reason) return error;
     const subject = { organizationId: organization.id, toolName: storableText(toolName), reason };
@@ -39,9 +60,8 @@ export class GatewayFaults {
       ...subject,
       memberId: null,
       count: (earlier?.count ?? 0) + 1,
-      // An error's words are a payload, and stay in the log under its permissions.
-      description: null,
-      logIds: [logId, ...(earlier?.logIds ?? [])].slice(0, feedbackLimits.callsInEntry),
+      description: description ?? earlier?.description ?? null,
+      logIds: [...logIds, ...(earlier?.logIds ?? [])].slice(0, feedbackLimits.callsInEntry),
       filedAt: new Date(),
     });
     this.timer ??= setTimeout(() => void this.save(), feedbackLimits.faultSaveSeconds * 1000).unref();

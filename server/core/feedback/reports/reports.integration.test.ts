@@ -1,12 +1,14 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { dayMs } from "@/server/platform/limits";
 import { connectMcp } from "@/test/support/clients";
 import { startGateway } from "@/test/support/gateway";
 import { noteTools } from "@/test/support/mcp-upstream";
 import { sceneOf, startScene } from "@/test/support/scene";
+import { onPostgres } from "@/test/support/storage";
 import { feedbackLimits } from "../limits";
 
 const env = { TOOLGATE_REFERENCE_PREFIXES: "env://APP_" };
-const { url, admin, created, addService, addAgent, addPerson } = await startScene({ env });
+const { url, gateway, admin, created, addService, addAgent, addPerson } = await startScene({ env });
 const [one, other] = [await addAgent({ name: "One" }), await addAgent({ name: "Other" })];
 
 const newTool = async () => `${(await addService()).name}_echo`;
@@ -119,6 +121,16 @@ test("the gateway files its own fault, says so, and leaves the error's words in 
   expect(await read(whole.report_id)).toMatchObject({ status: "open", count: 9 });
 });
 
+test("an internal error of a management operation is filed, with its id in the server's log", async () => {
+  const { report_id } = await report(one, await newTool());
+  await gateway.storage.query(`UPDATE "ReportEntry" SET "logIds" = 'damaged' WHERE "reportId" = '${report_id}'`);
+  const { error } = await read(report_id);
+  const latest_description = expect.stringContaining(error.details.error_id);
+  expect(await queueOf("get_report")).toMatchObject([
+    { source: "gateway", reason: "internal_error", count: 1, latest_description },
+  ]);
+});
+
 test("a caller's or an upstream's failure is not filed", async () => {
   const failing = { name: "fail", readOnly: true, run: () => ({ isError: true, content: [] }) };
   const { name } = await addService({}, { tools: [...noteTools, failing] });
@@ -128,20 +140,54 @@ test("a caller's or an upstream's failure is not filed", async () => {
   }
 });
 
-test("a call of a tool that its upstream dropped is filed, though the server stops at once", async () => {
-  const gateway = await startGateway();
-  const stops = [() => gateway.stop()];
-  try {
-    const scene = sceneOf(gateway, stops);
-    const tools = [...noteTools];
-    const { name } = await scene.addService({}, { tools, pageSize: 100 });
-    tools.shift();
-    await scene.created(`POST /services/${name}/refresh`, {});
-    const { error } = (await scene.admin(`POST /tools/call/${name}_list`, { request_id: "once" })).body;
-    expect(error).toMatchObject({ code: "TOOL_NOT_FOUND", details: { reported: true } });
-    await gateway.kill();
-    expect(await gateway.storage.query(`SELECT "reason" FROM "Report"`)).toEqual([{ reason: "removed_upstream" }]);
-  } finally {
+/** For a test that stops its gateway. */
+async function ownScene() {
+  const own = await startGateway();
+  const stops = [() => own.stop()];
+  onTestFinished(async () => {
     for (const stop of stops) await stop();
+  });
+  return sceneOf(own, stops);
+}
+
+test("a call of a tool that its upstream dropped is filed, though the server stops at once", async () => {
+  const scene = await ownScene();
+  const tools = [...noteTools];
+  const { name } = await scene.addService({}, { tools, pageSize: 100 });
+  tools.shift();
+  await scene.created(`POST /services/${name}/refresh`, {});
+  const { error } = (await scene.admin(`POST /tools/call/${name}_list`, { request_id: "once" })).body;
+  expect(error).toMatchObject({ code: "TOOL_NOT_FOUND", details: { reported: true } });
+  await scene.gateway.kill();
+  expect(await scene.gateway.storage.query(`SELECT "reason" FROM "Report"`)).toEqual([{ reason: "removed_upstream" }]);
+});
+
+test("a closed report goes with its filings, once neither its closing nor a filing is recent", async () => {
+  const scene = await ownScene();
+  const { storage } = scene.gateway;
+  const { name } = await scene.addService();
+  const daysAgo = (days) => {
+    const time = new Date(Date.now() - days * dayMs);
+    return onPostgres ? `'${time.toISOString()}'` : time.getTime();
+  };
+  const [old, recent] = [daysAgo(feedbackLimits.closedReportDays + 1), daysAgo(feedbackLimits.closedReportDays - 1)];
+  const reports = {
+    broken: ["resolved", old, old],
+    degraded: ["dismissed", old, old],
+    incorrect_output: ["open", old, old],
+    other: ["resolved", recent, old],
+    timeout: ["dismissed", old, recent],
+  };
+  for (const reason of Object.keys(reports)) await scene.created(`POST /tools/${name}_echo/report`, { reason });
+  await scene.gateway.kill();
+  for (const [reason, [status, closedAt, lastAt]] of Object.entries(reports)) {
+    const values = `"status" = '${status}', "closedAt" = ${closedAt}, "lastAt" = ${lastAt}`;
+    await storage.query(`UPDATE "Report" SET ${values} WHERE "reason" = '${reason}'`);
   }
+
+  const restarted = await startGateway({ storage });
+  onTestFinished(() => restarted.stop());
+  const kept = async () => (await storage.query(`SELECT "reason" FROM "Report"`)).map(({ reason }) => reason).sort();
+  await expect.poll(kept, { timeout: 30_000 }).toEqual(["incorrect_output", "other", "timeout"]);
+  expect(await storage.query(`SELECT "id" FROM "ReportEntry"`)).toHaveLength(3);
 });
