@@ -194,7 +194,8 @@ async function useWallet({ asAgent, asAdmin, agent, service }) {
   expect((await restClient(url, api_key)("GET /agents/me")).body).toMatchObject({ agent_id, name });
 }
 
-test.each(Object.entries(interfaces))("every tool does its work over %s", { timeout: 120_000 }, async (_, connect) => {
+// The command is started some sixty times.
+test.each(Object.entries(interfaces))("every tool does its work over %s", { timeout: 300_000 }, async (_, connect) => {
   const { name: service, upstream } = await addService();
   const agent = await addAgent({ name: `Agent of ${service}` });
   const used = new Set();
