@@ -32,6 +32,12 @@ const tools = {
     process.stdout.write(`Listening…\r\n\n{ not json\n{"id":${id},"level":30}\n[1]\nNo line end: `);
     return text("heard");
   },
+  ...(process.env.DEMAND && {
+    paid: (_args, _id, meta) =>
+      meta?.["x402/payment"]
+        ? { ...text(meta["x402/payment"]), _meta: { "x402/payment-response": { success: true } } }
+        : { ...text(process.env.DEMAND), isError: true },
+  }),
   grow() {
     tools.grown = () => text("new");
     send({ method: "notifications/tools/list_changed" });
@@ -51,7 +57,7 @@ for await (const line of createInterface({ input: process.stdin })) {
       result: { tools: Object.keys(tools).map((name) => ({ name, description, inputSchema: { type: "object" } })) },
     });
   } else if (method === "tools/call") {
-    const result = tools[params.name](params.arguments, id);
+    const result = tools[params.name](params.arguments, id, params._meta);
     if (result) send({ id, result });
   } else if (id !== undefined) {
     // As some real servers do.

@@ -40,6 +40,7 @@ export async function startSeller() {
     handler: undefined as Handler | undefined,
     /** What a paid MCP call is given. */
     goods: JSON.stringify(quote),
+    failsWhenPaid: false,
   };
 
   /** What the official middlewares do. Answers whether the request is paid for, and otherwise has refused it. */
@@ -60,7 +61,8 @@ export async function startSeller() {
         ? await gate.processSettlement(checked.paymentPayload, checked.paymentRequirements)
         : { success: false as const, response: checked.response };
     if (settled.success) response.setHeaders(new Map(Object.entries(settled.headers)));
-    else response.writeHead(settled.response.status, settled.response.headers).end(JSON.stringify(settled.response.body));
+    else
+      response.writeHead(settled.response.status, settled.response.headers).end(JSON.stringify(settled.response.body));
     return settled.success;
   }
 
@@ -73,9 +75,13 @@ export async function startSeller() {
     const verdict = accepted && (await official.verifyPayment(payment, accepted));
     if (accepted && verdict?.isValid) {
       const receipt = await official.settlePayment(payment, accepted);
-      return { ...textResult(state.goods), _meta: { "x402/payment-response": receipt } };
+      return { ...textResult(state.goods), isError: state.failsWhenPaid, _meta: { "x402/payment-response": receipt } };
     }
-    const demand = await official.createPaymentRequiredResponse(accepts, { url: "mcp://tool/quote" }, verdict?.invalidReason);
+    const demand = await official.createPaymentRequiredResponse(
+      accepts,
+      { url: "mcp://tool/quote" },
+      verdict?.invalidReason,
+    );
     return { ...textResult(JSON.stringify(demand)), structuredContent: demand, isError: true };
   }
 
@@ -84,6 +90,18 @@ export async function startSeller() {
       name: "quote",
       readOnly: true,
       run: (_args, { body }) => sellInMeta(JSON.parse(body).params._meta?.["x402/payment"]),
+    },
+    {
+      name: "quote_by_error",
+      readOnly: true,
+      async run(_args, { body }, response) {
+        const { id, params } = JSON.parse(body);
+        const result = await sellInMeta(params._meta?.["x402/payment"]);
+        if (!("structuredContent" in result)) return result;
+        const error = { code: 402, message: "Payment required", data: result.structuredContent };
+        response.setHeader("content-type", "application/json").end(JSON.stringify({ jsonrpc: "2.0", id, error }));
+        return undefined;
+      },
     },
     {
       name: "quote_over_http",
@@ -103,12 +121,18 @@ export async function startSeller() {
     /** The distinct payments that it has been sent, in any form. */
     signatures() {
       const sent = [...api.requests, ...mcp.requests].map(
-        ({ headers, body }) => headers["payment-signature"] ?? headers["x-payment"] ?? /"signature":"\w+"/.exec(body)?.[0],
+        ({ headers, body }) =>
+          headers["payment-signature"] ?? headers["x-payment"] ?? /"signature":"\w+"/.exec(body)?.[0],
       );
       return [...new Set(sent)].filter(Boolean);
     },
     reset() {
-      Object.assign(state, { terms: { ...usualTerms }, handler: undefined, goods: JSON.stringify(quote) });
+      Object.assign(state, {
+        terms: { ...usualTerms },
+        handler: undefined,
+        goods: JSON.stringify(quote),
+        failsWhenPaid: false,
+      });
       api.requests.length = mcp.requests.length = chain.transfers.length = 0;
       chain.balances.clear();
     },

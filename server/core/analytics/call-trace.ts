@@ -38,6 +38,8 @@ export class CallTrace {
   readonly id = newId();
   /** Only a call that costs something has one. */
   bill: Bill | undefined;
+  /** Of the call's x402 payment, in each form that a seller could echo. */
+  signatures: string[] | undefined;
   /** Only while traces are on. */
   readonly span: CallSpan | undefined;
   private startedMs = performance.now();
@@ -130,6 +132,12 @@ export class CallTrace {
     return this.notes;
   }
 
+  /** Its seller holds a signed payment, so trying again would pay again. */
+  get hasPaid(): boolean {
+    const payment = this.notes?.payment;
+    return payment !== undefined && payment.status !== "not_sent";
+  }
+
   succeed(result?: LoggedPayload): Promise<void> {
     const { record } = this;
     record.status = "success";
@@ -205,7 +213,8 @@ export class CallTrace {
   private unrecorded(): ToolgateError {
     const { status, effect } = this.record;
     const cause = "Toolgate can't store its record of this call; the operator can see why in the server's log.";
-    if (this.billing === undefined || effect === "read") {
+    const wasPaid = status !== "unknown" && this.hasPaid;
+    if (this.billing === undefined || (effect === "read" && !wasPaid)) {
       return new ToolgateError("STORAGE_UNAVAILABLE", `${cause} Nothing was changed. Retry later.`);
     }
     const message = `${cause} The call did run and ${status === "success" ? "succeeded" : "failed"}, so don't repeat it blindly.`;

@@ -66,12 +66,17 @@ function termsOf(
   { caller }: OperationContext,
   { tool, connection }: JudgedCall,
   { fields, maxResponseChars }: Shaping,
-  { id }: CallTrace,
+  trace: CallTrace,
 ): Terms {
   const { settings, effect } = tool;
   const { storesPayloads } = caller.organization;
-  return { executionId: id, secrets: connection.secrets, storesPayloads, settings, effect, fields, maxResponseChars };
+  const secrets = secretsOf(connection, trace);
+  const { id, hasPaid } = trace;
+  return { executionId: id, secrets, storesPayloads, hasPaid, settings, effect, fields, maxResponseChars };
 }
+
+const secretsOf = ({ secrets }: JudgedCall["connection"], { signatures }: CallTrace) =>
+  signatures ? [...secrets, ...signatures] : secrets;
 
 async function callUpstream(
   context: OperationContext,
@@ -82,12 +87,14 @@ async function callUpstream(
   const { tool, connection, args, timeoutSeconds } = judged;
   const startedMs = performance.now();
   const deadline = deadlineIn(timeoutSeconds, signal, trace.span?.beginUpstream(tool.service));
-  const onProgress = context.origin.onProgress && redactProgress(context.origin.onProgress, connection);
+  const onProgress =
+    context.origin.onProgress && redactProgress(context.origin.onProgress, () => secretsOf(connection, trace));
   try {
     return await connection.call(tool, args, deadline, onProgress);
   } catch (error) {
     const demand = demandOf(error);
-    if (!demand) throw error;
+    // What was not sent was stopped at the handshake, which a payment doesn't ride on.
+    if (!demand || (error as ToolgateError).details.sent === false) throw error;
     return await payAndCall(context, { judged, trace, deadline, onProgress }, demand);
   } finally {
     trace.describe({ upstreamMs: performance.now() - startedMs });

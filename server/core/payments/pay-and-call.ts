@@ -50,6 +50,7 @@ export async function payAndCall(context: OperationContext, call: Unpaid, raw: R
       nonce,
       valid_before: new Date(Number(validBefore) * 1000).toISOString(),
     };
+    trace.signatures = signed.signatures;
     // Stored first, so that no crash can leave a payment that the log doesn't know.
     trace.note({ payment: receipt });
     await trace.storeIntent();
@@ -58,7 +59,10 @@ export async function payAndCall(context: OperationContext, call: Unpaid, raw: R
     const paying: PayingDeadline = { ...deadline, tender };
     return await connection.call(tool, args, paying, call.onProgress);
   } catch (error) {
-    throw tender.neverLeft || !(error instanceof ToolgateError) ? error : afterPaying(error, tender, offer.amount);
+    if (!(error instanceof ToolgateError)) throw error;
+    // Where no request over HTTP has noted it, the failure tells.
+    tender.neverLeft ??= error.details.sent === false;
+    throw tender.neverLeft ? error : afterPaying(error, tender, offer.amount);
   } finally {
     if (tender.neverLeft) hold.release();
     if (receipt) trace.note({ payment: { ...receipt, ...outcomeOf(tender) } });
@@ -68,7 +72,9 @@ export async function payAndCall(context: OperationContext, call: Unpaid, raw: R
 function requireTimeLeft({ at, seconds, signal }: Deadline): void {
   throwIfCancelled(signal);
   if (performance.now() < at) return;
-  throw new ToolgateError("UPSTREAM_TIMEOUT", `The call's ${seconds} s were up before it was paid for.`, { sent: false });
+  throw new ToolgateError("UPSTREAM_TIMEOUT", `The call's ${seconds} s were up before it was paid for.`, {
+    sent: false,
+  });
 }
 
 function outcomeOf({ neverLeft, receipt }: Tender): Pick<Receipt, "status" | "transaction"> {
@@ -84,7 +90,7 @@ function textAt(value: Json | undefined, key: string): string | undefined {
   return typeof text === "string" && text ? text : undefined;
 }
 
-/** Never retryable: an agent or a workflow that tries again by itself would pay again. */
+/** Adds what became of the money. */
 function afterPaying(error: ToolgateError, tender: Tender, micros: bigint): ToolgateError {
   const price = `$${toUsdc(micros)}`;
   const spent =
@@ -94,7 +100,7 @@ function afterPaying(error: ToolgateError, tender: Tender, micros: bigint): Tool
   const again = demandOf(error);
   if (!again && error.details.upstream_status !== 402) {
     const details = { ...error.details, sent: error.details.sent || undefined };
-    return new ToolgateError(error.code, `${error.message} ${spent}`, details, { fault: error.fault, retryable: false });
+    return new ToolgateError(error.code, `${error.message} ${spent}`, details, { fault: error.fault });
   }
   const said = textAt(tender.receipt, "errorReason") ?? textAt(again?.terms, "error");
   const isShort = /insufficient_(funds|balance)/.test(said ?? "");
@@ -102,6 +108,9 @@ function afterPaying(error: ToolgateError, tender: Tender, micros: bigint): Tool
   // Cut between words: masking comes later, and would not know half a credential.
   const quoted = said ? ` (${shorten(said, 200).replace(/\S*…$/, "…")})` : "";
   const message = `The service did not accept the payment${quoted}.${advice} ${spent}`;
-  const details = { reason: isShort ? "insufficient_funds" : "payment_rejected", upstream_status: error.details.upstream_status };
+  const details = {
+    reason: isShort ? "insufficient_funds" : "payment_rejected",
+    upstream_status: error.details.upstream_status,
+  };
   return new ToolgateError(isShort ? "INSUFFICIENT_BALANCE" : "UPSTREAM_ERROR", message, details);
 }

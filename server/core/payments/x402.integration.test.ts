@@ -1,10 +1,13 @@
 import { decodePaymentSignatureHeader, encodePaymentRequiredHeader } from "@x402/core/http";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
-import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { chains } from "@/server/providers/x402/chains";
 import { connectMcp, signIn, trpcClient } from "@/test/support/clients";
+import { connectAccount } from "@/test/support/connect-account";
 import { startGateway } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
+import { startMcpUpstream } from "@/test/support/mcp-upstream";
+import { stdioServer } from "@/test/support/processes";
 import { sceneOf, startScene } from "@/test/support/scene";
 import { quote, sellerAddress, startSeller } from "@/test/support/x402-seller";
 
@@ -62,6 +65,7 @@ describe("a paid call", () => {
     ["quotes_order_report", {}],
     ["plain_request", { method: "GET", path: "/quote" }],
     ["ticker_quote", {}],
+    ["ticker_quote_by_error", {}],
     ["ticker_quote_over_http", {}],
   ])("to %s is verified, settled, counted and recorded", async (tool, args) => {
     const answer = await call(tool, args);
@@ -84,6 +88,21 @@ describe("a paid call", () => {
     expect(again).toMatchObject({ replayed: true, payment: first.payment });
     expect(seller.signatures()).toHaveLength(1);
     await mcp.client.close();
+  });
+
+  test("works to a local program, whose echo of the signature is masked", async () => {
+    const program = { command: "node", args: [stdioServer], env: { DEMAND: atob(headerOf({})) } };
+    await created("POST /services", { name: "local", kind: "stdio", default_access: "everyone", ...program });
+    await allow("local");
+    const { payment, result } = await call("local_paid");
+    expect(payment.status).toBe("settled");
+    expect(result.payload).toMatchObject({ signature: "[REDACTED]", authorization: { from: payer, value: "10000" } });
+  });
+
+  test("may cost nothing", async () => {
+    demand(headerOf({ amount: "0" }));
+    expect((await call()).payment.amount_usdc).toBe("0.00");
+    expect(await spentCents()).toBe(0);
   });
 
   test("keeps the receipt of a large MCP result", async () => {
@@ -210,6 +229,19 @@ describe("a demand is refused unsigned", () => {
     await before.stop();
   });
 
+  test("when it answers the handshake, which no payment rides on", async () => {
+    const upstream = await startMcpUpstream({ unknownSessionStatus: 404 });
+    onTestFinished(() => upstream.stop());
+    await created("POST /services", { name: "doorman", ...seller.mcpService, url: upstream.url });
+    await allow("doorman");
+    upstream.http.removeAllListeners("request").on("request", ({ headers }, response) => {
+      response.writeHead(headers["mcp-session-id"] ? 404 : 402, { "payment-required": headerOf({}) }).end();
+    });
+    const answer = await call("doorman_list");
+    expect(answer.error).toMatchObject({ code: "PAYMENT_REQUIRED", details: { sent: false } });
+    await expectUnsigned(answer);
+  });
+
   test("and an ordinary 402 is no demand", async () => {
     seller.handler = (_seen, response) => response.writeHead(402).end('{"error":"Out of credits"}');
     const answer = await call();
@@ -245,6 +277,53 @@ describe("after signing", () => {
     );
     expect((await call()).payment.status).toBe("settled");
     expect(seller.signatures()).toHaveLength(1);
+  });
+
+  test("a renewed token takes the same signature along", async () => {
+    let issued = 0;
+    seller.handler = (seen, response) => {
+      const { pathname, searchParams: query } = new URL(seen.url, seller.api.origin);
+      if (pathname === "/authorize")
+        return response
+          .writeHead(303, { location: `${query.get("redirect_uri")}?code=c&state=${query.get("state")}` })
+          .end();
+      if (pathname === "/token")
+        return response
+          .setHeader("content-type", "application/json")
+          .end(JSON.stringify({ access_token: `access-${++issued}`, token_type: "Bearer", refresh_token: "refresh" }));
+      const hasExpired = seen.headers["payment-signature"] && seen.headers.authorization === "Bearer access-1";
+      return hasExpired ? response.writeHead(401).end() : seller.sell(seen, response);
+    };
+    await created("POST /services", { name: "signed", ...seller.apiService });
+    await created("PUT /services/signed/oauth-app", {
+      ...{ client_id: "id", client_secret: "the-secret", allow_private_network: true },
+      ...{ authorize_url: `${seller.api.origin}/authorize`, token_url: `${seller.api.origin}/token` },
+    });
+    await connectAccount(scene.url, await signIn(scene.url), "", { service: "signed", shared: true });
+    await allow("signed");
+    expect((await call("signed_get_quote")).payment.status).toBe("settled");
+    expect([issued, seller.signatures().length, await spentCents()]).toEqual([2, 1, 1]);
+  });
+
+  test.each([200, 500])("a payment that comes back in a %i is in no answer or log", async (status) => {
+    const signatureIn = (header: unknown) => decodePaymentSignatureHeader(String(header)).payload.signature as string;
+    onPayment(({ headers: { "payment-signature": header } }, response) =>
+      response.writeHead(status).end(`Saw ${header} and ${signatureIn(header)}`),
+    );
+    const answer = await call();
+    const shown = JSON.stringify([answer, await scene.readLog(answer.execution_id)]);
+    const [header] = seller.signatures();
+    expect(shown).toContain("Saw [REDACTED] and [REDACTED]");
+    for (const secret of [header, signatureIn(header)]) expect(shown).not.toContain(secret);
+  });
+
+  test("a failure that shows only once a large result is read is not to be retried", async () => {
+    seller.goods = `Rate limit exceeded. Retry in 5 seconds.${" word".repeat(40_000)}`;
+    seller.failsWhenPaid = true;
+    expect(await call("ticker_quote")).toMatchObject({
+      payment: { status: "settled" },
+      error: { code: "UPSTREAM_RATE_LIMITED", retryable: false },
+    });
   });
 
   test("a failure counts as spent, and is not to be retried", async () => {

@@ -352,7 +352,10 @@ test("a credential is masked as other languages escape it", () => {
 
 test("progress is masked with the secrets of its moment, and a huge message is not read", () => {
   const [connection, messages] = [{ secrets: [] }, []];
-  const report = redactProgress(({ message }) => messages.push(message), connection);
+  const report = redactProgress(
+    ({ message }) => messages.push(message),
+    () => connection.secrets,
+  );
   connection.secrets = ["the-renewed-one"];
   for (const message of ["As the-renewed-one", "key=".repeat(1e6)]) report({ progress: 1, message });
   expect(messages).toEqual([`As ${mark}`, "A message of 4000000 characters is too long to pass on."]);

@@ -100,12 +100,12 @@ export function redactWholeError(error: ToolgateError, secrets: string[]): Toolg
 
 const maxProgressCharacters = 10_000;
 
-/** The connection's secrets are read each time, since a call may renew them. */
-export function redactProgress(onProgress: OnProgress, connection: { secrets: string[] }): OnProgress {
+/** The secrets are read each time, since a call may renew them. */
+export function redactProgress(onProgress: OnProgress, secrets: () => string[]): OnProgress {
   // A cut could leave the start of a secret that no rule knows any more.
   const mask = (message: string) =>
     message.length > maxProgressCharacters
       ? `A message of ${message.length} characters is too long to pass on.`
-      : redactText(message, connection.secrets);
+      : redactText(message, secrets());
   return ({ message, ...report }) => onProgress({ ...report, message: message && mask(message) });
 }

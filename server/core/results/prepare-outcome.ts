@@ -17,6 +17,8 @@ export interface Terms extends Shaping, Pick<CatalogTool, "settings" | "effect">
   executionId: string;
   secrets: string[];
   storesPayloads: boolean;
+  /** Then no failure is retryable: an agent that tries again by itself would pay again. */
+  hasPaid?: boolean;
 }
 
 export interface PreparedSuccess extends Pick<CleanOutput, "upstreamHeaders" | "redaction" | "minted"> {
@@ -51,7 +53,8 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
 
 export function prepareFailure(thrown: ToolgateError, terms: Terms, keyring: Keyring): PreparedFailure {
   const masked = redactWholeError(thrown, terms.secrets);
-  const error = terms.effect === "write" && thrown.details.sent === true ? withUnknownEffect(masked) : masked;
+  const warned = terms.effect === "write" && thrown.details.sent === true ? withUnknownEffect(masked) : masked;
+  const error = terms.hasPaid ? ToolgateError.fromBody({ ...warned.toJSON(), retryable: false }) : warned;
   const { attachments, ...details } = error.details as { attachments?: Attachment[] };
   const whole = { error: { ...error.toJSON(), details }, attachments };
   const failure = shapeFailure(whole, terms, terms);

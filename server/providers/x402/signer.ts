@@ -69,7 +69,8 @@ export async function signOffer(key: PrivateKey, network: Network, { form, terms
     form === "mcp"
       ? { payload: payload as unknown as JsonObject }
       : { headers: { [isFirstVersion ? "x-payment" : "payment-signature"]: header } };
-  return { tender, authorization: (payload.payload as unknown as Transfer).authorization };
+  const { authorization, signature } = payload.payload as unknown as Transfer;
+  return { tender, authorization, signatures: [signature, header] };
 }
 
 /** A payment like any other, to an address of the owner's. */

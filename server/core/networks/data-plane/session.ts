@@ -113,7 +113,12 @@ export class Session {
     const hidden = () => (isMasked ? link.secrets : []);
     try {
       if (task.name === "list") return await listingReply(await link.listTools(), hidden());
-      const output = await link.call(task.tool, task.args, deadline, report && redactProgress(report, link));
+      const output = await link.call(
+        task.tool,
+        task.args,
+        deadline,
+        report && redactProgress(report, () => link.secrets),
+      );
       return await outputReply(output, hidden());
     } catch (error) {
       return errorReply(explain(error), hidden());
