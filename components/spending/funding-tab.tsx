@@ -50,7 +50,7 @@ export function FundingTab({ takesCards }: { takesCards: boolean }) {
                       <CopyableId id={wallet.address} label="address" />
                     </Fact>
                     <Fact label="Network">{wallet.network_name}</Fact>
-                    <Fact label="USDC contract">
+                    <Fact label="Token contract">
                       <CopyableId id={wallet.asset_address} label="contract" />
                     </Fact>
                   </Facts>

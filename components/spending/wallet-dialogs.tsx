@@ -7,15 +7,16 @@ import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input, Select } from "@/components/ui/input";
-import { chains, networks, type Network } from "@/server/providers/x402/chains";
+import { networkLabel, networks } from "@/server/providers/x402/chains";
 
-export function NetworkField({ network }: { network?: Network }) {
+export function NetworkField({ network }: { network?: string }) {
+  const ids = new Set(network ? [...networks, network] : networks);
   return (
     <Field label="Network">
       <Select name="network" defaultValue={network}>
-        {networks.map((id) => (
+        {[...ids].map((id) => (
           <option key={id} value={id}>
-            {chains[id].label}
+            {networkLabel(id)}
           </option>
         ))}
       </Select>
@@ -47,12 +48,12 @@ export function CreateWalletDialog({ onClose }: { onClose: () => void }) {
   );
 }
 
-export function NetworkDialog({ network, onClose }: { network: Network; onClose: () => void }) {
+export function NetworkDialog({ network, onClose }: { network: string; onClose: () => void }) {
   const update = useMutation(useTRPC().update_payment_wallet.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
       title="Change network"
-      description="Every paid service is paid there from the next call. The address stays the same, and funds don't move."
+      description="Every paid service is paid there, in USDC, from the next call. The address stays the same, and funds don't move."
       submitLabel="Save"
       pending={update.isPending}
       error={failureMessageOf(update.error)}

@@ -9,12 +9,11 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 import { ResultDialog } from "@/components/ui/result-dialog";
 import { ExactTime } from "@/components/ui/time";
-import type { Network } from "@/server/providers/x402/chains";
 import { NetworkField } from "./wallet-dialogs";
 
 const transferFunction = "transferWithAuthorization(address,address,uint256,uint256,uint256,bytes32,bytes)";
 
-export function WithdrawDialog({ network, onClose }: { network: Network; onClose: () => void }) {
+export function WithdrawDialog({ network, onClose }: { network: string; onClose: () => void }) {
   const sign = useMutation(useTRPC().sign_withdrawal.mutationOptions());
   const { fields, general } = formErrorsOf(sign.error, ["to", "amount_usdc"]);
   if (sign.data) {

@@ -6,7 +6,10 @@ import { registerExactEvmScheme } from "@x402/evm/exact/facilitator";
 import { decodeFunctionData, toHex, type Hex } from "viem";
 import { chains, networks } from "../../server/providers/x402/chains";
 
-const contracts = Object.values(chains).map(({ usdc }) => usdc.toLowerCase());
+/** A development chain, and the first contract that is deployed there. */
+export const localToken = { network: "eip155:31337", asset: "0x5FbDB2315678afecb367f032d93F642f64180aa3" } as const;
+
+const contracts = [localToken.asset, ...Object.values(chains).map(({ usdc }) => usdc)].map((one) => one.toLowerCase());
 const answer = (value: bigint) => ({ success: true, returnData: toHex(value, { size: 32 }) });
 
 /**
@@ -49,7 +52,7 @@ export function startChain(startingBalance = 100_000_000n) {
   };
   const official = registerExactEvmScheme(new x402Facilitator(), {
     signer: node as unknown as FacilitatorEvmSigner,
-    networks,
+    networks: [...networks, localToken.network],
   });
   const facilitator: FacilitatorClient = {
     verify: (payload, requirements) => official.verify(payload, requirements),

@@ -56,6 +56,7 @@ CREATE TABLE "PaymentWallet" (
     "address" TEXT NOT NULL,
     "sealedKey" TEXT NOT NULL,
     "network" TEXT NOT NULL,
+    "asset" TEXT NOT NULL,
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "PaymentWallet_pkey" PRIMARY KEY ("organizationId")

@@ -54,6 +54,7 @@ CREATE TABLE "PaymentWallet" (
     "address" TEXT NOT NULL,
     "sealedKey" TEXT NOT NULL,
     "network" TEXT NOT NULL,
+    "asset" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 

@@ -10,7 +10,7 @@ const [network, origin, payTo] = ["eip155:8453", "https://seller.example", "0xAb
 const source = { kind: "openapi", url: origin };
 const service = { id: "s", name: "quotes", kind: "openapi", link: { source } } as CatalogService;
 const settings = {
-  wallet: { network },
+  wallet: { network, asset: chains[network].usdc },
   services: new Map([["s", { origin, maxPriceMicros: 500, payTo }]]),
 } as unknown as PaymentSettings;
 const allowed = { index: 0, scheme: "exact", transferMethod: "eip3009", network, asset: chains[network].usdc, payTo };

@@ -1,11 +1,11 @@
+import type { PaymentWallet } from "@/server/platform/database/generated/sqlite/client";
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten } from "@/server/platform/text";
-import { chains, networkLabel } from "@/server/providers/x402/chains";
+import { assetLabel, isUsdc, networkLabel } from "@/server/providers/x402/chains";
 import { x402Limits } from "@/server/providers/x402/limits";
-import { chooseOffer, isInUsdc, type Condition, type Offer } from "@/server/providers/x402/offers";
+import { chooseOffer, type Condition, type Offer } from "@/server/providers/x402/offers";
 import type { CatalogService } from "../catalog/catalog";
 import { toCents } from "../wallet/money";
-import type { OrganizationWallet } from "./organization-wallet";
 import { hasMoved, whyNotPayable, type PaymentSettings } from "./payment-settings";
 import { toUsdc } from "./usdc";
 
@@ -21,7 +21,7 @@ export function decidePayment(
   { wallet, services }: PaymentSettings,
   asked: Asked,
   publicUrl: string,
-): { wallet: OrganizationWallet; offer: Offer } {
+): { wallet: PaymentWallet; offer: Offer } {
   const { service, offers, foreignOrigin } = asked;
   const url = `${publicUrl}/services/${service.name}?tab=settings`;
   const refuse = (reason: string, why: string) => refusal("PAYMENT_REQUIRED", asked, why, { reason, url });
@@ -39,12 +39,12 @@ export function decidePayment(
       `Its address has changed since payments were allowed. An admin can allow them again at ${url}`,
     );
 
-  const choice = chooseOffer(offers, { network: wallet.network, payTo: terms.payTo });
+  const choice = chooseOffer(offers, { network: wallet.network, asset: wallet.asset, payTo: terms.payTo });
   if ("unmet" in choice) {
-    const { label } = chains[wallet.network];
+    const label = networkLabel(wallet.network);
     const why: Record<Condition, string> = {
       network: `The organization's wallet pays only on ${label}.`,
-      asset: `The organization's wallet pays only in USDC on ${label}.`,
+      asset: `The organization's wallet pays only in ${assetLabel(wallet)} on ${label}.`,
       scheme: "Toolgate pays only by the scheme `exact`, as an EIP-3009 transfer.",
       payee: `Only ${terms.payTo} may be paid for this service. If its payee has really changed, an admin can say so at ${url}`,
     };
@@ -67,9 +67,7 @@ export function decidePayment(
 const clipped = (text: string) => shorten(text, 100);
 
 function describeOffer(offer: Offer): string {
-  const price = isInUsdc(offer)
-    ? `$${toUsdc(offer.amount)} in USDC`
-    : `${offer.amount} units of ${clipped(offer.asset)}`;
+  const price = isUsdc(offer) ? `$${toUsdc(offer.amount)} in USDC` : `${offer.amount} units of ${clipped(offer.asset)}`;
   return `${price} on ${clipped(networkLabel(offer.network))}`;
 }
 

@@ -1,4 +1,4 @@
-import { chains } from "@/server/providers/x402/chains";
+import { assetLabel, networkLabel } from "@/server/providers/x402/chains";
 import type { OperationContext } from "../operations/operation";
 import { paymentSettingsOf } from "./payment-settings";
 
@@ -6,12 +6,11 @@ import { paymentSettingsOf } from "./payment-settings";
 export async function depositOf(context: OperationContext) {
   const { wallet } = await paymentSettingsOf(context);
   if (!wallet) return undefined;
-  const { label, usdc } = chains[wallet.network];
   return {
     deposit_address: wallet.address,
     network: wallet.network,
-    network_name: label,
-    asset: "USDC",
-    asset_address: usdc,
+    network_name: networkLabel(wallet.network),
+    asset: assetLabel(wallet),
+    asset_address: wallet.asset,
   };
 }

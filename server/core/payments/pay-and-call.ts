@@ -3,7 +3,6 @@ import { isJsonObject, type Json } from "@/server/platform/json";
 import { throwIfCancelled, type Deadline } from "@/server/platform/outbound/exchange";
 import { shorten } from "@/server/platform/text";
 import type { OnProgress, ToolOutput } from "@/server/providers/provider";
-import { chains } from "@/server/providers/x402/chains";
 import { demandOf, type RawDemand } from "@/server/providers/x402/demand";
 import { readDemand } from "@/server/providers/x402/offers";
 import type { PayingDeadline, Tender } from "@/server/providers/x402/tender";
@@ -38,13 +37,13 @@ export async function payAndCall(context: OperationContext, call: Unpaid, raw: R
   let receipt: Receipt | undefined;
   let tender: Tender = { neverLeft: true };
   try {
-    const signed = await signOffer(openKey(core.keyring, wallet), wallet.network, demand, offer);
+    const signed = await signOffer(openKey(core.keyring, wallet), wallet, demand, offer);
     const { from, to, nonce, validBefore } = signed.authorization;
     receipt = {
       status: "unconfirmed",
       amount_usdc: toUsdc(offer.amount),
       network: wallet.network,
-      asset: chains[wallet.network].usdc,
+      asset: wallet.asset,
       payer: from,
       pay_to: to,
       nonce,

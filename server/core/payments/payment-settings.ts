@@ -1,13 +1,13 @@
-import type { PaidService } from "@/server/platform/database/generated/sqlite/client";
+import type { PaidService, PaymentWallet } from "@/server/platform/database/generated/sqlite/client";
 import type { CatalogService } from "../catalog/catalog";
 import { originOf } from "../catalog/service-source";
 import type { OperationContext } from "../operations/operation";
-import { findWallet, type OrganizationWallet } from "./organization-wallet";
+import { findWallet } from "./organization-wallet";
 
 export const paymentTopic = "wallet/x402";
 
 export interface PaymentSettings {
-  wallet: OrganizationWallet | null;
+  wallet: PaymentWallet | null;
   /** By the service's id. */
   services: ReadonlyMap<string, PaidService>;
 }

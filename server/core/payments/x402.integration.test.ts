@@ -9,8 +9,11 @@ import { startLocalServer } from "@/test/support/local-server";
 import { startMcpUpstream } from "@/test/support/mcp-upstream";
 import { stdioServer } from "@/test/support/processes";
 import { sceneOf, startScene } from "@/test/support/scene";
+import { stayWithinUtcDay } from "@/test/support/utc-day";
+import { localToken } from "@/test/support/x402-chain";
 import { quote, sellerAddress, startSeller } from "@/test/support/x402-seller";
 
+await stayWithinUtcDay();
 const scene = await startScene();
 const { admin, created } = scene;
 const seller = await startSeller();
@@ -169,12 +172,10 @@ describe("a demand is refused unsigned", () => {
 
   test("once calls at the same time have used up a limit", async () => {
     await limit({ daily_limit_cents: 3 });
-    const day = new Date().getUTCDate();
     const answers = await Promise.all(Array.from({ length: 10 }, () => call()));
     const paidCount = answers.filter(({ success }) => success).length;
     expect(seller.signatures()).toHaveLength(paidCount);
-    // The limit starts again at 00:00 UTC.
-    if (day === new Date().getUTCDate()) expect(paidCount).toBe(3);
+    expect(paidCount).toBe(3);
   });
 
   test("while payments are off, saying what is asked and who can turn them on", async () => {
@@ -333,6 +334,16 @@ describe("after signing", () => {
     expect(await spentCents()).toBe(1);
   });
 
+  test("a paid read whose record can't be stored is not to be retried", async () => {
+    const { storage } = scene.gateway;
+    onTestFinished(async () => void (await storage.query(`ALTER TABLE "Elsewhere" RENAME TO "CallPayload"`)));
+    onPayment(async (seen, response) => {
+      await storage.query(`ALTER TABLE "CallPayload" RENAME TO "Elsewhere"`);
+      return seller.sell(seen, response);
+    });
+    expect((await call()).error).toMatchObject({ code: "STORAGE_UNAVAILABLE", retryable: false });
+  });
+
   test("a payment that could not be sent is not counted", async () => {
     const leaving = await startLocalServer((_seen, response) => {
       leaving.http.close();
@@ -369,6 +380,28 @@ describe("the organization's wallet", () => {
   test("is what crypto funding names", async () => {
     const { body } = await agent.rest("POST /wallet/fund", { method: "crypto" });
     expect(body).toMatchObject({ deposit_address: payer, network });
+  });
+
+  test("pays on any network in a token that an owner names, and then in no other", async () => {
+    const local = { network: localToken.network, asset_address: localToken.asset };
+    const { rest } = await scene.addPerson({ role: "admin" });
+    expect((await rest("PATCH /payments/wallet", local)).status).toBe(403);
+    expect((await rest("PATCH /payments/wallet", { ...local, network })).status).toBe(403);
+    expect((await admin("PATCH /payments/wallet", { network: local.network })).text).toContain("asset_address");
+    onTestFinished(() => created("PATCH /payments/wallet", { network }));
+    expect((await created("PATCH /payments/wallet", local)).wallet).toMatchObject(local);
+
+    expect((await call()).error.details.reason).toBe("network_not_allowed");
+    const price = { amount: "10000", asset: localToken.asset, extra: { name: "Test Dollar", version: "1" } };
+    Object.assign(seller.terms, { network: local.network, price: { ...price, asset: usdc } });
+    expect((await call()).error.details.reason).toBe("asset_not_allowed");
+    seller.terms.price = price;
+    expect((await call()).payment).toMatchObject({ status: "settled", amount_usdc: "0.01", ...localToken });
+    expect(seller.chain.transfers).toMatchObject([{ from: payer, value: 10_000n }]);
+
+    const owner = trpcClient(scene.url, await signIn(scene.url));
+    const withdrawal = { to: stranger, amount_usdc: 1, network: local.network };
+    expect((await owner.mutate("sign_withdrawal", withdrawal)).error.code).toBe("INVALID_ARGUMENTS");
   });
 
   test("pays out by a transfer that only a signed-in owner can sign", async () => {

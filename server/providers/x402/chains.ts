@@ -1,6 +1,6 @@
 // Pure, so that the dashboard can import it.
 
-/** The networks that a wallet can pay on, by CAIP-2 id, each with its USDC contract. `v1` is version 1's name for it. */
+/** The networks that are known by name, by CAIP-2 id, each with its USDC contract. `v1` is version 1's name for it. */
 export const chains = {
   "eip155:8453": { label: "Base", v1: "base", usdc: "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913" },
   "eip155:84532": {
@@ -13,14 +13,30 @@ export const chains = {
   "eip155:43114": { label: "Avalanche", v1: "avalanche", usdc: "0xB97EF9Ef8734C71904D8002F8b6Bc66Dd9c48a6E" },
 } as const;
 
-export type Network = keyof typeof chains;
+export const networks = Object.keys(chains) as (keyof typeof chains)[];
 
-export const networks = Object.keys(chains) as Network[];
+/** What a wallet pays in: a CAIP-2 id, and a contract on that network. */
+export interface Token {
+  network: string;
+  asset: string;
+}
 
 /** By either version's name. */
-export const findNetwork = (name: string) => networks.find((id) => id === name || chains[id].v1 === name);
+const findNetwork = (name: string) => networks.find((id) => id === name || chains[id].v1 === name);
 
-export function networkLabel(name: string): string {
+function findChain(name: string) {
   const network = findNetwork(name);
-  return network ? chains[network].label : name;
+  return network && chains[network];
 }
+
+export const networkId = (name: string): string => findNetwork(name) ?? name;
+
+export const networkLabel = (name: string): string => findChain(name)?.label ?? name;
+
+export const usdcOn = (name: string): string | undefined => findChain(name)?.usdc;
+
+export const isSameAddress = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
+
+export const isUsdc = ({ network, asset }: Token) => isSameAddress(asset, usdcOn(network) ?? "");
+
+export const assetLabel = (token: Token) => (isUsdc(token) ? "USDC" : token.asset);

@@ -1,7 +1,7 @@
 import type { PaymentRequired } from "@x402/core/types";
 import { ToolgateError } from "@/server/platform/errors";
 import { shorten } from "@/server/platform/text";
-import { chains, findNetwork, type Network } from "./chains";
+import { isSameAddress, networkId, type Token } from "./chains";
 import type { RawDemand } from "./demand";
 
 /** One way to pay that a seller accepts, alike for both versions. */
@@ -52,22 +52,14 @@ export async function readDemand({ form, terms }: RawDemand): Promise<Demand> {
   return { form, terms: terms as unknown as PaymentRequired, offers };
 }
 
-const isSameAddress = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
-
-export function isInUsdc({ network, asset }: Offer): boolean {
-  const known = findNetwork(network);
-  return known !== undefined && isSameAddress(asset, chains[known].usdc);
-}
-
-export interface Allowed {
-  network: Network;
+interface Allowed extends Token {
   payTo: string | null;
 }
 
 // Any other scheme or way of transfer lets the seller choose the amount later, or needs a standing approval.
 const conditions = {
-  network: (offer, allowed) => findNetwork(offer.network) === allowed.network,
-  asset: isInUsdc,
+  network: (offer, allowed) => networkId(offer.network) === allowed.network,
+  asset: (offer, allowed) => isSameAddress(offer.asset, allowed.asset),
   scheme: ({ scheme, transferMethod }) => scheme === "exact" && transferMethod === "eip3009",
   payee: (offer, { payTo }) => payTo === null || isSameAddress(offer.payTo, payTo),
 } satisfies Record<string, (offer: Offer, allowed: Allowed) => boolean>;

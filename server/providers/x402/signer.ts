@@ -1,12 +1,12 @@
 import { x402Client } from "@x402/core/client";
 import { encodePaymentSignatureHeader } from "@x402/core/http";
 import type { PaymentPayload, PaymentRequired } from "@x402/core/types";
-import { getDefaultAsset } from "@x402/evm";
+import { findDefaultAsset } from "@x402/evm";
 import { registerExactEvmScheme } from "@x402/evm/exact/client";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { getAddress, isAddress } from "viem/utils";
 import type { JsonObject } from "@/server/platform/json";
-import { chains, type Network } from "./chains";
+import type { Token } from "./chains";
 import { x402Limits } from "./limits";
 import { unreadableDemand, type Demand, type Offer } from "./offers";
 import type { Tender } from "./tender";
@@ -44,20 +44,20 @@ function createPayload(key: PrivateKey, terms: PaymentRequired): Promise<Payment
   return registerExactEvmScheme(client, { signer: privateKeyToAccount(key) }).createPaymentPayload(terms);
 }
 
-/** With the name and version that the asset's contract signs under. */
-function domainOf(network: Network) {
-  const { name, version } = getDefaultAsset(network);
-  return { name, version };
+/** The name and version that the asset's contract signs under, if the package knows them. */
+function domainOf({ network, asset }: Token) {
+  const known = findDefaultAsset(asset, network as `${string}:${string}`);
+  return known && { name: known.name, version: known.version };
 }
 
-export async function signOffer(key: PrivateKey, network: Network, { form, terms }: Demand, offer: Offer) {
+export async function signOffer(key: PrivateKey, token: Token, { form, terms }: Demand, offer: Offer) {
   const accepted = terms.accepts[offer.index];
   if (!accepted || !isAddress(offer.payTo, { strict: false })) throw unreadableDemand("its payTo is no address");
   const bounded = {
     ...accepted,
     maxTimeoutSeconds: Math.min(Math.ceil(accepted.maxTimeoutSeconds), x402Limits.validSeconds),
-    asset: chains[network].usdc,
-    extra: { ...domainOf(network), ...accepted.extra },
+    asset: token.asset,
+    extra: { ...domainOf(token), ...accepted.extra },
   };
   const created = await createPayload(key, { ...terms, accepts: [bounded] }).catch(() => {
     throw unreadableDemand("the x402 client can't sign them");
@@ -73,11 +73,13 @@ export async function signOffer(key: PrivateKey, network: Network, { form, terms
   return { tender, authorization, signatures: [signature, header] };
 }
 
-/** A payment like any other, to an address of the owner's. */
-export async function signWithdrawal(key: PrivateKey, network: Network, payTo: string, amount: number) {
+/** A payment like any other, to an address of the owner's. Undefined for an asset whose domain only a seller tells. */
+export async function signWithdrawal(key: PrivateKey, token: Token, payTo: string, amount: number) {
+  const [extra, network] = [domainOf(token), token.network as `${string}:${string}`];
+  if (!extra) return undefined;
   const accepted = {
-    ...{ scheme: "exact", network, asset: chains[network].usdc, amount: String(amount), payTo },
-    ...{ maxTimeoutSeconds: x402Limits.withdrawalSeconds, extra: domainOf(network) },
+    ...{ scheme: "exact", network, asset: token.asset, amount: String(amount), payTo },
+    ...{ maxTimeoutSeconds: x402Limits.withdrawalSeconds, extra },
   };
   const { payload } = await createPayload(key, {
     x402Version: 2,
