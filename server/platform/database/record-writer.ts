@@ -1,5 +1,5 @@
 import type { Entry, RecordEntry, RecordSink } from "./database";
-import { writeWithMoves } from "./spending/write-with-moves";
+import { MoveWriter } from "./spending/move-writer";
 
 interface Waiting {
   entry: Entry;
@@ -20,8 +20,11 @@ export class RecordWriter {
   private readonly queue: Waiting[] = [];
   private latest: Promise<unknown> | undefined;
   private draining: Promise<void> | undefined;
+  private readonly moves: MoveWriter;
 
-  constructor(private readonly sink: RecordSink) {}
+  constructor(private readonly sink: RecordSink) {
+    this.moves = new MoveWriter(sink);
+  }
 
   get waitingCount(): number {
     return this.queue.length;
@@ -52,7 +55,7 @@ export class RecordWriter {
       const entries = batch.map(({ entry }) => entry);
       const startedMs = performance.now();
       try {
-        await (entries.every(isPlain) ? this.sink.write(entries) : writeWithMoves(this.sink, entries));
+        await (entries.every(isPlain) ? this.sink.write(entries) : this.moves.write(entries));
         this.isFailing = false;
         for (const { resolve } of batch) resolve();
       } catch (error) {

@@ -1,5 +1,5 @@
 import { overtaken, type Postings } from "../spending/postings";
-import { addToDays, addToTallies } from "../spending/sql";
+import { addToDays } from "../spending/sql";
 
 /**
  * Ends a WITH list whose first two values are taken. Rows are locked in sorted order, so replicas can't deadlock.
@@ -15,7 +15,7 @@ export const postBatch = `
     INSERT INTO "LedgerEntry" SELECT * FROM json_populate_recordset(NULL::"LedgerEntry", $5)
   ), tallies AS (
     INSERT INTO "Tally" SELECT * FROM json_populate_recordset(NULL::"Tally", $6) ORDER BY "memberId", "name"
-    ${addToTallies} RETURNING *
+    ON CONFLICT ("memberId", "name") DO UPDATE SET "micros" = "Tally"."micros" + excluded."micros" RETURNING *
   ), days AS (
     INSERT INTO "DailySpend" SELECT * FROM json_populate_recordset(NULL::"DailySpend", $7)
     ORDER BY "day", "memberId", "toolName", "kind" ${addToDays}
@@ -30,5 +30,6 @@ export const postBatch = `
   END)::int`;
 
 export function postingValues({ closedIds, opened, entries, tallies, days }: Postings): unknown[] {
-  return [closedIds, ...[opened, entries, tallies, days].map((rows) => JSON.stringify(rows))];
+  const holds = opened.map((hold) => ({ ...hold, budgetIds: JSON.stringify(hold.budgetIds) }));
+  return [closedIds, ...[holds, entries, tallies, days].map((rows) => JSON.stringify(rows))];
 }

@@ -1,3 +1,5 @@
+import { dayMs } from "../../limits";
+
 /** Where each kind of ledger entry takes its amount from, and where it puts it. `wallet` is the entry's member's. */
 export const accountsByKind = {
   grant: { debit: "budget", credit: "wallet" },
@@ -12,13 +14,20 @@ export type EntryKind = keyof typeof accountsByKind;
 /** The tally of what a member has left to spend. */
 export const creditsTally = "credits";
 
-/** The names of the tallies of a moment's day and month, in UTC. */
-export function periodsOf(time: Date) {
-  const day = time.toISOString().slice(0, 10);
-  return { daily: day, monthly: day.slice(0, 7) };
-}
+export type Period = "daily" | "monthly";
 
-export type Period = keyof ReturnType<typeof periodsOf>;
+// Nearly every question is about the same day as the last.
+let latest = { number: NaN, periods: { daily: "", monthly: "" } };
+
+/** The names of the tallies of a moment's day and month, in UTC. */
+export function periodsOf(time: Date): Readonly<Record<Period, string>> {
+  const number = Math.floor(time.getTime() / dayMs);
+  if (number !== latest.number) {
+    const daily = time.toISOString().slice(0, 10);
+    latest = { number, periods: { daily, monthly: daily.slice(0, 7) } };
+  }
+  return latest.periods;
+}
 
 export interface Hold {
   id: string;

@@ -8,11 +8,7 @@ import {
   type Period,
   type Shortfall,
 } from "./moves";
-
-export interface TallyKey {
-  memberId: string;
-  name: string;
-}
+import { TallyMap, type TallyKey } from "./tally-map";
 
 export interface TallyRow extends TallyKey {
   micros: number;
@@ -27,13 +23,13 @@ export interface TallyChange extends TallyRow {
 /** The rows that one batch writes. Each list has the columns of its table. */
 export interface Postings {
   closedIds: string[];
-  opened: (Omit<Hold, "budgetIds"> & { budgetIds: string })[];
+  opened: Hold[];
   entries: ReturnType<typeof entryOf>[];
   tallies: TallyChange[];
   days: ReturnType<typeof dayOf>[];
 }
 
-/** What a sink's error says when a hold is gone, or a tally is out of bounds, since they were read. */
+/** What a sink's error says when a hold is gone, or a tally is out of bounds, since they were seen. */
 export const overtaken = "Another writer moved the same money first, so the batch is tried again";
 
 const unbounded = Number.MAX_SAFE_INTEGER;
@@ -48,10 +44,11 @@ interface Line extends TallyKey {
 /** What a hold adds to which tallies. */
 export function linesOf({ kind, memberId, budgetIds, micros, createdAt }: Hold): Line[] {
   const { daily, monthly } = periodsOf(createdAt);
-  const lines = budgetIds.flatMap((budgetId, place): Line[] => [
-    { memberId: budgetId, name: monthly, of: "monthly", place, micros },
-    { memberId: budgetId, name: daily, of: "daily", place, micros },
-  ]);
+  const lines: Line[] = [];
+  for (const [place, budgetId] of budgetIds.entries()) {
+    lines.push({ memberId: budgetId, name: monthly, of: "monthly", place, micros });
+    lines.push({ memberId: budgetId, name: daily, of: "daily", place, micros });
+  }
   if (kind === "charge") lines.push({ memberId, name: creditsTally, of: "credits", place: 0, micros: -micros });
   return lines;
 }
@@ -67,70 +64,60 @@ function dayOf({ organizationId, createdAt, memberId, toolName, kind }: Hold) {
   return { organizationId, day: periodsOf(createdAt).daily, memberId, toolName, kind, micros: 0, entries: 0 };
 }
 
-const keyOf = ({ memberId, name }: TallyKey) => `${memberId} ${name}`;
-
-/** Judges one batch's holds in their order, against the tallies as they were read, and gathers its rows. */
+/** Judges one batch's holds in their order, against the tallies as last seen, and gathers its rows. */
 export class Poster {
-  private readonly read: Map<string, number>;
-  /** `room` is how much more others may add before a verdict turns false. */
-  private readonly sums = new Map<string, { change: TallyChange; room: number }>();
-  private readonly days = new Map<string, Postings["days"][number]>();
-  private readonly rows: Omit<Postings, "tallies" | "days"> = { closedIds: [], opened: [], entries: [] };
+  readonly postings: Postings = { closedIds: [], opened: [], entries: [], tallies: [], days: [] };
+  private readonly changes = new TallyMap<TallyChange>();
+  /** Under each member's tally of the day. */
+  private readonly days = new TallyMap<Postings["days"]>();
 
-  constructor(tallies: TallyRow[]) {
-    this.read = new Map(tallies.map((row) => [keyOf(row), row.micros]));
-  }
+  constructor(private readonly seen: TallyMap<number>) {}
 
   /** All closings come before the first opening, which may use what they release. */
   close(closing: Closing): void {
     const { hold, outcome } = closing;
-    this.rows.closedIds.push(hold.id);
+    this.postings.closedIds.push(hold.id);
     if (outcome === "released") {
-      for (const line of linesOf(hold)) this.sumOf(hold, line).change.micros -= line.micros;
+      for (const line of linesOf(hold)) this.add(hold, line, -line.micros);
       return;
     }
-    this.rows.entries.push(entryOf(closing));
-    const fresh = dayOf(hold);
-    const key = `${fresh.day} ${hold.memberId} ${hold.kind} ${hold.toolName}`;
-    const day = this.days.get(key) ?? fresh;
-    this.days.set(key, day);
+    this.postings.entries.push(entryOf(closing));
+    const key = { memberId: hold.memberId, name: periodsOf(hold.createdAt).daily };
+    const days = this.days.get(key) ?? this.days.set(key, []);
+    let day = days.find(({ kind, toolName }) => kind === hold.kind && toolName === hold.toolName);
+    if (!day) {
+      days.push((day = dayOf(hold)));
+      this.postings.days.push(day);
+    }
     day.micros += hold.micros;
     day.entries++;
   }
 
   open({ hold, ceilings }: Opening): Shortfall | undefined {
-    const lines = linesOf(hold).map((line) => {
-      const before = (this.read.get(keyOf(line)) ?? 0) + (this.sums.get(keyOf(line))?.change.micros ?? 0);
+    const lines = linesOf(hold);
+    const ceilingOf = ({ of, place }: Line) => (of === "credits" ? Infinity : (ceilings[place]?.[of] ?? Infinity));
+    for (const line of lines) {
+      const before = (this.seen.get(line) ?? 0) + (this.changes.get(line)?.micros ?? 0);
       const after = before + line.micros;
-      const room = line.of === "credits" ? after : (ceilings[line.place]?.[line.of] ?? Infinity) - after;
-      return { line, before, room };
-    });
-    const short = lines.find(({ room }) => room < 0);
-    if (short) return { memberId: short.line.memberId, of: short.line.of, micros: short.before };
-    for (const { line, room } of lines) {
-      const sum = this.sumOf(hold, line);
-      sum.change.micros += line.micros;
-      if (line.of !== "credits") sum.room = Math.min(sum.room, room);
+      if (line.of === "credits" ? after < 0 : after > ceilingOf(line))
+        return { memberId: line.memberId, of: line.of, micros: before };
     }
-    this.rows.opened.push({ ...hold, budgetIds: JSON.stringify(hold.budgetIds) });
+    for (const line of lines) {
+      const change = this.add(hold, line, line.micros);
+      // An earlier hold's ceiling binds only the sum up to that hold.
+      change.most = Math.min(unbounded, change.most + Math.max(0, line.micros), ceilingOf(line));
+    }
+    this.postings.opened.push(hold);
     return undefined;
   }
 
-  get postings(): Postings {
-    const tallies = [...this.sums].map(([key, { change, room }]) => ({
-      ...change,
-      most: Math.min(unbounded, (this.read.get(key) ?? 0) + change.micros + room),
-    }));
-    return { ...this.rows, tallies, days: [...this.days.values()] };
-  }
-
-  private sumOf({ organizationId }: Hold, line: Line) {
-    const { memberId, name } = line;
-    const sum = this.sums.get(keyOf(line)) ?? {
-      change: { memberId, name, organizationId, micros: 0, most: unbounded },
-      room: Infinity,
-    };
-    this.sums.set(keyOf(line), sum);
-    return sum;
+  private add({ organizationId }: Hold, line: Line, micros: number): TallyChange {
+    let change = this.changes.get(line);
+    if (!change) {
+      change = { memberId: line.memberId, name: line.name, organizationId, micros: 0, most: unbounded };
+      this.postings.tallies.push(this.changes.set(line, change));
+    }
+    change.micros += micros;
+    return change;
   }
 }

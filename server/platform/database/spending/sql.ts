@@ -1,4 +1,2 @@
-export const addToTallies = `ON CONFLICT ("memberId", "name") DO UPDATE SET "micros" = "Tally"."micros" + excluded."micros"`;
-
 export const addToDays = `ON CONFLICT ("organizationId", "day", "memberId", "toolName", "kind") DO UPDATE SET
   "micros" = "DailySpend"."micros" + excluded."micros", "entries" = "DailySpend"."entries" + excluded."entries"`;

@@ -1,30 +1,61 @@
 import type Sqlite from "better-sqlite3";
 import type { RecordSink } from "../database";
 import { overtaken, type Postings, type TallyRow } from "../spending/postings";
-import { addToDays, addToTallies } from "../spending/sql";
+import { addToDays } from "../spending/sql";
+
+type Row = (string | number)[];
+type TallyUpdate = [memberId: string, name: string, organizationId: string, micros: number, most: number];
+
+/** Flat, as the records' rows are, and each in the order of its statement's values. */
+export type PostingRows = Record<"opened" | "entries" | "days", Row[]> & {
+  closedIds: string[];
+  tallies: TallyUpdate[];
+};
+
+export function toPostingRows({ closedIds, opened, entries, tallies, days }: Postings): PostingRows {
+  const rows: PostingRows = { closedIds, opened: [], entries: [], tallies: [], days: [] };
+  for (const hold of opened) {
+    const { id, organizationId, memberId, kind, micros, toolName, executionId } = hold;
+    const [from, until, budgets] = [hold.createdAt.getTime(), hold.expiresAt.getTime(), JSON.stringify(hold.budgetIds)];
+    rows.opened.push([id, organizationId, memberId, kind, micros, toolName, executionId, from, until, budgets]);
+  }
+  for (const { id, debit, credit, isUnknown } of entries) rows.entries.push([debit, credit, Number(isUnknown), id]);
+  for (const { memberId, name, organizationId, micros, most } of tallies)
+    rows.tallies.push([memberId, name, organizationId, micros, most]);
+  for (const { organizationId, day, memberId, toolName, kind, micros, entries } of days)
+    rows.days.push([organizationId, day, memberId, toolName, kind, micros, entries]);
+  return rows;
+}
 
 /** For use inside the transaction that stores the batch's records. */
-export function preparePosting(connection: Sqlite.Database): (postings: Postings) => void {
-  const close = connection.prepare(`DELETE FROM "Hold" WHERE "id" = ?`);
-  const open = connection.prepare(`
-    INSERT INTO "Hold" ("id", "organizationId", "memberId", "kind", "micros", "toolName", "executionId", "budgetIds", "createdAt", "expiresAt")
-    VALUES (@id, @organizationId, @memberId, @kind, @micros, @toolName, @executionId, @budgetIds, ?, ?)`);
+export function preparePosting(connection: Sqlite.Database): (rows: PostingRows) => void {
+  const held = `"id", "organizationId", "memberId", "kind", "micros", "toolName", "executionId", "createdAt"`;
+  const open = connection.prepare(
+    `INSERT INTO "Hold" (${held}, "expiresAt", "budgetIds") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+  );
+  // Any failure undoes the whole batch, so OR FAIL spares SQLite the journal that could undo this statement alone.
   const enter = connection.prepare(`
-    INSERT INTO "LedgerEntry" ("id", "organizationId", "kind", "memberId", "debit", "credit", "micros", "toolName", "executionId", "createdAt", "isUnknown")
-    VALUES (@id, @organizationId, @kind, @memberId, @debit, @credit, @micros, @toolName, @executionId, ?, ?)`);
-  const tally = connection.prepare(`
-    INSERT INTO "Tally" ("memberId", "name", "organizationId", "micros") VALUES (@memberId, @name, @organizationId, @micros)
-    ${addToTallies} RETURNING "micros" BETWEEN 0 AND @most`);
+    INSERT OR FAIL INTO "LedgerEntry" (${held}, "debit", "credit", "isUnknown") SELECT ${held}, ?, ?, ? FROM "Hold" WHERE "id" = ?`);
+  const close = connection.prepare(`DELETE FROM "Hold" WHERE "id" = ?`);
+  const add = connection.prepare(
+    `UPDATE "Tally" SET "micros" = "micros" + ? WHERE "memberId" = ? AND "name" = ? AND "micros" + ? BETWEEN 0 AND ?`,
+  );
+  const begin = connection.prepare(
+    `INSERT INTO "Tally" ("memberId", "name", "organizationId", "micros") VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+  );
   const sum = connection.prepare(`
     INSERT INTO "DailySpend" ("organizationId", "day", "memberId", "toolName", "kind", "micros", "entries")
-    VALUES (@organizationId, @day, @memberId, @toolName, @kind, @micros, @entries) ${addToDays}`);
-  tally.pluck();
+    VALUES (?, ?, ?, ?, ?, ?, ?) ${addToDays}`);
   return ({ closedIds, opened, entries, tallies, days }) => {
+    for (const entry of entries) enter.run(...entry);
     for (const id of closedIds) if (close.run(id).changes === 0) throw new Error(overtaken);
-    for (const change of tallies) if (!tally.get(change)) throw new Error(overtaken);
-    for (const hold of opened) open.run(hold, Number(hold.createdAt), Number(hold.expiresAt));
-    for (const entry of entries) enter.run(entry, Number(entry.createdAt), Number(entry.isUnknown));
-    for (const day of days) sum.run(day);
+    for (const [memberId, name, organizationId, micros, most] of tallies) {
+      if (add.run(micros, memberId, name, micros, most).changes === 1) continue;
+      const isBegun = micros >= 0 && micros <= most && begin.run(memberId, name, organizationId, micros).changes === 1;
+      if (!isBegun) throw new Error(overtaken);
+    }
+    for (const hold of opened) open.run(...hold);
+    for (const day of days) sum.run(...day);
   };
 }
 

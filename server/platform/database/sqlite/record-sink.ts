@@ -3,7 +3,7 @@ import { systemCodeOf } from "../../errors";
 import type { RecordEntry, RecordSink } from "../database";
 import type { Postings, TallyRow } from "../spending/postings";
 import { connectSqlite } from "./connection";
-import { prepareMoneyReads } from "./posting-statements";
+import { prepareMoneyReads, toPostingRows } from "./posting-statements";
 import { prepareRecordWrite, toRecordRow, type Batch } from "./record-statements";
 import type { RecordThread } from "./record-thread";
 
@@ -34,7 +34,7 @@ export class SqliteRecordSink implements RecordSink {
   }
 
   async write(entries: RecordEntry[], postings?: Postings): Promise<void> {
-    const batch = { rows: entries.map(toRecordRow), postings };
+    const batch = { rows: entries.map(toRecordRow), postings: postings && toPostingRows(postings) };
     const isAlone = Math.max(entries.length, postings?.opened.length ?? 0) === 1;
     const isQuiet = this.wasAlone && isAlone;
     this.wasAlone = isAlone;

@@ -3,15 +3,14 @@ import { addToCounts } from "../call-count-sql";
 import type { RecordEntry } from "../database";
 import { monthOf } from "../months";
 import { recordColumns, settlePayload, settleRecord } from "../record-columns";
-import type { Postings } from "../spending/postings";
-import { preparePosting } from "./posting-statements";
+import { preparePosting, type PostingRows } from "./posting-statements";
 
 /** A record's columns, then its request and response. Flat rows are the cheapest to send between threads. */
 export type RecordRow = (string | number | null)[];
 
 export interface Batch {
   rows: RecordRow[];
-  postings?: Postings;
+  postings?: PostingRows;
 }
 
 const id = recordColumns.indexOf("id");
