@@ -93,6 +93,28 @@ test("a confirmation shows the price, holds only at that price, and is not spent
   expect(await balance()).toBe(0);
 });
 
+test("an approver is shown the price, and their yes holds only at that price", async () => {
+  const { name } = await addService({});
+  const reprice = (price_per_call_cents: number) =>
+    created(`PUT /tools/${name}_create/price`, { price_per_call_cents });
+  await reprice(25);
+  await created("POST /consent-rules", { name: "Paid", tool_name: `${name}_create`, demand: "approval" });
+  const { dashboard } = await addPerson({ role: "admin" });
+  const { run, balance } = await fundedAgent(100);
+  const create = async (confirm_token?: string) => (await run(`${name}_create`, { text: "a" }, { confirm_token })).body;
+  const { approval_id, confirm_token } = (await create()).error.details;
+  expect(await dashboard.query("get_approval", { approval_id })).toMatchObject({ cost_cents: 25 });
+  await dashboard.mutate("decide_approval", { approval_id, decision: "approve" });
+
+  await reprice(90);
+  const { code, details } = (await create(confirm_token)).error;
+  expect([code, details.cost_cents, await balance()]).toEqual(["APPROVAL_REQUIRED", 90, 100]);
+  await reprice(25);
+  expect(await create(confirm_token)).toMatchObject({ success: true, cost_cents: 25 });
+  expect(await balance()).toBe(75);
+  await reprice(0);
+});
+
 test("batches, native tools, workflow steps and the dashboard all pay", async () => {
   const person = await addPerson();
   await grant(person.user_id, 125);
