@@ -10,6 +10,7 @@ import { defineOperation, overwrites, type OperationContext } from "../operation
 import { requireMayLiftWritePause } from "../pauses/change-pause";
 import { settleCapture } from "../redaction/capture-setting";
 import { requireMayReprice } from "../wallet/raising";
+import { voidConsentTo } from "../workflows/schedules/void-consent";
 import type { CatalogTool } from "./catalog";
 import { catalogOf, requireTool } from "./lookup";
 import { requireMayDropConfirmation } from "./service-guards";
@@ -84,9 +85,11 @@ export async function checkSettings(guarded: Guarded, tool: CatalogTool, before:
   return after;
 }
 
-export function recordSettings({ record }: Guarded, tool: CatalogTool, before: ToolSettings, after: ToolSettings) {
+/** Records a change of settings. A standing consent was given to the old price, so a higher one voids it. */
+export async function recordSettings(guarded: Guarded, tool: CatalogTool, before: ToolSettings, after: ToolSettings) {
   const described = (settings: ToolSettings) => ({ name: tool.name, settings });
-  record({ type: "tool", targetId: tool.service.id, before: described(before), after: described(after) });
+  guarded.record({ type: "tool", targetId: tool.service.id, before: described(before), after: described(after) });
+  if ((after.price_per_call_cents ?? 0) > (before.price_per_call_cents ?? 0)) await voidConsentTo(guarded, [tool.name]);
 }
 
 /** Inside a change of the catalog. `expected` are the settings that its author last saw. */
@@ -102,7 +105,7 @@ export async function editSettings(guarded: Guarded, tool: CatalogTool, edits: E
   if (isDeepStrictEqual(before, after)) return;
   await rows.tool.update({ where: { id }, data: { settings: JSON.stringify(after) }, select: { id: true } });
   await rows.service.update({ where: { id: service.id }, data: { revision: { increment: 1 } } });
-  recordSettings(guarded, tool, before, after);
+  await recordSettings(guarded, tool, before, after);
 }
 
 export const updateTool = defineOperation({

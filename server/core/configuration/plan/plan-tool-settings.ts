@@ -21,7 +21,7 @@ export async function planToolSettings(plan: Plan, { entry, path, service, curre
     isChanged = true;
     outcome.putTool({ id, name, stored, isMissing, settings: after }, service);
     plan.write("rules", async (guarded) => {
-      recordSettings(guarded, tool, before, after);
+      await recordSettings(guarded, tool, before, after);
       // A new service's tools are staged with their settings.
       if (current)
         await guarded.rows.tool.update({

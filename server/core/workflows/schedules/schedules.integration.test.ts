@@ -293,6 +293,14 @@ test("a write waits and later firings are skipped, until its author consents; an
   expect([await staysAfter("other", "other_create"), await staysAfter("notes", "notes_create")]).toEqual([true, false]);
   expect((await person.dashboard.mutate("set_schedule_consent", consent)).schedule.consented).toBe(true);
 
+  const staysAt = async (price_per_call_cents) => {
+    await scene.created("PUT /tools/notes_create/price", { price_per_call_cents });
+    return (await job.read()).schedule.consented;
+  };
+  expect(await staysAt(5)).toBe(false);
+  await person.dashboard.mutate("set_schedule_consent", consent);
+  expect(await staysAt(0)).toBe(true);
+
   expect((await rest(`PATCH ${job.path}`, { description: "Edited" })).body.schedule.consented).toBe(false);
   expect((await person.dashboard.mutate("set_schedule_consent", consent)).error.code).toBe("CONFLICT");
   await fireNext(job);

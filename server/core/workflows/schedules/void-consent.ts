@@ -2,8 +2,8 @@ import type { Changing } from "../../audit/change";
 import { workflowChange } from "../history";
 
 /**
- * Saved defaults fill a step's arguments, and a key can save them unconfirmed, so changing those of a tool voids the
- * standing consent to its steps. With no `ownerId`, it voids every member's.
+ * Voids the standing consent to steps that call these tools, for when a key has changed what was consented to: the
+ * saved defaults that fill their arguments, or their price. With no `ownerId`, it voids every member's.
  */
 export async function voidConsentTo({ rows, record }: Changing, toolNames: string[], ownerId?: string): Promise<void> {
   const consented = await rows.workflow.findMany({
