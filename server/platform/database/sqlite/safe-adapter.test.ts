@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import Sqlite from "better-sqlite3";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { PrismaClient } from "../generated/sqlite/client";
 import { scopeToOrganization } from "../organization-scope";
 import { recordColumns } from "../record-columns";
@@ -42,6 +43,18 @@ test("a page can be filtered by thousands of ids", async () => {
     { id: "7" },
   ]);
   expect(await client.organization.count({ where })).toBe(2);
+});
+
+test("a query is prepared once, and answers for the values of each use", async () => {
+  const { client } = openDatabase();
+  const prepare = vi.spyOn(Sqlite.prototype, "prepare");
+  onTestFinished(() => prepare.mockRestore());
+  for (const id of ["a", "b"]) await client.organization.create(organization(id));
+  await expect(client.organization.create(organization("a"))).rejects.toMatchObject({ code: "P2002" });
+  await client.organization.create(organization("c"));
+  for (const id of ["a", "b", "c"])
+    expect(await client.organization.findUnique({ where: { id } })).toMatchObject({ id });
+  expect(prepare).toHaveBeenCalledTimes(2);
 });
 
 test("a write made during another request's transaction survives its rollback", async () => {

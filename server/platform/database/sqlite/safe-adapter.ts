@@ -1,6 +1,8 @@
 import { PrismaBetterSqlite3 } from "@prisma/adapter-better-sqlite3";
 import { Mutex } from "async-mutex";
+import type { Database } from "better-sqlite3";
 import { connectionPragmas } from "./connection";
+import { reuseStatements } from "./reuse-statements";
 
 type Adapter = Awaited<ReturnType<PrismaBetterSqlite3["connect"]>>;
 
@@ -14,6 +16,7 @@ export class SafeSqliteAdapter extends PrismaBetterSqlite3 {
   override async connect(): Promise<Adapter> {
     const connection = await super.connect();
     await connection.executeScript(connectionPragmas);
+    reuseStatements((connection as unknown as { client: Database }).client);
     const { provider, adapterName } = connection;
     // There is one connection. A statement sent during someone else's transaction would join it, and be undone with it.
     const turn = new Mutex();
