@@ -1,27 +1,28 @@
+import { stem } from "porter2";
 import type { CatalogTool } from "../../catalog/catalog";
 import { wordsOf } from "../../catalog/tool-names";
 import { compoundParts } from "./compounds";
 import { intentsOf } from "./intents";
 import { parameterText } from "./parameter-text";
-import { read, senseOf, type Reading, type Sense } from "./senses";
+import { read, type Reading, type Sense } from "./senses";
 import type { Vocabulary } from "./vocabulary";
 
 /** What a tool says of itself, in terms of one vocabulary. It depends on no other tool. */
 export interface IndexedTool {
+  /** Each is a term, and in the last `strengthBits` how much the tool is about it, from 1 to `fullStrength`. */
   terms: Uint32Array;
-  /** How much the tool is about each term, from 1 to `fullStrength`. */
-  strengths: Uint8Array;
   /** For each telling word of its name, the terms that say it. The stem is first. */
   name: number[][];
   /** Those for the last word of its name that is no verb, which is what it acts on. */
   object: number[] | undefined;
   /** The stems of its name and of the start of its description, in order. */
-  lead: Uint32Array;
+  lead: number[];
   intents: number;
   service: string;
 }
 
-export const fullStrength = 255;
+export const strengthBits = 8;
+export const fullStrength = 2 ** strengthBits - 1;
 
 interface Field {
   weight: number;
@@ -51,12 +52,14 @@ export const exactNameTerm = (name: string) => `!${wordsOf(name).join("")}`;
 
 const termsSaying = ({ stem, root, synonyms }: Sense) => (root ? [stem, root, ...synonyms] : [stem, ...synonyms]);
 
+const strengthOf = (sum: number) => Math.ceil((fullStrength * sum) / (sum + saturation));
+
 export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedTool {
   const sums = new Map<number, number>();
   const add = (id: number, amount: number) => sums.set(id, (sums.get(id) ?? 0) + amount);
   function addField({ weight, usualWords, isExpanded }: Field, senses: Sense[], spellings: string[] = []): void {
     const amount = weight / (1 - lengthEffect + (lengthEffect * senses.length) / usualWords);
-    for (const spelling of spellings) add(vocabulary.add(senseOf(spelling).stem), amount);
+    for (const spelling of spellings) add(vocabulary.add(stem(spelling)), amount);
     for (const sense of senses) {
       for (const term of isExpanded ? termsSaying(sense) : [sense.stem]) add(vocabulary.add(term), amount);
       if (!isExpanded) continue;
@@ -86,11 +89,10 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
   const telling = name.senses.filter(({ isVague }) => !isVague);
   const nameTerms = telling.map((sense) => termsSaying(sense).map((term) => vocabulary.add(term)));
   return {
-    terms: Uint32Array.from([...sums.keys()]),
-    strengths: Uint8Array.from([...sums.values()].map((sum) => Math.ceil((fullStrength * sum) / (sum + saturation)))),
+    terms: Uint32Array.from([...sums].map(([term, sum]) => (term << strengthBits) | strengthOf(sum))),
     name: nameTerms,
     object: nameTerms[telling.findLastIndex(({ intents }) => !intents)],
-    lead: Uint32Array.from([...name.senses, ...summary].map(({ stem }) => vocabulary.add(stem))),
+    lead: [...name.senses, ...summary].map((sense) => vocabulary.add(sense.stem)),
     intents: intentsOf(name.words, description.words),
     service: tool.service.name,
   };

@@ -1,11 +1,11 @@
 import { mapInTurns } from "@/server/platform/pacing";
-import type { IndexedTool } from "./indexed-tool";
+import { fullStrength, strengthBits, type IndexedTool } from "./indexed-tool";
 
 /** For each term, the tools that have it, in order: `positions` and `strengths` from its start up to the next term's. */
 export class Postings {
   private constructor(
     readonly starts: Uint32Array,
-    readonly positions: Uint32Array,
+    readonly positions: Uint16Array | Uint32Array,
     readonly strengths: Uint8Array,
   ) {}
 
@@ -13,16 +13,18 @@ export class Postings {
   static async of(tools: readonly IndexedTool[], termCount: number): Promise<Postings> {
     const starts = new Uint32Array(termCount + 1);
     await mapInTurns(tools, ({ terms }) => {
-      for (let index = 0; index < terms.length; index++) (starts[(terms[index] as number) + 1] as number)++;
+      for (let index = 0; index < terms.length; index++)
+        (starts[((terms[index] as number) >>> strengthBits) + 1] as number)++;
     });
     for (let term = 0; term < termCount; term++) (starts[term + 1] as number) += starts[term] as number;
     const size = starts[termCount] as number;
-    const [positions, strengths, next] = [new Uint32Array(size), new Uint8Array(size), starts.slice()];
-    await mapInTurns(tools, (tool, position) => {
-      for (let index = 0; index < tool.terms.length; index++) {
-        const at = (next[tool.terms[index] as number] as number)++;
+    const positions = new (tools.length > 0x10000 ? Uint32Array : Uint16Array)(size);
+    const [strengths, next] = [new Uint8Array(size), starts.slice()];
+    await mapInTurns(tools, ({ terms }, position) => {
+      for (let index = 0; index < terms.length; index++) {
+        const at = (next[(terms[index] as number) >>> strengthBits] as number)++;
         positions[at] = position;
-        strengths[at] = tool.strengths[index] as number;
+        strengths[at] = (terms[index] as number) & fullStrength;
       }
     });
     return new Postings(starts, positions, strengths);
@@ -33,7 +35,7 @@ export class Postings {
     return term + 1 < this.starts.length ? [this.starts[term] as number, this.starts[term + 1] as number] : [0, 0];
   }
 
-  positionsOf(term: number): Uint32Array {
+  positionsOf(term: number): Uint16Array | Uint32Array {
     return this.positions.subarray(...this.rangeOf(term));
   }
 

@@ -20,7 +20,7 @@ export interface Sense {
 
 const rootLength = 5;
 const maxWordLength = 64;
-const maxRememberedWords = 50_000;
+const maxRememberedWords = 20_000;
 
 const listed = (text: string) => text.trim().split(/\s+/);
 const keyOf = (entry: string) => entry.split("-").map(stem).join(" ");
@@ -58,6 +58,7 @@ export const lexiconWords: ReadonlySet<string> = new Set(
 
 export const isFiller = (word: string) => fillerWords.has(word);
 
+const none = [] as const;
 const remembered = new Map<string, Sense>();
 
 export function senseOf(word: string): Sense {
@@ -68,8 +69,8 @@ export function senseOf(word: string): Sense {
     word,
     stem: key,
     root: key.length >= rootLength && /^[a-z]+$/.test(key) ? `^${key.slice(0, rootLength)}` : undefined,
-    synonyms: synonymsByKey.get(key) ?? [],
-    topics: topicsByKey.get(key) ?? [],
+    synonyms: synonymsByKey.get(key) ?? none,
+    topics: topicsByKey.get(key) ?? none,
     isVague: vagueStems.has(key),
     isProduct: productNames.has(word),
     intents: intentsOfVerb(word),
