@@ -59,13 +59,17 @@ export class Ledger {
   lastSuccessMs = 0;
   /** The upstream's. */
   lastFailure: (Failure & { atMs: number }) | undefined;
-  private durationSteps: Record<number, number> = {};
+  /** The steps that durations have fallen on, and how many on each. An array by step would be mostly holes. */
+  private steps: number[] = [];
+  private stepCounts: number[] = [];
   private callers: Set<string> | number = new Set<string>();
 
-  static parse(text: string): Ledger {
+  /** Thousands of ledgers name the same members, so they share one copy of each id through `ids`. */
+  static parse(text: string, ids = new Map<string, string>()): Ledger {
     const { callers, ...counts } = JSON.parse(text) as { callers: string[] | number };
+    const shared = (id: string) => ids.get(id) ?? (ids.set(id, id), id);
     const ledger = Object.assign(new Ledger(), counts);
-    ledger.callers = typeof callers === "number" ? callers : new Set(callers);
+    ledger.callers = typeof callers === "number" ? callers : new Set(callers.map(shared));
     return ledger;
   }
 
@@ -82,7 +86,10 @@ export class Ledger {
     if (isRated && isInWeek) this.ratedCallsInWeek++;
     if (isTimed) {
       const step = Math.round(Math.log2(1 + durationMs * 100) * stepsPerDoubling);
-      this.durationSteps[step] = (this.durationSteps[step] ?? 0) + 1;
+      const place = this.steps.indexOf(step);
+      if (place >= 0) (this.stepCounts[place] as number)++;
+      // Unlike `push`, this leaves no room to grow in each of thousands of ledgers.
+      else [this.steps, this.stepCounts] = [this.steps.concat(step), this.stepCounts.concat(1)];
     }
     if (!failure) {
       this.successes++;
@@ -113,11 +120,12 @@ export class Ledger {
 
   /** The duration that this share of the calls stayed within, to three digits. */
   secondsAt(share: number): number | null {
-    // Integer keys come in ascending order.
-    const steps = Object.entries(this.durationSteps);
+    const steps = this.steps
+      .map((step, place) => [step, this.stepCounts[place] ?? 0] as const)
+      .sort(([a], [b]) => a - b);
     let left = Math.ceil(share * steps.reduce((sum, [, count]) => sum + count, 0));
     const [step] = steps.find(([, count]) => (left -= count) <= 0) ?? [];
-    return step === undefined ? null : Number(((2 ** (Number(step) / stepsPerDoubling) - 1) / 100_000).toPrecision(3));
+    return step === undefined ? null : Number(((2 ** (step / stepsPerDoubling) - 1) / 100_000).toPrecision(3));
   }
 }
 
