@@ -29,7 +29,11 @@ export class ResultWork {
 
   constructor(private readonly keyring: Keyring) {
     const start = () =>
-      new Worker(new URL("./result-job.worker.js", import.meta.url), { workerData: keyring.rootSecret });
+      new Worker(new URL("./result-job.worker.js", import.meta.url), {
+        workerData: keyring.rootSecret,
+        // A parsed result outlives any nursery, so the usual 48 MB would only take memory.
+        resourceLimits: { maxYoungGenerationSizeMb: 12 },
+      });
     this.pool = new WorkerPool(start, poolLimits);
   }
 
