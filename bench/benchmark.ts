@@ -13,6 +13,7 @@ import { runOpenApiSuite } from "./openapi/suite";
 import { type Options, parseOptions, usage } from "./options";
 import { readPeakMemoryMb } from "./process-usage";
 import { stopProcesses } from "./processes";
+import { runReplicasSuite } from "./replicas/suite";
 import { formatNumber, formatReport } from "./report";
 import { runResultsSuite } from "./results/suite";
 import { runRetrievalSuite } from "./retrieval/suite";
@@ -47,6 +48,7 @@ const suites = {
   maintenance: runMaintenanceSuite,
   wide: runWideSuite,
   soak: runSoakSuite,
+  replicas: runReplicasSuite,
   networks: runNetworksSuite,
 };
 

@@ -26,6 +26,7 @@ const suiteSubjects = {
   maintenance: "The time and memory of a backup, a restore and the move to PostgreSQL",
   wide: "Every operation over each interface, and every page, on a small instance and a large one",
   soak: "Memory under a long mixed load on the large instance",
+  replicas: "What a call and a record cost on PostgreSQL, with one replica and two",
   networks: "A call through a data-plane agent, beside a direct one",
 };
 
