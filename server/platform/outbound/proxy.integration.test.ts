@@ -9,6 +9,7 @@ import { runNetworkAgent } from "@/test/support/network-agent";
 import { startProxy, startTlsFront, withoutDns } from "@/test/support/proxy-server";
 import { startScene } from "@/test/support/scene";
 import { makeCertificate } from "@/test/support/servers/certificate";
+import { freePort } from "@/test/support/servers/program";
 
 // No name resolves here, every connection but to loopback takes the proxy, and one private authority signs them all.
 
@@ -28,10 +29,9 @@ const settings = {
   TOOLGATE_SMTP_URL: `smtps://127.0.0.1:${mail.server.address().port}`,
   TOOLGATE_MAIL_FROM: "toolgate@example.com",
 };
-const free = await startLocalServer(() => {});
-await free.stop();
-const { gateway } = await startScene({ env: { ...settings, PORT: String(free.port) } });
-routes["gateway.test:443"] = await startTlsFront(certificate, free.port);
+const port = await freePort();
+const { gateway } = await startScene({ env: { ...settings, PORT: String(port) } });
+routes["gateway.test:443"] = await startTlsFront(certificate, port);
 
 const notes = await startMcpUpstream();
 afterAll(() => notes.stop());
@@ -78,7 +78,7 @@ test("a data-plane agent dials through it, and reaches through it only what its 
 });
 
 test("doctor finds the proxy, the authority, the public address and the mail server in order", async () => {
-  const { body } = await command(["doctor"], { ...settings, ...gateway.storage.env, PORT: String(free.port) });
+  const { body } = await command(["doctor"], { ...settings, ...gateway.storage.env, PORT: String(port) });
   const statuses = Object.fromEntries(body.checks.map(({ check, status }) => [check, status]));
   expect(statuses).toMatchObject({ proxy: "ok", certificates: "ok", port: "ok", "public address": "ok", mail: "ok" });
   expect(JSON.stringify(body)).not.toContain("p%40ss");

@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { startLocalServer } from "@/test/support/local-server";
 import { startProxy, startTlsFront } from "@/test/support/proxy-server";
 import { makeCertificate } from "@/test/support/servers/certificate";
+import { freePort } from "@/test/support/servers/program";
 import { deadlineIn } from "./exchange";
 import { OutboundClient } from "./outbound-client";
 import { hostToAskFor } from "./proxy-route";
@@ -127,8 +128,7 @@ describe("a client behind a proxy", () => {
     const failure = (message: string) => ({ message: expect.stringContaining(message), details: { sent: false } });
     await expect(get("https://other.test/")).rejects.toMatchObject(failure("HTTP 403 to CONNECT other.test:443"));
     await expect(get("https://api.test/", {}, proxy.host)).rejects.toMatchObject(failure("password in HTTPS_PROXY"));
-    const gone = await startLocalServer(() => {});
-    await gone.stop();
-    await expect(get("https://api.test/", {}, gone.origin)).rejects.toMatchObject(failure("ECONNREFUSED"));
+    const gone = `127.0.0.1:${await freePort()}`;
+    await expect(get("https://api.test/", {}, gone)).rejects.toMatchObject(failure("ECONNREFUSED"));
   });
 });
