@@ -11,8 +11,13 @@ export interface Mail {
 
 const timeouts = { connectionTimeout: 10_000, greetingTimeout: 10_000, socketTimeout: 20_000 };
 
-export const mailTransport = async (url: string) =>
-  (await import("nodemailer")).default.createTransport({ url, ...timeouts });
+export async function mailTransport(address: string) {
+  const url = URL.parse(address);
+  // The library's own parser would quote the address, password and all, or take a part of it for the host.
+  if (!url || (url.pathname + url.hash).includes("@"))
+    throw new Error("TOOLGATE_SMTP_URL is no valid address. Percent-encode any / ? or # in its password");
+  return (await import("nodemailer")).default.createTransport({ url: url.href, ...timeouts });
+}
 
 export class Mailer {
   readonly isConfigured: boolean;
