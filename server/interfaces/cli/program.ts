@@ -70,6 +70,10 @@ async function parseAndRun(words: string[], namedCommands: Record<string, NamedC
   else
     throw (await import("./operations/command-list")).unknownCommand(Object.keys(namedCommands), name, words[at + 1]);
   if (!named?.isLocal) addSharedOptions(command);
+  else if (words.slice(0, at).some((word) => word.startsWith("--url"))) {
+    const message = `${name} runs on this machine, with its settings, and takes no --url before its name.`;
+    throw new Failure("INVALID_ARGUMENTS", message).advise(`See \`toolgate ${name} --help\`.`);
+  }
   if (named?.isEndless) process.stdout.on("error", () => process.exit());
   await program.parseAsync([...words.slice(0, at + 1), ...respell(words.slice(at + 1), command)], { from: "user" });
 }
