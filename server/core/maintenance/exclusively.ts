@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createPrivately, FolderInUse, takeDataFolder } from "@/server/platform/data-folder";
-import type { DirectConnection } from "@/server/platform/database/direct/direct-connection";
+import { maintenanceName, type DirectConnection } from "@/server/platform/database/direct/direct-connection";
 import { withConnection } from "@/server/platform/database/direct/with-connection";
 import { addressOf, describePlace, type Place } from "@/server/platform/database/locate";
 import { StartupError } from "@/server/platform/errors";
@@ -23,8 +23,11 @@ export async function holdingFolder<T>(place: Place, work: () => Promise<T>): Pr
   return work().finally(release);
 }
 
+// An `application_name` in DATABASE_URL replaces Toolgate's own, for the servers and for this connection alike.
+const servers = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+  AND application_name IN ('toolgate', nullif(current_setting('application_name'), '${maintenanceName}'))`;
+
 async function requireNoServer(place: Place, connection: DirectConnection): Promise<void> {
-  const servers = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'toolgate'";
   for (let look = 1; (await connection.query(servers)).length > 0; look++) {
     if (look === looks) throw stillRunning(place);
     await sleep(pauseMs);

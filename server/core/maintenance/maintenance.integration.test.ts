@@ -8,6 +8,7 @@ import { startGateway } from "@/test/support/gateway";
 import { createFolderStorage, filesOf, maintain, readTables, secretOf } from "@/test/support/installation";
 import { startLocalServer } from "@/test/support/local-server";
 import { temporaryFolder } from "@/test/support/processes";
+import { freePort } from "@/test/support/servers/program";
 import { createTestStorage, onPostgres, type TestStorage } from "@/test/support/storage";
 
 const secret = "the-root-secret-0123456789abcdef0123";
@@ -197,6 +198,20 @@ describe("rotation", () => {
     expect((await maintain(storage, ["rotate-secret"], env)).stdout).toContain("already");
   });
 
+  test("is not done here when another gateway is named", async () => {
+    const storage = await usedStorage(createFolderStorage);
+    await expectRefusal(storage, ["--url", "https://gateway.test", "rotate-secret"], "runs on this machine");
+  });
+
+  test.runIf(onPostgres).each(["gateway", "toolgate"])("knows a server that DATABASE_URL names %s", async (name) => {
+    const storage = await emptyStorage();
+    storage.env.DATABASE_URL += `${storage.env.DATABASE_URL!.includes("?") ? "&" : "?"}application_name=${name}`;
+    const gateway = await startGateway({ storage });
+    const rotate = () => maintain(storage, ["rotate-secret"], { TOOLGATE_NEW_SECRET: otherSecret });
+    expect((await rotate().finally(() => gateway.kill())).stderr).toContain("Stop every server");
+    expect((await rotate()).code).toBe(0);
+  });
+
   test("that is cut off after its commit leaves a folder that starts, and earlier backups still open", async () => {
     const storage = await usedStorage(createFolderStorage);
     const [earlier, file] = [secretOf(storage), await backupOf(storage)];
@@ -232,15 +247,22 @@ describe("doctor", () => {
     expect(await stateOf(storage)).toEqual(before);
   });
 
+  test("shows no password that makes the mail server's address unreadable", async () => {
+    const address = `smtp://127.0.0.1:hunter2/x@127.0.0.1:${await freePort()}`;
+    const env = { PORT: "0", TOOLGATE_SMTP_URL: address, TOOLGATE_MAIL_FROM: "a@example.com" };
+    const { stdout, stderr } = await maintain(await emptyStorage(), ["doctor"], env);
+    expect(stdout).toContain("Percent-encode");
+    expect(stdout + stderr).not.toContain("hunter2");
+  });
+
   test("names every fault in one run", async () => {
     const storage = await folderAfter();
     chmodSync(join(storage.dataDir, "toolgate.db"), 0o644);
-    const [rival, gone] = [await startLocalServer((_, response) => response.end()), await startLocalServer(() => {})];
+    const [rival, gone] = [await startLocalServer((_, response) => response.end()), `127.0.0.1:${await freePort()}`];
     onTestFinished(() => rival.stop());
-    await gone.stop();
     const env = {
-      ...{ PORT: String(rival.port), TOOLGATE_SECRET: otherSecret, HTTPS_PROXY: gone.origin },
-      ...{ TOOLGATE_SMTP_URL: `smtp://127.0.0.1:${gone.port}`, TOOLGATE_MAIL_FROM: "a@example.com" },
+      ...{ PORT: String(rival.port), TOOLGATE_SECRET: otherSecret, HTTPS_PROXY: gone },
+      ...{ TOOLGATE_SMTP_URL: `smtp://${gone}`, TOOLGATE_MAIL_FROM: "a@example.com" },
       NODE_EXTRA_CA_CERTS: join(storage.dataDir, "none.pem"),
     };
     expect(await examine(storage, env)).toEqual({
@@ -251,7 +273,7 @@ describe("doctor", () => {
       port: expect.stringContaining("not Toolgate's"),
       mail: expect.stringContaining("ECONNREFUSED"),
     });
-    expect(await examine(storage, { DATABASE_URL: `postgresql://me:hunter2@127.0.0.1:${gone.port}/db` })).toEqual({
+    expect(await examine(storage, { DATABASE_URL: `postgresql://me:hunter2@${gone}/db` })).toEqual({
       database: expect.stringMatching(/^(?!.*hunter2).*ECONNREFUSED/),
     });
     expect(await examine(storage, { TOOLGATE_SMTP_URL: "smtp://127.0.0.1" })).toEqual({

@@ -39,6 +39,9 @@ export interface DirectConnection {
 
 export type Access = "read" | "write";
 
+/** What PostgreSQL lists such a connection as. */
+export const maintenanceName = "toolgate maintenance";
+
 export const batchCharacters = 256 * 1024;
 
 /** Roughly what a row takes as JSON. */

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { Client, Query, type QueryArrayConfig } from "pg";
 import { migrationsTable } from "../migrations";
 import { toPostgresQuery } from "../postgresql/reader";
-import { batchCharacters, charactersIn, exactFloat, quotedNames } from "./direct-connection";
+import { batchCharacters, charactersIn, exactFloat, maintenanceName, quotedNames } from "./direct-connection";
 import type { Access, ColumnType, DirectConnection, Row, Table } from "./direct-connection";
 
 /** For each type: SQL that reads a column in a row's form, and SQL that makes a value of that form's text. */
@@ -55,7 +55,7 @@ function batchesOf(client: Client, { name, columns }: Table): Readable {
 }
 
 export async function connectDirectly(connectionString: string, access: Access): Promise<DirectConnection> {
-  const options = { application_name: "toolgate maintenance", connectionTimeoutMillis: 10_000, keepAlive: true };
+  const options = { application_name: maintenanceName, connectionTimeoutMillis: 10_000, keepAlive: true };
   // A lost connection also fails the next statement, which reports it.
   const client = new Client({ connectionString, ...options }).on("error", () => undefined);
   await client.connect();
