@@ -22,7 +22,7 @@ import { sendFailure } from "./messages";
 import { noteForwarding } from "./sender";
 import { metricsPath, serveMetrics } from "./serve-metrics";
 import { siteGuard } from "./site-guard";
-import { afterWrongSecret, throttle } from "./throttles";
+import { afterWrongKey, afterWrongSecret, throttle } from "./throttles";
 import { watchRequests } from "./visits";
 
 /** Never rejects. */
@@ -73,8 +73,8 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
       await route(request, response);
     } catch (thrown) {
       const failure = toToolgateError(thrown);
-      const isGuess = failure.code === "UNAUTHENTICATED" && bearsUnknownKey(core, request);
-      const error = (isGuess ? afterWrongSecret(request, failure) : failure).toJSON();
+      const guess = failure.code === "UNAUTHENTICATED" && unknownKeyOf(core, request);
+      const error = (guess ? afterWrongKey(request, guess, failure) : failure).toJSON();
       if (response.headersSent) return void response.destroy();
       const canSignIn = error.code === "UNAUTHENTICATED" && /^\/(mcp|api\/v1)/.test(request.url ?? "");
       sendFailure(response, error, { error }, canSignIn ? signInChallenge(core, request) : undefined);
@@ -83,7 +83,7 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
 }
 
 /** No key, or a real one that has lapsed, is no guess, and its sender needs the 401 to know that it must sign in. */
-function bearsUnknownKey({ callers, keyring }: Core, request: IncomingMessage): boolean {
+function unknownKeyOf({ callers, keyring }: Core, request: IncomingMessage): string | undefined {
   const key = bearerOf(request) ?? (request.headers["x-api-key"] as string | undefined);
-  return !!key && !callers.wasIssued(key) && !readToken(keyring, "access", key);
+  return key && !callers.wasIssued(key) && !readToken(keyring, "access", key) ? key : undefined;
 }

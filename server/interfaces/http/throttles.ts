@@ -1,5 +1,7 @@
 import type { IncomingMessage } from "node:http";
+import { LRUCache } from "lru-cache";
 import { networkOf } from "@/server/platform/client-addresses";
+import { digest } from "@/server/platform/crypto/tokens";
 import { ToolgateError } from "@/server/platform/errors";
 import { logger } from "@/server/platform/logger";
 import { TokenBuckets } from "@/server/platform/token-buckets";
@@ -16,7 +18,8 @@ const budgets = {
   "requests for public documents": new TokenBuckets(usual),
   "signed-out requests": new TokenBuckets(usual),
   "sign-in steps": new TokenBuckets(usual),
-  "wrong keys or tokens": new TokenBuckets(usual),
+  "wrong keys": new TokenBuckets(usual),
+  "wrong codes or signatures": new TokenBuckets(usual),
 };
 
 export type Budget = keyof typeof budgets;
@@ -46,5 +49,16 @@ export function throttle(budget: Budget, request: IncomingMessage): void {
  * back, so a stranger at the same address can't lock it out.
  */
 export function afterWrongSecret<Failure>(request: IncomingMessage, failure: Failure): Failure | ToolgateError {
-  return spend("wrong keys or tokens", request) ?? failure;
+  return spend("wrong codes or signatures", request) ?? failure;
+}
+
+const refusedKeys = new LRUCache<string, true>({ max: 1000 });
+
+/** Likewise, but each key counts once: a client with a mistyped one is not guessing, and needs the 401 that says so. */
+export function afterWrongKey(request: IncomingMessage, key: string, failure: ToolgateError): ToolgateError {
+  const hash = digest(key);
+  if (refusedKeys.get(hash)) return failure;
+  const refusal = spend("wrong keys", request);
+  if (!refusal) refusedKeys.set(hash, true);
+  return refusal ?? failure;
 }

@@ -122,34 +122,34 @@ describe("throttles", () => {
     throw new Error("Nothing was refused.");
   }
 
-  const wrong = { authorization: "Bearer tg_wrong" };
-  let networks = 0;
+  let [networks, guesses] = [0, 0];
+  const guess = () => ({ authorization: `Bearer tg_wrong${++guesses}` });
 
   test.each([
-    ["GET /api/auth/csrf", {}],
-    ["GET /llms.txt", {}],
-    ["GET /api/v1/configuration.schema.json", {}],
-    ["GET /.well-known/oauth-protected-resource", {}],
-    ["GET /api/trpc/list_sign_in_providers", {}],
-    ["GET /api/files/skills/x/download", {}],
-    ["GET /api/sso/start", {}],
-    ["GET /api/connections/callback", {}],
-    ["GET /oauth/authorize", {}],
-    ["POST /oauth/revoke", {}],
-    ["POST /oauth/token", {}],
-    ["POST /api/v1/auth/device/token", {}],
-    ["POST /api/stripe/webhook", {}],
-    ["POST /mcp", wrong],
-    ["GET /scim/v2/Users", wrong],
-    [`GET ${linkPath}`, { ...wrong, connection: "upgrade", upgrade: "websocket" }],
-  ])("%s is throttled for one network, whatever it claims to be", async (route, headers) => {
+    ["GET /api/auth/csrf"],
+    ["GET /llms.txt"],
+    ["GET /api/v1/configuration.schema.json"],
+    ["GET /.well-known/oauth-protected-resource"],
+    ["GET /api/trpc/list_sign_in_providers"],
+    ["GET /api/files/skills/x/download"],
+    ["GET /api/sso/start"],
+    ["GET /api/connections/callback"],
+    ["GET /oauth/authorize"],
+    ["POST /oauth/revoke"],
+    ["POST /oauth/token"],
+    ["POST /api/v1/auth/device/token"],
+    ["POST /api/stripe/webhook"],
+    ["POST /mcp", guess],
+    ["GET /scim/v2/Users", guess],
+    [`GET ${linkPath}`, () => ({ ...guess(), connection: "upgrade", upgrade: "websocket" })],
+  ])("%s is throttled for one network, whatever it claims to be", async (route, headers = () => ({})) => {
     const network = `2001:db8:${++networks}`;
     const { sent, refused } = await flood((count) =>
-      from(`192.0.2.${count % 256}, ${network}::${count}`)(route, headers),
+      from(`192.0.2.${count % 256}, ${network}::${count}`)(route, headers()),
     );
     expect(sent).toBeGreaterThanOrEqual(300);
     expect(refused.text).toContain("Too many");
-    expect((await from(`${network}:100::1`)(route, headers)).status).not.toBe(429);
+    expect((await from(`${network}:100::1`)(route, headers())).status).not.toBe(429);
   });
 
   test("a stranger shuts out no key, session or probe at the same address", async () => {
@@ -160,11 +160,16 @@ describe("throttles", () => {
       const replies = await Promise.all(Array.from({ length: 20 }, () => ask(route, headers)));
       return [...new Set(replies.map(({ status }) => status))];
     };
-    const { refused } = await flood(() => ask("GET /api/v1/services", wrong));
+    const mistyped = guess();
+    await ask("POST /mcp", mistyped);
+    const { refused } = await flood(() => ask("GET /api/v1/services", guess()));
     expect(refused.headers["retry-after"]).toBe("1");
     expect(await statuses("GET /api/v1/services", key)).toEqual([200]);
     expect(await statuses("GET /api/v1/services", { "x-api-key": agent.api_key })).toEqual([401]);
     expect(await statuses("POST /mcp", {})).toEqual([401]);
+    expect(await statuses("POST /mcp", mistyped)).toEqual([401]);
+    await flood(() => ask("GET /api/trpc/list_sign_in_providers"));
+    expect(await statuses("GET /api/trpc/list_services", {})).toEqual([401]);
     await flood(() => ask("GET /api/auth/csrf"));
     expect(await statuses("GET /api/auth/csrf", { cookie: session })).toEqual([200]);
     expect(await statuses("GET /api/health", {})).toEqual([200]);

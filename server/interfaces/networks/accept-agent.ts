@@ -10,7 +10,7 @@ import { toToolgateError } from "@/server/platform/unexpected-error";
 import { version } from "@/server/platform/version";
 import { noteForwarding } from "../http/sender";
 import { siteGuard } from "../http/site-guard";
-import { afterWrongSecret } from "../http/throttles";
+import { afterWrongKey } from "../http/throttles";
 
 const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: maxFrameBytes });
 
@@ -20,7 +20,7 @@ async function admit({ database, tenants, networks }: Core, request: IncomingMes
   const agent = token && (await database.client.networkAgent.findUnique({ where: { tokenHash: digest(token) } }));
   if (!agent) {
     const message = "The gateway knows no data-plane agent with this token. It may have been rotated or revoked.";
-    throw afterWrongSecret(request, new ToolgateError("UNAUTHENTICATED", message));
+    throw afterWrongKey(request, token ?? "", new ToolgateError("UNAUTHENTICATED", message));
   }
   const [, protocol, release = "an unknown version"] =
     /^(\d+) ([\w.+-]{1,50})$/.exec(String(headers[versionHeader])) ?? [];

@@ -15,7 +15,7 @@ import { toToolgateError } from "@/server/platform/unexpected-error";
 import { bearerOf, readWithSender } from "../http/identify";
 import { failureHeaders, methodNotAllowed, parseBody, sendJson } from "../http/messages";
 import { addressOf } from "../http/sender";
-import { afterWrongSecret } from "../http/throttles";
+import { afterWrongKey } from "../http/throttles";
 import { resourceTypes, schemas, serviceProviderConfig } from "./discovery";
 
 interface ScimRequest {
@@ -51,7 +51,8 @@ export async function serveScim(
     else sendJson(response, status, body, { ...scimJson, ...(location && { location }) });
   } catch (thrown) {
     const failure = toToolgateError(thrown);
-    const error = failure.code === "UNAUTHENTICATED" ? afterWrongSecret(request, failure) : failure;
+    const error =
+      failure.code === "UNAUTHENTICATED" ? afterWrongKey(request, bearerOf(request) ?? "", failure) : failure;
     const { status } = errorKinds[error.code];
     const scimType = error.details.scim_type ?? (status === 400 ? "invalidValue" : undefined);
     const body = { schemas: [messageSchema("Error")], status: String(status), scimType, detail: error.message };

@@ -76,7 +76,8 @@ async function receive(core: Core, request: IncomingMessage, path: string) {
     () => contextOf(core, originOf(request, "dashboard"), request.headers.cookie),
     ({ caller }) => (caller && operation ? requestLimitOf(caller, operation) : limits.signedOutRequestBytes),
   );
-  if (!context.caller) throttle("signed-out requests", request);
+  // An operation that needs a session is refused anyway, and a page needs that 401 to lead to the sign-in form.
+  if (!context.caller && !operation) throttle("signed-out requests", request);
   const { body, spec }: Lifted = mayHoldLargeDocument(operation, bytes)
     ? await liftDocument({ body: bytes, isQuoted: true })
     : { body: bytes };
