@@ -46,7 +46,7 @@ export function prepareSuccess(output: ToolOutput, terms: Terms, keyring: Keyrin
   // Else the log's copy serves, and any text beside the result has come whole.
   if (terms.storesPayloads && (logged.text !== resultText || attachments || answer.upstreamText !== upstreamText)) {
     const extras = stringifyJson({ upstream_text: upstreamText ?? null, attachments: attachments ?? null });
-    copy = sealCopy(keyring, terms.executionId, `{"result":${resultText},${extras.slice(1)}`);
+    copy = sealCopy(keyring, terms.executionId, '{"result":', resultText, `,${extras.slice(1)}`);
   }
   return { answer, logged, copy, upstreamHeaders, redaction, minted };
 }

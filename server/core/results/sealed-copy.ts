@@ -17,8 +17,11 @@ const pieceBytes = 256 * 1024;
 
 const bindingOf = (id: string, position: number) => `result ${id} ${position}`;
 
-export function sealCopy(keyring: Keyring, id: string, text: string): SealedCopy {
-  const whole = Buffer.from(text);
+/** The text may come in parts, since joining them would make one more copy of a large result. */
+export function sealCopy(keyring: Keyring, id: string, ...parts: string[]): SealedCopy {
+  const whole = Buffer.allocUnsafe(parts.reduce((bytes, part) => bytes + Buffer.byteLength(part), 0));
+  let filled = 0;
+  for (const part of parts) filled += whole.write(part, filled);
   const pieces = Array.from({ length: Math.ceil(whole.length / pieceBytes) }, (_, position) => {
     const packed = deflateSync(whole.subarray(position * pieceBytes, (position + 1) * pieceBytes), { level: 1 });
     return Buffer.from(keyring.seal(packed.toString("base64"), bindingOf(id, position)), "latin1");
