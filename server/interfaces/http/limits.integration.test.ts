@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { Agent, request as httpRequest } from "node:http";
 import { Readable } from "node:stream";
 import { text as textOf } from "node:stream/consumers";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
 import { generateDocument } from "@/bench/openapi/documents";
@@ -34,9 +35,10 @@ afterEach(() => {
 function endless(start = "") {
   const filler = Buffer.alloc(megabyte / 4, "a");
   const taken = { bytes: 0 };
-  function* chunks() {
+  async function* chunks() {
     yield start;
-    for (; taken.bytes < 1024 * megabyte; taken.bytes += filler.length) yield filler;
+    // While its writes go through at once, a sender would otherwise never look for the answer.
+    for (; taken.bytes < 1024 * megabyte; taken.bytes += filler.length) yield await nextTurn(filler);
   }
   return { taken, stream: Readable.from(chunks(), { objectMode: false }) };
 }
@@ -56,8 +58,8 @@ async function send(route: string, body: Readable, length?: number) {
   const request = body.pipe(httpRequest(url + path, { method, headers, agent }));
   const [reply] = await once(request, "response");
   body.unpipe(request);
-  const text = await textOf(reply);
   request.on("error", () => undefined);
+  const text = await textOf(reply);
   agent.destroy();
   return text.replaceAll("\\", "");
 }
@@ -123,6 +125,12 @@ describe.each(Object.entries(interfaces))("over %s", (_name, requestFor) => {
     expect(await nested(limits.jsonDepth)).toContain("Got 1");
     expect(await nested(limits.jsonDepth + 1)).toContain("TOO_LARGE");
     expect(await nested(5_000_000)).toContain("TOO_LARGE");
+  });
+
+  test("a request may have 250,000 numbers that must keep their spelling", async () => {
+    const numbers = (count) => post(...call(`[${Array(count).fill("1.0").join()}]`));
+    expect(await numbers(limits.exactNumbersInRequest)).toContain(`Got ${limits.exactNumbersInRequest}`);
+    expect(await numbers(limits.exactNumbersInRequest + 1)).toContain("TOO_LARGE");
   });
 
   test("a query may have 2,000 characters", async () => {

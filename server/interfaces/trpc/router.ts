@@ -37,7 +37,7 @@ const trpc = initTRPC.context<TrpcContext>().create({
 function readInput(text: unknown): Json | undefined {
   if (text === undefined) return undefined;
   if (typeof text !== "string") throw invalidArgument("", "must be JSON in a string");
-  return parseJson(text, limits.jsonDepth + 1);
+  return parseJson(text, limits.jsonDepth + 1, limits.exactNumbersInRequest);
 }
 
 function causeOf(error: TRPCError): ToolgateError {

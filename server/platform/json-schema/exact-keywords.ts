@@ -13,16 +13,23 @@ const originals = new WeakMap<object, Json>();
 
 /** `value` itself if it holds no exact number. */
 export function withStandIns(value: Json): Json {
-  if (value instanceof ExactNumber) return standInFor(value);
   if (typeof value !== "object" || value === null) return value;
-  const items = Object.values(value);
-  const replaced = items.map(withStandIns);
-  if (replaced.every((item, index) => item === items[index])) return value;
-  const copy = Array.isArray(value)
-    ? replaced
-    : Object.fromEntries(Object.keys(value).map((key, index) => [key, replaced[index] as Json]));
-  originals.set(copy, value);
-  return copy;
+  if (value instanceof ExactNumber) return standInFor(value);
+  // A request may hold millions of values, so nothing is allocated for one that stays as it is.
+  let copy: Json[] | JsonObject | undefined;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const item = withStandIns(value[index] as Json);
+      if (item !== value[index]) ((copy ??= value.slice()) as Json[])[index] = item;
+    }
+  } else {
+    for (const key in value) {
+      const member = withStandIns(value[key] as Json);
+      if (member !== value[key]) ((copy ??= { ...value }) as JsonObject)[key] = member;
+    }
+  }
+  if (copy) originals.set(copy, value);
+  return copy ?? value;
 }
 
 /** Finite, and an integer exactly when the original is one. */
