@@ -21,6 +21,8 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   limitGarbage();
   // V8 takes a call's objects for long-lived ones, and from the old space they keep the whole request alive.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // Little outlives a call, so waking other threads to move it costs more than moving it.
+  setFlagsFromString("--no-parallel-scavenge");
   // The port comes first, so that a start that can't have it touches no data.
   const server = await listen(config.host, config.port);
   const storage = await openStorage(config);

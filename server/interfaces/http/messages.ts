@@ -1,5 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { describeSize, joinChunks, joinInTurns, largeBytes } from "@/server/platform/bytes";
+import { endOfTurn } from "@/server/platform/end-of-turn";
 import { errorKinds, ToolgateError, type ErrorBody } from "@/server/platform/errors";
 import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
@@ -12,7 +13,9 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
   const declared = Number(request.headers["content-length"]);
   // A small body comes with its headers, and taking it as it lies spares the stream's events.
   const hasArrived = declared > 0 && declared <= maxBytes && declared === request.readableLength && !request.destroyed;
-  return hasArrived ? Promise.resolve(request.read() as Buffer) : awaitBody(request, declared, maxBytes);
+  if (!hasArrived) return awaitBody(request, declared, maxBytes);
+  const body = request.read() as Buffer;
+  return endOfTurn().then(() => body);
 }
 
 function awaitBody(request: IncomingMessage, declared: number, maxBytes: number): Promise<Buffer> {

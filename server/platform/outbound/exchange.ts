@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
 import { describeSize, joinChunks, joinInTurns, largeBytes } from "../bytes";
+import { endOfTurn } from "../end-of-turn";
 import { messageOf, systemCodeOf, ToolgateError } from "../errors";
 import { limits } from "../limits";
 import { Roster } from "../roster";
@@ -124,10 +125,11 @@ export function exchange(dispatcher: Dispatcher, request: OutboundRequest, heade
     };
     const finish = () => {
       release();
-      if (receivedBytes <= largeBytes || readEvents)
-        resolve({ status, headers: replyHeaders, body: joinChunks(chunks) });
-      else
-        resolve(joinInTurns(chunks, receivedBytes).then((whole) => ({ status, headers: replyHeaders, body: whole })));
+      const joining =
+        receivedBytes <= largeBytes || readEvents
+          ? endOfTurn().then(() => joinChunks(chunks))
+          : joinInTurns(chunks, receivedBytes);
+      resolve(joining.then((whole) => ({ status, headers: replyHeaders, body: whole })));
     };
     const stop = (error: unknown) => {
       if (stopped) return;
