@@ -99,7 +99,7 @@ CREATE TABLE "LedgerEntry" (
     "note" TEXT,
     "isUnknown" BOOLEAN NOT NULL,
 
-    CONSTRAINT "LedgerEntry_pkey" PRIMARY KEY ("id")
+    CONSTRAINT "LedgerEntry_pkey" PRIMARY KEY ("organizationId","kind","id")
 );
 
 -- CreateTable
@@ -179,9 +179,6 @@ CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "fi
 
 -- CreateIndex
 CREATE INDEX "PaidService_organizationId_idx" ON "PaidService"("organizationId");
-
--- CreateIndex
-CREATE INDEX "LedgerEntry_organizationId_kind_id_idx" ON "LedgerEntry"("organizationId", "kind", "id");
 
 -- CreateIndex
 CREATE INDEX "LedgerEntry_memberId_kind_id_idx" ON "LedgerEntry"("memberId", "kind", "id");

@@ -77,7 +77,7 @@ CREATE TABLE "RateWindow" (
 
 -- CreateTable
 CREATE TABLE "LedgerEntry" (
-    "id" TEXT NOT NULL PRIMARY KEY,
+    "id" TEXT NOT NULL,
     "organizationId" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL,
     "kind" TEXT NOT NULL,
@@ -89,7 +89,9 @@ CREATE TABLE "LedgerEntry" (
     "executionId" TEXT,
     "authorId" TEXT,
     "note" TEXT,
-    "isUnknown" BOOLEAN NOT NULL
+    "isUnknown" BOOLEAN NOT NULL,
+
+    PRIMARY KEY ("organizationId", "kind", "id")
 );
 
 -- CreateTable
@@ -104,7 +106,7 @@ CREATE TABLE "Hold" (
     "budgetIds" TEXT NOT NULL,
     "createdAt" DATETIME NOT NULL,
     "expiresAt" DATETIME NOT NULL
-);
+) WITHOUT ROWID;
 
 -- CreateTable
 CREATE TABLE "Tally" (
@@ -163,9 +165,6 @@ CREATE INDEX "ReportEntry_memberId_filedAt_idx" ON "ReportEntry"("memberId", "fi
 
 -- CreateIndex
 CREATE INDEX "PaidService_organizationId_idx" ON "PaidService"("organizationId");
-
--- CreateIndex
-CREATE INDEX "LedgerEntry_organizationId_kind_id_idx" ON "LedgerEntry"("organizationId", "kind", "id");
 
 -- CreateIndex
 CREATE INDEX "LedgerEntry_memberId_kind_id_idx" ON "LedgerEntry"("memberId", "kind", "id");
