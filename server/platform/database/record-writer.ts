@@ -1,3 +1,4 @@
+import { endOfTurn } from "../end-of-turn";
 import type { Entry, RecordEntry, RecordSink } from "./database";
 import { MoveWriter } from "./spending/move-writer";
 
@@ -49,8 +50,9 @@ export class RecordWriter {
 
   private async drain(): Promise<void> {
     while (this.queue.length > 0) {
-      // The other calls that end in this turn of the event loop join the batch.
-      await new Promise(setImmediate);
+      await endOfTurn();
+      // A tick comes after every promise that is ready, so the calls that waited for the same turn join the batch.
+      await new Promise((resolve) => process.nextTick(resolve));
       const batch = this.takeBatch();
       const entries = batch.map(({ entry }) => entry);
       const startedMs = performance.now();
