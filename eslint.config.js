@@ -11,6 +11,24 @@ const tests = ["**/*.test.{ts,tsx}", "test/**", "e2e/**"];
 /** A layer imports only from those after it. */
 const layers = ["app", "server/interfaces", "server/core", "server/providers", "server/platform"];
 
+/** English that would reach the page without `t`: a capitalized word, or two words. */
+const english = "/^(?!Toolgate$)([A-Z][a-z]+\\b|.*[a-z]{2},? [a-z]{2})/";
+const textAttribute =
+  "JSXAttribute[name.name=/^(label|title|description|hint|placeholder|legend|consequence|prompt|summary|alt|aria-label|disabledReason|[a-z]+Label)$/]";
+const shownExpression = `:matches(JSXElement, JSXFragment, ${textAttribute}) > JSXExpressionContainer`;
+const branch = ":matches(ConditionalExpression, LogicalExpression)";
+const bareEnglish = [
+  "JSXElement:not([openingElement.name.name=/^(code|pre|Kbd)$/]) > JSXText[value=/\\b(?!Toolgate\\b)[A-Za-z][a-z]+\\b/]",
+  "JSXFragment > JSXText[value=/[a-z]{2}/]",
+  `${textAttribute} > Literal[value=${english}]`,
+  ...[shownExpression, `${shownExpression} > ${branch}`, `${shownExpression} > ${branch} > ${branch}`].flatMap(
+    (parent) => [
+      `${parent} > Literal[value=${english}]`,
+      `${parent} > TemplateLiteral > TemplateElement[value.raw=/[A-Z][a-z]+ | [a-z]{2}/]`,
+    ],
+  ),
+];
+
 const layerZones = layers.slice(1).map((layer, index) => ({
   target: layer,
   from: [...layers.slice(0, index + 1), "components", "server/main.ts"],
@@ -87,6 +105,16 @@ export default defineConfig(
     name: "dashboard",
     files: ["{app,components}/**/*.{ts,tsx}"],
     extends: [reactHooks.configs.flat.recommended, next.configs["core-web-vitals"]],
+  },
+  {
+    name: "translated text",
+    files: ["app/**/*.tsx", "components/{api,demo,i18n,pickers,shell,ui}/**/*.tsx"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...bareEnglish.map((selector) => ({ selector, message: "Pass text through `t`: see docs/languages.md." })),
+      ],
+    },
   },
   {
     name: "outside the compiler's project",

@@ -1,10 +1,12 @@
 import { load, preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { preloadActivity } from "@/app/_server/preload-activity";
 import { requireMe } from "@/app/_server/viewer";
 import { visibleActivity } from "@/components/home/home-queries";
 import { HomeView } from "@/components/home/home-view";
+import { msg } from "@/components/i18n/message";
 
-export const metadata = { title: "Home" };
+export const generateMetadata = titled(msg("Home"));
 
 export default async function HomePage() {
   const me = await requireMe();

@@ -1,9 +1,11 @@
 import { createLoader, parseAsString } from "nuqs/server";
 import { consentPage } from "@/app/_server/consent-page";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { DeviceCodeForm } from "@/components/apps/device-code-form";
+import { msg } from "@/components/i18n/message";
 
-export const metadata = { title: "Connect a device" };
+export const generateMetadata = titled(msg("Connect a device"));
 
 const loadParams = createLoader({ user_code: parseAsString, organization: parseAsString });
 

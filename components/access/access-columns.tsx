@@ -1,16 +1,22 @@
 import { ChevronRight } from "lucide-react";
 import type { AccessRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { editorHref } from "@/components/policies/policy-params";
 import { EffectBadge, ToolName } from "@/components/services/service-labels";
 import type { Column } from "@/components/ui/data-table";
-import { formatCount } from "@/components/ui/format";
 import { TextLink } from "@/components/ui/text-link";
 import { OverrideControl } from "./override-control";
 import { PresetButton } from "./preset-button";
 import type { Subject } from "./subject";
 import { describeRule, SubjectVerdict } from "./verdict";
 
-export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit: boolean): Column<AccessRow>[] {
+export function accessColumns(
+  t: Translate,
+  type: AccessRow["type"],
+  subject: Subject,
+  mayEdit: boolean,
+): Column<AccessRow>[] {
   const columns: (Column<AccessRow> | false)[] = [
     {
       header: type === "tool" ? "Tool" : "Service",
@@ -27,7 +33,7 @@ export function accessColumns(type: AccessRow["type"], subject: Subject, mayEdit
       width: "w-56",
       show: "wide",
       muted: true,
-      cell: (row) => <span className="whitespace-normal">{describeRule(row.rule, row.group)}</span>,
+      cell: (row) => <span className="whitespace-normal">{describeRule(t, row.rule, row.group)}</span>,
     },
     type === "tool" && {
       header: "Policies",
@@ -59,6 +65,7 @@ interface CellProps {
 }
 
 function PolicyLink({ row, subject, mayEdit }: CellProps) {
+  const t = useT();
   const count = row.policy_count;
   if (count === undefined || (count === 0 && !mayEdit)) return null;
   return (
@@ -66,12 +73,13 @@ function PolicyLink({ row, subject, mayEdit }: CellProps) {
       href={editorHref({ subject: subject.id, tool: row.name })}
       className={count === 0 ? "text-muted" : undefined}
     >
-      {count === 0 ? "Add policy" : `${count} ${count === 1 ? "policy" : "policies"}`}
+      {count === 0 ? t("Add policy") : `${count} ${count === 1 ? "policy" : "policies"}`}
     </TextLink>
   );
 }
 
 function Target({ row, subject, mayEdit }: CellProps) {
+  const t = useT();
   return (
     <span className="block py-2 @3xl:py-1">
       {row.effect ? (
@@ -85,7 +93,7 @@ function Target({ row, subject, mayEdit }: CellProps) {
         <span className="flex flex-wrap items-center gap-x-2">
           <span className="font-medium wrap-anywhere whitespace-normal">{row.name}</span>
           <span className="flex items-center text-muted">
-            {formatCount(row.tool_count ?? 0, "tool")}
+            {t("{count, plural, one {# tool} other {# tools}}", { count: row.tool_count ?? 0 })}
             <ChevronRight className="size-3.5" />
           </span>
         </span>
@@ -93,7 +101,7 @@ function Target({ row, subject, mayEdit }: CellProps) {
       {/* Stands in for the columns that a narrow table has no room for. */}
       <span className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-xs whitespace-normal text-muted @3xl:hidden">
         <SubjectVerdict subject={subject} row={row} />
-        {describeRule(row.rule, row.group)}
+        {describeRule(t, row.rule, row.group)}
         <PolicyLink row={row} subject={subject} mayEdit={mayEdit} />
       </span>
     </span>

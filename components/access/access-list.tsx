@@ -6,6 +6,7 @@ import { useQueryStates, type inferParserType } from "nuqs";
 import { memo } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -41,13 +42,14 @@ export const AccessList = memo(function AccessList({ subject, mayEdit, onOpenSer
 });
 
 function NoRows() {
+  const t = useT();
   const mayAddService = useViewer().may("services:Manage");
   const [{ service, list, q, page }, setParams] = useQueryStates(accessParams);
   if (q && !service && list === "services" && page === 1) {
-    const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>Search all tools</Button>;
+    const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>{t("Search all tools")}</Button>;
     return (
-      <EmptyState icon={SearchX} title="No such service" action={searchTools}>
-        It may be the name of a tool.
+      <EmptyState icon={SearchX} title={t("No such service")} action={searchTools}>
+        {t("It may be the name of a tool.")}
       </EmptyState>
     );
   }
@@ -55,10 +57,10 @@ function NoRows() {
   return (
     <EmptyState
       icon={Blocks}
-      title="Nothing to grant yet"
-      action={mayAddService && <ButtonLink href="/services?new=true">Add service</ButtonLink>}
+      title={t("Nothing to grant yet")}
+      action={mayAddService && <ButtonLink href="/services?new=true">{t("Add service")}</ButtonLink>}
     >
-      Once a service has tools, they are allowed or denied here.
+      {t("Once a service has tools, they are allowed or denied here.")}
     </EmptyState>
   );
 }

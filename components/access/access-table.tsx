@@ -3,6 +3,7 @@
 import { useState, type ReactNode } from "react";
 import type { AccessRow, Inputs, Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { DataTable } from "@/components/ui/data-table";
 import { accessColumns } from "./access-columns";
 import { BulkChangeBar } from "./bulk-change-bar";
@@ -27,6 +28,7 @@ export function AccessTable({
   onOpenService,
   empty,
 }: AccessTableProps) {
+  const t = useT();
   const [selected, setSelected] = useState<AccessRow[]>([]);
   // From the rows, which lag behind the address while the next ones load.
   const type = access[0]?.type ?? "service";
@@ -41,10 +43,10 @@ export function AccessTable({
   return (
     <>
       <DataTable
-        label={type === "tool" ? "Access by tool" : "Access by service"}
+        label={type === "tool" ? t("Access by tool") : t("Access by service")}
         rows={access}
         rowId={(row) => row.name}
-        columns={accessColumns(type, subject, mayEdit)}
+        columns={accessColumns(t, type, subject, mayEdit)}
         onOpen={type === "service" ? (row) => onOpenService(row.name) : undefined}
         selection={mayEdit ? selection : undefined}
         empty={empty}

@@ -3,6 +3,7 @@
 import { ArrowLeft, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useCallback } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { policyListHref } from "@/components/policies/policy-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -28,6 +29,7 @@ const hints = {
 
 /** The verdict for each service, and for the tools of one service or of all. Only the page on screen is loaded. */
 export function AccessTree({ subject }: { subject: Subject }) {
+  const t = useT();
   const { me, may } = useViewer();
   const [params, setParams] = useQueryStates(accessParams);
   const { service, list, q } = params;
@@ -43,18 +45,24 @@ export function AccessTree({ subject }: { subject: Subject }) {
       <Toolbar>
         {service ? (
           <Button icon={ArrowLeft} onClick={() => openService(null)}>
-            All services
+            {t("All services")}
           </Button>
         ) : (
           <Segmented
-            label="List"
+            label={t("List")}
             value={list}
             options={listOptions}
             onChange={(next) => void setParams({ list: next, page: null })}
           />
         )}
         <SearchInput
-          label={service ? `Filter tools of ${service}` : list === "tools" ? "Search all tools" : "Filter services"}
+          label={
+            service
+              ? t("Filter tools of {service}", { service })
+              : list === "tools"
+                ? t("Search all tools")
+                : t("Filter services")
+          }
           value={q}
           onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
         />
@@ -65,7 +73,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
           prefetch={false}
           className="ml-auto max-sm:hidden"
         >
-          Parameter policies
+          {t("Parameter policies")}
         </ButtonLink>
       </Toolbar>
       <p className="text-xs text-muted">{hints[subject.type]}</p>

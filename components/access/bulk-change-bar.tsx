@@ -6,8 +6,9 @@ import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { AccessRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { maxBatchSize } from "./access-params";
@@ -23,13 +24,14 @@ interface BulkChangeBarProps {
 }
 
 export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeBarProps) {
+  const t = useT();
   const trpc = useTRPC();
   const [isDenying, setDenying] = useState(false);
   const batch = useMutation(
     trpc.batch_set_user_permissions.mutationOptions({
       onError: toastFailure,
       onSuccess({ succeeded, failed }) {
-        if (failed === 0) toast(`Saved ${formatCount(succeeded, "change")}.`);
+        if (failed === 0) toast(t("Saved {count, plural, one {# change} other {# changes}}.", { count: succeeded }));
         onClear();
       },
     }),
@@ -54,7 +56,7 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
         <Notice
           tone="danger"
           title={`${formatCount(failures.length, "change")} failed, ${batch.data.succeeded} saved`}
-          action={<Button onClick={() => batch.reset()}>Dismiss</Button>}
+          action={<Button onClick={() => batch.reset()}>{t("Dismiss")}</Button>}
         >
           <ul tabIndex={0} className="max-h-40 overflow-y-auto">
             {failures.map(({ index, name = "", error }) => (
@@ -66,22 +68,24 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
         </Notice>
       )}
       {rows.length > 0 && (
-        <div role="group" aria-label="Change the selected rows" className="flex flex-wrap items-center gap-2">
+        <div role="group" aria-label={t("Change the selected rows")} className="flex flex-wrap items-center gap-2">
           <span className="flex grow items-center gap-2 pl-1 max-sm:w-full font-medium tabular-nums">
-            {formatNumber(rows.length)} selected {selectAll}
+            {t.number(rows.length)} selected {selectAll}
           </span>
           {overrideOptions(subject).map(({ value, label }) => (
             <Button
               key={value}
               pending={batch.isPending}
-              disabledReason={rows.length > maxBatchSize ? `Select at most ${maxBatchSize} at a time.` : undefined}
+              disabledReason={
+                rows.length > maxBatchSize ? t("Select at most {maxBatchSize} at a time.", { maxBatchSize }) : undefined
+              }
               onClick={() => (value === "deny" ? setDenying(true) : save(value))}
             >
               {label}
             </Button>
           ))}
           <Button variant="ghost" onClick={onClear}>
-            Cancel
+            {t("Cancel")}
           </Button>
         </div>
       )}

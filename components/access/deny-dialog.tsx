@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { AccessRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { ReplayPanel } from "@/components/policies/replay-panel";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field } from "@/components/ui/field";
@@ -19,6 +20,7 @@ interface DenyDialogProps {
 }
 
 export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProps) {
+  const t = useT();
   const [replayedName, setReplayedName] = useState("");
   const [first] = rows;
   if (!first) return null;
@@ -32,7 +34,7 @@ export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProp
     <ConfirmDialog
       title={`Deny ${rows.length === 1 ? name : formatCount(rows.length, type)}?`}
       consequence={`Calls will be refused for ${describeSubject(subject)}, from the next one. ${exceptions[subject.type]}`}
-      confirmLabel="Deny"
+      confirmLabel={t("Deny")}
       wide
       pending={false}
       onConfirm={onConfirm}
@@ -40,7 +42,7 @@ export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProp
     >
       <SelfBindingNotice subject={subject} />
       {rows.length > 1 && (
-        <Field label="See what one of these denials would have blocked">
+        <Field label={t("See what one of these denials would have blocked")}>
           <Select value={name} onChange={(event) => setReplayedName(event.target.value)}>
             {rows.map((row) => (
               <option key={row.name}>{row.name}</option>

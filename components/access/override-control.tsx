@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { AccessRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Segmented } from "@/components/ui/segmented";
 import { DenyDialog } from "./deny-dialog";
 import { overrideOptions, overrides } from "./override-choices";
@@ -12,6 +13,7 @@ import type { Subject } from "./subject";
 
 /** Sets the subject's own rule for the service or tool in `row`. */
 export function OverrideControl({ subject, row }: { subject: Subject; row: AccessRow }) {
+  const t = useT();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const [denial, setDenial] = useState<{ seen: boolean | null }>();
@@ -39,7 +41,7 @@ export function OverrideControl({ subject, row }: { subject: Subject; row: Acces
   return (
     <>
       <Segmented
-        label={`Override for ${row.name}`}
+        label={t("Override for {name}", { name: row.name })}
         value={override === null ? "default" : override ? "allow" : "deny"}
         options={overrideOptions(subject)}
         onChange={(choice) => (choice === "deny" ? setDenial({ seen: override }) : save(overrides[choice], override))}

@@ -6,10 +6,11 @@ import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Tooltip } from "@/components/ui/tooltip";
 import { SelfBindingNotice } from "./self-binding-notice";
 import { bindsViewerForGood, describeSubject, type Subject } from "./subject";
@@ -29,6 +30,7 @@ interface PresetButtonProps {
 }
 
 export function PresetButton({ subject, row, preset }: PresetButtonProps) {
+  const t = useT();
   const { name: service, overrides_digest: expected } = row;
   const trpc = useTRPC();
   const { me } = useViewer();
@@ -37,7 +39,7 @@ export function PresetButton({ subject, row, preset }: PresetButtonProps) {
     trpc.apply_access_preset.mutationOptions({
       onSuccess: ({ allowed_tool_count, tool_count }) =>
         void toast(
-          `${subject.name} may now use ${formatNumber(allowed_tool_count)} of ${formatCount(tool_count, "tool")} in ${service}.`,
+          `${subject.name} may now use ${t.number(allowed_tool_count)} of ${formatCount(tool_count, "tool")} in ${service}.`,
         ),
       onError: toastFailure,
       onSettled: () => setAsking(false),

@@ -4,8 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPCClient } from "@/components/api/trpc";
 import type { AccessRow, Inputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
-import { formatNumber } from "@/components/ui/format";
 import { maxBatchSize } from "./access-params";
 
 interface SelectAllButtonProps {
@@ -16,6 +16,7 @@ interface SelectAllButtonProps {
 
 /** Selects the rows of every page of a list. */
 export function SelectAllButton({ input, total, onSelect }: SelectAllButtonProps) {
+  const t = useT();
   const client = useTRPCClient();
   const load = useMutation({
     mutationFn: () => client.list_user_access.query({ ...input, limit: maxBatchSize, offset: 0 }),
@@ -31,7 +32,7 @@ export function SelectAllButton({ input, total, onSelect }: SelectAllButtonProps
       disabledReason={total > maxBatchSize ? tooMany : undefined}
       onClick={() => load.mutate()}
     >
-      Select all {formatNumber(total)}
+      {t("Select all {total}", { total: t.number(total) })}
     </Button>
   );
 }

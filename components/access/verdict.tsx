@@ -1,6 +1,7 @@
 import type { AccessRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatNumber } from "@/components/ui/format";
 import type { Subject } from "./subject";
 
 const ruleLabels: Partial<Record<string, string>> = {
@@ -15,30 +16,32 @@ const ruleLabels: Partial<Record<string, string>> = {
 } satisfies Record<AccessRow["rule"], string>;
 
 /** The log keeps rules as text, and may hold one that is no longer known. */
-export function describeRule(rule: string, group?: string): string {
+export function describeRule(t: Translate, rule: string, group?: string): string {
   if (group) return `Group ${group}, for ${rule === "group_tool" ? "this tool" : "the service"}`;
   return ruleLabels[rule] ?? rule;
 }
 
 /** The organization's rows speak of a plain member, whose default is no denial for everyone. */
 export function SubjectVerdict({ subject, row }: { subject: Subject; row: AccessRow }) {
+  const t = useT();
   const isForAdmins = subject.type === "organization" && row.rule === "role_default" && !row.allowed;
-  return isForAdmins ? <Badge>Admins only</Badge> : <VerdictBadge row={row} />;
+  return isForAdmins ? <Badge>{t("Admins only")}</Badge> : <VerdictBadge row={row} />;
 }
 
 export function VerdictBadge({ row }: { row: Pick<AccessRow, "allowed" | "tool_count" | "allowed_tool_count"> }) {
+  const t = useT();
   const { tool_count: total = 0, allowed_tool_count: allowedCount = 0 } = row;
   // A service's tools can have overrides of their own, against the service's verdict.
   if (allowedCount !== (row.allowed ? total : 0)) {
     return (
       <Badge dot tone="warning">
-        {formatNumber(allowedCount)} allowed
+        {t.number(allowedCount)} allowed
       </Badge>
     );
   }
   return (
     <Badge dot tone={row.allowed ? "success" : "danger"}>
-      {row.allowed ? "Allowed" : "Denied"}
+      {row.allowed ? t("Allowed") : t("Denied")}
     </Badge>
   );
 }

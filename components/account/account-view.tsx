@@ -1,6 +1,7 @@
 "use client";
 
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { LinkedIdentities } from "@/components/sso/linked-identities";
 import { Button } from "@/components/ui/button";
@@ -9,19 +10,20 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { ChangePasswordDialog } from "./change-password-dialog";
 
 export function AccountView() {
+  const t = useT();
   const { me } = useViewer();
   const [isChanging, setChanging] = useState(false);
   return (
-    <Page title="Your account" description="How you sign in, in every organization that you belong to.">
+    <Page title={t("Your account")} description={t("How you sign in, in every organization that you belong to.")}>
       <SettingList>
-        <SettingRow title="Email" description={me.email} />
+        <SettingRow title={t("Email")} description={me.email} />
         <SettingRow
-          title="Password"
+          title={t("Password")}
           description={
-            me.has_password ? "Only you can change it." : "You have none: you sign in through single sign-on."
+            me.has_password ? t("Only you can change it.") : t("You have none: you sign in through single sign-on.")
           }
         >
-          {me.has_password && <Button onClick={() => setChanging(true)}>Change password</Button>}
+          {me.has_password && <Button onClick={() => setChanging(true)}>{t("Change password")}</Button>}
         </SettingRow>
       </SettingList>
       <LinkedIdentities />

@@ -5,16 +5,18 @@ import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { NewPasswordField } from "@/components/auth/new-password-field";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 
 export function ChangePasswordDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const change = useMutation(
     trpc.change_password.mutationOptions({
       onSuccess() {
-        toast("Your password is changed.");
+        toast(t("Your password is changed."));
         onClose();
       },
     }),
@@ -22,9 +24,9 @@ export function ChangePasswordDialog({ onClose }: { onClose: () => void }) {
   const { fields, general } = formErrorsOf(change.error, ["current_password", "new_password"]);
   return (
     <FormDialog
-      title="Change your password"
-      description="Your other sessions end. Your keys keep working."
-      submitLabel="Change password"
+      title={t("Change your password")}
+      description={t("Your other sessions end. Your keys keep working.")}
+      submitLabel={t("Change password")}
       pending={change.isPending}
       error={general}
       onSubmit={(values) =>
@@ -32,10 +34,10 @@ export function ChangePasswordDialog({ onClose }: { onClose: () => void }) {
       }
       onClose={onClose}
     >
-      <Field label="Current password" error={fields.current_password}>
+      <Field label={t("Current password")} error={fields.current_password}>
         <Input name="current_password" type="password" autoComplete="current-password" required />
       </Field>
-      <NewPasswordField label="New password" error={fields.new_password} />
+      <NewPasswordField label={t("New password")} error={fields.new_password} />
     </FormDialog>
   );
 }

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Dialog } from "@/components/ui/dialog";
 import { AddServiceForm, type Draft } from "./add-service-form";
 import { newProgressId } from "./import-progress";
@@ -17,6 +18,7 @@ interface AddServiceDialogProps {
 
 /** The form, then the dry run's answer. The form stays mounted behind the preview, so Back loses nothing. */
 export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
+  const t = useT();
   const preview = useMutation(useTRPC().add_service.mutationOptions({ meta: { skipRefresh: true } }));
   const [draft, setDraft] = useState<Draft>({ input: {} });
   const [addedEntries, setAddedEntries] = useState<string[]>([]);
@@ -33,7 +35,7 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
   }
 
   return (
-    <Dialog title="Add a service" description={describePreview(preview.data)} wide onClose={onClose}>
+    <Dialog title={t("Add a service")} description={describePreview(preview.data)} wide onClose={onClose}>
       <AddServiceForm
         hidden={preview.isSuccess}
         progressId={preview.isPending ? preview.variables?.progress_id : undefined}

@@ -3,6 +3,7 @@
 import { useState } from "react";
 import type { Inputs } from "@/components/api/types";
 import { CertificateField, readCertificate, SystemChoices } from "@/components/connectors/system-fields";
+import { useT } from "@/components/i18n/use-t";
 import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { AccessPolicyFields, readAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, readCredential } from "@/components/services/credential-fields";
@@ -69,6 +70,7 @@ function describe(recognized: Recognized, system: ConnectorKind | undefined): st
 }
 
 export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit, onSubmit }: AddServiceFormProps) {
+  const t = useT();
   const mayAddPrograms = useMayAddPrograms();
   const [problem, setProblem] = useState<string>();
   const [kind, setKind] = useState<(typeof choosableKinds)[number]>();
@@ -133,7 +135,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
     <Form hidden={hidden} onSubmit={submit}>
       <SourceBox
         {...box}
-        label="What to add"
+        label={t("What to add")}
         placeholder={system ? connectorKinds[system].example : "https://mcp.example.com/mcp"}
         hint={describe(recognized, system)}
         error={problem}
@@ -150,12 +152,12 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       )}
       {recognized.type === "empty" && !system && <SystemChoices onChoose={setKind} />}
       {isKindOpen && (
-        <Field label="Kind">
+        <Field label={t("Kind")}>
           <Select
             value={kind ?? ""}
             onChange={({ target }) => setKind(choosableKinds.find((one) => one === target.value))}
           >
-            <option value="">Detect it</option>
+            <option value="">{t("Detect it")}</option>
             {choosableKinds.map((one) => (
               <option key={one} value={one}>
                 {kindLabels[one]}
@@ -166,7 +168,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       )}
       {isAddress && kind === "http" && <AccessPolicyFields />}
       {(recognized.type === "document" || (isAddress && kind === "openapi")) && (
-        <Field label="Base URL" optional hint="In place of the one in the document.">
+        <Field label={t("Base URL")} optional hint={t("In place of the one in the document.")}>
           <Input name="url" inputMode="url" />
         </Field>
       )}
@@ -175,7 +177,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       )}
       {system && (
         <>
-          <CredentialFields key={system} kind={system} noneLabel="None, or what the address holds" />
+          <CredentialFields key={system} kind={system} noneLabel={t("None, or what the address holds")} />
           <CertificateField />
         </>
       )}
@@ -193,14 +195,14 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
       )}
       {progressId && <ImportProgress id={progressId} />}
       <DialogActions>
-        <DialogCancel label={addedEntries.length > 0 ? "Done" : undefined} />
+        <DialogCancel label={addedEntries.length > 0 ? t("Done") : undefined} />
         <Button
           type="submit"
           variant="primary"
           pending={progressId !== undefined}
-          disabledReason={isProgram && !mayAddPrograms ? "Only the operator can add a program." : undefined}
+          disabledReason={isProgram && !mayAddPrograms ? t("Only the operator can add a program.") : undefined}
         >
-          {isProgram ? "Run and preview tools" : "Preview tools"}
+          {isProgram ? t("Run and preview tools") : t("Preview tools")}
         </Button>
       </DialogActions>
     </Form>

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 
 const pollMs = 400;
 
@@ -22,6 +22,7 @@ export const newProgressId = () => crypto.getRandomValues(new Uint32Array(2)).jo
 
 /** Shown while the import with this id runs. */
 export function ImportProgress({ id }: { id: string }) {
+  const t = useT();
   const { data } = useQuery(
     useTRPC().get_import_progress.queryOptions({ progress_id: id }, { refetchInterval: pollMs }),
   );
@@ -31,11 +32,11 @@ export function ImportProgress({ id }: { id: string }) {
     <div className="flex flex-col gap-1.5">
       <p className="flex justify-between text-muted tabular-nums">
         <span role="status">{stageLabels[stage]}…</span>
-        {isCounted && `${formatNumber(done)} of ${formatNumber(total)}`}
+        {isCounted && `${t.number(done)} of ${t.number(total)}`}
       </p>
       <div
         role="progressbar"
-        aria-label="Import"
+        aria-label={t("Import")}
         aria-valuenow={done}
         aria-valuemax={total}
         className="h-1 overflow-clip rounded-full bg-hover"

@@ -1,6 +1,7 @@
 import type { MouseEvent } from "react";
 import { flushSync } from "react-dom";
 import { failureOf } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
@@ -32,18 +33,23 @@ export function ImportRefusal(props: Cures & { error: unknown }) {
 }
 
 function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cures & { error: unknown }) {
+  const t = useT();
   const { me } = useViewer();
   const { code, message, details } = failureOf(error);
 
   if (code === "ADDRESS_NOT_ALLOWED" && details.reason === "private_network" && onAllowPrivateNetwork) {
     const offer = me.is_operator && (
-      <Button onClick={resubmitAfter(onAllowPrivateNetwork)}>Allow private network</Button>
+      <Button onClick={resubmitAfter(onAllowPrivateNetwork)}>{t("Allow private network")}</Button>
     );
     return (
-      <Notice tone="warning" title="This address is on a private network" action={offer}>
+      <Notice tone="warning" title={t("This address is on a private network")} action={offer}>
         {offer
-          ? "Toolgate keeps agents away from this machine and its network. As the operator, you can make an exception for this service."
-          : "Only the operator of this instance can allow that. Ask them to do this, or reach it through a data-plane agent, under Private networks."}
+          ? t(
+              "Toolgate keeps agents away from this machine and its network. As the operator, you can make an exception for this service.",
+            )
+          : t(
+              "Only the operator of this instance can allow that. Ask them to do this, or reach it through a data-plane agent, under Private networks.",
+            )}
       </Notice>
     );
   }
@@ -51,14 +57,17 @@ function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cur
   const { suggested_name: name } = details;
   if (typeof name === "string" && onUseName) {
     return (
-      <Notice tone="warning" action={<Button onClick={resubmitAfter(() => onUseName(name))}>Use {name}</Button>}>
+      <Notice
+        tone="warning"
+        action={<Button onClick={resubmitAfter(() => onUseName(name))}>{t("Use {name}", { name })}</Button>}
+      >
         {message}
       </Notice>
     );
   }
 
   const offer = details.suggested_kind === "http" && onUsePlainApi && (
-    <Button onClick={onUsePlainApi}>Add as a plain API</Button>
+    <Button onClick={onUsePlainApi}>{t("Add as a plain API")}</Button>
   );
   return (
     <Notice tone="danger" action={offer}>
@@ -72,5 +81,6 @@ function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cur
 
 /** Appears once the offer is taken, so that it can be taken back. */
 export function PrivateNetworkChoice({ onRevoke }: { onRevoke: () => void }) {
-  return <Choice type="checkbox" checked onChange={onRevoke} label="Allow this service on a private network" />;
+  const t = useT();
+  return <Choice type="checkbox" checked onChange={onRevoke} label={t("Allow this service on a private network")} />;
 }

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { kindLabels } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice, ChoiceList } from "@/components/ui/choice";
@@ -23,8 +24,9 @@ interface ServerChoiceProps {
 }
 
 export function ServerChoice({ servers, chosen, addedNames, onChange }: ServerChoiceProps) {
+  const t = useT();
   return (
-    <FieldGroup legend="Server to add">
+    <FieldGroup legend={t("Server to add")}>
       <ChoiceList>
         {servers.map((server, index) => (
           <Choice
@@ -32,7 +34,7 @@ export function ServerChoice({ servers, chosen, addedNames, onChange }: ServerCh
             type="radio"
             name="server"
             label={server.name}
-            hint={addedNames.includes(server.name) ? "Added" : kindLabels[server.kind]}
+            hint={addedNames.includes(server.name) ? t("Added") : kindLabels[server.kind]}
             disabled={addedNames.includes(server.name)}
             checked={server === chosen}
             onChange={() => onChange(server.name)}
@@ -58,11 +60,12 @@ export function useMayAddPrograms(): boolean {
 
 /** What a configuration's entry will do, and the blanks that it leaves. */
 export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
+  const t = useT();
   const mayAddPrograms = useMayAddPrograms();
   if (server.kind === "stdio" && !mayAddPrograms) {
     return (
-      <Notice tone="warning" title="This server is a program">
-        It would run on the gateway's machine, so only the operator of this instance can add it.
+      <Notice tone="warning" title={t("This server is a program")}>
+        {t("It would run on the gateway's machine, so only the operator of this instance can add it.")}
       </Notice>
     );
   }
@@ -73,7 +76,7 @@ export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
           key={name}
           label={name}
           optional={fallback !== undefined}
-          hint="The configuration leaves this to be filled in."
+          hint={t("The configuration leaves this to be filled in.")}
         >
           <Input
             type="password"
@@ -88,17 +91,18 @@ export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
       ))}
       {server.kind === "mcp" ? (
         <Facts>
-          <Fact label="Server">
+          <Fact label={t("Server")}>
             <code className="text-xs">{server.url}</code>
           </Fact>
-          <Fact label="Headers">{Object.keys(server.headers).join(", ") || null}</Fact>
+          <Fact label={t("Headers")}>{Object.keys(server.headers).join(", ") || null}</Fact>
         </Facts>
       ) : (
-        <FieldGroup legend="The command that will run">
+        <FieldGroup legend={t("The command that will run")}>
           <CodeBlock label="command" code={commandText(server, values)} />
           <Notice tone="warning">
-            It runs on the gateway's machine, with the gateway's rights, as soon as you preview it. Run only a program
-            that you trust.
+            {t(
+              "It runs on the gateway's machine, with the gateway's rights, as soon as you preview it. Run only a program that you trust.",
+            )}
           </Notice>
         </FieldGroup>
       )}

@@ -7,6 +7,7 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { BoundFields, TableChoices } from "@/components/connectors/policy-fields";
 import { describeSystem } from "@/components/connectors/test-button";
+import { useT } from "@/components/i18n/use-t";
 import { describeAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, credentialLabels, readCredential } from "@/components/services/credential-fields";
 import { ImportWarnings } from "@/components/services/import-warnings";
@@ -17,7 +18,7 @@ import { DialogActions } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
 import { Form, FormRow, type FormValues } from "@/components/ui/form";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
@@ -50,6 +51,7 @@ export function describePreview(preview: Preview | undefined): string {
 }
 
 export function ServicePreview({ draft: { input, suggestedName }, preview, onBack, onAdded }: ServicePreviewProps) {
+  const t = useT();
   const [name, setName] = useState(suggestedName ?? preview.name);
   const [policy, setPolicy] = useState<DataPolicy>({});
   const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: onAdded }));
@@ -73,30 +75,30 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
   return (
     <Form onSubmit={submit}>
       <Facts>
-        <Fact label="Kind">
+        <Fact label={t("Kind")}>
           {[kindLabels[kind], preview.system ? describeSystem(preview.system) : preview.title]
             .filter(Boolean)
             .join(" · ")}
         </Fact>
-        <Fact label={kind === "stdio" ? "Runs" : "Calls go to"}>
+        <Fact label={kind === "stdio" ? t("Runs") : t("Calls go to")}>
           <code className="text-xs">{preview.url}</code>
         </Fact>
-        <Fact label="Document">{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
-        <Fact label="Access policy">
+        <Fact label={t("Document")}>{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
+        <Fact label={t("Access policy")}>
           {kind === "http" && preview.access_policy ? describeAccessPolicy(preview.access_policy) : null}
         </Fact>
         {!preview.awaiting_authorization && (
           <>
-            <Fact label="Effects">
+            <Fact label={t("Effects")}>
               {formatCount(tool_count - writeCount, "read")}, {formatCount(writeCount, "write")}
             </Fact>
-            <Fact label="Token cost">
-              About {formatNumber(estimated_tokens)} for all its tools.{" "}
-              <span className="text-muted">An agent loads only those that it searches for.</span>
+            <Fact label={t("Token cost")}>
+              About {t.number(estimated_tokens)} for all its tools.{" "}
+              <span className="text-muted">{t("An agent loads only those that it searches for.")}</span>
             </Fact>
           </>
         )}
-        <Fact label="Asks for">{[...new Set(expected_auth.map(describeAuth))].join(" or ") || null}</Fact>
+        <Fact label={t("Asks for")}>{[...new Set(expected_auth.map(describeAuth))].join(" or ") || null}</Fact>
       </Facts>
       <ImportWarnings warnings={preview.warnings} unfolded />
       <ToolSummaries
@@ -108,10 +110,10 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
       )}
       {isConnectorKind(kind) && <BoundFields kind={kind} policy={policy} onChange={setPolicy} />}
       <FormRow>
-        <Field label="Name" hint="Starts the name of each tool." error={fields.name}>
+        <Field label={t("Name")} hint={t("Starts the name of each tool.")} error={fields.name}>
           <Input required autoFocus value={name} onChange={(event) => setName(toNamePart(event.target.value))} />
         </Field>
-        <Field label="Who may use it" hint="You can also grant it member by member.">
+        <Field label={t("Who may use it")} hint={t("You can also grant it member by member.")}>
           <Select name="default_access">
             {Object.entries(defaultAccessLabels).map(([value, label]) => (
               <option key={value} value={value}>
@@ -127,9 +129,9 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
       {general && <ImportRefusal error={save.error} onUseName={setName} />}
       {progressId && <ImportProgress id={progressId} />}
       <DialogActions>
-        {!save.isPending && <Button onClick={onBack}>Back</Button>}
+        {!save.isPending && <Button onClick={onBack}>{t("Back")}</Button>}
         <Button type="submit" variant="primary" pending={save.isPending || save.isSuccess}>
-          Add service
+          {t("Add service")}
         </Button>
       </DialogActions>
     </Form>

@@ -3,10 +3,10 @@
 import clsx from "clsx";
 import { FileText, X } from "lucide-react";
 import { useMemo, useState, type ClipboardEvent, type DragEvent, type KeyboardEvent } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
 import { ChooseFileButton } from "@/components/ui/choose-file-button";
 import { Field } from "@/components/ui/field";
-import { formatBytes } from "@/components/ui/format";
 import { Textarea } from "@/components/ui/input";
 import { recognize } from "./recognize";
 
@@ -49,6 +49,7 @@ export function SourceBox({
   placeholder,
   optional,
 }: SourceBoxProps) {
+  const t = useT();
   const [isDraggedOver, setDraggedOver] = useState(false);
 
   function read([file, ...others]: File[]): void {
@@ -64,7 +65,7 @@ export function SourceBox({
       const text = reader.result as string;
       if (!text.trim() || text.includes("\0"))
         return refuse(`\`${file.name}\` holds no text. Give a JSON or YAML file.`);
-      onChange({ text, label: `${file.name}, ${formatBytes(file.size)}` });
+      onChange({ text, label: `${file.name}, ${t.bytes(file.size)}` });
     };
     reader.readAsText(file);
   }
@@ -73,7 +74,7 @@ export function SourceBox({
     const text = event.clipboardData.getData("text");
     if (text.length <= maxEditableCharacters) return;
     event.preventDefault();
-    onChange({ text, label: `Pasted text, ${formatBytes(new Blob([text]).size)}` });
+    onChange({ text, label: `Pasted text, ${t.bytes(new Blob([text]).size)}` });
   }
 
   function drag(event: DragEvent) {
@@ -104,7 +105,7 @@ export function SourceBox({
           <div className="flex h-10 items-center gap-2 rounded-md border border-border-strong bg-subtle pr-1.5 pl-2.5">
             <FileText className="size-4 shrink-0 text-muted" />
             <span className="flex-1 truncate">{content.label}</span>
-            <IconButton icon={X} label="Remove" onClick={() => onChange({ text: "" })} />
+            <IconButton icon={X} label={t("Remove")} onClick={() => onChange({ text: "" })} />
           </div>
         ) : (
           <Textarea

@@ -1,6 +1,7 @@
 import type { PlanUsage } from "@/components/api/types";
 import { Card } from "@/components/charts/card";
 import { Meter } from "@/components/charts/meter";
+import { useT } from "@/components/i18n/use-t";
 
 type Caps = NonNullable<PlanUsage["ai_caps"]>;
 
@@ -18,13 +19,18 @@ function CapCard({ title, use, note }: { title: string; use: Caps["workflow_runs
 
 /** The Free plan's two caps, as cells of a grid. */
 export function AiCaps({ caps }: { caps: Caps }) {
+  const t = useT();
   return (
     <>
-      <CapCard title="AI tool calls today" use={caps.calls_today} note="Only a success counts. Resets at 00:00 UTC." />
       <CapCard
-        title="Workflow runs with an AI tool"
+        title={t("AI tool calls today")}
+        use={caps.calls_today}
+        note={t("Only a success counts. Resets at 00:00 UTC.")}
+      />
+      <CapCard
+        title={t("Workflow runs with an AI tool")}
         use={caps.workflow_runs}
-        note="Only a success counts. Never resets."
+        note={t("Only a success counts. Never resets.")}
       />
     </>
   );

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { endpointFieldNames, EndpointFields, endpointInput } from "@/components/models/endpoint-fields";
 import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
@@ -23,6 +24,7 @@ export const whatIsSent =
   "It is sent the AI tools' arguments, and a workflow's instructions, inputs, allowed tools and their results. It never gets a connection's credential.";
 
 export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onClose: () => void }) {
+  const t = useT();
   const { me } = useViewer();
   const [provider, setProvider] = useState<Provider>(saved?.provider ?? "openai");
   const save = useMutation(useTRPC().set_ai_model.mutationOptions({ onSuccess: onClose }));
@@ -30,9 +32,9 @@ export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onCl
   const { exampleUrl, exampleModel } = providerKinds[provider];
   return (
     <FormDialog
-      title="The organization's model"
+      title={t("The organization's model")}
       description={whatIsSent}
-      submitLabel="Test and save"
+      submitLabel={t("Test and save")}
       wide
       pending={save.isPending}
       error={general}
@@ -45,7 +47,7 @@ export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onCl
       }
       onClose={onClose}
     >
-      <Field label="Kind of API">
+      <Field label={t("Kind of API")}>
         <Select value={provider} onChange={(event) => setProvider(event.target.value as Provider)}>
           {Object.entries(providerKinds).map(([value, { label }]) => (
             <option key={value} value={value}>
@@ -56,9 +58,9 @@ export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onCl
       </Field>
       <EndpointFields saved={saved} exampleUrl={exampleUrl} exampleModel={exampleModel} errors={fields} />
       <Field
-        label="Longest answer"
+        label={t("Longest answer")}
         optional
-        hint="In tokens. A longer one is an error."
+        hint={t("In tokens. A longer one is an error.")}
         error={fields.max_output_tokens}
       >
         <Input name="max_output_tokens" type="number" min={16} defaultValue={saved?.max_output_tokens ?? undefined} />

@@ -5,11 +5,11 @@ import { Sparkles } from "lucide-react";
 import { useState } from "react";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -18,6 +18,7 @@ import { ModelDialog, providerKinds, whatIsSent, type SavedModel } from "./model
 import { useWhyNotSet } from "./use-why-not-set";
 
 export function ModelSettings({ model }: { model: SavedModel | null }) {
+  const t = useT();
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const whyNot = useWhyNotSet();
   const close = () => setDialog(undefined);
@@ -30,15 +31,16 @@ export function ModelSettings({ model }: { model: SavedModel | null }) {
         <div className="rounded-lg border">
           <EmptyState
             icon={Sparkles}
-            title="No model is set"
+            title={t("No model is set")}
             action={
               <Button variant="primary" disabledReason={whyNot} onClick={() => setDialog("edit")}>
-                Set a model
+                {t("Set a model")}
               </Button>
             }
           >
-            Give an OpenAI-compatible or Anthropic endpoint and its key. Until then, the AI tools and instructions mode
-            don't run.
+            {t(
+              "Give an OpenAI-compatible or Anthropic endpoint and its key. Until then, the AI tools and instructions mode don't run.",
+            )}
           </EmptyState>
         </div>
       )}
@@ -49,40 +51,47 @@ export function ModelSettings({ model }: { model: SavedModel | null }) {
 }
 
 function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog: "edit" | "remove") => void }) {
+  const t = useT();
   const test = useMutation(useTRPC().test_ai_model.mutationOptions());
   const failure = failureMessageOf(test.error);
   const whyNot = useWhyNotSet();
   return (
     <SettingList>
-      <SettingRow title="The model" description={whatIsSent}>
+      <SettingRow title={t("The model")} description={whatIsSent}>
         <Toolbar>
           <Button pending={test.isPending} onClick={() => test.mutate({})}>
-            Test
+            {t("Test")}
           </Button>
           <Button disabledReason={whyNot} onClick={() => onOpen("edit")}>
-            Edit
+            {t("Edit")}
           </Button>
           <Button variant="caution" onClick={() => onOpen("remove")}>
-            Remove
+            {t("Remove")}
           </Button>
         </Toolbar>
       </SettingRow>
       <div className="flex flex-col gap-4 p-4">
-        {test.data && <Notice tone="info">{`It answered in ${formatNumber(test.data.duration_ms)} ms.`}</Notice>}
+        {test.data && (
+          <Notice tone="info">
+            {t("It answered in {durationMs} ms.", { durationMs: t.number(test.data.duration_ms) })}
+          </Notice>
+        )}
         {failure && (
-          <Notice tone="danger" title="The model failed its test">
+          <Notice tone="danger" title={t("The model failed its test")}>
             {failure}
           </Notice>
         )}
         <Facts>
-          <Fact label="Model">{model.model}</Fact>
+          <Fact label={t("Model")}>{model.model}</Fact>
           <Fact label="API">{providerKinds[model.provider].label}</Fact>
-          <Fact label="Address">{model.url}</Fact>
-          <Fact label="API key">{model.has_api_key ? "Stored" : "None"}</Fact>
-          <Fact label="Longest answer">
-            {model.max_output_tokens ? formatCount(model.max_output_tokens, "token") : "The model's default"}
+          <Fact label={t("Address")}>{model.url}</Fact>
+          <Fact label={t("API key")}>{model.has_api_key ? t("Stored") : t("None")}</Fact>
+          <Fact label={t("Longest answer")}>
+            {model.max_output_tokens
+              ? t("{count, plural, one {# token} other {# tokens}}", { count: model.max_output_tokens })
+              : t("The model's default")}
           </Fact>
-          <Fact label="Saved">
+          <Fact label={t("Saved")}>
             <RelativeTime at={model.saved_at} />
           </Fact>
         </Facts>
@@ -92,12 +101,15 @@ function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog:
 }
 
 function RemoveDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_ai_model.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Remove the model?"
-      consequence="Its key is deleted. The AI tools and instructions workflows, scheduled ones too, fail until another is set."
-      confirmLabel="Remove"
+      title={t("Remove the model?")}
+      consequence={t(
+        "Its key is deleted. The AI tools and instructions workflows, scheduled ones too, fail until another is set.",
+      )}
+      confirmLabel={t("Remove")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({})}

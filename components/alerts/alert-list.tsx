@@ -9,6 +9,7 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Toolbar } from "@/components/ui/page";
@@ -30,13 +31,14 @@ const whenNone = {
 };
 
 export function AlertList({ mayManage }: { mayManage: boolean }) {
+  const t = useT();
   const [{ state, page }, setParams] = useQueryStates(alertParams);
   const list = useQuery(useTRPC().list_alerts.queryOptions({ state, ...pageInput(page) }));
   return (
     <>
       <Toolbar>
         <Segmented
-          label="State"
+          label={t("State")}
           value={state}
           options={states}
           onChange={(next) => void setParams({ state: next, page: null })}
@@ -46,7 +48,7 @@ export function AlertList({ mayManage }: { mayManage: boolean }) {
         {({ alerts, total }) => (
           <div className="rounded-lg border">
             {total === 0 && (
-              <EmptyState icon={BellOff} title={`No ${state} alerts`}>
+              <EmptyState icon={BellOff} title={t("No {state} alerts", { state })}>
                 {whenNone[state]}
               </EmptyState>
             )}
@@ -65,6 +67,7 @@ export function AlertList({ mayManage }: { mayManage: boolean }) {
 }
 
 function AlertRow({ alert, mayManage }: { alert: Alert; mayManage: boolean }) {
+  const t = useT();
   const dismiss = useMutation(useTRPC().dismiss_alert.mutationOptions({ onError: toastFailure }));
   const { alert_id, kind, state, resolved_at, dismissed_by } = alert;
   const { label, icon: Icon, link } = kindWords[kind];
@@ -95,7 +98,7 @@ function AlertRow({ alert, mayManage }: { alert: Alert; mayManage: boolean }) {
       </div>
       <Toolbar>
         <ButtonLink href={pathname + search} prefetch={false}>
-          {state === "resolved" ? "Open" : link}
+          {state === "resolved" ? t("Open") : link}
         </ButtonLink>
         {mayManage && state !== "resolved" && (
           <Button
@@ -103,7 +106,7 @@ function AlertRow({ alert, mayManage }: { alert: Alert; mayManage: boolean }) {
             pending={dismiss.isPending}
             onClick={() => dismiss.mutate({ alert_id, dismissed: state === "open" })}
           >
-            {state === "open" ? "Dismiss" : "Reopen"}
+            {state === "open" ? t("Dismiss") : t("Reopen")}
           </Button>
         )}
       </Toolbar>

@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -47,9 +48,10 @@ export function AlertSettings({ mayManage }: { mayManage: boolean }) {
 }
 
 function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: boolean }) {
+  const t = useT();
   const save = useMutation(
     useTRPC().update_alert_settings.mutationOptions({
-      onSuccess: () => void toast("Saved. It holds from the next check."),
+      onSuccess: () => void toast(t("Saved. It holds from the next check.")),
     }),
   );
   const { fields, general } = formErrorsOf(save.error, numberNames);
@@ -64,7 +66,7 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
   return (
     <Form onSubmit={(values) => save.mutate(settingsOf(values))}>
       <fieldset disabled={!mayManage} className="flex max-w-2xl min-w-0 flex-col gap-5">
-        <FieldGroup legend="Raise an alert for">
+        <FieldGroup legend={t("Raise an alert for")}>
           <FormRow>
             {kinds.map((kind) => (
               <Choice
@@ -79,20 +81,20 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
         </FieldGroup>
         <FormRow>{numberFields(false)}</FormRow>
         <Field
-          label="Mail new alerts to"
+          label={t("Mail new alerts to")}
           hint={
             settings.can_mail
-              ? "Each is told only of what they may see."
-              : "No mail is sent until the operator sets `TOOLGATE_SMTP_URL`."
+              ? t("Each is told only of what they may see.")
+              : t("No mail is sent until the operator sets `TOOLGATE_SMTP_URL`.")
           }
         >
           <Select name="mail_to" defaultValue={settings.mail_to}>
-            <option value="owners">Owners</option>
-            <option value="admins">Owners and admins</option>
-            <option value="nobody">Nobody</option>
+            <option value="owners">{t("Owners")}</option>
+            <option value="admins">{t("Owners and admins")}</option>
+            <option value="nobody">{t("Nobody")}</option>
           </Select>
         </Field>
-        <Section title="Spikes">
+        <Section title={t("Spikes")}>
           <p className="text-muted">
             A spike reaches both its minimum, and a multiple of the usual count: the past week&apos;s mean, or the count
             at this time yesterday or a week ago if that was higher.
@@ -103,7 +105,7 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
         {mayManage && (
           <Toolbar>
             <Button type="submit" variant="primary" pending={save.isPending}>
-              Save settings
+              {t("Save settings")}
             </Button>
           </Toolbar>
         )}

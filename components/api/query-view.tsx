@@ -1,5 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
@@ -16,13 +17,14 @@ interface QueryViewProps<Data> {
 
 /** A query's loading, failed and loaded states. Data that failed to refresh stays, under a warning. */
 export function QueryView<Data>({ query, errorAction, children }: QueryViewProps<Data>) {
-  const retry = <Button onClick={() => void query.refetch()}>Try again</Button>;
+  const t = useT();
+  const retry = <Button onClick={() => void query.refetch()}>{t("Try again")}</Button>;
   const message = query.error ? failureOf(query.error).message : undefined;
   if (query.data !== undefined) {
     return (
       <>
         {message && (
-          <Notice tone="warning" title="This may be out of date" action={retry}>
+          <Notice tone="warning" title={t("This may be out of date")} action={retry}>
             {message}
           </Notice>
         )}
@@ -33,7 +35,7 @@ export function QueryView<Data>({ query, errorAction, children }: QueryViewProps
   if (!message) return <Skeleton />;
   return (
     <div role="alert" className="rounded-lg border">
-      <EmptyState icon={CircleAlert} title="This couldn't be loaded" action={errorAction ?? retry}>
+      <EmptyState icon={CircleAlert} title={t("This couldn't be loaded")} action={errorAction ?? retry}>
         <Prose text={message} />
       </EmptyState>
     </div>

@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { MemberLink } from "@/components/members/member-link";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -45,45 +46,46 @@ export function ApprovalPeekTitle({ id }: { id: string }) {
 }
 
 export function ApprovalPeek({ id }: { id: string }) {
+  const t = useT();
   return (
     <QueryView query={useApproval(id)}>
       {(approval) => (
         <>
           <Facts>
-            <Fact label="State">
+            <Fact label={t("State")}>
               <StateBadge state={approval.state} />
             </Fact>
-            <Fact label="Requested by">
+            <Fact label={t("Requested by")}>
               {approval.user_name && <MemberLink id={approval.user_id} name={approval.user_name} />}
             </Fact>
-            <Fact label="Workflow">
+            <Fact label={t("Workflow")}>
               {approval.workflow && <WorkflowStep {...approval.workflow} requesterId={approval.user_id} />}
             </Fact>
-            <Fact label="Key">{approval.key_name}</Fact>
-            <Fact label="Account">{approval.connected_as && <VisibleText text={approval.connected_as} />}</Fact>
-            {approval.cost_cents !== null && <Fact label="Cost">{formatCents(approval.cost_cents)}</Fact>}
-            <Fact label="Requested">
+            <Fact label={t("Key")}>{approval.key_name}</Fact>
+            <Fact label={t("Account")}>{approval.connected_as && <VisibleText text={approval.connected_as} />}</Fact>
+            {approval.cost_cents !== null && <Fact label={t("Cost")}>{formatCents(approval.cost_cents)}</Fact>}
+            <Fact label={t("Requested")}>
               <ExactTime at={approval.requested_at} />
             </Fact>
-            <Fact label="Expires">{isOpen(approval) && <RelativeTime at={approval.expires_at} />}</Fact>
+            <Fact label={t("Expires")}>{isOpen(approval) && <RelativeTime at={approval.expires_at} />}</Fact>
             {approval.rules.map(({ name, approvers, approved_by }, index) => (
-              <Fact key={index} label="Rule">
+              <Fact key={index} label={t("Rule")}>
                 {name}
                 <span className="block text-xs text-muted">
                   {approved_by
-                    ? `Approved by ${approved_by}`
+                    ? t("Approved by {approvedBy}", { approvedBy: approved_by })
                     : `Approvers: ${approvers.join(", ") || "owners and admins, by default"}`}
                 </span>
               </Fact>
             ))}
-            <Fact label="Rejected by">{approval.state === "rejected" && approval.decided_by}</Fact>
-            <Fact label="Note">{approval.note}</Fact>
-            <Fact label="Ran as">
-              {approval.execution_id && <CopyableId id={approval.execution_id} label="call ID" />}
+            <Fact label={t("Rejected by")}>{approval.state === "rejected" && approval.decided_by}</Fact>
+            <Fact label={t("Note")}>{approval.note}</Fact>
+            <Fact label={t("Ran as")}>
+              {approval.execution_id && <CopyableId id={approval.execution_id} label={t("call ID")} />}
             </Fact>
           </Facts>
           {approval.arguments !== undefined && (
-            <PeekSection title={approval.is_exact ? "Exact arguments" : "Arguments, with secrets masked"}>
+            <PeekSection title={approval.is_exact ? t("Exact arguments") : t("Arguments, with secrets masked")}>
               <ExactArguments value={approval.arguments} />
             </PeekSection>
           )}
@@ -111,13 +113,14 @@ function WorkflowStep({
 }
 
 function Decision({ approval }: { approval: Approval }) {
+  const t = useT();
   const queryClient = useQueryClient();
   const decide = useMutation(
     useTRPC().decide_approval.mutationOptions({
       onSuccess({ state }) {
-        if (state === "rejected") toast("Rejected. It won't run.");
-        else if (state === "pending") toast("Approved. Another rule still waits.");
-        else toast(approval.workflow ? "Approved. The run goes on." : "Approved. It runs when it is repeated.");
+        if (state === "rejected") toast(t("Rejected. It won't run."));
+        else if (state === "pending") toast(t("Approved. Another rule still waits."));
+        else toast(approval.workflow ? t("Approved. The run goes on.") : t("Approved. It runs when it is repeated."));
       },
       onError: () => queryClient.invalidateQueries(),
     }),
@@ -125,9 +128,9 @@ function Decision({ approval }: { approval: Approval }) {
   const { fields, general } = formErrorsOf(decide.error, ["note"]);
   const isSending = (decision: string) => decide.isPending && decide.variables.decision === decision;
   return (
-    <PeekSection title="Your decision">
+    <PeekSection title={t("Your decision")}>
       {approval.can_approve && approval.same_call_approved_at && (
-        <Notice tone="warning" title="This very call has run before">
+        <Notice tone="warning" title={t("This very call has run before")}>
           It was approved <RelativeTime at={approval.same_call_approved_at} />. A yes runs it again.
         </Notice>
       )}
@@ -138,18 +141,18 @@ function Decision({ approval }: { approval: Approval }) {
           decide.mutate({ approval_id: approval.approval_id, decision, note: values.text("note") });
         }}
       >
-        <Field label="Note" optional hint="The caller sees it." error={fields.note}>
+        <Field label={t("Note")} optional hint={t("The caller sees it.")} error={fields.note}>
           <Textarea name="note" rows={2} />
         </Field>
         {general && <Notice tone="danger">{general}</Notice>}
         <Toolbar>
           {approval.can_approve && (
             <Button type="submit" name="decision" value="approve" variant="primary" pending={isSending("approve")}>
-              Approve
+              {t("Approve")}
             </Button>
           )}
           <Button type="submit" name="decision" value="reject" variant="caution" pending={isSending("reject")}>
-            {approval.can_approve ? "Reject" : "Reject after all"}
+            {approval.can_approve ? t("Reject") : t("Reject after all")}
           </Button>
         </Toolbar>
       </Form>

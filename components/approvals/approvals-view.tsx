@@ -6,6 +6,8 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
@@ -22,9 +24,9 @@ import { StateBadge } from "./approval-state";
 import { ConfirmationPeek, ConfirmationPeekTitle } from "./confirmation-peek";
 import { describeStep, rowOfApproval, rowsOfRun, type InboxRow } from "./inbox-rows";
 
-const columns: Column<InboxRow>[] = [
+const columns = (t: Translate): Column<InboxRow>[] => [
   {
-    header: "Tool",
+    header: t("Tool"),
     cell: ({ tool_name, workflow }) => (
       <>
         <code className="font-medium">{tool_name}</code>
@@ -32,11 +34,11 @@ const columns: Column<InboxRow>[] = [
       </>
     ),
   },
-  { header: "Requested by", show: "medium", cell: (row) => row.user_name },
-  { header: "Rule", show: "wide", muted: true, cell: (row) => row.reason },
-  { header: "State", width: "w-40", cell: (row) => <StateBadge state={row.state} /> },
+  { header: t("Requested by"), show: "medium", cell: (row) => row.user_name },
+  { header: t("Rule"), show: "wide", muted: true, cell: (row) => row.reason },
+  { header: t("State"), width: "w-40", cell: (row) => <StateBadge state={row.state} /> },
   {
-    header: "Requested",
+    header: t("Requested"),
     width: "w-28",
     show: "medium",
     muted: true,
@@ -59,6 +61,7 @@ const views = {
 };
 
 export function ApprovalsView() {
+  const t = useT();
   const [{ view }, setParams] = useQueryStates(approvalParams);
   const tabs = (["waiting", "past", "mine"] as const).map((value) => ({
     value,
@@ -66,10 +69,10 @@ export function ApprovalsView() {
     content: <ApprovalList />,
   }));
   return (
-    <Page title="Approvals" description="Calls that a person must approve before they run.">
+    <Page title={t("Approvals")} description={t("Calls that a person must approve before they run.")}>
       <UnreadableParams params={approvalParams} />
       <Tabs
-        label="Approvals"
+        label={t("Approvals")}
         value={view}
         tabs={tabs}
         onChange={(next) => void setParams({ view: next, page: null })}
@@ -86,6 +89,7 @@ function peekOf(id: string) {
 }
 
 function ApprovalList() {
+  const t = useT();
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(approvalParams);
   const trpc = useTRPC();
@@ -103,7 +107,9 @@ function ApprovalList() {
     <EmptyState
       icon={Inbox}
       title={empty}
-      action={may("tool-permissions:Read") && <ButtonLink href="/consent-rules">See the consent rules</ButtonLink>}
+      action={
+        may("tool-permissions:Read") && <ButtonLink href="/consent-rules">{t("See the consent rules")}</ButtonLink>
+      }
     >
       {hint}
     </EmptyState>
@@ -111,7 +117,11 @@ function ApprovalList() {
   return (
     <>
       {runs?.has_more && (
-        <Notice tone="info">{`${runs.total} runs wait for your confirmation. The older ones appear as you answer these.`}</Notice>
+        <Notice tone="info">
+          {t("{total} runs wait for your confirmation. The older ones appear as you answer these.", {
+            total: runs.total,
+          })}
+        </Notice>
       )}
       <QueryView
         query={{
@@ -122,13 +132,13 @@ function ApprovalList() {
       >
         {({ approvals, total }) => (
           <PeekTable
-            label="Approvals"
+            label={t("Approvals")}
             rows={[...(runs?.executions.flatMap(rowsOfRun) ?? []), ...approvals.map(rowOfApproval)]}
             rowId={(row) => row.id}
-            columns={columns}
+            columns={columns(t)}
             empty={total === 0 ? nothing : <NoMatches onClear={() => void setParams({ page: null })} />}
             footer={<UrlPager total={total} />}
-            peekLabel="Request details"
+            peekLabel={t("Request details")}
             peek={peekOf}
           />
         )}

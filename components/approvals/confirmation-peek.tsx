@@ -1,6 +1,7 @@
 "use client";
 
 import { QueryView } from "@/components/api/query-view";
+import { useT } from "@/components/i18n/use-t";
 import { Fact, Facts } from "@/components/ui/facts";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
@@ -16,18 +17,19 @@ export function ConfirmationPeekTitle({ runId }: { runId: string }) {
 
 /** It stays on the run after the answer, so that its next step can be answered here too. */
 export function ConfirmationPeek({ runId }: { runId: string }) {
+  const t = useT();
   return (
     <QueryView query={useRun(runId)}>
       {({ status, workflow_name, trigger, started_at, waiting }) => (
         <>
           <Facts>
-            <Fact label="Workflow">
+            <Fact label={t("Workflow")}>
               <TextLink href={runHref(runId)}>{workflow_name}</TextLink>
             </Fact>
-            <Fact label="Run">
+            <Fact label={t("Run")}>
               <StatusBadge status={status} />
             </Fact>
-            <Fact label="Started">
+            <Fact label={t("Started")}>
               <ExactTime at={started_at} />
               {trigger === "schedule" && ", by its schedule"}
             </Fact>

@@ -1,5 +1,6 @@
 import type { AppRow } from "@/components/api/types";
 import { visibleActivity } from "@/components/home/home-queries";
+import { useT } from "@/components/i18n/use-t";
 import { KeyLimits } from "@/components/keys/key-limits";
 import { mayPauseKey, mayRevokeKey } from "@/components/keys/key-rights";
 import { KeyStatus } from "@/components/keys/key-status";
@@ -16,43 +17,46 @@ import { ExactTime } from "@/components/ui/time";
 import { Publisher } from "./app-identity";
 
 export function AppPeek({ app, onRevoke }: { app: AppRow; onRevoke: () => void }) {
+  const t = useT();
   const { me } = useViewer();
   return (
     <>
       <PauseNotice id={app.app_id} noun="app" />
       <Facts>
-        <Fact label="Status">
+        <Fact label={t("Status")}>
           <KeyStatus apiKey={{ status: "active", key_id: app.app_id, user_id: app.user_id }} />
         </Fact>
-        <Fact label="Member">
+        <Fact label={t("Member")}>
           <MemberLink id={app.user_id} name={app.user_name} />
         </Fact>
-        <Fact label="Publisher">
+        <Fact label={t("Publisher")}>
           <Publisher host={app.verified_host} />
         </Fact>
-        <Fact label="Signed in">
-          {app.flow === "device" ? "With a device code" : `In a browser, returning to ${app.returns_to ?? "the app"}`}
+        <Fact label={t("Signed in")}>
+          {app.flow === "device"
+            ? t("With a device code")
+            : `In a browser, returning to ${app.returns_to ?? "the app"}`}
         </Fact>
-        <Fact label="Connected">
+        <Fact label={t("Connected")}>
           <ExactTime at={app.created_at} />
         </Fact>
-        <Fact label="Last used">{app.last_used_at ? <ExactTime at={app.last_used_at} /> : "Never"}</Fact>
-        <Fact label="Expires">{app.expires_at && <ExactTime at={app.expires_at} />}</Fact>
+        <Fact label={t("Last used")}>{app.last_used_at ? <ExactTime at={app.last_used_at} /> : t("Never")}</Fact>
+        <Fact label={t("Expires")}>{app.expires_at && <ExactTime at={app.expires_at} />}</Fact>
         <Fact label="ID">
-          <CopyableId id={app.app_id} label="app ID" />
+          <CopyableId id={app.app_id} label={t("app ID")} />
         </Fact>
       </Facts>
       <KeyLimits limits={app} />
       <Toolbar>
         {visibleActivity(me).calls && (
           <ButtonLink href={logsHref({ key: app.app_id })} prefetch={false}>
-            View calls
+            {t("View calls")}
           </ButtonLink>
         )}
         {mayPauseKey(me, app) && <PauseButton type="key" id={app.app_id} name={app.name} />}
         {mayRevokeKey(me, app) && (
           <Button variant="caution" onClick={onRevoke}>
-            Revoke access
+            {t("Revoke access")}
           </Button>
         )}
       </Toolbar>

@@ -8,6 +8,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { AppRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { mayRevokeKey } from "@/components/keys/key-rights";
 import { PausedOr } from "@/components/pauses/pause-labels";
 import { useViewer } from "@/components/shell/viewer";
@@ -22,24 +24,24 @@ import { appListInput, appListParams } from "./app-params";
 import { AppPeek } from "./app-peek";
 import { RevokeAppDialog } from "./revoke-app-dialog";
 
-const columns: Column<AppRow>[] = [
+const columns = (t: Translate): Column<AppRow>[] => [
   {
-    header: "App",
+    header: t("App"),
     cell: (app) => (
       <span className="font-medium">
         <PausedOr id={app.app_id} /> <AppName name={app.name} />
       </span>
     ),
   },
-  { header: "Member", show: "medium", muted: true, cell: (app) => app.user_name },
+  { header: t("Member"), show: "medium", muted: true, cell: (app) => app.user_name },
   {
-    header: "Services",
+    header: t("Services"),
     show: "wide",
     muted: true,
     cell: ({ allowed_services: names }) => (names ? names.join(", ") || "None" : "All"),
   },
   {
-    header: "Last used",
+    header: t("Last used"),
     width: "w-28",
     show: "medium",
     muted: true,
@@ -54,20 +56,21 @@ const noApps = (
 );
 
 export function AppTable() {
+  const t = useT();
   const { me } = useViewer();
   // Kept here, since revoking takes the row and its peek away.
   const [revoking, setRevoking] = useState<AppRow>();
   const [params, setParams] = useQueryStates(appListParams);
   const list = useQuery(useTRPC().list_apps.queryOptions(appListInput(params), { placeholderData: keepPreviousData }));
-  const showAll = <Button onClick={() => void setParams(null)}>Show all</Button>;
+  const showAll = <Button onClick={() => void setParams(null)}>{t("Show all")}</Button>;
   const revokeColumn: Column<AppRow> = {
-    header: "Access",
+    header: t("Access"),
     width: "w-24",
     align: "right",
     cell: (app) =>
       mayRevokeKey(me, app) && (
-        <Button variant="caution" aria-label={`Revoke ${app.name}`} onClick={() => setRevoking(app)}>
-          Revoke
+        <Button variant="caution" aria-label={t("Revoke {name}", { name: app.name })} onClick={() => setRevoking(app)}>
+          {t("Revoke")}
         </Button>
       ),
   };
@@ -75,19 +78,19 @@ export function AppTable() {
     <>
       {params.member && (
         <Notice tone="info" action={showAll}>
-          These are one member's apps.
+          {t("These are one member's apps.")}
         </Notice>
       )}
       <QueryView query={list}>
         {({ apps, total }) => (
           <PeekTable
-            label="Connected apps"
+            label={t("Connected apps")}
             rows={apps}
             rowId={(app) => app.app_id}
-            columns={[...columns, revokeColumn]}
+            columns={[...columns(t), revokeColumn]}
             empty={total === 0 && !params.member ? noApps : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
-            peekLabel="App details"
+            peekLabel={t("App details")}
             peek={(_id, app) =>
               app && {
                 title: <AppName name={app.name} />,

@@ -7,6 +7,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { AuthCard } from "@/components/auth/auth-card";
 import { switchAccount } from "@/components/auth/end-session";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -22,6 +23,7 @@ import { Requester } from "./requester";
 const neverChanges = () => () => undefined;
 
 export function ConsentForm({ subject, authorization }: { subject: ConsentSubject; authorization: Authorization }) {
+  const t = useT();
   const { client, user, organization, organizations } = authorization;
   const { organization_id } = organization;
   const shown = { ...subject, organization_id, user_id: user.user_id };
@@ -51,28 +53,28 @@ export function ConsentForm({ subject, authorization }: { subject: ConsentSubjec
           Connect <AppName name={client.name} />?
         </>
       }
-      description="It would act as you, and could never do more than you may."
+      description={t("It would act as you, and could never do more than you may.")}
       wide
     >
       <fieldset disabled={!isLive || isSwitching} className="flex min-w-0 flex-col gap-4">
         <Requester authorization={authorization} />
         <Facts>
-          <Fact label="Acts as">
+          <Fact label={t("Acts as")}>
             {user.email ?? user.name}{" "}
             <button
               type="button"
               onClick={switchAccount}
               className="rounded-xs text-muted underline underline-offset-3"
             >
-              Not you?
+              {t("Not you?")}
             </button>
           </Fact>
-          <Fact label="Organization">
+          <Fact label={t("Organization")}>
             {organizations.length === 1 ? (
               organization.name
             ) : (
               <Select
-                aria-label="Organization"
+                aria-label={t("Organization")}
                 className="-my-1.5"
                 value={organization_id}
                 onChange={({ target }) => void pickOrganization(target.value)}
@@ -95,10 +97,10 @@ export function ConsentForm({ subject, authorization }: { subject: ConsentSubjec
           {general && <Notice tone="danger">{general}</Notice>}
           <DialogActions>
             <Button pending={decide.isPending} onClick={() => decide.mutate({ ...shown, approve: false })}>
-              Deny
+              {t("Deny")}
             </Button>
             <Button type="submit" variant="primary" pending={decide.isPending}>
-              Allow
+              {t("Allow")}
             </Button>
           </DialogActions>
         </Form>
@@ -115,16 +117,17 @@ function Decided({
   authorization: Authorization;
   isAllowed: boolean;
 }) {
+  const t = useT();
   return (
     <AuthCard
-      title={isAllowed ? "Access allowed" : "Access denied"}
+      title={isAllowed ? t("Access allowed") : t("Access denied")}
       description={`Return to your ${device ? "device" : "app"}. You can close this tab.`}
     >
       <p role="status" className="text-center wrap-anywhere">
         <AppName name={client.name} />{" "}
         {isAllowed ? (
           <>
-            can act as you until you revoke it in <TextLink href="/apps">Connected apps</TextLink>.
+            can act as you until you revoke it in <TextLink href="/apps">{t("Connected apps")}</TextLink>.
           </>
         ) : (
           "was given no access."

@@ -1,17 +1,19 @@
 "use client";
 
 import { AuthCard } from "@/components/auth/auth-card";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 
 export function DeviceCodeForm({ typed, error }: { typed?: string; error?: string }) {
+  const t = useT();
   return (
-    <AuthCard title="Connect a device" description="Enter the code that your terminal or device shows.">
+    <AuthCard title={t("Connect a device")} description={t("Enter the code that your terminal or device shows.")}>
       <form action="/device" className="flex flex-col gap-4">
         <Field
-          label="Code"
-          hint="Never enter a code that someone sent you. It would let them act as you."
+          label={t("Code")}
+          hint={t("Never enter a code that someone sent you. It would let them act as you.")}
           error={error}
         >
           <Input
@@ -25,7 +27,7 @@ export function DeviceCodeForm({ typed, error }: { typed?: string; error?: strin
           />
         </Field>
         <Button type="submit" variant="primary">
-          Continue
+          {t("Continue")}
         </Button>
       </form>
     </AuthCard>

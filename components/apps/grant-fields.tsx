@@ -1,3 +1,5 @@
+import { msg } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmationChoice, RateLimitField, readCallLimits } from "@/components/keys/call-limit-fields";
 import { LifetimeField, readExpiry } from "@/components/keys/lifetime-field";
 import { readReach, ToolLimitField } from "@/components/keys/reach-fields";
@@ -15,7 +17,7 @@ export const grantFields = ["scopes", "allowed_services", ...foldedFields] as co
 
 /** The session can't search another organization's tools, so there a name is taken as typed. */
 const typedTools: OptionSource = {
-  noun: "tools",
+  noun: msg("tools"),
   filter: { isTyped: true },
   find(query) {
     const options = query ? [{ id: query, name: query }] : [];
@@ -33,11 +35,12 @@ export function GrantFields({
   authorization: { organization, scopes, withheld_scopes, services },
   errors,
 }: GrantFieldsProps) {
+  const t = useT();
   const ownTools = useToolSource();
   const isSessionsOwn = useViewer().me.organization.organization_id === organization.organization_id;
   return (
     <>
-      <FieldGroup legend="What it may do" error={errors.scopes}>
+      <FieldGroup legend={t("What it may do")} error={errors.scopes}>
         {scopes.map(({ scope, description, is_default }) => (
           <Choice
             key={scope}
@@ -63,7 +66,7 @@ export function GrantFields({
         open={foldedFields.some((field) => errors[field]) || undefined}
         onInvalidCapture={({ currentTarget }) => (currentTarget.open = true)}
       >
-        <summary className="w-fit rounded-xs py-0.5 text-muted hover:text-text">More limits</summary>
+        <summary className="w-fit rounded-xs py-0.5 text-muted hover:text-text">{t("More limits")}</summary>
         <div className="mt-2 flex flex-col gap-4">
           <ToolLimitField source={isSessionsOwn ? ownTools : typedTools} error={errors.allowed_tools} />
           <FormRow>

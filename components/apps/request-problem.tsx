@@ -1,4 +1,7 @@
+"use client";
+
 import { AuthCard } from "@/components/auth/auth-card";
+import { useT } from "@/components/i18n/use-t";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 
@@ -10,13 +13,14 @@ interface RequestProblemProps {
 }
 
 export function RequestProblem({ problem, returnUrl, returnsTo }: RequestProblemProps) {
+  const t = useT();
   return (
-    <AuthCard title="This app can't be connected" description="It was given no access.">
+    <AuthCard title={t("This app can't be connected")} description={t("It was given no access.")}>
       <div className="flex flex-col gap-4">
         <Notice tone="danger">{problem}</Notice>
         <p className="flex flex-col items-center gap-2 wrap-anywhere">
           {returnUrl && <TextLink href={returnUrl}>Return to {returnsTo}</TextLink>}
-          <TextLink href="/connect">How to connect a client</TextLink>
+          <TextLink href="/connect">{t("How to connect a client")}</TextLink>
         </p>
       </div>
     </AuthCard>

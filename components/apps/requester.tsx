@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
@@ -13,6 +14,7 @@ const returnWarnings = {
 
 /** Who is asking, as far as the gateway can tell. */
 export function Requester({ authorization }: { authorization: Authorization }) {
+  const t = useT();
   const { client, returns_to, returns_to_kind, device } = authorization;
   const warning = device
     ? "Allow only if you started this yourself and your device shows this code. If someone sent you the code or this link, deny: they would act as you."
@@ -21,11 +23,11 @@ export function Requester({ authorization }: { authorization: Authorization }) {
     <>
       {device && <p className="text-center font-mono text-xl font-semibold tracking-widest">{device.user_code}</p>}
       <Facts>
-        <Fact label="Publisher">
+        <Fact label={t("Publisher")}>
           <Publisher host={client.verified_host} />
         </Fact>
-        <Fact label="Returns to">{returns_to && <strong className="font-semibold">{returns_to}</strong>}</Fact>
-        <Fact label="Asked">
+        <Fact label={t("Returns to")}>{returns_to && <strong className="font-semibold">{returns_to}</strong>}</Fact>
+        <Fact label={t("Asked")}>
           {device && (
             <>
               <RelativeTime at={device.requested_at} />

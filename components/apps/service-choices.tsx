@@ -1,12 +1,14 @@
 "use client";
 
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import type { Authorization } from "./authorization";
 
 export function ServiceChoices({ services, error }: { services: Authorization["services"]; error?: string }) {
+  const t = useT();
   /** Undefined sets no limit. */
   const [only, setOnly] = useState<string[]>();
   const chosen = only ?? services.map(({ name }) => name);
@@ -14,14 +16,14 @@ export function ServiceChoices({ services, error }: { services: Authorization["s
     setOnly(isChosen ? [...chosen, name] : chosen.filter((other) => other !== name));
   const limitHint = chosen.length > 0 ? "Only those ticked below." : "With none ticked, it can run no service's tools.";
   return (
-    <FieldGroup legend="Services" error={error}>
+    <FieldGroup legend={t("Services")} error={error}>
       <Choice
         type="checkbox"
         name="all_services"
         checked={!only}
         onChange={({ target }) => setOnly(target.checked ? undefined : [])}
-        label="All services"
-        hint={only ? limitHint : "Whatever you may use, now and later."}
+        label={t("All services")}
+        hint={only ? limitHint : t("Whatever you may use, now and later.")}
       />
       {services.length > 0 && (
         <ChoiceList>

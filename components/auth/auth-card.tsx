@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
+import { LanguageSwitch } from "@/components/i18n/language-switch";
 import { Logo } from "@/components/ui/logo";
 
 export function AuthCard({
@@ -24,6 +25,7 @@ export function AuthCard({
       <h1 className="mt-4 text-center text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
       <p className="mt-1 text-center text-balance text-muted">{description}</p>
       <div className="mt-6 rounded-xl border bg-surface p-5">{children}</div>
+      <LanguageSwitch />
     </main>
   );
 }

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
@@ -15,6 +16,7 @@ import { signInPath } from "./sign-in-path";
 import { signInWithPassword } from "./start-session";
 
 export function JoinForm({ token, invitation }: { token: string; invitation: Outputs["read_invitation"] }) {
+  const t = useT();
   const trpc = useTRPC();
   const client = useTRPCClient();
   const meta = { isPublic: true, skipRefresh: true };
@@ -40,8 +42,8 @@ export function JoinForm({ token, invitation }: { token: string; invitation: Out
     return (
       <Notice
         tone="warning"
-        title={`You have joined ${invitation.organization_name}`}
-        action={<ButtonLink href="/sign-in">Continue</ButtonLink>}
+        title={t("You have joined {organizationName}", { organizationName: invitation.organization_name })}
+        action={<ButtonLink href="/sign-in">{t("Continue")}</ButtonLink>}
       >
         {enter.error.message}
       </Notice>
@@ -57,26 +59,30 @@ export function JoinForm({ token, invitation }: { token: string; invitation: Out
         })
       }
     >
-      <Field label="Email">
+      <Field label={t("Email")}>
         <Input name="email" autoComplete="username" value={invitation.email} readOnly className="text-muted" />
       </Field>
-      <Field label="Your name" error={fields.name}>
+      <Field label={t("Your name")} error={fields.name}>
         <Input name="name" autoComplete="name" defaultValue={invitation.name} required autoFocus />
       </Field>
-      {!invitation.has_account && <NewPasswordField label="Password" error={fields.password} />}
+      {!invitation.has_account && <NewPasswordField label={t("Password")} error={fields.password} />}
       {invitation.has_account && needsPassword && (
         <>
-          <Field label="Password" hint="You already have an account here. Enter its password." error={fields.password}>
+          <Field
+            label={t("Password")}
+            hint={t("You already have an account here. Enter its password.")}
+            error={fields.password}
+          >
             <Input name="password" type="password" autoComplete="current-password" required />
           </Field>
           <TextLink href={signInPath(`/join?${new URLSearchParams({ token })}`)} className="self-start text-muted">
-            Sign in another way first
+            {t("Sign in another way first")}
           </TextLink>
         </>
       )}
       {general && <Notice tone="danger">{general}</Notice>}
       <Button type="submit" variant="primary" pending={accept.isPending || accept.isSuccess}>
-        Join
+        {t("Join")}
       </Button>
     </Form>
   );

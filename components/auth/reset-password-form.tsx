@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
 import { Notice } from "@/components/ui/notice";
@@ -10,6 +11,7 @@ import { NewPasswordField } from "./new-password-field";
 import { startSession } from "./start-session";
 
 export function ResetPasswordForm({ token }: { token: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const reset = useMutation(
     trpc.reset_password.mutationOptions({
@@ -21,14 +23,14 @@ export function ResetPasswordForm({ token }: { token: string }) {
   const { fields, general } = formErrorsOf(reset.error, ["password"]);
   return (
     <Form onSubmit={(values) => reset.mutate({ token, password: values.raw("password") })}>
-      <NewPasswordField label="New password" error={fields.password} />
+      <NewPasswordField label={t("New password")} error={fields.password} />
       {general && (
-        <Notice tone="danger" action={<ButtonLink href="/forgot-password">Get a new link</ButtonLink>}>
+        <Notice tone="danger" action={<ButtonLink href="/forgot-password">{t("Get a new link")}</ButtonLink>}>
           {general}
         </Notice>
       )}
       <Button type="submit" variant="primary" pending={reset.isPending || reset.isSuccess}>
-        Set password
+        {t("Set password")}
       </Button>
     </Form>
   );

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Form, type FormValues } from "@/components/ui/form";
@@ -12,6 +13,7 @@ import { NewPasswordField } from "./new-password-field";
 import { startSession } from "./start-session";
 
 export function SetupForm({ token }: { token: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const claim = useMutation(
     trpc.claim_instance.mutationOptions({
@@ -34,19 +36,19 @@ export function SetupForm({ token }: { token: string }) {
 
   return (
     <Form onSubmit={submit}>
-      <Field label="Your name" error={fields.name}>
+      <Field label={t("Your name")} error={fields.name}>
         <Input name="name" autoComplete="name" required autoFocus />
       </Field>
-      <Field label="Email" error={fields.email}>
+      <Field label={t("Email")} error={fields.email}>
         <Input name="email" type="email" autoComplete="username" required />
       </Field>
-      <NewPasswordField label="Password" error={fields.password} />
-      <Field label="Organization" hint="Your company or team." error={fields.organization_name}>
+      <NewPasswordField label={t("Password")} error={fields.password} />
+      <Field label={t("Organization")} hint={t("Your company or team.")} error={fields.organization_name}>
         <Input name="organization_name" autoComplete="organization" required />
       </Field>
       {general && <Notice tone="danger">{general}</Notice>}
       <Button type="submit" variant="primary" pending={claim.isPending || claim.isSuccess}>
-        Create account
+        {t("Create account")}
       </Button>
     </Form>
   );

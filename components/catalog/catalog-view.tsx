@@ -7,6 +7,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { EffectBadge, summaryOf, ToolName, ToolStanding } from "@/components/services/service-labels";
 import { ToolPeek } from "@/components/services/tool-peek";
@@ -31,23 +33,23 @@ type Row = Outputs["browse_tools"]["tools"][number];
 
 const nameColumn: Column<Row> = { header: "Tool", width: "@3xl:w-1/4", cell: ({ name }) => <ToolName name={name} /> };
 const matchColumn: Column<Row> = { header: "Match", width: "w-20", cell: ({ match }) => <MatchBadge match={match} /> };
-const otherColumns: Column<Row>[] = [
-  { header: "Description", show: "wide", muted: true, cell: summaryOf },
+const otherColumns = (t: Translate): Column<Row>[] => [
+  { header: t("Description"), show: "wide", muted: true, cell: summaryOf },
   {
-    header: "Success, 30 days",
+    header: t("Success, 30 days"),
     show: "wide",
     width: "w-40",
     align: "right",
     cell: (tool) => <SuccessRate {...tool} />,
   },
-  { header: "Effect", show: "medium", width: "w-18", cell: ({ effect }) => <EffectBadge effect={effect} /> },
+  { header: t("Effect"), show: "medium", width: "w-18", cell: ({ effect }) => <EffectBadge effect={effect} /> },
   {
-    header: "Status",
+    header: t("Status"),
     width: "w-34",
     cell: ({ readiness, deprecated, reliability }) => (
       <span className="flex flex-wrap gap-1 py-1">
         <ReadinessBadge readiness={readiness} />
-        {reliability?.flagged && <Badge tone="danger">Failing</Badge>}
+        {reliability?.flagged && <Badge tone="danger">{t("Failing")}</Badge>}
         <ToolStanding deprecated={deprecated} />
       </span>
     ),
@@ -64,6 +66,7 @@ const rateOptions = successRates.map((value) => ({
 }));
 
 export function CatalogView() {
+  const t = useT();
   const { me } = useViewer();
   const services = useServiceChoices();
   const [params, setParams] = useQueryStates(catalogParams, { history: "push" });
@@ -79,13 +82,13 @@ export function CatalogView() {
     return input.query ? (
       <EmptyState
         icon={SearchX}
-        title="No matches"
-        action={<Button onClick={() => filter({ q: "" })}>Clear search</Button>}
+        title={t("No matches")}
+        action={<Button onClick={() => filter({ q: "" })}>{t("Clear search")}</Button>}
       >
         No tool that {who} may use has any of these words. Try others.
       </EmptyState>
     ) : (
-      <EmptyState icon={Wrench} title="No tools">
+      <EmptyState icon={Wrench} title={t("No tools")}>
         There is no tool that {who} may use. An admin can grant some.
       </EmptyState>
     );
@@ -93,47 +96,47 @@ export function CatalogView() {
 
   return (
     <Page
-      title="Catalog"
+      title={t("Catalog")}
       description={
         member
-          ? "What this member's searches find, before any limits of their keys."
-          : "Search as agents do. Until you type, the most used tools come first."
+          ? t("What this member's searches find, before any limits of their keys.")
+          : t("Search as agents do. Until you type, the most used tools come first.")
       }
     >
       <UnreadableParams params={catalogParams} />
       <Toolbar>
         <div className="min-w-0 flex-1 basis-64 *:w-full!">
           <SearchInput
-            label="Search tools by task or name"
+            label={t("Search tools by task or name")}
             value={q}
             onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
           />
         </div>
         <FilterSelect
-          label="Service"
+          label={t("Service")}
           value={service}
           options={[
-            { value: "", label: "All services" },
+            { value: "", label: t("All services") },
             ...services.map(({ name }) => ({ value: name, label: name })),
           ]}
           onChange={(next) => filter({ service: next })}
         />
         <FilterSelect
-          label="Readiness"
+          label={t("Readiness")}
           value={ready ? "ready" : "all"}
           options={readinessOptions}
           onChange={(next) => filter({ ready: next === "ready" })}
         />
         <FilterSelect
-          label="Success rate"
+          label={t("Success rate")}
           value={min_rate}
           options={rateOptions}
           onChange={(next) => filter({ min_rate: next })}
         />
         {searchesAsOthers(me) && (
           <MemberFilter
-            label="Search as"
-            anyLabel="As yourself"
+            label={t("Search as")}
+            anyLabel={t("As yourself")}
             value={member}
             onChange={(id) => filter({ member: id })}
           />
@@ -141,25 +144,25 @@ export function CatalogView() {
       </Toolbar>
       <QueryView
         query={found}
-        errorAction={member || service ? <Button onClick={clear}>Clear filters</Button> : undefined}
+        errorAction={member || service ? <Button onClick={clear}>{t("Clear filters")}</Button> : undefined}
       >
         {({ tools, total, offset, mode, mode_note }) => (
           <>
             {mode_note && <Notice tone="info">{mode_note}</Notice>}
             {offset === 0 && tools.length > 0 && tools.every(({ match }) => match === "weak") && (
-              <Notice tone="warning" title="Probably nothing fits">
-                These tools only resemble what you asked for. An agent is told the same.
+              <Notice tone="warning" title={t("Probably nothing fits")}>
+                {t("These tools only resemble what you asked for. An agent is told the same.")}
               </Notice>
             )}
             <PeekTable
-              label="Tools"
+              label={t("Tools")}
               rows={tools}
               rowId={({ name }) => name}
               rowHref={({ name }) => toolHref(name)}
-              columns={[nameColumn, ...(mode ? [matchColumn] : []), ...otherColumns]}
+              columns={[nameColumn, ...(mode ? [matchColumn] : []), ...otherColumns(t)]}
               empty={emptyState()}
               footer={<UrlPager total={total} />}
-              peekLabel="Tool details"
+              peekLabel={t("Tool details")}
               peek={(name, tool) => ({ title: <code>{name}</code>, content: <ToolPeek name={name} tool={tool} /> })}
             />
           </>

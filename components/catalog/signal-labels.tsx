@@ -1,25 +1,32 @@
 import type { ToolRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatNumber } from "@/components/ui/format";
 
 export const formatRate = (rate: number) => `${formatNumber(rate * 100)}%`;
 
 export function MatchBadge({ match }: { match?: "strong" | "weak" }) {
-  return match && (match === "strong" ? <Badge tone="success">Strong</Badge> : <Badge>Weak</Badge>);
+  const t = useT();
+  return match && (match === "strong" ? <Badge tone="success">{t("Strong")}</Badge> : <Badge>{t("Weak")}</Badge>);
 }
 
 export function ReadinessBadge({ readiness }: Pick<ToolRow, "readiness">) {
+  const t = useT();
   return (
     <Badge dot tone={readiness === "ready" ? "success" : "neutral"}>
-      {readiness === "ready" ? "Ready" : "Not connected"}
+      {readiness === "ready" ? t("Ready") : t("Not connected")}
     </Badge>
   );
 }
 
 /** Nothing for a tool that nobody has run. */
 export function SuccessRate({ reliability }: Pick<ToolRow, "reliability">) {
+  const t = useT();
   if (!reliability?.calls_30d) return null;
   const { calls_30d, success_rate_30d: rate } = reliability;
-  if (rate === null) return <span className="text-muted">{formatCount(calls_30d, "call")}</span>;
-  return `${formatRate(rate)} of ${formatNumber(calls_30d)}`;
+  if (rate === null)
+    return (
+      <span className="text-muted">{t("{count, plural, one {# call} other {# calls}}", { count: calls_30d })}</span>
+    );
+  return `${formatRate(rate)} of ${t.number(calls_30d)}`;
 }

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 
 interface ChangeProps {
   value: number;
@@ -11,12 +11,13 @@ interface ChangeProps {
 const markedPercent = 20;
 
 export function Change({ value, previous, riseIsBad = false }: ChangeProps) {
+  const t = useT();
   if (previous === 0) return <span className="text-muted">{value === 0 ? "0%" : "new"}</span>;
   const percent = Math.round((value / previous - 1) * 100);
   const sign = percent > 0 ? "+" : percent < 0 ? "−" : "";
   return (
     <span className={clsx(riseIsBad && percent >= markedPercent ? "font-medium text-danger" : "text-muted")}>
-      {percent >= 900 ? `${formatNumber(Math.round(value / previous))}×` : `${sign}${Math.abs(percent)}%`}
+      {percent >= 900 ? `${t.number(Math.round(value / previous))}×` : `${sign}${Math.abs(percent)}%`}
     </span>
   );
 }

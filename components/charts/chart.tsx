@@ -1,6 +1,7 @@
 "use client";
 
 import { parseAsArrayOf, parseAsString, useQueryState } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { Segmented } from "@/components/ui/segmented";
 import { Card } from "./card";
 import { CellLink } from "./cell-link";
@@ -22,11 +23,12 @@ interface ChartCardProps<Point> extends ChartProps<Point> {
 }
 
 export function Chart<Point>({ id, whole, height = "h-44", ...chart }: ChartCardProps<Point>) {
+  const t = useT();
   const [tables, setTables] = useQueryState("tables", parseAsArrayOf(parseAsString).withDefault([]));
   const isTable = tables.includes(id);
   const viewSwitch = (
     <Segmented
-      label={`View of ${chart.label}`}
+      label={t("View of {label}", { label: chart.label })}
       value={isTable ? "table" : "chart"}
       options={views}
       onChange={(view) => void setTables(view === "table" ? [...tables, id] : tables.filter((other) => other !== id))}
@@ -63,6 +65,7 @@ function Legend<Point>({ series, format, whole }: ChartProps<Point> & { whole?: 
 }
 
 function PointTable<Point>({ label, points, describe, series, total, format }: ChartProps<Point>) {
+  const t = useT();
   const columns = total ? [total, ...series] : series;
   return (
     <div className="max-h-80 overflow-auto rounded-md border">
@@ -70,7 +73,7 @@ function PointTable<Point>({ label, points, describe, series, total, format }: C
         <thead>
           <tr className="sticky top-0 h-8 bg-subtle text-xs text-muted *:px-3 *:font-medium">
             <th scope="col" className="text-left">
-              When
+              {t("When")}
             </th>
             {columns.map(({ label }) => (
               <th key={label} scope="col" className="text-right">

@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { useId, useState, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { moveFocus } from "./move-focus";
 import { percentOf } from "./scale";
 
@@ -12,6 +13,7 @@ export interface PlotColumn {
 }
 
 export function PlotColumns({ label, columns }: { label: string; columns: PlotColumn[] }) {
+  const t = useT();
   const [active, setActive] = useState(-1);
   const hintId = useId();
   const readout = columns[active]?.readout;
@@ -45,7 +47,7 @@ export function PlotColumns({ label, columns }: { label: string; columns: PlotCo
         id={hintId}
         className="absolute top-1 left-1 z-10 hidden rounded bg-text px-2 py-1 text-xs text-surface group-focus-visible/plot:block"
       >
-        Arrow keys move between the marks, and Enter opens one.
+        {t("Arrow keys move between the marks, and Enter opens one.")}
       </p>
       {readout && (
         <div

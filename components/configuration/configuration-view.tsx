@@ -6,12 +6,12 @@ import { useState } from "react";
 import { failureMessageOf, failureOf } from "@/components/api/failure";
 import { fileUrl } from "@/components/api/files";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { CodeBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { Prose } from "@/components/ui/prose";
@@ -29,11 +29,12 @@ async function download(): Promise<void> {
 }
 
 function Refusal({ error }: { error: unknown }) {
+  const t = useT();
   const { message, details } = failureOf(error);
   const faults = (details.issues ?? []) as { line?: number; path: string; message: string }[];
   if (faults[0]?.line === undefined) return <Notice tone="danger">{message}</Notice>;
   return (
-    <Notice tone="danger" title="The file can't be applied">
+    <Notice tone="danger" title={t("The file can't be applied")}>
       <ul className="mt-1 flex flex-col gap-1.5">
         {faults.map((fault, index) => (
           <li key={index}>
@@ -49,6 +50,7 @@ function Refusal({ error }: { error: unknown }) {
 }
 
 export function ConfigurationView() {
+  const t = useT();
   const trpc = useTRPC();
   const [file, setFile] = useState<GivenFile>({ text: "" });
   const [typed, setTyped] = useState<Record<string, string>>({});
@@ -86,11 +88,11 @@ export function ConfigurationView() {
 
   return (
     <Page
-      title="Configuration file"
-      description="Services, groups, members, permissions and policies as one YAML file, with no secrets."
+      title={t("Configuration file")}
+      description={t("Services, groups, members, permissions and policies as one YAML file, with no secrets.")}
       actions={
         <Button icon={Download} pending={saving.isPending} onClick={() => saving.mutate()}>
-          Download
+          {t("Download")}
         </Button>
       }
     >
@@ -99,8 +101,8 @@ export function ConfigurationView() {
       {names.length > 0 && <SecretFields names={names} values={typed} onChange={edited(setTyped)} />}
       <Choice
         type="checkbox"
-        label="Delete what the file leaves out"
-        hint="Only in the sections that it has. People and agents are never removed."
+        label={t("Delete what the file leaves out")}
+        hint={t("Only in the sections that it has. People and agents are never removed.")}
         checked={prune}
         onChange={({ target }) => edited(setPrune)(target.checked)}
       />
@@ -108,18 +110,18 @@ export function ConfigurationView() {
         variant={plan ? "secondary" : "primary"}
         className="self-start"
         pending={planning.isPending}
-        disabledReason={file.text.trim() ? undefined : "Paste a file, or choose one."}
+        disabledReason={file.text.trim() ? undefined : t("Paste a file, or choose one.")}
         onClick={() => showPlan(true)}
       >
-        Show the plan
+        {t("Show the plan")}
       </Button>
 
       {error && !steps && <Refusal error={error} />}
       {steps && (
         <Notice
           tone="warning"
-          title="To read the tools of this file's services, the plan would have to"
-          action={<Button onClick={() => showPlan(false)}>Trust the file and go on</Button>}
+          title={t("To read the tools of this file's services, the plan would have to")}
+          action={<Button onClick={() => showPlan(false)}>{t("Trust the file and go on")}</Button>}
         >
           <ul className="mt-1 flex flex-col gap-1.5">
             {steps.map((step) => (
@@ -132,17 +134,19 @@ export function ConfigurationView() {
       )}
       {applying.data && (
         <>
-          <Notice tone="info">{`Applied ${formatCount(applying.data.changes.length, "change")}.`}</Notice>
+          <Notice tone="info">
+            {t("Applied {count, plural, one {# change} other {# changes}}.", { count: applying.data.changes.length })}
+          </Notice>
           <Warnings warnings={applying.data.warnings} />
         </>
       )}
       {plan && (
         <Section
-          title="Plan"
+          title={t("Plan")}
           action={
             plan.changes.length > 0 && (
               <Button variant="primary" onClick={() => setConfirming(true)}>
-                Apply {formatCount(plan.changes.length, "change")}
+                {t("Apply {count, plural, one {# change} other {# changes}}", { count: plan.changes.length })}
               </Button>
             )
           }
@@ -150,15 +154,15 @@ export function ConfigurationView() {
           <PlanView plan={plan} />
         </Section>
       )}
-      <Disclosure summary="From a terminal or a pipeline">
-        <CodeBlock label="Commands" code={"toolgate export toolgate.yaml\ntoolgate apply toolgate.yaml"} />
+      <Disclosure summary={t("From a terminal or a pipeline")}>
+        <CodeBlock label={t("Commands")} code={"toolgate export toolgate.yaml\ntoolgate apply toolgate.yaml"} />
       </Disclosure>
 
       {plan && isConfirming && (
         <ConfirmDialog
-          title="Apply this plan?"
-          consequence={`${summaryOf(plan)} All of it takes effect at once, or none of it does.`}
-          confirmLabel="Apply"
+          title={t("Apply this plan?")}
+          consequence={`${summaryOf(t, plan)} All of it takes effect at once, or none of it does.`}
+          confirmLabel={t("Apply")}
           destructive={plan.changes.some(({ action }) => action === "delete")}
           pending={applying.isPending}
           onConfirm={() => applying.mutate({ ...planning.variables, plan_id: plan.plan_id })}

@@ -1,8 +1,8 @@
 "use client";
 
+import { useT } from "@/components/i18n/use-t";
 import { ChooseFileButton } from "@/components/ui/choose-file-button";
 import { Field } from "@/components/ui/field";
-import { formatBytes } from "@/components/ui/format";
 import { Textarea } from "@/components/ui/input";
 
 export interface GivenFile {
@@ -29,14 +29,15 @@ async function read(chosen: File): Promise<GivenFile> {
 }
 
 export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: GivenFile) => void }) {
+  const t = useT();
   const isTooLong = file.text.length > maxShownCharacters;
   const take = (chosen: File | undefined) => chosen && read(chosen).then(onChange);
 
   return (
     <div className="relative mt-1">
       <Field
-        label="File to apply"
-        hint="Paste it or drop it here. Nothing changes until you have seen the plan."
+        label={t("File to apply")}
+        hint={t("Paste it or drop it here. Nothing changes until you have seen the plan.")}
         error={file.problem}
       >
         <Textarea
@@ -45,7 +46,7 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
           value={isTooLong ? "" : file.text}
           placeholder={
             isTooLong
-              ? `${file.name ?? "The pasted text"} is loaded. At ${formatBytes(file.text.length)} it is too long to show.`
+              ? `${file.name ?? "The pasted text"} is loaded. At ${t.bytes(file.text.length)} it is too long to show.`
               : "groups:\n  - name: Support\n    deny_services:\n      - stripe"
           }
           onChange={({ target }) => onChange({ text: target.value })}

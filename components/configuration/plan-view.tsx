@@ -2,9 +2,11 @@
 
 import { useState, type ReactNode } from "react";
 import type { Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
-import { capitalized, formatNumber } from "@/components/ui/format";
+import { capitalized } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Pager } from "@/components/ui/pager";
 import { Prose } from "@/components/ui/prose";
@@ -20,8 +22,8 @@ const pageSize = 50;
 
 const countOf = ({ changes }: Plan, action: string) => changes.filter((change) => change.action === action).length;
 
-export const summaryOf = (plan: Plan) =>
-  `${actions.map((action) => `${formatNumber(countOf(plan, action))} to ${action}`).join(", ")}.`;
+export const summaryOf = (t: Translate, plan: Plan) =>
+  `${actions.map((action) => `${t.number(countOf(plan, action))} to ${action}`).join(", ")}.`;
 
 function Title({ type, name, subject }: Plan["kept"][number]) {
   return (
@@ -89,35 +91,36 @@ export function Warnings({ warnings }: { warnings: string[] }) {
 }
 
 export function PlanView({ plan }: { plan: Plan }) {
+  const t = useT();
   const [shown, setShown] = useState("all");
   const { changes, kept } = plan;
   const options = [
-    { value: "all", label: `All ${formatNumber(changes.length)}` },
+    { value: "all", label: t("All {count}", { count: t.number(changes.length) }) },
     ...actions
       .filter((action) => countOf(plan, action) > 0)
-      .map((action) => ({ value: action, label: `${capitalized(action)} ${formatNumber(countOf(plan, action))}` })),
+      .map((action) => ({ value: action, label: `${capitalized(action)} ${t.number(countOf(plan, action))}` })),
   ];
   return (
     <>
       <Warnings warnings={plan.warnings} />
       {options.length > 2 && (
         <div className="self-start">
-          <Segmented label="Kind of change" options={options} value={shown} onChange={setShown} />
+          <Segmented label={t("Kind of change")} options={options} value={shown} onChange={setShown} />
         </div>
       )}
       {changes.length === 0 ? (
-        <Notice tone="info">No changes. All that the file says is so already.</Notice>
+        <Notice tone="info">{t("No changes. All that the file says is so already.")}</Notice>
       ) : (
         <PagedList
           key={shown}
-          label="Changes"
+          label={t("Changes")}
           items={changes.filter(({ action }) => shown === "all" || action === shown)}
           row={(change) => <ChangeRow {...change} />}
         />
       )}
       {kept.length > 0 && (
-        <Disclosure summary={`${formatNumber(kept.length)} not in the file, and kept`}>
-          <PagedList label="Kept" items={kept} row={(item) => <Title {...item} />} />
+        <Disclosure summary={`${t.number(kept.length)} not in the file, and kept`}>
+          <PagedList label={t("Kept")} items={kept} row={(item) => <Title {...item} />} />
         </Disclosure>
       )}
     </>

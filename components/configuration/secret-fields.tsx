@@ -1,8 +1,8 @@
 "use client";
 
+import { useT } from "@/components/i18n/use-t";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 
 export const placeholdersIn = (yaml: string) => [
@@ -16,9 +16,13 @@ interface SecretFieldsProps {
 }
 
 export function SecretFields({ names, values, onChange }: SecretFieldsProps) {
+  const t = useT();
   return (
     <Disclosure
-      summary={`It names ${formatCount(names.length, "secret")}. One that you leave empty keeps what is stored.`}
+      summary={t(
+        "It names {count, plural, one {# secret} other {# secrets}}. One that you leave empty keeps what is stored.",
+        { count: names.length },
+      )}
     >
       <div className="grid gap-3 wrap-anywhere md:grid-cols-2">
         {names.map((name) => (

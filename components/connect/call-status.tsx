@@ -5,6 +5,7 @@ import { CircleCheck, LoaderCircle } from "lucide-react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { livePollMs } from "@/components/logs/log-params";
 import { RelativeTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
@@ -13,13 +14,14 @@ type Call = NonNullable<Outputs["get_latest_call"]["call"]>;
 
 /** Turns green when one of the viewer's clients calls. */
 export function CallStatus() {
+  const t = useT();
   const latest = useQuery(useTRPC().get_latest_call.queryOptions({}, { refetchInterval: livePollMs }));
   return (
     <QueryView query={latest}>
       {({ call }) => (
         <div
           role="status"
-          aria-label="Connection"
+          aria-label={t("Connection")}
           className={`flex gap-2.5 rounded-lg p-3 ${call?.is_recent ? "bg-success-soft" : "border"}`}
         >
           {call?.is_recent ? (
@@ -29,12 +31,16 @@ export function CallStatus() {
           )}
           <div className="min-w-0 wrap-anywhere">
             {call?.is_recent ? (
-              <p className="font-medium text-success">Connected</p>
+              <p className="font-medium text-success">{t("Connected")}</p>
             ) : (
               <p className="font-medium">Waiting for {call ? "a" : "the first"} call…</p>
             )}
             <p>
-              {call ? <LatestCall call={call} /> : "Once it is set up, ask your client to run Toolgate's health check."}
+              {call ? (
+                <LatestCall call={call} />
+              ) : (
+                t("Once it is set up, ask your client to run Toolgate's health check.")
+              )}
             </p>
           </div>
         </div>

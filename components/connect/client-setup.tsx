@@ -1,4 +1,6 @@
 import { ExternalLink } from "lucide-react";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { capitalized } from "@/components/ui/format";
@@ -13,6 +15,7 @@ import { Snippet } from "./snippet";
 
 /** Each way to point one client at this instance, the shortest first. */
 export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: string }) {
+  const t = useT();
   const { publicUrl } = useViewer();
   const { name, file, isHosted } = client;
   const obstacle = whyUnreachable(client, publicUrl);
@@ -24,7 +27,7 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
     );
   }
   if (isHosted && apiKey) {
-    return <Notice tone="info">{`${name} takes no key. Connect it without one, and sign in.`}</Notice>;
+    return <Notice tone="info">{t("{name} takes no key. Connect it without one, and sign in.", { name })}</Notice>;
   }
   // A link could leave the key in the browser's history.
   const link = apiKey ? undefined : client.installLink?.(defaultServerName, mcpAddressOf(publicUrl));
@@ -41,10 +44,10 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
           icon={ExternalLink}
           className="self-start"
         >
-          Add to {name}
+          {t("Add to {name}", { name })}
         </ButtonLink>
       )}
-      {waysToAdd(client, publicUrl, apiKey).map(({ label, instruction, code }, index) => (
+      {waysToAdd(t, client, publicUrl, apiKey).map(({ label, instruction, code }, index) => (
         <Snippet
           key={label}
           label={index === 0 ? `${name} setup` : label}
@@ -63,7 +66,7 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
         </p>
       )}
       <p>
-        <span className="font-medium">Then: </span>
+        <span className="font-medium">{t("Then:")} </span>
         <Prose
           text={apiKey ? "Restart the client, and ask it to use a tool." : login + client.signIn(defaultServerName)}
         />
@@ -72,17 +75,22 @@ export function ClientSetup({ client, apiKey }: { client: Client; apiKey?: strin
   );
 }
 
-function waysToAdd({ id, name, file, steps, isHosted, addCommand }: Client, gatewayUrl: string, key?: string) {
+function waysToAdd(
+  t: Translate,
+  { id, name, file, steps, isHosted, addCommand }: Client,
+  gatewayUrl: string,
+  key?: string,
+) {
   const url = mcpAddressOf(gatewayUrl);
   const ownCommand = addCommand?.(shellWord(url), key ? ` --header "Authorization: Bearer ${key}"` : "");
   const connect = `toolgate connect ${id} --url ${shellWord(gatewayUrl)}`;
   const shape = file ?? commonShape;
   const configuration = entryText(shape, defaultServerName, serverEntry(shape, { gatewayUrl, key }));
   return [
-    steps && { label: "MCP address", instruction: steps.replace(/^./, (first) => first.toLowerCase()), code: url },
+    steps && { label: t("MCP address"), instruction: steps.replace(/^./, (first) => first.toLowerCase()), code: url },
     ownCommand && { label: `${name} command`, instruction: "run this in a terminal.", code: ownCommand },
     file && {
-      label: "toolgate command",
+      label: t("toolgate command"),
       instruction: "let the `toolgate` command write the configuration. It keeps all else in the file.",
       code: key ? `${apiKeyVariable}=${key} ${connect} --with-key` : connect,
     },

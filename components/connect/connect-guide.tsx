@@ -1,6 +1,7 @@
 "use client";
 
 import { Tabs } from "radix-ui";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
@@ -24,6 +25,7 @@ interface ConnectGuideProps {
 }
 
 export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
+  const t = useT();
   const warning = plainHttpWarning(useViewer().publicUrl);
   const tabs = [
     ...clients.map((client) => ({ ...client, content: <ClientSetup client={client} apiKey={newKey?.apiKey} /> })),
@@ -35,13 +37,15 @@ export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
     <div className="flex flex-col gap-3">
       {newKey && (
         <>
-          <Notice tone="warning">Copy the key now. Toolgate keeps only its hash, so it can't be shown again.</Notice>
-          <CodeBlock code={newKey.apiKey} label="API key" />
+          <Notice tone="warning">
+            {t("Copy the key now. Toolgate keeps only its hash, so it can't be shown again.")}
+          </Notice>
+          <CodeBlock code={newKey.apiKey} label={t("API key")} />
         </>
       )}
       {warning && <Notice tone="warning">{warning}</Notice>}
       <Tabs.Root defaultValue={tabs[0]?.id} {...choice} className="min-w-0">
-        <Tabs.List aria-label="Client" className="flex flex-wrap gap-1.5">
+        <Tabs.List aria-label={t("Client")} className="flex flex-wrap gap-1.5">
           {tabs.map(({ id, name }) => (
             <Tabs.Trigger
               key={id}

@@ -3,6 +3,7 @@
 import { KeyRound } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -16,6 +17,7 @@ import { ConnectGuide, type NewKey } from "./connect-guide";
 import { connectParams } from "./connect-params";
 
 export function ConnectView() {
+  const t = useT();
   const { me, publicUrl } = useViewer();
   const [{ client }, setParams] = useQueryStates(connectParams);
   const [isCreatingKey, setCreatingKey] = useState(false);
@@ -24,24 +26,24 @@ export function ConnectView() {
   const shownKey = usesKey ? newKey : undefined;
   const keyButton = (
     <Button icon={KeyRound} onClick={() => (newKey ? setUsesKey(!usesKey) : setCreatingKey(true))}>
-      {usesKey ? "Sign in instead" : "Use a key instead"}
+      {usesKey ? t("Sign in instead") : t("Use a key instead")}
     </Button>
   );
   return (
     <Page
-      title="Connect a client"
+      title={t("Connect a client")}
       description={
         <>
           Give a client this address and sign in. It acts as you until you revoke it in{" "}
-          <TextLink href="/apps">Connected apps</TextLink>.
+          <TextLink href="/apps">{t("Connected apps")}</TextLink>.
         </>
       }
     >
       <UnreadableParams params={connectParams} />
       <div className="flex max-w-3xl flex-col gap-4">
-        <CodeBlock code={mcpAddressOf(publicUrl)} label="MCP address" />
+        <CodeBlock code={mcpAddressOf(publicUrl)} label={t("MCP address")} />
         <CallStatus />
-        <Section title="Your client" action={keyButton}>
+        <Section title={t("Your client")} action={keyButton}>
           <ConnectGuide
             newKey={shownKey}
             choice={{
@@ -50,17 +52,17 @@ export function ConnectView() {
             }}
           />
         </Section>
-        <Section title="Teach your agent">
+        <Section title={t("Teach your agent")}>
           <p className="text-muted">
             <TextLink href="/SKILL.md" target="_blank">
-              The guide for agents
+              {t("The guide for agents")}
             </TextLink>{" "}
             is a skill: search first, ask before a write, report what ran. Save it in your client's skills folder, as
             this does for Claude Code.
           </p>
           <CodeBlock
             code={`curl --create-dirs -o ~/.claude/skills/toolgate/SKILL.md ${publicUrl}/SKILL.md`}
-            label="guide command"
+            label={t("guide command")}
           />
         </Section>
       </div>

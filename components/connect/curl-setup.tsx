@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { shellWord } from "@/components/ui/shell-word";
 import { stringifyJson } from "@/server/platform/json";
@@ -5,6 +6,7 @@ import { Snippet } from "./snippet";
 import { useSampleCall } from "./use-sample-call";
 
 export function CurlSetup({ apiKey, userId }: { apiKey: string; userId: string }) {
+  const t = useT();
   const { publicUrl } = useViewer();
   const call = useSampleCall(userId);
   const lines = [
@@ -21,7 +23,7 @@ export function CurlSetup({ apiKey, userId }: { apiKey: string; userId: string }
         call ? `This calls \`${call.toolName}\`, which only reads.` : "This lists the services that the key may use."
       }
       code={lines.join(" \\\n  ")}
-      label="curl setup"
+      label={t("curl setup")}
     />
   );
 }

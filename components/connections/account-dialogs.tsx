@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useGroupSource, useMemberSource } from "@/components/pickers/option-sources";
 import { MultiPickerField } from "@/components/pickers/picker-fields";
 import { Choice } from "@/components/ui/choice";
@@ -21,13 +22,14 @@ interface AccountDialogProps<Row = Connection | ManagedConnection> {
 }
 
 export function RenameDialog({ connection: { connection_id, name }, onClose }: AccountDialogProps) {
+  const t = useT();
   const rename = useMutation(useTRPC().rename_connection.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(rename.error, ["name"]);
   return (
     <FormDialog
-      title={`Rename ${name}`}
-      description="Agents see the name when they choose an account. Its id stays."
-      submitLabel="Save"
+      title={t("Rename {name}", { name })}
+      description={t("Agents see the name when they choose an account. Its id stays.")}
+      submitLabel={t("Save")}
       pending={rename.isPending}
       error={general}
       onSubmit={(values) => rename.mutate({ connection_id, name: values.text("name") })}
@@ -55,6 +57,7 @@ function usersOf(connection: Connection | ManagedConnection): string {
 }
 
 export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
+  const t = useT();
   const { connection_id, name, auth_type } = connection;
   const remove = useMutation(
     useTRPC().remove_connection.mutationOptions({
@@ -72,9 +75,9 @@ export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
       : "The credential itself stays valid until you revoke it where you got it.";
   return (
     <ConfirmDialog
-      title={`Remove ${name}?`}
+      title={t("Remove {name}?", { name })}
       consequence={`From the next call it no longer works for ${usersOf(connection)}. ${upstream} Past calls stay in the log.`}
-      confirmLabel="Remove account"
+      confirmLabel={t("Remove account")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ connection_id })}
@@ -90,6 +93,7 @@ const audiences = [
 ] as const;
 
 export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedConnection>) {
+  const t = useT();
   const { connection_id, name, shared_with } = connection;
   const [audience, setAudience] = useState(connection.audience ?? "admins");
   const [members, groups] = [useMemberSource(), useGroupSource()];
@@ -100,15 +104,15 @@ export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedC
       .map(({ subject_id, subject_name }) => ({ id: subject_id, name: subject_name }));
   return (
     <FormDialog
-      title={`Who may use ${name}`}
-      description="Their calls act as this account. They also need access to the service's tools."
-      submitLabel="Save"
+      title={t("Who may use {name}", { name })}
+      description={t("Their calls act as this account. They also need access to the service's tools.")}
+      submitLabel={t("Save")}
       pending={share.isPending}
       error={failureMessageOf(share.error)}
       onSubmit={(values) => share.mutate({ connection_id, audience, subject_ids: values.list("subject_ids") })}
       onClose={onClose}
     >
-      <FieldGroup legend="Shared with">
+      <FieldGroup legend={t("Shared with")}>
         {audiences.map(([value, label]) => (
           <Choice
             key={value}
@@ -122,17 +126,17 @@ export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedC
       </FieldGroup>
       <div hidden={audience === "everyone"} className="flex flex-col gap-4">
         <MultiPickerField
-          label="Members and agents"
+          label={t("Members and agents")}
           name="subject_ids"
           source={members}
-          prompt="Add a member"
+          prompt={t("Add a member")}
           initial={listed(false)}
         />
         <MultiPickerField
-          label="Groups"
+          label={t("Groups")}
           name="subject_ids"
           source={groups}
-          prompt="Add a group"
+          prompt={t("Add a group")}
           initial={listed(true)}
         />
       </div>

@@ -5,6 +5,7 @@ import { Ellipsis, Pencil, RefreshCw, Trash2, UsersRound } from "lucide-react";
 import { useState } from "react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ServiceLogo } from "@/components/logos/service-logo";
 import { PauseButton } from "@/components/pauses/pause-button";
 import { PausedOr } from "@/components/pauses/pause-labels";
@@ -45,6 +46,7 @@ interface AccountProps {
 }
 
 function Account({ connection, rule }: AccountProps) {
+  const t = useT();
   const client = useTRPCClient();
   const { me, may } = useViewer();
   const { connection_id, service, name, connected_as, ownership, checked_at } = connection;
@@ -77,8 +79,8 @@ function Account({ connection, rule }: AccountProps) {
             )}
             <span className="font-medium">{name}</span>
             {connected_as !== name && <span className="text-muted">{connected_as}</span>}
-            {ownership === "shared" && name !== "Shared" && <Badge tone="accent">Shared</Badge>}
-            {rule && rule !== "either" && rule !== ownership && <Badge>Unused under the rule</Badge>}
+            {ownership === "shared" && name !== "Shared" && <Badge tone="accent">{t("Shared")}</Badge>}
+            {rule && rule !== "either" && rule !== ownership && <Badge>{t("Unused under the rule")}</Badge>}
           </p>
           <p className="mt-1 wrap-anywhere text-muted">
             {managed ? <Users connection={managed} /> : <CopyableId id={connection_id} label={`the id of ${name}`} />}
@@ -97,34 +99,34 @@ function Account({ connection, rule }: AccountProps) {
         <div className="flex items-center gap-1">
           {mayEdit && needsReconnecting(connection) && (
             <Button pending={reconnect.isPending} onClick={reconnect.start}>
-              Reconnect
+              {t("Reconnect")}
             </Button>
           )}
           {connection.supports_account_selection && (
             <Button pending={test.isPending} onClick={() => test.mutate()}>
-              Test
+              {t("Test")}
             </Button>
           )}
           {(isOwn || may("pauses:Manage")) && <PauseButton type="connection" id={connection_id} name={name} />}
           {mayRemove && (
-            <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${name}`} />}>
+            <Menu trigger={<IconButton icon={Ellipsis} label={t("More for {name}", { name })} />}>
               {managed && ownership === "shared" && (
                 <MenuItem icon={UsersRound} onSelect={() => setDialog("share")}>
-                  Who may use it
+                  {t("Who may use it")}
                 </MenuItem>
               )}
               {mayEdit && (
                 <>
                   <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
-                    Rename
+                    {t("Rename")}
                   </MenuItem>
                   <MenuItem icon={RefreshCw} onSelect={reconnect.start}>
-                    Reconnect
+                    {t("Reconnect")}
                   </MenuItem>
                 </>
               )}
               <MenuItem icon={Trash2} onSelect={() => setDialog("remove")}>
-                Remove
+                {t("Remove")}
               </MenuItem>
             </Menu>
           )}

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useMemberSource } from "@/components/pickers/option-sources";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { Button } from "@/components/ui/button";
@@ -39,11 +40,14 @@ function describeUse({ kind }: Connectable, owner: Owner): string {
 }
 
 export function ConnectDialog(props: ConnectFormProps & { onClose: () => void }) {
+  const t = useT();
   const { service, owner = "self", replaces, onClose } = props;
   return (
     <Dialog
-      title={replaces ? `Reconnect ${replaces.name}` : `Connect ${service.display_name}`}
-      description={replaces ? "It keeps its id, its name and who may use it." : describeUse(service, owner)}
+      title={
+        replaces ? t("Reconnect {name}", { name: replaces.name }) : t("Connect {name}", { name: service.display_name })
+      }
+      description={replaces ? t("It keeps its id, its name and who may use it.") : describeUse(service, owner)}
       onClose={onClose}
     >
       <ConnectForm {...props} />
@@ -58,6 +62,7 @@ function waysOf(service: Connectable): { label: string; form?: CredentialForm }[
 }
 
 export function ConnectForm({ service, owner = "self", replaces, onClose }: ConnectFormProps) {
+  const t = useT();
   const [, setParams] = useQueryStates(connectionParams);
   const agents = useMemberSource({ kind: "agent" });
   // A connection with a pasted credential can't become a sign-in.
@@ -99,22 +104,22 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
 
   const submitButton = (
     <Button type="submit" variant="primary" className="self-start" pending={save.isPending || signIn.isPending}>
-      {form ? "Save and connect" : "Continue to sign in"}
+      {form ? t("Save and connect") : t("Continue to sign in")}
     </Button>
   );
   return (
     <Form onSubmit={submit}>
       {owner === "agent" && (
         <PickerField
-          label="Agent"
+          label={t("Agent")}
           name="user_id"
           source={agents}
-          prompt="Choose an agent"
+          prompt={t("Choose an agent")}
           error={fields.user_id && "Choose an agent."}
         />
       )}
       {ways.length > 1 && (
-        <Field label="Connect by">
+        <Field label={t("Connect by")}>
           <Select value={way?.label} onChange={({ target }) => setChosenLabel(target.value)}>
             {ways.map(({ label }) => (
               <option key={label}>{label}</option>
@@ -124,7 +129,7 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       )}
       {form && <DescribedFields key={form.label} form={form} />}
       {!replaces && (
-        <Field label="Name" optional hint="Such as Work, to tell it from other accounts." error={fields.name}>
+        <Field label={t("Name")} optional hint={t("Such as Work, to tell it from other accounts.")} error={fields.name}>
           <Input name="name" maxLength={100} />
         </Field>
       )}

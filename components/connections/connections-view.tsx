@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
@@ -14,14 +15,15 @@ import { ServiceConnections } from "./service-connections";
 
 /** `failure` is why the sign-in that has just ended failed. */
 export function ConnectionsView({ failure }: { failure: string | undefined }) {
+  const t = useT();
   const { may } = useViewer();
   const [{ tab, service, failed }, setParams] = useQueryStates(connectionParams);
   const notices = (
     <>
       <UnreadableParams params={connectionParams} />
       {failed && (
-        <Notice tone="danger" title="The account was not connected">
-          {failure ?? "The sign-in did not finish. Try again."}
+        <Notice tone="danger" title={t("The account was not connected")}>
+          {failure ?? t("The sign-in did not finish. Try again.")}
         </Notice>
       )}
     </>
@@ -30,19 +32,19 @@ export function ConnectionsView({ failure }: { failure: string | undefined }) {
 
   return (
     <Page
-      title="Connections"
-      description="Connect an account once, and any client with your key uses it without ever seeing a token."
-      actions={may("services:Manage") && <ButtonLink href="/directory">Find more services</ButtonLink>}
+      title={t("Connections")}
+      description={t("Connect an account once, and any client with your key uses it without ever seeing a token.")}
+      actions={may("services:Manage") && <ButtonLink href="/directory">{t("Find more services")}</ButtonLink>}
     >
       {notices}
       {may("connections:Read") ? (
         <Tabs
-          label="Connections"
+          label={t("Connections")}
           value={tab}
           onChange={(next) => void setParams({ tab: next, page: null })}
           tabs={[
-            { value: "services", label: "Yours", content: <Gallery /> },
-            { value: "everyone", label: "Who has connected what", content: <EveryonesConnections /> },
+            { value: "services", label: t("Yours"), content: <Gallery /> },
+            { value: "everyone", label: t("Who has connected what"), content: <EveryonesConnections /> },
           ]}
         />
       ) : (

@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useViewer } from "@/components/shell/viewer";
 import { NoMatches } from "@/components/ui/empty-state";
@@ -21,6 +22,7 @@ const ownerships = [
 
 /** The organization's connections: all of them, or those of the service in the address. */
 export function EveryonesConnections({ service }: { service?: Connectable }) {
+  const t = useT();
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(connectionParams);
   const { member, ownership, page } = params;
@@ -34,14 +36,14 @@ export function EveryonesConnections({ service }: { service?: Connectable }) {
         <Toolbar>
           {may("members:Read") && (
             <MemberFilter
-              label="Member"
-              anyLabel="Any member"
+              label={t("Member")}
+              anyLabel={t("Any member")}
               value={member}
               onChange={(id) => void setParams({ member: id, page: null })}
             />
           )}
           <FilterSelect
-            label="Ownership"
+            label={t("Ownership")}
             value={ownership}
             options={ownerships}
             onChange={(next) => void setParams({ ownership: next, page: null })}
@@ -52,13 +54,13 @@ export function EveryonesConnections({ service }: { service?: Connectable }) {
         {({ connections, total }) =>
           connections.length > 0 ? (
             <>
-              <AccountList label="Everyone's accounts" connections={connections} service={service} />
+              <AccountList label={t("Everyone's accounts")} connections={connections} service={service} />
               <UrlPager total={total} />
             </>
           ) : isFiltered ? (
             <NoMatches onClear={() => void setParams({ member: null, ownership: null, page: null })} />
           ) : (
-            <p className="rounded-lg border p-4 text-muted">Nobody has connected an account yet.</p>
+            <p className="rounded-lg border p-4 text-muted">{t("Nobody has connected an account yet.")}</p>
           )
         }
       </QueryView>

@@ -6,6 +6,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { PausedOr } from "@/components/pauses/pause-labels";
 import { kindLabels } from "@/components/services/service-labels";
@@ -13,7 +14,6 @@ import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatCount } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { ConnectionStatus, hasWayToConnect, needsReconnecting } from "./connection-labels";
@@ -22,6 +22,7 @@ import { connectionParams, connectionsHref, galleryInput, type Connectable } fro
 const accountsOnCard = 3;
 
 export function Gallery() {
+  const t = useT();
   const [{ q, page }, setParams] = useQueryStates(connectionParams);
   const query = useDebounced(q.trim());
   const list = useQuery(
@@ -30,12 +31,12 @@ export function Gallery() {
   const search = (text: string) => void setParams({ q: text, page: null }, { history: "replace" });
   return (
     <>
-      <SearchInput label="Search services" value={q} onChange={search} />
+      <SearchInput label={t("Search services")} value={q} onChange={search} />
       <QueryView query={list}>
         {({ services, total }) =>
           services.length > 0 ? (
             <>
-              <BrandCards label="Services">
+              <BrandCards label={t("Services")}>
                 {services.map((service) => (
                   <ServiceCard key={service.name} service={service} />
                 ))}
@@ -45,8 +46,8 @@ export function Gallery() {
           ) : query || total > 0 ? (
             <NoMatches onClear={() => search("")} />
           ) : (
-            <EmptyState icon={Plug} title="No services yet">
-              Ask an admin to grant you a service.
+            <EmptyState icon={Plug} title={t("No services yet")}>
+              {t("Ask an admin to grant you a service.")}
             </EmptyState>
           )
         }
@@ -56,6 +57,7 @@ export function Gallery() {
 }
 
 function ServiceCard({ service }: { service: Connectable }) {
+  const t = useT();
   const { display_name, connections, needs_credential, awaiting_authorization } = service;
   const isConnected = connections.length > 0;
   const needsAdmin = !isConnected && needs_credential && (!hasWayToConnect(service) || service.rule === "shared");
@@ -72,12 +74,14 @@ function ServiceCard({ service }: { service: Connectable }) {
       status={
         <>
           {awaiting_authorization ? (
-            <Badge tone="warning">Awaiting authorization</Badge>
+            <Badge tone="warning">{t("Awaiting authorization")}</Badge>
           ) : (
-            <span className="mr-1 text-xs text-muted">{formatCount(service.tool_count, "tool")}</span>
+            <span className="mr-1 text-xs text-muted">
+              {t("{count, plural, one {# tool} other {# tools}}", { count: service.tool_count })}
+            </span>
           )}
-          {!isConnected && !needs_credential && <Badge tone="success">Ready</Badge>}
-          {needsAdmin && !manages && <Badge>Needs an admin</Badge>}
+          {!isConnected && !needs_credential && <Badge tone="success">{t("Ready")}</Badge>}
+          {needsAdmin && !manages && <Badge>{t("Needs an admin")}</Badge>}
         </>
       }
       action={

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { ClientAuthField, readClientAuth, secretInput } from "@/components/services/credential-fields";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -15,7 +16,6 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field, FieldGroup } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Input, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
@@ -41,21 +41,22 @@ function describeApp({ is_set, is_registered, client_id }: OauthApp, { sign_in }
 }
 
 export function OauthAppRow({ service }: { service: Connectable }) {
+  const t = useT();
   const manages = useViewer().may("connections:Manage");
   const { data: app, error } = useQuery(useTRPC().get_oauth_app.queryOptions({ service: service.name }));
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const onClose = () => setDialog(undefined);
   const description = app ? describeApp(app, service) : (failureMessageOf(error) ?? "Loading…");
   return (
-    <SettingRow title="OAuth app" description={<Prose text={description} />}>
+    <SettingRow title={t("OAuth app")} description={<Prose text={description} />}>
       {app && manages && (
         <div className="flex flex-wrap gap-2">
           <Button variant={service.sign_in === "needs_app" ? "primary" : "secondary"} onClick={() => setDialog("edit")}>
-            {app.is_set ? "Edit OAuth app" : "Set up OAuth app"}
+            {app.is_set ? t("Edit OAuth app") : t("Set up OAuth app")}
           </Button>
           {app.is_set && (
             <Button variant="caution" onClick={() => setDialog("remove")}>
-              Remove app
+              {t("Remove app")}
             </Button>
           )}
           {dialog === "edit" && <AppDialog {...{ service, app, onClose }} />}
@@ -74,12 +75,17 @@ const endpoints = [
 ] as const;
 
 function AppDialog({ service, app, onClose }: AppDialogProps) {
+  const t = useT();
   const { me } = useViewer();
   const [isPublic, setPublic] = useState(app.is_set && !app.has_secret);
   const save = useMutation(
     useTRPC().set_oauth_app.mutationOptions({
       onSuccess({ cleared_count }) {
-        toast(cleared_count > 0 ? `Saved. It ended ${formatCount(cleared_count, "connection")}.` : "Saved.");
+        toast(
+          cleared_count > 0
+            ? t("Saved. It ended {count, plural, one {# connection} other {# connections}}.", { count: cleared_count })
+            : t("Saved."),
+        );
         onClose();
       },
     }),
@@ -109,16 +115,16 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
 
   return (
     <FormDialog
-      title={`OAuth app for ${service.display_name}`}
-      description="Create it once at the provider. Every member then signs in through it."
-      submitLabel="Save app"
+      title={t("OAuth app for {name}", { name: service.display_name })}
+      description={t("Create it once at the provider. Every member then signs in through it.")}
+      submitLabel={t("Save app")}
       wide
       pending={save.isPending}
       error={general}
       onSubmit={submit}
       onClose={onClose}
     >
-      <ol aria-label="Steps" className="flex list-decimal flex-col gap-1 pl-5 wrap-anywhere">
+      <ol aria-label={t("Steps")} className="flex list-decimal flex-col gap-1 pl-5 wrap-anywhere">
         {app.setup.url && (
           <li>
             Open{" "}
@@ -134,12 +140,12 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
           </li>
         ))}
       </ol>
-      <FieldGroup legend="Redirect address">
-        <CodeBlock label="redirect address" code={app.redirect_url} />
+      <FieldGroup legend={t("Redirect address")}>
+        <CodeBlock label={t("redirect address")} code={app.redirect_url} />
       </FieldGroup>
       <Field
-        label="Scopes"
-        hint="One on each line. With fewer, the tools that need the others fail."
+        label={t("Scopes")}
+        hint={t("One on each line. With fewer, the tools that need the others fail.")}
         error={fields.scopes}
       >
         <Textarea
@@ -148,13 +154,15 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
           defaultValue={app.scopes.join("\n")}
         />
       </Field>
-      <Field label="Client ID" error={fields.client_id}>
+      <Field label={t("Client ID")} error={fields.client_id}>
         <Input name="client_id" required defaultValue={app.client_id ?? ""} />
       </Field>
       {!isPublic && (
         <Field
-          label="Client secret"
-          hint={app.has_secret ? "Leave it empty to keep the stored one." : "Stored encrypted, and never shown again."}
+          label={t("Client secret")}
+          hint={
+            app.has_secret ? t("Leave it empty to keep the stored one.") : t("Stored encrypted, and never shown again.")
+          }
           error={fields.client_secret}
         >
           <Input name="client_secret" required={!app.has_secret} {...secretInput} />
@@ -162,13 +170,13 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
       )}
       <Choice
         type="checkbox"
-        label="The app has no secret"
+        label={t("The app has no secret")}
         checked={isPublic}
         onChange={({ target }) => setPublic(target.checked)}
       />
       {app.can_edit_endpoints && (
         <details open={!app.token_url || endpoints.some(({ name }) => fields[name])}>
-          <summary className="w-fit rounded-xs text-muted hover:text-text">The provider's addresses</summary>
+          <summary className="w-fit rounded-xs text-muted hover:text-text">{t("The provider's addresses")}</summary>
           <div className="mt-3 flex flex-col gap-4">
             {endpoints.map(({ name, ...words }) => (
               <Field key={name} {...words} optional={"hint" in words} error={fields[name]}>
@@ -180,7 +188,7 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
               <Choice
                 type="checkbox"
                 name="allow_private_network"
-                label="Allow these addresses on a private network"
+                label={t("Allow these addresses on a private network")}
                 defaultChecked={app.allow_private_network}
               />
             )}
@@ -189,7 +197,10 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
       )}
       {app.can_edit_endpoints && app.connection_count > 0 && (
         <Notice tone="warning">
-          {`Another token address ends the ${formatCount(app.connection_count, "connection")} made through this app.`}
+          {t(
+            "Another token address ends the {count, plural, one {# connection} other {# connections}} made through this app.",
+            { count: app.connection_count },
+          )}
         </Notice>
       )}
     </FormDialog>
@@ -197,12 +208,16 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
 }
 
 function RemoveAppDialog({ service, app, onClose }: AppDialogProps) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_oauth_app.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={`Remove the OAuth app for ${service.display_name}?`}
-      consequence={`This ends the ${formatCount(app.connection_count, "connection")} made through it. Pasted credentials keep working.`}
-      confirmLabel="Remove app"
+      title={t("Remove the OAuth app for {name}?", { name: service.display_name })}
+      consequence={t(
+        "This ends the {count, plural, one {# connection} other {# connections}} made through it. Pasted credentials keep working.",
+        { count: app.connection_count },
+      )}
+      confirmLabel={t("Remove app")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ service: service.name })}

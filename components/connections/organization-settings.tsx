@@ -5,11 +5,11 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -27,6 +27,7 @@ const rules = {
 
 /** What admins decide and see of one service's connections. */
 export function OrganizationSettings({ service }: { service: Connectable }) {
+  const t = useT();
   const manages = useViewer().may("connections:Manage");
   const [dialog, setDialog] = useState<"rule" | "organization" | "agent">();
   const close = () => setDialog(undefined);
@@ -35,30 +36,32 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
   const reasonUnder = (rule: Connectable["rule"]) => (service.rule === rule ? `The rule is "${label}".` : noWay);
   return (
     <>
-      <Section title="For the organization">
+      <Section title={t("For the organization")}>
         <SettingList>
           {service.takes_sign_in && <OauthAppRow service={service} />}
-          <SettingRow title="Whose accounts calls use" description={`${label}. ${hint}`}>
-            {manages && <Button onClick={() => setDialog("rule")}>Change rule</Button>}
+          <SettingRow title={t("Whose accounts calls use")} description={`${label}. ${hint}`}>
+            {manages && <Button onClick={() => setDialog("rule")}>{t("Change rule")}</Button>}
           </SettingRow>
           {manages && (
             <SettingRow
-              title="Accounts for others"
-              description="A shared account has its own list of who may use it. An agent can't sign in, so an admin connects its account."
+              title={t("Accounts for others")}
+              description={t(
+                "A shared account has its own list of who may use it. An agent can't sign in, so an admin connects its account.",
+              )}
             >
               <div className="flex flex-wrap gap-2">
                 <Button disabledReason={reasonUnder("personal")} onClick={() => setDialog("organization")}>
-                  Add a shared account
+                  {t("Add a shared account")}
                 </Button>
                 <Button disabledReason={reasonUnder("shared")} onClick={() => setDialog("agent")}>
-                  Connect for an agent
+                  {t("Connect for an agent")}
                 </Button>
               </div>
             </SettingRow>
           )}
         </SettingList>
       </Section>
-      <Section title="Who has connected it">
+      <Section title={t("Who has connected it")}>
         <EveryonesConnections service={service} />
       </Section>
       {dialog === "rule" ? (
@@ -71,25 +74,33 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
 }
 
 function RuleDialog({ service, onClose }: { service: Connectable; onClose: () => void }) {
+  const t = useT();
   const save = useMutation(
     useTRPC().set_connection_rule.mutationOptions({
       onSuccess({ ignored_count }) {
-        if (ignored_count > 0) toast(`Saved. This rule leaves ${formatCount(ignored_count, "connection")} unused.`);
+        if (ignored_count > 0)
+          toast(
+            t("Saved. This rule leaves {count, plural, one {# connection} other {# connections}} unused.", {
+              count: ignored_count,
+            }),
+          );
         onClose();
       },
     }),
   );
   return (
     <FormDialog
-      title={`Rule for ${service.display_name}`}
-      description="It holds from the next call. Connections that it leaves out are kept, in case you change it back."
-      submitLabel="Save"
+      title={t("Rule for {name}", { name: service.display_name })}
+      description={t(
+        "It holds from the next call. Connections that it leaves out are kept, in case you change it back.",
+      )}
+      submitLabel={t("Save")}
       pending={save.isPending}
       error={failureMessageOf(save.error)}
       onSubmit={(values) => save.mutate({ service: service.name, rule: values.text("rule") as Connectable["rule"] })}
       onClose={onClose}
     >
-      <FieldGroup legend="Whose accounts calls use">
+      <FieldGroup legend={t("Whose accounts calls use")}>
         {Object.entries(rules).map(([rule, words]) => (
           <Choice
             key={rule}

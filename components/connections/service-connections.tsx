@@ -6,6 +6,7 @@ import { useQueryStates } from "nuqs";
 import { useState, type ReactNode } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { BrandLogo } from "@/components/logos/brand-logo";
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
@@ -23,20 +24,21 @@ import { useReconnect } from "./use-reconnect";
 
 /** One service's accounts. A failed call's link leads here. */
 export function ServiceConnections({ name, notices }: { name: string; notices: ReactNode }) {
+  const t = useT();
   const { may } = useViewer();
   const found = useQuery(useTRPC().list_connectable_services.queryOptions({ service: name }));
   const service = found.data?.services[0];
-  const back = <ButtonLink href="/connections">See all services</ButtonLink>;
+  const back = <ButtonLink href="/connections">{t("See all services")}</ButtonLink>;
   return (
     <Page
       title={service?.display_name ?? name}
-      parent={{ href: "/connections", label: "Connections" }}
+      parent={{ href: "/connections", label: t("Connections") }}
       badges={service?.logo && <BrandLogo name={name} logo={service.logo} size="small" />}
       description={service?.summary}
       actions={
         service && (
           <ButtonLink href={serviceHref(service.name)} prefetch={false}>
-            View tools
+            {t("View tools")}
           </ButtonLink>
         )
       }
@@ -45,11 +47,13 @@ export function ServiceConnections({ name, notices }: { name: string; notices: R
       <QueryView query={found} errorAction={back}>
         {() =>
           !service ? (
-            <EmptyState icon={Plug} title="No such service" action={back}>
-              It was deleted, or you may not use it.
+            <EmptyState icon={Plug} title={t("No such service")} action={back}>
+              {t("It was deleted, or you may not use it.")}
             </EmptyState>
           ) : !takesAccounts(service) ? (
-            <Notice tone="info">{`${service.display_name} takes no account. Its tools work as they are.`}</Notice>
+            <Notice tone="info">
+              {t("{name} takes no account. Its tools work as they are.", { name: service.display_name })}
+            </Notice>
           ) : (
             <>
               <LinkNotices service={service} />
@@ -65,6 +69,7 @@ export function ServiceConnections({ name, notices }: { name: string; notices: R
 
 /** What the address says has just happened, or must happen. Only an account that the server lists is named. */
 function LinkNotices({ service }: { service: Connectable }) {
+  const t = useT();
   const { may } = useViewer();
   const [params] = useQueryStates(connectionParams);
   const { connection: toFix, connected } = params;
@@ -77,7 +82,7 @@ function LinkNotices({ service }: { service: Connectable }) {
   return (
     <>
       {added && (
-        <Notice tone="info" title="Connected">
+        <Notice tone="info" title={t("Connected")}>
           <p>
             {service.awaiting_authorization
               ? `${accountLabel(added)} is saved, but the server has listed no tools to it. An admin can see why on the service's page.`
@@ -85,7 +90,7 @@ function LinkNotices({ service }: { service: Connectable }) {
           </p>
           {added.supports_account_selection && !service.awaiting_authorization && (
             <p>
-              Any client with one of <TextLink href="/keys">your keys</TextLink> can use it.
+              Any client with one of <TextLink href="/keys">{t("your keys")}</TextLink> can use it.
             </p>
           )}
         </Notice>
@@ -93,12 +98,16 @@ function LinkNotices({ service }: { service: Connectable }) {
       {broken && <FixNotice service={service} connection={broken} />}
       {toFix && !broken && (
         <Notice tone="warning">
-          The account in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.
+          {t(
+            "The account in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.",
+          )}
         </Notice>
       )}
       {service.awaiting_authorization && !added && (
-        <Notice tone="info" title="Awaiting authorization">
-          This server lists its tools only to someone who is signed in. They appear once the first account is connected.
+        <Notice tone="info" title={t("Awaiting authorization")}>
+          {t(
+            "This server lists its tools only to someone who is signed in. They appear once the first account is connected.",
+          )}
         </Notice>
       )}
     </>
@@ -106,6 +115,7 @@ function LinkNotices({ service }: { service: Connectable }) {
 }
 
 function FixNotice({ service, connection }: { service: Connectable; connection: Connection }) {
+  const t = useT();
   const { may } = useViewer();
   const [params] = useQueryStates(connectionParams);
   const scopes = params.scopes?.split(/\s+/).filter(Boolean);
@@ -113,7 +123,7 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
   const mayFix = connection.ownership === "personal" || may("connections:Manage");
   const action = mayFix && (
     <Button variant="primary" pending={reconnect.isPending} onClick={reconnect.start}>
-      Reconnect
+      {t("Reconnect")}
     </Button>
   );
   return (
@@ -130,6 +140,7 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
 }
 
 function OwnAccounts({ service }: { service: Connectable }) {
+  const t = useT();
   const manages = useViewer().may("connections:Manage");
   const [isAdding, setAdding] = useState(false);
   const { connections, display_name } = service;
@@ -139,29 +150,35 @@ function OwnAccounts({ service }: { service: Connectable }) {
 
   const addButton = mayConnect && connections.length > 0 && (
     <Button icon={Plus} onClick={() => setAdding(true)}>
-      Add another account
+      {t("Add another account")}
     </Button>
   );
   return (
-    <Section title="Your accounts" action={addButton}>
-      {connections.length > 0 && <AccountList label="Your accounts" connections={connections} service={service} />}
+    <Section title={t("Your accounts")} action={addButton}>
+      {connections.length > 0 && <AccountList label={t("Your accounts")} connections={connections} service={service} />}
       {connections.length > 1 && (
         <p className="text-muted">
           With several accounts, each call names one by its <code className="text-xs">connection_id</code>.
         </p>
       )}
       {!service.may_use ? (
-        <Notice tone="info">{`${display_name} is disabled or denied to you, so you can't call it or connect an account of your own.`}</Notice>
+        <Notice tone="info">
+          {t("{name} is disabled or denied to you, so you can't call it or connect an account of your own.", {
+            name: display_name,
+          })}
+        </Notice>
       ) : owner === "organization" && !manages ? (
         connections.length === 0 && (
-          <Notice tone="warning" title="An admin has to connect this">
-            {`Your organization uses only shared connections for ${display_name}. Ask an admin to share one with you.`}
+          <Notice tone="warning" title={t("An admin has to connect this")}>
+            {t("Your organization uses only shared connections for {name}. Ask an admin to share one with you.", {
+              name: display_name,
+            })}
           </Notice>
         )
       ) : (
         <>
           {service.sign_in === "needs_app" && (connections.length === 0 || !hasWay) && (
-            <Notice tone={hasWay ? "info" : "warning"} title="Signing in isn't set up yet">
+            <Notice tone={hasWay ? "info" : "warning"} title={t("Signing in isn't set up yet")}>
               {`Before anyone can sign in, your organization has to register Toolgate at ${display_name}, once, as an OAuth app. ${manages ? "Set it up below." : "Ask an admin to set it up: this page's address takes them to the steps."}`}
             </Notice>
           )}

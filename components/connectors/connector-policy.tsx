@@ -8,6 +8,7 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -26,13 +27,14 @@ interface ConnectorPolicyProps {
 
 /** What a connector's tools may reach, and a box to see the effect. */
 export function ConnectorPolicy({ service, kind }: ConnectorPolicyProps) {
+  const t = useT();
   const mayEdit = useViewer().may("services:Manage");
   if (!mayEdit) return <PolicyFacts service={service} kind={kind} />;
   return (
     <>
       <PolicyForm service={service} kind={kind} />
       {connectorKinds[kind].isDatabase && (
-        <Section title="Try a query">
+        <Section title={t("Try a query")}>
           <TryQuery service={service.name} />
         </Section>
       )}
@@ -41,21 +43,25 @@ export function ConnectorPolicy({ service, kind }: ConnectorPolicyProps) {
 }
 
 function PolicyFacts({ service: { access_policy: policy = {} }, kind }: ConnectorPolicyProps) {
+  const t = useT();
   const { isDatabase, restricts } = connectorKinds[kind];
   const writes = { consent: "Each needs a confirmation", allowed: "Allowed" };
   return (
     <div className="rounded-lg border p-4">
       <Facts>
-        <Fact label="Tables">{restricts && (policy.tables ? policy.tables.join(", ") || "None" : "All")}</Fact>
-        <Fact label="Masked">{restricts && (policy.masked_columns?.join(", ") ?? "Nothing")}</Fact>
-        <Fact label="Row cap">{policy.max_rows ?? "The usual"}</Fact>
-        <Fact label="Writes">{isDatabase && !policy.writes ? "None" : writes[policy.writes ?? "consent"]}</Fact>
+        <Fact label={t("Tables")}>
+          {restricts && (policy.tables ? policy.tables.join(", ") || t("None") : t("All"))}
+        </Fact>
+        <Fact label={t("Masked")}>{restricts && (policy.masked_columns?.join(", ") ?? t("Nothing"))}</Fact>
+        <Fact label={t("Row cap")}>{policy.max_rows ?? t("The usual")}</Fact>
+        <Fact label={t("Writes")}>{isDatabase && !policy.writes ? t("None") : writes[policy.writes ?? "consent"]}</Fact>
       </Facts>
     </div>
   );
 }
 
 function PolicyForm({ service, kind }: ConnectorPolicyProps) {
+  const t = useT();
   const trpc = useTRPC();
   const hasTables = connectorKinds[kind].restricts !== undefined;
   const outline = useQuery(
@@ -69,7 +75,7 @@ function PolicyForm({ service, kind }: ConnectorPolicyProps) {
     trpc.update_service.mutationOptions({
       onSuccess() {
         setDraft(undefined);
-        toast("Saved. It holds from the next call.");
+        toast(t("Saved. It holds from the next call."));
       },
     }),
   );
@@ -93,14 +99,14 @@ function PolicyForm({ service, kind }: ConnectorPolicyProps) {
           type="submit"
           variant="primary"
           pending={save.isPending}
-          disabledReason={draft ? undefined : "Nothing has changed."}
+          disabledReason={draft ? undefined : t("Nothing has changed.")}
         >
-          Save policy
+          {t("Save policy")}
         </Button>
         {draft && !save.isPending && (
           <>
-            <Button onClick={() => setDraft(undefined)}>Discard</Button>
-            <span className="text-xs text-muted">Not saved yet, so it holds for no call.</span>
+            <Button onClick={() => setDraft(undefined)}>{t("Discard")}</Button>
+            <span className="text-xs text-muted">{t("Not saved yet, so it holds for no call.")}</span>
           </>
         )}
       </div>

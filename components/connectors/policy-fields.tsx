@@ -1,9 +1,9 @@
 "use client";
 
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { FormRow } from "@/components/ui/form";
-import { formatNumber } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
@@ -23,12 +23,13 @@ const scopes = [
 ] as const;
 
 export function TableChoices({ tables, policy, onChange }: PolicyProps & { tables: Table[] }) {
+  const t = useT();
   const chooseAll = () => tables.map(({ name }) => name);
   return (
     <div className="flex flex-col gap-3">
       <div className="flex min-h-8 flex-wrap items-center gap-2">
         <Segmented
-          label="Tables that can be read"
+          label={t("Tables that can be read")}
           value={policy.tables ? "chosen" : "all"}
           options={scopes}
           onChange={(scope) => onChange({ ...policy, tables: scope === "all" ? undefined : chooseAll() })}
@@ -38,7 +39,7 @@ export function TableChoices({ tables, policy, onChange }: PolicyProps & { table
             variant="ghost"
             onClick={() => onChange({ ...policy, tables: policy.tables?.length ? [] : chooseAll() })}
           >
-            {policy.tables.length > 0 ? "Choose none" : "Choose all"}
+            {policy.tables.length > 0 ? t("Choose none") : t("Choose all")}
           </Button>
         )}
       </div>
@@ -50,6 +51,7 @@ export function TableChoices({ tables, policy, onChange }: PolicyProps & { table
 
 /** The tree has no row for them, and a renamed column is no longer masked. */
 function StrayNames({ tables, policy, onChange }: PolicyProps & { tables: Table[] }) {
+  const t = useT();
   const byName = new Map(tables.map((table) => [table.name, table]));
   const isColumn = (text: string) =>
     [...text.matchAll(/\./g)].some(({ index }) =>
@@ -68,8 +70,8 @@ function StrayNames({ tables, policy, onChange }: PolicyProps & { tables: Table[
   return (
     <Notice
       tone="warning"
-      title="The policy names what can't be found here now"
-      action={<Button onClick={() => onChange({ ...policy, ...kept })}>Take these out</Button>}
+      title={t("The policy names what can't be found here now")}
+      action={<Button onClick={() => onChange({ ...policy, ...kept })}>{t("Take these out")}</Button>}
     >
       {`${named.join(", ")}${strays.length > named.length ? " and more" : ""}. If a masked column was renamed, mask it under its new name.`}
     </Notice>
@@ -77,14 +79,18 @@ function StrayNames({ tables, policy, onChange }: PolicyProps & { tables: Table[
 }
 
 export function BoundFields({ kind, policy, onChange }: PolicyProps & { kind: ConnectorKind }) {
+  const t = useT();
   const { isDatabase } = connectorKinds[kind];
   const { usualRows, mostRows, policyRows } = connectorLimits;
   return (
     <FormRow>
       <Field
-        label="Row cap"
+        label={t("Row cap")}
         optional
-        hint={`Without one, a call gets ${usualRows} rows and may ask for up to ${formatNumber(mostRows)}.`}
+        hint={t("Without one, a call gets {usualRows} rows and may ask for up to {mostRows}.", {
+          usualRows,
+          mostRows: t.number(mostRows),
+        })}
       >
         <Input
           type="number"
@@ -94,16 +100,16 @@ export function BoundFields({ kind, policy, onChange }: PolicyProps & { kind: Co
           onChange={({ target }) => onChange({ ...policy, max_rows: target.value ? target.valueAsNumber : undefined })}
         />
       </Field>
-      <Field label="Writes" hint="A key or a rule can still ask for a confirmation or an approval.">
+      <Field label={t("Writes")} hint={t("A key or a rule can still ask for a confirmation or an approval.")}>
         <Select
           value={policy.writes ?? (isDatabase ? "" : "consent")}
           onChange={({ target }) =>
             onChange({ ...policy, writes: (target.value || undefined) as DataPolicy["writes"] })
           }
         >
-          {isDatabase && <option value="">None</option>}
-          <option value="consent">Each needs a confirmation</option>
-          <option value="allowed">Allowed</option>
+          {isDatabase && <option value="">{t("None")}</option>}
+          <option value="consent">{t("Each needs a confirmation")}</option>
+          <option value="allowed">{t("Allowed")}</option>
         </Select>
       </Field>
     </FormRow>

@@ -6,8 +6,9 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { Switch as Primitive } from "radix-ui";
 import { useDeferredValue, useMemo, useRef, useState } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 
@@ -40,6 +41,7 @@ interface TableTreeProps {
 }
 
 export function TableTree({ tables, policy, onChange }: TableTreeProps) {
+  const t = useT();
   const [search, setSearch] = useState("");
   const [opened, setOpened] = useState<string[]>([]);
   const wanted = useDeferredValue(search.trim().toLowerCase());
@@ -73,8 +75,8 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
           <Chevron className="size-4 shrink-0 text-muted" />
           <code className={clsx("truncate text-xs font-medium", !allowedSet.has(name) && "text-muted")}>{name}</code>
         </button>
-        {kind === "view" && <Badge>View</Badge>}
-        {maskedCount > 0 && <Badge tone="warning">{formatNumber(maskedCount)} masked</Badge>}
+        {kind === "view" && <Badge>{t("View")}</Badge>}
+        {maskedCount > 0 && <Badge tone="warning">{t.number(maskedCount)} masked</Badge>}
         <Switch
           word="Allow"
           name={name}
@@ -107,19 +109,19 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
         onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         className="flex flex-wrap items-center justify-between gap-2"
       >
-        <SearchInput label="Find a table or column" value={search} onChange={setSearch} />
+        <SearchInput label={t("Find a table or column")} value={search} onChange={setSearch} />
         <p className="text-xs text-muted tabular-nums">
-          {formatNumber(tables.filter(({ name }) => allowedSet.has(name)).length)} of{" "}
-          {formatCount(tables.length, "table")} allowed, {formatCount(masked.length, "column")} masked
+          {t.number(tables.filter(({ name }) => allowedSet.has(name)).length)} of {formatCount(tables.length, "table")}{" "}
+          allowed, {formatCount(masked.length, "column")} masked
         </p>
       </div>
       <div ref={scroller} className="max-h-90 overflow-y-auto rounded-lg border">
         {rows.length === 0 && (
           <p className="p-6 text-center text-muted">
-            {wanted ? "No name holds that." : "This user can see no tables."}
+            {wanted ? t("No name holds that.") : t("This user can see no tables.")}
           </p>
         )}
-        <ul aria-label="Tables" className="relative" style={{ height: virtualizer.getTotalSize() }}>
+        <ul aria-label={t("Tables")} className="relative" style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start }) => {
             const row = rows[index] as Row;
             const key = keyOf(row);

@@ -5,6 +5,7 @@ import { PlugZap } from "lucide-react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 
@@ -12,11 +13,12 @@ export const describeSystem = ({ version, connected_as }: { version?: string; co
   [version, connected_as && `as ${connected_as}`].filter(Boolean).join(", ");
 
 export function TestButton({ service }: { service: string }) {
+  const t = useT();
   const test = useMutation(
     useTRPC().test_connector.mutationOptions({
       onError: toastFailure,
       onSuccess({ ok, problem, warnings = [], ...system }) {
-        if (ok) toast("The connection works.", { description: describeSystem(system) });
+        if (ok) toast(t("The connection works."), { description: describeSystem(system) });
         else toast.error(problem);
         for (const warning of warnings) toast.warning(warning);
       },
@@ -25,7 +27,7 @@ export function TestButton({ service }: { service: string }) {
   return (
     useViewer().may("services:Manage") && (
       <Button icon={PlugZap} pending={test.isPending} onClick={() => test.mutate({ service })}>
-        Test connection
+        {t("Test connection")}
       </Button>
     )
   );

@@ -5,6 +5,7 @@ import type { KeyboardEvent } from "react";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useMemberSource } from "@/components/pickers/option-sources";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -22,6 +23,7 @@ function submitOnControlEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
 }
 
 export function TryQuery({ service }: { service: string }) {
+  const t = useT();
   const { may } = useViewer();
   const members = useMemberSource({ status: "active" });
   const attempt = useMutation(useTRPC().try_query.mutationOptions({ meta: { skipRefresh: true } }));
@@ -31,15 +33,18 @@ export function TryQuery({ service }: { service: string }) {
         attempt.mutate({ service, sql: values.text("sql"), user_id: values.optionalText("user_id") })
       }
     >
-      <Field label="SQL" hint="It runs under the saved policy, within your own limits too, and is logged as your call.">
+      <Field
+        label="SQL"
+        hint={t("It runs under the saved policy, within your own limits too, and is logged as your call.")}
+      >
         <Textarea name="sql" required rows={3} placeholder="SELECT * FROM …" onKeyDown={submitOnControlEnter} />
       </Field>
       <div className="flex flex-wrap items-end gap-2">
         {may("tool-permissions:Read") && may("members:Read") && (
-          <PickerField label="As" name="user_id" source={members} prompt="Yourself" />
+          <PickerField label={t("As")} name="user_id" source={members} prompt={t("Yourself")} />
         )}
         <Button type="submit" pending={attempt.isPending}>
-          Run query
+          {t("Run query")}
         </Button>
       </div>
       {attempt.error && <Notice tone="danger">{failureMessageOf(attempt.error)}</Notice>}
@@ -49,13 +54,14 @@ export function TryQuery({ service }: { service: string }) {
 }
 
 function Outcome({ answer, refused_member, member_would_need }: Outputs["try_query"]) {
+  const t = useT();
   const { error, truncation } = answer;
   const { result } = answer;
   if (error)
     return (
       <Notice
         tone="danger"
-        title={refused_member || error.code === "PERMISSION_DENIED" ? "Refused" : "It did not run through"}
+        title={refused_member || error.code === "PERMISSION_DENIED" ? t("Refused") : t("It did not run through")}
       >
         {error.message}
       </Notice>
@@ -64,12 +70,16 @@ function Outcome({ answer, refused_member, member_would_need }: Outputs["try_que
   return (
     <>
       {member_would_need && (
-        <Notice tone="info">{`This member's own call would wait for ${member_would_need}.`}</Notice>
+        <Notice tone="info">
+          {t("This member's own call would wait for {memberWouldNeed}.", { memberWouldNeed: member_would_need })}
+        </Notice>
       )}
-      {rows ? <Rows rows={rows} /> : <JsonBlock value={result} label="Result" />}
+      {rows ? <Rows rows={rows} /> : <JsonBlock value={result} label={t("Result")} />}
       {truncation && (
         <Notice tone="info">
-          {truncation.hint ? `There are more rows. ${truncation.hint}` : "The answer is too long to show whole."}
+          {truncation.hint
+            ? t("There are more rows. {hint}", { hint: truncation.hint })
+            : t("The answer is too long to show whole.")}
         </Notice>
       )}
     </>
@@ -79,12 +89,13 @@ function Outcome({ answer, refused_member, member_would_need }: Outputs["try_que
 const shownRows = 200;
 
 function Rows({ rows }: { rows: Record<string, Json>[] }) {
+  const t = useT();
   const names = Object.keys(rows[0] ?? {});
   const cell = (value: Json = null) => (typeof value === "string" ? value : stringifyJson(value));
   return (
     <div className="flex flex-col gap-1.5">
       {rows.length > 0 && (
-        <div role="region" aria-label="Rows" tabIndex={0} className="max-h-96 overflow-auto rounded-lg border">
+        <div role="region" aria-label={t("Rows")} tabIndex={0} className="max-h-96 overflow-auto rounded-lg border">
           <table className="min-w-full font-mono text-xs whitespace-nowrap">
             <thead className="sticky top-0 bg-subtle text-left text-muted">
               <tr className="h-8">

@@ -3,6 +3,7 @@
 import { Plus, X } from "lucide-react";
 import { useId } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button, IconButton } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -20,6 +21,7 @@ interface ConditionFieldsProps {
 const allOperators = Object.keys(operatorLabels) as Operator[];
 
 export function ConditionFields({ drafts, toolFields, errors, onChange }: ConditionFieldsProps) {
+  const t = useT();
   const listId = useId();
   const operatorsFor = (name: string) => {
     const fitting = toolFields.find(({ field }) => field === name.trim())?.operators;
@@ -39,7 +41,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
   }
 
   return (
-    <FieldGroup legend={drafts.length > 1 ? "Only when all of these hold" : "Only when"}>
+    <FieldGroup legend={drafts.length > 1 ? t("Only when all of these hold") : t("Only when")}>
       <datalist id={listId}>
         {toolFields.map(({ field }) => (
           <option key={field} value={field} />
@@ -52,7 +54,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
         return (
           <div key={draft.key} className="flex flex-col gap-3 rounded-lg border p-3">
             <div className="grid gap-3 sm:grid-cols-3">
-              <Field label="Argument" error={errorOf("field")}>
+              <Field label={t("Argument")} error={errorOf("field")}>
                 <Input
                   required
                   list={listId}
@@ -60,7 +62,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
                   onChange={({ target }) => rename(draft, target.value)}
                 />
               </Field>
-              <Field label="Test" error={errorOf("operator")}>
+              <Field label={t("Test")} error={errorOf("operator")}>
                 <Select
                   value={draft.operator}
                   onChange={({ target }) => edit(draft, { operator: target.value as Operator, saved: undefined })}
@@ -73,8 +75,8 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
                 </Select>
               </Field>
               <Field
-                label={isList ? "Values" : "Value"}
-                hint={isList ? "One a line." : undefined}
+                label={isList ? t("Values") : t("Value")}
+                hint={isList ? t("One a line.") : undefined}
                 error={errorOf("value")}
               >
                 <Value
@@ -87,8 +89,8 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
             <div className="flex items-start justify-between gap-2">
               <Choice
                 type="checkbox"
-                label="Also when the argument is left out"
-                hint="A refund with no amount is often a full one."
+                label={t("Also when the argument is left out")}
+                hint={t("A refund with no amount is often a full one.")}
                 checked={draft.if_omitted}
                 onChange={({ target }) => edit(draft, { if_omitted: target.checked })}
               />
@@ -102,9 +104,9 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
         );
       })}
       <Button icon={Plus} className="w-fit" onClick={add}>
-        Add a condition
+        {t("Add a condition")}
       </Button>
-      {drafts.length === 0 && <p className="text-xs text-muted">With none, it covers every call of the tool.</p>}
+      {drafts.length === 0 && <p className="text-xs text-muted">{t("With none, it covers every call of the tool.")}</p>}
     </FieldGroup>
   );
 }

@@ -6,6 +6,8 @@ import { SelfBindingNotice } from "@/components/access/self-binding-notice";
 import { describeSubject, organizationSubject, ownerOnlyReason, type Subject } from "@/components/access/subject";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import {
   useGroupSource,
   useMemberSource,
@@ -54,6 +56,7 @@ const demandHints = {
 const usualMinutes = [15, 60, 240, 1440, 4320, 10_080];
 
 export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   // The version that the draft began from, though the rule may be refreshed behind it.
@@ -109,23 +112,23 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
 
   return (
     <FormDialog
-      title={rule ? `Edit ${rule.name}` : "Create a consent rule"}
+      title={rule ? t("Edit {name}", { name: rule.name }) : t("Create a consent rule")}
       description={
         rule
           ? `For ${describeSubject(subjectOf(rule))}. A change voids the requests that are open under it.`
-          : "It holds from the next call. Where several rules match, each must be satisfied."
+          : t("It holds from the next call. Where several rules match, each must be satisfied.")
       }
-      submitLabel="Save rule"
+      submitLabel={t("Save rule")}
       wide
       pending={saving.isPending}
       error={general}
       onSubmit={submit}
       onClose={onClose}
     >
-      <NameField defaultValue={rule?.name} placeholder="Refunds over 100" error={fields.name} />
+      <NameField defaultValue={rule?.name} placeholder={t("Refunds over 100")} error={fields.name} />
       {!rule && (
-        <FieldGroup legend="For" error={isIncomplete && !subject ? `Choose a ${kind}.` : undefined}>
-          <Segmented label="For" value={kind} options={subjectKinds} onChange={setKind} />
+        <FieldGroup legend={t("For")} error={isIncomplete && !subject ? `Choose a ${kind}.` : undefined}>
+          <Segmented label={t("For")} value={kind} options={subjectKinds} onChange={setKind} />
           {kind !== "organization" && (
             <Picker source={sources[kind]} onPick={({ id, name }) => setPicked({ type: kind, id, name })}>
               {subject?.name ?? `Choose a ${kind}`}
@@ -133,8 +136,8 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
           )}
         </FieldGroup>
       )}
-      <FieldGroup legend="Covers" error={isIncomplete && !target ? `Choose a ${noun}.` : undefined}>
-        <Segmented label="Covers" value={reach} options={reaches} onChange={setReach} />
+      <FieldGroup legend={t("Covers")} error={isIncomplete && !target ? `Choose a ${noun}.` : undefined}>
+        <Segmented label={t("Covers")} value={reach} options={reaches} onChange={setReach} />
         <Picker
           source={reach === "tool" ? tools : services}
           onPick={({ id }) => (reach === "tool" ? setToolName(id) : setService(id))}
@@ -145,7 +148,7 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
       {reach === "tool" && toolName && (
         <ConditionFields drafts={drafts} toolFields={toolFields} errors={fields} onChange={setDrafts} />
       )}
-      <FieldGroup legend="Demands">
+      <FieldGroup legend={t("Demands")}>
         <FormRow>
           {(["approval", "confirmation"] as const).map((value) => (
             <Choice
@@ -170,7 +173,7 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
 function useApproverSource(): OptionSource {
   const sources = [useGroupSource(), useMemberSource({ kind: "person" })];
   return {
-    noun: "people and groups",
+    noun: msg("people and groups"),
     async find(query) {
       const pages = await Promise.all(sources.map((source) => source.find(query)));
       return {
@@ -182,25 +185,28 @@ function useApproverSource(): OptionSource {
 }
 
 function ApproverFields({ rule, error }: { rule?: Rule; error?: string }) {
+  const t = useT();
   const minutes = rule?.expires_after_minutes ?? 1440;
   return (
     <>
       <MultiPickerField
-        label="Approvers"
+        label={t("Approvers")}
         name="approver_ids"
         source={useApproverSource()}
-        prompt="Add an approver"
-        hint="Any one of them decides, and sees the exact arguments. With none: owners, admins and whoever else has approvals:Decide."
+        prompt={t("Add an approver")}
+        hint={t(
+          "Any one of them decides, and sees the exact arguments. With none: owners, admins and whoever else has approvals:Decide.",
+        )}
         initial={rule?.approvers.map(({ subject_id: id, subject_name: name }) => ({ id, name }))}
         error={error}
       />
       <Choice
         type="checkbox"
         name="allow_self_approval"
-        label="Approvers may decide their own calls"
+        label={t("Approvers may decide their own calls")}
         defaultChecked={rule?.allow_self_approval}
       />
-      <Field label="Expires after" hint="How long a call waits for its decision, and then for its run.">
+      <Field label={t("Expires after")} hint={t("How long a call waits for its decision, and then for its run.")}>
         <Select name="expires_after_minutes" defaultValue={minutes} className="w-40">
           {[...new Set([...usualMinutes, minutes])]
             .sort((a, b) => a - b)

@@ -11,6 +11,8 @@ import { pageInput } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -29,25 +31,33 @@ import { demandLabels, describeMinutes, describeTarget, subjectOf, type Rule } f
 
 const whoseCalls = (rule: Rule) => (rule.subject_type === "organization" ? "Everyone" : rule.subject_name);
 
-const columns: Column<Rule>[] = [
-  { header: "Name", cell: (rule) => <span className="font-medium">{rule.name}</span> },
-  { header: "Covers", show: "medium", cell: (rule) => <Prose text={describeTarget(rule)} /> },
-  { header: "When", show: "wide", width: "w-1/3", muted: true, cell: (rule) => <Prose text={rule.when || "Always"} /> },
+const columns = (t: Translate): Column<Rule>[] => [
+  { header: t("Name"), cell: (rule) => <span className="font-medium">{rule.name}</span> },
+  { header: t("Covers"), show: "medium", cell: (rule) => <Prose text={describeTarget(rule)} /> },
   {
-    header: "For",
+    header: t("When"),
+    show: "wide",
+    width: "w-1/3",
+    muted: true,
+    cell: (rule) => <Prose text={rule.when || "Always"} />,
+  },
+  {
+    header: t("For"),
     show: "wide",
     width: "w-44",
     muted: true,
     cell: whoseCalls,
   },
   {
-    header: "Demands",
+    header: t("Demands"),
     width: "w-32",
-    cell: ({ demand }) => (demand === "approval" ? <Badge tone="accent">Approval</Badge> : <Badge>Confirmation</Badge>),
+    cell: ({ demand }) =>
+      demand === "approval" ? <Badge tone="accent">{t("Approval")}</Badge> : <Badge>{t("Confirmation")}</Badge>,
   },
 ];
 
 export function RuleList({ onCreate }: { onCreate?: () => void }) {
+  const t = useT();
   const [{ page }, setParams] = useQueryStates(consentParams);
   const list = useQuery(
     useTRPC().list_consent_rules.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
@@ -55,25 +65,25 @@ export function RuleList({ onCreate }: { onCreate?: () => void }) {
   const noRules = (
     <EmptyState
       icon={UserCheck}
-      title="No consent rules"
-      action={onCreate && <Button onClick={onCreate}>Create the first rule</Button>}
+      title={t("No consent rules")}
+      action={onCreate && <Button onClick={onCreate}>{t("Create the first rule")}</Button>}
     >
-      An agent can confirm a call by itself. A rule can make one wait for a person, such as a refund over 100.
+      {t("An agent can confirm a call by itself. A rule can make one wait for a person, such as a refund over 100.")}
     </EmptyState>
   );
   return (
     <QueryView query={list}>
       {({ rules, total }) => (
         <PeekTable
-          label="Consent rules"
+          label={t("Consent rules")}
           rows={rules}
           rowId={(rule) => rule.rule_id}
-          columns={columns}
+          columns={columns(t)}
           empty={total === 0 ? noRules : <NoMatches onClear={() => void setParams({ page: null })} />}
           footer={<UrlPager total={total} />}
-          peekLabel="Rule details"
+          peekLabel={t("Rule details")}
           peek={(id, rule) => ({
-            title: rule?.name ?? "Rule",
+            title: rule?.name ?? t("Rule"),
             content: rule ? <RulePeek rule={rule} /> : <UnlistedRule id={id} />,
           })}
         />
@@ -88,6 +98,7 @@ function UnlistedRule({ id }: { id: string }) {
 }
 
 function RulePeek({ rule }: { rule: Rule }) {
+  const t = useT();
   const { me, may } = useViewer();
   const [dialog, setDialog] = useState<"edit" | "delete">();
   const close = () => setDialog(undefined);
@@ -101,33 +112,34 @@ function RulePeek({ rule }: { rule: Rule }) {
         </Notice>
       ))}
       <Facts>
-        <Fact label="For">{whoseCalls(rule) + (rule.inherited ? ", copied from their creator" : "")}</Fact>
-        <Fact label="Covers">
+        <Fact label={t("For")}>{whoseCalls(rule) + (rule.inherited ? ", copied from their creator" : "")}</Fact>
+        <Fact label={t("Covers")}>
           <Prose text={describeTarget(rule)} />
         </Fact>
-        <Fact label="When">
+        <Fact label={t("When")}>
           <Prose text={rule.when || "Always"} />
         </Fact>
-        <Fact label="Demands">{demandLabels[rule.demand]}</Fact>
-        <Fact label="Approvers">
+        <Fact label={t("Demands")}>{demandLabels[rule.demand]}</Fact>
+        <Fact label={t("Approvers")}>
           {isApproval &&
             (rule.approvers.map(({ subject_name }) => subject_name).join(", ") || (
               <Prose text="Whoever has `approvals:Decide`" />
             ))}
         </Fact>
-        <Fact label="Own calls">
-          {isApproval && (rule.allow_self_approval ? "An approver may decide them" : "Someone else must decide them")}
+        <Fact label={t("Own calls")}>
+          {isApproval &&
+            (rule.allow_self_approval ? t("An approver may decide them") : t("Someone else must decide them"))}
         </Fact>
-        <Fact label="Expires after">{isApproval && describeMinutes(rule.expires_after_minutes)}</Fact>
+        <Fact label={t("Expires after")}>{isApproval && describeMinutes(rule.expires_after_minutes)}</Fact>
         <Fact label="ID">
-          <CopyableId id={rule.rule_id} label="rule ID" />
+          <CopyableId id={rule.rule_id} label={t("rule ID")} />
         </Fact>
       </Facts>
       {may("tool-permissions:ManageOthers") && (
         <Toolbar>
-          <Button onClick={() => setDialog("edit")}>Edit rule</Button>
+          <Button onClick={() => setDialog("edit")}>{t("Edit rule")}</Button>
           <Button variant="caution" disabledReason={lockedReason} onClick={() => setDialog("delete")}>
-            Delete rule
+            {t("Delete rule")}
           </Button>
         </Toolbar>
       )}
@@ -138,18 +150,19 @@ function RulePeek({ rule }: { rule: Rule }) {
 }
 
 function DeleteRuleDialog({ rule, onClose }: { rule: Rule; onClose: () => void }) {
+  const t = useT();
   const [, setPeek] = useQueryState("peek");
   const remove = useMutation(
     useTRPC().delete_consent_rule.mutationOptions({
       meta: { beforeRefresh: () => setPeek(null) },
-      onSuccess: () => void toast(`Deleted ${rule.name}.`),
+      onSuccess: () => void toast(t("Deleted {name}.", { name: rule.name })),
     }),
   );
   return (
     <ConfirmDialog
-      title={`Delete ${rule.name}?`}
-      consequence="From the next call it no longer asks. Requests that are open under it are voided."
-      confirmLabel="Delete rule"
+      title={t("Delete {name}?", { name: rule.name })}
+      consequence={t("From the next call it no longer asks. Requests that are open under it are voided.")}
+      confirmLabel={t("Delete rule")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ rule_id: rule.rule_id })}

@@ -8,6 +8,8 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { TextDiff } from "@/components/diff/text-diff";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { Section } from "@/components/ui/page";
@@ -16,18 +18,24 @@ import { contextParams, type ContextDocument } from "./context-params";
 
 type Revision = Outputs["list_context_revisions"]["revisions"][number];
 
-const columns: Column<Revision>[] = [
+const columns = (t: Translate): Column<Revision>[] => [
   {
-    header: "Revision",
+    header: t("Revision"),
     cell: ({ version, restored_from }) =>
       `Version ${version}${restored_from ? `, restored from ${restored_from}` : ""}`,
   },
   {
-    header: "By",
+    header: t("By"),
     muted: true,
     cell: (one) => `${one.author_name}${one.key_name ? `, with the key ${one.key_name}` : ""}`,
   },
-  { header: "When", width: "w-24", show: "medium", muted: true, cell: (one) => <RelativeTime at={one.created_at} /> },
+  {
+    header: t("When"),
+    width: "w-24",
+    show: "medium",
+    muted: true,
+    cell: (one) => <RelativeTime at={one.created_at} />,
+  },
 ];
 
 interface HistoryProps {
@@ -36,6 +44,7 @@ interface HistoryProps {
 }
 
 export function DocumentHistory({ document, hasDraft }: HistoryProps) {
+  const t = useT();
   const [params, setParams] = useQueryStates(contextParams);
   const list = useQuery(
     useTRPC().list_context_revisions.queryOptions({ layer: document.layer, document: document.name }),
@@ -49,10 +58,10 @@ export function DocumentHistory({ document, hasDraft }: HistoryProps) {
           <>
             <div className="max-h-64 overflow-y-auto">
               <DataTable
-                label="Revisions"
+                label={t("Revisions")}
                 rows={revisions}
                 rowId={(revision) => String(revision.version)}
-                columns={columns}
+                columns={columns(t)}
                 openId={String(version)}
                 onOpen={(revision) => void setParams({ version: revision.version })}
                 empty={null}
@@ -67,6 +76,7 @@ export function DocumentHistory({ document, hasDraft }: HistoryProps) {
 }
 
 function RevisionDiff({ document, hasDraft, version }: HistoryProps & { version: number }) {
+  const t = useT();
   const trpc = useTRPC();
   const [, setParams] = useQueryStates(contextParams);
   const address = { layer: document.layer, document: document.name, version };
@@ -75,7 +85,7 @@ function RevisionDiff({ document, hasDraft, version }: HistoryProps & { version:
     trpc.restore_context_revision.mutationOptions({
       // The restore may push the oldest revision out.
       meta: { beforeRefresh: () => setParams({ version: null }) },
-      onSuccess: (_saved, input) => void toast(`Restored version ${input.version}.`),
+      onSuccess: (_saved, input) => void toast(t("Restored version {version}.", { version: input.version })),
       onError: toastFailure,
     }),
   );
@@ -83,7 +93,7 @@ function RevisionDiff({ document, hasDraft, version }: HistoryProps & { version:
   const restoreButton = version !== document.version && (
     <Button
       pending={restore.isPending}
-      disabledReason={hasDraft ? "Save or discard your changes first." : undefined}
+      disabledReason={hasDraft ? t("Save or discard your changes first.") : undefined}
       onClick={() => restore.mutate({ ...address, expected_version: document.version })}
     >
       Restore version {version}
@@ -96,7 +106,7 @@ function RevisionDiff({ document, hasDraft, version }: HistoryProps & { version:
           content || previous_content ? (
             <TextDiff label={title} before={previous_content ?? ""} after={content} />
           ) : (
-            <p className="text-muted">It was empty.</p>
+            <p className="text-muted">{t("It was empty.")}</p>
           )
         }
       </QueryView>

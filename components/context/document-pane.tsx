@@ -8,6 +8,7 @@ import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { TextDiff } from "@/components/diff/text-diff";
 import { CodeEditor } from "@/components/editor/code-editor";
+import { useT } from "@/components/i18n/use-t";
 import { MarkdownPreview } from "@/components/markdown/markdown-preview";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -33,6 +34,7 @@ interface DocumentPaneProps {
 }
 
 export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
+  const t = useT();
   const [trpc, queries] = [useTRPC(), useQueryClient()];
   const [params, setParams] = useQueryStates(contextParams);
   const [isDeleting, setDeleting] = useState(false);
@@ -70,18 +72,23 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
         </div>
         {mayEdit && (
           <>
-            <Segmented label="View" value={view} options={views} onChange={(next) => void setParams({ view: next })} />
+            <Segmented
+              label={t("View")}
+              value={view}
+              options={views}
+              onChange={(next) => void setParams({ view: next })}
+            />
             {view !== "history" && document.version > 0 && (
-              <IconButton icon={Trash2} label="Delete document" onClick={() => setDeleting(true)} />
+              <IconButton icon={Trash2} label={t("Delete document")} onClick={() => setDeleting(true)} />
             )}
-            {draft && <Button onClick={discard}>Discard</Button>}
+            {draft && <Button onClick={discard}>{t("Discard")}</Button>}
             <Button
               variant="primary"
               pending={save.isPending}
-              disabledReason={draft ? undefined : "Nothing has changed."}
+              disabledReason={draft ? undefined : t("Nothing has changed.")}
               onClick={saveDraft}
             >
-              Save
+              {t("Save")}
             </Button>
           </>
         )}
@@ -102,16 +109,16 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
           <Notice
             tone="warning"
             title={`This document was ${document.version === 0 ? "deleted" : "changed"} while you were editing`}
-            action={<Button onClick={() => saveOver(document.version)}>Save mine anyway</Button>}
+            action={<Button onClick={() => saveOver(document.version)}>{t("Save mine anyway")}</Button>}
           >
-            Saving your text would make the changes below. Copy over what should stay, or discard yours.
+            {t("Saving your text would make the changes below. Copy over what should stay, or discard yours.")}
           </Notice>
-          <TextDiff label="What saving would change" before={document.content} after={content} />
+          <TextDiff label={t("What saving would change")} before={document.content} after={content} />
         </>
       )}
       {view === "edit" && (
         <CodeEditor
-          label={`Text of ${document.name}`}
+          label={t("Text of {name}", { name: document.name })}
           fileName="document.md"
           value={content}
           jump={jump}

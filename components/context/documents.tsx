@@ -4,6 +4,7 @@ import { FileText, NotebookText, Plus } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { UnsavedWorkGuard } from "@/components/editor/unsaved-work";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
@@ -15,6 +16,7 @@ import { NewDocumentDialog } from "./new-document-dialog";
 import { idOf, useDrafts } from "./use-drafts";
 
 export function Documents({ context }: { context: MergedContext }) {
+  const t = useT();
   const { may } = useViewer();
   const drafts = useDrafts();
   const [params, setParams] = useQueryStates(contextParams);
@@ -32,13 +34,17 @@ export function Documents({ context }: { context: MergedContext }) {
 
   return (
     <div className="grid items-start gap-4 lg:grid-cols-[15rem_minmax(0,1fr)]">
-      <nav aria-label="Documents" className="flex min-w-0 flex-col gap-4">
+      <nav aria-label={t("Documents")} className="flex min-w-0 flex-col gap-4">
         {layers.map((layer) => (
           <section key={layer} className="flex flex-col gap-0.5">
             <div className="flex h-7 items-center justify-between">
               <h2 className="font-semibold">{layerWords[layer].title}</h2>
               {mayEdit(layer) && (
-                <IconButton icon={Plus} label={`New ${layer} document`} onClick={() => setAddingTo(layer)} />
+                <IconButton
+                  icon={Plus}
+                  label={t("New {layer} document", { layer })}
+                  onClick={() => setAddingTo(layer)}
+                />
               )}
             </div>
             <p className="mb-1 text-xs text-muted">{layerWords[layer].audience}</p>
@@ -54,7 +60,7 @@ export function Documents({ context }: { context: MergedContext }) {
                 >
                   <FileText className="size-4 shrink-0 text-muted" />
                   <span className="flex-1 truncate">{document.name}</span>
-                  {drafts.of(document) && <Badge tone="warning">Unsaved</Badge>}
+                  {drafts.of(document) && <Badge tone="warning">{t("Unsaved")}</Badge>}
                 </button>
               ))}
           </section>
@@ -66,10 +72,12 @@ export function Documents({ context }: { context: MergedContext }) {
         <div className="rounded-lg border">
           <EmptyState
             icon={NotebookText}
-            title={isNamed ? "No document has that name" : "No documents yet"}
-            action={<Button onClick={() => setAddingTo("personal")}>Write a personal document</Button>}
+            title={isNamed ? t("No document has that name") : t("No documents yet")}
+            action={<Button onClick={() => setAddingTo("personal")}>{t("Write a personal document")}</Button>}
           >
-            Write down what you would otherwise repeat in each session: your role, your terms, how you like things done.
+            {t(
+              "Write down what you would otherwise repeat in each session: your role, your terms, how you like things done.",
+            )}
           </EmptyState>
         </div>
       )}

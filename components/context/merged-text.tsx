@@ -3,10 +3,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { CodeBlock } from "@/components/ui/code-block";
-import { formatCount } from "@/components/ui/format";
 
 export function MergedText() {
+  const t = useT();
   const query = useQuery(useTRPC().get_context.queryOptions({ format: "markdown" }));
   return (
     <QueryView query={query}>
@@ -17,7 +18,7 @@ export function MergedText() {
               What your keys read from <code className="text-xs">context://current</code>.{" "}
               <TokenCount text={merged.markdown} />
             </p>
-            <CodeBlock code={merged.markdown} label="merged context" />
+            <CodeBlock code={merged.markdown} label={t("merged context")} />
           </>
         )
       }
@@ -27,6 +28,7 @@ export function MergedText() {
 
 /** A query runs only in the browser, so the server never loads the tokenizer. */
 function TokenCount({ text }: { text: string }) {
+  const t = useT();
   const { data: count, isError } = useQuery({
     queryKey: ["tokens", text],
     queryFn: async () => (await import("./count-tokens")).tokensIn(text),
@@ -34,8 +36,10 @@ function TokenCount({ text }: { text: string }) {
   if (count === undefined) return isError ? "Its tokens couldn't be counted." : "Counting its tokens…";
   return (
     <>
-      <strong className="font-medium text-text">{formatCount(count, "token")}</strong> by OpenAI&apos;s o200k_base
-      tokenizer. Other models count somewhat differently.
+      <strong className="font-medium text-text">
+        {t("{count, plural, one {# token} other {# tokens}}", { count })}
+      </strong>{" "}
+      by OpenAI&apos;s o200k_base tokenizer. Other models count somewhat differently.
     </>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { formErrorsOf } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { NameField } from "@/components/ui/name-field";
 import type { Layer } from "./context-params";
@@ -14,6 +15,7 @@ interface NewDocumentDialogProps {
 }
 
 export function NewDocumentDialog({ layer, onCreated, onClose }: NewDocumentDialogProps) {
+  const t = useT();
   const create = useSaveDocument(({ name }) => {
     onCreated(layer, name);
     onClose();
@@ -21,9 +23,9 @@ export function NewDocumentDialog({ layer, onCreated, onClose }: NewDocumentDial
   const { fields, general } = formErrorsOf(create.error, ["document"]);
   return (
     <FormDialog
-      title={`New ${layer} document`}
+      title={t("New {layer} document", { layer })}
       description={layerWords[layer].audience}
-      submitLabel="Create document"
+      submitLabel={t("Create document")}
       pending={create.isPending}
       error={general}
       onSubmit={(values) => create.mutate({ layer, name: values.text("name"), content: "", version: 0 })}

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -11,14 +12,15 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { browserZone, TimeZoneInput } from "@/components/ui/time-zone-input";
 
 export function TimeZoneSetting({ timeZone }: { timeZone: string | null }) {
+  const t = useT();
   const [isOpen, setOpen] = useState(false);
   return (
     <SettingList>
       <SettingRow
-        title="Your time zone"
-        description={timeZone ?? "Not set. An agent needs it to know what “tomorrow at 9” means."}
+        title={t("Your time zone")}
+        description={timeZone ?? t("Not set. An agent needs it to know what “tomorrow at 9” means.")}
       >
-        <Button onClick={() => setOpen(true)}>Set time zone</Button>
+        <Button onClick={() => setOpen(true)}>{t("Set time zone")}</Button>
       </SettingRow>
       {isOpen && <TimeZoneDialog timeZone={timeZone} onClose={() => setOpen(false)} />}
     </SettingList>
@@ -26,20 +28,21 @@ export function TimeZoneSetting({ timeZone }: { timeZone: string | null }) {
 }
 
 function TimeZoneDialog({ timeZone, onClose }: { timeZone: string | null; onClose: () => void }) {
+  const t = useT();
   const save = useMutation(useTRPC().set_time_zone.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(save.error, ["time_zone"]);
   return (
     <FormDialog
-      title="Your time zone"
-      description="Your agents get it with your context."
-      submitLabel="Save"
+      title={t("Your time zone")}
+      description={t("Your agents get it with your context.")}
+      submitLabel={t("Save")}
       pending={save.isPending}
       error={general}
       onSubmit={(values) => save.mutate({ time_zone: values.optionalText("time_zone") ?? null })}
       onClose={onClose}
     >
       <Field
-        label="Time zone"
+        label={t("Time zone")}
         hint={`This browser is in ${browserZone()}. Leave it empty to give none.`}
         error={fields.time_zone}
       >

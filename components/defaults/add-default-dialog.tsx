@@ -5,6 +5,8 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import type { OptionSource } from "@/components/pickers/option-sources";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -23,7 +25,7 @@ interface AddDefaultDialogProps {
 function useToolsOf(service: string): OptionSource {
   const client = useTRPCClient();
   return {
-    noun: "tools",
+    noun: msg("tools"),
     filter: { service },
     async find(query) {
       const { tools, total } = await client.list_service_tools.query({ service, query, limit: 20 });
@@ -43,13 +45,14 @@ function readValue(values: FormValues): Json {
 }
 
 export function AddDefaultDialog({ service, onSaved, onClose }: AddDefaultDialogProps) {
+  const t = useT();
   const mayShare = useViewer().may("tool-permissions:ManageOthers");
   const tools = useToolsOf(service);
   const [isUnreadable, setUnreadable] = useState(false);
   const save = useMutation(
     useTRPC().set_parameter_defaults.mutationOptions({
       onSuccess({ warnings }) {
-        toast("Default saved.");
+        toast(t("Default saved."));
         onSaved(warnings);
         onClose();
       },
@@ -71,36 +74,38 @@ export function AddDefaultDialog({ service, onSaved, onClose }: AddDefaultDialog
 
   return (
     <FormDialog
-      title="Add a default"
-      description="It fills calls that leave the argument out, and replaces an earlier default of the same name. Never save a secret here."
-      submitLabel="Save default"
+      title={t("Add a default")}
+      description={t(
+        "It fills calls that leave the argument out, and replaces an earlier default of the same name. Never save a secret here.",
+      )}
+      submitLabel={t("Save default")}
       pending={save.isPending}
       error={failureMessageOf(save.error)?.replaceAll("`defaults.", "`")}
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Argument" hint="As the tools name it, such as `team_id`.">
+      <Field label={t("Argument")} hint={t("As the tools name it, such as `team_id`.")}>
         <Input name="name" required autoComplete="off" spellCheck={false} />
       </Field>
       <FormRow>
         <Field
-          label="Value"
+          label={t("Value")}
           error={isUnreadable ? 'Must be JSON other than null, such as 42, true or ["a"].' : undefined}
         >
           <Input name="value" required autoComplete="off" spellCheck={false} />
         </Field>
-        <Field label="Type">
+        <Field label={t("Type")}>
           <Select name="type">
-            <option value="text">Text</option>
-            <option value="json">Number, boolean or JSON</option>
+            <option value="text">{t("Text")}</option>
+            <option value="json">{t("Number, boolean or JSON")}</option>
           </Select>
         </Field>
       </FormRow>
-      <PickerField label="Tool" name="tool_name" source={tools} prompt="Every tool" />
+      <PickerField label={t("Tool")} name="tool_name" source={tools} prompt={t("Every tool")} />
       {mayShare && (
-        <Field label="Whose calls">
+        <Field label={t("Whose calls")}>
           <Select name="scope">
-            <option value="self">Mine</option>
+            <option value="self">{t("Mine")}</option>
             <option value="organization">Everyone&apos;s in the organization</option>
           </Select>
         </Field>

@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, IconButton } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -21,12 +22,13 @@ type Layer = Outputs["get_parameter_defaults"]["layers"][number];
 const titles = { self: "Yours", organization: "The organization's" };
 
 export function ServiceDefaults({ service }: { service: string }) {
+  const t = useT();
   const query = useQuery(useTRPC().get_parameter_defaults.queryOptions({ service }));
   const [isAdding, setAdding] = useState(false);
   const [warnings, setWarnings] = useState<string[]>([]);
   const addButton = (
     <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
-      Add a default
+      {t("Add a default")}
     </Button>
   );
 
@@ -35,9 +37,10 @@ export function ServiceDefaults({ service }: { service: string }) {
     if (layers.length === 0) {
       return (
         <div className="rounded-lg border">
-          <EmptyState icon={ListPlus} title="No defaults yet" action={addButton}>
-            Save an argument that this service always needs, such as a team id. Calls that leave it out get it filled
-            in.
+          <EmptyState icon={ListPlus} title={t("No defaults yet")} action={addButton}>
+            {t(
+              "Save an argument that this service always needs, such as a team id. Calls that leave it out get it filled in.",
+            )}
           </EmptyState>
         </div>
       );
@@ -66,7 +69,7 @@ export function ServiceDefaults({ service }: { service: string }) {
   return (
     <div className="flex flex-col gap-4">
       {warnings.map((warning) => (
-        <Notice key={warning} tone="warning" title="Saved, but it won't work on every call">
+        <Notice key={warning} tone="warning" title={t("Saved, but it won't work on every call")}>
           {warning}
         </Notice>
       ))}
@@ -77,10 +80,11 @@ export function ServiceDefaults({ service }: { service: string }) {
 }
 
 function DefaultList({ service, scope, layers }: { service: string; scope: Layer["scope"]; layers: Layer[] }) {
+  const t = useT();
   const mayRemove = useViewer().may(scope === "organization" ? "tool-permissions:ManageOthers" : undefined);
   const remove = useMutation(
     useTRPC().set_parameter_defaults.mutationOptions({
-      onSuccess: () => toast("Default removed."),
+      onSuccess: () => toast(t("Default removed.")),
       onError: toastFailure,
     }),
   );
@@ -95,7 +99,9 @@ function DefaultList({ service, scope, layers }: { service: string; scope: Layer
                 <span className="font-mono">
                   {name} <span className="text-muted">=</span> {stringifyJson(value)}
                 </span>
-                <span className={tool_name ? "font-mono text-muted" : "text-muted"}>{tool_name ?? "Every tool"}</span>
+                <span className={tool_name ? "font-mono text-muted" : "text-muted"}>
+                  {tool_name ?? t("Every tool")}
+                </span>
               </div>
               {mayRemove && (
                 <IconButton

@@ -2,7 +2,7 @@
 
 import clsx from "clsx";
 import { useMemo, useState, type ReactNode } from "react";
-import { formatCount } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { VisibleText } from "@/components/ui/visible-text";
 import { diffRows, type DiffRow } from "./diff-rows";
 
@@ -56,6 +56,7 @@ function Lines({ kind, children }: { kind: DiffRow["kind"]; children: ReactNode 
 }
 
 function UnchangedLines({ text }: { text: string }) {
+  const t = useT();
   const [isUnfolded, setUnfolded] = useState(false);
   const lines = text.split("\n");
   const foldedCount = lines.length - 2 * contextLines;
@@ -73,7 +74,7 @@ function UnchangedLines({ text }: { text: string }) {
         onClick={() => setUnfolded(true)}
         className="h-6 w-full bg-subtle pl-6 text-left font-sans text-muted hover:text-text focus-visible:-outline-offset-2"
       >
-        Show {formatCount(foldedCount, "unchanged line")}
+        {t("Show {count, plural, one {# unchanged line} other {# unchanged lines}}", { count: foldedCount })}
       </button>
       {show(lines.slice(-contextLines))}
     </>

@@ -6,12 +6,12 @@ import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
-import { formatNumber } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { AddedLink } from "./added-link";
 import { apiListInput, directoryParams } from "./directory-params";
@@ -21,6 +21,7 @@ import { OutsideResults, type ResultsProps } from "./outside-results";
 type ListedApi = Outputs["search_apis_guru"]["apis"][number];
 
 export function ApiResults({ query, noMatches }: ResultsProps) {
+  const t = useT();
   const [{ page }] = useQueryStates(directoryParams);
   const [chosen, setChosen] = useState<ListedApi>();
   const search = useQuery(
@@ -28,7 +29,10 @@ export function ApiResults({ query, noMatches }: ResultsProps) {
   );
   return (
     <>
-      <OutsideResults search={search} caution="APIs.guru collects these descriptions from others, and many are old.">
+      <OutsideResults
+        search={search}
+        caution={t("APIs.guru collects these descriptions from others, and many are old.")}
+      >
         {({ apis, total, left_out }) => (
           <>
             {apis.length === 0 ? (
@@ -41,7 +45,9 @@ export function ApiResults({ query, noMatches }: ResultsProps) {
               </BrandCards>
             )}
             {left_out.unusable > 0 && (
-              <p className="text-muted">Left out of the list as malformed: {formatNumber(left_out.unusable)}.</p>
+              <p className="text-muted">
+                {t("Left out of the list as malformed: {unusable}.", { unusable: t.number(left_out.unusable) })}
+              </p>
             )}
             <UrlPager total={total} />
           </>
@@ -54,11 +60,11 @@ export function ApiResults({ query, noMatches }: ResultsProps) {
           onClose={() => setChosen(undefined)}
         >
           <Facts>
-            <Fact label="Document">
+            <Fact label={t("Document")}>
               <code className="text-xs">{chosen.spec_url}</code>
             </Fact>
           </Facts>
-          <Field label="Base URL" optional hint="In place of the one in the document.">
+          <Field label={t("Base URL")} optional hint={t("In place of the one in the document.")}>
             <Input name="url" inputMode="url" />
           </Field>
         </ListedDialog>
@@ -68,6 +74,7 @@ export function ApiResults({ query, noMatches }: ResultsProps) {
 }
 
 function ApiCard({ api, onChoose }: { api: ListedApi; onChoose: () => void }) {
+  const t = useT();
   const { id, title = id, description, updated_at, added_as } = api;
   return (
     <BrandCard
@@ -78,8 +85,8 @@ function ApiCard({ api, onChoose }: { api: ListedApi; onChoose: () => void }) {
         added_as[0] ? (
           <AddedLink service={added_as[0]} />
         ) : (
-          <Button aria-label={`Preview ${title}`} onClick={onChoose}>
-            Preview
+          <Button aria-label={t("Preview {title}", { title })} onClick={onChoose}>
+            {t("Preview")}
           </Button>
         )
       }

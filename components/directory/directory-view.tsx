@@ -5,6 +5,7 @@ import { CloudOff } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
@@ -18,6 +19,7 @@ import { RegistryResults } from "./registry-results";
 import { VendorCards } from "./vendor-cards";
 
 export function DirectoryView() {
+  const t = useT();
   const [{ source, q }, setParams] = useQueryStates(directoryParams);
   const query = useDebounced(q.trim());
   const directory = useQuery(useTRPC().list_directory.queryOptions({ query }, { placeholderData: keepPreviousData }));
@@ -26,27 +28,27 @@ export function DirectoryView() {
 
   return (
     <Page
-      title="Directory"
-      description="MCP servers and APIs that you can add. Only admins may use one until you open it to others."
-      actions={<ButtonLink href="/services?new=true">Add by address</ButtonLink>}
+      title={t("Directory")}
+      description={t("MCP servers and APIs that you can add. Only admins may use one until you open it to others.")}
+      actions={<ButtonLink href="/services?new=true">{t("Add by address")}</ButtonLink>}
     >
       <UnreadableParams params={directoryParams} />
-      <SearchInput label="Search the directory" value={q} onChange={search} />
+      <SearchInput label={t("Search the directory")} value={q} onChange={search} />
       <QueryView query={directory}>
         {({ servers, can_search }) => (
           <Tabs
-            label="Source"
+            label={t("Source")}
             value={source}
             onChange={(next) => void setParams({ source: next, page: null, cursor: null })}
             tabs={[
               {
                 value: "vendors",
-                label: "Vendors' servers",
+                label: t("Vendors' servers"),
                 content: servers.length > 0 ? <VendorCards vendors={servers} /> : results.noMatches,
               },
               {
                 value: "registry",
-                label: "MCP Registry",
+                label: t("MCP Registry"),
                 content: can_search.mcp_registry ? (
                   <RegistryResults {...results} />
                 ) : (

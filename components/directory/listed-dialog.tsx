@@ -8,6 +8,7 @@ import { ImportRefusal, PrivateNetworkChoice } from "@/components/add-service/im
 import { describePreview, ServicePreview } from "@/components/add-service/service-preview";
 import { useOpenAdded } from "@/components/add-service/use-open-added";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Form, type FormValues } from "@/components/ui/form";
@@ -22,6 +23,7 @@ interface ListedDialogProps {
 
 /** Adds an entry of a public list. Nothing is asked of its address until the admin has seen it. */
 export function ListedDialog({ name, read, onClose, children }: ListedDialogProps) {
+  const t = useT();
   const preview = useMutation(useTRPC().add_service.mutationOptions({ meta: { skipRefresh: true } }));
   const openAdded = useOpenAdded();
   const [input, setInput] = useState<ServiceInput>({});
@@ -35,7 +37,7 @@ export function ListedDialog({ name, read, onClose, children }: ListedDialogProp
   }
 
   return (
-    <Dialog title={`Add ${name}`} description={describePreview(preview.data)} wide onClose={onClose}>
+    <Dialog title={t("Add {name}", { name })} description={describePreview(preview.data)} wide onClose={onClose}>
       <Form hidden={preview.isSuccess} onSubmit={startPreview}>
         {children}
         {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}
@@ -46,7 +48,7 @@ export function ListedDialog({ name, read, onClose, children }: ListedDialogProp
         <DialogActions>
           <DialogCancel />
           <Button type="submit" variant="primary" pending={preview.isPending}>
-            Preview tools
+            {t("Preview tools")}
           </Button>
         </DialogActions>
       </Form>

@@ -4,13 +4,14 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { secretInput } from "@/components/services/credential-fields";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import { TextLink } from "@/components/ui/text-link";
 import { AddedLink } from "./added-link";
@@ -20,6 +21,7 @@ import { OutsideResults, type ResultsProps } from "./outside-results";
 import { toRegistrySource, type RegistryServer } from "./registry-source";
 
 export function RegistryResults({ query, noMatches }: ResultsProps) {
+  const t = useT();
   const [{ cursor }, setParams] = useQueryStates(directoryParams);
   const [chosen, setChosen] = useState<RegistryServer>();
   const search = useQuery(
@@ -27,12 +29,12 @@ export function RegistryResults({ query, noMatches }: ResultsProps) {
   );
   return (
     <>
-      <OutsideResults search={search} caution="Anyone can publish a server here, and writes its description.">
+      <OutsideResults search={search} caution={t("Anyone can publish a server here, and writes its description.")}>
         {({ servers, left_out: { not_remote, unusable }, next_cursor }) => (
           <>
             {servers.length === 0 && !next_cursor && noMatches}
             {servers.length > 0 && (
-              <BrandCards label="Servers">
+              <BrandCards label={t("Servers")}>
                 {servers.map((server, index) => (
                   <ServerCard key={index} server={server} onChoose={() => setChosen(server)} />
                 ))}
@@ -42,10 +44,10 @@ export function RegistryResults({ query, noMatches }: ResultsProps) {
               <p className="flex-1 basis-64 text-muted">
                 The registry searches names only.
                 {not_remote > 0 && ` Left out of this page: ${formatCount(not_remote, "program")} to install.`}
-                {unusable > 0 && ` Left out as withdrawn or malformed: ${formatNumber(unusable)}.`}
+                {unusable > 0 && ` Left out as withdrawn or malformed: ${t.number(unusable)}.`}
               </p>
-              {cursor && <Button onClick={() => void setParams({ cursor: null })}>First page</Button>}
-              {next_cursor && <Button onClick={() => void setParams({ cursor: next_cursor })}>Next page</Button>}
+              {cursor && <Button onClick={() => void setParams({ cursor: null })}>{t("First page")}</Button>}
+              {next_cursor && <Button onClick={() => void setParams({ cursor: next_cursor })}>{t("Next page")}</Button>}
             </div>
           </>
         )}
@@ -58,6 +60,7 @@ export function RegistryResults({ query, noMatches }: ResultsProps) {
 const titleOf = ({ title, name }: RegistryServer) => title ?? name.replace(/.*\/(?=.)/, "");
 
 function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: () => void }) {
+  const t = useT();
   const [added] = server.added_as;
   return (
     <BrandCard
@@ -65,8 +68,10 @@ function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: ()
       subtitle={server.name}
       status={
         <>
-          {server.is_deprecated && <Badge tone="warning">Deprecated</Badge>}
-          {server.blanks.some(({ is_required, is_secret }) => is_required && is_secret) && <Badge>Needs a key</Badge>}
+          {server.is_deprecated && <Badge tone="warning">{t("Deprecated")}</Badge>}
+          {server.blanks.some(({ is_required, is_secret }) => is_required && is_secret) && (
+            <Badge>{t("Needs a key")}</Badge>
+          )}
         </>
       }
       action={
@@ -74,7 +79,7 @@ function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: ()
           <AddedLink service={added} />
         ) : (
           <Button aria-label={`Preview ${titleOf(server)}`} onClick={onChoose}>
-            Preview
+            {t("Preview")}
           </Button>
         )
       }
@@ -85,6 +90,7 @@ function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: ()
 }
 
 function ServerDialog({ server, onClose }: { server: RegistryServer; onClose: () => void }) {
+  const t = useT();
   const { website_url, blanks } = server;
   return (
     <ListedDialog
@@ -93,14 +99,14 @@ function ServerDialog({ server, onClose }: { server: RegistryServer; onClose: ()
       onClose={onClose}
     >
       <Facts>
-        <Fact label="Published as">
+        <Fact label={t("Published as")}>
           <code className="text-xs">{server.name}</code>
         </Fact>
-        <Fact label="Server">
+        <Fact label={t("Server")}>
           <code className="text-xs">{server.url}</code>
         </Fact>
-        <Fact label="Headers">{server.headers.map(({ name }) => name).join(", ") || null}</Fact>
-        <Fact label="Website">
+        <Fact label={t("Headers")}>{server.headers.map(({ name }) => name).join(", ") || null}</Fact>
+        <Fact label={t("Website")}>
           {website_url && (
             <TextLink href={website_url} target="_blank" rel="noreferrer">
               {website_url}
@@ -108,7 +114,9 @@ function ServerDialog({ server, onClose }: { server: RegistryServer; onClose: ()
           )}
         </Fact>
       </Facts>
-      {blanks.length > 0 && <p className="text-muted">What you type below is sent to that server when you preview.</p>}
+      {blanks.length > 0 && (
+        <p className="text-muted">{t("What you type below is sent to that server when you preview.")}</p>
+      )}
       {blanks.map(({ name, description, is_required, is_secret, choices, default: preset }) => {
         const control = { name: `blank.${name}`, required: is_required, defaultValue: preset };
         return (

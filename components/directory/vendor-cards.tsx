@@ -6,6 +6,7 @@ import { useOpenAdded } from "@/components/add-service/use-open-added";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -27,8 +28,9 @@ const authorizations: Record<Vendor["authorization"], { label: string; tone?: To
 };
 
 export function VendorCards({ vendors }: { vendors: Vendor[] }) {
+  const t = useT();
   return (
-    <BrandCards label="Vendors' servers">
+    <BrandCards label={t("Vendors' servers")}>
       {vendors.map((vendor) => (
         <VendorCard key={vendor.url} vendor={vendor} />
       ))}
@@ -37,6 +39,7 @@ export function VendorCards({ vendors }: { vendors: Vendor[] }) {
 }
 
 function VendorCard({ vendor }: { vendor: Vendor }) {
+  const t = useT();
   const add = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: useOpenAdded() }));
   const { name, display_name, url, added_as } = vendor;
   const { label, tone, note } = authorizations[vendor.authorization];
@@ -53,11 +56,11 @@ function VendorCard({ vendor }: { vendor: Vendor }) {
         ) : (
           <Button
             icon={Plus}
-            aria-label={`Add ${display_name}`}
+            aria-label={t("Add {name}", { name: display_name })}
             pending={add.isPending || add.isSuccess}
             onClick={() => add.mutate({ name, display_name, kind: "mcp", url })}
           >
-            Add
+            {t("Add")}
           </Button>
         )
       }

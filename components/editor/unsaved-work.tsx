@@ -2,6 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 
 type Ask = (leave: () => void) => void;
@@ -36,6 +37,7 @@ interface UnsavedWorkGuardProps {
 
 /** Rendered while there is unsaved work, it asks before a reload, a closed tab, a link or Back throws that away. */
 export function UnsavedWorkGuard({ consequence = "Your changes will be lost.", onDiscard }: UnsavedWorkGuardProps) {
+  const t = useT();
   const router = useRouter();
   const [asked, setAsked] = useState<{ leave: () => void }>();
 
@@ -74,9 +76,9 @@ export function UnsavedWorkGuard({ consequence = "Your changes will be lost.", o
   if (!asked) return null;
   return (
     <ConfirmDialog
-      title="Leave without saving?"
+      title={t("Leave without saving?")}
       consequence={consequence}
-      confirmLabel="Discard and leave"
+      confirmLabel={t("Discard and leave")}
       pending={false}
       onClose={() => setAsked(undefined)}
       onConfirm={() => {

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -14,11 +15,12 @@ import { GrowingInput } from "@/components/ui/input";
 import { reasons } from "./report-words";
 
 export function ReportButton({ name }: { name: string }) {
+  const t = useT();
   const [isOpen, setIsOpen] = useState(false);
   return (
     <>
       <Button icon={Flag} onClick={() => setIsOpen(true)}>
-        Report a problem
+        {t("Report a problem")}
       </Button>
       {isOpen && <ReportDialog name={name} onClose={() => setIsOpen(false)} />}
     </>
@@ -26,11 +28,12 @@ export function ReportButton({ name }: { name: string }) {
 }
 
 function ReportDialog({ name, onClose }: { name: string; onClose: () => void }) {
+  const t = useT();
   const report = useMutation(
     useTRPC().report_tool.mutationOptions({
       onSuccess({ status, warning }) {
         const isDismissed = status === "dismissed";
-        toast(isDismissed ? "Added to a report that an admin has dismissed." : "Reported to your admins.", {
+        toast(isDismissed ? t("Added to a report that an admin has dismissed.") : t("Reported to your admins."), {
           description: warning,
         });
         onClose();
@@ -40,9 +43,9 @@ function ReportDialog({ name, onClose }: { name: string; onClose: () => void }) 
   const errors = formErrorsOf(report.error, ["reason", "description"]);
   return (
     <FormDialog
-      title={`Report ${name}`}
-      description="Your admins get it with your name and your latest calls of this tool."
-      submitLabel="Report"
+      title={t("Report {name}", { name })}
+      description={t("Your admins get it with your name and your latest calls of this tool.")}
+      submitLabel={t("Report")}
       pending={report.isPending}
       error={errors.general}
       onSubmit={(values) =>
@@ -50,15 +53,15 @@ function ReportDialog({ name, onClose }: { name: string; onClose: () => void }) 
       }
       onClose={onClose}
     >
-      <FieldGroup legend="Reason" error={errors.fields.reason}>
+      <FieldGroup legend={t("Reason")} error={errors.fields.reason}>
         {Object.entries(reasons).map(([value, words]) => (
           <Choice key={value} type="radio" name="reason" value={value} required {...words} />
         ))}
       </FieldGroup>
       <Field
-        label="Description"
+        label={t("Description")}
         optional
-        hint="What you expected, and what happened."
+        hint={t("What you expected, and what happened.")}
         error={errors.fields.description}
       >
         <GrowingInput name="description" />

@@ -8,13 +8,14 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { describeErrorCode, OutcomeBadge } from "@/components/logs/outcome";
 import { toolHref } from "@/components/tools/tool-params";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount, formatDuration } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { GrowingInput } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -39,6 +40,7 @@ export function ReportTitle({ id, row }: { id: string; row?: Report }) {
 }
 
 export function ReportPeek({ id }: { id: string }) {
+  const t = useT();
   const [page, setPage] = useState(1);
   return (
     <QueryView query={useReport(id, page)}>
@@ -47,32 +49,32 @@ export function ReportPeek({ id }: { id: string }) {
           <Actions report={report} />
           {faults[report.reason] && <Notice tone="info">{faults[report.reason]?.advice}</Notice>}
           <Facts>
-            <Fact label="Status">
+            <Fact label={t("Status")}>
               <ReportStatus report={report} />
             </Fact>
-            <Fact label="Reason">{labelOfReason(report.reason)}</Fact>
-            <Fact label="Reported">
+            <Fact label={t("Reason")}>{labelOfReason(report.reason)}</Fact>
+            <Fact label={t("Reported")}>
               {formatCount(report.count, "time")}, by{" "}
               {report.source === "gateway" ? "Toolgate" : formatCount(report.member_count, "member")}
             </Fact>
-            <Fact label="First">
+            <Fact label={t("First")}>
               <RelativeTime at={report.first_reported_at} />
             </Fact>
-            <Fact label={report.status === "open" ? "Last closed" : "Closed"}>
+            <Fact label={report.status === "open" ? t("Last closed") : t("Closed")}>
               {report.closed_at && (
                 <>
                   <RelativeTime at={report.closed_at} />, by {report.closed_by}
                 </>
               )}
             </Fact>
-            <Fact label="Note">{report.note && <MemberText text={report.note} />}</Fact>
+            <Fact label={t("Note")}>{report.note && <MemberText text={report.note} />}</Fact>
           </Facts>
-          <PeekSection title="Latest filings">
+          <PeekSection title={t("Latest filings")}>
             {entries.some(({ logs, log_ids }) => !logs && log_ids.length > 0) && (
               <p className="text-muted">Their calls are left out, since you can&apos;t search everyone&apos;s log.</p>
             )}
             <div className="rounded-lg border">
-              <ul aria-label="Filings" className="divide-y">
+              <ul aria-label={t("Filings")} className="divide-y">
                 {entries.map((entry, index) => (
                   <Filing key={index} entry={entry} />
                 ))}
@@ -87,6 +89,7 @@ export function ReportPeek({ id }: { id: string }) {
 }
 
 function Filing({ entry: { user_name, description, reported_at, log_ids, logs } }: { entry: Entry }) {
+  const t = useT();
   const prunedCount = logs ? log_ids.length - logs.length : 0;
   return (
     <li className="flex flex-col gap-2 p-3">
@@ -104,16 +107,18 @@ function Filing({ entry: { user_name, description, reported_at, log_ids, logs } 
             {[
               log.user_name !== user_name && log.user_name,
               log.error_code && describeErrorCode(log.error_code),
-              log.duration_ms !== null && formatDuration(log.duration_ms),
+              log.duration_ms !== null && t.duration(log.duration_ms),
             ]
               .filter(Boolean)
               .join(" · ")}
           </span>
-          <TextLink href={`/logs?peek=${log.log_id}`}>View in the log</TextLink>
+          <TextLink href={`/logs?peek=${log.log_id}`}>{t("View in the log")}</TextLink>
         </div>
       ))}
       {prunedCount > 0 && (
-        <p className="text-xs text-muted">The log no longer holds {formatCount(prunedCount, "call")} of these.</p>
+        <p className="text-xs text-muted">
+          {t("The log no longer holds {count, plural, one {# call} other {# calls}} of these.", { count: prunedCount })}
+        </p>
       )}
     </li>
   );
@@ -125,6 +130,7 @@ const closings = {
 };
 
 function Actions({ report }: { report: Report }) {
+  const t = useT();
   const [closing, setClosing] = useState<Closing>();
   const reopen = useMutation(useTRPC().update_report.mutationOptions({ onError: toastFailure }));
   return (
@@ -132,21 +138,21 @@ function Actions({ report }: { report: Report }) {
       {report.status === "open" ? (
         <>
           <Button variant="primary" onClick={() => setClosing("resolved")}>
-            Resolve
+            {t("Resolve")}
           </Button>
-          <Button onClick={() => setClosing("dismissed")}>Dismiss</Button>
+          <Button onClick={() => setClosing("dismissed")}>{t("Dismiss")}</Button>
         </>
       ) : (
         <Button
           pending={reopen.isPending}
           onClick={() => reopen.mutate({ report_id: report.report_id, status: "open" })}
         >
-          Reopen
+          {t("Reopen")}
         </Button>
       )}
       {report.service && (
         <ButtonLink href={`${toolHref(report.tool_name)}?tab=feedback`} prefetch={false} variant="ghost">
-          Open the tool
+          {t("Open the tool")}
         </ButtonLink>
       )}
       {closing && <CloseDialog report={report} status={closing} onClose={() => setClosing(undefined)} />}
@@ -155,6 +161,7 @@ function Actions({ report }: { report: Report }) {
 }
 
 function CloseDialog({ report, status, onClose }: { report: Report; status: Closing; onClose: () => void }) {
+  const t = useT();
   const close = useMutation(
     useTRPC().update_report.mutationOptions({
       onSuccess({ warning }) {
@@ -175,7 +182,7 @@ function CloseDialog({ report, status, onClose }: { report: Report; status: Clos
       onSubmit={(values) => close.mutate({ report_id: report.report_id, status, note: values.text("note") })}
       onClose={onClose}
     >
-      <Field label="Note" optional hint="For the next admin who looks." error={errors.fields.note}>
+      <Field label={t("Note")} optional hint={t("For the next admin who looks.")} error={errors.fields.note}>
         <GrowingInput name="note" defaultValue={report.note ?? ""} />
       </Field>
     </FormDialog>

@@ -1,4 +1,5 @@
 import type { Inputs, Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { capitalized } from "@/components/ui/format";
 import { VisibleText } from "@/components/ui/visible-text";
@@ -43,9 +44,10 @@ export const labelOfReason = (reason: string) => faults[reason]?.label ?? capita
 const statusTones: Record<Report["status"], Tone> = { open: "warning", resolved: "success", dismissed: "neutral" };
 
 export function ReportStatus({ report: { status, reopened_at } }: { report: Report }) {
+  const t = useT();
   return (
     <Badge dot tone={statusTones[status]}>
-      {reopened_at ? "Reopened" : capitalized(status)}
+      {reopened_at ? t("Reopened") : capitalized(status)}
     </Badge>
   );
 }

@@ -6,10 +6,12 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Page, Toolbar } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { Segmented } from "@/components/ui/segmented";
@@ -35,26 +37,26 @@ const whenNone = {
   all: { title: "No reports", text: whoFiles },
 };
 
-const columns: Column<Report>[] = [
-  { header: "Tool", cell: ({ tool_name }) => <code>{tool_name}</code> },
-  { header: "Reason", width: "w-36", cell: ({ reason }) => labelOfReason(reason) },
+const columns = (t: Translate): Column<Report>[] => [
+  { header: t("Tool"), cell: ({ tool_name }) => <code>{tool_name}</code> },
+  { header: t("Reason"), width: "w-36", cell: ({ reason }) => labelOfReason(reason) },
   {
-    header: "Latest",
+    header: t("Latest"),
     show: "wide",
     muted: true,
     cell: ({ reason, latest_description }) => <VisibleText text={latest_description ?? faults[reason]?.advice ?? ""} />,
   },
-  { header: "Status", width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
+  { header: t("Status"), width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
   {
-    header: "From",
+    header: t("From"),
     width: "w-28",
     show: "wide",
     muted: true,
     cell: ({ source, member_count }) => (source === "gateway" ? "Toolgate" : formatCount(member_count, "member")),
   },
-  { header: "Times", width: "w-16", show: "medium", align: "right", cell: ({ count }) => formatNumber(count) },
+  { header: t("Times"), width: "w-16", show: "medium", align: "right", cell: ({ count }) => t.number(count) },
   {
-    header: "When",
+    header: t("When"),
     width: "w-32",
     show: "wide",
     muted: true,
@@ -63,33 +65,37 @@ const columns: Column<Report>[] = [
 ];
 
 export function ReportsView() {
+  const t = useT();
   const [params, setParams] = useQueryStates(reportParams);
   const { status, tool } = params;
   const list = useQuery(useTRPC().list_reports.queryOptions(reportsInput(params)));
   const clear = () => void setParams({ tool: null, page: null });
   return (
-    <Page title="Reports" description="What members, agents and Toolgate itself found wrong, by tool and reason.">
+    <Page
+      title={t("Reports")}
+      description={t("What members, agents and Toolgate itself found wrong, by tool and reason.")}
+    >
       <UnreadableParams params={reportParams} />
       <Toolbar>
         <Segmented
-          label="Status"
+          label={t("Status")}
           value={status}
           options={statuses}
           onChange={(next) => void setParams({ status: next, page: null })}
         />
         {tool && (
-          <Button icon={X} aria-label={`Clear the filter ${tool}`} className="max-w-full" onClick={clear}>
+          <Button icon={X} aria-label={t("Clear the filter {tool}", { tool })} className="max-w-full" onClick={clear}>
             <code className="truncate">{tool}</code>
           </Button>
         )}
       </Toolbar>
-      <QueryView query={list} errorAction={tool ? <Button onClick={clear}>Clear filters</Button> : undefined}>
+      <QueryView query={list} errorAction={tool ? <Button onClick={clear}>{t("Clear filters")}</Button> : undefined}>
         {({ reports, total }) => (
           <PeekTable
-            label="Reports"
+            label={t("Reports")}
             rows={reports}
             rowId={({ report_id }) => report_id}
-            columns={columns}
+            columns={columns(t)}
             empty={
               tool || total > 0 ? (
                 <NoMatches onClear={clear} />
@@ -100,7 +106,7 @@ export function ReportsView() {
               )
             }
             footer={<UrlPager total={total} />}
-            peekLabel="Report details"
+            peekLabel={t("Report details")}
             peek={(id, row) => ({ title: <ReportTitle id={id} row={row} />, content: <ReportPeek id={id} /> })}
           />
         )}

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
 import { formatCount } from "@/components/ui/format";
@@ -18,12 +19,13 @@ import { MembersRatings, OwnRating, RatingSummary } from "./tool-ratings";
 
 /** An admin also sees it for a tool that they can't use, which `get_tool_ratings` would not find. */
 export function ToolFeedback({ name, mayUse }: { name: string; mayUse: boolean }) {
+  const t = useT();
   const manages = useViewer().may("reports:Manage");
   const shared = useQuery(useTRPC().get_tool_ratings.queryOptions({ tool_name: name }, { enabled: !manages }));
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:flex *:min-w-0 *:flex-col *:gap-4 lg:grid-cols-2">
       <div>
-        <Section title="Ratings">
+        <Section title={t("Ratings")}>
           {manages ? (
             <MembersRatings name={name} />
           ) : (
@@ -34,7 +36,7 @@ export function ToolFeedback({ name, mayUse }: { name: string; mayUse: boolean }
       </div>
       <div>
         {mayUse && <OwnRating name={name} />}
-        <Section title="Reports" action={mayUse && <ReportButton name={name} />}>
+        <Section title={t("Reports")} action={mayUse && <ReportButton name={name} />}>
           {manages ? (
             <AllReports name={name} />
           ) : (
@@ -69,8 +71,9 @@ function HowOften({ count, last_reported_at }: OpenReport) {
 }
 
 function OpenReports({ reports }: { reports: OpenReport[] }) {
+  const t = useT();
   return (
-    <Rows label="Reports" none="No report on it is open.">
+    <Rows label={t("Reports")} none={t("No report on it is open.")}>
       {reports.map((report) => (
         <li key={report.reason}>
           {labelOfReason(report.reason)}
@@ -82,11 +85,12 @@ function OpenReports({ reports }: { reports: OpenReport[] }) {
 }
 
 function AllReports({ name }: { name: string }) {
+  const t = useT();
   const list = useQuery(useTRPC().list_reports.queryOptions({ tool_name: name, status: "all" }));
   return (
     <QueryView query={list}>
       {({ reports }) => (
-        <Rows label="Reports" none="Nobody has reported it.">
+        <Rows label={t("Reports")} none={t("Nobody has reported it.")}>
           {reports.map((report) => (
             <li key={report.report_id}>
               <TextLink href={reportsHref({ tool: name, status: "all", peek: report.report_id })}>
@@ -106,14 +110,15 @@ function AllReports({ name }: { name: string }) {
 }
 
 function Recommendations({ name }: { name: string }) {
+  const t = useT();
   const list = useQuery(useTRPC().get_recommendations.queryOptions({ tool_name: name, limit: 5 }));
   return (
-    <Section title="Recommended with it">
+    <Section title={t("Recommended with it")}>
       <QueryView query={list}>
         {({ recommendations, warning }) => (
           <>
             {warning && <p className="text-muted">{warning}</p>}
-            <Rows label="Recommendations" none="There are too few calls to tell.">
+            <Rows label={t("Recommendations")} none={t("There are too few calls to tell.")}>
               {recommendations.map((tool) => (
                 <li key={tool.name}>
                   <TextLink href={toolHref(tool.name)}>

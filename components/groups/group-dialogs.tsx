@@ -9,16 +9,17 @@ import { groupSubject } from "@/components/access/subject";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { NameField } from "@/components/ui/name-field";
 
 export function CreateGroupDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const router = useRouter();
   const create = useMutation(
     useTRPC().create_group.mutationOptions({
@@ -29,15 +30,15 @@ export function CreateGroupDialog({ onClose }: { onClose: () => void }) {
   const { fields, general } = formErrorsOf(create.error, ["name"]);
   return (
     <FormDialog
-      title="Create a group"
-      description="Next you add its members and choose what they may use."
-      submitLabel="Create group"
+      title={t("Create a group")}
+      description={t("Next you add its members and choose what they may use.")}
+      submitLabel={t("Create group")}
       pending={create.isPending || create.isSuccess}
       error={general}
       onSubmit={(values) => create.mutate({ name: values.text("name") })}
       onClose={onClose}
     >
-      <NameField placeholder="Support" error={fields.name} />
+      <NameField placeholder={t("Support")} error={fields.name} />
     </FormDialog>
   );
 }
@@ -48,6 +49,7 @@ interface GroupDialogProps {
 }
 
 export function EditGroupDialog({ group, onClose }: GroupDialogProps) {
+  const t = useT();
   const isOwner = useViewer().me.role === "owner";
   const [seen] = useState(group);
   const update = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: onClose }));
@@ -65,9 +67,9 @@ export function EditGroupDialog({ group, onClose }: GroupDialogProps) {
 
   return (
     <FormDialog
-      title={`Edit ${seen.name}`}
-      description="Its rules and policies stay as they are."
-      submitLabel="Save"
+      title={t("Edit {name}", { name: seen.name })}
+      description={t("Its rules and policies stay as they are.")}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={general}
       onSubmit={submit}
@@ -76,9 +78,11 @@ export function EditGroupDialog({ group, onClose }: GroupDialogProps) {
       <NameField defaultValue={seen.name} error={fields.name} />
       {isOwner && (
         <Field
-          label="Provider's group"
+          label={t("Provider's group")}
           optional
-          hint="At each single sign-on, a person is put in this group or taken out of it, by whether the provider lists them under this name."
+          hint={t(
+            "At each single sign-on, a person is put in this group or taken out of it, by whether the provider lists them under this name.",
+          )}
           error={fields.sso_group}
         >
           <Input name="sso_group" defaultValue={seen.sso_group ?? ""} />
@@ -89,21 +93,25 @@ export function EditGroupDialog({ group, onClose }: GroupDialogProps) {
 }
 
 export function DeleteGroupDialog({ group, onClose }: GroupDialogProps) {
+  const t = useT();
   const router = useRouter();
   const remove = useMutation(
     useTRPC().delete_group.mutationOptions({
       meta: { skipRefresh: true },
       onSuccess() {
-        toast(`Deleted ${group.name}.`);
+        toast(t("Deleted {name}.", { name: group.name }));
         router.replace("/groups");
       },
     }),
   );
   return (
     <ConfirmDialog
-      title={`Delete ${group.name}?`}
-      consequence={`What it grants, denies and constrains ends for its ${formatCount(group.member_count, "member")}, who stay in the organization. This can't be undone.`}
-      confirmLabel="Delete group"
+      title={t("Delete {name}?", { name: group.name })}
+      consequence={t(
+        "What it grants, denies and constrains ends for its {count, plural, one {# member} other {# members}}, who stay in the organization. This can't be undone.",
+        { count: group.member_count },
+      )}
+      confirmLabel={t("Delete group")}
       pending={remove.isPending || remove.isSuccess}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ group_id: group.group_id })}

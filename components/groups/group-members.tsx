@@ -10,6 +10,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group, Member } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { memberColumns } from "@/components/members/member-columns";
 import { groupMembersInput } from "@/components/members/member-params";
 import { useMemberSource } from "@/components/pickers/option-sources";
@@ -28,6 +29,7 @@ import { describeGroupSource } from "./group-source";
 import { LeaveGroupButton } from "./leave-group-button";
 
 export function GroupMembers({ group }: { group: Group }) {
+  const t = useT();
   const trpc = useTRPC();
   const mayEdit = useViewer().may("groups:Manage");
   const [isAdding, setAdding] = useState(false);
@@ -37,44 +39,43 @@ export function GroupMembers({ group }: { group: Group }) {
   const source = describeGroupSource(group);
 
   const leaveColumn: Column<Member> = {
-    header: "Membership",
+    header: t("Membership"),
     width: "w-28",
     align: "right",
     cell: (member) => <LeaveGroupButton group={group} member={member} />,
   };
   const noMembers = (
-    <EmptyState icon={Users} title="Nobody is in this group">
-      Its rules hold for the people and agents who are added here.
+    <EmptyState icon={Users} title={t("Nobody is in this group")}>
+      {t("Its rules hold for the people and agents who are added here.")}
     </EmptyState>
   );
   return (
     <>
       {source && (
-        <Notice
-          tone="info"
-          title="A change made here may be overwritten"
-        >{`${source}, decides who is in this group.`}</Notice>
+        <Notice tone="info" title={t("A change made here may be overwritten")}>
+          {t("{source}, decides who is in this group.", { source })}
+        </Notice>
       )}
       <Toolbar>
         <SearchInput
-          label="Search by name or email"
+          label={t("Search by name or email")}
           value={q}
           onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
         />
         {mayEdit && (
           <Button icon={Plus} onClick={() => setAdding(true)}>
-            Add members
+            {t("Add members")}
           </Button>
         )}
       </Toolbar>
       <QueryView query={list}>
         {({ users, total }) => (
           <DataTable
-            label="Members"
+            label={t("Members")}
             rows={users}
             rowId={(member) => member.user_id}
             rowHref={(member) => `/members/${member.user_id}`}
-            columns={mayEdit ? [...memberColumns, leaveColumn] : memberColumns}
+            columns={mayEdit ? [...memberColumns(t), leaveColumn] : memberColumns(t)}
             empty={q || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noMembers}
             footer={<UrlPager total={total} />}
           />
@@ -86,6 +87,7 @@ export function GroupMembers({ group }: { group: Group }) {
 }
 
 function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group; onClose: () => void }) {
+  const t = useT();
   const { me } = useViewer();
   const source = useMemberSource({}, (member) =>
     member.groups.some((one) => one.group_id === group_id) ? "Already in this group." : ownerOnlyReason(me, member),
@@ -93,22 +95,22 @@ function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group
   const add = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
-      title={`Add members to ${name}`}
-      description="The group's rules and policies hold for them from their next call."
-      submitLabel="Add to group"
+      title={t("Add members to {name}", { name })}
+      description={t("The group's rules and policies hold for them from their next call.")}
+      submitLabel={t("Add to group")}
       pending={add.isPending}
       error={failureMessageOf(add.error)}
       onSubmit={(values) => add.mutate({ group_id, add_user_ids: values.list("members") })}
       onClose={onClose}
     >
       <MultiPickerField
-        label="People and agents"
+        label={t("People and agents")}
         name="members"
-        prompt="Choose a member"
+        prompt={t("Choose a member")}
         hint={
           me.role === "owner"
             ? undefined
-            : "If you add yourself to a group that limits you, only an owner can take you out again."
+            : t("If you add yourself to a group that limits you, only an owner can take you out again.")
         }
         source={source}
       />

@@ -7,14 +7,15 @@ import { groupTabs } from "@/components/access/subject-tab-params";
 import { SubjectTabs } from "@/components/access/subject-tabs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { DeleteGroupDialog, EditGroupDialog } from "./group-dialogs";
 import { GroupMembers } from "./group-members";
 
 export function GroupView({ id }: { id: string }) {
+  const t = useT();
   const query = useQuery(useTRPC().get_group.queryOptions({ group_id: id }));
   const mayEdit = useViewer().may("groups:Manage");
   const [dialog, setDialog] = useState<"edit" | "delete">();
@@ -24,14 +25,14 @@ export function GroupView({ id }: { id: string }) {
       {(group) => (
         <Page
           title={group.name}
-          parent={{ href: "/groups", label: "Groups" }}
-          description={formatCount(group.member_count, "member")}
+          parent={{ href: "/groups", label: t("Groups") }}
+          description={t("{count, plural, one {# member} other {# members}}", { count: group.member_count })}
           actions={
             mayEdit && (
               <>
-                <Button onClick={() => setDialog("edit")}>Edit group</Button>
+                <Button onClick={() => setDialog("edit")}>{t("Edit group")}</Button>
                 <Button variant="caution" onClick={() => setDialog("delete")}>
-                  Delete group
+                  {t("Delete group")}
                 </Button>
               </>
             )

@@ -9,11 +9,12 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -23,18 +24,19 @@ import { CreateGroupDialog } from "./group-dialogs";
 import { groupListInput, groupListParams } from "./group-params";
 import { describeGroupSource } from "./group-source";
 
-const columns: Column<Group>[] = [
-  { header: "Name", cell: (group) => <span className="font-medium">{group.name}</span> },
+const columns = (t: Translate): Column<Group>[] => [
+  { header: t("Name"), cell: (group) => <span className="font-medium">{group.name}</span> },
   {
-    header: "Members come from",
+    header: t("Members come from"),
     show: "medium",
     muted: true,
     cell: (group) => describeGroupSource(group) ?? "Admins' choice",
   },
-  { header: "Members", width: "w-24", align: "right", cell: (group) => formatNumber(group.member_count) },
+  { header: t("Members"), width: "w-24", align: "right", cell: (group) => t.number(group.member_count) },
 ];
 
 export function GroupsView() {
+  const t = useT();
   const trpc = useTRPC();
   const router = useRouter();
   const mayCreate = useViewer().may("groups:Manage");
@@ -48,26 +50,26 @@ export function GroupsView() {
   const noGroups = (
     <EmptyState
       icon={UsersRound}
-      title="No groups yet"
-      action={mayCreate && <Button onClick={dialog.open}>Create the first group</Button>}
+      title={t("No groups yet")}
+      action={mayCreate && <Button onClick={dialog.open}>{t("Create the first group")}</Button>}
     >
-      Grant a service to a group once, and everyone in it may use it.
+      {t("Grant a service to a group once, and everyone in it may use it.")}
     </EmptyState>
   );
   return (
     <Page
-      title="Groups"
-      description="People and agents who share tool access and policies."
+      title={t("Groups")}
+      description={t("People and agents who share tool access and policies.")}
       actions={
         mayCreate && (
           <Button variant="primary" icon={Plus} onClick={dialog.open}>
-            Create group
+            {t("Create group")}
           </Button>
         )
       }
     >
       <SearchInput
-        label="Search groups"
+        label={t("Search groups")}
         value={q}
         onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
       />
@@ -75,12 +77,12 @@ export function GroupsView() {
       <QueryView query={list}>
         {({ groups, total }) => (
           <DataTable
-            label="Groups"
+            label={t("Groups")}
             rows={groups}
             rowId={(group) => group.group_id}
             rowHref={groupHref}
             onOpen={(group) => router.push(groupHref(group))}
-            columns={columns}
+            columns={columns(t)}
             empty={q || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noGroups}
             footer={<UrlPager total={total} />}
           />

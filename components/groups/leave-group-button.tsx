@@ -7,11 +7,13 @@ import { memberSubject, ownerOnlyReason } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group, Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 
 export function LeaveGroupButton({ group, member }: { group: Pick<Group, "group_id" | "name">; member: Member }) {
+  const t = useT();
   const { me } = useViewer();
   const [isAsking, setAsking] = useState(false);
   const leave = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: () => setAsking(false) }));
@@ -24,13 +26,13 @@ export function LeaveGroupButton({ group, member }: { group: Pick<Group, "group_
         disabledReason={ownerOnlyReason(me, member)}
         onClick={() => setAsking(true)}
       >
-        Take out
+        {t("Take out")}
       </Button>
       {isAsking && (
         <ConfirmDialog
           title={`${label}?`}
-          consequence="What the group grants, denies and constrains ends for them from their next call."
-          confirmLabel="Take out"
+          consequence={t("What the group grants, denies and constrains ends for them from their next call.")}
+          confirmLabel={t("Take out")}
           pending={leave.isPending}
           error={failureMessageOf(leave.error)}
           onConfirm={() => leave.mutate({ group_id: group.group_id, remove_user_ids: [member.user_id] })}

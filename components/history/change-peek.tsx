@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import type { Change } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
@@ -8,12 +9,13 @@ import { ExactTime } from "@/components/ui/time";
 import { changedFields, describeAuthor, describeChange, describeField, describeValue } from "./describe-change";
 
 export function ChangePeek({ change }: { change: Change }) {
+  const t = useT();
   const { before, after } = change;
   const changed = changedFields(change);
   const fields = Object.keys({ ...before, ...after });
   const sides = [
-    { label: "Before", state: before },
-    { label: "After", state: after },
+    { label: t("Before"), state: before },
+    { label: t("After"), state: after },
   ].filter(({ state }) => state);
   return (
     <>
@@ -21,23 +23,23 @@ export function ChangePeek({ change }: { change: Change }) {
         <Prose text={describeChange(change)} />
       </p>
       <Facts>
-        <Fact label="When">
+        <Fact label={t("When")}>
           <ExactTime at={change.timestamp} />
         </Fact>
-        <Fact label="By">{describeAuthor(change)}</Fact>
-        <Fact label="Concerns">{change.subject_name}</Fact>
-        <Fact label="From">{change.source_address}</Fact>
-        <Fact label="With the key">{change.key_id && <CopyableId id={change.key_id} label="key ID" />}</Fact>
-        <Fact label="Operation">
+        <Fact label={t("By")}>{describeAuthor(change)}</Fact>
+        <Fact label={t("Concerns")}>{change.subject_name}</Fact>
+        <Fact label={t("From")}>{change.source_address}</Fact>
+        <Fact label={t("With the key")}>{change.key_id && <CopyableId id={change.key_id} label={t("key ID")} />}</Fact>
+        <Fact label={t("Operation")}>
           <code className="text-xs">{change.operation}</code>
         </Fact>
         <Fact label="ID">
-          <CopyableId id={change.change_id} label="change ID" />
+          <CopyableId id={change.change_id} label={t("change ID")} />
         </Fact>
       </Facts>
       {fields.length > 0 && (
-        <PeekSection title="Before and after">
-          <table aria-label="Before and after" className="w-full table-fixed text-left wrap-anywhere">
+        <PeekSection title={t("Before and after")}>
+          <table aria-label={t("Before and after")} className="w-full table-fixed text-left wrap-anywhere">
             <thead className="text-xs text-muted">
               <tr>
                 {["Field", ...sides.map(({ label }) => label)].map((label) => (

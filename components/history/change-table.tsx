@@ -7,6 +7,8 @@ import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Change } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Pager } from "@/components/ui/pager";
@@ -17,18 +19,18 @@ import { changeListInput, changeParams, changeTypeLabels } from "./change-params
 import { ChangePeek } from "./change-peek";
 import { describeAuthor, describeChange } from "./describe-change";
 
-const columns: Column<Change>[] = [
+const columns = (t: Translate): Column<Change>[] => [
   {
-    header: "Change",
+    header: t("Change"),
     cell: (change) => (
       <span className="block py-2 wrap-anywhere whitespace-normal">
         <Prose text={describeChange(change)} />
       </span>
     ),
   },
-  { header: "By", width: "w-40", show: "medium", muted: true, cell: describeAuthor },
+  { header: t("By"), width: "w-40", show: "medium", muted: true, cell: describeAuthor },
   {
-    header: "When",
+    header: t("When"),
     width: "w-24",
     align: "right",
     muted: true,
@@ -38,23 +40,24 @@ const columns: Column<Change>[] = [
 
 /** The changes that the address asks for, or only those among them that concern `subjectId`. */
 export function ChangeTable({ subjectId }: { subjectId?: string }) {
+  const t = useT();
   const [params, setParams] = useQueryStates(changeParams);
   const list = useQuery(
     useTRPC().list_changes.queryOptions(changeListInput(params, subjectId), { placeholderData: keepPreviousData }),
   );
   const noChanges = (
-    <EmptyState icon={History} title="No changes yet">
-      Each change and sign-in is listed here, with who made it.
+    <EmptyState icon={History} title={t("No changes yet")}>
+      {t("Each change and sign-in is listed here, with who made it.")}
     </EmptyState>
   );
   return (
     <QueryView query={list}>
       {({ changes, total, revision }) => (
         <PeekTable
-          label="Changes"
+          label={t("Changes")}
           rows={changes}
           rowId={(change) => change.change_id}
-          columns={columns}
+          columns={columns(t)}
           empty={subjectId && total === 0 ? noChanges : <NoMatches onClear={() => void setParams(null)} />}
           footer={
             <Pager
@@ -64,7 +67,7 @@ export function ChangeTable({ subjectId }: { subjectId?: string }) {
               onChange={(page) => void setParams({ page, revision: page === 1 ? null : revision })}
             />
           }
-          peekLabel="Change details"
+          peekLabel={t("Change details")}
           peek={(_id, change) =>
             change && { title: changeTypeLabels[change.type], content: <ChangePeek change={change} /> }
           }

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useViewer } from "@/components/shell/viewer";
 import { FilterSelect } from "@/components/ui/filter-select";
@@ -16,32 +17,38 @@ const typeOptions = [
 ];
 
 export function HistoryView() {
+  const t = useT();
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(changeParams);
   const filter = (change: Partial<typeof params>) =>
     void setParams({ ...change, page: null, revision: null }, { history: "replace" });
   return (
-    <Page title="Change history" description="Every management change and sign-in, newest first.">
+    <Page title={t("Change history")} description={t("Every management change and sign-in, newest first.")}>
       <Toolbar>
-        <FilterSelect label="Type" value={params.type} options={typeOptions} onChange={(type) => filter({ type })} />
+        <FilterSelect
+          label={t("Type")}
+          value={params.type}
+          options={typeOptions}
+          onChange={(type) => filter({ type })}
+        />
         {may("members:Read") && (
           <>
             <MemberFilter
-              label="By"
-              anyLabel="By anyone"
+              label={t("By")}
+              anyLabel={t("By anyone")}
               value={params.author}
               onChange={(author) => filter({ author })}
             />
             <MemberFilter
-              label="About"
-              anyLabel="About anyone"
+              label={t("About")}
+              anyLabel={t("About anyone")}
               value={params.subject}
               onChange={(subject) => filter({ subject })}
             />
           </>
         )}
-        <TimeFilter label="From" value={params.from} onChange={(from) => filter({ from })} />
-        <TimeFilter label="Until" value={params.until} onChange={(until) => filter({ until })} />
+        <TimeFilter label={t("From")} value={params.from} onChange={(from) => filter({ from })} />
+        <TimeFilter label={t("Until")} value={params.until} onChange={(until) => filter({ until })} />
       </Toolbar>
       <UnreadableParams params={changeParams} />
       <ChangeTable />

@@ -1,6 +1,7 @@
 "use client";
 
 import { Figures } from "@/components/charts/figure";
+import { useT } from "@/components/i18n/use-t";
 import { logScope } from "@/components/logs/log-params";
 import { NoCalls } from "@/components/logs/no-calls";
 import { QuotaFigure } from "@/components/overview/quota-figure";
@@ -13,17 +14,18 @@ import { recentDays, visibleActivity } from "./home-queries";
 import { RecentCalls } from "./recent-calls";
 
 export function Activity() {
+  const t = useT();
   const { me, publicUrl } = useViewer();
   const visible = visibleActivity(me);
   const endpoint = (
     <p className="flex h-8 items-center gap-2 rounded-md border pr-0.5 pl-2.5">
       <span className="text-xs font-medium text-muted">MCP</span>
-      <CopyableId id={`${publicUrl}/mcp`} label="MCP address" />
+      <CopyableId id={`${publicUrl}/mcp`} label={t("MCP address")} />
     </p>
   );
   return (
     <Page
-      title="Home"
+      title={t("Home")}
       description={`${logScope(me) === "self" ? "Your calls" : "Calls"} in ${me.organization.name}.`}
       actions={endpoint}
     >
@@ -36,10 +38,10 @@ export function Activity() {
       )}
       {visible.calls && (
         <Section
-          title="Recent calls"
+          title={t("Recent calls")}
           action={
             <ButtonLink href="/logs" prefetch={false} variant="ghost">
-              View all
+              {t("View all")}
             </ButtonLink>
           }
         >

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { Figures } from "@/components/charts/figure";
+import { useT } from "@/components/i18n/use-t";
 import { logLinkUnder } from "@/components/overview/log-links";
 import { overviewPollMs } from "@/components/overview/overview-params";
 import { TotalFigure } from "@/components/overview/total-figure";
@@ -16,6 +17,7 @@ const figures = ["count", "success", "failed", "refused"] as const;
 
 /** The Overview's own totals for the last day. */
 export function CallCounts({ service }: { service?: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const query = useQuery(
@@ -23,11 +25,11 @@ export function CallCounts({ service }: { service?: string }) {
   );
   const overviewLink = (
     <ButtonLink href={{ pathname: "/overview", query: service && { service } }} prefetch={false} variant="ghost">
-      View charts
+      {t("View charts")}
     </ButtonLink>
   );
   return (
-    <Section title="Last 24 hours" action={overviewLink}>
+    <Section title={t("Last 24 hours")} action={overviewLink}>
       <QueryView query={query}>
         {(overview) => (
           <Figures className="grid-cols-2 @xl:grid-cols-4">

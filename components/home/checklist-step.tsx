@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 
 interface ChecklistStepProps {
   number: number;
@@ -17,13 +18,14 @@ const markers = {
 };
 
 export function ChecklistStep({ number, title, description, state, children }: ChecklistStepProps) {
+  const t = useT();
   return (
     <li aria-current={state === "current" ? "step" : undefined} className="group flex gap-3 sm:gap-4">
       <div className="flex flex-col items-center">
         <span
           className={clsx("grid size-6 shrink-0 place-items-center rounded-full text-xs font-semibold", markers[state])}
         >
-          {state === "done" ? <Check role="img" aria-label="Done" className="size-3.5" /> : number}
+          {state === "done" ? <Check role="img" aria-label={t("Done")} className="size-3.5" /> : number}
         </span>
         <span className="my-1.5 flex-1 border-l group-last:hidden" />
       </div>

@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { ConnectGuide, type NewKey } from "@/components/connect/connect-guide";
+import { useT } from "@/components/i18n/use-t";
 import { CreateKeyDialog } from "@/components/keys/create-key-dialog";
 import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
@@ -27,6 +28,7 @@ const waitingForCall = (
 );
 
 export function Checklist({ onFinish }: { onFinish: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const progress = useQuery(
     trpc.get_setup_progress.queryOptions(
@@ -37,13 +39,14 @@ export function Checklist({ onFinish }: { onFinish: () => void }) {
     ),
   );
   return (
-    <Page title="Get started" description="Four steps to your first governed call.">
+    <Page title={t("Get started")} description={t("Four steps to your first governed call.")}>
       <QueryView query={progress}>{(loaded) => <Steps progress={loaded} onFinish={onFinish} />}</QueryView>
     </Page>
   );
 }
 
 function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]; onFinish: () => void }) {
+  const t = useT();
   const [dialog, setDialog] = useState<"service" | "agent" | "key">();
   const [usesBuiltins, setUsesBuiltins] = useState(false);
   const [signsIn, setSignsIn] = useState(false);
@@ -68,64 +71,66 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
       <ol className="mt-2 max-w-3xl">
         <ChecklistStep
           number={1}
-          title="Add a service"
+          title={t("Add a service")}
           state={stateOf(hasService, true)}
           description={
             hasOwnService
               ? `${formatCount(progress.service_count, "service")} with ${formatCount(progress.tool_count, "tool")}.`
-              : "An MCP server, any API, or an account such as Gmail or GitHub. Agents never hold its credential. Hacker News and Wikimedia Commons work already."
+              : t(
+                  "An MCP server, any API, or an account such as Gmail or GitHub. Agents never hold its credential. Hacker News and Wikimedia Commons work already.",
+                )
           }
         >
           {!hasOwnService && (
             <div className="flex flex-wrap gap-2">
               <Button variant={hasService ? undefined : "primary"} icon={Plus} onClick={() => setDialog("service")}>
-                Add service
+                {t("Add service")}
               </Button>
-              <ButtonLink href="/connections">Connect an account</ButtonLink>
-              {!hasService && <Button onClick={() => setUsesBuiltins(true)}>Start with Hacker News</Button>}
+              <ButtonLink href="/connections">{t("Connect an account")}</ButtonLink>
+              {!hasService && <Button onClick={() => setUsesBuiltins(true)}>{t("Start with Hacker News")}</Button>}
             </div>
           )}
         </ChecklistStep>
         <ChecklistStep
           number={2}
-          title="Create an agent and its key"
+          title={t("Create an agent and its key")}
           state={stateOf(hasCaller, hasService)}
           description={
             hasAgent
-              ? `${formatCount(progress.agent_count, "agent")} created.`
-              : "Choose which services it may use. A client of your own needs no key: it can sign in as you."
+              ? t("{count, plural, one {# agent} other {# agents}} created.", { count: progress.agent_count })
+              : t("Choose which services it may use. A client of your own needs no key: it can sign in as you.")
           }
         >
           {hasService && !hasAgent && (
             <div className="flex flex-wrap gap-2">
               <Button variant={signsIn ? undefined : "primary"} icon={Plus} onClick={() => setDialog("agent")}>
-                Create agent
+                {t("Create agent")}
               </Button>
-              {!signsIn && <Button onClick={() => setSignsIn(true)}>Connect as myself</Button>}
+              {!signsIn && <Button onClick={() => setSignsIn(true)}>{t("Connect as myself")}</Button>}
             </div>
           )}
         </ChecklistStep>
         <ChecklistStep
           number={3}
-          title="Connect a client"
+          title={t("Connect a client")}
           state={stateOf(isDone, isReady)}
           description={
             hasLostKey
-              ? "A key is shown only once. If you no longer have yours, create another."
-              : "One step gives Claude, Cursor, VS Code or Codex every tool that its member may use."
+              ? t("A key is shown only once. If you no longer have yours, create another.")
+              : t("One step gives Claude, Cursor, VS Code or Codex every tool that its member may use.")
           }
         >
           {showsGuide && <ConnectGuide newKey={newKey} />}
-          {hasLostKey && <Button onClick={() => setDialog("key")}>Create another key</Button>}
+          {hasLostKey && <Button onClick={() => setDialog("key")}>{t("Create another key")}</Button>}
         </ChecklistStep>
         <ChecklistStep
           number={4}
-          title="See the first call"
+          title={t("See the first call")}
           state={stateOf(isDone, false)}
           description={
             isDone
-              ? "It worked. Every call is checked against your rules and recorded like this."
-              : "Calls and refusals appear here as they happen."
+              ? t("It worked. Every call is checked against your rules and recorded like this.")
+              : t("Calls and refusals appear here as they happen.")
           }
         >
           {isReady && (
@@ -133,7 +138,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
               {seesCalls ? <RecentCalls empty={waitingForCall} /> : !isDone && waitingForCall}
               {isDone && (
                 <Button variant="primary" onClick={onFinish}>
-                  Finish setup
+                  {t("Finish setup")}
                 </Button>
               )}
             </>

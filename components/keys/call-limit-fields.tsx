@@ -1,17 +1,20 @@
+import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { Input } from "@/components/ui/input";
 
 export function RateLimitField({ error }: { error?: string }) {
+  const t = useT();
   return (
-    <Field label="Calls per minute" optional error={error}>
-      <Input name="rate_limit_per_minute" type="number" min={1} placeholder="The plan's limit" />
+    <Field label={t("Calls per minute")} optional error={error}>
+      <Input name="rate_limit_per_minute" type="number" min={1} placeholder={t("The plan's limit")} />
     </Field>
   );
 }
 
 export function ConfirmationChoice({ organization }: { organization: { force_confirmation: boolean } }) {
+  const t = useT();
   if (organization.force_confirmation) {
     return (
       <>
@@ -21,8 +24,8 @@ export function ConfirmationChoice({ organization }: { organization: { force_con
           type="checkbox"
           checked
           disabled
-          label="Confirm writes"
-          hint="The organization forces this on all keys."
+          label={t("Confirm writes")}
+          hint={t("The organization forces this on all keys.")}
         />
       </>
     );
@@ -32,8 +35,8 @@ export function ConfirmationChoice({ organization }: { organization: { force_con
       type="checkbox"
       name="require_confirmation"
       defaultChecked
-      label="Confirm writes"
-      hint="A tool that changes something runs only once the caller confirms its arguments."
+      label={t("Confirm writes")}
+      hint={t("A tool that changes something runs only once the caller confirms its arguments.")}
     />
   );
 }

@@ -5,6 +5,8 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { NewKey } from "@/components/connect/connect-guide";
+import { msg } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { useMemberSource, type OptionSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
@@ -25,6 +27,7 @@ interface CreateKeyDialogProps {
 }
 
 export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogProps) {
+  const t = useT();
   const { me, may } = useViewer();
   const agentSource = useMemberSource({ kind: "agent" });
   const [holder, setHolder] = useState<NewKey["owner"]>(owner ?? me);
@@ -47,7 +50,7 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
   const holderName = holder.user_id === me.user_id ? `${holder.name} (you)` : holder.name;
   const holderSource: OptionSource = {
     ...agentSource,
-    noun: "agents",
+    noun: msg("agents"),
     async find(query) {
       const { options, total } = await agentSource.find(query);
       return query
@@ -69,9 +72,9 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
 
   return (
     <FormDialog
-      title="Create a key"
-      description="A key acts as its member, and can never do more than they may."
-      submitLabel="Create key"
+      title={t("Create a key")}
+      description={t("A key acts as its member, and can never do more than they may.")}
+      submitLabel={t("Create key")}
       wide
       pending={create.isPending}
       error={general}
@@ -79,10 +82,14 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
       onClose={onClose}
     >
       <FormRow>
-        <NameField placeholder="Work laptop" error={fields.name} />
-        <FieldGroup legend="Member">
+        <NameField placeholder={t("Work laptop")} error={fields.name} />
+        <FieldGroup legend={t("Member")}>
           {!owner && may("agents:Manage") ? (
-            <Picker label="Member" source={holderSource} onPick={({ id, name }) => setHolder({ user_id: id, name })}>
+            <Picker
+              label={t("Member")}
+              source={holderSource}
+              onPick={({ id, name }) => setHolder({ user_id: id, name })}
+            >
               {holderName}
             </Picker>
           ) : (

@@ -1,4 +1,5 @@
 import type { KeyRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Fact, Facts } from "@/components/ui/facts";
 import { formatCount } from "@/components/ui/format";
@@ -11,26 +12,29 @@ type Limits = Pick<
 
 /** Of a key or a connected app. */
 export function KeyLimits({ limits }: { limits: Limits }) {
+  const t = useT();
   const { me } = useViewer();
   return (
-    <PeekSection title="Limits">
+    <PeekSection title={t("Limits")}>
       <Facts>
-        <Fact label="Scopes">
+        <Fact label={t("Scopes")}>
           <Names names={limits.scopes} />
         </Fact>
-        <Fact label="Services">
+        <Fact label={t("Services")}>
           <Names names={limits.allowed_services} />
         </Fact>
-        <Fact label="Tools">
+        <Fact label={t("Tools")}>
           <Names names={limits.allowed_tools} />
         </Fact>
-        <Fact label="Rate">
+        <Fact label={t("Rate")}>
           {limits.rate_limit_per_minute
             ? `${formatCount(limits.rate_limit_per_minute, "call")} a minute`
-            : "The plan's limit"}
+            : t("The plan's limit")}
         </Fact>
-        <Fact label="Writes">
-          {limits.require_confirmation || me.organization.force_confirmation ? "Need confirmation" : "Run at once"}
+        <Fact label={t("Writes")}>
+          {limits.require_confirmation || me.organization.force_confirmation
+            ? t("Need confirmation")
+            : t("Run at once")}
         </Fact>
       </Facts>
     </PeekSection>

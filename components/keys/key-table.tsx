@@ -10,6 +10,8 @@ import type { KeyRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import type { NewKey } from "@/components/connect/connect-guide";
 import { NewKeyDialog } from "@/components/connect/new-key-dialog";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -21,25 +23,25 @@ import { KeyPeek } from "./key-peek";
 import { KeyStatus } from "./key-status";
 import { RotateKeyDialog } from "./rotate-key-dialog";
 
-const columns: Column<KeyRow>[] = [
-  { header: "Name", cell: (key) => <span className="font-medium">{key.name}</span> },
-  { header: "Key", width: "w-20", muted: true, cell: (key) => <code className="text-xs">…{key.hint}</code> },
-  { header: "Member", show: "medium", muted: true, cell: (key) => key.user_name },
+const columns = (t: Translate): Column<KeyRow>[] => [
+  { header: t("Name"), cell: (key) => <span className="font-medium">{key.name}</span> },
+  { header: t("Key"), width: "w-20", muted: true, cell: (key) => <code className="text-xs">…{key.hint}</code> },
+  { header: t("Member"), show: "medium", muted: true, cell: (key) => key.user_name },
   {
-    header: "Last used",
+    header: t("Last used"),
     width: "w-28",
     show: "wide",
     muted: true,
     cell: (key) => (key.last_used_at ? <RelativeTime at={key.last_used_at} /> : "Never"),
   },
   {
-    header: "Expires",
+    header: t("Expires"),
     width: "w-28",
     show: "wide",
     muted: true,
     cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : "Never"),
   },
-  { header: "Status", width: "w-28", align: "right", cell: (key) => <KeyStatus apiKey={key} /> },
+  { header: t("Status"), width: "w-28", align: "right", cell: (key) => <KeyStatus apiKey={key} /> },
 ];
 
 interface KeyTableProps {
@@ -50,6 +52,7 @@ interface KeyTableProps {
 }
 
 export function KeyTable({ userId, mayCreate }: KeyTableProps) {
+  const t = useT();
   const trpc = useTRPC();
   const dialog = useCreateDialog();
   // Kept here, since the new key can push the old one's row, and its peek, off the page.
@@ -61,12 +64,12 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
   const noKeys = (
     <EmptyState
       icon={KeyRound}
-      title="No keys yet"
-      action={mayCreate && <Button onClick={dialog.open}>Create the first key</Button>}
+      title={t("No keys yet")}
+      action={mayCreate && <Button onClick={dialog.open}>{t("Create the first key")}</Button>}
     >
       {mayCreate
-        ? "A key connects Claude Code, Cursor or any other client to Toolgate."
-        : "People create their own keys."}
+        ? t("A key connects Claude Code, Cursor or any other client to Toolgate.")
+        : t("People create their own keys.")}
     </EmptyState>
   );
 
@@ -75,13 +78,13 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
       <QueryView query={list}>
         {({ keys, total }) => (
           <PeekTable
-            label="Keys"
+            label={t("Keys")}
             rows={keys}
             rowId={(key) => key.key_id}
-            columns={columns}
+            columns={columns(t)}
             empty={total === 0 ? noKeys : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
-            peekLabel="Key details"
+            peekLabel={t("Key details")}
             peek={(_id, key) =>
               key && { title: key.name, content: <KeyPeek apiKey={key} onRotate={() => setRotating(key)} /> }
             }

@@ -1,5 +1,6 @@
 "use client";
 
+import { useT } from "@/components/i18n/use-t";
 import { Page } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -8,13 +9,14 @@ import { keyListParams } from "./key-params";
 import { KeyTable } from "./key-table";
 
 export function KeysView() {
+  const t = useT();
   return (
     <Page
-      title="Keys"
+      title={t("Keys")}
       description={
         <>
           What clients send to act as a person or an agent, over MCP and REST. Clients that sign in are under{" "}
-          <TextLink href="/apps">Connected apps</TextLink>.
+          <TextLink href="/apps">{t("Connected apps")}</TextLink>.
         </>
       }
       actions={<CreateKeyButton />}

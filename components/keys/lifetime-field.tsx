@@ -1,6 +1,6 @@
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
-import { formatCount } from "@/components/ui/format";
 import { Select } from "@/components/ui/input";
 
 const lifetimesInDays = [7, 30, 90, 365];
@@ -11,12 +11,15 @@ interface LifetimeFieldProps {
 }
 
 export function LifetimeField({ organization, error }: LifetimeFieldProps) {
+  const t = useT();
   const maxDays = organization.max_key_lifetime_days;
   return (
-    <Field label="Expires" error={error}>
+    <Field label={t("Expires")} error={error}>
       <Select name="lifetime">
         {/* With no date, the server gives the longest lifetime that it allows. */}
-        <option value="">{maxDays ? `In ${formatCount(maxDays, "day")} (the limit)` : "Never"}</option>
+        <option value="">
+          {maxDays ? t("In {count, plural, one {# day} other {# days}} (the limit)", { count: maxDays }) : t("Never")}
+        </option>
         {lifetimesInDays
           .filter((days) => days < (maxDays ?? Infinity))
           .map((days) => (

@@ -1,15 +1,17 @@
+import { useT } from "@/components/i18n/use-t";
 import { useServiceSource, useToolSource, type OptionSource } from "@/components/pickers/option-sources";
 import { MultiPickerField } from "@/components/pickers/picker-fields";
 import { FormRow, type FormValues } from "@/components/ui/form";
 
 export function ReachFields({ errors }: { errors: { allowed_services?: string; allowed_tools?: string } }) {
+  const t = useT();
   return (
     <FormRow>
       <MultiPickerField
-        label="Only these services"
+        label={t("Only these services")}
         name="allowed_services"
-        prompt="Add a service"
-        hint="With none, any that its member may use."
+        prompt={t("Add a service")}
+        hint={t("With none, any that its member may use.")}
         source={useServiceSource()}
         error={errors.allowed_services}
       />
@@ -19,12 +21,13 @@ export function ReachFields({ errors }: { errors: { allowed_services?: string; a
 }
 
 export function ToolLimitField({ source, error }: { source: OptionSource; error?: string }) {
+  const t = useT();
   return (
     <MultiPickerField
-      label="Only these tools"
+      label={t("Only these tools")}
       name="allowed_tools"
-      prompt="Add a tool"
-      hint="With both lists, a tool must pass both."
+      prompt={t("Add a tool")}
+      hint={t("With both lists, a tool must pass both.")}
       source={source}
       error={error}
     />

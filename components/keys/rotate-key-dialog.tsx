@@ -5,6 +5,7 @@ import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
 import type { NewKey } from "@/components/connect/connect-guide";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Select } from "@/components/ui/input";
@@ -23,6 +24,7 @@ interface RotateKeyDialogProps {
 }
 
 export function RotateKeyDialog({ apiKey: key, onRotated, onClose }: RotateKeyDialogProps) {
+  const t = useT();
   const rotate = useMutation(
     useTRPC().rotate_key.mutationOptions({
       onSuccess({ api_key }) {
@@ -33,15 +35,18 @@ export function RotateKeyDialog({ apiKey: key, onRotated, onClose }: RotateKeyDi
   );
   return (
     <FormDialog
-      title={`Rotate ${key.name}?`}
-      description={`You get a new key with the same limits and lifetime. Every client that uses the key ending in ${key.hint} must be given it.`}
-      submitLabel="Rotate key"
+      title={t("Rotate {name}?", { name: key.name })}
+      description={t(
+        "You get a new key with the same limits and lifetime. Every client that uses the key ending in {hint} must be given it.",
+        { hint: key.hint },
+      )}
+      submitLabel={t("Rotate key")}
       pending={rotate.isPending}
       error={failureMessageOf(rotate.error)}
       onSubmit={(values) => rotate.mutate({ key_id: key.key_id, grace_minutes: values.optionalNumber("grace") })}
       onClose={onClose}
     >
-      <Field label="The old key stops working" hint="If it may have leaked, stop it at once.">
+      <Field label={t("The old key stops working")} hint={t("If it may have leaked, stop it at once.")}>
         <Select name="grace" defaultValue={60}>
           {gracePeriods.map(({ minutes, label }) => (
             <option key={minutes} value={minutes}>

@@ -1,4 +1,5 @@
 import type { KeyRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
@@ -12,8 +13,9 @@ const scopes = [
 ] satisfies { name: KeyRow["scopes"][number]; purpose: string }[];
 
 export function ScopeChoices({ error }: { error?: string }) {
+  const t = useT();
   return (
-    <FieldGroup legend="Scopes" error={error}>
+    <FieldGroup legend={t("Scopes")} error={error}>
       <FormRow>
         {scopes.map(({ name, purpose }) => (
           <Choice

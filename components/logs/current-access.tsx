@@ -5,11 +5,13 @@ import { OverrideControl } from "@/components/access/override-control";
 import { describeRule, VerdictBadge } from "@/components/access/verdict";
 import { useTRPC } from "@/components/api/trpc";
 import type { LogRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { PeekSection } from "@/components/ui/peek-panel";
 
 /** Lets an admin allow or deny the logged tool for its caller, while both still exist. */
 export function CurrentAccess({ log }: { log: LogRow }) {
+  const t = useT();
   const trpc = useTRPC();
   const enabled = useServiceChoices().some(({ name }) => name === log.service) && log.user_name !== null;
   const input = { target_user_id: log.user_id, service: log.service, query: log.tool_name, limit: 500 };
@@ -21,7 +23,7 @@ export function CurrentAccess({ log }: { log: LogRow }) {
     <PeekSection title={`This tool for ${log.user_name ?? ""}, from now on`}>
       <div className="flex flex-wrap items-center gap-2">
         <VerdictBadge row={row} />
-        <span className="grow text-muted">{describeRule(row.rule, row.group)}</span>
+        <span className="grow text-muted">{describeRule(t, row.rule, row.group)}</span>
         <OverrideControl subject={{ type: "member", id: log.user_id, name: log.user_name ?? "" }} row={row} />
       </div>
     </PeekSection>

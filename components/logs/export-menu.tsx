@@ -2,6 +2,7 @@
 
 import { Braces, Download, Sheet } from "lucide-react";
 import { fileUrl } from "@/components/api/files";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
@@ -9,10 +10,11 @@ import { logFilterInput, type LogFilters } from "./log-params";
 
 /** The browser saves the file as it arrives, so a log of any size never has to fit in the page. */
 export function ExportMenu({ filters, disabledReason }: { filters: Partial<LogFilters>; disabledReason?: string }) {
+  const t = useT();
   const { me } = useViewer();
   const button = (
     <Button icon={Download} disabledReason={disabledReason}>
-      Export
+      {t("Export")}
     </Button>
   );
   if (disabledReason) return button;
@@ -24,10 +26,10 @@ export function ExportMenu({ filters, disabledReason }: { filters: Partial<LogFi
   return (
     <Menu trigger={button}>
       <MenuItem icon={Sheet} onSelect={() => save("csv")}>
-        CSV
+        {t("CSV")}
       </MenuItem>
       <MenuItem icon={Braces} onSelect={() => save("jsonl")}>
-        JSON Lines
+        {t("JSON Lines")}
       </MenuItem>
     </Menu>
   );

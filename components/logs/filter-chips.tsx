@@ -3,6 +3,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { LogRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { IconButton } from "@/components/ui/button";
 import { ExactTime } from "@/components/ui/time";
@@ -17,6 +18,7 @@ interface FilterChipsProps {
 
 /** Every filter in force that the toolbar doesn't show. */
 export function FilterChips({ filters, logs, onChange }: FilterChipsProps) {
+  const t = useT();
   const { may } = useViewer();
   const chips: { label: string; value: ReactNode; removal: LogFilterChange }[] = [];
   if (hasExactPeriod(filters)) {
@@ -25,24 +27,24 @@ export function FilterChips({ filters, logs, onChange }: FilterChipsProps) {
         <Moment at={filters.from} /> to <Moment at={filters.to} />
       </>
     );
-    chips.push({ label: "Period", value, removal: { from: null, to: null } });
+    chips.push({ label: t("Period"), value, removal: { from: null, to: null } });
   }
   if (filters.member && !may("members:Read"))
-    chips.push({ label: "Member", value: logs[0]?.user_name ?? filters.member, removal: { member: null } });
+    chips.push({ label: t("Member"), value: logs[0]?.user_name ?? filters.member, removal: { member: null } });
   for (const [name, kind] of moreFilterEntries) {
     const value = String(filters[name] ?? "");
     // The widest scope narrows nothing.
     if (value && !(name === "scope" && value === "organization"))
-      chips.push({ label: kind.label, value: describeFilter(kind, value, logs), removal: { [name]: null } });
+      chips.push({ label: kind.label, value: describeFilter(t, kind, value, logs), removal: { [name]: null } });
   }
   if (chips.length === 0) return null;
   return (
-    <ul aria-label="Filters in force" className="flex flex-wrap gap-2">
+    <ul aria-label={t("Filters in force")} className="flex flex-wrap gap-2">
       {chips.map(({ label, value, removal }) => (
         <li key={label} className="flex max-w-full items-center gap-1.5 rounded-md border bg-subtle pl-2.5">
           <span className="shrink-0 text-muted">{label}</span>
           <span className="min-w-0 py-1 wrap-anywhere">{value}</span>
-          <IconButton icon={X} label={`Remove the filter: ${label}`} onClick={() => onChange(removal)} />
+          <IconButton icon={X} label={t("Remove the filter: {label}", { label })} onClick={() => onChange(removal)} />
         </li>
       ))}
     </ul>

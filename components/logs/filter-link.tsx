@@ -2,6 +2,7 @@
 
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { TextLink } from "@/components/ui/text-link";
 import { logFilterParams, logsHref, type LogFilters } from "./log-params";
 
@@ -10,9 +11,10 @@ const periodParams = { days, from, to };
 
 /** Leads to all the calls that share one fact, in the period on show. */
 export function FilterLink({ filters, children }: { filters: Partial<LogFilters>; children: ReactNode }) {
+  const t = useT();
   const [period] = useQueryStates(periodParams);
   return (
-    <TextLink href={logsHref({ ...period, ...filters })} title="Show all such calls">
+    <TextLink href={logsHref({ ...period, ...filters })} title={t("Show all such calls")}>
       {children}
     </TextLink>
   );

@@ -1,6 +1,8 @@
 "use client";
 
 import type { LogRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { showValue } from "@/components/policies/policy-words";
 import { useViewer } from "@/components/shell/viewer";
 import { Notice } from "@/components/ui/notice";
@@ -17,6 +19,7 @@ interface StoredFailure {
 
 /** Why a call didn't succeed: the error's own words for those who may read payloads, else what the record tells. */
 export function LogExplanation({ log }: { log: LogRow }) {
+  const t = useT();
   const { may } = useViewer();
   const stored = useLogPayload(log.log_id, log.status === "failed" && may("analytics:ReadLogPayload")).data?.payload;
   const { message, details } = (stored?.response.value as StoredFailure | undefined)?.error ?? {};
@@ -24,7 +27,7 @@ export function LogExplanation({ log }: { log: LogRow }) {
   const tone = log.status === "failed" && !log.refused ? "danger" : "warning";
   return (
     <Notice tone={tone} title={log.error_code ? describeErrorCode(log.error_code) : undefined}>
-      <p>{[log.execution.summary, ...causeOf(log)].filter(Boolean).join(" ")}</p>
+      <p>{[log.execution.summary, ...causeOf(t, log)].filter(Boolean).join(" ")}</p>
       {message && (
         <blockquote className="mt-2 border-l-2 border-border-strong pl-2.5">
           <Prose text={message} />
@@ -46,10 +49,13 @@ const causes: Partial<Record<string, string>> = {
   CANCELLED: "The caller cancelled it or hung up.",
 };
 
-function causeOf({ error_code, blocked_by, upstream_status, execution: { error } }: LogRow): (string | null)[] {
+function causeOf(
+  t: Translate,
+  { error_code, blocked_by, upstream_status, execution: { error } }: LogRow,
+): (string | null)[] {
   const cause = causes[error_code ?? ""];
   if (cause) return [cause];
-  if (blocked_by) return [`${describeBlocker(blocked_by)}.`];
+  if (blocked_by) return [`${describeBlocker(t, blocked_by)}.`];
   const answered = upstream_status === null ? null : `The service answered HTTP ${upstream_status}.`;
   if (error_code === "UPSTREAM_ERROR") return [answered ?? "The service reported an error, or couldn't be reached."];
   return [answered, error.message, error.suggested_action];

@@ -3,6 +3,7 @@
 import { ListFilter } from "lucide-react";
 import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { ServiceFilter } from "@/components/services/service-filter";
 import { useViewer } from "@/components/shell/viewer";
@@ -39,6 +40,7 @@ interface LogFilterBarProps {
 }
 
 export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarProps) {
+  const t = useT();
   const { may } = useViewer();
   const [dialog, setDialog] = useState<"period" | "more">();
   const shared = { onChange, onClose: () => setDialog(undefined) };
@@ -48,7 +50,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
     <>
       <Toolbar>
         <FilterSelect<LogFilters["days"] | "exact" | "choose">
-          label="Period"
+          label={t("Period")}
           value={isExact ? "exact" : filters.days}
           options={[...periodOptions, ...(isExact ? [exactOption] : []), choosingOption]}
           onChange={(days) =>
@@ -56,15 +58,15 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
           }
         />
         <FilterSelect
-          label="Outcome"
+          label={t("Outcome")}
           value={filters.outcome}
           options={outcomeOptions}
           onChange={(outcome) => onChange({ outcome })}
         />
         {may("members:Read") && (
           <MemberFilter
-            label="Member"
-            anyLabel="Any member"
+            label={t("Member")}
+            anyLabel={t("Any member")}
             value={filters.member}
             onChange={(member) => onChange({ member })}
           />
@@ -72,17 +74,17 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
         <ServiceFilter value={filters.service} onChange={(service) => onChange({ service })} />
 
         <FilterSelect
-          label="Kind of tool"
+          label={t("Kind of tool")}
           value={filters.kind}
           options={kindOptions}
           onChange={(kind) => onChange({ kind })}
         />
         <Button icon={ListFilter} onClick={() => setDialog("more")}>
-          More filters
+          {t("More filters")}
         </Button>
         {onClear && (
           <Button variant="ghost" onClick={onClear}>
-            Clear
+            {t("Clear")}
           </Button>
         )}
       </Toolbar>

@@ -6,10 +6,10 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { LogRow, Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
-import { formatBytes } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { logScope } from "./log-params";
 
@@ -21,19 +21,20 @@ export function useLogPayload(logId: string, enabled: boolean) {
 
 /** Payloads hold people's data, so they are shown only when asked for. */
 export function LogPayload({ log }: { log: LogRow }) {
+  const t = useT();
   const { may } = useViewer();
   const [isAskedFor, setAskedFor] = useState(false);
   const details = useLogPayload(log.log_id, isAskedFor);
   const sizes = log.execution.result_metadata;
   return (
-    <PeekSection title="Payload">
+    <PeekSection title={t("Payload")}>
       {isAskedFor ? (
         <QueryView query={details}>
           {({ payload }) =>
             payload && (
               <>
-                <PayloadPart label="Request" part={payload.request} bytes={sizes.input_bytes} />
-                <PayloadPart label="Response" part={payload.response} bytes={sizes.output_bytes} />
+                <PayloadPart label={t("Request")} part={payload.request} bytes={sizes.input_bytes} />
+                <PayloadPart label={t("Response")} part={payload.response} bytes={sizes.output_bytes} />
               </>
             )
           }
@@ -43,11 +44,11 @@ export function LogPayload({ log }: { log: LogRow }) {
           icon={Eye}
           className="self-start"
           disabledReason={
-            may("analytics:ReadLogPayload") ? undefined : "Your role may not read payloads. Ask an owner."
+            may("analytics:ReadLogPayload") ? undefined : t("Your role may not read payloads. Ask an owner.")
           }
           onClick={() => setAskedFor(true)}
         >
-          Show payload
+          {t("Show payload")}
         </Button>
       )}
     </PeekSection>
@@ -69,11 +70,12 @@ interface PayloadPartProps {
 }
 
 function PayloadPart({ label, part, bytes }: PayloadPartProps) {
+  const t = useT();
   return (
     <div className="flex flex-col gap-1.5">
       <p className="flex justify-between text-muted">
         {label}
-        {bytes !== null && <span className="tabular-nums">{formatBytes(bytes)}</span>}
+        {bytes !== null && <span className="tabular-nums">{t.bytes(bytes)}</span>}
       </p>
       {part.value !== undefined && <JsonBlock value={part.value} label={label.toLowerCase()} />}
       {remarks[part.state] && <p>{remarks[part.state]}</p>}

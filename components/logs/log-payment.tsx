@@ -1,4 +1,5 @@
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -17,25 +18,28 @@ const statuses = {
 } as const;
 
 export function LogPayment({ payment }: { payment: NonNullable<Outputs["get_tool_log"]["payment"]> }) {
+  const t = useT();
   const { tone, label, meaning } = statuses[payment.status];
   return (
     <PeekSection title="x402 payment">
       <Facts>
-        <Fact label="Status">
+        <Fact label={t("Status")}>
           <Badge tone={tone}>{label}</Badge>
           <p className="mt-1 text-xs text-muted">{meaning}</p>
         </Fact>
-        <Fact label="Amount">{`${payment.amount_usdc} USDC on ${networkLabel(payment.network)}`}</Fact>
-        <Fact label="Payee">
+        <Fact label={t("Amount")}>{`${payment.amount_usdc} USDC on ${networkLabel(payment.network)}`}</Fact>
+        <Fact label={t("Payee")}>
           <CopyableId id={payment.pay_to} label="payee" />
         </Fact>
-        <Fact label="Transaction">
+        <Fact label={t("Transaction")}>
           {payment.transaction && <CopyableId id={payment.transaction} label="transaction" />}
         </Fact>
-        <Fact label="Nonce">
+        <Fact label={t("Nonce")}>
           <CopyableId id={payment.nonce} label="nonce" />
         </Fact>
-        <Fact label="Valid until">{payment.status === "unconfirmed" && <ExactTime at={payment.valid_before} />}</Fact>
+        <Fact label={t("Valid until")}>
+          {payment.status === "unconfirmed" && <ExactTime at={payment.valid_before} />}
+        </Fact>
       </Facts>
     </PeekSection>
   );

@@ -4,13 +4,15 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { LogRow, Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { MemberLink } from "@/components/members/member-link";
 import { EffectBadge } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatBytes, formatCount, formatDuration } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
@@ -81,68 +83,79 @@ export function LogPeek({ id, row }: LogPeekProps) {
 type Details = Outputs["get_tool_log"];
 
 function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] | undefined }) {
+  const t = useT();
   const { may } = useViewer();
   return (
     <Facts>
-      <Fact label="Outcome">
+      <Fact label={t("Outcome")}>
         <OutcomeBadge log={log} />
       </Fact>
-      <Fact label="Error">
+      <Fact label={t("Error")}>
         {log.error_code && (
           <FilterLink filters={{ code: log.error_code }}>
             <code className="text-xs">{log.error_code}</code>
           </FilterLink>
         )}
       </Fact>
-      <Fact label="Fault">{log.fault && labelOf(faultLabels, log.fault)}</Fact>
-      <Fact label="Tool">
+      <Fact label={t("Fault")}>{log.fault && labelOf(faultLabels, log.fault)}</Fact>
+      <Fact label={t("Tool")}>
         {log.rule && (!log.refused || may("services:Read")) && (
-          <TextLink href={toolHref(log.tool_name)}>Open its page</TextLink>
+          <TextLink href={toolHref(log.tool_name)}>{t("Open its page")}</TextLink>
         )}
       </Fact>
-      <Fact label="Workflow">
-        {log.workflow_execution_id && <TextLink href={runHref(log.workflow_execution_id)}>Open its run</TextLink>}
+      <Fact label={t("Workflow")}>
+        {log.workflow_execution_id && (
+          <TextLink href={runHref(log.workflow_execution_id)}>{t("Open its run")}</TextLink>
+        )}
       </Fact>
-      <Fact label="Service">{log.service}</Fact>
-      <Fact label="Effect">{log.effect && <EffectBadge effect={log.effect} />}</Fact>
-      <Fact label="Started">
+      <Fact label={t("Service")}>{log.service}</Fact>
+      <Fact label={t("Effect")}>{log.effect && <EffectBadge effect={log.effect} />}</Fact>
+      <Fact label={t("Started")}>
         <ExactTime at={log.timestamp} />
       </Fact>
-      <Fact label="Duration">
-        {log.duration_ms !== null && (timings ? <LogTimings timings={timings} /> : formatDuration(log.duration_ms))}
+      <Fact label={t("Duration")}>
+        {log.duration_ms !== null && (timings ? <LogTimings timings={timings} /> : t.duration(log.duration_ms))}
       </Fact>
-      <Fact label="Result">{describeResult(log.execution.result_metadata)}</Fact>
-      <Fact label="Billable">{log.billable ? "Yes" : "No"}</Fact>
-      <Fact label="Cost">{!!log.cost_cents && formatCents(log.cost_cents)}</Fact>
+      <Fact label={t("Result")}>{describeResult(t, log.execution.result_metadata)}</Fact>
+      <Fact label={t("Billable")}>{log.billable ? t("Yes") : t("No")}</Fact>
+      <Fact label={t("Cost")}>{!!log.cost_cents && formatCents(log.cost_cents)}</Fact>
       <Fact label="ID">
-        <CopyableId id={log.log_id} label="call ID" />
+        <CopyableId id={log.log_id} label={t("call ID")} />
       </Fact>
     </Facts>
   );
 }
 
-function describeResult({ output_bytes, output_type, item_count, truncated }: LogRow["execution"]["result_metadata"]) {
+function describeResult(
+  t: Translate,
+  { output_bytes, output_type, item_count, truncated }: LogRow["execution"]["result_metadata"],
+) {
   if (output_type === null || output_bytes === null) return null;
   const what = item_count === null ? `JSON ${output_type}` : `A list of ${formatCount(item_count, "item")}`;
-  return `${what}, ${formatBytes(output_bytes)}${truncated ? ", cut for the caller" : ""}`;
+  return `${what}, ${t.bytes(output_bytes)}${truncated ? ", cut for the caller" : ""}`;
 }
 
 function CallerFacts({ log, account }: { log: LogRow; account: Details["account"] | undefined }) {
+  const t = useT();
   const { key_id, session_id } = log;
   return (
-    <PeekSection title="Caller">
+    <PeekSection title={t("Caller")}>
       <Facts>
-        <Fact label="Member">{log.user_name ? <MemberLink id={log.user_id} name={log.user_name} /> : log.user_id}</Fact>
-        <Fact label="Key">{key_id && <FilterLink filters={{ key: key_id }}>{log.key_name ?? key_id}</FilterLink>}</Fact>
-        <Fact label="Account">
+        <Fact label={t("Member")}>
+          {log.user_name ? <MemberLink id={log.user_id} name={log.user_name} /> : log.user_id}
+        </Fact>
+        <Fact label={t("Key")}>
+          {key_id && <FilterLink filters={{ key: key_id }}>{log.key_name ?? key_id}</FilterLink>}
+        </Fact>
+        <Fact label={t("Account")}>
           {account && (
             <FilterLink filters={{ connection: account.connection_id }}>{describeAccount(account)}</FilterLink>
           )}
         </Fact>
-        <Fact label="Client">{log.client}</Fact>
-        <Fact label="Interface">{channelLabels[log.channel] ?? log.channel}</Fact>
-        <Fact label="Address">{log.source_address}</Fact>
-        <Fact label="Session">
+        <Fact label={t("Client")}>{log.client}</Fact>
+        <Fact label={t("Interface")}>{channelLabels[log.channel] ?? log.channel}</Fact>
+        <Fact label={t("Address")}>{log.source_address}</Fact>
+        <Fact label={t("Session")}>
           {session_id && <FilterLink filters={{ session: session_id }}>{session_id}</FilterLink>}
         </Fact>
       </Facts>

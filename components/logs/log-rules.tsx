@@ -1,5 +1,6 @@
 import { describeRule } from "@/components/access/verdict";
 import type { LogRow, Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { MemberLink } from "@/components/members/member-link";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
@@ -10,28 +11,31 @@ type RulesApplied = Outputs["get_tool_log"]["rules_applied"];
 
 /** The rules as they were when the call was made. `rules` comes a moment after the row. */
 export function LogRules({ log, rules }: { log: LogRow; rules: RulesApplied | undefined }) {
+  const t = useT();
   const { rule, blocked_by, approver_id } = log;
   if (!rule && !blocked_by) return null;
   const { access_group, defaults = [], policies = [], consent } = rules ?? {};
   return (
-    <PeekSection title="Rules applied">
+    <PeekSection title={t("Rules applied")}>
       <Facts>
-        <Fact label="Blocked by">
-          {blocked_by && <FilterLink filters={{ rule: blocked_by }}>{describeBlocker(blocked_by)}</FilterLink>}
+        <Fact label={t("Blocked by")}>
+          {blocked_by && <FilterLink filters={{ rule: blocked_by }}>{describeBlocker(t, blocked_by)}</FilterLink>}
         </Fact>
-        <Fact label="Access rule">{rule && describeRule(rule, access_group ?? undefined)}</Fact>
-        <Fact label="Defaults">{defaults.length > 0 && <code className="text-xs">{defaults.join(", ")}</code>}</Fact>
-        <Fact label="Policies">
+        <Fact label={t("Access rule")}>{rule && describeRule(t, rule, access_group ?? undefined)}</Fact>
+        <Fact label={t("Defaults")}>
+          {defaults.length > 0 && <code className="text-xs">{defaults.join(", ")}</code>}
+        </Fact>
+        <Fact label={t("Policies")}>
           {policies.length > 0 &&
             policies.map(({ field_name, policy_type, effect }, index) => (
               <p key={index}>
                 <code className="text-xs">{field_name}</code> {effect}{" "}
-                <span className="text-muted">({describePolicyType(policy_type)})</span>
+                <span className="text-muted">({describePolicyType(t, policy_type)})</span>
               </p>
             ))}
         </Fact>
-        <Fact label="Consent">{consent && describeConsent(consent)}</Fact>
-        <Fact label="Approved by">
+        <Fact label={t("Consent")}>{consent && describeConsent(consent)}</Fact>
+        <Fact label={t("Approved by")}>
           {approver_id && <MemberLink id={approver_id} name={log.approver_name ?? approver_id} />}
         </Fact>
       </Facts>

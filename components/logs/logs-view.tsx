@@ -8,11 +8,11 @@ import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { LogRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { NoMatches } from "@/components/ui/empty-state";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { TableFooter } from "@/components/ui/pager";
@@ -32,6 +32,7 @@ const noFilters = Object.fromEntries([...Object.keys(narrowingParams), "cursor"]
 const isAmong = (rows: readonly LogRow[], { log_id }: LogRow) => rows.some((row) => row.log_id === log_id);
 
 export function LogsView() {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const [params, setParams] = useQueryStates(logParams);
@@ -59,21 +60,23 @@ export function LogsView() {
   const clearFilters = () => void setParams(noFilters);
   const newestButton = (
     <Button icon={ChevronsLeft} onClick={() => void setParams({ cursor: null })}>
-      Newest calls
+      {t("Newest calls")}
     </Button>
   );
   const liveButton = (
     <Button icon={isLive ? Pause : Play} onClick={() => void setParams({ live: !isLive })}>
-      {isLive ? "Pause" : "Resume"}
+      {isLive ? t("Pause") : t("Resume")}
     </Button>
   );
   const isBadFilter = list.error && failureOf(list.error).code.startsWith("INVALID");
 
   return (
     <Page
-      title="Logs"
+      title={t("Logs")}
       description={
-        input.scope === "self" ? "Your calls and refusals, newest first." : "Every call and refusal, newest first."
+        input.scope === "self"
+          ? t("Your calls and refusals, newest first.")
+          : t("Every call and refusal, newest first.")
       }
       badges={
         canBeLive && (
@@ -87,7 +90,7 @@ export function LogsView() {
       actions={
         <>
           {isFirstPage ? canBeLive && liveButton : newestButton}
-          <ExportMenu filters={params} disabledReason={page?.total_count ? undefined : "No calls to export."} />
+          <ExportMenu filters={params} disabledReason={page?.total_count ? undefined : t("No calls to export.")} />
         </>
       }
     >
@@ -106,7 +109,11 @@ export function LogsView() {
       <QueryView
         query={{ data: page, error: list.error, refetch: list.refetch }}
         errorAction={
-          !isFirstPage ? newestButton : isBadFilter ? <Button onClick={clearFilters}>Clear filters</Button> : undefined
+          !isFirstPage ? (
+            newestButton
+          ) : isBadFilter ? (
+            <Button onClick={clearFilters}>{t("Clear filters")}</Button>
+          ) : undefined
         }
       >
         {({ logs, total_count, next_cursor }) => (
@@ -119,14 +126,14 @@ export function LogsView() {
             }}
             empty={isFiltered ? <NoMatches onClear={clearFilters} /> : <NoCalls days={params.days} />}
             footer={
-              <TableFooter summary={formatCount(total_count, "call")}>
+              <TableFooter summary={t("{count, plural, one {# call} other {# calls}}", { count: total_count })}>
                 {next_cursor && (
                   <Button
                     variant="ghost"
                     pending={list.isPlaceholderData}
                     onClick={() => void setParams({ cursor: next_cursor }, { scroll: true })}
                   >
-                    Older calls <ChevronRight className="size-3.5" />
+                    {t("Older calls")} <ChevronRight className="size-3.5" />
                   </Button>
                 )}
               </TableFooter>
@@ -140,11 +147,12 @@ export function LogsView() {
 }
 
 function LiveBadge({ isLive, heldFor, isFailing }: { isLive: boolean; heldFor?: string; isFailing: boolean }) {
-  if (!isLive) return <Badge dot>Paused</Badge>;
+  const t = useT();
+  if (!isLive) return <Badge dot>{t("Paused")}</Badge>;
   if (heldFor) return <Badge dot>Held while {heldFor}</Badge>;
   return (
     <Badge dot tone={isFailing ? "warning" : "success"}>
-      {isFailing ? "Interrupted" : "Live"}
+      {isFailing ? t("Interrupted") : t("Live")}
     </Badge>
   );
 }

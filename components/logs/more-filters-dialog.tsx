@@ -2,6 +2,7 @@
 
 import { useId } from "react";
 import type { LogRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -18,6 +19,7 @@ interface MoreFiltersDialogProps {
 }
 
 export function MoreFiltersDialog({ filters, logs, onChange, onClose }: MoreFiltersDialogProps) {
+  const t = useT();
   function apply(values: FormValues) {
     const texts = moreFilterEntries.map(([name]) => [name, values.optionalText(name) ?? null]);
     onChange({
@@ -30,9 +32,9 @@ export function MoreFiltersDialog({ filters, logs, onChange, onClose }: MoreFilt
   return (
     <FormDialog
       wide
-      title="More filters"
-      description="A call must match all that you fill in."
-      submitLabel="Apply"
+      title={t("More filters")}
+      description={t("A call must match all that you fill in.")}
+      submitLabel={t("Apply")}
       pending={false}
       onSubmit={apply}
       onClose={onClose}
@@ -55,11 +57,12 @@ export function MoreFiltersDialog({ filters, logs, onChange, onClose }: MoreFilt
 }
 
 function FilterControl({ name, kind, value, logs }: { name: string; kind: FilterKind; value: string; logs: LogRow[] }) {
+  const t = useT();
   const listId = useId();
   if (kind.choices) {
     return (
       <Select name={name} defaultValue={value}>
-        <option value="">Any</option>
+        <option value="">{t("Any")}</option>
         {Object.entries(kind.choices).map(([choice, label]) => (
           <option key={choice} value={choice}>
             {label}
@@ -74,7 +77,7 @@ function FilterControl({ name, kind, value, logs }: { name: string; kind: Filter
       <Input name={name} defaultValue={value} placeholder={kind.placeholder} list={listId} />
       <datalist id={listId}>
         {[...seen].map((one) => (
-          <option key={one} value={one} label={describeFilter(kind, one, logs)} />
+          <option key={one} value={one} label={describeFilter(t, kind, one, logs)} />
         ))}
       </datalist>
     </>

@@ -1,5 +1,5 @@
 import type { LogRow } from "@/components/api/types";
-import { formatDuration } from "@/components/ui/format";
+import type { Translate } from "@/components/i18n/translate";
 import { categoryLabels, describeBlocker, faultLabels, labelOf } from "./labels";
 import type { LogFilters } from "./log-params";
 import { describeErrorCode } from "./outcome";
@@ -12,7 +12,7 @@ export interface FilterKind {
   choices?: Record<string, string>;
   /** A row's own value, to suggest. */
   of?: (log: LogRow) => string | null;
-  describe?: (value: string, logs: LogRow[]) => string;
+  describe?: (t: Translate, value: string, logs: LogRow[]) => string;
 }
 
 /** The filters that have no control in the toolbar. They are set in a dialog or by a link, and show as chips. */
@@ -23,14 +23,14 @@ export const moreFilters = {
     label: "Key",
     placeholder: "Its ID",
     of: (log) => log.key_id,
-    describe: (id, logs) => logs.find(({ key_id }) => key_id === id)?.key_name ?? id,
+    describe: (_t, id, logs) => logs.find(({ key_id }) => key_id === id)?.key_name ?? id,
   },
   effect: { label: "Effect", choices: { read: "Read", write: "Write" } },
   code: {
     label: "Error code",
     placeholder: "UPSTREAM_ERROR",
     of: (log) => log.error_code,
-    describe: describeErrorCode,
+    describe: (_t, code) => describeErrorCode(code),
   },
   category: { label: "Error category", choices: categoryLabels },
   fault: { label: "Fault", choices: faultLabels },
@@ -39,11 +39,11 @@ export const moreFilters = {
   connection: { label: "Connection", placeholder: "Its ID", of: (log) => log.connection_id },
   run: { label: "Workflow run", placeholder: "Its ID", of: (log) => log.workflow_execution_id },
   billing: { label: "Billing", choices: { billable: "Billable", non_billable: "Not billable" } },
-  min_ms: { label: "Took at least", describe: (ms) => formatDuration(Number(ms)) },
+  min_ms: { label: "Took at least", describe: (t, ms) => t.duration(Number(ms)) },
 } satisfies Partial<Record<keyof LogFilters, FilterKind>>;
 
 export const moreFilterEntries = Object.entries(moreFilters) as [keyof typeof moreFilters, FilterKind][];
 
-export function describeFilter({ choices, describe }: FilterKind, value: string, logs: LogRow[]): string {
-  return choices ? labelOf(choices, value) : (describe?.(value, logs) ?? value);
+export function describeFilter(t: Translate, { choices, describe }: FilterKind, value: string, logs: LogRow[]): string {
+  return choices ? labelOf(choices, value) : (describe?.(t, value, logs) ?? value);
 }

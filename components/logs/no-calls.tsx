@@ -1,19 +1,21 @@
 import { ScrollText } from "lucide-react";
+import { useT } from "@/components/i18n/use-t";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 
 export function NoCalls({ days }: { days: number }) {
+  const t = useT();
   return (
     <EmptyState
       icon={ScrollText}
       title={`No calls in the last ${days === 1 ? "24 hours" : `${days} days`}`}
       action={
         <ButtonLink href="/keys?new=true" prefetch={false}>
-          Connect a client
+          {t("Connect a client")}
         </ButtonLink>
       }
     >
-      Connect a client with a key, and its calls appear here as they happen.
+      {t("Connect a client with a key, and its calls appear here as they happen.")}
     </EmptyState>
   );
 }

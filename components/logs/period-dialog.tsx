@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { TimeFilter } from "@/components/ui/time-filter";
 import type { LogFilterChange } from "./log-params";
@@ -14,6 +15,7 @@ interface PeriodDialogProps {
 }
 
 export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
+  const t = useT();
   const [from, setFrom] = useState(period ? new Date(period.start_time) : null);
   const [to, setTo] = useState(period ? new Date(period.end_time) : null);
   const [error, setError] = useState<string>();
@@ -28,16 +30,16 @@ export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
   }
   return (
     <FormDialog
-      title="Exact period"
-      description="Up to 90 days, ending no later than now. A call that started at the very end is left out."
-      submitLabel="Apply"
+      title={t("Exact period")}
+      description={t("Up to 90 days, ending no later than now. A call that started at the very end is left out.")}
+      submitLabel={t("Apply")}
       pending={false}
       error={error}
       onSubmit={apply}
       onClose={onClose}
     >
-      <TimeFilter label="From" value={from} onChange={setFrom} />
-      <TimeFilter label="Until" value={to} onChange={setTo} />
+      <TimeFilter label={t("From")} value={from} onChange={setFrom} />
+      <TimeFilter label={t("Until")} value={to} onChange={setTo} />
     </FormDialog>
   );
 }

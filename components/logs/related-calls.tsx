@@ -2,6 +2,7 @@
 
 import { useQueryState } from "nuqs";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { OutcomeBadge } from "./outcome";
 
@@ -10,13 +11,14 @@ type RelatedCall = NonNullable<Outputs["get_tool_log"]["related_calls"]>[number]
 const relationLabels = { retry_origin: "First try", retry: "Retry", batch: "Same batch" };
 
 export function RelatedCalls({ calls, timestamp }: { calls: RelatedCall[]; timestamp: string }) {
+  const t = useT();
   const [, setOpenId] = useQueryState("peek", { history: "push" });
   if (calls.length === 0) return null;
   const describe = ({ relation, timestamp: at }: RelatedCall) =>
     relation === "session" ? `${at < timestamp ? "Earlier" : "Later"} in session` : relationLabels[relation];
   return (
-    <PeekSection title="Related calls">
-      <ul aria-label="Related calls" className="-mx-2">
+    <PeekSection title={t("Related calls")}>
+      <ul aria-label={t("Related calls")} className="-mx-2">
         {calls.map((call) => (
           <li key={call.log_id}>
             <button

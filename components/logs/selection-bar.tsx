@@ -1,7 +1,7 @@
 import { Workflow } from "lucide-react";
 import type { LogRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { draftHref } from "@/components/workflows/workflow-params";
 import { workflowLimits } from "@/server/core/workflows/limits";
 
@@ -15,20 +15,23 @@ function whyNoWorkflow(logs: LogRow[]): string | undefined {
 }
 
 export function SelectionBar({ logs, onClear }: { logs: LogRow[]; onClear: () => void }) {
+  const t = useT();
   const look = { variant: "primary", icon: Workflow, children: "Make a workflow" } as const;
   const whyNot = whyNoWorkflow(logs);
   return (
     <div
       role="region"
-      aria-label="Selected calls"
+      aria-label={t("Selected calls")}
       className="sticky bottom-4 z-10 flex flex-wrap items-center gap-2 rounded-lg border bg-raised p-2 pl-3 shadow-overlay"
     >
       <span role="status" className="min-w-0 flex-1 basis-40 wrap-anywhere">
-        <span className="font-medium">{formatCount(logs.length, "call")} selected.</span>{" "}
-        <span className="text-muted">{whyNot ?? "They become steps, oldest first."}</span>
+        <span className="font-medium">
+          {t("{count, plural, one {# call} other {# calls}} selected.", { count: logs.length })}
+        </span>{" "}
+        <span className="text-muted">{whyNot ?? t("They become steps, oldest first.")}</span>
       </span>
       <Button variant="ghost" onClick={onClear}>
-        Clear selection
+        {t("Clear selection")}
       </Button>
       {whyNot ? (
         <Button {...look} disabledReason={whyNot} />

@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
@@ -26,6 +27,7 @@ const sharesArea = (action: string, known: KnownAction[]) =>
 
 /** Every action under its area's wildcard, then the policy's other patterns. */
 export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) {
+  const t = useT();
   const listed = [
     "*",
     ...known.flatMap(({ action }) => (sharesArea(action, known) ? [areaPatternOf(action), action] : action)),
@@ -77,9 +79,9 @@ export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) 
         ))}
       </ul>
       <Field
-        label="Another wildcard"
+        label={t("Another wildcard")}
         optional
-        hint="`*` stands for any text, as in `*:Read*`. A wildcard also covers actions that a later release adds."
+        hint={t("`*` stands for any text, as in `*:Read*`. A wildcard also covers actions that a later release adds.")}
       >
         <div className="flex gap-2">
           <Input
@@ -92,7 +94,7 @@ export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) 
               addTyped();
             }}
           />
-          <Button onClick={addTyped}>Add</Button>
+          <Button onClick={addTyped}>{t("Add")}</Button>
         </div>
       </Field>
     </>

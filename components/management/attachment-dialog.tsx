@@ -5,6 +5,7 @@ import { SelfBindingNotice } from "@/components/access/self-binding-notice";
 import { describeSubject } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import type { Attachment } from "./attachments";
 
@@ -16,6 +17,7 @@ interface AttachmentDialogProps {
 }
 
 export function AttachmentDialog({ attachment: { policy, subject, use }, attached, onClose }: AttachmentDialogProps) {
+  const t = useT();
   const save = useMutation(useTRPC().set_policy_attachment.mutationOptions({ onSuccess: onClose }));
   const whom = describeSubject(subject);
   const attachedEffect =
@@ -25,8 +27,8 @@ export function AttachmentDialog({ attachment: { policy, subject, use }, attache
   return (
     <ConfirmDialog
       title={attached ? `Attach ${policy.name} to ${subject.name}?` : `Detach ${policy.name} from ${subject.name}?`}
-      consequence={attached ? attachedEffect : `It stops holding for ${whom}, at once.`}
-      confirmLabel={attached ? "Attach" : "Detach"}
+      consequence={attached ? attachedEffect : t("It stops holding for {whom}, at once.", { whom })}
+      confirmLabel={attached ? t("Attach") : t("Detach")}
       destructive={!attached}
       pending={save.isPending}
       error={failureMessageOf(save.error)}

@@ -1,6 +1,7 @@
 "use client";
 
 import { useState, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -15,9 +16,10 @@ export function AttachmentList({
   attachments: Attachment[];
   link: (attachment: Attachment) => ReactNode;
 }) {
+  const t = useT();
   const { me } = useViewer();
   const [detaching, setDetaching] = useState<Attachment>();
-  if (attachments.length === 0) return <p className="text-muted">None.</p>;
+  if (attachments.length === 0) return <p className="text-muted">{t("None.")}</p>;
   return (
     <>
       <ul className="divide-y rounded-lg border">
@@ -35,7 +37,7 @@ export function AttachmentList({
                 aria-label={`Detach ${attachment.policy.name} from ${attachment.subject.name}`}
                 onClick={() => setDetaching(attachment)}
               >
-                Detach
+                {t("Detach")}
               </Button>
             )}
           </li>

@@ -8,11 +8,12 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ActionPolicy } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -22,22 +23,33 @@ import { actionPolicyParams } from "./policy-params";
 import { ActionPolicyPeek } from "./policy-peek";
 import { patternsOf } from "./statements";
 
-const columns: Column<ActionPolicy>[] = [
-  { header: "Name", cell: (policy) => <span className="font-medium">{policy.name}</span> },
-  { header: "Allows", show: "wide", muted: true, cell: ({ statements }) => patternsOf(statements, "allow").join(", ") },
-  { header: "Denies", show: "wide", muted: true, cell: ({ statements }) => patternsOf(statements, "deny").join(", ") },
+const columns = (t: Translate): Column<ActionPolicy>[] => [
+  { header: t("Name"), cell: (policy) => <span className="font-medium">{policy.name}</span> },
   {
-    header: "Attached to",
+    header: t("Allows"),
+    show: "wide",
+    muted: true,
+    cell: ({ statements }) => patternsOf(statements, "allow").join(", "),
+  },
+  {
+    header: t("Denies"),
+    show: "wide",
+    muted: true,
+    cell: ({ statements }) => patternsOf(statements, "deny").join(", "),
+  },
+  {
+    header: t("Attached to"),
     muted: true,
     cell: ({ attachments, attachment_count }) => {
       const names = attachments.map(({ subject_name }) => subject_name).join(", ") || "Nobody";
       const more = attachment_count - attachments.length;
-      return more > 0 ? `${names} and ${formatNumber(more)} more` : names;
+      return more > 0 ? `${names} and ${t.number(more)} more` : names;
     },
   },
 ];
 
 export function ActionPoliciesView() {
+  const t = useT();
   const mayEdit = useViewer().may("policies:Manage");
   const dialog = useCreateDialog();
   const [, setPeek] = useQueryState("peek");
@@ -49,20 +61,20 @@ export function ActionPoliciesView() {
   const noPolicies = (
     <EmptyState
       icon={ShieldCheck}
-      title="No management policies"
-      action={mayEdit && <Button onClick={dialog.open}>Create the first policy</Button>}
+      title={t("No management policies")}
+      action={mayEdit && <Button onClick={dialog.open}>{t("Create the first policy")}</Button>}
     >
-      Roles alone decide who may manage what.
+      {t("Roles alone decide who may manage what.")}
     </EmptyState>
   );
   return (
     <Page
-      title="Management policies"
-      description="Who may manage what in Toolgate, beyond or short of their role."
+      title={t("Management policies")}
+      description={t("Who may manage what in Toolgate, beyond or short of their role.")}
       actions={
         mayEdit && (
           <Button variant="primary" icon={Plus} onClick={dialog.open}>
-            Create policy
+            {t("Create policy")}
           </Button>
         )
       }
@@ -72,13 +84,13 @@ export function ActionPoliciesView() {
         {({ policies, actions, total }) => (
           <>
             <PeekTable
-              label="Management policies"
+              label={t("Management policies")}
               rows={policies}
               rowId={(policy) => policy.policy_id}
-              columns={columns}
+              columns={columns(t)}
               empty={total === 0 ? noPolicies : <NoMatches onClear={() => void setParams(null)} />}
               footer={<UrlPager total={total} />}
-              peekLabel="Policy details"
+              peekLabel={t("Policy details")}
               peek={(_id, policy) =>
                 policy && { title: policy.name, content: <ActionPolicyPeek policy={policy} known={actions} /> }
               }

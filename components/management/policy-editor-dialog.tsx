@@ -7,6 +7,7 @@ import { bindsViewerForGood } from "@/components/access/subject";
 import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { ActionPolicy } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { FormValues } from "@/components/ui/form";
@@ -29,6 +30,7 @@ interface PolicyEditorDialogProps {
 }
 
 export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEditorDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   // The version that the draft began from, though the policy may be refreshed behind it.
@@ -60,9 +62,9 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
   return (
     <FormDialog
       key={base?.version}
-      title={base ? `Edit ${base.name}` : "Create a management policy"}
+      title={base ? t("Edit {name}", { name: base.name }) : t("Create a management policy")}
       description={`A denial wins over everything that allows. ${base ? "A change holds at once wherever the policy is attached." : "It does nothing until you attach it."}`}
-      submitLabel={theirs ? "Replace their version" : "Save policy"}
+      submitLabel={theirs ? t("Replace their version") : t("Save policy")}
       destructive={theirs !== undefined}
       wide
       pending={saving.isPending}
@@ -74,16 +76,16 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
       onSubmit={submit}
       onClose={onClose}
     >
-      <NameField defaultValue={base?.name} placeholder="Help desk" error={fields.name} />
+      <NameField defaultValue={base?.name} placeholder={t("Help desk")} error={fields.name} />
       <ActionChoices known={known} effects={effects} onChange={setEffects} />
       {bindingSubject && <SelfBindingNotice subject={bindingSubject} />}
       {theirs && (
         <Notice
           tone="danger"
-          title="Someone else changed this policy meanwhile"
-          action={<Button onClick={() => restartFrom(theirs)}>Start again from their version</Button>}
+          title={t("Someone else changed this policy meanwhile")}
+          action={<Button onClick={() => restartFrom(theirs)}>{t("Start again from their version")}</Button>}
         >
-          <p className="mb-2">Nothing was saved. It is now named {theirs.name}, and says:</p>
+          <p className="mb-2">{t("Nothing was saved. It is now named {name}, and says:", { name: theirs.name })}</p>
           <StatementList statements={theirs.statements} known={known} />
         </Notice>
       )}

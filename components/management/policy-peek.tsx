@@ -10,12 +10,12 @@ import { pageInput, pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ActionPolicy } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useGroupSource, useMemberSource, type PickerOption } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { PeekSection } from "@/components/ui/peek-panel";
@@ -28,6 +28,7 @@ import { StatementList } from "./statement-list";
 import type { KnownAction } from "./statements";
 
 export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; known: KnownAction[] }) {
+  const t = useT();
   const { me, may } = useViewer();
   const [dialog, setDialog] = useState<"edit" | "delete">();
   const close = () => setDialog(undefined);
@@ -40,14 +41,14 @@ export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; know
       {may("policies:Manage") && (
         <Toolbar>
           <Button disabledReason={lockedReason} onClick={() => setDialog("edit")}>
-            Edit policy
+            {t("Edit policy")}
           </Button>
           <Button variant="caution" disabledReason={lockedReason} onClick={() => setDialog("delete")}>
-            Delete policy
+            {t("Delete policy")}
           </Button>
         </Toolbar>
       )}
-      <PeekSection title="Attached to">
+      <PeekSection title={t("Attached to")}>
         <Attachments key={policy.policy_id} policy={policy} />
         {may("policies:Manage") && <AttachButtons policy={policy} />}
       </PeekSection>
@@ -86,6 +87,7 @@ function Attachments({ policy }: { policy: ActionPolicy }) {
 }
 
 function AttachButtons({ policy }: { policy: ActionPolicy }) {
+  const t = useT();
   const { me } = useViewer();
   const members = useMemberSource({}, (member) => ownerOnlyReason(me, member));
   const groups = useGroupSource();
@@ -98,17 +100,17 @@ function AttachButtons({ policy }: { policy: ActionPolicy }) {
   return (
     <Toolbar>
       <Picker icon={Plus} source={members} onPick={attachTo("member", "grant")}>
-        Grant to a member
+        {t("Grant to a member")}
       </Picker>
       <Picker icon={Plus} source={groups} onPick={attachTo("group", "grant")}>
-        Grant to a group
+        {t("Grant to a group")}
       </Picker>
       <Picker icon={Plus} source={members} onPick={attachTo("member", "cap")}>
-        As a member's boundary
+        {t("As a member's boundary")}
       </Picker>
       {mayAttachTo(me, organization) && (
         <Button icon={Plus} onClick={() => attachTo("organization", "cap")(organization)}>
-          As an organization control
+          {t("As an organization control")}
         </Button>
       )}
       {attaching && <AttachmentDialog attachment={attaching} attached onClose={() => setAttaching(undefined)} />}
@@ -117,14 +119,20 @@ function AttachButtons({ policy }: { policy: ActionPolicy }) {
 }
 
 function DeletePolicyDialog({ policy, onClose }: { policy: ActionPolicy; onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(
-    useTRPC().delete_action_policy.mutationOptions({ onSuccess: () => void toast(`Deleted ${policy.name}.`) }),
+    useTRPC().delete_action_policy.mutationOptions({
+      onSuccess: () => void toast(t("Deleted {name}.", { name: policy.name })),
+    }),
   );
   return (
     <ConfirmDialog
-      title={`Delete ${policy.name}?`}
-      consequence={`Its ${formatCount(policy.attachment_count, "attachment")} will go too, so what it allows, denies and limits ends at once. This can't be undone.`}
-      confirmLabel="Delete policy"
+      title={t("Delete {name}?", { name: policy.name })}
+      consequence={t(
+        "Its {count, plural, one {# attachment} other {# attachments}} will go too, so what it allows, denies and limits ends at once. This can't be undone.",
+        { count: policy.attachment_count },
+      )}
+      confirmLabel={t("Delete policy")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ policy_id: policy.policy_id })}

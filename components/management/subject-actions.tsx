@@ -8,6 +8,8 @@ import { VerdictBadge } from "@/components/access/verdict";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useActionPolicySource, type PickerOption } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
@@ -31,9 +33,9 @@ function describeActionRule({ rule, policy = "" }: ActionRow): string {
   }[rule];
 }
 
-const columns: Column<ActionRow>[] = [
+const columns = (t: Translate): Column<ActionRow>[] => [
   {
-    header: "Action",
+    header: t("Action"),
     cell: (row) => (
       <>
         <ActionLabel summary={row.summary} action={row.action} />
@@ -41,8 +43,8 @@ const columns: Column<ActionRow>[] = [
       </>
     ),
   },
-  { header: "Access", width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
-  { header: "Decided by", width: "w-72", show: "wide", muted: true, cell: describeActionRule },
+  { header: t("Access"), width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
+  { header: t("Decided by"), width: "w-72", show: "wide", muted: true, cell: describeActionRule },
 ];
 
 const effectTitles = {
@@ -53,6 +55,7 @@ const effectTitles = {
 
 /** The management policies attached to a subject, and the actions that result. */
 export function SubjectActions({ subject }: { subject: Subject }) {
+  const t = useT();
   const { me } = useViewer();
   const query = useQuery(useTRPC().list_user_actions.queryOptions({ target_user_id: subject.id }));
   const source = useActionPolicySource();
@@ -66,7 +69,7 @@ export function SubjectActions({ subject }: { subject: Subject }) {
     <QueryView query={query}>
       {({ actions, attached }) => (
         <>
-          <Section title="Policies attached directly">
+          <Section title={t("Policies attached directly")}>
             <AttachmentList
               attachments={attached.map(({ use, ...policy }) => ({ policy, subject, use }))}
               link={({ policy }) => (
@@ -76,11 +79,11 @@ export function SubjectActions({ subject }: { subject: Subject }) {
             {mayAttachTo(me, subject) && (
               <Toolbar>
                 <Picker icon={Plus} source={source} onPick={attachAs("grant")}>
-                  Grant a policy
+                  {t("Grant a policy")}
                 </Picker>
                 {subject.type !== "group" && (
                   <Picker icon={Plus} source={source} onPick={attachAs("cap")}>
-                    {subject.type === "member" ? "Set a boundary" : "Add a control"}
+                    {subject.type === "member" ? t("Set a boundary") : t("Add a control")}
                   </Picker>
                 )}
               </Toolbar>
@@ -88,10 +91,10 @@ export function SubjectActions({ subject }: { subject: Subject }) {
           </Section>
           <Section title={effectTitles[subject.type]}>
             <DataTable
-              label="Management actions"
+              label={t("Management actions")}
               rows={actions}
               rowId={(row) => row.action}
-              columns={columns}
+              columns={columns(t)}
               empty={null}
             />
           </Section>

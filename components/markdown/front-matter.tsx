@@ -1,4 +1,5 @@
 import { parse, stringify } from "yaml";
+import { useT } from "@/components/i18n/use-t";
 
 const fenced = /^\ufeff?---[ \t]*\r?\n((?:[^\n]*\n)*?)---[ \t]*(?:\r?\n|$)/;
 
@@ -22,10 +23,11 @@ function fieldsOf(source: string): [name: string, value: string][] | undefined {
 
 /** A table, or the source while it isn't valid YAML. */
 export function FrontMatter({ source }: { source: string }) {
+  const t = useT();
   const fields = fieldsOf(source);
   if (!fields) return <pre>{source}</pre>;
   return (
-    <table aria-label="Front matter" className="w-full text-sm">
+    <table aria-label={t("Front matter")} className="w-full text-sm">
       <tbody>
         {fields.map(([name, value]) => (
           <tr key={name}>

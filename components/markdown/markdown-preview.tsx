@@ -2,7 +2,7 @@
 
 import dynamic from "next/dynamic";
 import { Component, type ReactNode } from "react";
-import { formatCount } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { Notice } from "@/components/ui/notice";
 import { Skeleton } from "@/components/ui/skeleton";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -35,10 +35,15 @@ class PreviewBoundary extends Component<{ text: string; children: ReactNode }> {
 
 /** It follows `text` as typing pauses. */
 export function MarkdownPreview({ text: typed, files }: { text: string; files?: LinkedFiles }) {
+  const t = useT();
   const text = useDebounced(typed);
   if (text.length > maxPreviewCharacters)
     return (
-      <Notice tone="info">{`A preview takes up to ${formatCount(maxPreviewCharacters, "character")}. Read the source instead.`}</Notice>
+      <Notice tone="info">
+        {t("A preview takes up to {count, plural, one {# character} other {# characters}}. Read the source instead.", {
+          count: maxPreviewCharacters,
+        })}
+      </Notice>
     );
   return (
     <PreviewBoundary text={text}>

@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
 import type { NewKey } from "@/components/connect/connect-guide";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmationChoice, RateLimitField, readCallLimits } from "@/components/keys/call-limit-fields";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { useViewer } from "@/components/shell/viewer";
@@ -26,6 +27,7 @@ interface CreateAgentDialogProps {
 const isOpenToAll = (service: ServiceRow) => service.default_access === "everyone";
 
 export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClose }: CreateAgentDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const services = useServiceChoices().filter((one) => one.kind !== "builtin" || !isOpenToAll(one));
   const { me, may } = useViewer();
@@ -43,9 +45,9 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
 
   return (
     <FormDialog
-      title="Create an agent"
-      description="An agent has keys but no sign-in. You answer for what it does."
-      submitLabel="Create agent"
+      title={t("Create an agent")}
+      description={t("An agent has keys but no sign-in. You answer for what it does.")}
+      submitLabel={t("Create agent")}
       pending={create.isPending}
       error={general}
       onClose={onClose}
@@ -53,9 +55,9 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
         create.mutate({ name: values.text("name"), services: values.list("services"), ...readCallLimits(values) })
       }
     >
-      <NameField placeholder="Support assistant" error={fields.name} />
+      <NameField placeholder={t("Support assistant")} error={fields.name} />
       {mayGrant && services.length > 0 && (
-        <FieldGroup legend="Services it may use">
+        <FieldGroup legend={t("Services it may use")}>
           <ChoiceList>
             {services.map((service) => (
               <Choice
@@ -75,7 +77,9 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
         </FieldGroup>
       )}
       <p className="text-xs text-muted">
-        It may use the built-in services that are open to everyone, through a shared connection or one made for it.
+        {t(
+          "It may use the built-in services that are open to everyone, through a shared connection or one made for it.",
+        )}
       </p>
       <RateLimitField error={fields.rate_limit_per_minute} />
       <ConfirmationChoice organization={me.organization} />

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
 import type { FormValues } from "@/components/ui/form";
@@ -15,6 +16,7 @@ import { readRole, RoleField } from "./role-field";
 import { useSponsorSource } from "./use-sponsor-source";
 
 export function EditMemberDialog({ member, onClose }: { member: Member; onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   // What the form showed, though the member may be refreshed behind it.
@@ -35,9 +37,9 @@ export function EditMemberDialog({ member, onClose }: { member: Member; onClose:
 
   return (
     <FormDialog
-      title={`Edit ${seen.name}`}
-      description="A change holds from their next call."
-      submitLabel="Save"
+      title={t("Edit {name}", { name: seen.name })}
+      description={t("A change holds from their next call.")}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={general}
       onSubmit={submit}
@@ -46,14 +48,14 @@ export function EditMemberDialog({ member, onClose }: { member: Member; onClose:
       <NameField defaultValue={seen.name} error={fields.name} />
       <RoleField current={seen.role} kind={seen.kind} error={fields.role} />
       {seen.user_id === me.user_id && me.role !== "member" && (
-        <Notice tone="warning">If you lower your own role, you can't raise it again yourself.</Notice>
+        <Notice tone="warning">{t("If you lower your own role, you can't raise it again yourself.")}</Notice>
       )}
       {seen.kind === "agent" && (
         <PickerField
-          label="Sponsor"
+          label={t("Sponsor")}
           name="sponsor_id"
-          prompt={seen.sponsor?.name ?? "Choose a person"}
-          hint="The person who answers for it."
+          prompt={seen.sponsor?.name ?? t("Choose a person")}
+          hint={t("The person who answers for it.")}
           source={sponsorSource}
           error={fields.sponsor_id}
         />

@@ -1,4 +1,5 @@
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
 import { ResultDialog } from "@/components/ui/result-dialog";
@@ -17,15 +18,16 @@ const mailOutcomes = {
 } as const;
 
 export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invitation; onClose: () => void }) {
+  const t = useT();
   const { email, link, mail, expires_at, inherited_limit_count } = invitation;
   return (
     <ResultDialog
-      title={`Invitation for ${email}`}
-      description="The link is shown only this once. Whoever opens it joins under that address."
+      title={t("Invitation for {email}", { email })}
+      description={t("The link is shown only this once. Whoever opens it joins under that address.")}
       wide
       onClose={onClose}
     >
-      <CodeBlock code={link} label="invitation link" />
+      <CodeBlock code={link} label={t("invitation link")} />
       <p className="text-muted">
         It works once, until <ExactTime at={expires_at} />.
       </p>

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useGroupSource } from "@/components/pickers/option-sources";
 import { MultiPickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -19,12 +20,13 @@ import { readRole, RoleField } from "./role-field";
 
 /** The button, the form that it opens, and then the link. */
 export function InviteButton() {
+  const t = useT();
   const dialog = useCreateDialog("invite");
   const [invitation, setInvitation] = useState<Outputs["invite_user"]>();
   return (
     <>
       <Button variant="primary" icon={UserPlus} onClick={dialog.open}>
-        Invite person
+        {t("Invite person")}
       </Button>
       {dialog.isOpen && <InviteDialog onInvited={setInvitation} onClose={dialog.close} />}
       {invitation && <InvitationLinkDialog invitation={invitation} onClose={() => setInvitation(undefined)} />}
@@ -39,6 +41,7 @@ function InviteDialog({
   onInvited: (invitation: Outputs["invite_user"]) => void;
   onClose: () => void;
 }) {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const groupSource = useGroupSource();
@@ -53,9 +56,9 @@ function InviteDialog({
   const { fields, general } = formErrorsOf(invite.error, ["email", "name", "role", "group_ids"]);
   return (
     <FormDialog
-      title="Invite a person"
-      description="They join through a link. You can set their access before they do."
-      submitLabel="Invite"
+      title={t("Invite a person")}
+      description={t("They join through a link. You can set their access before they do.")}
+      submitLabel={t("Invite")}
       pending={invite.isPending}
       error={general}
       onSubmit={(values) =>
@@ -68,18 +71,18 @@ function InviteDialog({
       }
       onClose={onClose}
     >
-      <Field label="Email" error={fields.email}>
+      <Field label={t("Email")} error={fields.email}>
         <Input name="email" type="email" required />
       </Field>
-      <Field label="Name" optional error={fields.name}>
+      <Field label={t("Name")} optional error={fields.name}>
         <Input name="name" />
       </Field>
       <RoleField error={fields.role} />
       {may("groups:Manage") && (
         <MultiPickerField
-          label="Groups"
+          label={t("Groups")}
           name="group_ids"
-          prompt="Add a group"
+          prompt={t("Add a group")}
           source={groupSource}
           error={fields.group_ids}
         />

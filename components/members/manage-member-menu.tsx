@@ -7,6 +7,7 @@ import { mayActOn } from "@/components/access/subject";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
@@ -17,6 +18,7 @@ import { SuspendMemberDialog } from "./suspend-member-dialog";
 
 /** `onRemoved` leaves or refreshes whatever showed the member. */
 export function ManageMemberMenu({ member, onRemoved }: { member: Member; onRemoved: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me, may } = useViewer();
   const [dialog, setDialog] = useState<"edit" | "suspend" | "remove">();
@@ -29,33 +31,33 @@ export function ManageMemberMenu({ member, onRemoved }: { member: Member; onRemo
   const dialogProps = { member, onClose: () => setDialog(undefined) };
   const trigger = (
     <Button className="self-start" pending={resume.isPending || renew.isPending}>
-      Manage <ChevronDown className="size-4 text-muted" />
+      {t("Manage")} <ChevronDown className="size-4 text-muted" />
     </Button>
   );
   return (
     <>
       <Menu trigger={trigger}>
         <MenuItem icon={Pencil} onSelect={() => setDialog("edit")}>
-          {member.kind === "agent" ? "Edit name, role or sponsor" : "Edit name or role"}
+          {member.kind === "agent" ? t("Edit name, role or sponsor") : t("Edit name or role")}
         </MenuItem>
         {status === "invited" && (
           <MenuItem icon={MailPlus} onSelect={() => renew.mutate({ user_id })}>
-            Replace invitation link
+            {t("Replace invitation link")}
           </MenuItem>
         )}
         {status === "active" && isOther && (
           <MenuItem icon={Pause} onSelect={() => setDialog("suspend")}>
-            Suspend
+            {t("Suspend")}
           </MenuItem>
         )}
         {status === "suspended" && (
           <MenuItem icon={Play} onSelect={() => resume.mutate({ user_id, status: "active" })}>
-            Resume
+            {t("Resume")}
           </MenuItem>
         )}
         {isOther && (
           <MenuItem icon={Trash2} onSelect={() => setDialog("remove")}>
-            {status === "invited" ? "Withdraw invitation" : "Remove"}
+            {status === "invited" ? t("Withdraw invitation") : t("Remove")}
           </MenuItem>
         )}
       </Menu>

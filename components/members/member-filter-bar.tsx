@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { GroupFilter } from "@/components/pickers/picker-filters";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
@@ -25,20 +26,26 @@ const statusOptions = [
 ];
 
 export function MemberFilterBar() {
+  const t = useT();
   const [params, setParams] = useQueryStates(memberListParams);
   const filter = (change: Partial<typeof params>) => void setParams({ ...change, page: null }, { history: "replace" });
   return (
     <Toolbar>
-      <SearchInput label="Search by name or email" value={params.q} onChange={(q) => filter({ q })} />
-      <FilterSelect label="Kind" value={params.kind} options={kindOptions} onChange={(kind) => filter({ kind })} />
-      <FilterSelect label="Role" value={params.role} options={roleOptions} onChange={(role) => filter({ role })} />
+      <SearchInput label={t("Search by name or email")} value={params.q} onChange={(q) => filter({ q })} />
+      <FilterSelect label={t("Kind")} value={params.kind} options={kindOptions} onChange={(kind) => filter({ kind })} />
+      <FilterSelect label={t("Role")} value={params.role} options={roleOptions} onChange={(role) => filter({ role })} />
       <FilterSelect
-        label="Status"
+        label={t("Status")}
         value={params.status}
         options={statusOptions}
         onChange={(status) => filter({ status })}
       />
-      <GroupFilter label="Group" anyLabel="Any group" value={params.group} onChange={(group) => filter({ group })} />
+      <GroupFilter
+        label={t("Group")}
+        anyLabel={t("Any group")}
+        value={params.group}
+        onChange={(group) => filter({ group })}
+      />
     </Toolbar>
   );
 }

@@ -7,6 +7,7 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
 import { LeaveGroupButton } from "@/components/groups/leave-group-button";
+import { useT } from "@/components/i18n/use-t";
 import { useGroupSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
@@ -15,6 +16,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 
 export function MemberGroups({ member }: { member: Member }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me, may } = useViewer();
   const groupSource = useGroupSource();
@@ -22,11 +24,11 @@ export function MemberGroups({ member }: { member: Member }) {
   const mayEdit = may("groups:Manage") && mayActOn(me, member);
 
   const columns: Column<Member["groups"][number]>[] = [
-    { header: "Group", cell: ({ name }) => <span className="font-medium">{name}</span> },
+    { header: t("Group"), cell: ({ name }) => <span className="font-medium">{name}</span> },
   ];
   if (mayEdit)
     columns.push({
-      header: "Membership",
+      header: t("Membership"),
       width: "w-28",
       align: "right",
       cell: (group) => <LeaveGroupButton group={group} member={member} />,
@@ -40,21 +42,23 @@ export function MemberGroups({ member }: { member: Member }) {
           source={groupSource}
           onPick={({ id }) => add.mutate({ group_id: id, add_user_ids: [member.user_id] })}
         >
-          Add to a group
+          {t("Add to a group")}
         </Picker>
       )}
       {mayEdit && bindsViewerForGood(me, memberSubject(member)) && (
-        <Notice tone="warning">If you join a group that limits you, only an owner can take you out again.</Notice>
+        <Notice tone="warning">
+          {t("If you join a group that limits you, only an owner can take you out again.")}
+        </Notice>
       )}
       <DataTable
-        label="Groups"
+        label={t("Groups")}
         rows={member.groups}
         rowId={(group) => group.group_id}
         rowHref={(group) => `/groups/${group.group_id}`}
         columns={columns}
         empty={
-          <EmptyState icon={UsersRound} title="In no group">
-            A group gives all of its members the same tool access and policies.
+          <EmptyState icon={UsersRound} title={t("In no group")}>
+            {t("A group gives all of its members the same tool access and policies.")}
           </EmptyState>
         }
       />

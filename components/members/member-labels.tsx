@@ -1,5 +1,6 @@
 import { Bot, User } from "lucide-react";
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { PausedOr } from "@/components/pauses/pause-labels";
 import { Badge, type Tone } from "@/components/ui/badge";
 
@@ -23,8 +24,9 @@ export function MemberStatus({ member }: { member: Member }) {
 }
 
 export function RoleBadge({ member: { kind, role } }: { member: Pick<Member, "kind" | "role"> }) {
+  const t = useT();
   if (kind === "person") return <Badge>{roleLabels[role]}</Badge>;
-  return <Badge tone="accent">{role === "member" ? "Agent" : `${roleLabels[role]} agent`}</Badge>;
+  return <Badge tone="accent">{role === "member" ? t("Agent") : `${roleLabels[role]} agent`}</Badge>;
 }
 
 export function MemberName({ member }: { member: Pick<Member, "kind" | "name"> }) {

@@ -5,6 +5,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
 import { VerdictBadge } from "@/components/access/verdict";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
@@ -18,6 +19,7 @@ import { MemberStatusNotice } from "./member-status-notice";
 import { PauseAgentButton } from "./pause-agent-button";
 
 export function MemberPeek({ member }: { member: Member }) {
+  const t = useT();
   const { may } = useViewer();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
@@ -25,17 +27,17 @@ export function MemberPeek({ member }: { member: Member }) {
     <>
       <MemberStatusNotice member={member} />
       <Facts>
-        <Fact label="Role">
+        <Fact label={t("Role")}>
           <RoleBadge member={member} />
         </Fact>
-        <Fact label="Email">{member.email}</Fact>
-        <Fact label="Answers for it">{member.sponsor?.name}</Fact>
-        <Fact label="Groups">{member.groups.map(({ name }) => name).join(", ") || null}</Fact>
-        <Fact label="Added">
+        <Fact label={t("Email")}>{member.email}</Fact>
+        <Fact label={t("Answers for it")}>{member.sponsor?.name}</Fact>
+        <Fact label={t("Groups")}>{member.groups.map(({ name }) => name).join(", ") || null}</Fact>
+        <Fact label={t("Added")}>
           <ExactTime at={member.created_at} />
         </Fact>
         <Fact label="ID">
-          <CopyableId id={member.user_id} label="member ID" />
+          <CopyableId id={member.user_id} label={t("member ID")} />
         </Fact>
       </Facts>
       <Toolbar>
@@ -51,14 +53,15 @@ export function MemberPeek({ member }: { member: Member }) {
 }
 
 function AccessSummary({ userId }: { userId: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const list = useQuery(trpc.list_user_access.queryOptions({ target_user_id: userId }));
   return (
-    <PeekSection title="Access">
+    <PeekSection title={t("Access")}>
       <QueryView query={list}>
         {({ access }) =>
           access.length === 0 ? (
-            <p className="text-muted">There are no services yet.</p>
+            <p className="text-muted">{t("There are no services yet.")}</p>
           ) : (
             access.map((row) => (
               <div key={row.name} className="flex items-center justify-between gap-3">

@@ -8,6 +8,7 @@ import { SubjectTabs } from "@/components/access/subject-tabs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { CreateKeyButton } from "@/components/keys/create-key-button";
 import { mayCreateKeyFor } from "@/components/keys/key-rights";
 import { KeyTable } from "@/components/keys/key-table";
@@ -27,13 +28,14 @@ export function MemberView({ id }: { id: string }) {
 }
 
 function LoadedMember({ member }: { member: Member }) {
+  const t = useT();
   const router = useRouter();
   const { me, may } = useViewer();
   const mayCreateKey = mayCreateKeyFor(me, member);
   return (
     <Page
       title={member.name}
-      parent={{ href: "/members", label: "Members" }}
+      parent={{ href: "/members", label: t("Members") }}
       badges={
         <>
           <RoleBadge member={member} />
@@ -45,7 +47,7 @@ function LoadedMember({ member }: { member: Member }) {
         <>
           {may("analytics:Logs") && may("analytics:Users") && (
             <ButtonLink href={`/logs?member=${member.user_id}`} prefetch={false}>
-              View calls
+              {t("View calls")}
             </ButtonLink>
           )}
           <PauseAgentButton member={member} />
@@ -68,7 +70,7 @@ function LoadedMember({ member }: { member: Member }) {
                   href={{ pathname: "/apps", query: { member: member.user_id } }}
                   className="self-start text-muted"
                 >
-                  Apps that {member.name} has signed in to
+                  {t("Apps that {name} has signed in to", { name: member.name })}
                 </TextLink>
               )}
             </>

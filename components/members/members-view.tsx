@@ -9,6 +9,7 @@ import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
 import type { NewKey } from "@/components/connect/connect-guide";
 import { NewKeyDialog } from "@/components/connect/new-key-dialog";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { NoMatches } from "@/components/ui/empty-state";
@@ -25,6 +26,7 @@ import { memberListInput, memberListParams } from "./member-params";
 import { MemberPeek } from "./member-peek";
 
 export function MembersView() {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const dialog = useCreateDialog();
@@ -35,13 +37,13 @@ export function MembersView() {
 
   return (
     <Page
-      title="Members"
-      description="People and agents, and what each may use."
+      title={t("Members")}
+      description={t("People and agents, and what each may use.")}
       actions={
         <>
           {may("agents:Manage") && (
             <Button icon={Bot} onClick={dialog.open}>
-              Create agent
+              {t("Create agent")}
             </Button>
           )}
           {may("members:Manage") && <InviteButton />}
@@ -53,14 +55,14 @@ export function MembersView() {
       <QueryView query={list}>
         {({ users, total }) => (
           <PeekTable
-            label="Members"
+            label={t("Members")}
             rows={users}
             rowId={(member) => member.user_id}
             rowHref={(member) => `/members/${member.user_id}`}
-            columns={memberColumns}
+            columns={memberColumns(t)}
             empty={<NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
-            peekLabel="Member details"
+            peekLabel={t("Member details")}
             peek={(_id, member) => member && { title: member.name, content: <MemberPeek member={member} /> }}
           />
         )}

@@ -5,6 +5,7 @@ import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount } from "@/components/ui/format";
@@ -17,6 +18,7 @@ interface RemoveMemberDialogProps {
 }
 
 export function RemoveMemberDialog({ member, onRemoved, onClose }: RemoveMemberDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const { user_id, name } = member;
   const isInvited = member.status === "invited";
@@ -26,7 +28,7 @@ export function RemoveMemberDialog({ member, onRemoved, onClose }: RemoveMemberD
     trpc.remove_user.mutationOptions({
       meta: { skipRefresh: true },
       onSuccess() {
-        toast(isInvited ? `Withdrew the invitation for ${name}.` : `Removed ${name}.`);
+        toast(isInvited ? t("Withdrew the invitation for {name}.", { name }) : t("Removed {name}.", { name }));
         onRemoved();
       },
     }),
@@ -34,13 +36,13 @@ export function RemoveMemberDialog({ member, onRemoved, onClose }: RemoveMemberD
   const { fields, general } = formErrorsOf(remove.error, ["hand_over_to"]);
   return (
     <FormDialog
-      title={isInvited ? `Withdraw the invitation for ${name}?` : `Remove ${name}?`}
+      title={isInvited ? t("Withdraw the invitation for {name}?", { name }) : t("Remove {name}?", { name })}
       description={
         isInvited
-          ? "The link stops working, and the groups and rules set for them are dropped."
+          ? t("The link stops working, and the groups and rules set for them are dropped.")
           : `This ends their sessions, and deletes their ${details ? formatCount(details.key_count, "key") : "keys"} and their rules. Past calls stay in the log. This can't be undone.`
       }
-      submitLabel={isInvited ? "Withdraw invitation" : "Remove"}
+      submitLabel={isInvited ? t("Withdraw invitation") : t("Remove")}
       destructive
       pending={remove.isPending || remove.isSuccess}
       error={general}
@@ -49,10 +51,10 @@ export function RemoveMemberDialog({ member, onRemoved, onClose }: RemoveMemberD
     >
       {details && details.agent_count > 0 && (
         <PickerField
-          label={`Hand over ${formatCount(details.agent_count, "agent")} to`}
+          label={t("Hand over {count, plural, one {# agent} other {# agents}} to", { count: details.agent_count })}
           name="hand_over_to"
-          prompt="The longest-standing owner"
-          hint={`Agents keep running. Rotate any of their keys that ${name} has seen.`}
+          prompt={t("The longest-standing owner")}
+          hint={t("Agents keep running. Rotate any of their keys that {name} has seen.", { name })}
           source={heirSource}
           error={fields.hand_over_to}
         />

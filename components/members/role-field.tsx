@@ -1,4 +1,5 @@
 import type { Member } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
@@ -22,12 +23,13 @@ export function RoleField({
   kind?: Member["kind"];
   error?: string;
 }) {
+  const t = useT();
   const { me } = useViewer();
   const offered = roles.filter(
     (role, rank) => role === current || (rank <= roles.indexOf(me.role) && (kind === "person" || role !== "owner")),
   );
   return (
-    <FieldGroup legend="Role" error={error}>
+    <FieldGroup legend={t("Role")} error={error}>
       {offered.map((role) => (
         <Choice
           key={role}

@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
@@ -35,12 +36,13 @@ export function EndpointFields({
   exampleModel,
   errors,
 }: EndpointFieldsProps) {
+  const t = useT();
   const { me } = useViewer();
   const [url, setUrl] = useState(saved?.url ?? "");
   const isMoved = url.trim() !== saved?.url;
   return (
     <>
-      <Field label="Address" hint="The API's base, which usually ends in `/v1`." error={errors.url}>
+      <Field label={t("Address")} hint={t("The API's base, which usually ends in `/v1`.")} error={errors.url}>
         <Input
           name="url"
           required
@@ -49,29 +51,34 @@ export function EndpointFields({
           onChange={(event) => setUrl(event.target.value)}
         />
       </Field>
-      <Field label="Model" error={errors.model}>
+      <Field label={t("Model")} error={errors.model}>
         <Input name="model" required placeholder={exampleModel} defaultValue={saved?.model} />
       </Field>
       <Field
-        label="API key"
+        label={t("API key")}
         optional
         hint={
           saved?.has_api_key && isMoved
-            ? "The stored key never goes to a new address. Enter one, if this address needs it."
-            : "Stored encrypted, and never shown again."
+            ? t("The stored key never goes to a new address. Enter one, if this address needs it.")
+            : t("Stored encrypted, and never shown again.")
         }
         error={errors.api_key}
       >
         <Input name="api_key" type="password" autoComplete="new-password" />
       </Field>
       {saved?.has_api_key && !isMoved && (
-        <Choice type="checkbox" name="keeps_key" label="Keep the stored key, unless I enter another" defaultChecked />
+        <Choice
+          type="checkbox"
+          name="keeps_key"
+          label={t("Keep the stored key, unless I enter another")}
+          defaultChecked
+        />
       )}
       {me.is_operator && (
         <Choice
           type="checkbox"
           name="allow_private_network"
-          label="It is on this machine or a private network"
+          label={t("It is on this machine or a private network")}
           defaultChecked={saved?.allow_private_network}
         />
       )}

@@ -2,6 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -36,11 +37,12 @@ function Entries({ entries, none }: { entries: string[]; none: string }) {
 }
 
 function Health({ agent: { copies, services, last_seen_at, version, ...settings } }: { agent: NetworkAgent }) {
+  const t = useT();
   return (
     <Facts>
-      <Fact label="Copies">
+      <Fact label={t("Copies")}>
         {copies.length === 0 ? (
-          <None>None is connected</None>
+          <None>{t("None is connected")}</None>
         ) : (
           <ul>
             {copies.map((copy, index) => (
@@ -54,19 +56,23 @@ function Health({ agent: { copies, services, last_seen_at, version, ...settings 
           </ul>
         )}
       </Fact>
-      <Fact label="Last seen">
+      <Fact label={t("Last seen")}>
         {copies.length === 0 && last_seen_at && (
           <>
             <RelativeTime at={last_seen_at} /> <None>on {version}</None>
           </>
         )}
       </Fact>
-      <Fact label="May reach">{version && <Entries entries={settings.allow} none="No host" />}</Fact>
-      <Fact label="May read">{version && <Entries entries={settings.reference_prefixes} none="No secret" />}</Fact>
-      <Fact label="May run">{settings.commands.length > 0 && <Entries entries={settings.commands} none="" />}</Fact>
-      <Fact label="Services">
+      <Fact label={t("May reach")}>{version && <Entries entries={settings.allow} none={t("No host")} />}</Fact>
+      <Fact label={t("May read")}>
+        {version && <Entries entries={settings.reference_prefixes} none={t("No secret")} />}
+      </Fact>
+      <Fact label={t("May run")}>
+        {settings.commands.length > 0 && <Entries entries={settings.commands} none="" />}
+      </Fact>
+      <Fact label={t("Services")}>
         {services.length === 0 ? (
-          <None>None yet. Choose this network when you add a service.</None>
+          <None>{t("None yet. Choose this network when you add a service.")}</None>
         ) : (
           <ul className="flex flex-wrap gap-x-3">
             {services.map((name) => (
@@ -88,6 +94,7 @@ interface AgentCardProps {
 }
 
 export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
+  const t = useT();
   const { me } = useViewer();
   const [dialog, setDialog] = useState<"rotate" | "revoke" | "delete">();
   const { name, status, services, warnings } = agent;
@@ -103,17 +110,19 @@ export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
         {manages && (
           <div className="ml-auto flex flex-wrap gap-2">
             <Button
-              disabledReason={needsOwner ? "Only an owner can, since a token is sent its services' calls." : undefined}
+              disabledReason={
+                needsOwner ? t("Only an owner can, since a token is sent its services' calls.") : undefined
+              }
               onClick={() => setDialog("rotate")}
             >
-              New token
+              {t("New token")}
             </Button>
-            {status !== "revoked" && <Button onClick={() => setDialog("revoke")}>Revoke</Button>}
+            {status !== "revoked" && <Button onClick={() => setDialog("revoke")}>{t("Revoke")}</Button>}
             <Button
-              disabledReason={isInUse ? "Delete or move its services first." : undefined}
+              disabledReason={isInUse ? t("Delete or move its services first.") : undefined}
               onClick={() => setDialog("delete")}
             >
-              Delete
+              {t("Delete")}
             </Button>
           </div>
         )}

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -37,19 +38,20 @@ const meanwhile = ({ services }: AboutAgent["agent"], until: string) =>
   services.length > 0 ? ` Calls to ${services.join(", ")} fail until ${until}.` : "";
 
 export function EnrolDialog(props: MakesToken) {
+  const t = useT();
   const enrol = useMutation(useTRPC().create_network_agent.mutationOptions(showingToken(props)));
   const { fields, general } = formErrorsOf(enrol.error, ["name"]);
   return (
     <FormDialog
-      title="Enrol a data-plane agent"
-      description="One for each private network. You can run several copies of it."
-      submitLabel="Enrol"
+      title={t("Enrol a data-plane agent")}
+      description={t("One for each private network. You can run several copies of it.")}
+      submitLabel={t("Enrol")}
       pending={enrol.isPending}
       error={general}
       onSubmit={(values) => enrol.mutate({ name: values.text("name") })}
       onClose={props.onClose}
     >
-      <Field label="Name" hint="Letters, digits, - and _. It can't be changed." error={fields.name}>
+      <Field label={t("Name")} hint={t("Letters, digits, - and _. It can't be changed.")} error={fields.name}>
         <Input name="name" required placeholder="eu-prod" />
       </Field>
     </FormDialog>
@@ -62,6 +64,7 @@ function wordOf(list: string): string {
 }
 
 export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClose: () => void }) {
+  const t = useT();
   const { made, isConnected, onClose } = props;
   const [[hosts, setHosts], [prefixes, setPrefixes]] = [useState(""), useState("")];
   const command =
@@ -69,14 +72,14 @@ export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClo
     (wordOf(prefixes) && ` --references ${wordOf(prefixes)}`);
   return (
     <ResultDialog
-      title={`Start ${made.name}`}
-      description="Run the command inside the private network. The token in it is shown only now."
+      title={t("Start {name}", { name: made.name })}
+      description={t("Run the command inside the private network. The token in it is shown only now.")}
       wide
       onClose={onClose}
     >
       <Field
-        label="Hosts that it may reach"
-        hint="Toolgate can't widen this. Names, wildcards or ranges, with or without a port."
+        label={t("Hosts that it may reach")}
+        hint={t("Toolgate can't widen this. Names, wildcards or ranges, with or without a port.")}
       >
         <Input
           value={hosts}
@@ -84,7 +87,11 @@ export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClo
           placeholder="db.internal:5432, 10.0.0.0/8"
         />
       </Field>
-      <Field label="Secrets that it may read" optional hint="For Vault, set VAULT_ADDR and VAULT_TOKEN where it runs.">
+      <Field
+        label={t("Secrets that it may read")}
+        optional
+        hint={t("For Vault, set VAULT_ADDR and VAULT_TOKEN where it runs.")}
+      >
         <Input
           value={prefixes}
           onChange={(event) => setPrefixes(event.target.value)}
@@ -94,7 +101,7 @@ export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClo
       <CodeBlock code={command} label="command" />
       <p role="status">
         <Badge dot tone={isConnected ? "success" : "neutral"}>
-          {isConnected ? "It is connected" : "Waiting for it to connect"}
+          {isConnected ? t("It is connected") : t("Waiting for it to connect")}
         </Badge>
       </p>
     </ResultDialog>
@@ -102,17 +109,18 @@ export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClo
 }
 
 export function RotateDialog({ agent, ...props }: AboutAgent & MakesToken) {
+  const t = useT();
   const rotate = useMutation(useTRPC().rotate_network_agent.mutationOptions(showingToken(props)));
   const isRevoked = agent.status === "revoked";
   return (
     <ConfirmDialog
-      title={`Give ${agent.name} a new token?`}
+      title={t("Give {name} a new token?", { name: agent.name })}
       consequence={
         isRevoked
-          ? "It can connect again with the new one."
+          ? t("It can connect again with the new one.")
           : `Its token stops working at once.${meanwhile(agent, "a copy has the new one")}`
       }
-      confirmLabel="Make a token"
+      confirmLabel={t("Make a token")}
       destructive={!isRevoked}
       pending={rotate.isPending}
       error={failureMessageOf(rotate.error)}
@@ -123,12 +131,13 @@ export function RotateDialog({ agent, ...props }: AboutAgent & MakesToken) {
 }
 
 export function RevokeDialog({ agent, onClose }: AboutAgent) {
+  const t = useT();
   const revoke = useMutation(useTRPC().revoke_network_agent.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={`Revoke ${agent.name}?`}
+      title={t("Revoke {name}?", { name: agent.name })}
       consequence={`Every copy is cut off at once, in mid-call too.${meanwhile(agent, "an owner gives it a new token")}`}
-      confirmLabel="Revoke agent"
+      confirmLabel={t("Revoke agent")}
       pending={revoke.isPending}
       error={failureMessageOf(revoke.error)}
       onConfirm={() => revoke.mutate({ network_agent_id: agent.network_agent_id })}
@@ -138,12 +147,13 @@ export function RevokeDialog({ agent, onClose }: AboutAgent) {
 }
 
 export function DeleteDialog({ agent, onClose }: AboutAgent) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_network_agent.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={`Delete ${agent.name}?`}
-      consequence="Every copy is cut off, and its token stops working."
-      confirmLabel="Delete agent"
+      title={t("Delete {name}?", { name: agent.name })}
+      consequence={t("Every copy is cut off, and its token stops working.")}
+      confirmLabel={t("Delete agent")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ network_agent_id: agent.network_agent_id })}

@@ -2,6 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -9,13 +10,18 @@ import { Select } from "@/components/ui/input";
 
 /** Whether the gateway or a data-plane agent reaches a service. An organization with no agent isn't asked. */
 export function NetworkField({ initial, error }: { initial?: string; error?: string }) {
+  const t = useT();
   const enabled = useViewer().may("services:Read");
   const agents = useQuery(useTRPC().list_network_agents.queryOptions({}, { enabled })).data?.network_agents ?? [];
   if (agents.length === 0) return null;
   return (
-    <Field label="Reached from" hint="A data-plane agent makes the calls from inside its own network." error={error}>
+    <Field
+      label={t("Reached from")}
+      hint={t("A data-plane agent makes the calls from inside its own network.")}
+      error={error}
+    >
       <Select name="network" defaultValue={initial ? `agent:${initial}` : "gateway"}>
-        <option value="gateway">Toolgate itself</option>
+        <option value="gateway">{t("Toolgate itself")}</option>
         {agents.map(({ name, status }) => (
           <option key={name} value={`agent:${name}`}>
             {`The network of ${name}${status === "online" ? "" : " (not connected)"}`}

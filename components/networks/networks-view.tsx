@@ -4,6 +4,7 @@ import { useSuspenseQuery } from "@tanstack/react-query";
 import { Network, Plus } from "lucide-react";
 import { useState } from "react";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -15,6 +16,7 @@ import { EnrolDialog, TokenDialog, type NewToken } from "./agent-dialogs";
 const pollMs = 2000;
 
 export function NetworksView() {
+  const t = useT();
   const manages = useViewer().may("services:Manage");
   const query = useTRPC().list_network_agents.queryOptions({}, { refetchInterval: pollMs });
   const agents = useSuspenseQuery(query).data.network_agents;
@@ -22,19 +24,21 @@ export function NetworksView() {
   const [made, setMade] = useState<NewToken>();
   const enrol = manages && (
     <Button variant="primary" icon={Plus} onClick={enrolling.open}>
-      Enrol an agent
+      {t("Enrol an agent")}
     </Button>
   );
   return (
     <Page
-      title="Private networks"
-      description="A data-plane agent dials out from inside a network, makes its services' calls, and reads their secrets there."
+      title={t("Private networks")}
+      description={t(
+        "A data-plane agent dials out from inside a network, makes its services' calls, and reads their secrets there.",
+      )}
       actions={agents.length > 0 && enrol}
     >
       {agents.length === 0 && (
         <div className="rounded-lg border">
-          <EmptyState icon={Network} title="No data-plane agent yet" action={enrol}>
-            Reach a database or an internal API with no open port, and no password stored in Toolgate.
+          <EmptyState icon={Network} title={t("No data-plane agent yet")} action={enrol}>
+            {t("Reach a database or an internal API with no open port, and no password stored in Toolgate.")}
           </EmptyState>
         </div>
       )}

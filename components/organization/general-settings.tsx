@@ -1,16 +1,17 @@
 "use client";
 
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { RetentionSettings } from "@/components/retention/retention-settings";
 import { useViewer } from "@/components/shell/viewer";
 import { PublishingSetting } from "@/components/skills/sharing/publishing-setting";
 import { Button } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
-import { formatCount } from "@/components/ui/format";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { ForceConfirmationDialog, KeyLifetimeDialog, RenameOrganizationDialog } from "./setting-dialogs";
 
 export function GeneralSettings() {
+  const t = useT();
   const { me } = useViewer();
   const { name, organization_id, max_key_lifetime_days: maxDays, force_confirmation: isForced } = me.organization;
   const [dialog, setDialog] = useState<"name" | "lifetime" | "confirmation">();
@@ -20,29 +21,31 @@ export function GeneralSettings() {
   return (
     <>
       <SettingList>
-        <SettingRow title="Name" description={name}>
+        <SettingRow title={t("Name")} description={name}>
           {opener("name", "Rename")}
         </SettingRow>
         <SettingRow
-          title="Longest key lifetime"
+          title={t("Longest key lifetime")}
           description={
-            maxDays ? `Every key expires within ${formatCount(maxDays, "day")}.` : "No limit: a key may never expire."
+            maxDays
+              ? t("Every key expires within {count, plural, one {# day} other {# days}}.", { count: maxDays })
+              : t("No limit: a key may never expire.")
           }
         >
           {opener("lifetime", maxDays ? "Change limit" : "Set a limit")}
         </SettingRow>
         <SettingRow
-          title="Confirmation of writes"
-          description={isForced ? "Forced: every write needs one, whatever its key says." : "Each key decides."}
+          title={t("Confirmation of writes")}
+          description={isForced ? t("Forced: every write needs one, whatever its key says.") : t("Each key decides.")}
         >
           {opener("confirmation", isForced ? "Let each key decide" : "Force on all keys")}
         </SettingRow>
-        <SettingRow title="ID" description="Names the organization in rules and policies set through the API.">
-          <CopyableId id={organization_id} label="organization ID" />
+        <SettingRow title="ID" description={t("Names the organization in rules and policies set through the API.")}>
+          <CopyableId id={organization_id} label={t("organization ID")} />
         </SettingRow>
       </SettingList>
       <RetentionSettings />
-      {me.role !== "owner" && <p className="text-muted">Only an owner can change these.</p>}
+      {me.role !== "owner" && <p className="text-muted">{t("Only an owner can change these.")}</p>}
       <SettingList>
         <PublishingSetting />
       </SettingList>

@@ -5,19 +5,20 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { NameField } from "@/components/ui/name-field";
 
 function useOrganizationUpdate(onSaved: () => void) {
+  const t = useT();
   const update = useMutation(
     useTRPC().update_organization.mutationOptions({
       onSuccess({ shortened_key_count: count }) {
-        if (count > 0) toast(`${formatCount(count, "key")} will now expire sooner.`);
+        if (count > 0) toast(t("{count, plural, one {# key} other {# keys}} will now expire sooner.", { count }));
         onSaved();
       },
     }),
@@ -30,12 +31,13 @@ function useOrganizationUpdate(onSaved: () => void) {
 }
 
 export function RenameOrganizationDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const { organization, update, fields, general } = useOrganizationUpdate(onClose);
   return (
     <FormDialog
-      title="Rename the organization"
-      description="Members see the name in the dashboard and in invitations."
-      submitLabel="Save"
+      title={t("Rename the organization")}
+      description={t("Members see the name in the dashboard and in invitations.")}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={general}
       onSubmit={(values) => update.mutate({ name: values.text("name") })}
@@ -47,18 +49,21 @@ export function RenameOrganizationDialog({ onClose }: { onClose: () => void }) {
 }
 
 export function KeyLifetimeDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const { organization, update, fields, general } = useOrganizationUpdate(onClose);
   return (
     <FormDialog
-      title="Longest key lifetime"
-      description="Keys that exist, agents' too, get at most this many days from now. Lifting the limit later doesn't extend them again."
-      submitLabel="Save"
+      title={t("Longest key lifetime")}
+      description={t(
+        "Keys that exist, agents' too, get at most this many days from now. Lifting the limit later doesn't extend them again.",
+      )}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={general}
       onSubmit={(values) => update.mutate({ max_key_lifetime_days: values.optionalNumber("days") ?? null })}
       onClose={onClose}
     >
-      <Field label="Days" hint="Leave it empty for no limit." error={fields.max_key_lifetime_days}>
+      <Field label={t("Days")} hint={t("Leave it empty for no limit.")} error={fields.max_key_lifetime_days}>
         <Input name="days" type="number" min={1} max={3650} defaultValue={organization.max_key_lifetime_days ?? ""} />
       </Field>
     </FormDialog>
@@ -66,17 +71,20 @@ export function KeyLifetimeDialog({ onClose }: { onClose: () => void }) {
 }
 
 export function ForceConfirmationDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const { organization, update, general } = useOrganizationUpdate(onClose);
   const [forces] = useState(!organization.force_confirmation);
   return (
     <ConfirmDialog
-      title={forces ? "Force confirmation on all keys?" : "Let each key decide?"}
+      title={forces ? t("Force confirmation on all keys?") : t("Let each key decide?")}
       consequence={
         forces
-          ? "From the next call, a write runs only once its caller confirms it. Scripts that don't confirm will stop writing."
-          : "Keys that were made without confirmation will write at once again."
+          ? t(
+              "From the next call, a write runs only once its caller confirms it. Scripts that don't confirm will stop writing.",
+            )
+          : t("Keys that were made without confirmation will write at once again.")
       }
-      confirmLabel={forces ? "Force confirmation" : "Let each key decide"}
+      confirmLabel={forces ? t("Force confirmation") : t("Let each key decide")}
       destructive={false}
       pending={update.isPending}
       error={general}

@@ -6,16 +6,18 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { OrganizationRow, Plan } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { formatAllowance } from "@/components/plans/format";
 import { planTitles } from "@/components/plans/plan-names";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
 
-const summaryOf = ({ monthly_calls, calls_per_minute, features }: Plan) =>
-  [formatAllowance(monthly_calls), `${formatNumber(calls_per_minute)} a minute per key`, ...features].join(" · ");
+const summaryOf = (t: Translate, { monthly_calls, calls_per_minute, features }: Plan) =>
+  [formatAllowance(monthly_calls), `${t.number(calls_per_minute)} a minute per key`, ...features].join(" · ");
 
 /** What stops working at once. */
 function lossesOf(used: number, from: Plan, to: Plan): string {
@@ -30,6 +32,7 @@ function lossesOf(used: number, from: Plan, to: Plan): string {
 }
 
 export function ChangePlanDialog({ organization, onClose }: { organization: OrganizationRow; onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const [chosen, setChosen] = useState(organization.plan);
   const list = useQuery(trpc.list_plans.queryOptions({}));
@@ -38,9 +41,9 @@ export function ChangePlanDialog({ organization, onClose }: { organization: Orga
   const losses = from && to && from !== to && lossesOf(organization.calls_this_month, from, to);
   return (
     <FormDialog
-      title={`Change the plan of ${organization.name}`}
-      description="It holds from the next call. This month's count stays."
-      submitLabel="Change plan"
+      title={t("Change the plan of {name}", { name: organization.name })}
+      description={t("It holds from the next call. This month's count stays.")}
+      submitLabel={t("Change plan")}
       pending={change.isPending}
       error={failureMessageOf(change.error)}
       onSubmit={() => change.mutate({ organization_id: organization.organization_id, plan: chosen })}
@@ -48,14 +51,14 @@ export function ChangePlanDialog({ organization, onClose }: { organization: Orga
     >
       <QueryView query={list}>
         {({ plans }) => (
-          <FieldGroup legend="Plan">
+          <FieldGroup legend={t("Plan")}>
             {plans.map((plan) => (
               <Choice
                 key={plan.plan}
                 type="radio"
                 name="plan"
                 label={planTitles[plan.plan]}
-                hint={summaryOf(plan)}
+                hint={summaryOf(t, plan)}
                 checked={plan.plan === chosen}
                 onChange={() => setChosen(plan.plan)}
               />

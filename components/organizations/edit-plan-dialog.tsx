@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Plan } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { features, featureTitles, planTitles } from "@/components/plans/plan-names";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -12,6 +13,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 
 export function EditPlanDialog({ plan, onClose }: { plan: Plan; onClose: () => void }) {
+  const t = useT();
   const update = useMutation(useTRPC().update_plan.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(update.error, ["monthly_calls", "calls_per_minute"]);
   const save = (values: FormValues) =>
@@ -24,22 +26,26 @@ export function EditPlanDialog({ plan, onClose }: { plan: Plan; onClose: () => v
   return (
     <FormDialog
       title={`Edit the ${planTitles[plan.plan]} plan`}
-      description="It changes for every organization that is on it, from their next call."
-      submitLabel="Save"
+      description={t("It changes for every organization that is on it, from their next call.")}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={general}
       onSubmit={save}
       onClose={onClose}
     >
       <FormRow>
-        <Field label="Calls a month" hint="Leave it empty for no cap." error={fields.monthly_calls}>
+        <Field label={t("Calls a month")} hint={t("Leave it empty for no cap.")} error={fields.monthly_calls}>
           <Input name="monthly_calls" type="number" min={0} defaultValue={plan.monthly_calls ?? ""} />
         </Field>
-        <Field label="Calls a minute" hint="For each key without its own rate." error={fields.calls_per_minute}>
+        <Field
+          label={t("Calls a minute")}
+          hint={t("For each key without its own rate.")}
+          error={fields.calls_per_minute}
+        >
           <Input name="calls_per_minute" type="number" min={1} required defaultValue={plan.calls_per_minute} />
         </Field>
       </FormRow>
-      <FieldGroup legend="Includes">
+      <FieldGroup legend={t("Includes")}>
         {features.map((feature) => (
           <Choice
             key={feature}

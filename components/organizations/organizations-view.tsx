@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { OrganizationRow, Plan } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { PlanCards } from "@/components/plans/plan-cards";
 import { planNames, planTitles } from "@/components/plans/plan-names";
 import { NewOrganizationDialog } from "@/components/shell/new-organization-dialog";
@@ -31,6 +32,7 @@ const planChoices = [
 ];
 
 export function OrganizationsView() {
+  const t = useT();
   const trpc = useTRPC();
   const dialog = useCreateDialog();
   const [changing, setChanging] = useState<OrganizationRow>();
@@ -41,22 +43,22 @@ export function OrganizationsView() {
 
   return (
     <Page
-      title="All organizations"
-      description="Every organization of this instance. Only you, its operator, see this page."
+      title={t("All organizations")}
+      description={t("Every organization of this instance. Only you, its operator, see this page.")}
       actions={
         <Button variant="primary" onClick={dialog.open}>
-          New organization
+          {t("New organization")}
         </Button>
       }
     >
       <Toolbar>
         <SearchInput
-          label="Search organizations"
+          label={t("Search organizations")}
           value={params.q}
           onChange={(q) => void setParams({ q, page: null })}
         />
         <FilterSelect
-          label="Plan"
+          label={t("Plan")}
           value={params.plan}
           options={planChoices}
           onChange={(plan) => void setParams({ plan, page: null })}
@@ -66,16 +68,16 @@ export function OrganizationsView() {
       <QueryView query={list}>
         {({ organizations, total }) => (
           <DataTable
-            label="Organizations"
+            label={t("Organizations")}
             rows={organizations}
             rowId={(row) => row.organization_id}
-            columns={organizationColumns(setChanging)}
+            columns={organizationColumns(t, setChanging)}
             empty={<NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
           />
         )}
       </QueryView>
-      <Section title="Plans">
+      <Section title={t("Plans")}>
         <PlanCards
           action={(plan) => (
             <IconButton icon={Pencil} label={`Edit ${planTitles[plan.plan]}`} onClick={() => setEditing(plan)} />

@@ -1,5 +1,6 @@
 "use client";
 
+import { useT } from "@/components/i18n/use-t";
 import { logFilterInput, periodOptions } from "@/components/logs/log-params";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { ServiceFilter } from "@/components/services/service-filter";
@@ -21,20 +22,21 @@ interface FilterBarProps {
 }
 
 export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps) {
+  const t = useT();
   const { me, may } = useViewer();
   const zones = [...new Set([ownZone, "UTC", ...useKnownZones()])];
   const { scope } = logFilterInput(me, filters);
   return (
     <Toolbar>
       <FilterSelect
-        label="Period"
+        label={t("Period")}
         value={filters.days}
         options={periodOptions}
         onChange={(days) => onChange({ days })}
       />
       {may("analytics:Users") && (
         <FilterSelect
-          label="Whose calls"
+          label={t("Whose calls")}
           value={scope}
           options={scopeOptions}
           onChange={(chosen) => onChange({ scope: chosen === "self" ? chosen : null, member: "" })}
@@ -42,15 +44,15 @@ export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps
       )}
       {scope === "organization" && may("members:Read") && (
         <MemberFilter
-          label="Member"
-          anyLabel="Any member"
+          label={t("Member")}
+          anyLabel={t("Any member")}
           value={filters.member}
           onChange={(member) => onChange({ member })}
         />
       )}
       <ServiceFilter value={filters.service} onChange={(service) => onChange({ service })} />
       <FilterSelect
-        label="Time zone"
+        label={t("Time zone")}
         value={filters.zone ?? ownZone}
         options={zones.map((zone) => ({ value: zone, label: zone.replaceAll("_", " ") }))}
         onChange={(zone) => onChange({ zone: zone === ownZone ? null : zone })}

@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { Figures } from "@/components/charts/figure";
+import { useT } from "@/components/i18n/use-t";
 import { NoCalls } from "@/components/logs/no-calls";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -25,6 +26,7 @@ import { TotalFigure } from "./total-figure";
 const figures = ["count", "failed", "refused", "p50_ms", "p95_ms"] as const;
 
 export function OverviewView({ assumedZone }: { assumedZone: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const [filters, setFilters] = useQueryStates(overviewParams);
@@ -45,18 +47,20 @@ export function OverviewView({ assumedZone }: { assumedZone: string }) {
   const when = query.data && `, ${spanLabelsIn(query.data.timezone, "day").period(query.data.period)}`;
 
   return (
-    <Page title="Overview" description={`${whose} to services' tools${when ?? ""}, beside the period before.`}>
+    <Page title={t("Overview")} description={`${whose} to services' tools${when ?? ""}, beside the period before.`}>
       <OverviewFilterBar filters={filters} ownZone={ownZone} onChange={(change) => void setFilters(change)} />
       <UnreadableParams params={overviewParams} />
       <QueryView
         query={query}
-        errorAction={isFiltered ? <Button onClick={clearFilters}>Clear filters</Button> : undefined}
+        errorAction={isFiltered ? <Button onClick={clearFilters}>{t("Clear filters")}</Button> : undefined}
       >
         {(overview) => (
           // The last answer stays while the next one loads, but its marks would lead to the wrong calls.
           <div inert={query.isPlaceholderData} className="flex flex-col gap-4 transition-opacity inert:opacity-60">
             {overview.warnings.map((warning) => (
-              <Notice key={warning} tone="info">{`${warning} These figures and their changes leave them out.`}</Notice>
+              <Notice key={warning} tone="info">
+                {t("{warning} These figures and their changes leave them out.", { warning })}
+              </Notice>
             ))}
             <Figures className="grid-cols-2 @lg:grid-cols-3 @4xl:grid-cols-6">
               {figures.map((name) => (

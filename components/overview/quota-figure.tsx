@@ -4,25 +4,26 @@ import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import { Figure } from "@/components/charts/figure";
 import { Meter } from "@/components/charts/meter";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 
 /** The whole organization's billable calls in this month, whatever the page's filters. */
 export function QuotaFigure() {
+  const t = useT();
   const { data } = useQuery(useTRPC().get_plan_usage.queryOptions({}));
-  if (!data) return <Figure label="Quota used" value="–" href="/usage" />;
+  if (!data) return <Figure label={t("Quota used")} value="–" href="/usage" />;
   const { used, limit } = data.quota;
   const [lastMonth] = data.earlier_months;
   return (
-    <Figure label="Quota used" value={formatNumber(used)} href="/usage">
+    <Figure label={t("Quota used")} value={t.number(used)} href="/usage">
       {limit === null ? (
         "this month, no cap"
       ) : (
         <div className="grid grid-cols-[auto_1fr] items-center gap-2">
-          of {formatNumber(limit)}
-          <Meter label="This month's quota" used={used} limit={limit} />
+          of {t.number(limit)}
+          <Meter label={t("This month's quota")} used={used} limit={limit} />
         </div>
       )}
-      {lastMonth && <p className="mt-0.5">{formatNumber(lastMonth.used)} last month</p>}
+      {lastMonth && <p className="mt-0.5">{t.number(lastMonth.used)} last month</p>}
     </Figure>
   );
 }

@@ -2,10 +2,10 @@ import type { ComponentProps, ReactNode } from "react";
 import { BarList, type BarColumn } from "@/components/charts/bar-list";
 import { Card } from "@/components/charts/card";
 import { Change } from "@/components/charts/change";
+import { useT } from "@/components/i18n/use-t";
 import { categoryLabels, describeBlocker, faultLabels, labelOf } from "@/components/logs/labels";
 import type { LogFilters } from "@/components/logs/log-params";
 import { describeErrorCode } from "@/components/logs/outcome";
-import { formatNumber } from "@/components/ui/format";
 import type { LogLink } from "./log-links";
 import type { Overview } from "./overview-params";
 
@@ -19,22 +19,23 @@ interface RankingsProps {
 const asCode = ({ key }: Row) => <code className="text-xs">{key}</code>;
 
 export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMembers: boolean }) {
+  const t = useT();
   const { tools, services, members, blocked, error_categories, faults } = shared.overview;
   return (
     <div className="@container">
       <div className="grid gap-4 @3xl:grid-cols-2">
         <Ranking
           {...shared}
-          title="Top tools"
-          header="Tool"
+          title={t("Top tools")}
+          header={t("Tool")}
           rows={tools}
           name={asCode}
           filters={({ key }) => ({ tool: key })}
         />
         <Ranking
           {...shared}
-          title="Top services"
-          header="Service"
+          title={t("Top services")}
+          header={t("Service")}
           rows={services}
           name={asCode}
           filters={({ key }) => ({ service: key })}
@@ -42,8 +43,8 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
         {showsMembers && (
           <Ranking
             {...shared}
-            title="Top members"
-            header="Member"
+            title={t("Top members")}
+            header={t("Member")}
             rows={members}
             name={({ label }) => label}
             filters={({ key }) => ({ member: key })}
@@ -51,19 +52,19 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
         )}
         <Ranking
           {...shared}
-          title="Refusals by rule"
-          header="Rule"
+          title={t("Refusals by rule")}
+          header={t("Rule")}
           outcome="refused"
           rows={blocked}
           name={({ key, filters }) =>
-            filters.refusal_code ? describeErrorCode(filters.refusal_code) : describeBlocker(key)
+            filters.refusal_code ? describeErrorCode(filters.refusal_code) : describeBlocker(t, key)
           }
           filters={({ filters }) => ({ rule: filters.blocked_by, code: filters.refusal_code })}
         />
         <Ranking
           {...shared}
-          title="Failures by category"
-          header="Category"
+          title={t("Failures by category")}
+          header={t("Category")}
           outcome="failed"
           rows={error_categories}
           name={({ key }) => labelOf(categoryLabels, key)}
@@ -71,8 +72,8 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
         />
         <Ranking
           {...shared}
-          title="Failures by fault"
-          header="Whose fault"
+          title={t("Failures by fault")}
+          header={t("Whose fault")}
           outcome="failed"
           rows={faults}
           name={({ key }) => labelOf(faultLabels, key)}
@@ -100,15 +101,16 @@ interface RankingProps extends RankingsProps {
 }
 
 function Ranking({ overview, link, title, header, outcome = "all", rows, name, filters }: RankingProps) {
+  const t = useT();
   const { header: valueHeader, ...look } = looks[outcome];
   const share = (part: "failed" | "refused"): BarColumn<Row> => ({
     header: looks[part].header,
-    cell: (row) => formatNumber(row[part]),
+    cell: (row) => t.number(row[part]),
     href: (row) => (row[part] > 0 ? link(overview.period, { ...filters(row), outcome: part }) : null),
     isOptional: part === "refused",
   });
   const change: BarColumn<Row> = {
-    header: "Change",
+    header: t("Change"),
     cell: (row) => <Change value={row.count} previous={row.previous_count} riseIsBad={outcome !== "all"} />,
     href: (row) => (row.previous_count > 0 ? link(overview.previous_period, { ...filters(row), outcome }) : null),
     isOptional: outcome === "all",

@@ -1,5 +1,5 @@
 import { Chart } from "@/components/charts/chart";
-import { formatDuration, formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import type { LogLink } from "./log-links";
 import { measures, type MeasureName } from "./measures";
 import type { Overview } from "./overview-params";
@@ -14,6 +14,7 @@ interface Point {
 }
 
 export function TimeCharts({ overview, link }: { overview: Overview; link: LogLink }) {
+  const t = useT();
   const { series, previous_series, timezone, interval, totals } = overview;
   const labels = spanLabelsIn(timezone, interval);
   const shared = {
@@ -40,9 +41,9 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
       <Chart
         {...shared}
         id="calls"
-        label={`Calls by ${interval}`}
+        label={t("Calls by {interval}", { interval })}
         height="h-48"
-        format={formatNumber}
+        format={t.number}
         total={seriesOf("count")}
         // Trouble stands on the baseline, where its bars can be compared.
         series={[
@@ -56,9 +57,9 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
       <Chart
         {...shared}
         id="duration"
-        label="Duration"
+        label={t("Duration")}
         height="h-32"
-        format={formatDuration}
+        format={t.duration}
         series={[
           { ...seriesOf("p50_ms"), stroke: "dashed" },
           { ...seriesOf("p95_ms"), stroke: "solid" },

@@ -6,11 +6,12 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Field } from "@/components/ui/field";
-import { formatNumber } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Page, Section, Toolbar } from "@/components/ui/page";
 import { Pager, TableFooter } from "@/components/ui/pager";
@@ -27,29 +28,32 @@ import { usePause, usePauses, type PauseTarget } from "./use-pause";
 const typeLabels = { agent: "Agent", key: "Key", connection: "Connection", writes: "Writes" };
 
 export function EmergencyStopView() {
+  const t = useT();
   const { me, may } = useViewer();
   const [reason, setReason] = useState("");
   const id = me.organization.organization_id;
   const writes = usePause(id);
   return (
     <Page
-      title="Emergency stop"
-      description="A pause refuses new calls, cancels those in flight, and voids pending confirmations and approvals. Resuming needs no new keys."
+      title={t("Emergency stop")}
+      description={t(
+        "A pause refuses new calls, cancels those in flight, and voids pending confirmations and approvals. Resuming needs no new keys.",
+      )}
     >
       <UnreadableParams params={stopParams} />
       <div className="max-w-lg">
-        <Field label="Reason" optional hint="Each caller is told this for the pauses that you place here.">
+        <Field label={t("Reason")} optional hint={t("Each caller is told this for the pauses that you place here.")}>
           <Input maxLength={300} value={reason} onChange={(event) => setReason(event.target.value)} />
         </Field>
       </div>
       <SettingList>
         <SettingRow
-          title="All writes"
+          title={t("All writes")}
           description={
             writes ? (
               <PauseStory pause={writes.pause} />
             ) : (
-              "Stops every tool that changes something, for everyone. Reads and this dashboard go on working."
+              t("Stops every tool that changes something, for everyone. Reads and this dashboard go on working.")
             )
           }
         >
@@ -57,7 +61,7 @@ export function EmergencyStopView() {
             type="writes"
             id={id}
             reason={reason}
-            disabledReason={may("pauses:Manage") ? undefined : "This takes the action pauses:Manage."}
+            disabledReason={may("pauses:Manage") ? undefined : t("This takes the action pauses:Manage.")}
           />
         </SettingRow>
       </SettingList>
@@ -96,6 +100,7 @@ function buttonColumn(reason?: string): Column<PauseTarget> {
 }
 
 function TargetFinder({ reason }: { reason: string }) {
+  const t = useT();
   const [params, setParams] = useQueryStates(stopParams);
   const { type, q } = params;
   const input = targetListInput({ ...params, q: useDebounced(q) });
@@ -103,26 +108,26 @@ function TargetFinder({ reason }: { reason: string }) {
   const label = `${typeLabels[type]}s`;
   const columns: Column<PauseTarget>[] = [
     nameColumn,
-    ...(type === "agent" ? [] : [{ header: "Belongs to", show: "medium", muted: true, cell: holderOf } as const]),
+    ...(type === "agent" ? [] : [{ header: t("Belongs to"), show: "medium", muted: true, cell: holderOf } as const]),
     {
-      header: "Status",
+      header: t("Status"),
       width: "w-28",
       show: "medium",
       muted: true,
-      cell: ({ target_id }) => <PausedOr id={target_id}>Not paused</PausedOr>,
+      cell: ({ target_id }) => <PausedOr id={target_id}>{t("Not paused")}</PausedOr>,
     },
     buttonColumn(reason),
   ];
   const none = (
     <EmptyState icon={OctagonPause} title={`No ${type}s`}>
-      There is none that you could pause.
+      {t("There is none that you could pause.")}
     </EmptyState>
   );
   return (
-    <Section title="One agent, key or connection">
+    <Section title={t("One agent, key or connection")}>
       <Toolbar>
         <Segmented
-          label="What to pause"
+          label={t("What to pause")}
           value={type}
           options={targetTypes.map((value) => ({ value, label: `${typeLabels[value]}s` }))}
           onChange={(next) => void setParams({ type: next, page: null })}
@@ -152,12 +157,12 @@ function TargetFinder({ reason }: { reason: string }) {
   );
 }
 
-const pausedColumns: Column<PauseTarget>[] = [
+const pausedColumns = (t: Translate): Column<PauseTarget>[] => [
   nameColumn,
-  { header: "Kind", width: "w-28", show: "medium", muted: true, cell: ({ type }) => typeLabels[type] },
-  { header: "Belongs to", width: "w-36", show: "wide", muted: true, cell: holderOf },
+  { header: t("Kind"), width: "w-28", show: "medium", muted: true, cell: ({ type }) => typeLabels[type] },
+  { header: t("Belongs to"), width: "w-36", show: "wide", muted: true, cell: holderOf },
   {
-    header: "Why",
+    header: t("Why"),
     muted: true,
     cell: ({ pause }) => (
       <p className="py-2 wrap-anywhere whitespace-normal">
@@ -170,20 +175,24 @@ const pausedColumns: Column<PauseTarget>[] = [
 
 /** Below the buttons, so that a row which appears here moves none of them from under the pointer. */
 function PausedNow() {
+  const t = useT();
   return (
-    <Section title="Paused now">
+    <Section title={t("Paused now")}>
       <QueryView query={usePauses()}>
         {({ pauses, total, has_more }) => (
           <DataTable
-            label="Paused now"
+            label={t("Paused now")}
             rows={pauses.filter(({ type }) => type !== "writes")}
             rowId={(target) => target.target_id}
-            columns={pausedColumns}
-            empty={<p className="p-4 text-muted">No agent, key or connection is paused.</p>}
+            columns={pausedColumns(t)}
+            empty={<p className="p-4 text-muted">{t("No agent, key or connection is paused.")}</p>}
             footer={
               has_more && (
                 <TableFooter
-                  summary={`The newest ${pauses.length} of ${formatNumber(total)}. Search above for others.`}
+                  summary={t("The newest {count} of {total}. Search above for others.", {
+                    count: pauses.length,
+                    total: t.number(total),
+                  })}
                 >
                   {null}
                 </TableFooter>

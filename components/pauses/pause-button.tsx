@@ -5,8 +5,8 @@ import { OctagonPause, Play } from "lucide-react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { usePause, type PauseTarget } from "./use-pause";
 
 interface PauseButtonProps {
@@ -21,6 +21,7 @@ interface PauseButtonProps {
 
 /** Pauses or resumes with one click. It asks nothing first: an emergency can't wait, and resuming undoes it. */
 export function PauseButton({ type, id, name, reason, disabledReason }: PauseButtonProps) {
+  const t = useT();
   const client = useTRPCClient();
   const paused = usePause(id);
   const requests = {
@@ -43,7 +44,12 @@ export function PauseButton({ type, id, name, reason, disabledReason }: PauseBut
         return;
       }
       const { voided_count } = await pause();
-      if (voided_count > 0) toast(`Paused. ${formatCount(voided_count, "call")} waiting for consent won't run.`);
+      if (voided_count > 0)
+        toast(
+          t("Paused. {count, plural, one {# call} other {# calls}} waiting for consent won't run.", {
+            count: voided_count,
+          }),
+        );
     },
     onError: toastFailure,
   });

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
@@ -18,9 +19,10 @@ export function PauseStory({ pause }: Pick<PauseTarget, "pause">) {
 
 /** Takes the place of a status badge while the key, agent or connection with this id is paused. */
 export function PausedOr({ id, children }: { id: string; children?: ReactNode }) {
+  const t = useT();
   return usePause(id) ? (
     <Badge dot tone="danger">
-      Paused
+      {t("Paused")}
     </Badge>
   ) : (
     children

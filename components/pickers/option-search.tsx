@@ -4,15 +4,16 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { useState } from "react";
 import { failureMessageOf } from "@/components/api/failure";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { useDebounced } from "@/components/ui/use-debounced";
 import type { OptionSource, PickerOption } from "./option-sources";
 
 export function OptionSearch({ source, onPick }: { source: OptionSource; onPick: (option: PickerOption) => void }) {
+  const t = useT();
   const [text, setText] = useState("");
   const query = useDebounced(text.trim());
   const found = useQuery({
-    queryKey: ["options", source.noun, source.filter, query],
+    queryKey: ["options", source.noun.english, source.filter, query],
     queryFn: () => source.find(query),
     placeholderData: keepPreviousData,
     // Which options can be picked depends on who opened the picker.
@@ -25,15 +26,18 @@ export function OptionSearch({ source, onPick }: { source: OptionSource; onPick:
   const isBehind = found.isPlaceholderData || query !== text.trim();
 
   function describeResults(): string | undefined {
-    if (found.isPending) return "Searching…";
-    if (total === 0) return query ? "No matches." : "Nothing to show. Type to search.";
-    return total > options.length ? `${formatNumber(total - options.length)} more. Type to narrow them.` : undefined;
+    if (found.isPending) return t("Searching…");
+    if (total === 0) return query ? t("No matches.") : t("Nothing to show. Type to search.");
+    return total > options.length
+      ? t("{count, number} more. Type to narrow them.", { count: total - options.length })
+      : undefined;
   }
+  const label = t("Search {things}", { things: t(source.noun) });
   const note = failureMessageOf(found.error) ?? describeResults();
 
   return (
     <Command
-      label={`Search ${source.noun}`}
+      label={label}
       shouldFilter={false}
       vimBindings={false}
       value={selected?.id ?? ""}
@@ -47,7 +51,7 @@ export function OptionSearch({ source, onPick }: { source: OptionSource; onPick:
           if (event.key === "Enter" && isBehind) event.preventDefault();
         }}
         maxLength={200}
-        placeholder={`Search ${source.noun}`}
+        placeholder={label}
         className="h-9 w-full border-b px-3 outline-none placeholder:text-muted"
       />
       <Command.List

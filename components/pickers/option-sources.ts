@@ -1,9 +1,10 @@
 import { useTRPCClient } from "@/components/api/trpc";
 import type { Inputs, Member } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { summaryOf } from "@/components/services/service-labels";
 import { serviceChoicesInput } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
-import { formatCount } from "@/components/ui/format";
 
 export interface PickerOption {
   id: string;
@@ -15,7 +16,7 @@ export interface PickerOption {
 
 /** Asks the server for the first few matches, so a picker works with any number of things. */
 export interface OptionSource {
-  noun: string;
+  noun: Message;
   /** Tells this source's results from those of another with the same noun. */
   filter?: object;
   find: (query: string) => Promise<{ options: PickerOption[]; total: number }>;
@@ -29,16 +30,17 @@ export function useMemberSource(
   filter: MemberQuery = {},
   rejects?: (member: Member) => string | undefined,
 ): OptionSource {
+  const t = useT();
   const client = useTRPCClient();
   return {
-    noun: "members",
+    noun: msg("members"),
     filter,
     async find(query) {
       const { users, total } = await client.list_users.query({ ...filter, query, limit });
       const options = users.map((member) => ({
         id: member.user_id,
         name: member.name,
-        detail: member.email ?? "Agent",
+        detail: member.email ?? t("Agent"),
         disabledReason: rejects?.(member),
       }));
       return { options, total };
@@ -47,15 +49,16 @@ export function useMemberSource(
 }
 
 export function useGroupSource(): OptionSource {
+  const t = useT();
   const client = useTRPCClient();
   return {
-    noun: "groups",
+    noun: msg("groups"),
     async find(query) {
       const { groups, total } = await client.list_groups.query({ query, limit });
       const options = groups.map(({ group_id: id, name, member_count }) => ({
         id,
         name,
-        detail: formatCount(member_count, "member"),
+        detail: t("{count, plural, one {# member} other {# members}}", { count: member_count }),
       }));
       return { options, total };
     },
@@ -67,7 +70,7 @@ export function useToolSource(): OptionSource {
   const { me, may } = useViewer();
   const toOptions = (tools: { name: string }[]) => tools.map(({ name }) => ({ id: name, name }));
   return {
-    noun: "tools",
+    noun: msg("tools"),
     async find(query) {
       // Search leaves out the tools that the viewer may not run.
       if (may("tool-permissions:Read")) {
@@ -87,15 +90,16 @@ export function useToolSource(): OptionSource {
 
 /** The tools that the viewer can run, ranked as for an agent. */
 export function useRunnableToolSource(takenNames: string[] = []): OptionSource {
+  const t = useT();
   const client = useTRPCClient();
   return {
-    noun: "tools you can run",
+    noun: msg("tools you can run"),
     filter: { takenNames },
     async find(query) {
       const { tools, total } = await client.browse_tools.query({ query, limit });
       const options = tools.map(({ name, description }) => ({
         ...{ id: name, name, detail: summaryOf({ description }) },
-        disabledReason: takenNames.includes(name) ? "Already listed" : undefined,
+        disabledReason: takenNames.includes(name) ? t("Already listed") : undefined,
       }));
       return { options, total };
     },
@@ -103,7 +107,7 @@ export function useRunnableToolSource(takenNames: string[] = []): OptionSource {
 }
 
 /** For a list that has no search on the server: reads all of its pages. */
-function wholeListSource(noun: string, readPage: (offset: number) => ReturnType<OptionSource["find"]>): OptionSource {
+function wholeListSource(noun: Message, readPage: (offset: number) => ReturnType<OptionSource["find"]>): OptionSource {
   return {
     noun,
     async find(query) {
@@ -122,7 +126,7 @@ function wholeListSource(noun: string, readPage: (offset: number) => ReturnType<
 export function useServiceSource(): OptionSource {
   const client = useTRPCClient();
   const { me } = useViewer();
-  return wholeListSource("services", async (offset) => {
+  return wholeListSource(msg("services"), async (offset) => {
     const { services, total } = await client.list_services.query({ ...serviceChoicesInput(me), offset });
     return { options: services.map(({ name }) => ({ id: name, name })), total };
   });
@@ -130,7 +134,7 @@ export function useServiceSource(): OptionSource {
 
 export function useActionPolicySource(): OptionSource {
   const client = useTRPCClient();
-  return wholeListSource("policies", async (offset) => {
+  return wholeListSource(msg("policies"), async (offset) => {
     const { policies, total } = await client.list_action_policies.query({ limit: 200, offset });
     return { options: policies.map(({ policy_id: id, name }) => ({ id, name })), total };
   });

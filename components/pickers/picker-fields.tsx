@@ -2,6 +2,7 @@
 
 import { Plus, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
 import { FieldGroup } from "@/components/ui/field";
 import type { OptionSource, PickerOption } from "./option-sources";
@@ -60,11 +61,12 @@ export function MultiPickerField({
 }
 
 export function Chip({ name, onRemove, children }: { name: string; onRemove: () => void; children?: ReactNode }) {
+  const t = useT();
   return (
     <span className="inline-flex h-8 max-w-full items-center gap-1 rounded-md bg-hover pr-0.5 pl-2.5">
       {children}
       <span className="truncate">{name}</span>
-      <IconButton icon={X} label={`Remove ${name}`} onClick={onRemove} />
+      <IconButton icon={X} label={t("Remove {name}", { name })} onClick={onRemove} />
     </span>
   );
 }

@@ -3,6 +3,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
 import { useGroupSource, useMemberSource, type OptionSource } from "./option-sources";
 import { Picker } from "./picker";
@@ -34,6 +35,7 @@ interface PickerFilterProps extends FilterProps {
 }
 
 function PickerFilter({ label, anyLabel, value, onChange, source, chosen }: PickerFilterProps) {
+  const t = useT();
   // A link can name something that is gone, and the filter must still show what it applies.
   const name = chosen.data?.name ?? (chosen.isError ? value : "…");
   return (
@@ -41,7 +43,7 @@ function PickerFilter({ label, anyLabel, value, onChange, source, chosen }: Pick
       <Picker label={label} source={source} onPick={({ id }) => onChange(id)}>
         {value ? name : anyLabel}
       </Picker>
-      {value && <IconButton icon={X} label={`Remove the filter ${name}`} onClick={() => onChange("")} />}
+      {value && <IconButton icon={X} label={t("Remove the filter {name}", { name })} onClick={() => onChange("")} />}
     </div>
   );
 }

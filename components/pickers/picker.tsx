@@ -4,6 +4,7 @@ import clsx from "clsx";
 import { ChevronDown, type LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useRef, useState, type ReactElement } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { OptionSearch } from "./option-search";
 import type { OptionSource, PickerOption } from "./option-sources";
@@ -43,13 +44,14 @@ export function SearchPopover({
   movesFocus,
   children,
 }: SearchProps & { children: ReactElement }) {
+  const t = useT();
   const [isOpen, setOpen] = useState(false);
   const isPicked = useRef(false);
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>
       <Popover.Trigger asChild>{children}</Popover.Trigger>
       <Popover.Content
-        aria-label={`Choose from the ${source.noun}`}
+        aria-label={t("Choose from the {things}", { things: t(source.noun) })}
         align="start"
         sideOffset={4}
         collisionPadding={8}

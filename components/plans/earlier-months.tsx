@@ -1,24 +1,25 @@
 import type { PlanUsage } from "@/components/api/types";
 import { Card } from "@/components/charts/card";
 import { percentOf } from "@/components/charts/scale";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { formatMonth } from "./format";
 
 export function EarlierMonths({ months }: { months: PlanUsage["earlier_months"] }) {
+  const t = useT();
   const highest = Math.max(1, ...months.map(({ used }) => used));
   return (
-    <Card title="Earlier months">
+    <Card title={t("Earlier months")}>
       {months.length === 0 ? (
-        <p className="grid flex-1 place-items-center py-6 text-muted">No billable calls before this month.</p>
+        <p className="grid flex-1 place-items-center py-6 text-muted">{t("No billable calls before this month.")}</p>
       ) : (
-        <table aria-label="Earlier months" className="w-full table-fixed tabular-nums">
+        <table aria-label={t("Earlier months")} className="w-full table-fixed tabular-nums">
           <thead>
             <tr className="h-6 text-xs text-muted *:font-medium">
               <th scope="col" className="text-left">
-                Month
+                {t("Month")}
               </th>
               <th scope="col" className="w-28 text-right">
-                Billable calls
+                {t("Billable calls")}
               </th>
             </tr>
           </thead>
@@ -32,7 +33,7 @@ export function EarlierMonths({ months }: { months: PlanUsage["earlier_months"] 
                   />
                   <span className="relative">{formatMonth(month)}</span>
                 </th>
-                <td className="text-right font-medium">{formatNumber(used)}</td>
+                <td className="text-right font-medium">{t.number(used)}</td>
               </tr>
             ))}
           </tbody>

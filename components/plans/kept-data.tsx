@@ -8,27 +8,35 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { ExportMenu } from "@/components/logs/export-menu";
 import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { Section } from "@/components/ui/page";
 
-const skillColumns: Column<Outputs["list_skills"]["skills"][number]>[] = [
-  { header: "Skill", cell: ({ name }) => <span className="font-medium">{name}</span> },
-  { header: "Summary", show: "medium", muted: true, cell: ({ summary }) => summary },
+const skillColumns = (t: Translate): Column<Outputs["list_skills"]["skills"][number]>[] => [
+  { header: t("Skill"), cell: ({ name }) => <span className="font-medium">{name}</span> },
+  { header: t("Summary"), show: "medium", muted: true, cell: ({ summary }) => summary },
   {
-    header: "Zip",
+    header: t("Zip"),
     width: "w-28",
     align: "right",
     cell: ({ skill_id, name }) => (
-      <a href={fileUrl(`/skills/${skill_id}/download`)} download aria-label={`Download ${name}`} className="underline">
-        Download
+      <a
+        href={fileUrl(`/skills/${skill_id}/download`)}
+        download
+        aria-label={t("Download {name}", { name })}
+        className="underline"
+      >
+        {t("Download")}
       </a>
     ),
   },
 ];
 
 export function KeptSkills() {
+  const t = useT();
   const [page] = useQueryState("page", pageParam);
   const input = { source: "organization", ...pageInput(page) } as const;
   const list = useQuery(useTRPC().list_skills.queryOptions(input, { placeholderData: keepPreviousData }));
@@ -36,12 +44,12 @@ export function KeptSkills() {
     <QueryView query={list}>
       {({ skills, total }) =>
         total > 0 && (
-          <Section title="Your skills, to download">
+          <Section title={t("Your skills, to download")}>
             <DataTable
-              label="Skills to download"
+              label={t("Skills to download")}
               rows={skills}
               rowId={(skill) => skill.skill_id}
-              columns={skillColumns}
+              columns={skillColumns(t)}
               empty={<UrlPager total={total} />}
               footer={<UrlPager total={total} />}
             />

@@ -1,6 +1,7 @@
 "use client";
 
 import { PackageOpen } from "lucide-react";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -10,6 +11,7 @@ import { planTitles, type Feature } from "./plan-names";
 
 /** Stands in for a page whose feature the organization's plan lacks. */
 export function PageNeedsPlan({ feature, title }: { feature: Feature; title: string }) {
+  const t = useT();
   const { me } = useViewer();
   return (
     <Page title={title}>
@@ -17,9 +19,9 @@ export function PageNeedsPlan({ feature, title }: { feature: Feature; title: str
         <EmptyState
           icon={PackageOpen}
           title={`The ${planTitles[me.organization.plan]} plan doesn't include ${feature}`}
-          action={<ButtonLink href="/usage">Compare plans</ButtonLink>}
+          action={<ButtonLink href="/usage">{t("Compare plans")}</ButtonLink>}
         >
-          Nothing has been deleted. All of it is back once the operator chooses a plan that does.
+          {t("Nothing has been deleted. All of it is back once the operator chooses a plan that does.")}
         </EmptyState>
       </div>
       {feature === "skills" ? <KeptSkills /> : <KeptLog />}

@@ -7,8 +7,8 @@ import type { ReactNode } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Plan } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatNumber } from "@/components/ui/format";
 import { formatAllowance } from "./format";
 import { features, featureTitles, planTitles, type PlanName } from "./plan-names";
 
@@ -18,11 +18,12 @@ interface PlanCardsProps {
 }
 
 export function PlanCards({ current, action }: PlanCardsProps) {
+  const t = useT();
   const list = useQuery(useTRPC().list_plans.queryOptions({}));
   return (
     <QueryView query={list}>
       {({ plans }) => (
-        <ul aria-label="Plans" className="grid grid-cols-[repeat(auto-fit,minmax(10.5rem,1fr))] gap-3">
+        <ul aria-label={t("Plans")} className="grid grid-cols-[repeat(auto-fit,minmax(10.5rem,1fr))] gap-3">
           {plans.map((plan) => (
             <li
               key={plan.plan}
@@ -30,7 +31,7 @@ export function PlanCards({ current, action }: PlanCardsProps) {
             >
               <div className="flex min-h-7 items-center justify-between gap-2">
                 <h3 className="font-semibold">{planTitles[plan.plan]}</h3>
-                {plan.plan === current && <Badge tone="accent">Current</Badge>}
+                {plan.plan === current && <Badge tone="accent">{t("Current")}</Badge>}
                 {action?.(plan)}
               </div>
               <Terms plan={plan} />
@@ -43,10 +44,11 @@ export function PlanCards({ current, action }: PlanCardsProps) {
 }
 
 function Terms({ plan }: { plan: Plan }) {
+  const t = useT();
   return (
     <>
       <p className="tabular-nums">{formatAllowance(plan.monthly_calls)}</p>
-      <p className="mb-1 text-muted tabular-nums">{formatNumber(plan.calls_per_minute)} a minute per key</p>
+      <p className="mb-1 text-muted tabular-nums">{t.number(plan.calls_per_minute)} a minute per key</p>
       {features.map((feature) =>
         plan.features.includes(feature) ? (
           <p key={feature} className="flex items-center gap-1.5">

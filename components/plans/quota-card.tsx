@@ -1,38 +1,46 @@
 import type { PlanUsage } from "@/components/api/types";
 import { Card } from "@/components/charts/card";
 import { Meter } from "@/components/charts/meter";
+import { useT } from "@/components/i18n/use-t";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { formatDay, formatMonth } from "./format";
 
 export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
+  const t = useT();
   const { used, limit, remaining } = quota;
   const isSpent = remaining === 0;
   return (
     <Card title={formatMonth(quota.month)}>
       <p className="text-muted tabular-nums">
-        <span className="text-2xl font-semibold tracking-tight text-text">{formatNumber(used)}</span>{" "}
+        <span className="text-2xl font-semibold tracking-tight text-text">{t.number(used)}</span>{" "}
         {limit === null ? `billable ${used === 1 ? "call" : "calls"}` : `of ${formatCount(limit, "call")} used`}
       </p>
-      {limit !== null && <Meter label="Allowance used" used={used} limit={limit} />}
+      {limit !== null && <Meter label={t("Allowance used")} used={used} limit={limit} />}
       <div className="my-2">
         <Facts>
-          <Fact label="Left">{remaining === null ? "No monthly cap" : formatCount(remaining, "call")}</Fact>
-          <Fact label="Resets">{formatDay(quota.resets_at)}, 00:00 UTC</Fact>
-          <Fact label="Pace">
+          <Fact label={t("Left")}>
+            {remaining === null
+              ? t("No monthly cap")
+              : t("{count, plural, one {# call} other {# calls}}", { count: remaining })}
+          </Fact>
+          <Fact label={t("Resets")}>{formatDay(quota.resets_at)}, 00:00 UTC</Fact>
+          <Fact label={t("Pace")}>
             {!isSpent &&
               (pace
                 ? used === 0
-                  ? "No calls yet this month"
-                  : `About ${formatCount(pace.projected_calls, "call")} by the month's end`
-                : "Known from the month's second day")}
+                  ? t("No calls yet this month")
+                  : t("About {count, plural, one {# call} other {# calls}} by the month's end", {
+                      count: pace.projected_calls,
+                    })
+                : t("Known from the month's second day"))}
           </Fact>
         </Facts>
       </div>
       {isSpent && (
-        <Notice tone="warning" title="This month's allowance is spent">
-          Billable calls are refused until it resets or is raised.
+        <Notice tone="warning" title={t("This month's allowance is spent")}>
+          {t("Billable calls are refused until it resets or is raised.")}
         </Notice>
       )}
       {pace?.runs_out_at && (

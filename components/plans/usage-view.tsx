@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { AiCaps } from "@/components/ai/ai-caps";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { Page, Section } from "@/components/ui/page";
@@ -14,16 +15,17 @@ import { QuotaCard } from "./quota-card";
 import { WhatCounts } from "./what-counts";
 
 export function UsageView() {
+  const t = useT();
   const { me, may } = useViewer();
   const usage = useQuery(useTRPC().get_plan_usage.queryOptions({}));
   const plan = usage.data?.plan ?? me.organization.plan;
   return (
     <Page
-      title="Usage and plan"
+      title={t("Usage and plan")}
       description={`${me.organization.name} is on the ${planTitles[plan]} plan, which this instance's operator sets.`}
       actions={
         may("operator") && (
-          <ButtonLink href={`/organizations?q=${me.organization.organization_id}`}>Manage plans</ButtonLink>
+          <ButtonLink href={`/organizations?q=${me.organization.organization_id}`}>{t("Manage plans")}</ButtonLink>
         )
       }
     >
@@ -36,7 +38,7 @@ export function UsageView() {
           </div>
         )}
       </QueryView>
-      <Section title="Plans">
+      <Section title={t("Plans")}>
         <PlanCards current={plan} />
       </Section>
       <WhatCounts />

@@ -7,6 +7,7 @@ import type { Subject } from "@/components/access/subject";
 import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
@@ -26,6 +27,7 @@ interface DraftFormProps {
 }
 
 export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
+  const t = useT();
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const mayManage = useViewer().may("tool-permissions:ManageOthers");
@@ -35,7 +37,7 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
   const save = useMutation(
     trpc.set_parameter_policies.mutationOptions({
       onSuccess(saved) {
-        toast.success(saved.policies.length === 1 ? "Policy saved" : `${saved.policies.length} policies saved`);
+        toast.success(saved.policies.length === 1 ? t("Policy saved") : `${saved.policies.length} policies saved`);
         onDone();
       },
     }),
@@ -60,7 +62,11 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
         </QueryView>
       )}
       {draft.replacedCount > 1 && (
-        <Notice tone="warning">{`Saving replaces all ${draft.replacedCount} policies of this kind on this field.`}</Notice>
+        <Notice tone="warning">
+          {t("Saving replaces all {replacedCount} policies of this kind on this field.", {
+            replacedCount: draft.replacedCount,
+          })}
+        </Notice>
       )}
       {errors.general && <Notice tone="danger">{errors.general}</Notice>}
       {preview.data?.warnings.map((warning) => (
@@ -73,9 +79,11 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
       {failure && (
         <Notice
           tone="danger"
-          title="Not saved"
+          title={t("Not saved")}
           action={
-            failure.code === "CONFLICT" && <Button onClick={() => void startOver()}>Start from their version</Button>
+            failure.code === "CONFLICT" && (
+              <Button onClick={() => void startOver()}>{t("Start from their version")}</Button>
+            )
           }
         >
           {failure.message}
@@ -86,12 +94,12 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
           type="submit"
           variant="primary"
           pending={save.isPending}
-          disabledReason={mayManage ? whyNotReady : "You may try policies, but not save them."}
+          disabledReason={mayManage ? whyNotReady : t("You may try policies, but not save them.")}
         >
-          {policies.length > 1 ? `Save ${policies.length} policies` : "Save policy"}
+          {policies.length > 1 ? t("Save {count} policies", { count: policies.length }) : t("Save policy")}
         </Button>
         <Button variant="ghost" onClick={onDone}>
-          Cancel
+          {t("Cancel")}
         </Button>
       </div>
     </Form>

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -24,6 +25,7 @@ function describeSubject({ subject_type, subject_name }: ToolPolicies): string {
 }
 
 export function EditorView() {
+  const t = useT();
   const trpc = useTRPC();
   const [{ subject, tool }, setParams] = useQueryStates(editorParams);
   const enabled = subject !== "" && tool !== "";
@@ -34,7 +36,7 @@ export function EditorView() {
 
   if (!enabled) {
     return (
-      <Page title="New policy" parent={parent} description="Limit or set what goes into a tool's arguments.">
+      <Page title={t("New policy")} parent={parent} description={t("Limit or set what goes into a tool's arguments.")}>
         <div className="max-w-2xl">
           {subject ? (
             <ToolPicker onPick={(picked) => void setParams({ tool: picked })} />
@@ -52,13 +54,13 @@ export function EditorView() {
       description={saved.data && describeSubject(saved.data)}
       actions={
         <>
-          <Button onClick={() => void setParams({ subject: null })}>Someone else</Button>
-          <Button onClick={() => void setParams({ tool: null, field: null, type: null })}>Another tool</Button>
+          <Button onClick={() => void setParams({ subject: null })}>{t("Someone else")}</Button>
+          <Button onClick={() => void setParams({ tool: null, field: null, type: null })}>{t("Another tool")}</Button>
         </>
       }
     >
       <UnreadableParams params={editorParams} />
-      <QueryView query={saved} errorAction={<Button onClick={() => void setParams(null)}>Choose again</Button>}>
+      <QueryView query={saved} errorAction={<Button onClick={() => void setParams(null)}>{t("Choose again")}</Button>}>
         {(policies) => (
           <QueryView query={fields}>
             {(listed) => <PolicyEditor key={`${subject} ${tool}`} saved={policies} listed={listed} />}

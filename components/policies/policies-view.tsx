@@ -7,6 +7,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -21,9 +23,9 @@ import { describePolicy } from "./policy-words";
 
 type Row = Outputs["list_parameter_policies"]["policies"][number];
 
-const columns: Column<Row>[] = [
+const columns = (t: Translate): Column<Row>[] => [
   {
-    header: "Tool",
+    header: t("Tool"),
     cell: (row) => (
       <>
         <code className="text-xs">{row.tool_name}</code>
@@ -31,20 +33,22 @@ const columns: Column<Row>[] = [
       </>
     ),
   },
-  { header: "Field", width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
-  { header: "Rule", show: "medium", cell: (row) => <span title={describePolicy(row)}>{describePolicy(row)}</span> },
+  { header: t("Field"), width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
+  { header: t("Rule"), show: "medium", cell: (row) => <span title={describePolicy(row)}>{describePolicy(row)}</span> },
   {
-    header: "Applies to",
+    header: t("Applies to"),
     cell: ({ subject_type, subject_name, inherited }) => (
       <>
-        {subject_type === "organization" ? "Everyone" : subject_name} {subject_type === "group" && <Badge>Group</Badge>}
-        {inherited && <Badge>Inherited</Badge>}
+        {subject_type === "organization" ? "Everyone" : subject_name}{" "}
+        {subject_type === "group" && <Badge>{t("Group")}</Badge>}
+        {inherited && <Badge>{t("Inherited")}</Badge>}
       </>
     ),
   },
 ];
 
 export function PoliciesView() {
+  const t = useT();
   const trpc = useTRPC();
   const mayManage = useViewer().may("tool-permissions:ManageOthers");
   const [params, setParams] = useQueryStates(policyListParams);
@@ -55,21 +59,21 @@ export function PoliciesView() {
   const isEmpty = !isFiltered && list.data?.total === 0;
   const create = mayManage && (
     <ButtonLink variant="primary" icon={Plus} href={editorHref({ subject })}>
-      New policy
+      {t("New policy")}
     </ButtonLink>
   );
 
   return (
     <Page
-      title="Parameter policies"
-      description="What may go into each tool's arguments, and for whom."
+      title={t("Parameter policies")}
+      description={t("What may go into each tool's arguments, and for whom.")}
       actions={!isEmpty && create}
     >
       <UnreadableParams params={policyListParams} />
       {(!isEmpty || subject) && (
         <Toolbar>
           <SearchInput
-            label="Search by tool"
+            label={t("Search by tool")}
             value={q}
             onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
           />
@@ -79,23 +83,23 @@ export function PoliciesView() {
       <QueryView query={list}>
         {({ policies, total }) => (
           <DataTable
-            label="Parameter policies"
+            label={t("Parameter policies")}
             rows={policies}
             rowId={(row) => row.policy_id}
             rowHref={(row) =>
               editorHref({ subject: row.subject_id, tool: row.tool_name, field: row.field_name, type: row.policy_type })
             }
-            columns={columns}
+            columns={columns(t)}
             empty={
               isFiltered ? (
                 <NoMatches onClear={() => void setParams(null)} />
               ) : (
                 <EmptyState
                   icon={SlidersHorizontal}
-                  title={subject ? "No policies of their own" : "No policies yet"}
+                  title={subject ? t("No policies of their own") : t("No policies yet")}
                   action={create}
                 >
-                  Let an agent send mail only to your domain, always copy audit, or cap an amount.
+                  {t("Let an agent send mail only to your domain, always copy audit, or cap an amount.")}
                 </EmptyState>
               )
             }

@@ -2,6 +2,7 @@
 
 import { useQueryStates } from "nuqs";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
@@ -16,6 +17,7 @@ import { SavedPolicies } from "./saved-policies";
 import { useDraft } from "./use-draft";
 
 export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: Outputs["list_policy_fields"] }) {
+  const t = useT();
   const [params, setParams] = useQueryStates(editorParams);
   const subject = { type: saved.subject_type, id: saved.subject_id, name: saved.subject_name };
   const target = { target_user_id: saved.subject_id, tool_name: saved.tool_name };
@@ -37,31 +39,33 @@ export function PolicyEditor({ saved, listed }: { saved: ToolPolicies; listed: O
   return (
     <div className="grid items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
       <div className="flex min-w-0 flex-col gap-5">
-        <Section title="Saved policies">
+        <Section title={t("Saved policies")}>
           <SavedPolicies
             saved={saved}
             onEdit={(rule) => void setParams({ field: rule.field_name, type: rule.policy_type })}
           />
         </Section>
-        <Section title={draft?.replacedCount ? "Change a policy" : "Add a policy"}>
+        <Section title={draft?.replacedCount ? t("Change a policy") : t("Add a policy")}>
           <div className="flex flex-col gap-4">
             {fields.length === 0 && (
-              <Notice tone="info">This tool declares no arguments, so there is nothing to limit.</Notice>
+              <Notice tone="info">{t("This tool declares no arguments, so there is nothing to limit.")}</Notice>
             )}
             {params.field && !field && (
-              <Notice tone="warning">{`The field \`${params.field}\` isn't among those listed.`}</Notice>
+              <Notice tone="warning">
+                {t("The field `{field}` isn't among those listed.", { field: params.field })}
+              </Notice>
             )}
             {!listed.is_complete && (
               <Notice tone="info">
-                This tool has more fields than are listed. `set_tool_parameter_policy` takes any of them.
+                {t("This tool has more fields than are listed. `set_tool_parameter_policy` takes any of them.")}
               </Notice>
             )}
-            <Field label="Field" hint={field?.description}>
+            <Field label={t("Field")} hint={field?.description}>
               <Select
                 value={field?.field_name ?? ""}
                 onChange={(event) => void setParams({ field: event.target.value, type: null })}
               >
-                <option value="">Choose a field…</option>
+                <option value="">{t("Choose a field…")}</option>
                 {fields.map(({ field_name }) => (
                   <option key={field_name}>{field_name}</option>
                 ))}

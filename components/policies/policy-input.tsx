@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
 import { FormRow } from "@/components/ui/form";
@@ -32,8 +33,9 @@ interface PolicyInputProps {
 }
 
 export function PolicyInput({ type, field, entry, error, onChange }: PolicyInputProps) {
+  const t = useT();
   const control = controlFor(type, field);
-  const { label, hint } = prompts[type] ?? { label: "Value" };
+  const { label, hint } = prompts[type] ?? { label: t("Value") };
   const bind = (part: "text" | "max") => ({
     value: entry[part],
     onChange: (event: { target: { value: string } }) => onChange({ ...entry, [part]: event.target.value }),
@@ -43,10 +45,10 @@ export function PolicyInput({ type, field, entry, error, onChange }: PolicyInput
   if (control === "range") {
     return (
       <FormRow>
-        <Field label="Lowest" optional error={error}>
+        <Field label={t("Lowest")} optional error={error}>
           <Input inputMode="decimal" {...bind("text")} />
         </Field>
-        <Field label="Highest" optional>
+        <Field label={t("Highest")} optional>
           <Input inputMode="decimal" {...bind("max")} />
         </Field>
       </FormRow>

@@ -1,20 +1,21 @@
+import { msg, type Message } from "@/components/i18n/message";
 import { formatCount } from "@/components/ui/format";
 import { stringifyJson, type Json } from "@/server/platform/json";
 import type { PolicyType, Rule } from "./policy-types";
 
 /** In the order in which the editor offers them. */
-export const policyWords: Record<PolicyType, { label: string; hint: string }> = {
-  domain_allowlist: { label: "Only these domains", hint: "Every address or link must be at one of them." },
-  allowlist: { label: "Only these values", hint: "Anything else is refused." },
-  denylist: { label: "Never these values", hint: "Whatever the letter case." },
-  range: { label: "Within a range", hint: "A lowest number, a highest, or both." },
-  max_length: { label: "Limit the length", hint: "At most so many characters." },
-  max_items: { label: "Limit the number of items", hint: "At most so many in the list." },
-  forced_append: { label: "Always add", hint: "Such as a copy to audit, or a footer." },
-  forced_value: { label: "Always set to", hint: "The agent no longer sees this field." },
-  default_value: { label: "Fill in when left out", hint: "The agent can still choose another." },
-  required_override: { label: "Must be given", hint: "Left out or blank, the call is refused." },
-  pattern: { label: "Must match a pattern", hint: "A regular expression." },
+export const policyWords: Record<PolicyType, { label: Message; hint: Message }> = {
+  domain_allowlist: { label: msg("Only these domains"), hint: msg("Every address or link must be at one of them.") },
+  allowlist: { label: msg("Only these values"), hint: msg("Anything else is refused.") },
+  denylist: { label: msg("Never these values"), hint: msg("Whatever the letter case.") },
+  range: { label: msg("Within a range"), hint: msg("A lowest number, a highest, or both.") },
+  max_length: { label: msg("Limit the length"), hint: msg("At most so many characters.") },
+  max_items: { label: msg("Limit the number of items"), hint: msg("At most so many in the list.") },
+  forced_append: { label: msg("Always add"), hint: msg("Such as a copy to audit, or a footer.") },
+  forced_value: { label: msg("Always set to"), hint: msg("The agent no longer sees this field.") },
+  default_value: { label: msg("Fill in when left out"), hint: msg("The agent can still choose another.") },
+  required_override: { label: msg("Must be given"), hint: msg("Left out or blank, the call is refused.") },
+  pattern: { label: msg("Must match a pattern"), hint: msg("A regular expression.") },
 };
 
 export const policyTypes = Object.keys(policyWords) as PolicyType[];

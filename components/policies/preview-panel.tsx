@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Field } from "@/components/ui/field";
 import { Textarea } from "@/components/ui/input";
@@ -13,6 +14,7 @@ import type { PolicyDraft, PolicyTarget } from "./policy-types";
 import { usePreview } from "./use-preview";
 
 export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts: PolicyDraft[] }) {
+  const t = useT();
   const [triedText, setTriedText] = useState("");
   const preview = usePreview(target, drafts);
   const tried = usePreview(target, drafts, triedText);
@@ -21,10 +23,10 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
 
   return (
     <>
-      <Section title="Try a call">
+      <Section title={t("Try a call")}>
         <Field
-          label="Arguments"
-          hint="As JSON. They are judged by the saved policies and your draft; nothing is sent."
+          label={t("Arguments")}
+          hint={t("As JSON. They are judged by the saved policies and your draft; nothing is sent.")}
           error={errors.fields.arguments ? "This isn't a JSON object yet." : errors.general}
         >
           <Textarea
@@ -35,7 +37,7 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
           />
         </Field>
         {trial?.refusal && (
-          <Notice tone="danger" title="Refused">
+          <Notice tone="danger" title={t("Refused")}>
             {trial.refusal.message}
           </Notice>
         )}
@@ -43,20 +45,22 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
           <>
             <p role="status" className="flex items-center gap-2">
               {trial.policies_applied?.length ? (
-                <Badge tone="warning">Changed</Badge>
+                <Badge tone="warning">{t("Changed")}</Badge>
               ) : (
-                <Badge tone="success">Allowed</Badge>
+                <Badge tone="success">{t("Allowed")}</Badge>
               )}
               The service would get:
             </p>
-            <JsonBlock label="Final arguments" value={trial.arguments} />
+            <JsonBlock label={t("Final arguments")} value={trial.arguments} />
           </>
         )}
       </Section>
-      <Section title="What the agent sees">
-        {preview.data && <JsonBlock label="Schema" value={preview.data.inputSchema} />}
+      <Section title={t("What the agent sees")}>
+        {preview.data && <JsonBlock label={t("Schema")} value={preview.data.inputSchema} />}
         {preview.isPending && <Skeleton />}
-        {preview.error && <p className="rounded-lg border p-3 text-muted">The schema shows once the draft is valid.</p>}
+        {preview.error && (
+          <p className="rounded-lg border p-3 text-muted">{t("The schema shows once the draft is valid.")}</p>
+        )}
       </Section>
     </>
   );

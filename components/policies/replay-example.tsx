@@ -1,4 +1,5 @@
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Prose } from "@/components/ui/prose";
@@ -13,6 +14,7 @@ const looks = {
 } as const;
 
 export function ReplayExample({ example }: { example: Example }) {
+  const t = useT();
   const { tone, label } = looks[example.outcome];
   return (
     <li className="flex flex-col gap-1.5 border-t p-3">
@@ -29,14 +31,14 @@ export function ReplayExample({ example }: { example: Example }) {
       </p>
       {example.arguments && (
         <details>
-          <summary className="w-fit cursor-pointer rounded-xs py-1 text-xs text-muted">Arguments</summary>
+          <summary className="w-fit cursor-pointer rounded-xs py-1 text-xs text-muted">{t("Arguments")}</summary>
           <div className="mt-1 flex flex-col gap-1.5 text-xs">
             As sent
-            <JsonBlock label="Arguments as sent" value={example.arguments} />
+            <JsonBlock label={t("Arguments as sent")} value={example.arguments} />
             {example.final_arguments && (
               <>
                 Under the draft
-                <JsonBlock label="Arguments under the draft" value={example.final_arguments} />
+                <JsonBlock label={t("Arguments under the draft")} value={example.final_arguments} />
               </>
             )}
           </div>

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Inputs, Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { formatCount, formatNumber } from "@/components/ui/format";
@@ -30,6 +31,7 @@ const examplesPerPage = 5;
 
 /** What a draft rule would have done to past calls. A result never outlives the draft that it was for. */
 export function ReplayPanel({ subjectId, draft, immediate = false, disabledReason }: ReplayPanelProps) {
+  const t = useT();
   const mayReadLogs = useViewer().may("analytics:Logs");
   const [asked, setAsked] = useState<string>();
   const current = stringifyJson([subjectId, draft]);
@@ -37,12 +39,13 @@ export function ReplayPanel({ subjectId, draft, immediate = false, disabledReaso
   if (!whyNot && (immediate || asked === current)) return <Replay key={current} subjectId={subjectId} draft={draft} />;
   return (
     <Button icon={History} className="w-fit" disabledReason={whyNot} onClick={() => setAsked(current)}>
-      Replay the last 30 days
+      {t("Replay the last 30 days")}
     </Button>
   );
 }
 
 function Replay({ subjectId, draft }: Pick<ReplayPanelProps, "subjectId" | "draft">) {
+  const t = useT();
   const trpc = useTRPC();
   const [page, setPage] = useState(1);
   const input = { target_user_id: subjectId, ...draft, limit: examplesPerPage, offset: (page - 1) * examplesPerPage };
@@ -50,7 +53,7 @@ function Replay({ subjectId, draft }: Pick<ReplayPanelProps, "subjectId" | "draf
     trpc.replay_rule.queryOptions(input, { placeholderData: keepPreviousData, refetchOnWindowFocus: false }),
   );
   return (
-    <section aria-label="Replay" className="flex flex-col gap-2">
+    <section aria-label={t("Replay")} className="flex flex-col gap-2">
       <QueryView query={replay}>
         {(result) => (
           <>

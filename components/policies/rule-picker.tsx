@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Field, FieldGroup } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import type { PolicyType } from "./policy-types";
@@ -12,14 +13,15 @@ interface RulePickerProps {
 
 /** Cards explain the choices. Once one is made they fold into a menu, so that its input stays in view. */
 export function RulePicker({ types, value, onChange }: RulePickerProps) {
+  const t = useT();
   const [tookFocus, setTookFocus] = useState(false);
   if (value) {
     return (
-      <Field label="Rule" hint={policyWords[value].hint}>
+      <Field label={t("Rule")} hint={t(policyWords[value].hint)}>
         <Select autoFocus={tookFocus} value={value} onChange={(event) => onChange(event.target.value as PolicyType)}>
           {types.map((type) => (
             <option key={type} value={type}>
-              {policyWords[type].label}
+              {t(policyWords[type].label)}
             </option>
           ))}
         </Select>
@@ -27,7 +29,7 @@ export function RulePicker({ types, value, onChange }: RulePickerProps) {
     );
   }
   return (
-    <FieldGroup legend="Rule">
+    <FieldGroup legend={t("Rule")}>
       <div className="grid gap-2 sm:grid-cols-2">
         {types.map((type) => (
           <button
@@ -39,8 +41,8 @@ export function RulePicker({ types, value, onChange }: RulePickerProps) {
               onChange(type);
             }}
           >
-            <span className="font-medium">{policyWords[type].label}</span>
-            <span className="text-xs text-muted">{policyWords[type].hint}</span>
+            <span className="font-medium">{t(policyWords[type].label)}</span>
+            <span className="text-xs text-muted">{t(policyWords[type].hint)}</span>
           </button>
         ))}
       </div>

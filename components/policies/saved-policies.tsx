@@ -5,6 +5,7 @@ import { Pencil, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { IconButton } from "@/components/ui/button";
@@ -15,17 +16,20 @@ import type { Rule, ToolPolicies } from "./policy-types";
 import { describePolicy } from "./policy-words";
 
 export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: (rule: Rule) => void }) {
+  const t = useT();
   const mayManage = useViewer().may("tool-permissions:ManageOthers");
   const [removing, setRemoving] = useState<Rule[]>();
   const { policies, from_above, tool_name } = saved;
   if (policies.length + from_above.length === 0)
-    return <p className="rounded-lg border p-3 text-muted">None yet: any arguments that the tool takes go through.</p>;
+    return (
+      <p className="rounded-lg border p-3 text-muted">{t("None yet: any arguments that the tool takes go through.")}</p>
+    );
 
   const ofSameKind = (rule: Rule) =>
     policies.filter((one) => one.field_name === rule.field_name && one.policy_type === rule.policy_type);
   return (
     <>
-      <ul aria-label="Saved policies" className="divide-y rounded-lg border">
+      <ul aria-label={t("Saved policies")} className="divide-y rounded-lg border">
         {policies.map((rule, index) => (
           <PolicyRow key={index} rule={rule}>
             <IconButton icon={Pencil} label={`Edit ${nameOf(rule)}`} onClick={() => onEdit(rule)} />
@@ -57,12 +61,13 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
 const nameOf = (rule: Rule) => `${rule.field_name}: ${describePolicy(rule)}`;
 
 function PolicyRow({ rule, children }: { rule: ToolPolicies["policies"][number]; children: ReactNode }) {
+  const t = useT();
   return (
     <li className="flex min-h-10 items-center gap-1 py-1.5 pr-1.5 pl-3">
       <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
         <code className="min-w-16 text-xs font-medium">{rule.field_name}</code>
         <span className="line-clamp-3">{describePolicy(rule)}</span>
-        {!rule.in_effect && <Badge tone="warning">Overridden</Badge>}
+        {!rule.in_effect && <Badge tone="warning">{t("Overridden")}</Badge>}
       </div>
       {children}
     </li>
@@ -70,6 +75,7 @@ function PolicyRow({ rule, children }: { rule: ToolPolicies["policies"][number];
 }
 
 function RemoveDialog({ saved, rules, onClose }: { saved: ToolPolicies; rules: Rule[]; onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const remove = useMutation(trpc.delete_tool_parameter_policy.mutationOptions({ onSuccess: onClose }));
   const { field_name, policy_type } = rules[0] as Rule;
@@ -77,9 +83,9 @@ function RemoveDialog({ saved, rules, onClose }: { saved: ToolPolicies; rules: R
   const expected = rules.map(({ policy_value }) => policy_value);
   return (
     <ConfirmDialog
-      title={`Remove this policy on ${field_name}?`}
+      title={t("Remove this policy on {fieldName}?", { fieldName: field_name })}
       consequence={`“${rules.map(describePolicy).join("” and “")}” stops applying to ${subject_name} from the next call.`}
-      confirmLabel="Remove"
+      confirmLabel={t("Remove")}
       pending={remove.isPending}
       error={remove.error ? failureOf(remove.error).message : undefined}
       onConfirm={() => remove.mutate({ target_user_id, tool_name, field_name, policy_type, expected })}

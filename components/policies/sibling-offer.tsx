@@ -1,7 +1,7 @@
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
-import { formatNumber } from "@/components/ui/format";
 import { describePolicy } from "./policy-words";
 
 type Offer = Outputs["suggest_policy_siblings"];
@@ -14,16 +14,17 @@ interface SiblingOfferProps {
 }
 
 export function SiblingOffer({ offer: { siblings, total, has_more }, isTaken, onChange }: SiblingOfferProps) {
+  const t = useT();
   if (siblings.length === 0) return null;
   const replaced = ({ field_name, current }: Sibling) =>
     current
       .map((policy_value) => describePolicy({ field_name, policy_type: "domain_allowlist", policy_value }))
       .join("; ");
   return (
-    <FieldGroup legend="Use the same domains for">
+    <FieldGroup legend={t("Use the same domains for")}>
       <p className="text-xs text-muted">
         Left open, these fields could reach other domains.
-        {has_more && ` These are the first ${siblings.length} of ${formatNumber(total)}.`}
+        {has_more && ` These are the first ${siblings.length} of ${t.number(total)}.`}
       </p>
       <ChoiceList>
         {siblings.map((sibling) => (
@@ -32,7 +33,7 @@ export function SiblingOffer({ offer: { siblings, total, has_more }, isTaken, on
             type="checkbox"
             label={
               <>
-                <code className="text-xs">{sibling.field_name}</code> <span className="text-muted">of</span>{" "}
+                <code className="text-xs">{sibling.field_name}</code> <span className="text-muted">{t("of")}</span>{" "}
                 <code className="text-xs">{sibling.tool_name}</code>
               </>
             }

@@ -4,8 +4,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
-import { formatNumber } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -22,6 +22,7 @@ interface PickerProps {
 }
 
 export function SubjectPicker({ onPick }: PickerProps) {
+  const t = useT();
   const trpc = useTRPC();
   const { me, may } = useViewer();
   const [text, setText] = useState("");
@@ -34,13 +35,13 @@ export function SubjectPicker({ onPick }: PickerProps) {
     trpc.list_groups.queryOptions(pickerInput(query), { enabled, placeholderData: keepPreviousData }),
   );
   const broad = [
-    { value: me.organization.organization_id, label: "Everyone", detail: me.organization.name },
+    { value: me.organization.organization_id, label: t("Everyone"), detail: me.organization.name },
     ...(groups.data?.groups ?? []).map(({ group_id, name }) => ({ value: group_id, label: name, detail: "Group" })),
   ].filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()));
 
   return (
-    <Section title="Who is it for?">
-      <SearchInput label="Search members and groups" value={text} onChange={setText} />
+    <Section title={t("Who is it for?")}>
+      <SearchInput label={t("Search members and groups")} value={text} onChange={setText} />
       <QueryView query={enabled ? members : { ...members, data: { users: [], total: 0 } }}>
         {({ users, total }: { users: NonNullable<typeof members.data>["users"]; total: number }) => (
           <Options
@@ -58,13 +59,14 @@ export function SubjectPicker({ onPick }: PickerProps) {
 }
 
 export function ToolPicker({ onPick }: PickerProps) {
+  const t = useT();
   const trpc = useTRPC();
   const [text, setText] = useState("");
   const input = pickerInput(useDebounced(text).trim());
   const tools = useQuery(trpc.list_policy_tools.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
-    <Section title="On which tool?">
-      <SearchInput label="Search tools" value={text} onChange={setText} />
+    <Section title={t("On which tool?")}>
+      <SearchInput label={t("Search tools")} value={text} onChange={setText} />
       <QueryView query={tools}>
         {(found) => (
           <Options
@@ -79,6 +81,7 @@ export function ToolPicker({ onPick }: PickerProps) {
 }
 
 function Options({ options, leftOut, onPick }: PickerProps & { options: Option[]; leftOut: number }) {
+  const t = useT();
   return (
     <ul className="divide-y overflow-clip rounded-lg border">
       {options.map(({ value, label, detail }) => (
@@ -93,8 +96,12 @@ function Options({ options, leftOut, onPick }: PickerProps & { options: Option[]
           </button>
         </li>
       ))}
-      {options.length === 0 && <li className="p-3 text-muted">Nothing was found.</li>}
-      {leftOut > 0 && <li className="p-3 text-xs text-muted">{formatNumber(leftOut)} more. Search to find them.</li>}
+      {options.length === 0 && <li className="p-3 text-muted">{t("Nothing was found.")}</li>}
+      {leftOut > 0 && (
+        <li className="p-3 text-xs text-muted">
+          {t("{leftOut} more. Search to find them.", { leftOut: t.number(leftOut) })}
+        </li>
+      )}
     </ul>
   );
 }

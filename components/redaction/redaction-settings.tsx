@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolDetails } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
@@ -18,10 +19,11 @@ import { Section } from "@/components/ui/page";
 const fieldNames = ["redaction_exempt_paths", "capture_credential.path", "capture_credential.service"] as const;
 
 export function RedactionSettings({ tool }: { tool: ToolDetails }) {
+  const t = useT();
   const mayEdit = useViewer().may("services:Manage");
   const { redaction_exempt_paths: exemptPaths, capture_credential: capture } = tool.settings;
   const [captures, setCaptures] = useState(capture !== undefined);
-  const update = useMutation(useTRPC().update_tool.mutationOptions({ onSuccess: () => toast("Masking saved.") }));
+  const update = useMutation(useTRPC().update_tool.mutationOptions({ onSuccess: () => toast(t("Masking saved.")) }));
   const { fields, general } = formErrorsOf(update.error, fieldNames);
 
   function save(values: FormValues) {
@@ -36,36 +38,42 @@ export function RedactionSettings({ tool }: { tool: ToolDetails }) {
   }
 
   return (
-    <Section title="Secrets in its results">
+    <Section title={t("Secrets in its results")}>
       <fieldset disabled={!mayEdit} className="min-w-0 rounded-lg border p-4">
         <Form onSubmit={save}>
           <Field
-            label="Paths left unmasked"
+            label={t("Paths left unmasked")}
             optional
-            hint="One a line, such as `files[].url`, or `*` for all. The service's own credential and the log stay masked."
+            hint={t(
+              "One a line, such as `files[].url`, or `*` for all. The service's own credential and the log stay masked.",
+            )}
             error={fields.redaction_exempt_paths}
           >
             <Textarea name="exempt_paths" rows={2} spellCheck={false} defaultValue={exemptPaths?.join("\n")} />
           </Field>
           <Choice
             type="checkbox"
-            label="It creates a credential"
-            hint="The value is masked, and stored as a personal connection of whoever called."
+            label={t("It creates a credential")}
+            hint={t("The value is masked, and stored as a personal connection of whoever called.")}
             checked={captures}
             onChange={(event) => setCaptures(event.target.checked)}
           />
           {captures && (
             <FormRow>
               <Field
-                label="Path of the credential"
-                hint="Such as `key.secret`."
+                label={t("Path of the credential")}
+                hint={t("Such as `key.secret`.")}
                 error={fields["capture_credential.path"]}
               >
                 <Input name="path" required spellCheck={false} defaultValue={capture?.path} />
               </Field>
               <Field
-                label="Service that it is for"
-                hint={capture?.origin ? `Only while it is at ${capture.origin}.` : "Only an owner can name another."}
+                label={t("Service that it is for")}
+                hint={
+                  capture?.origin
+                    ? t("Only while it is at {origin}.", { origin: capture.origin })
+                    : t("Only an owner can name another.")
+                }
                 error={fields["capture_credential.service"]}
               >
                 <Input name="service" required spellCheck={false} defaultValue={capture?.service ?? tool.service} />
@@ -75,7 +83,7 @@ export function RedactionSettings({ tool }: { tool: ToolDetails }) {
           {general && <Notice tone="danger">{general}</Notice>}
           {mayEdit && (
             <Button type="submit" pending={update.isPending} className="self-start">
-              Save masking
+              {t("Save masking")}
             </Button>
           )}
         </Form>

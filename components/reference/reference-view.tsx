@@ -1,6 +1,8 @@
 "use client";
 
 import { parseAsString, useQueryStates } from "nuqs";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { SchemaOutline } from "@/components/tools/schema-outline";
 import { SchemaShape } from "@/components/tools/schema-shape";
 import type { Column } from "@/components/ui/data-table";
@@ -17,14 +19,15 @@ import { RoutePeek } from "./route-peek";
 
 const params = { q: parseAsString.withDefault(""), section: parseAsString.withDefault("") };
 
-const columns: Column<ApiRoute>[] = [
-  { header: "Operation", cell: (route) => <code className="text-xs font-medium">{route.operationId}</code> },
-  { header: "Method", width: "w-20", cell: (route) => <code className="text-xs">{route.method}</code> },
-  { header: "Path", show: "medium", muted: true, cell: (route) => <code className="text-xs">{route.path}</code> },
-  { header: "Section", show: "wide", width: "w-40", muted: true, cell: (route) => route.tags.join() },
+const columns = (t: Translate): Column<ApiRoute>[] => [
+  { header: t("Operation"), cell: (route) => <code className="text-xs font-medium">{route.operationId}</code> },
+  { header: t("Method"), width: "w-20", cell: (route) => <code className="text-xs">{route.method}</code> },
+  { header: t("Path"), show: "medium", muted: true, cell: (route) => <code className="text-xs">{route.path}</code> },
+  { header: t("Section"), show: "wide", width: "w-40", muted: true, cell: (route) => route.tags.join() },
 ];
 
 export function ReferenceView({ document }: { document: OpenApiDocument }) {
+  const t = useT();
   const [{ q, section }, setParams] = useQueryStates(params);
   const baseUrl = document.servers[0]?.url ?? "";
   const routes = routesOf(document);
@@ -34,47 +37,47 @@ export function ReferenceView({ document }: { document: OpenApiDocument }) {
     return (!section || tags.includes(section)) && words.every((word) => text.includes(word));
   });
   const sections = [
-    { value: "", label: "All sections" },
+    { value: "", label: t("All sections") },
     ...document.tags.map(({ name }) => ({ value: name, label: name })),
   ];
   const failure = document.components.responses.Failure.content["application/json"]?.schema as JsonObject;
 
   return (
     <Page
-      title="API reference"
+      title={t("API reference")}
       description={
         <>
           Routes under <code>{baseUrl}</code>, as{" "}
           <a href={`${new URL(baseUrl).pathname}/openapi.json`} className="rounded-xs text-accent-text underline">
-            openapi.json
+            {t("openapi.json")}
           </a>{" "}
           describes them. Send a key as <code>X-API-Key</code> or as a bearer token.
         </>
       }
     >
-      <Disclosure summary="What a failure looks like">
+      <Disclosure summary={t("What a failure looks like")}>
         <SchemaOutline shape={new SchemaShape(failure, (failure.properties as JsonObject).error)} />
       </Disclosure>
       <Toolbar>
         <SearchInput
-          label="Search routes"
+          label={t("Search routes")}
           value={q}
           onChange={(text) => void setParams({ q: text }, { history: "replace" })}
         />
         <FilterSelect
-          label="Section"
+          label={t("Section")}
           value={section}
           options={sections}
           onChange={(section) => void setParams({ section })}
         />
       </Toolbar>
       <PeekTable
-        label="Routes"
+        label={t("Routes")}
         rows={shown}
         rowId={(route) => route.operationId}
-        columns={columns}
+        columns={columns(t)}
         empty={<NoMatches onClear={() => void setParams(null)} />}
-        peekLabel="Route"
+        peekLabel={t("Route")}
         peek={(id) => {
           const route = routes.find(({ operationId }) => operationId === id);
           return route && { title: id, content: <RoutePeek route={route} baseUrl={baseUrl} /> };

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
@@ -30,6 +31,7 @@ const keepsLess = (wanted: Retention, today: Retention) =>
 
 /** A change that keeps less is first tried as a dry run, and saved by a second press once its cost is shown. */
 export function RetentionDialog({ today, onClose }: { today: Retention; onClose: () => void }) {
+  const t = useT();
   const { update_retention } = useTRPC();
   const [preview, setPreview] = useState<Outputs["update_retention"]>();
   const tryOut = useMutation(update_retention.mutationOptions({ meta: { skipRefresh: true }, onSuccess: setPreview }));
@@ -62,21 +64,25 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
   const days = { type: "number", min: 1, max: 3650, onChange };
   return (
     <FormDialog
-      title="Log retention"
-      description="A record says who called what and how it ended. A payload is the call's arguments and result."
-      submitLabel={preview ? "Confirm and save" : "Save"}
+      title={t("Log retention")}
+      description={t("A record says who called what and how it ended. A payload is the call's arguments and result.")}
+      submitLabel={preview ? t("Confirm and save") : t("Save")}
       destructive={preview !== undefined}
       pending={tryOut.isPending || save.isPending}
       error={general}
       onSubmit={submit}
       onClose={onClose}
     >
-      <Field label="Days to keep records" hint="Leave it empty to keep them for good." error={fields.record_days}>
+      <Field
+        label={t("Days to keep records")}
+        hint={t("Leave it empty to keep them for good.")}
+        error={fields.record_days}
+      >
         <Input name="record_days" defaultValue={today.record_days ?? ""} {...days} />
       </Field>
       <Field
-        label="Days to keep payloads"
-        hint="Leave it empty to keep them as long as their records."
+        label={t("Days to keep payloads")}
+        hint={t("Leave it empty to keep them as long as their records.")}
         error={fields.payload_days}
       >
         <Input
@@ -89,8 +95,10 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
       <Choice
         type="checkbox"
         name="stores_payloads"
-        label="Store the payloads of new calls"
-        hint="Without them, agents can't fetch the rest of a cut result, a repeated request_id gets no answer, and policies can't be replayed."
+        label={t("Store the payloads of new calls")}
+        hint={t(
+          "Without them, agents can't fetch the rest of a cut result, a repeated request_id gets no answer, and policies can't be replayed.",
+        )}
         defaultChecked={today.stores_payloads}
         onChange={onChange}
       />
@@ -100,7 +108,7 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
           title={describeLoss(preview.deletes)}
           action={
             keepsEarlierPayloads(preview) && (
-              <Button onClick={() => changePayloadDays("1")}>Keep earlier payloads for only a day</Button>
+              <Button onClick={() => changePayloadDays("1")}>{t("Keep earlier payloads for only a day")}</Button>
             )
           }
         >

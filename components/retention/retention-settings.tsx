@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -11,6 +12,7 @@ import { RetentionDialog } from "./retention-dialog";
 import { describePayloads, describeRecords, keepsEarlierPayloads, type Retention } from "./retention-words";
 
 export function RetentionSettings() {
+  const t = useT();
   const { me } = useViewer();
   const retention = useQuery(useTRPC().get_retention.queryOptions({}));
   const [isEditing, setEditing] = useState(false);
@@ -19,8 +21,8 @@ export function RetentionSettings() {
       {(today) => (
         <>
           <SettingList>
-            <SettingRow title="Log retention" description={describeRetention(today)}>
-              {me.role === "owner" && <Button onClick={() => setEditing(true)}>Change retention</Button>}
+            <SettingRow title={t("Log retention")} description={describeRetention(today)}>
+              {me.role === "owner" && <Button onClick={() => setEditing(true)}>{t("Change retention")}</Button>}
             </SettingRow>
           </SettingList>
           {isEditing && <RetentionDialog today={today} onClose={() => setEditing(false)} />}

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolChange } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { EffectBadge } from "@/components/services/service-labels";
 import { toolHref } from "@/components/tools/tool-params";
 import { Badge } from "@/components/ui/badge";
@@ -31,6 +32,7 @@ interface ChangeCardProps {
 }
 
 export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
+  const t = useT();
   const { kind, tool_name, source_name, before, after, lost_fields, likely_renames } = change;
   const former = useQuery(useTRPC().get_tool.queryOptions(rename.chosen ? { tool_name: rename.chosen } : skipToken));
   const hidesText =
@@ -50,24 +52,25 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
       </div>
       <div className="flex flex-col gap-2.5 p-4">
         {hidesText && (
-          <Notice tone="warning" title="It holds invisible characters">
-            An agent reads them, and a person doesn't see them. They are marked below.
+          <Notice tone="warning" title={t("It holds invisible characters")}>
+            {t("An agent reads them, and a person doesn't see them. They are marked below.")}
           </Notice>
         )}
         {lost_fields.length > 0 && (
-          <Notice tone="warning" title="It drops a field that a policy guards">
+          <Notice tone="warning" title={t("It drops a field that a policy guards")}>
             {`Once you accept it, those whom a policy on \`${lost_fields.join("`, `")}\` binds can't call this tool until the policy is replaced.`}
           </Notice>
         )}
         {kind === "removed" && (
           <p className="text-muted">
-            Agents already can't call it. Accepting deletes it; with a rule, a policy or a setting it is kept as missing
-            instead, among the dismissed.
+            {t(
+              "Agents already can't call it. Accepting deletes it; with a rule, a policy or a setting it is kept as missing instead, among the dismissed.",
+            )}
           </p>
         )}
         {kind === "added" && rename.choices.length > 0 && (
           <Field
-            label="This is a rename of"
+            label={t("This is a rename of")}
             hint={`A renamed tool keeps its name, rules and settings.${likely_renames ? ` This one resembles \`${likely_renames}\`.` : ""}`}
           >
             <Select
@@ -75,7 +78,7 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
               onChange={(event) => rename.onChange(event.target.value)}
               className="max-w-sm"
             >
-              <option value="">Nothing: it is a new tool</option>
+              <option value="">{t("Nothing: it is a new tool")}</option>
               {rename.choices.map((name) => (
                 <option key={name}>{name}</option>
               ))}

@@ -9,6 +9,7 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Inputs, Service, ToolChange } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { changeListInput, changesPerPage, serviceParams } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -26,6 +27,7 @@ const lists = [
 ] as const;
 
 export function ChangeReview({ service }: { service: Service }) {
+  const t = useT();
   const trpc = useTRPC();
   const mayReview = useViewer().may("services:Manage");
   const [{ dismissed, page }, setParams] = useQueryStates(serviceParams);
@@ -87,7 +89,7 @@ export function ChangeReview({ service }: { service: Service }) {
     <>
       <Toolbar>
         <Segmented
-          label="Changes to show"
+          label={t("Changes to show")}
           value={dismissed ? "dismissed" : "pending"}
           options={lists}
           onChange={(next) => {
@@ -97,9 +99,9 @@ export function ChangeReview({ service }: { service: Service }) {
         />
         {mayReview && !dismissed && list.data && list.data.total > 1 && (
           <div className="ml-auto flex gap-2">
-            <Button onClick={() => setDecisionForAll("dismiss")}>Dismiss all</Button>
+            <Button onClick={() => setDecisionForAll("dismiss")}>{t("Dismiss all")}</Button>
             <Button variant="primary" onClick={() => setDecisionForAll("accept")}>
-              Accept all
+              {t("Accept all")}
             </Button>
           </div>
         )}
@@ -110,7 +112,7 @@ export function ChangeReview({ service }: { service: Service }) {
             {loaded.total === 0 && <NoChanges dismissed={dismissed} />}
             {loaded.total > 0 && loaded.changes.length === 0 && (
               <Button className="self-start" onClick={() => void setParams({ page: null })}>
-                Go to the first page
+                {t("Go to the first page")}
               </Button>
             )}
             {loaded.changes.map((change) => (
@@ -152,12 +154,13 @@ export function ChangeReview({ service }: { service: Service }) {
 }
 
 function NoChanges({ dismissed }: { dismissed: boolean }) {
+  const t = useT();
   return (
     <div className="rounded-lg border">
-      <EmptyState icon={CircleCheck} title={dismissed ? "No dismissed changes" : "Nothing to review"}>
+      <EmptyState icon={CircleCheck} title={dismissed ? t("No dismissed changes") : t("Nothing to review")}>
         {dismissed
-          ? "A change that you dismiss is kept here, and can still be accepted."
-          : "When the upstream adds, changes or removes a tool, it shows here. Agents see only what was approved."}
+          ? t("A change that you dismiss is kept here, and can still be accepted.")
+          : t("When the upstream adds, changes or removes a tool, it shows here. Agents see only what was approved.")}
       </EmptyState>
     </div>
   );

@@ -1,4 +1,5 @@
 import { TextDiff } from "@/components/diff/text-diff";
+import { useT } from "@/components/i18n/use-t";
 import { Disclosure } from "@/components/ui/disclosure";
 import { hasInvisibleCharacters } from "@/components/ui/visible-text";
 import { definitionTexts, type Definition } from "./definition-texts";
@@ -9,13 +10,14 @@ interface DefinitionDiffProps {
 }
 
 export function DefinitionDiff({ before, after }: DefinitionDiffProps) {
+  const t = useT();
   const [old, current] = [definitionTexts(before ?? {}), definitionTexts(after ?? {})];
   const isEdit = before !== null && after !== null;
   // For a whole tool, the badge beside its name says the effect.
   const parts = (Object.keys(old) as (keyof typeof old)[]).filter(
     (part) => old[part] !== current[part] && (isEdit || part !== "Effect"),
   );
-  if (parts.length === 0) return <p className="text-muted">Its description and schema are the same.</p>;
+  if (parts.length === 0) return <p className="text-muted">{t("Its description and schema are the same.")}</p>;
   return parts.map((part) => (
     <Disclosure
       key={`${part} ${isEdit}`}

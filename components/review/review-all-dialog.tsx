@@ -1,6 +1,7 @@
 import type { Inputs, Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 
 export type Decision = Inputs["review_tool_changes"]["decision"];
@@ -22,10 +23,11 @@ interface ReviewAllDialogProps {
 }
 
 export function ReviewAllDialog({ decision, list, renamedTools, ...dialog }: ReviewAllDialogProps) {
+  const t = useT();
   const { changes, total } = list;
   const unseenCount = total - changes.length;
   const cautions = [
-    unseenCount > 0 && `That includes ${formatNumber(unseenCount)} on other pages.`,
+    unseenCount > 0 && `That includes ${t.number(unseenCount)} on other pages.`,
     ...changes.map(
       ({ tool_name, lost_fields }) => lost_fields.length > 0 && `\`${tool_name}\` drops a field that a policy guards.`,
     ),

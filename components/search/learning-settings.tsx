@@ -6,6 +6,7 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { formatCount } from "@/components/ui/format";
@@ -17,6 +18,7 @@ const whenOn =
 const whenOff = "Nothing is learned. What was learned before is kept, but changes no ranking.";
 
 export function LearningSettings({ mayManage }: { mayManage: boolean }) {
+  const t = useT();
   const trpc = useTRPC();
   const [isForgetting, setForgetting] = useState(false);
   const query = useQuery(trpc.get_search_learning.queryOptions({}));
@@ -28,12 +30,12 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
           <SettingRow title={`Learning from use is ${enabled ? "on" : "off"}`} description={enabled ? whenOn : whenOff}>
             {mayManage && (
               <Button pending={update.isPending} onClick={() => update.mutate({ enabled: !enabled })}>
-                {enabled ? "Turn off" : "Turn on"}
+                {enabled ? t("Turn off") : t("Turn on")}
               </Button>
             )}
           </SettingRow>
           <SettingRow
-            title={last_learned_at ? `${formatCount(lessons, "lesson")} learned` : "Nothing learned yet"}
+            title={last_learned_at ? `${formatCount(lessons, "lesson")} learned` : t("Nothing learned yet")}
             description={
               last_learned_at ? (
                 <>
@@ -41,13 +43,13 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
                   <RelativeTime at={last_learned_at} />.
                 </>
               ) : (
-                "A lesson is one member's running a tool after a search."
+                t("A lesson is one member's running a tool after a search.")
               )
             }
           >
             {mayManage && lessons > 0 && (
               <Button variant="caution" onClick={() => setForgetting(true)}>
-                Forget all
+                {t("Forget all")}
               </Button>
             )}
             {isForgetting && <ForgetDialog onClose={() => setForgetting(false)} />}
@@ -59,12 +61,13 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
 }
 
 function ForgetDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const forget = useMutation(useTRPC().forget_search_learning.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Forget all that search has learned?"
-      consequence="Every lesson is deleted for good. While learning is on, it starts again with the next search."
-      confirmLabel="Forget all"
+      title={t("Forget all that search has learned?")}
+      consequence={t("Every lesson is deleted for good. While learning is on, it starts again with the next search.")}
+      confirmLabel={t("Forget all")}
       pending={forget.isPending}
       error={failureMessageOf(forget.error)}
       onConfirm={() => forget.mutate({})}

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { endpointFieldNames, EndpointFields, endpointInput } from "@/components/models/endpoint-fields";
 import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
@@ -19,14 +20,15 @@ interface MeaningDialogProps {
 }
 
 export function MeaningDialog({ saved, onClose }: MeaningDialogProps) {
+  const t = useT();
   const { me } = useViewer();
   const save = useMutation(useTRPC().set_embeddings.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(save.error, [...endpointFieldNames, "dimensions"]);
   return (
     <FormDialog
-      title="Embeddings endpoint"
+      title={t("Embeddings endpoint")}
       description={whatIsSent}
-      submitLabel="Test and save"
+      submitLabel={t("Test and save")}
       wide
       pending={save.isPending}
       error={general}
@@ -36,7 +38,12 @@ export function MeaningDialog({ saved, onClose }: MeaningDialogProps) {
       onClose={onClose}
     >
       <EndpointFields saved={saved} exampleModel="text-embedding-3-small" errors={fields} />
-      <Field label="Dimensions" optional hint="For a model that can shorten its vectors." error={fields.dimensions}>
+      <Field
+        label={t("Dimensions")}
+        optional
+        hint={t("For a model that can shorten its vectors.")}
+        error={fields.dimensions}
+      >
         <Input name="dimensions" type="number" min={1} defaultValue={saved?.dimensions ?? undefined} />
       </Field>
     </FormDialog>

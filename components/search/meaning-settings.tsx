@@ -7,12 +7,13 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -29,6 +30,7 @@ const states = {
 } as const;
 
 export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
+  const t = useT();
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const query = useQuery(
     useTRPC().get_embeddings.queryOptions(
@@ -43,12 +45,12 @@ export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
         <>
           {status.endpoint ? (
             <SettingList>
-              <SettingRow title="Search goes by words and by meaning" description={whatIsSent}>
+              <SettingRow title={t("Search goes by words and by meaning")} description={whatIsSent}>
                 {mayManage && (
                   <Toolbar>
-                    <Button onClick={() => setDialog("edit")}>Edit</Button>
+                    <Button onClick={() => setDialog("edit")}>{t("Edit")}</Button>
                     <Button variant="caution" onClick={() => setDialog("remove")}>
-                      Turn off
+                      {t("Turn off")}
                     </Button>
                   </Toolbar>
                 )}
@@ -59,17 +61,18 @@ export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
             <div className="rounded-lg border">
               <EmptyState
                 icon={Sparkles}
-                title="Search goes by words alone"
+                title={t("Search goes by words alone")}
                 action={
                   mayManage && (
                     <Button variant="primary" onClick={() => setDialog("edit")}>
-                      Set an endpoint
+                      {t("Set an endpoint")}
                     </Button>
                   )
                 }
               >
-                With an OpenAI-compatible embeddings endpoint, it also finds tools that share no word with the query.
-                Until then, no search leaves this instance.
+                {t(
+                  "With an OpenAI-compatible embeddings endpoint, it also finds tools that share no word with the query. Until then, no search leaves this instance.",
+                )}
               </EmptyState>
             </div>
           )}
@@ -82,28 +85,29 @@ export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
 }
 
 function EndpointStatus({ endpoint, state, tools, last_failure }: Status & { endpoint: object }) {
+  const t = useT();
   return (
     <div className="flex flex-col gap-4 p-4">
       {state === "failing" && (
-        <Notice tone="warning" title="The endpoint is failing">
-          Searches still answer, by their words. Toolgate keeps trying. To try at once, edit and save it.
+        <Notice tone="warning" title={t("The endpoint is failing")}>
+          {t("Searches still answer, by their words. Toolgate keeps trying. To try at once, edit and save it.")}
         </Notice>
       )}
       <Facts>
-        <Fact label="State">
+        <Fact label={t("State")}>
           <Badge tone={states[state].tone} dot>
             {states[state].label}
           </Badge>
         </Fact>
-        <Fact label="Vectors">
-          {formatNumber(tools.embedded)} of {formatCount(tools.total, "tool")}
+        <Fact label={t("Vectors")}>
+          {t.number(tools.embedded)} of {formatCount(tools.total, "tool")}
           {tools.refused > 0 && `. It refused the text of ${formatCount(tools.refused, "tool")}`}
         </Fact>
-        <Fact label="Address">{endpoint.url}</Fact>
-        <Fact label="Model">{endpoint.model}</Fact>
-        <Fact label="Dimensions">{endpoint.dimensions}</Fact>
-        <Fact label="API key">{endpoint.has_api_key ? "Stored" : "None"}</Fact>
-        <Fact label="Last failure">
+        <Fact label={t("Address")}>{endpoint.url}</Fact>
+        <Fact label={t("Model")}>{endpoint.model}</Fact>
+        <Fact label={t("Dimensions")}>{endpoint.dimensions}</Fact>
+        <Fact label={t("API key")}>{endpoint.has_api_key ? t("Stored") : t("None")}</Fact>
+        <Fact label={t("Last failure")}>
           {last_failure && (
             <>
               {last_failure.message}{" "}
@@ -119,12 +123,15 @@ function EndpointStatus({ endpoint, state, tools, last_failure }: Status & { end
 }
 
 function RemoveDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_embeddings.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Search by words alone?"
-      consequence="The endpoint, its key and the stored vectors are deleted. Setting it again sends every tool's text anew."
-      confirmLabel="Turn off"
+      title={t("Search by words alone?")}
+      consequence={t(
+        "The endpoint, its key and the stored vectors are deleted. Setting it again sends every tool's text anew.",
+      )}
+      confirmLabel={t("Turn off")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({})}

@@ -6,6 +6,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -29,6 +30,7 @@ const whenNone = {
 } as const;
 
 export function MissList({ mayManage }: { mayManage: boolean }) {
+  const t = useT();
   const [params, setParams] = useQueryStates(searchQualityParams);
   const list = useQuery(useTRPC().list_search_misses.queryOptions(missesInput(params)));
   const [title, explanation] = whenNone[params.state];
@@ -36,13 +38,13 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
     <>
       <Toolbar>
         <Segmented
-          label="State"
+          label={t("State")}
           value={params.state}
           options={states}
           onChange={(state) => void setParams({ state, page: null })}
         />
         <Segmented
-          label="Order"
+          label={t("Order")}
           value={params.sort}
           options={sorts}
           onChange={(sort) => void setParams({ sort, page: null })}
@@ -52,7 +54,7 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
         {({ misses, total, is_recording }) => (
           <>
             {!is_recording && (
-              <Notice tone="info" title="New searches are not kept">
+              <Notice tone="info" title={t("New searches are not kept")}>
                 A search&apos;s text is a payload, and this organization stores none. An owner sets that under Settings.
               </Notice>
             )}

@@ -8,12 +8,13 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { connectionsHref } from "@/components/connections/connection-params";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolAccessHref } from "@/components/tool-access/tool-access-params";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink, IconButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
@@ -30,6 +31,7 @@ const statuses = {
 const hrefOf = (path: string, params: Record<string, string>) => `${path}?${new URLSearchParams(params).toString()}`;
 
 export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boolean; mayManage: boolean }) {
+  const t = useT();
   const [isDeleting, setDeleting] = useState(false);
   const dismiss = useMutation(useTRPC().dismiss_search_miss.mutationOptions({ onError: toastFailure }));
   const { miss_id, query, service, searches, status, tool, reason } = miss;
@@ -51,7 +53,7 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
           </p>
         )}
         <p className="mt-1 text-xs text-muted">
-          {searches === 1 ? "1 search" : `${formatNumber(searches)} searches`} by {formatCount(miss.members, "member")}
+          {searches === 1 ? "1 search" : `${t.number(searches)} searches`} by {formatCount(miss.members, "member")}
           {service && ` in ${service}`} · {miss.empty_searches === searches ? "No results" : "Weak matches at best"} ·
           Last asked <RelativeTime at={miss.last_searched_at} />
         </p>
@@ -65,9 +67,9 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
               pending={dismiss.isPending}
               onClick={() => dismiss.mutate({ miss_id, dismissed: isOpen })}
             >
-              {isOpen ? "Dismiss" : "Reopen"}
+              {isOpen ? t("Dismiss") : t("Reopen")}
             </Button>
-            <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
+            <IconButton icon={Trash2} label={t("Delete")} onClick={() => setDeleting(true)} />
           </>
         )}
       </Toolbar>
@@ -77,18 +79,19 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
 }
 
 function NextSteps({ miss: { status, tool, reason, suggestions } }: { miss: Miss }) {
+  const t = useT();
   const mayAdd = useViewer().may("services:Manage");
   if (status === "not_allowed" && tool && reason)
     return (
       <ButtonLink href={toolAccessHref(tool)} prefetch={false}>
-        See who may use it
+        {t("See who may use it")}
       </ButtonLink>
     );
   if (status !== "missing" || !mayAdd) return null;
   if (suggestions.length === 0)
     return (
       <ButtonLink href="/directory" prefetch={false}>
-        Browse the directory
+        {t("Browse the directory")}
       </ButtonLink>
     );
   return suggestions.map(({ action, name, display_name }) => (
@@ -104,12 +107,15 @@ function NextSteps({ miss: { status, tool, reason, suggestions } }: { miss: Miss
 }
 
 function DeleteDialog({ missId, onClose }: { missId: string; onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_search_miss.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Delete this search?"
-      consequence="Its text and counts leave this list for good. It comes back if someone searches for it again. The log keeps its own record."
-      confirmLabel="Delete"
+      title={t("Delete this search?")}
+      consequence={t(
+        "Its text and counts leave this list for good. It comes back if someone searches for it again. The log keeps its own record.",
+      )}
+      confirmLabel={t("Delete")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ miss_id: missId })}

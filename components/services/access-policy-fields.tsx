@@ -1,4 +1,5 @@
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -15,9 +16,10 @@ export function describeAccessPolicy({ methods = [], path_prefixes = [] }: Acces
 }
 
 export function AccessPolicyFields({ policy = readsAnywhere }: { policy?: AccessPolicy }) {
+  const t = useT();
   return (
     <>
-      <FieldGroup legend="Methods that agents may send">
+      <FieldGroup legend={t("Methods that agents may send")}>
         <div className="flex flex-wrap gap-x-5 gap-y-2">
           {methods.map((method) => (
             <Choice
@@ -31,7 +33,7 @@ export function AccessPolicyFields({ policy = readsAnywhere }: { policy?: Access
           ))}
         </div>
       </FieldGroup>
-      <Field label="Path prefixes" hint="One on each line, after the base URL. `/` is every path.">
+      <Field label={t("Path prefixes")} hint={t("One on each line, after the base URL. `/` is every path.")}>
         <Textarea name="path_prefixes" rows={2} required defaultValue={policy.path_prefixes?.join("\n")} />
       </Field>
     </>

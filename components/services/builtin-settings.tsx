@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -16,6 +17,7 @@ import { SettingRow } from "@/components/ui/setting-row";
 
 /** A built-in service's own settings, such as its models' names. */
 export function BuiltinSettings({ service }: { service: Service }) {
+  const t = useT();
   const mayEdit = useViewer().may("services:Manage");
   const [isEditing, setEditing] = useState(false);
   if (!service.settings?.length) return null;
@@ -25,14 +27,15 @@ export function BuiltinSettings({ service }: { service: Service }) {
     </span>
   ));
   return (
-    <SettingRow title="Options" description={lines}>
-      {mayEdit && <Button onClick={() => setEditing(true)}>Edit options</Button>}
+    <SettingRow title={t("Options")} description={lines}>
+      {mayEdit && <Button onClick={() => setEditing(true)}>{t("Edit options")}</Button>}
       {isEditing && <SettingsDialog service={service} onClose={() => setEditing(false)} />}
     </SettingRow>
   );
 }
 
 function SettingsDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const t = useT();
   const { settings = [] } = service;
   const save = useMutation(useTRPC().reimport_service.mutationOptions({ onSuccess: onClose }));
   const paths = settings.map(({ name }) => `settings.${name}`);
@@ -45,9 +48,11 @@ function SettingsDialog({ service, onClose }: { service: Service; onClose: () =>
 
   return (
     <FormDialog
-      title={`Options for ${service.name}`}
-      description="They hold from the next call. An empty one follows Toolgate's default, also when a release changes it."
-      submitLabel="Save"
+      title={t("Options for {name}", { name: service.name })}
+      description={t(
+        "They hold from the next call. An empty one follows Toolgate's default, also when a release changes it.",
+      )}
+      submitLabel={t("Save")}
       pending={save.isPending}
       error={general}
       onSubmit={submit}

@@ -5,6 +5,7 @@ import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
@@ -12,11 +13,12 @@ import { Notice } from "@/components/ui/notice";
 import { CredentialFields, readCredential } from "./credential-fields";
 
 export function CredentialDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const update = useMutation(
     trpc.update_service.mutationOptions({
       onSuccess({ auth_type }) {
-        toast(auth_type ? "Credential saved." : "Credential removed.");
+        toast(auth_type ? t("Credential saved.") : t("Credential removed."));
         onClose();
       },
     }),
@@ -24,8 +26,8 @@ export function CredentialDialog({ service, onClose }: { service: Service; onClo
   const { fields, general } = formErrorsOf(update.error, ["auth"]);
   return (
     <Dialog
-      title={`Credential for ${service.name}`}
-      description="It is a shared connection, used from the next call. Choose None to remove it."
+      title={t("Credential for {name}", { name: service.name })}
+      description={t("It is a shared connection, used from the next call. Choose None to remove it.")}
       onClose={onClose}
     >
       <Form onSubmit={(values) => update.mutate({ service: service.name, auth: readCredential(values) ?? null })}>
@@ -34,7 +36,7 @@ export function CredentialDialog({ service, onClose }: { service: Service; onClo
         <DialogActions>
           <DialogCancel />
           <Button type="submit" variant="primary" pending={update.isPending}>
-            Save
+            {t("Save")}
           </Button>
         </DialogActions>
       </Form>

@@ -1,6 +1,7 @@
 "use client";
 
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { Input, Select, Textarea } from "@/components/ui/input";
@@ -33,6 +34,7 @@ export function CredentialFields({
   noneLabel = "None",
   error,
 }: CredentialFieldsProps) {
+  const t = useT();
   const system = isConnectorKind(kind) ? connectorKinds[kind] : undefined;
   const types: string[] = system?.auth ?? Object.keys(credentialLabels);
   const [userLabel, passwordLabel] = system?.loginLabels ?? ["User name", "Password"];
@@ -42,12 +44,14 @@ export function CredentialFields({
   return (
     <>
       <Field
-        label="Credential"
+        label={t("Credential")}
         error={error}
         hint={
           type === "none"
             ? undefined
-            : "Stored encrypted and added to each call. Agents never see it. It may be a `vault://` or `env://` reference."
+            : t(
+                "Stored encrypted and added to each call. Agents never see it. It may be a `vault://` or `env://` reference.",
+              )
         }
       >
         <Select name="auth.type" value={type} onChange={(event) => setType(event.target.value)}>
@@ -60,23 +64,23 @@ export function CredentialFields({
         </Select>
       </Field>
       {type === "bearer" && (
-        <Field label="Token">
+        <Field label={t("Token")}>
           <Input name="auth.token" required {...secretInput} />
         </Field>
       )}
       {type === "api_key" && (
         <>
-          <Field label="Key">
+          <Field label={t("Key")}>
             <Input name="auth.key" required {...secretInput} />
           </Field>
           <FormRow>
-            <Field label="Sent in">
+            <Field label={t("Sent in")}>
               <Select name="auth.in" defaultValue={asked?.in}>
-                <option value="header">A header</option>
-                <option value="query">A query parameter</option>
+                <option value="header">{t("A header")}</option>
+                <option value="query">{t("A query parameter")}</option>
               </Select>
             </Field>
-            <Field label="Sent as">
+            <Field label={t("Sent as")}>
               <Input name="auth.name" defaultValue={asked?.name ?? "X-API-Key"} required />
             </Field>
           </FormRow>
@@ -93,23 +97,23 @@ export function CredentialFields({
         </FormRow>
       )}
       {type === "headers" && (
-        <Field label="Headers" hint="One on each line, as `Name: value`.">
+        <Field label={t("Headers")} hint={t("One on each line, as `Name: value`.")}>
           <Textarea name="auth.headers" rows={3} required placeholder={asked?.name && `${asked.name}: …`} />
         </Field>
       )}
       {type === "client_credentials" && (
         <>
-          <Field label="Token address" hint="Toolgate gets a token there, and a new one when it expires.">
+          <Field label={t("Token address")} hint={t("Toolgate gets a token there, and a new one when it expires.")}>
             <Input name="auth.token_url" inputMode="url" required />
           </Field>
           <FormRow>
-            <Field label="Client ID">
+            <Field label={t("Client ID")}>
               <Input name="auth.client_id" required />
             </Field>
-            <Field label="Client secret">
+            <Field label={t("Client secret")}>
               <Input name="auth.client_secret" required {...secretInput} />
             </Field>
-            <Field label="Scopes" optional>
+            <Field label={t("Scopes")} optional>
               <Input name="auth.scope" />
             </Field>
             <ClientAuthField />
@@ -121,11 +125,12 @@ export function CredentialFields({
 }
 
 export function ClientAuthField({ initial = "basic" }: { initial?: "form" | "basic" }) {
+  const t = useT();
   return (
-    <Field label="The secret is sent">
+    <Field label={t("The secret is sent")}>
       <Select name="client_auth" defaultValue={initial}>
-        <option value="form">In the form</option>
-        <option value="basic">With HTTP Basic</option>
+        <option value="form">{t("In the form")}</option>
+        <option value="basic">{t("With HTTP Basic")}</option>
       </Select>
     </Field>
   );

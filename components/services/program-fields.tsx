@@ -1,4 +1,5 @@
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { Input, Textarea } from "@/components/ui/input";
@@ -6,25 +7,32 @@ import { Notice } from "@/components/ui/notice";
 import { parsePairs } from "./credential-fields";
 
 export function ProgramFields({ service }: { service: Service }) {
+  const t = useT();
   return (
     <>
-      <Field label="Command" hint="The program alone. No shell reads it.">
+      <Field label={t("Command")} hint={t("The program alone. No shell reads it.")}>
         <Input name="command" required defaultValue={service.command} className="font-mono text-xs" />
       </Field>
-      <Field label="Arguments" optional hint="One on each line. If you change any, give the hidden ones again.">
+      <Field
+        label={t("Arguments")}
+        optional
+        hint={t("One on each line. If you change any, give the hidden ones again.")}
+      >
         <Textarea name="args" rows={4} defaultValue={service.args?.join("\n")} />
       </Field>
-      <Field label="Working folder" optional>
+      <Field label={t("Working folder")} optional>
         <Input name="cwd" defaultValue={service.cwd} className="font-mono text-xs" />
       </Field>
       <Field
-        label="Environment"
+        label={t("Environment")}
         optional
-        hint="One on each line, as `NAME=value`. It replaces all that are stored; left empty, they stay."
+        hint={t("One on each line, as `NAME=value`. It replaces all that are stored; left empty, they stay.")}
       >
         <Textarea name="env" rows={2} />
       </Field>
-      <Notice tone="warning">It runs on the gateway's machine, with the gateway's rights, as soon as you save.</Notice>
+      <Notice tone="warning">
+        {t("It runs on the gateway's machine, with the gateway's rights, as soon as you save.")}
+      </Notice>
     </>
   );
 }

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs, Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -19,6 +20,7 @@ export function describeRefresh({ accepted_count, pending_count }: Outputs["refr
 }
 
 export function RefreshButton({ service }: { service: Service }) {
+  const t = useT();
   const queryClient = useQueryClient();
   const refresh = useMutation(
     useTRPC().refresh_service.mutationOptions({
@@ -35,10 +37,10 @@ export function RefreshButton({ service }: { service: Service }) {
     <Button
       icon={RefreshCw}
       pending={refresh.isPending}
-      disabledReason={service.enabled ? undefined : "Enable the service first."}
+      disabledReason={service.enabled ? undefined : t("Enable the service first.")}
       onClick={() => refresh.mutate({ service: service.name })}
     >
-      Refresh now
+      {t("Refresh now")}
     </Button>
   );
 }

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { FilterSelect } from "@/components/ui/filter-select";
@@ -25,6 +26,7 @@ const acceptanceLabels = { review: "After a review", accept: "Automatically" };
 const acceptanceOptions = (["review", "accept"] as const).map((value) => ({ value, label: acceptanceLabels[value] }));
 
 export function RefreshSettings({ service }: { service: Service }) {
+  const t = useT();
   const mayEdit = useViewer().may("services:Manage");
   const update = useMutation(useTRPC().update_service.mutationOptions({ onError: toastFailure }));
   const shown = { ...service, ...(update.isPending && update.variables) };
@@ -33,10 +35,10 @@ export function RefreshSettings({ service }: { service: Service }) {
   return (
     <SettingList>
       {service.can_refresh && (
-        <SettingRow title="Check for changes" description="How often its tools are read again.">
+        <SettingRow title={t("Check for changes")} description={t("How often its tools are read again.")}>
           {mayEdit ? (
             <FilterSelect
-              label="Check for changes"
+              label={t("Check for changes")}
               value={minutes}
               options={[...new Set([...usualMinutes, minutes])].map((value) => ({
                 value,
@@ -50,12 +52,14 @@ export function RefreshSettings({ service }: { service: Service }) {
         </SettingRow>
       )}
       <SettingRow
-        title="Accept changes"
-        description="Agents obey a tool's description, so skip the review only for an upstream that you trust. A change that could weaken a rule always waits."
+        title={t("Accept changes")}
+        description={t(
+          "Agents obey a tool's description, so skip the review only for an upstream that you trust. A change that could weaken a rule always waits.",
+        )}
       >
         {mayEdit ? (
           <Segmented
-            label="Accept changes"
+            label={t("Accept changes")}
             value={acceptance}
             options={acceptanceOptions}
             onChange={(next) => update.mutate({ service: service.name, accept_changes: next === "accept" })}

@@ -9,6 +9,7 @@ import { SourceBox, useSourceBox } from "@/components/add-service/source-box";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { CertificateField, readCertificate } from "@/components/connectors/system-fields";
+import { useT } from "@/components/i18n/use-t";
 import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
@@ -25,6 +26,7 @@ export const reimportLabelOf = ({ kind }: Service) =>
   kind === "stdio" ? "Change command" : kind === "openapi" ? "Change address or document" : "Change address";
 
 export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const t = useT();
   const { kind } = service;
   const isSystem = isConnectorKind(kind);
   const isOptional = isSystem || kind === "openapi";
@@ -38,7 +40,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
         const cleared = outcome.credential_cleared
           ? "The credential was"
           : outcome.cleared_connection_count > 0 && "Its connections were";
-        if (cleared) toast.warning(`${cleared} cleared, since calls now go to another origin.`);
+        if (cleared) toast.warning(t("{cleared} cleared, since calls now go to another origin.", { cleared }));
         onClose();
       },
     }),
@@ -74,8 +76,10 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
   return (
     <FormDialog
       title={reimportLabelOf(service)}
-      description="Its tools keep their names, rules and settings. If the new source can't be read, nothing changes."
-      submitLabel="Save and read tools"
+      description={t(
+        "Its tools keep their names, rules and settings. If the new source can't be read, nothing changes.",
+      )}
+      submitLabel={t("Save and read tools")}
       wide
       pending={reimport.isPending}
       onSubmit={submit}
@@ -84,10 +88,10 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
       {kind === "openapi" && (
         <SourceBox
           {...box}
-          label="Document"
+          label={t("Document")}
           optional={service.can_refresh}
           placeholder={service.spec_url}
-          hint="Its address or its text. Or drop a file here."
+          hint={t("Its address or its text. Or drop a file here.")}
         />
       )}
       {kind === "stdio" ? (
@@ -95,19 +99,22 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
       ) : (
         <>
           <Field
-            label={kind === "mcp" || isSystem ? "Address" : "Base URL"}
+            label={kind === "mcp" || isSystem ? t("Address") : t("Base URL")}
             optional={isOptional}
-            hint={isSystem ? "In whole, with any password. Left empty, it stays." : undefined}
+            hint={isSystem ? t("In whole, with any password. Left empty, it stays.") : undefined}
           >
             <Input name="url" inputMode="url" required={!isOptional} placeholder={service.url} />
           </Field>
           {service.connection_count > 0 && (
-            <Notice tone="warning" title="Another origin clears its credentials">
+            <Notice tone="warning" title={t("Another origin clears its credentials")}>
               {`They are sent only to ${origin ? `\`${origin}\`` : "its present hosts"}. If calls will go elsewhere, its ${formatCount(service.connection_count, "connection")} must be made again.`}
             </Notice>
           )}
           {kind !== "builtin" && (
-            <CredentialFields kind={kind} noneLabel={service.auth_type ? "Keep it, at the same origin" : undefined} />
+            <CredentialFields
+              kind={kind}
+              noneLabel={service.auth_type ? t("Keep it, at the same origin") : undefined}
+            />
           )}
           {isSystem && <CertificateField hasOne={service.has_ca_certificate} />}
         </>

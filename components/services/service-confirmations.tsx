@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { useTRPC } from "@/components/api/trpc";
 import { failureMessageOf } from "@/components/api/failure";
 import type { Service } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { formatCount } from "@/components/ui/format";
@@ -17,22 +18,26 @@ interface ServiceDialogProps {
 }
 
 export function DisableServiceDialog({ service, onClose }: ServiceDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const disable = useMutation(trpc.update_service.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={`Disable ${service.name}?`}
-      consequence={`Calls to its ${formatCount(service.tool_count, "tool")} will be refused for everyone, owners too, until it is enabled again.`}
-      confirmLabel="Disable service"
+      title={t("Disable {name}?", { name: service.name })}
+      consequence={t(
+        "Calls to its {count, plural, one {# tool} other {# tools}} will be refused for everyone, owners too, until it is enabled again.",
+        { count: service.tool_count },
+      )}
+      confirmLabel={t("Disable service")}
       pending={disable.isPending}
       error={failureMessageOf(disable.error)}
       onConfirm={() => disable.mutate({ service: service.name, enabled: false })}
       onClose={onClose}
     >
       {me.role !== "owner" && (
-        <Notice tone="warning" title="This binds you too">
-          Only an owner can enable it again.
+        <Notice tone="warning" title={t("This binds you too")}>
+          {t("Only an owner can enable it again.")}
         </Notice>
       )}
     </ConfirmDialog>
@@ -40,13 +45,14 @@ export function DisableServiceDialog({ service, onClose }: ServiceDialogProps) {
 }
 
 export function DeleteServiceDialog({ service, onClose }: ServiceDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const router = useRouter();
   const remove = useMutation(
     trpc.delete_service.mutationOptions({
       meta: { skipRefresh: true },
       onSuccess({ name }) {
-        toast(`Deleted ${name}.`);
+        toast(t("Deleted {name}.", { name }));
         router.replace("/services");
       },
     }),
@@ -54,9 +60,12 @@ export function DeleteServiceDialog({ service, onClose }: ServiceDialogProps) {
   const parts = `${formatCount(service.tool_count, "tool")}${service.connection_count > 0 ? `, its ${formatCount(service.connection_count, "connection")}` : ""}`;
   return (
     <ConfirmDialog
-      title={`Delete ${service.name}?`}
-      consequence={`This deletes its ${parts} and every member's rules for it. Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.`}
-      confirmLabel="Delete service"
+      title={t("Delete {name}?", { name: service.name })}
+      consequence={t(
+        "This deletes its {parts} and every member's rules for it. Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.",
+        { parts },
+      )}
+      confirmLabel={t("Delete service")}
       pending={remove.isPending || remove.isSuccess}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ service: service.name })}

@@ -5,6 +5,7 @@ import type { Service } from "@/components/api/types";
 import { CallCounts } from "@/components/home/call-counts";
 import { recentDays, visibleActivity } from "@/components/home/home-queries";
 import { RecentCalls } from "@/components/home/recent-calls";
+import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
@@ -23,22 +24,23 @@ function whyUnscheduled({ kind, can_refresh, enabled }: Service): string {
 }
 
 export function ServiceHealth({ service }: { service: Service }) {
+  const t = useT();
   const { name, health } = service;
   const visible = visibleActivity(useViewer().me);
   const failures = (
     <ButtonLink href={logsHref({ service: name, outcome: "failed" })} prefetch={false} variant="ghost">
-      View failures
+      {t("View failures")}
     </ButtonLink>
   );
   const noCalls = (
-    <EmptyState icon={ScrollText} title="No calls">
+    <EmptyState icon={ScrollText} title={t("No calls")}>
       Nobody has called its tools in the last {recentDays} days. Open one to try it.
     </EmptyState>
   );
   return (
     <>
       {health.error !== null && (
-        <Notice tone="danger" title="The last check failed, and changed no tool">
+        <Notice tone="danger" title={t("The last check failed, and changed no tool")}>
           <p className="whitespace-pre-wrap">
             <Prose text={health.error} />
           </p>
@@ -46,17 +48,17 @@ export function ServiceHealth({ service }: { service: Service }) {
       )}
       <div className="rounded-lg border p-4">
         <Facts>
-          <Fact label="Last check">
+          <Fact label={t("Last check")}>
             {health.error === null ? "Passed" : "Failed"}, <RelativeTime at={health.checked_at} />
           </Fact>
-          <Fact label="Next check">
+          <Fact label={t("Next check")}>
             {health.next_check_at ? <RelativeTime at={health.next_check_at} /> : whyUnscheduled(service)}
           </Fact>
         </Facts>
       </div>
       {visible.counts && <CallCounts service={name} />}
       {visible.calls && (
-        <Section title="Recent calls" action={failures}>
+        <Section title={t("Recent calls")} action={failures}>
           <RecentCalls service={name} empty={noCalls} />
         </Section>
       )}

@@ -1,5 +1,6 @@
 import { Fragment } from "react";
 import type { ServiceRow, ToolRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Badge, type Tone } from "@/components/ui/badge";
 import { connectorKindNames, connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
 
@@ -45,12 +46,14 @@ const withheldLabels = { missing: "Missing", disabled: "Disabled", sunset: "Past
 
 /** Nothing for a tool in good standing. */
 export function ToolStanding({ withheld, deprecated }: Partial<Pick<ToolRow, "withheld" | "deprecated">>) {
+  const t = useT();
   if (withheld) return <Badge tone={withheld === "missing" ? "danger" : "neutral"}>{withheldLabels[withheld]}</Badge>;
-  return deprecated && <Badge tone="warning">Deprecated</Badge>;
+  return deprecated && <Badge tone="warning">{t("Deprecated")}</Badge>;
 }
 
 export function EffectBadge({ effect }: { effect: string }) {
-  return effect === "read" ? <Badge>Read</Badge> : <Badge tone="warning">Write</Badge>;
+  const t = useT();
+  return effect === "read" ? <Badge>{t("Read")}</Badge> : <Badge tone="warning">{t("Write")}</Badge>;
 }
 
 /** Wraps between words instead of being cut off, since a service's tools differ only at the end. */

@@ -6,6 +6,7 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { connectionsHref } from "@/components/connections/connection-params";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ServicePayments } from "@/components/spending/service-payments";
 import { Badge } from "@/components/ui/badge";
@@ -25,6 +26,7 @@ import { SourceSettings } from "./source-settings";
 const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value, label: defaultAccessLabels[value] }));
 
 export function ServiceSettings({ service }: { service: Service }) {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const mayEdit = may("services:Manage");
@@ -42,16 +44,17 @@ export function ServiceSettings({ service }: { service: Service }) {
         <SourceSettings service={service} />
         <BuiltinSettings service={service} />
         <SettingRow
-          title="Who may use it"
+          title={t("Who may use it")}
           description={
             <>
-              The default. Allow or deny it for one person or agent under <TextLink href="/members">Members</TextLink>.
+              The default. Allow or deny it for one person or agent under{" "}
+              <TextLink href="/members">{t("Members")}</TextLink>.
             </>
           }
         >
           {mayEdit ? (
             <Segmented
-              label="Who may use it"
+              label={t("Who may use it")}
               value={saving?.default_access ?? service.default_access}
               options={accessOptions}
               onChange={(default_access) => update.mutate({ service: service.name, default_access })}
@@ -62,33 +65,33 @@ export function ServiceSettings({ service }: { service: Service }) {
         </SettingRow>
         {service.kind !== "stdio" && !isBuiltin && (
           <SettingRow
-            title="Credential"
+            title={t("Credential")}
             description={
               credential
-                ? `${credential}. Stored encrypted, and never shown again.`
+                ? t("{credential}. Stored encrypted, and never shown again.", { credential })
                 : isSystem
-                  ? "None apart from what its address holds."
-                  : "None that everyone shares."
+                  ? t("None apart from what its address holds.")
+                  : t("None that everyone shares.")
             }
           >
             {mayEdit && (
               <Button onClick={() => setDialog("credential")}>
-                {credential ? "Replace credential" : "Add credential"}
+                {credential ? t("Replace credential") : t("Add credential")}
               </Button>
             )}
           </SettingRow>
         )}
         {service.kind !== "stdio" && (
           <SettingRow
-            title="Connections"
+            title={t("Connections")}
             description={
               isSystem
-                ? "Members' own logins, and shared ones."
-                : "Members' own accounts, shared ones, and the OAuth app."
+                ? t("Members' own logins, and shared ones.")
+                : t("Members' own accounts, shared ones, and the OAuth app.")
             }
           >
             <ButtonLink href={connectionsHref(service.name)} prefetch={false}>
-              Open connections
+              {t("Open connections")}
             </ButtonLink>
           </SettingRow>
         )}
@@ -100,21 +103,24 @@ export function ServiceSettings({ service }: { service: Service }) {
       {mayEdit && (
         <SettingList>
           <SettingRow
-            title="Availability"
-            description="A disabled service keeps its settings, but nobody can find or call its tools."
+            title={t("Availability")}
+            description={t("A disabled service keeps its settings, but nobody can find or call its tools.")}
           >
             {service.enabled ? (
-              <Button onClick={() => setDialog("disable")}>Disable service</Button>
+              <Button onClick={() => setDialog("disable")}>{t("Disable service")}</Button>
             ) : (
               <Button pending={saving?.enabled} onClick={() => update.mutate({ service: service.name, enabled: true })}>
-                Enable service
+                {t("Enable service")}
               </Button>
             )}
           </SettingRow>
           {!isBuiltin && (
-            <SettingRow title="Delete" description="Removes its tools, its connections and every rule about it.">
+            <SettingRow
+              title={t("Delete")}
+              description={t("Removes its tools, its connections and every rule about it.")}
+            >
               <Button variant="caution" onClick={() => setDialog("delete")}>
-                Delete service
+                {t("Delete service")}
               </Button>
             </SettingRow>
           )}

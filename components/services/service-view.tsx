@@ -7,11 +7,12 @@ import { useTRPC } from "@/components/api/trpc";
 import { ConnectorPolicy } from "@/components/connectors/connector-policy";
 import { TestButton } from "@/components/connectors/test-button";
 import { ServiceDefaults } from "@/components/defaults/service-defaults";
+import { useT } from "@/components/i18n/use-t";
 import { ServiceLogo } from "@/components/logos/service-logo";
 import { ChangeReview } from "@/components/review/change-review";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
@@ -27,6 +28,7 @@ import { ServiceSettings } from "./service-settings";
 import { ToolTable } from "./tool-table";
 
 export function ServiceView({ name }: { name: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const seesSettings = useViewer().may("services:Read");
   const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
@@ -34,13 +36,13 @@ export function ServiceView({ name }: { name: string }) {
   const service = details.data;
   const system = service && isConnectorKind(service.kind) ? service.kind : undefined;
   const openTab = (next: typeof tab) => void setParams({ tab: next, peek: null, page: null, dismissed: null });
-  const toolsTab = { value: "tools", label: "Tools", content: <ToolTable service={name} /> } as const;
-  const defaultsTab = { value: "defaults", label: "Defaults", content: <ServiceDefaults service={name} /> } as const;
+  const toolsTab = { value: "tools", label: t("Tools"), content: <ToolTable service={name} /> } as const;
+  const defaultsTab = { value: "defaults", label: t("Defaults"), content: <ServiceDefaults service={name} /> } as const;
 
   return (
     <Page
       title={name}
-      parent={{ href: "/services", label: "Services" }}
+      parent={{ href: "/services", label: t("Services") }}
       badges={
         <>
           <ServiceLogo name={name} size="small" />
@@ -59,7 +61,7 @@ export function ServiceView({ name }: { name: string }) {
         <>
           {system ? <TestButton service={name} /> : service && <RefreshButton service={service} />}
           <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
-            View calls
+            {t("View calls")}
           </ButtonLink>
         </>
       }
@@ -71,18 +73,18 @@ export function ServiceView({ name }: { name: string }) {
             <>
               {!loaded.enabled && (
                 <Notice tone="info">
-                  This service is disabled, so every call to it is refused. Enable it under Settings.
+                  {t("This service is disabled, so every call to it is refused. Enable it under Settings.")}
                 </Notice>
               )}
               {loaded.enabled && loaded.health.error !== null && tab !== "health" && (
                 <Notice tone="danger">
                   {system ? "It failed its last connection test." : "Its tools couldn't be read at the last check."}{" "}
-                  <TextLink href={serviceHref(name, "health")}>See why</TextLink>
+                  <TextLink href={serviceHref(name, "health")}>{t("See why")}</TextLink>
                 </Notice>
               )}
               <ImportWarnings warnings={loaded.warnings} />
               <Tabs
-                label="Service"
+                label={t("Service")}
                 value={tab === "policy" && !system ? "tools" : tab}
                 onChange={openTab}
                 tabs={[
@@ -91,7 +93,7 @@ export function ServiceView({ name }: { name: string }) {
                     ? [
                         {
                           value: "policy",
-                          label: "Access policy",
+                          label: t("Access policy"),
                           content: <ConnectorPolicy service={loaded} kind={system} />,
                         } as const,
                       ]
@@ -100,13 +102,15 @@ export function ServiceView({ name }: { name: string }) {
                     value: "changes",
                     label:
                       loaded.pending_change_count > 0
-                        ? `Changes (${formatNumber(loaded.pending_change_count)})`
-                        : "Changes",
+                        ? t("Changes ({pendingChangeCount})", {
+                            pendingChangeCount: t.number(loaded.pending_change_count),
+                          })
+                        : t("Changes"),
                     content: <ChangeReview service={loaded} />,
                   },
                   defaultsTab,
-                  { value: "health", label: "Health", content: <ServiceHealth service={loaded} /> },
-                  { value: "settings", label: "Settings", content: <ServiceSettings service={loaded} /> },
+                  { value: "health", label: t("Health"), content: <ServiceHealth service={loaded} /> },
+                  { value: "settings", label: t("Settings"), content: <ServiceSettings service={loaded} /> },
                 ]}
               />
             </>
@@ -114,7 +118,7 @@ export function ServiceView({ name }: { name: string }) {
         </QueryView>
       ) : (
         <Tabs
-          label="Service"
+          label={t("Service")}
           value={tab === "defaults" ? tab : "tools"}
           onChange={openTab}
           tabs={[toolsTab, defaultsTab]}

@@ -9,12 +9,13 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ServiceRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { ServiceLogo } from "@/components/logos/service-logo";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatNumber } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { Segmented } from "@/components/ui/segmented";
@@ -25,9 +26,9 @@ import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels
 import { serviceListInput, serviceListParams } from "./service-params";
 import { ServicePeek } from "./service-peek";
 
-const columns: Column<ServiceRow>[] = [
+const columns = (t: Translate): Column<ServiceRow>[] => [
   {
-    header: "Service",
+    header: t("Service"),
     cell: ({ name, display_name }) => (
       <span className="flex items-center gap-2">
         <ServiceLogo name={name} size="small" />
@@ -38,23 +39,23 @@ const columns: Column<ServiceRow>[] = [
       </span>
     ),
   },
-  { header: "Kind", width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
+  { header: t("Kind"), width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
   {
-    header: "Who may use it",
+    header: t("Who may use it"),
     width: "w-32",
     show: "wide",
     muted: true,
     cell: (service) => defaultAccessLabels[service.default_access],
   },
   {
-    header: "Tools",
+    header: t("Tools"),
     width: "w-16",
     show: "medium",
     align: "right",
-    cell: (service) => formatNumber(service.tool_count),
+    cell: (service) => t.number(service.tool_count),
   },
   {
-    header: "Status",
+    header: t("Status"),
     width: "w-46 @3xl:w-52",
     align: "right",
     cell: (service) => (
@@ -73,6 +74,7 @@ const kinds = [
 ] as const;
 
 export function ServicesView() {
+  const t = useT();
   const trpc = useTRPC();
   const openAdded = useOpenAdded("replace");
   const { me, may } = useViewer();
@@ -84,30 +86,30 @@ export function ServicesView() {
 
   const addButton = may("services:Manage") && (
     <Button variant="primary" icon={Plus} onClick={dialog.open}>
-      Add service
+      {t("Add service")}
     </Button>
   );
   const noServices = (
     <EmptyState
       icon={Blocks}
-      title={params.kind === "added" ? "No services added yet" : "No services yet"}
+      title={params.kind === "added" ? t("No services added yet") : t("No services yet")}
       action={addButton}
     >
       {addButton
-        ? "Add an MCP server or any API, and its tools become available to your agents."
-        : "Ask an admin to grant you a service."}
+        ? t("Add an MCP server or any API, and its tools become available to your agents.")
+        : t("Ask an admin to grant you a service.")}
     </EmptyState>
   );
 
   return (
     <Page
-      title="Services"
-      description="The MCP servers and APIs whose tools your agents can use."
+      title={t("Services")}
+      description={t("The MCP servers and APIs whose tools your agents can use.")}
       actions={
         addButton && (
           <>
             <ButtonLink href="/directory" icon={Compass}>
-              Directory
+              {t("Directory")}
             </ButtonLink>
             {list.data?.total !== 0 && addButton}
           </>
@@ -116,7 +118,7 @@ export function ServicesView() {
     >
       <UnreadableParams params={serviceListParams} />
       <Segmented
-        label="Kind"
+        label={t("Kind")}
         value={params.kind}
         options={kinds}
         onChange={(kind) => void setParams({ kind, page: null })}
@@ -124,14 +126,14 @@ export function ServicesView() {
       <QueryView query={list}>
         {({ services, total }) => (
           <PeekTable
-            label="Services"
+            label={t("Services")}
             rows={services}
             rowId={(service) => service.name}
             rowHref={(service) => `/services/${service.name}`}
-            columns={columns}
+            columns={columns(t)}
             empty={total === 0 ? noServices : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
-            peekLabel="Service details"
+            peekLabel={t("Service details")}
             peek={(name, service) => service && { title: name, content: <ServicePeek service={service} /> }}
           />
         )}

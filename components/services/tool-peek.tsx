@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolAccessHref } from "@/components/tool-access/tool-access-params";
 import { JsonBlock } from "@/components/ui/code-block";
@@ -17,36 +18,37 @@ import { EffectBadge } from "./service-labels";
 import { catalogScope } from "./service-params";
 
 export function ToolPeek({ name, tool }: { name: string; tool: ToolRow | undefined }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me, may } = useViewer();
   const schema = useQuery(trpc.get_tool_schema.queryOptions({ tool_name: name, ...catalogScope(me) }));
   return (
     <>
       <Facts>
-        <Fact label="Name">
-          <CopyableId id={name} label="tool name" />
+        <Fact label={t("Name")}>
+          <CopyableId id={name} label={t("tool name")} />
         </Fact>
-        <Fact label="Upstream name">{tool && <code className="text-xs">{tool.source_name}</code>}</Fact>
-        <Fact label="Effect">{tool && <EffectBadge effect={tool.effect} />}</Fact>
-        <Fact label="Price">{(tool?.is_paid ?? tool?.x402_enabled) && <PriceBadge tool={tool} />}</Fact>
-        <Fact label="Calls">
-          <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>View in the log</TextLink>
+        <Fact label={t("Upstream name")}>{tool && <code className="text-xs">{tool.source_name}</code>}</Fact>
+        <Fact label={t("Effect")}>{tool && <EffectBadge effect={tool.effect} />}</Fact>
+        <Fact label={t("Price")}>{(tool?.is_paid ?? tool?.x402_enabled) && <PriceBadge tool={tool} />}</Fact>
+        <Fact label={t("Calls")}>
+          <TextLink href={`/logs?tool=${encodeURIComponent(name)}`}>{t("View in the log")}</TextLink>
         </Fact>
-        <Fact label="Access">
-          {may("tool-permissions:Read") && <TextLink href={toolAccessHref(name)}>Who can run this</TextLink>}
+        <Fact label={t("Access")}>
+          {may("tool-permissions:Read") && <TextLink href={toolAccessHref(name)}>{t("Who can run this")}</TextLink>}
         </Fact>
       </Facts>
       {tool?.description && (
-        <PeekSection title="Description">
+        <PeekSection title={t("Description")}>
           {/* Whole and not rendered as Markdown, so that it shows exactly what an agent reads. */}
           <p className="wrap-anywhere whitespace-pre-line">
             <VisibleText text={tool.description} />
           </p>
         </PeekSection>
       )}
-      <PeekSection title="Input schema">
+      <PeekSection title={t("Input schema")}>
         <QueryView query={schema}>
-          {({ inputSchema }) => <JsonBlock value={inputSchema} label="input schema" />}
+          {({ inputSchema }) => <JsonBlock value={inputSchema} label={t("input schema")} />}
         </QueryView>
       </PeekSection>
     </>

@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import Link from "next/link";
 import type { ToolRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { toolHref } from "@/components/tools/tool-params";
-import { formatNumber } from "@/components/ui/format";
 import { EffectBadge, summaryOf, ToolName, ToolStanding } from "./service-labels";
 
 const maxShown = 200;
@@ -15,11 +15,12 @@ interface ToolSummariesProps {
 }
 
 export function ToolSummaries({ tools, total, linked = false }: ToolSummariesProps) {
+  const t = useT();
   const shown = tools.slice(0, maxShown);
   if (total === 0) return null;
   return (
     <ul
-      aria-label="Tools"
+      aria-label={t("Tools")}
       tabIndex={0}
       className={clsx("divide-y overflow-y-auto rounded-lg border", linked ? "max-h-80" : "max-h-48")}
     >
@@ -39,7 +40,7 @@ export function ToolSummaries({ tools, total, linked = false }: ToolSummariesPro
           <EffectBadge effect={tool.effect} />
         </li>
       ))}
-      {total > shown.length && <li className="px-3 py-2 text-muted">And {formatNumber(total - shown.length)} more.</li>}
+      {total > shown.length && <li className="px-3 py-2 text-muted">And {t.number(total - shown.length)} more.</li>}
     </ul>
   );
 }

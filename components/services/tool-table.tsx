@@ -9,6 +9,8 @@ import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { connectionsHref } from "@/components/connections/connection-params";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
 import { ButtonLink } from "@/components/ui/button";
@@ -22,11 +24,11 @@ import { EffectBadge, summaryOf, ToolName, ToolStanding } from "./service-labels
 import { serviceParams, toolListInput, toolSearchInput } from "./service-params";
 import { ToolPeek } from "./tool-peek";
 
-const columns: Column<ToolRow>[] = [
-  { header: "Tool", width: "@3xl:w-2/5", cell: (tool) => <ToolName name={tool.name} /> },
-  { header: "Description", show: "wide", muted: true, cell: summaryOf },
+const columns = (t: Translate): Column<ToolRow>[] => [
+  { header: t("Tool"), width: "@3xl:w-2/5", cell: (tool) => <ToolName name={tool.name} /> },
+  { header: t("Description"), show: "wide", muted: true, cell: summaryOf },
   {
-    header: "Effect",
+    header: t("Effect"),
     width: "w-30 @3xl:w-44",
     align: "right",
     cell: (tool) => (
@@ -46,6 +48,7 @@ const noTools = (
 
 /** Searches as an agent would. */
 export function ToolTable({ service }: { service: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const [{ q, page }, setParams] = useQueryStates(serviceParams);
@@ -75,8 +78,8 @@ export function ToolTable({ service }: { service: string }) {
 
   if (listed.data?.awaiting_authorization) {
     return (
-      <EmptyState icon={Plug} title="Awaiting authorization" action={connect}>
-        This server lists its tools only to someone who is signed in.
+      <EmptyState icon={Plug} title={t("Awaiting authorization")} action={connect}>
+        {t("This server lists its tools only to someone who is signed in.")}
       </EmptyState>
     );
   }
@@ -85,19 +88,19 @@ export function ToolTable({ service }: { service: string }) {
       {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
         <Notice tone="info" action={connect}>
           {service === "ai"
-            ? "These tools need your organization's model, which an owner sets under Hosted AI."
-            : "These tools need an account that you can use."}
+            ? t("These tools need your organization's model, which an owner sets under Hosted AI.")
+            : t("These tools need an account that you can use.")}
         </Notice>
       )}
       <SearchInput
-        label="Search tools"
+        label={t("Search tools")}
         value={q}
         onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
       />
       <QueryView<{ tools: ToolRow[]; total: number }> query={isSearching ? found : listed}>
         {({ tools, total }) => (
           <PeekTable
-            label="Tools"
+            label={t("Tools")}
             rows={
               isSearching
                 ? [...withheldMatches.filter(({ name }) => !tools.some((tool) => tool.name === name)), ...tools]
@@ -105,10 +108,10 @@ export function ToolTable({ service }: { service: string }) {
             }
             rowId={(tool) => tool.name}
             rowHref={(tool) => toolHref(tool.name)}
-            columns={columns}
+            columns={columns(t)}
             empty={query || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : noTools}
             footer={<UrlPager total={total} />}
-            peekLabel="Tool details"
+            peekLabel={t("Tool details")}
             peek={(name, tool) => ({ title: <code>{name}</code>, content: <ToolPeek name={name} tool={tool} /> })}
           />
         )}

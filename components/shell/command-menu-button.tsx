@@ -2,12 +2,14 @@
 
 import { Search } from "lucide-react";
 import { useEffect, useState, useSyncExternalStore } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Kbd } from "@/components/ui/kbd";
 import { CommandMenu } from "./command-menu";
 
 const neverChanges = () => () => undefined;
 
 export function CommandMenuButton() {
+  const t = useT();
   const [isOpen, setOpen] = useState(false);
   const isApple = useSyncExternalStore(
     neverChanges,
@@ -34,7 +36,7 @@ export function CommandMenuButton() {
         className="flex h-8 items-center gap-2.5 rounded-md border bg-surface px-2.25 text-muted hover:text-text md:mb-1 md:pr-1.5"
       >
         <Search className="size-4" />
-        <span className="flex-1 text-left">Search</span>
+        <span className="flex-1 text-left">{t("Search")}</span>
         <span aria-hidden className="max-md:hidden">
           <Kbd>{isApple ? "⌘K" : "Ctrl K"}</Kbd>
         </span>

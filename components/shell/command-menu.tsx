@@ -4,10 +4,12 @@ import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useReturnFocus } from "@/components/ui/use-return-focus";
 import { useCommands } from "./use-commands";
 
 export function CommandMenu({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const [text, setText] = useState("");
   const groups = useCommands(text.trim());
   const returnFocus = useReturnFocus();
@@ -26,10 +28,10 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
           onCloseAutoFocus={returnFocus}
           className="fixed inset-x-3 top-[14vh] z-40 mx-auto max-w-xl animate-enter overflow-clip rounded-xl border bg-raised shadow-overlay"
         >
-          <Dialog.Title className="sr-only">Command menu</Dialog.Title>
+          <Dialog.Title className="sr-only">{t("Command menu")}</Dialog.Title>
           {/* The vim bindings would take Ctrl+K, which closes the menu. */}
           <Command
-            label="Search"
+            label={t("Search")}
             shouldFilter={false}
             vimBindings={false}
             loop
@@ -42,13 +44,13 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
                 value={text}
                 onValueChange={setText}
                 maxLength={200}
-                placeholder="Search pages, services, tools and members"
+                placeholder={t("Search pages, services, tools and members")}
                 className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-muted"
               />
             </div>
             {ids.length === 0 && (
               <p role="status" className="py-8 text-center text-muted">
-                No matches.
+                {t("No matches.")}
               </p>
             )}
             <Command.List

@@ -39,74 +39,75 @@ import {
   Workflow,
   type LucideIcon,
 } from "lucide-react";
+import { msg, type Message } from "@/components/i18n/message";
 import type { Standing } from "./viewer";
 
 export interface Destination {
   href: string;
-  label: string;
+  label: Message;
   icon: LucideIcon;
   /** Hidden from those who lack it. */
   action?: Standing;
 }
 
 /** The sidebar. */
-export const sections: { heading?: string; pages: Destination[] }[] = [
+export const sections: { heading?: Message; pages: Destination[] }[] = [
   {
     pages: [
-      { href: "/", label: "Home", icon: House },
-      { href: "/services", label: "Services", icon: Blocks },
-      { href: "/tools", label: "Catalog", icon: Search },
-      { href: "/connections", label: "Connections", icon: Plug },
-      { href: "/workflows", label: "Workflows", icon: Workflow },
-      { href: "/skills", label: "Skills", icon: GraduationCap },
-      { href: "/context", label: "Context", icon: NotebookText },
-      { href: "/approvals", label: "Approvals", icon: Inbox },
-      { href: "/emergency-stop", label: "Emergency stop", icon: OctagonPause },
+      { href: "/", label: msg("Home"), icon: House },
+      { href: "/services", label: msg("Services"), icon: Blocks },
+      { href: "/tools", label: msg("Catalog"), icon: Search },
+      { href: "/connections", label: msg("Connections"), icon: Plug },
+      { href: "/workflows", label: msg("Workflows"), icon: Workflow },
+      { href: "/skills", label: msg("Skills"), icon: GraduationCap },
+      { href: "/context", label: msg("Context"), icon: NotebookText },
+      { href: "/approvals", label: msg("Approvals"), icon: Inbox },
+      { href: "/emergency-stop", label: msg("Emergency stop"), icon: OctagonPause },
     ],
   },
   {
-    heading: "Clients",
+    heading: msg("Clients"),
     pages: [
-      { href: "/connect", label: "Connect a client", icon: Cable },
-      { href: "/apps", label: "Connected apps", icon: AppWindow },
-      { href: "/keys", label: "Keys", icon: KeyRound },
-      { href: "/reference", label: "API reference", icon: BookOpen },
+      { href: "/connect", label: msg("Connect a client"), icon: Cable },
+      { href: "/apps", label: msg("Connected apps"), icon: AppWindow },
+      { href: "/keys", label: msg("Keys"), icon: KeyRound },
+      { href: "/reference", label: msg("API reference"), icon: BookOpen },
     ],
   },
   {
-    heading: "Activity",
+    heading: msg("Activity"),
     pages: [
-      { href: "/overview", label: "Overview", icon: ChartColumn, action: "analytics:Overview" },
-      { href: "/logs", label: "Logs", icon: ScrollText, action: "analytics:Logs" },
-      { href: "/alerts", label: "Alerts", icon: Bell, action: "alerts:Read" },
-      { href: "/reports", label: "Reports", icon: Flag, action: "reports:Manage" },
-      { href: "/spending", label: "Spending", icon: Wallet },
-      { href: "/usage", label: "Usage and plan", icon: Gauge },
+      { href: "/overview", label: msg("Overview"), icon: ChartColumn, action: "analytics:Overview" },
+      { href: "/logs", label: msg("Logs"), icon: ScrollText, action: "analytics:Logs" },
+      { href: "/alerts", label: msg("Alerts"), icon: Bell, action: "alerts:Read" },
+      { href: "/reports", label: msg("Reports"), icon: Flag, action: "reports:Manage" },
+      { href: "/spending", label: msg("Spending"), icon: Wallet },
+      { href: "/usage", label: msg("Usage and plan"), icon: Gauge },
     ],
   },
   {
-    heading: "People and access",
+    heading: msg("People and access"),
     pages: [
-      { href: "/members", label: "Members", icon: Users, action: "members:Read" },
-      { href: "/groups", label: "Groups", icon: UsersRound, action: "members:Read" },
-      { href: "/access", label: "Access by tool", icon: ScanSearch, action: "tool-permissions:Read" },
-      { href: "/policies", label: "Parameter policies", icon: SlidersHorizontal, action: "tool-permissions:Read" },
-      { href: "/consent-rules", label: "Consent rules", icon: UserCheck, action: "tool-permissions:Read" },
+      { href: "/members", label: msg("Members"), icon: Users, action: "members:Read" },
+      { href: "/groups", label: msg("Groups"), icon: UsersRound, action: "members:Read" },
+      { href: "/access", label: msg("Access by tool"), icon: ScanSearch, action: "tool-permissions:Read" },
+      { href: "/policies", label: msg("Parameter policies"), icon: SlidersHorizontal, action: "tool-permissions:Read" },
+      { href: "/consent-rules", label: msg("Consent rules"), icon: UserCheck, action: "tool-permissions:Read" },
     ],
   },
   {
-    heading: "Administration",
+    heading: msg("Administration"),
     pages: [
-      { href: "/directory", label: "Directory", icon: Compass, action: "services:Manage" },
-      { href: "/networks", label: "Private networks", icon: Network, action: "services:Read" },
-      { href: "/ai", label: "Hosted AI", icon: Sparkles, action: "ai:Manage" },
-      { href: "/search", label: "Search quality", icon: SearchCheck, action: "search:Read" },
-      { href: "/configuration", label: "Configuration file", icon: FileCode, action: "tool-permissions:Read" },
-      { href: "/management-policies", label: "Management policies", icon: ShieldCheck, action: "policies:Read" },
-      { href: "/history", label: "Change history", icon: History, action: "audit:Read" },
-      { href: "/settings", label: "Organization", icon: Building2, action: "members:Read" },
-      { href: "/settings/sso", label: "Single sign-on", icon: Fingerprint, action: "owner or operator" },
-      { href: "/organizations", label: "All organizations", icon: Server, action: "operator" },
+      { href: "/directory", label: msg("Directory"), icon: Compass, action: "services:Manage" },
+      { href: "/networks", label: msg("Private networks"), icon: Network, action: "services:Read" },
+      { href: "/ai", label: msg("Hosted AI"), icon: Sparkles, action: "ai:Manage" },
+      { href: "/search", label: msg("Search quality"), icon: SearchCheck, action: "search:Read" },
+      { href: "/configuration", label: msg("Configuration file"), icon: FileCode, action: "tool-permissions:Read" },
+      { href: "/management-policies", label: msg("Management policies"), icon: ShieldCheck, action: "policies:Read" },
+      { href: "/history", label: msg("Change history"), icon: History, action: "audit:Read" },
+      { href: "/settings", label: msg("Organization"), icon: Building2, action: "members:Read" },
+      { href: "/settings/sso", label: msg("Single sign-on"), icon: Fingerprint, action: "owner or operator" },
+      { href: "/organizations", label: msg("All organizations"), icon: Server, action: "operator" },
     ],
   },
 ];
@@ -114,22 +115,22 @@ export const sections: { heading?: string; pages: Destination[] }[] = [
 /** In the command menu. */
 export const pages: Destination[] = [
   ...sections.flatMap((section) => section.pages),
-  { href: "/account", label: "Your account", icon: UserCog },
+  { href: "/account", label: msg("Your account"), icon: UserCog },
 ];
 
 /** In the command menu. */
 export const createDialogs: Destination[] = [
-  { href: "/services?new=true", label: "Add service", icon: Plus, action: "services:Manage" },
-  { href: "/members?invite=true", label: "Invite person", icon: UserPlus, action: "members:Manage" },
-  { href: "/members?new=true", label: "Create agent", icon: Bot, action: "agents:Manage" },
-  { href: "/groups?new=true", label: "Create group", icon: UsersRound, action: "groups:Manage" },
+  { href: "/services?new=true", label: msg("Add service"), icon: Plus, action: "services:Manage" },
+  { href: "/members?invite=true", label: msg("Invite person"), icon: UserPlus, action: "members:Manage" },
+  { href: "/members?new=true", label: msg("Create agent"), icon: Bot, action: "agents:Manage" },
+  { href: "/groups?new=true", label: msg("Create group"), icon: UsersRound, action: "groups:Manage" },
   {
     href: "/consent-rules?new=true",
-    label: "Create consent rule",
+    label: msg("Create consent rule"),
     icon: UserCheck,
     action: "tool-permissions:ManageOthers",
   },
-  { href: "/workflows/new", label: "Create workflow", icon: Workflow },
-  { href: "/skills?new=true", label: "Create skill", icon: GraduationCap },
-  { href: "/keys?new=true", label: "Create key", icon: KeyRound },
+  { href: "/workflows/new", label: msg("Create workflow"), icon: Workflow },
+  { href: "/skills?new=true", label: msg("Create skill"), icon: GraduationCap },
+  { href: "/keys?new=true", label: msg("Create key"), icon: KeyRound },
 ];

@@ -6,6 +6,7 @@ import { usePathname } from "next/navigation";
 import { OpenAlertCount } from "@/components/alerts/open-count";
 import { WaitingCount } from "@/components/approvals/waiting-count";
 import { OpenReportCount } from "@/components/feedback/open-count";
+import { useT } from "@/components/i18n/use-t";
 import { pages, sections } from "./destinations";
 import { useViewer } from "./viewer";
 
@@ -24,17 +25,21 @@ function bringIntoView(link: HTMLElement | null): void {
 }
 
 export function Navigation() {
+  const t = useT();
   const { may } = useViewer();
   // A tool's page belongs to its service's.
   const path = `${usePathname()}/`.replace(/^\/tools\/(?=.)/, "/services/");
   // A page is listed after the one whose address it extends.
   const current = pages.findLast(({ href }) => (path === "//" ? href === "/" : path.startsWith(`${href}/`)));
   const visible = sections
-    .map(({ heading, pages: all }) => ({ heading, links: all.filter((page) => may(page.action)) }))
+    .map(({ heading, pages: all }) => ({
+      heading: heading && t(heading),
+      links: all.filter((page) => may(page.action)),
+    }))
     .filter(({ links }) => links.length > 0);
   return (
     <nav
-      aria-label="Main"
+      aria-label={t("Main")}
       className="flex gap-0.5 overflow-auto max-md:order-last max-md:w-full md:flex-1 md:flex-col md:gap-3 md:scroll-hints"
     >
       {visible.map(({ heading = "", links }) => (
@@ -50,7 +55,7 @@ export function Navigation() {
               className="relative flex h-8 shrink-0 md:h-7 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
             >
               <LinkIcon icon={icon} />
-              {label}
+              {t(label)}
               {href === "/approvals" && <WaitingCount />}
               {href === "/alerts" && <OpenAlertCount />}
               {href === "/reports" && <OpenReportCount />}

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Form } from "@/components/ui/form";
@@ -11,6 +12,7 @@ import { Notice } from "@/components/ui/notice";
 import { useSwitchOrganization } from "./use-switch-organization";
 
 export function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const trpc = useTRPC();
   const switchOrganization = useSwitchOrganization();
   const create = useMutation(
@@ -22,8 +24,8 @@ export function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
   const { fields, general } = formErrorsOf(create.error, ["name"]);
   return (
     <Dialog
-      title="New organization"
-      description="It has its own services, members, keys and log. You will be its owner."
+      title={t("New organization")}
+      description={t("It has its own services, members, keys and log. You will be its owner.")}
       onClose={onClose}
     >
       <Form onSubmit={(values) => create.mutate({ name: values.text("name") })}>
@@ -32,7 +34,7 @@ export function NewOrganizationDialog({ onClose }: { onClose: () => void }) {
         <DialogActions>
           <DialogCancel />
           <Button type="submit" variant="primary" pending={create.isPending || create.isSuccess}>
-            Create organization
+            {t("Create organization")}
           </Button>
         </DialogActions>
       </Form>

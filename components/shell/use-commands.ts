@@ -5,10 +5,11 @@ import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
 import { endSession } from "@/components/auth/end-session";
 import { whenSafeToLeave } from "@/components/editor/unsaved-work";
+import { useLanguages } from "@/components/i18n/use-languages";
+import { useT } from "@/components/i18n/use-t";
 import { summaryOf } from "@/components/services/service-labels";
 import { useServiceChoices } from "@/components/services/use-service-choices";
 import { toolHref } from "@/components/tools/tool-params";
-import { formatNumber } from "@/components/ui/format";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { createDialogs, pages, type Destination } from "./destinations";
 import { themes } from "./themes";
@@ -27,6 +28,7 @@ const maxPerGroup = 6;
 
 /** The command menu's entries that match `text`, in groups. */
 export function useCommands(text: string): { heading: string; commands: MenuCommand[] }[] {
+  const t = useT();
   const router = useRouter();
   const { may } = useViewer();
   const services = useServiceChoices();
@@ -34,10 +36,19 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   const { tools, total: toolCount } = useFoundTools(text);
   const account = useAccountCommands();
 
-  const links = (destinations: (Destination & { detail?: string })[]): MenuCommand[] =>
+  const links = (destinations: (Omit<Destination, "label"> & { label: string; detail?: string })[]): MenuCommand[] =>
     destinations
       .filter(({ action }) => may(action))
       .map((link) => ({ ...link, id: link.href, run: () => whenSafeToLeave(() => router.push(link.href)) }));
+  // The docs name pages in English, so that name finds them too.
+  const named = (destinations: Destination[]) =>
+    links(
+      destinations.map((link) => ({
+        ...link,
+        label: t(link.label),
+        detail: t.locale === "en" ? undefined : link.label.english,
+      })),
+    );
   const words = text.toLowerCase().split(/\s+/);
   const matching = (commands: MenuCommand[]) =>
     commands.filter(({ label, detail = "" }) =>
@@ -64,15 +75,20 @@ export function useCommands(text: string): { heading: string; commands: MenuComm
   }));
   if (toolCount > tools.length) {
     const href = `/tools?${new URLSearchParams({ q: text }).toString()}`;
-    toolLinks.push({ href, label: `See all ${formatNumber(toolCount)} in the catalog`, detail: "", icon: Search });
+    toolLinks.push({
+      href,
+      label: t("See all {toolCount, number} in the catalog", { toolCount }),
+      detail: "",
+      icon: Search,
+    });
   }
   return [
-    { heading: "Go to", commands: matching(links(pages)) },
-    { heading: "Create", commands: matching(links(createDialogs)) },
-    { heading: "Services", commands: matching(links(serviceLinks)).slice(0, maxPerGroup) },
-    { heading: "Members", commands: matching(links(memberLinks)) },
-    { heading: "Account", commands: matching(account) },
-    { heading: "Tools", commands: links(toolLinks) },
+    { heading: t("Go to"), commands: matching(named(pages)) },
+    { heading: t("Create"), commands: matching(named(createDialogs)) },
+    { heading: t("Services"), commands: matching(links(serviceLinks)).slice(0, maxPerGroup) },
+    { heading: t("Members"), commands: matching(links(memberLinks)) },
+    { heading: t("Account"), commands: matching(account) },
+    { heading: t("Tools"), commands: links(toolLinks) },
   ].filter((group) => group.commands.length > 0);
 }
 
@@ -91,21 +107,32 @@ function useFoundTools(text: string) {
 }
 
 function useAccountCommands(): MenuCommand[] {
+  const t = useT();
   const { me } = useViewer();
   const { setTheme } = useTheme();
+  const { languages, language, setLanguage } = useLanguages();
   const switchOrganization = useSwitchOrganization();
   const others = me.organizations.filter(({ organization_id }) => organization_id !== me.organization.organization_id);
   return [
-    ...themes.map(({ value, label, icon }) => ({
+    ...themes.map(({ value, command, icon }) => ({
       id: value,
-      label: `${label} theme`,
+      label: t(command),
       icon,
       run: () => setTheme(value),
     })),
-    { id: "sign-out", label: "Sign out", icon: LogOut, run: endSession },
+    ...languages
+      .filter(({ value }) => value !== language)
+      .map(({ value, label, icon }) => ({
+        id: value,
+        label,
+        detail: t("Language"),
+        icon,
+        run: () => setLanguage(value),
+      })),
+    { id: "sign-out", label: t("Sign out"), icon: LogOut, run: endSession },
     ...others.map(({ organization_id: id, name }) => ({
       id,
-      label: `Switch to ${name}`,
+      label: t("Switch to {name}", { name }),
       icon: Building2,
       run: () => switchOrganization(id),
     })),

@@ -6,6 +6,8 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { endSession } from "@/components/auth/end-session";
 import { whenSafeToLeave } from "@/components/editor/unsaved-work";
+import { useLanguages } from "@/components/i18n/use-languages";
+import { useT } from "@/components/i18n/use-t";
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { NewOrganizationDialog } from "./new-organization-dialog";
 import { themes } from "./themes";
@@ -13,9 +15,11 @@ import { useSwitchOrganization } from "./use-switch-organization";
 import { useViewer } from "./viewer";
 
 export function UserMenu() {
+  const t = useT();
   const { me } = useViewer();
   const router = useRouter();
   const { theme, setTheme } = useTheme();
+  const { languages, language, setLanguage } = useLanguages();
   const switchOrganization = useSwitchOrganization();
   const [isCreating, setCreating] = useState(false);
 
@@ -27,7 +31,7 @@ export function UserMenu() {
       >
         {Array.from(me.name)[0]}
       </span>
-      <span className="sr-only">Account menu:</span>
+      <span className="sr-only">{t("Account menu:")}</span>
       <span className="min-w-0 flex-1 max-md:sr-only">
         <span className="block truncate leading-4 font-medium">{me.name}</span>
         <span className="block truncate text-xs text-muted">{me.organization.name}</span>
@@ -40,7 +44,7 @@ export function UserMenu() {
     <div className="flex flex-col">
       <Menu trigger={trigger}>
         <MenuChoices
-          label="Organization"
+          label={t("Organization")}
           value={me.organization.organization_id}
           options={me.organizations.map(({ organization_id, name }) => ({
             value: organization_id,
@@ -51,17 +55,24 @@ export function UserMenu() {
         />
         {me.is_operator && (
           <MenuItem icon={Plus} onSelect={() => setCreating(true)}>
-            New organization
+            {t("New organization")}
           </MenuItem>
         )}
         <MenuSeparator />
-        <MenuChoices label="Theme" value={theme} options={themes} onChange={setTheme} />
+        <MenuChoices
+          label={t("Theme")}
+          value={theme}
+          options={themes.map((option) => ({ ...option, label: t(option.label) }))}
+          onChange={setTheme}
+        />
+        <MenuSeparator />
+        <MenuChoices label={t("Language")} value={language} options={languages} onChange={setLanguage} />
         <MenuSeparator />
         <MenuItem icon={UserCog} onSelect={() => whenSafeToLeave(() => router.push("/account"))}>
-          Your account
+          {t("Your account")}
         </MenuItem>
         <MenuItem icon={LogOut} onSelect={endSession}>
-          Sign out
+          {t("Sign out")}
         </MenuItem>
       </Menu>
       {isCreating && <NewOrganizationDialog onClose={() => setCreating(false)} />}

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Prose } from "@/components/ui/prose";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { PanelNote, PanelRow, RowsByFile } from "./panel-row";
@@ -20,16 +21,17 @@ export function useSkillHints() {
 }
 
 export function HintsPanel() {
+  const t = useT();
   return (
     <div className="min-h-0 flex-1 overflow-y-auto pt-1">
       <QueryView query={useSkillHints()}>
         {({ hints, truncated }) => (
           <>
             {hints.length === 0 && (
-              <PanelNote>The skill follows the format's rules, and its links lead to its files.</PanelNote>
+              <PanelNote>{t("The skill follows the format's rules, and its links lead to its files.")}</PanelNote>
             )}
             <RowsByFile items={hints} row={(hint, key) => <HintRow key={key} {...hint} />} />
-            {truncated && <PanelNote>There may be more. Mend these to see them.</PanelNote>}
+            {truncated && <PanelNote>{t("There may be more. Mend these to see them.")}</PanelNote>}
           </>
         )}
       </QueryView>
@@ -39,6 +41,7 @@ export function HintsPanel() {
 
 /** For a Markdown file, as it is typed. */
 export function DraftHints({ path, text }: { path: string; text: string }) {
+  const t = useT();
   const client = useTRPCClient();
   const input = { skill_id: useWorkspace().skillId, path, content: useDebounced(text) };
   const { data } = useQuery({
@@ -49,7 +52,7 @@ export function DraftHints({ path, text }: { path: string; text: string }) {
   });
   if (!data?.hints.length) return null;
   return (
-    <div role="group" aria-label="Hints for this file" className="max-h-24 shrink-0 overflow-y-auto border-t py-1">
+    <div role="group" aria-label={t("Hints for this file")} className="max-h-24 shrink-0 overflow-y-auto border-t py-1">
       {data.hints.map((hint, key) => (
         <HintRow key={key} {...hint} />
       ))}

@@ -5,6 +5,7 @@ import { CaseSensitive, Regex } from "lucide-react";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
@@ -20,6 +21,7 @@ const toggles = [
 ] as const;
 
 export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
+  const t = useT();
   const { skillId, params, setParams } = useWorkspace();
   const q = useDebounced(params.q);
   const input = q ? searchInput(skillId, { ...params, q }) : skipToken;
@@ -30,8 +32,8 @@ export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
       <div className="flex items-center gap-1 p-2">
         <Input
           type="search"
-          aria-label="Search in files"
-          placeholder="Search in files"
+          aria-label={t("Search in files")}
+          placeholder={t("Search in files")}
           autoFocus={autoFocus}
           value={params.q}
           onChange={(event) => void setParams({ q: event.target.value })}
@@ -54,7 +56,7 @@ export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
         ) : (
           q && data && <Matches {...data} />
         )}
-        {!q && <PanelNote>Searches the saved text of every file.</PanelNote>}
+        {!q && <PanelNote>{t("Searches the saved text of every file.")}</PanelNote>}
       </div>
     </>
   );
@@ -64,11 +66,16 @@ export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
 const leadingCharacters = 12;
 
 function Matches({ matches, truncated }: Outputs["grep_skill"]) {
+  const t = useT();
   const { params, openFile } = useWorkspace();
   const count = formatCount(matches.length, "line");
   return (
     <>
-      <PanelNote>{truncated ? `The first ${count}. Narrow the search for the rest.` : `Found in ${count}.`}</PanelNote>
+      <PanelNote>
+        {truncated
+          ? t("The first {count}. Narrow the search for the rest.", { count })
+          : t("Found in {count}.", { count })}
+      </PanelNote>
       <RowsByFile
         items={matches}
         row={({ path, line, text }) => (

@@ -2,7 +2,7 @@
 
 import { Tabs } from "radix-ui";
 import { useState } from "react";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { useShortcuts } from "@/components/ui/use-shortcuts";
 import { useDrafts } from "./drafts";
 import { HintsPanel, useSkillHints } from "./hints";
@@ -13,6 +13,7 @@ import { FilesPanel } from "./tree/files-panel";
 import { useWorkspace } from "./workspace";
 
 export function SidePanel() {
+  const t = useT();
   const { canEdit, params, setParams, clearJump } = useWorkspace();
   const hintCount = useSkillHints().data?.hints.length;
   // Counts the requests to type a search, so that each one moves the focus. Arrowing over the tab does not.
@@ -24,10 +25,14 @@ export function SidePanel() {
   useShortcuts({ "/": startSearch });
 
   const tabs = [
-    { value: "files", label: "Files", content: <FilesPanel /> },
-    { value: "search", label: "Search", content: <SearchPanel key={searchRequests} autoFocus={searchRequests > 0} /> },
-    { value: "hints", label: "Hints", content: <HintsPanel /> },
-    ...(canEdit ? [{ value: "history", label: "History", content: <RevisionList /> } as const] : []),
+    { value: "files", label: t("Files"), content: <FilesPanel /> },
+    {
+      value: "search",
+      label: t("Search"),
+      content: <SearchPanel key={searchRequests} autoFocus={searchRequests > 0} />,
+    },
+    { value: "hints", label: t("Hints"), content: <HintsPanel /> },
+    ...(canEdit ? [{ value: "history", label: t("History"), content: <RevisionList /> } as const] : []),
   ] as const;
 
   return (
@@ -40,7 +45,10 @@ export function SidePanel() {
       }}
       className="flex shrink-0 flex-col bg-subtle max-md:h-60 max-md:border-b md:w-64 md:border-r 2xl:w-80"
     >
-      <Tabs.List aria-label="Skill" className="flex h-10 shrink-0 gap-x-3.5 px-3 shadow-[inset_0_-1px_var(--border)]">
+      <Tabs.List
+        aria-label={t("Skill")}
+        className="flex h-10 shrink-0 gap-x-3.5 px-3 shadow-[inset_0_-1px_var(--border)]"
+      >
         {tabs.map(({ value, label }) => (
           <Tabs.Trigger
             key={value}
@@ -50,7 +58,7 @@ export function SidePanel() {
           >
             {label}
             {value === "hints" && hintCount ? (
-              <span className="ml-0.5 text-xs text-warning"> {formatNumber(hintCount)}</span>
+              <span className="ml-0.5 text-xs text-warning"> {t.number(hintCount)}</span>
             ) : null}
           </Tabs.Trigger>
         ))}
@@ -67,6 +75,7 @@ export function SidePanel() {
 
 /** A draft may be of a file that is out of sight, or that someone else has deleted. */
 function UnsavedFiles() {
+  const t = useT();
   const { skillId, params, setParams, openFile } = useWorkspace();
   const isHistory = params.tab === "history";
   const paths = [...useDrafts(skillId).keys()].filter((path) => isHistory || path !== params.file);
@@ -76,8 +85,8 @@ function UnsavedFiles() {
     openFile(path, {});
   }
   return (
-    <div role="group" aria-label="Unsaved files" className="max-h-32 shrink-0 overflow-y-auto border-t pb-1">
-      <p className="px-3 pt-2 pb-1 text-xs font-medium text-warning">Unsaved</p>
+    <div role="group" aria-label={t("Unsaved files")} className="max-h-32 shrink-0 overflow-y-auto border-t pb-1">
+      <p className="px-3 pt-2 pb-1 text-xs font-medium text-warning">{t("Unsaved")}</p>
       {paths.map((path) => (
         <PanelRow key={path} onClick={() => open(path)}>
           <span className="block truncate">{path}</span>

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UnsavedWorkGuard } from "@/components/editor/unsaved-work";
-import { formatCount } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { draftsOf, useDrafts } from "./drafts";
 import { FilePane } from "./file/file-pane";
@@ -51,11 +51,12 @@ function Workspace({ skill }: { skill: Skill }) {
 }
 
 function DraftGuard({ skillId }: { skillId: string }) {
+  const t = useT();
   const { size } = useDrafts(skillId);
   if (size === 0) return null;
   return (
     <UnsavedWorkGuard
-      consequence={`Your changes to ${formatCount(size, "file")} will be lost.`}
+      consequence={t("Your changes to {count, plural, one {# file} other {# files}} will be lost.", { count: size })}
       onDiscard={() => draftsOf(skillId).discardAll()}
     />
   );

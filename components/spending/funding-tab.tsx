@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -15,6 +16,7 @@ import { CreateWalletDialog, DeleteWalletDialog, NetworkDialog } from "./wallet-
 import { WithdrawDialog } from "./withdraw-dialog";
 
 export function FundingTab({ takesCards }: { takesCards: boolean }) {
+  const t = useT();
   const { me, may } = useViewer();
   const query = useQuery(useTRPC().get_payment_wallet.queryOptions({}));
   const [dialog, setDialog] = useState<"create" | "network" | "withdraw" | "delete">();
@@ -26,40 +28,46 @@ export function FundingTab({ takesCards }: { takesCards: boolean }) {
         <>
           <SettingList>
             <SettingRow
-              title="Credits by card"
+              title={t("Credits by card")}
               description={
                 takesCards
-                  ? "Members can buy credits through Stripe Checkout. The money goes to the operator's Stripe account."
-                  : "Members can buy credits through Stripe Checkout once the operator of this instance has set a Stripe key."
+                  ? t(
+                      "Members can buy credits through Stripe Checkout. The money goes to the operator's Stripe account.",
+                    )
+                  : t(
+                      "Members can buy credits through Stripe Checkout once the operator of this instance has set a Stripe key.",
+                    )
               }
             >
-              <Badge tone={takesCards ? "success" : "neutral"}>{takesCards ? "Set up" : "Not set up"}</Badge>
+              <Badge tone={takesCards ? "success" : "neutral"}>{takesCards ? t("Set up") : t("Not set up")}</Badge>
             </SettingRow>
             <div>
               <SettingRow
-                title="On-chain wallet"
-                description="It pays services that ask by x402, in USDC. Toolgate asks no network for its balance: look the address up there."
+                title={t("On-chain wallet")}
+                description={t(
+                  "It pays services that ask by x402, in USDC. Toolgate asks no network for its balance: look the address up there.",
+                )}
               >
-                {!wallet && mayManage && <Button onClick={() => setDialog("create")}>Set up a wallet</Button>}
-                {!wallet && !mayManage && <Badge>Not set up</Badge>}
+                {!wallet && mayManage && <Button onClick={() => setDialog("create")}>{t("Set up a wallet")}</Button>}
+                {!wallet && !mayManage && <Badge>{t("Not set up")}</Badge>}
               </SettingRow>
               {wallet && (
                 <div className="flex flex-col gap-4 px-4 pb-4">
                   <Facts>
-                    <Fact label="Address">
+                    <Fact label={t("Address")}>
                       <CopyableId id={wallet.address} label="address" />
                     </Fact>
-                    <Fact label="Network">{wallet.network_name}</Fact>
-                    <Fact label="Token contract">
+                    <Fact label={t("Network")}>{wallet.network_name}</Fact>
+                    <Fact label={t("Token contract")}>
                       <CopyableId id={wallet.asset_address} label="contract" />
                     </Fact>
                   </Facts>
                   <div className="flex flex-wrap gap-2 empty:hidden">
-                    {mayManage && <Button onClick={() => setDialog("network")}>Change network</Button>}
-                    {isOwner && <Button onClick={() => setDialog("withdraw")}>Withdraw</Button>}
+                    {mayManage && <Button onClick={() => setDialog("network")}>{t("Change network")}</Button>}
+                    {isOwner && <Button onClick={() => setDialog("withdraw")}>{t("Withdraw")}</Button>}
                     {isOwner && (
                       <Button variant="caution" onClick={() => setDialog("delete")}>
-                        Delete wallet
+                        {t("Delete wallet")}
                       </Button>
                     )}
                   </div>

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
@@ -23,6 +24,7 @@ interface GrantDialogProps {
 }
 
 export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose }: GrantDialogProps) {
+  const t = useT();
   const [direction, setDirection] = useState<"grant" | "take">("grant");
   // So that sending it again after a lost answer grants nothing more.
   const [request_id] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
@@ -38,9 +40,9 @@ export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose 
   const isGrant = direction === "grant";
   return (
     <FormDialog
-      title={`Credits of ${name}`}
+      title={t("Credits of {name}", { name })}
       description={`The balance is ${formatCents(balance_cents)}. Credits are the organization's own budget: no money moves.`}
-      submitLabel={isGrant ? "Grant credits" : "Take credits back"}
+      submitLabel={isGrant ? t("Grant credits") : t("Take credits back")}
       pending={grant.isPending}
       error={general}
       onSubmit={(values) => {
@@ -49,11 +51,11 @@ export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose 
       }}
       onClose={onClose}
     >
-      <Segmented label="Direction" value={direction} options={directions} onChange={setDirection} />
-      <Field label="Amount" error={fields.amount_cents}>
+      <Segmented label={t("Direction")} value={direction} options={directions} onChange={setDirection} />
+      <Field label={t("Amount")} error={fields.amount_cents}>
         <DollarInput name="amount" min={0.01} required />
       </Field>
-      <Field label="Note" optional hint="Shown in the ledger." error={fields.note}>
+      <Field label={t("Note")} optional hint={t("Shown in the ledger.")} error={fields.note}>
         <Input name="note" />
       </Field>
     </FormDialog>

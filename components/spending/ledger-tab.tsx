@@ -5,12 +5,13 @@ import { BookOpen } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
-import { formatNumber } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { TableFooter } from "@/components/ui/pager";
 import { TextLink } from "@/components/ui/text-link";
@@ -46,13 +47,13 @@ function Cause({ entry }: { entry: LedgerEntry }) {
   );
 }
 
-const columns: Column<LedgerEntry>[] = [
-  { header: "Entry", width: "w-32", cell: ({ kind }) => entryLabels[kind] },
-  { header: "Member", show: "medium", cell: (entry) => entry.user_name },
-  { header: "For", show: "medium", muted: true, cell: (entry) => <Cause entry={entry} /> },
-  { header: "Amount", width: "w-28", align: "right", cell: (entry) => <Amount entry={entry} /> },
+const columns = (t: Translate): Column<LedgerEntry>[] => [
+  { header: t("Entry"), width: "w-32", cell: ({ kind }) => entryLabels[kind] },
+  { header: t("Member"), show: "medium", cell: (entry) => entry.user_name },
+  { header: t("For"), show: "medium", muted: true, cell: (entry) => <Cause entry={entry} /> },
+  { header: t("Amount"), width: "w-28", align: "right", cell: (entry) => <Amount entry={entry} /> },
   {
-    header: "When",
+    header: t("When"),
     width: "w-24",
     align: "right",
     muted: true,
@@ -61,6 +62,7 @@ const columns: Column<LedgerEntry>[] = [
 ];
 
 export function LedgerTab() {
+  const t = useT();
   const { me } = useViewer();
   const [params, setParams] = useQueryStates(spendingParams);
   const input = ledgerInput(me, params);
@@ -70,7 +72,7 @@ export function LedgerTab() {
     <>
       <Toolbar>
         <FilterSelect
-          label="Kind of entry"
+          label={t("Kind of entry")}
           value={params.kind ?? "all"}
           options={kindOptions}
           onChange={(kind) => void setParams({ kind: kind === "all" ? null : kind, cursor: null })}
@@ -80,33 +82,33 @@ export function LedgerTab() {
       <QueryView query={query}>
         {({ entries, next_cursor }) => (
           <DataTable
-            label="Ledger"
+            label={t("Ledger")}
             rows={entries}
             rowId={(entry) => entry.entry_id}
-            columns={columns}
+            columns={columns(t)}
             empty={
               (input.kind ?? input.user_id) ? (
                 <NoMatches onClear={() => void setParams({ kind: null, member: null, cursor: null })} />
               ) : (
-                <EmptyState icon={BookOpen} title="The ledger is empty">
-                  Every grant, card payment and charge is entered here, and never changed.
+                <EmptyState icon={BookOpen} title={t("The ledger is empty")}>
+                  {t("Every grant, card payment and charge is entered here, and never changed.")}
                 </EmptyState>
               )
             }
             footer={
               (params.cursor ?? next_cursor) && (
-                <TableFooter summary={`${formatNumber(entries.length)} on this page`}>
+                <TableFooter summary={`${t.number(entries.length)} on this page`}>
                   {params.cursor && (
                     <Button variant="ghost" onClick={() => turnTo(null)}>
-                      Newest
+                      {t("Newest")}
                     </Button>
                   )}
                   <Button
                     variant="ghost"
-                    disabledReason={next_cursor ? undefined : "This is the last page."}
+                    disabledReason={next_cursor ? undefined : t("This is the last page.")}
                     onClick={() => turnTo(next_cursor)}
                   >
-                    Older
+                    {t("Older")}
                   </Button>
                 </TableFooter>
               )

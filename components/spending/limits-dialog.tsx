@@ -4,6 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -32,12 +34,16 @@ interface LimitsFormProps {
 }
 
 function LimitsForm({ description, limits, saving, onSave, offersOwnBudget, ...dialog }: LimitsFormProps) {
+  const t = useT();
   const { fields, general } = formErrorsOf(saving.error, limitNames);
   return (
     <FormDialog
       {...dialog}
-      description={`${description} Credits and x402 payments count together, by days and months in UTC. An empty field sets no limit.`}
-      submitLabel="Save"
+      description={t(
+        "{description} Credits and x402 payments count together, by days and months in UTC. An empty field sets no limit.",
+        { description },
+      )}
+      submitLabel={t("Save")}
       pending={saving.isPending}
       error={general}
       onSubmit={(values) => {
@@ -57,17 +63,17 @@ function LimitsForm({ description, limits, saving, onSave, offersOwnBudget, ...d
         <Choice
           type="checkbox"
           name="own_budget"
-          label="Give it a budget of its own"
-          hint="Until then it shares its creator's limits, which bind it too."
+          label={t("Give it a budget of its own")}
+          hint={t("Until then it shares its creator's limits, which bind it too.")}
         />
       )}
     </FormDialog>
   );
 }
 
-const closingAfter = (onClose: () => void) => ({
+const closingAfter = (t: Translate, onClose: () => void) => ({
   onSuccess({ warning }: Limits & { warning?: string }) {
-    toast(warning ?? "Limits saved.");
+    toast(warning ?? t("Limits saved."));
     onClose();
   },
 });
@@ -80,11 +86,14 @@ interface LimitsDialogProps {
 }
 
 export function LimitsDialog({ limits, member, onClose }: LimitsDialogProps) {
-  const update = useMutation(useTRPC().update_spending_limits.mutationOptions(closingAfter(onClose)));
+  const t = useT();
+  const update = useMutation(useTRPC().update_spending_limits.mutationOptions(closingAfter(t, onClose)));
   return (
     <LimitsForm
-      title={member ? `Limits of ${member.name}` : "Your limits"}
-      description={member ? "They hold from the next call." : "Unless you are an owner, you can only lower your own."}
+      title={member ? t("Limits of {name}", { name: member.name }) : t("Your limits")}
+      description={
+        member ? t("They hold from the next call.") : t("Unless you are an owner, you can only lower your own.")
+      }
       limits={limits}
       offersOwnBudget={member?.shares_limits}
       saving={update}
@@ -95,11 +104,12 @@ export function LimitsDialog({ limits, member, onClose }: LimitsDialogProps) {
 }
 
 export function DefaultLimitsDialog({ limits, onClose }: Omit<LimitsDialogProps, "member">) {
-  const update = useMutation(useTRPC().set_default_spending_limits.mutationOptions(closingAfter(onClose)));
+  const t = useT();
+  const update = useMutation(useTRPC().set_default_spending_limits.mutationOptions(closingAfter(t, onClose)));
   return (
     <LimitsForm
-      title="Default limits"
-      description="They hold for each member and agent who has not been given others."
+      title={t("Default limits")}
+      description={t("They hold for each member and agent who has not been given others.")}
       limits={limits}
       saving={update}
       onSave={(changed) => update.mutate(changed)}

@@ -1,6 +1,7 @@
 import type { Outputs } from "@/components/api/types";
 import { Figure, Figures } from "@/components/charts/figure";
 import { Meter } from "@/components/charts/meter";
+import { useT } from "@/components/i18n/use-t";
 import { formatCents } from "@/server/core/wallet/money";
 import { formatLimit } from "./dollars";
 import { spendingHref } from "./spending-params";
@@ -11,17 +12,18 @@ interface OwnWalletProps {
 }
 
 export function OwnWallet({ balance, limits }: OwnWalletProps) {
+  const t = useT();
   const href = spendingHref({ tab: "ledger", member: balance.user_id });
   const periods = [
-    { label: "You spent today", spent: limits.spent_today_cents, limit: limits.daily_limit_cents },
-    { label: "You spent this month", spent: limits.spent_this_month_cents, limit: limits.monthly_limit_cents },
+    { label: t("You spent today"), spent: limits.spent_today_cents, limit: limits.daily_limit_cents },
+    { label: t("You spent this month"), spent: limits.spent_this_month_cents, limit: limits.monthly_limit_cents },
   ];
   return (
     <Figures className="grid-cols-2 @2xl:grid-cols-4">
-      <Figure label="Your credits" value={formatCents(balance.balance_cents)} href={href}>
-        {balance.held_cents > 0 ? `${formatCents(balance.held_cents)} held for running calls` : "For priced tools"}
+      <Figure label={t("Your credits")} value={formatCents(balance.balance_cents)} href={href}>
+        {balance.held_cents > 0 ? `${formatCents(balance.held_cents)} held for running calls` : t("For priced tools")}
       </Figure>
-      <Figure label="Your limit per call" value={formatLimit(limits.max_per_call_cents)} href={href} />
+      <Figure label={t("Your limit per call")} value={formatLimit(limits.max_per_call_cents)} href={href} />
       {periods.map(({ label, spent, limit }) => (
         <Figure key={label} label={label} value={formatCents(spent)} href={href}>
           <div className="flex flex-col gap-1">

@@ -8,6 +8,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { serviceHref } from "@/components/services/service-params";
 import { ButtonLink } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -16,35 +18,36 @@ import { Section } from "@/components/ui/page";
 
 export type PaidService = Outputs["list_paid_services"]["services"][number];
 
-const columns: Column<PaidService>[] = [
-  { header: "Service", cell: (row) => row.service },
-  { header: "Payee", show: "medium", muted: true, cell: (row) => row.pay_to ?? "Any that it names" },
+const columns = (t: Translate): Column<PaidService>[] => [
+  { header: t("Service"), cell: (row) => row.service },
+  { header: t("Payee"), show: "medium", muted: true, cell: (row) => row.pay_to ?? "Any that it names" },
   {
-    ...{ header: "Highest price", width: "w-44", align: "right" },
+    ...{ header: t("Highest price"), width: "w-44", align: "right" },
     cell: (row) => (row.has_moved ? "Unpaid since it moved" : `$${row.max_price_usdc}`),
   },
 ];
 
 export function PaidServices() {
+  const t = useT();
   const [page] = useQueryState("page", pageParam);
   const query = useQuery(
     useTRPC().list_paid_services.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
   );
   return (
-    <Section title="Services that it pays">
+    <Section title={t("Services that it pays")}>
       <QueryView query={query}>
         {({ services, total }) => (
           <DataTable
-            label="Paid services"
+            label={t("Paid services")}
             rows={services}
             rowId={(row) => row.service}
             rowHref={(row) => serviceHref(row.service, "settings")}
-            columns={columns}
+            columns={columns(t)}
             empty={
               <EmptyState
                 icon={Plug}
-                title="No service is paid"
-                action={<ButtonLink href="/services">Go to services</ButtonLink>}
+                title={t("No service is paid")}
+                action={<ButtonLink href="/services">{t("Go to services")}</ButtonLink>}
               >
                 Turn on x402 payments under a service&apos;s Settings.
               </EmptyState>

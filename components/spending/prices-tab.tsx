@@ -9,6 +9,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -19,13 +21,14 @@ import { PriceDialog } from "./tool-price";
 
 type Price = Outputs["list_tool_prices"]["prices"][number];
 
-const columns: Column<Price>[] = [
-  { header: "Tool", cell: (row) => <code className="text-xs">{row.tool_name}</code> },
-  { header: "Service", show: "medium", muted: true, cell: (row) => row.service },
-  { header: "Per call", width: "w-28", align: "right", cell: (row) => formatCents(row.price_per_call_cents) },
+const columns = (t: Translate): Column<Price>[] => [
+  { header: t("Tool"), cell: (row) => <code className="text-xs">{row.tool_name}</code> },
+  { header: t("Service"), show: "medium", muted: true, cell: (row) => row.service },
+  { header: t("Per call"), width: "w-28", align: "right", cell: (row) => formatCents(row.price_per_call_cents) },
 ];
 
 export function PricesTab() {
+  const t = useT();
   const mayManage = useViewer().may("spending:Manage");
   const [page] = useQueryState("page", pageParam);
   const query = useQuery(
@@ -33,17 +36,23 @@ export function PricesTab() {
   );
   const [dialog, setDialog] = useState<Pick<ComponentProps<typeof PriceDialog>, "tool">>();
   return (
-    <Section title="Priced tools" action={mayManage && <Button onClick={() => setDialog({})}>Price a tool</Button>}>
+    <Section
+      title={t("Priced tools")}
+      action={mayManage && <Button onClick={() => setDialog({})}>{t("Price a tool")}</Button>}
+    >
       <QueryView query={query}>
         {({ prices, total }) => (
           <DataTable
-            label="Prices"
+            label={t("Prices")}
             rows={prices}
             rowId={(row) => row.tool_name}
-            columns={columns}
+            columns={columns(t)}
             onOpen={mayManage ? (row) => setDialog({ tool: { ...row, name: row.tool_name } }) : undefined}
             empty={
-              <EmptyState icon={Tag} title={total === 0 ? "Every tool is free" : "This page is past the last price"}>
+              <EmptyState
+                icon={Tag}
+                title={total === 0 ? t("Every tool is free") : t("This page is past the last price")}
+              >
                 Give a tool a price, and each call takes it from the caller&apos;s credits.
               </EmptyState>
             }

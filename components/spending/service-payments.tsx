@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -23,6 +24,7 @@ function describeTerms(terms: PaidService | undefined): string {
 
 /** A row of a service's settings. */
 export function ServicePayments({ service }: { service: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const mayManage = useViewer().may("spending:Manage");
   const query = useQuery(trpc.list_paid_services.queryOptions({ service }));
@@ -36,15 +38,15 @@ export function ServicePayments({ service }: { service: string }) {
           <SettingRow title="x402 payments" description={describeTerms(terms)}>
             {mayManage && wallet === null && (
               <ButtonLink href={spendingHref({ tab: "funding" })} prefetch={false}>
-                Set up a wallet first
+                {t("Set up a wallet first")}
               </ButtonLink>
             )}
             {mayManage && wallet && (
               <div className="flex gap-2">
-                <Button onClick={() => setEditing(true)}>{terms ? "Change terms" : "Turn on payments"}</Button>
+                <Button onClick={() => setEditing(true)}>{terms ? t("Change terms") : t("Turn on payments")}</Button>
                 {terms && (
                   <Button pending={turnOff.isPending} onClick={() => turnOff.mutate({ service })}>
-                    Turn off payments
+                    {t("Turn off payments")}
                   </Button>
                 )}
               </div>
@@ -72,13 +74,17 @@ interface TermsDialogProps {
 }
 
 function TermsDialog({ service, terms, network, onClose }: TermsDialogProps) {
+  const t = useT();
   const save = useMutation(useTRPC().set_service_payments.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(save.error, ["max_price_usdc", "pay_to"]);
   return (
     <FormDialog
-      title={`Pay ${service}`}
-      description={`Whoever may call its tools then spends the organization's USDC on ${network}, within their own limits. Members have no limits until you set some under Spending.`}
-      submitLabel="Save"
+      title={t("Pay {service}", { service })}
+      description={t(
+        "Whoever may call its tools then spends the organization's USDC on {network}, within their own limits. Members have no limits until you set some under Spending.",
+        { network },
+      )}
+      submitLabel={t("Save")}
       pending={save.isPending}
       error={general}
       onSubmit={(values) =>
@@ -87,13 +93,13 @@ function TermsDialog({ service, terms, network, onClose }: TermsDialogProps) {
       onClose={onClose}
     >
       <Field
-        label="Highest price per call, in USDC"
-        hint="A higher demand is refused unsigned."
+        label={t("Highest price per call, in USDC")}
+        hint={t("A higher demand is refused unsigned.")}
         error={fields.max_price_usdc}
       >
         <Input name="price" inputMode="decimal" placeholder="0.05" defaultValue={terms?.max_price_usdc} required />
       </Field>
-      <Field label="Payee" optional hint="The only address that may be paid." error={fields.pay_to}>
+      <Field label={t("Payee")} optional hint={t("The only address that may be paid.")} error={fields.pay_to}>
         <Input name="payee" placeholder="0x…" defaultValue={terms?.pay_to ?? ""} />
       </Field>
     </FormDialog>

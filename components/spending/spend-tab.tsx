@@ -9,6 +9,7 @@ import type { Outputs } from "@/components/api/types";
 import { BarList } from "@/components/charts/bar-list";
 import { Card } from "@/components/charts/card";
 import { Chart } from "@/components/charts/chart";
+import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { spanLabelsIn } from "@/components/overview/span-labels";
 import { Chip } from "@/components/pickers/picker-fields";
@@ -16,7 +17,6 @@ import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
-import { formatNumber } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { formatMicros } from "@/server/core/wallet/money";
 import { SpenderFilter } from "./spender-filter";
@@ -43,17 +43,18 @@ const spanOf = (first: string, last: string) => ({
 });
 
 export function SpendTab() {
+  const t = useT();
   const { me, may } = useViewer();
   const [params, setParams] = useQueryStates(spendingParams);
   const query = useQuery(
     useTRPC().get_spending.queryOptions(spendInput(me, params), { placeholderData: keepPreviousData }),
   );
-  const toPrices = <ButtonLink href={spendingHref({ tab: "prices" })}>Go to prices</ButtonLink>;
+  const toPrices = <ButtonLink href={spendingHref({ tab: "prices" })}>{t("Go to prices")}</ButtonLink>;
   return (
     <>
       <Toolbar>
         <FilterSelect
-          label="Period"
+          label={t("Period")}
           value={params.days}
           options={periodOptions}
           onChange={(days) => void setParams({ days })}
@@ -69,10 +70,10 @@ export function SpendTab() {
             <div className="rounded-lg border">
               <EmptyState
                 icon={Coins}
-                title="Nothing was spent in this period"
+                title={t("Nothing was spent in this period")}
                 action={may("spending:Manage") && toPrices}
               >
-                A call costs money only if its tool has a price, or its service is paid by x402.
+                {t("A call costs money only if its tool has a price, or its service is paid by x402.")}
               </EmptyState>
             </div>
           )
@@ -83,36 +84,37 @@ export function SpendTab() {
 }
 
 function SpendCharts({ spending, params }: { spending: Spending; params: SpendingParams }) {
+  const t = useT();
   const { me } = useViewer();
   const { days, member, tool } = params;
   const href = ({ start_time, end_time }: Span) =>
     logsHref({ from: start_time, to: end_time, kind: "tools", member, tool });
   const ranking = {
     format: formatMicros,
-    empty: "Nothing was spent.",
-    columns: [{ header: "Charges", href: () => null, cell: ({ charges }: Amounts) => formatNumber(charges) }],
+    empty: t("Nothing was spent."),
+    columns: [{ header: t("Charges"), href: () => null, cell: ({ charges }: Amounts) => t.number(charges) }],
   };
   return (
     <>
       <Chart<Span>
         id="spend"
-        label="Spend by day (UTC)"
+        label={t("Spend by day (UTC)")}
         points={spending.days.map((one) => ({ ...one, ...spanOf(one.day, one.day) }))}
         whole={{ ...spending.total, ...spanOf(spending.from, spending.to) }}
         describe={(span) => dayLabels.bucket(span)}
         format={formatMicros}
-        total={{ label: "Total", value: sumOf, href }}
+        total={{ label: t("Total"), value: sumOf, href }}
         series={[
-          { label: "Credits", value: (span) => span.credits_micros, href, fill: "calm" },
+          { label: t("Credits"), value: (span) => span.credits_micros, href, fill: "calm" },
           { label: "USDC", value: (span) => span.usdc_micros, href, fill: "neutral" },
         ]}
       />
       <div className="grid gap-3 lg:auto-cols-fr lg:grid-flow-col">
         {seesAllSpending(me) && (
-          <Card title="By member" action={<Shown count={spending.members.length} of={spending.member_count} />}>
+          <Card title={t("By member")} action={<Shown count={spending.members.length} of={spending.member_count} />}>
             <BarList
               {...ranking}
-              label="Spend by member"
+              label={t("Spend by member")}
               headers={["Member", "Spent"]}
               rows={spending.members}
               describe={(row) => ({
@@ -122,10 +124,10 @@ function SpendCharts({ spending, params }: { spending: Spending; params: Spendin
             />
           </Card>
         )}
-        <Card title="By tool" action={<Shown count={spending.tools.length} of={spending.tool_count} />}>
+        <Card title={t("By tool")} action={<Shown count={spending.tools.length} of={spending.tool_count} />}>
           <BarList
             {...ranking}
-            label="Spend by tool"
+            label={t("Spend by tool")}
             headers={["Tool", "Spent"]}
             rows={spending.tools}
             describe={(row) => ({
@@ -140,5 +142,10 @@ function SpendCharts({ spending, params }: { spending: Spending; params: Spendin
 }
 
 function Shown({ count, of }: { count: number; of: number }) {
-  return count < of && <span className="text-xs text-muted">{`The top ${count} of ${formatNumber(of)}`}</span>;
+  const t = useT();
+  return (
+    count < of && (
+      <span className="text-xs text-muted">{t("The top {count} of {of}", { count, of: t.number(of) })}</span>
+    )
+  );
 }

@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
@@ -29,6 +30,7 @@ const checkoutNotes = {
 const checkoutPollMs = 3000;
 
 export function SpendingView() {
+  const t = useT();
   const trpc = useTRPC();
   const { me } = useViewer();
   const [{ tab, checkout }, setParams] = useQueryStates(spendingParams);
@@ -40,26 +42,26 @@ export function SpendingView() {
   const [balance, limits] = [balanceQuery.data, limitsQuery.data];
   const takesCards = balance?.funding_methods.includes("card_checkout") ?? false;
   const tabs = [
-    { value: "spend", label: "Spend", content: <SpendTab /> },
-    { value: "ledger", label: "Ledger", content: <LedgerTab /> },
-    { value: "wallets", label: "Wallets", content: <WalletsTab /> },
-    { value: "prices", label: "Prices", content: <PricesTab /> },
-    { value: "funding", label: "Funding", content: <FundingTab takesCards={takesCards} /> },
+    { value: "spend", label: t("Spend"), content: <SpendTab /> },
+    { value: "ledger", label: t("Ledger"), content: <LedgerTab /> },
+    { value: "wallets", label: t("Wallets"), content: <WalletsTab /> },
+    { value: "prices", label: t("Prices"), content: <PricesTab /> },
+    { value: "funding", label: t("Funding"), content: <FundingTab takesCards={takesCards} /> },
   ] as const;
 
   return (
     <Page
-      title="Spending"
+      title={t("Spending")}
       description={
         seesAllSpending(me)
-          ? "What members and agents spend on tools, and how much they may."
-          : "What your calls cost, and how much you may spend."
+          ? t("What members and agents spend on tools, and how much they may.")
+          : t("What your calls cost, and how much you may spend.")
       }
       actions={
         <>
-          <Button onClick={() => setDialog("limits")}>Your limits</Button>
+          <Button onClick={() => setDialog("limits")}>{t("Your limits")}</Button>
           <Button variant="primary" onClick={() => setDialog("funds")}>
-            Add funds
+            {t("Add funds")}
           </Button>
         </>
       }
@@ -70,7 +72,7 @@ export function SpendingView() {
         {(loaded) => <QueryView query={limitsQuery}>{(own) => <OwnWallet balance={loaded} limits={own} />}</QueryView>}
       </QueryView>
       <Tabs
-        label="Spending"
+        label={t("Spending")}
         value={tabOf(me, tab)}
         tabs={tabs.filter(({ value }) => tabOf(me, value) === value)}
         onChange={(next) => void setParams({ tab: next, page: null, cursor: null, checkout: null })}

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useToolSource } from "@/components/pickers/option-sources";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -34,11 +35,12 @@ export function PriceBadge({ tool }: { tool: Omit<PricedTool, "name"> }) {
 
 /** Nothing for a viewer who may not set prices. */
 export function PriceButton({ tool }: { tool: PricedTool }) {
+  const t = useT();
   const [isOpen, setOpen] = useState(false);
   if (!useViewer().may("spending:Manage")) return null;
   return (
     <>
-      <Button onClick={() => setOpen(true)}>{tool.price_per_call_cents ? "Change price" : "Set a price"}</Button>
+      <Button onClick={() => setOpen(true)}>{tool.price_per_call_cents ? t("Change price") : t("Set a price")}</Button>
       {isOpen && <PriceDialog tool={tool} onClose={() => setOpen(false)} />}
     </>
   );
@@ -46,11 +48,12 @@ export function PriceButton({ tool }: { tool: PricedTool }) {
 
 /** Without a tool, it asks for one. */
 export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () => void }) {
+  const t = useT();
   const source = useToolSource();
   const save = useMutation(
     useTRPC().set_tool_price.mutationOptions({
       onSuccess(_saved, { price_per_call_cents }) {
-        toast(price_per_call_cents ? "Price saved." : "The tool is free again.");
+        toast(price_per_call_cents ? t("Price saved.") : t("The tool is free again."));
         onClose();
       },
     }),
@@ -58,9 +61,11 @@ export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () 
   const { fields, general } = formErrorsOf(save.error, ["tool_name", "price_per_call_cents"]);
   return (
     <FormDialog
-      title={tool ? `Price of ${tool.name}` : "Price a tool"}
-      description="It is taken from the caller's credits. A caller who has too few is refused before the tool runs."
-      submitLabel="Save"
+      title={tool ? t("Price of {name}", { name: tool.name }) : t("Price a tool")}
+      description={t(
+        "It is taken from the caller's credits. A caller who has too few is refused before the tool runs.",
+      )}
+      submitLabel={t("Save")}
       pending={save.isPending}
       error={general}
       onSubmit={(values) =>
@@ -70,16 +75,16 @@ export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () 
     >
       {!tool && (
         <PickerField
-          label="Tool"
+          label={t("Tool")}
           name="tool"
           source={source}
-          prompt="Choose a tool"
+          prompt={t("Choose a tool")}
           error={fields.tool_name && "Choose a tool."}
         />
       )}
       <Field
-        label="Price per call"
-        hint={tool && "Leave it empty to make the tool free."}
+        label={t("Price per call")}
+        hint={tool && t("Leave it empty to make the tool free.")}
         error={fields.price_per_call_cents}
       >
         <DollarInput name="price" cents={tool?.price_per_call_cents} required={!tool} />

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -22,40 +23,41 @@ interface TopUpDialogProps {
 }
 
 export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
+  const t = useT();
   const { may } = useViewer();
   return (
     <ResultDialog
-      title="Add funds"
-      description="Credits pay for priced tools. The organization's wallet pays services that ask by x402."
+      title={t("Add funds")}
+      description={t("Credits pay for priced tools. The organization's wallet pays services that ask by x402.")}
       onClose={onClose}
     >
-      <PeekSection title="Credits from an admin">
+      <PeekSection title={t("Credits from an admin")}>
         <p className="text-muted">
           {may("spending:Manage") ? (
             <>
               Grant them under{" "}
               <TextLink href={spendingHref({ tab: "wallets" })} onClick={onClose}>
-                Wallets
+                {t("Wallets")}
               </TextLink>
               .
             </>
           ) : (
-            "Ask an admin, who can grant them on this page."
+            t("Ask an admin, who can grant them on this page.")
           )}
         </p>
       </PeekSection>
-      <PeekSection title="Credits by card">
+      <PeekSection title={t("Credits by card")}>
         {methods.includes("card_checkout") ? (
           <CardForm />
         ) : (
-          <p className="text-muted">Not set up. The operator of this instance can connect Stripe.</p>
+          <p className="text-muted">{t("Not set up. The operator of this instance can connect Stripe.")}</p>
         )}
       </PeekSection>
-      <PeekSection title="USDC for the organization's wallet">
+      <PeekSection title={t("USDC for the organization's wallet")}>
         {methods.includes("crypto") ? (
           <DepositAddress />
         ) : (
-          <p className="text-muted">Not set up. An admin can make a wallet under Funding.</p>
+          <p className="text-muted">{t("Not set up. An admin can make a wallet under Funding.")}</p>
         )}
       </PeekSection>
     </ResultDialog>
@@ -75,29 +77,31 @@ function useFunding() {
 }
 
 function CardForm() {
+  const t = useT();
   const { fund, fields, general } = useFunding();
   return (
     <Form
       onSubmit={(values) => fund.mutate({ method: "card_checkout", amount_cents: readCents(values, "amount") ?? 0 })}
     >
-      <Field label="Amount" error={fields.amount_cents}>
+      <Field label={t("Amount")} error={fields.amount_cents}>
         <DollarInput name="amount" cents={1000} min={0.5} required />
       </Field>
       {general && <Notice tone="danger">{general}</Notice>}
       <Button type="submit" className="w-fit" pending={fund.isPending}>
-        Go to checkout
+        {t("Go to checkout")}
       </Button>
     </Form>
   );
 }
 
 function DepositAddress() {
+  const t = useT();
   const { fund, general } = useFunding();
   if (fund.data?.deposit_address) {
     return (
       <>
         <p className="text-muted">{fund.data.message}</p>
-        <CodeBlock code={fund.data.deposit_address} label="Deposit address" />
+        <CodeBlock code={fund.data.deposit_address} label={t("Deposit address")} />
       </>
     );
   }
@@ -105,7 +109,7 @@ function DepositAddress() {
     <>
       {general && <Notice tone="danger">{general}</Notice>}
       <Button className="w-fit" pending={fund.isPending} onClick={() => fund.mutate({ method: "crypto" })}>
-        Show the address
+        {t("Show the address")}
       </Button>
     </>
   );

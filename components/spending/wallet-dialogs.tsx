@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -10,9 +11,10 @@ import { Input, Select } from "@/components/ui/input";
 import { networkLabel, networks } from "@/server/providers/x402/chains";
 
 export function NetworkField({ network }: { network?: string }) {
+  const t = useT();
   const ids = new Set(network ? [...networks, network] : networks);
   return (
-    <Field label="Network">
+    <Field label={t("Network")}>
       <Select name="network" defaultValue={network}>
         {[...ids].map((id) => (
           <option key={id} value={id}>
@@ -25,14 +27,17 @@ export function NetworkField({ network }: { network?: string }) {
 }
 
 export function CreateWalletDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const isOwner = useViewer().me.role === "owner";
   const create = useMutation(useTRPC().create_payment_wallet.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(create.error, ["private_key"]);
   return (
     <FormDialog
-      title="Set up a wallet"
-      description="Its key is stored encrypted and never shown. Keep only as much in it as your agents should spend."
-      submitLabel="Set up"
+      title={t("Set up a wallet")}
+      description={t(
+        "Its key is stored encrypted and never shown. Keep only as much in it as your agents should spend.",
+      )}
+      submitLabel={t("Set up")}
       pending={create.isPending}
       error={general}
       onSubmit={(values) => create.mutate({ network: values.text("network"), private_key: values.optionalText("key") })}
@@ -40,7 +45,12 @@ export function CreateWalletDialog({ onClose }: { onClose: () => void }) {
     >
       <NetworkField />
       {isOwner && (
-        <Field label="Private key" optional hint="Leave it empty to have a new one made." error={fields.private_key}>
+        <Field
+          label={t("Private key")}
+          optional
+          hint={t("Leave it empty to have a new one made.")}
+          error={fields.private_key}
+        >
           <Input name="key" type="password" />
         </Field>
       )}
@@ -49,12 +59,15 @@ export function CreateWalletDialog({ onClose }: { onClose: () => void }) {
 }
 
 export function NetworkDialog({ network, onClose }: { network: string; onClose: () => void }) {
+  const t = useT();
   const update = useMutation(useTRPC().update_payment_wallet.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
-      title="Change network"
-      description="Every paid service is paid there, in USDC, from the next call. The address stays the same, and funds don't move."
-      submitLabel="Save"
+      title={t("Change network")}
+      description={t(
+        "Every paid service is paid there, in USDC, from the next call. The address stays the same, and funds don't move.",
+      )}
+      submitLabel={t("Save")}
       pending={update.isPending}
       error={failureMessageOf(update.error)}
       onSubmit={(values) => update.mutate({ network: values.text("network") })}
@@ -66,20 +79,23 @@ export function NetworkDialog({ network, onClose }: { network: string; onClose: 
 }
 
 export function DeleteWalletDialog({ onClose }: { onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(useTRPC().delete_payment_wallet.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(remove.error, ["address"]);
   return (
     <FormDialog
-      title="Delete the wallet?"
-      description="Its key is destroyed, and no service is paid any more. Unless you imported the key, what the wallet still holds is lost for good, so withdraw it first."
-      submitLabel="Delete wallet"
+      title={t("Delete the wallet?")}
+      description={t(
+        "Its key is destroyed, and no service is paid any more. Unless you imported the key, what the wallet still holds is lost for good, so withdraw it first.",
+      )}
+      submitLabel={t("Delete wallet")}
       destructive
       pending={remove.isPending}
       error={general}
       onSubmit={(values) => remove.mutate({ address: values.text("address") })}
       onClose={onClose}
     >
-      <Field label="The wallet's address" hint="Paste it to confirm." error={fields.address}>
+      <Field label={t("The wallet's address")} hint={t("Paste it to confirm.")} error={fields.address}>
         <Input name="address" required />
       </Field>
     </FormDialog>

@@ -7,6 +7,8 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -32,24 +34,25 @@ function Spent({ cents, limit }: { cents: number; limit: number | null }) {
   );
 }
 
-const columns: Column<WalletRow>[] = [
-  { header: "Member", cell: (row) => row.name },
-  { header: "Credits", width: "w-24", align: "right", cell: (row) => formatCents(row.balance_cents) },
+const columns = (t: Translate): Column<WalletRow>[] => [
+  { header: t("Member"), cell: (row) => row.name },
+  { header: t("Credits"), width: "w-24", align: "right", cell: (row) => formatCents(row.balance_cents) },
   {
-    ...{ header: "Per call", width: "w-24", show: "wide", align: "right", muted: true },
+    ...{ header: t("Per call"), width: "w-24", show: "wide", align: "right", muted: true },
     cell: (row) => formatLimit(row.max_per_call_cents),
   },
   {
-    ...{ header: "Today", width: "w-36", show: "wide", align: "right" },
+    ...{ header: t("Today"), width: "w-36", show: "wide", align: "right" },
     cell: (row) => <Spent cents={row.spent_today_cents} limit={row.daily_limit_cents} />,
   },
   {
-    ...{ header: "This month", width: "w-40", show: "wide", align: "right" },
+    ...{ header: t("This month"), width: "w-40", show: "wide", align: "right" },
     cell: (row) => <Spent cents={row.spent_this_month_cents} limit={row.monthly_limit_cents} />,
   },
 ];
 
 export function WalletsTab() {
+  const t = useT();
   const mayManage = useViewer().may("spending:Manage");
   const [{ q, page }, setParams] = useQueryStates(spendingParams);
   const input = walletsInput(useDebounced(q), page);
@@ -57,7 +60,7 @@ export function WalletsTab() {
   const [dialog, setDialog] = useState<{ kind: "Grant" | "Limits"; wallet: WalletRow }>();
   const onClose = () => setDialog(undefined);
   const actions: Column<WalletRow> = {
-    ...{ header: "Change", width: "w-38", align: "right" },
+    ...{ header: t("Change"), width: "w-38", align: "right" },
     cell: (wallet) =>
       (["Grant", "Limits"] as const).map((kind) => (
         <Button
@@ -74,7 +77,11 @@ export function WalletsTab() {
     <>
       <DefaultLimits mayManage={mayManage} />
       <Toolbar>
-        <SearchInput label="Find a member" value={q} onChange={(next) => void setParams({ q: next, page: null })} />
+        <SearchInput
+          label={t("Find a member")}
+          value={q}
+          onChange={(next) => void setParams({ q: next, page: null })}
+        />
         {query.data && (
           <span className="text-muted">{formatCents(query.data.totals.balance_cents)} of credits in all</span>
         )}
@@ -82,11 +89,11 @@ export function WalletsTab() {
       <QueryView query={query}>
         {({ wallets, total }) => (
           <DataTable
-            label="Wallets"
+            label={t("Wallets")}
             rows={wallets}
             rowId={(row) => row.user_id}
             rowHref={(row) => spendingHref({ tab: "ledger", member: row.user_id })}
-            columns={mayManage ? [...columns, actions] : columns}
+            columns={mayManage ? [...columns(t), actions] : columns(t)}
             empty={<NoMatches onClear={() => void setParams({ q: null, page: null })} />}
             footer={<UrlPager total={total} />}
           />
@@ -99,6 +106,7 @@ export function WalletsTab() {
 }
 
 function DefaultLimits({ mayManage }: { mayManage: boolean }) {
+  const t = useT();
   const query = useQuery(useTRPC().get_default_spending_limits.queryOptions({}));
   const [isEditing, setEditing] = useState(false);
   return (
@@ -106,12 +114,12 @@ function DefaultLimits({ mayManage }: { mayManage: boolean }) {
       {(limits) => (
         <SettingList>
           <SettingRow
-            title="Default limits"
+            title={t("Default limits")}
             description={limitNames
               .map((name) => `${limitLabels[name]}: ${formatLimit(limits[name]).toLowerCase()}`)
               .join(" · ")}
           >
-            {mayManage && <Button onClick={() => setEditing(true)}>Change the defaults</Button>}
+            {mayManage && <Button onClick={() => setEditing(true)}>{t("Change the defaults")}</Button>}
             {isEditing && <DefaultLimitsDialog limits={limits} onClose={() => setEditing(false)} />}
           </SettingRow>
         </SettingList>

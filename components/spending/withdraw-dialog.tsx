@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -14,6 +15,7 @@ import { NetworkField } from "./wallet-dialogs";
 const transferFunction = "transferWithAuthorization(address,address,uint256,uint256,uint256,bytes32,bytes)";
 
 export function WithdrawDialog({ network, onClose }: { network: string; onClose: () => void }) {
+  const t = useT();
   const sign = useMutation(useTRPC().sign_withdrawal.mutationOptions());
   const { fields, general } = formErrorsOf(sign.error, ["to", "amount_usdc"]);
   if (sign.data) {
@@ -21,12 +23,14 @@ export function WithdrawDialog({ network, onClose }: { network: string; onClose:
     const words = [`cast send ${contract}`, `'${transferFunction}'`, ...values, '--rpc-url "$RPC_URL" --interactive'];
     return (
       <ResultDialog
-        title="The transfer is signed"
-        description="Nothing has moved yet. Submit it from any account that can pay the network's fee: with Foundry's cast, as below, or on the contract's page in a block explorer."
+        title={t("The transfer is signed")}
+        description={t(
+          "Nothing has moved yet. Submit it from any account that can pay the network's fee: with Foundry's cast, as below, or on the contract's page in a block explorer.",
+        )}
         wide
         onClose={onClose}
       >
-        <CodeBlock code={words.join(" \\\n  ")} label="Command that submits the transfer" />
+        <CodeBlock code={words.join(" \\\n  ")} label={t("Command that submits the transfer")} />
         <p className="text-muted">
           It can be used once, until <ExactTime at={valid_before} />.
         </p>
@@ -35,9 +39,11 @@ export function WithdrawDialog({ network, onClose }: { network: string; onClose:
   }
   return (
     <FormDialog
-      title="Withdraw USDC"
-      description="Toolgate signs a transfer, and you submit it to the network. Once it is there, it can't be undone."
-      submitLabel="Sign the transfer"
+      title={t("Withdraw USDC")}
+      description={t(
+        "Toolgate signs a transfer, and you submit it to the network. Once it is there, it can't be undone.",
+      )}
+      submitLabel={t("Sign the transfer")}
       pending={sign.isPending}
       error={general}
       onSubmit={(values) =>
@@ -45,10 +51,10 @@ export function WithdrawDialog({ network, onClose }: { network: string; onClose:
       }
       onClose={onClose}
     >
-      <Field label="To the address" error={fields.to}>
+      <Field label={t("To the address")} error={fields.to}>
         <Input name="to" placeholder="0x…" required />
       </Field>
-      <Field label="Amount in USDC" error={fields.amount_usdc}>
+      <Field label={t("Amount in USDC")} error={fields.amount_usdc}>
         <Input name="amount" inputMode="decimal" required />
       </Field>
       <NetworkField network={network} />

@@ -6,6 +6,7 @@ import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -15,16 +16,17 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 
 export function OrganizationSso() {
+  const t = useT();
   const trpc = useTRPC();
   const providers = useQuery(trpc.list_sign_in_providers.queryOptions({}));
   const settings = useQuery(trpc.get_sso_settings.queryOptions({}));
   return (
-    <Section title="This organization">
+    <Section title={t("This organization")}>
       <QueryView query={providers}>
         {(choices) =>
           choices.providers.length === 0 ? (
             <p className="rounded-lg border p-4 text-muted">
-              Once the operator has added a provider, choose it here and say who may join through it.
+              {t("Once the operator has added a provider, choose it here and say who may join through it.")}
             </p>
           ) : (
             <QueryView query={settings}>
@@ -49,8 +51,11 @@ const itemsOf = (text: string, separator: RegExp) =>
     .filter(Boolean);
 
 function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
+  const t = useT();
   const update = useMutation(
-    useTRPC().update_sso_settings.mutationOptions({ onSuccess: () => toast.success("Single sign-on settings saved.") }),
+    useTRPC().update_sso_settings.mutationOptions({
+      onSuccess: () => toast.success(t("Single sign-on settings saved.")),
+    }),
   );
   const { fields, general } = formErrorsOf(update.error, ["provider_id", "required", "join_domains", "join_groups"]);
   const { unlinked_count: unlinked, ...settings } = saved;
@@ -64,19 +69,19 @@ function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
       expected: settings,
     });
   const isStale = update.error !== null && failureOf(update.error).code === "CONFLICT";
-  const startOver = <Button onClick={() => void reload().then(update.reset)}>Start from their version</Button>;
+  const startOver = <Button onClick={() => void reload().then(update.reset)}>{t("Start from their version")}</Button>;
 
   return (
     <div className="rounded-lg border p-4">
       <Form key={JSON.stringify(settings)} onSubmit={save}>
         <FormRow>
           <Field
-            label="Provider"
-            hint="People join through it, and mapped groups follow it."
+            label={t("Provider")}
+            hint={t("People join through it, and mapped groups follow it.")}
             error={fields.provider_id}
           >
             <Select name="provider_id" defaultValue={saved.provider_id ?? ""}>
-              <option value="">None</option>
+              <option value="">{t("None")}</option>
               {providers.map(({ provider_id, name }) => (
                 <option key={provider_id} value={provider_id}>
                   {name}
@@ -87,9 +92,9 @@ function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
         </FormRow>
         <FormRow>
           <Field
-            label="Domains that may join"
+            label={t("Domains that may join")}
             optional
-            hint="Anyone with a verified address there joins as a member. One on each line."
+            hint={t("Anyone with a verified address there joins as a member. One on each line.")}
             error={fields.join_domains}
           >
             <Textarea
@@ -100,20 +105,22 @@ function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
             />
           </Field>
           <Field
-            label="Groups that may join"
+            label={t("Groups that may join")}
             optional
-            hint="Anyone in these groups of the provider joins as a member. One on each line."
+            hint={t("Anyone in these groups of the provider joins as a member. One on each line.")}
             error={fields.join_groups}
           >
             <Textarea name="join_groups" rows={3} defaultValue={saved.join_groups.join("\n")} />
           </Field>
         </FormRow>
-        <FieldGroup legend="Passwords" error={fields.required}>
+        <FieldGroup legend={t("Passwords")} error={fields.required}>
           <Choice
             type="checkbox"
             name="required"
-            label="Require single sign-on"
-            hint="Passwords, and sessions begun with one, stop working here for all but the operator. Keys keep working."
+            label={t("Require single sign-on")}
+            hint={t(
+              "Passwords, and sessions begun with one, stop working here for all but the operator. Keys keep working.",
+            )}
             defaultChecked={saved.required}
           />
         </FieldGroup>
@@ -128,7 +135,7 @@ function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
           </Notice>
         )}
         <Button type="submit" variant="primary" className="self-start" pending={update.isPending}>
-          Save settings
+          {t("Save settings")}
         </Button>
       </Form>
     </div>

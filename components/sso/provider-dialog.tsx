@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -25,6 +26,7 @@ interface ProviderDialogProps {
 }
 
 export function ProviderDialog({ provider, redirectUri, onClose }: ProviderDialogProps) {
+  const t = useT();
   const trpc = useTRPC();
   const add = useMutation(trpc.add_sso_provider.mutationOptions({ onSuccess: onClose }));
   const update = useMutation(trpc.update_sso_provider.mutationOptions({ onSuccess: onClose }));
@@ -45,17 +47,19 @@ export function ProviderDialog({ provider, redirectUri, onClose }: ProviderDialo
 
   return (
     <Dialog
-      title={provider ? `Edit ${provider.name}` : "Add provider"}
-      description="Register Toolgate with your OpenID Connect provider as a web application, and enter what it gives you."
+      title={provider ? t("Edit {name}", { name: provider.name }) : t("Add provider")}
+      description={t(
+        "Register Toolgate with your OpenID Connect provider as a web application, and enter what it gives you.",
+      )}
       wide
       onClose={onClose}
     >
       <Form onSubmit={save}>
         <FormRow>
-          <Field label="Name" hint="Shown on the sign-in button." error={fields.name}>
+          <Field label={t("Name")} hint={t("Shown on the sign-in button.")} error={fields.name}>
             <Input name="name" required defaultValue={provider?.name} />
           </Field>
-          <Field label="Issuer" hint="It can't be changed later." error={fields.issuer}>
+          <Field label={t("Issuer")} hint={t("It can't be changed later.")} error={fields.issuer}>
             <Input
               name="issuer"
               required
@@ -65,41 +69,43 @@ export function ProviderDialog({ provider, redirectUri, onClose }: ProviderDialo
             />
           </Field>
         </FormRow>
-        <FieldGroup legend="Redirect address to register">
-          <CodeBlock label="redirect address" code={redirectUri} />
+        <FieldGroup legend={t("Redirect address to register")}>
+          <CodeBlock label={t("redirect address")} code={redirectUri} />
         </FieldGroup>
         <FormRow>
-          <Field label="Client ID" error={fields.client_id}>
+          <Field label={t("Client ID")} error={fields.client_id}>
             <Input name="client_id" required defaultValue={provider?.client_id} />
           </Field>
           <Field
-            label="Client secret"
-            hint={provider ? "Leave it empty to keep the stored one." : "Stored encrypted, and never shown again."}
+            label={t("Client secret")}
+            hint={
+              provider ? t("Leave it empty to keep the stored one.") : t("Stored encrypted, and never shown again.")
+            }
             error={fields.client_secret}
           >
             <Input name="client_secret" type="password" autoComplete="new-password" required={!provider} />
           </Field>
         </FormRow>
         <FormRow>
-          <Field label="Scopes" hint="Some providers also need `groups`." error={fields.scopes}>
+          <Field label={t("Scopes")} hint={t("Some providers also need `groups`.")} error={fields.scopes}>
             <Input name="scopes" required defaultValue={provider?.scopes ?? "openid email profile"} />
           </Field>
-          <Field label="Groups claim" error={fields.groups_claim}>
+          <Field label={t("Groups claim")} error={fields.groups_claim}>
             <Input name="groups_claim" required defaultValue={provider?.groups_claim ?? "groups"} />
           </Field>
         </FormRow>
         <Choice
           type="checkbox"
           name="allow_private_network"
-          label="Allow a private network"
-          hint="For an issuer on this machine or your own network. It also allows plain http."
+          label={t("Allow a private network")}
+          hint={t("For an issuer on this machine or your own network. It also allows plain http.")}
           defaultChecked={provider?.allow_private_network}
         />
         {general && <Notice tone="danger">{general}</Notice>}
         <DialogActions>
           <DialogCancel />
           <Button type="submit" variant="primary" pending={add.isPending || update.isPending}>
-            {provider ? "Save provider" : "Add provider"}
+            {provider ? t("Save provider") : t("Add provider")}
           </Button>
         </DialogActions>
       </Form>

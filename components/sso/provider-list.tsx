@@ -6,6 +6,7 @@ import { useState } from "react";
 import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -15,24 +16,25 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { ProviderDialog, type Provider } from "./provider-dialog";
 
 export function ProviderList() {
+  const t = useT();
   const list = useQuery(useTRPC().list_sso_providers.queryOptions({}));
   const [editing, setEditing] = useState<{ provider?: Provider }>();
   const [removing, setRemoving] = useState<Provider>();
   const isEmpty = list.data?.providers.length === 0;
   const addButton = (
     <Button variant={isEmpty ? "primary" : "secondary"} icon={Plus} onClick={() => setEditing({})}>
-      Add provider
+      {t("Add provider")}
     </Button>
   );
   return (
-    <Section title="Providers" action={list.data && !isEmpty && addButton}>
+    <Section title={t("Providers")} action={list.data && !isEmpty && addButton}>
       <QueryView query={list}>
         {({ providers, redirect_uri }) => (
           <>
             <SettingList>
               {isEmpty && (
-                <EmptyState icon={Fingerprint} title="No providers yet" action={addButton}>
-                  Add any OpenID Connect provider. Every organization on this instance can then choose it.
+                <EmptyState icon={Fingerprint} title={t("No providers yet")} action={addButton}>
+                  {t("Add any OpenID Connect provider. Every organization on this instance can then choose it.")}
                 </EmptyState>
               )}
               {providers.map((provider) => (
@@ -42,16 +44,19 @@ export function ProviderList() {
                   description={<code className="text-xs">{provider.issuer}</code>}
                 >
                   <div className="flex flex-wrap items-center gap-2">
-                    {provider.allow_private_network && <Badge tone="warning">Private network allowed</Badge>}
-                    <Button aria-label={`Edit ${provider.name}`} onClick={() => setEditing({ provider })}>
-                      Edit
+                    {provider.allow_private_network && <Badge tone="warning">{t("Private network allowed")}</Badge>}
+                    <Button
+                      aria-label={t("Edit {name}", { name: provider.name })}
+                      onClick={() => setEditing({ provider })}
+                    >
+                      {t("Edit")}
                     </Button>
                     <Button
-                      aria-label={`Remove ${provider.name}`}
+                      aria-label={t("Remove {name}", { name: provider.name })}
                       variant="caution"
                       onClick={() => setRemoving(provider)}
                     >
-                      Remove
+                      {t("Remove")}
                     </Button>
                   </div>
                 </SettingRow>
@@ -69,12 +74,15 @@ export function ProviderList() {
 }
 
 function RemoveProviderDialog({ provider, onClose }: { provider: Provider; onClose: () => void }) {
+  const t = useT();
   const remove = useMutation(useTRPC().remove_sso_provider.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={`Remove ${provider.name}?`}
-      consequence="Sessions that came through it end. People with no other way to sign in are shut out until it is added again; their keys keep working."
-      confirmLabel="Remove provider"
+      title={t("Remove {name}?", { name: provider.name })}
+      consequence={t(
+        "Sessions that came through it end. People with no other way to sign in are shut out until it is added again; their keys keep working.",
+      )}
+      confirmLabel={t("Remove provider")}
       pending={remove.isPending}
       error={remove.error ? failureOf(remove.error).message : undefined}
       onConfirm={() => remove.mutate({ provider_id: provider.provider_id })}

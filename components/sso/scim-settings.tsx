@@ -5,6 +5,7 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -16,6 +17,7 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { RelativeTime } from "@/components/ui/time";
 
 export function ScimSettings() {
+  const t = useT();
   const trpc = useTRPC();
   const scim = useQuery(trpc.get_scim.queryOptions({}));
   const [confirming, setConfirming] = useState<"Replace" | "Revoke">();
@@ -24,43 +26,43 @@ export function ScimSettings() {
   const revoke = useMutation(trpc.revoke_scim_token.mutationOptions({ onError: toastFailure, onSettled: close }));
 
   return (
-    <Section title="Provisioning with SCIM">
+    <Section title={t("Provisioning with SCIM")}>
       {scim.data?.needs_new_token && (
-        <Notice tone="warning" title="Replace the token">
-          Whoever made it is no longer an owner, so it can only deactivate and delete users who are not owners.
+        <Notice tone="warning" title={t("Replace the token")}>
+          {t("Whoever made it is no longer an owner, so it can only deactivate and delete users who are not owners.")}
         </Notice>
       )}
       <QueryView query={scim}>
         {({ url, token_created_at: createdAt }) => (
           <SettingList>
             <SettingRow
-              title="Address"
-              description="Your provider sends people and groups here, and a leaver's keys stop when it says so."
+              title={t("Address")}
+              description={t("Your provider sends people and groups here, and a leaver's keys stop when it says so.")}
             >
-              <CopyableId id={url} label="SCIM address" />
+              <CopyableId id={url} label={t("SCIM address")} />
             </SettingRow>
             <SettingRow
-              title="Token"
+              title={t("Token")}
               description={
                 createdAt ? (
                   <>
                     Made <RelativeTime at={createdAt} />.
                   </>
                 ) : (
-                  "None, so provisioning is off."
+                  t("None, so provisioning is off.")
                 )
               }
             >
               {createdAt ? (
                 <div className="flex gap-2">
-                  <Button onClick={() => setConfirming("Replace")}>Replace token</Button>
+                  <Button onClick={() => setConfirming("Replace")}>{t("Replace token")}</Button>
                   <Button variant="caution" onClick={() => setConfirming("Revoke")}>
-                    Revoke token
+                    {t("Revoke token")}
                   </Button>
                 </div>
               ) : (
                 <Button pending={create.isPending} onClick={() => create.mutate({})}>
-                  Create token
+                  {t("Create token")}
                 </Button>
               )}
             </SettingRow>
@@ -70,7 +72,7 @@ export function ScimSettings() {
       {confirming && (
         <ConfirmDialog
           title={`${confirming} the SCIM token?`}
-          consequence="It stops working now. Until your provider has a new one, it can't shut leavers out."
+          consequence={t("It stops working now. Until your provider has a new one, it can't shut leavers out.")}
           confirmLabel={`${confirming} token`}
           pending={create.isPending || revoke.isPending}
           onConfirm={() => (confirming === "Replace" ? create : revoke).mutate({})}
@@ -79,11 +81,11 @@ export function ScimSettings() {
       )}
       {create.data && (
         <ResultDialog
-          title="SCIM token"
-          description="Give it to your provider now. It is shown only this once."
+          title={t("SCIM token")}
+          description={t("Give it to your provider now. It is shown only this once.")}
           onClose={create.reset}
         >
-          <CodeBlock label="SCIM token" code={create.data.token} />
+          <CodeBlock label={t("SCIM token")} code={create.data.token} />
         </ResultDialog>
       )}
     </Section>

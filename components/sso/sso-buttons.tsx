@@ -5,6 +5,7 @@ import { LogIn } from "lucide-react";
 import type { ReactNode } from "react";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { shortenReturn } from "./long-return";
@@ -23,6 +24,7 @@ interface SsoButtonsProps {
 
 /** A button for each provider, and why the last attempt failed. Preload `list_sign_in_providers` for the first paint. */
 export function SsoButtons({ invitation, providerId, next, children }: SsoButtonsProps) {
+  const t = useT();
   const { data, error } = useQuery(useTRPC().list_sign_in_providers.queryOptions({}));
   const providers = data?.providers.filter(({ provider_id }) => !providerId || provider_id === providerId) ?? [];
   return (
@@ -35,12 +37,12 @@ export function SsoButtons({ invitation, providerId, next, children }: SsoButton
           icon={LogIn}
           onClick={() => location.assign(ssoStartPath(provider_id, { invitation, next: next && shortenReturn(next) }))}
         >
-          <span className="truncate">Continue with {name}</span>
+          <span className="truncate">{t("Continue with {name}", { name })}</span>
         </Button>
       ))}
       {children && providers.length > 0 && (
         <p className="flex items-center gap-3 text-xs text-muted before:flex-1 before:border-t after:flex-1 after:border-t">
-          or
+          {t("or")}
         </p>
       )}
       {children}

@@ -5,6 +5,7 @@ import { Download } from "lucide-react";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPCClient } from "@/components/api/trpc";
 import type { Inputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 
 function saveFile(name: string, csv: string): void {
@@ -17,6 +18,7 @@ function saveFile(name: string, csv: string): void {
 }
 
 export function ExportAccessButton({ question }: { question: Inputs["export_tool_access"] }) {
+  const t = useT();
   const client = useTRPCClient();
   const download = useMutation({
     mutationFn: () => client.export_tool_access.query(question),
@@ -26,7 +28,7 @@ export function ExportAccessButton({ question }: { question: Inputs["export_tool
   });
   return (
     <Button icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
-      Export CSV
+      {t("Export CSV")}
     </Button>
   );
 }

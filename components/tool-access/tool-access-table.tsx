@@ -8,52 +8,55 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { MemberName, RoleBadge } from "@/components/members/member-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { toolAccessInput, toolAccessParams } from "./tool-access-params";
 
 type ToolAccessRow = Outputs["list_tool_access"]["members"][number];
 
-const columns: Column<ToolAccessRow>[] = [
+const columns = (t: Translate): Column<ToolAccessRow>[] => [
   {
-    header: "Member",
+    header: t("Member"),
     cell: (row) => (
       <>
         <MemberName member={row} />
         <span className="block text-xs whitespace-normal text-muted @3xl:hidden">
-          {describeRule(row.rule, row.group)}
+          {describeRule(t, row.rule, row.group)}
         </span>
       </>
     ),
   },
-  { header: "Email", show: "wide", muted: true, cell: (row) => row.email },
+  { header: t("Email"), show: "wide", muted: true, cell: (row) => row.email },
   {
-    header: "Role",
+    header: t("Role"),
     width: "w-36",
     show: "medium",
     cell: (row) => (
       <span className="flex gap-1">
         <RoleBadge member={row} />
-        {!row.joined && <Badge tone="accent">Invited</Badge>}
+        {!row.joined && <Badge tone="accent">{t("Invited")}</Badge>}
       </span>
     ),
   },
-  { header: "Access", width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
+  { header: t("Access"), width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
   {
-    header: "Decided by",
+    header: t("Decided by"),
     show: "wide",
     muted: true,
-    cell: (row) => <span title={row.reason}>{describeRule(row.rule, row.group)}</span>,
+    cell: (row) => <span title={row.reason}>{describeRule(t, row.rule, row.group)}</span>,
   },
 ];
 
 export function ToolAccessTable() {
+  const t = useT();
   const { may } = useViewer();
   const [params, setParams] = useQueryStates(toolAccessParams);
   const input = toolAccessInput({ ...params, q: useDebounced(params.q) });
@@ -66,23 +69,29 @@ export function ToolAccessTable() {
   return (
     <QueryView
       query={list}
-      errorAction={params.at ? <Button onClick={() => void setParams({ at: null })}>Show today</Button> : undefined}
+      errorAction={
+        params.at ? <Button onClick={() => void setParams({ at: null })}>{t("Show today")}</Button> : undefined
+      }
     >
       {({ members, total, allowed_count, denied_count }) => (
         <>
           <p role="status" className="text-muted">
             {formatCount(allowed_count, "member")} {params.at ? "could run it then" : "can run it"}, and{" "}
-            {formatNumber(denied_count)} {params.at ? "couldn't" : "can't"}. A member's keys may narrow this further.
+            {t.number(denied_count)} {params.at ? "couldn't" : "can't"}. A member's keys may narrow this further.
           </p>
           <DataTable
-            label="Access to this tool"
+            label={t("Access to this tool")}
             rows={members}
             rowId={(row) => row.user_id}
             rowHref={may("members:Read") && !params.at ? memberHref : undefined}
-            columns={columns}
+            columns={columns(t)}
             empty={
-              <EmptyState icon={UserX} title="Nobody" action={<Button onClick={showEveryone}>Show everyone</Button>}>
-                No member fits these filters.
+              <EmptyState
+                icon={UserX}
+                title={t("Nobody")}
+                action={<Button onClick={showEveryone}>{t("Show everyone")}</Button>}
+              >
+                {t("No member fits these filters.")}
               </EmptyState>
             }
             footer={<UrlPager total={total} />}

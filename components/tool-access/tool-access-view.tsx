@@ -2,6 +2,7 @@
 
 import { ScanSearch } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { useToolSource, type OptionSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
@@ -23,6 +24,7 @@ const showOptions = [
 ] as const;
 
 export function ToolAccessView() {
+  const t = useT();
   const { may } = useViewer();
   const toolSource = useToolSource();
   const [params, setParams] = useQueryStates(toolAccessParams);
@@ -41,18 +43,18 @@ export function ToolAccessView() {
 
   return (
     <Page
-      title="Access by tool"
-      description="Who can run a tool and why, today or at a past moment."
+      title={t("Access by tool")}
+      description={t("Who can run a tool and why, today or at a past moment.")}
       actions={params.tool && <ExportAccessButton question={toolAccessQuestion(params)} />}
     >
       <Toolbar>
-        <Picker label="Tool" source={source} onPick={({ id }) => filter({ tool: id })}>
-          {params.tool || "Choose a tool"}
+        <Picker label={t("Tool")} source={source} onPick={({ id }) => filter({ tool: id })}>
+          {params.tool || t("Choose a tool")}
         </Picker>
-        {may("audit:Read") && <TimeFilter label="As of" value={params.at} onChange={(at) => filter({ at })} />}
+        {may("audit:Read") && <TimeFilter label={t("As of")} value={params.at} onChange={(at) => filter({ at })} />}
         {params.at && (
           <Button variant="ghost" onClick={() => filter({ at: null })}>
-            Back to today
+            {t("Back to today")}
           </Button>
         )}
       </Toolbar>
@@ -60,16 +62,21 @@ export function ToolAccessView() {
       {params.tool ? (
         <>
           <Toolbar>
-            <Segmented label="Show" value={params.show} options={showOptions} onChange={(show) => filter({ show })} />
-            <SearchInput label="Search by name or email" value={params.q} onChange={(q) => filter({ q })} />
+            <Segmented
+              label={t("Show")}
+              value={params.show}
+              options={showOptions}
+              onChange={(show) => filter({ show })}
+            />
+            <SearchInput label={t("Search by name or email")} value={params.q} onChange={(q) => filter({ q })} />
           </Toolbar>
           {/* One tool's answer, or one moment's, must never stand in for another's while that loads. */}
           <ToolAccessTable key={`${params.tool} ${params.at?.getTime() ?? ""}`} />
         </>
       ) : (
         <div className="rounded-lg border">
-          <EmptyState icon={ScanSearch} title="Choose a tool">
-            You will see each person and agent, with the rule that decides for them.
+          <EmptyState icon={ScanSearch} title={t("Choose a tool")}>
+            {t("You will see each person and agent, with the rule that decides for them.")}
           </EmptyState>
         </div>
       )}

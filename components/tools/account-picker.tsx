@@ -4,6 +4,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import { accountLabel } from "@/components/connections/connection-labels";
 import { connectionsHref } from "@/components/connections/connection-params";
+import { useT } from "@/components/i18n/use-t";
 import { ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
@@ -18,6 +19,7 @@ interface AccountPickerProps {
 
 /** Says which account a call will use, and asks when there are several. */
 export function AccountPicker({ tool, value, error, onChange }: AccountPickerProps) {
+  const t = useT();
   const trpc = useTRPC();
   const row = useQuery(trpc.describe_tool.queryOptions({ tool_name: tool })).data;
   // One that was chosen earlier may be gone, and must still show.
@@ -28,18 +30,18 @@ export function AccountPicker({ tool, value, error, onChange }: AccountPickerPro
     const action = <ButtonLink href={connectionsHref(row.service)}>Connect {row.service}</ButtonLink>;
     return (
       <Notice tone="info" action={action}>
-        This tool needs an account that you can use.
+        {t("This tool needs an account that you can use.")}
       </Notice>
     );
   }
   if (!asks) return row?.connected_as && <p className="text-muted">Runs as {row.connected_as}.</p>;
   const usable = list.data?.services[0]?.connections.filter((one) => one.supports_account_selection) ?? [];
   return (
-    <Field label="Account" error={error}>
+    <Field label={t("Account")} error={error}>
       <Select value={value} onChange={({ target }) => onChange(target.value)} className="max-w-md">
-        <option value="">Choose an account</option>
+        <option value="">{t("Choose an account")}</option>
         {value && !usable.some(({ connection_id }) => connection_id === value) && (
-          <option value={value}>{list.isPending ? "…" : "An account that you can't use"}</option>
+          <option value={value}>{list.isPending ? "…" : t("An account that you can't use")}</option>
         )}
         {usable.map((connection) => (
           <option key={connection.connection_id} value={connection.connection_id}>

@@ -1,6 +1,7 @@
 "use client";
 
 import { useMemo, useState, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -30,6 +31,7 @@ interface ArgumentEditorProps {
 
 /** A form made from a schema, or the same values as JSON. */
 export function ArgumentEditor(props: ArgumentEditorProps) {
+  const t = useT();
   const { schema, noun = "Arguments", draft, wiring, onChange, children } = props;
   const shape = useMemo(() => new SchemaShape(schema), [schema]);
   const fields = useMemo(() => shape.properties, [shape]);
@@ -58,7 +60,12 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
   }
 
   const viewSwitch = (
-    <Segmented label="Edit as" value={"json" in shown ? "json" : "form"} options={formOrJson} onChange={switchView} />
+    <Segmented
+      label={t("Edit as")}
+      value={"json" in shown ? "json" : "form"}
+      options={formOrJson}
+      onChange={switchView}
+    />
   );
   const named = [...(problems?.fields ?? [])];
   const sentenceOf = (some: typeof named) =>
@@ -99,7 +106,9 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
           {folded.map(toField)}
         </Disclosure>
       )}
-      {hasOtherForms && <p className="text-muted">It takes further arguments in several forms. Give those as JSON.</p>}
+      {hasOtherForms && (
+        <p className="text-muted">{t("It takes further arguments in several forms. Give those as JSON.")}</p>
+      )}
       {withoutField && <Notice tone="danger">{withoutField}</Notice>}
     </>,
   );

@@ -1,6 +1,7 @@
 "use client";
 
 import { useState, type ChangeEvent, type KeyboardEvent, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { summaryOf } from "@/components/services/service-labels";
 import { Field } from "@/components/ui/field";
 import { Input, Select, Textarea } from "@/components/ui/input";
@@ -30,6 +31,7 @@ function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
 }
 
 export function ArgumentField({ field: { name, isRequired, shape }, ...props }: TextProps & { field: Property }) {
+  const t = useT();
   const { text, error, wiring, onChange } = props;
   const control = controlOf(shape);
   const fallback = shape.keyword("default");
@@ -44,7 +46,7 @@ export function ArgumentField({ field: { name, isRequired, shape }, ...props }: 
         <Beside picker={wiring?.picker(name, onChange)}>
           {control === "choice" ? (
             <Select {...shared} className="min-w-0 flex-1">
-              <option value="">{placeholder ?? "Not set"}</option>
+              <option value="">{placeholder ?? t("Not set")}</option>
               {wiring?.isReference(text) && <option>{text}</option>}
               {choicesOf(shape).map((choice, index) => (
                 <option key={index} value={stringifyJson(choice)}>
@@ -62,9 +64,10 @@ export function ArgumentField({ field: { name, isRequired, shape }, ...props }: 
 }
 
 export function JsonField({ noun, ...props }: TextProps & { noun: string }) {
+  const t = useT();
   return (
     <Field label={`${noun} as JSON`} error={props.error}>
-      <TextBox {...props} label="the JSON" holds="document" />
+      <TextBox {...props} label={t("the JSON")} holds="document" />
     </Field>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { Play } from "lucide-react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Form } from "@/components/ui/form";
 import { Section } from "@/components/ui/page";
@@ -17,6 +18,7 @@ interface ArgumentFormProps {
 }
 
 export function ArgumentForm({ schema, pending, error, onRun }: ArgumentFormProps) {
+  const t = useT();
   const { editor, read } = useArguments({ schema, error });
 
   function run() {
@@ -27,11 +29,11 @@ export function ArgumentForm({ schema, pending, error, onRun }: ArgumentFormProp
   return (
     <ArgumentEditor {...editor}>
       {(viewSwitch, fields) => (
-        <Section title="Arguments" action={viewSwitch}>
+        <Section title={t("Arguments")} action={viewSwitch}>
           <Form onSubmit={run}>
             {fields}
             <Button type="submit" variant="primary" icon={Play} pending={pending} className="self-start">
-              Run
+              {t("Run")}
             </Button>
           </Form>
         </Section>

@@ -1,4 +1,5 @@
 import type { Failure } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import { describeErrorCode } from "@/components/logs/outcome";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -12,6 +13,7 @@ interface CallFailureProps {
 
 /** Why a call did not run or failed, with the step that a person can take. */
 export function CallFailure({ failure: { code, message, details }, onResume }: CallFailureProps) {
+  const t = useT();
   const { may } = useViewer();
   // The link is on the public address, and the browser may be signed in under another name of this server.
   const link = typeof details.url === "string" ? URL.parse(details.url) : null;
@@ -23,28 +25,28 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
       return (
         <Notice
           tone="warning"
-          title={code === "AUTH_REQUIRED" ? "It needs an account" : "The account needs reconnecting"}
-          action={link && <ButtonLink href={href}>Fix it in Connections</ButtonLink>}
+          title={code === "AUTH_REQUIRED" ? t("It needs an account") : t("The account needs reconnecting")}
+          action={link && <ButtonLink href={href}>{t("Fix it in Connections")}</ButtonLink>}
         >
           {message}
         </Notice>
       );
     case "CONNECTION_SELECTION_REQUIRED":
       return (
-        <Notice tone="warning" title="Choose an account">
-          You have several for this service, so nothing ran.
+        <Notice tone="warning" title={t("Choose an account")}>
+          {t("You have several for this service, so nothing ran.")}
         </Notice>
       );
     case "APPROVAL_REQUIRED":
       return (
         <Notice
           tone="info"
-          title="Waiting for approval"
+          title={t("Waiting for approval")}
           action={
             <div className="flex flex-wrap gap-2">
-              {onResume && <Button onClick={onResume}>Run if approved</Button>}
+              {onResume && <Button onClick={onResume}>{t("Run if approved")}</Button>}
               <ButtonLink href={href} target="_blank">
-                View the request
+                {t("View the request")}
               </ButtonLink>
             </div>
           }
@@ -59,8 +61,10 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
       return (
         <Notice
           tone="warning"
-          title="Paused"
-          action={may("pauses:Manage") && <ButtonLink href="/emergency-stop">Open the emergency stop</ButtonLink>}
+          title={t("Paused")}
+          action={
+            may("pauses:Manage") && <ButtonLink href="/emergency-stop">{t("Open the emergency stop")}</ButtonLink>
+          }
         >
           {message}
         </Notice>
@@ -71,7 +75,7 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
         <Notice
           tone="warning"
           title={describeErrorCode(code)}
-          action={<ButtonLink href="/spending">Open Spending</ButtonLink>}
+          action={<ButtonLink href="/spending">{t("Open Spending")}</ButtonLink>}
         >
           {message}
         </Notice>

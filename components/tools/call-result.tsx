@@ -1,28 +1,32 @@
 import Image from "next/image";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { CodeBlock, JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { JsonObject } from "@/server/platform/json";
 
 type Answer = Outputs["execute_tool"];
 
 export function CallResult({ answer }: { answer: Answer }) {
+  const t = useT();
   const { attachments = [], truncation } = answer;
   return (
     <>
       <CallRemarks {...answer} />
       {truncation && (
-        <Notice tone="warning" title="The result was cut">
-          {`One answer holds at most ${formatCount(truncation.max_response_chars, "character")}. An agent reads the rest with \`fetch_result\`; the whole answer below says where the cuts are.`}
+        <Notice tone="warning" title={t("The result was cut")}>
+          {t(
+            "One answer holds at most {count, plural, one {# character} other {# characters}}. An agent reads the rest with `fetch_result`; the whole answer below says where the cuts are.",
+            { count: truncation.max_response_chars },
+          )}
         </Notice>
       )}
       <ResultBlock {...answer} label="result" />
       {attachments.map((block, index) => (
         <Attachment key={index} block={block} number={index + 1} />
       ))}
-      <Disclosure summary="The whole answer, as an agent gets it">
+      <Disclosure summary={t("The whole answer, as an agent gets it")}>
         <JsonBlock value={answer} label="answer" />
       </Disclosure>
     </>
@@ -34,13 +38,14 @@ export function CallRemarks({
   policies_applied,
   redaction,
 }: Pick<Answer, "warning" | "policies_applied" | "redaction">) {
+  const t = useT();
   return (
     <>
       {warning && <Notice tone="warning">{warning}</Notice>}
       {policies_applied && (
         <Notice tone="info">{`A policy changed \`${policies_applied.map(({ field_name }) => field_name).join("`, `")}\` before the call.`}</Notice>
       )}
-      {redaction && <Notice tone="info">{`${redaction.reason} That is masked.`}</Notice>}
+      {redaction && <Notice tone="info">{t("{reason} That is masked.", { reason: redaction.reason })}</Notice>}
     </>
   );
 }
@@ -63,13 +68,14 @@ export function ResultBlock({
 }
 
 function Attachment({ block, number }: { block: JsonObject; number: number }) {
+  const t = useT();
   const { type, data, mimeType } = block;
   if (typeof data !== "string") return <JsonBlock value={block} label={`attachment ${number}`} />;
   if (type === "image" && typeof mimeType === "string" && /^image\/[\w.+-]+$/.test(mimeType)) {
     return (
       <Image
         src={`data:${mimeType};base64,${data.trim()}`}
-        alt={`Attachment ${number}`}
+        alt={t("Attachment {number}", { number })}
         width={0}
         height={0}
         className="size-auto max-h-96 max-w-full self-start rounded-lg border"

@@ -7,6 +7,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Inputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { toNamePart } from "@/components/services/service-labels";
 import { Button } from "@/components/ui/button";
 import { Choice, ChoiceList } from "@/components/ui/choice";
@@ -20,11 +21,12 @@ type PlainRequest = NonNullable<Inputs["promote_request"]["request"]>;
 
 /** For a call of a plain API's generic tool that worked. */
 export function PromoteButton({ service, args }: { service: string; args: JsonObject }) {
+  const t = useT();
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       <Button icon={Plus} className="self-start" onClick={() => setOpen(true)}>
-        Save as a tool
+        {t("Save as a tool")}
       </Button>
       {isOpen && <PromoteDialog service={service} request={args as PlainRequest} onClose={() => setOpen(false)} />}
     </>
@@ -32,6 +34,7 @@ export function PromoteButton({ service, args }: { service: string; args: JsonOb
 }
 
 function PromoteDialog({ service, request, onClose }: { service: string; request: PlainRequest; onClose: () => void }) {
+  const t = useT();
   const router = useRouter();
   const [name, setName] = useState("");
   const promote = useMutation(
@@ -47,9 +50,12 @@ function PromoteDialog({ service, request, onClose }: { service: string; request
   });
   return (
     <FormDialog
-      title="Save as a tool"
-      description={`A named tool for this ${request.method} request. It has its own rules, and the service's access policy doesn't bind it.`}
-      submitLabel="Save tool"
+      title={t("Save as a tool")}
+      description={t(
+        "A named tool for this {method} request. It has its own rules, and the service's access policy doesn't bind it.",
+        { method: request.method },
+      )}
+      submitLabel={t("Save tool")}
       wide
       pending={promote.isPending || promote.isSuccess}
       error={general}
@@ -63,27 +69,27 @@ function PromoteDialog({ service, request, onClose }: { service: string; request
         })
       }
     >
-      <Field label="Name" hint={`The tool will be \`${service}_${name || "get_order"}\`.`} error={fields.name}>
+      <Field label={t("Name")} hint={`The tool will be \`${service}_${name || "get_order"}\`.`} error={fields.name}>
         <Input required value={name} onChange={(event) => setName(toNamePart(event.target.value))} />
       </Field>
-      <Field label="Description" optional hint="Agents find the tool by it." error={fields.description}>
+      <Field label={t("Description")} optional hint={t("Agents find the tool by it.")} error={fields.description}>
         <Textarea name="description" rows={2} />
       </Field>
       <Field
-        label="Path"
+        label={t("Path")}
         hint="Put a placeholder where callers give a value, as in `/orders/{order_id}`."
         error={fields.path_template}
       >
         <Input name="path_template" required defaultValue={request.path} className="font-mono text-xs" />
       </Field>
       {candidates.length > 0 && (
-        <FieldGroup legend="What else callers give">
+        <FieldGroup legend={t("What else callers give")}>
           <ChoiceList>
             {candidates.map((one, index) => (
               <Choice key={index} type="checkbox" name={`argument ${index}`} label={`${one.name} (${one.in})`} />
             ))}
           </ChoiceList>
-          <p className="text-xs text-muted">The rest is always sent as in this call.</p>
+          <p className="text-xs text-muted">{t("The rest is always sent as in this call.")}</p>
         </FieldGroup>
       )}
     </FormDialog>

@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
 import { formatCount } from "@/components/ui/format";
@@ -16,8 +17,9 @@ function entriesOf(shape: SchemaShape): Property[] {
 }
 
 export function SchemaOutline({ shape }: { shape: SchemaShape }) {
+  const t = useT();
   const entries = entriesOf(shape);
-  if (entries.length === 0) return <p className="rounded-lg border p-4 text-muted">It declares no arguments.</p>;
+  if (entries.length === 0) return <p className="rounded-lg border p-4 text-muted">{t("It declares no arguments.")}</p>;
   return (
     <ul className="divide-y rounded-lg border">
       {entries.map((entry) => (
@@ -28,6 +30,7 @@ export function SchemaOutline({ shape }: { shape: SchemaShape }) {
 }
 
 function Entry({ name, isRequired, shape }: Property) {
+  const t = useT();
   const inner = shape.items ?? shape;
   const { choices } = inner;
   const limits =
@@ -42,8 +45,8 @@ function Entry({ name, isRequired, shape }: Property) {
           <VisibleText text={name} />
         </code>
         <span className="text-xs text-muted">{shape.typeLabel}</span>
-        {isRequired && <Badge tone="accent">Required</Badge>}
-        {shape.keyword("deprecated") === true && <Badge tone="warning">Deprecated</Badge>}
+        {isRequired && <Badge tone="accent">{t("Required")}</Badge>}
+        {shape.keyword("deprecated") === true && <Badge tone="warning">{t("Deprecated")}</Badge>}
       </p>
       {shape.description && (
         <p className="whitespace-pre-line">

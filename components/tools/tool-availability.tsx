@@ -8,6 +8,7 @@ import { failureMessageOf } from "@/components/api/failure";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolDetails } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -15,6 +16,7 @@ import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 
 export function ToolAvailability({ tool }: { tool: ToolDetails }) {
+  const t = useT();
   const trpc = useTRPC();
   const router = useRouter();
   const { me } = useViewer();
@@ -26,7 +28,7 @@ export function ToolAvailability({ tool }: { tool: ToolDetails }) {
     trpc.delete_tool.mutationOptions({
       meta: { skipRefresh: true },
       onSuccess({ name }) {
-        toast(`Deleted ${name}.`);
+        toast(t("Deleted {name}.", { name }));
         router.replace(serviceHref(tool.service));
       },
     }),
@@ -36,33 +38,33 @@ export function ToolAvailability({ tool }: { tool: ToolDetails }) {
     <>
       <SettingList>
         <SettingRow
-          title="Availability"
-          description="A disabled tool keeps its settings, but nobody can find or call it."
+          title={t("Availability")}
+          description={t("A disabled tool keeps its settings, but nobody can find or call it.")}
         >
           {tool.enabled ? (
-            <Button onClick={() => setDialog("disable")}>Disable tool</Button>
+            <Button onClick={() => setDialog("disable")}>{t("Disable tool")}</Button>
           ) : (
             <Button pending={enable.isPending} onClick={() => enable.mutate({ ...named, enabled: true })}>
-              Enable tool
+              {t("Enable tool")}
             </Button>
           )}
         </SettingRow>
         {tool.promoted && (
           <SettingRow
-            title="Delete"
-            description="It was made from a call. Deleting it also deletes its rules and policies."
+            title={t("Delete")}
+            description={t("It was made from a call. Deleting it also deletes its rules and policies.")}
           >
             <Button variant="caution" onClick={() => setDialog("delete")}>
-              Delete tool
+              {t("Delete tool")}
             </Button>
           </SettingRow>
         )}
       </SettingList>
       {dialog === "disable" && (
         <ConfirmDialog
-          title={`Disable ${tool.name}?`}
+          title={t("Disable {name}?", { name: tool.name })}
           consequence={`Calls to it will be refused for everyone, owners too, until ${me.role === "owner" ? "it is enabled" : "an owner enables it"} again.`}
-          confirmLabel="Disable tool"
+          confirmLabel={t("Disable tool")}
           pending={disable.isPending}
           error={failureMessageOf(disable.error)}
           onConfirm={() => disable.mutate({ ...named, enabled: false })}
@@ -71,9 +73,11 @@ export function ToolAvailability({ tool }: { tool: ToolDetails }) {
       )}
       {dialog === "delete" && (
         <ConfirmDialog
-          title={`Delete ${tool.name}?`}
-          consequence="Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone."
-          confirmLabel="Delete tool"
+          title={t("Delete {name}?", { name: tool.name })}
+          consequence={t(
+            "Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.",
+          )}
+          confirmLabel={t("Delete tool")}
           pending={remove.isPending || remove.isSuccess}
           error={failureMessageOf(remove.error)}
           onConfirm={() => remove.mutate(named)}

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { JsonBlock } from "@/components/ui/code-block";
@@ -27,6 +28,7 @@ interface ToolRunnerProps {
 }
 
 export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
+  const t = useT();
   const seesLog = useViewer().may("analytics:Logs");
   const call = useMutation(useTRPC().execute_tool.mutationOptions({ meta: { skipRefresh: true } }));
   const [args, setArgs] = useState<JsonObject>({});
@@ -53,11 +55,11 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
     >
       {call.isSuccess && (
         <Badge dot tone="success">
-          Success
+          {t("Success")}
         </Badge>
       )}
       {call.data?.cost_cents ? <span className="text-muted">Charged {formatCents(call.data.cost_cents)}</span> : null}
-      {seesLog && typeof logId === "string" && <TextLink href={`/logs?peek=${logId}`}>View in the log</TextLink>}
+      {seesLog && typeof logId === "string" && <TextLink href={`/logs?peek=${logId}`}>{t("View in the log")}</TextLink>}
     </div>
   );
 
@@ -67,10 +69,12 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
         <AccountPicker tool={name} value={account} onChange={setAccount} />
       </div>
       <ArgumentForm schema={schema} pending={call.isPending} error={call.error} onRun={run} />
-      <Section title="Result" action={outcome}>
+      <Section title={t("Result")} action={outcome}>
         {(call.isIdle || call.isPending) && (
           <p role="status" className="rounded-lg border p-4 text-muted">
-            {call.isPending ? "Running…" : "This is a real call. It runs as you, under your rules, and is logged."}
+            {call.isPending
+              ? t("Running…")
+              : t("This is a real call. It runs as you, under your rules, and is logged.")}
           </p>
         )}
         {call.isSuccess && (
@@ -83,7 +87,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           <>
             <CallFailure failure={failure} onResume={resume} />
             {Object.keys(details).length > 0 && (
-              <Disclosure summary="Details">
+              <Disclosure summary={t("Details")}>
                 <JsonBlock value={details} label="error's details" />
               </Disclosure>
             )}
@@ -92,13 +96,13 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
       </Section>
       {failure?.code === "CONFIRMATION_REQUIRED" && typeof confirm_token === "string" && (
         <ConfirmDialog
-          title={`Run ${name}?`}
+          title={t("Run {name}?", { name })}
           consequence={
             call.variables?.confirm_token
-              ? "That confirmation no longer held, and nothing ran. These are the arguments now."
-              : "It changes something, so it needs your confirmation. These arguments will be sent."
+              ? t("That confirmation no longer held, and nothing ran. These are the arguments now.")
+              : t("It changes something, so it needs your confirmation. These arguments will be sent.")
           }
-          confirmLabel="Confirm and run"
+          confirmLabel={t("Confirm and run")}
           destructive={false}
           wide
           pending={false}

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolDetails } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
@@ -24,6 +25,7 @@ const fieldNames = [
 ] as const;
 
 export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
+  const t = useT();
   const queryClient = useQueryClient();
   const mayEdit = useViewer().may("services:Manage");
   // The form keeps the settings that it opened with, so that saving never overwrites someone else's unseen.
@@ -32,7 +34,7 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
   const update = useMutation(
     useTRPC().update_tool.mutationOptions({
       onSuccess(saved) {
-        toast("Settings saved.");
+        toast(t("Settings saved."));
         setSeen(saved);
       },
       onError: () => queryClient.invalidateQueries(),
@@ -79,9 +81,9 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
     <fieldset disabled={!mayEdit} className="min-w-0 rounded-lg border p-4">
       <Form key={JSON.stringify(settings)} onSubmit={save}>
         <Field
-          label="Description"
+          label={t("Description")}
           optional
-          hint="Shown and searched in place of the upstream's."
+          hint={t("Shown and searched in place of the upstream's.")}
           error={fields.description}
         >
           <Textarea
@@ -91,47 +93,57 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
             placeholder={tool.upstream.description}
           />
         </Field>
-        <Field label="Tips" optional hint="Advice that agents get with the tool." error={fields.tips}>
+        <Field label={t("Tips")} optional hint={t("Advice that agents get with the tool.")} error={fields.tips}>
           <Textarea name="tips" rows={2} defaultValue={settings.tips} />
         </Field>
         <div className="grid gap-3 sm:grid-cols-3">
-          <Field label="Effect" hint="A write may need confirmation.">
+          <Field label={t("Effect")} hint={t("A write may need confirmation.")}>
             <Select name="effect" defaultValue={settings.effect ?? ""}>
               <option value="">As the upstream says: {tool.upstream.effect}</option>
-              <option value="read">Read</option>
-              <option value="write">Write</option>
+              <option value="read">{t("Read")}</option>
+              <option value="write">{t("Write")}</option>
             </Select>
           </Field>
-          <Field label="Timeout" optional hint="Seconds. No caller can ask for more." error={fields.timeout_seconds}>
+          <Field
+            label={t("Timeout")}
+            optional
+            hint={t("Seconds. No caller can ask for more.")}
+            error={fields.timeout_seconds}
+          >
             <Input name="timeout_seconds" type="number" step="any" defaultValue={settings.timeout_seconds} />
           </Field>
-          <Field label="Response cap" optional hint="Characters in one answer." error={fields.max_response_chars}>
+          <Field
+            label={t("Response cap")}
+            optional
+            hint={t("Characters in one answer.")}
+            error={fields.max_response_chars}
+          >
             <Input name="max_response_chars" type="number" defaultValue={settings.max_response_chars} />
           </Field>
         </div>
         <Choice
           type="checkbox"
           name="require_confirmation"
-          label="Always ask to confirm"
-          hint="Every call, whatever the caller's key says. Only an owner can lift it."
+          label={t("Always ask to confirm")}
+          hint={t("Every call, whatever the caller's key says. Only an owner can lift it.")}
           defaultChecked={settings.require_confirmation}
         />
         <Choice
           type="checkbox"
-          label="Deprecated"
-          hint="Agents are told so. It still runs until its sunset date."
+          label={t("Deprecated")}
+          hint={t("Agents are told so. It still runs until its sunset date.")}
           checked={isDeprecated}
           onChange={(event) => setDeprecated(event.target.checked)}
         />
         {isDeprecated && (
           <FormRow>
-            <Field label="What to use instead" optional error={fields.deprecation_message}>
+            <Field label={t("What to use instead")} optional error={fields.deprecation_message}>
               <Textarea name="deprecation_message" rows={1} defaultValue={settings.deprecation_message} />
             </Field>
             <Field
-              label="Sunset date"
+              label={t("Sunset date")}
               optional
-              hint="Calls are refused from 00:00 UTC that day."
+              hint={t("Calls are refused from 00:00 UTC that day.")}
               error={fields.sunset_date}
             >
               <Input name="sunset_date" type="date" max="9999-12-31" defaultValue={sunsetDay} />
@@ -139,13 +151,16 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
           </FormRow>
         )}
         {general && (
-          <Notice tone="danger" action={isOutdated && <Button onClick={showCurrent}>Show their settings</Button>}>
+          <Notice
+            tone="danger"
+            action={isOutdated && <Button onClick={showCurrent}>{t("Show their settings")}</Button>}
+          >
             {general}
           </Notice>
         )}
         {mayEdit && (
           <Button type="submit" variant="primary" pending={update.isPending} className="self-start">
-            Save settings
+            {t("Save settings")}
           </Button>
         )}
       </Form>

@@ -3,9 +3,9 @@
 import clsx from "clsx";
 import { useState, type ReactNode } from "react";
 import type { Outputs, ToolRow } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { ExactTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
 
@@ -13,22 +13,26 @@ type Summarized = ToolRow & Pick<Outputs["describe_tool"], "timeout_seconds" | "
 
 /** `children` are more facts. */
 export function ToolSummary({ tool, children }: { tool: Summarized; children?: ReactNode }) {
+  const t = useT();
   const { timeout_seconds, max_response_chars, sunset_date } = tool;
   return (
     <>
       {tool.description && <Description text={tool.description} />}
       <Facts>
-        <Fact label="Name">
-          <CopyableId id={tool.name} label="tool name" />
+        <Fact label={t("Name")}>
+          <CopyableId id={tool.name} label={t("tool name")} />
         </Fact>
-        <Fact label="Upstream name">
+        <Fact label={t("Upstream name")}>
           <code className="text-xs">{tool.source_name}</code>
         </Fact>
-        <Fact label="Tips">{tool.tips && <span className="whitespace-pre-line">{tool.tips}</span>}</Fact>
-        <Fact label="Deprecated">{tool.deprecation_message}</Fact>
-        <Fact label="Sunset">{sunset_date && <ExactTime at={sunset_date} />}</Fact>
-        <Fact label="Timeout">{timeout_seconds && `${timeout_seconds} s`}</Fact>
-        <Fact label="Response cap">{max_response_chars && formatCount(max_response_chars, "character")}</Fact>
+        <Fact label={t("Tips")}>{tool.tips && <span className="whitespace-pre-line">{tool.tips}</span>}</Fact>
+        <Fact label={t("Deprecated")}>{tool.deprecation_message}</Fact>
+        <Fact label={t("Sunset")}>{sunset_date && <ExactTime at={sunset_date} />}</Fact>
+        <Fact label={t("Timeout")}>{timeout_seconds && `${timeout_seconds} s`}</Fact>
+        <Fact label={t("Response cap")}>
+          {max_response_chars &&
+            t("{count, plural, one {# character} other {# characters}}", { count: max_response_chars })}
+        </Fact>
         {children}
       </Facts>
     </>
@@ -37,6 +41,7 @@ export function ToolSummary({ tool, children }: { tool: Summarized; children?: R
 
 /** Not rendered as Markdown, so that it shows exactly what an agent reads. */
 function Description({ text }: { text: string }) {
+  const t = useT();
   const isLong = text.length > 400 || text.split("\n").length > 4;
   const [isUnfolded, setUnfolded] = useState(false);
   return (
@@ -51,7 +56,7 @@ function Description({ text }: { text: string }) {
           onClick={() => setUnfolded(!isUnfolded)}
           className="rounded-xs py-0.5 text-muted hover:text-text"
         >
-          {isUnfolded ? "Show less" : "Show the whole description"}
+          {isUnfolded ? t("Show less") : t("Show the whole description")}
         </button>
       )}
     </div>

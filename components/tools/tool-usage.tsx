@@ -5,10 +5,11 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { formatRate } from "@/components/catalog/signal-labels";
+import { useT } from "@/components/i18n/use-t";
 import { serviceHref } from "@/components/services/service-params";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Fact, Facts } from "@/components/ui/facts";
-import { capitalized, formatCount, formatDuration, formatNumber } from "@/components/ui/format";
+import { capitalized, formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
@@ -47,32 +48,33 @@ export function ToolUsage({ name }: { name: string }) {
 }
 
 function Reliability({ reliability, usage }: Described) {
+  const t = useT();
   const { calls_30d, success_rate_30d: rate, p50_seconds, p95_seconds, last_success_at, last_failure_at } = reliability;
   const { caller, upstream, gateway } = reliability.faults;
   return (
-    <Section title="The last 30 days">
+    <Section title={t("The last 30 days")}>
       {usage.calls === 0 ? (
-        <p className="text-muted">Nobody has called it.</p>
+        <p className="text-muted">{t("Nobody has called it.")}</p>
       ) : (
         <Facts>
-          <Fact label="Calls">
-            {formatNumber(usage.calls)}, by {formatCount(reliability.distinct_callers_30d, "member")}
+          <Fact label={t("Calls")}>
+            {t.number(usage.calls)}, by {formatCount(reliability.distinct_callers_30d, "member")}
           </Fact>
-          <Fact label="Success rate">
+          <Fact label={t("Success rate")}>
             {rate === null ? "Too few calls to tell" : `${formatRate(rate)} of ${formatCount(calls_30d, "call")}`}
             <span className="block text-muted">Only the upstream&apos;s own failures count against it.</span>
           </Fact>
-          <Fact label="Failures">
-            {formatNumber(upstream)} by the upstream, {formatNumber(caller)} by callers
-            {gateway > 0 && `, ${formatNumber(gateway)} by Toolgate`}
+          <Fact label={t("Failures")}>
+            {t.number(upstream)} by the upstream, {t.number(caller)} by callers
+            {gateway > 0 && `, ${t.number(gateway)} by Toolgate`}
           </Fact>
-          <Fact label="Duration">
+          <Fact label={t("Duration")}>
             {p50_seconds !== null &&
               p95_seconds !== null &&
-              `Half within ${formatDuration(p50_seconds * 1000)}, 95% within ${formatDuration(p95_seconds * 1000)}`}
+              `Half within ${t.duration(p50_seconds * 1000)}, 95% within ${t.duration(p95_seconds * 1000)}`}
           </Fact>
-          <Fact label="Last success">{last_success_at && <RelativeTime at={last_success_at} />}</Fact>
-          <Fact label="Last failure">{last_failure_at && <RelativeTime at={last_failure_at} />}</Fact>
+          <Fact label={t("Last success")}>{last_success_at && <RelativeTime at={last_success_at} />}</Fact>
+          <Fact label={t("Last failure")}>{last_failure_at && <RelativeTime at={last_failure_at} />}</Fact>
         </Facts>
       )}
     </Section>
@@ -80,10 +82,11 @@ function Reliability({ reliability, usage }: Described) {
 }
 
 function CommonErrors({ usage }: Described) {
+  const t = useT();
   if (usage.common_errors.length === 0) return null;
   return (
-    <Section title="Common errors">
-      <ul aria-label="Common errors" className="divide-y rounded-lg border">
+    <Section title={t("Common errors")}>
+      <ul aria-label={t("Common errors")} className="divide-y rounded-lg border">
         {usage.common_errors.map(({ code, fault, count, message }) => (
           <li key={`${code} ${fault}`} className="px-3 py-2 wrap-anywhere">
             <div className="flex flex-wrap items-baseline justify-between gap-x-4">
@@ -101,17 +104,21 @@ function CommonErrors({ usage }: Described) {
 }
 
 function Defaults({ service, defaults, default_layers }: Described) {
+  const t = useT();
   function sourceOf(name: string, json: string) {
     const layer = default_layers.findLast((one) => name in one.defaults && stringifyJson(one.defaults[name]) === json);
     return `${layer?.scope === "self" ? "Yours" : "The organization's"}, for ${layer?.tool_name ? "this tool" : service}`;
   }
   const entries = Object.entries(defaults).map(([name, value]) => [name, stringifyJson(value)] as const);
   return (
-    <Section title="Saved defaults" action={<TextLink href={serviceHref(service, "defaults")}>Edit defaults</TextLink>}>
+    <Section
+      title={t("Saved defaults")}
+      action={<TextLink href={serviceHref(service, "defaults")}>{t("Edit defaults")}</TextLink>}
+    >
       {entries.length === 0 ? (
-        <p className="text-muted">None fills your calls.</p>
+        <p className="text-muted">{t("None fills your calls.")}</p>
       ) : (
-        <ul aria-label="Saved defaults" className="divide-y rounded-lg border">
+        <ul aria-label={t("Saved defaults")} className="divide-y rounded-lg border">
           {entries.map(([name, json]) => (
             <li key={name} className="flex flex-wrap justify-between gap-x-4 px-3 py-2 wrap-anywhere">
               <span className="font-mono">
@@ -127,9 +134,12 @@ function Defaults({ service, defaults, default_layers }: Described) {
 }
 
 function Examples({ examples }: Described) {
+  const t = useT();
   return (
-    <Section title="Your latest calls">
-      {examples.length === 0 && <p className="text-muted">The log holds no arguments of a successful call of yours.</p>}
+    <Section title={t("Your latest calls")}>
+      {examples.length === 0 && (
+        <p className="text-muted">{t("The log holds no arguments of a successful call of yours.")}</p>
+      )}
       {examples.map(({ arguments: args, executed_at }, index) => (
         <div key={index} className="flex flex-col gap-1">
           <span className="text-muted">

@@ -7,6 +7,7 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
 import { FeedbackFacts } from "@/components/feedback/feedback-facts";
 import { ToolFeedback } from "@/components/feedback/tool-feedback";
+import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { RedactionSettings } from "@/components/redaction/redaction-settings";
 import { EffectBadge, ToolStanding } from "@/components/services/service-labels";
@@ -46,6 +47,7 @@ const withheldNotices = {
 };
 
 export function ToolView({ name }: { name: string }) {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const [{ tab }, setParams] = useQueryStates(toolParams);
@@ -82,8 +84,8 @@ export function ToolView({ name }: { name: string }) {
   const schema = tool && (
     <>
       <SchemaOutline shape={new SchemaShape(tool.inputSchema)} />
-      <Disclosure summary="JSON Schema">
-        <JsonBlock value={tool.inputSchema} label="input schema" />
+      <Disclosure summary={t("JSON Schema")}>
+        <JsonBlock value={tool.inputSchema} label={t("input schema")} />
       </Disclosure>
     </>
   );
@@ -112,7 +114,7 @@ export function ToolView({ name }: { name: string }) {
             <EffectBadge effect={tool.effect} />
             <ToolStanding withheld={withheld} deprecated={tool.deprecated} />
             <PriceBadge tool={priced} />
-            {asCaller.data?.reliability.flagged && <Badge tone="danger">Failing often</Badge>}
+            {asCaller.data?.reliability.flagged && <Badge tone="danger">{t("Failing often")}</Badge>}
           </>
         )
       }
@@ -121,12 +123,12 @@ export function ToolView({ name }: { name: string }) {
           {tool && <PriceButton tool={priced} />}
           {may("tool-permissions:Read") && (
             <ButtonLink href={toolAccessHref(name)} prefetch={false}>
-              Who can run this
+              {t("Who can run this")}
             </ButtonLink>
           )}
           {may("analytics:Logs") && (
             <ButtonLink href={logsHref({ tool: name })} prefetch={false}>
-              View calls
+              {t("View calls")}
             </ButtonLink>
           )}
         </>
@@ -139,15 +141,15 @@ export function ToolView({ name }: { name: string }) {
         </ToolSummary>
       )}
       <Tabs
-        label="Tool"
+        label={t("Tool")}
         value={tab === "settings" && !settings ? "run" : tab}
         onChange={(next) => void setParams({ tab: next })}
         tabs={[
-          { value: "run", label: "Run", content: runner, keepsState: true },
-          { value: "schema", label: "Schema", content: schema },
-          { value: "usage", label: "Usage", content: withheldNotice ?? <ToolUsage name={name} /> },
-          { value: "feedback", label: "Feedback", content: feedback },
-          ...(settings ? [{ value: "settings" as const, label: "Settings", content: settings }] : []),
+          { value: "run", label: t("Run"), content: runner, keepsState: true },
+          { value: "schema", label: t("Schema"), content: schema },
+          { value: "usage", label: t("Usage"), content: withheldNotice ?? <ToolUsage name={name} /> },
+          { value: "feedback", label: t("Feedback"), content: feedback },
+          ...(settings ? [{ value: "settings" as const, label: t("Settings"), content: settings }] : []),
         ]}
       />
     </Page>

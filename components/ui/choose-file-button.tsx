@@ -2,10 +2,12 @@
 
 import { Upload } from "lucide-react";
 import { useRef } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "./button";
 
 /** Sits level with the label of the field that it fills, in a positioned parent. */
 export function ChooseFileButton({ onChoose }: { onChoose: (files: File[]) => void }) {
+  const t = useT();
   const chooser = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -15,7 +17,7 @@ export function ChooseFileButton({ onChoose }: { onChoose: (files: File[]) => vo
         className="absolute -top-2 right-0"
         onClick={() => chooser.current?.click()}
       >
-        Choose a file
+        {t("Choose a file")}
       </Button>
       <input
         ref={chooser}

@@ -3,9 +3,11 @@
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "./button";
 
 export function CopyButton({ text, label }: { text: string; label: string }) {
+  const t = useT();
   const [copied, setCopied] = useState(false);
 
   async function copy() {
@@ -15,15 +17,15 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
       setTimeout(() => setCopied(false), 1500);
     } catch {
       // Browsers give the clipboard only to HTTPS and localhost pages.
-      toast.error("The browser didn't allow copying. Select the text and copy it instead.");
+      toast.error(t("The browser didn't allow copying. Select the text and copy it instead."));
     }
   }
 
   return (
     <>
-      <IconButton icon={copied ? Check : Copy} label={`Copy ${label}`} onClick={() => void copy()} />
+      <IconButton icon={copied ? Check : Copy} label={t("Copy {label}", { label })} onClick={() => void copy()} />
       <span aria-live="polite" className="sr-only">
-        {copied && "Copied"}
+        {copied && t("Copied")}
       </span>
     </>
   );

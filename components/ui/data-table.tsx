@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import Link from "next/link";
 import type { MouseEvent, ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 
 // By the table's own width, so that columns also make way for the peek panel.
 const visibility = {
@@ -38,6 +39,7 @@ export interface DataTableProps<Row> {
 }
 
 export function DataTable<Row>(props: DataTableProps<Row>) {
+  const t = useT();
   const { label, rows, rowId, rowHref, columns, openId, onOpen, selection, empty, footer } = props;
   if (rows.length === 0) return <div className="rounded-lg border">{empty}</div>;
 
@@ -71,7 +73,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
             {selection && (
               <th scope="col" className="w-8">
                 <RowCheckbox
-                  label="Select this page"
+                  label={t("Select this page")}
                   checked={rows.every(selection.has)}
                   onChange={(selected) => selection.onChange(rows, selected)}
                 />
@@ -98,7 +100,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
               {selection && (
                 <td>
                   <RowCheckbox
-                    label={`Select ${rowId(row)}`}
+                    label={t("Select {name}", { name: rowId(row) })}
                     checked={selection.has(row)}
                     onChange={(selected) => selection.onChange([row], selected)}
                   />

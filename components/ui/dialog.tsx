@@ -4,6 +4,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button, IconButton } from "./button";
 import { useReturnFocus } from "./use-return-focus";
 
@@ -17,6 +18,7 @@ interface DialogProps {
 
 /** Open while it is mounted, so its form starts afresh each time. */
 export function Dialog({ title, description, wide = false, onClose, children }: DialogProps) {
+  const t = useT();
   const returnFocus = useReturnFocus();
   return (
     <Primitive.Root open onOpenChange={onClose}>
@@ -35,7 +37,7 @@ export function Dialog({ title, description, wide = false, onClose, children }: 
             <Primitive.Description className="mt-1 mb-4 text-muted">{description}</Primitive.Description>
             {children}
             <Primitive.Close asChild>
-              <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
+              <IconButton icon={X} label={t("Close")} className="absolute top-4 right-4" />
             </Primitive.Close>
           </Primitive.Content>
         </Primitive.Overlay>
@@ -48,10 +50,11 @@ export function DialogActions({ children }: { children: ReactNode }) {
   return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>;
 }
 
-export function DialogCancel({ label = "Cancel" }: { label?: string }) {
+export function DialogCancel({ label }: { label?: string }) {
+  const t = useT();
   return (
     <Primitive.Close asChild>
-      <Button>{label}</Button>
+      <Button>{label ?? t("Cancel")}</Button>
     </Primitive.Close>
   );
 }

@@ -1,5 +1,6 @@
 import { SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "./button";
 
 interface EmptyStateProps {
@@ -25,9 +26,10 @@ export function EmptyState({ icon: Icon, title, titleAs: Title = "p", action, ch
 }
 
 export function NoMatches({ onClear }: { onClear: () => void }) {
+  const t = useT();
   return (
-    <EmptyState icon={SearchX} title="No matches" action={<Button onClick={onClear}>Clear filters</Button>}>
-      Nothing here fits these filters.
+    <EmptyState icon={SearchX} title={t("No matches")} action={<Button onClick={onClear}>{t("Clear filters")}</Button>}>
+      {t("Nothing here fits these filters.")}
     </EmptyState>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { createContext, use, useId, type ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Prose } from "./prose";
 
 interface ControlProps {
@@ -25,6 +26,7 @@ interface FieldProps {
 }
 
 export function Field({ label, hint, error, optional = false, children }: FieldProps) {
+  const t = useT();
   const id = useId();
   const note = error ?? hint;
   return (
@@ -33,7 +35,7 @@ export function Field({ label, hint, error, optional = false, children }: FieldP
         <label htmlFor={id} className="font-medium">
           {label}
         </label>
-        {optional && <span className="text-xs text-muted">Optional</span>}
+        {optional && <span className="text-xs text-muted">{t("Optional")}</span>}
       </div>
       <ControlContext value={{ id, "aria-describedby": note && `${id}-note`, "aria-invalid": error !== undefined }}>
         {children}

@@ -1,13 +1,5 @@
 const locale = "en";
 const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 1 });
-const relativeTimes = new Intl.RelativeTimeFormat(locale, { style: "narrow" });
-
-const secondsPerUnit = [
-  ["year", 365 * 86_400],
-  ["day", 86_400],
-  ["hour", 3600],
-  ["minute", 60],
-] as const;
 
 export function formatNumber(value: number): string {
   return numbers.format(value);
@@ -26,16 +18,6 @@ export function formatDuration(ms: number): string {
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${formatNumber(bytes / 1000)} kB` : `${formatNumber(bytes / 1e6)} MB`;
-}
-
-export function formatRelativeTime(at: string, nowMs: number): string {
-  const seconds = (Date.parse(at) - nowMs) / 1000;
-  const match = secondsPerUnit.find(([, size]) => Math.abs(seconds) >= size);
-  return match ? relativeTimes.format(Math.round(seconds / match[1]), match[0]) : "just now";
-}
-
-export function formatExactTime(at: string, timeZone?: string): string {
-  return new Date(at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "long", hour12: false, timeZone });
 }
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

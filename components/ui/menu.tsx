@@ -5,7 +5,7 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 
 export const menuPanelClass =
-  "z-50 max-h-(--radix-popper-available-height) w-60 animate-enter overflow-y-auto rounded-lg border bg-raised p-1 shadow-overlay outline-none";
+  "z-50 max-h-(--radix-popper-available-height) w-72 animate-enter overflow-y-auto rounded-lg border bg-raised p-1 shadow-overlay outline-none";
 export const menuItemClass =
   "flex h-8 cursor-pointer items-center gap-2 rounded-md px-2 outline-none data-highlighted:bg-hover";
 

@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "./button";
-import { formatNumber } from "./format";
 
 export function TableFooter({ summary, children }: { summary: string; children: ReactNode }) {
   return (
@@ -21,25 +21,26 @@ interface PagerProps {
 }
 
 export function Pager({ page, pageSize, total, onChange }: PagerProps) {
+  const t = useT();
   if (total <= pageSize) return null;
   const first = (page - 1) * pageSize + 1;
   const last = Math.min(page * pageSize, total);
   return (
-    <TableFooter summary={`${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(total)}`}>
+    <TableFooter summary={t("{first, number}–{last, number} of {total, number}", { first, last, total })}>
       <Button
         variant="ghost"
         icon={ChevronLeft}
-        disabledReason={page === 1 ? "This is the first page." : undefined}
+        disabledReason={page === 1 ? t("This is the first page.") : undefined}
         onClick={() => onChange(page - 1)}
       >
-        Previous
+        {t("Previous")}
       </Button>
       <Button
         variant="ghost"
-        disabledReason={last === total ? "This is the last page." : undefined}
+        disabledReason={last === total ? t("This is the last page.") : undefined}
         onClick={() => onChange(page + 1)}
       >
-        Next <ChevronRight className="size-3.5" />
+        {t("Next")} <ChevronRight className="size-3.5" />
       </Button>
     </TableFooter>
   );

@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp, Maximize2, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { ButtonLink, IconButton } from "./button";
 
 interface PeekPanelProps {
@@ -19,6 +20,7 @@ function takeFocus(panel: HTMLElement | null): void {
 }
 
 export function PeekPanel({ label, title, href, onNext, onPrevious, onClose, children }: PeekPanelProps) {
+  const t = useT();
   return (
     // The shell looks for `data-peek`, and makes room on a wide screen.
     <section
@@ -32,12 +34,12 @@ export function PeekPanel({ label, title, href, onNext, onPrevious, onClose, chi
         <h2 className="min-w-0 flex-1 truncate font-semibold">{title}</h2>
         {href && (
           <ButtonLink href={href} prefetch={false} variant="ghost" icon={Maximize2}>
-            Open
+            {t("Open")}
           </ButtonLink>
         )}
-        <IconButton icon={ChevronUp} label="Previous row (K)" aria-disabled={!onPrevious} onClick={onPrevious} />
-        <IconButton icon={ChevronDown} label="Next row (J)" aria-disabled={!onNext} onClick={onNext} />
-        <IconButton icon={X} label="Close (Esc)" onClick={onClose} />
+        <IconButton icon={ChevronUp} label={t("Previous row (K)")} aria-disabled={!onPrevious} onClick={onPrevious} />
+        <IconButton icon={ChevronDown} label={t("Next row (J)")} aria-disabled={!onNext} onClick={onNext} />
+        <IconButton icon={X} label={t("Close (Esc)")} onClick={onClose} />
       </div>
       <div className="relative flex-1 overflow-y-auto overscroll-contain p-4">
         <div className="flex flex-col gap-5">{children}</div>

@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { Input } from "./input";
 
 interface TimeFilterProps {
@@ -8,9 +9,10 @@ interface TimeFilterProps {
 
 /** In UTC, so that a shared link and an export mean the same moment to every reader. */
 export function TimeFilter({ label, value, onChange }: TimeFilterProps) {
+  const t = useT();
   return (
     <label className="flex items-center gap-2 max-sm:w-full">
-      <span className="whitespace-nowrap text-muted max-sm:w-20 max-sm:shrink-0">{label} (UTC)</span>
+      <span className="whitespace-nowrap text-muted max-sm:w-20 max-sm:shrink-0">{t("{label} (UTC)", { label })}</span>
       <Input
         type="datetime-local"
         step={1}

@@ -1,7 +1,7 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
-import { formatExactTime, formatRelativeTime } from "./format";
+import { useT } from "@/components/i18n/use-t";
 
 const tickMs = 5000;
 
@@ -12,15 +12,17 @@ function subscribeToClock(onTick: () => void): () => void {
 
 /** The reader's time zone is known only in the browser, so the server writes UTC. */
 function useExactTime(at: string): string {
+  const t = useT();
   return useSyncExternalStore(
     subscribeToClock,
-    () => formatExactTime(at),
-    () => formatExactTime(at, "UTC"),
+    () => t.exactTime(at),
+    () => t.exactTime(at, "UTC"),
   );
 }
 
 export function RelativeTime({ at }: { at: string }) {
-  const describe = () => formatRelativeTime(at, Date.now());
+  const t = useT();
+  const describe = () => t.relativeTime(at, Date.now());
   const relative = useSyncExternalStore(subscribeToClock, describe, describe);
   return (
     <time dateTime={at} title={useExactTime(at)} className="whitespace-nowrap" suppressHydrationWarning>

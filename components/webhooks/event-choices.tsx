@@ -1,6 +1,7 @@
 "use client";
 
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
@@ -22,9 +23,10 @@ export const actionFor = (event: WebhookEvent) =>
 export const chosenEvents = (values: FormValues) => values.list("events") as WebhookEvent[];
 
 export function EventChoices({ chosen, error }: { chosen: WebhookEvent[]; error?: string }) {
+  const t = useT();
   const { may } = useViewer();
   return (
-    <FieldGroup legend="Events" error={error}>
+    <FieldGroup legend={t("Events")} error={error}>
       <FormRow>
         {webhookEvents
           .filter((event) => may(actionFor(event)))

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -19,6 +20,7 @@ export const formatLabels = { slack: "Slack message", standard: "Signed JSON" };
 
 /** It starts with the events of `subject`. */
 export function WebhookDialog({ subject, onClose }: { subject: "approval" | "alert"; onClose: () => void }) {
+  const t = useT();
   const { me } = useViewer();
   const create = useMutation(useTRPC().create_webhook.mutationOptions());
   const { fields, general } = formErrorsOf(create.error, ["name", "url", "events"]);
@@ -26,15 +28,15 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
     const { name, secret, warnings } = create.data;
     return (
       <ResultDialog
-        title={`Added ${name}`}
+        title={t("Added {name}", { name })}
         description={
           secret
-            ? "Verify its messages with this secret and a Standard Webhooks library. It is shown only now."
-            : "Send it a test from its details."
+            ? t("Verify its messages with this secret and a Standard Webhooks library. It is shown only now.")
+            : t("Send it a test from its details.")
         }
         onClose={onClose}
       >
-        {secret && <CodeBlock code={secret} label="signing secret" />}
+        {secret && <CodeBlock code={secret} label={t("signing secret")} />}
         {warnings.map((warning) => (
           <Notice key={warning} tone="warning">
             {warning}
@@ -45,9 +47,9 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
   }
   return (
     <FormDialog
-      title="Add a webhook"
-      description="It is told of the events that you choose, each with a link. It never gets a call's arguments."
-      submitLabel="Add webhook"
+      title={t("Add a webhook")}
+      description={t("It is told of the events that you choose, each with a link. It never gets a call's arguments.")}
+      submitLabel={t("Add webhook")}
       wide
       pending={create.isPending}
       error={general}
@@ -62,11 +64,11 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
       }
       onClose={onClose}
     >
-      <NameField placeholder="Finance channel" error={fields.name} />
-      <Field label="Address" hint="Kept as a secret. Only its host is shown again." error={fields.url}>
+      <NameField placeholder={t("Finance channel")} error={fields.name} />
+      <Field label={t("Address")} hint={t("Kept as a secret. Only its host is shown again.")} error={fields.url}>
         <Input name="url" required placeholder="https://hooks.slack.com/services/…" />
       </Field>
-      <FieldGroup legend="Format">
+      <FieldGroup legend={t("Format")}>
         <FormRow>
           <Choice
             card
@@ -74,7 +76,7 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
             name="format"
             value="slack"
             label={formatLabels.slack}
-            hint="For a channel's incoming webhook."
+            hint={t("For a channel's incoming webhook.")}
             defaultChecked
           />
           <Choice
@@ -83,12 +85,14 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
             name="format"
             value="standard"
             label={formatLabels.standard}
-            hint="For a program of your own."
+            hint={t("For a program of your own.")}
           />
         </FormRow>
       </FieldGroup>
       <EventChoices chosen={webhookEvents.filter((event) => event.startsWith(subject))} error={fields.events} />
-      {me.is_operator && <Choice type="checkbox" name="allow_private_network" label="It is on a private network" />}
+      {me.is_operator && (
+        <Choice type="checkbox" name="allow_private_network" label={t("It is on a private network")} />
+      )}
     </FormDialog>
   );
 }

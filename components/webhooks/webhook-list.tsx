@@ -9,6 +9,8 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -27,43 +29,45 @@ import { formatLabels } from "./webhook-dialog";
 type Webhook = Outputs["list_webhooks"]["webhooks"][number];
 
 function LastOutcome({ last_attempt_at, last_failure }: Webhook) {
-  if (!last_attempt_at) return <Badge>None yet</Badge>;
+  const t = useT();
+  if (!last_attempt_at) return <Badge>{t("None yet")}</Badge>;
   return (
     <Badge dot tone={last_failure ? "danger" : "success"}>
-      {last_failure ? "Failed" : "Delivered"}
+      {last_failure ? t("Failed") : t("Delivered")}
     </Badge>
   );
 }
 
 const listEvents = ({ events }: Webhook) => events.map((event) => eventLabels[event]).join(", ");
 
-const columns: Column<Webhook>[] = [
-  { header: "Name", cell: (webhook) => <span className="font-medium">{webhook.name}</span> },
-  { header: "Host", show: "medium", muted: true, cell: (webhook) => webhook.origin },
-  { header: "Events", show: "wide", muted: true, cell: listEvents },
-  { header: "Last message", width: "w-32", cell: LastOutcome },
+const columns = (t: Translate): Column<Webhook>[] => [
+  { header: t("Name"), cell: (webhook) => <span className="font-medium">{webhook.name}</span> },
+  { header: t("Host"), show: "medium", muted: true, cell: (webhook) => webhook.origin },
+  { header: t("Events"), show: "wide", muted: true, cell: listEvents },
+  { header: t("Last message"), width: "w-32", cell: LastOutcome },
 ];
 
 export function WebhookList({ onCreate }: { onCreate?: () => void }) {
+  const t = useT();
   const list = useQuery(useTRPC().list_webhooks.queryOptions({}));
   return (
     <QueryView query={list}>
       {({ webhooks }) => (
         <PeekTable
-          label="Webhooks"
+          label={t("Webhooks")}
           rows={webhooks}
           rowId={(webhook) => webhook.webhook_id}
-          columns={columns}
+          columns={columns(t)}
           empty={
             <EmptyState
               icon={WebhookIcon}
-              title="No webhooks"
-              action={onCreate && <Button onClick={onCreate}>Add the first webhook</Button>}
+              title={t("No webhooks")}
+              action={onCreate && <Button onClick={onCreate}>{t("Add the first webhook")}</Button>}
             >
-              Tell a Slack channel or a program when a call waits for approval, or an alert is raised.
+              {t("Tell a Slack channel or a program when a call waits for approval, or an alert is raised.")}
             </EmptyState>
           }
-          peekLabel="Webhook details"
+          peekLabel={t("Webhook details")}
           peek={(_id, webhook) => webhook && { title: webhook.name, content: <WebhookPeek webhook={webhook} /> }}
         />
       )}
@@ -72,6 +76,7 @@ export function WebhookList({ onCreate }: { onCreate?: () => void }) {
 }
 
 function WebhookPeek({ webhook }: { webhook: Webhook }) {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const [isDeleting, setDeleting] = useState(false);
@@ -80,45 +85,47 @@ function WebhookPeek({ webhook }: { webhook: Webhook }) {
   const test = useMutation(
     trpc.test_webhook.mutationOptions({
       onSuccess({ delivered }) {
-        if (delivered) toast("The test was delivered.");
-        else toast.error("The test failed.");
+        if (delivered) toast(t("The test was delivered."));
+        else toast.error(t("The test failed."));
       },
       onError: toastFailure,
     }),
   );
-  const remove = useMutation(trpc.delete_webhook.mutationOptions({ onSuccess: () => void toast(`Deleted ${name}.`) }));
+  const remove = useMutation(
+    trpc.delete_webhook.mutationOptions({ onSuccess: () => void toast(t("Deleted {name}.", { name })) }),
+  );
   return (
     <>
       {last_failure && (
-        <Notice tone="danger" title="Its last message failed">
+        <Notice tone="danger" title={t("Its last message failed")}>
           {last_failure}
         </Notice>
       )}
       <Facts>
-        <Fact label="Host">{webhook.origin}</Fact>
-        <Fact label="Format">{formatLabels[webhook.format]}</Fact>
-        <Fact label="Events">{listEvents(webhook)}</Fact>
-        <Fact label="Last message">
+        <Fact label={t("Host")}>{webhook.origin}</Fact>
+        <Fact label={t("Format")}>{formatLabels[webhook.format]}</Fact>
+        <Fact label={t("Events")}>{listEvents(webhook)}</Fact>
+        <Fact label={t("Last message")}>
           <LastOutcome {...webhook} /> {last_attempt_at && <RelativeTime at={last_attempt_at} />}
         </Fact>
       </Facts>
       {webhook.events.every((event) => may(actionFor(event))) && (
         <Toolbar>
           <Button pending={test.isPending} onClick={() => test.mutate({ webhook_id })}>
-            Send a test
+            {t("Send a test")}
           </Button>
-          <Button onClick={() => setEditing(true)}>Edit</Button>
+          <Button onClick={() => setEditing(true)}>{t("Edit")}</Button>
           <Button variant="caution" onClick={() => setDeleting(true)}>
-            Delete webhook
+            {t("Delete webhook")}
           </Button>
         </Toolbar>
       )}
       {isEditing && <EditWebhookDialog webhook={webhook} onClose={() => setEditing(false)} />}
       {isDeleting && (
         <ConfirmDialog
-          title={`Delete ${name}?`}
-          consequence="It gets no more messages. Approvals and alerts still show in the dashboard."
-          confirmLabel="Delete webhook"
+          title={t("Delete {name}?", { name })}
+          consequence={t("It gets no more messages. Approvals and alerts still show in the dashboard.")}
+          confirmLabel={t("Delete webhook")}
           pending={remove.isPending}
           error={failureMessageOf(remove.error)}
           onConfirm={() => remove.mutate({ webhook_id })}

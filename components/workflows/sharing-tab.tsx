@@ -6,6 +6,8 @@ import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
@@ -17,16 +19,19 @@ import { visibilities, type Visibility } from "@/server/core/workflows/workflow"
 import { StepNumber } from "./workflow-labels";
 import type { Workflow } from "./workflow-params";
 
-const audiencesOf = (organization: string): Record<Visibility, { label: string; hint: string; done: string }> => ({
-  private: { label: "Private", hint: "Only its author, not even admins.", done: "It is private now." },
+const audiencesOf = (
+  t: Translate,
+  organization: string,
+): Record<Visibility, { label: string; hint: string; done: string }> => ({
+  private: { label: t("Private"), hint: t("Only its author, not even admins."), done: "It is private now." },
   internal: {
-    label: `Everyone in ${organization}`,
-    hint: "They can read and run it. Admins can edit it.",
+    label: t("Everyone in {organization}", { organization }),
+    hint: t("They can read and run it. Admins can edit it."),
     done: `Shared with ${organization}.`,
   },
   public: {
-    label: "Everyone on this instance",
-    hint: "Other organizations can read its steps and defaults, and run it on their own tools.",
+    label: t("Everyone on this instance"),
+    hint: t("Other organizations can read its steps and defaults, and run it on their own tools."),
     done: "It is public now.",
   },
 });
@@ -38,11 +43,12 @@ const reaches = {
 } as const;
 
 export function SharingTab({ workflow }: { workflow: Workflow }) {
+  const t = useT();
   const { workflow_id } = workflow;
   const client = useTRPCClient();
   const check = useQuery(useTRPC().check_workflow_sharing.queryOptions({ workflow_id }));
   const [chosen, setChosen] = useState<Visibility>();
-  const audiences = audiencesOf(workflow.org_name);
+  const audiences = audiencesOf(t, workflow.org_name);
   const isChanged = chosen !== undefined && chosen !== workflow.visibility;
   const isUnusable = isChanged && chosen !== "private" && check.data?.can_share === false;
   const share = useMutation({
@@ -60,7 +66,7 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-[20rem_1fr]">
       <div className="flex flex-col gap-3 lg:pt-1.5">
-        <FieldGroup legend="Who has it">
+        <FieldGroup legend={t("Who has it")}>
           {visibilities.map((visibility) => (
             <Choice
               key={visibility}
@@ -75,7 +81,9 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
             />
           ))}
         </FieldGroup>
-        {isUnusable && <Notice tone="warning">No other member can run all of it, until an admin grants access.</Notice>}
+        {isUnusable && (
+          <Notice tone="warning">{t("No other member can run all of it, until an admin grants access.")}</Notice>
+        )}
         {share.error && <Notice tone="danger">{failureMessageOf(share.error)}</Notice>}
         <Button
           variant="primary"
@@ -84,11 +92,11 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
           disabledReason={isChanged ? undefined : whyNot}
           onClick={() => chosen && share.mutate(chosen)}
         >
-          {isUnusable ? "Share anyway" : "Save sharing"}
+          {isUnusable ? t("Share anyway") : t("Save sharing")}
         </Button>
       </div>
-      <Section title="Who can run each step">
-        <p className="text-muted">Others run it with their own rights and accounts, never with its author's.</p>
+      <Section title={t("Who can run each step")}>
+        <p className="text-muted">{t("Others run it with their own rights and accounts, never with its author's.")}</p>
         <QueryView query={check}>
           {({ steps, warnings }) => (
             <>
@@ -97,7 +105,7 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
                   {warning}
                 </Notice>
               ))}
-              <ol aria-label="Who can run each step" className="divide-y rounded-lg border">
+              <ol aria-label={t("Who can run each step")} className="divide-y rounded-lg border">
                 {steps.map(({ step, who_can_run, summary }, index) => (
                   <li key={index} className="flex gap-2.5 p-3">
                     {step !== null && <StepNumber number={step} />}

@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import { accountLabel } from "@/components/connections/connection-labels";
+import { useT } from "@/components/i18n/use-t";
 import { toolHref } from "@/components/tools/tool-params";
 import { TextLink } from "@/components/ui/text-link";
 import { VisibleText } from "@/components/ui/visible-text";
@@ -53,6 +54,7 @@ export function ValueList({ values }: { values: JsonObject }) {
 
 /** What a run does, to read. */
 export function WorkflowOutline({ workflow: { steps, instructions, allowed_tools = [] } }: { workflow: Workflow }) {
+  const t = useT();
   if (instructions !== undefined) {
     return (
       <div className="divide-y rounded-lg border">
@@ -60,7 +62,7 @@ export function WorkflowOutline({ workflow: { steps, instructions, allowed_tools
           <VisibleText text={instructions} />
         </p>
         <p className="flex flex-wrap items-baseline gap-x-3 gap-y-1.5 px-4 py-3">
-          <span className="text-muted">The model may use</span>
+          <span className="text-muted">{t("The model may use")}</span>
           {allowed_tools.map((name) => (
             <ToolLink key={name} name={name} />
           ))}
@@ -69,7 +71,7 @@ export function WorkflowOutline({ workflow: { steps, instructions, allowed_tools
     );
   }
   return (
-    <ol aria-label="Steps" className="divide-y rounded-lg border">
+    <ol aria-label={t("Steps")} className="divide-y rounded-lg border">
       {steps.map((step, index) => (
         <li key={index} className="flex gap-2.5 p-3">
           <StepNumber number={index + 1} />

@@ -9,6 +9,7 @@ import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { VisibilityBadge } from "@/components/skills/sharing/visibility-badge";
 import { Button, ButtonLink, IconButton } from "@/components/ui/button";
@@ -39,21 +40,22 @@ export function WorkflowView({ id }: { id: string }) {
 }
 
 function WorkflowPage({ workflow }: { workflow: Workflow }) {
+  const t = useT();
   const { workflow_id: id, access } = workflow;
   const [{ tab }, setParams] = useQueryStates({ ...workflowParams, ...runListParams });
   const [dialog, setDialog] = useState<"run" | "delete">();
   const close = () => setDialog(undefined);
   const tabs = [
-    { value: "overview", label: "Overview", content: <Overview workflow={workflow} /> },
-    { value: "runs", label: "Runs", content: <RunList workflowId={id} /> },
-    { value: "schedule", label: "Schedule", content: <ScheduleTab workflow={workflow} /> },
-    { value: "sharing", label: "Sharing", content: <SharingTab workflow={workflow} /> },
+    { value: "overview", label: t("Overview"), content: <Overview workflow={workflow} /> },
+    { value: "runs", label: t("Runs"), content: <RunList workflowId={id} /> },
+    { value: "schedule", label: t("Schedule"), content: <ScheduleTab workflow={workflow} /> },
+    { value: "sharing", label: t("Sharing"), content: <SharingTab workflow={workflow} /> },
   ] as const;
   const isShown = { overview: true, runs: true, schedule: workflow.owner !== null, sharing: access !== "run" };
   return (
     <Page
       title={workflow.name}
-      parent={{ href: "/workflows", label: "Workflows" }}
+      parent={{ href: "/workflows", label: t("Workflows") }}
       description={workflow.description}
       badges={
         <>
@@ -64,18 +66,23 @@ function WorkflowPage({ workflow }: { workflow: Workflow }) {
       actions={
         <>
           {access !== "run" && (
-            <IconButton icon={Trash2} label="Delete workflow" className="mt-0.5" onClick={() => setDialog("delete")} />
+            <IconButton
+              icon={Trash2}
+              label={t("Delete workflow")}
+              className="mt-0.5"
+              onClick={() => setDialog("delete")}
+            />
           )}
           <ButtonLink icon={Copy} href={`/workflows/new?copy=${id}`} prefetch={false}>
-            Make a copy
+            {t("Make a copy")}
           </ButtonLink>
           {access !== "run" && (
             <ButtonLink icon={Pencil} href={`${workflowHref(id)}/edit`} prefetch={false}>
-              Edit
+              {t("Edit")}
             </ButtonLink>
           )}
           <Button variant="primary" icon={Play} onClick={() => setDialog("run")}>
-            Run
+            {t("Run")}
           </Button>
         </>
       }
@@ -83,7 +90,7 @@ function WorkflowPage({ workflow }: { workflow: Workflow }) {
       <UnreadableParams params={{ ...workflowParams, ...runListParams }} />
       {workflow.execution_mode === "instructions" && <ModelNotice />}
       <Tabs
-        label="Workflow"
+        label={t("Workflow")}
         value={isShown[tab] ? tab : "overview"}
         tabs={tabs.filter(({ value }) => isShown[value])}
         onChange={(next) => void setParams({ tab: next, status: null, page: null })}
@@ -95,6 +102,7 @@ function WorkflowPage({ workflow }: { workflow: Workflow }) {
 }
 
 function Overview({ workflow }: { workflow: Workflow }) {
+  const t = useT();
   const { publicUrl } = useViewer();
   const inputs = allInputsOf(workflow);
   const blanks = Object.fromEntries(inputs.filter(({ required }) => required).map(({ name }) => [name, "…"]));
@@ -105,16 +113,16 @@ function Overview({ workflow }: { workflow: Workflow }) {
   ].join(" \\\n  ");
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-[1fr_20rem]">
-      <Section title={workflow.execution_mode === "template" ? "Steps" : "Instructions"}>
+      <Section title={workflow.execution_mode === "template" ? t("Steps") : t("Instructions")}>
         <WorkflowOutline workflow={workflow} />
-        <Disclosure summary="Run it from an agent or a script">
-          <CodeBlock label="the prompt" code={`Call execute_workflow with workflow_id ${workflow.workflow_id}.`} />
-          <CodeBlock label="the command" code={command} />
+        <Disclosure summary={t("Run it from an agent or a script")}>
+          <CodeBlock label={t("the prompt")} code={`Call execute_workflow with workflow_id ${workflow.workflow_id}.`} />
+          <CodeBlock label={t("the command")} code={command} />
         </Disclosure>
       </Section>
       <div className="flex flex-col gap-4">
-        <Section title="Inputs">
-          {inputs.length === 0 && <p className="text-muted">It takes none.</p>}
+        <Section title={t("Inputs")}>
+          {inputs.length === 0 && <p className="text-muted">{t("It takes none.")}</p>}
           {inputs.map(({ name, type = "any", required, description, default: fallback }) => (
             <p key={name} className="wrap-anywhere">
               <code className="text-xs font-medium">{name}</code>{" "}
@@ -126,16 +134,16 @@ function Overview({ workflow }: { workflow: Workflow }) {
             </p>
           ))}
         </Section>
-        <Section title="About">
+        <Section title={t("About")}>
           <Facts>
-            <Fact label="Author">{workflow.owner?.name ?? workflow.org_name}</Fact>
-            <Fact label="Changed">
+            <Fact label={t("Author")}>{workflow.owner?.name ?? workflow.org_name}</Fact>
+            <Fact label={t("Changed")}>
               <RelativeTime at={workflow.updated_at} />, version {workflow.version}
             </Fact>
-            <Fact label="Next run">{workflow.next_run_at && <RelativeTime at={workflow.next_run_at} />}</Fact>
-            <Fact label="Tags">{workflow.tags.join(", ") || null}</Fact>
+            <Fact label={t("Next run")}>{workflow.next_run_at && <RelativeTime at={workflow.next_run_at} />}</Fact>
+            <Fact label={t("Tags")}>{workflow.tags.join(", ") || null}</Fact>
             <Fact label="ID">
-              <CopyableId id={workflow.workflow_id} label="the workflow's ID" />
+              <CopyableId id={workflow.workflow_id} label={t("the workflow's ID")} />
             </Fact>
           </Facts>
         </Section>
@@ -145,21 +153,24 @@ function Overview({ workflow }: { workflow: Workflow }) {
 }
 
 function DeleteDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
+  const t = useT();
   const router = useRouter();
   const remove = useMutation(
     useTRPC().delete_workflow.mutationOptions({
       meta: { skipRefresh: true },
       onSuccess() {
-        toast(`Deleted ${workflow.name}.`);
+        toast(t("Deleted {name}.", { name: workflow.name }));
         router.replace("/workflows");
       },
     }),
   );
   return (
     <ConfirmDialog
-      title={`Delete ${workflow.name}?`}
-      consequence="It goes for everyone who has it, and so does its schedule. Runs that have started go on, and past runs are kept. This can't be undone."
-      confirmLabel="Delete workflow"
+      title={t("Delete {name}?", { name: workflow.name })}
+      consequence={t(
+        "It goes for everyone who has it, and so does its schedule. Runs that have started go on, and past runs are kept. This can't be undone.",
+      )}
+      confirmLabel={t("Delete workflow")}
       pending={remove.isPending || remove.isSuccess}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ workflow_id: workflow.workflow_id })}

@@ -7,6 +7,8 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { VisibilityBadge } from "@/components/skills/sharing/visibility-badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -48,21 +50,26 @@ function NextRun({ schedule_state, schedule_cron, schedule_timezone, next_run_at
   );
 }
 
-const columns: Column<WorkflowRow>[] = [
+const columns = (t: Translate): Column<WorkflowRow>[] => [
   {
-    header: "Name",
+    header: t("Name"),
     cell: ({ name, description }) => (
       <span className="font-medium" title={description || undefined}>
         {name}
       </span>
     ),
   },
-  { header: "Mode", width: "w-26", show: "wide", muted: true, cell: describeMode },
-  { header: "Author", width: "w-32", show: "wide", muted: true, cell: (row) => row.owner?.name ?? row.org_name },
-  { header: "Sharing", width: "w-28", show: "medium", cell: (row) => <VisibilityBadge visibility={row.visibility} /> },
-  { header: "Schedule", width: "w-38", show: "medium", cell: (row) => <NextRun {...row} /> },
+  { header: t("Mode"), width: "w-26", show: "wide", muted: true, cell: describeMode },
+  { header: t("Author"), width: "w-32", show: "wide", muted: true, cell: (row) => row.owner?.name ?? row.org_name },
   {
-    header: "Your last run",
+    header: t("Sharing"),
+    width: "w-28",
+    show: "medium",
+    cell: (row) => <VisibilityBadge visibility={row.visibility} />,
+  },
+  { header: t("Schedule"), width: "w-38", show: "medium", cell: (row) => <NextRun {...row} /> },
+  {
+    header: t("Your last run"),
     width: "w-28 @3xl:w-42",
     muted: true,
     cell: ({ last_run: run }) =>
@@ -78,25 +85,26 @@ const columns: Column<WorkflowRow>[] = [
 ];
 
 export function WorkflowsView() {
+  const t = useT();
   const [{ tab }, setParams] = useQueryStates(workflowListParams);
   return (
     <Page
-      title="Workflows"
-      description="Calls that worked once, saved for your team to rerun and schedule."
+      title={t("Workflows")}
+      description={t("Calls that worked once, saved for your team to rerun and schedule.")}
       actions={
         <ButtonLink variant="primary" icon={Plus} href="/workflows/new">
-          Create workflow
+          {t("Create workflow")}
         </ButtonLink>
       }
     >
       <UnreadableParams params={{ ...workflowListParams, ...runListParams }} />
       <Tabs
-        label="Workflows"
+        label={t("Workflows")}
         value={tab}
         onChange={(next) => void setParams({ tab: next, page: null })}
         tabs={[
-          { value: "workflows", label: "Workflows", content: <WorkflowList /> },
-          { value: "runs", label: "Runs", content: <RunList /> },
+          { value: "workflows", label: t("Workflows"), content: <WorkflowList /> },
+          { value: "runs", label: t("Runs"), content: <RunList /> },
         ]}
       />
     </Page>
@@ -104,6 +112,7 @@ export function WorkflowsView() {
 }
 
 function WorkflowList() {
+  const t = useT();
   const router = useRouter();
   const seesLog = useViewer().may("analytics:Logs");
   const [params, setParams] = useQueryStates(workflowListParams);
@@ -113,27 +122,29 @@ function WorkflowList() {
   const none = (
     <EmptyState
       icon={Workflow}
-      title="No workflows yet"
+      title={t("No workflows yet")}
       action={
         <div className="flex flex-wrap justify-center gap-2">
-          <ButtonLink href="/workflows/new">Build the first one</ButtonLink>
-          {seesLog && <ButtonLink href="/logs?kind=tools">Pick calls from the log</ButtonLink>}
+          <ButtonLink href="/workflows/new">{t("Build the first one")}</ButtonLink>
+          {seesLog && <ButtonLink href="/logs?kind=tools">{t("Pick calls from the log")}</ButtonLink>}
         </div>
       }
     >
-      Chain a few tool calls, and run them from here, from an agent or on a schedule. Each step follows your rules.
+      {t(
+        "Chain a few tool calls, and run them from here, from an agent or on a schedule. Each step follows your rules.",
+      )}
     </EmptyState>
   );
   return (
     <>
       <Toolbar>
         <SearchInput
-          label="Search workflows"
+          label={t("Search workflows")}
           value={params.q}
           onChange={(q) => void setParams({ q, page: null }, { history: "replace" })}
         />
         <FilterSelect
-          label="Source"
+          label={t("Source")}
           value={params.scope}
           options={scopes}
           onChange={(scope) => void setParams({ scope, page: null })}
@@ -142,12 +153,12 @@ function WorkflowList() {
       <QueryView query={list}>
         {({ workflows, total }) => (
           <DataTable
-            label="Workflows"
+            label={t("Workflows")}
             rows={workflows}
             rowId={(row) => row.workflow_id}
             rowHref={(row) => workflowHref(row.workflow_id)}
             onOpen={(row) => router.push(workflowHref(row.workflow_id))}
-            columns={columns}
+            columns={columns(t)}
             empty={isFiltered || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : none}
             footer={<UrlPager total={total} />}
           />

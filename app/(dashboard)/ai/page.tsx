@@ -1,9 +1,11 @@
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { AiView } from "@/components/ai/ai-view";
+import { msg } from "@/components/i18n/message";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
-export const metadata = { title: "Hosted AI" };
+export const generateMetadata = titled(msg("Hosted AI"));
 
 export default async function AiPage() {
   const me = await requireMe();

@@ -1,5 +1,6 @@
 import { createLoader, parseAsString } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import {
   approvalListInput,
@@ -8,9 +9,10 @@ import {
   runIdOfPeek,
 } from "@/components/approvals/approval-params";
 import { ApprovalsView } from "@/components/approvals/approvals-view";
+import { msg } from "@/components/i18n/message";
 import { runInput } from "@/components/workflows/workflow-params";
 
-export const metadata = { title: "Approvals" };
+export const generateMetadata = titled(msg("Approvals"));
 
 export default async function ApprovalsPage({ searchParams }: PageProps<"/approvals">) {
   await requireMe();

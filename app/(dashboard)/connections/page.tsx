@@ -1,12 +1,14 @@
 import { cookies } from "next/headers";
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { connectionParams, everyoneInput, galleryInput } from "@/components/connections/connection-params";
 import { ConnectionsView } from "@/components/connections/connections-view";
+import { msg } from "@/components/i18n/message";
 import { runningGateway } from "@/server/interfaces/dashboard/gateway-handle";
 
-export const metadata = { title: "Connections" };
+export const generateMetadata = titled(msg("Connections"));
 
 export default async function ConnectionsPage({ searchParams }: PageProps<"/connections">) {
   const me = await requireMe();

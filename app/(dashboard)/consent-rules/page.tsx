@@ -1,12 +1,14 @@
 import { createLoader, parseAsString } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { pageInput } from "@/components/api/paging";
 import { consentParams } from "@/components/consent/consent-params";
 import { ConsentView } from "@/components/consent/consent-view";
+import { msg } from "@/components/i18n/message";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
-export const metadata = { title: "Consent rules" };
+export const generateMetadata = titled(msg("Consent rules"));
 
 export default async function ConsentRulesPage({ searchParams }: PageProps<"/consent-rules">) {
   const me = await requireMe();

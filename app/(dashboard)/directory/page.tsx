@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { apiListInput, directoryParams, registryInput } from "@/components/directory/directory-params";
 import { DirectoryView } from "@/components/directory/directory-view";
+import { msg } from "@/components/i18n/message";
 
-export const metadata = { title: "Directory" };
+export const generateMetadata = titled(msg("Directory"));
 
 /** After this the page is sent without a public list's entries, and the browser waits for them. */
 const patienceMs = 1500;

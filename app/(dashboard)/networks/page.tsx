@@ -1,9 +1,11 @@
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { NetworksView } from "@/components/networks/networks-view";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
-export const metadata = { title: "Private networks" };
+export const generateMetadata = titled(msg("Private networks"));
 
 export default async function NetworksPage() {
   const me = await requireMe();

@@ -1,11 +1,13 @@
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { missesInput, searchQualityParams } from "@/components/search/search-quality-params";
 import { SearchQualityView } from "@/components/search/search-quality-view";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
-export const metadata = { title: "Search quality" };
+export const generateMetadata = titled(msg("Search quality"));
 
 export default async function SearchQualityPage({ searchParams }: PageProps<"/search">) {
   const me = await requireMe();

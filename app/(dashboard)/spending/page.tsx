@@ -1,11 +1,13 @@
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { pageInput } from "@/components/api/paging";
+import { msg } from "@/components/i18n/message";
 import { ledgerInput, spendingParams, spendInput, tabOf, walletsInput } from "@/components/spending/spending-params";
 import { SpendingView } from "@/components/spending/spending-view";
 
-export const metadata = { title: "Spending" };
+export const generateMetadata = titled(msg("Spending"));
 
 export default async function SpendingPage({ searchParams }: PageProps<"/spending">) {
   const me = await requireMe();

@@ -1,8 +1,10 @@
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { UsageView } from "@/components/plans/usage-view";
 
-export const metadata = { title: "Usage and plan" };
+export const generateMetadata = titled(msg("Usage and plan"));
 
 export default async function UsagePage() {
   await requireMe();

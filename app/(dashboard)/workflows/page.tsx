@@ -1,6 +1,8 @@
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import {
   runListInput,
   runListParams,
@@ -9,7 +11,7 @@ import {
 } from "@/components/workflows/workflow-params";
 import { WorkflowsView } from "@/components/workflows/workflows-view";
 
-export const metadata = { title: "Workflows" };
+export const generateMetadata = titled(msg("Workflows"));
 
 export default async function WorkflowsPage({ searchParams }: PageProps<"/workflows">) {
   const me = await requireMe();

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useTRPC } from "@/components/api/trpc";
 import { TextDiff } from "@/components/diff/text-diff";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { draftsOf, type Draft } from "../drafts";
@@ -22,6 +23,7 @@ interface ConflictProps {
 
 /** Someone changed a file under its draft. The draft stays until its author has chosen. */
 export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
+  const t = useT();
   const { skillId } = useWorkspace();
   const drafts = draftsOf(skillId);
   const revisions = useQuery(useTRPC().list_skill_revisions.queryOptions(revisionListInput(skillId, 1))).data
@@ -41,14 +43,14 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
           variant="primary"
           onClick={() => drafts.set(path, { text: merged, base: { text: theirs, sha256: current.sha256 } })}
         >
-          Merge into my draft
+          {t("Merge into my draft")}
         </Button>
       )}
       <Button onClick={() => onOverwrite(current?.sha256 ?? "none")}>
-        {current ? "Overwrite with mine" : "Save as a new file"}
+        {current ? t("Overwrite with mine") : t("Save as a new file")}
       </Button>
       <Button variant="caution" onClick={() => drafts.discard(path)}>
-        Discard mine
+        {t("Discard mine")}
       </Button>
     </div>
   );
@@ -59,7 +61,7 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
         title={
           current
             ? `${author} changed this file while you were editing it`
-            : "This file was moved or deleted while you were editing it"
+            : t("This file was moved or deleted while you were editing it")
         }
         action={choices}
       >
@@ -68,7 +70,7 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
           merged === undefined &&
           " It can't be merged with their change, which stays in the history if you overwrite it."}
       </Notice>
-      {theirs !== null && <TextDiff label="Their change" before={draft.base.text} after={theirs} />}
+      {theirs !== null && <TextDiff label={t("Their change")} before={draft.base.text} after={theirs} />}
     </div>
   );
 }

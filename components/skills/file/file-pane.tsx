@@ -7,10 +7,10 @@ import { failureOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink, IconButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
-import { formatBytes } from "@/components/ui/format";
 import { draftsOf, useDrafts } from "../drafts";
 import { isImage, nameOf, skillFile } from "../paths";
 import { rawFileUrl } from "../skill-params";
@@ -22,6 +22,7 @@ import { TextView, ViewSwitch } from "./text-view";
 import { useSave } from "./use-save";
 
 export function FilePane({ path }: { path: string }) {
+  const t = useT();
   const { skillId, canEdit, openFile } = useWorkspace();
   const query = useQuery(useTRPC().read_skill_file.queryOptions({ skill_id: skillId, path }));
   const draft = useDrafts(skillId).get(path);
@@ -46,10 +47,10 @@ export function FilePane({ path }: { path: string }) {
             variant={draft ? "primary" : "ghost"}
             className="h-7! min-w-16"
             pending={save.isPending && draft !== undefined}
-            disabledReason={hasConflict ? "Settle the conflict first." : undefined}
+            disabledReason={hasConflict ? t("Settle the conflict first.") : undefined}
             onClick={() => draft && save.mutate(undefined)}
           >
-            {draft ? "Save" : "Saved"}
+            {draft ? t("Save") : t("Saved")}
           </Button>
         )}
       </div>
@@ -63,10 +64,10 @@ export function FilePane({ path }: { path: string }) {
       ) : isMissing ? (
         <EmptyState
           icon={FileX}
-          title="No such file"
+          title={t("No such file")}
           action={<Button onClick={() => openFile(skillFile)}>Open {skillFile}</Button>}
         >
-          It may have been moved or deleted.
+          {t("It may have been moved or deleted.")}
         </EmptyState>
       ) : (
         <QueryView query={query}>{(other) => <UneditableFile file={other} />}</QueryView>
@@ -77,30 +78,33 @@ export function FilePane({ path }: { path: string }) {
 }
 
 function DownloadLink({ file, ...look }: { file: SkillFile; variant?: "ghost"; className?: string }) {
+  const t = useT();
   const href = rawFileUrl(file.skill_id, file.path, file.sha256);
   return (
     <ButtonLink {...look} icon={Download} href={href} download={nameOf(file.path)} prefetch={false}>
-      Download file
+      {t("Download file")}
     </ButtonLink>
   );
 }
 
 function UneditableFile({ file }: { file: SkillFile }) {
+  const t = useT();
   if (isImage(file.path)) return <ImageView src={rawFileUrl(file.skill_id, file.path, file.sha256)} path={file.path} />;
   return (
     <div className="flex-1">
       <EmptyState
         icon={FileQuestion}
-        title={file.is_binary ? "This file isn't UTF-8 text" : "This file is too large to edit here"}
+        title={file.is_binary ? t("This file isn't UTF-8 text") : t("This file is too large to edit here")}
         action={<DownloadLink file={file} />}
       >
-        Download it to see it. To change it, upload a file of the same name.
+        {t("Download it to see it. To change it, upload a file of the same name.")}
       </EmptyState>
     </div>
   );
 }
 
 function FileFacts({ file }: { file: SkillFile }) {
+  const t = useT();
   const { canEdit, scope } = useWorkspace();
   const { skill_id, path, executable } = file;
   const setExecutable = useMutation(
@@ -109,8 +113,8 @@ function FileFacts({ file }: { file: SkillFile }) {
   const small = "h-6! px-1.5! text-xs font-normal";
   return (
     <div className="flex h-8 shrink-0 items-center gap-2 border-t pr-2 pl-4 text-xs text-muted">
-      <span className="flex-1 whitespace-nowrap tabular-nums">{formatBytes(file.size)}</span>
-      {canEdit && !file.is_binary && <span className="@max-xl:hidden">Esc, then Tab, leaves the editor</span>}
+      <span className="flex-1 whitespace-nowrap tabular-nums">{t.bytes(file.size)}</span>
+      {canEdit && !file.is_binary && <span className="@max-xl:hidden">{t("Esc, then Tab, leaves the editor")}</span>}
       {canEdit ? (
         <label className="flex cursor-pointer items-center gap-1.5 px-1.5 hover:text-text">
           <input
@@ -122,7 +126,7 @@ function FileFacts({ file }: { file: SkillFile }) {
           Executable
         </label>
       ) : (
-        executable && <span>Executable</span>
+        executable && <span>{t("Executable")}</span>
       )}
       <DownloadLink file={file} variant="ghost" className={small} />
     </div>
@@ -130,16 +134,17 @@ function FileFacts({ file }: { file: SkillFile }) {
 }
 
 function DiscardButton({ path }: { path: string }) {
+  const t = useT();
   const { skillId } = useWorkspace();
   const [isAsking, setAsking] = useState(false);
   return (
     <>
-      <IconButton icon={Undo2} label="Discard changes" onClick={() => setAsking(true)} />
+      <IconButton icon={Undo2} label={t("Discard changes")} onClick={() => setAsking(true)} />
       {isAsking && (
         <ConfirmDialog
           title={`Discard your changes to ${nameOf(path)}?`}
-          consequence="They were never saved, so the history doesn't have them."
-          confirmLabel="Discard"
+          consequence={t("They were never saved, so the history doesn't have them.")}
+          confirmLabel={t("Discard")}
           pending={false}
           onConfirm={() => draftsOf(skillId).discard(path)}
           onClose={() => setAsking(false)}

@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { useRef, type UIEvent } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
+import { useT } from "@/components/i18n/use-t";
 import { MarkdownPreview } from "@/components/markdown/markdown-preview";
 import { Segmented } from "@/components/ui/segmented";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -30,6 +31,7 @@ function useView(path: string) {
 }
 
 export function ViewSwitch({ path }: { path: string }) {
+  const t = useT();
   const { setParams, clearJump } = useWorkspace();
   const view = useView(path);
   if (!hasPreview(path)) return null;
@@ -41,11 +43,11 @@ export function ViewSwitch({ path }: { path: string }) {
   return (
     <>
       <div className="flex @max-2xl:hidden">
-        <Segmented label="View" value={view} options={views} onChange={onChange} />
+        <Segmented label={t("View")} value={view} options={views} onChange={onChange} />
       </div>
       <div className="flex @2xl:hidden">
         <Segmented
-          label="View"
+          label={t("View")}
           value={view === "split" ? "source" : view}
           options={views.filter(({ value }) => value !== "split")}
           onChange={onChange}
@@ -56,6 +58,7 @@ export function ViewSwitch({ path }: { path: string }) {
 }
 
 export function TextView({ path, text, onChange }: { path: string; text: string; onChange: (text: string) => void }) {
+  const t = useT();
   const { skill, skillId, canEdit, jump, openFile } = useWorkspace();
   const view = useView(path);
   const preview = useRef<HTMLDivElement>(null);
@@ -78,7 +81,7 @@ export function TextView({ path, text, onChange }: { path: string; text: string;
         {view !== "preview" && (
           <div className="min-w-0 flex-1" onScrollCapture={scrollPreviewAlong}>
             <CodeEditor
-              label={`Source of ${path}`}
+              label={t("Source of {path}", { path })}
               fileName={path}
               memoryKey={`${skillId}/${path}`}
               value={text}
@@ -92,7 +95,7 @@ export function TextView({ path, text, onChange }: { path: string; text: string;
           <div
             ref={preview}
             role="group"
-            aria-label="Preview"
+            aria-label={t("Preview")}
             tabIndex={0}
             className={clsx(
               "relative flex min-w-0 flex-1 flex-col overflow-y-auto focus-visible:-outline-offset-2",

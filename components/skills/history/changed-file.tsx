@@ -4,9 +4,9 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPCClient } from "@/components/api/trpc";
 import { TextDiff } from "@/components/diff/text-diff";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatBytes } from "@/components/ui/format";
 import type { FileChange } from "../skill-types";
 import { useWorkspace } from "../workspace";
 
@@ -21,6 +21,7 @@ interface ChangedFileProps {
 }
 
 export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { initiallyOpen: boolean }) {
+  const t = useT();
   const { kind, type, path, old_path, before, after } = props.change;
   const summary = (
     <span className="space-x-2">
@@ -30,13 +31,13 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
         {type === "folder" ? `${path}/` : path}
       </code>
       {before && after && before.executable !== after.executable && (
-        <Badge tone="warning">{after.executable ? "now executable" : "no longer executable"}</Badge>
+        <Badge tone="warning">{after.executable ? t("now executable") : t("no longer executable")}</Badge>
       )}
     </span>
   );
   if (type === "folder" || kind === "moved") return <p className="py-0.5 pl-3.5">{summary}</p>;
   const isComparable = [before, after].every((file) => !file || (!file.is_binary && file.size <= maxComparedBytes));
-  const sizes = [before, after].flatMap((file) => (file ? formatBytes(file.size) : [])).join(" → ");
+  const sizes = [before, after].flatMap((file) => (file ? t.bytes(file.size) : [])).join(" → ");
   return (
     <Disclosure summary={summary} initiallyOpen={initiallyOpen}>
       {isComparable ? (
@@ -49,6 +50,7 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
 }
 
 function ChangedLines({ version, change: { path, before, after } }: ChangedFileProps) {
+  const t = useT();
   const { skillId } = useWorkspace();
   const client = useTRPCClient();
   const textAt = async (at: number) =>
@@ -62,9 +64,9 @@ function ChangedLines({ version, change: { path, before, after } }: ChangedFileP
     <QueryView query={query}>
       {([was, is]) =>
         was === is ? (
-          <p className="text-muted">{is ? "Its text is the same." : "It is empty."}</p>
+          <p className="text-muted">{is ? t("Its text is the same.") : t("It is empty.")}</p>
         ) : (
-          <TextDiff label={`Changes to ${path}`} before={was} after={is} />
+          <TextDiff label={t("Changes to {path}", { path })} before={was} after={is} />
         )
       }
     </QueryView>

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { RelativeTime } from "@/components/ui/time";
 import { PanelRow } from "../panel-row";
 import { revisionListInput } from "../skill-params";
@@ -11,6 +12,7 @@ import { useWorkspace } from "../workspace";
 import { describeAuthor, describeRevision } from "./revision-words";
 
 export function RevisionList() {
+  const t = useT();
   const { skill, skillId, params, setParams } = useWorkspace();
   const input = revisionListInput(skillId, params.page);
   const query = useQuery(useTRPC().list_skill_revisions.queryOptions(input, { placeholderData: keepPreviousData }));
@@ -18,7 +20,7 @@ export function RevisionList() {
     <QueryView query={query}>
       {({ revisions, total }) => (
         <>
-          <ol aria-label="Revisions" className="min-h-0 flex-1 overflow-y-auto py-1">
+          <ol aria-label={t("Revisions")} className="min-h-0 flex-1 overflow-y-auto py-1">
             {revisions.map((revision) => (
               <li key={revision.version}>
                 <PanelRow

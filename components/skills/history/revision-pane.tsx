@@ -8,10 +8,10 @@ import { failureMessageOf, failureOf } from "@/components/api/failure";
 import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Pager } from "@/components/ui/pager";
 import { RelativeTime } from "@/components/ui/time";
 import { revisionInput } from "../skill-params";
@@ -22,19 +22,20 @@ import { describeAuthor, describeRevision } from "./revision-words";
 const maxChangesUnfolded = 5;
 
 export function RevisionPane({ version }: { version: number }) {
+  const t = useT();
   const { skill, skillId } = useWorkspace();
   const [page, setPage] = useState(1);
   const [isRestoring, setRestoring] = useState(false);
   const input = revisionInput(skillId, version, page);
   const query = useQuery(useTRPC().get_skill_revision.queryOptions(input, { placeholderData: keepPreviousData }));
   return (
-    <section aria-label={`Version ${version}`} className="flex min-h-0 flex-1 flex-col">
+    <section aria-label={t("Version {version}", { version })} className="flex min-h-0 flex-1 flex-col">
       <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-2 pl-4">
         <h2 className="font-medium">Version {version}</h2>
-        {version === skill.version && <Badge tone="success">Current</Badge>}
+        {version === skill.version && <Badge tone="success">{t("Current")}</Badge>}
         {version < skill.version && (
           <Button icon={RotateCcw} className="ml-auto h-7!" onClick={() => setRestoring(true)}>
-            Restore this version
+            {t("Restore this version")}
           </Button>
         )}
       </div>
@@ -70,6 +71,7 @@ export function RevisionPane({ version }: { version: number }) {
 }
 
 function RestoreDialog({ version, onClose }: { version: number; onClose: () => void }) {
+  const t = useT();
   const { skill, skillId, setParams, scope, followRestore } = useWorkspace();
   const queryClient = useQueryClient();
   const restore = useMutation(
@@ -77,7 +79,7 @@ function RestoreDialog({ version, onClose }: { version: number; onClose: () => v
       scope,
       meta: { beforeRefresh: followRestore },
       onSuccess() {
-        toast(`Restored version ${version}.`);
+        toast(t("Restored version {version}.", { version }));
         onClose();
         void setParams({ revision: null, page: null });
       },
@@ -87,9 +89,12 @@ function RestoreDialog({ version, onClose }: { version: number; onClose: () => v
   const isStale = restore.error && failureOf(restore.error).code === "CONFLICT";
   return (
     <ConfirmDialog
-      title={`Restore version ${version}?`}
-      consequence={`Every file goes back to how it was then, which undoes ${formatCount(skill.version - version, "later revision")}. They stay in the history.`}
-      confirmLabel="Restore"
+      title={t("Restore version {version}?", { version })}
+      consequence={t(
+        "Every file goes back to how it was then, which undoes {count, plural, one {# later revision} other {# later revisions}}. They stay in the history.",
+        { count: skill.version - version },
+      )}
+      confirmLabel={t("Restore")}
       destructive={false}
       pending={restore.isPending}
       error={

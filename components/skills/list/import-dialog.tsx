@@ -2,6 +2,7 @@
 
 import { FileArchive, FolderOpen, LoaderCircle, Upload, type LucideIcon } from "lucide-react";
 import { useRef, type ComponentProps } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
@@ -23,6 +24,7 @@ interface ImportDialogProps {
 }
 
 export function ImportDialog({ importer, replaces = false, onClose }: ImportDialogProps) {
+  const t = useT();
   const { outcomes, error, isPending } = importer;
   return (
     <Dialog wide {...(replaces ? replacing : adding)} onClose={onClose}>
@@ -34,25 +36,29 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
             <Upload className="size-5 text-muted" />
           )}
           <p aria-live="polite" className="font-medium">
-            {isPending ? "Importing…" : `${replaces ? "Choose" : "Drop"} a zip, a folder or a SKILL.md`}
+            {isPending ? t("Importing…") : `${replaces ? "Choose" : "Drop"} a zip, a folder or a SKILL.md`}
           </p>
           <div className="flex flex-wrap justify-center gap-2">
             <Picker
               importer={importer}
               icon={FileArchive}
-              label={replaces ? "Choose a file" : "Choose files"}
+              label={replaces ? t("Choose a file") : t("Choose files")}
               accept=".zip,.skill,.md"
               multiple={!replaces}
             />
-            <Picker importer={importer} icon={FolderOpen} label="Choose a folder" {...{ webkitdirectory: "" }} />
+            <Picker importer={importer} icon={FolderOpen} label={t("Choose a folder")} {...{ webkitdirectory: "" }} />
           </div>
           <p className="text-xs text-balance text-muted">
             {!replaces && "A zip may hold several skills, as a repository's does. "}Browsers don&apos;t pass on a
             folder&apos;s executable bits or empty folders: zip it to keep them.
           </p>
         </div>
-        {error && <Notice tone="danger">{`The browser can't read that: ${error.message}`}</Notice>}
-        {outcomes?.length === 0 && <Notice tone="danger">That holds no files. Choose a folder with a SKILL.md.</Notice>}
+        {error && (
+          <Notice tone="danger">{t("The browser can't read that: {message}", { message: error.message })}</Notice>
+        )}
+        {outcomes?.length === 0 && (
+          <Notice tone="danger">{t("That holds no files. Choose a folder with a SKILL.md.")}</Notice>
+        )}
         {outcomes?.map((outcome) => (
           <ImportReport
             key={outcome.upload.name}
@@ -61,7 +67,7 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
           />
         ))}
         <DialogActions>
-          <DialogCancel label={outcomes || isPending ? "Done" : "Cancel"} />
+          <DialogCancel label={outcomes || isPending ? t("Done") : t("Cancel")} />
         </DialogActions>
       </div>
     </Dialog>
@@ -75,6 +81,7 @@ interface PickerProps extends ComponentProps<"input"> {
 }
 
 function Picker({ importer, icon, label, ...props }: PickerProps) {
+  const t = useT();
   const input = useRef<HTMLInputElement>(null);
   function choose() {
     if (!input.current) return;
@@ -84,7 +91,7 @@ function Picker({ importer, icon, label, ...props }: PickerProps) {
   }
   return (
     <>
-      <Button icon={icon} disabledReason={importer.isPending ? "An import is running." : undefined} onClick={choose}>
+      <Button icon={icon} disabledReason={importer.isPending ? t("An import is running.") : undefined} onClick={choose}>
         {label}
       </Button>
       <input ref={input} type="file" hidden onChange={importer.start} {...props} />

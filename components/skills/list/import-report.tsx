@@ -1,6 +1,7 @@
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { ImportOutcome } from "./use-import";
@@ -8,14 +9,17 @@ import type { ImportOutcome } from "./use-import";
 const reasons = { system_file: "System file", outside_skill: "Not in a skill" };
 
 export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcome; onSkipInvalid: () => void }) {
+  const t = useT();
   const { name } = outcome.upload;
   if ("failure" in outcome) {
     const { validSkills } = outcome;
     const skip = validSkills ? (
-      <Button onClick={onSkipInvalid}>Import {formatCount(validSkills, "valid skill")}</Button>
+      <Button onClick={onSkipInvalid}>
+        {t("Import {count, plural, one {# valid skill} other {# valid skills}}", { count: validSkills })}
+      </Button>
     ) : null;
     return (
-      <Notice tone="danger" title={`Nothing was imported from ${name}`} action={skip}>
+      <Notice tone="danger" title={t("Nothing was imported from {name}", { name })} action={skip}>
         {outcome.failure}
       </Notice>
     );
@@ -26,7 +30,7 @@ export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcom
   return (
     <div className="flex flex-col gap-2">
       <p role="status" className="font-medium wrap-anywhere">
-        Imported {formatCount(skills.length, "skill")} from {name}
+        {t("Imported {count, plural, one {# skill} other {# skills}} from {name}", { count: skills.length, name })}
       </p>
       <ul className="divide-y rounded-lg border">
         {skills.map((skill) => (
@@ -34,7 +38,9 @@ export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcom
             <TextLink href={`/skills/${skill.skill_id}`} className="truncate">
               {skill.name}
             </TextLink>
-            <span className="shrink-0 text-muted">{formatCount(skill.file_count, "file")}</span>
+            <span className="shrink-0 text-muted">
+              {t("{count, plural, one {# file} other {# files}}", { count: skill.file_count })}
+            </span>
           </li>
         ))}
       </ul>
@@ -52,7 +58,7 @@ export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcom
                 <span className="shrink-0 text-muted">{reasons[reason]}</span>
               </li>
             ))}
-            {unlisted > 0 && <li className="py-0.5 text-muted">and {formatNumber(unlisted)} more</li>}
+            {unlisted > 0 && <li className="py-0.5 text-muted">and {t.number(unlisted)} more</li>}
           </ul>
         </Disclosure>
       )}

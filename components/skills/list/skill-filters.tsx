@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import { useT } from "@/components/i18n/use-t";
 import { visibilityLabels } from "@/components/skills/sharing/visibility-badge";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
@@ -28,42 +29,43 @@ const sorts = [
 
 /** `skills` are those on the page, which know the chosen owner's name. */
 export function SkillFilters({ skills }: { skills: SkillCard[] }) {
+  const t = useT();
   const [{ q, source, visibility, owner, sort }, setParams] = useQueryStates(skillListParams);
   const ownerName = skills.find((skill) => skill.owner?.user_id === owner)?.owner?.name ?? "One owner";
   return (
     <Toolbar>
       <SearchInput
-        label="Search skills"
+        label={t("Search skills")}
         value={q}
         onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
       />
       <FilterSelect
-        label="Source"
+        label={t("Source")}
         value={source}
         options={sources}
         onChange={(value) => void setParams({ source: value, page: null })}
       />
       <FilterSelect
-        label="Sharing"
+        label={t("Sharing")}
         value={visibility ?? ""}
-        options={[{ value: "" as const, label: "Any sharing" }, ...visibilities]}
+        options={[{ value: "" as const, label: t("Any sharing") }, ...visibilities]}
         onChange={(value) => void setParams({ visibility: value || null, page: null })}
       />
       {owner && (
         <FilterSelect
-          label="Owner"
+          label={t("Owner")}
           value={owner}
           options={[
-            { value: "", label: "Any owner" },
+            { value: "", label: t("Any owner") },
             { value: owner, label: ownerName },
           ]}
           onChange={(value) => void setParams({ owner: value || null, page: null })}
         />
       )}
       <FilterSelect
-        label="Order"
+        label={t("Order")}
         value={sort ?? ""}
-        options={[{ value: "" as const, label: q.trim() ? "Best match" : "Newest" }, ...sorts]}
+        options={[{ value: "" as const, label: q.trim() ? t("Best match") : t("Newest") }, ...sorts]}
         onChange={(value) => void setParams({ sort: value || null, page: null })}
       />
     </Toolbar>

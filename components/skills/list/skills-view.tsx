@@ -8,6 +8,7 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { DataTable } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -26,6 +27,7 @@ import { usePageDrop } from "./use-page-drop";
 const hrefOf = (skill: SkillCard) => `/skills/${skill.skill_id}`;
 
 export function SkillsView() {
+  const t = useT();
   const router = useRouter();
   const [params, setParams] = useQueryStates(skillListParams);
   const input = skillListInput({ ...params, q: useDebounced(params.q) });
@@ -47,23 +49,25 @@ export function SkillsView() {
   const noSkills = (
     <EmptyState
       icon={GraduationCap}
-      title="No skills yet"
-      action={<Button onClick={creating.open}>Create the first skill</Button>}
+      title={t("No skills yet")}
+      action={<Button onClick={creating.open}>{t("Create the first skill")}</Button>}
     >
-      Write down how a task is done, and any of your agents can load it. Or drop a zip, a folder or a SKILL.md here.
+      {t(
+        "Write down how a task is done, and any of your agents can load it. Or drop a zip, a folder or a SKILL.md here.",
+      )}
     </EmptyState>
   );
   return (
     <Page
-      title="Skills"
-      description="Know-how that agents load when a task needs it."
+      title={t("Skills")}
+      description={t("Know-how that agents load when a task needs it.")}
       actions={
         <>
           <Button icon={Upload} onClick={openImport}>
-            Import
+            {t("Import")}
           </Button>
           <Button variant="primary" icon={Plus} onClick={creating.open}>
-            Create skill
+            {t("Create skill")}
           </Button>
         </>
       }
@@ -73,12 +77,12 @@ export function SkillsView() {
       <QueryView query={list}>
         {({ skills, total }) => (
           <DataTable
-            label="Skills"
+            label={t("Skills")}
             rows={skills}
             rowId={(skill) => skill.skill_id}
             rowHref={hrefOf}
             onOpen={(skill) => router.push(hrefOf(skill))}
-            columns={skillColumns((owner) => void setParams({ owner, page: null }))}
+            columns={skillColumns(t, (owner) => void setParams({ owner, page: null }))}
             empty={isFiltered || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noSkills}
             footer={<UrlPager total={total} />}
           />
@@ -88,7 +92,7 @@ export function SkillsView() {
       {isImporting && <ImportDialog importer={importer} onClose={() => setImporting(false)} />}
       {isHoldingFiles && (
         <div className="pointer-events-none fixed inset-3 z-50 grid place-items-center rounded-xl border-2 border-dashed border-accent bg-surface/90 text-base font-semibold">
-          {importer.isPending ? "Wait for the running import" : "Drop to import"}
+          {importer.isPending ? t("Wait for the running import") : t("Drop to import")}
         </div>
       )}
     </Page>

@@ -4,11 +4,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { SettingRow } from "@/components/ui/setting-row";
 
 export function PublishingSetting() {
+  const t = useT();
   const trpc = useTRPC();
   const { may } = useViewer();
   const settings = useQuery(trpc.get_skill_settings.queryOptions({}));
@@ -17,12 +19,12 @@ export function PublishingSetting() {
     <QueryView query={settings}>
       {({ limit_publishing: isLimited }) => (
         <SettingRow
-          title="Publishing of skills"
+          title={t("Publishing of skills")}
           description={`${isLimited ? "Only admins" : "Every member"} may share a skill with the whole organization, or make it public.`}
         >
           {may("skills:Manage") && (
             <Button pending={save.isPending} onClick={() => save.mutate({ limit_publishing: !isLimited })}>
-              {isLimited ? "Let every member" : "Limit to admins"}
+              {isLimited ? t("Let every member") : t("Limit to admins")}
             </Button>
           )}
         </SettingRow>

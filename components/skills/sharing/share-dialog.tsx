@@ -8,6 +8,8 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import type { OptionSource, PickerOption } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
@@ -33,27 +35,29 @@ const audienceHints: Record<Audience, string> = {
 };
 
 export function ShareDialog({ skillId, onClose }: { skillId: string; onClose: () => void }) {
+  const t = useT();
   // Read once, since whoever saves may thereby lose the right to read it again.
   const sharing = useQuery(
     useTRPC().get_skill_sharing.queryOptions({ skill_id: skillId }, { gcTime: 0, staleTime: "static" }),
   );
   return (
-    <Dialog wide title="Share the skill" description="It keeps its ID and its link." onClose={onClose}>
+    <Dialog wide title={t("Share the skill")} description={t("It keeps its ID and its link.")} onClose={onClose}>
       <QueryView query={sharing}>{(saved) => <SharingForm saved={saved} onClose={onClose} />}</QueryView>
     </Dialog>
   );
 }
 
 function useTargetSource(takenIds: string[]): OptionSource {
+  const t = useT();
   const client = useTRPCClient();
   return {
-    noun: "members and groups",
+    noun: msg("members and groups"),
     filter: { takenIds },
     async find(query) {
       const { targets, total } = await client.list_share_targets.query({ query });
       const options = targets.map(({ subject_id: id, subject_name: name, subject_type: type }) => ({
         ...{ id, name, detail: type === "group" ? groupDetail : undefined },
-        disabledReason: takenIds.includes(id) ? "Already listed" : undefined,
+        disabledReason: takenIds.includes(id) ? t("Already listed") : undefined,
       }));
       return { options, total };
     },
@@ -61,6 +65,7 @@ function useTargetSource(takenIds: string[]): OptionSource {
 }
 
 function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }) {
+  const t = useT();
   const { me } = useViewer();
   const router = useRouter();
   const queryClient = useQueryClient();
@@ -108,11 +113,11 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
   const limitNote = saved.can_publish ? "" : " Here, only admins may open a skill more widely.";
   return (
     <div className="flex flex-col gap-4">
-      <FieldGroup legend="Members and groups">
+      <FieldGroup legend={t("Members and groups")}>
         <ul className="divide-y rounded-lg border">
           <li className="flex min-h-11 items-center justify-between gap-2 px-3">
             <span className="truncate">{saved.owner.name}</span>
-            <span className="shrink-0 text-muted">{heir ? "Can edit" : "Owner"}</span>
+            <span className="shrink-0 text-muted">{heir ? t("Can edit") : t("Owner")}</span>
           </li>
           {holders.map(({ id, name, detail, access }) => (
             <li key={id} className="flex min-h-11 items-center gap-2 pr-1.5 pl-3">
@@ -120,17 +125,17 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
                 {name} <span className="text-xs text-muted">{detail}</span>
               </span>
               <Select
-                aria-label={`Access of ${name}`}
+                aria-label={t("Access of {name}", { name })}
                 value={access}
                 onChange={({ target }) => setAccess(id, target.value as Holder["access"])}
               >
-                <option value="read">Can read</option>
-                <option value="edit">Can edit</option>
-                {detail !== groupDetail && <option value="own">Make owner</option>}
+                <option value="read">{t("Can read")}</option>
+                <option value="edit">{t("Can edit")}</option>
+                {detail !== groupDetail && <option value="own">{t("Make owner")}</option>}
               </Select>
               <IconButton
                 icon={X}
-                label={`Remove ${name}`}
+                label={t("Remove {name}", { name })}
                 onClick={() => setHolders(holders.filter((holder) => holder.id !== id))}
               />
             </li>
@@ -141,26 +146,30 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
           source={source}
           onPick={(option) => setHolders([...holders, { ...option, access: "read" }])}
         >
-          Add a member or group
+          {t("Add a member or group")}
         </Picker>
       </FieldGroup>
-      <Field label="General access" hint={audienceHints[audience] + limitNote}>
+      <Field label={t("General access")} hint={audienceHints[audience] + limitNote}>
         <Select value={audience} onChange={({ target }) => setAudience(target.value as Audience)}>
-          <option value="shared">Only those listed</option>
+          <option value="shared">{t("Only those listed")}</option>
           <option value="internal" disabled={!saved.can_publish && savedAudience === "shared"}>
-            Everyone in {me.organization.name} can read
+            {t("Everyone in {name} can read", { name: me.organization.name })}
           </option>
           <option value="public" disabled={!saved.can_publish && savedAudience !== "public"}>
-            Everyone on this instance can read
+            {t("Everyone on this instance can read")}
           </option>
         </Select>
       </Field>
-      {heir && <Notice tone="warning">{`${heir.name} will decide who has access, and can delete the skill.`}</Notice>}
+      {heir && (
+        <Notice tone="warning">
+          {t("{name} will decide who has access, and can delete the skill.", { name: heir.name })}
+        </Notice>
+      )}
       {share.error && <Notice tone="danger">{failureMessageOf(share.error)}</Notice>}
       <DialogActions>
         <DialogCancel />
         <Button variant="primary" pending={share.isPending} onClick={save}>
-          Save
+          {t("Save")}
         </Button>
       </DialogActions>
     </div>

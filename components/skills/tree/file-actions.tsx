@@ -4,6 +4,7 @@ import { fromEvent, type FileWithPath } from "file-selector";
 import { FilePlus, FolderPlus, FolderUp, PencilLine, Trash2, Upload, type LucideIcon } from "lucide-react";
 import { createContext, use, useRef, useState, type ReactNode } from "react";
 import { toast } from "sonner";
+import { useT } from "@/components/i18n/use-t";
 import { usePageDrop } from "../list/use-page-drop";
 import { folderOf, skillFile } from "../paths";
 import type { Entry } from "../skill-types";
@@ -26,6 +27,7 @@ export const useFileActions = () => use(CommandsContext);
 
 /** Holds the commands that change the files, with their dialogs, and takes files dropped anywhere on the page. */
 export function FileActionsProvider({ children }: { children: ReactNode }) {
+  const t = useT();
   const { canEdit } = useWorkspace();
   const [dialog, setDialog] = useState<ReactNode>();
   const close = () => setDialog(undefined);
@@ -36,13 +38,13 @@ export function FileActionsProvider({ children }: { children: ReactNode }) {
   function uploadFrom(event: Event, folder: string): Promise<void> {
     return fromEvent(event).then(
       (files) => upload.start(files as FileWithPath[], folder),
-      () => void toast.error("The browser couldn't read those files. Choose them with Upload files instead."),
+      () => void toast.error(t("The browser couldn't read those files. Choose them with Upload files instead.")),
     );
   }
 
   usePageDrop((event) => {
-    if (!canEdit) toast.error("You can only read this skill. Ask its owner to let you edit it.");
-    else if (upload.state) toast.error("Finish this upload first, then drop them again.");
+    if (!canEdit) toast.error(t("You can only read this skill. Ask its owner to let you edit it."));
+    else if (upload.state) toast.error(t("Finish this upload first, then drop them again."));
     else void uploadFrom(event, dropFolderAt(event.target));
   });
 
@@ -58,22 +60,22 @@ export function FileActionsProvider({ children }: { children: ReactNode }) {
     const create = (type: Entry["type"]) => () =>
       setDialog(<CreateDialog type={type} folder={folder} onClose={close} />);
     const commands: FileCommand[] = [
-      { label: "New file", icon: FilePlus, keys: "N", run: create("file") },
-      { label: "New folder", icon: FolderPlus, keys: "Shift+N", run: create("folder") },
-      { label: "Upload files", icon: Upload, keys: "U", run: () => pick(folder, false) },
-      { label: "Upload folder", icon: FolderUp, keys: "Shift+U", run: () => pick(folder, true) },
+      { label: t("New file"), icon: FilePlus, keys: "N", run: create("file") },
+      { label: t("New folder"), icon: FolderPlus, keys: "Shift+N", run: create("folder") },
+      { label: t("Upload files"), icon: Upload, keys: "U", run: () => pick(folder, false) },
+      { label: t("Upload folder"), icon: FolderUp, keys: "Shift+U", run: () => pick(folder, true) },
     ];
     if (!entry || entry.path === skillFile) return commands;
     return [
       ...commands,
       {
-        label: "Rename or move",
+        label: t("Rename or move"),
         icon: PencilLine,
         keys: "F2",
         run: () => setDialog(<MoveDialog entry={entry} onClose={close} />),
       },
       {
-        label: "Delete",
+        label: t("Delete"),
         icon: Trash2,
         keys: "Delete",
         run: () => setDialog(<DeleteDialog entry={entry} onClose={close} />),

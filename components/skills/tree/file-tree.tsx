@@ -4,6 +4,7 @@ import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronDown, ChevronRight, FileCode, FileImage, FileText } from "lucide-react";
 import { useEffect, useId, type KeyboardEvent, type RefObject } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useDrafts } from "../drafts";
 import { folderOf, isAtOrUnder, isImage, isMarkdown, nameOf, skillFile } from "../paths";
 import { useWorkspace } from "../workspace";
@@ -23,6 +24,7 @@ interface FileTreeProps {
 
 /** Only the rows in view exist, so the focus stays on the tree itself, which points at its cursor's row. */
 export function FileTree({ ref, rows, commands }: FileTreeProps) {
+  const t = useT();
   const { skillId, canEdit, params, expanded, toggleFolder, cursor, setCursor, openFile } = useWorkspace();
   const drafts = useDrafts(skillId);
   const { dropFolder, dragProps } = useTreeDrag();
@@ -86,7 +88,7 @@ export function FileTree({ ref, rows, commands }: FileTreeProps) {
     <div
       ref={ref}
       role="tree"
-      aria-label="Files"
+      aria-label={t("Files")}
       aria-activedescendant={hasCursorRow ? `${id}-${at}` : undefined}
       tabIndex={0}
       onKeyDown={onKeyDown}

@@ -4,6 +4,7 @@ import { Ellipsis } from "lucide-react";
 import { ContextMenu, DropdownMenu } from "radix-ui";
 import { useRef } from "react";
 import { failureOf } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import { Button, IconButton } from "@/components/ui/button";
 import { Menu, menuItemClass, menuPanelClass } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
@@ -13,6 +14,7 @@ import { FileTree } from "./file-tree";
 import { useTreeRows } from "./use-tree-rows";
 
 export function FilesPanel() {
+  const t = useT();
   const { canEdit, cursor } = useWorkspace();
   const { rows, failed } = useTreeRows();
   const tree = useRef<HTMLDivElement>(null);
@@ -44,13 +46,13 @@ export function FilesPanel() {
           {commands.slice(0, 3).map(({ label, icon, run }) => (
             <IconButton key={label} icon={icon} label={label} onClick={run} />
           ))}
-          <Menu trigger={<IconButton icon={Ellipsis} label="File actions" className="ml-auto" />}>
+          <Menu trigger={<IconButton icon={Ellipsis} label={t("File actions")} className="ml-auto" />}>
             {menuItems(DropdownMenu.Item)}
           </Menu>
         </div>
       )}
       {failed && (
-        <Notice tone="warning" action={<Button onClick={() => void failed.refetch()}>Try again</Button>}>
+        <Notice tone="warning" action={<Button onClick={() => void failed.refetch()}>{t("Try again")}</Button>}>
           {failureOf(failed.error).message}
         </Notice>
       )}

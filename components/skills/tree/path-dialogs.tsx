@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { failureMessageOf, failureOf } from "@/components/api/failure";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -24,6 +25,7 @@ interface PathDialogProps {
 }
 
 function PathDialog({ initialPath, mutation, onSubmit, ...dialog }: PathDialogProps) {
+  const t = useT();
   const isTaken = mutation.error && failureOf(mutation.error).details.reason === "stale_file";
   const error = isTaken ? "A file has this path already. Choose another." : failureMessageOf(mutation.error);
   // Typing replaces the name, and keeps its folder and its extension.
@@ -35,7 +37,7 @@ function PathDialog({ initialPath, mutation, onSubmit, ...dialog }: PathDialogPr
   });
   return (
     <FormDialog {...dialog} pending={mutation.isPending} onSubmit={(values) => onSubmit(values.text("path"))}>
-      <Field label="Path" error={error}>
+      <Field label={t("Path")} error={error}>
         <Input ref={selectName} name="path" required defaultValue={initialPath} className="font-mono" />
       </Field>
     </FormDialog>
@@ -43,6 +45,7 @@ function PathDialog({ initialPath, mutation, onSubmit, ...dialog }: PathDialogPr
 }
 
 export function CreateDialog({ type, folder, onClose }: { type: Entry["type"]; folder: string; onClose: () => void }) {
+  const t = useT();
   const { skillId, openFile, reveal } = useWorkspace();
   const client = useTRPCClient();
   const create = useMutation({
@@ -59,7 +62,7 @@ export function CreateDialog({ type, folder, onClose }: { type: Entry["type"]; f
   return (
     <PathDialog
       title={`New ${type}`}
-      description="Folders in the path are created too."
+      description={t("Folders in the path are created too.")}
       submitLabel={`Create ${type}`}
       initialPath={joinPath(folder, "")}
       mutation={create}
@@ -82,6 +85,7 @@ export function useMove() {
 }
 
 export function MoveDialog({ entry: { path }, onClose }: { entry: Entry; onClose: () => void }) {
+  const t = useT();
   const move = useMove();
   function submit(typed: string) {
     const to = typed.endsWith("/") ? joinPath(folderOf(typed), nameOf(path)) : typed;
@@ -91,8 +95,8 @@ export function MoveDialog({ entry: { path }, onClose }: { entry: Entry; onClose
   return (
     <PathDialog
       title={`Rename or move ${nameOf(path)}`}
-      description="Change its name, its folder or both. A path that ends in / keeps the name."
-      submitLabel="Move"
+      description={t("Change its name, its folder or both. A path that ends in / keeps the name.")}
+      submitLabel={t("Move")}
       initialPath={path}
       mutation={move}
       onSubmit={submit}
@@ -102,6 +106,7 @@ export function MoveDialog({ entry: { path }, onClose }: { entry: Entry; onClose
 }
 
 export function DeleteDialog({ entry: { type, path }, onClose }: { entry: Entry; onClose: () => void }) {
+  const t = useT();
   const { skillId, scope, followDelete, setCursor } = useWorkspace();
   const trpc = useTRPC();
   const hasDraft = [...useDrafts(skillId).keys()].some((drafted) => isAtOrUnder(drafted, path));
@@ -122,7 +127,7 @@ export function DeleteDialog({ entry: { type, path }, onClose }: { entry: Entry;
   ];
   return (
     <ConfirmDialog
-      title={`Delete ${path}?`}
+      title={t("Delete {path}?", { path })}
       consequence={consequences.filter(Boolean).join(" ")}
       confirmLabel={`Delete ${type}`}
       pending={remove.isPending}

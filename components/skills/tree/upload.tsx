@@ -6,9 +6,10 @@ import { useRef, useState } from "react";
 import { toast } from "sonner";
 import { failureOf } from "@/components/api/failure";
 import { fileUrl, sendFile } from "@/components/api/files";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { joinPath, nameOf } from "../paths";
 import { useWorkspace } from "../workspace";
@@ -31,6 +32,7 @@ interface UploadState {
 
 /** Sends files one by one. The server refuses to replace one unasked, and those wait for an answer. */
 export function useUpload() {
+  const t = useT();
   const { skillId, reveal } = useWorkspace();
   const queryClient = useQueryClient();
   const [state, setState] = useState<UploadState>();
@@ -57,7 +59,13 @@ export function useUpload() {
     await queryClient.invalidateQueries();
     if (lastSaved) reveal(lastSaved);
     const isSettled = run.taken.length + run.refused.length === 0;
-    if (isSettled) toast(`Uploaded ${formatNumber(run.savedCount)} of ${formatCount(run.total, "file")}.`);
+    if (isSettled)
+      toast(
+        t("Uploaded {savedCount} of {count, plural, one {# file} other {# files}}.", {
+          savedCount: t.number(run.savedCount),
+          count: run.total,
+        }),
+      );
     setState(isSettled ? undefined : { ...run, isRunning: false });
   }
 
@@ -78,6 +86,7 @@ export function useUpload() {
 }
 
 export function UploadDialog({ state, replace, close }: ReturnType<typeof useUpload>) {
+  const t = useT();
   if (!state) return null;
   const { total, savedCount, taken, refused, isRunning } = state;
   const asks = !isRunning && taken.length > 0;
@@ -85,20 +94,24 @@ export function UploadDialog({ state, replace, close }: ReturnType<typeof useUpl
   const outcome = asks ? `Replace ${formatCount(taken.length, "file")}?` : "Some files were refused";
   return (
     <Dialog
-      title={isRunning ? "Uploading" : outcome}
-      description={`Uploaded ${formatNumber(savedCount)} of ${formatCount(total, "file")}.${asks ? " A file that is replaced stays in the history." : ""}`}
+      title={isRunning ? t("Uploading") : outcome}
+      description={`Uploaded ${t.number(savedCount)} of ${formatCount(total, "file")}.${asks ? " A file that is replaced stays in the history." : ""}`}
       onClose={close}
     >
       <div className="flex flex-col gap-4">
         {isRunning ? (
           <progress
-            aria-label="Files sent"
+            aria-label={t("Files sent")}
             max={total}
             value={savedCount + rows.length}
             className="w-full accent-accent"
           />
         ) : (
-          <ul tabIndex={0} aria-label="Not uploaded" className="max-h-60 divide-y overflow-y-auto rounded-lg border">
+          <ul
+            tabIndex={0}
+            aria-label={t("Not uploaded")}
+            className="max-h-60 divide-y overflow-y-auto rounded-lg border"
+          >
             {rows.map(({ path, message }) => (
               <li key={path} className="px-3 py-2 text-xs wrap-anywhere">
                 <code className="block">{path}</code>
@@ -110,10 +123,10 @@ export function UploadDialog({ state, replace, close }: ReturnType<typeof useUpl
           </ul>
         )}
         <DialogActions>
-          <DialogCancel label={isRunning ? "Stop" : asks ? "Keep existing" : "Done"} />
+          <DialogCancel label={isRunning ? t("Stop") : asks ? t("Keep existing") : t("Done")} />
           {asks && (
             <Button variant="danger" onClick={replace}>
-              Replace
+              {t("Replace")}
             </Button>
           )}
         </DialogActions>

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { parseJson } from "@/server/platform/json";
@@ -23,16 +24,17 @@ interface NewWorkflowProps {
 }
 
 export function NewWorkflowView({ startJson, notes = [], failure }: NewWorkflowProps) {
+  const t = useT();
   const start = startJson ? (parseJson(startJson, Infinity) as unknown as Definition) : undefined;
   return (
     <Builder start={start}>
       {failure && (
-        <Notice tone="warning" title="No draft could be made, so this one is empty">
+        <Notice tone="warning" title={t("No draft could be made, so this one is empty")}>
           {failure}
         </Notice>
       )}
       {notes.length > 0 && (
-        <Notice tone="info" title="Drafted from the log. Check it before you save">
+        <Notice tone="info" title={t("Drafted from the log. Check it before you save")}>
           <ul>
             {notes.map(({ step, message }, index) => (
               <li key={index}>

@@ -4,6 +4,7 @@ import { useEffect, useEffectEvent, useRef, type ReactNode } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { isSaveKey } from "@/components/editor/save-key";
 import { UnsavedWorkGuard } from "@/components/editor/unsaved-work";
+import { useT } from "@/components/i18n/use-t";
 import { formOrJson } from "@/components/tools/argument-editor";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -36,6 +37,7 @@ interface BuilderProps {
 }
 
 export function Builder({ saved, start, children }: BuilderProps) {
+  const t = useT();
   const { draft, setDraft, json, refusal, conflict, submit, ...builder } = useBuilder(saved, start);
   const samples = useSamples(saved?.workflow_id);
   const part = { draft, refusal, onChange: setDraft };
@@ -60,11 +62,11 @@ export function Builder({ saved, start, children }: BuilderProps) {
   const problem = json ? (json.problem ?? refusal?.issues.map(sentenceOf).join(" ")) : otherProblems(refusal);
   return (
     <Page
-      title={saved ? "Edit" : "New workflow"}
-      parent={{ href: backHref, label: saved?.name ?? "Workflows" }}
+      title={saved ? t("Edit") : t("New workflow")}
+      parent={{ href: backHref, label: saved?.name ?? t("Workflows") }}
       actions={
         <Segmented
-          label="Edit the workflow as"
+          label={t("Edit the workflow as")}
           value={json ? "json" : "form"}
           options={formOrJson}
           onChange={builder.switchView}
@@ -79,7 +81,7 @@ export function Builder({ saved, start, children }: BuilderProps) {
         {problem && <Notice tone="danger">{problem}</Notice>}
         {json ? (
           <CodeEditor
-            label="The workflow as JSON"
+            label={t("The workflow as JSON")}
             fileName="workflow.json"
             value={json.text}
             onChange={builder.setJsonText}
@@ -92,10 +94,10 @@ export function Builder({ saved, start, children }: BuilderProps) {
               <InputList {...part} />
             </div>
             <Section
-              title={draft.mode === "template" ? "Steps" : "Instructions"}
+              title={draft.mode === "template" ? t("Steps") : t("Instructions")}
               action={
                 <Segmented
-                  label="Mode"
+                  label={t("Mode")}
                   value={draft.mode}
                   options={modes}
                   onChange={(mode) => setDraft({ ...draft, mode })}
@@ -110,13 +112,13 @@ export function Builder({ saved, start, children }: BuilderProps) {
       </div>
       <div className="sticky bottom-0 z-10 flex items-center justify-end gap-2 border-t bg-surface py-3">
         <span role="status" className="mr-auto text-muted">
-          {builder.isUnsaved && "Unsaved changes"}
+          {builder.isUnsaved && t("Unsaved changes")}
         </span>
         <ButtonLink href={backHref} prefetch={false}>
-          Cancel
+          {t("Cancel")}
         </ButtonLink>
         <Button variant="primary" title="Ctrl/Cmd+S" pending={builder.isSaving} onClick={() => submit()}>
-          Save workflow
+          {t("Save workflow")}
         </Button>
       </div>
       {builder.isUnsaved && <UnsavedWorkGuard />}
@@ -125,15 +127,16 @@ export function Builder({ saved, start, children }: BuilderProps) {
 }
 
 function Labels({ draft, refusal, onChange }: PartProps) {
+  const t = useT();
   return (
     <>
-      <Field label="Workflow name" error={problemAt(refusal, draft, "name")}>
+      <Field label={t("Workflow name")} error={problemAt(refusal, draft, "name")}>
         <Input value={draft.name} onChange={({ target }) => onChange({ ...draft, name: target.value })} />
       </Field>
       <Field
-        label="What it does"
+        label={t("What it does")}
         optional
-        hint="Agents choose a workflow by this."
+        hint={t("Agents choose a workflow by this.")}
         error={problemAt(refusal, draft, "description")}
       >
         <Textarea
@@ -144,9 +147,9 @@ function Labels({ draft, refusal, onChange }: PartProps) {
           className="field-sizing-content min-h-14 font-sans! text-sm!"
         />
       </Field>
-      <Field label="Tags" optional error={problemAt(refusal, draft, "tags")}>
+      <Field label={t("Tags")} optional error={problemAt(refusal, draft, "tags")}>
         <Input
-          placeholder="With commas between"
+          placeholder={t("With commas between")}
           value={draft.tags.join(",")}
           onChange={({ target }) => onChange({ ...draft, tags: target.value.split(",") })}
         />
@@ -163,11 +166,13 @@ function OtherModeNotice({ draft: { mode, steps, instructions, allowedTools } }:
 }
 
 function ScheduleNotice({ workflow: { schedule_state, schedule, access } }: { workflow: Workflow }) {
+  const t = useT();
   if (schedule_state !== "active") return null;
-  if (access !== "author") return <Notice tone="info">Saving pauses its schedule until its author accepts.</Notice>;
+  if (access !== "author")
+    return <Notice tone="info">{t("Saving pauses its schedule until its author accepts.")}</Notice>;
   return (
     schedule?.consented && (
-      <Notice tone="info">Saving voids your consent to its scheduled runs. You can give it again.</Notice>
+      <Notice tone="info">{t("Saving voids your consent to its scheduled runs. You can give it again.")}</Notice>
     )
   );
 }

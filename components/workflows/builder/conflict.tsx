@@ -1,4 +1,5 @@
 import { TextDiff } from "@/components/diff/text-diff";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -16,27 +17,28 @@ interface ConflictProps {
 
 /** Someone changed the workflow under its draft. The draft stays until its author has chosen. */
 export function Conflict({ base, mine, theirs, onContinue, onOverwrite }: ConflictProps) {
+  const t = useT();
   const merged = mine && mergeEdits(base, mine, theirs);
   const choices = (
     <Toolbar>
       {merged && (
         <Button variant="primary" onClick={() => onContinue(merged)}>
-          Merge into my draft
+          {t("Merge into my draft")}
         </Button>
       )}
-      <Button onClick={onOverwrite}>Overwrite with mine</Button>
+      <Button onClick={onOverwrite}>{t("Overwrite with mine")}</Button>
       <Button variant="caution" onClick={() => onContinue(theirs)}>
-        Discard mine
+        {t("Discard mine")}
       </Button>
     </Toolbar>
   );
   return (
     <div className="flex flex-col gap-2">
-      <Notice tone="warning" title="This workflow was changed while you were editing it" action={choices}>
+      <Notice tone="warning" title={t("This workflow was changed while you were editing it")} action={choices}>
         Your draft is below, and isn't saved.
         {mine && !merged && " You both changed the same part, so it can't be merged."}
       </Notice>
-      <TextDiff label="Their change" before={stringifyJson(base, 2)} after={stringifyJson(theirs, 2)} />
+      <TextDiff label={t("Their change")} before={stringifyJson(base, 2)} after={stringifyJson(theirs, 2)} />
     </div>
   );
 }

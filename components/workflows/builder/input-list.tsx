@@ -2,6 +2,7 @@
 
 import { Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { Button, IconButton } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -14,6 +15,7 @@ import { inputProblemAt, type Refusal } from "./refusal";
 import type { PartProps } from "./step-list";
 
 export function InputList({ draft, refusal, onChange }: PartProps) {
+  const t = useT();
   const { inputs } = draft;
   const [newKey, setNewKey] = useState<number>();
   function add(name?: string) {
@@ -22,14 +24,16 @@ export function InputList({ draft, refusal, onChange }: PartProps) {
   }
   return (
     <Section
-      title="Inputs"
+      title={t("Inputs")}
       action={
         <Button variant="ghost" icon={Plus} onClick={() => add()}>
-          Add an input
+          {t("Add an input")}
         </Button>
       }
     >
-      {inputs.length === 0 && <p className="text-muted">What differs from run to run, such as a customer or a date.</p>}
+      {inputs.length === 0 && (
+        <p className="text-muted">{t("What differs from run to run, such as a customer or a date.")}</p>
+      )}
       {inputs.map((input, index) => (
         <InputCard
           key={input.key}
@@ -47,8 +51,8 @@ export function InputList({ draft, refusal, onChange }: PartProps) {
           <span className="min-w-0 flex-1 wrap-anywhere">
             A step also needs <code className="text-xs">{name}</code>
           </span>
-          <Button variant="ghost" aria-label={`Declare ${name}`} onClick={() => add(name)}>
-            Declare
+          <Button variant="ghost" aria-label={t("Declare {name}", { name })} onClick={() => add(name)}>
+            {t("Declare")}
           </Button>
         </p>
       ))}
@@ -67,6 +71,7 @@ interface InputCardProps {
 }
 
 function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemove }: InputCardProps) {
+  const t = useT();
   const fallback = readFallback(input);
   const problems = {
     name: inputProblemAt(refusal, input, "name"),
@@ -75,9 +80,13 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
   };
   const summary = fallback.value !== undefined ? "Has a default" : input.required ? "Required" : "Optional";
   return (
-    <div role="group" aria-label={`Input ${number}`} className="flex flex-col gap-2 rounded-lg border p-3">
+    <div
+      role="group"
+      aria-label={t("Input {number}", { number })}
+      className="flex flex-col gap-2 rounded-lg border p-3"
+    >
       <div className="grid grid-cols-[minmax(0,1fr)_6rem_auto] items-start gap-x-1.5">
-        <Field label="Name" error={problems.name}>
+        <Field label={t("Name")} error={problems.name}>
           <Input
             autoFocus={isNew}
             value={input.name}
@@ -86,7 +95,7 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
             className="font-mono text-xs"
           />
         </Field>
-        <Field label="Type">
+        <Field label={t("Type")}>
           <Select
             value={input.type ?? "any"}
             onChange={({ target }) =>
@@ -101,17 +110,17 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
             ))}
           </Select>
         </Field>
-        <IconButton icon={Trash2} label="Remove input" className="mt-7 -mr-1.5" onClick={onRemove} />
+        <IconButton icon={Trash2} label={t("Remove input")} className="mt-7 -mr-1.5" onClick={onRemove} />
       </div>
       <Disclosure summary={summary} opensFor={problems.description ?? problems.default}>
-        <Field label="Description" optional error={problems.description}>
+        <Field label={t("Description")} optional error={problems.description}>
           <GrowingInput
             spellCheck
             value={input.description}
             onChange={({ target }) => onChange({ description: target.value })}
           />
         </Field>
-        <Field label="Default" optional error={problems.default}>
+        <Field label={t("Default")} optional error={problems.default}>
           <GrowingInput
             value={fallbackText(input)}
             onChange={({ target }) => onChange({ fallback: { text: target.value } })}
@@ -121,7 +130,7 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
         {fallback.value === undefined && (
           <Choice
             type="checkbox"
-            label="Every run must give it"
+            label={t("Every run must give it")}
             checked={input.required}
             onChange={({ target }) => onChange({ required: target.checked })}
           />

@@ -1,6 +1,7 @@
 "use client";
 
 import { Plus } from "lucide-react";
+import { useT } from "@/components/i18n/use-t";
 import { useRunnableToolSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { Chip } from "@/components/pickers/picker-fields";
@@ -11,14 +12,17 @@ import { problemAt } from "./refusal";
 import type { PartProps } from "./step-list";
 
 export function InstructionsFields({ draft, refusal, onChange }: PartProps) {
+  const t = useT();
   const { allowedTools } = draft;
   const allow = (names: string[]) => onChange({ ...draft, allowedTools: names });
   return (
     <div className="flex flex-col gap-4">
       <ModelNotice />
       <Field
-        label="What the model should do"
-        hint="It gets each run's inputs, calls tools for at most 15 rounds, and its last answer is the run's output."
+        label={t("What the model should do")}
+        hint={t(
+          "It gets each run's inputs, calls tools for at most 15 rounds, and its last answer is the run's output.",
+        )}
         error={problemAt(refusal, draft, "instructions")}
       >
         <Textarea
@@ -28,7 +32,7 @@ export function InstructionsFields({ draft, refusal, onChange }: PartProps) {
           className="field-sizing-content max-h-[60vh] min-h-48"
         />
       </Field>
-      <FieldGroup legend="Allowed tools" error={problemAt(refusal, draft, "allowed_tools")}>
+      <FieldGroup legend={t("Allowed tools")} error={problemAt(refusal, draft, "allowed_tools")}>
         <div className="flex flex-wrap gap-2">
           {allowedTools.map((name, index) => (
             <Chip key={index} name={name} onRemove={() => allow(allowedTools.toSpliced(index, 1))} />
@@ -39,10 +43,10 @@ export function InstructionsFields({ draft, refusal, onChange }: PartProps) {
             source={useRunnableToolSource(allowedTools)}
             onPick={({ id }) => allow([...allowedTools, id])}
           >
-            Allow a tool
+            {t("Allow a tool")}
           </Picker>
         </div>
-        <p className="text-xs text-muted">A call of any other tool is refused. Your rules apply to each call.</p>
+        <p className="text-xs text-muted">{t("A call of any other tool is refused. Your rules apply to each call.")}</p>
       </FieldGroup>
     </div>
   );

@@ -1,3 +1,4 @@
+import { msg } from "@/components/i18n/message";
 import type { OptionSource, PickerOption } from "@/components/pickers/option-sources";
 import { formatCount } from "@/components/ui/format";
 import { writeReference, type Reference } from "@/server/core/workflows/wiring/references";
@@ -51,7 +52,7 @@ function typedOptions(query: string, earlier: EarlierStep[]): PickerOption[] {
 /** The inputs, and the results of the steps before one, the nearest first. */
 export function referenceSource(inputs: InputDraft[], earlier: EarlierStep[]): OptionSource {
   return {
-    noun: "inputs and results, or type a path",
+    noun: msg("inputs and results, or type a path"),
     find(query) {
       const ofInputs = inputs
         .filter(({ wiredName }) => wiredName)

@@ -6,6 +6,7 @@ import { ArrowDown, ArrowUp, Braces, ChevronRight, FlaskConical, Trash2 } from "
 import { useState, type ReactNode } from "react";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { SearchPopover } from "@/components/pickers/picker";
 import { EffectBadge, summaryOf } from "@/components/services/service-labels";
 import { AccountPicker } from "@/components/tools/account-picker";
@@ -15,7 +16,6 @@ import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount } from "@/components/ui/format";
 import { GrowingInput } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Skeleton } from "@/components/ui/skeleton";
@@ -53,6 +53,7 @@ function takeFocus(element: HTMLElement | null): void {
 }
 
 export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
+  const t = useT();
   const { draft, step, number, problems } = props;
   const [isOpen, setOpen] = useState(isNew || draft.steps.length <= maxOpenSteps);
   const [shownCount, setShownCount] = useState(0);
@@ -66,7 +67,10 @@ export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
     onClick: isAtEnd ? undefined : () => onMove(by),
   });
   return (
-    <li aria-label={`Step ${number}`} className={clsx("rounded-lg border", problems.count > 0 && "border-danger")}>
+    <li
+      aria-label={t("Step {number}", { number })}
+      className={clsx("rounded-lg border", problems.count > 0 && "border-danger")}
+    >
       <div className="flex min-h-11 items-center gap-1 pr-1.5 pl-2">
         <button
           ref={isNew ? takeFocus : undefined}
@@ -82,15 +86,17 @@ export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
             {tool.data && <EffectBadge effect={tool.data.effect} />}
             {problems.count > 0 && (
               <span data-problems className="flex">
-                <Badge tone="danger">{formatCount(problems.count, "problem")}</Badge>
+                <Badge tone="danger">
+                  {t("{count, plural, one {# problem} other {# problems}}", { count: problems.count })}
+                </Badge>
               </span>
             )}
             {!isOpen && <span className="truncate text-muted">{step.description}</span>}
           </span>
         </button>
-        <IconButton icon={ArrowUp} label="Move up" {...mover(-1, number === 1)} />
-        <IconButton icon={ArrowDown} label="Move down" {...mover(1, number === draft.steps.length)} />
-        <IconButton icon={Trash2} label="Remove step" onClick={onRemove} />
+        <IconButton icon={ArrowUp} label={t("Move up")} {...mover(-1, number === 1)} />
+        <IconButton icon={ArrowDown} label={t("Move down")} {...mover(1, number === draft.steps.length)} />
+        <IconButton icon={Trash2} label={t("Remove step")} onClick={onRemove} />
       </div>
       {isOpen && (
         <div className="flex flex-col gap-4 border-t p-4">
@@ -114,6 +120,7 @@ export function StepCard({ isNew, onMove, onRemove, ...props }: StepCardProps) {
 }
 
 function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; canTry: boolean }) {
+  const t = useT();
   const { draft, step, number, problems, samples, schema, summary, canTry, onChange } = props;
   const [isTrying, setTrying] = useState(false);
   const [tries, setTries] = useState(0);
@@ -123,7 +130,7 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
     isReference: looksLikeReference,
     picker: (label, onPick) => (
       <SearchPopover wide source={referenceSource(draft.inputs, earlier)} onPick={({ id }) => onPick(id)}>
-        <IconButton icon={Braces} label={`Pick a value for ${label}`} className="mt-0.5" />
+        <IconButton icon={Braces} label={t("Pick a value for {label}", { label })} className="mt-0.5" />
       </SearchPopover>
     ),
   };
@@ -160,20 +167,20 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
       )}
       <div className="flex gap-2">
         <GrowingInput
-          aria-label="Note"
-          placeholder="A note on why this step is here"
+          aria-label={t("Note")}
+          placeholder={t("A note on why this step is here")}
           spellCheck
           value={step.description}
           onChange={({ target }) => onChange({ description: target.value })}
         />
         {canTry && (
           <Button icon={FlaskConical} onClick={() => setTrying(true)}>
-            Try
+            {t("Try")}
           </Button>
         )}
       </div>
       {sample !== undefined && (
-        <Disclosure summary="Its latest result" opensFor={tries > 0 ? String(tries) : undefined}>
+        <Disclosure summary={t("Its latest result")} opensFor={tries > 0 ? String(tries) : undefined}>
           <JsonBlock value={sample} label={`result of step ${number}`} />
         </Disclosure>
       )}

@@ -2,6 +2,7 @@
 
 import { Plus, Undo2 } from "lucide-react";
 import { useState } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useRunnableToolSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { Button } from "@/components/ui/button";
@@ -19,6 +20,7 @@ export interface PartProps {
 const takeFocus = (element: HTMLElement | null) => element?.focus();
 
 export function StepList({ draft, refusal, samples, onChange }: PartProps & { samples: Samples }) {
+  const t = useT();
   const { steps } = draft;
   const [newKey, setNewKey] = useState<number>();
   const [removal, setRemoval] = useState<{ step: StepDraft; before: Draft; after: Draft }>();
@@ -43,7 +45,7 @@ export function StepList({ draft, refusal, samples, onChange }: PartProps & { sa
           onChange(removal.before);
         }}
       >
-        Undo
+        {t("Undo")}
       </Button>
     </li>
   );
@@ -63,12 +65,14 @@ export function StepList({ draft, refusal, samples, onChange }: PartProps & { sa
   ));
   return (
     <>
-      <ol aria-label="Steps" className="flex flex-col gap-3 empty:hidden">
+      <ol aria-label={t("Steps")} className="flex flex-col gap-3 empty:hidden">
         {undo ? cards.toSpliced(removal.before.steps.indexOf(removal.step), 0, undo) : cards}
       </ol>
       {steps.length === 0 && (
         <p className="rounded-lg border border-dashed p-4 text-muted">
-          Each step calls one tool, in order. Any of its arguments can come from an input or from an earlier result.
+          {t(
+            "Each step calls one tool, in order. Any of its arguments can come from an input or from an earlier result.",
+          )}
         </p>
       )}
       <Picker
@@ -81,7 +85,7 @@ export function StepList({ draft, refusal, samples, onChange }: PartProps & { sa
           onChange(withNewStep(draft, id));
         }}
       >
-        Add a step
+        {t("Add a step")}
       </Picker>
     </>
   );

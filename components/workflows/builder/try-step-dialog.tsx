@@ -2,6 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ArgumentDialog } from "@/components/tools/argument-dialog";
 import { resolveArguments, type Sources } from "@/server/core/workflows/wiring/resolve";
 import type { Json, JsonObject } from "@/server/platform/json";
@@ -28,6 +29,7 @@ function resolvable(args: JsonObject, sources: Sources): JsonObject {
 }
 
 export function TryStepDialog({ step, schema, sources, onResult, onClose }: TryStepDialogProps) {
+  const t = useT();
   const call = useMutation(
     useTRPC().execute_tool.mutationOptions({
       meta: { skipRefresh: true },
@@ -39,9 +41,9 @@ export function TryStepDialog({ step, schema, sources, onResult, onClose }: TryS
   );
   return (
     <ArgumentDialog
-      title={`Try ${step.toolName}`}
-      description="A real call, as you. Later steps can then pick from its result. What you type here isn't saved."
-      submitLabel="Run the step"
+      title={t("Try {toolName}", { toolName: step.toolName })}
+      description={t("A real call, as you. Later steps can then pick from its result. What you type here isn't saved.")}
+      submitLabel={t("Run the step")}
       schema={schema}
       initial={resolvable(readArguments(step).args ?? {}, sources)}
       pending={call.isPending}

@@ -3,11 +3,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ArgumentDialog } from "@/components/tools/argument-dialog";
 import { inputSchemaOf } from "../input-schema";
 import { runHref, type Workflow } from "../workflow-params";
 
 export function RunDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
+  const t = useT();
   const router = useRouter();
   const start = useMutation(
     useTRPC().execute_workflow.mutationOptions({
@@ -17,9 +19,11 @@ export function RunDialog({ workflow, onClose }: { workflow: Workflow; onClose: 
   );
   return (
     <ArgumentDialog
-      title={`Run ${workflow.name}`}
-      description="These are real calls. They run as you, under your rules, and a write waits for your confirmation."
-      submitLabel="Start the run"
+      title={t("Run {name}", { name: workflow.name })}
+      description={t(
+        "These are real calls. They run as you, under your rules, and a write waits for your confirmation.",
+      )}
+      submitLabel={t("Start the run")}
       noun="Inputs"
       schema={inputSchemaOf(workflow)}
       under="inputs."

@@ -7,12 +7,14 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { describeErrorCode } from "@/components/logs/outcome";
 import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
-import { formatCount, formatDuration } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { RelativeTime } from "@/components/ui/time";
 import { StatusBadge, statuses } from "../workflow-labels";
@@ -33,24 +35,24 @@ const named: Column<RunRow> = {
   cell: (run) => <span className="font-medium">{run.workflow_name}</span>,
 };
 
-const columns: Column<RunRow>[] = [
-  { header: "Started", width: "w-24", cell: (run) => <RelativeTime at={run.started_at} /> },
-  { header: "Status", width: "w-28", cell: (run) => <StatusBadge status={run.status} /> },
-  { header: "Progress", show: "medium", muted: true, cell: describeProgress },
+const columns = (t: Translate): Column<RunRow>[] => [
+  { header: t("Started"), width: "w-24", cell: (run) => <RelativeTime at={run.started_at} /> },
+  { header: t("Status"), width: "w-28", cell: (run) => <StatusBadge status={run.status} /> },
+  { header: t("Progress"), show: "medium", muted: true, cell: describeProgress },
   {
-    header: "By",
+    header: t("By"),
     show: "wide",
     muted: true,
     cell: ({ user_name, trigger }) =>
       `${user_name ?? "Removed member"}${trigger === "schedule" ? ", on schedule" : ""}`,
   },
   {
-    header: "Duration",
+    header: t("Duration"),
     width: "w-24",
     show: "wide",
     align: "right",
     muted: true,
-    cell: (run) => run.duration_ms !== null && formatDuration(run.duration_ms),
+    cell: (run) => run.duration_ms !== null && t.duration(run.duration_ms),
   },
 ];
 
@@ -61,6 +63,7 @@ const statusOptions = [
 
 /** Of one workflow, or of all. */
 export function RunList({ workflowId }: { workflowId?: string }) {
+  const t = useT();
   const router = useRouter();
   const { me } = useViewer();
   const [params, setParams] = useQueryStates(runListParams);
@@ -71,15 +74,15 @@ export function RunList({ workflowId }: { workflowId?: string }) {
     }),
   );
   const none = (
-    <EmptyState icon={Play} title="No runs yet">
-      A run shows here as soon as it starts, whether from the dashboard, an agent or a schedule.
+    <EmptyState icon={Play} title={t("No runs yet")}>
+      {t("A run shows here as soon as it starts, whether from the dashboard, an agent or a schedule.")}
     </EmptyState>
   );
   return (
     <>
       <Toolbar>
         <FilterSelect
-          label="Status"
+          label={t("Status")}
           value={params.status ?? ""}
           options={statusOptions}
           onChange={(status) => void setParams({ status: status || null, page: null })}
@@ -88,12 +91,12 @@ export function RunList({ workflowId }: { workflowId?: string }) {
       <QueryView query={list}>
         {({ executions, total }) => (
           <DataTable
-            label="Runs"
+            label={t("Runs")}
             rows={executions}
             rowId={(run) => run.execution_id}
             rowHref={(run) => runHref(run.execution_id)}
             onOpen={(run) => router.push(runHref(run.execution_id))}
-            columns={workflowId ? columns : [named, ...columns]}
+            columns={workflowId ? columns(t) : [named, ...columns(t)]}
             empty={params.status || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : none}
             footer={<UrlPager total={total} />}
           />

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { describeErrorCode } from "@/components/logs/outcome";
 import { useViewer } from "@/components/shell/viewer";
@@ -13,7 +14,6 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId, CopyButton } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatDuration } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { ExactTime } from "@/components/ui/time";
@@ -35,20 +35,21 @@ export function RunView({ id, seesWorkflow }: RunViewProps) {
 }
 
 function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
+  const t = useT();
   const { may } = useViewer();
   const [isCancelling, setCancelling] = useState(false);
   const { error, output, inputs } = run;
   const isToldByStep = run.step_results.some((step) => step.step === error?.details.step);
   return (
     <Page
-      title={seesWorkflow ? "Run" : `Run of ${run.workflow_name}`}
+      title={seesWorkflow ? t("Run") : t("Run of {workflowName}", { workflowName: run.workflow_name })}
       parent={
         seesWorkflow
           ? { href: workflowHref(run.workflow_id), label: run.workflow_name }
-          : { href: "/workflows?tab=runs", label: "Workflows" }
+          : { href: "/workflows?tab=runs", label: t("Workflows") }
       }
       badges={
-        <span role="status" aria-label="Run's status" className="flex">
+        <span role="status" aria-label={t("Run's status")} className="flex">
           <StatusBadge status={run.status} />
         </span>
       }
@@ -56,12 +57,12 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
         <>
           {may("analytics:Logs") && (
             <ButtonLink href={logsHref({ run: run.execution_id, days: 90 })} prefetch={false}>
-              View its calls
+              {t("View its calls")}
             </ButtonLink>
           )}
           {run.can_cancel && (
             <Button variant="caution" icon={Square} onClick={() => setCancelling(true)}>
-              Cancel run
+              {t("Cancel run")}
             </Button>
           )}
         </>
@@ -77,32 +78,32 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
         <div className="flex flex-col gap-4">
           {output !== null && (
             // As plain text: a model's links and images may come from what a tool returned.
-            <Section title="Output" action={<CopyButton text={output} label="the output" />}>
+            <Section title={t("Output")} action={<CopyButton text={output} label={t("the output")} />}>
               <p className="rounded-lg border p-4 wrap-anywhere whitespace-pre-wrap">{output}</p>
             </Section>
           )}
-          <Section title="Timeline">
+          <Section title={t("Timeline")}>
             <Timeline run={run} />
             {run.message && !run.waiting && <p className="text-muted">{run.message}</p>}
-            {!run.message && run.step_results.length === 0 && <p className="text-muted">No tool was called.</p>}
+            {!run.message && run.step_results.length === 0 && <p className="text-muted">{t("No tool was called.")}</p>}
           </Section>
         </div>
         <div className="flex flex-col gap-4">
-          <Section title="About">
+          <Section title={t("About")}>
             <Facts>
-              <Fact label="Started">
+              <Fact label={t("Started")}>
                 <ExactTime at={run.started_at} />
               </Fact>
-              <Fact label="Trigger">{run.trigger === "schedule" ? "Its schedule" : "On request"}</Fact>
-              <Fact label="Duration">{run.duration_ms !== null && formatDuration(run.duration_ms)}</Fact>
-              <Fact label="Free AI runs left">{run.hosted_ai_trial_remaining}</Fact>
+              <Fact label={t("Trigger")}>{run.trigger === "schedule" ? t("Its schedule") : t("On request")}</Fact>
+              <Fact label={t("Duration")}>{run.duration_ms !== null && t.duration(run.duration_ms)}</Fact>
+              <Fact label={t("Free AI runs left")}>{run.hosted_ai_trial_remaining}</Fact>
               <Fact label="ID">
-                <CopyableId id={run.execution_id} label="the run's ID" />
+                <CopyableId id={run.execution_id} label={t("the run's ID")} />
               </Fact>
             </Facts>
           </Section>
           {isJsonObject(inputs) && Object.keys(inputs).length > 0 && (
-            <Section title={run.inputs_cut ? "Inputs, in part" : "Inputs"}>
+            <Section title={run.inputs_cut ? t("Inputs, in part") : t("Inputs")}>
               <ValueList values={inputs} />
             </Section>
           )}
@@ -114,12 +115,15 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
 }
 
 function CancelDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const t = useT();
   const cancel = useMutation(useTRPC().cancel_workflow_execution.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Stop this run?"
-      consequence="No further step starts. What its steps have done stands, and a write that has left is let finish."
-      confirmLabel="Stop the run"
+      title={t("Stop this run?")}
+      consequence={t(
+        "No further step starts. What its steps have done stands, and a write that has left is let finish.",
+      )}
+      confirmLabel={t("Stop the run")}
       pending={cancel.isPending}
       error={failureMessageOf(cancel.error)}
       onConfirm={() => cancel.mutate({ execution_id: id })}

@@ -3,13 +3,13 @@
 import clsx from "clsx";
 import { Check, CircleHelp, Clock, LoaderCircle, Minus, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { CallFailure } from "@/components/tools/call-failure";
 import { CallRemarks, ResultBlock } from "@/components/tools/call-result";
 import { Badge } from "@/components/ui/badge";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatDuration } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
@@ -27,10 +27,11 @@ const marks = {
 };
 
 export function Timeline({ run }: { run: Run }) {
+  const t = useT();
   const seesLog = useViewer().may("analytics:Logs");
   const { step_results: reached, remaining_steps: remaining = [], waiting } = run;
   return (
-    <ol aria-label="Timeline">
+    <ol aria-label={t("Timeline")}>
       {reached.map((step) => (
         <Entry
           key={step.step}
@@ -40,8 +41,10 @@ export function Timeline({ run }: { run: Run }) {
               <StatusBadge status={step.status} />
               <span className="ml-auto flex gap-3 text-xs text-muted tabular-nums">
                 <RelativeTime at={step.started_at} />
-                {step.duration_ms !== null && <span>{formatDuration(step.duration_ms)}</span>}
-                {seesLog && step.log_id && <TextLink href={`/logs?peek=${step.log_id}`}>View in the log</TextLink>}
+                {step.duration_ms !== null && <span>{t.duration(step.duration_ms)}</span>}
+                {seesLog && step.log_id && (
+                  <TextLink href={`/logs?peek=${step.log_id}`}>{t("View in the log")}</TextLink>
+                )}
               </span>
             </>
           }
@@ -60,7 +63,7 @@ export function Timeline({ run }: { run: Run }) {
         </Entry>
       ))}
       {remaining.map((step) => (
-        <Entry key={step.step} {...step} facts={<Badge>{run.ended_at ? "Not run" : "To come"}</Badge>} />
+        <Entry key={step.step} {...step} facts={<Badge>{run.ended_at ? t("Not run") : t("To come")}</Badge>} />
       ))}
     </ol>
   );
@@ -73,9 +76,10 @@ interface EntryProps extends Pick<RunStep, "step" | "tool_name"> {
 }
 
 function Entry({ step, tool_name, status, facts, children }: EntryProps) {
+  const t = useT();
   const mark = status && marks[status];
   return (
-    <li aria-label={`Step ${step}`} className="group flex gap-3">
+    <li aria-label={t("Step {step}", { step })} className="group flex gap-3">
       <div className="flex flex-col items-center">
         <span
           className={clsx(
@@ -108,13 +112,15 @@ interface StepDetailsProps {
 }
 
 function StepDetails({ step, failure, isCut, isLast }: StepDetailsProps) {
+  const t = useT();
   const { status, error, result, upstream_text } = step;
   return (
     <>
       {status === "unknown" ? (
-        <Notice tone="warning" title="Nobody knows whether this write was made">
-          It may have reached the service, but no answer was recorded, and it was not sent again. Check at the service
-          before you run the workflow anew.
+        <Notice tone="warning" title={t("Nobody knows whether this write was made")}>
+          {t(
+            "It may have reached the service, but no answer was recorded, and it was not sent again. Check at the service before you run the workflow anew.",
+          )}
         </Notice>
       ) : (
         failure && <CallFailure failure={failure} />
@@ -122,17 +128,17 @@ function StepDetails({ step, failure, isCut, isLast }: StepDetailsProps) {
       <CallRemarks {...step} />
       {step.connected_as && <p className="text-muted">Ran as {step.connected_as}.</p>}
       {step.arguments !== undefined && (
-        <Disclosure summary={step.arguments_cut ? "Arguments, in part" : "Arguments"} opensFor={error?.code}>
+        <Disclosure summary={step.arguments_cut ? t("Arguments, in part") : t("Arguments")} opensFor={error?.code}>
           <JsonBlock value={step.arguments} label={`arguments of step ${step.step}`} />
         </Disclosure>
       )}
       {error && (
-        <Disclosure summary="Error">
+        <Disclosure summary={t("Error")}>
           <JsonBlock value={error} label={`error of step ${step.step}`} />
         </Disclosure>
       )}
       {(result !== undefined || upstream_text) && (
-        <Disclosure summary={isCut ? "Result, in part" : "Result"} opensFor={isLast ? "the end" : undefined}>
+        <Disclosure summary={isCut ? t("Result, in part") : t("Result")} opensFor={isLast ? "the end" : undefined}>
           <ResultBlock result={result} upstream_text={upstream_text} label={`result of step ${step.step}`} />
         </Disclosure>
       )}

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import { ExactArguments } from "@/components/approvals/exact-arguments";
+import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -17,12 +18,13 @@ import type { Run } from "../workflow-params";
 type Waiting = NonNullable<Run["waiting"]>;
 
 export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waiting }) {
+  const t = useT();
   const { can_confirm, approval_id, wait_id } = waiting;
   const queryClient = useQueryClient();
   const decide = useMutation(
     useTRPC().decide_workflow_step.mutationOptions({
       onSuccess: (_run, { decision }) =>
-        toast(decision === "confirm" ? "Confirmed. The run goes on." : "Declined. The run has ended."),
+        toast(decision === "confirm" ? t("Confirmed. The run goes on.") : t("Declined. The run has ended.")),
       async onError(error) {
         toastFailure(error);
         await queryClient.invalidateQueries();
@@ -40,7 +42,10 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
   const whose = can_confirm ? "your" : "its member's";
   return (
     <div className="flex flex-col gap-2.5">
-      <Notice tone="warning" title={approval_id ? "Waiting for approval" : `Waiting for ${whose} confirmation`}>
+      <Notice
+        tone="warning"
+        title={approval_id ? t("Waiting for approval") : t("Waiting for {whose} confirmation", { whose })}
+      >
         <p>
           Step {waiting.step} has not run.{" "}
           {account && (
@@ -57,16 +62,16 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
       {waiting.arguments !== undefined && <ExactArguments value={waiting.arguments} />}
       {approval_id && (
         <ButtonLink href={`/approvals?peek=${approval_id}`} prefetch={false} className="self-start">
-          Open the request
+          {t("Open the request")}
         </ButtonLink>
       )}
       {can_confirm && (
         <Toolbar>
           <Button variant="primary" {...deciding("confirm")}>
-            Confirm and run
+            {t("Confirm and run")}
           </Button>
           <Button variant="caution" {...deciding("decline")}>
-            Decline
+            {t("Decline")}
           </Button>
         </Toolbar>
       )}

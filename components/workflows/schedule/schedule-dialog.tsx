@@ -4,6 +4,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { ArgumentDialog } from "@/components/tools/argument-dialog";
 import { Field } from "@/components/ui/field";
 import { FormRow } from "@/components/ui/form";
@@ -25,6 +26,7 @@ const presets = [
 ] as const;
 
 export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
+  const t = useT();
   const { workflow_id, schedule } = workflow;
   const trpc = useTRPC();
   const [cron, setCron] = useState<string>(workflow.schedule_cron ?? presets[0].cron);
@@ -37,9 +39,9 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
   const save = useMutation(trpc.update_workflow.mutationOptions({ onSuccess: onClose }));
   return (
     <ArgumentDialog
-      title={schedule ? "Edit the schedule" : "Schedule this workflow"}
-      description="Its runs have your rights and use your accounts, also while you are away."
-      submitLabel={workflow.schedule_state === "active" ? "Save schedule" : "Save and turn on"}
+      title={schedule ? t("Edit the schedule") : t("Schedule this workflow")}
+      description={t("Its runs have your rights and use your accounts, also while you are away.")}
+      submitLabel={workflow.schedule_state === "active" ? t("Save schedule") : t("Save and turn on")}
       noun="Inputs"
       schema={inputSchemaOf(workflow)}
       initial={workflow.schedule_inputs}
@@ -54,7 +56,7 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
       }
       onClose={onClose}
     >
-      <Field label="Repeats">
+      <Field label={t("Repeats")}>
         <Select
           value={presets.find((preset) => preset.cron === cron)?.cron ?? ""}
           onChange={({ target }) => setCron(target.value)}
@@ -65,15 +67,19 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
             </option>
           ))}
           <option value="" disabled>
-            As the cron expression says
+            {t("As the cron expression says")}
           </option>
         </Select>
       </Field>
       <FormRow>
-        <Field label="Cron expression" hint="Minute, hour, day, month and weekday." error={problems.fields.cron}>
+        <Field
+          label={t("Cron expression")}
+          hint={t("Minute, hour, day, month and weekday.")}
+          error={problems.fields.cron}
+        >
           <Input required value={cron} onChange={({ target }) => setCron(target.value)} className="font-mono text-xs" />
         </Field>
-        <Field label="Time zone" error={problems.fields.timezone}>
+        <Field label={t("Time zone")} error={problems.fields.timezone}>
           <TimeZoneInput required value={zone} onChange={({ target }) => setZone(target.value)} />
         </Field>
       </FormRow>
@@ -90,7 +96,7 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
           ))}
         </div>
       )}
-      {schedule?.consented && <Notice tone="info">A change voids your consent. You can give it again.</Notice>}
+      {schedule?.consented && <Notice tone="info">{t("A change voids your consent. You can give it again.")}</Notice>}
     </ArgumentDialog>
   );
 }

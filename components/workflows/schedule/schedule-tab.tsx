@@ -6,6 +6,7 @@ import { useState } from "react";
 import { failureMessageOf, failureOf } from "@/components/api/failure";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -39,6 +40,7 @@ const agreements = {
 };
 
 export function ScheduleTab({ workflow }: { workflow: Workflow }) {
+  const t = useT();
   // A dialog keeps the version that it opened on, so that nobody agrees to an edit unseen.
   const [dialog, setDialog] = useState<{ name: DialogName; workflow: Workflow }>();
   const queryClient = useQueryClient();
@@ -57,12 +59,12 @@ export function ScheduleTab({ workflow }: { workflow: Workflow }) {
         <div className="rounded-lg border">
           <EmptyState
             icon={CalendarClock}
-            title="No schedule"
-            action={isAuthor && <Button onClick={() => open("edit")}>Set a schedule</Button>}
+            title={t("No schedule")}
+            action={isAuthor && <Button onClick={() => open("edit")}>{t("Set a schedule")}</Button>}
           >
             {isAuthor
-              ? "Have it run by itself, as often as every five minutes."
-              : "Only its author can set one, since the runs use their accounts. Make a copy to have your own."}
+              ? t("Have it run by itself, as often as every five minutes.")
+              : t("Only its author can set one, since the runs use their accounts. Make a copy to have your own.")}
           </EmptyState>
         </div>
       )}
@@ -82,6 +84,7 @@ interface DetailsProps {
 }
 
 function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
+  const t = useT();
   const { workflow_id, version: expected_version, schedule_state: state, schedule_inputs: inputs = {} } = workflow;
   const { halt, runs_with, last_firing, waits, consented } = schedule;
   const trpc = useTRPC();
@@ -93,32 +96,35 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
       {halt && (
         <Notice
           tone={state === "paused" ? "warning" : "danger"}
-          title={state === "paused" ? "Paused until its author accepts an edit" : "It has stopped"}
-          action={isAuthor && <Button onClick={() => open("accept")}>Review and resume</Button>}
+          title={state === "paused" ? t("Paused until its author accepts an edit") : t("It has stopped")}
+          action={isAuthor && <Button onClick={() => open("accept")}>{t("Review and resume")}</Button>}
         >
           {halt.message}
         </Notice>
       )}
       <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-2">
-        <Section title="Schedule">
+        <Section title={t("Schedule")}>
           <Facts>
-            <Fact label="State">
+            <Fact label={t("State")}>
               <ScheduleBadge state={state} />
             </Fact>
-            <Fact label="Repeats">{schedule.description}</Fact>
-            <Fact label="Cron">
+            <Fact label={t("Repeats")}>{schedule.description}</Fact>
+            <Fact label={t("Cron")}>
               <code className="text-xs">{workflow.schedule_cron}</code>
             </Fact>
-            <Fact label="Runs with">
-              {runs_with && (runs_with.key_id ? `The limits of the key ${runs_with.key_name}` : "Your own rights")}
+            <Fact label={t("Runs with")}>
+              {runs_with &&
+                (runs_with.key_id
+                  ? t("The limits of the key {keyName}", { keyName: runs_with.key_name ?? runs_with.key_id })
+                  : t("Your own rights"))}
             </Fact>
-            <Fact label="Inputs">{Object.keys(inputs).length > 0 && <ValueList values={inputs} />}</Fact>
-            <Fact label="Last due">{last_firing && <LastFiring {...last_firing} />}</Fact>
+            <Fact label={t("Inputs")}>{Object.keys(inputs).length > 0 && <ValueList values={inputs} />}</Fact>
+            <Fact label={t("Last due")}>{last_firing && <LastFiring {...last_firing} />}</Fact>
           </Facts>
           {isAuthor && (
             <div className="mt-2">
               <Toolbar>
-                <Button onClick={() => open("edit")}>Edit schedule</Button>
+                <Button onClick={() => open("edit")}>{t("Edit schedule")}</Button>
                 <Button
                   pending={toggle.isPending}
                   onClick={() =>
@@ -126,16 +132,16 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
                     state === "off" ? open("accept") : toggle.mutate({ workflow_id, schedule_enabled: false })
                   }
                 >
-                  {state === "off" ? "Turn on" : "Turn off"}
+                  {state === "off" ? t("Turn on") : t("Turn off")}
                 </Button>
                 <Button variant="caution" onClick={() => open("remove")}>
-                  Remove
+                  {t("Remove")}
                 </Button>
               </Toolbar>
             </div>
           )}
         </Section>
-        <Section title="Next runs">
+        <Section title={t("Next runs")}>
           {state === "active" ? (
             <NextRuns times={schedule.next_runs} timeZone={workflow.schedule_timezone} />
           ) : (
@@ -144,17 +150,17 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
           {consented && (
             <Notice
               tone="info"
-              title="You have consented to its steps"
+              title={t("You have consented to its steps")}
               action={
                 <Button
                   pending={withdraw.isPending}
                   onClick={() => withdraw.mutate({ workflow_id, expected_version, consented: false })}
                 >
-                  Withdraw consent
+                  {t("Withdraw consent")}
                 </Button>
               }
             >
-              Scheduled runs don't ask for your confirmation. Any edit voids that.
+              {t("Scheduled runs don't ask for your confirmation. Any edit voids that.")}
             </Notice>
           )}
           {waits && (
@@ -163,7 +169,7 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
               action={
                 state === "active" &&
                 waits.some((wait) => wait.consent_lifts) && (
-                  <Button onClick={() => open("consent")}>Consent once</Button>
+                  <Button onClick={() => open("consent")}>{t("Consent once")}</Button>
                 )
               }
             />
@@ -180,11 +186,12 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
 }
 
 function LastFiring({ at, outcome, message, execution_id }: NonNullable<Schedule["last_firing"]>) {
+  const t = useT();
   return (
     <>
       <RelativeTime at={at} />, {outcome === "failed" ? "and couldn't start" : `and ${outcome}`}.{" "}
       {message && <Prose text={message} />}{" "}
-      {execution_id && <TextLink href={runHref(execution_id)}>Its last run</TextLink>}
+      {execution_id && <TextLink href={runHref(execution_id)}>{t("Its last run")}</TextLink>}
     </>
   );
 }
@@ -195,6 +202,7 @@ interface DialogProps {
 }
 
 function AgreementDialog({ kind, workflow, onClose }: DialogProps & { kind: keyof typeof agreements }) {
+  const t = useT();
   const client = useTRPCClient();
   const named = { workflow_id: workflow.workflow_id, expected_version: workflow.version };
   const agree = useMutation({
@@ -220,8 +228,8 @@ function AgreementDialog({ kind, workflow, onClose }: DialogProps & { kind: keyo
     >
       <WorkflowOutline workflow={workflow} />
       <Facts>
-        <Fact label="Repeats">{workflow.schedule?.description}</Fact>
-        <Fact label="Inputs">{Object.keys(inputs).length > 0 && <ValueList values={inputs} />}</Fact>
+        <Fact label={t("Repeats")}>{workflow.schedule?.description}</Fact>
+        <Fact label={t("Inputs")}>{Object.keys(inputs).length > 0 && <ValueList values={inputs} />}</Fact>
       </Facts>
     </ConfirmDialog>
   );
@@ -234,12 +242,13 @@ function scheduleFailureOf(error: unknown): string | undefined {
 }
 
 function RemoveDialog({ workflow: { workflow_id }, onClose }: DialogProps) {
+  const t = useT();
   const remove = useMutation(useTRPC().update_workflow.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title="Remove the schedule?"
-      consequence="Its times and inputs are forgotten. The workflow stays, and a run that has started goes on."
-      confirmLabel="Remove schedule"
+      title={t("Remove the schedule?")}
+      consequence={t("Its times and inputs are forgotten. The workflow stays, and a run that has started goes on.")}
+      confirmLabel={t("Remove schedule")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ workflow_id, schedule_cron: null })}

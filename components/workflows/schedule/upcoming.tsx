@@ -1,6 +1,7 @@
 "use client";
 
 import type { Outputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
@@ -10,9 +11,10 @@ export type Wait = NonNullable<Outputs["preview_schedule"]["waits"]>[number];
 
 /** By the clock of the schedule's own zone, which is what its author wrote. */
 export function NextRuns({ times, timeZone }: { times: string[]; timeZone: string }) {
+  const t = useT();
   const inWords = new Intl.DateTimeFormat("en", { dateStyle: "full", timeStyle: "short", hourCycle: "h23", timeZone });
   return (
-    <ol aria-label="Next runs" className="divide-y rounded-lg border tabular-nums">
+    <ol aria-label={t("Next runs")} className="divide-y rounded-lg border tabular-nums">
       {times.map((at) => (
         <li key={at} className="flex justify-between gap-4 px-3 py-1.5">
           {/* Node and the browser may punctuate the same format differently. */}
@@ -30,10 +32,11 @@ const spanOf = (minutes: number) =>
   minutes % 60 === 0 ? formatCount(minutes / 60, "hour") : formatCount(minutes, "minute");
 
 export function Waits({ waits, action }: { waits: Wait[]; action?: ReactNode }) {
-  if (waits.length === 0) return <p className="text-muted">No step waits for a person.</p>;
+  const t = useT();
+  if (waits.length === 0) return <p className="text-muted">{t("No step waits for a person.")}</p>;
   return (
-    <Notice tone="warning" title="It will need a person" action={action}>
-      <ul aria-label="Steps that wait">
+    <Notice tone="warning" title={t("It will need a person")} action={action}>
+      <ul aria-label={t("Steps that wait")}>
         {waits.map(({ step, tool_name, always, minutes, waits_for }, index) => (
           <li key={index}>
             {step ? `Step ${step}, ` : "A call of "}
@@ -43,7 +46,7 @@ export function Waits({ waits, action }: { waits: Wait[]; action?: ReactNode }) 
           </li>
         ))}
       </ul>
-      <p>It waits in the inbox under Approvals, and the run fails if nobody answers in time.</p>
+      <p>{t("It waits in the inbox under Approvals, and the run fails if nobody answers in time.")}</p>
     </Notice>
   );
 }

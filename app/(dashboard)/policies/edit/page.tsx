@@ -1,11 +1,13 @@
 import { createLoader } from "nuqs/server";
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { EditorView } from "@/components/policies/editor-view";
 import { editorParams, pickerInput } from "@/components/policies/policy-params";
 import { PageNotAllowed } from "@/components/shell/page-states";
 
-export const metadata = { title: "Policy editor" };
+export const generateMetadata = titled(msg("Policy editor"));
 
 function preloadStep(target_user_id: string, tool_name: string): Promise<void>[] {
   if (!target_user_id)

@@ -1,8 +1,10 @@
 import { preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { SsoView } from "@/components/sso/sso-view";
 
-export const metadata = { title: "Single sign-on" };
+export const generateMetadata = titled(msg("Single sign-on"));
 
 export default async function SsoPage() {
   const me = await requireMe();

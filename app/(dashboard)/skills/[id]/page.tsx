@@ -1,7 +1,9 @@
 import { createLoader } from "nuqs/server";
 import { load, preload, trpc, WithQueries } from "@/app/_server/api";
+import { getT, titled } from "@/app/_server/language";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { PageNeedsPlan } from "@/components/plans/page-needs-plan";
 import { foldersAbove } from "@/components/skills/paths";
 import {
@@ -14,11 +16,12 @@ import {
 } from "@/components/skills/skill-params";
 import { SkillView } from "@/components/skills/skill-view";
 
-export const metadata = { title: "Skill" };
+export const generateMetadata = titled(msg("Skill"));
 
 export default async function SkillPage({ params, searchParams }: PageProps<"/skills/[id]">) {
+  const t = await getT();
   const me = await requireMe();
-  if (!me.organization.features.includes("skills")) return <PageNeedsPlan feature="skills" title="Skills" />;
+  if (!me.organization.features.includes("skills")) return <PageNeedsPlan feature="skills" title={t("Skills")} />;
   const { id } = await params;
   const shown = await createLoader(skillParams)(searchParams);
   const skill = await orNotFound(load(trpc.get_skill.queryOptions(skillInput(id))));

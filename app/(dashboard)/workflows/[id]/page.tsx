@@ -1,11 +1,13 @@
 import { createLoader } from "nuqs/server";
 import { load, preload, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { runListInput, runListParams, workflowParams } from "@/components/workflows/workflow-params";
 import { WorkflowView } from "@/components/workflows/workflow-view";
 
-export const metadata = { title: "Workflow" };
+export const generateMetadata = titled(msg("Workflow"));
 
 export default async function WorkflowPage({ params, searchParams }: PageProps<"/workflows/[id]">) {
   const me = await requireMe();

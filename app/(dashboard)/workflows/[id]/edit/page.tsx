@@ -1,11 +1,13 @@
 import { load, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { preloadSteps } from "@/app/_server/preload-steps";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { PageNotAllowed } from "@/components/shell/page-states";
 import { EditWorkflowView } from "@/components/workflows/builder/builder-views";
 
-export const metadata = { title: "Edit workflow" };
+export const generateMetadata = titled(msg("Edit workflow"));
 
 export default async function EditWorkflowPage({ params }: PageProps<"/workflows/[id]/edit">) {
   await requireMe();

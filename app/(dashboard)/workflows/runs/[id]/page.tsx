@@ -1,10 +1,12 @@
 import { load, trpc, WithQueries } from "@/app/_server/api";
+import { titled } from "@/app/_server/language";
 import { orNotFound } from "@/app/_server/or-not-found";
 import { requireMe } from "@/app/_server/viewer";
+import { msg } from "@/components/i18n/message";
 import { RunView } from "@/components/workflows/runs/run-view";
 import { runInput } from "@/components/workflows/workflow-params";
 
-export const metadata = { title: "Workflow run" };
+export const generateMetadata = titled(msg("Workflow run"));
 
 export default async function RunPage({ params }: PageProps<"/workflows/runs/[id]">) {
   await requireMe();
