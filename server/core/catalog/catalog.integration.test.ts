@@ -127,6 +127,33 @@ test("lists are paged with totals, and a limit out of range is an error", async 
   );
 });
 
+test("services are found by name or description, and only `detail` changes a row", async () => {
+  const found = async (query) => (await agent.rest(`GET /services?${query}`)).body;
+  const { name } = await addService({ display_name: "Payroll desk" });
+  await addService({ name: "payroll", default_access: "admins" });
+  expect(await found("query=PAYROLL")).toMatchObject({ total: 1, services: [{ name }] });
+
+  const [github] = (await found("query=github&limit=1")).services;
+  expect((await found(`query=${encodeURIComponent(github.description)}`)).services).toEqual([github]);
+  expect((await found("limit=500")).services).toContainEqual(github);
+  expect((await found("query=github&detail=compact")).services).toEqual([{ ...github, description: undefined }]);
+});
+
+test("a service's tools come with what it takes to connect it, until it is connected", async () => {
+  const { name: service } = await addService();
+  const listed = async () => (await agent.rest(`GET /services/${service}/tools`)).body;
+  const setRule = (rule) => created(`PUT /services/${service}/connection-rule`, { rule });
+  await setRule("shared");
+  expect(await listed()).toMatchObject({ needs_configuration: true, credential_schema: [] });
+
+  await setRule("personal");
+  const { url, credential_schema } = (await agent.run(`${service}_list`)).body.error.details;
+  expect(credential_schema[0]).toMatchObject({ type: "bearer", fields: [{ name: "token" }] });
+  expect(await listed()).toMatchObject({ needs_configuration: true, configuration_url: url, credential_schema });
+  await agent.rest("POST /credentials", { service, credential_value: "the-agents-own-token" });
+  expect(Object.keys(await listed())).toEqual(["tools", "service", "total", "offset", "limit", "has_more"]);
+});
+
 test("search puts an exact name first, and gives a schema whole or by reference", async () => {
   const large = { type: "object", description: "x".repeat(24_000) };
   const tools = [

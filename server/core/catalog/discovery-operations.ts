@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { requireAction } from "../access/actions";
 import { viewOf } from "../connections/connection-view";
+import { formsForMembers } from "../connections/credential-forms";
 import { connectUrl, readinessOf } from "../connections/readiness";
+import { credentialForm } from "../connections/shapes";
 import { schemaShower } from "../defaults/shown-schema";
+import { brandingOf, matchesQuery } from "../directory/branding";
 import {
   defaultAccessField,
   jsonObjectField,
@@ -45,6 +48,18 @@ function describeAwaiting({ core }: OperationContext, { name, awaitsAuthorizatio
   );
 }
 
+/** What an agent needs to ask its user for, before any call has failed. */
+async function describeSetup(context: OperationContext, service: CatalogService) {
+  const { readiness, configuration_url } = readinessOf(context, await viewOf(context), service);
+  return (
+    readiness === "needs_credential" && {
+      needs_configuration: true as const,
+      configuration_url,
+      credential_schema: formsForMembers(service),
+    }
+  );
+}
+
 const isOfKind = ({ kind }: CatalogService, wanted: string = kind) =>
   wanted === "added" ? kind !== "builtin" : kind === wanted;
 
@@ -53,11 +68,13 @@ export const listServices = defineOperation({
   description: "List the services whose tools you may use. To find a tool for a task, use search_tools.",
   route: "GET /services",
   input: z.strictObject({
+    query: lineField(200).toLowerCase().default("").describe("Part of a name or a description."),
     kind: z
       .enum([...serviceKinds, "added"])
       .optional()
       .describe("added: all but the built-in ones."),
     ...pageFields(100, 500),
+    detail: z.enum(["full", "compact"]).default("full").describe("compact has no descriptions."),
     include_denied: includeDenied,
   }),
   output: z.object({
@@ -65,6 +82,7 @@ export const listServices = defineOperation({
       z.object({
         name: z.string(),
         display_name: z.string(),
+        description: z.string().optional().describe("Of a built-in service, or one from the directory."),
         tool_count: z.int(),
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
@@ -82,13 +100,17 @@ export const listServices = defineOperation({
     const { caller } = context;
     if (input.include_denied) requireAction(caller, "services:Read");
     const listed = [...(await catalogOf(context)).services.values()].filter(
-      (service) => isOfKind(service, input.kind) && (input.include_denied || isVisible(caller, service)),
+      (service) =>
+        isOfKind(service, input.kind) &&
+        matchesQuery(service, input.query) &&
+        (input.include_denied || isVisible(caller, service)),
     );
     const attentionOf = input.include_denied ? await loadAttention(context.rows) : undefined;
     const view = await viewOf(context);
     const services = pageOf(listed, input).map((service) => ({
       name: service.name,
       display_name: service.displayName,
+      description: input.detail === "full" ? brandingOf(service).summary : undefined,
       tool_count: service.tools.filter((tool) => input.include_denied || isOfferedTo(caller, tool)).length,
       kind: service.kind,
       enabled: service.enabled,
@@ -115,6 +137,8 @@ export const listServiceTools = defineOperation({
   output: z.object({
     tools: z.array(listedRow.extend({ withheld: withheldField })),
     service: z.string(),
+    needs_configuration: z.literal(true).optional().describe("You have no working connection to it."),
+    credential_schema: z.array(credentialForm).optional().describe("What store_credential takes for it."),
     ...awaitingFields,
     ...pageSummary,
   }),
@@ -137,6 +161,7 @@ export const listServiceTools = defineOperation({
         ...(input.include_denied && { withheld: whyWithheld(caller, tool) }),
       })),
       service: service.name,
+      ...(await describeSetup(context, service)),
       ...describeAwaiting(context, service),
       ...summarizePage(listed.length, input),
     };

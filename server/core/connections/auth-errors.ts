@@ -8,7 +8,7 @@ import { isConnector } from "../connectors/connector-source";
 import type { Caller } from "../identity/caller";
 import { nameOf } from "./connection-access";
 import type { ConnectionView, SavedConnection } from "./connection-view";
-import { formsOf } from "./credential-forms";
+import { formsForMembers, formsOf } from "./credential-forms";
 import { signInStateOf } from "./oauth-app";
 import { connectUrl } from "./readiness";
 
@@ -32,7 +32,7 @@ export function notConnected(
     ...{ url, service: name, sent: false },
     reason: mode === "either" ? "missing" : "org_policy",
     credential_policy: mode === "either" ? undefined : { mode },
-    credential_schema: mode === "shared" ? [] : formsOf(service),
+    credential_schema: formsForMembers(service),
   };
   const connect =
     member.kind === "agent"

@@ -84,6 +84,10 @@ export function formsOf(service: CatalogService): CredentialForm[] {
   return knownForms(service) ?? [bearerForm, keyForm("header", "X-API-Key"), basicForm];
 }
 
+/** None where only shared connections count, since a member's own would be refused. */
+export const formsForMembers = (service: CatalogService): CredentialForm[] =>
+  service.connectionRule === "shared" ? [] : formsOf(service);
+
 function misfit(service: CatalogService): ToolgateError {
   const forms = formsOf(service);
   const described = forms.map(

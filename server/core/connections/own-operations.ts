@@ -6,7 +6,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { catalogOf, isOfferedTo, isVisible } from "../catalog/lookup";
 import type { ServiceSource } from "../catalog/service-source";
 import { addressIn, isConnector } from "../connectors/connector-source";
-import { brandingOf } from "../directory/branding";
+import { brandingOf, matchesQuery } from "../directory/branding";
 import {
   idField,
   labelField,
@@ -101,9 +101,7 @@ export const listConnectableServices = defineOperation({
         ];
         return { service, held, isNeeded, branding: brandingOf(service), rank: held.length > 0 ? 0 : isNeeded ? 1 : 2 };
       })
-      .filter(({ service, branding }) =>
-        [service.name, service.displayName, branding.summary].join("\n").toLowerCase().includes(input.query),
-      )
+      .filter(({ service }) => matchesQuery(service, input.query))
       .sort((a, b) => a.rank - b.rank);
     const page = pageOf(found, input);
     const describe = await describerOf(

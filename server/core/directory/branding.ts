@@ -19,3 +19,9 @@ export function brandingOf({ name, link: { source } }: CatalogService): { logo?:
         : undefined;
   return { logo: known?.logo, summary: known?.summary };
 }
+
+/** `query` is in lower case. An empty one matches every service. */
+export function matchesQuery(service: CatalogService, query: string): boolean {
+  if (!query) return true;
+  return [service.name, service.displayName, brandingOf(service).summary].join("\n").toLowerCase().includes(query);
+}
