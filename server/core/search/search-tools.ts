@@ -59,29 +59,32 @@ export const searchTools = defineOperation({
     return {
       tools: await rowsOf(context, hits, input),
       ...{ query, service: input.service, ...summarizePage(total, input), mode, mode_note },
-      next_step: [adviceOn(input, total, fits), ...awaitingNotices(context, services, query, fits)].join(" "),
+      next_step: [
+        adviceOn(input, total, fits, origin.toolPrefix),
+        ...awaitingNotices(context, services, query, fits),
+      ].join(" "),
     };
   },
 });
 
 const isFiltered = ({ ready_only, min_success_rate }: SearchInput) => ready_only || Boolean(min_success_rate);
 
-function adviceOn(input: SearchInput, total: number, fits: boolean): string {
+function adviceOn(input: SearchInput, total: number, fits: boolean, prefix = ""): string {
   if (total > 0 && input.offset >= total) return `The offset is past the last of the ${total} results.`;
   if (fits)
-    return "Call execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call get_tool_schema first.";
+    return `Call ${prefix}execute_tool with a tool's name and arguments that fit its inputSchema. For a schemaRef, call ${prefix}get_tool_schema first.`;
   if (input.offset > 0 && total > 0) return "Every match on this page is weak. The best ones are on the first.";
   const verdict =
     total === 0
       ? "Nothing that you may use matches."
       : "Every match is weak, so probably no tool that you may use fits. Run one only if its description says that it does the task.";
   const retry = input.service || isFiltered(input) ? "without the filters" : "once in other words";
-  return `${verdict} Search again ${retry}, or call list_services. If nothing fits then, tell your user.`;
+  return `${verdict} Search again ${retry}, or call ${prefix}list_services. If nothing fits then, tell your user.`;
 }
 
 /** Such a service's tools are unknown, so it may be the one that is looked for. */
 function awaitingNotices(
-  { core, caller }: OperationContext,
+  { core, caller, origin }: OperationContext,
   services: Iterable<CatalogService>,
   query: string,
   fits: boolean,
@@ -90,7 +93,8 @@ function awaitingNotices(
     (one) => one.awaitsAuthorization && isVisible(caller, one) && (!fits || query.toLowerCase().includes(one.name)),
   );
   const notices = awaiting.slice(0, maxNotices).map((one) => awaitingNotice(core.publicUrl, one));
-  if (awaiting.length > maxNotices) notices.push(`So do ${awaiting.length - maxNotices} more: see list_services.`);
+  if (awaiting.length > maxNotices)
+    notices.push(`So do ${awaiting.length - maxNotices} more: see ${origin.toolPrefix ?? ""}list_services.`);
   return notices;
 }
 

@@ -66,14 +66,16 @@ test("a tool that the caller may not use is in no row and no total, and no page 
 test("a row says whether it really matches, and the next step says when nothing fits", async () => {
   const tools = [tool("forecast", "Get the weather forecast for a city."), tool("tides", "List a harbour's tides.")];
   const { name: service } = await addService({}, { tools });
-  const { call } = await connectMcp(url, (await addAgent({ allowed_services: [service] })).api_key);
+  const { call } = await connectMcp(url, (await addAgent({ allowed_services: [service] })).api_key, {
+    query: "?prefix=hub",
+  });
   const found = await call("search_tools", { query: "weather forecast" });
-  expect(found).toMatchObject({ mode: "keyword", next_step: expect.stringContaining("execute_tool") });
+  expect(found).toMatchObject({ mode: "keyword", next_step: expect.stringContaining("Call hub_execute_tool") });
   expect(found.tools[0]).toMatchObject({ name: `${service}_forecast`, match: "strong", readiness: "ready" });
 
   const missed = await call("search_tools", { query: "sue a plumber for negligence and perjury in the city" });
   expect(new Set(missed.tools.map(({ match }) => match))).toEqual(new Set(["weak"]));
-  expect(missed.next_step).toContain("Every match is weak");
+  expect(missed.next_step).toMatch(/Every match is weak.* hub_list_services/);
   expect((await call("search_tools", { query: "zzzqqq" })).next_step).toContain("Nothing that you may use matches");
   expect((await call("search_tools", { query: "tides", offset: 5 })).next_step).toContain("past the last");
 });
