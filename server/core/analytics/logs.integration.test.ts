@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { restClient } from "@/test/support/clients";
+import { organizationIdOf, writeRecords } from "@/test/support/records";
 import { startScene } from "@/test/support/scene";
 
-const { url, admin, created, addService, addAgent, readLog } = await startScene();
+const { gateway, url, admin, created, addService, addAgent, readLog } = await startScene();
 const { name } = await addService();
 const search = (client, input) => client("POST /analytics/logs/search", input).then(({ body }) => body);
 
@@ -88,4 +89,14 @@ test("payloads have their secret fields masked, and obey the reading key's limit
   expect(
     (await narrow("POST /analytics/logs/detail", { log_id: body.execution_id, include_payload: true })).status,
   ).toBe(403);
+});
+
+test("only time bounds a query, and no count of records", { timeout: 120_000 }, async () => {
+  const [agent, organizationId] = [await addAgent(), await organizationIdOf(gateway.storage)];
+  const [count, firstMs] = [50_001, Date.now() - 3_600_000];
+  const recordAt = (_, index) => ({ organizationId, memberId: agent.user_id, startedAt: new Date(firstMs + index) });
+  await writeRecords(gateway.storage, Array.from({ length: count }, recordAt));
+  const filters = { tool_names: ["notes_list"] };
+  expect(await search(agent.rest, filters)).toMatchObject({ total_count: count, complete: true });
+  expect((await agent.rest("POST /analytics/usage", filters)).body).toMatchObject({ totals: { count } });
 });

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { connectMcp, postMcp, signIn } from "@/test/support/clients";
 import { connectAccount } from "@/test/support/connect-account";
 import { startLocalServer } from "@/test/support/local-server";
@@ -159,6 +159,21 @@ test.each([undefined, "its-own-token"])(
     expect(JSON.stringify(upstream.requests)).not.toMatch(new RegExp(`crumb|${agent.api_key}`));
   },
 );
+
+test.each([undefined, "its-own-token"])("nor do they reach an API with the token %s, over REST", async (token) => {
+  const api = await startLocalServer((_seen, response) => response.end("{}"));
+  onTestFinished(() => api.stop());
+  const name = token ? "keyed_api" : "open_api";
+  const spec = JSON.stringify({ openapi: "3.0.0", paths: { "/a": { get: { operationId: "get" } } } });
+  await admin("POST /services", {
+    ...{ name, kind: "openapi", url: api.origin, spec, auth: token && { type: "bearer", token } },
+    ...{ allow_private_network: true, default_access: "everyone" },
+  });
+  const headers = { cookie: "crumb=1", authorization: `Bearer ${agent.api_key}`, "x-api-key": agent.api_key };
+  await fetch(`${url}/api/v1/tools/call/${name}_get`, { method: "POST", headers, body: "{}" });
+  expect(api.requests.map((seen) => seen.headers.authorization)).toEqual([token && `Bearer ${token}`]);
+  expect(JSON.stringify(api.requests)).not.toMatch(new RegExp(`crumb|${agent.api_key}`));
+});
 
 test("a replaced or removed credential holds from the next call", async () => {
   const { name, upstream } = await addService({ auth: { type: "bearer", token: "first-token" } });

@@ -36,7 +36,7 @@ async function addExpired() {
 
 /** A plain API with a token endpoint whose answers the test decides. */
 async function addScripted(first = {}) {
-  const state = { issued: 0, accepts: "access-1", refreshes: [], answer: async () => ({}) };
+  const state = { issued: 0, accepts: "access-1", refreshes: [], answer: async () => ({}), delay: null };
   const server = await startLocalServer(async ({ url, headers, body }, response) => {
     const { pathname, searchParams } = new URL(url, "http://localhost");
     const send = (status, json) =>
@@ -45,8 +45,10 @@ async function addScripted(first = {}) {
       return response
         .writeHead(303, { location: `${searchParams.get("redirect_uri")}?code=c&state=${searchParams.get("state")}` })
         .end();
-    if (pathname !== "/token")
+    if (pathname !== "/token") {
+      await state.delay;
       return send(headers.authorization === `Bearer ${state.accepts}` ? 200 : 401, { saw: headers.authorization });
+    }
     const refreshToken = new URLSearchParams(body).get("refresh_token");
     if (refreshToken) state.refreshes.push(refreshToken);
     const { status = 200, ...more } = refreshToken ? await state.answer() : first;
@@ -105,6 +107,22 @@ test.runIf(process.env.TOOLGATE_TEST_DATABASE_URL)(
     }
   },
 );
+
+test("a 401 that arrives after another call's refresh neither repeats that nor erases its token", async () => {
+  const { state, run, sent, expire } = await addScripted();
+  expire();
+  let release;
+  state.delay = new Promise((resolve) => (release = resolve));
+  const slow = run();
+  await vi.waitFor(() => expect(sent()).toHaveLength(1), 5000);
+  state.delay = null;
+  expect((await run()).success).toBe(true);
+  release();
+  expect([(await slow).success, state.refreshes]).toEqual([true, ["refresh-1"]]);
+
+  expire();
+  expect([(await run()).success, state.refreshes]).toEqual([true, ["refresh-1", "refresh-2"]]);
+});
 
 test("a refresh with no new refresh token keeps the old one", async () => {
   const { state, run, expire } = await addScripted();

@@ -46,13 +46,16 @@ test("a token fits no other arguments, tool or caller, and a mismatch doesn't sp
   expect((await agent.run(tool, { text: "Pay rent" }, { confirm_token })).status).toBe(200);
 });
 
+const expireAll = () =>
+  gateway.storage.query(`UPDATE "Confirmation" SET "expiresAt" = (SELECT min("createdAt") FROM "Organization")`);
+
 test("a token lasts five minutes", async () => {
   const asked = Date.now();
   const { tool, body, confirm_token } = await askToCreate();
   const expiry = Date.parse(body.error.details.expires_at);
   expect(expiry).toBeGreaterThanOrEqual(asked + 300_000);
   expect(expiry).toBeLessThanOrEqual(Date.now() + 300_000);
-  await gateway.storage.query(`UPDATE "Confirmation" SET "expiresAt" = (SELECT min("createdAt") FROM "Organization")`);
+  await expireAll();
   expect((await agent.run(tool, { text: "Pay rent" }, { confirm_token })).status).toBe(428);
 });
 
@@ -61,6 +64,17 @@ test("confirm: true counts only against a pending confirmation, and isn't sent o
   const run = async () => (await agent.run(`${name}_create`, { text: "a", confirm: true })).status;
   expect([await run(), await run(), await run()]).toEqual([428, 200, 428]);
   expect(upstream.calls.map(({ body }) => JSON.parse(body).params.arguments)).toEqual([{ text: "a" }]);
+});
+
+test("confirm: true answers no question of another caller or tool, and none that has expired", async () => {
+  const { tool, upstream } = await askToCreate();
+  const [other, stranger] = [await addService(), await addAgent()];
+  const yes = { text: "Pay rent", confirm: true };
+  const replies = [await stranger.run(tool, yes), await agent.run(`${other.name}_create`, yes)];
+  await expireAll();
+  replies.push(await agent.run(tool, yes));
+  expect(replies.map(({ status }) => status)).toEqual([428, 428, 428]);
+  expect([...upstream.calls, ...other.upstream.calls]).toEqual([]);
 });
 
 test("a tool's own confirm argument is left to it", async () => {

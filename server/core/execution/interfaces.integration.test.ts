@@ -46,6 +46,13 @@ describe.each(["MCP", "REST"])("over %s", (channel) => {
     expect(upstream.calls).toEqual([]);
   });
 
+  test("an undeclared argument is sent on where the schema allows extras", async () => {
+    const inputSchema = { type: "object", properties: { message: { type: "string" } } };
+    const { name } = await addService({}, { tools: [{ name: "open", readOnly: true, inputSchema }] });
+    const { run } = await setUp();
+    expect((await run(`${name}_open`, { message: "a", extra: 1 })).result).toEqual({ message: "a", extra: 1 });
+  });
+
   test("a tool of unknown effect is a write until an admin calls it a read", async () => {
     const { name, run } = await setUp();
     expect((await run(`${name}_create`, { text: "a" })).status).toBe("confirmation_required");

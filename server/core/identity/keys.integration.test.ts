@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { connectMcp, postMcp, restClient } from "@/test/support/clients";
 import { startScene } from "@/test/support/scene";
 
-const { url, admin, created, addService, addAgent } = await startScene();
+const { url, admin, created, addService, addAgent, addPerson } = await startScene();
 const [first, second] = [await addService(), await addService()];
 
 test("an agent's key starts with safe limits, is shown once, and works in either header", async () => {
@@ -14,10 +14,26 @@ test("an agent's key starts with safe limits, is shown once, and works in either
   expect(JSON.stringify(keys)).not.toContain(agent.api_key);
   for (const headers of [{ "x-api-key": agent.api_key }, { authorization: `bearer  ${agent.api_key} ` }]) {
     expect((await fetch(`${url}/api/v1/me`, { headers })).status).toBe(200);
+    const ping = { jsonrpc: "2.0", id: 1, method: "ping" };
+    expect((await postMcp(url, "", ping, headers)).status).toBe(200);
   }
   const bare = await fetch(`${url}/api/v1/me`);
   expect([bare.status, bare.headers.get("www-authenticate")]).toEqual([401, expect.stringContaining("Bearer")]);
 });
+
+test.each(["POST /agents", "POST /agents/register"])(
+  "%s takes an admin, and makes a plain member of their organization",
+  async (route) => {
+    const others = [restClient(url, ""), (await addAgent()).rest, (await addPerson()).rest];
+    const replies = await Promise.all(others.map((rest) => rest(route, { name: "Newcomer" })));
+    expect(replies.map(({ status }) => status)).toEqual([401, 403, 403]);
+
+    const newcomer = restClient(url, (await created(route, { name: "Newcomer" })).api_key);
+    const { organization_id } = (await created("GET /me")).organization;
+    expect((await newcomer("GET /me")).body).toMatchObject({ role: "member", organizations: [{ organization_id }] });
+    expect((await newcomer(`POST /tools/call/${first.name}_create`, { arguments: { text: "a" } })).status).toBe(428);
+  },
+);
 
 test("a revoked key is refused on its next call, on both interfaces", async () => {
   const agent = await addAgent();

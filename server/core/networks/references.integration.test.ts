@@ -135,6 +135,18 @@ describe("a reference is resolved, sent and masked", () => {
     expect(text + (await admin("GET /tools/program_describe/schema")).text).not.toMatch(new RegExp(`${secret}|env://`));
   });
 
+  test("for an OpenAPI service, alone, in a batch and as a workflow's step", async () => {
+    const spec = JSON.stringify({ openapi: "3.0.0", paths: { "/": { get: { operationId: "get" } } } });
+    const { name } = await created("POST /services", plainApi(bearer("env://APP_KEY"), { kind: "openapi", spec }));
+    const [calls, before] = [[{ tool_name: `${name}_get` }], api.requests.length];
+    await created(`POST /tools/call/${name}_get`, {});
+    await created("POST /tools/call/batch", { calls });
+    const { workflow_id } = await created("POST /workflows", { name, steps: calls });
+    await created("POST /workflows/execute", { workflow_id });
+    const sent = api.requests.slice(before).map(({ headers }) => headers.authorization);
+    expect(sent).toEqual(Array(3).fill(`Bearer ${secret}`));
+  });
+
   test("for a built-in service", async () => {
     await created("PUT /services/github/source", { url: api.origin, allow_private_network: true });
     const stored = await created("POST /credentials", { service: "github", credential_value: "env://APP_KEY" });

@@ -24,6 +24,14 @@ describe.each(["2025", "2026"])("the official client of %s", (revision) => {
     });
   });
 
+  test("is told of no capability but those that have something to list", async () => {
+    const { client } = await connectMcp(url, agent.api_key, { revision });
+    const extensions = { "io.modelcontextprotocol/skills": { directoryRead: true } };
+    expect(client.getServerCapabilities()).toEqual({ tools: {}, resources: {}, extensions });
+    expect((await client.listTools()).tools).not.toEqual([]);
+    expect((await client.listResources()).resources).not.toEqual([]);
+  });
+
   test("gets the protocol's own error for a name that is no MCP tool", async () => {
     const { call } = await connectMcp(url, agent.api_key, { revision });
     await expect(call(`${name}_echo`)).rejects.toMatchObject({
@@ -141,7 +149,11 @@ describe("the tool list", () => {
     expect(await call("acme_health_check")).toMatchObject({ status: "ok", user_id: agent.user_id });
     expect((await listed(agent.api_key, "?prefix=My-Co"))[1].description).toContain("My-Co_search_tools");
     expect(JSON.stringify(await listed(agent.api_key, "?prefix=acme"))).not.toContain(" execute_tool");
-    await expect(names(agent.api_key, "?tools=analytcs")).rejects.toThrow("must be one of core");
+    for (const query of ["?tools=analytcs", "?tools=skills,analytcs"])
+      await expect(names(agent.api_key, query)).rejects.toMatchObject({
+        status: 400,
+        message: expect.stringContaining("must be one of core"),
+      });
     await expect(names(agent.api_key, "?tool=core")).rejects.toThrow("the nearest is `tools`");
   });
 });

@@ -36,6 +36,17 @@ test.each(["skills,context,workflows", "context,analytics,workflows,wallet,feedb
   },
 );
 
+test("a description names no tool that the same list lacks", async () => {
+  const verbs = new Set([...operationsByName.keys()].map((name) => name.split("_")[0]));
+  for (const apiKey of [agent.api_key, operator.apiKey]) {
+    const tools = await listed(apiKey);
+    const text = JSON.stringify(tools);
+    const present = new Set([...tools.map(({ name }) => name), ...text.match(/\w+(?=":)/g)]);
+    const mentioned = text.match(/\b[a-z]+_[a-z_]+/g).filter((word) => verbs.has(word.split("_")[0]));
+    expect(mentioned.filter((name) => !present.has(name))).toEqual([]);
+  }
+});
+
 test("an input for admins is listed only to them", async () => {
   expect(await inputsOf(operator.apiKey, "list_services")).toHaveProperty("include_denied");
   expect(await inputsOf(agent.api_key, "list_services")).not.toHaveProperty("include_denied");

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import * as oauth from "oauth4webapi";
 import { describe, expect, test } from "vitest";
@@ -350,6 +351,7 @@ describe("a refresh token", () => {
   test("of a revoked grant gets no grace", async () => {
     const { refresh, revoke, refresh_token } = await connect();
     const { body } = await refresh(refresh_token);
+    expect(await statusWith(body.access_token)).toBe(200);
     expect((await revoke(body.access_token)).status).toBe(200);
     expect(await refresh(refresh_token)).toMatchObject(refusedWith("invalid_grant", "revoked"));
     expect(await statusWith(body.access_token)).toBe(401);
@@ -385,7 +387,7 @@ describe("a refresh token", () => {
     expect(await revisions()).toEqual(before);
   });
 
-  test.runIf(onPostgres)("may race on two replicas, and its revocation reaches both", async () => {
+  test.runIf(onPostgres)("may race on two replicas, and its revocation reaches both within a second", async () => {
     const other = await startGateway({ storage: gateway.storage, env: { TOOLGATE_SECRET: secret } });
     try {
       const { client_id, refresh_token, revoke } = await connect();
@@ -395,7 +397,8 @@ describe("a refresh token", () => {
       );
       for (const { body } of replies) expect(await statusWith(body.access_token, other.url)).toBe(200);
       await revoke(refresh_token);
-      await expect.poll(() => statusWith(replies[0].body.access_token, other.url), { timeout: 10_000 }).toBe(401);
+      await sleep(1000);
+      expect(await statusWith(replies[0].body.access_token, other.url)).toBe(401);
     } finally {
       await other.stop();
     }

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
 import { code, table } from "@/test/support/markdown";
@@ -27,6 +28,12 @@ describe.each([...providers.values()])("$name", (provider) => {
       if (!tool.send)
         expect(Object.keys(tool.input.shape)).toEqual(expect.arrayContaining(placeholdersIn(tool.request)));
     }
+  });
+
+  // A stand-in fails its file unless every tool has run. The AI tools talk to a model, and are run in core/ai.
+  test.skipIf(provider.name === "ai")("it has a stand-in's test", () => {
+    const file = new URL(`services/${provider.name.replaceAll("_", "-")}.integration.test.ts`, import.meta.url);
+    expect(readFileSync(file, "utf8")).toContain(`startStandIn("${provider.name}"`);
   });
 
   test("its probe is a read that takes the probe's arguments", () => {
