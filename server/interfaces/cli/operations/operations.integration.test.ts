@@ -115,7 +115,7 @@ test("an operation's own --url is not the gateway's, so the key doesn't go there
 
 test("a table fits a terminal and says what it left out, and a pipe gets all of it", async () => {
   const cli = await asOperator();
-  const list = ["list-service-tools", "github", "--limit", "3"];
+  const list = ["list-service-tools", "hacker_news", "--limit", "3"];
   const [fitted, piped] = [await cli.run(list, { columns: 60 }), await cli.run(list)];
   expect(Math.max(...fitted.stdout.split("\n").map((line) => line.length))).toBeLessThanOrEqual(60);
   expect(fitted.stderr).toMatch(/No room for: .*\nThe table is fitted.*\nThere are \d+ in all.* --offset 3\n/);
