@@ -12,7 +12,7 @@ const tests = ["**/*.test.{ts,tsx}", "test/**", "e2e/**"];
 const layers = ["app", "server/interfaces", "server/core", "server/providers", "server/platform"];
 
 /** English that would reach the page without `t`: a capitalized word, or two words. */
-const english = "/^(?!Toolgate$)([A-Z][a-z]+\\b|.*[a-z]{2},? [a-z]{2})/";
+const english = "/^(?!Toolgate$|Ctrl )([A-Z][a-z]+\\b|.*[a-z]{2},? [a-z]{2})/";
 const textAttribute =
   "JSXAttribute[name.name=/^(label|title|description|hint|placeholder|legend|consequence|prompt|summary|alt|aria-label|disabledReason|[a-z]+Label)$/]";
 const shownExpression = `:matches(JSXElement, JSXFragment, ${textAttribute}) > JSXExpressionContainer`;
