@@ -48,7 +48,7 @@ test("a member sees only what they can use", async ({ page, gateway, rest, upstr
   await expect(navigation(page).getByRole("link")).toHaveText([
     ...["Home", "Services", "Catalog", "Connections", "Workflows", "Skills", "Context", "Approvals", "Emergency stop"],
     ...["Connect a client", "Connected apps", "Keys", "API reference"],
-    ...["Overview", "Logs", "Usage and plan"],
+    ...["Overview", "Logs", "Spending", "Usage and plan"],
   ]);
   await expect(page.getByText("No calls in the last 7 days")).toBeVisible();
 
