@@ -99,7 +99,10 @@ export class StartupError extends Error {}
 export function messageOf(error: unknown): string {
   // A connection tried over several addresses fails with an empty message and one error for each.
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) return String(error);
+  // Prisma prints the query with all of its values, and then what is wrong with it.
+  const quotesQuery = error.name === "PrismaClientValidationError";
+  return quotesQuery ? error.message.slice(error.message.lastIndexOf("\n") + 1) : error.message;
 }
 
 /** The `code` of a system or driver error, such as `EADDRINUSE`. */

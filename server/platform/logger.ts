@@ -7,14 +7,28 @@ export const logLevels = ["debug", "info", "warn", "error", "silent"];
 const maxUnwrittenBytes = 1024 * 1024;
 
 /** A driver's error also carries its query, its values or its settings. */
-function describeError(error: unknown) {
-  const { name: type, stack } = error instanceof Error ? error : { name: typeof error, stack: undefined };
-  return { type, message: messageOf(error), code: systemCodeOf(error), stack };
+export function describeError(error: unknown) {
+  const [message, code] = [messageOf(error), systemCodeOf(error)];
+  if (!(error instanceof Error)) return { type: typeof error, message, code };
+  const stack = error.message ? error.stack?.replace(error.message, () => message) : error.stack;
+  return { type: error.name, message, code, stack };
 }
 
 /** No line is meant to hold these, but a library's message may quote them. */
 export const maskLine = (line: string) =>
   line.replace(/(?<=:\/\/[^\s"/:@]*:)[^\s"\\/]+(?=@)|\btg[a-z]{0,4}_[\w.-]{40,}/g, "[REDACTED]");
+
+/** A log that can't be written must neither end the process nor keep it from ending. */
+export function logDestination(dest: number) {
+  const destination = pino.destination({ dest, maxLength: maxUnwrittenBytes });
+  let isFailing = false;
+  destination.on("error", () => (isFailing = true)).on("write", () => (isFailing = false));
+  // It tries again only with a line that it has room for, so once full it would stay silent.
+  destination.on("drop", () => destination.write(""));
+  // Its own flush at the exit would try for ever.
+  process.prependListener("exit", () => isFailing && destination.destroy());
+  return destination;
+}
 
 const askedLevel = process.env.TOOLGATE_LOG_LEVEL?.trim().toLowerCase();
 
@@ -28,6 +42,5 @@ export const logger = pino(
     serializers: { err: describeError },
     hooks: { streamWrite: maskLine },
   },
-  // A log that can't be written must not end the process.
-  pino.destination({ dest: 2, maxLength: maxUnwrittenBytes }).on("error", () => undefined),
+  logDestination(2),
 );

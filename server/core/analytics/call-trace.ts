@@ -7,6 +7,7 @@ import { isJsonObject, type Json } from "@/server/platform/json";
 import { logger } from "@/server/platform/logger";
 import { shorten, storableText } from "@/server/platform/text";
 import type { OperationContext } from "../operations/operation";
+import { knownToolOf } from "../telemetry/call-facts";
 import type { CallSpan } from "../telemetry/tracing";
 import type { Bill } from "../wallet/bill";
 import { blockingRuleOf } from "./blocking-rule";
@@ -201,8 +202,8 @@ export class CallTrace {
     try {
       await core.records.store(entry);
     } catch (error) {
-      const { record, id: logId } = this;
-      logger.error({ cause: messageOf(error), logId, record }, "A call's record could not be stored");
+      const record = { ...this.record, toolName: knownToolOf(this.record) };
+      logger.error({ cause: messageOf(error), logId: this.id, record }, "A call's record could not be stored");
       ended &&= { ...ended, ...unstored };
       throw this.unrecorded();
     } finally {
