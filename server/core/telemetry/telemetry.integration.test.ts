@@ -138,6 +138,11 @@ test("metrics count calls by outcome and fault, and what a caller sends adds no 
   expect(after).toHaveProperty("nodejs_eventloop_lag_p99_seconds");
 });
 
+test.each(["", "/live", "/ready"])("the probe /api/health%s is logged only at debug", async (end) => {
+  await fetch(`${url}/api/health${end}`);
+  expect(await logLine(({ path }) => path === `/api/health${end}`)).toMatchObject({ level: "debug" });
+});
+
 test("only the token opens the metrics", async () => {
   expect((await fetch(`${url}/metrics?token=${token}`)).status).toBe(401);
   for (const wrong of [`${token}x`, operator.apiKey]) expect((await scrape(wrong)).status).toBe(401);

@@ -14,7 +14,7 @@ const interfaceOf = (path: string) =>
   /^\/(?:api\/)?(mcp|v1|trpc|oauth|scim)(?:\/|$)/.exec(path)?.[1]?.replace("v1", "rest") ?? "other";
 
 /** Probes, scrapes and the pages' own files would drown the rest. */
-const routinePath = /^\/(api\/(health|ready)$|metrics$|_next\/)/;
+const routinePath = /^\/(api\/health(\/|$)|metrics$|_next\/)/;
 
 /** Counts or logs each request, if either is on. Node's own channel also tells of those refused before the router. */
 export function watchRequests({ metrics, settings: { logsRequests } }: Telemetry): void {
