@@ -10,7 +10,7 @@ afterEach(() => void vi.useRealTimers());
 function replicas(count: number) {
   const windows = ownWindows(minuteMs);
   const take = vi.spyOn(windows, "take");
-  const recallAll = async () => leases.forEach((lease) => void lease.recall());
+  const recallAll = vi.fn(async () => leases.forEach((lease) => void lease.recall()));
   const leases: MinuteLease[] = Array.from({ length: count }, () => new MinuteLease(windows, "key", recallAll));
   const passes = async (replica: number, limit: number) => (await leases[replica]?.charge(limit, Date.now())) === 0;
   async function countPassing(replica: number, limit: number, calls: number) {
@@ -18,7 +18,7 @@ function replicas(count: number) {
     for (let call = 0; call < calls; call++) passed += Number(await passes(replica, limit));
     return passed;
   }
-  return { take, leases, passes, countPassing };
+  return { take, recallAll, leases, passes, countPassing };
 }
 
 test("however calls fall on replicas, exactly the limit pass", async () => {
@@ -35,6 +35,15 @@ test("however calls fall on replicas, exactly the limit pass", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
 }, 30_000);
+
+test("a block whose replica missed the recall is asked for again", async () => {
+  const { recallAll, countPassing } = replicas(2);
+  recallAll.mockResolvedValueOnce();
+  const passed = (await countPassing(0, 800, 1)) + (await countPassing(1, 800, 800));
+  expect(passed).toBe(750);
+  vi.advanceTimersByTime(3000);
+  expect(passed + (await countPassing(1, 800, 800))).toBe(800);
+});
 
 test("far from the limit, few calls reach the count", async () => {
   const { take, countPassing } = replicas(1);

@@ -10,6 +10,8 @@ interface Waiter {
 export const minuteMs = 60_000;
 /** For other replicas to hear a recall, and give back what they hold. */
 const recallMs = 100;
+/** A recall can be missed, and a replica that came after it can have taken a block of what was given back. */
+const recallAgainMs = 2000;
 /** A spent minute is looked at again this often, in case something was given back. */
 const spentRememberedMs = 250;
 
@@ -24,7 +26,7 @@ export class MinuteLease {
   /** Of this minute's count, what is this replica's. */
   private own = 0;
   private isRecalled = false;
-  private hasRecalled = false;
+  private recalledMs = -Infinity;
   private spentUntilMs = 0;
   private readonly waiters: Waiter[] = [];
   private turn: Promise<void> = Promise.resolve();
@@ -66,7 +68,7 @@ export class MinuteLease {
       if (limit !== this.limit || Date.now() >= this.endsMs) {
         await this.giveBack();
         this.limit = limit;
-        this.isRecalled = this.hasRecalled = false;
+        [this.isRecalled, this.recalledMs] = [false, -Infinity];
         this.spentUntilMs = 0;
       }
       if (this.spare < waiters.length) await this.claim(waiters.length);
@@ -91,14 +93,14 @@ export class MinuteLease {
       withBlock: !this.isRecalled,
     });
     const isSameMinute = endsMs === this.endsMs;
-    if (!isSameMinute) [this.endsMs, this.own, this.isRecalled, this.hasRecalled] = [endsMs, 0, false, false];
+    if (!isSameMinute) [this.endsMs, this.own, this.isRecalled, this.recalledMs] = [endsMs, 0, false, -Infinity];
     this.own += added;
     const spare = added + (isSameMinute ? held : 0);
 
     const mayBeHeldElsewhere = taken > this.own;
-    const isToRecall = mayBeHeldElsewhere && !this.hasRecalled && limit - taken < nearLimit;
+    const isToRecall = mayBeHeldElsewhere && limit - taken < nearLimit && Date.now() - this.recalledMs > recallAgainMs;
     if (isToRecall) {
-      this.isRecalled = this.hasRecalled = true;
+      [this.isRecalled, this.recalledMs] = [true, Date.now()];
       await this.recallOthers(keyId);
       if (spare < needed) await sleep(recallMs);
     }
