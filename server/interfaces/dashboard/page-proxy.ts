@@ -5,6 +5,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { withoutHopHeaders } from "@/server/platform/hop-headers";
 import { limits } from "@/server/platform/limits";
 import { readBody } from "../http/messages";
+import { cutOffIfUnread } from "../http/unread-reply";
 import type { PageHandler } from "./start-next";
 
 /** Passes requests on to the dashboard's loopback port. */
@@ -21,6 +22,7 @@ export function pageProxy(port: number, ownHeaders: IncomingHttpHeaders): PageHa
       onward.on("response", resolve).on("error", reject).end(body);
     });
     response.writeHead(reply.statusCode ?? 500, withoutHopHeaders(reply.headers));
+    cutOffIfUnread(response);
     // A browser that has moved on is no fault.
     await pipeline(reply, response).catch(() => undefined);
   };

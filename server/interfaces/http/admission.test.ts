@@ -8,6 +8,9 @@ import { Admission, admissionLimits } from "./admission";
 import { listen } from "./http-server";
 import { readBody, sendFailure, sendJson } from "./messages";
 
+/** More than a socket's buffers take. */
+const largeReply = "a".repeat(32 * megabyte);
+
 /** Its handler reads each body, and holds a request for /hold until `release`. */
 async function start(limits: Partial<typeof admissionLimits>) {
   const admission = new Admission({ ...admissionLimits, quietRequests: 2, ...limits });
@@ -19,7 +22,7 @@ async function start(limits: Partial<typeof admissionLimits>) {
       try {
         const { length } = await readBody(request, 10 * megabyte);
         if (request.url === "/hold") await new Promise<void>((resume) => held.push(resume));
-        sendJson(response, 200, { length });
+        sendJson(response, 200, request.url === "/large" ? largeReply : { length });
       } catch (error) {
         sendFailure(response, (error as ToolgateError).toJSON());
       }
@@ -45,7 +48,7 @@ async function start(limits: Partial<typeof admissionLimits>) {
     return reply;
   }
   const until = (condition: () => boolean) => vi.waitUntil(condition, { timeout: 20_000, interval: 5 });
-  return { admission, held, release, open, send, until };
+  return { server, admission, held, release, open, send, until };
 }
 
 const refused = { status: 503, headers: { "retry-after": "1" }, body: { error: { code: "OVERLOADED" } } };
@@ -90,4 +93,20 @@ test("large bodies are bounded together until they are answered, and small ones 
   release();
   await first;
   expect(await send("/", "one", megabyte)).toMatchObject({ status: 200 });
+}, 30_000);
+
+test("a reply keeps its place until its client has taken it, and a stop doesn't cut it off", async () => {
+  const { server, admission, until } = await start({});
+  const ask = async () => {
+    const request = httpRequest({ host: "127.0.0.1", port: server.port, path: "/large" }).end();
+    return ((await once(request, "response")) as [IncomingMessage])[0];
+  };
+  const [slow, vanishing] = [await ask(), await ask()];
+  const draining = server.drain(30, () => undefined);
+  vanishing.destroy();
+  await until(() => admission.inFlight < 2);
+  const { inFlight } = admission;
+  expect(await json(slow)).toHaveLength(largeReply.length);
+  await draining;
+  expect([inFlight, admission.inFlight]).toEqual([1, 0]);
 }, 30_000);

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import { Server as NetServer, type AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { linkPath } from "@/server/core/networks/protocol";
@@ -9,6 +9,7 @@ import { Admission, freeBodyBytes } from "./admission";
 import { sendFailure } from "./messages";
 import { answerProbe, isProbe, type Readiness } from "./probes";
 import type { RequestHandler } from "./router";
+import { cutOffIfUnread } from "./unread-reply";
 
 export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
 
@@ -45,8 +46,6 @@ export interface HttpServer {
 
 // For calls that were cut short to store their records and answer.
 const windUpSeconds = 3;
-/** A client that takes nothing of its reply for this long is cut off, which frees the reply's memory. */
-const unreadReplyMs = 30_000;
 const notServing = new ToolgateError("OVERLOADED", "Toolgate is starting or stopping. Retry shortly.", {
   retry_after_seconds: 1,
 });
@@ -56,9 +55,13 @@ export async function listen(host: string, port: number, admission = new Admissi
   let upgrade: UpgradeHandler | undefined;
   let readiness: Readiness = () => Promise.resolve("starting");
   let isStopping = false;
+  let unsentReplies = 0;
   async function untilIdle(seconds: number): Promise<void> {
-    const giveUpAt = performance.now() + seconds * 1000;
-    while (admission.inFlight > 0 && performance.now() < giveUpAt) await sleep(10);
+    for (const giveUpAt = performance.now() + seconds * 1000; ; await sleep(10)) {
+      // Node takes a connection for idle once its reply has been ended, though not all of it has gone.
+      if (unsentReplies === 0) server.closeIdleConnections();
+      if (admission.inFlight === 0 || performance.now() >= giveUpAt) return;
+    }
   }
   const onLargeBody = (request: Request) => admission.weigh(request);
 
@@ -72,9 +75,14 @@ export async function listen(host: string, port: number, admission = new Admissi
     // Counted by handler and not by socket: a call whose client has gone must still finish its record.
     void handler?.(request, response).then(() => {
       request.onLargeBody = undefined;
-      admission.leave(request);
-      if (response.socket?.writableLength && response.writableEnded)
-        response.setTimeout(unreadReplyMs, () => response.destroy());
+      const { socket } = response;
+      if (!socket?.writableLength || socket.destroyed || !response.writableEnded) return admission.leave(request);
+      unsentReplies++;
+      cutOffIfUnread(response);
+      response.once("close", () => {
+        unsentReplies--;
+        admission.leave(request);
+      });
     });
   });
   server.on("upgrade", (request, socket, head) => {
@@ -101,13 +109,12 @@ export async function listen(host: string, port: number, admission = new Admissi
     },
     async drain(graceSeconds, cutShort) {
       handler = undefined;
-      server.close();
+      const closed = once(server, "close");
+      // The HTTP server's own `close` would also cut what it takes for idle.
+      NetServer.prototype.close.call(server);
       await untilIdle(graceSeconds);
       if (admission.inFlight > 0) cutShort();
       await untilIdle(windUpSeconds);
-      // A reply that is still being sent keeps its connection from counting as idle.
-      const closed = once(server, "close");
-      server.closeIdleConnections();
       await Promise.race([closed, sleep(1000)]);
     },
   };

@@ -5,6 +5,7 @@ import { Download } from "@/server/core/operations/files";
 import type { Outcome } from "@/server/core/operations/run-operation";
 import { systemCodeOf } from "@/server/platform/errors";
 import { sendFailure, sendJson } from "../http/messages";
+import { cutOffIfUnread } from "../http/unread-reply";
 
 export function sendOutcome(
   response: ServerResponse,
@@ -27,6 +28,7 @@ async function sendDownload(response: ServerResponse, { fileName, mediaType, con
     "x-content-type-options": "nosniff",
     "cross-origin-resource-policy": "same-origin",
   });
+  cutOffIfUnread(response);
   try {
     await pipeline(isWhole ? [content] : content, response);
   } catch (error) {
