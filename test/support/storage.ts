@@ -70,3 +70,17 @@ export async function createTestStorage(): Promise<TestStorage> {
     },
   };
 }
+
+/** Stands in for PostgreSQL's full disk: each write fails with that error, until the answer is called. */
+export async function refuseWrites(storage: TestStorage): Promise<() => Promise<unknown>> {
+  const define = (body: string) =>
+    storage.query(`CREATE OR REPLACE FUNCTION on_write() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN ${body}; END'`);
+  await define("RAISE disk_full");
+  const connection = await storage.connect();
+  for (const { tablename } of await connection.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'"))
+    await connection.query(
+      `CREATE OR REPLACE TRIGGER on_write BEFORE INSERT OR UPDATE ON "${tablename}" EXECUTE FUNCTION on_write()`,
+    );
+  await connection.close();
+  return () => define("RETURN NULL");
+}

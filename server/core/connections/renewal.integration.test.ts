@@ -6,6 +6,7 @@ import { startGateway } from "@/test/support/gateway";
 import { startLocalServer } from "@/test/support/local-server";
 import { startOauthServer, startProtectedMcp } from "@/test/support/oauth-server";
 import { startScene } from "@/test/support/scene";
+import { onPostgres, refuseWrites } from "@/test/support/storage";
 
 const { gateway, url, admin, created, addAgent } = await startScene();
 const oauth = await startOauthServer(url);
@@ -146,6 +147,20 @@ test("a caller's timeout loses no rotated token", async () => {
   expire();
   await run();
   expect(state.refreshes).toEqual(["refresh-1", "refresh-2"]);
+});
+
+test.runIf(onPostgres)("a rotated token that can't be stored is, once it can be, with no further call", async () => {
+  const { id, state, run, expire } = await addScripted();
+  let mend;
+  state.answer = async () => ((mend = await refuseWrites(gateway.storage)), {});
+  expire();
+  const { error } = await run();
+  await mend();
+  expect(error.code).toBe("STORAGE_UNAVAILABLE");
+  // Or the lease would run out, and another replica would send the spent refresh token.
+  const leased = `SELECT 1 FROM "Connection" WHERE "id" = '${id}' AND "leasedUntil" IS NOT NULL`;
+  await vi.waitFor(async () => expect(await gateway.storage.query(leased)).toEqual([]), { timeout: 10_000 });
+  expect([(await run()).success, state.refreshes]).toEqual([true, ["refresh-1"]]);
 });
 
 test("after a 401 a write is not sent again, and a token that is rejected at once is not renewed in a circle", async () => {

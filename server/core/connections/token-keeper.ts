@@ -13,6 +13,7 @@ import { readApp, withCurrentSecret } from "./oauth-app";
 import { openCredential, sealCredential } from "./sealed-access";
 
 const [pauseAfterFailureMs, leasePollMs] = [10_000, 50];
+const [storeTries, storeRetryMs] = [600, 500];
 // Only a replica that has died holds it to its end.
 const leaseMs = 2 * oauthTimeoutSeconds * 1000;
 
@@ -126,7 +127,10 @@ export class TokenKeeper {
       if (held.type !== "oauth") throw expired("rejected", error.message);
       throw expired("app_rejected", `${error.message} An admin must check the service's OAuth app.`);
     }
-    await this.store({ version, credential });
+    await this.store({ version, credential }).catch((error: unknown) => {
+      void this.storeLater();
+      throw error;
+    });
     // Someone replaced or removed it meanwhile, which this says.
     if (this.version === version) await this.load();
   }
@@ -146,8 +150,15 @@ export class TokenKeeper {
     const sealedCredential = sealCredential(this.core.keyring, id, credential, originOf(this.source));
     const data = { sealedCredential, version: version + 1, leasedUntil: null, hasLapsed: false };
     const { count } = await this.rows.connection.updateMany({ where: { id, version }, data });
-    this.unstored = undefined;
+    if (this.unstored === renewed) this.unstored = undefined;
     if (count > 0) this.adopt(credential, version + 1);
+  }
+
+  /** The next call may go to another replica, which would send the spent refresh token once the lease has run out. */
+  private async storeLater(): Promise<void> {
+    for (let tries = 0; this.unstored && tries < storeTries; tries++) {
+      await this.store(this.unstored).catch(() => sleep(storeRetryMs, undefined, { ref: false }));
+    }
   }
 
   private async lapse(version: number): Promise<ToolgateError> {
