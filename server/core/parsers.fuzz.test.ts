@@ -14,6 +14,7 @@ import { applyPatch, readPatch } from "./scim/patch";
 import { parsePath } from "./skills/format/paths";
 import { readSkillFile } from "./skills/format/skill-file";
 import { compileGlob } from "./skills/grep/patterns";
+import { Timetable } from "./workflows/schedules/timetable";
 import { escapeText, MalformedReference, parseText, writeReference } from "./workflows/wiring/references";
 
 fuzz("workflows' templates", {
@@ -102,6 +103,23 @@ fuzz("periods", {
   read: (start_time) => periodOf(parseInput(periodFields, { start_time, end_time: "2027-03-01T00:00:00Z" }), now),
   samples: ["2027-01-31T09:00:00Z", " 2027-02-01T23:59:59.123+05:30"],
   check: ({ start }, text) => expect(start.getTime()).toBe(Date.parse(text.trim())),
+});
+
+const timetable = await Timetable.load();
+
+fuzz("schedules' cron expressions", {
+  read(cron) {
+    const timing = { cron, timezone: "UTC" };
+    timetable.check(timing, "cron");
+    return timetable.upcoming(timing, timetable.next(timing, new Date(now)), 3).map(Number);
+  },
+  samples: ["0 9 * * 1-5", "*/15 0,23 1-7,L JAN-jun ?", "5-55/10 */2 15W * *", "30 4 * 2 MON#2"],
+  maxLength: 300,
+  effort: 0.3,
+  check(times) {
+    expect(times).toHaveLength(3);
+    expect(times).toEqual([...new Set(times)].sort((a, b) => a - b));
+  },
 });
 
 fuzz("apps' redirect addresses", {

@@ -20,6 +20,8 @@ interface Parser<Result> {
 
 /** `TOOLGATE_TEST_FUZZ=20` tries twenty times as many inputs, and other ones. */
 const depth = Number(process.env.TOOLGATE_TEST_FUZZ ?? 1);
+export const runs = (usual: number) => ({ seed: depth, numRuns: Math.ceil(usual * depth) });
+
 const awkward = [
   " ",
   "\n",
@@ -46,7 +48,6 @@ export function fuzz<Result>(name: string, parser: Parser<Result>): void {
   const cut = fc.tuple(fc.constantFrom(...samples), fc.nat()).map(([sample, at]) => {
     return [sample.slice(0, at % (sample.length + 1)), sample.slice(at % (sample.length + 1))] as const;
   });
-  const runs = (usual: number) => ({ seed: depth, numRuns: Math.ceil(usual * effort * depth) });
 
   function read(text: string): { result: Result } | undefined {
     try {
@@ -69,12 +70,12 @@ export function fuzz<Result>(name: string, parser: Parser<Result>): void {
         const answer = read(text);
         if (answer) parser.check?.(answer.result, text);
       });
-      fc.assert(isRead, runs(1000));
+      fc.assert(isRead, runs(1000 * effort));
     });
 
     test("works in proportion to its input", () => {
       const unit = fc.array(piece, { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
-      const pumps = fc.sample(fc.tuple(cut, unit, fc.option(piece, { freq: 2 })), runs(300));
+      const pumps = fc.sample(fc.tuple(cut, unit, fc.option(piece, { freq: 2 })), runs(300 * effort));
       const tried = pumps.map(([[start, rest], repeated, otherEnd]) => {
         const grow = (length: number) => start + repeated.repeat(length / repeated.length) + (otherEnd ?? rest);
         const costAt = (length: number) => cpuMsOf(() => read(grow(length)));
