@@ -57,10 +57,12 @@ export async function listen(host: string, port: number, admission = new Admissi
   let isStopping = false;
   let unsentReplies = 0;
   async function untilIdle(seconds: number): Promise<void> {
-    for (const giveUpAt = performance.now() + seconds * 1000; ; await sleep(10)) {
+    const giveUpAt = performance.now() + seconds * 1000;
+    for (;;) {
       // Node takes a connection for idle once its reply has been ended, though not all of it has gone.
       if (unsentReplies === 0) server.closeIdleConnections();
       if (admission.inFlight === 0 || performance.now() >= giveUpAt) return;
+      await sleep(10);
     }
   }
   const onLargeBody = (request: Request) => admission.weigh(request);
