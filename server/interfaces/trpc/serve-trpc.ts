@@ -59,7 +59,10 @@ export async function serveTrpc(
     throw new ToolgateError("INVALID_ARGUMENTS", "The request's content type must be application/json.");
   }
   const received = await receive(core, request, path).catch(toToolgateError);
-  if (received instanceof ToolgateError) return refuse(response, received.toJSON());
+  if (received instanceof ToolgateError) {
+    refuse(response, received.toJSON());
+    return;
+  }
 
   const json = { "content-type": "application/json" };
   const body = method === "POST" ? (received.body as Uint8Array<ArrayBuffer>) : undefined;
