@@ -3,14 +3,12 @@ import { labelsIn, placeOf, type ColumnName, type Columns } from "./columns";
 import { dimensions, type Dimension } from "./dimensions";
 import type { Query, Scan } from "./scan";
 import { select } from "./select";
-import { counterOf, Tally, type Figures } from "./tally";
+import { counterOf, Tallies, type Figures } from "./tally";
 import { bucketsOf, type TimeGrouping } from "./time-buckets";
 
 export interface Grouping {
   by: Dimension | TimeGrouping;
   withDurations?: boolean;
-  /** Answers only that many of the largest groups, or those with these keys. There may be one for each tool. */
-  only?: number | string[];
 }
 
 export interface Group extends Figures {
@@ -25,95 +23,111 @@ export interface Grouped {
   groups: Group[];
 }
 
+const groupsInTurn = 16;
+
 interface Grouper {
   column: ColumnName;
-  add(columns: Columns, places: Int32Array): void;
-  tallies(): { key: string; span?: Span; tally: Tally }[];
+  /** By their numbers. */
+  keys: string[];
+  spans?: Span[];
+  /** Writes the number of each place's group. */
+  number(columns: Columns, places: Int32Array, into: Uint32Array): void;
 }
 
-function byLabel(dimension: Dimension, withDurations = false): Grouper {
-  const tallies = new Map<string, Tally>();
-  const tallyOf = (label: string) => (tallies.get(label) ?? tallies.set(label, new Tally()).get(label)) as Tally;
+// These loops run once a record, so they use no iterators.
+
+function byLabel(dimension: Dimension): Grouper {
+  const [keys, numbers] = [[] as string[], new Map<string, number>()];
+  function numberOf(label: string): number {
+    let number = numbers.get(label);
+    if (number === undefined) numbers.set(label, (number = keys.push(label) - 1));
+    return number;
+  }
   return {
     column: dimensions[dimension].facet,
-    add(columns, places) {
+    keys,
+    number(columns, places, into) {
       const { codes, labels } = labelsIn(columns, dimension);
-      const [outcomes, counters] = [columns.outcome.codes, columns.outcome.map(counterOf)];
-      const byCode = new Array<Tally | undefined>(labels.length).fill(undefined);
-      const { durations } = columns;
+      const byCode = new Int32Array(labels.length).fill(-1);
       for (let index = 0; index < places.length; index++) {
-        const place = places[index] as number;
-        const code = codes[place] as number;
-        const tally = (byCode[code] ??= tallyOf(labels[code] as string));
-        (tally.counts[counters[outcomes[place] as number] as number] as number)++;
-        if (withDurations) tally.addDuration(durations[place] as number);
+        const code = codes[places[index] as number] as number;
+        if (byCode[code] === -1) byCode[code] = numberOf(labels[code] as string);
+        into[index] = byCode[code] as number;
       }
     },
-    tallies: () => Array.from(tallies, ([key, tally]) => ({ key, tally })),
   };
 }
 
-function byTime(period: Span, grouping: TimeGrouping, withDurations = false): Grouper {
-  const buckets = bucketsOf(period, grouping).map(({ key, ...span }) => ({ key, span, tally: new Tally() }));
-  const ends = buckets.map(({ span }) => span.to);
+function byTime(period: Span, grouping: TimeGrouping): Grouper {
+  const buckets = bucketsOf(period, grouping);
+  const ends = buckets.map(({ to }) => to);
   return {
     column: "times",
-    add({ times, durations, outcome }, places) {
-      const [outcomes, counters] = [outcome.codes, outcome.map(counterOf)];
-      let [tally, end] = [new Tally(), -Infinity];
+    keys: buckets.map(({ key }) => key),
+    spans: buckets.map(({ from, to }) => ({ from, to })),
+    number({ times }, places, into) {
+      let [bucket, end] = [0, -Infinity];
       for (let index = 0; index < places.length; index++) {
-        const place = places[index] as number;
-        if ((times[place] as number) >= end) {
-          const bucket = buckets[placeOf(ends, (times[place] as number) + 1)] as (typeof buckets)[number];
-          [tally, end] = [bucket.tally, bucket.span.to];
-        }
-        (tally.counts[counters[outcomes[place] as number] as number] as number)++;
-        if (withDurations) tally.addDuration(durations[place] as number);
+        const time = times[places[index] as number] as number;
+        if (time >= end) end = ends[(bucket = placeOf(ends, time + 1))] as number;
+        into[index] = bucket;
       }
     },
-    tallies: () => buckets,
   };
 }
 
-function chosen(tallies: ReturnType<Grouper["tallies"]>, only: Grouping["only"]) {
-  if (only === undefined) return tallies;
-  if (typeof only !== "number") return tallies.filter(({ key }) => only.includes(key));
-  const counted = tallies.map((one) => ({ key: one.key, count: one.tally.count, one }));
-  const least =
-    Uint32Array.from(counted, ({ count }) => count)
-      .sort()
-      .at(-only) ?? 0;
-  return counted
-    .filter(({ count }) => count >= least)
-    .sort(byCountThenKey)
-    .slice(0, only)
-    .map(({ one }) => one);
+function countersAt({ outcome }: Columns, places: Int32Array): Uint8Array {
+  const [codes, byCode, counters] = [outcome.codes, outcome.map(counterOf), new Uint8Array(places.length)];
+  for (let index = 0; index < places.length; index++)
+    counters[index] = byCode[codes[places[index] as number] as number] as number;
+  return counters;
+}
+
+function durationsAt({ durations }: Columns, places: Int32Array): Uint32Array {
+  const found = new Uint32Array(places.length);
+  for (let index = 0; index < places.length; index++) found[index] = durations[places[index] as number] as number;
+  return found;
+}
+
+/** Something else that is counted in the same scan. */
+export interface Onlooker {
+  column: ColumnName;
+  add(columns: Columns, places: Int32Array, counters: Uint8Array): void;
 }
 
 /** Groups the matching calls in each of those ways, in one scan. */
-export async function groupCalls<Name extends string>(scan: Scan, query: Query, groupings: Record<Name, Grouping>) {
-  const named = Object.entries<Grouping>(groupings);
-  const groupers = named.map(([name, { by, withDurations, only }]) => ({
-    name: name as Name,
-    only,
-    ...(typeof by === "string" ? byLabel(by, withDurations) : byTime(query, by, withDurations)),
+export async function groupCalls<Name extends string>(
+  scan: Scan,
+  query: Query,
+  groupings: Record<Name, Grouping>,
+  onlookers: Onlooker[] = [],
+) {
+  const groupers = Object.entries<Grouping>(groupings).map(([name, { by, withDurations }]) => ({
+    ...{ name: name as Name, withDurations, tallies: new Tallies() },
+    ...(typeof by === "string" ? byLabel(by) : byTime(query, by)),
   }));
-  const names: ColumnName[] = ["outcome", ...groupers.map(({ column }) => column)];
-  if (named.some(([, { withDurations }]) => withDurations)) names.push("durations");
+  const names: ColumnName[] = ["outcome", ...[...groupers, ...onlookers].map(({ column }) => column)];
+  if (groupers.some(({ withDurations }) => withDurations)) names.push("durations");
   for await (const slice of scan.slices(query, names)) {
-    const places = select(slice, query.filter);
-    for (const grouper of groupers) grouper.add(slice.columns, places);
+    const [{ columns }, places] = [slice, select(slice, query.filter)];
+    const [groups, counters] = [new Uint32Array(places.length), countersAt(columns, places)];
+    for (const grouper of groupers) {
+      grouper.number(columns, places, groups);
+      const durations = grouper.withDurations ? durationsAt(columns, places) : undefined;
+      grouper.tallies.add({ groups, counters, durations }, grouper.keys.length);
+    }
+    for (const onlooker of onlookers) onlooker.add(columns, places, counters);
   }
 
   const results = {} as Record<Name, Grouped>;
-  for (const grouper of groupers) {
-    const tallies = grouper.tallies();
+  for (const { name, keys, spans, tallies } of groupers) {
+    await tallies.sortDurations(keys.length, () => scan.takeTurn());
     const groups: Group[] = [];
-    for (const { tally, ...group } of chosen(tallies, grouper.only)) {
-      groups.push({ ...group, ...tally.figures() });
-      await scan.takeTurn();
+    for (const [number, key] of keys.entries()) {
+      groups.push({ key, span: spans?.[number], ...tallies.figuresOf(number) });
+      if (groups.length % groupsInTurn === 0) await scan.takeTurn();
     }
-    results[grouper.name] = { total: Tally.sum(tallies.map(({ tally }) => tally)).figures(), groups };
+    results[name] = { total: tallies.total(), groups };
   }
   return results;
 }

@@ -6,6 +6,7 @@ import { readLedgers } from "../../reliability/read-ledgers";
 import { countCalls, findCalls, type Position } from "./find";
 import { byCountThenKey, groupCalls, type Group, type Grouped, type Grouping } from "./group";
 import { packNext } from "./pack";
+import { Ranking } from "./rank";
 import type { Query, Scan } from "./scan";
 import type { TimeGrouping } from "./time-buckets";
 
@@ -18,21 +19,7 @@ const pageOf = ({ total, groups }: Grouped, offset: number, limit: number) => ({
   groupCount: groups.length,
 });
 
-const noCalls = { count: 0, success: 0, failed: 0, refused: 0, unknown: 0 };
-
-/** The `top` groups, each beside its count in the period before. With `only`, just the calls of that outcome count. */
-function rank(now: Grouped, before: Grouped, top: number, only?: "failed" | "refused") {
-  const previous = new Map(before.groups.map((group) => [group.key, group[only ?? "count"]]));
-  return now.groups
-    .map(({ key, count, success, failed, refused, unknown }) => {
-      const counts = { count, success, failed, refused, unknown };
-      const shown = only ? { ...noCalls, count: counts[only], [only]: counts[only] } : counts;
-      return { key, ...shown, previousCount: previous.get(key) ?? 0 };
-    })
-    .filter(({ count }) => count > 0)
-    .sort(byCountThenKey)
-    .slice(0, top);
-}
+type RankedRow = ReturnType<Ranking["top"]>[number] & { previousCount: number };
 
 interface OverviewInput {
   query: Query;
@@ -75,35 +62,29 @@ export const jobs = {
 
   overview: (scan: Scan, { query, previous, time, top }: OverviewInput) =>
     roomForDurations.runExclusive(async () => {
-      const groupings = {
-        time: { by: time, withDurations: true },
-        tools: { by: "tool", only: top },
-        services: { by: "service" },
-        members: { by: "member", only: top },
-        categories: { by: "error_category" },
-        faults: { by: "fault" },
-        blockers: { by: "blocker" },
-      } as const;
-      const now = await groupCalls(scan, query, groupings);
-      const keysOf = ({ groups }: Grouped) => groups.map(({ key }) => key);
-      const before = await groupCalls(
-        scan,
-        { ...query, ...previous },
-        {
-          ...groupings,
-          tools: { by: "tool", only: keysOf(now.tools) },
-          members: { by: "member", only: keysOf(now.members) },
-        },
-      );
+      const groupings = { time: { by: time, withDurations: true } };
+      const rankings = {
+        tools: new Ranking("tool"),
+        services: new Ranking("service"),
+        members: new Ranking("member"),
+        categories: new Ranking("error_category", "failed"),
+        faults: new Ranking("fault", "failed"),
+        blockers: new Ranking("blocker", "refused"),
+      };
+      const now = await groupCalls(scan, query, groupings, Object.values(rankings));
+      const ranked = Object.entries(rankings).map(([name, ranking]) => {
+        const rows = ranking.top(top);
+        return { name, rows, earlier: ranking.narrowedTo(rows.map(({ key }) => key)) };
+      });
+      const onlookers = ranked.map(({ earlier }) => earlier);
+      const before = await groupCalls(scan, { ...query, ...previous }, groupings, onlookers);
+      const compared = ranked.map(({ name, rows, earlier }) => [
+        name,
+        rows.map((row) => ({ ...row, previousCount: earlier.countsOf(row.key).count })),
+      ]);
       return {
-        now: now.time,
-        before: before.time,
-        tools: rank(now.tools, before.tools, top),
-        services: rank(now.services, before.services, top),
-        members: rank(now.members, before.members, top),
-        categories: rank(now.categories, before.categories, top, "failed"),
-        faults: rank(now.faults, before.faults, top, "failed"),
-        blockers: rank(now.blockers, before.blockers, top, "refused"),
+        ...{ now: now.time, before: before.time },
+        ...(Object.fromEntries(compared) as Record<keyof typeof rankings, RankedRow[]>),
       };
     }),
 

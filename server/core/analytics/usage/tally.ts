@@ -2,11 +2,12 @@ import { errorCategories, type ErrorCategory } from "../error-categories";
 import { noDuration } from "./columns";
 import { dimensions, statusOf, type Facts } from "./dimensions";
 
-const outcomes = ["success", "failed", "refused", "unknown"] as const;
+export const outcomes = ["success", "failed", "refused", "unknown"] as const;
+export type Outcome = (typeof outcomes)[number];
 const categories = Object.keys(errorCategories) as ErrorCategory[];
 
 /** The four outcomes add up to `count`: here a refusal is not among the `failed`. */
-export interface Figures extends Record<(typeof outcomes)[number], number> {
+export interface Figures extends Record<Outcome, number> {
   count: number;
   billable: number;
   /** Of failed and refused calls. */
@@ -26,6 +27,9 @@ const counters = outcomes.flatMap((outcome) =>
   ),
 );
 
+/** As a place in `outcomes`. */
+export const outcomeOfCounter = Uint8Array.from(counters, ({ outcome }) => outcomes.indexOf(outcome));
+
 const noErrors = Object.fromEntries(categories.map((category) => [category, 0])) as Figures["errors"];
 
 export function counterOf(facts: Facts): number {
@@ -40,53 +44,95 @@ export function counterOf(facts: Facts): number {
   );
 }
 
-const noDurations = new Uint32Array(0);
+/** Some calls: for each one, the number of its group, its counter and, if they are wanted, its duration. */
+interface Calls {
+  groups: Uint32Array;
+  counters: Uint8Array;
+  durations?: Uint32Array;
+}
 
-/** One group's calls. It keeps every duration, so that its percentiles are exact. */
-export class Tally {
-  readonly counts = counters.map(() => 0);
-  private durations = noDurations;
-  private durationCount = 0;
+// There may be a group for each tool, so all of them share flat arrays. The loops run once a record, and use no iterators.
 
-  static sum(tallies: Tally[]): Tally {
-    const sum = new Tally();
-    sum.durations = new Uint32Array(tallies.reduce((count, tally) => count + tally.durationCount, 0));
-    for (const { counts, durations, durationCount } of tallies) {
-      counts.forEach((count, counter) => ((sum.counts[counter] as number) += count));
-      if (durationCount > 0) sum.durations.set(durations.subarray(0, durationCount), sum.durationCount);
-      sum.durationCount += durationCount;
-    }
-    return sum;
+/** The calls of groups that are numbered from 0. It keeps every duration, so that percentiles are exact. */
+export class Tallies {
+  private counts = new Uint32Array(0);
+  private groupCount = 0;
+  private readonly unsorted: { groups: Uint16Array | Uint32Array; durations: Uint32Array }[] = [];
+  /** Group after group. */
+  private durations = new Uint32Array(0);
+  private ends = new Uint32Array(0);
+
+  /** It keeps `durations`. */
+  add({ groups, counters: counted, durations }: Calls, groupCount: number): void {
+    this.makeRoom(groupCount);
+    const [counts, width] = [this.counts, counters.length];
+    for (let index = 0; index < groups.length; index++)
+      (counts[(groups[index] as number) * width + (counted[index] as number)] as number)++;
+    if (durations)
+      this.unsorted.push({ groups: groupCount > 0x10000 ? groups.slice() : new Uint16Array(groups), durations });
   }
 
-  get count(): number {
-    return this.counts.reduce((sum, count) => sum + count, 0);
+  /** For after the last `add`. */
+  async sortDurations(groupCount: number, takeTurn: () => Promise<void>): Promise<void> {
+    this.makeRoom(groupCount);
+    const ends = (this.ends = new Uint32Array(groupCount));
+    for (const { groups, durations } of this.unsorted) countKnown(groups, durations, ends);
+    let total = 0;
+    for (let group = 0; group < groupCount; group++) [ends[group], total] = [total, total + (ends[group] as number)];
+    this.durations = new Uint32Array(total);
+    for (let calls; (calls = this.unsorted.pop()); await takeTurn())
+      spreadKnown(calls.groups, calls.durations, ends, this.durations);
   }
 
-  addDuration(hundredths: number): void {
-    if (hundredths === noDuration) return;
-    if (this.durationCount === this.durations.length) {
-      const larger = new Uint32Array(Math.max(8, this.durationCount * 2));
-      larger.set(this.durations);
-      this.durations = larger;
-    }
-    this.durations[this.durationCount++] = hundredths;
+  figuresOf(group: number): Figures {
+    const durations = this.durations.subarray(this.ends[group - 1] ?? 0, this.ends[group]);
+    return figuresFrom(this.counts, group * counters.length, durations);
   }
 
-  figures(): Figures {
-    const errors = { ...noErrors };
-    const durations = describeDurations(this.durations.subarray(0, this.durationCount));
-    const figures = { count: 0, success: 0, failed: 0, refused: 0, unknown: 0, billable: 0, errors, durations };
-    this.counts.forEach((count, counter) => {
-      if (count === 0) return;
-      const { outcome, billable, category } = counters[counter] as (typeof counters)[number];
-      figures.count += count;
-      figures[outcome] += count;
-      if (billable) figures.billable += count;
-      if (category) errors[category] += count;
-    });
-    return figures;
+  /** It mixes the groups' durations, so it comes last. */
+  total(): Figures {
+    const [sums, width] = [new Uint32Array(counters.length), counters.length];
+    for (let start = 0; start < this.groupCount * width; start += width)
+      for (let counter = 0; counter < width; counter++)
+        (sums[counter] as number) += this.counts[start + counter] as number;
+    return figuresFrom(sums, 0, this.durations);
   }
+
+  private makeRoom(groupCount: number): void {
+    this.groupCount = groupCount;
+    if (groupCount * counters.length <= this.counts.length) return;
+    const larger = new Uint32Array(groupCount * counters.length * 2);
+    larger.set(this.counts);
+    this.counts = larger;
+  }
+}
+
+function countKnown(groups: Uint16Array | Uint32Array, durations: Uint32Array, counts: Uint32Array): void {
+  for (let index = 0; index < groups.length; index++)
+    if (durations[index] !== noDuration) (counts[groups[index] as number] as number)++;
+}
+
+/** `next` has each group's next free place in `into`. */
+function spreadKnown(groups: Uint16Array | Uint32Array, durations: Uint32Array, next: Uint32Array, into: Uint32Array) {
+  for (let index = 0; index < groups.length; index++) {
+    const duration = durations[index] as number;
+    if (duration !== noDuration) into[(next[groups[index] as number] as number)++] = duration;
+  }
+}
+
+function figuresFrom(counts: Uint32Array, start: number, values: Uint32Array): Figures {
+  const [errors, durations] = [{ ...noErrors }, describeDurations(values)];
+  const figures = { count: 0, success: 0, failed: 0, refused: 0, unknown: 0, billable: 0, errors, durations };
+  for (let counter = 0; counter < counters.length; counter++) {
+    const count = counts[start + counter] as number;
+    if (count === 0) continue;
+    const { outcome, billable, category } = counters[counter] as (typeof counters)[number];
+    figures.count += count;
+    figures[outcome] += count;
+    if (billable) figures.billable += count;
+    if (category) errors[category] += count;
+  }
+  return figures;
 }
 
 function describeDurations(values: Uint32Array): Figures["durations"] {
