@@ -3,12 +3,13 @@ import { toCsv } from "@/server/platform/csv";
 import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { mapInTurns } from "@/server/platform/pacing";
+import { piecesOf } from "@/server/platform/pieces";
 import { requireAction } from "../access/actions";
 import { verdictShape } from "../access/fields";
+import { membersFacing } from "../access/roster";
 import { decideAccess, explainVerdict } from "../access/tool-access";
 import { catalogOf, requireTool } from "../catalog/lookup";
-import { noRules, roles } from "../identity/caller";
-import { loadCallers } from "../identity/load-callers";
+import { roles } from "../identity/caller";
 import {
   lineField,
   pageFields,
@@ -38,37 +39,13 @@ const accessRow = verdictShape.extend({
   reason: z.string(),
 });
 
-/** Everyone with their groups, and no rules. To read 10,000 members takes far longer than to judge them. */
-function rosterOf({ core, caller }: OperationContext) {
-  return core.tenants.cached(caller.organization.id, "access", "roster", async (rows) =>
-    (await loadCallers(rows, {}, () => Promise.resolve(new Map()))).map(({ member: loaded, groups }) => {
-      const { id, name, kind, role, status, email = null, accountId } = loaded;
-      const joined = kind === "agent" || accountId !== undefined;
-      return { id, groups, member: { name, kind, role, status, email, joined } };
-    }),
-  );
-}
-
 async function accessNow(context: OperationContext, toolName: string): Promise<MemberAccess[]> {
-  const { rows, caller } = context;
-  const tool = requireTool(await catalogOf(context), caller, toolName);
-  // Only the rules that speak of this tool, since an organization may have a hundred thousand.
-  const found = await rows.accessRule.findMany({
-    where: { serviceId: tool.service.id, targetId: { in: [tool.id, tool.service.id] } },
-    select: { subjectId: true, targetId: true, enabled: true },
-  });
-  const rules = new Map(found.map(({ subjectId }) => [subjectId, new Map<string, boolean>()]));
-  for (const { subjectId, targetId, enabled } of found) rules.get(subjectId)?.set(targetId, enabled);
-  const rulesOf = (id: string) => rules.get(id) ?? noRules.accessRules;
-  const organization = { accessRules: rulesOf(caller.organization.id) };
-  return mapInTurns(await rosterOf(context), ({ id, member, groups }) => {
-    const facts = {
-      organization,
-      groups: groups.map((group) => ({ name: group.name, accessRules: rulesOf(group.id) })),
-      member: { role: member.role, status: member.status, accessRules: rulesOf(id) },
-    };
-    return { id, member, verdict: decideAccess(facts, tool.service, tool) };
-  });
+  const tool = requireTool(await catalogOf(context), context.caller, toolName);
+  return mapInTurns(await membersFacing(context, [tool]), (one) => ({
+    id: one.member.id,
+    member: one.profile,
+    verdict: decideAccess(one, tool.service, tool),
+  }));
 }
 
 async function accessThen({ rows, caller }: OperationContext, toolName: string, at: string): Promise<MemberAccess[]> {
@@ -141,10 +118,11 @@ export const exportToolAccess = defineOperation({
       "group",
       "reason",
     ];
-    const csv = toCsv(
-      await mapInTurns(members, (member) => ({ tool_name: input.tool_name, at, ...rowOf(member) })),
-      columns,
-    );
+    let csv = toCsv([], columns);
+    for await (const piece of piecesOf(members)) {
+      const rows = piece.map((member) => ({ tool_name: input.tool_name, at, ...rowOf(member) }));
+      csv += toCsv(rows, columns, false);
+    }
     return { file_name: `${input.tool_name}-access-${at.slice(0, 10)}.csv`, csv };
   },
 });

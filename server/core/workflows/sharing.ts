@@ -5,13 +5,13 @@ import { mapInTurns, pacer } from "@/server/platform/pacing";
 import { quoted } from "@/server/platform/text";
 import { findRefusal } from "../access/actions";
 import type { Guarded } from "../access/escalation-guard";
+import { membersFacing, type MemberFacing } from "../access/roster";
 import { decideAccess } from "../access/tool-access";
 import type { CatalogTool } from "../catalog/catalog";
 import { catalogOf } from "../catalog/lookup";
 import { expectsConnection, mayUseConnection, ruleAllows } from "../connections/connection-access";
 import { viewOf } from "../connections/connection-view";
 import { noRules, type Caller } from "../identity/caller";
-import { loadCallers, loadRules } from "../identity/load-callers";
 import type { OperationContext } from "../operations/operation";
 import { holdsSecret } from "../redaction/redaction";
 import { mapWired, parseText, soleReference } from "./wiring/references";
@@ -32,12 +32,11 @@ export const stepSharing = z.object({
 type StepSharing = z.output<typeof stepSharing>;
 
 /** With only those of their rules that bear on the workflow's tools. */
-async function colleaguesOf(context: OperationContext, workflow: Workflow): Promise<Caller[]> {
-  const { rows } = context;
+async function colleaguesOf(context: OperationContext, workflow: Workflow): Promise<MemberFacing[]> {
   const { tools } = await catalogOf(context);
   const used = usesOf(workflow).flatMap(({ toolName }) => tools.get(toolName) ?? []);
-  const filter = { serviceIds: [], targetIds: [...new Set(used.flatMap(({ id, service }) => [id, service.id]))] };
-  return loadCallers(rows, { id: { not: workflow.ownerId }, status: "active" }, (ids) => loadRules(rows, ids, filter));
+  const members = await membersFacing(context, [...new Set(used)]);
+  return members.filter(({ member }) => member.id !== workflow.ownerId && member.status === "active");
 }
 
 /** What a newcomer would get. */
@@ -46,7 +45,7 @@ function isOpenToMembers({ organization }: Caller, tool: CatalogTool): boolean {
   return decideAccess({ organization, groups: [], member }, tool.service, tool).allowed;
 }
 
-async function reachOf(context: OperationContext, colleagues: Caller[], toolName: string) {
+async function reachOf(context: OperationContext, colleagues: MemberFacing[], toolName: string) {
   const found = (await catalogOf(context)).tools.get(toolName);
   const tool = found?.isOffered ? found : undefined;
   if (!tool) return { allowed: [], who: "nobody" as const };
@@ -57,7 +56,7 @@ async function reachOf(context: OperationContext, colleagues: Caller[], toolName
   return { tool, allowed, who: allowed.length === colleagues.length ? ("everyone" as const) : ("some" as const) };
 }
 
-async function credentialsOf(context: OperationContext, { service }: CatalogTool, allowed: Caller[], step: Use) {
+async function credentialsOf(context: OperationContext, { service }: CatalogTool, allowed: MemberFacing[], step: Use) {
   const [view, rule] = [await viewOf(context), service.connectionRule];
   const named = step.connectionOwnerId ? undefined : step.connectionId;
   const shared = (view.shared.get(service.id) ?? []).filter(
