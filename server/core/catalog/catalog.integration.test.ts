@@ -109,6 +109,9 @@ test("a newcomer never takes a name that another service's tool holds", async ()
   const nameIn = async (service) => (await created(`GET /services/${service}/tools`)).tools[0].name;
   expect(await nameIn("shop")).toBe("shop_orders_list");
   expect(await nameIn("shop_orders")).toMatch(/^shop_orders_list_[0-9a-f]{6}$/);
+  await addService({ name: "till_orders" }, { tools: [{ name: "list" }] });
+  await addService({ name: "till" }, { tools: [{ name: "orders_list" }] });
+  expect(await nameIn("till")).toMatch(/^till_orders_list_[0-9a-f]{6}$/);
 });
 
 test("lists are paged with totals, and a limit out of range is an error", async () => {
