@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { version } from "@/server/platform/version";
 import { gatewayService } from "../catalog/logged-services";
+import { catalogOf } from "../catalog/lookup";
 import { defineOperation, reads } from "../operations/operation";
 
 export const healthCheck = defineOperation({
@@ -40,11 +41,12 @@ export const getSetupProgress = defineOperation({
   scope: "admin",
   action: "services:Manage",
   annotations: reads,
-  async run({ rows }) {
+  async run(context) {
+    const { rows } = context;
     const inUse = { isReady: true, OR: [{ builtinDigest: null }, { connections: { some: {} } }] };
-    const [service_count, tool_count, agent_count, key_count, call] = await Promise.all([
-      rows.service.count({ where: inUse }),
-      rows.tool.count({ where: { service: inUse, missingSince: null } }),
+    const [catalog, services, agent_count, key_count, call] = await Promise.all([
+      catalogOf(context),
+      rows.service.findMany({ where: inUse, select: { name: true } }),
       rows.member.count({ where: { kind: "agent", status: { not: "removed" } } }),
       rows.apiKey.count({ where: { revokedAt: null, clientId: null } }),
       rows.callRecord.findFirst({
@@ -53,7 +55,9 @@ export const getSetupProgress = defineOperation({
         select: { id: true },
       }),
     ]);
-    return { service_count, tool_count, agent_count, key_count, has_call: call !== null };
+    const tools = services.flatMap(({ name }) => catalog.services.get(name)?.tools ?? []);
+    const tool_count = tools.filter(({ isMissing }) => !isMissing).length;
+    return { service_count: services.length, tool_count, agent_count, key_count, has_call: call !== null };
   },
 });
 

@@ -129,7 +129,7 @@ export const listParameterPolicies = defineOperation({
   annotations: reads,
   async run({ rows, caller }, input) {
     if (input.subject_id) await requireSubject(rows, caller, input.subject_id);
-    const where = { subjectId: input.subject_id, tool: { name: { contains: input.query } } };
+    const where = { subjectId: input.subject_id, tool: input.query ? { name: { contains: input.query } } : undefined };
     const found = await rows.parameterPolicy.findMany({
       where,
       include: { tool: { select: { name: true } } },
