@@ -27,7 +27,7 @@ export interface RecordedRule {
 
 const words = (enabled: boolean | null) => (enabled === null ? "has no rule" : enabled ? "is allowed" : "is denied");
 
-export const targetIdOf = ({ service, tool }: RuleEdit) => (tool ?? service).id;
+export const targetIdOf = ({ service, tool }: Pick<RuleEdit, "service" | "tool">) => (tool ?? service).id;
 
 /** Changes whenever one of the subject's overrides in the service does. */
 export function digestOverrides({ accessRules }: Rules, service: CatalogService): string {

@@ -253,6 +253,28 @@ test("rows that a file inserts are dated like any other", async () => {
   expect(dates).toEqual(dates.toSorted());
 });
 
+test("hundreds of members' rules, which are read in bulk, are each read as they were written", async () => {
+  const lists = [
+    "allow_tools: [notes_echo], deny_tools: [notes_create, notes_wait]",
+    "deny_tools: [notes_echo]",
+    "allow_services: [notes]",
+    "",
+  ];
+  const agents = Array.from({ length: 520 }, (_, index) => `  - { name: Bot ${index}, ${lists[index % 4]} }\n`);
+  const yaml = `services:\n${service()}agents:\n${agents.join("")}`;
+  const { changesFor, created } = await organizationWith(yaml);
+  expect(await changesFor(yaml, { prune: true })).toEqual([]);
+  const edited = yaml.replace(`Bot 516, ${lists[0]}`, `Bot 516, ${lists[1]}`);
+  expect((await changesFor(edited, { prune: true })).sort()).toEqual([
+    "change tool_rule notes_echo",
+    "delete tool_rule notes_create",
+    "delete tool_rule notes_wait",
+  ]);
+  const lines = (await created("GET /tools/notes_echo/access/export")).csv.trim().split("\n");
+  expect([lines.length, lines.filter((line) => line.includes("false,member_tool")).length]).toEqual([522, 130]);
+  expect(await created("GET /setup-progress")).toMatchObject({ service_count: 1, tool_count: 4, agent_count: 520 });
+});
+
 test("an admin can't make a pasted write a read where the organization forces confirmation", async () => {
   const fileFor = (method) => {
     const paths = { "/a": { [method]: { operationId: "a" } } };

@@ -24,14 +24,10 @@ export interface RuleFilter {
   targetIds: string[];
 }
 
-const [fewSubjects, rulesInBatch] = [20, 2000];
+const [fewSubjects, rulesInBatch] = [20, 5000];
 
 /** A page of members may have tens of thousands of access rules. Other callers get a pause between batches. */
-async function* inRuleBatches(rows: ScopedTransaction, subjectIds: string[], filter?: RuleFilter) {
-  if (filter || subjectIds.length <= fewSubjects) {
-    yield subjectIds;
-    return;
-  }
+async function* inRuleBatches(rows: ScopedTransaction, subjectIds: string[]) {
   const counts = await rows.accessRule.groupBy({
     by: ["subjectId"],
     where: { subjectId: { in: subjectIds } },
@@ -46,6 +42,20 @@ async function* inRuleBatches(rows: ScopedTransaction, subjectIds: string[], fil
     await letCallsFinish(0);
   }
   if (batch.length > 0) yield batch;
+}
+
+/** A row for each subject, since one for each rule costs several times as much. The ids must be the organization's own. */
+function selectTargetLists(rows: ScopedTransaction, subjectIds: string[]) {
+  const texts = [
+    `SELECT "subjectId",
+       string_agg(CASE WHEN "enabled" THEN "targetId" END, ' ') AS "allowed",
+       string_agg(CASE WHEN NOT "enabled" THEN "targetId" END, ' ') AS "denied"
+     FROM "AccessRule" WHERE "subjectId" IN (`,
+    ...subjectIds.slice(1).map(() => ", "),
+    `) GROUP BY "subjectId"`,
+  ];
+  type Lists = { subjectId: string } & Record<"allowed" | "denied", string | null>;
+  return rows.$queryRaw<Lists[]>(Object.assign(texts, { raw: texts }), ...subjectIds);
 }
 
 export async function loadRules(
@@ -71,13 +81,19 @@ export async function loadRules(
       },
     ]),
   );
-  for await (const ids of inRuleBatches(rows, subjectIds, filter)) {
+  if (filter || subjectIds.length <= fewSubjects) {
     for (const rule of await rows.accessRule.findMany({
-      where: { subjectId: { in: ids }, OR: filter && [{ serviceId }, { targetId }] },
+      where: { ...where, OR: filter && [{ serviceId }, { targetId }] },
       select: { subjectId: true, targetId: true, enabled: true },
-    })) {
+    }))
       loaded.get(rule.subjectId)?.accessRules.set(rule.targetId, rule.enabled);
-    }
+  } else {
+    for await (const ids of inRuleBatches(rows, subjectIds))
+      for (const { subjectId, allowed, denied } of await selectTargetLists(rows, ids)) {
+        const own = loaded.get(subjectId)?.accessRules;
+        for (const id of allowed?.split(" ") ?? []) own?.set(id, true);
+        for (const id of denied?.split(" ") ?? []) own?.set(id, false);
+      }
   }
   for (const { id, subjectId, toolId, field, type, value } of await rows.parameterPolicy.findMany({
     where: { ...where, OR: filter && [{ tool: { serviceId } }, { toolId: targetId }] },

@@ -23,10 +23,10 @@ async function planAccess(plan: Plan, { subject, label, entry, path }: RuledSubj
     for (const [index, name] of entry[list]?.entries() ?? []) {
       const at = [...path, list, index];
       await plan.attempt(at, () => {
-        const rule = { ...targetOf(name, list.endsWith("tools")), enabled: list.startsWith("allow"), path: at };
-        const id = targetIdOf(rule);
-        if (wanted.get(id)?.enabled === !rule.enabled) throw fault(`\`${name}\` is both allowed and denied. Keep one.`);
-        wanted.set(id, { ...rule, current: subject.accessRules.get(id) ?? null });
+        const { tool, service, subjectId } = targetOf(name, list.endsWith("tools"));
+        const [id, enabled] = [targetIdOf({ tool, service }), list.startsWith("allow")];
+        if (wanted.get(id)?.enabled === !enabled) throw fault(`\`${name}\` is both allowed and denied. Keep one.`);
+        wanted.set(id, { tool, service, subjectId, enabled, current: subject.accessRules.get(id) ?? null, path: at });
       });
     }
   }
@@ -37,7 +37,8 @@ async function planAccess(plan: Plan, { subject, label, entry, path }: RuledSubj
     wanted.set(id, { ...targetOf(toolName || serviceName, toolName !== ""), enabled: null, current, path });
   }
   const side = (enabled: boolean | null) => (enabled === null ? undefined : { access: enabled ? "allow" : "deny" });
-  return [...wanted.values()].filter(({ tool, service, current, enabled, path: at }) =>
+  const differing = [...wanted.values()].filter(({ current, enabled }) => current !== enabled);
+  return differing.filter(({ tool, service, current, enabled, path: at }) =>
     plan.note({
       ...{ type: tool ? "tool_rule" : "service_rule", name: (tool ?? service).name, subject: label, path: at },
       ...{ needs: "tool-permissions:ManageOthers", before: side(current), after: side(enabled) },
