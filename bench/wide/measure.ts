@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { median } from "../statistics";
 import { whileCalling } from "../while-calling";
 import type { Stage } from "./stage";
@@ -25,6 +26,17 @@ async function time(stage: Stage, { isWrite }: Subject, attempt: Attempt) {
   return { ms, cpuMs };
 }
 
+const quiet = { forMs: 10, cpuMs: 1.5, patienceMs: 20_000 };
+
+/** A first attempt may leave work behind, such as an index to build, which would be charged to whatever comes next. */
+async function settle({ readCpuMs }: Stage): Promise<void> {
+  for (const end = performance.now() + quiet.patienceMs; performance.now() < end;) {
+    const cpuMsBefore = await readCpuMs();
+    await sleep(quiet.forMs);
+    if ((await readCpuMs()) - cpuMsBefore < quiet.cpuMs) return;
+  }
+}
+
 /** The slowest plain call beside a first attempt, which also warms up what the others use. */
 export async function measureStall(stage: Stage, subject: Subject): Promise<number> {
   const [[, ready]] = subject.ways(stage) as [[string, () => Promise<Attempt>]];
@@ -36,6 +48,7 @@ export async function measureStall(stage: Stage, subject: Subject): Promise<numb
     await stage.plainCall();
   });
   await attempt.tidy?.(answer);
+  await settle(stage);
   return slowestMs;
 }
 

@@ -22,6 +22,7 @@ interface Row {
 }
 
 const ratioOf = ({ small, large }: Row) => large.cpuMs / small.cpuMs;
+const pageTimeRatioOf = ({ small, large }: Row) => (large.ms.page ?? NaN) / (small.ms.page ?? NaN);
 const addedMsOf = ({ small, large }: Row) => large.cpuMs - small.cpuMs;
 const rankedBy = (figure: (row: Row) => number, rows: Row[]) => rows.toSorted((a, b) => figure(b) - figure(a));
 
@@ -45,7 +46,12 @@ function tableOf(title: string, rows: Row[]): string[] {
 function report(rows: Row[]): string[] {
   const pages = rows.filter(({ name }) => name.startsWith("/"));
   const operations = rows.filter((row) => !pages.includes(row));
-  const slowPages = pages.filter((row) => ratioOf(row) > pageRatioGoal);
+  const pageGoal = (what: string, ratio: (row: Row) => number) => {
+    const slow = pages.filter((row) => ratio(row) > pageRatioGoal).map(({ name }) => name);
+    const names = slow.length > 0 ? `: ${slow.join(", ")}` : "";
+    const finding = `${slow.length} of ${pages.length} pages take over ${pageRatioGoal}× ${what} on the large instance`;
+    return formatGoal(finding + names, "none", slow.length === 0);
+  };
   return [
     describeMachine(),
     "Times by interface are small → large. A stall is another caller's slowest plain call meanwhile, on the large one.",
@@ -55,11 +61,7 @@ function report(rows: Row[]): string[] {
     ...tableOf("The highest ratios", rankedBy(ratioOf, rows).slice(0, rankedRows)),
     ...tableOf("The longest stalls", rankedBy(({ stallMs }) => stallMs, rows).slice(0, rankedRows)),
     ...Object.entries(leftOut).map(([name, reason]) => `Left out: ${name}. ${reason}`),
-    formatGoal(
-      `${slowPages.length} of ${pages.length} pages cost over ${pageRatioGoal}× as much on the large instance`,
-      "none",
-      slowPages.length === 0,
-    ),
+    ...(pages.length > 0 ? [pageGoal("the time", pageTimeRatioOf), pageGoal("the CPU", ratioOf)] : []),
   ];
 }
 
