@@ -106,7 +106,7 @@ function Filing({ entry: { user_name, description, reported_at, log_ids, logs } 
           <span className="min-w-0 flex-1 truncate text-muted">
             {[
               log.user_name !== user_name && log.user_name,
-              log.error_code && describeErrorCode(log.error_code),
+              log.error_code && describeErrorCode(t, log.error_code),
               log.duration_ms !== null && t.duration(log.duration_ms),
             ]
               .filter(Boolean)

@@ -26,7 +26,7 @@ export function LogExplanation({ log }: { log: LogRow }) {
   const body = typeof details === "object" ? details.upstream_body : undefined;
   const tone = log.status === "failed" && !log.refused ? "danger" : "warning";
   return (
-    <Notice tone={tone} title={log.error_code ? describeErrorCode(log.error_code) : undefined}>
+    <Notice tone={tone} title={log.error_code ? describeErrorCode(t, log.error_code) : undefined}>
       <p>{[log.execution.summary, ...causeOf(t, log)].filter(Boolean).join(" ")}</p>
       {message && (
         <blockquote className="mt-2 border-l-2 border-border-strong pl-2.5">

@@ -17,7 +17,7 @@ const columns = (t: Translate): Column<LogRow>[] => [
     header: t("Reason"),
     show: "wide",
     muted: true,
-    cell: (log) => log.error_code && describeErrorCode(log.error_code),
+    cell: (log) => log.error_code && describeErrorCode(t, log.error_code),
   },
   {
     header: t("Member"),

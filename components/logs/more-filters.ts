@@ -30,7 +30,7 @@ export const moreFilters = {
     label: "Error code",
     placeholder: "UPSTREAM_ERROR",
     of: (log) => log.error_code,
-    describe: (_t, code) => describeErrorCode(code),
+    describe: describeErrorCode,
   },
   category: { label: "Error category", choices: categoryLabels },
   fault: { label: "Fault", choices: faultLabels },

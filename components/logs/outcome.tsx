@@ -1,5 +1,7 @@
 import type { LogRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { Badge, type Tone } from "@/components/ui/badge";
+import { errorLabels } from "./error-labels";
 
 /** Refused means that the gateway stopped the call; failed, that it was let through and went wrong. */
 export const outcomes = {
@@ -18,7 +20,8 @@ export function OutcomeBadge({ log }: { log: Pick<LogRow, "status" | "refused"> 
   );
 }
 
-/** `PERMISSION_DENIED` reads "Permission denied". */
-export function describeErrorCode(code: string): string {
-  return code.charAt(0) + code.slice(1).toLowerCase().replaceAll("_", " ");
+/** `PERMISSION_DENIED` reads "Permission denied". The log may hold a code that is no longer known. */
+export function describeErrorCode(t: Translate, code: string): string {
+  const label = Object.hasOwn(errorLabels, code) && errorLabels[code];
+  return label ? t(label) : code.charAt(0) + code.slice(1).toLowerCase().replaceAll("_", " ");
 }

@@ -57,7 +57,7 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
           outcome="refused"
           rows={blocked}
           name={({ key, filters }) =>
-            filters.refusal_code ? describeErrorCode(filters.refusal_code) : describeBlocker(t, key)
+            filters.refusal_code ? describeErrorCode(t, filters.refusal_code) : describeBlocker(t, key)
           }
           filters={({ filters }) => ({ rule: filters.blocked_by, code: filters.refusal_code })}
         />

@@ -74,7 +74,7 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
       return (
         <Notice
           tone="warning"
-          title={describeErrorCode(code)}
+          title={describeErrorCode(t, code)}
           action={<ButtonLink href="/spending">{t("Open Spending")}</ButtonLink>}
         >
           {message}
@@ -82,7 +82,7 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
       );
     default:
       return (
-        <Notice tone="danger" title={describeErrorCode(code)}>
+        <Notice tone="danger" title={describeErrorCode(t, code)}>
           {message}
         </Notice>
       );

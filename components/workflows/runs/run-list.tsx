@@ -23,11 +23,11 @@ import { pollMsOf, runHref, runListInput, runListParams, runStatuses, type RunRo
 /** A schedule or an agent may start a run at any time. */
 const idlePollMs = 10_000;
 
-function describeProgress({ waiting, error_code, steps_done, step_count }: RunRow): string {
+function describeProgress(t: Translate, { waiting, error_code, steps_done, step_count }: RunRow): string {
   if (waiting) return `Step ${waiting.step} waits for ${waiting.for}`;
   const done =
     step_count === null ? formatCount(steps_done, "call") : `${steps_done} of ${formatCount(step_count, "step")}`;
-  return error_code ? `${describeErrorCode(error_code)}, after ${done}` : done;
+  return error_code ? `${describeErrorCode(t, error_code)}, after ${done}` : done;
 }
 
 const named: Column<RunRow> = {
@@ -38,7 +38,7 @@ const named: Column<RunRow> = {
 const columns = (t: Translate): Column<RunRow>[] => [
   { header: t("Started"), width: "w-24", cell: (run) => <RelativeTime at={run.started_at} /> },
   { header: t("Status"), width: "w-28", cell: (run) => <StatusBadge status={run.status} /> },
-  { header: t("Progress"), show: "medium", muted: true, cell: describeProgress },
+  { header: t("Progress"), show: "medium", muted: true, cell: (run) => describeProgress(t, run) },
   {
     header: t("By"),
     show: "wide",

@@ -69,7 +69,7 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
       }
     >
       {error && !isToldByStep && (
-        <Notice tone="danger" title={describeErrorCode(error.code)}>
+        <Notice tone="danger" title={describeErrorCode(t, error.code)}>
           {error.message}
         </Notice>
       )}
