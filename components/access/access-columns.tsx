@@ -19,24 +19,24 @@ export function accessColumns(
 ): Column<AccessRow>[] {
   const columns: (Column<AccessRow> | false)[] = [
     {
-      header: type === "tool" ? "Tool" : "Service",
+      header: type === "tool" ? t("Tool") : t("Service"),
       cell: (row) => <Target row={row} subject={subject} mayEdit={mayEdit} />,
     },
     {
-      header: "Access",
+      header: t("Access"),
       width: type === "tool" ? "w-28" : "w-36",
       show: "wide",
       cell: (row) => <SubjectVerdict subject={subject} row={row} />,
     },
     {
-      header: "Decided by",
+      header: t("Decided by"),
       width: "w-56",
       show: "wide",
       muted: true,
       cell: (row) => <span className="whitespace-normal">{describeRule(t, row.rule, row.group)}</span>,
     },
     type === "tool" && {
-      header: "Policies",
+      header: t("Policies"),
       width: "w-24",
       show: "wide",
       cell: (row) => <PolicyLink row={row} subject={subject} mayEdit={mayEdit} />,
@@ -44,13 +44,13 @@ export function accessColumns(
     type === "service" &&
       mayEdit &&
       subject.type !== "organization" && {
-        header: "Preset",
+        header: t("Preset"),
         width: "w-30",
         show: "wide",
         cell: (row) => <PresetButton subject={subject} row={row} preset="reads_only" />,
       },
     mayEdit && {
-      header: "Override",
+      header: t("Override"),
       width: subject.type === "organization" ? "w-34" : "w-46",
       cell: (row) => <OverrideControl subject={subject} row={row} />,
     },
@@ -73,7 +73,7 @@ function PolicyLink({ row, subject, mayEdit }: CellProps) {
       href={editorHref({ subject: subject.id, tool: row.name })}
       className={count === 0 ? "text-muted" : undefined}
     >
-      {count === 0 ? t("Add policy") : `${count} ${count === 1 ? "policy" : "policies"}`}
+      {count === 0 ? t("Add policy") : t("{count, plural, one {# policy} other {# policies}}", { count })}
     </TextLink>
   );
 }

@@ -3,6 +3,8 @@
 import { ArrowLeft, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useCallback } from "react";
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { policyListHref } from "@/components/policies/policy-params";
 import { useViewer } from "@/components/shell/viewer";
@@ -16,16 +18,17 @@ import { accessParams, clearedTabParams } from "./access-params";
 import { OpenServiceBar } from "./open-service-bar";
 import { mayActOn, type Subject } from "./subject";
 
-const listOptions = [
-  { value: "services", label: "Services" },
-  { value: "tools", label: "All tools" },
-] as const;
+const listOptions = (t: Translate) =>
+  [
+    { value: "services", label: t("Services") },
+    { value: "tools", label: t("All tools") },
+  ] as const;
 
 const hints = {
-  member: "Their own override outranks their groups' rules, and a tool's outranks its service's.",
-  group: "As it holds for a plain member of this group alone.",
-  organization: "A denial here holds for everyone, owners too.",
-} satisfies Record<Subject["type"], string>;
+  member: msg("Their own override outranks their groups' rules, and a tool's outranks its service's."),
+  group: msg("As it holds for a plain member of this group alone."),
+  organization: msg("A denial here holds for everyone, owners too."),
+} satisfies Record<Subject["type"], Message>;
 
 /** The verdict for each service, and for the tools of one service or of all. Only the page on screen is loaded. */
 export function AccessTree({ subject }: { subject: Subject }) {
@@ -51,7 +54,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
           <Segmented
             label={t("List")}
             value={list}
-            options={listOptions}
+            options={listOptions(t)}
             onChange={(next) => void setParams({ list: next, page: null })}
           />
         )}
@@ -76,7 +79,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
           {t("Parameter policies")}
         </ButtonLink>
       </Toolbar>
-      <p className="text-xs text-muted">{hints[subject.type]}</p>
+      <p className="text-xs text-muted">{t(hints[subject.type])}</p>
       {service && <OpenServiceBar subject={subject} service={service} mayEdit={mayEdit} />}
       <AccessList {...params} q={settledQuery} subject={subject} mayEdit={mayEdit} onOpenService={openService} />
     </>

@@ -8,7 +8,6 @@ import { useTRPC } from "@/components/api/trpc";
 import type { AccessRow } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { maxBatchSize } from "./access-params";
@@ -55,7 +54,10 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
       {batch.data && failures.length > 0 && (
         <Notice
           tone="danger"
-          title={`${formatCount(failures.length, "change")} failed, ${batch.data.succeeded} saved`}
+          title={t("{failed, plural, one {# change} other {# changes}} failed, {saved} saved", {
+            failed: failures.length,
+            saved: batch.data.succeeded,
+          })}
           action={<Button onClick={() => batch.reset()}>{t("Dismiss")}</Button>}
         >
           <ul tabIndex={0} className="max-h-40 overflow-y-auto">
@@ -70,9 +72,9 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
       {rows.length > 0 && (
         <div role="group" aria-label={t("Change the selected rows")} className="flex flex-wrap items-center gap-2">
           <span className="flex grow items-center gap-2 pl-1 max-sm:w-full font-medium tabular-nums">
-            {t.number(rows.length)} selected {selectAll}
+            {t("{count, number} selected", { count: rows.length })} {selectAll}
           </span>
-          {overrideOptions(subject).map(({ value, label }) => (
+          {overrideOptions(t, subject).map(({ value, label }) => (
             <Button
               key={value}
               pending={batch.isPending}

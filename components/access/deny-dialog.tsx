@@ -6,7 +6,6 @@ import { useT } from "@/components/i18n/use-t";
 import { ReplayPanel } from "@/components/policies/replay-panel";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { Select } from "@/components/ui/input";
 import { SelfBindingNotice } from "./self-binding-notice";
 import { describeSubject, type Subject } from "./subject";
@@ -26,14 +25,22 @@ export function DenyDialog({ subject, rows, onConfirm, onClose }: DenyDialogProp
   if (!first) return null;
   const { type, name } = rows.find((row) => row.name === replayedName) ?? first;
   const exceptions = {
-    member: type === "service" ? "Their overrides for single tools still hold." : "",
-    group: `A member's own override outranks this${type === "service" ? ", as does a group's rule for a single tool" : ""}.`,
-    organization: "That includes owners, whatever other rules say.",
+    member: type === "service" ? t("Their overrides for single tools still hold.") : "",
+    group:
+      type === "service"
+        ? t("A member's own override outranks this, as does a group's rule for a single tool.")
+        : t("A member's own override outranks this."),
+    organization: t("That includes owners, whatever other rules say."),
   };
+  const titleForMany =
+    type === "tool"
+      ? t("Deny {count, number} tools?", { count: rows.length })
+      : t("Deny {count, number} services?", { count: rows.length });
+  const refusal = t("Calls will be refused for {whom}, from the next one.", { whom: describeSubject(t, subject) });
   return (
     <ConfirmDialog
-      title={`Deny ${rows.length === 1 ? name : formatCount(rows.length, type)}?`}
-      consequence={`Calls will be refused for ${describeSubject(subject)}, from the next one. ${exceptions[subject.type]}`}
+      title={rows.length === 1 ? t("Deny {name}?", { name }) : titleForMany}
+      consequence={`${refusal} ${exceptions[subject.type]}`}
       confirmLabel={t("Deny")}
       wide
       pending={false}

@@ -43,7 +43,7 @@ export function OverrideControl({ subject, row }: { subject: Subject; row: Acces
       <Segmented
         label={t("Override for {name}", { name: row.name })}
         value={override === null ? "default" : override ? "allow" : "deny"}
-        options={overrideOptions(subject)}
+        options={overrideOptions(t, subject)}
         onChange={(choice) => (choice === "deny" ? setDenial({ seen: override }) : save(overrides[choice], override))}
       />
       {denial && (

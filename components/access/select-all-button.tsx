@@ -24,7 +24,9 @@ export function SelectAllButton({ input, total, onSelect }: SelectAllButtonProps
     onSuccess: ({ access }) => onSelect(access),
     onError: toastFailure,
   });
-  const tooMany = `At most ${maxBatchSize} change at a time. Narrow the search, or set a whole service.`;
+  const tooMany = t("At most {maxBatchSize} change at a time. Narrow the search, or set a whole service.", {
+    maxBatchSize,
+  });
   return (
     <Button
       variant="ghost"

@@ -3,6 +3,8 @@
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { ChangeTable } from "@/components/history/change-table";
+import { msg, type Message } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { SubjectActions } from "@/components/management/subject-actions";
 import { useViewer } from "@/components/shell/viewer";
 import { Tabs } from "@/components/ui/tabs";
@@ -13,14 +15,14 @@ import type { Subject } from "./subject";
 import { resolveTabs, subjectTabParams, type SubjectTab } from "./subject-tab-params";
 
 const labels = {
-  general: "General",
-  members: "Members",
-  access: "Tool access",
-  groups: "Groups",
-  actions: "Management actions",
-  keys: "Keys",
-  history: "History",
-} satisfies Record<SubjectTab, string>;
+  general: msg("General"),
+  members: msg("Members"),
+  access: msg("Tool access"),
+  groups: msg("Groups"),
+  actions: msg("Management actions"),
+  keys: msg("Keys"),
+  history: msg("History"),
+} satisfies Record<SubjectTab, Message>;
 
 interface SubjectTabsProps {
   subject: Subject;
@@ -31,6 +33,7 @@ interface SubjectTabsProps {
 
 /** The body of a member's, a group's or the organization's page. */
 export function SubjectTabs({ subject, tabs, ownContent }: SubjectTabsProps) {
+  const t = useT();
   const params = subjectTabParams(tabs);
   const [{ tab }, setParams] = useQueryStates(params);
   const { visible, current } = resolveTabs(useViewer().me, tabs, tab);
@@ -48,7 +51,7 @@ export function SubjectTabs({ subject, tabs, ownContent }: SubjectTabsProps) {
         label={subject.name}
         value={current}
         onChange={(next) => void setParams({ ...clearedTabParams, revision: null, peek: null, tab: next })}
-        tabs={visible.map((value) => ({ value, label: labels[value], content: content[value] }))}
+        tabs={visible.map((value) => ({ value, label: t(labels[value]), content: content[value] }))}
       />
     </>
   );

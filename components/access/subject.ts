@@ -1,4 +1,5 @@
 import type { Group, Me, Member } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 
 /** Whatever a rule or a policy can belong to. */
 export interface Subject {
@@ -24,9 +25,9 @@ export function subjectHref({ type, id }: Subject): string {
   return type === "organization" ? "/settings" : `/${type}s/${id}`;
 }
 
-/** Whom the subject's rules hold for, to end a sentence with. */
-export function describeSubject({ type, name }: Subject): string {
-  return type === "member" ? name : `everyone in ${name}`;
+/** Whom the subject's rules hold for, to put in a sentence. */
+export function describeSubject(t: Translate, { type, name }: Subject): string {
+  return type === "member" ? name : t("everyone in {name}", { name });
 }
 
 /** Only an owner can act on an owner. */
@@ -34,8 +35,8 @@ export function mayActOn(me: Me, target: { role?: string }): boolean {
   return me.role === "owner" || target.role !== "owner";
 }
 
-export function ownerOnlyReason(me: Me, target: { role?: string }): string | undefined {
-  return mayActOn(me, target) ? undefined : "Only an owner can act on an owner.";
+export function ownerOnlyReason(t: Translate, me: Me, target: { role?: string }): string | undefined {
+  return mayActOn(me, target) ? undefined : t("Only an owner can act on an owner.");
 }
 
 /** Nobody but an owner can loosen what binds themselves. */

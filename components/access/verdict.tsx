@@ -1,24 +1,29 @@
 import type { AccessRow } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import type { Subject } from "./subject";
 
-const ruleLabels: Partial<Record<string, string>> = {
-  suspended: "Suspended",
-  group_tool: "Group rule for this tool",
-  group_service: "Group rule for the service",
-  organization: "Blocked for the organization",
-  key: "Key's limits",
-  member_tool: "Override for this tool",
-  member_service: "Override for the service",
-  role_default: "Default for the role",
-} satisfies Record<AccessRow["rule"], string>;
+const ruleLabels: Partial<Record<string, Message>> = {
+  suspended: msg("Suspended"),
+  group_tool: msg("Group rule for this tool"),
+  group_service: msg("Group rule for the service"),
+  organization: msg("Blocked for the organization"),
+  key: msg("Key's limits"),
+  member_tool: msg("Override for this tool"),
+  member_service: msg("Override for the service"),
+  role_default: msg("Default for the role"),
+} satisfies Record<AccessRow["rule"], Message>;
 
 /** The log keeps rules as text, and may hold one that is no longer known. */
 export function describeRule(t: Translate, rule: string, group?: string): string {
-  if (group) return `Group ${group}, for ${rule === "group_tool" ? "this tool" : "the service"}`;
-  return ruleLabels[rule] ?? rule;
+  if (group)
+    return rule === "group_tool"
+      ? t("Group {group}, for this tool", { group })
+      : t("Group {group}, for the service", { group });
+  const label = ruleLabels[rule];
+  return label ? t(label) : rule;
 }
 
 /** The organization's rows speak of a plain member, whose default is no denial for everyone. */
@@ -35,7 +40,7 @@ export function VerdictBadge({ row }: { row: Pick<AccessRow, "allowed" | "tool_c
   if (allowedCount !== (row.allowed ? total : 0)) {
     return (
       <Badge dot tone="warning">
-        {t.number(allowedCount)} allowed
+        {t("{count, number} allowed", { count: allowedCount })}
       </Badge>
     );
   }

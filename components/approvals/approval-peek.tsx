@@ -41,8 +41,9 @@ const useApproval = (approval_id: string) =>
   );
 
 export function ApprovalPeekTitle({ id }: { id: string }) {
+  const t = useT();
   const { data } = useApproval(id);
-  return data ? <code>{data.tool_name}</code> : "Request";
+  return data ? <code>{data.tool_name}</code> : t("Request");
 }
 
 export function ApprovalPeek({ id }: { id: string }) {
@@ -74,7 +75,7 @@ export function ApprovalPeek({ id }: { id: string }) {
                 <span className="block text-xs text-muted">
                   {approved_by
                     ? t("Approved by {approvedBy}", { approvedBy: approved_by })
-                    : `Approvers: ${approvers.join(", ") || "owners and admins, by default"}`}
+                    : t("Approvers: {names}", { names: approvers.join(", ") || t("owners and admins, by default") })}
                 </span>
               </Fact>
             ))}
@@ -103,8 +104,9 @@ function WorkflowStep({
   requesterId,
   ...workflow
 }: NonNullable<Approval["workflow"]> & { requesterId: string }) {
+  const t = useT();
   const { me } = useViewer();
-  const text = describeStep(workflow);
+  const text = describeStep(t, workflow);
   return requesterId === me.user_id || seesAllRuns(me) ? (
     <TextLink href={runHref(execution_id)}>{text}</TextLink>
   ) : (
@@ -131,7 +133,9 @@ function Decision({ approval }: { approval: Approval }) {
     <PeekSection title={t("Your decision")}>
       {approval.can_approve && approval.same_call_approved_at && (
         <Notice tone="warning" title={t("This very call has run before")}>
-          It was approved <RelativeTime at={approval.same_call_approved_at} />. A yes runs it again.
+          {t.rich("It was approved {time}. A yes runs it again.", {
+            time: <RelativeTime at={approval.same_call_approved_at} />,
+          })}
         </Notice>
       )}
       <Form

@@ -6,6 +6,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
@@ -30,7 +31,7 @@ const columns = (t: Translate): Column<InboxRow>[] => [
     cell: ({ tool_name, workflow }) => (
       <>
         <code className="font-medium">{tool_name}</code>
-        {workflow && <span className="block truncate text-xs text-muted">{describeStep(workflow)}</span>}
+        {workflow && <span className="block truncate text-xs text-muted">{describeStep(t, workflow)}</span>}
       </>
     ),
   },
@@ -48,15 +49,21 @@ const columns = (t: Translate): Column<InboxRow>[] => [
 
 const views = {
   waiting: {
-    label: "Waiting for you",
-    empty: "Nothing waits for you",
-    hint: "A call appears here when a consent rule demands an approval that you can give, or when a workflow of yours needs your confirmation.",
+    label: msg("Waiting for you"),
+    empty: msg("Nothing waits for you"),
+    hint: msg(
+      "A call appears here when a consent rule demands an approval that you can give, or when a workflow of yours needs your confirmation.",
+    ),
   },
-  past: { label: "History", empty: "No past requests", hint: "Requests move here once they are decided or expire." },
+  past: {
+    label: msg("History"),
+    empty: msg("No past requests"),
+    hint: msg("Requests move here once they are decided or expire."),
+  },
   mine: {
-    label: "Your requests",
-    empty: "No requests of yours",
-    hint: "Your calls that need an approval appear here, and those of the agents that you answer for.",
+    label: msg("Your requests"),
+    empty: msg("No requests of yours"),
+    hint: msg("Your calls that need an approval appear here, and those of the agents that you answer for."),
   },
 };
 
@@ -65,7 +72,7 @@ export function ApprovalsView() {
   const [{ view }, setParams] = useQueryStates(approvalParams);
   const tabs = (["waiting", "past", "mine"] as const).map((value) => ({
     value,
-    label: views[value].label,
+    label: t(views[value].label),
     content: <ApprovalList />,
   }));
   return (
@@ -106,12 +113,12 @@ function ApprovalList() {
   const nothing = (
     <EmptyState
       icon={Inbox}
-      title={empty}
+      title={t(empty)}
       action={
         may("tool-permissions:Read") && <ButtonLink href="/consent-rules">{t("See the consent rules")}</ButtonLink>
       }
     >
-      {hint}
+      {t(hint)}
     </EmptyState>
   );
   return (
@@ -133,7 +140,7 @@ function ApprovalList() {
         {({ approvals, total }) => (
           <PeekTable
             label={t("Approvals")}
-            rows={[...(runs?.executions.flatMap(rowsOfRun) ?? []), ...approvals.map(rowOfApproval)]}
+            rows={[...(runs?.executions.flatMap((run) => rowsOfRun(t, run)) ?? []), ...approvals.map(rowOfApproval)]}
             rowId={(row) => row.id}
             columns={columns(t)}
             empty={total === 0 ? nothing : <NoMatches onClear={() => void setParams({ page: null })} />}

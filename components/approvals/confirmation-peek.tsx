@@ -11,8 +11,9 @@ import { StatusBadge } from "@/components/workflows/workflow-labels";
 import { runHref } from "@/components/workflows/workflow-params";
 
 export function ConfirmationPeekTitle({ runId }: { runId: string }) {
+  const t = useT();
   const { data } = useRun(runId);
-  return data?.waiting ? <code>{data.waiting.tool_name}</code> : (data?.workflow_name ?? "Workflow run");
+  return data?.waiting ? <code>{data.waiting.tool_name}</code> : (data?.workflow_name ?? t("Workflow run"));
 }
 
 /** It stays on the run after the answer, so that its next step can be answered here too. */
@@ -30,8 +31,11 @@ export function ConfirmationPeek({ runId }: { runId: string }) {
               <StatusBadge status={status} />
             </Fact>
             <Fact label={t("Started")}>
-              <ExactTime at={started_at} />
-              {trigger === "schedule" && ", by its schedule"}
+              {trigger === "schedule" ? (
+                t.rich("{time}, by its schedule", { time: <ExactTime at={started_at} /> })
+              ) : (
+                <ExactTime at={started_at} />
+              )}
             </Fact>
           </Facts>
           {waiting && <WaitingStep key={waiting.wait_id} runId={runId} waiting={waiting} />}

@@ -1,3 +1,4 @@
+import type { Translate } from "@/components/i18n/translate";
 import type { RunRow } from "@/components/workflows/workflow-params";
 import { runPeekPrefix } from "./approval-params";
 import type { ApprovalRow } from "./approval-state";
@@ -9,8 +10,8 @@ export interface InboxRow extends Pick<ApprovalRow, "tool_name" | "user_name" | 
   workflow?: { name: string; step: number | null } | null;
 }
 
-export const describeStep = ({ name, step }: NonNullable<InboxRow["workflow"]>) =>
-  step ? `${name}, step ${step}` : name;
+export const describeStep = (t: Translate, { name, step }: NonNullable<InboxRow["workflow"]>) =>
+  step ? t("{name}, step {step}", { name, step }) : name;
 
 export const rowOfApproval = (approval: ApprovalRow): InboxRow => ({
   ...approval,
@@ -18,11 +19,14 @@ export const rowOfApproval = (approval: ApprovalRow): InboxRow => ({
   reason: approval.rules.map(({ name }) => name).join(", "),
 });
 
-export function rowsOfRun({ execution_id, workflow_name, user_name, started_at, waiting }: RunRow): InboxRow[] {
+export function rowsOfRun(
+  t: Translate,
+  { execution_id, workflow_name, user_name, started_at, waiting }: RunRow,
+): InboxRow[] {
   if (!waiting) return [];
   const row: InboxRow = {
     ...{ id: runPeekPrefix + execution_id, tool_name: waiting.tool_name, user_name, requested_at: started_at },
-    ...{ state: "pending", reason: "Your confirmation" },
+    ...{ state: "pending", reason: t("Your confirmation") },
     workflow: { name: workflow_name, step: waiting.step },
   };
   return [row];

@@ -1,3 +1,4 @@
+import { useT } from "@/components/i18n/use-t";
 import { VisibleText } from "@/components/ui/visible-text";
 
 /** An app chooses its own name, which must neither hide characters nor reorder the text around it. */
@@ -11,10 +12,9 @@ export function AppName({ name }: { name: string }) {
 
 /** `host` is where the app's metadata document lives. */
 export function Publisher({ host }: { host: string | null }) {
-  if (!host) return "Not verified. Any app can give itself this name.";
-  return (
-    <>
-      <strong className="font-semibold">{host}</strong> publishes this app, and chose its name.
-    </>
-  );
+  const t = useT();
+  if (!host) return t("Not verified. Any app can give itself this name.");
+  return t.rich("{host} publishes this app, and chose its name.", {
+    host: <strong className="font-semibold">{host}</strong>,
+  });
 }

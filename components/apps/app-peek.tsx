@@ -1,5 +1,6 @@
 import type { AppRow } from "@/components/api/types";
 import { visibleActivity } from "@/components/home/home-queries";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { KeyLimits } from "@/components/keys/key-limits";
 import { mayPauseKey, mayRevokeKey } from "@/components/keys/key-rights";
@@ -15,6 +16,13 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { Toolbar } from "@/components/ui/page";
 import { ExactTime } from "@/components/ui/time";
 import { Publisher } from "./app-identity";
+
+function describeSignIn(t: Translate, { flow, returns_to }: AppRow): string {
+  if (flow === "device") return t("With a device code");
+  return returns_to === null
+    ? t("In a browser, returning to the app")
+    : t("In a browser, returning to {address}", { address: returns_to });
+}
 
 export function AppPeek({ app, onRevoke }: { app: AppRow; onRevoke: () => void }) {
   const t = useT();
@@ -32,15 +40,11 @@ export function AppPeek({ app, onRevoke }: { app: AppRow; onRevoke: () => void }
         <Fact label={t("Publisher")}>
           <Publisher host={app.verified_host} />
         </Fact>
-        <Fact label={t("Signed in")}>
-          {app.flow === "device"
-            ? t("With a device code")
-            : `In a browser, returning to ${app.returns_to ?? "the app"}`}
-        </Fact>
-        <Fact label={t("Connected")}>
+        <Fact label={t("Signed in|how")}>{describeSignIn(t, app)}</Fact>
+        <Fact label={t("Connected|time")}>
           <ExactTime at={app.created_at} />
         </Fact>
-        <Fact label={t("Last used")}>{app.last_used_at ? <ExactTime at={app.last_used_at} /> : t("Never")}</Fact>
+        <Fact label={t("Last used")}>{app.last_used_at ? <ExactTime at={app.last_used_at} /> : t("Never|used")}</Fact>
         <Fact label={t("Expires")}>{app.expires_at && <ExactTime at={app.expires_at} />}</Fact>
         <Fact label="ID">
           <CopyableId id={app.app_id} label={t("app ID")} />

@@ -38,22 +38,25 @@ const columns = (t: Translate): Column<AppRow>[] => [
     header: t("Services"),
     show: "wide",
     muted: true,
-    cell: ({ allowed_services: names }) => (names ? names.join(", ") || "None" : "All"),
+    cell: ({ allowed_services: names }) => (names ? names.join(", ") || t("None") : t("All")),
   },
   {
     header: t("Last used"),
     width: "w-28",
     show: "medium",
     muted: true,
-    cell: (app) => (app.last_used_at ? <RelativeTime at={app.last_used_at} /> : "Never"),
+    cell: (app) => (app.last_used_at ? <RelativeTime at={app.last_used_at} /> : t("Never|used")),
   },
 ];
 
-const noApps = (
-  <EmptyState icon={AppWindow} title="No connected apps">
-    A client appears here once someone gives it Toolgate's address and signs in.
-  </EmptyState>
-);
+function NoApps() {
+  const t = useT();
+  return (
+    <EmptyState icon={AppWindow} title={t("No connected apps")}>
+      {t("A client appears here once someone gives it Toolgate's address and signs in.")}
+    </EmptyState>
+  );
+}
 
 export function AppTable() {
   const t = useT();
@@ -88,7 +91,7 @@ export function AppTable() {
             rows={apps}
             rowId={(app) => app.app_id}
             columns={[...columns(t), revokeColumn]}
-            empty={total === 0 && !params.member ? noApps : <NoMatches onClear={() => void setParams(null)} />}
+            empty={total === 0 && !params.member ? <NoApps /> : <NoMatches onClear={() => void setParams(null)} />}
             footer={<UrlPager total={total} />}
             peekLabel={t("App details")}
             peek={(_id, app) =>

@@ -48,11 +48,7 @@ export function ConsentForm({ subject, authorization }: { subject: ConsentSubjec
 
   return (
     <AuthCard
-      title={
-        <>
-          Connect <AppName name={client.name} />?
-        </>
-      }
+      title={t.rich("Connect {app}?", { app: <AppName name={client.name} /> })}
       description={t("It would act as you, and could never do more than you may.")}
       wide
     >
@@ -81,7 +77,7 @@ export function ConsentForm({ subject, authorization }: { subject: ConsentSubjec
               >
                 {organizations.map(({ organization_id: id, name, needs_sso }) => (
                   <option key={id} value={id} disabled={needs_sso}>
-                    {needs_sso ? `${name} (needs its single sign-on)` : name}
+                    {needs_sso ? t("{name} (needs its single sign-on)", { name }) : name}
                   </option>
                 ))}
               </Select>
@@ -118,20 +114,21 @@ function Decided({
   isAllowed: boolean;
 }) {
   const t = useT();
+  const app = <AppName name={client.name} />;
   return (
     <AuthCard
       title={isAllowed ? t("Access allowed") : t("Access denied")}
-      description={`Return to your ${device ? "device" : "app"}. You can close this tab.`}
+      description={
+        device ? t("Return to your device. You can close this tab.") : t("Return to your app. You can close this tab.")
+      }
     >
       <p role="status" className="text-center wrap-anywhere">
-        <AppName name={client.name} />{" "}
-        {isAllowed ? (
-          <>
-            can act as you until you revoke it in <TextLink href="/apps">{t("Connected apps")}</TextLink>.
-          </>
-        ) : (
-          "was given no access."
-        )}
+        {isAllowed
+          ? t.rich("{app} can act as you until you revoke it in <link>Connected apps</link>.", {
+              app,
+              link: (text) => <TextLink href="/apps">{text}</TextLink>,
+            })
+          : t.rich("{app} was given no access.", { app })}
       </p>
     </AuthCard>
   );

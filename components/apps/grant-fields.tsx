@@ -56,7 +56,9 @@ export function GrantFields({
           />
         ))}
         {withheld_scopes.length > 0 && (
-          <p className="text-xs text-muted">It also asked for {withheld_scopes.join(", ")}, which you can't give.</p>
+          <p className="text-xs text-muted">
+            {t("It also asked for {scopes}, which you can't give.", { scopes: withheld_scopes.join(", ") })}
+          </p>
         )}
       </FieldGroup>
       <ServiceChoices services={services} error={errors.allowed_services} />

@@ -19,7 +19,7 @@ export function RequestProblem({ problem, returnUrl, returnsTo }: RequestProblem
       <div className="flex flex-col gap-4">
         <Notice tone="danger">{problem}</Notice>
         <p className="flex flex-col items-center gap-2 wrap-anywhere">
-          {returnUrl && <TextLink href={returnUrl}>Return to {returnsTo}</TextLink>}
+          {returnUrl && <TextLink href={returnUrl}>{t("Return to {address}", { address: returnsTo ?? "" })}</TextLink>}
           <TextLink href="/connect">{t("How to connect a client")}</TextLink>
         </p>
       </div>

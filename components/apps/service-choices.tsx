@@ -14,7 +14,8 @@ export function ServiceChoices({ services, error }: { services: Authorization["s
   const chosen = only ?? services.map(({ name }) => name);
   const choose = (name: string, isChosen: boolean) =>
     setOnly(isChosen ? [...chosen, name] : chosen.filter((other) => other !== name));
-  const limitHint = chosen.length > 0 ? "Only those ticked below." : "With none ticked, it can run no service's tools.";
+  const limitHint =
+    chosen.length > 0 ? t("Only those ticked below.") : t("With none ticked, it can run no service's tools.");
   return (
     <FieldGroup legend={t("Services")} error={error}>
       <Choice

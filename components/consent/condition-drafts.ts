@@ -1,17 +1,18 @@
+import { msg, type Message } from "@/components/i18n/message";
 import { parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import type { Rule } from "./rule-words";
 
 export type Condition = Rule["conditions"][number];
 export type Operator = Condition["operator"];
 
-export const operatorLabels: Record<Operator, string> = {
-  greater_than: "is greater than",
-  less_than: "is less than",
-  equals: "is",
-  one_of: "is one of",
-  not_one_of: "is none of",
-  matches: "matches the pattern",
-  outside_domains: "has an address outside",
+export const operatorLabels: Record<Operator, Message> = {
+  greater_than: msg("is greater than"),
+  less_than: msg("is less than"),
+  equals: msg("is|operator"),
+  one_of: msg("is one of"),
+  not_one_of: msg("is none of"),
+  matches: msg("matches the pattern"),
+  outside_domains: msg("has an address outside"),
 };
 
 export const takesList = (operator: Operator) => ["one_of", "not_one_of", "outside_domains"].includes(operator);

@@ -62,14 +62,14 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
                   onChange={({ target }) => rename(draft, target.value)}
                 />
               </Field>
-              <Field label={t("Test")} error={errorOf("operator")}>
+              <Field label={t("Test|comparison")} error={errorOf("operator")}>
                 <Select
                   value={draft.operator}
                   onChange={({ target }) => edit(draft, { operator: target.value as Operator, saved: undefined })}
                 >
                   {[...new Set([...operatorsFor(draft.field), draft.operator])].map((operator) => (
                     <option key={operator} value={operator}>
-                      {operatorLabels[operator]}
+                      {t(operatorLabels[operator])}
                     </option>
                   ))}
                 </Select>
@@ -96,7 +96,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
               />
               <IconButton
                 icon={X}
-                label={`Remove condition ${index + 1}`}
+                label={t("Remove condition {position}", { position: index + 1 })}
                 onClick={() => onChange(drafts.filter((one) => one !== draft))}
               />
             </div>

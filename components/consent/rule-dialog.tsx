@@ -7,6 +7,7 @@ import { describeSubject, organizationSubject, ownerOnlyReason, type Subject } f
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import {
   useGroupSource,
@@ -36,21 +37,23 @@ interface RuleDialogProps {
   onClose: () => void;
 }
 
-const subjectKinds = [
-  { value: "organization", label: "Everyone" },
-  { value: "group", label: "A group" },
-  { value: "member", label: "A member" },
-] as const;
+const subjectKinds = (t: Translate) =>
+  [
+    { value: "organization", label: t("Everyone") },
+    { value: "group", label: t("A group") },
+    { value: "member", label: t("A member") },
+  ] as const;
 
-const reaches = [
-  { value: "tool", label: "One tool" },
-  { value: "writes", label: "A service's writes" },
-  { value: "all", label: "A whole service" },
-] as const;
+const reaches = (t: Translate) =>
+  [
+    { value: "tool", label: t("One tool") },
+    { value: "writes", label: t("A service's writes") },
+    { value: "all", label: t("A whole service") },
+  ] as const;
 
 const demandHints = {
-  approval: "The call waits in the inbox. No key can approve it.",
-  confirmation: "The agent is told to ask its user. Nothing proves that it did.",
+  approval: msg("The call waits in the inbox. No key can approve it."),
+  confirmation: msg("The agent is told to ask its user. Nothing proves that it did."),
 };
 
 const usualMinutes = [15, 60, 240, 1440, 4320, 10_080];
@@ -70,7 +73,7 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
   const [demand, setDemand] = useState(rule?.demand ?? "approval");
   const [isIncomplete, setIncomplete] = useState(false);
 
-  const sources = { member: useMemberSource({}, (member) => ownerOnlyReason(me, member)), group: useGroupSource() };
+  const sources = { member: useMemberSource({}, (member) => ownerOnlyReason(t, me, member)), group: useGroupSource() };
   const [tools, services] = [useToolSource(), useServiceSource()];
   const toolFields =
     useQuery(trpc.list_condition_fields.queryOptions(toolName ? { tool_name: toolName } : skipToken)).data?.fields ??
@@ -85,7 +88,7 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
 
   const subject: Subject | undefined =
     kind === "organization" ? organizationSubject(me) : picked?.type === kind ? picked : undefined;
-  const [noun, target] = reach === "tool" ? ["tool", toolName] : ["service", service];
+  const target = reach === "tool" ? toolName : service;
   const conditionPaths = drafts.flatMap((_, at) =>
     ["field", "operator", "value"].map((part) => `conditions.${at}.${part}`),
   );
@@ -115,7 +118,9 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
       title={rule ? t("Edit {name}", { name: rule.name }) : t("Create a consent rule")}
       description={
         rule
-          ? `For ${describeSubject(subjectOf(rule))}. A change voids the requests that are open under it.`
+          ? t("For {whom}. A change voids the requests that are open under it.", {
+              whom: describeSubject(t, subjectOf(rule)),
+            })
           : t("It holds from the next call. Where several rules match, each must be satisfied.")
       }
       submitLabel={t("Save rule")}
@@ -127,22 +132,32 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
     >
       <NameField defaultValue={rule?.name} placeholder={t("Refunds over 100")} error={fields.name} />
       {!rule && (
-        <FieldGroup legend={t("For")} error={isIncomplete && !subject ? `Choose a ${kind}.` : undefined}>
-          <Segmented label={t("For")} value={kind} options={subjectKinds} onChange={setKind} />
+        <FieldGroup
+          legend={t("For")}
+          error={
+            isIncomplete && !subject ? t("Choose a {kind, select, group {group} other {member}}.", { kind }) : undefined
+          }
+        >
+          <Segmented label={t("For")} value={kind} options={subjectKinds(t)} onChange={setKind} />
           {kind !== "organization" && (
             <Picker source={sources[kind]} onPick={({ id, name }) => setPicked({ type: kind, id, name })}>
-              {subject?.name ?? `Choose a ${kind}`}
+              {subject?.name ?? t("Choose a {kind, select, group {group} other {member}}", { kind })}
             </Picker>
           )}
         </FieldGroup>
       )}
-      <FieldGroup legend={t("Covers")} error={isIncomplete && !target ? `Choose a ${noun}.` : undefined}>
-        <Segmented label={t("Covers")} value={reach} options={reaches} onChange={setReach} />
+      <FieldGroup
+        legend={t("Covers")}
+        error={
+          isIncomplete && !target ? t("Choose a {reach, select, tool {tool} other {service}}.", { reach }) : undefined
+        }
+      >
+        <Segmented label={t("Covers")} value={reach} options={reaches(t)} onChange={setReach} />
         <Picker
           source={reach === "tool" ? tools : services}
           onPick={({ id }) => (reach === "tool" ? setToolName(id) : setService(id))}
         >
-          {target ?? `Choose a ${noun}`}
+          {target ?? t("Choose a {reach, select, tool {tool} other {service}}", { reach })}
         </Picker>
       </FieldGroup>
       {reach === "tool" && toolName && (
@@ -156,8 +171,8 @@ export function RuleDialog({ rule: current, onSaved, onClose }: RuleDialogProps)
               card
               type="radio"
               name="demand"
-              label={demandLabels[value]}
-              hint={demandHints[value]}
+              label={t(demandLabels[value])}
+              hint={t(demandHints[value])}
               checked={demand === value}
               onChange={() => setDemand(value)}
             />
@@ -212,7 +227,7 @@ function ApproverFields({ rule, error }: { rule?: Rule; error?: string }) {
             .sort((a, b) => a - b)
             .map((value) => (
               <option key={value} value={value}>
-                {describeMinutes(value)}
+                {describeMinutes(t, value)}
               </option>
             ))}
         </Select>

@@ -29,24 +29,25 @@ import { consentParams } from "./consent-params";
 import { RuleDialog } from "./rule-dialog";
 import { demandLabels, describeMinutes, describeTarget, subjectOf, type Rule } from "./rule-words";
 
-const whoseCalls = (rule: Rule) => (rule.subject_type === "organization" ? "Everyone" : rule.subject_name);
+const whoseCalls = (t: Translate, rule: Rule) =>
+  rule.subject_type === "organization" ? t("Everyone") : rule.subject_name;
 
 const columns = (t: Translate): Column<Rule>[] => [
   { header: t("Name"), cell: (rule) => <span className="font-medium">{rule.name}</span> },
-  { header: t("Covers"), show: "medium", cell: (rule) => <Prose text={describeTarget(rule)} /> },
+  { header: t("Covers"), show: "medium", cell: (rule) => <Prose text={describeTarget(t, rule)} /> },
   {
-    header: t("When"),
+    header: t("When|condition"),
     show: "wide",
     width: "w-1/3",
     muted: true,
-    cell: (rule) => <Prose text={rule.when || "Always"} />,
+    cell: (rule) => <Prose text={rule.when || t("Always")} />,
   },
   {
     header: t("For"),
     show: "wide",
     width: "w-44",
     muted: true,
-    cell: whoseCalls,
+    cell: (rule) => whoseCalls(t, rule),
   },
   {
     header: t("Demands"),
@@ -103,7 +104,7 @@ function RulePeek({ rule }: { rule: Rule }) {
   const [dialog, setDialog] = useState<"edit" | "delete">();
   const close = () => setDialog(undefined);
   const isApproval = rule.demand === "approval";
-  const lockedReason = bindsViewerForGood(me, subjectOf(rule)) ? "It binds you, so only an owner can." : undefined;
+  const lockedReason = bindsViewerForGood(me, subjectOf(rule)) ? t("It binds you, so only an owner can.") : undefined;
   return (
     <>
       {rule.warnings.map((warning) => (
@@ -112,25 +113,27 @@ function RulePeek({ rule }: { rule: Rule }) {
         </Notice>
       ))}
       <Facts>
-        <Fact label={t("For")}>{whoseCalls(rule) + (rule.inherited ? ", copied from their creator" : "")}</Fact>
+        <Fact label={t("For")}>
+          {rule.inherited ? t("{whom}, copied from their creator", { whom: whoseCalls(t, rule) }) : whoseCalls(t, rule)}
+        </Fact>
         <Fact label={t("Covers")}>
-          <Prose text={describeTarget(rule)} />
+          <Prose text={describeTarget(t, rule)} />
         </Fact>
-        <Fact label={t("When")}>
-          <Prose text={rule.when || "Always"} />
+        <Fact label={t("When|condition")}>
+          <Prose text={rule.when || t("Always")} />
         </Fact>
-        <Fact label={t("Demands")}>{demandLabels[rule.demand]}</Fact>
+        <Fact label={t("Demands")}>{t(demandLabels[rule.demand])}</Fact>
         <Fact label={t("Approvers")}>
           {isApproval &&
             (rule.approvers.map(({ subject_name }) => subject_name).join(", ") || (
-              <Prose text="Whoever has `approvals:Decide`" />
+              <Prose text={t("Whoever has `approvals:Decide`")} />
             ))}
         </Fact>
         <Fact label={t("Own calls")}>
           {isApproval &&
             (rule.allow_self_approval ? t("An approver may decide them") : t("Someone else must decide them"))}
         </Fact>
-        <Fact label={t("Expires after")}>{isApproval && describeMinutes(rule.expires_after_minutes)}</Fact>
+        <Fact label={t("Expires after")}>{isApproval && describeMinutes(t, rule.expires_after_minutes)}</Fact>
         <Fact label="ID">
           <CopyableId id={rule.rule_id} label={t("rule ID")} />
         </Fact>

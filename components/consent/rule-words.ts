@@ -1,10 +1,11 @@
 import type { Subject } from "@/components/access/subject";
 import type { Outputs } from "@/components/api/types";
-import { formatCount } from "@/components/ui/format";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 
 export type Rule = Outputs["get_consent_rule"];
 
-export const demandLabels = { approval: "A person's approval", confirmation: "The caller's confirmation" };
+export const demandLabels = { approval: msg("A person's approval"), confirmation: msg("The caller's confirmation") };
 
 export const subjectOf = (rule: Rule): Subject => ({
   type: rule.subject_type,
@@ -12,12 +13,13 @@ export const subjectOf = (rule: Rule): Subject => ({
   name: rule.subject_name,
 });
 
-export function describeTarget({ tool_name, service, calls }: Rule): string {
-  if (tool_name) return `\`${tool_name}\`${calls === "writes" ? ", when it writes" : ""}`;
-  return `${calls === "writes" ? "Writes" : "All calls"} of \`${service}\``;
+export function describeTarget(t: Translate, { tool_name, service, calls }: Rule): string {
+  if (tool_name) return calls === "writes" ? t("`{tool}`, when it writes", { tool: tool_name }) : `\`${tool_name}\``;
+  return calls === "writes" ? t("Writes of `{service}`", { service }) : t("All calls of `{service}`", { service });
 }
 
-export function describeMinutes(minutes: number): string {
-  if (minutes % 1440 === 0) return formatCount(minutes / 1440, "day");
-  return minutes % 60 === 0 ? formatCount(minutes / 60, "hour") : formatCount(minutes, "minute");
+export function describeMinutes(t: Translate, minutes: number): string {
+  if (minutes % 1440 === 0) return t("{count, plural, one {# day} other {# days}}", { count: minutes / 1440 });
+  if (minutes % 60 === 0) return t("{count, plural, one {# hour} other {# hours}}", { count: minutes / 60 });
+  return t("{count, plural, one {# minute} other {# minutes}}", { count: minutes });
 }

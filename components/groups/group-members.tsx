@@ -25,7 +25,7 @@ import { Toolbar } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { groupListParams } from "./group-params";
-import { describeGroupSource } from "./group-source";
+import { describeWhoDecides } from "./group-source";
 import { LeaveGroupButton } from "./leave-group-button";
 
 export function GroupMembers({ group }: { group: Group }) {
@@ -36,7 +36,7 @@ export function GroupMembers({ group }: { group: Group }) {
   const [{ q, page }, setParams] = useQueryStates(groupListParams);
   const input = groupMembersInput(group.group_id, { q: useDebounced(q), page });
   const list = useQuery(trpc.list_users.queryOptions(input, { placeholderData: keepPreviousData }));
-  const source = describeGroupSource(group);
+  const source = describeWhoDecides(t, group);
 
   const leaveColumn: Column<Member> = {
     header: t("Membership"),
@@ -53,7 +53,7 @@ export function GroupMembers({ group }: { group: Group }) {
     <>
       {source && (
         <Notice tone="info" title={t("A change made here may be overwritten")}>
-          {t("{source}, decides who is in this group.", { source })}
+          {source}
         </Notice>
       )}
       <Toolbar>
@@ -90,7 +90,9 @@ function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group
   const t = useT();
   const { me } = useViewer();
   const source = useMemberSource({}, (member) =>
-    member.groups.some((one) => one.group_id === group_id) ? "Already in this group." : ownerOnlyReason(me, member),
+    member.groups.some((one) => one.group_id === group_id)
+      ? t("Already in this group.")
+      : ownerOnlyReason(t, me, member),
   );
   const add = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: onClose }));
   return (

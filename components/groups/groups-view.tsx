@@ -30,7 +30,7 @@ const columns = (t: Translate): Column<Group>[] => [
     header: t("Members come from"),
     show: "medium",
     muted: true,
-    cell: (group) => describeGroupSource(group) ?? "Admins' choice",
+    cell: (group) => describeGroupSource(t, group) ?? t("Admins' choice"),
   },
   { header: t("Members"), width: "w-24", align: "right", cell: (group) => t.number(group.member_count) },
 ];

@@ -17,20 +17,20 @@ export function LeaveGroupButton({ group, member }: { group: Pick<Group, "group_
   const { me } = useViewer();
   const [isAsking, setAsking] = useState(false);
   const leave = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: () => setAsking(false) }));
-  const label = `Take ${member.name} out of ${group.name}`;
+  const names = { member: member.name, group: group.name };
   return (
     <>
       <Button
         variant="ghost"
-        aria-label={label}
-        disabledReason={ownerOnlyReason(me, member)}
+        aria-label={t("Take {member} out of {group}", names)}
+        disabledReason={ownerOnlyReason(t, me, member)}
         onClick={() => setAsking(true)}
       >
         {t("Take out")}
       </Button>
       {isAsking && (
         <ConfirmDialog
-          title={`${label}?`}
+          title={t("Take {member} out of {group}?", names)}
           consequence={t("What the group grants, denies and constrains ends for them from their next call.")}
           confirmLabel={t("Take out")}
           pending={leave.isPending}

@@ -47,7 +47,7 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
     "allowed_services",
     "allowed_tools",
   ]);
-  const holderName = holder.user_id === me.user_id ? `${holder.name} (you)` : holder.name;
+  const holderName = holder.user_id === me.user_id ? t("{name} (you)", { name: holder.name }) : holder.name;
   const holderSource: OptionSource = {
     ...agentSource,
     noun: msg("agents"),
@@ -55,7 +55,7 @@ export function CreateKeyDialog({ owner, onCreated, onClose }: CreateKeyDialogPr
       const { options, total } = await agentSource.find(query);
       return query
         ? { options, total }
-        : { options: [{ id: me.user_id, name: me.name, detail: "You" }, ...options], total: total + 1 };
+        : { options: [{ id: me.user_id, name: me.name, detail: t("You") }, ...options], total: total + 1 };
     },
   };
 

@@ -2,7 +2,6 @@ import type { KeyRow } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
 
 type Limits = Pick<
@@ -28,7 +27,7 @@ export function KeyLimits({ limits }: { limits: Limits }) {
         </Fact>
         <Fact label={t("Rate")}>
           {limits.rate_limit_per_minute
-            ? `${formatCount(limits.rate_limit_per_minute, "call")} a minute`
+            ? t("{count, plural, one {# call} other {# calls}} a minute", { count: limits.rate_limit_per_minute })
             : t("The plan's limit")}
         </Fact>
         <Fact label={t("Writes")}>
@@ -42,9 +41,10 @@ export function KeyLimits({ limits }: { limits: Limits }) {
 }
 
 function Names({ names }: { names: string[] | null }) {
-  if (names === null) return "Whatever its member may use";
+  const t = useT();
+  if (names === null) return t("Whatever its member may use");
   return names.length === 0
-    ? "None"
+    ? t("None")
     : names.map((name) => (
         <code key={name} className="block text-xs leading-5">
           {name}

@@ -41,8 +41,8 @@ export function KeyPeek({ apiKey: key, onRotate }: { apiKey: KeyRow; onRotate: (
         <Fact label={t("Created")}>
           <ExactTime at={key.created_at} />
         </Fact>
-        <Fact label={t("Last used")}>{key.last_used_at ? <ExactTime at={key.last_used_at} /> : t("Never")}</Fact>
-        <Fact label={t("Expires")}>{key.expires_at ? <ExactTime at={key.expires_at} /> : t("Never")}</Fact>
+        <Fact label={t("Last used")}>{key.last_used_at ? <ExactTime at={key.last_used_at} /> : t("Never|used")}</Fact>
+        <Fact label={t("Expires")}>{key.expires_at ? <ExactTime at={key.expires_at} /> : t("Never|expires")}</Fact>
         <Fact label="ID">
           <CopyableId id={key.key_id} label={t("key ID")} />
         </Fact>

@@ -1,21 +1,24 @@
 import type { KeyRow } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { PausedOr } from "@/components/pauses/pause-labels";
 import { Badge, type Tone } from "@/components/ui/badge";
 
 const statuses = {
-  active: { label: "Active", tone: "success" },
-  expired: { label: "Expired", tone: "warning" },
-  revoked: { label: "Revoked", tone: "neutral" },
-} satisfies Record<KeyRow["status"], { label: string; tone: Tone }>;
+  active: { label: msg("Active"), tone: "success" },
+  expired: { label: msg("Expired"), tone: "warning" },
+  revoked: { label: msg("Revoked"), tone: "neutral" },
+} satisfies Record<KeyRow["status"], { label: Message; tone: Tone }>;
 
 export function KeyStatus({
   apiKey: { status, key_id, user_id },
 }: {
   apiKey: Pick<KeyRow, "status" | "key_id" | "user_id">;
 }) {
+  const t = useT();
   const badge = (
     <Badge dot tone={statuses[status].tone}>
-      {statuses[status].label}
+      {t(statuses[status].label)}
     </Badge>
   );
   if (status !== "active") return badge;

@@ -32,14 +32,14 @@ const columns = (t: Translate): Column<KeyRow>[] => [
     width: "w-28",
     show: "wide",
     muted: true,
-    cell: (key) => (key.last_used_at ? <RelativeTime at={key.last_used_at} /> : "Never"),
+    cell: (key) => (key.last_used_at ? <RelativeTime at={key.last_used_at} /> : t("Never|used")),
   },
   {
     header: t("Expires"),
     width: "w-28",
     show: "wide",
     muted: true,
-    cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : "Never"),
+    cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : t("Never|expires")),
   },
   { header: t("Status"), width: "w-28", align: "right", cell: (key) => <KeyStatus apiKey={key} /> },
 ];

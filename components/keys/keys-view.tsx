@@ -13,12 +13,10 @@ export function KeysView() {
   return (
     <Page
       title={t("Keys")}
-      description={
-        <>
-          What clients send to act as a person or an agent, over MCP and REST. Clients that sign in are under{" "}
-          <TextLink href="/apps">{t("Connected apps")}</TextLink>.
-        </>
-      }
+      description={t.rich(
+        "What clients send to act as a person or an agent, over MCP and REST. Clients that sign in are under <link>Connected apps</link>.",
+        { link: (text) => <TextLink href="/apps">{text}</TextLink> },
+      )}
       actions={<CreateKeyButton />}
     >
       <UnreadableParams params={keyListParams} />

@@ -18,13 +18,15 @@ export function LifetimeField({ organization, error }: LifetimeFieldProps) {
       <Select name="lifetime">
         {/* With no date, the server gives the longest lifetime that it allows. */}
         <option value="">
-          {maxDays ? t("In {count, plural, one {# day} other {# days}} (the limit)", { count: maxDays }) : t("Never")}
+          {maxDays
+            ? t("In {count, plural, one {# day} other {# days}} (the limit)", { count: maxDays })
+            : t("Never|expires")}
         </option>
         {lifetimesInDays
           .filter((days) => days < (maxDays ?? Infinity))
           .map((days) => (
             <option key={days} value={days}>
-              In {days} days
+              {t("In {count, plural, one {# day} other {# days}}", { count: days })}
             </option>
           ))}
       </Select>

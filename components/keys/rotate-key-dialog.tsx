@@ -5,16 +5,17 @@ import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
 import type { NewKey } from "@/components/connect/connect-guide";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Select } from "@/components/ui/input";
 
 const gracePeriods = [
-  { minutes: 0, label: "At once" },
-  { minutes: 60, label: "In 1 hour" },
-  { minutes: 24 * 60, label: "In 1 day" },
-  { minutes: 7 * 24 * 60, label: "In 7 days" },
+  { minutes: 0, label: msg("At once") },
+  { minutes: 60, label: msg("In 1 hour") },
+  { minutes: 24 * 60, label: msg("In 1 day") },
+  { minutes: 7 * 24 * 60, label: msg("In 7 days") },
 ];
 
 interface RotateKeyDialogProps {
@@ -50,7 +51,7 @@ export function RotateKeyDialog({ apiKey: key, onRotated, onClose }: RotateKeyDi
         <Select name="grace" defaultValue={60}>
           {gracePeriods.map(({ minutes, label }) => (
             <option key={minutes} value={minutes}>
-              {label}
+              {t(label)}
             </option>
           ))}
         </Select>

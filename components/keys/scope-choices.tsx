@@ -1,16 +1,17 @@
 import type { KeyRow } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 
 const scopes = [
-  { name: "integrations:read", purpose: "Find tools and read their schemas." },
-  { name: "tasks:create", purpose: "Run tools." },
-  { name: "skills:read", purpose: "Read skills." },
-  { name: "skills:write", purpose: "Write skills." },
-  { name: "admin", purpose: "Manage whatever its member may." },
-] satisfies { name: KeyRow["scopes"][number]; purpose: string }[];
+  { name: "integrations:read", purpose: msg("Find tools and read their schemas.") },
+  { name: "tasks:create", purpose: msg("Run tools.") },
+  { name: "skills:read", purpose: msg("Read skills.") },
+  { name: "skills:write", purpose: msg("Write skills.") },
+  { name: "admin", purpose: msg("Manage whatever its member may.") },
+] satisfies { name: KeyRow["scopes"][number]; purpose: Message }[];
 
 export function ScopeChoices({ error }: { error?: string }) {
   const t = useT();
@@ -25,7 +26,7 @@ export function ScopeChoices({ error }: { error?: string }) {
             value={name}
             defaultChecked={name !== "admin"}
             label={<code className="text-xs">{name}</code>}
-            hint={purpose}
+            hint={t(purpose)}
           />
         ))}
       </FormRow>

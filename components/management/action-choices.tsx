@@ -2,6 +2,7 @@
 
 import clsx from "clsx";
 import { useState } from "react";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -11,9 +12,9 @@ import { ActionLabel } from "./action-label";
 import { areaPatternOf, describePattern, type Effects, type KnownAction } from "./statements";
 
 const options = [
-  { value: "unset", label: "Not set" },
-  { value: "allow", label: "Allow", tone: "success" },
-  { value: "deny", label: "Deny", tone: "danger" },
+  { value: "unset", label: msg("Not set") },
+  { value: "allow", label: msg("Allow"), tone: "success" },
+  { value: "deny", label: msg("Deny"), tone: "danger" },
 ] as const;
 
 interface ActionChoicesProps {
@@ -53,8 +54,8 @@ export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) 
   function describeCover(pattern: string): string | undefined {
     const wider = ["*", areaPatternOf(pattern)].filter((one) => one !== pattern && effects.has(one));
     const denier = wider.find((one) => effects.get(one) === "deny");
-    if (denier) return `denied by ${denier}`;
-    return wider[0] && !effects.has(pattern) ? `allowed by ${wider[0]}` : undefined;
+    if (denier) return t("denied by {pattern}", { pattern: denier });
+    return wider[0] && !effects.has(pattern) ? t("allowed by {pattern}", { pattern: wider[0] }) : undefined;
   }
 
   return (
@@ -68,11 +69,11 @@ export function ActionChoices({ known, effects, onChange }: ActionChoicesProps) 
               pattern.includes("*") && "bg-subtle font-medium",
             )}
           >
-            <ActionLabel summary={describePattern(pattern, known)} action={pattern} note={describeCover(pattern)} />
+            <ActionLabel summary={describePattern(t, pattern, known)} action={pattern} note={describeCover(pattern)} />
             <Segmented
               label={pattern}
               value={effects.get(pattern) ?? "unset"}
-              options={options}
+              options={options.map((option) => ({ ...option, label: t(option.label) }))}
               onChange={(choice) => choose(pattern, choice)}
             />
           </li>

@@ -19,14 +19,18 @@ interface AttachmentDialogProps {
 export function AttachmentDialog({ attachment: { policy, subject, use }, attached, onClose }: AttachmentDialogProps) {
   const t = useT();
   const save = useMutation(useTRPC().set_policy_attachment.mutationOptions({ onSuccess: onClose }));
-  const whom = describeSubject(subject);
+  const whom = describeSubject(t, subject);
+  const names = { policy: policy.name, subject: subject.name };
   const attachedEffect =
     use === "grant"
-      ? `What it allows and denies will hold for ${whom}, at once.`
-      : `It becomes a limit for ${whom}, and gives nothing: what it denies is ruled out, and if it allows anything, so is everything else.`;
+      ? t("What it allows and denies will hold for {whom}, at once.", { whom })
+      : t(
+          "It becomes a limit for {whom}, and gives nothing: what it denies is ruled out, and if it allows anything, so is everything else.",
+          { whom },
+        );
   return (
     <ConfirmDialog
-      title={attached ? `Attach ${policy.name} to ${subject.name}?` : `Detach ${policy.name} from ${subject.name}?`}
+      title={attached ? t("Attach {policy} to {subject}?", names) : t("Detach {policy} from {subject}?", names)}
       consequence={attached ? attachedEffect : t("It stops holding for {whom}, at once.", { whom })}
       confirmLabel={attached ? t("Attach") : t("Detach")}
       destructive={!attached}

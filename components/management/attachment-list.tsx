@@ -29,12 +29,15 @@ export function AttachmentList({
             className="flex h-10 items-center gap-2 px-3"
           >
             <span className="min-w-0 flex-1 truncate">{link(attachment)}</span>
-            <Badge>{describeUse(attachment)}</Badge>
+            <Badge>{describeUse(t, attachment)}</Badge>
             {mayAttachTo(me, attachment.subject) && (
               <Button
                 variant="ghost"
                 className="-mr-2"
-                aria-label={`Detach ${attachment.policy.name} from ${attachment.subject.name}`}
+                aria-label={t("Detach {policy} from {subject}", {
+                  policy: attachment.policy.name,
+                  subject: attachment.subject.name,
+                })}
                 onClick={() => setDetaching(attachment)}
               >
                 {t("Detach")}

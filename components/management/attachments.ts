@@ -1,5 +1,6 @@
 import { mayActOn, type Subject } from "@/components/access/subject";
 import type { ActionPolicy, Me } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 
 export interface Attachment {
   policy: { policy_id: string; name: string };
@@ -15,9 +16,9 @@ export function attachedSubject({
   return { type: subject_type, id: subject_id, name: subject_name };
 }
 
-export function describeUse({ subject, use }: Attachment): string {
-  if (use === "grant") return "Grant";
-  return subject.type === "organization" ? "Organization control" : "Boundary";
+export function describeUse(t: Translate, { subject, use }: Attachment): string {
+  if (use === "grant") return t("Grant|attachment");
+  return subject.type === "organization" ? t("Organization control") : t("Boundary");
 }
 
 /** What is attached to the organization binds its owners too, so only they may change it. */

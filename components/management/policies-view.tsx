@@ -41,9 +41,9 @@ const columns = (t: Translate): Column<ActionPolicy>[] => [
     header: t("Attached to"),
     muted: true,
     cell: ({ attachments, attachment_count }) => {
-      const names = attachments.map(({ subject_name }) => subject_name).join(", ") || "Nobody";
+      const names = attachments.map(({ subject_name }) => subject_name).join(", ") || t("Nobody");
       const more = attachment_count - attachments.length;
-      return more > 0 ? `${names} and ${t.number(more)} more` : names;
+      return more > 0 ? t("{names} and {more, number} more", { names, more }) : names;
     },
   },
 ];

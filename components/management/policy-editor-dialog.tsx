@@ -45,6 +45,10 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
   const { fields, general } = formErrorsOf(theirs ? null : saving.error, ["name", "statements"]);
   const bindingSubject = policy?.attachments.map(attachedSubject).find((subject) => bindsViewerForGood(me, subject));
 
+  const reach = base
+    ? t("A change holds at once wherever the policy is attached.")
+    : t("It does nothing until you attach it.");
+
   function submit(values: FormValues) {
     const draft = { name: values.text("name"), statements: toStatements(effects) };
     setEmpty(effects.size === 0);
@@ -63,14 +67,14 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
     <FormDialog
       key={base?.version}
       title={base ? t("Edit {name}", { name: base.name }) : t("Create a management policy")}
-      description={`A denial wins over everything that allows. ${base ? "A change holds at once wherever the policy is attached." : "It does nothing until you attach it."}`}
+      description={`${t("A denial wins over everything that allows.")} ${reach}`}
       submitLabel={theirs ? t("Replace their version") : t("Save policy")}
       destructive={theirs !== undefined}
       wide
       pending={saving.isPending}
       error={
         isEmpty
-          ? "Allow or deny at least one action."
+          ? t("Allow or deny at least one action.")
           : (fields.statements?.replace(/^Matches/, "A wildcard matches") ?? general)
       }
       onSubmit={submit}

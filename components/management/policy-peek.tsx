@@ -34,7 +34,7 @@ export function ActionPolicyPeek({ policy, known }: { policy: ActionPolicy; know
   const close = () => setDialog(undefined);
   const lockedReason = policy.attachments.every((one) => mayAttachTo(me, attachedSubject(one)))
     ? undefined
-    : "It is attached to the organization, so only an owner can change it.";
+    : t("It is attached to the organization, so only an owner can change it.");
   return (
     <>
       <StatementList statements={policy.statements} known={known} />
@@ -89,7 +89,7 @@ function Attachments({ policy }: { policy: ActionPolicy }) {
 function AttachButtons({ policy }: { policy: ActionPolicy }) {
   const t = useT();
   const { me } = useViewer();
-  const members = useMemberSource({}, (member) => ownerOnlyReason(me, member));
+  const members = useMemberSource({}, (member) => ownerOnlyReason(t, me, member));
   const groups = useGroupSource();
   const [attaching, setAttaching] = useState<Attachment>();
   const attachTo =

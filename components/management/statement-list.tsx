@@ -9,7 +9,7 @@ export function StatementList({ statements, known }: { statements: Statement[]; 
     <ul>
       {[...toEffects(statements)].map(([pattern, effect]) => (
         <li key={pattern} className="flex items-center justify-between gap-3">
-          <ActionLabel summary={describePattern(pattern, known)} action={pattern} />
+          <ActionLabel summary={describePattern(t, pattern, known)} action={pattern} />
           <Badge tone={effect === "allow" ? "success" : "danger"}>{effect === "allow" ? t("Allow") : t("Deny")}</Badge>
         </li>
       ))}

@@ -1,4 +1,5 @@
 import type { ActionPolicy, Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 
 export type Statement = ActionPolicy["statements"][number];
 export type KnownAction = Outputs["list_action_policies"]["actions"][number];
@@ -29,9 +30,9 @@ export function areaPatternOf(action: string): string {
   return action.replace(/:.*/, ":*");
 }
 
-export function describePattern(pattern: string, known: KnownAction[]): string {
-  if (pattern === "*") return "Every action";
+export function describePattern(t: Translate, pattern: string, known: KnownAction[]): string {
+  if (pattern === "*") return t("Every action");
   if (known.some(({ action }) => areaPatternOf(action) === pattern))
-    return `Everything in ${pattern.slice(0, -2).replace("-", " ")}`;
-  return known.find(({ action }) => action === pattern)?.summary ?? "Every action that matches";
+    return t("Everything in {area}", { area: pattern.slice(0, -2).replace("-", " ") });
+  return known.find(({ action }) => action === pattern)?.summary ?? t("Every action that matches");
 }

@@ -8,6 +8,7 @@ import { VerdictBadge } from "@/components/access/verdict";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useActionPolicySource, type PickerOption } from "@/components/pickers/option-sources";
@@ -23,13 +24,13 @@ import { mayAttachTo, type Attachment } from "./attachments";
 
 type ActionRow = Outputs["list_user_actions"]["actions"][number];
 
-function describeActionRule({ rule, policy = "" }: ActionRow): string {
+function describeActionRule(t: Translate, { rule, policy = "" }: ActionRow): string {
   return {
-    explicit_deny: `Denied by the policy ${policy}`,
-    organization_control: `The organization's control ${policy}`,
-    boundary: `The boundary ${policy}`,
-    policy: `The policy ${policy}`,
-    role_default: "Default for the role",
+    explicit_deny: t("Denied by the policy {policy}", { policy }),
+    organization_control: t("The organization's control {policy}", { policy }),
+    boundary: t("The boundary {policy}", { policy }),
+    policy: t("The policy {policy}", { policy }),
+    role_default: t("Default for the role"),
   }[rule];
 }
 
@@ -39,18 +40,20 @@ const columns = (t: Translate): Column<ActionRow>[] => [
     cell: (row) => (
       <>
         <ActionLabel summary={row.summary} action={row.action} />
-        <span className="block pb-1.5 text-xs whitespace-normal text-muted @3xl:hidden">{describeActionRule(row)}</span>
+        <span className="block pb-1.5 text-xs whitespace-normal text-muted @3xl:hidden">
+          {describeActionRule(t, row)}
+        </span>
       </>
     ),
   },
   { header: t("Access"), width: "w-26", cell: (row) => <VerdictBadge row={row} /> },
-  { header: t("Decided by"), width: "w-72", show: "wide", muted: true, cell: describeActionRule },
+  { header: t("Decided by"), width: "w-72", show: "wide", muted: true, cell: (row) => describeActionRule(t, row) },
 ];
 
 const effectTitles = {
-  member: "What they may manage",
-  group: "What a plain member of it may manage",
-  organization: "What a plain member may manage",
+  member: msg("What they may manage"),
+  group: msg("What a plain member of it may manage"),
+  organization: msg("What a plain member may manage"),
 };
 
 /** The management policies attached to a subject, and the actions that result. */
@@ -89,7 +92,7 @@ export function SubjectActions({ subject }: { subject: Subject }) {
               </Toolbar>
             )}
           </Section>
-          <Section title={effectTitles[subject.type]}>
+          <Section title={t(effectTitles[subject.type])}>
             <DataTable
               label={t("Management actions")}
               rows={actions}

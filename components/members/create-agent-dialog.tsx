@@ -13,7 +13,6 @@ import { useViewer } from "@/components/shell/viewer";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { NameField } from "@/components/ui/name-field";
 import { describeInheritedLimits } from "./inherited-limits";
 
@@ -35,7 +34,7 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
   const create = useMutation(
     trpc.create_agent.mutationOptions({
       onSuccess({ api_key, user_id, inherited_limit_count }, { name }) {
-        if (inherited_limit_count > 0) toast(describeInheritedLimits(name, inherited_limit_count));
+        if (inherited_limit_count > 0) toast(describeInheritedLimits(t, name, inherited_limit_count));
         onClose();
         onCreated({ apiKey: api_key, owner: { user_id, name } });
       },
@@ -67,7 +66,11 @@ export function CreateAgentDialog({ grantsOnlyService = false, onCreated, onClos
                 value={service.name}
                 label={service.name}
                 hint={
-                  formatCount(service.tool_count, "tool") + (isOpenToAll(service) ? ", already open to everyone" : "")
+                  isOpenToAll(service)
+                    ? t("{count, plural, one {# tool} other {# tools}}, already open to everyone", {
+                        count: service.tool_count,
+                      })
+                    : t("{count, plural, one {# tool} other {# tools}}", { count: service.tool_count })
                 }
                 disabled={isOpenToAll(service)}
                 defaultChecked={isOpenToAll(service) || (grantsOnlyService && services.length === 1)}

@@ -1,5 +1,8 @@
-import { formatCount } from "@/components/ui/format";
+import type { Translate } from "@/components/i18n/translate";
 
-export function describeInheritedLimits(name: string, count: number): string {
-  return `${name} starts with ${formatCount(count, "limit")} copied from your own denials and policies. Only an owner can lift those.`;
+export function describeInheritedLimits(t: Translate, name: string, count: number): string {
+  return t(
+    "{name} starts with {count, plural, one {# limit} other {# limits}} copied from your own denials and policies. Only an owner can lift those.",
+    { name, count },
+  );
 }

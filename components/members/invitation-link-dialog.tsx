@@ -1,4 +1,5 @@
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
@@ -9,12 +10,12 @@ import { describeInheritedLimits } from "./inherited-limits";
 type Invitation = Outputs["renew_invitation"];
 
 const mailOutcomes = {
-  sent: { tone: "info", text: "The link was mailed to them. You can also pass it on yourself." },
+  sent: { tone: "info", text: msg("The link was mailed to them. You can also pass it on yourself.") },
   not_configured: {
     tone: "info",
-    text: "No mail went out, because this instance has none set up. Send them the link yourself.",
+    text: msg("No mail went out, because this instance has none set up. Send them the link yourself."),
   },
-  failed: { tone: "warning", text: "The mail couldn't be sent. Send them the link yourself." },
+  failed: { tone: "warning", text: msg("The mail couldn't be sent. Send them the link yourself.") },
 } as const;
 
 export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invitation; onClose: () => void }) {
@@ -28,12 +29,10 @@ export function InvitationLinkDialog({ invitation, onClose }: { invitation: Invi
       onClose={onClose}
     >
       <CodeBlock code={link} label={t("invitation link")} />
-      <p className="text-muted">
-        It works once, until <ExactTime at={expires_at} />.
-      </p>
-      <Notice tone={mailOutcomes[mail].tone}>{mailOutcomes[mail].text}</Notice>
+      <p className="text-muted">{t.rich("It works once, until {time}.", { time: <ExactTime at={expires_at} /> })}</p>
+      <Notice tone={mailOutcomes[mail].tone}>{t(mailOutcomes[mail].text)}</Notice>
       {inherited_limit_count > 0 && (
-        <Notice tone="warning">{describeInheritedLimits(email, inherited_limit_count)}</Notice>
+        <Notice tone="warning">{describeInheritedLimits(t, email, inherited_limit_count)}</Notice>
       )}
     </ResultDialog>
   );

@@ -5,7 +5,7 @@ import { describeContact, MemberName, MemberStatus, RoleBadge } from "./member-l
 
 export const memberColumns = (t: Translate): Column<Member>[] => [
   { header: t("Name"), cell: (member) => <MemberName member={member} /> },
-  { header: t("Contact"), show: "medium", muted: true, cell: describeContact },
+  { header: t("Contact"), show: "medium", muted: true, cell: (member) => describeContact(t, member) },
   {
     header: t("Groups"),
     show: "wide",

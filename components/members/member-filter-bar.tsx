@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { GroupFilter } from "@/components/pickers/picker-filters";
 import { FilterSelect } from "@/components/ui/filter-select";
@@ -9,20 +10,21 @@ import { SearchInput } from "@/components/ui/search-input";
 import { memberStatuses, roleLabels } from "./member-labels";
 import { memberListParams, roles } from "./member-params";
 
-const kindOptions = [
-  { value: "any", label: "People and agents" },
-  { value: "person", label: "People" },
-  { value: "agent", label: "Agents" },
-] as const;
+const kindOptions = (t: Translate) =>
+  [
+    { value: "any", label: t("People and agents") },
+    { value: "person", label: t("People") },
+    { value: "agent", label: t("Agents") },
+  ] as const;
 
-const roleOptions = [
-  { value: "any" as const, label: "Any role" },
-  ...roles.map((value) => ({ value, label: roleLabels[value] })),
+const roleOptions = (t: Translate) => [
+  { value: "any" as const, label: t("Any role") },
+  ...roles.map((value) => ({ value, label: t(roleLabels[value]) })),
 ];
 
-const statusOptions = [
-  { value: "any" as const, label: "Any status" },
-  ...(["active", "invited", "suspended"] as const).map((value) => ({ value, label: memberStatuses[value].label })),
+const statusOptions = (t: Translate) => [
+  { value: "any" as const, label: t("Any status") },
+  ...(["active", "invited", "suspended"] as const).map((value) => ({ value, label: t(memberStatuses[value].label) })),
 ];
 
 export function MemberFilterBar() {
@@ -32,12 +34,22 @@ export function MemberFilterBar() {
   return (
     <Toolbar>
       <SearchInput label={t("Search by name or email")} value={params.q} onChange={(q) => filter({ q })} />
-      <FilterSelect label={t("Kind")} value={params.kind} options={kindOptions} onChange={(kind) => filter({ kind })} />
-      <FilterSelect label={t("Role")} value={params.role} options={roleOptions} onChange={(role) => filter({ role })} />
+      <FilterSelect
+        label={t("Kind")}
+        value={params.kind}
+        options={kindOptions(t)}
+        onChange={(kind) => filter({ kind })}
+      />
+      <FilterSelect
+        label={t("Role")}
+        value={params.role}
+        options={roleOptions(t)}
+        onChange={(role) => filter({ role })}
+      />
       <FilterSelect
         label={t("Status")}
         value={params.status}
-        options={statusOptions}
+        options={statusOptions(t)}
         onChange={(status) => filter({ status })}
       />
       <GroupFilter

@@ -33,7 +33,7 @@ export function MemberPeek({ member }: { member: Member }) {
         <Fact label={t("Email")}>{member.email}</Fact>
         <Fact label={t("Answers for it")}>{member.sponsor?.name}</Fact>
         <Fact label={t("Groups")}>{member.groups.map(({ name }) => name).join(", ") || null}</Fact>
-        <Fact label={t("Added")}>
+        <Fact label={t("Added|time")}>
           <ExactTime at={member.created_at} />
         </Fact>
         <Fact label="ID">

@@ -15,14 +15,10 @@ export function MemberStatusNotice({ member }: { member: Member }) {
   return (
     <Notice tone="info">
       <p>
-        They have yet to join.{" "}
-        {expiresAt ? (
-          <>
-            Their link is valid until <ExactTime at={expiresAt} />.
-          </>
-        ) : (
-          "They have no invitation link that works."
-        )}
+        {t("They have yet to join.")}{" "}
+        {expiresAt
+          ? t.rich("Their link is valid until {time}.", { time: <ExactTime at={expiresAt} /> })
+          : t("They have no invitation link that works.")}
       </p>
     </Notice>
   );

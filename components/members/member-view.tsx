@@ -42,7 +42,7 @@ function LoadedMember({ member }: { member: Member }) {
           {member.status !== "active" && <MemberStatus member={member} />}
         </>
       }
-      description={member.name !== member.email && describeContact(member)}
+      description={member.name !== member.email && describeContact(t, member)}
       actions={
         <>
           {may("analytics:Logs") && may("analytics:Users") && (

@@ -8,7 +8,6 @@ import type { Member } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { PickerField } from "@/components/pickers/picker-fields";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { useSponsorSource } from "./use-sponsor-source";
 
 interface RemoveMemberDialogProps {
@@ -40,7 +39,14 @@ export function RemoveMemberDialog({ member, onRemoved, onClose }: RemoveMemberD
       description={
         isInvited
           ? t("The link stops working, and the groups and rules set for them are dropped.")
-          : `This ends their sessions, and deletes their ${details ? formatCount(details.key_count, "key") : "keys"} and their rules. Past calls stay in the log. This can't be undone.`
+          : details
+            ? t(
+                "This ends their sessions, and deletes their {count, plural, one {# key} other {# keys}} and their rules. Past calls stay in the log. This can't be undone.",
+                { count: details.key_count },
+              )
+            : t(
+                "This ends their sessions, and deletes their keys and their rules. Past calls stay in the log. This can't be undone.",
+              )
       }
       submitLabel={isInvited ? t("Withdraw invitation") : t("Remove")}
       destructive

@@ -1,4 +1,5 @@
 import type { Member } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
@@ -8,10 +9,10 @@ import { roleLabels } from "./member-labels";
 import { roles } from "./member-params";
 
 const purposes = {
-  member: "Uses the tools that are granted, or open to everyone.",
-  admin: "Uses every tool, and manages services, members and access.",
-  owner: "Also reads calls' contents, and can lift any limit.",
-} satisfies Record<Member["role"], string>;
+  member: msg("Uses the tools that are granted, or open to everyone."),
+  admin: msg("Uses every tool, and manages services, members and access."),
+  owner: msg("Also reads calls' contents, and can lift any limit."),
+} satisfies Record<Member["role"], Message>;
 
 /** Offers no role above the viewer's own, other than the one that the member has. */
 export function RoleField({
@@ -37,8 +38,8 @@ export function RoleField({
           name="role"
           value={role}
           defaultChecked={role === current}
-          label={roleLabels[role]}
-          hint={purposes[role]}
+          label={t(roleLabels[role])}
+          hint={t(purposes[role])}
         />
       ))}
     </FieldGroup>

@@ -22,7 +22,7 @@ export function GeneralSettings() {
     <>
       <SettingList>
         <SettingRow title={t("Name")} description={name}>
-          {opener("name", "Rename")}
+          {opener("name", t("Rename"))}
         </SettingRow>
         <SettingRow
           title={t("Longest key lifetime")}
@@ -32,13 +32,13 @@ export function GeneralSettings() {
               : t("No limit: a key may never expire.")
           }
         >
-          {opener("lifetime", maxDays ? "Change limit" : "Set a limit")}
+          {opener("lifetime", maxDays ? t("Change limit") : t("Set a limit"))}
         </SettingRow>
         <SettingRow
           title={t("Confirmation of writes")}
           description={isForced ? t("Forced: every write needs one, whatever its key says.") : t("Each key decides.")}
         >
-          {opener("confirmation", isForced ? "Let each key decide" : "Force on all keys")}
+          {opener("confirmation", isForced ? t("Let each key decide") : t("Force on all keys"))}
         </SettingRow>
         <SettingRow title="ID" description={t("Names the organization in rules and policies set through the API.")}>
           <CopyableId id={organization_id} label={t("organization ID")} />

@@ -6,6 +6,7 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
@@ -25,7 +26,13 @@ import { PausedOr, PauseStory } from "./pause-labels";
 import { stopParams, targetListInput, targetsInPage, targetTypes } from "./pause-params";
 import { usePause, usePauses, type PauseTarget } from "./use-pause";
 
-const typeLabels = { agent: "Agent", key: "Key", connection: "Connection", writes: "Writes" };
+const typeLabels = { agent: msg("Agent"), key: msg("Key"), connection: msg("Connection"), writes: msg("Writes") };
+
+const targetWords = {
+  agent: { plural: msg("Agents"), none: msg("No agents"), search: msg("Search agents") },
+  key: { plural: msg("Keys"), none: msg("No keys"), search: msg("Search keys") },
+  connection: { plural: msg("Connections"), none: msg("No connections"), search: msg("Search connections") },
+};
 
 export function EmergencyStopView() {
   const t = useT();
@@ -71,20 +78,21 @@ export function EmergencyStopView() {
   );
 }
 
-const nameColumn: Column<PauseTarget> = {
-  header: "Name",
+const nameColumn = (t: Translate): Column<PauseTarget> => ({
+  header: t("Name"),
   cell: ({ name, detail }) => (
     <>
       <span className="font-medium">{name}</span> <span className="text-xs text-muted">{detail}</span>
     </>
   ),
-};
+});
 
-const holderOf = ({ type, holder_name }: PauseTarget) => (type === "agent" ? null : (holder_name ?? "Shared"));
+const holderOf = (t: Translate, { type, holder_name }: PauseTarget) =>
+  type === "agent" ? null : (holder_name ?? t("Shared"));
 
-function buttonColumn(reason?: string): Column<PauseTarget> {
+function buttonColumn(t: Translate, reason?: string): Column<PauseTarget> {
   return {
-    header: "Action",
+    header: t("Action"),
     width: "w-32",
     align: "right",
     cell: ({ type, target_id, name, pause, may_change }) => (
@@ -93,7 +101,7 @@ function buttonColumn(reason?: string): Column<PauseTarget> {
         id={target_id}
         name={name}
         reason={reason}
-        disabledReason={may_change || pause ? undefined : "Only an owner can act on an owner."}
+        disabledReason={may_change || pause ? undefined : t("Only an owner can act on an owner.")}
       />
     ),
   };
@@ -105,10 +113,19 @@ function TargetFinder({ reason }: { reason: string }) {
   const { type, q } = params;
   const input = targetListInput({ ...params, q: useDebounced(q) });
   const list = useQuery(useTRPC().list_pause_targets.queryOptions(input, { placeholderData: keepPreviousData }));
-  const label = `${typeLabels[type]}s`;
+  const words = targetWords[type];
   const columns: Column<PauseTarget>[] = [
-    nameColumn,
-    ...(type === "agent" ? [] : [{ header: t("Belongs to"), show: "medium", muted: true, cell: holderOf } as const]),
+    nameColumn(t),
+    ...(type === "agent"
+      ? []
+      : [
+          {
+            header: t("Belongs to"),
+            show: "medium",
+            muted: true,
+            cell: (target: PauseTarget) => holderOf(t, target),
+          } as const,
+        ]),
     {
       header: t("Status"),
       width: "w-28",
@@ -116,10 +133,10 @@ function TargetFinder({ reason }: { reason: string }) {
       muted: true,
       cell: ({ target_id }) => <PausedOr id={target_id}>{t("Not paused")}</PausedOr>,
     },
-    buttonColumn(reason),
+    buttonColumn(t, reason),
   ];
   const none = (
-    <EmptyState icon={OctagonPause} title={`No ${type}s`}>
+    <EmptyState icon={OctagonPause} title={t(words.none)}>
       {t("There is none that you could pause.")}
     </EmptyState>
   );
@@ -129,15 +146,15 @@ function TargetFinder({ reason }: { reason: string }) {
         <Segmented
           label={t("What to pause")}
           value={type}
-          options={targetTypes.map((value) => ({ value, label: `${typeLabels[value]}s` }))}
+          options={targetTypes.map((value) => ({ value, label: t(targetWords[value].plural) }))}
           onChange={(next) => void setParams({ type: next, page: null })}
         />
-        <SearchInput label={`Search ${type}s`} value={q} onChange={(next) => void setParams({ q: next, page: null })} />
+        <SearchInput label={t(words.search)} value={q} onChange={(next) => void setParams({ q: next, page: null })} />
       </Toolbar>
       <QueryView query={list}>
         {({ targets, total }) => (
           <DataTable
-            label={label}
+            label={t(words.plural)}
             rows={targets}
             rowId={(target) => target.target_id}
             columns={columns}
@@ -158,9 +175,9 @@ function TargetFinder({ reason }: { reason: string }) {
 }
 
 const pausedColumns = (t: Translate): Column<PauseTarget>[] => [
-  nameColumn,
-  { header: t("Kind"), width: "w-28", show: "medium", muted: true, cell: ({ type }) => typeLabels[type] },
-  { header: t("Belongs to"), width: "w-36", show: "wide", muted: true, cell: holderOf },
+  nameColumn(t),
+  { header: t("Kind"), width: "w-28", show: "medium", muted: true, cell: ({ type }) => t(typeLabels[type]) },
+  { header: t("Belongs to"), width: "w-36", show: "wide", muted: true, cell: (target) => holderOf(t, target) },
   {
     header: t("Why"),
     muted: true,
@@ -170,7 +187,7 @@ const pausedColumns = (t: Translate): Column<PauseTarget>[] => [
       </p>
     ),
   },
-  buttonColumn(),
+  buttonColumn(t),
 ];
 
 /** Below the buttons, so that a row which appears here moves none of them from under the pointer. */

@@ -5,6 +5,7 @@ import { OctagonPause, Play } from "lucide-react";
 import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPCClient } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { usePause, type PauseTarget } from "./use-pause";
@@ -18,6 +19,13 @@ interface PauseButtonProps {
   reason?: string;
   disabledReason?: string;
 }
+
+const labels = {
+  key: { pause: msg("Pause key"), resume: msg("Resume key") },
+  agent: { pause: msg("Pause agent"), resume: msg("Resume agent") },
+  connection: { pause: msg("Pause connection"), resume: msg("Resume connection") },
+  writes: { pause: msg("Pause all writes"), resume: msg("Resume all writes") },
+};
 
 /** Pauses or resumes with one click. It asks nothing first: an emergency can't wait, and resuming undoes it. */
 export function PauseButton({ type, id, name, reason, disabledReason }: PauseButtonProps) {
@@ -54,19 +62,23 @@ export function PauseButton({ type, id, name, reason, disabledReason }: PauseBut
     onError: toastFailure,
   });
 
-  const verb = paused ? "Resume" : "Pause";
+  const verb = paused ? t("Resume") : t("Pause");
   const isLocked = paused?.may_change === false;
   return (
     <Button
       variant={paused ? "secondary" : type === "writes" ? "danger" : "caution"}
       icon={paused ? Play : OctagonPause}
-      aria-label={name && `${verb} ${name}`}
+      aria-label={name && (paused ? t("Resume {name}", { name }) : t("Pause {name}", { name }))}
       pending={change.isPending}
-      disabledReason={isLocked ? `${paused.pause?.paused_by} paused it, and you can't lift that.` : disabledReason}
+      disabledReason={
+        isLocked
+          ? t("{name} paused it, and you can't lift that.", { name: paused.pause?.paused_by ?? "" })
+          : disabledReason
+      }
       // The second click of a double click would resume what the first has paused.
       onClick={(event) => event.detail <= 1 && change.mutate()}
     >
-      {name ? verb : `${verb} ${type === "writes" ? "all writes" : type}`}
+      {name ? verb : t(labels[type][paused ? "resume" : "pause"])}
     </Button>
   );
 }

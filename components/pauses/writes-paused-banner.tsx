@@ -30,7 +30,7 @@ export function WritesPausedBanner() {
       </p>
       {may("pauses:Manage") && (
         <Link href="/emergency-stop" prefetch={false} className="h-fit shrink-0 rounded font-medium underline">
-          {t("Review")}
+          {t("Review|pause")}
         </Link>
       )}
     </div>

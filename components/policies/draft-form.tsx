@@ -37,7 +37,11 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
   const save = useMutation(
     trpc.set_parameter_policies.mutationOptions({
       onSuccess(saved) {
-        toast.success(saved.policies.length === 1 ? t("Policy saved") : `${saved.policies.length} policies saved`);
+        toast.success(
+          saved.policies.length === 1
+            ? t("Policy saved")
+            : t("{count} policies saved", { count: saved.policies.length }),
+        );
         onDone();
       },
     }),
@@ -45,7 +49,9 @@ export function DraftForm({ subject, target, draft, onDone }: DraftFormProps) {
   const errors = formErrorsOf(preview.error, ["policy_value"]);
   const failure = save.error && failureOf(save.error);
   const isUnfinished = policies.length === 0 || draft.offer?.isPending;
-  const whyNotReady = isUnfinished ? "Finish the rule first." : errors.fields.policy_value && "Correct the rule first.";
+  const whyNotReady = isUnfinished
+    ? t("Finish the rule first.")
+    : errors.fields.policy_value && t("Correct the rule first.");
 
   async function startOver() {
     await queryClient.invalidateQueries();

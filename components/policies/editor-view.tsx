@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
@@ -13,21 +14,19 @@ import { editorParams } from "./policy-params";
 import type { ToolPolicies } from "./policy-types";
 import { SubjectPicker, ToolPicker } from "./target-pickers";
 
-const parent = { href: "/policies", label: "Parameter policies" };
-
-function describeSubject({ subject_type, subject_name }: ToolPolicies): string {
-  const words = {
-    member: subject_name,
-    group: `the group ${subject_name}`,
-    organization: `everyone in ${subject_name}`,
-  };
-  return `What ${words[subject_type]} may send to this tool.`;
+function describeSubject(t: Translate, { subject_type, subject_name: name }: ToolPolicies): string {
+  return {
+    member: t("What {name} may send to this tool.", { name }),
+    group: t("What the group {name} may send to this tool.", { name }),
+    organization: t("What everyone in {name} may send to this tool.", { name }),
+  }[subject_type];
 }
 
 export function EditorView() {
   const t = useT();
   const trpc = useTRPC();
   const [{ subject, tool }, setParams] = useQueryStates(editorParams);
+  const parent = { href: "/policies", label: t("Parameter policies") };
   const enabled = subject !== "" && tool !== "";
   const saved = useQuery(
     trpc.get_tool_parameter_policy.queryOptions({ target_user_id: subject, tool_name: tool }, { enabled }),
@@ -51,7 +50,7 @@ export function EditorView() {
     <Page
       title={tool}
       parent={parent}
-      description={saved.data && describeSubject(saved.data)}
+      description={saved.data && describeSubject(t, saved.data)}
       actions={
         <>
           <Button onClick={() => void setParams({ subject: null })}>{t("Someone else")}</Button>

@@ -29,17 +29,21 @@ const columns = (t: Translate): Column<Row>[] => [
     cell: (row) => (
       <>
         <code className="text-xs">{row.tool_name}</code>
-        <span className="block pb-1.5 text-xs whitespace-normal text-muted @md:hidden">{describePolicy(row)}</span>
+        <span className="block pb-1.5 text-xs whitespace-normal text-muted @md:hidden">{describePolicy(t, row)}</span>
       </>
     ),
   },
   { header: t("Field"), width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
-  { header: t("Rule"), show: "medium", cell: (row) => <span title={describePolicy(row)}>{describePolicy(row)}</span> },
+  {
+    header: t("Rule"),
+    show: "medium",
+    cell: (row) => <span title={describePolicy(t, row)}>{describePolicy(t, row)}</span>,
+  },
   {
     header: t("Applies to"),
     cell: ({ subject_type, subject_name, inherited }) => (
       <>
-        {subject_type === "organization" ? "Everyone" : subject_name}{" "}
+        {subject_type === "organization" ? t("Everyone") : subject_name}{" "}
         {subject_type === "group" && <Badge>{t("Group")}</Badge>}
         {inherited && <Badge>{t("Inherited")}</Badge>}
       </>
@@ -77,7 +81,9 @@ export function PoliciesView() {
             value={q}
             onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
           />
-          {subject && <Button onClick={() => void setParams({ subject: null, page: 1 })}>Show everyone&apos;s</Button>}
+          {subject && (
+            <Button onClick={() => void setParams({ subject: null, page: 1 })}>{t("Show everyone's")}</Button>
+          )}
         </Toolbar>
       )}
       <QueryView query={list}>

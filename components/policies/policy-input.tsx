@@ -1,3 +1,4 @@
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -8,19 +9,19 @@ import { choicesOf, controlFor, type Entry } from "./policy-entry";
 import type { PolicyField, PolicyType } from "./policy-types";
 import { showValue } from "./policy-words";
 
-const prompts: Partial<Record<PolicyType, { label: string; hint?: string }>> = {
+const prompts: Partial<Record<PolicyType, { label: Message; hint?: Message }>> = {
   domain_allowlist: {
-    label: "Domains",
-    hint: "`example.com` is that domain alone; `*.example.com` is its subdomains.",
+    label: msg("Domains"),
+    hint: msg("`example.com` is that domain alone; `*.example.com` is its subdomains."),
   },
-  allowlist: { label: "Allowed values", hint: "With none, any value is refused." },
-  denylist: { label: "Refused values" },
-  pattern: { label: "Pattern", hint: "It may match anywhere. Write `^…$` to match the whole value." },
-  max_length: { label: "Most characters" },
-  max_items: { label: "Most items" },
+  allowlist: { label: msg("Allowed values"), hint: msg("With none, any value is refused.") },
+  denylist: { label: msg("Refused values") },
+  pattern: { label: msg("Pattern"), hint: msg("It may match anywhere. Write `^…$` to match the whole value.") },
+  max_length: { label: msg("Most characters") },
+  max_items: { label: msg("Most items") },
   forced_append: {
-    label: "What to add",
-    hint: "An address joins the list once. Other text goes at the end, exactly as typed.",
+    label: msg("What to add"),
+    hint: msg("An address joins the list once. Other text goes at the end, exactly as typed."),
   },
 };
 
@@ -35,7 +36,7 @@ interface PolicyInputProps {
 export function PolicyInput({ type, field, entry, error, onChange }: PolicyInputProps) {
   const t = useT();
   const control = controlFor(type, field);
-  const { label, hint } = prompts[type] ?? { label: t("Value") };
+  const { label, hint } = prompts[type] ?? { label: msg("Value") };
   const bind = (part: "text" | "max") => ({
     value: entry[part],
     onChange: (event: { target: { value: string } }) => onChange({ ...entry, [part]: event.target.value }),
@@ -62,7 +63,7 @@ export function PolicyInput({ type, field, entry, error, onChange }: PolicyInput
         picked: control === "choice" ? [choice] : [...others(choice), ...(checked ? [choice] : [])],
       });
     return (
-      <FieldGroup legend={label} error={error}>
+      <FieldGroup legend={t(label)} error={error}>
         <ChoiceList>
           {choicesOf(field)?.map((choice, index) => (
             <Choice
@@ -78,9 +79,9 @@ export function PolicyInput({ type, field, entry, error, onChange }: PolicyInput
       </FieldGroup>
     );
   }
-  const form = control === "lines" ? "One on each line." : control === "json" ? "As JSON." : undefined;
+  const form = control === "lines" ? t("One on each line.") : control === "json" ? t("As JSON.") : undefined;
   return (
-    <Field label={label} hint={[form, hint].filter(Boolean).join(" ") || undefined} error={error}>
+    <Field label={t(label)} hint={[form, hint && t(hint)].filter(Boolean).join(" ") || undefined} error={error}>
       {form || control === "long_text" ? (
         <Textarea rows={control === "long_text" ? 2 : 3} {...bind("text")} />
       ) : (

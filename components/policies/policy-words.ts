@@ -1,5 +1,5 @@
 import { msg, type Message } from "@/components/i18n/message";
-import { formatCount } from "@/components/ui/format";
+import type { Translate } from "@/components/i18n/translate";
 import { stringifyJson, type Json } from "@/server/platform/json";
 import type { PolicyType, Rule } from "./policy-types";
 
@@ -22,31 +22,33 @@ export const policyTypes = Object.keys(policyWords) as PolicyType[];
 
 export const showValue = (value: Json | undefined) => (typeof value === "string" ? value : stringifyJson(value));
 
-export function describePolicy({ policy_type, policy_value: { value, values, min, max } }: Rule): string {
+export function describePolicy(t: Translate, { policy_type, policy_value: { value, values, min, max } }: Rule): string {
   const listed = Array.isArray(values) ? values.map(showValue).join(", ") : "";
   switch (policy_type) {
     case "domain_allowlist":
-      return listed ? `Only at ${listed}` : "No address or link is allowed";
+      return listed ? t("Only at {listed}", { listed }) : t("No address or link is allowed");
     case "allowlist":
-      return listed ? `Only ${listed}` : "No value is allowed";
+      return listed ? t("Only {listed}", { listed }) : t("No value is allowed");
     case "denylist":
-      return `Never ${listed}`;
+      return t("Never {listed}", { listed });
     case "range":
-      if (min === undefined) return `At most ${showValue(max)}`;
-      return max === undefined ? `At least ${showValue(min)}` : `From ${showValue(min)} to ${showValue(max)}`;
+      if (min === undefined) return t("At most {max}", { max: showValue(max) });
+      return max === undefined
+        ? t("At least {min}", { min: showValue(min) })
+        : t("From {min} to {max}", { min: showValue(min), max: showValue(max) });
     case "max_length":
-      return `At most ${formatCount(Number(value), "character")}`;
+      return t("At most {count, plural, one {# character} other {# characters}}", { count: Number(value) });
     case "max_items":
-      return `At most ${formatCount(Number(value), "item")}`;
+      return t("At most {count, plural, one {# item} other {# items}}", { count: Number(value) });
     case "forced_append":
-      return `Always adds ${showValue(value)}`;
+      return t("Always adds {value}", { value: showValue(value) });
     case "forced_value":
-      return `Always ${showValue(value)}`;
+      return t("Always {value}", { value: showValue(value) });
     case "default_value":
-      return `${showValue(value)}, when left out`;
+      return t("{value}, when left out", { value: showValue(value) });
     case "required_override":
-      return "Must be given";
+      return t("Must be given");
     case "pattern":
-      return `Must match ${showValue(value)}`;
+      return t("Must match {value}", { value: showValue(value) });
   }
 }

@@ -27,7 +27,7 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
         <Field
           label={t("Arguments")}
           hint={t("As JSON. They are judged by the saved policies and your draft; nothing is sent.")}
-          error={errors.fields.arguments ? "This isn't a JSON object yet." : errors.general}
+          error={errors.fields.arguments ? t("This isn't a JSON object yet.") : errors.general}
         >
           <Textarea
             rows={4}
@@ -45,11 +45,11 @@ export function PreviewPanel({ target, drafts }: { target: PolicyTarget; drafts:
           <>
             <p role="status" className="flex items-center gap-2">
               {trial.policies_applied?.length ? (
-                <Badge tone="warning">{t("Changed")}</Badge>
+                <Badge tone="warning">{t("Changed|call")}</Badge>
               ) : (
                 <Badge tone="success">{t("Allowed")}</Badge>
               )}
-              The service would get:
+              {t("The service would get:")}
             </p>
             <JsonBlock label={t("Final arguments")} value={trial.arguments} />
           </>

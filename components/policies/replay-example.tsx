@@ -1,4 +1,5 @@
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { JsonBlock } from "@/components/ui/code-block";
@@ -8,9 +9,9 @@ import { RelativeTime } from "@/components/ui/time";
 type Example = Outputs["replay_rule"]["examples"][number];
 
 const looks = {
-  blocked: { tone: "danger", label: "Blocked" },
-  changed: { tone: "warning", label: "Changed" },
-  allowed: { tone: "success", label: "Let through" },
+  blocked: { tone: "danger", label: msg("Blocked") },
+  changed: { tone: "warning", label: msg("Changed|call") },
+  allowed: { tone: "success", label: msg("Let through") },
 } as const;
 
 export function ReplayExample({ example }: { example: Example }) {
@@ -19,7 +20,7 @@ export function ReplayExample({ example }: { example: Example }) {
   return (
     <li className="flex flex-col gap-1.5 border-t p-3">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1 wrap-anywhere">
-        <Badge tone={tone}>{label}</Badge>
+        <Badge tone={tone}>{t(label)}</Badge>
         <span>{example.user_name}</span>
         <code className="text-xs">{example.tool_name}</code>
         <span className="ml-auto text-xs text-muted">
@@ -33,11 +34,11 @@ export function ReplayExample({ example }: { example: Example }) {
         <details>
           <summary className="w-fit cursor-pointer rounded-xs py-1 text-xs text-muted">{t("Arguments")}</summary>
           <div className="mt-1 flex flex-col gap-1.5 text-xs">
-            As sent
+            {t("As sent")}
             <JsonBlock label={t("Arguments as sent")} value={example.arguments} />
             {example.final_arguments && (
               <>
-                Under the draft
+                {t("Under the draft")}
                 <JsonBlock label={t("Arguments under the draft")} value={example.final_arguments} />
               </>
             )}

@@ -6,10 +6,10 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Inputs, Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
-import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Pager } from "@/components/ui/pager";
 import { stringifyJson } from "@/server/platform/json";
@@ -35,7 +35,7 @@ export function ReplayPanel({ subjectId, draft, immediate = false, disabledReaso
   const mayReadLogs = useViewer().may("analytics:Logs");
   const [asked, setAsked] = useState<string>();
   const current = stringifyJson([subjectId, draft]);
-  const whyNot = mayReadLogs ? disabledReason : "A replay needs the right to read logs.";
+  const whyNot = mayReadLogs ? disabledReason : t("A replay needs the right to read logs.");
   if (!whyNot && (immediate || asked === current)) return <Replay key={current} subjectId={subjectId} draft={draft} />;
   return (
     <Button icon={History} className="w-fit" disabledReason={whyNot} onClick={() => setAsked(current)}>
@@ -59,7 +59,7 @@ function Replay({ subjectId, draft }: Pick<ReplayPanelProps, "subjectId" | "draf
           <>
             <div className="rounded-lg border">
               <p role="status" className="p-3 font-medium">
-                {summarize(result)}
+                {summarize(t, result)}
               </p>
               <ul>
                 {result.examples.map((example) => (
@@ -68,7 +68,7 @@ function Replay({ subjectId, draft }: Pick<ReplayPanelProps, "subjectId" | "draf
               </ul>
               <Pager page={page} pageSize={examplesPerPage} total={result.total} onChange={setPage} />
             </div>
-            {caveatsOf(result).map((caveat) => (
+            {caveatsOf(t, result).map((caveat) => (
               <Notice key={caveat} tone="warning">
                 {caveat}
               </Notice>
@@ -80,23 +80,38 @@ function Replay({ subjectId, draft }: Pick<ReplayPanelProps, "subjectId" | "draf
   );
 }
 
-function summarize({ replayed, counts }: Outputs["replay_rule"]): string {
-  if (replayed === 0) return "There were no such calls in the last 30 days.";
-  const effects = (["blocked", "changed", "allowed"] as const)
-    .filter((outcome) => counts[outcome] > 0)
-    .map((outcome) => `${outcome === "allowed" ? "let through" : outcome} ${formatNumber(counts[outcome])}`);
-  const done = effects.length > 0 ? new Intl.ListFormat("en").format(effects) : "affected none";
-  return `Of ${formatCount(replayed, "call")} in the last 30 days, this would have ${done}.`;
+function summarize(t: Translate, { replayed, counts }: Outputs["replay_rule"]): string {
+  if (replayed === 0) return t("There were no such calls in the last 30 days.");
+  const effects = [
+    counts.blocked > 0 && t("blocked {count, number}", { count: counts.blocked }),
+    counts.changed > 0 && t("changed {count, number}", { count: counts.changed }),
+    counts.allowed > 0 && t("let through {count, number}", { count: counts.allowed }),
+  ].filter((effect) => effect !== false);
+  if (effects.length === 0)
+    return t("Of {count, plural, one {# call} other {# calls}} in the last 30 days, this would have affected none.", {
+      count: replayed,
+    });
+  return t("Of {count, plural, one {# call} other {# calls}} in the last 30 days, this would have {effects}.", {
+    count: replayed,
+    effects: t.list(effects),
+  });
 }
 
-function caveatsOf({ counts, scope, shows_values, stopped_early, total }: Outputs["replay_rule"]): string[] {
-  const unjudged = (count: number, why: string) =>
-    count > 0 && `${formatCount(count, "call")} couldn't be judged: ${why}.`;
+function caveatsOf(
+  t: Translate,
+  { counts, scope, shows_values, stopped_early, total }: Outputs["replay_rule"],
+): string[] {
   return [
     stopped_early,
-    scope === "self" && "Only your own calls were replayed. Other members' need the action `analytics:Users`.",
-    unjudged(counts.not_stored, "the arguments weren't stored"),
-    unjudged(counts.masked, "the log masks a field that matters"),
-    !shows_values && total > 0 && "Arguments show only to those with the action `analytics:ReadLogPayload`.",
+    scope === "self" && t("Only your own calls were replayed. Other members' need the action `analytics:Users`."),
+    counts.not_stored > 0 &&
+      t("{count, plural, one {# call} other {# calls}} couldn't be judged: the arguments weren't stored.", {
+        count: counts.not_stored,
+      }),
+    counts.masked > 0 &&
+      t("{count, plural, one {# call} other {# calls}} couldn't be judged: the log masks a field that matters.", {
+        count: counts.masked,
+      }),
+    !shows_values && total > 0 && t("Arguments show only to those with the action `analytics:ReadLogPayload`."),
   ].filter((caveat) => typeof caveat === "string");
 }

@@ -5,6 +5,7 @@ import { Pencil, Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
@@ -32,11 +33,15 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
       <ul aria-label={t("Saved policies")} className="divide-y rounded-lg border">
         {policies.map((rule, index) => (
           <PolicyRow key={index} rule={rule}>
-            <IconButton icon={Pencil} label={`Edit ${nameOf(rule)}`} onClick={() => onEdit(rule)} />
+            <IconButton
+              icon={Pencil}
+              label={t("Edit {name}", { name: nameOf(t, rule) })}
+              onClick={() => onEdit(rule)}
+            />
             {mayManage && (
               <IconButton
                 icon={Trash2}
-                label={`Remove ${nameOf(rule)}`}
+                label={t("Remove {name}", { name: nameOf(t, rule) })}
                 onClick={() => setRemoving(ofSameKind(rule))}
               />
             )}
@@ -48,7 +53,9 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
               href={editorHref({ subject: rule.subject_id, tool: tool_name })}
               className="max-w-40 truncate px-1.5 text-xs text-muted"
             >
-              From {rule.subject_type === "organization" ? "the organization" : rule.subject_name}
+              {rule.subject_type === "organization"
+                ? t("From the organization")
+                : t("From {name}|subject", { name: rule.subject_name })}
             </TextLink>
           </PolicyRow>
         ))}
@@ -58,7 +65,7 @@ export function SavedPolicies({ saved, onEdit }: { saved: ToolPolicies; onEdit: 
   );
 }
 
-const nameOf = (rule: Rule) => `${rule.field_name}: ${describePolicy(rule)}`;
+const nameOf = (t: Translate, rule: Rule) => `${rule.field_name}: ${describePolicy(t, rule)}`;
 
 function PolicyRow({ rule, children }: { rule: ToolPolicies["policies"][number]; children: ReactNode }) {
   const t = useT();
@@ -66,7 +73,7 @@ function PolicyRow({ rule, children }: { rule: ToolPolicies["policies"][number];
     <li className="flex min-h-10 items-center gap-1 py-1.5 pr-1.5 pl-3">
       <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-3 wrap-anywhere">
         <code className="min-w-16 text-xs font-medium">{rule.field_name}</code>
-        <span className="line-clamp-3">{describePolicy(rule)}</span>
+        <span className="line-clamp-3">{describePolicy(t, rule)}</span>
         {!rule.in_effect && <Badge tone="warning">{t("Overridden")}</Badge>}
       </div>
       {children}
@@ -80,11 +87,14 @@ function RemoveDialog({ saved, rules, onClose }: { saved: ToolPolicies; rules: R
   const remove = useMutation(trpc.delete_tool_parameter_policy.mutationOptions({ onSuccess: onClose }));
   const { field_name, policy_type } = rules[0] as Rule;
   const { subject_id: target_user_id, subject_name, tool_name } = saved;
+  const policies = rules
+    .map((rule) => t("“{policy}”", { policy: describePolicy(t, rule) }))
+    .reduce((earlier, next) => t("{earlier} and {next}", { earlier, next }));
   const expected = rules.map(({ policy_value }) => policy_value);
   return (
     <ConfirmDialog
       title={t("Remove this policy on {fieldName}?", { fieldName: field_name })}
-      consequence={`“${rules.map(describePolicy).join("” and “")}” stops applying to ${subject_name} from the next call.`}
+      consequence={t("{policies} stops applying to {name} from the next call.", { policies, name: subject_name })}
       confirmLabel={t("Remove")}
       pending={remove.isPending}
       error={remove.error ? failureOf(remove.error).message : undefined}

@@ -36,7 +36,7 @@ export function SubjectPicker({ onPick }: PickerProps) {
   );
   const broad = [
     { value: me.organization.organization_id, label: t("Everyone"), detail: me.organization.name },
-    ...(groups.data?.groups ?? []).map(({ group_id, name }) => ({ value: group_id, label: name, detail: "Group" })),
+    ...(groups.data?.groups ?? []).map(({ group_id, name }) => ({ value: group_id, label: name, detail: t("Group") })),
   ].filter(({ label }) => label.toLowerCase().includes(query.toLowerCase()));
 
   return (
@@ -47,7 +47,11 @@ export function SubjectPicker({ onPick }: PickerProps) {
           <Options
             options={[
               ...broad,
-              ...users.map(({ user_id, name, email }) => ({ value: user_id, label: name, detail: email ?? "Agent" })),
+              ...users.map(({ user_id, name, email }) => ({
+                value: user_id,
+                label: name,
+                detail: email ?? t("Agent"),
+              })),
             ]}
             leftOut={total - users.length + (groups.data ? groups.data.total - groups.data.groups.length : 0)}
             onPick={onPick}

@@ -30,13 +30,9 @@ export function LinkedIdentities() {
                 key={provider_id}
                 title={name}
                 description={
-                  linked_at ? (
-                    <>
-                      Linked <RelativeTime at={linked_at} />.
-                    </>
-                  ) : (
-                    t("Not linked. Link it to sign in to this account through it.")
-                  )
+                  linked_at
+                    ? t.rich("Linked {time}.", { time: <RelativeTime at={linked_at} /> })
+                    : t("Not linked. Link it to sign in to this account through it.")
                 }
               >
                 {linked_at ? (
@@ -52,7 +48,7 @@ export function LinkedIdentities() {
                     aria-label={t("Link {name}", { name })}
                     onClick={() => location.assign(ssoStartPath(provider_id, { link: "1" }))}
                   >
-                    {t("Link")}
+                    {t("Link|verb")}
                   </Button>
                 )}
               </SettingRow>

@@ -126,7 +126,10 @@ function SettingsForm({ saved, providers, reload }: SettingsFormProps) {
         </FieldGroup>
         {unlinked > 0 && (
           <Notice tone="warning">
-            {`${unlinked === 1 ? "1 person has" : `${unlinked} people have`} not linked this provider on their account page, and can't sign in while it is required.`}
+            {t(
+              "{count, plural, one {1 person has} other {{count} people have}} not linked this provider on their account page, and can't sign in while it is required.",
+              { count: unlinked },
+            )}
           </Notice>
         )}
         {general && (

@@ -20,7 +20,7 @@ export function ScimSettings() {
   const t = useT();
   const trpc = useTRPC();
   const scim = useQuery(trpc.get_scim.queryOptions({}));
-  const [confirming, setConfirming] = useState<"Replace" | "Revoke">();
+  const [confirming, setConfirming] = useState<"replace" | "revoke">();
   const close = () => setConfirming(undefined);
   const create = useMutation(trpc.create_scim_token.mutationOptions({ onError: toastFailure, onSettled: close }));
   const revoke = useMutation(trpc.revoke_scim_token.mutationOptions({ onError: toastFailure, onSettled: close }));
@@ -44,19 +44,15 @@ export function ScimSettings() {
             <SettingRow
               title={t("Token")}
               description={
-                createdAt ? (
-                  <>
-                    Made <RelativeTime at={createdAt} />.
-                  </>
-                ) : (
-                  t("None, so provisioning is off.")
-                )
+                createdAt
+                  ? t.rich("Made {time}.", { time: <RelativeTime at={createdAt} /> })
+                  : t("None, so provisioning is off.")
               }
             >
               {createdAt ? (
                 <div className="flex gap-2">
-                  <Button onClick={() => setConfirming("Replace")}>{t("Replace token")}</Button>
-                  <Button variant="caution" onClick={() => setConfirming("Revoke")}>
+                  <Button onClick={() => setConfirming("replace")}>{t("Replace token")}</Button>
+                  <Button variant="caution" onClick={() => setConfirming("revoke")}>
                     {t("Revoke token")}
                   </Button>
                 </div>
@@ -71,11 +67,11 @@ export function ScimSettings() {
       </QueryView>
       {confirming && (
         <ConfirmDialog
-          title={`${confirming} the SCIM token?`}
+          title={confirming === "replace" ? t("Replace the SCIM token?") : t("Revoke the SCIM token?")}
           consequence={t("It stops working now. Until your provider has a new one, it can't shut leavers out.")}
-          confirmLabel={`${confirming} token`}
+          confirmLabel={confirming === "replace" ? t("Replace token") : t("Revoke token")}
           pending={create.isPending || revoke.isPending}
-          onConfirm={() => (confirming === "Replace" ? create : revoke).mutate({})}
+          onConfirm={() => (confirming === "replace" ? create : revoke).mutate({})}
           onClose={close}
         />
       )}

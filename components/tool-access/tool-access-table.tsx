@@ -16,7 +16,6 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
-import { formatCount } from "@/components/ui/format";
 import { useDebounced } from "@/components/ui/use-debounced";
 import { toolAccessInput, toolAccessParams } from "./tool-access-params";
 
@@ -76,8 +75,16 @@ export function ToolAccessTable() {
       {({ members, total, allowed_count, denied_count }) => (
         <>
           <p role="status" className="text-muted">
-            {formatCount(allowed_count, "member")} {params.at ? "could run it then" : "can run it"}, and{" "}
-            {t.number(denied_count)} {params.at ? "couldn't" : "can't"}. A member's keys may narrow this further.
+            {params.at
+              ? t(
+                  "{allowed, plural, one {# member} other {# members}} could run it then, and {denied, number} couldn't.",
+                  { allowed: allowed_count, denied: denied_count },
+                )
+              : t("{allowed, plural, one {# member} other {# members}} can run it, and {denied, number} can't.", {
+                  allowed: allowed_count,
+                  denied: denied_count,
+                })}{" "}
+            {t("A member's keys may narrow this further.")}
           </p>
           <DataTable
             label={t("Access to this tool")}
@@ -88,7 +95,7 @@ export function ToolAccessTable() {
             empty={
               <EmptyState
                 icon={UserX}
-                title={t("Nobody")}
+                title={t("Nobody|found")}
                 action={<Button onClick={showEveryone}>{t("Show everyone")}</Button>}
               >
                 {t("No member fits these filters.")}

@@ -2,6 +2,7 @@
 
 import { ScanSearch } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useToolSource, type OptionSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
@@ -17,11 +18,12 @@ import { ExportAccessButton } from "./export-button";
 import { toolAccessParams, toolAccessQuestion } from "./tool-access-params";
 import { ToolAccessTable } from "./tool-access-table";
 
-const showOptions = [
-  { value: "allowed", label: "Allowed" },
-  { value: "denied", label: "Denied" },
-  { value: "all", label: "Everyone" },
-] as const;
+const showOptions = (t: Translate) =>
+  [
+    { value: "allowed", label: t("Allowed") },
+    { value: "denied", label: t("Denied") },
+    { value: "all", label: t("Everyone") },
+  ] as const;
 
 export function ToolAccessView() {
   const t = useT();
@@ -36,7 +38,7 @@ export function ToolAccessView() {
     async find(query) {
       const found = await toolSource.find(query);
       return params.at && query && found.total === 0
-        ? { options: [{ id: query, name: query, detail: "No tool has this name today." }], total: 1 }
+        ? { options: [{ id: query, name: query, detail: t("No tool has this name today.") }], total: 1 }
         : found;
     },
   };
@@ -65,7 +67,7 @@ export function ToolAccessView() {
             <Segmented
               label={t("Show")}
               value={params.show}
-              options={showOptions}
+              options={showOptions(t)}
               onChange={(show) => filter({ show })}
             />
             <SearchInput label={t("Search by name or email")} value={params.q} onChange={(q) => filter({ q })} />
