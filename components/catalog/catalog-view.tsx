@@ -31,8 +31,16 @@ import { formatRate, MatchBadge, ReadinessBadge, SuccessRate } from "./signal-la
 
 type Row = Outputs["browse_tools"]["tools"][number];
 
-const nameColumn: Column<Row> = { header: "Tool", width: "@3xl:w-1/4", cell: ({ name }) => <ToolName name={name} /> };
-const matchColumn: Column<Row> = { header: "Match", width: "w-20", cell: ({ match }) => <MatchBadge match={match} /> };
+const nameColumn = (t: Translate): Column<Row> => ({
+  header: t("Tool"),
+  width: "@3xl:w-1/4",
+  cell: ({ name }) => <ToolName name={name} />,
+});
+const matchColumn = (t: Translate): Column<Row> => ({
+  header: t("Match|strength"),
+  width: "w-20",
+  cell: ({ match }) => <MatchBadge match={match} />,
+});
 const otherColumns = (t: Translate): Column<Row>[] => [
   { header: t("Description"), show: "wide", muted: true, cell: summaryOf },
   {
@@ -49,21 +57,22 @@ const otherColumns = (t: Translate): Column<Row>[] => [
     cell: ({ readiness, deprecated, reliability }) => (
       <span className="flex flex-wrap gap-1 py-1">
         <ReadinessBadge readiness={readiness} />
-        {reliability?.flagged && <Badge tone="danger">{t("Failing")}</Badge>}
+        {reliability?.flagged && <Badge tone="danger">{t("Failing|often")}</Badge>}
         <ToolStanding deprecated={deprecated} />
       </span>
     ),
   },
 ];
 
-const readinessOptions = [
-  { value: "all", label: "Ready or not" },
-  { value: "ready", label: "Ready only" },
+const readinessOptions = (t: Translate) => [
+  { value: "all", label: t("Ready or not") },
+  { value: "ready", label: t("Ready only") },
 ];
-const rateOptions = successRates.map((value) => ({
-  value,
-  label: value === 0 ? "Any success rate" : `At least ${formatRate(value)}`,
-}));
+const rateOptions = (t: Translate) =>
+  successRates.map((value) => ({
+    value,
+    label: value === 0 ? t("Any success rate") : t("At least {rate}", { rate: formatRate(t, value) }),
+  }));
 
 export function CatalogView() {
   const t = useT();
@@ -78,18 +87,22 @@ export function CatalogView() {
 
   function emptyState() {
     if (service || ready || min_rate > 0 || page > 1) return <NoMatches onClear={clear} />;
-    const who = member ? "this member" : "you";
+
     return input.query ? (
       <EmptyState
         icon={SearchX}
         title={t("No matches")}
         action={<Button onClick={() => filter({ q: "" })}>{t("Clear search")}</Button>}
       >
-        No tool that {who} may use has any of these words. Try others.
+        {member
+          ? t("No tool that this member may use has any of these words. Try others.")
+          : t("No tool that you may use has any of these words. Try others.")}
       </EmptyState>
     ) : (
       <EmptyState icon={Wrench} title={t("No tools")}>
-        There is no tool that {who} may use. An admin can grant some.
+        {member
+          ? t("There is no tool that this member may use. An admin can grant some.")
+          : t("There is no tool that you may use. An admin can grant some.")}
       </EmptyState>
     );
   }
@@ -124,13 +137,13 @@ export function CatalogView() {
         <FilterSelect
           label={t("Readiness")}
           value={ready ? "ready" : "all"}
-          options={readinessOptions}
+          options={readinessOptions(t)}
           onChange={(next) => filter({ ready: next === "ready" })}
         />
         <FilterSelect
           label={t("Success rate")}
           value={min_rate}
-          options={rateOptions}
+          options={rateOptions(t)}
           onChange={(next) => filter({ min_rate: next })}
         />
         {searchesAsOthers(me) && (
@@ -159,7 +172,7 @@ export function CatalogView() {
               rows={tools}
               rowId={({ name }) => name}
               rowHref={({ name }) => toolHref(name)}
-              columns={[nameColumn, ...(mode ? [matchColumn] : []), ...otherColumns(t)]}
+              columns={[nameColumn(t), ...(mode ? [matchColumn(t)] : []), ...otherColumns(t)]}
               empty={emptyState()}
               footer={<UrlPager total={total} />}
               peekLabel={t("Tool details")}

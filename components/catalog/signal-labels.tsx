@@ -1,9 +1,9 @@
 import type { ToolRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatNumber } from "@/components/ui/format";
 
-export const formatRate = (rate: number) => `${formatNumber(rate * 100)}%`;
+export const formatRate = (t: Translate, rate: number) => `${t.number(rate * 100)}%`;
 
 export function MatchBadge({ match }: { match?: "strong" | "weak" }) {
   const t = useT();
@@ -28,5 +28,5 @@ export function SuccessRate({ reliability }: Pick<ToolRow, "reliability">) {
     return (
       <span className="text-muted">{t("{count, plural, one {# call} other {# calls}}", { count: calls_30d })}</span>
     );
-  return `${formatRate(rate)} of ${t.number(calls_30d)}`;
+  return t("{rate} of {count, number}", { rate: formatRate(t, rate), count: calls_30d });
 }

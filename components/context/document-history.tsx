@@ -22,12 +22,15 @@ const columns = (t: Translate): Column<Revision>[] => [
   {
     header: t("Revision"),
     cell: ({ version, restored_from }) =>
-      `Version ${version}${restored_from ? `, restored from ${restored_from}` : ""}`,
+      restored_from
+        ? t("Version {version}, restored from {from}", { version, from: restored_from })
+        : t("Version {version}", { version }),
   },
   {
-    header: t("By"),
+    header: t("By|author"),
     muted: true,
-    cell: (one) => `${one.author_name}${one.key_name ? `, with the key ${one.key_name}` : ""}`,
+    cell: ({ author_name, key_name: key }) =>
+      key ? t("{name}, with the key {key}", { name: String(author_name), key }) : String(author_name),
   },
   {
     header: t("When"),
@@ -89,14 +92,14 @@ function RevisionDiff({ document, hasDraft, version }: HistoryProps & { version:
       onError: toastFailure,
     }),
   );
-  const title = `What version ${version} changed`;
+  const title = t("What version {version} changed", { version });
   const restoreButton = version !== document.version && (
     <Button
       pending={restore.isPending}
       disabledReason={hasDraft ? t("Save or discard your changes first.") : undefined}
       onClick={() => restore.mutate({ ...address, expected_version: document.version })}
     >
-      Restore version {version}
+      {t("Restore version {version}", { version })}
     </Button>
   );
   return (

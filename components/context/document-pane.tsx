@@ -8,10 +8,10 @@ import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { TextDiff } from "@/components/diff/text-diff";
 import { CodeEditor } from "@/components/editor/code-editor";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MarkdownPreview } from "@/components/markdown/markdown-preview";
 import { Button, IconButton } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { Segmented } from "@/components/ui/segmented";
@@ -21,11 +21,12 @@ import { DocumentHistory } from "./document-history";
 import type { Drafts } from "./use-drafts";
 import { useSaveDocument } from "./use-save-document";
 
-const views = [
-  { value: "edit", label: "Edit" },
-  { value: "preview", label: "Preview" },
-  { value: "history", label: "History" },
-] as const;
+const views = (t: Translate) =>
+  [
+    { value: "edit", label: t("Edit") },
+    { value: "preview", label: t("Preview") },
+    { value: "history", label: t("History") },
+  ] as const;
 
 interface DocumentPaneProps {
   document: ContextDocument;
@@ -67,7 +68,8 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
         <div className="min-w-0 flex-1 basis-48">
           <h2 className="truncate text-base font-semibold">{document.name}</h2>
           <p className="text-xs text-muted tabular-nums">
-            Version {document.version} · {formatCount(content.length, "character")}
+            {t("Version {version}", { version: document.version })} ·{" "}
+            {t("{count, plural, one {# character} other {# characters}}", { count: content.length })}
           </p>
         </div>
         {mayEdit && (
@@ -75,7 +77,7 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
             <Segmented
               label={t("View")}
               value={view}
-              options={views}
+              options={views(t)}
               onChange={(next) => void setParams({ view: next })}
             />
             {view !== "history" && document.version > 0 && (
@@ -98,7 +100,7 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
           tone="danger"
           action={
             typeof line === "number" &&
-            view === "edit" && <Button onClick={() => setJump({ line })}>Go to line {line}</Button>
+            view === "edit" && <Button onClick={() => setJump({ line })}>{t("Go to line {line}", { line })}</Button>
           }
         >
           {failure.message}
@@ -108,7 +110,11 @@ export function DocumentPane({ document, drafts, mayEdit }: DocumentPaneProps) {
         <>
           <Notice
             tone="warning"
-            title={`This document was ${document.version === 0 ? "deleted" : "changed"} while you were editing`}
+            title={
+              document.version === 0
+                ? t("This document was deleted while you were editing")
+                : t("This document was changed while you were editing")
+            }
             action={<Button onClick={() => saveOver(document.version)}>{t("Save mine anyway")}</Button>}
           >
             {t("Saving your text would make the changes below. Copy over what should stay, or discard yours.")}

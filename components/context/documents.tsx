@@ -38,16 +38,12 @@ export function Documents({ context }: { context: MergedContext }) {
         {layers.map((layer) => (
           <section key={layer} className="flex flex-col gap-0.5">
             <div className="flex h-7 items-center justify-between">
-              <h2 className="font-semibold">{layerWords[layer].title}</h2>
+              <h2 className="font-semibold">{t(layerWords[layer].title)}</h2>
               {mayEdit(layer) && (
-                <IconButton
-                  icon={Plus}
-                  label={t("New {layer} document", { layer })}
-                  onClick={() => setAddingTo(layer)}
-                />
+                <IconButton icon={Plus} label={t(layerWords[layer].create)} onClick={() => setAddingTo(layer)} />
               )}
             </div>
-            <p className="mb-1 text-xs text-muted">{layerWords[layer].audience}</p>
+            <p className="mb-1 text-xs text-muted">{t(layerWords[layer].audience)}</p>
             {documents
               .filter((document) => document.layer === layer)
               .map((document) => (

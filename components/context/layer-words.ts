@@ -1,4 +1,14 @@
+import { msg } from "@/components/i18n/message";
+
 export const layerWords = {
-  organization: { title: "Organization", audience: "Every member's agents read these. Only admins edit them, here." },
-  personal: { title: "Personal", audience: "Only you and your own keys can read these." },
+  organization: {
+    title: msg("Organization"),
+    audience: msg("Every member's agents read these. Only admins edit them, here."),
+    create: msg("New organization document"),
+  },
+  personal: {
+    title: msg("Personal"),
+    audience: msg("Only you and your own keys can read these."),
+    create: msg("New personal document"),
+  },
 };

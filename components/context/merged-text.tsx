@@ -15,7 +15,10 @@ export function MergedText() {
         "markdown" in merged && (
           <>
             <p className="text-muted">
-              What your keys read from <code className="text-xs">context://current</code>.{" "}
+              {t.rich("What your keys read from <code>{address}</code>.", {
+                address: "context://current",
+                code: (text) => <code className="text-xs">{text}</code>,
+              })}{" "}
               <TokenCount text={merged.markdown} />
             </p>
             <CodeBlock code={merged.markdown} label={t("merged context")} />
@@ -33,13 +36,9 @@ function TokenCount({ text }: { text: string }) {
     queryKey: ["tokens", text],
     queryFn: async () => (await import("./count-tokens")).tokensIn(text),
   });
-  if (count === undefined) return isError ? "Its tokens couldn't be counted." : "Counting its tokens…";
-  return (
-    <>
-      <strong className="font-medium text-text">
-        {t("{count, plural, one {# token} other {# tokens}}", { count })}
-      </strong>{" "}
-      by OpenAI&apos;s o200k_base tokenizer. Other models count somewhat differently.
-    </>
+  if (count === undefined) return isError ? t("Its tokens couldn't be counted.") : t("Counting its tokens…");
+  return t.rich(
+    "<strong>{count, plural, one {# token} other {# tokens}}</strong> by OpenAI's o200k_base tokenizer. Other models count somewhat differently.",
+    { count, strong: (words) => <strong className="font-medium text-text">{words}</strong> },
   );
 }

@@ -23,8 +23,8 @@ export function NewDocumentDialog({ layer, onCreated, onClose }: NewDocumentDial
   const { fields, general } = formErrorsOf(create.error, ["document"]);
   return (
     <FormDialog
-      title={t("New {layer} document", { layer })}
-      description={layerWords[layer].audience}
+      title={t(layerWords[layer].create)}
+      description={t(layerWords[layer].audience)}
       submitLabel={t("Create document")}
       pending={create.isPending}
       error={general}

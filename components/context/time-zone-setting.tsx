@@ -43,7 +43,7 @@ function TimeZoneDialog({ timeZone, onClose }: { timeZone: string | null; onClos
     >
       <Field
         label={t("Time zone")}
-        hint={`This browser is in ${browserZone()}. Leave it empty to give none.`}
+        hint={t("This browser is in {zone}. Leave it empty to give none.", { zone: browserZone() })}
         error={fields.time_zone}
       >
         <TimeZoneInput name="time_zone" defaultValue={timeZone ?? browserZone()} />

@@ -44,12 +44,13 @@ export function TextDiff({ label, before, after }: { label: string; before: stri
 }
 
 function Lines({ kind, children }: { kind: DiffRow["kind"]; children: ReactNode }) {
+  const t = useT();
   return (
     <div className={clsx("relative flex min-h-5 pr-3", looks[kind].row)}>
       <span aria-hidden className="w-6 shrink-0 text-center text-muted select-none">
         {looks[kind].sign}
       </span>
-      {kind !== "same" && <span className="sr-only">{kind}: </span>}
+      {kind !== "same" && <span className="sr-only">{kind === "added" ? t("added") : t("removed")}: </span>}
       <div className="min-w-0 flex-1 wrap-anywhere whitespace-pre-wrap">{children}</div>
     </div>
   );

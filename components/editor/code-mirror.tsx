@@ -16,8 +16,10 @@ import {
 } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { flushSync } from "react-dom";
+import { useT } from "@/components/i18n/use-t";
 import { createExactState, exactTextOf } from "./exact-text";
 import { languageOf } from "./languages";
+import { phrasesOf } from "./phrases";
 import { theme } from "./theme";
 
 export interface CodeMirrorProps {
@@ -77,6 +79,7 @@ function remember(key: string, view: EditorView): void {
 const indentOf = (text: string) => /^(\t| {4}| {2})\S/m.exec(text)?.[1] ?? "  ";
 
 export function CodeMirror(props: CodeMirrorProps) {
+  const t = useT();
   const { label, fileName, value, onChange, readOnly = false, placeholder, jump, memoryKey } = props;
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(undefined);
@@ -111,17 +114,18 @@ export function CodeMirror(props: CodeMirrorProps) {
   useLayoutEffect(() => {
     const attributes = {
       "aria-label": label,
-      "aria-description": "To leave, press Escape and then Tab.",
+      "aria-description": t("To leave, press Escape and then Tab."),
       tabindex: "0",
     };
     editor.current?.dispatch({
       effects: settings.reconfigure([
         EditorState.readOnly.of(readOnly),
+        EditorState.phrases.of(phrasesOf(t)),
         EditorView.contentAttributes.of(attributes),
         placeholder ? showPlaceholder(placeholder) : [],
       ]),
     });
-  }, [memoryKey, label, readOnly, placeholder]);
+  }, [memoryKey, label, readOnly, placeholder, t]);
 
   useEffect(() => {
     let isCurrent = true;

@@ -36,7 +36,7 @@ interface UnsavedWorkGuardProps {
 }
 
 /** Rendered while there is unsaved work, it asks before a reload, a closed tab, a link or Back throws that away. */
-export function UnsavedWorkGuard({ consequence = "Your changes will be lost.", onDiscard }: UnsavedWorkGuardProps) {
+export function UnsavedWorkGuard({ consequence, onDiscard }: UnsavedWorkGuardProps) {
   const t = useT();
   const router = useRouter();
   const [asked, setAsked] = useState<{ leave: () => void }>();
@@ -77,7 +77,7 @@ export function UnsavedWorkGuard({ consequence = "Your changes will be lost.", o
   return (
     <ConfirmDialog
       title={t("Leave without saving?")}
-      consequence={consequence}
+      consequence={consequence ?? t("Your changes will be lost.")}
       confirmLabel={t("Discard and leave")}
       pending={false}
       onClose={() => setAsked(undefined)}

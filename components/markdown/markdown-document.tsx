@@ -3,6 +3,7 @@
 import { createContext, memo, use, type ComponentProps, type MouseEvent } from "react";
 import Markdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { useT } from "@/components/i18n/use-t";
 import { FrontMatter, splitFrontMatter } from "./front-matter";
 import { headingId, linkTarget } from "./link-target";
 import styles from "./markdown.module.css";
@@ -46,12 +47,13 @@ function Anchor({ href = "", id, title, children }: ComponentProps<"a">) {
 
 /** An image from elsewhere would tell its host who reads the document, so it is only a link. */
 function Picture({ src, alt = "", title }: ComponentProps<"img">) {
+  const t = useT();
   const files = use(FilesContext);
   const address = typeof src === "string" ? src : "";
   const target = linkTarget(address, files?.documentPath ?? "");
   // eslint-disable-next-line @next/next/no-img-element -- its size is unknown
   if (target.kind === "file" && files) return <img src={files.imageUrl(target.path)} alt={alt} title={title} />;
-  return <Anchor href={address}>Image: {alt || address}</Anchor>;
+  return <Anchor href={address}>{t("Image: {name}", { name: alt || address })}</Anchor>;
 }
 
 type SyntaxNode = NonNullable<ExtraProps["node"]>["children"][number];
@@ -63,6 +65,20 @@ const headingAs = (Tag: "h2" | "h3" | "h4" | "h5" | "h6") =>
     return <Tag id={node && headingId(textOf(node))} {...props} />;
   };
 
+function Checkbox({ checked }: ComponentProps<"input">) {
+  const t = useT();
+  return <input type="checkbox" disabled checked={checked} aria-label={checked ? t("Done") : t("To do")} />;
+}
+
+function Table({ children }: ComponentProps<"table">) {
+  const t = useT();
+  return (
+    <div role="group" aria-label={t("Table")} tabIndex={0} className="overflow-x-auto">
+      <table>{children}</table>
+    </div>
+  );
+}
+
 const components: Components = {
   a: Anchor,
   img: Picture,
@@ -72,12 +88,8 @@ const components: Components = {
   h4: headingAs("h5"),
   h5: headingAs("h6"),
   h6: headingAs("h6"),
-  input: ({ checked }) => <input type="checkbox" disabled checked={checked} aria-label={checked ? "Done" : "To do"} />,
-  table: ({ children }) => (
-    <div role="group" aria-label="Table" tabIndex={0} className="overflow-x-auto">
-      <table>{children}</table>
-    </div>
-  ),
+  input: Checkbox,
+  table: Table,
 };
 
 const Body = memo(function Body({ text }: { text: string }) {

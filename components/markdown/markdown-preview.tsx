@@ -18,7 +18,7 @@ const MarkdownDocument = dynamic(async () => (await import("./markdown-document"
 });
 
 /** Keeps the editor on the page when the renderer fails, as it does on very deep nesting. Another text tries again. */
-class PreviewBoundary extends Component<{ text: string; children: ReactNode }> {
+class PreviewBoundary extends Component<{ text: string; fallback: ReactNode; children: ReactNode }> {
   override state = { hasFailed: false };
 
   static getDerivedStateFromError = () => ({ hasFailed: true });
@@ -28,8 +28,7 @@ class PreviewBoundary extends Component<{ text: string; children: ReactNode }> {
   }
 
   override render() {
-    if (!this.state.hasFailed) return this.props.children;
-    return <Notice tone="warning">This text can't be previewed. Read the source instead.</Notice>;
+    return this.state.hasFailed ? this.props.fallback : this.props.children;
   }
 }
 
@@ -46,7 +45,10 @@ export function MarkdownPreview({ text: typed, files }: { text: string; files?: 
       </Notice>
     );
   return (
-    <PreviewBoundary text={text}>
+    <PreviewBoundary
+      text={text}
+      fallback={<Notice tone="warning">{t("This text can't be previewed. Read the source instead.")}</Notice>}
+    >
       <MarkdownDocument text={text} files={files} />
     </PreviewBoundary>
   );

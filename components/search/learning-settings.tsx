@@ -6,16 +6,17 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount } from "@/components/ui/format";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import { RelativeTime } from "@/components/ui/time";
 
-const whenOn =
-  "When a search is followed by a successful call, that tool ranks a little higher for like searches in this organization. It never passes an exact name or a clearly better match, and it fades. No text of a search is kept for this.";
-const whenOff = "Nothing is learned. What was learned before is kept, but changes no ranking.";
+const whenOn = msg(
+  "When a search is followed by a successful call, that tool ranks a little higher for like searches in this organization. It never passes an exact name or a clearly better match, and it fades. No text of a search is kept for this.",
+);
+const whenOff = msg("Nothing is learned. What was learned before is kept, but changes no ranking.");
 
 export function LearningSettings({ mayManage }: { mayManage: boolean }) {
   const t = useT();
@@ -27,7 +28,10 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
     <QueryView query={query}>
       {({ enabled, lessons, tools, members, last_learned_at }) => (
         <SettingList>
-          <SettingRow title={`Learning from use is ${enabled ? "on" : "off"}`} description={enabled ? whenOn : whenOff}>
+          <SettingRow
+            title={enabled ? t("Learning from use is on") : t("Learning from use is off")}
+            description={t(enabled ? whenOn : whenOff)}
+          >
             {mayManage && (
               <Button pending={update.isPending} onClick={() => update.mutate({ enabled: !enabled })}>
                 {enabled ? t("Turn off") : t("Turn on")}
@@ -35,16 +39,18 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
             )}
           </SettingRow>
           <SettingRow
-            title={last_learned_at ? `${formatCount(lessons, "lesson")} learned` : t("Nothing learned yet")}
+            title={
+              last_learned_at
+                ? t("{count, plural, one {# lesson} other {# lessons}} learned", { count: lessons })
+                : t("Nothing learned yet")
+            }
             description={
-              last_learned_at ? (
-                <>
-                  From {formatCount(members, "member")}, on {formatCount(tools, "tool")}. The latest was{" "}
-                  <RelativeTime at={last_learned_at} />.
-                </>
-              ) : (
-                t("A lesson is one member's running a tool after a search.")
-              )
+              last_learned_at
+                ? t.rich(
+                    "From {members, plural, one {# member} other {# members}}, on {tools, plural, one {# tool} other {# tools}}. The latest was {time}.",
+                    { members, tools, time: <RelativeTime at={last_learned_at} /> },
+                  )
+                : t("A lesson is one member's running a tool after a search.")
             }
           >
             {mayManage && lessons > 0 && (

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { endpointFieldNames, EndpointFields, endpointInput } from "@/components/models/endpoint-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -11,8 +12,9 @@ import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 
-export const whatIsSent =
-  "The endpoint is sent each tool's service, name and description, and the text of each search with secrets masked. It never gets a call's arguments or results, or who searched.";
+export const whatIsSent = msg(
+  "The endpoint is sent each tool's service, name and description, and the text of each search with secrets masked. It never gets a call's arguments or results, or who searched.",
+);
 
 interface MeaningDialogProps {
   saved: Outputs["get_embeddings"]["endpoint"];
@@ -27,7 +29,7 @@ export function MeaningDialog({ saved, onClose }: MeaningDialogProps) {
   return (
     <FormDialog
       title={t("Embeddings endpoint")}
-      description={whatIsSent}
+      description={t(whatIsSent)}
       submitLabel={t("Test and save")}
       wide
       pending={save.isPending}

@@ -7,13 +7,13 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
@@ -23,10 +23,10 @@ import { MeaningDialog, whatIsSent } from "./meaning-dialog";
 type Status = Outputs["get_embeddings"];
 
 const states = {
-  off: { label: "Off", tone: "neutral", pollMs: false },
-  computing: { label: "Computing", tone: "accent", pollMs: 1000 },
-  ready: { label: "Ready", tone: "success", pollMs: false },
-  failing: { label: "Failing", tone: "danger", pollMs: 3000 },
+  off: { label: msg("Off"), tone: "neutral", pollMs: false },
+  computing: { label: msg("Computing"), tone: "accent", pollMs: 1000 },
+  ready: { label: msg("Ready"), tone: "success", pollMs: false },
+  failing: { label: msg("Failing"), tone: "danger", pollMs: 3000 },
 } as const;
 
 export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
@@ -45,7 +45,7 @@ export function MeaningSettings({ mayManage }: { mayManage: boolean }) {
         <>
           {status.endpoint ? (
             <SettingList>
-              <SettingRow title={t("Search goes by words and by meaning")} description={whatIsSent}>
+              <SettingRow title={t("Search goes by words and by meaning")} description={t(whatIsSent)}>
                 {mayManage && (
                   <Toolbar>
                     <Button onClick={() => setDialog("edit")}>{t("Edit")}</Button>
@@ -96,12 +96,19 @@ function EndpointStatus({ endpoint, state, tools, last_failure }: Status & { end
       <Facts>
         <Fact label={t("State")}>
           <Badge tone={states[state].tone} dot>
-            {states[state].label}
+            {t(states[state].label)}
           </Badge>
         </Fact>
         <Fact label={t("Vectors")}>
-          {t.number(tools.embedded)} of {formatCount(tools.total, "tool")}
-          {tools.refused > 0 && `. It refused the text of ${formatCount(tools.refused, "tool")}`}
+          {tools.refused > 0
+            ? t(
+                "{embedded, number} of {total, plural, one {# tool} other {# tools}}. It refused the text of {refused, plural, one {# tool} other {# tools}}",
+                { embedded: tools.embedded, total: tools.total, refused: tools.refused },
+              )
+            : t("{embedded, number} of {total, plural, one {# tool} other {# tools}}", {
+                embedded: tools.embedded,
+                total: tools.total,
+              })}
         </Fact>
         <Fact label={t("Address")}>{endpoint.url}</Fact>
         <Fact label={t("Model")}>{endpoint.model}</Fact>

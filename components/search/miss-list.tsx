@@ -6,6 +6,8 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
@@ -14,19 +16,24 @@ import { Segmented } from "@/components/ui/segmented";
 import { MissRow } from "./miss-row";
 import { missesInput, searchQualityParams } from "./search-quality-params";
 
-const states = [
-  { value: "open", label: "Open" },
-  { value: "dismissed", label: "Dismissed" },
-] as const;
+const states = (t: Translate) =>
+  [
+    { value: "open", label: t("Open|search") },
+    { value: "dismissed", label: t("Dismissed|search") },
+  ] as const;
 
-const sorts = [
-  { value: "members", label: "Most asked" },
-  { value: "recent", label: "Latest" },
-] as const;
+const sorts = (t: Translate) =>
+  [
+    { value: "members", label: t("Most asked") },
+    { value: "recent", label: t("Latest|order") },
+  ] as const;
 
 const whenNone = {
-  open: ["No search has come up empty", "When an agent's search has no strong match, it shows here with what to add."],
-  dismissed: ["No dismissed searches", "A search that you dismiss waits here, and is still counted."],
+  open: [
+    msg("No search has come up empty"),
+    msg("When an agent's search has no strong match, it shows here with what to add."),
+  ],
+  dismissed: [msg("No dismissed searches"), msg("A search that you dismiss waits here, and is still counted.")],
 } as const;
 
 export function MissList({ mayManage }: { mayManage: boolean }) {
@@ -40,13 +47,13 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
         <Segmented
           label={t("State")}
           value={params.state}
-          options={states}
+          options={states(t)}
           onChange={(state) => void setParams({ state, page: null })}
         />
         <Segmented
           label={t("Order")}
           value={params.sort}
-          options={sorts}
+          options={sorts(t)}
           onChange={(sort) => void setParams({ sort, page: null })}
         />
       </Toolbar>
@@ -55,13 +62,15 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
           <>
             {!is_recording && (
               <Notice tone="info" title={t("New searches are not kept")}>
-                A search&apos;s text is a payload, and this organization stores none. An owner sets that under Settings.
+                {t(
+                  "A search's text is a payload, and this organization stores none. An owner sets that under Settings.",
+                )}
               </Notice>
             )}
             <div className="rounded-lg border">
               {total === 0 && (
-                <EmptyState icon={SearchCheck} title={title}>
-                  {explanation}
+                <EmptyState icon={SearchCheck} title={t(title)}>
+                  {t(explanation)}
                 </EmptyState>
               )}
               {total > 0 && misses.length === 0 && <NoMatches onClear={() => void setParams({ page: null })} />}

@@ -8,13 +8,14 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { connectionsHref } from "@/components/connections/connection-params";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolAccessHref } from "@/components/tool-access/tool-access-params";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink, IconButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
@@ -23,18 +24,26 @@ import { VisibleText } from "@/components/ui/visible-text";
 type Miss = Outputs["list_search_misses"]["misses"][number];
 
 const statuses = {
-  missing: { label: "No tool fits", tone: "warning" },
-  not_allowed: { label: "Not allowed", tone: "accent" },
-  answered: { label: "Found now", tone: "success" },
+  missing: { label: msg("No tool fits"), tone: "warning" },
+  not_allowed: { label: msg("Not allowed"), tone: "accent" },
+  answered: { label: msg("Found now"), tone: "success" },
 } as const;
 
 const hrefOf = (path: string, params: Record<string, string>) => `${path}?${new URLSearchParams(params).toString()}`;
+
+function describeFit(t: Translate, { status, tool: name, reason }: Miss) {
+  const tool = <span className="font-mono text-text">{name}</span>;
+  if (status === "answered") return t.rich("{tool} answers it.", { tool });
+  return reason
+    ? t.rich("{tool} fits, but {reason}.", { tool, reason })
+    : t.rich("{tool} fits, but not everyone who asked may use it.", { tool });
+}
 
 export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boolean; mayManage: boolean }) {
   const t = useT();
   const [isDeleting, setDeleting] = useState(false);
   const dismiss = useMutation(useTRPC().dismiss_search_miss.mutationOptions({ onError: toastFailure }));
-  const { miss_id, query, service, searches, status, tool, reason } = miss;
+  const { miss_id, query, service, searches, status, tool, members } = miss;
   return (
     <li className="flex flex-wrap items-start gap-3 p-4">
       <div className="min-w-0 flex-1 basis-64 wrap-anywhere">
@@ -44,18 +53,21 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
               <VisibleText text={query} />
             </TextLink>
           </h2>
-          <Badge tone={statuses[status].tone}>{statuses[status].label}</Badge>
+          <Badge tone={statuses[status].tone}>{t(statuses[status].label)}</Badge>
         </div>
-        {tool && (
-          <p className="mt-0.5 text-muted">
-            <span className="font-mono text-text">{tool}</span>
-            {status === "answered" ? " answers it." : ` fits, but ${reason ?? "not everyone who asked may use it"}.`}
-          </p>
-        )}
+        {tool && <p className="mt-0.5 text-muted">{describeFit(t, miss)}</p>}
         <p className="mt-1 text-xs text-muted">
-          {searches === 1 ? "1 search" : `${t.number(searches)} searches`} by {formatCount(miss.members, "member")}
-          {service && ` in ${service}`} · {miss.empty_searches === searches ? "No results" : "Weak matches at best"} ·
-          Last asked <RelativeTime at={miss.last_searched_at} />
+          {service
+            ? t(
+                "{searches, plural, one {# search} other {# searches}} by {members, plural, one {# member} other {# members}} in {service}",
+                { searches, members, service },
+              )
+            : t(
+                "{searches, plural, one {# search} other {# searches}} by {members, plural, one {# member} other {# members}}",
+                { searches, members },
+              )}{" "}
+          · {miss.empty_searches === searches ? t("No results") : t("Weak matches at best")} ·{" "}
+          {t.rich("Last asked {time}", { time: <RelativeTime at={miss.last_searched_at} /> })}
         </p>
       </div>
       <Toolbar>
@@ -67,7 +79,7 @@ export function MissRow({ miss, isOpen, mayManage }: { miss: Miss; isOpen: boole
               pending={dismiss.isPending}
               onClick={() => dismiss.mutate({ miss_id, dismissed: isOpen })}
             >
-              {isOpen ? t("Dismiss") : t("Reopen")}
+              {isOpen ? t("Dismiss|search") : t("Reopen|search")}
             </Button>
             <IconButton icon={Trash2} label={t("Delete")} onClick={() => setDeleting(true)} />
           </>
@@ -101,7 +113,7 @@ function NextSteps({ miss: { status, tool, reason, suggestions } }: { miss: Miss
       prefetch={false}
       icon={action === "add" ? Plus : Plug}
     >
-      {action === "add" ? "Add" : "Connect"} {display_name}
+      {action === "add" ? t("Add {name}", { name: display_name }) : t("Connect {name}", { name: display_name })}
     </ButtonLink>
   ));
 }

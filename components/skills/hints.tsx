@@ -61,14 +61,19 @@ export function DraftHints({ path, text }: { path: string; text: string }) {
 }
 
 function HintRow({ path, line, severity, message }: Hint) {
+  const t = useT();
   const { openFile } = useWorkspace();
   const [Icon, ink] = severity === "error" ? [CircleAlert, "text-danger"] : [TriangleAlert, "text-warning"];
   return (
     <PanelRow onClick={() => openFile(path, { line })}>
       <span className="flex gap-2 text-xs">
-        <Icon role="img" aria-label={severity} className={`mt-px size-3.5 shrink-0 ${ink}`} />
+        <Icon
+          role="img"
+          aria-label={severity === "error" ? t("error") : t("warning")}
+          className={`mt-px size-3.5 shrink-0 ${ink}`}
+        />
         <span className="min-w-0 wrap-anywhere">
-          <Prose text={message} /> <span className="whitespace-nowrap text-muted">Line {line}</span>
+          <Prose text={message} /> <span className="whitespace-nowrap text-muted">{t("Line {line}", { line })}</span>
         </span>
       </span>
     </PanelRow>

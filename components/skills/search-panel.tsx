@@ -5,9 +5,9 @@ import { CaseSensitive, Regex } from "lucide-react";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -16,8 +16,8 @@ import { searchInput } from "./skill-params";
 import { useWorkspace } from "./workspace";
 
 const toggles = [
-  { name: "case", label: "Match case", icon: CaseSensitive },
-  { name: "regex", label: "Regular expression", icon: Regex },
+  { name: "case", label: msg("Match case"), icon: CaseSensitive },
+  { name: "regex", label: msg("Regular expression"), icon: Regex },
 ] as const;
 
 export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
@@ -38,10 +38,11 @@ export function SearchPanel({ autoFocus }: { autoFocus: boolean }) {
           value={params.q}
           onChange={(event) => void setParams({ q: event.target.value })}
         />
-        {toggles.map(({ name, ...look }) => (
+        {toggles.map(({ name, label, icon }) => (
           <IconButton
             key={name}
-            {...look}
+            icon={icon}
+            label={t(label)}
             aria-pressed={params[name]}
             onClick={() => void setParams({ [name]: !params[name] })}
             className="aria-pressed:bg-accent-soft aria-pressed:text-accent-text aria-pressed:ring"
@@ -68,13 +69,13 @@ const leadingCharacters = 12;
 function Matches({ matches, truncated }: Outputs["grep_skill"]) {
   const t = useT();
   const { params, openFile } = useWorkspace();
-  const count = formatCount(matches.length, "line");
+  const count = matches.length;
   return (
     <>
       <PanelNote>
         {truncated
-          ? t("The first {count}. Narrow the search for the rest.", { count })
-          : t("Found in {count}.", { count })}
+          ? t("The first {count, plural, one {# line} other {# lines}}. Narrow the search for the rest.", { count })
+          : t("Found in {count, plural, one {# line} other {# lines}}.", { count })}
       </PanelNote>
       <RowsByFile
         items={matches}

@@ -16,7 +16,6 @@ import { CodeBlock } from "@/components/ui/code-block";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Dialog } from "@/components/ui/dialog";
-import { formatCount } from "@/components/ui/format";
 import { shellWord } from "@/components/ui/shell-word";
 import { RelativeTime } from "@/components/ui/time";
 import { draftsOf } from "./drafts";
@@ -45,18 +44,19 @@ export function SkillHeader() {
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-xs text-muted tabular-nums">
           <span className="wrap-anywhere">{skill.owner?.name ?? skill.org_name}</span>
           <span>
-            {formatCount(skill.file_count, "file")}, {t.bytes(skill.total_bytes)}
+            {t("{count, plural, one {# file} other {# files}}, {size}", {
+              count: skill.file_count,
+              size: t.bytes(skill.total_bytes),
+            })}
           </span>
           <span>{t("{count, plural, one {# use} other {# uses}}", { count: skill.use_count })}</span>
-          <span>
-            Changed <RelativeTime at={skill.updated_at} />
-          </span>
+          <span>{t.rich("Changed {time}", { time: <RelativeTime at={skill.updated_at} /> })}</span>
           <CopyableId id={skillId} label={t("the skill's id")} />
         </div>
       </div>
       <div className="flex flex-wrap items-center gap-2">
         <Button icon={Bot} onClick={() => setDialog("use")}>
-          {t("Use")}
+          {t("Use|a skill")}
         </Button>
         <ButtonLink icon={Download} href={fileUrl(`/skills/${skillId}/download`)} download prefetch={false}>
           {t("Download")}

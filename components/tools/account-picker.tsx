@@ -27,14 +27,17 @@ export function AccountPicker({ tool, value, error, onChange }: AccountPickerPro
   const list = useQuery(trpc.list_connectable_services.queryOptions(asks ? { service: row.service } : skipToken));
 
   if (row?.readiness === "needs_credential" && !value) {
-    const action = <ButtonLink href={connectionsHref(row.service)}>Connect {row.service}</ButtonLink>;
+    const action = (
+      <ButtonLink href={connectionsHref(row.service)}>{t("Connect {name}", { name: row.service })}</ButtonLink>
+    );
     return (
       <Notice tone="info" action={action}>
         {t("This tool needs an account that you can use.")}
       </Notice>
     );
   }
-  if (!asks) return row?.connected_as && <p className="text-muted">Runs as {row.connected_as}.</p>;
+  if (!asks)
+    return row?.connected_as && <p className="text-muted">{t("Runs as {account}.", { account: row.connected_as })}</p>;
   const usable = list.data?.services[0]?.connections.filter((one) => one.supports_account_selection) ?? [];
   return (
     <Field label={t("Account")} error={error}>

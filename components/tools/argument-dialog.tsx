@@ -1,6 +1,7 @@
 "use client";
 
 import type { ComponentProps, ReactNode } from "react";
+import { useT } from "@/components/i18n/use-t";
 import { FormDialog } from "@/components/ui/form-dialog";
 import type { JsonObject } from "@/server/platform/json";
 import { ArgumentEditor } from "./argument-editor";
@@ -8,7 +9,7 @@ import { useArguments } from "./use-arguments";
 
 interface ArgumentDialogProps extends Omit<ComponentProps<typeof FormDialog>, "error" | "onSubmit" | "children"> {
   schema: JsonObject;
-  noun?: "Arguments" | "Inputs";
+  noun?: "arguments" | "inputs";
   initial?: JsonObject;
   /** The last submission's. */
   error: unknown;
@@ -20,7 +21,8 @@ interface ArgumentDialogProps extends Omit<ComponentProps<typeof FormDialog>, "e
 }
 
 export function ArgumentDialog(props: ArgumentDialogProps) {
-  const { schema, noun = "Arguments", initial, error, under, onSubmit, children, ...dialog } = props;
+  const t = useT();
+  const { schema, noun = "arguments", initial, error, under, onSubmit, children, ...dialog } = props;
   const { editor, read, general } = useArguments({ schema, initial, error, under });
   return (
     <FormDialog
@@ -37,7 +39,7 @@ export function ArgumentDialog(props: ArgumentDialogProps) {
         {(viewSwitch, fields) => (
           <>
             <div className="flex items-center justify-between gap-4">
-              <h3 className="font-semibold">{noun}</h3>
+              <h3 className="font-semibold">{noun === "inputs" ? t("Inputs") : t("Arguments")}</h3>
               {viewSwitch}
             </div>
             {fields}

@@ -1,9 +1,10 @@
 "use client";
 
 import { useMemo, useState, type ReactNode } from "react";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Segmented } from "@/components/ui/segmented";
 import { stringifyJson, type JsonObject } from "@/server/platform/json";
@@ -11,16 +12,30 @@ import { ArgumentField, JsonField, type Wiring } from "./argument-field";
 import { readDraft, toTexts, type ArgumentDraft, type ArgumentProblems } from "./argument-texts";
 import { SchemaShape, type Property } from "./schema-shape";
 
-export const formOrJson = [
-  { value: "form", label: "Form" },
-  { value: "json", label: "JSON" },
-] as const;
+export const formOrJson = (t: Translate) =>
+  [
+    { value: "form", label: t("Form") },
+    { value: "json", label: "JSON" },
+  ] as const;
 
 const maxUnfoldedFields = 6;
 
+const nounWords = {
+  arguments: {
+    asJson: msg("Arguments as JSON"),
+    none: msg("It declares no arguments."),
+    optional: msg("{count, plural, one {# optional argument} other {# optional arguments}}"),
+  },
+  inputs: {
+    asJson: msg("Inputs as JSON"),
+    none: msg("It declares no inputs."),
+    optional: msg("{count, plural, one {# optional input} other {# optional inputs}}"),
+  },
+};
+
 interface ArgumentEditorProps {
   schema: JsonObject;
-  noun?: "Arguments" | "Inputs";
+  noun?: keyof typeof nounWords;
   draft: ArgumentDraft;
   problems: ArgumentProblems | undefined;
   wiring?: Wiring;
@@ -32,7 +47,7 @@ interface ArgumentEditorProps {
 /** A form made from a schema, or the same values as JSON. */
 export function ArgumentEditor(props: ArgumentEditorProps) {
   const t = useT();
-  const { schema, noun = "Arguments", draft, wiring, onChange, children } = props;
+  const { schema, noun = "arguments", draft, wiring, onChange, children } = props;
   const shape = useMemo(() => new SchemaShape(schema), [schema]);
   const fields = useMemo(() => shape.properties, [shape]);
   const hasOtherForms = shape.alternatives.some(({ properties }) => properties.length > 0);
@@ -41,11 +56,11 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
 
   function inOtherView(from: ArgumentDraft): ArgumentDraft | { problems: ArgumentProblems } {
     const read = readDraft(from, wiring?.isReference);
-    if (read.problems) return { problems: read.problems };
+    if (read.problems) return { problems: read.problems(t) };
     if ("texts" in from) return { json: stringifyJson(read.args, 2) };
     const converted = toTexts(fields, read.args, wiring?.isReference);
     return "problem" in converted
-      ? { problems: { fields: new Map(), whole: converted.problem } }
+      ? { problems: { fields: new Map(), whole: converted.problem(t) } }
       : { fields, ...converted };
   }
 
@@ -63,7 +78,7 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
     <Segmented
       label={t("Edit as")}
       value={"json" in shown ? "json" : "form"}
-      options={formOrJson}
+      options={formOrJson(t)}
       onChange={switchView}
     />
   );
@@ -74,7 +89,13 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
     const error = sentenceOf(named) || undefined;
     return children(
       viewSwitch,
-      <JsonField noun={noun} text={shown.json} error={error} wiring={wiring} onChange={(json) => onChange({ json })} />,
+      <JsonField
+        label={t(nounWords[noun].asJson)}
+        text={shown.json}
+        error={error}
+        wiring={wiring}
+        onChange={(json) => onChange({ json })}
+      />,
     );
   }
 
@@ -95,11 +116,11 @@ export function ArgumentEditor(props: ArgumentEditorProps) {
   return children(
     viewSwitch,
     <>
-      {fields.length === 0 && !hasOtherForms && <p className="text-muted">It declares no {noun.toLowerCase()}.</p>}
+      {fields.length === 0 && !hasOtherForms && <p className="text-muted">{t(nounWords[noun].none)}</p>}
       {fields.filter((field) => !folded.includes(field)).map(toField)}
       {folded.length > 0 && (
         <Disclosure
-          summary={formatCount(folded.length, `optional ${noun.toLowerCase().slice(0, -1)}`)}
+          summary={t(nounWords[noun].optional, { count: folded.length })}
           initiallyOpen={folded.some((field) => texts.get(field.name))}
           opensFor={folded.find(problemOf)?.name}
         >

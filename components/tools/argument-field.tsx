@@ -35,9 +35,11 @@ export function ArgumentField({ field: { name, isRequired, shape }, ...props }: 
   const { text, error, wiring, onChange } = props;
   const control = controlOf(shape);
   const fallback = shape.keyword("default");
-  const placeholder = fallback === undefined ? undefined : `Default: ${stringifyJson(fallback)}`;
+  const placeholder = fallback === undefined ? undefined : t("Default: {value}", { value: stringifyJson(fallback) });
   const shared = { value: text, onChange: (event: ChangeEvent<{ value: string }>) => onChange(event.target.value) };
-  const hint = [control === "json" && `JSON: ${shape.typeLabel}.`, summaryOf(shape)].filter(Boolean).join(" ");
+  const hint = [control === "json" && t("JSON: {type}.", { type: shape.describeType(t) }), summaryOf(shape)]
+    .filter(Boolean)
+    .join(" ");
   return (
     <Field label={name} optional={!isRequired} hint={hint || undefined} error={error}>
       {control === "text" || control === "json" ? (
@@ -55,7 +57,7 @@ export function ArgumentField({ field: { name, isRequired, shape }, ...props }: 
               ))}
             </Select>
           ) : (
-            <Input {...shared} placeholder={placeholder ?? shape.typeLabel} className="font-mono text-xs" />
+            <Input {...shared} placeholder={placeholder ?? shape.describeType(t)} className="font-mono text-xs" />
           )}
         </Beside>
       )}
@@ -63,10 +65,10 @@ export function ArgumentField({ field: { name, isRequired, shape }, ...props }: 
   );
 }
 
-export function JsonField({ noun, ...props }: TextProps & { noun: string }) {
+export function JsonField({ label, ...props }: TextProps & { label: string }) {
   const t = useT();
   return (
-    <Field label={`${noun} as JSON`} error={props.error}>
+    <Field label={label} error={props.error}>
       <TextBox {...props} label={t("the JSON")} holds="document" />
     </Field>
   );

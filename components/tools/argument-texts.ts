@@ -1,3 +1,4 @@
+import type { Translate } from "@/components/i18n/translate";
 import {
   ExactNumber,
   isJsonObject,
@@ -13,6 +14,9 @@ export type ArgumentTexts = ReadonlyMap<string, string>;
 
 /** Whether a text stands for a value that comes later, and so fits a field of any type. */
 export type IsReference = (text: string) => boolean;
+
+/** Worded only when it is shown, since a draft is also read where there is no `t`. */
+type Problem = (t: Translate) => string;
 
 export const choicesOf = ({ choices, types }: SchemaShape): Json[] =>
   choices.length === 0 && types.join() === "boolean" ? [true, false] : choices;
@@ -39,7 +43,7 @@ function tryParse(text: string): { value?: Json; problem?: string } {
 
 export function readFields(fields: Property[], texts: ArgumentTexts, isReference?: IsReference) {
   const entries: [string, Json][] = [];
-  const problems = new Map<string, string>();
+  const problems = new Map<string, Problem>();
   for (const { name, shape } of fields) {
     const [text = "", control] = [texts.get(name), controlOf(shape)];
     if (control === "text" ? text === "" : text.trim() === "") continue;
@@ -47,18 +51,21 @@ export function readFields(fields: Property[], texts: ArgumentTexts, isReference
       entries.push([name, text.trim()]);
       continue;
     }
-    const { value, problem } = control === "text" ? { value: text, problem: undefined } : tryParse(text);
-    if (control === "number" && !isNumber(value)) problems.set(name, "Must be a number, such as 42 or -0.5.");
-    else if (value === undefined) problems.set(name, `Must be JSON, with text in double quotes. ${problem}`);
+    const { value, problem = "" } = control === "text" ? { value: text, problem: undefined } : tryParse(text);
+    if (control === "number" && !isNumber(value)) problems.set(name, (t) => t("Must be a number, such as 42 or -0.5."));
+    else if (value === undefined)
+      problems.set(name, (t) => t("Must be JSON, with text in double quotes. {problem}", { problem }));
     else entries.push([name, value]);
   }
   return { args: Object.fromEntries<Json>(entries), problems };
 }
 
-export function readJson(text: string): { args: JsonObject } | { problem: string } {
+export function readJson(text: string): { args: JsonObject } | { problem: Problem } {
   const { value, problem } = tryParse(text.trim() || "{}");
-  if (problem) return { problem: `This is not JSON. ${problem}` };
-  return isJsonObject(value) ? { args: value } : { problem: "The arguments must be one object, between { and }." };
+  if (problem) return { problem: (t) => t("This is not JSON. {problem}", { problem }) };
+  return isJsonObject(value)
+    ? { args: value }
+    : { problem: (t) => t("The arguments must be one object, between {open} and {close}.", { open: "{", close: "}" }) };
 }
 
 function textOf(shape: SchemaShape, value: Json): string | undefined {
@@ -81,13 +88,13 @@ export function toTexts(
   fields: Property[],
   args: JsonObject,
   isReference?: IsReference,
-): { texts: ArgumentTexts } | { problem: string } {
+): { texts: ArgumentTexts } | { problem: Problem } {
   const texts = new Map<string, string>();
   for (const [name, value] of Object.entries(args)) {
     const field = fields.find((one) => one.name === name);
     const text = field && (typeof value === "string" && isReference?.(value) ? value : textOf(field.shape, value));
     if (text === undefined)
-      return { problem: `The form can't hold this \`${name}\`. Stay with JSON, or take that out.` };
+      return { problem: (t) => t("The form can't hold this `{name}`. Stay with JSON, or take that out.", { name }) };
     texts.set(name, text);
   }
   return { texts };
@@ -108,13 +115,14 @@ export interface ArgumentProblems {
 export function readDraft(
   draft: ArgumentDraft,
   isReference?: IsReference,
-): { args: JsonObject; problems?: undefined } | { args?: undefined; problems: ArgumentProblems } {
+): { args: JsonObject; problems?: undefined } | { args?: undefined; problems: (t: Translate) => ArgumentProblems } {
   if ("json" in draft) {
     const read = readJson(draft.json);
-    return "args" in read ? read : { problems: { fields: new Map(), whole: read.problem } };
+    return "args" in read ? read : { problems: (t) => ({ fields: new Map(), whole: read.problem(t) }) };
   }
   const { args, problems } = readFields(draft.fields, draft.texts, isReference);
-  return problems.size === 0 ? { args } : { problems: { fields: problems } };
+  if (problems.size === 0) return { args };
+  return { problems: (t) => ({ fields: new Map([...problems].map(([name, problem]) => [name, problem(t)])) }) };
 }
 
 /** Where a reference goes when it is picked for a box of JSON: in quotes, unless the cursor is in a string already. */

@@ -52,8 +52,10 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
           }
         >
           <p>
-            Nothing has run. Once it is approved, run it from here, with these arguments.{" "}
-            {Array.isArray(details.rules) && details.rules.length > 0 && `Rules: ${details.rules.join(", ")}.`}
+            {t("Nothing has run. Once it is approved, run it from here, with these arguments.")}{" "}
+            {Array.isArray(details.rules) &&
+              details.rules.length > 0 &&
+              t("Rules: {names}.", { names: details.rules.join(", ") })}
           </p>
         </Notice>
       );

@@ -22,12 +22,12 @@ export function CallResult({ answer }: { answer: Answer }) {
           )}
         </Notice>
       )}
-      <ResultBlock {...answer} label="result" />
+      <ResultBlock {...answer} label={t("result")} />
       {attachments.map((block, index) => (
         <Attachment key={index} block={block} number={index + 1} />
       ))}
       <Disclosure summary={t("The whole answer, as an agent gets it")}>
-        <JsonBlock value={answer} label="answer" />
+        <JsonBlock value={answer} label={t("answer")} />
       </Disclosure>
     </>
   );
@@ -43,7 +43,11 @@ export function CallRemarks({
     <>
       {warning && <Notice tone="warning">{warning}</Notice>}
       {policies_applied && (
-        <Notice tone="info">{`A policy changed \`${policies_applied.map(({ field_name }) => field_name).join("`, `")}\` before the call.`}</Notice>
+        <Notice tone="info">
+          {t("A policy changed `{fields}` before the call.", {
+            fields: policies_applied.map(({ field_name }) => field_name).join("`, `"),
+          })}
+        </Notice>
       )}
       {redaction && <Notice tone="info">{t("{reason} That is masked.", { reason: redaction.reason })}</Notice>}
     </>
@@ -55,6 +59,7 @@ export function ResultBlock({
   upstream_text,
   label,
 }: Partial<Pick<Answer, "result" | "upstream_text">> & { label: string }) {
+  const t = useT();
   return (
     <>
       {typeof result === "string" ? (
@@ -62,7 +67,7 @@ export function ResultBlock({
       ) : (
         result != null && <JsonBlock value={result} label={label} />
       )}
-      {upstream_text && <CodeBlock code={upstream_text} label="upstream's text" />}
+      {upstream_text && <CodeBlock code={upstream_text} label={t("upstream's text")} />}
     </>
   );
 }
@@ -70,7 +75,7 @@ export function ResultBlock({
 function Attachment({ block, number }: { block: JsonObject; number: number }) {
   const t = useT();
   const { type, data, mimeType } = block;
-  if (typeof data !== "string") return <JsonBlock value={block} label={`attachment ${number}`} />;
+  if (typeof data !== "string") return <JsonBlock value={block} label={t("attachment {number}", { number })} />;
   if (type === "image" && typeof mimeType === "string" && /^image\/[\w.+-]+$/.test(mimeType)) {
     return (
       <Image
@@ -89,7 +94,7 @@ function Attachment({ block, number }: { block: JsonObject; number: number }) {
       download={`attachment-${number}`}
       className="w-fit rounded-xs underline"
     >
-      Download attachment {number} {typeof mimeType === "string" && `(${mimeType})`}
+      {t("Download attachment {number}", { number })} {typeof mimeType === "string" && `(${mimeType})`}
     </a>
   );
 }

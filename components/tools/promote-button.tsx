@@ -69,7 +69,11 @@ function PromoteDialog({ service, request, onClose }: { service: string; request
         })
       }
     >
-      <Field label={t("Name")} hint={`The tool will be \`${service}_${name || "get_order"}\`.`} error={fields.name}>
+      <Field
+        label={t("Name")}
+        hint={t("The tool will be `{name}`.", { name: `${service}_${name || "get_order"}` })}
+        error={fields.name}
+      >
         <Input required value={name} onChange={(event) => setName(toNamePart(event.target.value))} />
       </Field>
       <Field label={t("Description")} optional hint={t("Agents find the tool by it.")} error={fields.description}>
@@ -77,7 +81,7 @@ function PromoteDialog({ service, request, onClose }: { service: string; request
       </Field>
       <Field
         label={t("Path")}
-        hint="Put a placeholder where callers give a value, as in `/orders/{order_id}`."
+        hint={t("Put a placeholder where callers give a value, as in `{example}`.", { example: "/orders/{order_id}" })}
         error={fields.path_template}
       >
         <Input name="path_template" required defaultValue={request.path} className="font-mono text-xs" />

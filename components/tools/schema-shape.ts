@@ -1,3 +1,5 @@
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/server/platform/json";
 
 const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
@@ -93,15 +95,17 @@ export class SchemaShape {
   }
 
   /** "list of string", "integer or null". */
-  get typeLabel(): string {
-    const itemTypes = this.items?.types.join(" or ");
-    const words = this.types.map((type) => (type === "array" ? (itemTypes ? `list of ${itemTypes}` : "list") : type));
+  describeType(t: Translate): string {
+    const either = (words: string[]) => words.reduce((one, other) => t("{one} or {other}", { one, other }));
+    const itemTypes = this.items?.types ?? [];
+    const list = itemTypes.length > 0 ? t("list of {type}", { type: either(itemTypes) }) : t("list|type");
+    const words = this.types.map((type) => (type === "array" ? list : type));
     const takesNull = this.isNullable || listOf(this.keyword("type")).includes("null");
-    return words.length === 0 ? "any" : [...words, ...(takesNull ? ["null"] : [])].join(" or ");
+    return words.length === 0 ? t("any|type") : either([...words, ...(takesNull ? ["null"] : [])]);
   }
 
   /** Its constraints, each as a label and a value. */
-  get limits(): [string, string][] {
+  get limits(): [Message, string][] {
     return Object.entries(limitLabels).flatMap(([name, label]) => {
       const value = this.keyword(name);
       if (value === undefined) return [];
@@ -111,17 +115,17 @@ export class SchemaShape {
 }
 
 const limitLabels = {
-  default: "Default",
-  format: "Format",
-  pattern: "Matches",
-  minimum: "At least",
-  exclusiveMinimum: "Over",
-  maximum: "At most",
-  exclusiveMaximum: "Under",
-  multipleOf: "Multiple of",
-  minLength: "Shortest",
-  maxLength: "Longest",
-  minItems: "Fewest items",
-  maxItems: "Most items",
-  contentEncoding: "Encoding",
+  default: msg("Default|value"),
+  format: msg("Format|schema"),
+  pattern: msg("Matches|schema"),
+  minimum: msg("At least|schema"),
+  exclusiveMinimum: msg("Over|schema"),
+  maximum: msg("At most|schema"),
+  exclusiveMaximum: msg("Under|schema"),
+  multipleOf: msg("Multiple of"),
+  minLength: msg("Shortest|schema"),
+  maxLength: msg("Longest|schema"),
+  minItems: msg("Fewest items"),
+  maxItems: msg("Most items"),
+  contentEncoding: msg("Encoding"),
 };

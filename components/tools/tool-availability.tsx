@@ -63,7 +63,11 @@ export function ToolAvailability({ tool }: { tool: ToolDetails }) {
       {dialog === "disable" && (
         <ConfirmDialog
           title={t("Disable {name}?", { name: tool.name })}
-          consequence={`Calls to it will be refused for everyone, owners too, until ${me.role === "owner" ? "it is enabled" : "an owner enables it"} again.`}
+          consequence={
+            me.role === "owner"
+              ? t("Calls to it will be refused for everyone, owners too, until it is enabled again.")
+              : t("Calls to it will be refused for everyone, owners too, until an owner enables it again.")
+          }
           confirmLabel={t("Disable tool")}
           pending={disable.isPending}
           error={failureMessageOf(disable.error)}

@@ -58,7 +58,9 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           {t("Success")}
         </Badge>
       )}
-      {call.data?.cost_cents ? <span className="text-muted">Charged {formatCents(call.data.cost_cents)}</span> : null}
+      {call.data?.cost_cents ? (
+        <span className="text-muted">{t("Charged {price}", { price: formatCents(call.data.cost_cents) })}</span>
+      ) : null}
       {seesLog && typeof logId === "string" && <TextLink href={`/logs?peek=${logId}`}>{t("View in the log")}</TextLink>}
     </div>
   );
@@ -88,7 +90,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
             <CallFailure failure={failure} onResume={resume} />
             {Object.keys(details).length > 0 && (
               <Disclosure summary={t("Details")}>
-                <JsonBlock value={details} label="error's details" />
+                <JsonBlock value={details} label={t("error's details")} />
               </Disclosure>
             )}
           </>
@@ -109,9 +111,13 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
           onConfirm={resume}
           onClose={call.reset}
         >
-          {typeof details.connected_as === "string" && <p>It runs as {details.connected_as}.</p>}
-          {typeof details.cost_cents === "number" && <p>It costs {formatCents(details.cost_cents)} of your credits.</p>}
-          <JsonBlock value={details.arguments} label="arguments" />
+          {typeof details.connected_as === "string" && (
+            <p>{t("It runs as {account}.", { account: details.connected_as })}</p>
+          )}
+          {typeof details.cost_cents === "number" && (
+            <p>{t("It costs {price} of your credits.", { price: formatCents(details.cost_cents) })}</p>
+          )}
+          <JsonBlock value={details.arguments} label={t("arguments")} />
         </ConfirmDialog>
       )}
     </div>

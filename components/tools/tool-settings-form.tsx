@@ -99,7 +99,11 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
         <div className="grid gap-3 sm:grid-cols-3">
           <Field label={t("Effect")} hint={t("A write may need confirmation.")}>
             <Select name="effect" defaultValue={settings.effect ?? ""}>
-              <option value="">As the upstream says: {tool.upstream.effect}</option>
+              <option value="">
+                {t("As the upstream says: {effect, select, read {read} other {write}}", {
+                  effect: tool.upstream.effect,
+                })}
+              </option>
               <option value="read">{t("Read")}</option>
               <option value="write">{t("Write")}</option>
             </Select>

@@ -28,7 +28,7 @@ export function ToolSummary({ tool, children }: { tool: Summarized; children?: R
         <Fact label={t("Tips")}>{tool.tips && <span className="whitespace-pre-line">{tool.tips}</span>}</Fact>
         <Fact label={t("Deprecated")}>{tool.deprecation_message}</Fact>
         <Fact label={t("Sunset")}>{sunset_date && <ExactTime at={sunset_date} />}</Fact>
-        <Fact label={t("Timeout")}>{timeout_seconds && `${timeout_seconds} s`}</Fact>
+        <Fact label={t("Timeout")}>{timeout_seconds && t("{seconds} s", { seconds: timeout_seconds })}</Fact>
         <Fact label={t("Response cap")}>
           {max_response_chars &&
             t("{count, plural, one {# character} other {# characters}}", { count: max_response_chars })}

@@ -9,7 +9,6 @@ import { useT } from "@/components/i18n/use-t";
 import { serviceHref } from "@/components/services/service-params";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Fact, Facts } from "@/components/ui/facts";
-import { capitalized, formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
@@ -58,20 +57,36 @@ function Reliability({ reliability, usage }: Described) {
       ) : (
         <Facts>
           <Fact label={t("Calls")}>
-            {t.number(usage.calls)}, by {formatCount(reliability.distinct_callers_30d, "member")}
+            {t("{calls, number}, by {count, plural, one {# member} other {# members}}", {
+              calls: usage.calls,
+              count: reliability.distinct_callers_30d,
+            })}
           </Fact>
           <Fact label={t("Success rate")}>
-            {rate === null ? "Too few calls to tell" : `${formatRate(rate)} of ${formatCount(calls_30d, "call")}`}
-            <span className="block text-muted">Only the upstream&apos;s own failures count against it.</span>
+            {rate === null
+              ? t("Too few calls to tell")
+              : t("{rate} of {count, plural, one {# call} other {# calls}}", {
+                  rate: formatRate(t, rate),
+                  count: calls_30d,
+                })}
+            <span className="block text-muted">{t("Only the upstream's own failures count against it.")}</span>
           </Fact>
           <Fact label={t("Failures")}>
-            {t.number(upstream)} by the upstream, {t.number(caller)} by callers
-            {gateway > 0 && `, ${t.number(gateway)} by Toolgate`}
+            {gateway > 0
+              ? t("{upstream, number} by the upstream, {caller, number} by callers, {gateway, number} by Toolgate", {
+                  upstream,
+                  caller,
+                  gateway,
+                })
+              : t("{upstream, number} by the upstream, {caller, number} by callers", { upstream, caller })}
           </Fact>
           <Fact label={t("Duration")}>
             {p50_seconds !== null &&
               p95_seconds !== null &&
-              `Half within ${t.duration(p50_seconds * 1000)}, 95% within ${t.duration(p95_seconds * 1000)}`}
+              t("Half within {median}, 95% within {slow}", {
+                median: t.duration(p50_seconds * 1000),
+                slow: t.duration(p95_seconds * 1000),
+              })}
           </Fact>
           <Fact label={t("Last success")}>{last_success_at && <RelativeTime at={last_success_at} />}</Fact>
           <Fact label={t("Last failure")}>{last_failure_at && <RelativeTime at={last_failure_at} />}</Fact>
@@ -92,7 +107,10 @@ function CommonErrors({ usage }: Described) {
             <div className="flex flex-wrap items-baseline justify-between gap-x-4">
               <code className="text-xs">{code}</code>
               <span className="text-muted">
-                {capitalized(fault)}&apos;s fault, {formatCount(count, "time")}
+                {t(
+                  "{fault, select, caller {Caller's} upstream {Upstream's} other {Gateway's}} fault, {count, plural, one {# time} other {# times}}",
+                  { fault, count },
+                )}
               </span>
             </div>
             {message}
@@ -107,7 +125,9 @@ function Defaults({ service, defaults, default_layers }: Described) {
   const t = useT();
   function sourceOf(name: string, json: string) {
     const layer = default_layers.findLast((one) => name in one.defaults && stringifyJson(one.defaults[name]) === json);
-    return `${layer?.scope === "self" ? "Yours" : "The organization's"}, for ${layer?.tool_name ? "this tool" : service}`;
+    const isOwn = layer?.scope === "self";
+    if (layer?.tool_name) return isOwn ? t("Yours, for this tool") : t("The organization's, for this tool");
+    return isOwn ? t("Yours, for {service}", { service }) : t("The organization's, for {service}", { service });
   }
   const entries = Object.entries(defaults).map(([name, value]) => [name, stringifyJson(value)] as const);
   return (
@@ -145,7 +165,7 @@ function Examples({ examples }: Described) {
           <span className="text-muted">
             <RelativeTime at={executed_at} />
           </span>
-          <JsonBlock value={args} label={`example ${index + 1}`} />
+          <JsonBlock value={args} label={t("example {number}", { number: index + 1 })} />
         </div>
       ))}
     </Section>

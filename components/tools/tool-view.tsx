@@ -7,6 +7,7 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Service, ToolDetails, ToolRow } from "@/components/api/types";
 import { FeedbackFacts } from "@/components/feedback/feedback-facts";
 import { ToolFeedback } from "@/components/feedback/tool-feedback";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { RedactionSettings } from "@/components/redaction/redaction-settings";
@@ -40,10 +41,11 @@ function whyWithheld(tool: ToolDetails, service: Service | undefined): ToolRow["
 }
 
 const withheldNotices = {
-  missing:
+  missing: msg(
     "Its upstream no longer lists it, so it can't be called. Its rules and settings are kept in case it returns.",
-  disabled: "This tool or its service is disabled, so every call to it is refused.",
-  sunset: "It has passed its sunset date, so every call to it is refused.",
+  ),
+  disabled: msg("This tool or its service is disabled, so every call to it is refused."),
+  sunset: msg("It has passed its sunset date, so every call to it is refused."),
 };
 
 export function ToolView({ name }: { name: string }) {
@@ -68,7 +70,7 @@ export function ToolView({ name }: { name: string }) {
     x402_max_price_usdc_atomic: asCaller.data?.x402_max_price_usdc_atomic,
   };
 
-  const withheldNotice = withheld && <Notice tone="info">{withheldNotices[withheld]}</Notice>;
+  const withheldNotice = withheld && <Notice tone="info">{t(withheldNotices[withheld])}</Notice>;
   const runner = withheldNotice ?? (
     <QueryView query={asCaller}>
       {({ inputSchema }) => (
@@ -147,7 +149,7 @@ export function ToolView({ name }: { name: string }) {
         tabs={[
           { value: "run", label: t("Run"), content: runner, keepsState: true },
           { value: "schema", label: t("Schema"), content: schema },
-          { value: "usage", label: t("Usage"), content: withheldNotice ?? <ToolUsage name={name} /> },
+          { value: "usage", label: t("Usage|of a tool"), content: withheldNotice ?? <ToolUsage name={name} /> },
           { value: "feedback", label: t("Feedback"), content: feedback },
           ...(settings ? [{ value: "settings" as const, label: t("Settings"), content: settings }] : []),
         ]}

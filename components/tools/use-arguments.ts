@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
+import { useT } from "@/components/i18n/use-t";
 import type { JsonObject } from "@/server/platform/json";
 import { draftOf, readDraft, type ArgumentDraft, type ArgumentProblems } from "./argument-texts";
 import { SchemaShape } from "./schema-shape";
@@ -15,6 +16,7 @@ interface ArgumentsOptions {
 
 /** Holds an `ArgumentEditor` whose values are sent as they are. `general` is a failure that names none of them. */
 export function useArguments({ schema, initial, error, under = "" }: ArgumentsOptions) {
+  const t = useT();
   const [draft, setDraft] = useState(() => draftOf(initial));
   const [submitted, setSubmitted] = useState<{ draft: ArgumentDraft; problems?: ArgumentProblems }>();
   const paths = new SchemaShape(schema).properties.map(({ name }) => under + name);
@@ -24,7 +26,7 @@ export function useArguments({ schema, initial, error, under = "" }: ArgumentsOp
 
   function read(): JsonObject | undefined {
     const { args, problems } = readDraft(draft);
-    setSubmitted({ draft, problems });
+    setSubmitted({ draft, problems: problems?.(t) });
     return args;
   }
 

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
@@ -23,23 +24,23 @@ const audiencesOf = (
   t: Translate,
   organization: string,
 ): Record<Visibility, { label: string; hint: string; done: string }> => ({
-  private: { label: t("Private"), hint: t("Only its author, not even admins."), done: "It is private now." },
+  private: { label: t("Private"), hint: t("Only its author, not even admins."), done: t("It is private now.") },
   internal: {
     label: t("Everyone in {organization}", { organization }),
     hint: t("They can read and run it. Admins can edit it."),
-    done: `Shared with ${organization}.`,
+    done: t("Shared with {organization}.", { organization }),
   },
   public: {
     label: t("Everyone on this instance"),
     hint: t("Other organizations can read its steps and defaults, and run it on their own tools."),
-    done: "It is public now.",
+    done: t("It is public now."),
   },
 });
 
 const reaches = {
-  everyone: { label: "Everyone", tone: "success" },
-  some: { label: "Some", tone: "warning" },
-  nobody: { label: "Nobody", tone: "danger" },
+  everyone: { label: msg("Everyone"), tone: "success" },
+  some: { label: msg("Some|can run"), tone: "warning" },
+  nobody: { label: msg("Nobody|can run"), tone: "danger" },
 } as const;
 
 export function SharingTab({ workflow }: { workflow: Workflow }) {
@@ -62,7 +63,7 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
     },
   });
   const isAuthor = workflow.access === "author";
-  const whyNot = isAuthor ? "Choose another audience first." : "Only its author can change who has it.";
+  const whyNot = isAuthor ? t("Choose another audience first.") : t("Only its author can change who has it.");
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-[20rem_1fr]">
       <div className="flex flex-col gap-3 lg:pt-1.5">
@@ -113,7 +114,7 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
                       <Prose text={summary} />
                     </p>
                     <Badge dot tone={reaches[who_can_run].tone}>
-                      {reaches[who_can_run].label}
+                      {t(reaches[who_can_run].label)}
                     </Badge>
                   </li>
                 ))}

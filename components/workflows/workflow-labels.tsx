@@ -1,41 +1,45 @@
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { formatCount } from "@/components/ui/format";
 import type { RunStep, WorkflowRow } from "./workflow-params";
 
-export const statuses: Record<RunStep["status"], { label: string; tone: Tone }> = {
-  running: { label: "Running", tone: "accent" },
-  waiting: { label: "Waiting", tone: "warning" },
-  success: { label: "Success", tone: "success" },
-  failed: { label: "Failed", tone: "danger" },
-  cancelled: { label: "Cancelled", tone: "neutral" },
-  unknown: { label: "Unknown", tone: "warning" },
+export const statuses: Record<RunStep["status"], { label: Message; tone: Tone }> = {
+  running: { label: msg("Running"), tone: "accent" },
+  waiting: { label: msg("Waiting|run"), tone: "warning" },
+  success: { label: msg("Success"), tone: "success" },
+  failed: { label: msg("Failed"), tone: "danger" },
+  cancelled: { label: msg("Cancelled"), tone: "neutral" },
+  unknown: { label: msg("Unknown"), tone: "warning" },
 };
 
 export function StatusBadge({ status }: Pick<RunStep, "status">) {
+  const t = useT();
   return (
     <Badge dot tone={statuses[status].tone}>
-      {statuses[status].label}
+      {t(statuses[status].label)}
     </Badge>
   );
 }
 
-const scheduleStates: Record<WorkflowRow["schedule_state"], { label: string; tone: Tone }> = {
-  off: { label: "Off", tone: "neutral" },
-  active: { label: "Scheduled", tone: "success" },
-  paused: { label: "Schedule paused", tone: "warning" },
-  stopped: { label: "Schedule stopped", tone: "danger" },
+const scheduleStates: Record<WorkflowRow["schedule_state"], { label: Message; tone: Tone }> = {
+  off: { label: msg("Off"), tone: "neutral" },
+  active: { label: msg("Scheduled"), tone: "success" },
+  paused: { label: msg("Schedule paused"), tone: "warning" },
+  stopped: { label: msg("Schedule stopped"), tone: "danger" },
 };
 
 export function ScheduleBadge({ state }: { state: WorkflowRow["schedule_state"] }) {
+  const t = useT();
   return (
     <Badge dot tone={scheduleStates[state].tone}>
-      {scheduleStates[state].label}
+      {t(scheduleStates[state].label)}
     </Badge>
   );
 }
 
-export const describeMode = ({ step_count }: Pick<WorkflowRow, "step_count">) =>
-  step_count === null ? "Instructions" : formatCount(step_count, "step");
+export const describeMode = (t: Translate, { step_count }: Pick<WorkflowRow, "step_count">) =>
+  step_count === null ? t("Instructions") : t("{count, plural, one {# step} other {# steps}}", { count: step_count });
 
 export function StepNumber({ number }: { number: number }) {
   return (

@@ -21,11 +21,12 @@ function ToolLink({ name }: { name: string }) {
 }
 
 function StepAccount({ id }: { id: string }) {
+  const t = useT();
   const { data } = useQuery(useTRPC().list_connections.queryOptions({ limit: 500 }));
   const account = data?.connections.find(({ connection_id }) => connection_id === id);
   return (
     <p className="text-xs wrap-anywhere text-muted">
-      With the account <VisibleText text={account ? accountLabel(account) : id} />
+      {t.rich("With the account {account}", { account: <VisibleText text={account ? accountLabel(account) : id} /> })}
     </p>
   );
 }

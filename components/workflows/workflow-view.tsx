@@ -47,7 +47,7 @@ function WorkflowPage({ workflow }: { workflow: Workflow }) {
   const close = () => setDialog(undefined);
   const tabs = [
     { value: "overview", label: t("Overview"), content: <Overview workflow={workflow} /> },
-    { value: "runs", label: t("Runs"), content: <RunList workflowId={id} /> },
+    { value: "runs", label: t("Runs|list"), content: <RunList workflowId={id} /> },
     { value: "schedule", label: t("Schedule"), content: <ScheduleTab workflow={workflow} /> },
     { value: "sharing", label: t("Sharing"), content: <SharingTab workflow={workflow} /> },
   ] as const;
@@ -123,22 +123,29 @@ function Overview({ workflow }: { workflow: Workflow }) {
       <div className="flex flex-col gap-4">
         <Section title={t("Inputs")}>
           {inputs.length === 0 && <p className="text-muted">{t("It takes none.")}</p>}
-          {inputs.map(({ name, type = "any", required, description, default: fallback }) => (
+          {inputs.map(({ name, type = t("any|type"), required, description, default: fallback }) => (
             <p key={name} className="wrap-anywhere">
               <code className="text-xs font-medium">{name}</code>{" "}
               <span className="text-xs text-muted">
-                {type},{" "}
-                {fallback === undefined ? (required ? "required" : "optional") : `default ${stringifyJson(fallback)}`}
+                {fallback === undefined
+                  ? t("{type}, {required, select, true {required} other {optional}}", {
+                      type,
+                      required: required === true,
+                    })
+                  : t("{type}, default {value}", { type, value: stringifyJson(fallback) })}
               </span>
               <span className="block text-muted">{description}</span>
             </p>
           ))}
         </Section>
-        <Section title={t("About")}>
+        <Section title={t("About|details")}>
           <Facts>
             <Fact label={t("Author")}>{workflow.owner?.name ?? workflow.org_name}</Fact>
-            <Fact label={t("Changed")}>
-              <RelativeTime at={workflow.updated_at} />, version {workflow.version}
+            <Fact label={t("Changed|time")}>
+              {t.rich("{time}, version {version}", {
+                time: <RelativeTime at={workflow.updated_at} />,
+                version: workflow.version,
+              })}
             </Fact>
             <Fact label={t("Next run")}>{workflow.next_run_at && <RelativeTime at={workflow.next_run_at} />}</Fact>
             <Fact label={t("Tags")}>{workflow.tags.join(", ") || null}</Fact>

@@ -31,18 +31,20 @@ import {
   type WorkflowRow,
 } from "./workflow-params";
 
-const scopes = [
-  { value: "all", label: "All workflows" },
-  { value: "mine", label: "Mine" },
-  { value: "org", label: "Shared with me" },
-  { value: "public", label: "Public" },
-] as const;
+const scopes = (t: Translate) =>
+  [
+    { value: "all", label: t("All workflows") },
+    { value: "mine", label: t("Mine") },
+    { value: "org", label: t("Shared with me") },
+    { value: "public", label: t("Public") },
+  ] as const;
 
 function NextRun({ schedule_state, schedule_cron, schedule_timezone, next_run_at }: WorkflowRow) {
+  const t = useT();
   if (!next_run_at) return schedule_cron && <ScheduleBadge state={schedule_state} />;
   return (
     <>
-      Next <RelativeTime at={next_run_at} />
+      {t.rich("Next {time}", { time: <RelativeTime at={next_run_at} /> })}
       <code className="block truncate text-xs text-muted" title={schedule_timezone}>
         {schedule_cron}
       </code>
@@ -59,7 +61,7 @@ const columns = (t: Translate): Column<WorkflowRow>[] => [
       </span>
     ),
   },
-  { header: t("Mode"), width: "w-26", show: "wide", muted: true, cell: describeMode },
+  { header: t("Mode"), width: "w-26", show: "wide", muted: true, cell: (row) => describeMode(t, row) },
   { header: t("Author"), width: "w-32", show: "wide", muted: true, cell: (row) => row.owner?.name ?? row.org_name },
   {
     header: t("Sharing"),
@@ -104,7 +106,7 @@ export function WorkflowsView() {
         onChange={(next) => void setParams({ tab: next, page: null })}
         tabs={[
           { value: "workflows", label: t("Workflows"), content: <WorkflowList /> },
-          { value: "runs", label: t("Runs"), content: <RunList /> },
+          { value: "runs", label: t("Runs|list"), content: <RunList /> },
         ]}
       />
     </Page>
@@ -144,9 +146,9 @@ function WorkflowList() {
           onChange={(q) => void setParams({ q, page: null }, { history: "replace" })}
         />
         <FilterSelect
-          label={t("Source")}
+          label={t("Source|whose")}
           value={params.scope}
-          options={scopes}
+          options={scopes(t)}
           onChange={(scope) => void setParams({ scope, page: null })}
         />
       </Toolbar>

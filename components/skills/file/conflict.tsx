@@ -28,8 +28,7 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
   const drafts = draftsOf(skillId);
   const revisions = useQuery(useTRPC().list_skill_revisions.queryOptions(revisionListInput(skillId, 1))).data
     ?.revisions;
-  const author =
-    revisions?.find((revision) => revision.path === path || revision.path === null)?.author.name ?? "Someone";
+  const author = revisions?.find((revision) => revision.path === path || revision.path === null)?.author.name;
   const theirs = current && !current.has_more ? current.content : null;
   const merged = useMemo(
     () => (theirs === null ? undefined : mergeTexts(draft.base.text, draft.text, theirs)),
@@ -60,15 +59,18 @@ export function Conflict({ path, draft, current, onOverwrite }: ConflictProps) {
         tone="warning"
         title={
           current
-            ? `${author} changed this file while you were editing it`
+            ? author === undefined
+              ? t("Someone changed this file while you were editing it")
+              : t("{author} changed this file while you were editing it", { author })
             : t("This file was moved or deleted while you were editing it")
         }
         action={choices}
       >
-        Your draft is below, and isn't saved.
-        {current &&
-          merged === undefined &&
-          " It can't be merged with their change, which stays in the history if you overwrite it."}
+        {current && merged === undefined
+          ? t(
+              "Your draft is below, and isn't saved. It can't be merged with their change, which stays in the history if you overwrite it.",
+            )
+          : t("Your draft is below, and isn't saved.")}
       </Notice>
       {theirs !== null && <TextDiff label={t("Their change")} before={draft.base.text} after={theirs} />}
     </div>

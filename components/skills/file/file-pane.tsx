@@ -65,7 +65,7 @@ export function FilePane({ path }: { path: string }) {
         <EmptyState
           icon={FileX}
           title={t("No such file")}
-          action={<Button onClick={() => openFile(skillFile)}>Open {skillFile}</Button>}
+          action={<Button onClick={() => openFile(skillFile)}>{t("Open {name}", { name: skillFile })}</Button>}
         >
           {t("It may have been moved or deleted.")}
         </EmptyState>
@@ -123,7 +123,7 @@ function FileFacts({ file }: { file: SkillFile }) {
             checked={setExecutable.isPending ? setExecutable.variables.executable : executable}
             onChange={({ target }) => setExecutable.mutate({ skill_id, path, executable: target.checked })}
           />
-          Executable
+          {t("Executable")}
         </label>
       ) : (
         executable && <span>{t("Executable")}</span>
@@ -142,7 +142,7 @@ function DiscardButton({ path }: { path: string }) {
       <IconButton icon={Undo2} label={t("Discard changes")} onClick={() => setAsking(true)} />
       {isAsking && (
         <ConfirmDialog
-          title={`Discard your changes to ${nameOf(path)}?`}
+          title={t("Discard your changes to {name}?", { name: nameOf(path) })}
           consequence={t("They were never saved, so the history doesn't have them.")}
           confirmLabel={t("Discard")}
           pending={false}

@@ -3,6 +3,7 @@
 import clsx from "clsx";
 import { useRef, type UIEvent } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MarkdownPreview } from "@/components/markdown/markdown-preview";
 import { Segmented } from "@/components/ui/segmented";
@@ -16,11 +17,12 @@ import { ImageView } from "./image-view";
 /** HTML has no preview: it is only ever shown as source. */
 const hasPreview = (path: string) => isMarkdown(path) || isImage(path);
 
-const views = [
-  { value: "source", label: "Source" },
-  { value: "split", label: "Split" },
-  { value: "preview", label: "Preview" },
-] as const;
+const views = (t: Translate) =>
+  [
+    { value: "source", label: t("Source") },
+    { value: "split", label: t("Split") },
+    { value: "preview", label: t("Preview") },
+  ] as const;
 
 function useView(path: string) {
   const { canEdit, params } = useWorkspace();
@@ -43,13 +45,13 @@ export function ViewSwitch({ path }: { path: string }) {
   return (
     <>
       <div className="flex @max-2xl:hidden">
-        <Segmented label={t("View")} value={view} options={views} onChange={onChange} />
+        <Segmented label={t("View")} value={view} options={views(t)} onChange={onChange} />
       </div>
       <div className="flex @2xl:hidden">
         <Segmented
           label={t("View")}
           value={view === "split" ? "source" : view}
-          options={views.filter(({ value }) => value !== "split")}
+          options={views(t).filter(({ value }) => value !== "split")}
           onChange={onChange}
         />
       </div>

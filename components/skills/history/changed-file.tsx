@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPCClient } from "@/components/api/trpc";
 import { TextDiff } from "@/components/diff/text-diff";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -13,7 +14,12 @@ import { useWorkspace } from "../workspace";
 /** As for `diff_skill_file`. The page compares by itself, to mark words and to unfold unchanged lines. */
 const maxComparedBytes = 256 * 1024;
 
-const tones = { added: "success", changed: "accent", moved: "neutral", deleted: "danger" } as const;
+const kinds = {
+  added: { label: msg("added"), tone: "success" },
+  changed: { label: msg("changed"), tone: "accent" },
+  moved: { label: msg("moved"), tone: "neutral" },
+  deleted: { label: msg("deleted"), tone: "danger" },
+} as const;
 
 interface ChangedFileProps {
   version: number;
@@ -25,7 +31,7 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
   const { kind, type, path, old_path, before, after } = props.change;
   const summary = (
     <span className="space-x-2">
-      <Badge tone={tones[kind]}>{kind}</Badge>
+      <Badge tone={kinds[kind].tone}>{t(kinds[kind].label)}</Badge>
       <code className="text-xs wrap-anywhere text-text">
         {old_path && `${old_path} → `}
         {type === "folder" ? `${path}/` : path}
@@ -43,7 +49,7 @@ export function ChangedFile({ initiallyOpen, ...props }: ChangedFileProps & { in
       {isComparable ? (
         <ChangedLines {...props} />
       ) : (
-        <p className="text-muted">Binary, or too large to compare: {sizes}.</p>
+        <p className="text-muted">{t("Binary, or too large to compare: {sizes}.", { sizes })}</p>
       )}
     </Disclosure>
   );

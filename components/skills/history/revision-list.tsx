@@ -27,10 +27,10 @@ export function RevisionList() {
                   aria-current={revision.version === (params.revision ?? skill.version)}
                   onClick={() => void setParams({ revision: revision.version }, { history: "push" })}
                 >
-                  <span className="block truncate">{describeRevision(revision)}</span>
+                  <span className="block truncate">{describeRevision(t, revision)}</span>
                   <span className="flex gap-2 pb-0.5 text-xs text-muted">
                     <span className="tabular-nums">v{revision.version}</span>
-                    <span className="flex-1 truncate">{describeAuthor(revision)}</span>
+                    <span className="flex-1 truncate">{describeAuthor(t, revision)}</span>
                     <RelativeTime at={revision.created_at} />
                   </span>
                 </PanelRow>

@@ -31,7 +31,7 @@ export function RevisionPane({ version }: { version: number }) {
   return (
     <section aria-label={t("Version {version}", { version })} className="flex min-h-0 flex-1 flex-col">
       <div className="flex h-10 shrink-0 items-center gap-2 border-b pr-2 pl-4">
-        <h2 className="font-medium">Version {version}</h2>
+        <h2 className="font-medium">{t("Version {version}", { version })}</h2>
         {version === skill.version && <Badge tone="success">{t("Current")}</Badge>}
         {version < skill.version && (
           <Button icon={RotateCcw} className="ml-auto h-7!" onClick={() => setRestoring(true)}>
@@ -47,9 +47,12 @@ export function RevisionPane({ version }: { version: number }) {
           {(revision) => (
             <>
               <div>
-                <p className="text-base font-semibold wrap-anywhere">{describeRevision(revision)}</p>
+                <p className="text-base font-semibold wrap-anywhere">{describeRevision(t, revision)}</p>
                 <p className="text-muted">
-                  {describeAuthor(revision)}, <RelativeTime at={revision.created_at} />
+                  {t.rich("{author}, {time}", {
+                    author: describeAuthor(t, revision),
+                    time: <RelativeTime at={revision.created_at} />,
+                  })}
                 </p>
               </div>
               {revision.changes.map((change) => (
@@ -98,7 +101,9 @@ function RestoreDialog({ version, onClose }: { version: number; onClose: () => v
       destructive={false}
       pending={restore.isPending}
       error={
-        isStale ? "Someone has just changed the skill. Restoring now undoes that too." : failureMessageOf(restore.error)
+        isStale
+          ? t("Someone has just changed the skill. Restoring now undoes that too.")
+          : failureMessageOf(restore.error)
       }
       onConfirm={() => restore.mutate({ skill_id: skillId, version, expected_version: skill.version })}
       onClose={onClose}

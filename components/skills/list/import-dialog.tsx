@@ -2,6 +2,7 @@
 
 import { FileArchive, FolderOpen, LoaderCircle, Upload, type LucideIcon } from "lucide-react";
 import { useRef, type ComponentProps } from "react";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
@@ -9,11 +10,17 @@ import { Notice } from "@/components/ui/notice";
 import { ImportReport } from "./import-report";
 import type { Importer } from "./use-import";
 
-const adding = { title: "Import skills", description: "They stay private until you share them." };
+const adding = {
+  title: msg("Import skills"),
+  description: msg("They stay private until you share them."),
+  prompt: msg("Drop a zip, a folder or a SKILL.md"),
+};
 const replacing = {
-  title: "Import a new version",
-  description:
+  title: msg("Import a new version"),
+  description: msg(
     "A zip or a folder replaces all of the files, and a SKILL.md only that one. The history keeps the old ones.",
+  ),
+  prompt: msg("Choose a zip, a folder or a SKILL.md"),
 };
 
 interface ImportDialogProps {
@@ -26,8 +33,9 @@ interface ImportDialogProps {
 export function ImportDialog({ importer, replaces = false, onClose }: ImportDialogProps) {
   const t = useT();
   const { outcomes, error, isPending } = importer;
+  const { title, description, prompt } = replaces ? replacing : adding;
   return (
-    <Dialog wide {...(replaces ? replacing : adding)} onClose={onClose}>
+    <Dialog wide title={t(title)} description={t(description)} onClose={onClose}>
       <div className="flex flex-col gap-4">
         <div className="flex flex-col items-center gap-3 rounded-lg border border-dashed border-border-strong px-4 py-6 text-center">
           {isPending ? (
@@ -36,7 +44,7 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
             <Upload className="size-5 text-muted" />
           )}
           <p aria-live="polite" className="font-medium">
-            {isPending ? t("Importing…") : `${replaces ? "Choose" : "Drop"} a zip, a folder or a SKILL.md`}
+            {isPending ? t("Importing…") : t(prompt)}
           </p>
           <div className="flex flex-wrap justify-center gap-2">
             <Picker
@@ -49,8 +57,8 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
             <Picker importer={importer} icon={FolderOpen} label={t("Choose a folder")} {...{ webkitdirectory: "" }} />
           </div>
           <p className="text-xs text-balance text-muted">
-            {!replaces && "A zip may hold several skills, as a repository's does. "}Browsers don&apos;t pass on a
-            folder&apos;s executable bits or empty folders: zip it to keep them.
+            {!replaces && `${t("A zip may hold several skills, as a repository's does.")} `}
+            {t("Browsers don't pass on a folder's executable bits or empty folders: zip it to keep them.")}
           </p>
         </div>
         {error && (

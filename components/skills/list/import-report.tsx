@@ -1,12 +1,12 @@
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Disclosure } from "@/components/ui/disclosure";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import type { ImportOutcome } from "./use-import";
 
-const reasons = { system_file: "System file", outside_skill: "Not in a skill" };
+const reasons = { system_file: msg("System file"), outside_skill: msg("Not in a skill") };
 
 export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcome; onSkipInvalid: () => void }) {
   const t = useT();
@@ -50,15 +50,19 @@ export function ImportReport({ outcome, onSkipInvalid }: { outcome: ImportOutcom
         </Notice>
       ))}
       {answer.ignored_count > 0 && (
-        <Disclosure summary={`${formatCount(answer.ignored_count, "file")} left out`}>
+        <Disclosure
+          summary={t("{count, plural, one {# file} other {# files}} left out", { count: answer.ignored_count })}
+        >
           <ul className="text-xs">
             {answer.ignored.map(({ path, reason }, index) => (
               <li key={index} className="flex justify-between gap-3 py-0.5">
                 <span className="font-mono wrap-anywhere">{path}</span>
-                <span className="shrink-0 text-muted">{reasons[reason]}</span>
+                <span className="shrink-0 text-muted">{t(reasons[reason])}</span>
               </li>
             ))}
-            {unlisted > 0 && <li className="py-0.5 text-muted">and {t.number(unlisted)} more</li>}
+            {unlisted > 0 && (
+              <li className="py-0.5 text-muted">{t("and {count, number} more", { count: unlisted })}</li>
+            )}
           </ul>
         </Disclosure>
       )}

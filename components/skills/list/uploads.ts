@@ -1,4 +1,5 @@
 import type { FileWithPath } from "file-selector";
+import type { Translate } from "@/components/i18n/translate";
 
 export interface Upload {
   name: string;
@@ -10,13 +11,13 @@ export interface Upload {
 const pathOf = (file: FileWithPath) => file.relativePath.replace(/^\.?\//, "");
 
 /** Each zip is sent as it is, and so is each loose Markdown file. Folders, or a SKILL.md with its files, are zipped. */
-export function toUploads(files: FileWithPath[]): Upload[] {
+export function toUploads(t: Translate, files: FileWithPath[]): Upload[] {
   // A repository's history can be many times the size of its skills.
   const wanted = files.filter((file) => !pathOf(file).split("/").includes(".git"));
   const isLooseSkill = wanted.length > 1 && wanted.some((file) => pathOf(file) === "SKILL.md");
   const groups = new Map<string, FileWithPath[]>();
   for (const file of wanted) {
-    const name = isLooseSkill ? "SKILL.md and its files" : (pathOf(file).split("/")[0] ?? "");
+    const name = isLooseSkill ? t("SKILL.md and its files") : (pathOf(file).split("/")[0] ?? "");
     const group = groups.get(name) ?? [];
     groups.set(name, group);
     group.push(file);

@@ -2,6 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { fromEvent, type FileWithPath } from "file-selector";
 import { failureOf } from "@/components/api/failure";
 import { fileUrl, sendFile } from "@/components/api/files";
+import type { Translate } from "@/components/i18n/translate";
+import { useT } from "@/components/i18n/use-t";
 import type { ImportAnswer } from "@/server/core/skills/transfer/import-skill";
 import { toUploads, type Upload } from "./uploads";
 
@@ -12,18 +14,21 @@ export type ImportOutcome = { upload: Upload } & ({ answer: ImportAnswer } | { f
 
 type Query = Parameters<typeof fileUrl>[1];
 
-async function send(upload: Upload, query: Query): Promise<ImportOutcome> {
+async function send(t: Translate, upload: Upload, query: Query): Promise<ImportOutcome> {
   // The server refuses it too, but only after the page has read all of it.
   if (upload.size > MAX_UPLOAD_MEGABYTES * 1024 * 1024)
     return {
       upload,
-      failure: `It is over the limit of ${MAX_UPLOAD_MEGABYTES} MB. Choose only the skill's own folder.`,
+      failure: t("It is over the limit of {megabytes} MB. Choose only the skill's own folder.", {
+        megabytes: MAX_UPLOAD_MEGABYTES,
+      }),
     };
   try {
     const url = fileUrl("/skills/import", query);
     return { upload, answer: await sendFile<ImportAnswer>("POST", url, await upload.body()) };
   } catch (error) {
-    if (error instanceof DOMException) return { upload, failure: `The browser can't read it: ${error.message}` };
+    if (error instanceof DOMException)
+      return { upload, failure: t("The browser can't read it: {message}", { message: error.message }) };
     const { message, details } = failureOf(error);
     return { upload, failure: message, validSkills: details.valid_skills as number | undefined };
   }
@@ -38,6 +43,7 @@ interface Target {
 
 /** `start` takes a drop, or a file input's change. */
 export function useImport({ query, scope, beforeRefresh }: Target = {}) {
+  const t = useT();
   const { mutate, data, error, isPending, reset } = useMutation({
     mutationFn: (work: () => Promise<ImportOutcome[]>) => work(),
     scope,
@@ -48,13 +54,13 @@ export function useImport({ query, scope, beforeRefresh }: Target = {}) {
     const reading = fromEvent(event) as Promise<FileWithPath[]>;
     mutate(async () => {
       const outcomes: ImportOutcome[] = [];
-      for (const upload of toUploads(await reading)) outcomes.push(await send(upload, query));
+      for (const upload of toUploads(t, await reading)) outcomes.push(await send(t, upload, query));
       return outcomes;
     });
   }
   const skipInvalid = (upload: Upload) =>
     mutate(async () => {
-      const outcome = await send(upload, { skip_invalid: true });
+      const outcome = await send(t, upload, { skip_invalid: true });
       return (data ?? []).map((earlier) => (earlier.upload === upload ? outcome : earlier));
     });
   return { start, skipInvalid, outcomes: data, error, isPending, reset };

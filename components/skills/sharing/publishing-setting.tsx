@@ -20,7 +20,11 @@ export function PublishingSetting() {
       {({ limit_publishing: isLimited }) => (
         <SettingRow
           title={t("Publishing of skills")}
-          description={`${isLimited ? "Only admins" : "Every member"} may share a skill with the whole organization, or make it public.`}
+          description={
+            isLimited
+              ? t("Only admins may share a skill with the whole organization, or make it public.")
+              : t("Every member may share a skill with the whole organization, or make it public.")
+          }
         >
           {may("skills:Manage") && (
             <Button pending={save.isPending} onClick={() => save.mutate({ limit_publishing: !isLimited })}>

@@ -8,7 +8,7 @@ import { failureMessageOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
-import { msg } from "@/components/i18n/message";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import type { OptionSource, PickerOption } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
@@ -26,12 +26,10 @@ interface Holder extends PickerOption {
   access: "read" | "edit" | "own";
 }
 
-const groupDetail = "Group";
-
-const audienceHints: Record<Audience, string> = {
-  shared: "Nobody else can read it, not even admins.",
-  internal: "Every member and agent can load it, and is told of it in their context.",
-  public: "Other organizations can read its files, but see neither its history nor your members.",
+const audienceHints: Record<Audience, Message> = {
+  shared: msg("Nobody else can read it, not even admins."),
+  internal: msg("Every member and agent can load it, and is told of it in their context."),
+  public: msg("Other organizations can read its files, but see neither its history nor your members."),
 };
 
 export function ShareDialog({ skillId, onClose }: { skillId: string; onClose: () => void }) {
@@ -56,7 +54,7 @@ function useTargetSource(takenIds: string[]): OptionSource {
     async find(query) {
       const { targets, total } = await client.list_share_targets.query({ query });
       const options = targets.map(({ subject_id: id, subject_name: name, subject_type: type }) => ({
-        ...{ id, name, detail: type === "group" ? groupDetail : undefined },
+        ...{ id, name, detail: type === "group" ? t("Group") : undefined },
         disabledReason: takenIds.includes(id) ? t("Already listed") : undefined,
       }));
       return { options, total };
@@ -72,7 +70,7 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
   const savedAudience = saved.visibility === "private" ? "shared" : saved.visibility;
   const savedHolders: Holder[] = saved.grants.map(({ subject_id: id, subject_name: name, subject_type, access }) => ({
     ...{ id, name, access },
-    detail: subject_type === "group" ? groupDetail : undefined,
+    detail: subject_type === "group" ? t("Group") : undefined,
   }));
   const [audience, setAudience] = useState<Audience>(savedAudience);
   const [holders, setHolders] = useState(savedHolders);
@@ -110,7 +108,7 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
     });
   }
 
-  const limitNote = saved.can_publish ? "" : " Here, only admins may open a skill more widely.";
+  const audienceHint = t(audienceHints[audience]);
   return (
     <div className="flex flex-col gap-4">
       <FieldGroup legend={t("Members and groups")}>
@@ -131,7 +129,8 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
               >
                 <option value="read">{t("Can read")}</option>
                 <option value="edit">{t("Can edit")}</option>
-                {detail !== groupDetail && <option value="own">{t("Make owner")}</option>}
+                {/* Only a group has a detail. */}
+                {!detail && <option value="own">{t("Make owner")}</option>}
               </Select>
               <IconButton
                 icon={X}
@@ -149,7 +148,12 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
           {t("Add a member or group")}
         </Picker>
       </FieldGroup>
-      <Field label={t("General access")} hint={audienceHints[audience] + limitNote}>
+      <Field
+        label={t("General access")}
+        hint={
+          saved.can_publish ? audienceHint : `${audienceHint} ${t("Here, only admins may open a skill more widely.")}`
+        }
+      >
         <Select value={audience} onChange={({ target }) => setAudience(target.value as Audience)}>
           <option value="shared">{t("Only those listed")}</option>
           <option value="internal" disabled={!saved.can_publish && savedAudience === "shared"}>

@@ -118,7 +118,7 @@ export function FileTree({ ref, rows, commands }: FileTreeProps) {
               aria-setsize={row.siblingCount}
               aria-expanded={isOpen}
               aria-selected={path === params.file}
-              aria-description={drafts.has(path) ? "Unsaved" : undefined}
+              aria-description={drafts.has(path) ? t("Unsaved") : undefined}
               data-path={path}
               data-folder={type === "folder" ? path : folderOf(path)}
               data-cursor={index === at || undefined}

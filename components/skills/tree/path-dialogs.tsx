@@ -27,7 +27,7 @@ interface PathDialogProps {
 function PathDialog({ initialPath, mutation, onSubmit, ...dialog }: PathDialogProps) {
   const t = useT();
   const isTaken = mutation.error && failureOf(mutation.error).details.reason === "stale_file";
-  const error = isTaken ? "A file has this path already. Choose another." : failureMessageOf(mutation.error);
+  const error = isTaken ? t("A file has this path already. Choose another.") : failureMessageOf(mutation.error);
   // Typing replaces the name, and keeps its folder and its extension.
   const [selectName] = useState(() => (input: HTMLInputElement | null) => {
     const start = initialPath.lastIndexOf("/") + 1;
@@ -61,9 +61,9 @@ export function CreateDialog({ type, folder, onClose }: { type: Entry["type"]; f
   });
   return (
     <PathDialog
-      title={`New ${type}`}
+      title={type === "folder" ? t("New folder") : t("New file")}
       description={t("Folders in the path are created too.")}
-      submitLabel={`Create ${type}`}
+      submitLabel={type === "folder" ? t("Create folder") : t("Create file")}
       initialPath={joinPath(folder, "")}
       mutation={create}
       onSubmit={create.mutate}
@@ -94,7 +94,7 @@ export function MoveDialog({ entry: { path }, onClose }: { entry: Entry; onClose
   }
   return (
     <PathDialog
-      title={`Rename or move ${nameOf(path)}`}
+      title={t("Rename or move {name}", { name: nameOf(path) })}
       description={t("Change its name, its folder or both. A path that ends in / keeps the name.")}
       submitLabel={t("Move")}
       initialPath={path}
@@ -121,15 +121,15 @@ export function DeleteDialog({ entry: { type, path }, onClose }: { entry: Entry;
     }),
   );
   const consequences = [
-    type === "folder" && "Everything in it goes too.",
-    hasDraft && "Your unsaved changes there will be lost.",
-    "What was saved can be restored from the history.",
+    type === "folder" && t("Everything in it goes too."),
+    hasDraft && t("Your unsaved changes there will be lost."),
+    t("What was saved can be restored from the history."),
   ];
   return (
     <ConfirmDialog
       title={t("Delete {path}?", { path })}
       consequence={consequences.filter(Boolean).join(" ")}
-      confirmLabel={`Delete ${type}`}
+      confirmLabel={type === "folder" ? t("Delete folder") : t("Delete file")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ skill_id: skillId, path })}

@@ -9,7 +9,6 @@ import { fileUrl, sendFile } from "@/components/api/files";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
-import { formatCount } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
 import { joinPath, nameOf } from "../paths";
 import { useWorkspace } from "../workspace";
@@ -90,12 +89,18 @@ export function UploadDialog({ state, replace, close }: ReturnType<typeof useUpl
   if (!state) return null;
   const { total, savedCount, taken, refused, isRunning } = state;
   const asks = !isRunning && taken.length > 0;
-  const rows = [...refused, ...taken.map(({ path }) => ({ path, message: "Exists already." }))];
-  const outcome = asks ? `Replace ${formatCount(taken.length, "file")}?` : "Some files were refused";
+  const rows = [...refused, ...taken.map(({ path }) => ({ path, message: t("Exists already.") }))];
+  const progress = t("Uploaded {savedCount} of {count, plural, one {# file} other {# files}}.", {
+    savedCount: t.number(savedCount),
+    count: total,
+  });
+  const outcome = asks
+    ? t("Replace {count, plural, one {# file} other {# files}}?", { count: taken.length })
+    : t("Some files were refused");
   return (
     <Dialog
       title={isRunning ? t("Uploading") : outcome}
-      description={`Uploaded ${t.number(savedCount)} of ${formatCount(total, "file")}.${asks ? " A file that is replaced stays in the history." : ""}`}
+      description={asks ? `${progress} ${t("A file that is replaced stays in the history.")}` : progress}
       onClose={close}
     >
       <div className="flex flex-col gap-4">

@@ -37,9 +37,7 @@ export function NewWorkflowView({ startJson, notes = [], failure }: NewWorkflowP
         <Notice tone="info" title={t("Drafted from the log. Check it before you save")}>
           <ul>
             {notes.map(({ step, message }, index) => (
-              <li key={index}>
-                Step {step}: <Prose text={message} />
-              </li>
+              <li key={index}>{t.rich("Step {step}: {note}", { step, note: <Prose text={message} /> })}</li>
             ))}
           </ul>
         </Notice>

@@ -2,13 +2,13 @@
 
 import { useEffect, useEffectEvent, useRef, type ReactNode } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
-import { isSaveKey } from "@/components/editor/save-key";
+import { isSaveKey, saveKeyName } from "@/components/editor/save-key";
 import { UnsavedWorkGuard } from "@/components/editor/unsaved-work";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { formOrJson } from "@/components/tools/argument-editor";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { Input, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
@@ -23,10 +23,11 @@ import { StepList, type PartProps } from "./step-list";
 import { useBuilder } from "./use-builder";
 import { useSamples } from "./use-samples";
 
-const modes = [
-  { value: "template", label: "Fixed steps" },
-  { value: "instructions", label: "A model decides" },
-] as const;
+const modes = (t: Translate) =>
+  [
+    { value: "template", label: t("Fixed steps") },
+    { value: "instructions", label: t("A model decides") },
+  ] as const;
 
 interface BuilderProps {
   saved?: Workflow;
@@ -68,7 +69,7 @@ export function Builder({ saved, start, children }: BuilderProps) {
         <Segmented
           label={t("Edit the workflow as")}
           value={json ? "json" : "form"}
-          options={formOrJson}
+          options={formOrJson(t)}
           onChange={builder.switchView}
         />
       }
@@ -99,7 +100,7 @@ export function Builder({ saved, start, children }: BuilderProps) {
                 <Segmented
                   label={t("Mode")}
                   value={draft.mode}
-                  options={modes}
+                  options={modes(t)}
                   onChange={(mode) => setDraft({ ...draft, mode })}
                 />
               }
@@ -117,7 +118,7 @@ export function Builder({ saved, start, children }: BuilderProps) {
         <ButtonLink href={backHref} prefetch={false}>
           {t("Cancel")}
         </ButtonLink>
-        <Button variant="primary" title="Ctrl/Cmd+S" pending={builder.isSaving} onClick={() => submit()}>
+        <Button variant="primary" title={saveKeyName} pending={builder.isSaving} onClick={() => submit()}>
           {t("Save workflow")}
         </Button>
       </div>
@@ -159,10 +160,18 @@ function Labels({ draft, refusal, onChange }: PartProps) {
 }
 
 function OtherModeNotice({ draft: { mode, steps, instructions, allowedTools } }: PartProps) {
+  const t = useT();
   const isTemplate = mode === "template";
   if (isTemplate ? !instructions && allowedTools.length === 0 : steps.length === 0) return null;
-  const dropped = isTemplate ? "instructions and allowed tools" : formatCount(steps.length, "fixed step");
-  return <Notice tone="info">Saving in this mode drops the {dropped}.</Notice>;
+  return (
+    <Notice tone="info">
+      {isTemplate
+        ? t("Saving in this mode drops the instructions and allowed tools.")
+        : t("Saving in this mode drops the {count, plural, one {# fixed step} other {# fixed steps}}.", {
+            count: steps.length,
+          })}
+    </Notice>
+  );
 }
 
 function ScheduleNotice({ workflow: { schedule_state, schedule, access } }: { workflow: Workflow }) {

@@ -35,8 +35,9 @@ export function Conflict({ base, mine, theirs, onContinue, onOverwrite }: Confli
   return (
     <div className="flex flex-col gap-2">
       <Notice tone="warning" title={t("This workflow was changed while you were editing it")} action={choices}>
-        Your draft is below, and isn't saved.
-        {mine && !merged && " You both changed the same part, so it can't be merged."}
+        {mine && !merged
+          ? t("Your draft is below, and isn't saved. You both changed the same part, so it can't be merged.")
+          : t("Your draft is below, and isn't saved.")}
       </Notice>
       <TextDiff label={t("Their change")} before={stringifyJson(base, 2)} after={stringifyJson(theirs, 2)} />
     </div>

@@ -1,36 +1,45 @@
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { inputTypes } from "@/server/core/workflows/workflow";
 import { isJsonObject, parseJson, type Json } from "@/server/platform/json";
 import { modeOf, type Definition } from "./draft";
 
 /** Answers what is wrong with the value at this path. */
-type Check = (value: Json, path: string) => string | undefined;
+type Check = (t: Translate, value: Json, path: string) => string | undefined;
 
 const mustBe =
-  (what: string, fits: (value: Json) => boolean): Check =>
-  (value, path) =>
-    fits(value) ? undefined : `\`${path}\` must be ${what}.`;
+  (problem: Message, fits: (value: Json) => boolean): Check =>
+  (t, value, path) =>
+    fits(value) ? undefined : t(problem, { path });
 
-const text = mustBe("text", (value) => typeof value === "string");
-const oneOf = (choices: readonly (string | boolean)[]) =>
-  mustBe(`one of ${choices.join(", ")}`, (value) => choices.some((choice) => choice === value));
+const text = mustBe(msg("`{path}` must be text."), (value) => typeof value === "string");
+const oneOf =
+  (choices: readonly (string | boolean)[]): Check =>
+  (t, value, path) =>
+    choices.some((choice) => choice === value)
+      ? undefined
+      : t("`{path}` must be one of {choices}.", { path, choices: choices.join(", ") });
 
 const listOf =
   (check: Check): Check =>
-  (value, path) =>
+  (t, value, path) =>
     Array.isArray(value)
-      ? value.map((item, index) => check(item, `${path}.${index}`)).find(Boolean)
-      : `\`${path}\` must be a list.`;
+      ? value.map((item, index) => check(t, item, `${path}.${index}`)).find(Boolean)
+      : t("`{path}` must be a list.", { path });
 
 const objectOf =
   (required: string, checks: Record<string, Check>): Check =>
-  (value, path) => {
+  (t, value, path) => {
     const at = (key: string) => (path ? `${path}.${key}` : key);
-    if (!isJsonObject(value)) return `${path ? `\`${path}\`` : "The workflow"} must be one object, between { and }.`;
-    if (!Object.hasOwn(value, required)) return `\`${at(required)}\` is required.`;
+    if (!isJsonObject(value))
+      return path
+        ? t("`{path}` must be one object, between {open} and {close}.", { path, open: "{", close: "}" })
+        : t("The workflow must be one object, between {open} and {close}.", { open: "{", close: "}" });
+    if (!Object.hasOwn(value, required)) return t("`{path}` is required.", { path: at(required) });
     const problems = Object.entries(value).map(([key, item]) =>
       Object.hasOwn(checks, key)
-        ? checks[key]?.(item, at(key))
-        : `\`${at(key)}\` is not edited here. Use ${Object.keys(checks).join(", ")}.`,
+        ? checks[key]?.(t, item, at(key))
+        : t("`{path}` is not edited here. Use {names}.", { path: at(key), names: Object.keys(checks).join(", ") }),
     );
     return problems.find(Boolean);
   };
@@ -54,7 +63,7 @@ const checkDefinition = objectOf("name", {
       tool_name: text,
       description: text,
       connection_id: text,
-      arguments: mustBe("an object", isJsonObject),
+      arguments: mustBe(msg("`{path}` must be an object."), isJsonObject),
     }),
   ),
   instructions: text,
@@ -62,19 +71,19 @@ const checkDefinition = objectOf("name", {
 });
 
 /** It checks only that the form can hold all of it. The rest is the server's to say. */
-export function readDefinition(json: string): { definition: Definition } | { problem: string } {
+export function readDefinition(t: Translate, json: string): { definition: Definition } | { problem: string } {
   try {
     const value = parseJson(json.trim());
-    const problem = checkDefinition(value, "");
+    const problem = checkDefinition(t, value, "");
     if (problem) return { problem };
     const definition = value as unknown as Definition;
     const isTemplate = modeOf(definition) === "template";
     const others = isTemplate ? (["instructions", "allowed_tools"] as const) : (["steps"] as const);
     const unused = others.find((part) => definition[part]?.length);
     return unused
-      ? { problem: `\`${unused}\` belongs to the other \`execution_mode\`. Change one of them.` }
+      ? { problem: t("`{path}` belongs to the other `execution_mode`. Change one of them.", { path: unused }) }
       : { definition };
   } catch (error) {
-    return { problem: `This is not JSON. ${(error as Error).message}` };
+    return { problem: t("This is not JSON. {problem}", { problem: (error as Error).message }) };
   }
 }

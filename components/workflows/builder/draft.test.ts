@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { translatorFor } from "@/components/i18n/translators";
 import { toTexts } from "@/components/tools/argument-texts";
 import { SchemaShape } from "@/components/tools/schema-shape";
 import { resolveArguments } from "@/server/core/workflows/wiring/resolve";
@@ -11,6 +12,8 @@ import { referenceSource } from "./reference-source";
 import { problemsOfStep } from "./refusal";
 import { looksLikeReference } from "./rewire";
 
+const t = await translatorFor("en");
+
 const fields = new SchemaShape({
   properties: { text: { type: "string" }, count: { type: "integer" }, list: { type: "array" } },
 }).properties;
@@ -18,7 +21,7 @@ const fields = new SchemaShape({
 function inForms(draft: Draft): Draft {
   const steps = draft.steps.map((step) => {
     const converted = toTexts(fields, readArguments(step).args!, looksLikeReference);
-    if ("problem" in converted) throw new Error(converted.problem);
+    if ("problem" in converted) throw new Error(converted.problem(t));
     return { ...step, args: { fields, ...converted } };
   });
   return { ...draft, steps };
@@ -47,7 +50,7 @@ test("however steps are moved or removed, a reference means its own step or is m
       );
       for (const [index, step] of moved.steps.entries()) {
         const from = froms[step.key]!;
-        const broken = [...problemsOfStep(undefined, step, index + 1).args.fields.keys()];
+        const broken = [...problemsOfStep(t, undefined, step, index + 1).args.fields.keys()];
         expect(broken).toEqual(order.slice(0, index).includes(from) ? [] : ["text", "count", "list"]);
         const resolve = () => resolveArguments(readArguments(step).args!, { inputs: {}, results: order.map(resultOf) });
         if (!order.includes(from)) expect(resolve).toThrow("is no reference");
@@ -81,12 +84,12 @@ test("the JSON view keeps every digit, and refuses what the form would drop", ()
     '{"name":"Pay","description":"","tags":[],"execution_mode":"template",' +
     '"input_schema":[{"name":"rate","required":false,"default":1.10},{"name":"note","type":"string","required":false,"default":""}],' +
     '"steps":[{"tool_name":"pay","arguments":{"id":9007199254740993}}]}';
-  const read = readDefinition(json);
+  const read = readDefinition(t, json);
   expect("definition" in read && stringifyJson(normalized(read.definition))).toBe(json);
-  expect(readDefinition('{"name":"Pay","steps":[{"tool_name":"pay","args":{}}]}')).toEqual({
+  expect(readDefinition(t, '{"name":"Pay","steps":[{"tool_name":"pay","args":{}}]}')).toEqual({
     problem: expect.stringContaining("`steps.0.args`"),
   });
-  expect(readDefinition('{"name":"Pay","steps":[{"tool_name":"pay"}],"instructions":"Pay it"}')).toEqual({
+  expect(readDefinition(t, '{"name":"Pay","steps":[{"tool_name":"pay"}],"instructions":"Pay it"}')).toEqual({
     problem: expect.stringContaining("`instructions`"),
   });
 });
@@ -101,8 +104,8 @@ test("the server's complaint follows its step, and goes once its field changes",
     { path: "steps.1.arguments.text", message: "must be a string" },
   ];
   const mended = { ...sent.steps[1]!, args: { json: '{"list":[1],"text":"2"}' } };
-  expect([...problemsOfStep({ sent, issues }, mended, 1).args.fields]).toEqual([["list", "`0` must be a string."]]);
-  expect(problemsOfStep({ sent, issues }, sent.steps[0]!, 2).count).toBe(0);
+  expect([...problemsOfStep(t, { sent, issues }, mended, 1).args.fields]).toEqual([["list", "`0` must be a string."]]);
+  expect(problemsOfStep(t, { sent, issues }, sent.steps[0]!, 2).count).toBe(0);
 });
 
 test("edits merge only where they changed different parts", () => {
@@ -116,7 +119,7 @@ test("edits merge only where they changed different parts", () => {
 
 test("the picker offers a real result's paths, and any that is typed", async () => {
   const sample = parseJson('{"notes":[{"id":9007199254740993}]}');
-  const { find } = referenceSource([], [{ toolName: "list", sample }]);
+  const { find } = referenceSource(t, [], [{ toolName: "list", sample }]);
   expect((await find("id")).options.map(({ name, detail }) => `${name}: ${detail}`)).toEqual([
     "steps.1.result.notes[0].id: 9007199254740993",
     "steps.1.result.notes[].id: list of 1 item",

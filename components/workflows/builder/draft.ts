@@ -1,3 +1,4 @@
+import { msg, type Message } from "@/components/i18n/message";
 import { draftOf, readDraft, type ArgumentDraft } from "@/components/tools/argument-texts";
 import { writeReference } from "@/server/core/workflows/wiring/references";
 import type { InputType } from "@/server/core/workflows/workflow";
@@ -83,13 +84,13 @@ export function fallbackText({ type, fallback }: InputDraft): string {
   return type === "string" && typeof fallback.value === "string" ? fallback.value : stringifyJson(fallback.value);
 }
 
-export function readFallback({ type, fallback }: InputDraft): { value?: Json; problem?: string } {
+export function readFallback({ type, fallback }: InputDraft): { value?: Json; problem?: Message } {
   if ("value" in fallback) return fallback;
   if (type === "string") return { value: fallback.text || undefined };
   try {
     return { value: fallback.text.trim() ? parseJson(fallback.text.trim()) : undefined };
   } catch {
-    return { problem: "Must be JSON, such as 42, true or text in double quotes." };
+    return { problem: msg("Must be JSON, such as 42, true or text in double quotes.") };
   }
 }
 

@@ -49,7 +49,7 @@ export function InputList({ draft, refusal, onChange }: PartProps) {
       {undeclaredInputs(draft).map((name) => (
         <p key={name} className="flex items-center gap-2 rounded-lg border border-dashed py-1 pr-1 pl-3 text-muted">
           <span className="min-w-0 flex-1 wrap-anywhere">
-            A step also needs <code className="text-xs">{name}</code>
+            {t.rich("A step also needs {input}", { input: <code className="text-xs">{name}</code> })}
           </span>
           <Button variant="ghost" aria-label={t("Declare {name}", { name })} onClick={() => add(name)}>
             {t("Declare")}
@@ -76,9 +76,9 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
   const problems = {
     name: inputProblemAt(refusal, input, "name"),
     description: inputProblemAt(refusal, input, "description"),
-    default: (refusal && fallback.problem) ?? inputProblemAt(refusal, input, "default"),
+    default: refusal && fallback.problem ? t(fallback.problem) : inputProblemAt(refusal, input, "default"),
   };
-  const summary = fallback.value !== undefined ? "Has a default" : input.required ? "Required" : "Optional";
+  const summary = fallback.value !== undefined ? t("Has a default") : input.required ? t("Required") : t("Optional");
   return (
     <div
       role="group"
@@ -95,7 +95,7 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
             className="font-mono text-xs"
           />
         </Field>
-        <Field label={t("Type")}>
+        <Field label={t("Type|of a value")}>
           <Select
             value={input.type ?? "any"}
             onChange={({ target }) =>
@@ -105,9 +105,10 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
               })
             }
           >
-            {[...inputTypes, "any"].map((type) => (
+            {inputTypes.map((type) => (
               <option key={type}>{type}</option>
             ))}
+            <option value="any">{t("any|type")}</option>
           </Select>
         </Field>
         <IconButton icon={Trash2} label={t("Remove input")} className="mt-7 -mr-1.5" onClick={onRemove} />
@@ -120,7 +121,7 @@ function InputCard({ input, number, isNew, refusal, onChange, onRenamed, onRemov
             onChange={({ target }) => onChange({ description: target.value })}
           />
         </Field>
-        <Field label={t("Default")} optional error={problems.default}>
+        <Field label={t("Default|value")} optional error={problems.default}>
           <GrowingInput
             value={fallbackText(input)}
             onChange={({ target }) => onChange({ fallback: { text: target.value } })}

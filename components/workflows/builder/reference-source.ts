@@ -1,6 +1,6 @@
 import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import type { OptionSource, PickerOption } from "@/components/pickers/option-sources";
-import { formatCount } from "@/components/ui/format";
 import { writeReference, type Reference } from "@/server/core/workflows/wiring/references";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
 import { eachItem, parseResultPath, readPath, type ResultPath } from "@/server/platform/result-path";
@@ -28,8 +28,8 @@ function pathsIn(sample: Json): ResultPath[] {
   return found.map(([path]) => path).filter((path) => path.length > 0 && path.at(-1) !== eachItem);
 }
 
-function preview(value: Json | undefined): string {
-  if (Array.isArray(value)) return `list of ${formatCount(value.length, "item")}`;
+function preview(t: Translate, value: Json | undefined): string {
+  if (Array.isArray(value)) return t("list of {count, plural, one {# item} other {# items}}", { count: value.length });
   return isJsonObject(value) ? "object" : stringifyJson(value ?? null).slice(0, 60);
 }
 
@@ -39,18 +39,18 @@ function optionOf(reference: Reference, detail: string | undefined): PickerOptio
 }
 
 /** No sample shows every path, so whatever is typed is offered too. */
-function typedOptions(query: string, earlier: EarlierStep[]): PickerOption[] {
+function typedOptions(t: Translate, query: string, earlier: EarlierStep[]): PickerOption[] {
   const whole = parseReference(`{{${query.replace(/^\{\{|\}\}$/g, "")}}}`);
-  if (whole) return (whole.step ?? 0) <= earlier.length ? [optionOf(whole, "as typed")] : [];
+  if (whole) return (whole.step ?? 0) <= earlier.length ? [optionOf(whole, t("as typed"))] : [];
   const path = query ? parseResultPath(query) : undefined;
   if (!path) return [];
   return earlier
-    .map(({ toolName }, index) => optionOf({ step: index + 1, path }, `as typed, from ${toolName}`))
+    .map(({ toolName }, index) => optionOf({ step: index + 1, path }, t("as typed, from {toolName}", { toolName })))
     .reverse();
 }
 
 /** The inputs, and the results of the steps before one, the nearest first. */
-export function referenceSource(inputs: InputDraft[], earlier: EarlierStep[]): OptionSource {
+export function referenceSource(t: Translate, inputs: InputDraft[], earlier: EarlierStep[]): OptionSource {
   return {
     noun: msg("inputs and results, or type a path"),
     find(query) {
@@ -58,14 +58,16 @@ export function referenceSource(inputs: InputDraft[], earlier: EarlierStep[]): O
         .filter(({ wiredName }) => wiredName)
         .map(({ wiredName, description, type }) => optionOf({ path: [wiredName] }, description || type));
       const ofSteps = earlier.map(({ toolName, sample }, index) => [
-        optionOf({ step: index + 1, path: [] }, `all of ${toolName}'s result`),
-        ...pathsIn(sample ?? null).map((path) => optionOf({ step: index + 1, path }, preview(readPath(sample, path)))),
+        optionOf({ step: index + 1, path: [] }, t("all of {toolName}'s result", { toolName })),
+        ...pathsIn(sample ?? null).map((path) =>
+          optionOf({ step: index + 1, path }, preview(t, readPath(sample, path))),
+        ),
       ]);
       const matches = [...ofInputs, ...ofSteps.reverse().flat()].filter(({ name, detail }) =>
         `${name} ${detail ?? ""}`.toLowerCase().includes(query.toLowerCase()),
       );
       const shown = matches.slice(0, maxOptions);
-      const typed = typedOptions(query, earlier).filter(({ id }) => !shown.some((option) => option.id === id));
+      const typed = typedOptions(t, query, earlier).filter(({ id }) => !shown.some((option) => option.id === id));
       return Promise.resolve({ options: [...shown, ...typed], total: matches.length + typed.length });
     },
   };

@@ -1,4 +1,5 @@
 import { failureOf } from "@/components/api/failure";
+import type { Translate } from "@/components/i18n/translate";
 import type { ArgumentProblems } from "@/components/tools/argument-texts";
 import { capitalized } from "@/components/ui/format";
 import { stringifyJson } from "@/server/platform/json";
@@ -79,26 +80,31 @@ function refusedArguments(issues: Issue[], sent: StepDraft, step: StepDraft): Ar
   return { fields, whole: isSame(was, now) ? inWords(issues.filter((issue) => !issue.path)) : undefined };
 }
 
-function brokenArguments(step: StepDraft, stepNumber: number): ArgumentProblems {
+function brokenArguments(t: Translate, step: StepDraft, stepNumber: number): ArgumentProblems {
   const { args } = readArguments(step);
   const texts = args && Object.entries(args).map(([name, value]) => [name, stringifyJson(value)] as const);
   const fields = new Map<string, string>();
   for (const [name, text] of texts ?? ("texts" in step.args ? step.args.texts : [])) {
-    const problem = brokenWiring(text, stepNumber);
+    const problem = brokenWiring(t, text, stepNumber);
     if (problem) fields.set(name, problem);
   }
   return { fields };
 }
 
 /** Broken references show at once. What can't be read shows after a try to save, as it may be half typed. */
-export function problemsOfStep(refusal: Refusal | undefined, step: StepDraft, stepNumber: number): StepProblems {
+export function problemsOfStep(
+  t: Translate,
+  refusal: Refusal | undefined,
+  step: StepDraft,
+  stepNumber: number,
+): StepProblems {
   const index = refusal?.sent.steps.findIndex(({ key }) => key === step.key) ?? -1;
   const sent = refusal?.sent.steps[index] ?? step;
   const at = (part: string) => issuesAt(refusal, `steps.${index}.${part}`);
   const sources = [
     refusedArguments(at("arguments"), sent, step),
-    brokenArguments(step, stepNumber),
-    refusal && readArguments(step).problems,
+    brokenArguments(t, step, stepNumber),
+    refusal && readArguments(step).problems?.(t),
   ];
   const fields = new Map(sources.flatMap((problems) => [...(problems?.fields ?? [])]));
   const whole = sources.findLast((problems) => problems?.whole)?.whole;

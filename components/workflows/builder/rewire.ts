@@ -1,3 +1,4 @@
+import type { Translate } from "@/components/i18n/translate";
 import { controlOf, type ArgumentDraft } from "@/components/tools/argument-texts";
 import { parseText, soleReference, writeReference, type Reference } from "@/server/core/workflows/wiring/references";
 
@@ -62,8 +63,11 @@ export function referencesOf(draft: ArgumentDraft): Reference[] {
 }
 
 /** What moving or removing a step has broken in this text, for the step with this number. */
-export function brokenWiring(text: string, stepNumber: number): string | undefined {
-  if (text.includes(removedStart)) return "It used the result of a step that was removed. Pick another value.";
+export function brokenWiring(t: Translate, text: string, stepNumber: number): string | undefined {
+  if (text.includes(removedStart)) return t("It used the result of a step that was removed. Pick another value.");
   const late = referencesOf({ json: text }).find(({ step }) => step !== undefined && step >= stepNumber);
-  return late && `Step ${late.step} doesn't run before this one, so it has no result yet. Move a step, or pick again.`;
+  if (late?.step === undefined) return undefined;
+  return t("Step {step} doesn't run before this one, so it has no result yet. Move a step, or pick again.", {
+    step: late.step,
+  });
 }

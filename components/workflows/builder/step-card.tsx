@@ -129,7 +129,7 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
   const wiring: Wiring = {
     isReference: looksLikeReference,
     picker: (label, onPick) => (
-      <SearchPopover wide source={referenceSource(draft.inputs, earlier)} onPick={({ id }) => onPick(id)}>
+      <SearchPopover wide source={referenceSource(t, draft.inputs, earlier)} onPick={({ id }) => onPick(id)}>
         <IconButton icon={Braces} label={t("Pick a value for {label}", { label })} className="mt-0.5" />
       </SearchPopover>
     ),
@@ -181,7 +181,7 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
       </div>
       {sample !== undefined && (
         <Disclosure summary={t("Its latest result")} opensFor={tries > 0 ? String(tries) : undefined}>
-          <JsonBlock value={sample} label={`result of step ${number}`} />
+          <JsonBlock value={sample} label={t("result of step {step}", { step: number })} />
         </Disclosure>
       )}
       {isTrying && (

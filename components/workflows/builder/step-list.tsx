@@ -34,7 +34,7 @@ export function StepList({ draft, refusal, samples, onChange }: PartProps & { sa
   const undo = removal?.after === draft && (
     <li key="removed" className="flex items-center gap-2 rounded-lg border border-dashed py-1 pr-1 pl-3 text-muted">
       <span className="min-w-0 flex-1 truncate">
-        Removed <code className="text-xs">{removal.step.toolName}</code>
+        {t.rich("Removed {tool}", { tool: <code className="text-xs">{removal.step.toolName}</code> })}
       </span>
       <Button
         ref={takeFocus}
@@ -55,7 +55,7 @@ export function StepList({ draft, refusal, samples, onChange }: PartProps & { sa
       draft={draft}
       step={step}
       number={index + 1}
-      problems={problemsOfStep(refusal, step, index + 1)}
+      problems={problemsOfStep(t, refusal, step, index + 1)}
       samples={samples}
       isNew={step.key === newKey}
       onChange={(change) => onChange({ ...draft, steps: steps.with(index, { ...step, ...change }) })}

@@ -3,6 +3,7 @@ import { useRouter } from "next/navigation";
 import { useMemo, useState } from "react";
 import { toast } from "sonner";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { useT } from "@/components/i18n/use-t";
 import { stringifyJson } from "@/server/platform/json";
 import { workflowHref, type Workflow } from "../workflow-params";
 import { readDefinition } from "./definition-json";
@@ -19,6 +20,7 @@ const blank: Definition = { name: "" };
 
 /** The draft, in the form or as JSON, and its way to the server. `saved` follows what the server has. */
 export function useBuilder(saved: Workflow | undefined, start: Definition = saved ?? blank) {
+  const t = useT();
   const [trpc, client, queryClient, router] = [useTRPC(), useTRPCClient(), useQueryClient(), useRouter()];
   const [base, setBase] = useState(() => normalized(saved ?? blank));
   const [draft, setDraft] = useState(() => toDraft(start));
@@ -28,7 +30,7 @@ export function useBuilder(saved: Workflow | undefined, start: Definition = save
   // A mere look at the JSON keeps what only the draft holds, such as the other mode.
   const draftOfJson = (definition: Definition) =>
     isSame(normalized(definition), toDefinition(draft)) ? draft : toDraft(definition);
-  const fromJson = json && readDefinition(json.text);
+  const fromJson = json && readDefinition(t, json.text);
   const typed = fromJson && "definition" in fromJson ? draftOfJson(fromJson.definition) : undefined;
   const mine = json ? typed && toDefinition(typed) : toDefinition(draft);
   const theirs = useMemo(() => saved && normalized(saved), [saved]);

@@ -24,8 +24,8 @@ export function RunDialog({ workflow, onClose }: { workflow: Workflow; onClose: 
         "These are real calls. They run as you, under your rules, and a write waits for your confirmation.",
       )}
       submitLabel={t("Start the run")}
-      noun="Inputs"
-      schema={inputSchemaOf(workflow)}
+      noun="inputs"
+      schema={inputSchemaOf(t, workflow)}
       under="inputs."
       pending={start.isPending || start.isSuccess}
       error={start.error}

@@ -14,7 +14,6 @@ import { useViewer } from "@/components/shell/viewer";
 import { DataTable, type Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
-import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { RelativeTime } from "@/components/ui/time";
 import { StatusBadge, statuses } from "../workflow-labels";
@@ -24,16 +23,24 @@ import { pollMsOf, runHref, runListInput, runListParams, runStatuses, type RunRo
 const idlePollMs = 10_000;
 
 function describeProgress(t: Translate, { waiting, error_code, steps_done, step_count }: RunRow): string {
-  if (waiting) return `Step ${waiting.step} waits for ${waiting.for}`;
+  if (waiting)
+    return t("Step {step} waits for {kind, select, approval {approval} other {confirmation}}", {
+      step: waiting.step,
+      kind: waiting.for,
+    });
   const done =
-    step_count === null ? formatCount(steps_done, "call") : `${steps_done} of ${formatCount(step_count, "step")}`;
-  return error_code ? `${describeErrorCode(t, error_code)}, after ${done}` : done;
+    step_count === null
+      ? t("{count, plural, one {# call} other {# calls}}", { count: steps_done })
+      : t("{done} of {count, plural, one {# step} other {# steps}}", { done: steps_done, count: step_count });
+  return error_code
+    ? t("{error}, after {progress}", { error: describeErrorCode(t, error_code), progress: done })
+    : done;
 }
 
-const named: Column<RunRow> = {
-  header: "Workflow",
+const named = (t: Translate): Column<RunRow> => ({
+  header: t("Workflow"),
   cell: (run) => <span className="font-medium">{run.workflow_name}</span>,
-};
+});
 
 const columns = (t: Translate): Column<RunRow>[] => [
   { header: t("Started"), width: "w-24", cell: (run) => <RelativeTime at={run.started_at} /> },
@@ -43,8 +50,10 @@ const columns = (t: Translate): Column<RunRow>[] => [
     header: t("By"),
     show: "wide",
     muted: true,
-    cell: ({ user_name, trigger }) =>
-      `${user_name ?? "Removed member"}${trigger === "schedule" ? ", on schedule" : ""}`,
+    cell({ user_name, trigger }) {
+      const name = user_name ?? t("Removed member");
+      return trigger === "schedule" ? t("{name}, on schedule", { name }) : name;
+    },
   },
   {
     header: t("Duration"),
@@ -56,9 +65,9 @@ const columns = (t: Translate): Column<RunRow>[] => [
   },
 ];
 
-const statusOptions = [
-  { value: "" as const, label: "Any status" },
-  ...runStatuses.map((value) => ({ value, label: statuses[value].label })),
+const statusOptions = (t: Translate) => [
+  { value: "" as const, label: t("Any status") },
+  ...runStatuses.map((value) => ({ value, label: t(statuses[value].label) })),
 ];
 
 /** Of one workflow, or of all. */
@@ -84,19 +93,19 @@ export function RunList({ workflowId }: { workflowId?: string }) {
         <FilterSelect
           label={t("Status")}
           value={params.status ?? ""}
-          options={statusOptions}
+          options={statusOptions(t)}
           onChange={(status) => void setParams({ status: status || null, page: null })}
         />
       </Toolbar>
       <QueryView query={list}>
         {({ executions, total }) => (
           <DataTable
-            label={t("Runs")}
+            label={t("Runs|list")}
             rows={executions}
             rowId={(run) => run.execution_id}
             rowHref={(run) => runHref(run.execution_id)}
             onOpen={(run) => router.push(runHref(run.execution_id))}
-            columns={workflowId ? columns(t) : [named, ...columns(t)]}
+            columns={workflowId ? columns(t) : [named(t), ...columns(t)]}
             empty={params.status || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : none}
             footer={<UrlPager total={total} />}
           />

@@ -89,7 +89,7 @@ function RunPage({ run, seesWorkflow }: { run: Run; seesWorkflow: boolean }) {
           </Section>
         </div>
         <div className="flex flex-col gap-4">
-          <Section title={t("About")}>
+          <Section title={t("About|details")}>
             <Facts>
               <Fact label={t("Started")}>
                 <ExactTime at={run.started_at} />

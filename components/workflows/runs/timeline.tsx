@@ -126,20 +126,24 @@ function StepDetails({ step, failure, isCut, isLast }: StepDetailsProps) {
         failure && <CallFailure failure={failure} />
       )}
       <CallRemarks {...step} />
-      {step.connected_as && <p className="text-muted">Ran as {step.connected_as}.</p>}
+      {step.connected_as && <p className="text-muted">{t("Ran as {account}.", { account: step.connected_as })}</p>}
       {step.arguments !== undefined && (
         <Disclosure summary={step.arguments_cut ? t("Arguments, in part") : t("Arguments")} opensFor={error?.code}>
-          <JsonBlock value={step.arguments} label={`arguments of step ${step.step}`} />
+          <JsonBlock value={step.arguments} label={t("arguments of step {step}", { step: step.step })} />
         </Disclosure>
       )}
       {error && (
         <Disclosure summary={t("Error")}>
-          <JsonBlock value={error} label={`error of step ${step.step}`} />
+          <JsonBlock value={error} label={t("error of step {step}", { step: step.step })} />
         </Disclosure>
       )}
       {(result !== undefined || upstream_text) && (
         <Disclosure summary={isCut ? t("Result, in part") : t("Result")} opensFor={isLast ? "the end" : undefined}>
-          <ResultBlock result={result} upstream_text={upstream_text} label={`result of step ${step.step}`} />
+          <ResultBlock
+            result={result}
+            upstream_text={upstream_text}
+            label={t("result of step {step}", { step: step.step })}
+          />
         </Disclosure>
       )}
     </>

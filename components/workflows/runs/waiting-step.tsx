@@ -39,23 +39,18 @@ export function WaitingStep({ runId, waiting }: { runId: string; waiting: Waitin
     },
   });
   const account = waiting.connected_as ?? waiting.connection_name;
-  const whose = can_confirm ? "your" : "its member's";
+  const confirmationTitle = can_confirm
+    ? t("Waiting for your confirmation")
+    : t("Waiting for its member's confirmation");
   return (
     <div className="flex flex-col gap-2.5">
-      <Notice
-        tone="warning"
-        title={approval_id ? t("Waiting for approval") : t("Waiting for {whose} confirmation", { whose })}
-      >
+      <Notice tone="warning" title={approval_id ? t("Waiting for approval") : confirmationTitle}>
         <p>
-          Step {waiting.step} has not run.{" "}
-          {account && (
-            <>
-              It will run as <VisibleText text={account} />.{" "}
-            </>
-          )}
-          {waiting.cost_cents !== undefined && `It costs ${formatCents(waiting.cost_cents)}. `}
-          {approval_id && "Once it is approved, the run goes on by itself. "}
-          Without an answer, the run fails <RelativeTime at={waiting.expires_at} />.
+          {t("Step {step} has not run.", { step: waiting.step })}{" "}
+          {account && <>{t.rich("It will run as {account}.", { account: <VisibleText text={account} /> })} </>}
+          {waiting.cost_cents !== undefined && `${t("It costs {price}.", { price: formatCents(waiting.cost_cents) })} `}
+          {approval_id && `${t("Once it is approved, the run goes on by itself.")} `}
+          {t.rich("Without an answer, the run fails {time}.", { time: <RelativeTime at={waiting.expires_at} /> })}
         </p>
         {waiting.warning && <p className="mt-1.5 font-medium">{waiting.warning}</p>}
       </Notice>

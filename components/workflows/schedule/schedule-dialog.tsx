@@ -4,6 +4,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { ArgumentDialog } from "@/components/tools/argument-dialog";
 import { Field } from "@/components/ui/field";
@@ -17,12 +18,12 @@ import type { Workflow } from "../workflow-params";
 import { NextRuns, Waits } from "./upcoming";
 
 const presets = [
-  { label: "Every weekday at 09:00", cron: "0 9 * * 1-5" },
-  { label: "Every 15 minutes", cron: "*/15 * * * *" },
-  { label: "Every hour", cron: "0 * * * *" },
-  { label: "Every day at 09:00", cron: "0 9 * * *" },
-  { label: "Every Monday at 09:00", cron: "0 9 * * 1" },
-  { label: "On the 1st of each month at 09:00", cron: "0 9 1 * *" },
+  { label: msg("Every weekday at 09:00"), cron: "0 9 * * 1-5" },
+  { label: msg("Every 15 minutes"), cron: "*/15 * * * *" },
+  { label: msg("Every hour"), cron: "0 * * * *" },
+  { label: msg("Every day at 09:00"), cron: "0 9 * * *" },
+  { label: msg("Every Monday at 09:00"), cron: "0 9 * * 1" },
+  { label: msg("On the 1st of each month at 09:00"), cron: "0 9 1 * *" },
 ] as const;
 
 export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
@@ -42,8 +43,8 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
       title={schedule ? t("Edit the schedule") : t("Schedule this workflow")}
       description={t("Its runs have your rights and use your accounts, also while you are away.")}
       submitLabel={workflow.schedule_state === "active" ? t("Save schedule") : t("Save and turn on")}
-      noun="Inputs"
-      schema={inputSchemaOf(workflow)}
+      noun="inputs"
+      schema={inputSchemaOf(t, workflow)}
       initial={workflow.schedule_inputs}
       under="schedule_inputs."
       pending={save.isPending}
@@ -63,7 +64,7 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
         >
           {presets.map((preset) => (
             <option key={preset.cron} value={preset.cron}>
-              {preset.label}
+              {t(preset.label)}
             </option>
           ))}
           <option value="" disabled>
@@ -86,7 +87,7 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
       {problems.general && <Notice tone="danger">{problems.general}</Notice>}
       {preview.data && (
         <div className="flex flex-col gap-2">
-          <p role="status">{preview.data.description}</p>
+          <p role="status">{t.schedule(preview.data)}</p>
           <NextRuns times={preview.data.next_runs} timeZone={preview.data.timezone} />
           <Waits waits={preview.data.waits ?? []} />
           {preview.data.warnings?.map((warning) => (

@@ -6,6 +6,8 @@ import { useState } from "react";
 import { failureMessageOf, failureOf } from "@/components/api/failure";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC, useTRPCClient } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
@@ -27,17 +29,22 @@ type DialogName = "edit" | "remove" | keyof typeof agreements;
 
 const agreements = {
   accept: {
-    title: "Resume the schedule as it is now?",
-    consequence: "These steps will run with your rights and accounts, and with no key's limits. Read them first.",
-    confirmLabel: "Accept and resume",
+    title: msg("Resume the schedule as it is now?"),
+    consequence: msg("These steps will run with your rights and accounts, and with no key's limits. Read them first."),
+    confirmLabel: msg("Accept and resume"),
   },
   consent: {
-    title: "Consent to these steps once?",
-    consequence:
+    title: msg("Consent to these steps once?"),
+    consequence: msg(
       "Scheduled runs will make these calls without asking you. Approvals are still asked for, and any edit voids this.",
-    confirmLabel: "Consent",
+    ),
+    confirmLabel: msg("Consent"),
   },
 };
+
+function describeTiming(t: Translate, { schedule, schedule_cron: cron, schedule_timezone: timezone }: Workflow) {
+  return schedule && cron ? t.schedule({ cron, timezone, description: schedule.description }) : undefined;
+}
 
 export function ScheduleTab({ workflow }: { workflow: Workflow }) {
   const t = useT();
@@ -108,7 +115,7 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
             <Fact label={t("State")}>
               <ScheduleBadge state={state} />
             </Fact>
-            <Fact label={t("Repeats")}>{schedule.description}</Fact>
+            <Fact label={t("Repeats")}>{describeTiming(t, workflow)}</Fact>
             <Fact label={t("Cron")}>
               <code className="text-xs">{workflow.schedule_cron}</code>
             </Fact>
@@ -145,7 +152,9 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
           {state === "active" ? (
             <NextRuns times={schedule.next_runs} timeZone={workflow.schedule_timezone} />
           ) : (
-            <p className="text-muted">None, while it is {state}.</p>
+            <p className="text-muted">
+              {t("None, while it is {state, select, off {off} paused {paused} other {stopped}}.", { state })}
+            </p>
           )}
           {consented && (
             <Notice
@@ -185,12 +194,17 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
   );
 }
 
+const firingOutcomes = {
+  started: msg("{time}, and started."),
+  skipped: msg("{time}, and skipped."),
+  failed: msg("{time}, and couldn't start."),
+};
+
 function LastFiring({ at, outcome, message, execution_id }: NonNullable<Schedule["last_firing"]>) {
   const t = useT();
   return (
     <>
-      <RelativeTime at={at} />, {outcome === "failed" ? "and couldn't start" : `and ${outcome}`}.{" "}
-      {message && <Prose text={message} />}{" "}
+      {t.rich(firingOutcomes[outcome], { time: <RelativeTime at={at} /> })} {message && <Prose text={message} />}{" "}
       {execution_id && <TextLink href={runHref(execution_id)}>{t("Its last run")}</TextLink>}
     </>
   );
@@ -218,26 +232,28 @@ function AgreementDialog({ kind, workflow, onClose }: DialogProps & { kind: keyo
   const inputs = { ...Object.fromEntries(defaults), ...workflow.schedule_inputs };
   return (
     <ConfirmDialog
-      {...agreements[kind]}
+      title={t(agreements[kind].title)}
+      consequence={t(agreements[kind].consequence)}
+      confirmLabel={t(agreements[kind].confirmLabel)}
       wide
       destructive={false}
       pending={agree.isPending}
-      error={scheduleFailureOf(agree.error)}
+      error={scheduleFailureOf(t, agree.error)}
       onConfirm={() => agree.mutate()}
       onClose={onClose}
     >
       <WorkflowOutline workflow={workflow} />
       <Facts>
-        <Fact label={t("Repeats")}>{workflow.schedule?.description}</Fact>
+        <Fact label={t("Repeats")}>{describeTiming(t, workflow)}</Fact>
         <Fact label={t("Inputs")}>{Object.keys(inputs).length > 0 && <ValueList values={inputs} />}</Fact>
       </Facts>
     </ConfirmDialog>
   );
 }
 
-function scheduleFailureOf(error: unknown): string | undefined {
+function scheduleFailureOf(t: Translate, error: unknown): string | undefined {
   if (error && failureOf(error).details.reason === "version")
-    return "It was edited while you were reading. Close this, and read it again.";
+    return t("It was edited while you were reading. Close this, and read it again.");
   return failureMessageOf(error);
 }
 
