@@ -9,6 +9,8 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
@@ -18,16 +20,23 @@ import { RelativeTime } from "@/components/ui/time";
 import { alertParams } from "./alert-params";
 import { kindWords, type Alert } from "./alert-words";
 
-const states = [
-  { value: "open", label: "Open" },
-  { value: "dismissed", label: "Dismissed" },
-  { value: "resolved", label: "Resolved" },
-] as const;
+const states = (t: Translate) =>
+  [
+    { value: "open", label: t("Open|unresolved") },
+    { value: "dismissed", label: t("Dismissed|set aside") },
+    { value: "resolved", label: t("Resolved") },
+  ] as const;
 
 const whenNone = {
-  open: "Spikes, a quota nearly spent, broken connections, expiring keys and tool changes show up here.",
-  dismissed: "A dismissed alert waits here until its cause is gone.",
-  resolved: "An alert moves here when its cause is gone, and is kept for 90 days.",
+  open: {
+    title: msg("No open alerts"),
+    text: msg("Spikes, a quota nearly spent, broken connections, expiring keys and tool changes show up here."),
+  },
+  dismissed: { title: msg("No dismissed alerts"), text: msg("A dismissed alert waits here until its cause is gone.") },
+  resolved: {
+    title: msg("No resolved alerts"),
+    text: msg("An alert moves here when its cause is gone, and is kept for 90 days."),
+  },
 };
 
 export function AlertList({ mayManage }: { mayManage: boolean }) {
@@ -40,7 +49,7 @@ export function AlertList({ mayManage }: { mayManage: boolean }) {
         <Segmented
           label={t("State")}
           value={state}
-          options={states}
+          options={states(t)}
           onChange={(next) => void setParams({ state: next, page: null })}
         />
       </Toolbar>
@@ -48,8 +57,8 @@ export function AlertList({ mayManage }: { mayManage: boolean }) {
         {({ alerts, total }) => (
           <div className="rounded-lg border">
             {total === 0 && (
-              <EmptyState icon={BellOff} title={t("No {state} alerts", { state })}>
-                {whenNone[state]}
+              <EmptyState icon={BellOff} title={t(whenNone[state].title)}>
+                {t(whenNone[state].text)}
               </EmptyState>
             )}
             {total > 0 && alerts.length === 0 && <NoMatches onClear={() => void setParams({ page: null })} />}
@@ -86,19 +95,14 @@ function AlertRow({ alert, mayManage }: { alert: Alert; mayManage: boolean }) {
         <h2 className="font-medium">{alert.title}</h2>
         <p className="text-muted">{alert.detail}</p>
         <p className="mt-1 text-xs text-muted">
-          {label} · Raised <RelativeTime at={alert.raised_at} />
-          {dismissed_by && ` · Dismissed by ${dismissed_by}`}
-          {resolved_at && (
-            <>
-              {" · Resolved "}
-              <RelativeTime at={resolved_at} />
-            </>
-          )}
+          {t(label)} · {t.rich("Raised {time}", { time: <RelativeTime at={alert.raised_at} /> })}
+          {dismissed_by && ` · ${t("Dismissed by {name}", { name: dismissed_by })}`}
+          {resolved_at && <> · {t.rich("Resolved {time}", { time: <RelativeTime at={resolved_at} /> })}</>}
         </p>
       </div>
       <Toolbar>
         <ButtonLink href={pathname + search} prefetch={false}>
-          {state === "resolved" ? t("Open") : link}
+          {state === "resolved" ? t("Open") : t(link)}
         </ButtonLink>
         {mayManage && state !== "resolved" && (
           <Button
@@ -106,7 +110,7 @@ function AlertRow({ alert, mayManage }: { alert: Alert; mayManage: boolean }) {
             pending={dismiss.isPending}
             onClick={() => dismiss.mutate({ alert_id, dismissed: state === "open" })}
           >
-            {state === "open" ? t("Dismiss") : t("Reopen")}
+            {state === "open" ? t("Dismiss|set aside") : t("Reopen|unresolved")}
           </Button>
         )}
       </Toolbar>

@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
@@ -21,14 +22,14 @@ type Settings = Outputs["get_alert_settings"];
 const kinds = Object.keys(kindWords) as Alert["kind"][];
 
 const numberLabels = {
-  quota_percent: "Percent of the quota to warn at",
-  key_warning_days: "Days of warning before a key expires",
-  spike_window_minutes: "Window, in minutes",
-  spike_factor: "Times the usual count",
-  spike_min_writes: "Minimum writes",
-  spike_min_failures: "Minimum failures",
-  spike_min_refusals: "Minimum refusals",
-  spike_history_hours: "Hours of history needed",
+  quota_percent: msg("Percent of the quota to warn at"),
+  key_warning_days: msg("Days of warning before a key expires"),
+  spike_window_minutes: msg("Window, in minutes"),
+  spike_factor: msg("Times the usual count"),
+  spike_min_writes: msg("Minimum writes"),
+  spike_min_failures: msg("Minimum failures"),
+  spike_min_refusals: msg("Minimum refusals"),
+  spike_history_hours: msg("Hours of history needed"),
 };
 const numberNames = Object.keys(numberLabels) as (keyof typeof numberLabels)[];
 
@@ -59,7 +60,7 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
     numberNames
       .filter((name) => name.startsWith("spike_") === areOfSpikes)
       .map((name) => (
-        <Field key={name} label={numberLabels[name]} error={fields[name]}>
+        <Field key={name} label={t(numberLabels[name])} error={fields[name]}>
           <Input name={name} type="number" step="any" required defaultValue={settings[name]} />
         </Field>
       ));
@@ -73,7 +74,7 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
                 key={kind}
                 type="checkbox"
                 name={kind}
-                label={kindWords[kind].label}
+                label={t(kindWords[kind].label)}
                 defaultChecked={!settings.disabled_kinds.includes(kind)}
               />
             ))}
@@ -91,13 +92,14 @@ function SettingsForm({ settings, mayManage }: { settings: Settings; mayManage: 
           <Select name="mail_to" defaultValue={settings.mail_to}>
             <option value="owners">{t("Owners")}</option>
             <option value="admins">{t("Owners and admins")}</option>
-            <option value="nobody">{t("Nobody")}</option>
+            <option value="nobody">{t("Nobody|recipients")}</option>
           </Select>
         </Field>
         <Section title={t("Spikes")}>
           <p className="text-muted">
-            A spike reaches both its minimum, and a multiple of the usual count: the past week&apos;s mean, or the count
-            at this time yesterday or a week ago if that was higher.
+            {t(
+              "A spike reaches both its minimum, and a multiple of the usual count: the past week's mean, or the count at this time yesterday or a week ago if that was higher.",
+            )}
           </p>
           <FormRow>{numberFields(true)}</FormRow>
         </Section>

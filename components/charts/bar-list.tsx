@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { CellLink } from "./cell-link";
 import { percentOf } from "./scale";
 
@@ -34,10 +34,11 @@ export function BarList<Row>({
   headers,
   describe,
   columns = [],
-  format = formatNumber,
+  format,
   tone = "calm",
   empty,
 }: BarListProps<Row>) {
+  const t = useT();
   if (rows.length === 0) return <p className="grid flex-1 place-items-center py-6 text-muted">{empty}</p>;
   const highest = Math.max(...rows.map((row) => describe(row).value));
   const look = ({ isOptional }: BarColumn<Row>) => clsx("w-16 text-right", isOptional && "@max-sm:hidden");
@@ -75,7 +76,7 @@ export function BarList<Row>({
               <td className="text-right font-medium">
                 {/* The row's name is the keyboard's way to the same place. */}
                 <CellLink href={href} tabIndex={-1}>
-                  {format(value)}
+                  {(format ?? t.number)(value)}
                 </CellLink>
               </td>
               {columns.map((column) => {

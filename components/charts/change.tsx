@@ -12,7 +12,7 @@ const markedPercent = 20;
 
 export function Change({ value, previous, riseIsBad = false }: ChangeProps) {
   const t = useT();
-  if (previous === 0) return <span className="text-muted">{value === 0 ? "0%" : "new"}</span>;
+  if (previous === 0) return <span className="text-muted">{value === 0 ? "0%" : t("new|change")}</span>;
   const percent = Math.round((value / previous - 1) * 100);
   const sign = percent > 0 ? "+" : percent < 0 ? "−" : "";
   return (

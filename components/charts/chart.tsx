@@ -1,6 +1,7 @@
 "use client";
 
 import { parseAsArrayOf, parseAsString, useQueryState } from "nuqs";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Segmented } from "@/components/ui/segmented";
 import { Card } from "./card";
@@ -8,10 +9,11 @@ import { CellLink } from "./cell-link";
 import { Plot } from "./plot";
 import { Swatch, type ChartProps } from "./series";
 
-const views = [
-  { value: "chart", label: "Chart" },
-  { value: "table", label: "Table" },
-] as const;
+const views = (t: Translate) =>
+  [
+    { value: "chart", label: t("Chart") },
+    { value: "table", label: t("Table") },
+  ] as const;
 
 interface ChartCardProps<Point> extends ChartProps<Point> {
   /** Stands in the address while the chart is shown as a table. */
@@ -30,7 +32,7 @@ export function Chart<Point>({ id, whole, height = "h-44", ...chart }: ChartCard
     <Segmented
       label={t("View of {label}", { label: chart.label })}
       value={isTable ? "table" : "chart"}
-      options={views}
+      options={views(t)}
       onChange={(view) => void setTables(view === "table" ? [...tables, id] : tables.filter((other) => other !== id))}
     />
   );

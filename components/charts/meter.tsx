@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { formatNumber } from "@/components/ui/format";
+import { useT } from "@/components/i18n/use-t";
 import { percentOf } from "./scale";
 import { fills } from "./series";
 
@@ -12,7 +12,9 @@ interface MeterProps {
   format?: (value: number) => string;
 }
 
-export function Meter({ label, used, limit, format = formatNumber }: MeterProps) {
+export function Meter({ label, used, limit, format }: MeterProps) {
+  const t = useT();
+  const show = format ?? t.number;
   const percent = used >= limit ? 100 : percentOf(used, limit);
   const fill = percent === 100 ? "danger" : percent >= nearlySpentPercent ? "warning" : "calm";
   return (
@@ -20,7 +22,7 @@ export function Meter({ label, used, limit, format = formatNumber }: MeterProps)
       role="meter"
       aria-label={label}
       aria-valuenow={percent}
-      aria-valuetext={`${format(used)} of ${format(limit)}`}
+      aria-valuetext={t("{used} of {limit}", { used: show(used), limit: show(limit) })}
       className="h-2 overflow-clip rounded-xs bg-hover forced-color-adjust-none"
     >
       <div style={{ width: `${percent}%` }} className={clsx("h-full rounded-xs", fills[fill])} />

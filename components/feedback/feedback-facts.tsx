@@ -5,7 +5,6 @@ import { useTRPC } from "@/components/api/trpc";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Fact } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { labelOfReason } from "./report-words";
 import { ratingsInput } from "./report-params";
 
@@ -17,13 +16,19 @@ export function FeedbackFacts({ name, mayUse }: { name: string; mayUse: boolean 
   const asAdmin = useQuery(trpc.list_ratings.queryOptions(ratingsInput(name), { enabled: manages }));
   const asCaller = useQuery(trpc.get_tool_ratings.queryOptions({ tool_name: name }, { enabled: mayUse && !manages }));
   const { avg_rating = null, rating_count = 0, open_reports = [] } = asAdmin.data ?? asCaller.data ?? {};
-  const reported = open_reports.map(({ reason, count }) => `${labelOfReason(reason)} (${formatCount(count, "time")})`);
+  const reported = open_reports.map(({ reason, count }) =>
+    t("{reason} ({count, plural, one {# time} other {# times}})", { reason: labelOfReason(t, reason), count }),
+  );
   return (
     <>
       <Fact label={t("Rating")}>
-        {avg_rating !== null && `${avg_rating.toFixed(1)} of 5, from ${formatCount(rating_count, "rating")}`}
+        {avg_rating !== null &&
+          t("{average} of 5, from {count, plural, one {# rating} other {# ratings}}", {
+            average: avg_rating.toFixed(1),
+            count: rating_count,
+          })}
       </Fact>
-      <Fact label={t("Open reports")}>{reported.length > 0 && reported.join(", ")}</Fact>
+      <Fact label={t("Open reports")}>{reported.length > 0 && t.list(reported, "commas")}</Fact>
     </>
   );
 }

@@ -45,7 +45,7 @@ function ReportDialog({ name, onClose }: { name: string; onClose: () => void }) 
     <FormDialog
       title={t("Report {name}", { name })}
       description={t("Your admins get it with your name and your latest calls of this tool.")}
-      submitLabel={t("Report")}
+      submitLabel={t("Report|verb")}
       pending={report.isPending}
       error={errors.general}
       onSubmit={(values) =>
@@ -54,8 +54,8 @@ function ReportDialog({ name, onClose }: { name: string; onClose: () => void }) 
       onClose={onClose}
     >
       <FieldGroup legend={t("Reason")} error={errors.fields.reason}>
-        {Object.entries(reasons).map(([value, words]) => (
-          <Choice key={value} type="radio" name="reason" value={value} required {...words} />
+        {Object.entries(reasons).map(([value, { label, hint }]) => (
+          <Choice key={value} type="radio" name="reason" value={value} required label={t(label)} hint={t(hint)} />
         ))}
       </FieldGroup>
       <Field

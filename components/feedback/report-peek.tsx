@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { describeErrorCode, OutcomeBadge } from "@/components/logs/outcome";
 import { toolHref } from "@/components/tools/tool-params";
@@ -15,7 +16,6 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { GrowingInput } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -23,7 +23,7 @@ import { Pager } from "@/components/ui/pager";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
-import { faults, labelOfReason, MemberText, ReportStatus, type Closing, type Report } from "./report-words";
+import { adviceOn, faults, labelOfReason, MemberText, ReportStatus, type Closing, type Report } from "./report-words";
 
 type Entry = Outputs["get_report"]["entries"][number];
 
@@ -35,8 +35,9 @@ function useReport(id: string, page = 1) {
 }
 
 export function ReportTitle({ id, row }: { id: string; row?: Report }) {
+  const t = useT();
   const report = useReport(id).data ?? row;
-  return report ? <code>{report.tool_name}</code> : "Report";
+  return report ? <code>{report.tool_name}</code> : t("Report|noun");
 }
 
 export function ReportPeek({ id }: { id: string }) {
@@ -47,31 +48,32 @@ export function ReportPeek({ id }: { id: string }) {
       {({ entries, total, ...report }) => (
         <>
           <Actions report={report} />
-          {faults[report.reason] && <Notice tone="info">{faults[report.reason]?.advice}</Notice>}
+          {faults[report.reason] && <Notice tone="info">{adviceOn(t, report.reason)}</Notice>}
           <Facts>
             <Fact label={t("Status")}>
               <ReportStatus report={report} />
             </Fact>
-            <Fact label={t("Reason")}>{labelOfReason(report.reason)}</Fact>
+            <Fact label={t("Reason")}>{labelOfReason(t, report.reason)}</Fact>
             <Fact label={t("Reported")}>
-              {formatCount(report.count, "time")}, by{" "}
-              {report.source === "gateway" ? "Toolgate" : formatCount(report.member_count, "member")}
+              {report.source === "gateway"
+                ? t("{count, plural, one {# time} other {# times}}, by Toolgate", { count: report.count })
+                : t(
+                    "{count, plural, one {# time} other {# times}}, by {members, plural, one {# member} other {# members}}",
+                    { count: report.count, members: report.member_count },
+                  )}
             </Fact>
-            <Fact label={t("First")}>
+            <Fact label={t("First|reported")}>
               <RelativeTime at={report.first_reported_at} />
             </Fact>
-            <Fact label={report.status === "open" ? t("Last closed") : t("Closed")}>
-              {report.closed_at && (
-                <>
-                  <RelativeTime at={report.closed_at} />, by {report.closed_by}
-                </>
-              )}
+            <Fact label={report.status === "open" ? t("Last closed") : t("Closed|time")}>
+              {report.closed_at &&
+                t.rich("{time}, by {name}", { time: <RelativeTime at={report.closed_at} />, name: report.closed_by })}
             </Fact>
             <Fact label={t("Note")}>{report.note && <MemberText text={report.note} />}</Fact>
           </Facts>
           <PeekSection title={t("Latest filings")}>
             {entries.some(({ logs, log_ids }) => !logs && log_ids.length > 0) && (
-              <p className="text-muted">Their calls are left out, since you can&apos;t search everyone&apos;s log.</p>
+              <p className="text-muted">{t("Their calls are left out, since you can't search everyone's log.")}</p>
             )}
             <div className="rounded-lg border">
               <ul aria-label={t("Filings")} className="divide-y">
@@ -125,8 +127,16 @@ function Filing({ entry: { user_name, description, reported_at, log_ids, logs } 
 }
 
 const closings = {
-  resolved: { verb: "Resolve", effect: "It opens again the next time that it is reported." },
-  dismissed: { verb: "Dismiss", effect: "It goes on counting, and opens again only if a new member reports it." },
+  resolved: {
+    verb: msg("Resolve|report"),
+    title: msg("Resolve this report?"),
+    effect: msg("It opens again the next time that it is reported."),
+  },
+  dismissed: {
+    verb: msg("Dismiss|set aside"),
+    title: msg("Dismiss this report?"),
+    effect: msg("It goes on counting, and opens again only if a new member reports it."),
+  },
 };
 
 function Actions({ report }: { report: Report }) {
@@ -138,16 +148,16 @@ function Actions({ report }: { report: Report }) {
       {report.status === "open" ? (
         <>
           <Button variant="primary" onClick={() => setClosing("resolved")}>
-            {t("Resolve")}
+            {t(closings.resolved.verb)}
           </Button>
-          <Button onClick={() => setClosing("dismissed")}>{t("Dismiss")}</Button>
+          <Button onClick={() => setClosing("dismissed")}>{t(closings.dismissed.verb)}</Button>
         </>
       ) : (
         <Button
           pending={reopen.isPending}
           onClick={() => reopen.mutate({ report_id: report.report_id, status: "open" })}
         >
-          {t("Reopen")}
+          {t("Reopen|unresolved")}
         </Button>
       )}
       {report.service && (
@@ -171,12 +181,12 @@ function CloseDialog({ report, status, onClose }: { report: Report; status: Clos
     }),
   );
   const errors = formErrorsOf(close.error, ["note"]);
-  const { verb, effect } = closings[status];
+  const { verb, title, effect } = closings[status];
   return (
     <FormDialog
-      title={`${verb} this report?`}
-      description={effect}
-      submitLabel={verb}
+      title={t(title)}
+      description={t(effect)}
+      submitLabel={t(verb)}
       pending={close.isPending}
       error={errors.general}
       onSubmit={(values) => close.mutate({ report_id: report.report_id, status, note: values.text("note") })}

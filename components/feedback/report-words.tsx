@@ -1,7 +1,9 @@
 import type { Inputs, Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
+import { describeErrorCode } from "@/components/logs/outcome";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { capitalized } from "@/components/ui/format";
 import { VisibleText } from "@/components/ui/visible-text";
 
 export type Report = Outputs["list_reports"]["reports"][number];
@@ -9,45 +11,61 @@ export type Reason = Outputs["report_tool"]["reason"];
 export type Closing = Exclude<Inputs["update_report"]["status"], "open">;
 
 /** What a member can report. */
-export const reasons: Record<Reason, { label: string; hint: string }> = {
-  broken: { label: "Broken", hint: "It fails, though the call is right." },
-  degraded: { label: "Degraded", hint: "It is slow, or fails now and then." },
-  incorrect_output: { label: "Incorrect output", hint: "It answers, but wrongly." },
-  timeout: { label: "Timeout", hint: "It doesn't answer in time." },
-  other: { label: "Other", hint: "Such as a description that misleads." },
+export const reasons: Record<Reason, { label: Message; hint: Message }> = {
+  broken: { label: msg("Broken|tool"), hint: msg("It fails, though the call is right.") },
+  degraded: { label: msg("Degraded|tool"), hint: msg("It is slow, or fails now and then.") },
+  incorrect_output: { label: msg("Incorrect output"), hint: msg("It answers, but wrongly.") },
+  timeout: { label: msg("Timeout"), hint: msg("It doesn't answer in time.") },
+  other: { label: msg("Other"), hint: msg("Such as a description that misleads.") },
 };
 
 /** What the gateway files, and how to mend it. */
-export const faults: Partial<Record<string, { label: string; advice: string }>> = {
+export const faults: Partial<Record<string, { label: Message; advice: Message }>> = {
   reference_unresolved: {
-    label: "Unreadable secret",
-    advice:
+    label: msg("Unreadable secret"),
+    advice: msg(
       "The credential's reference can't be resolved. Check its variable or Vault entry, then test the connection.",
+    ),
   },
   removed_upstream: {
-    label: "Removed upstream",
-    advice: "Its upstream no longer lists it, and it is still being called. Review the service's changes.",
+    label: msg("Removed upstream"),
+    advice: msg("Its upstream no longer lists it, and it is still being called. Review the service's changes."),
   },
   conflict: {
-    label: "Outdated definition",
-    advice: "This release changed the tool. Accept that under the service's changes.",
+    label: msg("Outdated definition"),
+    advice: msg("This release changed the tool. Accept that under the service's changes."),
   },
-  overloaded: { label: "Overloaded", advice: "Toolgate had no room for these calls. Tell the operator." },
+  overloaded: { label: msg("Overloaded"), advice: msg("Toolgate had no room for these calls. Tell the operator.") },
   internal_error: {
-    label: "Internal error",
-    advice: "Toolgate failed unexpectedly. The operator can find the cause in the server's log.",
+    label: msg("Internal error"),
+    advice: msg("Toolgate failed unexpectedly. The operator can find the cause in the server's log."),
   },
 };
 
-export const labelOfReason = (reason: string) => faults[reason]?.label ?? capitalized(reason.replaceAll("_", " "));
+const knownReasons: Partial<Record<string, { label: Message }>> = { ...reasons, ...faults };
 
-const statusTones: Record<Report["status"], Tone> = { open: "warning", resolved: "success", dismissed: "neutral" };
+/** The gateway files its other faults under their error codes. */
+export function labelOfReason(t: Translate, reason: string): string {
+  const known = knownReasons[reason];
+  return known ? t(known.label) : describeErrorCode(t, reason.toUpperCase());
+}
+
+export function adviceOn(t: Translate, reason: string): string {
+  const fault = faults[reason];
+  return fault ? t(fault.advice) : "";
+}
+
+const statuses: Record<Report["status"], { label: Message; tone: Tone }> = {
+  open: { label: msg("Open|unresolved"), tone: "warning" },
+  resolved: { label: msg("Resolved"), tone: "success" },
+  dismissed: { label: msg("Dismissed|set aside"), tone: "neutral" },
+};
 
 export function ReportStatus({ report: { status, reopened_at } }: { report: Report }) {
   const t = useT();
   return (
-    <Badge dot tone={statusTones[status]}>
-      {reopened_at ? t("Reopened") : capitalized(status)}
+    <Badge dot tone={statuses[status].tone}>
+      {reopened_at ? t("Reopened") : t(statuses[status].label)}
     </Badge>
   );
 }

@@ -6,12 +6,12 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { formatCount } from "@/components/ui/format";
 import { Page, Toolbar } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { Segmented } from "@/components/ui/segmented";
@@ -20,39 +20,46 @@ import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { VisibleText } from "@/components/ui/visible-text";
 import { reportParams, reportsInput } from "./report-params";
 import { ReportPeek, ReportTitle } from "./report-peek";
-import { faults, labelOfReason, ReportStatus, type Report } from "./report-words";
+import { adviceOn, labelOfReason, ReportStatus, type Report } from "./report-words";
 
-const statuses = [
-  { value: "open", label: "Open" },
-  { value: "resolved", label: "Resolved" },
-  { value: "dismissed", label: "Dismissed" },
-  { value: "all", label: "All" },
-] as const;
+const statuses = (t: Translate) =>
+  [
+    { value: "open", label: t("Open|unresolved") },
+    { value: "resolved", label: t("Resolved") },
+    { value: "dismissed", label: t("Dismissed|set aside") },
+    { value: "all", label: t("All") },
+  ] as const;
 
-const whoFiles = "Members report a tool on its page, and agents with report_tool. Toolgate adds its own faults.";
+const whoFiles = msg("Members report a tool on its page, and agents with report_tool. Toolgate adds its own faults.");
 const whenNone = {
-  open: { title: "No open reports", text: whoFiles },
-  resolved: { title: "No resolved reports", text: "A resolved report opens again if its fault comes back." },
-  dismissed: { title: "No dismissed reports", text: "A dismissed report opens again if someone new files it." },
-  all: { title: "No reports", text: whoFiles },
+  open: { title: msg("No open reports"), text: whoFiles },
+  resolved: { title: msg("No resolved reports"), text: msg("A resolved report opens again if its fault comes back.") },
+  dismissed: {
+    title: msg("No dismissed reports"),
+    text: msg("A dismissed report opens again if someone new files it."),
+  },
+  all: { title: msg("No reports"), text: whoFiles },
 };
 
 const columns = (t: Translate): Column<Report>[] => [
   { header: t("Tool"), cell: ({ tool_name }) => <code>{tool_name}</code> },
-  { header: t("Reason"), width: "w-36", cell: ({ reason }) => labelOfReason(reason) },
+  { header: t("Reason"), width: "w-36", cell: ({ reason }) => labelOfReason(t, reason) },
   {
-    header: t("Latest"),
+    header: t("Latest|description"),
     show: "wide",
     muted: true,
-    cell: ({ reason, latest_description }) => <VisibleText text={latest_description ?? faults[reason]?.advice ?? ""} />,
+    cell: ({ reason, latest_description }) => <VisibleText text={latest_description ?? adviceOn(t, reason)} />,
   },
   { header: t("Status"), width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
   {
-    header: t("From"),
+    header: t("From|reporter"),
     width: "w-28",
     show: "wide",
     muted: true,
-    cell: ({ source, member_count }) => (source === "gateway" ? "Toolgate" : formatCount(member_count, "member")),
+    cell: ({ source, member_count }) =>
+      source === "gateway"
+        ? "Toolgate"
+        : t("{count, plural, one {# member} other {# members}}", { count: member_count }),
   },
   { header: t("Times"), width: "w-16", show: "medium", align: "right", cell: ({ count }) => t.number(count) },
   {
@@ -80,7 +87,7 @@ export function ReportsView() {
         <Segmented
           label={t("Status")}
           value={status}
-          options={statuses}
+          options={statuses(t)}
           onChange={(next) => void setParams({ status: next, page: null })}
         />
         {tool && (
@@ -100,8 +107,8 @@ export function ReportsView() {
               tool || total > 0 ? (
                 <NoMatches onClear={clear} />
               ) : (
-                <EmptyState icon={Flag} title={whenNone[status].title}>
-                  {whenNone[status].text}
+                <EmptyState icon={Flag} title={t(whenNone[status].title)}>
+                  {t(whenNone[status].text)}
                 </EmptyState>
               )
             }

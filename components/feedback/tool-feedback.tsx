@@ -8,7 +8,6 @@ import type { Outputs } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
-import { formatCount } from "@/components/ui/format";
 import { Section } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
@@ -63,9 +62,10 @@ function Rows({ label, none, children }: { label: string; none: string; children
 type OpenReport = Outputs["get_tool_ratings"]["open_reports"][number];
 
 function HowOften({ count, last_reported_at }: OpenReport) {
+  const t = useT();
   return (
     <span className="ml-auto text-muted">
-      {formatCount(count, "time")} · <RelativeTime at={last_reported_at} />
+      {t("{count, plural, one {# time} other {# times}}", { count })} · <RelativeTime at={last_reported_at} />
     </span>
   );
 }
@@ -76,7 +76,7 @@ function OpenReports({ reports }: { reports: OpenReport[] }) {
     <Rows label={t("Reports")} none={t("No report on it is open.")}>
       {reports.map((report) => (
         <li key={report.reason}>
-          {labelOfReason(report.reason)}
+          {labelOfReason(t, report.reason)}
           <HowOften {...report} />
         </li>
       ))}
@@ -94,7 +94,7 @@ function AllReports({ name }: { name: string }) {
           {reports.map((report) => (
             <li key={report.report_id}>
               <TextLink href={reportsHref({ tool: name, status: "all", peek: report.report_id })}>
-                {labelOfReason(report.reason)}
+                {labelOfReason(t, report.reason)}
               </TextLink>
               <ReportStatus report={report} />
               <HowOften {...report} />

@@ -29,8 +29,9 @@ type Summary = Pick<Outputs["get_tool_ratings"], "avg_rating" | "rating_count" |
 const starLook = (isLit: boolean) => (isLit ? "fill-current text-warning" : "text-muted");
 
 function Stars({ rating }: { rating: number }) {
+  const t = useT();
   return (
-    <span role="img" aria-label={`${rating} out of 5`} className="flex shrink-0 gap-0.5">
+    <span role="img" aria-label={t("{rating} out of 5", { rating })} className="flex shrink-0 gap-0.5">
       {scale.map((star) => (
         <Star key={star} className={clsx("size-3.5", starLook(star <= Math.round(rating)))} />
       ))}
@@ -127,11 +128,11 @@ function RatingForm({ saved }: { saved: Outputs["get_my_rating"] }) {
     setDraft({});
   }
   const submit = useMutation(
-    trpc.submit_rating.mutationOptions({ onSuccess: ({ warning }) => settle(warning ?? "Your rating is saved.") }),
+    trpc.submit_rating.mutationOptions({ onSuccess: ({ warning }) => settle(warning ?? t("Your rating is saved.")) }),
   );
   const remove = useMutation(
     trpc.delete_my_rating.mutationOptions({
-      onSuccess: () => settle("Your rating is removed."),
+      onSuccess: () => settle(t("Your rating is removed.")),
       onError: toastFailure,
     }),
   );

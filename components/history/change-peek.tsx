@@ -20,15 +20,15 @@ export function ChangePeek({ change }: { change: Change }) {
   return (
     <>
       <p className="font-medium wrap-anywhere">
-        <Prose text={describeChange(change)} />
+        <Prose text={describeChange(t, change)} />
       </p>
       <Facts>
         <Fact label={t("When")}>
           <ExactTime at={change.timestamp} />
         </Fact>
-        <Fact label={t("By")}>{describeAuthor(change)}</Fact>
+        <Fact label={t("By")}>{describeAuthor(t, change)}</Fact>
         <Fact label={t("Concerns")}>{change.subject_name}</Fact>
-        <Fact label={t("From")}>{change.source_address}</Fact>
+        <Fact label={t("From|address")}>{change.source_address}</Fact>
         <Fact label={t("With the key")}>{change.key_id && <CopyableId id={change.key_id} label={t("key ID")} />}</Fact>
         <Fact label={t("Operation")}>
           <code className="text-xs">{change.operation}</code>
@@ -42,7 +42,7 @@ export function ChangePeek({ change }: { change: Change }) {
           <table aria-label={t("Before and after")} className="w-full table-fixed text-left wrap-anywhere">
             <thead className="text-xs text-muted">
               <tr>
-                {["Field", ...sides.map(({ label }) => label)].map((label) => (
+                {[t("Field"), ...sides.map(({ label }) => label)].map((label) => (
                   <th key={label} scope="col" className="pb-1.5 font-medium first:w-32">
                     {label}
                   </th>
@@ -60,7 +60,7 @@ export function ChangePeek({ change }: { change: Change }) {
                   </th>
                   {sides.map(({ label, state }) => (
                     <td key={label} className="py-1.5 pr-2">
-                      {describeValue(state?.[field])}
+                      {describeValue(t, state?.[field])}
                     </td>
                   ))}
                 </tr>

@@ -21,14 +21,14 @@ import { describeAuthor, describeChange } from "./describe-change";
 
 const columns = (t: Translate): Column<Change>[] => [
   {
-    header: t("Change"),
+    header: t("Change|entry"),
     cell: (change) => (
       <span className="block py-2 wrap-anywhere whitespace-normal">
-        <Prose text={describeChange(change)} />
+        <Prose text={describeChange(t, change)} />
       </span>
     ),
   },
-  { header: t("By"), width: "w-40", show: "medium", muted: true, cell: describeAuthor },
+  { header: t("By"), width: "w-40", show: "medium", muted: true, cell: (change) => describeAuthor(t, change) },
   {
     header: t("When"),
     width: "w-24",
@@ -69,7 +69,7 @@ export function ChangeTable({ subjectId }: { subjectId?: string }) {
           }
           peekLabel={t("Change details")}
           peek={(_id, change) =>
-            change && { title: changeTypeLabels[change.type], content: <ChangePeek change={change} /> }
+            change && { title: t(changeTypeLabels[change.type]), content: <ChangePeek change={change} /> }
           }
         />
       )}

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQueryStates } from "nuqs";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useViewer } from "@/components/shell/viewer";
@@ -11,9 +12,9 @@ import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { changeParams, changeTypeLabels, changeTypes } from "./change-params";
 import { ChangeTable } from "./change-table";
 
-const typeOptions = [
-  { value: "any" as const, label: "Any change" },
-  ...changeTypes.map((value) => ({ value, label: changeTypeLabels[value] })),
+const typeOptions = (t: Translate) => [
+  { value: "any" as const, label: t("Any change") },
+  ...changeTypes.map((value) => ({ value, label: t(changeTypeLabels[value]) })),
 ];
 
 export function HistoryView() {
@@ -28,7 +29,7 @@ export function HistoryView() {
         <FilterSelect
           label={t("Type")}
           value={params.type}
-          options={typeOptions}
+          options={typeOptions(t)}
           onChange={(type) => filter({ type })}
         />
         {may("members:Read") && (
@@ -47,8 +48,8 @@ export function HistoryView() {
             />
           </>
         )}
-        <TimeFilter label={t("From")} value={params.from} onChange={(from) => filter({ from })} />
-        <TimeFilter label={t("Until")} value={params.until} onChange={(until) => filter({ until })} />
+        <TimeFilter label={t("From|time")} value={params.from} onChange={(from) => filter({ from })} />
+        <TimeFilter label={t("Until|time")} value={params.until} onChange={(until) => filter({ until })} />
       </Toolbar>
       <UnreadableParams params={changeParams} />
       <ChangeTable />

@@ -26,7 +26,10 @@ export function Activity() {
   return (
     <Page
       title={t("Home")}
-      description={`${logScope(me) === "self" ? "Your calls" : "Calls"} in ${me.organization.name}.`}
+      description={t("{scope, select, self {Your calls} other {Calls}} in {organization}.", {
+        scope: logScope(me),
+        organization: me.organization.name,
+      })}
       actions={endpoint}
     >
       {visible.counts ? (

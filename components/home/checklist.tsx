@@ -14,18 +14,20 @@ import { livePollMs } from "@/components/logs/log-params";
 import { CreateAgentDialog } from "@/components/members/create-agent-dialog";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Page } from "@/components/ui/page";
 import { ChecklistStep } from "./checklist-step";
 import { visibleActivity } from "./home-queries";
 import { RecentCalls } from "./recent-calls";
 
-const waitingForCall = (
-  <p role="status" className="flex items-center gap-2 p-3 text-muted">
-    <LoaderCircle className="size-4 animate-spin" />
-    Waiting for the first call…
-  </p>
-);
+function WaitingForCall() {
+  const t = useT();
+  return (
+    <p role="status" className="flex items-center gap-2 p-3 text-muted">
+      <LoaderCircle className="size-4 animate-spin" />
+      {t("Waiting for the first call…")}
+    </p>
+  );
+}
 
 export function Checklist({ onFinish }: { onFinish: () => void }) {
   const t = useT();
@@ -75,7 +77,10 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
           state={stateOf(hasService, true)}
           description={
             hasOwnService
-              ? `${formatCount(progress.service_count, "service")} with ${formatCount(progress.tool_count, "tool")}.`
+              ? t(
+                  "{services, plural, one {# service} other {# services}} with {tools, plural, one {# tool} other {# tools}}.",
+                  { services: progress.service_count, tools: progress.tool_count },
+                )
               : t(
                   "An MCP server, any API, or an account such as Gmail or GitHub. Agents never hold its credential. Hacker News and Wikimedia Commons work already.",
                 )
@@ -135,7 +140,7 @@ function Steps({ progress, onFinish }: { progress: Outputs["get_setup_progress"]
         >
           {isReady && (
             <>
-              {seesCalls ? <RecentCalls empty={waitingForCall} /> : !isDone && waitingForCall}
+              {seesCalls ? <RecentCalls empty={<WaitingForCall />} /> : !isDone && <WaitingForCall />}
               {isDone && (
                 <Button variant="primary" onClick={onFinish}>
                   {t("Finish setup")}

@@ -20,7 +20,7 @@ export function CurrentAccess({ log }: { log: LogRow }) {
   );
   if (!row) return null;
   return (
-    <PeekSection title={`This tool for ${log.user_name ?? ""}, from now on`}>
+    <PeekSection title={t("This tool for {name}, from now on", { name: log.user_name ?? "" })}>
       <div className="flex flex-wrap items-center gap-2">
         <VerdictBadge row={row} />
         <span className="grow text-muted">{describeRule(t, row.rule, row.group)}</span>

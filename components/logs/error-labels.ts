@@ -32,7 +32,7 @@ export const errorLabels: Partial<Record<string, Message>> = {
   AUTH_EXPIRED: msg("Auth expired"),
   CONFIRMATION_REQUIRED: msg("Confirmation required"),
   APPROVAL_REQUIRED: msg("Approval required"),
-  RATE_LIMITED: msg("Rate limited"),
+  RATE_LIMITED: msg("Rate limited|error"),
   UPSTREAM_RATE_LIMITED: msg("Upstream rate limited"),
   UPSTREAM_PLAN_LIMIT: msg("Upstream plan limit"),
   CANCELLED: msg("Cancelled|error"),

@@ -22,11 +22,10 @@ export function FilterChips({ filters, logs, onChange }: FilterChipsProps) {
   const { may } = useViewer();
   const chips: { label: string; value: ReactNode; removal: LogFilterChange }[] = [];
   if (hasExactPeriod(filters)) {
-    const value = (
-      <>
-        <Moment at={filters.from} /> to <Moment at={filters.to} />
-      </>
-    );
+    const value = t.rich("{start} to {end}|period", {
+      start: <Moment at={filters.from} />,
+      end: <Moment at={filters.to} />,
+    });
     chips.push({ label: t("Period"), value, removal: { from: null, to: null } });
   }
   if (filters.member && !may("members:Read"))
@@ -35,7 +34,7 @@ export function FilterChips({ filters, logs, onChange }: FilterChipsProps) {
     const value = String(filters[name] ?? "");
     // The widest scope narrows nothing.
     if (value && !(name === "scope" && value === "organization"))
-      chips.push({ label: kind.label, value: describeFilter(t, kind, value, logs), removal: { [name]: null } });
+      chips.push({ label: t(kind.label), value: describeFilter(t, kind, value, logs), removal: { [name]: null } });
   }
   if (chips.length === 0) return null;
   return (

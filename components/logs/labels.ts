@@ -1,69 +1,87 @@
 import { describeRule } from "@/components/access/verdict";
+import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { policyWords } from "@/components/policies/policy-words";
 import type { ErrorCategory } from "@/server/core/analytics/error-categories";
 import type { Fault } from "@/server/platform/errors";
 
 export const categoryLabels = {
-  rate_limit: "Rate limit",
-  timeout: "Timeout",
-  invalid_input: "Invalid input",
-  auth_error: "Permission or credential",
-  internal_error: "Internal error",
-  unknown: "Service error or other",
-} satisfies Record<ErrorCategory, string>;
+  rate_limit: msg("Rate limit"),
+  timeout: msg("Timeout"),
+  invalid_input: msg("Invalid input"),
+  auth_error: msg("Permission or credential"),
+  internal_error: msg("Internal error"),
+  unknown: msg("Service error or other"),
+} satisfies Record<ErrorCategory, Message>;
 
-export const faultLabels = { caller: "Caller", upstream: "Service", gateway: "Toolgate" } satisfies Record<
-  Fault,
-  string
->;
+export const faultLabels = {
+  caller: msg("Caller"),
+  upstream: msg("Service"),
+  gateway: msg("Toolgate"),
+} satisfies Record<Fault, Message>;
 
 /** The log keeps these as text, and may hold one that is no longer known. */
-export const labelOf = (labels: Record<string, string>, value: string) =>
-  Object.hasOwn(labels, value) ? (labels[value] as string) : value.replaceAll("_", " ");
+export const labelOf = (t: Translate, labels: Record<string, Message>, value: string) =>
+  Object.hasOwn(labels, value) ? t(labels[value] as Message) : value.replaceAll("_", " ");
 
-const policyLabels = (t: Translate) => ({
-  ...Object.fromEntries(Object.entries(policyWords).map(([type, { label }]) => [type, t(label)])),
-  undeclared_argument: t("No undeclared arguments"),
-});
-
-export const describePolicyType = (t: Translate, type: string) => labelOf(policyLabels(t), type);
-
-const consentReasons = {
-  key: "the key's setting",
-  organization: "the organization's setting",
-  tool: "the tool's setting",
-  dashboard: "a write from the dashboard",
-  masked_text: "masked text in a write",
+const policyLabels = {
+  ...Object.fromEntries(Object.entries(policyWords).map(([type, { label }]) => [type, label])),
+  undeclared_argument: msg("No undeclared arguments"),
 };
 
-export const describeConsentReason = (reason: string) => labelOf(consentReasons, reason);
+export const describePolicyType = (t: Translate, type: string) => labelOf(t, policyLabels, type);
+
+const consentReasons = {
+  key: msg("the key's setting"),
+  organization: msg("the organization's setting"),
+  tool: msg("the tool's setting"),
+  dashboard: msg("a write from the dashboard"),
+  masked_text: msg("masked text in a write"),
+};
+
+export const describeConsentReason = (t: Translate, reason: string) => labelOf(t, consentReasons, reason);
 
 const limitLabels = {
-  rate: "Rate limit",
-  monthly_calls: "Monthly calls used up",
-  plan: "Not in the plan",
-  balance: "Too few credits",
-  spending: "Spending limit",
-  x402: "Payment not allowed",
+  rate: msg("Rate limit"),
+  monthly_calls: msg("Monthly calls used up"),
+  plan: msg("Not in the plan"),
+  balance: msg("Too few credits"),
+  spending: msg("Spending limit"),
+  x402: msg("Payment not allowed"),
+};
+
+const denials = {
+  declined: msg("declined|consent"),
+  cancelled: msg("cancelled|consent"),
+  rejected: msg("rejected|consent"),
+  expired: msg("expired|consent"),
+  voided: msg("voided|consent"),
+};
+
+const pauseTargets = {
+  key: msg("key|paused"),
+  agent: msg("agent|paused"),
+  connection: msg("connection|paused"),
+  writes: msg("writes|paused"),
 };
 
 /** Words for a row's `blocked_by`, or for the filter that finds rows with none. */
 export function describeBlocker(t: Translate, blockedBy: string): string {
-  if (blockedBy === "none") return "No rule";
+  if (blockedBy === "none") return t("No rule");
   const blockers: Record<string, (name: string) => string> = {
-    access: (rule) => `Access: ${describeRule(t, rule).replaceAll("_", " ")}`,
-    action: (action) => `Lacks the action ${action}`,
-    scope: (scope) => `Key lacks the scope ${scope}`,
+    access: (rule) => t("Access: {rule}", { rule: describeRule(t, rule).replaceAll("_", " ") }),
+    action: (action) => t("Lacks the action {action}", { action }),
+    scope: (scope) => t("Key lacks the scope {scope}", { scope }),
     policy(name) {
       const [type, field] = splitOnce(name);
-      return `Policy${field && ` on “${field}”`}: ${describePolicyType(t, type)}`;
+      const policy = describePolicyType(t, type);
+      return field ? t("Policy on “{field}”: {policy}", { field, policy }) : t("Policy: {policy}", { policy });
     },
-    consent: (rule) => `Consent rule: ${rule}`,
-    confirmation: (reason) => `Confirmation for ${describeConsentReason(reason)}`,
-    denial: (state) => `Consent ${state}`,
-    pause: (type) => `Paused ${type}`,
-    limit: (name) => labelOf(limitLabels, name),
+    consent: (rule) => t("Consent rule: {rule}", { rule }),
+    confirmation: (reason) => t("Confirmation for {reason}", { reason: describeConsentReason(t, reason) }),
+    denial: (state) => t("Consent {state}", { state: labelOf(t, denials, state) }),
+    pause: (type) => t("Paused {target}|blocker", { target: labelOf(t, pauseTargets, type) }),
+    limit: (name) => labelOf(t, limitLabels, name),
   };
   const [kind, name] = splitOnce(blockedBy);
   return (Object.hasOwn(blockers, kind) && blockers[kind]?.(name)) || blockedBy;

@@ -1,6 +1,7 @@
 "use client";
 
 import type { LogRow } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { showValue } from "@/components/policies/policy-words";
@@ -39,14 +40,14 @@ export function LogExplanation({ log }: { log: LogRow }) {
 }
 
 // The log's own guidance is by category, which is too coarse for these.
-const causes: Partial<Record<string, string>> = {
-  CONFIRMATION_REQUIRED: "It runs once the caller confirms it.",
-  APPROVAL_REQUIRED: "It runs once a person has approved it and the caller repeats it.",
-  APPROVAL_DENIED: "A person said no, or its approval had expired or been voided.",
-  ANSWER_LOST: "It repeated a request_id whose first answer isn't kept.",
-  AUTH_REQUIRED: "No account is connected for this service.",
-  AUTH_EXPIRED: "The service no longer accepts the account's credential. Connect it again.",
-  CANCELLED: "The caller cancelled it or hung up.",
+const causes: Partial<Record<string, Message>> = {
+  CONFIRMATION_REQUIRED: msg("It runs once the caller confirms it."),
+  APPROVAL_REQUIRED: msg("It runs once a person has approved it and the caller repeats it."),
+  APPROVAL_DENIED: msg("A person said no, or its approval had expired or been voided."),
+  ANSWER_LOST: msg("It repeated a request_id whose first answer isn't kept."),
+  AUTH_REQUIRED: msg("No account is connected for this service."),
+  AUTH_EXPIRED: msg("The service no longer accepts the account's credential. Connect it again."),
+  CANCELLED: msg("The caller cancelled it or hung up."),
 };
 
 function causeOf(
@@ -54,9 +55,10 @@ function causeOf(
   { error_code, blocked_by, upstream_status, execution: { error } }: LogRow,
 ): (string | null)[] {
   const cause = causes[error_code ?? ""];
-  if (cause) return [cause];
-  if (blocked_by) return [`${describeBlocker(t, blocked_by)}.`];
-  const answered = upstream_status === null ? null : `The service answered HTTP ${upstream_status}.`;
-  if (error_code === "UPSTREAM_ERROR") return [answered ?? "The service reported an error, or couldn't be reached."];
+  if (cause) return [t(cause)];
+  if (blocked_by) return [t("{blocker}.", { blocker: describeBlocker(t, blocked_by) })];
+  const answered =
+    upstream_status === null ? null : t("The service answered HTTP {status}.", { status: upstream_status });
+  if (error_code === "UPSTREAM_ERROR") return [answered ?? t("The service reported an error, or couldn't be reached.")];
   return [answered, error.message, error.suggested_action];
 }

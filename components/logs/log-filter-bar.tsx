@@ -3,6 +3,7 @@
 import { ListFilter } from "lucide-react";
 import { useState } from "react";
 import type { Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { ServiceFilter } from "@/components/services/service-filter";
@@ -16,19 +17,20 @@ import { MoreFiltersDialog } from "./more-filters-dialog";
 import { outcomes } from "./outcome";
 import { PeriodDialog } from "./period-dialog";
 
-const outcomeOptions = [
-  { value: "all" as const, label: "Any outcome" },
-  ...(["success", "refused", "failed", "unknown"] as const).map((value) => ({ value, label: outcomes[value].label })),
+const outcomeOptions = (t: Translate) => [
+  { value: "all" as const, label: t("Any outcome") },
+  ...(["success", "refused", "failed", "unknown"] as const).map((value) => ({
+    value,
+    label: t(outcomes[value].label),
+  })),
 ];
 
-const kindOptions = [
-  { value: "all", label: "Any tool" },
-  { value: "tools", label: "Services' tools" },
-  { value: "gateway", label: "Toolgate's own" },
-] as const;
-
-const exactOption = { value: "exact", label: "Exact period" } as const;
-const choosingOption = { value: "choose", label: "Choose a period…" } as const;
+const kindOptions = (t: Translate) =>
+  [
+    { value: "all", label: t("Any tool") },
+    { value: "tools", label: t("Services' tools") },
+    { value: "gateway", label: t("Toolgate's own") },
+  ] as const;
 
 interface LogFilterBarProps {
   filters: LogFilters;
@@ -46,13 +48,15 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
   const shared = { onChange, onClose: () => setDialog(undefined) };
   const logs = page?.logs ?? [];
   const isExact = hasExactPeriod(filters);
+  const exactOption = { value: "exact", label: t("Exact period") } as const;
+  const choosingOption = { value: "choose", label: t("Choose a period…") } as const;
   return (
     <>
       <Toolbar>
         <FilterSelect<LogFilters["days"] | "exact" | "choose">
           label={t("Period")}
           value={isExact ? "exact" : filters.days}
-          options={[...periodOptions, ...(isExact ? [exactOption] : []), choosingOption]}
+          options={[...periodOptions(t), ...(isExact ? [exactOption] : []), choosingOption]}
           onChange={(days) =>
             typeof days === "number" ? onChange({ days, from: null, to: null }) : setDialog("period")
           }
@@ -60,7 +64,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
         <FilterSelect
           label={t("Outcome")}
           value={filters.outcome}
-          options={outcomeOptions}
+          options={outcomeOptions(t)}
           onChange={(outcome) => onChange({ outcome })}
         />
         {may("members:Read") && (
@@ -76,7 +80,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
         <FilterSelect
           label={t("Kind of tool")}
           value={filters.kind}
-          options={kindOptions}
+          options={kindOptions(t)}
           onChange={(kind) => onChange({ kind })}
         />
         <Button icon={ListFilter} onClick={() => setDialog("more")}>

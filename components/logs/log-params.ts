@@ -9,6 +9,7 @@ import {
 } from "nuqs/server";
 import { pageSize } from "@/components/api/paging";
 import type { Me } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { categoryLabels, faultLabels } from "./labels";
 
 const outcomeConditions = {
@@ -20,10 +21,11 @@ const outcomeConditions = {
 } as const;
 
 const periodsInDays = [1, 7, 30, 90] as const;
-export const periodOptions = periodsInDays.map((value) => ({
-  value,
-  label: value === 1 ? "Last 24 hours" : `Last ${value} days`,
-}));
+export const periodOptions = (t: Translate) =>
+  periodsInDays.map((value) => ({
+    value,
+    label: value === 1 ? t("Last 24 hours") : t("Last {days} days", { days: value }),
+  }));
 
 const text = parseAsString.withDefault("");
 const oneOf = <Value extends string>(labels: Record<Value, unknown>) =>

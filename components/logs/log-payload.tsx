@@ -6,6 +6,7 @@ import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { LogRow, Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -33,8 +34,18 @@ export function LogPayload({ log }: { log: LogRow }) {
           {({ payload }) =>
             payload && (
               <>
-                <PayloadPart label={t("Request")} part={payload.request} bytes={sizes.input_bytes} />
-                <PayloadPart label={t("Response")} part={payload.response} bytes={sizes.output_bytes} />
+                <PayloadPart
+                  label={t("Request")}
+                  name={t("request")}
+                  part={payload.request}
+                  bytes={sizes.input_bytes}
+                />
+                <PayloadPart
+                  label={t("Response")}
+                  name={t("response")}
+                  part={payload.response}
+                  bytes={sizes.output_bytes}
+                />
               </>
             )
           }
@@ -58,27 +69,30 @@ export function LogPayload({ log }: { log: LogRow }) {
 const remarks = {
   available: undefined,
   redacted: undefined,
-  size_limit: "Too large to show.",
-  not_stored: "Not stored, or no longer kept.",
-  unstructured_or_truncated: "Only a part is shown: the rest is too large.",
+  size_limit: msg("Too large to show."),
+  not_stored: msg("Not stored, or no longer kept."),
+  unstructured_or_truncated: msg("Only a part is shown: the rest is too large."),
 };
 
 interface PayloadPartProps {
   label: string;
+  /** The label as it reads inside a sentence. */
+  name: string;
   part: NonNullable<Outputs["get_tool_log"]["payload"]>["request"];
   bytes: number | null;
 }
 
-function PayloadPart({ label, part, bytes }: PayloadPartProps) {
+function PayloadPart({ label, name, part, bytes }: PayloadPartProps) {
   const t = useT();
+  const remark = remarks[part.state];
   return (
     <div className="flex flex-col gap-1.5">
       <p className="flex justify-between text-muted">
         {label}
         {bytes !== null && <span className="tabular-nums">{t.bytes(bytes)}</span>}
       </p>
-      {part.value !== undefined && <JsonBlock value={part.value} label={label.toLowerCase()} />}
-      {remarks[part.state] && <p>{remarks[part.state]}</p>}
+      {part.value !== undefined && <JsonBlock value={part.value} label={name} />}
+      {remark && <p>{t(remark)}</p>}
     </div>
   );
 }

@@ -12,7 +12,6 @@ import { useViewer } from "@/components/shell/viewer";
 import { toolHref } from "@/components/tools/tool-params";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { TextLink } from "@/components/ui/text-link";
 import { ExactTime } from "@/components/ui/time";
@@ -36,12 +35,12 @@ interface LogPeekProps {
   row: LogRow | undefined;
 }
 
-const channelLabels: Partial<Record<string, string>> = {
+const channelLabels = (t: Translate): Partial<Record<string, string>> => ({
   mcp: "MCP",
   rest: "REST",
-  dashboard: "Dashboard",
-  schedule: "Schedule",
-};
+  dashboard: t("Dashboard"),
+  schedule: t("Schedule"),
+});
 
 function useLogDetails(id: string) {
   const trpc = useTRPC();
@@ -55,8 +54,9 @@ function useLogDetails(id: string) {
 }
 
 export function LogPeekTitle({ id, row }: LogPeekProps) {
+  const t = useT();
   const log = useLogDetails(id).data?.log ?? row;
-  return log ? <code>{log.tool_name}</code> : "Call";
+  return log ? <code>{log.tool_name}</code> : t("Call|noun");
 }
 
 export function LogPeek({ id, row }: LogPeekProps) {
@@ -97,7 +97,7 @@ function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] 
           </FilterLink>
         )}
       </Fact>
-      <Fact label={t("Fault")}>{log.fault && labelOf(faultLabels, log.fault)}</Fact>
+      <Fact label={t("Fault")}>{log.fault && labelOf(t, faultLabels, log.fault)}</Fact>
       <Fact label={t("Tool")}>
         {log.rule && (!log.refused || may("services:Read")) && (
           <TextLink href={toolHref(log.tool_name)}>{t("Open its page")}</TextLink>
@@ -118,7 +118,7 @@ function CallFacts({ log, timings }: { log: LogRow; timings: Details["timings"] 
       </Fact>
       <Fact label={t("Result")}>{describeResult(t, log.execution.result_metadata)}</Fact>
       <Fact label={t("Billable")}>{log.billable ? t("Yes") : t("No")}</Fact>
-      <Fact label={t("Cost")}>{!!log.cost_cents && formatCents(log.cost_cents)}</Fact>
+      <Fact label={t("Cost|money")}>{!!log.cost_cents && formatCents(log.cost_cents)}</Fact>
       <Fact label="ID">
         <CopyableId id={log.log_id} label={t("call ID")} />
       </Fact>
@@ -131,8 +131,14 @@ function describeResult(
   { output_bytes, output_type, item_count, truncated }: LogRow["execution"]["result_metadata"],
 ) {
   if (output_type === null || output_bytes === null) return null;
-  const what = item_count === null ? `JSON ${output_type}` : `A list of ${formatCount(item_count, "item")}`;
-  return `${what}, ${t.bytes(output_bytes)}${truncated ? ", cut for the caller" : ""}`;
+  const what =
+    item_count === null
+      ? t("JSON {type, select, object {object} string {string} number {number} boolean {boolean} other {{type}}}", {
+          type: output_type,
+        })
+      : t("A list of {count, plural, one {# item} other {# items}}", { count: item_count });
+  const values = { what, size: t.bytes(output_bytes) };
+  return truncated ? t("{what}, {size}, cut for the caller", values) : t("{what}, {size}", values);
 }
 
 function CallerFacts({ log, account }: { log: LogRow; account: Details["account"] | undefined }) {
@@ -149,11 +155,11 @@ function CallerFacts({ log, account }: { log: LogRow; account: Details["account"
         </Fact>
         <Fact label={t("Account")}>
           {account && (
-            <FilterLink filters={{ connection: account.connection_id }}>{describeAccount(account)}</FilterLink>
+            <FilterLink filters={{ connection: account.connection_id }}>{describeAccount(t, account)}</FilterLink>
           )}
         </Fact>
         <Fact label={t("Client")}>{log.client}</Fact>
-        <Fact label={t("Interface")}>{channelLabels[log.channel] ?? log.channel}</Fact>
+        <Fact label={t("Interface")}>{channelLabels(t)[log.channel] ?? log.channel}</Fact>
         <Fact label={t("Address")}>{log.source_address}</Fact>
         <Fact label={t("Session")}>
           {session_id && <FilterLink filters={{ session: session_id }}>{session_id}</FilterLink>}
@@ -163,8 +169,12 @@ function CallerFacts({ log, account }: { log: LogRow; account: Details["account"
   );
 }
 
-function describeAccount({ connection_id, connected_as, name, ownership }: NonNullable<Details["account"]>): string {
+function describeAccount(
+  t: Translate,
+  { connection_id, connected_as, name, ownership }: NonNullable<Details["account"]>,
+): string {
   if (!ownership) return connection_id;
   const named = connected_as ?? name;
-  return named ? `${named} (${ownership})` : `A ${ownership} connection`;
+  if (ownership === "shared") return named ? t("{name} (shared)", { name: named }) : t("A shared connection");
+  return named ? t("{name} (personal)", { name: named }) : t("A personal connection");
 }

@@ -1,13 +1,17 @@
 import { describeRule } from "@/components/access/verdict";
 import type { LogRow, Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MemberLink } from "@/components/members/member-link";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { FilterLink } from "./filter-link";
-import { describeBlocker, describeConsentReason, describePolicyType } from "./labels";
+import { describeBlocker, describeConsentReason, describePolicyType, labelOf } from "./labels";
 
 type RulesApplied = Outputs["get_tool_log"]["rules_applied"];
+
+const policyEffects = { filled: msg("filled"), replaced: msg("replaced"), appended: msg("appended") };
 
 /** The rules as they were when the call was made. `rules` comes a moment after the row. */
 export function LogRules({ log, rules }: { log: LogRow; rules: RulesApplied | undefined }) {
@@ -29,12 +33,12 @@ export function LogRules({ log, rules }: { log: LogRow; rules: RulesApplied | un
           {policies.length > 0 &&
             policies.map(({ field_name, policy_type, effect }, index) => (
               <p key={index}>
-                <code className="text-xs">{field_name}</code> {effect}{" "}
+                <code className="text-xs">{field_name}</code> {labelOf(t, policyEffects, effect)}{" "}
                 <span className="text-muted">({describePolicyType(t, policy_type)})</span>
               </p>
             ))}
         </Fact>
-        <Fact label={t("Consent")}>{consent && describeConsent(consent)}</Fact>
+        <Fact label={t("Consent")}>{consent && describeConsent(t, consent)}</Fact>
         <Fact label={t("Approved by")}>
           {approver_id && <MemberLink id={approver_id} name={log.approver_name ?? approver_id} />}
         </Fact>
@@ -43,7 +47,12 @@ export function LogRules({ log, rules }: { log: LogRow; rules: RulesApplied | un
   );
 }
 
-function describeConsent({ demand, reason, rules }: NonNullable<RulesApplied["consent"]>): string {
-  const cause = reason === "rule" ? rules.map((name) => `“${name}”`).join(" and ") : describeConsentReason(reason);
-  return `${demand === "approval" ? "An approval" : "A confirmation"}, because of ${cause || "a rule"}`;
+function describeConsent(t: Translate, { demand, reason, rules }: NonNullable<RulesApplied["consent"]>): string {
+  const names = rules.map((name) => t("“{name}”", { name }));
+  const named =
+    names.length > 0 && names.reduce((first, second) => t("{first} and {second}|quoted", { first, second }));
+  const cause = (reason === "rule" ? named : describeConsentReason(t, reason)) || t("a rule");
+  return demand === "approval"
+    ? t("An approval, because of {cause}", { cause })
+    : t("A confirmation, because of {cause}", { cause });
 }

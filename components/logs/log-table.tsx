@@ -24,7 +24,7 @@ const columns = (t: Translate): Column<LogRow>[] => [
     width: "w-28 @3xl:w-auto",
     show: "medium",
     muted: true,
-    cell: (log) => log.user_name ?? "Removed member",
+    cell: (log) => log.user_name ?? t("Removed member"),
   },
   {
     header: t("Duration"),

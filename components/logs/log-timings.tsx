@@ -6,7 +6,8 @@ export function LogTimings({ timings }: { timings: Outputs["get_tool_log"]["timi
   const t = useT();
   const { total_ms, upstream_ms, gateway_ms } = timings;
   if (total_ms === null) return null;
-  if (upstream_ms === null || gateway_ms === null) return `${t.duration(total_ms)}, all in Toolgate`;
+  if (upstream_ms === null || gateway_ms === null)
+    return t("{duration}, all in Toolgate", { duration: t.duration(total_ms) });
   return (
     <div className="flex flex-col gap-1">
       {t.duration(total_ms)}
@@ -15,7 +16,8 @@ export function LogTimings({ timings }: { timings: Outputs["get_tool_log"]["timi
         <span className="min-w-0.5 rounded-full bg-border-strong" style={{ flexGrow: upstream_ms / total_ms }} />
       </div>
       <span className="flex justify-between gap-2 text-xs text-muted">
-        <span>{t.duration(gateway_ms)} in Toolgate</span> <span>{t.duration(upstream_ms)} upstream</span>
+        <span>{t("{duration} in Toolgate", { duration: t.duration(gateway_ms) })}</span>{" "}
+        <span>{t("{duration} upstream", { duration: t.duration(upstream_ms) })}</span>
       </span>
     </div>
   );

@@ -82,7 +82,7 @@ export function LogsView() {
         canBeLive && (
           <LiveBadge
             isLive={isLive}
-            heldFor={isPeeking ? "a call is open" : isHeld ? "calls are selected" : undefined}
+            held={isPeeking ? t("Held while a call is open") : isHeld ? t("Held while calls are selected") : undefined}
             isFailing={list.isError}
           />
         )
@@ -146,10 +146,10 @@ export function LogsView() {
   );
 }
 
-function LiveBadge({ isLive, heldFor, isFailing }: { isLive: boolean; heldFor?: string; isFailing: boolean }) {
+function LiveBadge({ isLive, held, isFailing }: { isLive: boolean; held?: string; isFailing: boolean }) {
   const t = useT();
   if (!isLive) return <Badge dot>{t("Paused")}</Badge>;
-  if (heldFor) return <Badge dot>Held while {heldFor}</Badge>;
+  if (held) return <Badge dot>{held}</Badge>;
   return (
     <Badge dot tone={isFailing ? "warning" : "success"}>
       {isFailing ? t("Interrupted") : t("Live")}

@@ -42,11 +42,11 @@ export function MoreFiltersDialog({ filters, logs, onChange, onClose }: MoreFilt
       <FormRow>
         {moreFilterEntries.map(([name, kind]) =>
           name === "min_ms" ? (
-            <Field key={name} label={`${kind.label} (ms)`}>
+            <Field key={name} label={t("{label} (ms)", { label: t(kind.label) })}>
               <Input name={name} type="number" min={0} step="any" defaultValue={filters[name] ?? ""} />
             </Field>
           ) : (
-            <Field key={name} label={kind.label}>
+            <Field key={name} label={t(kind.label)}>
               <FilterControl name={name} kind={kind} value={filters[name] ?? ""} logs={logs} />
             </Field>
           ),
@@ -65,7 +65,7 @@ function FilterControl({ name, kind, value, logs }: { name: string; kind: Filter
         <option value="">{t("Any")}</option>
         {Object.entries(kind.choices).map(([choice, label]) => (
           <option key={choice} value={choice}>
-            {label}
+            {t(label)}
           </option>
         ))}
       </Select>
@@ -74,7 +74,12 @@ function FilterControl({ name, kind, value, logs }: { name: string; kind: Filter
   const seen = new Set(logs.flatMap((log) => kind.of?.(log) ?? []));
   return (
     <>
-      <Input name={name} defaultValue={value} placeholder={kind.placeholder} list={listId} />
+      <Input
+        name={name}
+        defaultValue={value}
+        placeholder={kind.placeholder ? t(kind.placeholder) : kind.example}
+        list={listId}
+      />
       <datalist id={listId}>
         {[...seen].map((one) => (
           <option key={one} value={one} label={describeFilter(t, kind, one, logs)} />

@@ -8,7 +8,7 @@ export function NoCalls({ days }: { days: number }) {
   return (
     <EmptyState
       icon={ScrollText}
-      title={`No calls in the last ${days === 1 ? "24 hours" : `${days} days`}`}
+      title={days === 1 ? t("No calls in the last 24 hours") : t("No calls in the last {days} days", { days })}
       action={
         <ButtonLink href="/keys?new=true" prefetch={false}>
           {t("Connect a client")}

@@ -22,7 +22,7 @@ export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
 
   function apply() {
     if (!from || !to || from >= to) {
-      setError("Give a start, and an end that is after it.");
+      setError(t("Give a start, and an end that is after it."));
       return;
     }
     onChange({ days: null, from: from.toISOString(), to: to.toISOString() });
@@ -38,8 +38,8 @@ export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
       onSubmit={apply}
       onClose={onClose}
     >
-      <TimeFilter label={t("From")} value={from} onChange={setFrom} />
-      <TimeFilter label={t("Until")} value={to} onChange={setTo} />
+      <TimeFilter label={t("From|time")} value={from} onChange={setFrom} />
+      <TimeFilter label={t("Until|time")} value={to} onChange={setTo} />
     </FormDialog>
   );
 }

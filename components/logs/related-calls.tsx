@@ -2,20 +2,25 @@
 
 import { useQueryState } from "nuqs";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { OutcomeBadge } from "./outcome";
 
 type RelatedCall = NonNullable<Outputs["get_tool_log"]["related_calls"]>[number];
 
-const relationLabels = { retry_origin: "First try", retry: "Retry", batch: "Same batch" };
+const relationLabels = { retry_origin: msg("First try"), retry: msg("Retry|noun"), batch: msg("Same batch") };
 
 export function RelatedCalls({ calls, timestamp }: { calls: RelatedCall[]; timestamp: string }) {
   const t = useT();
   const [, setOpenId] = useQueryState("peek", { history: "push" });
   if (calls.length === 0) return null;
   const describe = ({ relation, timestamp: at }: RelatedCall) =>
-    relation === "session" ? `${at < timestamp ? "Earlier" : "Later"} in session` : relationLabels[relation];
+    relation !== "session"
+      ? t(relationLabels[relation])
+      : at < timestamp
+        ? t("Earlier in session")
+        : t("Later in session");
   return (
     <PeekSection title={t("Related calls")}>
       <ul aria-label={t("Related calls")} className="-mx-2">

@@ -1,5 +1,6 @@
 import { Workflow } from "lucide-react";
 import type { LogRow } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { draftHref } from "@/components/workflows/workflow-params";
@@ -8,16 +9,18 @@ import { workflowLimits } from "@/server/core/workflows/limits";
 /** How the log files the gateway's own tools, and names that no tool has. */
 const servicesWithoutTools = ["toolgate", "unknown"];
 
-function whyNoWorkflow(logs: LogRow[]): string | undefined {
+function whyNoWorkflow(t: Translate, logs: LogRow[]): string | undefined {
   const odd = logs.find(({ service }) => servicesWithoutTools.includes(service));
-  if (odd) return `${odd.tool_name} is no tool of a service, so it can't be a step. Leave it out.`;
-  return logs.length > workflowLimits.steps ? `A workflow has at most ${workflowLimits.steps} steps.` : undefined;
+  if (odd) return t("{name} is no tool of a service, so it can't be a step. Leave it out.", { name: odd.tool_name });
+  return logs.length > workflowLimits.steps
+    ? t("A workflow has at most {count} steps.", { count: workflowLimits.steps })
+    : undefined;
 }
 
 export function SelectionBar({ logs, onClear }: { logs: LogRow[]; onClear: () => void }) {
   const t = useT();
-  const look = { variant: "primary", icon: Workflow, children: "Make a workflow" } as const;
-  const whyNot = whyNoWorkflow(logs);
+  const look = { variant: "primary", icon: Workflow, children: t("Make a workflow") } as const;
+  const whyNot = whyNoWorkflow(t, logs);
   return (
     <div
       role="region"

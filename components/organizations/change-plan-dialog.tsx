@@ -8,24 +8,33 @@ import { useTRPC } from "@/components/api/trpc";
 import type { OrganizationRow, Plan } from "@/components/api/types";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
-import { formatAllowance } from "@/components/plans/format";
-import { planTitles } from "@/components/plans/plan-names";
+import { formatAllowance, formatRate } from "@/components/plans/format";
+import { featureNames, planTitles } from "@/components/plans/plan-names";
 import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Notice } from "@/components/ui/notice";
 
 const summaryOf = (t: Translate, { monthly_calls, calls_per_minute, features }: Plan) =>
-  [formatAllowance(monthly_calls), `${t.number(calls_per_minute)} a minute per key`, ...features].join(" · ");
+  [
+    formatAllowance(t, monthly_calls),
+    formatRate(t, calls_per_minute),
+    ...features.map((feature) => t(featureNames[feature])),
+  ].join(" · ");
 
 /** What stops working at once. */
-function lossesOf(used: number, from: Plan, to: Plan): string {
+function lossesOf(t: Translate, used: number, from: Plan, to: Plan): string {
   const lost = from.features.filter((feature) => !to.features.includes(feature));
   const isSpent = to.monthly_calls !== null && used >= to.monthly_calls;
   return [
-    lost.length > 0 && `It loses ${lost.join(" and ")}. Nothing is deleted.`,
-    isSpent && `It has made ${formatCount(used, "call")} this month, so further ones will be refused.`,
+    lost.length > 0 &&
+      t("It loses {features}. Nothing is deleted.", {
+        features: t.list(lost.map((feature) => t(featureNames[feature]))),
+      }),
+    isSpent &&
+      t("It has made {count, plural, one {# call} other {# calls}} this month, so further ones will be refused.", {
+        count: used,
+      }),
   ]
     .filter(Boolean)
     .join(" ");
@@ -38,7 +47,7 @@ export function ChangePlanDialog({ organization, onClose }: { organization: Orga
   const list = useQuery(trpc.list_plans.queryOptions({}));
   const change = useMutation(trpc.set_organization_plan.mutationOptions({ onSuccess: onClose }));
   const [from, to] = [organization.plan, chosen].map((name) => list.data?.plans.find(({ plan }) => plan === name));
-  const losses = from && to && from !== to && lossesOf(organization.calls_this_month, from, to);
+  const losses = from && to && from !== to && lossesOf(t, organization.calls_this_month, from, to);
   return (
     <FormDialog
       title={t("Change the plan of {name}", { name: organization.name })}

@@ -25,7 +25,7 @@ export function EditPlanDialog({ plan, onClose }: { plan: Plan; onClose: () => v
     });
   return (
     <FormDialog
-      title={`Edit the ${planTitles[plan.plan]} plan`}
+      title={t("Edit the {plan} plan", { plan: planTitles[plan.plan] })}
       description={t("It changes for every organization that is on it, from their next call.")}
       submitLabel={t("Save")}
       pending={update.isPending}
@@ -45,13 +45,13 @@ export function EditPlanDialog({ plan, onClose }: { plan: Plan; onClose: () => v
           <Input name="calls_per_minute" type="number" min={1} required defaultValue={plan.calls_per_minute} />
         </Field>
       </FormRow>
-      <FieldGroup legend={t("Includes")}>
+      <FieldGroup legend={t("Includes|features")}>
         {features.map((feature) => (
           <Choice
             key={feature}
             type="checkbox"
             name={feature}
-            label={featureTitles[feature]}
+            label={t(featureTitles[feature])}
             defaultChecked={plan.features.includes(feature)}
           />
         ))}

@@ -12,9 +12,9 @@ function CallsThisMonth({ row: { calls_this_month: used, monthly_calls: limit } 
   const t = useT();
   return (
     <span className="inline-flex items-center gap-1">
-      {limit !== null && used >= limit && <Badge tone="danger">{t("Spent")}</Badge>}
+      {limit !== null && used >= limit && <Badge tone="danger">{t("Spent|allowance")}</Badge>}
       {t.number(used)}
-      {limit !== null && <span className="text-muted"> of {t.number(limit)}</span>}
+      {limit !== null && <span className="text-muted"> {t("of {limit}|inline", { limit: t.number(limit) })}</span>}
     </span>
   );
 }

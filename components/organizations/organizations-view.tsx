@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { OrganizationRow, Plan } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { PlanCards } from "@/components/plans/plan-cards";
 import { planNames, planTitles } from "@/components/plans/plan-names";
@@ -26,8 +27,8 @@ import { EditPlanDialog } from "./edit-plan-dialog";
 import { organizationColumns } from "./organization-columns";
 import { organizationListInput, organizationListParams } from "./organization-params";
 
-const planChoices = [
-  { value: "any", label: "Any plan" } as const,
+const planChoices = (t: Translate) => [
+  { value: "any", label: t("Any plan") } as const,
   ...planNames.map((plan) => ({ value: plan, label: planTitles[plan] })),
 ];
 
@@ -60,7 +61,7 @@ export function OrganizationsView() {
         <FilterSelect
           label={t("Plan")}
           value={params.plan}
-          options={planChoices}
+          options={planChoices(t)}
           onChange={(plan) => void setParams({ plan, page: null })}
         />
       </Toolbar>
@@ -80,7 +81,11 @@ export function OrganizationsView() {
       <Section title={t("Plans")}>
         <PlanCards
           action={(plan) => (
-            <IconButton icon={Pencil} label={`Edit ${planTitles[plan.plan]}`} onClick={() => setEditing(plan)} />
+            <IconButton
+              icon={Pencil}
+              label={t("Edit {name}", { name: planTitles[plan.plan] })}
+              onClick={() => setEditing(plan)}
+            />
           )}
         />
       </Section>

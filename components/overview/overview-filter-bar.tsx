@@ -1,5 +1,6 @@
 "use client";
 
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { logFilterInput, periodOptions } from "@/components/logs/log-params";
 import { MemberFilter } from "@/components/pickers/picker-filters";
@@ -10,10 +11,11 @@ import { Toolbar } from "@/components/ui/page";
 import type { OverviewFilters } from "./overview-params";
 import { useKnownZones } from "./own-zone";
 
-const scopeOptions = [
-  { value: "organization", label: "Everyone's calls" },
-  { value: "self", label: "Your calls" },
-] as const;
+const scopeOptions = (t: Translate) =>
+  [
+    { value: "organization", label: t("Everyone's calls") },
+    { value: "self", label: t("Your calls") },
+  ] as const;
 
 interface FilterBarProps {
   filters: OverviewFilters;
@@ -31,14 +33,14 @@ export function OverviewFilterBar({ filters, ownZone, onChange }: FilterBarProps
       <FilterSelect
         label={t("Period")}
         value={filters.days}
-        options={periodOptions}
+        options={periodOptions(t)}
         onChange={(days) => onChange({ days })}
       />
       {may("analytics:Users") && (
         <FilterSelect
           label={t("Whose calls")}
           value={scope}
-          options={scopeOptions}
+          options={scopeOptions(t)}
           onChange={(chosen) => onChange({ scope: chosen === "self" ? chosen : null, member: "" })}
         />
       )}

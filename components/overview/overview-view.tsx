@@ -43,11 +43,17 @@ export function OverviewView({ assumedZone }: { assumedZone: string }) {
   const link = logLinkUnder(filters);
   const isFiltered = Boolean(filters.service || filters.member || filters.scope);
   const clearFilters = () => void setFilters({ service: null, member: null, scope: null });
-  const whose = input.scope === "self" ? "Your calls" : "Calls";
-  const when = query.data && `, ${spanLabelsIn(query.data.timezone, "day").period(query.data.period)}`;
+  const { scope } = input;
+  const period = query.data && spanLabelsIn(t, query.data.timezone, "day").period(query.data.period);
+  const description = period
+    ? t("{scope, select, self {Your calls} other {Calls}} to services' tools, {period}, beside the period before.", {
+        scope,
+        period,
+      })
+    : t("{scope, select, self {Your calls} other {Calls}} to services' tools, beside the period before.", { scope });
 
   return (
-    <Page title={t("Overview")} description={`${whose} to services' tools${when ?? ""}, beside the period before.`}>
+    <Page title={t("Overview")} description={description}>
       <OverviewFilterBar filters={filters} ownZone={ownZone} onChange={(change) => void setFilters(change)} />
       <UnreadableParams params={overviewParams} />
       <QueryView
@@ -71,7 +77,7 @@ export function OverviewView({ assumedZone }: { assumedZone: string }) {
             {overview.totals.count > 0 ? (
               <>
                 <TimeCharts overview={overview} link={link} />
-                <Rankings overview={overview} link={link} showsMembers={input.scope === "organization"} />
+                <Rankings overview={overview} link={link} showsMembers={scope === "organization"} />
               </>
             ) : (
               <div className="rounded-lg border">

@@ -16,14 +16,14 @@ export function QuotaFigure() {
   return (
     <Figure label={t("Quota used")} value={t.number(used)} href="/usage">
       {limit === null ? (
-        "this month, no cap"
+        t("this month, no cap")
       ) : (
         <div className="grid grid-cols-[auto_1fr] items-center gap-2">
-          of {t.number(limit)}
+          {t("of {limit}|caption", { limit: t.number(limit) })}
           <Meter label={t("This month's quota")} used={used} limit={limit} />
         </div>
       )}
-      {lastMonth && <p className="mt-0.5">{t.number(lastMonth.used)} last month</p>}
+      {lastMonth && <p className="mt-0.5">{t("{count, number} last month", { count: lastMonth.used })}</p>}
     </Figure>
   );
 }

@@ -2,6 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { BarList, type BarColumn } from "@/components/charts/bar-list";
 import { Card } from "@/components/charts/card";
 import { Change } from "@/components/charts/change";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { categoryLabels, describeBlocker, faultLabels, labelOf } from "@/components/logs/labels";
 import type { LogFilters } from "@/components/logs/log-params";
@@ -67,7 +68,7 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
           header={t("Category")}
           outcome="failed"
           rows={error_categories}
-          name={({ key }) => labelOf(categoryLabels, key)}
+          name={({ key }) => labelOf(t, categoryLabels, key)}
           filters={({ key }) => ({ category: key as LogFilters["category"] })}
         />
         <Ranking
@@ -76,7 +77,7 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
           header={t("Whose fault")}
           outcome="failed"
           rows={faults}
-          name={({ key }) => labelOf(faultLabels, key)}
+          name={({ key }) => labelOf(t, faultLabels, key)}
           filters={({ key }) => ({ fault: key as LogFilters["fault"] })}
         />
       </div>
@@ -85,10 +86,10 @@ export function Rankings({ showsMembers, ...shared }: RankingsProps & { showsMem
 }
 
 const looks = {
-  all: { header: "Calls", tone: "calm", empty: "No calls in this period." },
-  refused: { header: "Refused", tone: "warning", empty: "Nothing was refused." },
-  failed: { header: "Failed", tone: "danger", empty: "Nothing failed." },
-} satisfies Record<string, { header: string } & Pick<ComponentProps<typeof BarList>, "tone" | "empty">>;
+  all: { header: msg("Calls"), tone: "calm", empty: msg("No calls in this period.") },
+  refused: { header: msg("Refused"), tone: "warning", empty: msg("Nothing was refused.") },
+  failed: { header: msg("Failed"), tone: "danger", empty: msg("Nothing failed.") },
+} satisfies Record<string, { header: Message; empty: Message } & Pick<ComponentProps<typeof BarList>, "tone">>;
 
 interface RankingProps extends RankingsProps {
   title: string;
@@ -102,15 +103,15 @@ interface RankingProps extends RankingsProps {
 
 function Ranking({ overview, link, title, header, outcome = "all", rows, name, filters }: RankingProps) {
   const t = useT();
-  const { header: valueHeader, ...look } = looks[outcome];
+  const { header: valueHeader, tone, empty } = looks[outcome];
   const share = (part: "failed" | "refused"): BarColumn<Row> => ({
-    header: looks[part].header,
+    header: t(looks[part].header),
     cell: (row) => t.number(row[part]),
     href: (row) => (row[part] > 0 ? link(overview.period, { ...filters(row), outcome: part }) : null),
     isOptional: part === "refused",
   });
   const change: BarColumn<Row> = {
-    header: t("Change"),
+    header: t("Change|difference"),
     cell: (row) => <Change value={row.count} previous={row.previous_count} riseIsBad={outcome !== "all"} />,
     href: (row) => (row.previous_count > 0 ? link(overview.previous_period, { ...filters(row), outcome }) : null),
     isOptional: outcome === "all",
@@ -118,10 +119,11 @@ function Ranking({ overview, link, title, header, outcome = "all", rows, name, f
   return (
     <Card title={title}>
       <BarList
-        {...look}
+        tone={tone}
+        empty={t(empty)}
         label={title}
         rows={rows}
-        headers={[header, valueHeader]}
+        headers={[header, t(valueHeader)]}
         describe={(row) => ({
           id: row.key,
           name: name(row),

@@ -16,7 +16,7 @@ interface Point {
 export function TimeCharts({ overview, link }: { overview: Overview; link: LogLink }) {
   const t = useT();
   const { series, previous_series, timezone, interval, totals } = overview;
-  const labels = spanLabelsIn(timezone, interval);
+  const labels = spanLabelsIn(t, timezone, interval);
   const shared = {
     points: series.map((now, index): Point => ({ now, before: previous_series[index] })),
     describe: ({ now }: Point) => labels.bucket(now),
@@ -27,7 +27,7 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
   };
 
   const seriesOf = (name: MeasureName, when: keyof Point = "now") => ({
-    label: measures[name].label,
+    label: t(measures[name].label),
     value: (point: Point) => point[when]?.[name] ?? null,
     href({ [when]: bucket = series[0] as Bucket }: Point) {
       return link(bucket, measures[name].filters(bucket[name]));
@@ -41,7 +41,7 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
       <Chart
         {...shared}
         id="calls"
-        label={t("Calls by {interval}", { interval })}
+        label={interval === "hour" ? t("Calls by hour") : t("Calls by day")}
         height="h-48"
         format={t.number}
         total={seriesOf("count")}
@@ -51,7 +51,7 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
           { ...seriesOf("refused"), fill: "warning" },
           ...(totals.unknown > 0 ? [{ ...seriesOf("unknown"), fill: "neutral" } as const] : []),
           { ...seriesOf("success"), fill: "calm" },
-          ...previous("count", "Previous period"),
+          ...previous("count", t("Previous period")),
         ]}
       />
       <Chart
@@ -63,7 +63,7 @@ export function TimeCharts({ overview, link }: { overview: Overview; link: LogLi
         series={[
           { ...seriesOf("p50_ms"), stroke: "dashed" },
           { ...seriesOf("p95_ms"), stroke: "solid" },
-          ...previous("p95_ms", "Previous p95"),
+          ...previous("p95_ms", t("Previous p95")),
         ]}
       />
     </>

@@ -13,10 +13,13 @@ export function TotalFigure({ name, overview, link }: { name: MeasureName; overv
   const format = name.endsWith("_ms") ? t.duration : t.number;
   const [value, previous] = [overview.totals[name], overview.previous_totals[name]];
   return (
-    <Figure label={label} value={value === null ? "–" : format(value)} href={link(overview.period, filters(value))}>
+    <Figure label={t(label)} value={value === null ? "–" : format(value)} href={link(overview.period, filters(value))}>
       {previous ? (
         <CellLink href={link(overview.previous_period, filters(previous))}>
-          {value !== null && <Change value={value} previous={previous} riseIsBad={riseIsBad} />} from {format(previous)}
+          {t.rich("{change} from {previous}", {
+            change: value !== null && <Change value={value} previous={previous} riseIsBad={riseIsBad} />,
+            previous: format(previous),
+          })}
         </CellLink>
       ) : (
         t("None before")

@@ -31,7 +31,7 @@ export function EarlierMonths({ months }: { months: PlanUsage["earlier_months"] 
                     style={{ width: `${percentOf(used, highest)}%` }}
                     className="absolute inset-y-0.5 left-0 rounded-sm bg-chart-calm/20"
                   />
-                  <span className="relative">{formatMonth(month)}</span>
+                  <span className="relative">{formatMonth(t, month)}</span>
                 </th>
                 <td className="text-right font-medium">{t.number(used)}</td>
               </tr>

@@ -1,13 +1,13 @@
-import { formatCount } from "@/components/ui/format";
+import type { Translate } from "@/components/i18n/translate";
 
 // The allowance's months are in UTC, wherever the reader is.
-const inUtc = (format: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat("en", { ...format, timeZone: "UTC" });
-const [days, months] = [inUtc({ month: "long", day: "numeric" }), inUtc({ month: "long", year: "numeric" })];
-
-export const formatDay = (at: string) => days.format(new Date(at));
+export const formatDay = (t: Translate, at: string) => t.date(at, { month: "long", day: "numeric", timeZone: "UTC" });
 
 /** `month` is such as 2027-01. */
-export const formatMonth = (month: string) => months.format(new Date(`${month}-01`));
+export const formatMonth = (t: Translate, month: string) =>
+  t.date(`${month}-01`, { month: "long", year: "numeric", timeZone: "UTC" });
 
-export const formatAllowance = (calls: number | null) =>
-  calls === null ? "No monthly cap" : `${formatCount(calls, "call")} a month`;
+export const formatAllowance = (t: Translate, calls: number | null) =>
+  calls === null ? t("No monthly cap") : t("{count, plural, one {# call} other {# calls}} a month", { count: calls });
+
+export const formatRate = (t: Translate, calls: number) => t("{count, number} a minute per key", { count: calls });

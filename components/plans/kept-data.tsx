@@ -63,10 +63,13 @@ export function KeptSkills() {
 const longestPeriodDays = 90;
 
 export function KeptLog() {
+  const t = useT();
   if (!useViewer().may("analytics:Logs")) return null;
   return (
     <div className="flex items-center justify-between gap-4 rounded-lg border p-4">
-      <p className="text-muted">Calls are still recorded, and you can export the last {longestPeriodDays} days.</p>
+      <p className="text-muted">
+        {t("Calls are still recorded, and you can export the last {days} days.", { days: longestPeriodDays })}
+      </p>
       <ExportMenu filters={{ days: longestPeriodDays }} />
     </div>
   );

@@ -7,7 +7,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
 import { KeptLog, KeptSkills } from "./kept-data";
-import { planTitles, type Feature } from "./plan-names";
+import { featureNames, planTitles, type Feature } from "./plan-names";
 
 /** Stands in for a page whose feature the organization's plan lacks. */
 export function PageNeedsPlan({ feature, title }: { feature: Feature; title: string }) {
@@ -18,7 +18,10 @@ export function PageNeedsPlan({ feature, title }: { feature: Feature; title: str
       <div className="rounded-lg border">
         <EmptyState
           icon={PackageOpen}
-          title={`The ${planTitles[me.organization.plan]} plan doesn't include ${feature}`}
+          title={t("The {plan} plan doesn't include {feature}", {
+            plan: planTitles[me.organization.plan],
+            feature: t(featureNames[feature]),
+          })}
           action={<ButtonLink href="/usage">{t("Compare plans")}</ButtonLink>}
         >
           {t("Nothing has been deleted. All of it is back once the operator chooses a plan that does.")}

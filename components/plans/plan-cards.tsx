@@ -9,8 +9,8 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Plan } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatAllowance } from "./format";
-import { features, featureTitles, planTitles, type PlanName } from "./plan-names";
+import { formatAllowance, formatRate } from "./format";
+import { featureNames, features, featureTitles, planTitles, type PlanName } from "./plan-names";
 
 interface PlanCardsProps {
   current?: PlanName;
@@ -47,16 +47,16 @@ function Terms({ plan }: { plan: Plan }) {
   const t = useT();
   return (
     <>
-      <p className="tabular-nums">{formatAllowance(plan.monthly_calls)}</p>
-      <p className="mb-1 text-muted tabular-nums">{t.number(plan.calls_per_minute)} a minute per key</p>
+      <p className="tabular-nums">{formatAllowance(t, plan.monthly_calls)}</p>
+      <p className="mb-1 text-muted tabular-nums">{formatRate(t, plan.calls_per_minute)}</p>
       {features.map((feature) =>
         plan.features.includes(feature) ? (
           <p key={feature} className="flex items-center gap-1.5">
-            <Check className="size-3.5 text-success" /> {featureTitles[feature]}
+            <Check className="size-3.5 text-success" /> {t(featureTitles[feature])}
           </p>
         ) : (
           <p key={feature} className="flex items-center gap-1.5 text-muted">
-            <Minus className="size-3.5" /> No {feature}
+            <Minus className="size-3.5" /> {t("No {feature}", { feature: t(featureNames[feature]) })}
           </p>
         ),
       )}

@@ -1,4 +1,5 @@
 import type { Me } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 
 export type PlanName = Me["organization"]["plan"];
 export type Feature = Me["organization"]["features"][number];
@@ -13,6 +14,11 @@ export const planTitles: Record<PlanName, string> = {
 
 export const planNames = Object.keys(planTitles) as PlanName[];
 
-export const featureTitles: Record<Feature, string> = { skills: "Skills", analytics: "Analytics" };
+export const featureTitles: Record<Feature, Message> = { skills: msg("Skills"), analytics: msg("Analytics") };
+/** As they read inside a sentence. */
+export const featureNames: Record<Feature, Message> = {
+  skills: msg("skills|feature"),
+  analytics: msg("analytics|feature"),
+};
 
 export const features = Object.keys(featureTitles) as Feature[];

@@ -3,7 +3,6 @@ import { Card } from "@/components/charts/card";
 import { Meter } from "@/components/charts/meter";
 import { useT } from "@/components/i18n/use-t";
 import { Fact, Facts } from "@/components/ui/facts";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { formatDay, formatMonth } from "./format";
 
@@ -11,21 +10,23 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
   const t = useT();
   const { used, limit, remaining } = quota;
   const isSpent = remaining === 0;
+  const figure = <span className="text-2xl font-semibold tracking-tight text-text">{t.number(used)}</span>;
   return (
-    <Card title={formatMonth(quota.month)}>
+    <Card title={formatMonth(t, quota.month)}>
       <p className="text-muted tabular-nums">
-        <span className="text-2xl font-semibold tracking-tight text-text">{t.number(used)}</span>{" "}
-        {limit === null ? `billable ${used === 1 ? "call" : "calls"}` : `of ${formatCount(limit, "call")} used`}
+        {limit === null
+          ? t.rich("{figure} billable {used, plural, one {call} other {calls}}", { figure, used })
+          : t.rich("{figure} of {limit, plural, one {# call} other {# calls}} used", { figure, limit })}
       </p>
       {limit !== null && <Meter label={t("Allowance used")} used={used} limit={limit} />}
       <div className="my-2">
         <Facts>
-          <Fact label={t("Left")}>
+          <Fact label={t("Left|remaining")}>
             {remaining === null
               ? t("No monthly cap")
               : t("{count, plural, one {# call} other {# calls}}", { count: remaining })}
           </Fact>
-          <Fact label={t("Resets")}>{formatDay(quota.resets_at)}, 00:00 UTC</Fact>
+          <Fact label={t("Resets")}>{t("{day}, 00:00 UTC", { day: formatDay(t, quota.resets_at) })}</Fact>
           <Fact label={t("Pace")}>
             {!isSpent &&
               (pace
@@ -44,7 +45,9 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
         </Notice>
       )}
       {pace?.runs_out_at && (
-        <Notice tone="warning">{`At this pace, the allowance runs out on ${formatDay(pace.runs_out_at)}.`}</Notice>
+        <Notice tone="warning">
+          {t("At this pace, the allowance runs out on {day}.", { day: formatDay(t, pace.runs_out_at) })}
+        </Notice>
       )}
     </Card>
   );

@@ -22,7 +22,10 @@ export function UsageView() {
   return (
     <Page
       title={t("Usage and plan")}
-      description={`${me.organization.name} is on the ${planTitles[plan]} plan, which this instance's operator sets.`}
+      description={t("{organization} is on the {plan} plan, which this instance's operator sets.", {
+        organization: me.organization.name,
+        plan: planTitles[plan],
+      })}
       actions={
         may("operator") && (
           <ButtonLink href={`/organizations?q=${me.organization.organization_id}`}>{t("Manage plans")}</ButtonLink>

@@ -5,13 +5,13 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import {
@@ -105,24 +105,28 @@ export function RetentionDialog({ today, onClose }: { today: Retention; onClose:
       {preview && (
         <Notice
           tone="warning"
-          title={describeLoss(preview.deletes)}
+          title={describeLoss(t, preview.deletes)}
           action={
             keepsEarlierPayloads(preview) && (
               <Button onClick={() => changePayloadDays("1")}>{t("Keep earlier payloads for only a day")}</Button>
             )
           }
         >
-          {`${describeRecords(preview)} ${describePayloads(preview)} What is deleted can't be brought back.`}
+          {`${describeRecords(t, preview)} ${describePayloads(t, preview)} ${t("What is deleted can't be brought back.")}`}
         </Notice>
       )}
     </FormDialog>
   );
 }
 
-function describeLoss({ records, payloads }: Outputs["update_retention"]["deletes"]): string {
-  const losses = [
-    records > 0 && formatCount(records, "record"),
-    payloads > 0 && `the payloads of ${formatCount(payloads, records > 0 ? "more call" : "call")}`,
-  ].filter(Boolean);
-  return losses.length > 0 ? `This deletes ${losses.join(" and ")} now.` : "Nothing is old enough to be deleted now.";
+function describeLoss(t: Translate, { records, payloads }: Outputs["update_retention"]["deletes"]): string {
+  if (records > 0 && payloads > 0)
+    return t(
+      "This deletes {records, plural, one {# record} other {# records}} and the payloads of {payloads, plural, one {# more call} other {# more calls}} now.",
+      { records, payloads },
+    );
+  if (records > 0) return t("This deletes {records, plural, one {# record} other {# records}} now.", { records });
+  if (payloads > 0)
+    return t("This deletes the payloads of {payloads, plural, one {# call} other {# calls}} now.", { payloads });
+  return t("Nothing is old enough to be deleted now.");
 }

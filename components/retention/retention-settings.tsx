@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -21,7 +22,7 @@ export function RetentionSettings() {
       {(today) => (
         <>
           <SettingList>
-            <SettingRow title={t("Log retention")} description={describeRetention(today)}>
+            <SettingRow title={t("Log retention")} description={describeRetention(t, today)}>
               {me.role === "owner" && <Button onClick={() => setEditing(true)}>{t("Change retention")}</Button>}
             </SettingRow>
           </SettingList>
@@ -32,7 +33,7 @@ export function RetentionSettings() {
   );
 }
 
-function describeRetention(today: Retention): string {
-  const wayOut = keepsEarlierPayloads(today) ? " To delete those, an owner can keep payloads for 1 day." : "";
-  return `${describeRecords(today)} ${describePayloads(today)}${wayOut}`;
+function describeRetention(t: Translate, today: Retention): string {
+  const wayOut = keepsEarlierPayloads(today) ? ` ${t("To delete those, an owner can keep payloads for 1 day.")}` : "";
+  return `${describeRecords(t, today)} ${describePayloads(t, today)}${wayOut}`;
 }

@@ -1,9 +1,7 @@
 import type { Outputs } from "@/components/api/types";
-import { formatCount } from "@/components/ui/format";
+import type { Translate } from "@/components/i18n/translate";
 
 export type Retention = Pick<Outputs["get_retention"], "record_days" | "payload_days" | "stores_payloads">;
-
-const forHowLong = (days: number | null) => (days === null ? "for good" : `for ${formatCount(days, "day")}`);
 
 /** A payload never outlives its record. */
 export function payloadDaysOf({ record_days, payload_days }: Retention): number | null {
@@ -14,11 +12,22 @@ export function payloadDaysOf({ record_days, payload_days }: Retention): number 
 export const keepsEarlierPayloads = (retention: Retention) =>
   !retention.stores_payloads && payloadDaysOf(retention) !== 1;
 
-export const describeRecords = ({ record_days }: Retention) => `Records of calls are kept ${forHowLong(record_days)}.`;
+export const describeRecords = (t: Translate, { record_days: days }: Retention) =>
+  days === null
+    ? t("Records of calls are kept for good.")
+    : t("Records of calls are kept for {days, plural, one {# day} other {# days}}.", { days });
 
-export function describePayloads(retention: Retention): string {
-  const kept = `kept ${forHowLong(payloadDaysOf(retention))}`;
-  return retention.stores_payloads
-    ? `Their arguments and results are ${kept}.`
-    : `Their arguments and results are not stored; those of earlier calls are ${kept}.`;
+export function describePayloads(t: Translate, retention: Retention): string {
+  const days = payloadDaysOf(retention);
+  if (retention.stores_payloads) {
+    return days === null
+      ? t("Their arguments and results are kept for good.")
+      : t("Their arguments and results are kept for {days, plural, one {# day} other {# days}}.", { days });
+  }
+  return days === null
+    ? t("Their arguments and results are not stored; those of earlier calls are kept for good.")
+    : t(
+        "Their arguments and results are not stored; those of earlier calls are kept for {days, plural, one {# day} other {# days}}.",
+        { days },
+      );
 }

@@ -1,3 +1,4 @@
+import type { Translate } from "@/components/i18n/translate";
 import type { FormValues } from "@/components/ui/form";
 import { Input } from "@/components/ui/input";
 import { formatCents, toCents, toMicros } from "@/server/core/wallet/money";
@@ -36,4 +37,5 @@ export function readCents(values: FormValues, name: string): number | null {
   return dollars === undefined ? null : toCents(toMicros(dollars * 100));
 }
 
-export const formatLimit = (cents: number | null) => (cents === null ? "No limit" : formatCents(cents));
+export const formatLimit = (t: Translate, cents: number | null) =>
+  cents === null ? t("No limit") : formatCents(cents);

@@ -39,7 +39,9 @@ export function FundingTab({ takesCards }: { takesCards: boolean }) {
                     )
               }
             >
-              <Badge tone={takesCards ? "success" : "neutral"}>{takesCards ? t("Set up") : t("Not set up")}</Badge>
+              <Badge tone={takesCards ? "success" : "neutral"}>
+                {takesCards ? t("Set up|state") : t("Not set up")}
+              </Badge>
             </SettingRow>
             <div>
               <SettingRow
@@ -55,11 +57,11 @@ export function FundingTab({ takesCards }: { takesCards: boolean }) {
                 <div className="flex flex-col gap-4 px-4 pb-4">
                   <Facts>
                     <Fact label={t("Address")}>
-                      <CopyableId id={wallet.address} label="address" />
+                      <CopyableId id={wallet.address} label={t("address")} />
                     </Fact>
                     <Fact label={t("Network")}>{wallet.network_name}</Fact>
                     <Fact label={t("Token contract")}>
-                      <CopyableId id={wallet.asset_address} label="contract" />
+                      <CopyableId id={wallet.asset_address} label={t("contract")} />
                     </Fact>
                   </Facts>
                   <div className="flex flex-wrap gap-2 empty:hidden">

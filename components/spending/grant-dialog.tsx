@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
@@ -13,10 +14,11 @@ import { Segmented } from "@/components/ui/segmented";
 import { formatCents } from "@/server/core/wallet/money";
 import { DollarInput, readCents } from "./dollars";
 
-const directions = [
-  { value: "grant", label: "Grant" },
-  { value: "take", label: "Take back" },
-] as const;
+const directions = (t: Translate) =>
+  [
+    { value: "grant", label: t("Grant|credits") },
+    { value: "take", label: t("Take back") },
+  ] as const;
 
 interface GrantDialogProps {
   wallet: { user_id: string; name: string; balance_cents: number };
@@ -31,7 +33,7 @@ export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose 
   const grant = useMutation(
     useTRPC().grant_credits.mutationOptions({
       onSuccess(after) {
-        toast(`${name} now has ${formatCents(after.balance_cents)}.`);
+        toast(t("{name} now has {balance}.", { name, balance: formatCents(after.balance_cents) }));
         onClose();
       },
     }),
@@ -41,7 +43,9 @@ export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose 
   return (
     <FormDialog
       title={t("Credits of {name}", { name })}
-      description={`The balance is ${formatCents(balance_cents)}. Credits are the organization's own budget: no money moves.`}
+      description={t("The balance is {balance}. Credits are the organization's own budget: no money moves.", {
+        balance: formatCents(balance_cents),
+      })}
       submitLabel={isGrant ? t("Grant credits") : t("Take credits back")}
       pending={grant.isPending}
       error={general}
@@ -51,7 +55,7 @@ export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose 
       }}
       onClose={onClose}
     >
-      <Segmented label={t("Direction")} value={direction} options={directions} onChange={setDirection} />
+      <Segmented label={t("Direction|credits")} value={direction} options={directions(t)} onChange={setDirection} />
       <Field label={t("Amount")} error={fields.amount_cents}>
         <DollarInput name="amount" min={0.01} required />
       </Field>

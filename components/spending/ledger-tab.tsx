@@ -20,9 +20,9 @@ import { formatMicros } from "@/server/core/wallet/money";
 import { SpenderFilter } from "./spender-filter";
 import { entryLabels, ledgerInput, spendingParams, type LedgerEntry } from "./spending-params";
 
-const kindOptions = [
-  { value: "all", label: "All entries" } as const,
-  ...Object.entries(entryLabels).map(([kind, label]) => ({ value: kind as LedgerEntry["kind"], label })),
+const kindOptions = (t: Translate) => [
+  { value: "all", label: t("All entries") } as const,
+  ...Object.entries(entryLabels).map(([kind, label]) => ({ value: kind as LedgerEntry["kind"], label: t(label) })),
 ];
 
 function Amount({ entry: { kind, amount_micros } }: { entry: LedgerEntry }) {
@@ -31,10 +31,11 @@ function Amount({ entry: { kind, amount_micros } }: { entry: LedgerEntry }) {
 }
 
 function Cause({ entry }: { entry: LedgerEntry }) {
+  const t = useT();
   const { me, may } = useViewer();
   const { tool_name, execution_id, author_name, note, outcome_unknown } = entry;
   if (!tool_name) {
-    const text = [author_name && `By ${author_name}`, note].filter(Boolean).join(": ");
+    const text = [author_name && t("By {name}|author", { name: author_name }), note].filter(Boolean).join(": ");
     return <span title={text}>{text}</span>;
   }
   const name = <code className="text-xs">{tool_name}</code>;
@@ -42,13 +43,13 @@ function Cause({ entry }: { entry: LedgerEntry }) {
   return (
     <>
       {mayOpen && execution_id ? <TextLink href={`/logs?peek=${execution_id}`}>{name}</TextLink> : name}
-      {outcome_unknown && " (outcome unknown)"}
+      {outcome_unknown && ` ${t("(outcome unknown)")}`}
     </>
   );
 }
 
 const columns = (t: Translate): Column<LedgerEntry>[] => [
-  { header: t("Entry"), width: "w-32", cell: ({ kind }) => entryLabels[kind] },
+  { header: t("Entry"), width: "w-32", cell: ({ kind }) => t(entryLabels[kind]) },
   { header: t("Member"), show: "medium", cell: (entry) => entry.user_name },
   { header: t("For"), show: "medium", muted: true, cell: (entry) => <Cause entry={entry} /> },
   { header: t("Amount"), width: "w-28", align: "right", cell: (entry) => <Amount entry={entry} /> },
@@ -74,7 +75,7 @@ export function LedgerTab() {
         <FilterSelect
           label={t("Kind of entry")}
           value={params.kind ?? "all"}
-          options={kindOptions}
+          options={kindOptions(t)}
           onChange={(kind) => void setParams({ kind: kind === "all" ? null : kind, cursor: null })}
         />
         <SpenderFilter />
@@ -97,7 +98,7 @@ export function LedgerTab() {
             }
             footer={
               (params.cursor ?? next_cursor) && (
-                <TableFooter summary={`${t.number(entries.length)} on this page`}>
+                <TableFooter summary={t("{count, number} on this page", { count: entries.length })}>
                   {params.cursor && (
                     <Button variant="ghost" onClick={() => turnTo(null)}>
                       {t("Newest")}

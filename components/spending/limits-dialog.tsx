@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
@@ -12,9 +13,9 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { DollarInput, readCents } from "./dollars";
 
 export const limitLabels = {
-  max_per_call_cents: "Per call",
-  daily_limit_cents: "Per day",
-  monthly_limit_cents: "Per month",
+  max_per_call_cents: msg("Per call"),
+  daily_limit_cents: msg("Per day"),
+  monthly_limit_cents: msg("Per month"),
 };
 
 export const limitNames = Object.keys(limitLabels) as (keyof typeof limitLabels)[];
@@ -55,7 +56,7 @@ function LimitsForm({ description, limits, saving, onSave, offersOwnBudget, ...d
       }}
     >
       {limitNames.map((name) => (
-        <Field key={name} label={limitLabels[name]} error={fields[name]}>
+        <Field key={name} label={t(limitLabels[name])} error={fields[name]}>
           <DollarInput name={name} cents={limits[name]} step={0.000001} />
         </Field>
       ))}

@@ -21,13 +21,15 @@ export function OwnWallet({ balance, limits }: OwnWalletProps) {
   return (
     <Figures className="grid-cols-2 @2xl:grid-cols-4">
       <Figure label={t("Your credits")} value={formatCents(balance.balance_cents)} href={href}>
-        {balance.held_cents > 0 ? `${formatCents(balance.held_cents)} held for running calls` : t("For priced tools")}
+        {balance.held_cents > 0
+          ? t("{amount} held for running calls", { amount: formatCents(balance.held_cents) })
+          : t("For priced tools")}
       </Figure>
-      <Figure label={t("Your limit per call")} value={formatLimit(limits.max_per_call_cents)} href={href} />
+      <Figure label={t("Your limit per call")} value={formatLimit(t, limits.max_per_call_cents)} href={href} />
       {periods.map(({ label, spent, limit }) => (
         <Figure key={label} label={label} value={formatCents(spent)} href={href}>
           <div className="flex flex-col gap-1">
-            {limit === null ? "No limit" : `of ${formatCents(limit)}`}
+            {limit === null ? t("No limit") : t("of {limit}|caption", { limit: formatCents(limit) })}
             {limit !== null && <Meter label={label} used={spent} limit={limit} format={formatCents} />}
           </div>
         </Figure>

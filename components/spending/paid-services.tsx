@@ -20,10 +20,10 @@ export type PaidService = Outputs["list_paid_services"]["services"][number];
 
 const columns = (t: Translate): Column<PaidService>[] => [
   { header: t("Service"), cell: (row) => row.service },
-  { header: t("Payee"), show: "medium", muted: true, cell: (row) => row.pay_to ?? "Any that it names" },
+  { header: t("Payee"), show: "medium", muted: true, cell: (row) => row.pay_to ?? t("Any that it names") },
   {
     ...{ header: t("Highest price"), width: "w-44", align: "right" },
-    cell: (row) => (row.has_moved ? "Unpaid since it moved" : `$${row.max_price_usdc}`),
+    cell: (row) => (row.has_moved ? t("Unpaid since it moved") : `$${row.max_price_usdc}`),
   },
 ];
 
@@ -49,7 +49,7 @@ export function PaidServices() {
                 title={t("No service is paid")}
                 action={<ButtonLink href="/services">{t("Go to services")}</ButtonLink>}
               >
-                Turn on x402 payments under a service&apos;s Settings.
+                {t("Turn on x402 payments under a service's Settings.")}
               </EmptyState>
             }
             footer={<UrlPager total={total} />}

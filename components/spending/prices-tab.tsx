@@ -53,7 +53,7 @@ export function PricesTab() {
                 icon={Tag}
                 title={total === 0 ? t("Every tool is free") : t("This page is past the last price")}
               >
-                Give a tool a price, and each call takes it from the caller&apos;s credits.
+                {t("Give a tool a price, and each call takes it from the caller's credits.")}
               </EmptyState>
             }
             footer={<UrlPager total={total} />}

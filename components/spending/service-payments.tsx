@@ -6,6 +6,7 @@ import { formErrorsOf } from "@/components/api/failure";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -16,10 +17,13 @@ import { SettingList, SettingRow } from "@/components/ui/setting-row";
 import type { PaidService } from "./paid-services";
 import { spendingHref } from "./spending-params";
 
-function describeTerms(terms: PaidService | undefined): string {
-  if (!terms) return "Off. If this service asks for payment, the call is refused and nothing is paid.";
-  if (terms.has_moved) return "Off since its address changed. Check the terms and save them again.";
-  return `On, up to $${terms.max_price_usdc} in USDC for each call${terms.pay_to ? `, to ${terms.pay_to} only` : ""}.`;
+function describeTerms(t: Translate, terms: PaidService | undefined): string {
+  if (!terms) return t("Off. If this service asks for payment, the call is refused and nothing is paid.");
+  if (terms.has_moved) return t("Off since its address changed. Check the terms and save them again.");
+  const price = `$${terms.max_price_usdc}`;
+  return terms.pay_to
+    ? t("On, up to {price} in USDC for each call, to {payee} only.", { price, payee: terms.pay_to })
+    : t("On, up to {price} in USDC for each call.", { price });
 }
 
 /** A row of a service's settings. */
@@ -35,7 +39,7 @@ export function ServicePayments({ service }: { service: string }) {
     <QueryView query={query}>
       {({ services: [terms] }) => (
         <SettingList>
-          <SettingRow title="x402 payments" description={describeTerms(terms)}>
+          <SettingRow title={t("x402 payments")} description={describeTerms(t, terms)}>
             {mayManage && wallet === null && (
               <ButtonLink href={spendingHref({ tab: "funding" })} prefetch={false}>
                 {t("Set up a wallet first")}

@@ -9,6 +9,7 @@ import type { Outputs } from "@/components/api/types";
 import { BarList } from "@/components/charts/bar-list";
 import { Card } from "@/components/charts/card";
 import { Chart } from "@/components/charts/chart";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { spanLabelsIn } from "@/components/overview/span-labels";
@@ -33,8 +34,8 @@ type Spending = Outputs["get_spending"];
 type Amounts = Spending["total"];
 type Span = Amounts & { start_time: string; end_time: string };
 
-const periodOptions = periodsInDays.map((value) => ({ value, label: `Last ${value} days` }));
-const dayLabels = spanLabelsIn("UTC", "day");
+const periodOptions = (t: Translate) =>
+  periodsInDays.map((value) => ({ value, label: t("Last {days} days", { days: value }) }));
 const sumOf = ({ credits_micros, usdc_micros }: Amounts) => credits_micros + usdc_micros;
 
 const spanOf = (first: string, last: string) => ({
@@ -56,7 +57,7 @@ export function SpendTab() {
         <FilterSelect
           label={t("Period")}
           value={params.days}
-          options={periodOptions}
+          options={periodOptions(t)}
           onChange={(days) => void setParams({ days })}
         />
         <SpenderFilter />
@@ -87,6 +88,7 @@ function SpendCharts({ spending, params }: { spending: Spending; params: Spendin
   const t = useT();
   const { me } = useViewer();
   const { days, member, tool } = params;
+  const dayLabels = spanLabelsIn(t, "UTC", "day");
   const href = ({ start_time, end_time }: Span) =>
     logsHref({ from: start_time, to: end_time, kind: "tools", member, tool });
   const ranking = {
@@ -115,7 +117,7 @@ function SpendCharts({ spending, params }: { spending: Spending; params: Spendin
             <BarList
               {...ranking}
               label={t("Spend by member")}
-              headers={["Member", "Spent"]}
+              headers={[t("Member"), t("Spent|money")]}
               rows={spending.members}
               describe={(row) => ({
                 ...{ id: row.user_id, name: row.name, value: sumOf(row) },
@@ -128,7 +130,7 @@ function SpendCharts({ spending, params }: { spending: Spending; params: Spendin
           <BarList
             {...ranking}
             label={t("Spend by tool")}
-            headers={["Tool", "Spent"]}
+            headers={[t("Tool"), t("Spent|money")]}
             rows={spending.tools}
             describe={(row) => ({
               ...{ id: row.tool_name, name: <code className="text-xs">{row.tool_name}</code>, value: sumOf(row) },

@@ -13,6 +13,6 @@ export function SpenderFilter() {
   const [{ member }, setParams] = useQueryStates(spendingParams);
   const choose = (id: string) => void setParams({ member: id, cursor: null });
   if (!may("spending:Read")) return null;
-  if (!may("members:Read")) return member && <Chip name="One member" onRemove={() => choose("")} />;
+  if (!may("members:Read")) return member && <Chip name={t("One member")} onRemove={() => choose("")} />;
   return <MemberFilter label={t("Member")} anyLabel={t("Everyone")} value={member} onChange={choose} />;
 }

@@ -7,15 +7,16 @@ import {
 } from "nuqs/server";
 import { pageInput, pageParam, pageSize } from "@/components/api/paging";
 import type { Me, Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 
 export type LedgerEntry = Outputs["list_ledger_entries"]["entries"][number];
 
-export const entryLabels: Record<LedgerEntry["kind"], string> = {
-  grant: "Granted",
-  take_back: "Taken back",
-  card: "Paid by card",
-  charge: "Tool's price",
-  payment: "x402 payment",
+export const entryLabels: Record<LedgerEntry["kind"], Message> = {
+  grant: msg("Granted|credits"),
+  take_back: msg("Taken back"),
+  card: msg("Paid by card"),
+  charge: msg("Tool's price"),
+  payment: msg("x402 payment"),
 };
 
 export const periodsInDays = [7, 30, 90] as const;

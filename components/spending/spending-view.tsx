@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -23,8 +24,8 @@ import { TopUpDialog } from "./top-up-dialog";
 import { WalletsTab } from "./wallets-tab";
 
 const checkoutNotes = {
-  paid: "Your credits appear here once Stripe has confirmed the payment, which usually takes a few seconds.",
-  cancelled: "The checkout was cancelled, and nothing was charged.",
+  paid: msg("Your credits appear here once Stripe has confirmed the payment, which usually takes a few seconds."),
+  cancelled: msg("The checkout was cancelled, and nothing was charged."),
 };
 
 const checkoutPollMs = 3000;
@@ -67,7 +68,7 @@ export function SpendingView() {
       }
     >
       <UnreadableParams params={spendingParams} />
-      {checkout && <Notice tone="info">{checkoutNotes[checkout]}</Notice>}
+      {checkout && <Notice tone="info">{t(checkoutNotes[checkout])}</Notice>}
       <QueryView query={balanceQuery}>
         {(loaded) => <QueryView query={limitsQuery}>{(own) => <OwnWallet balance={loaded} limits={own} />}</QueryView>}
       </QueryView>

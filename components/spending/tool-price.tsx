@@ -24,11 +24,12 @@ interface PricedTool {
 
 /** Nothing for a free tool. */
 export function PriceBadge({ tool }: { tool: Omit<PricedTool, "name"> }) {
+  const t = useT();
   const { price_per_call_cents: cents, x402_max_price_usdc_atomic: micros } = tool;
   return (
     <>
-      {!!cents && <Badge tone="warning">{formatCents(cents)} a call</Badge>}
-      {!!micros && <Badge tone="warning">Up to {formatMicros(micros)} by x402</Badge>}
+      {!!cents && <Badge tone="warning">{t("{price} a call", { price: formatCents(cents) })}</Badge>}
+      {!!micros && <Badge tone="warning">{t("Up to {price} by x402", { price: formatMicros(micros) })}</Badge>}
     </>
   );
 }
@@ -79,7 +80,7 @@ export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () 
           name="tool"
           source={source}
           prompt={t("Choose a tool")}
-          error={fields.tool_name && "Choose a tool."}
+          error={fields.tool_name && t("Choose a tool.")}
         />
       )}
       <Field

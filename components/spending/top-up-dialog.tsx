@@ -33,17 +33,15 @@ export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
     >
       <PeekSection title={t("Credits from an admin")}>
         <p className="text-muted">
-          {may("spending:Manage") ? (
-            <>
-              Grant them under{" "}
-              <TextLink href={spendingHref({ tab: "wallets" })} onClick={onClose}>
-                {t("Wallets")}
-              </TextLink>
-              .
-            </>
-          ) : (
-            t("Ask an admin, who can grant them on this page.")
-          )}
+          {may("spending:Manage")
+            ? t.rich("Grant them under <link>Wallets</link>.", {
+                link: (text) => (
+                  <TextLink href={spendingHref({ tab: "wallets" })} onClick={onClose}>
+                    {text}
+                  </TextLink>
+                ),
+              })
+            : t("Ask an admin, who can grant them on this page.")}
         </p>
       </PeekSection>
       <PeekSection title={t("Credits by card")}>

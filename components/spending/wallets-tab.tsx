@@ -7,6 +7,7 @@ import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
@@ -26,10 +27,11 @@ import { spendingHref, spendingParams, walletsInput } from "./spending-params";
 type WalletRow = Outputs["list_wallets"]["wallets"][number];
 
 function Spent({ cents, limit }: { cents: number; limit: number | null }) {
+  const t = useT();
   return (
     <>
       {formatCents(cents)}
-      {limit !== null && <span className="text-muted"> of {formatCents(limit)}</span>}
+      {limit !== null && <span className="text-muted"> {t("of {limit}|inline", { limit: formatCents(limit) })}</span>}
     </>
   );
 }
@@ -39,7 +41,7 @@ const columns = (t: Translate): Column<WalletRow>[] => [
   { header: t("Credits"), width: "w-24", align: "right", cell: (row) => formatCents(row.balance_cents) },
   {
     ...{ header: t("Per call"), width: "w-24", show: "wide", align: "right", muted: true },
-    cell: (row) => formatLimit(row.max_per_call_cents),
+    cell: (row) => formatLimit(t, row.max_per_call_cents),
   },
   {
     ...{ header: t("Today"), width: "w-36", show: "wide", align: "right" },
@@ -51,25 +53,30 @@ const columns = (t: Translate): Column<WalletRow>[] => [
   },
 ];
 
+const actionWords = {
+  grant: { label: msg("Grant|credits"), named: msg("Grant for {name}") },
+  limits: { label: msg("Limits|spending"), named: msg("Limits for {name}") },
+};
+
 export function WalletsTab() {
   const t = useT();
   const mayManage = useViewer().may("spending:Manage");
   const [{ q, page }, setParams] = useQueryStates(spendingParams);
   const input = walletsInput(useDebounced(q), page);
   const query = useQuery(useTRPC().list_wallets.queryOptions(input, { placeholderData: keepPreviousData }));
-  const [dialog, setDialog] = useState<{ kind: "Grant" | "Limits"; wallet: WalletRow }>();
+  const [dialog, setDialog] = useState<{ kind: "grant" | "limits"; wallet: WalletRow }>();
   const onClose = () => setDialog(undefined);
   const actions: Column<WalletRow> = {
-    ...{ header: t("Change"), width: "w-38", align: "right" },
+    ...{ header: t("Change|actions"), width: "w-38", align: "right" },
     cell: (wallet) =>
-      (["Grant", "Limits"] as const).map((kind) => (
+      (["grant", "limits"] as const).map((kind) => (
         <Button
           key={kind}
           variant="ghost"
-          aria-label={`${kind} for ${wallet.name}`}
+          aria-label={t(actionWords[kind].named, { name: wallet.name })}
           onClick={() => setDialog({ kind, wallet })}
         >
-          {kind}
+          {t(actionWords[kind].label)}
         </Button>
       )),
   };
@@ -83,7 +90,9 @@ export function WalletsTab() {
           onChange={(next) => void setParams({ q: next, page: null })}
         />
         {query.data && (
-          <span className="text-muted">{formatCents(query.data.totals.balance_cents)} of credits in all</span>
+          <span className="text-muted">
+            {t("{amount} of credits in all", { amount: formatCents(query.data.totals.balance_cents) })}
+          </span>
         )}
       </Toolbar>
       <QueryView query={query}>
@@ -99,8 +108,8 @@ export function WalletsTab() {
           />
         )}
       </QueryView>
-      {dialog?.kind === "Grant" && <GrantDialog wallet={dialog.wallet} onClose={onClose} />}
-      {dialog?.kind === "Limits" && <LimitsDialog member={dialog.wallet} limits={dialog.wallet} onClose={onClose} />}
+      {dialog?.kind === "grant" && <GrantDialog wallet={dialog.wallet} onClose={onClose} />}
+      {dialog?.kind === "limits" && <LimitsDialog member={dialog.wallet} limits={dialog.wallet} onClose={onClose} />}
     </>
   );
 }
@@ -116,7 +125,12 @@ function DefaultLimits({ mayManage }: { mayManage: boolean }) {
           <SettingRow
             title={t("Default limits")}
             description={limitNames
-              .map((name) => `${limitLabels[name]}: ${formatLimit(limits[name]).toLowerCase()}`)
+              .map((name) =>
+                t("{label}: {limit}", {
+                  label: t(limitLabels[name]),
+                  limit: limits[name] === null ? t("no limit") : formatCents(limits[name]),
+                }),
+              )
               .join(" · ")}
           >
             {mayManage && <Button onClick={() => setEditing(true)}>{t("Change the defaults")}</Button>}

@@ -32,7 +32,7 @@ export function WithdrawDialog({ network, onClose }: { network: string; onClose:
       >
         <CodeBlock code={words.join(" \\\n  ")} label={t("Command that submits the transfer")} />
         <p className="text-muted">
-          It can be used once, until <ExactTime at={valid_before} />.
+          {t.rich("It can be used once, until {time}.", { time: <ExactTime at={valid_before} /> })}
         </p>
       </ResultDialog>
     );

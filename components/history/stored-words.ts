@@ -1,0 +1,45 @@
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
+import { labelOf } from "@/components/logs/labels";
+
+const words = {
+  wrong_password: msg("wrong password|stored"),
+  owner: msg("owner|stored"),
+  admin: msg("admin|stored"),
+  member: msg("member|stored"),
+  approved: msg("approved|stored"),
+  rejected: msg("rejected|stored"),
+  voided: msg("voided|stored"),
+  key: msg("key|stored"),
+  agent: msg("agent|stored"),
+  connection: msg("connection|stored"),
+  private: msg("private|stored"),
+  shared: msg("shared|stored"),
+  internal: msg("internal|stored"),
+  public: msg("public|stored"),
+  open: msg("open|stored"),
+  resolved: msg("resolved|stored"),
+  dismissed: msg("dismissed|stored"),
+  domain_allowlist: msg("domain allowlist|stored"),
+  allowlist: msg("allowlist|stored"),
+  denylist: msg("denylist|stored"),
+  range: msg("range|stored"),
+  max_length: msg("max length|stored"),
+  max_items: msg("max items|stored"),
+  forced_append: msg("forced append|stored"),
+  forced_value: msg("forced value|stored"),
+  default_value: msg("default value|stored"),
+  required_override: msg("required override|stored"),
+  pattern: msg("pattern|stored"),
+  update_settings: msg("update settings|stored"),
+  add_provider: msg("add provider|stored"),
+  update_provider: msg("update provider|stored"),
+  remove_provider: msg("remove provider|stored"),
+  link_identity: msg("link identity|stored"),
+  unlink_identity: msg("unlink identity|stored"),
+  create_scim_token: msg("create scim token|stored"),
+  revoke_scim_token: msg("revoke scim token|stored"),
+};
+
+/** A value that a change stored, such as a role or a policy's type, as it reads inside a sentence. */
+export const wordFor = (t: Translate, value: string) => labelOf(t, words, value);
