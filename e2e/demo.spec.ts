@@ -115,6 +115,16 @@ demoTest("the demo is marked, fills every page, and leaves nothing behind", asyn
   await expect(page.getByText(/^[\d,]+ last month$/)).toBeVisible();
   await audit(page, "demo-overview");
 
+  await test.step("in Japanese, every page has its heading translated and fits a phone", async () => {
+    await page.context().addCookies([{ name: "toolgate-language", value: "ja", url }]);
+    await page.setViewportSize({ width: 390, height: 800 });
+    for (const path of paths) {
+      await visit(page, url + path);
+      await expect.soft(page.locator("h1"), path).toHaveText(/[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Han}]/u);
+      expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(390);
+    }
+  });
+
   const { body } = await restClient(url, apiKey)("POST /tools/call/helpdesk_get_ticket", {
     arguments: { ticket_id: "T-102" },
   });
