@@ -3,29 +3,16 @@ import { actionKinds } from "@/server/core/access/action-statements";
 import { operationSections } from "@/server/core/operations/all-operations";
 import { errorKinds } from "@/server/platform/errors";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
-import { code, table } from "@/test/support/markdown";
-
-function typeOf(schema) {
-  const choices = schema.anyOf ?? schema.oneOf;
-  if (choices) return [...new Set(choices.map(typeOf))].join(" or ");
-  if (schema.enum) return schema.enum.map(code).join(", ");
-  return schema.type === "array" ? `list of ${typeOf(schema.items)}` : [schema.type ?? "any"].flat().join(" or ");
-}
+import { code, fieldRows, table } from "@/test/support/markdown";
 
 function describeOperation({ name, description, group, route, scope, action, input }) {
-  const { properties, required = [] } = jsonSchemaOf(input, "input");
   const facts = [
     route ? code(route) : "Dashboard only",
     group && `MCP group ${code(group)}`,
     scope && route && `scope ${code(scope)}`,
     action && `needs ${[action].flat().map(code).join(" or ")}`,
   ];
-  const fields = Object.entries(properties).map(([field, schema]) => [
-    code(field),
-    typeOf(schema),
-    required.includes(field) ? "required" : "default" in schema ? code(JSON.stringify(schema.default)) : "",
-    schema.description,
-  ]);
+  const fields = fieldRows(jsonSchemaOf(input, "input"));
   const inputs = fields.length > 0 && table(["Input", "Type", "Default", "Notes"], fields);
   return [`### ${name}`, facts.filter(Boolean).join(" · "), description, inputs].filter(Boolean).join("\n\n");
 }
