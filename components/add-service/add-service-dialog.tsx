@@ -35,7 +35,7 @@ export function AddServiceDialog({ onAdded, onClose }: AddServiceDialogProps) {
   }
 
   return (
-    <Dialog title={t("Add a service")} description={describePreview(preview.data)} wide onClose={onClose}>
+    <Dialog title={t("Add a service")} description={describePreview(t, preview.data)} wide onClose={onClose}>
       <AddServiceForm
         hidden={preview.isSuccess}
         progressId={preview.isPending ? preview.variables?.progress_id : undefined}

@@ -3,16 +3,16 @@
 import { useState } from "react";
 import type { Inputs } from "@/components/api/types";
 import { CertificateField, readCertificate, SystemChoices } from "@/components/connectors/system-fields";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { AccessPolicyFields, readAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, readCredential } from "@/components/services/credential-fields";
-import { kindLabels } from "@/components/services/service-labels";
+import { kindLabel } from "@/components/services/service-labels";
 import { Button } from "@/components/ui/button";
 import { DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
 import { Form, type FormValues } from "@/components/ui/form";
-import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import {
   connectorKindNames,
@@ -50,22 +50,29 @@ const addressKinds = ["mcp", "openapi", "http"] as const;
 
 const choosableKinds = [...addressKinds, ...connectorKindNames];
 
-function describe(recognized: Recognized, system: ConnectorKind | undefined): string {
+function describe(t: Translate, recognized: Recognized, system: ConnectorKind | undefined): string {
   if (system) {
     const { title, example } = connectorKinds[system];
-    return `An address of ${title}, such as \`${example}\`. It is stored encrypted, and its password is never shown.`;
+    return t("An address of {title}, such as `{example}`. It is stored encrypted, and its password is never shown.", {
+      title,
+      example,
+    });
   }
   switch (recognized.type) {
     case "system":
-      return "An address. Choose its kind.";
+      return t("An address. Choose its kind.");
     case "address":
-      return `An address: \`${recognized.url.replace(/\/\/.*@/, "//…@")}\``;
+      return t("An address: `{url}`", { url: recognized.url.replace(/\/\/.*@/, "//…@") });
     case "document":
-      return "An API description. Each operation becomes a tool.";
+      return t("An API description. Each operation becomes a tool.");
     case "servers":
-      return `A client's configuration, with ${formatCount(recognized.servers.length, "server")}.`;
+      return t("A client's configuration, with {count, plural, one {# server} other {# servers}}.", {
+        count: recognized.servers.length,
+      });
     default:
-      return "The address of an MCP server, an API or a database, an OpenAPI document, or the `mcpServers` block of a client's configuration. Or drop a file here.";
+      return t(
+        "The address of an MCP server, an API or a database, an OpenAPI document, or the `mcpServers` block of a client's configuration. Or drop a file here.",
+      );
   }
 }
 
@@ -113,7 +120,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
 
   function submit(values: FormValues): void {
     const source = readSource(values);
-    if (!source) return setProblem(recognized.type === "unreadable" ? recognized.problem : "Paste something first.");
+    if (!source) return setProblem(recognized.type === "unreadable" ? recognized.problem : t("Paste something first."));
     onSubmit({
       input: {
         auth: readCredential(values),
@@ -137,7 +144,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
         {...box}
         label={t("What to add")}
         placeholder={system ? connectorKinds[system].example : "https://mcp.example.com/mcp"}
-        hint={describe(recognized, system)}
+        hint={describe(t, recognized, system)}
         error={problem}
       />
       {server && entries.length > 1 && (
@@ -160,7 +167,7 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
             <option value="">{t("Detect it")}</option>
             {choosableKinds.map((one) => (
               <option key={one} value={one}>
-                {kindLabels[one]}
+                {kindLabel(t, one)}
               </option>
             ))}
           </Select>

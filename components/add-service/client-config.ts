@@ -1,4 +1,5 @@
 import { parseTree, printParseErrorCode, stripComments, type Node, type ParseError } from "jsonc-parser";
+import type { Translate } from "@/components/i18n/translate";
 
 type Texts = Record<string, string>;
 
@@ -95,7 +96,7 @@ function behindBridge({
 }
 
 /** Takes comments, trailing commas, and a fragment without its outer braces. */
-export function readClientConfig(text: string): { servers: ConfiguredServer[] } | { problem: string } {
+export function readClientConfig(t: Translate, text: string): { servers: ConfiguredServer[] } | { problem: string } {
   const isWhole = stripComments(text).trimStart().startsWith("{");
   const source = isWhole ? text.replace(/,\s*$/, "") : `{${text.replace(/^(\s*),/, "$1")}\n}`;
   const errors: ParseError[] = [];
@@ -106,10 +107,10 @@ export function readClientConfig(text: string): { servers: ConfiguredServer[] } 
     const fault = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
-    return { problem: `This configuration can't be read: ${fault} on line ${line}.` };
+    return { problem: t("This configuration can't be read: {fault} on line {line}.", { fault, line }) };
   }
   const servers = findEntries(root).map(([name, members]) => readEntry(source, name, members));
   return servers.length > 0
     ? { servers }
-    : { problem: "This configuration has no server with a `url` or a `command`." };
+    : { problem: t("This configuration has no server with a `url` or a `command`.") };
 }

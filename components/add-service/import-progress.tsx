@@ -3,19 +3,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 
 const pollMs = 400;
 
 const stageLabels = {
-  unknown: "Sending",
-  detecting: "Finding out what is there",
-  fetching: "Waiting for the service",
-  reading: "Reading its operations",
-  storing: "Storing its tools",
-  done: "Finishing",
-  failed: "Finishing",
-} satisfies Record<Outputs["get_import_progress"]["stage"], string>;
+  unknown: msg("Sending"),
+  detecting: msg("Finding out what is there"),
+  fetching: msg("Waiting for the service"),
+  reading: msg("Reading its operations"),
+  storing: msg("Storing its tools"),
+  done: msg("Finishing"),
+  failed: msg("Finishing"),
+} satisfies Record<Outputs["get_import_progress"]["stage"], Message>;
 
 // `crypto.randomUUID` is missing on a page that is served over plain HTTP.
 export const newProgressId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -31,8 +32,8 @@ export function ImportProgress({ id }: { id: string }) {
   return (
     <div className="flex flex-col gap-1.5">
       <p className="flex justify-between text-muted tabular-nums">
-        <span role="status">{stageLabels[stage]}…</span>
-        {isCounted && `${t.number(done)} of ${t.number(total)}`}
+        <span role="status">{t(stageLabels[stage])}…</span>
+        {isCounted && t("{done, number} of {total, number}", { done, total })}
       </p>
       <div
         role="progressbar"

@@ -1,10 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { translatorFor } from "@/components/i18n/translators";
 import { recognize } from "./recognize";
 import { blanksOf, serviceNameOf, toSource } from "./server-source";
 
+const t = await translatorFor("en");
+
 function serversIn(text: string) {
-  const recognized = recognize(text);
+  const recognized = recognize(t, text);
   if (recognized.type !== "servers") throw new Error(JSON.stringify(recognized));
   return recognized.servers;
 }
@@ -17,7 +20,7 @@ test.each([
   ["mongodb+srv://cluster.example.com", "mongodb"],
   ["vault://secret/shop#url", undefined],
 ])("%s is a system's address", (pasted, kind) => {
-  expect(recognize(pasted)).toMatchObject({ type: "system", kind });
+  expect(recognize(t, pasted)).toMatchObject({ type: "system", kind });
 });
 
 test.each([
@@ -77,7 +80,7 @@ test.each([
   ['{ "mcpServers": {} }', { problem: expect.stringContaining("no server") }],
   ["the wiki", { type: "unreadable" }],
 ])("%j is recognized", (text, expected) => {
-  expect(recognize(text)).toMatchObject(expected);
+  expect(recognize(t, text)).toMatchObject(expected);
 });
 
 test("any program's arguments and environment come through as they were written", () => {

@@ -1,3 +1,4 @@
+import type { Translate } from "@/components/i18n/translate";
 import { kindOfScheme, type ConnectorKind } from "@/server/providers/connectors/kinds";
 import { readClientConfig, type ConfiguredServer } from "./client-config";
 
@@ -18,7 +19,7 @@ const otherScheme = /^[\w =:"'`-]{0,40}?\b(?!https?:)([a-z]+)(?:\+\w+)?:\/\/.*$/
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])([:/?]|$)/i;
 
 /** What was put in the box. Only the server can tell what an address leads to, or what is wrong with a document. */
-export function recognize(pasted: string): Recognized {
+export function recognize(t: Translate, pasted: string): Recognized {
   // The fence's lines stay as empty ones, so that a fault's line is the one on screen.
   const text = pasted.replace(/^\uFEFF/, "").replace(/^(\s*)```\w*(?=\r?\n)([^]*)```\s*$/, "$1$2");
   const word = text.trim().replace(/^["'<](\S+)["'>]$/, "$1");
@@ -29,13 +30,14 @@ export function recognize(pasted: string): Recognized {
   if (bareHost.test(word) && !/\s/.test(word))
     return { type: "address", url: `${loopback.test(word) ? "http" : "https"}://${word}` };
   if (!documentVersion.test(text) && configKey.test(text)) {
-    const config = readClientConfig(text);
+    const config = readClientConfig(t, text);
     return "servers" in config ? { type: "servers", ...config } : { type: "unreadable", ...config };
   }
   if (word.startsWith("{") || word.includes("\n")) return { type: "document", text };
   return {
     type: "unreadable",
-    problem:
+    problem: t(
       "This is no address that starts with http:// or https://, no API description and no client's configuration.",
+    ),
   };
 }

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
 import { useT } from "@/components/i18n/use-t";
-import { kindLabels } from "@/components/services/service-labels";
+import { kindLabel } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice, ChoiceList } from "@/components/ui/choice";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -34,7 +34,7 @@ export function ServerChoice({ servers, chosen, addedNames, onChange }: ServerCh
             type="radio"
             name="server"
             label={server.name}
-            hint={addedNames.includes(server.name) ? t("Added") : kindLabels[server.kind]}
+            hint={addedNames.includes(server.name) ? t("Added") : kindLabel(t, server.kind)}
             disabled={addedNames.includes(server.name)}
             checked={server === chosen}
             onChange={() => onChange(server.name)}
@@ -98,7 +98,7 @@ export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
         </Facts>
       ) : (
         <FieldGroup legend={t("The command that will run")}>
-          <CodeBlock label="command" code={commandText(server, values)} />
+          <CodeBlock label={t("command")} code={commandText(server, values)} />
           <Notice tone="warning">
             {t(
               "It runs on the gateway's machine, with the gateway's rights, as soon as you preview it. Run only a program that you trust.",
@@ -108,7 +108,7 @@ export function ServerFields({ server, values, onChange }: ServerFieldsProps) {
       )}
       {server.unused.length > 0 && (
         <p className="text-muted">
-          <Prose text={`Not used: \`${server.unused.join("`, `")}\`.`} />
+          <Prose text={t("Not used: `{names}`.", { names: server.unused.join("`, `") })} />
         </p>
       )}
     </>

@@ -7,18 +7,18 @@ import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
 import { BoundFields, TableChoices } from "@/components/connectors/policy-fields";
 import { describeSystem } from "@/components/connectors/test-button";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { describeAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, credentialLabels, readCredential } from "@/components/services/credential-fields";
 import { ImportWarnings } from "@/components/services/import-warnings";
-import { defaultAccessLabels, kindLabels, toNamePart } from "@/components/services/service-labels";
+import { defaultAccessLabels, kindLabel, toNamePart } from "@/components/services/service-labels";
 import { ToolSummaries } from "@/components/services/tool-summaries";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
 import { Form, FormRow, type FormValues } from "@/components/ui/form";
-import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
@@ -36,18 +36,28 @@ interface ServicePreviewProps {
   onAdded: (added: AddedService) => void;
 }
 
-function describeAuth({ scheme, type, in: place, name }: NonNullable<Preview["expected_auth"]>[number]): string {
-  if (type === "unsupported") return `${scheme}, which Toolgate can't send`;
-  return type === "bearer" || type === "basic"
-    ? credentialLabels[type]
-    : `${credentialLabels[type]} (${place} ${name})`;
+function describeAuth(
+  t: Translate,
+  { scheme, type, in: place, name }: NonNullable<Preview["expected_auth"]>[number],
+): string {
+  if (type === "unsupported") return t("{scheme}, which Toolgate can't send", { scheme });
+  const credential = t(credentialLabels[type]);
+  if (type === "bearer" || type === "basic") return credential;
+  return t("{credential} ({place, select, query {query} other {header}} {name})", {
+    credential,
+    place: place ?? "header",
+    name: name ?? "",
+  });
 }
 
 /** The line under the title of a dialog that ends in a preview. */
-export function describePreview(preview: Preview | undefined): string {
-  if (!preview) return "Toolgate reads its tools, and shows them before anything is saved.";
-  if (preview.awaiting_authorization) return "It lists its tools only after sign-in. Add it, then connect an account.";
-  return `Found ${formatCount(preview.tool_count, "tool")}. Nothing is saved until you add the service.`;
+export function describePreview(t: Translate, preview: Preview | undefined): string {
+  if (!preview) return t("Toolgate reads its tools, and shows them before anything is saved.");
+  if (preview.awaiting_authorization)
+    return t("It lists its tools only after sign-in. Add it, then connect an account.");
+  return t("Found {count, plural, one {# tool} other {# tools}}. Nothing is saved until you add the service.", {
+    count: preview.tool_count,
+  });
 }
 
 export function ServicePreview({ draft: { input, suggestedName }, preview, onBack, onAdded }: ServicePreviewProps) {
@@ -76,29 +86,34 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
     <Form onSubmit={submit}>
       <Facts>
         <Fact label={t("Kind")}>
-          {[kindLabels[kind], preview.system ? describeSystem(preview.system) : preview.title]
+          {[kindLabel(t, kind), preview.system ? describeSystem(t, preview.system) : preview.title]
             .filter(Boolean)
             .join(" · ")}
         </Fact>
-        <Fact label={kind === "stdio" ? t("Runs") : t("Calls go to")}>
+        <Fact label={kind === "stdio" ? t("Runs|command") : t("Calls go to")}>
           <code className="text-xs">{preview.url}</code>
         </Fact>
         <Fact label={t("Document")}>{preview.spec_url && <code className="text-xs">{preview.spec_url}</code>}</Fact>
         <Fact label={t("Access policy")}>
-          {kind === "http" && preview.access_policy ? describeAccessPolicy(preview.access_policy) : null}
+          {kind === "http" && preview.access_policy ? describeAccessPolicy(t, preview.access_policy) : null}
         </Fact>
         {!preview.awaiting_authorization && (
           <>
             <Fact label={t("Effects")}>
-              {formatCount(tool_count - writeCount, "read")}, {formatCount(writeCount, "write")}
+              {t("{reads, plural, one {# read} other {# reads}}, {writes, plural, one {# write} other {# writes}}", {
+                reads: tool_count - writeCount,
+                writes: writeCount,
+              })}
             </Fact>
             <Fact label={t("Token cost")}>
-              About {t.number(estimated_tokens)} for all its tools.{" "}
+              {t("About {tokens} for all its tools.", { tokens: t.number(estimated_tokens) })}{" "}
               <span className="text-muted">{t("An agent loads only those that it searches for.")}</span>
             </Fact>
           </>
         )}
-        <Fact label={t("Asks for")}>{[...new Set(expected_auth.map(describeAuth))].join(" or ") || null}</Fact>
+        <Fact label={t("Asks for")}>
+          {[...new Set(expected_auth.map((auth) => describeAuth(t, auth)))].join(` ${t("or")} `) || null}
+        </Fact>
       </Facts>
       <ImportWarnings warnings={preview.warnings} unfolded />
       <ToolSummaries
@@ -117,7 +132,7 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
           <Select name="default_access">
             {Object.entries(defaultAccessLabels).map(([value, label]) => (
               <option key={value} value={value}>
-                {label}
+                {t(label)}
               </option>
             ))}
           </Select>

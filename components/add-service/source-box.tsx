@@ -22,8 +22,9 @@ const maxFileMegabytes = 50;
 const maxEditableCharacters = 100_000;
 
 export function useSourceBox(onChange?: () => void) {
+  const t = useT();
   const [content, setContent] = useState<Content>({ text: "" });
-  const recognized = useMemo(() => recognize(content.text), [content.text]);
+  const recognized = useMemo(() => recognize(t, content.text), [t, content.text]);
   function change(next: Content) {
     setContent(next);
     onChange?.();
@@ -55,16 +56,18 @@ export function SourceBox({
   function read([file, ...others]: File[]): void {
     if (!file) return;
     const refuse = (problem: string) => onChange({ ...content, problem });
-    if (others.length > 0) return refuse("Drop one file at a time.");
+    if (others.length > 0) return refuse(t("Drop one file at a time."));
     if (file.size > maxFileMegabytes * 2 ** 20)
-      return refuse(`\`${file.name}\` is over the limit of ${maxFileMegabytes} MB.`);
+      return refuse(
+        t("`{name}` is over the limit of {megabytes} MB.", { name: file.name, megabytes: maxFileMegabytes }),
+      );
     // Unlike `file.text()`, it reads UTF-16 by its byte-order mark.
     const reader = new FileReader();
-    reader.onerror = () => refuse(`\`${file.name}\` can't be read.`);
+    reader.onerror = () => refuse(t("`{name}` can't be read.", { name: file.name }));
     reader.onload = (): void => {
       const text = reader.result as string;
       if (!text.trim() || text.includes("\0"))
-        return refuse(`\`${file.name}\` holds no text. Give a JSON or YAML file.`);
+        return refuse(t("`{name}` holds no text. Give a JSON or YAML file.", { name: file.name }));
       onChange({ text, label: `${file.name}, ${t.bytes(file.size)}` });
     };
     reader.readAsText(file);
@@ -74,7 +77,7 @@ export function SourceBox({
     const text = event.clipboardData.getData("text");
     if (text.length <= maxEditableCharacters) return;
     event.preventDefault();
-    onChange({ text, label: `Pasted text, ${t.bytes(new Blob([text]).size)}` });
+    onChange({ text, label: t("Pasted text, {size}", { size: t.bytes(new Blob([text]).size) }) });
   }
 
   function drag(event: DragEvent) {

@@ -6,10 +6,15 @@ import { useT } from "@/components/i18n/use-t";
 type Caps = NonNullable<PlanUsage["ai_caps"]>;
 
 function CapCard({ title, use, note }: { title: string; use: Caps["workflow_runs"]; note: string }) {
+  const t = useT();
   return (
     <Card title={title}>
       <p className="text-muted tabular-nums">
-        <span className="text-2xl font-semibold tracking-tight text-text">{use.used}</span> of {use.limit} used
+        {t.rich("<figure>{used}</figure> of {limit} used", {
+          used: use.used,
+          limit: use.limit,
+          figure: (text) => <span className="text-2xl font-semibold tracking-tight text-text">{text}</span>,
+        })}
       </p>
       <Meter label={title} used={use.used} limit={use.limit} />
       <p className="text-muted">{note}</p>

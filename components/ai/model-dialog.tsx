@@ -5,6 +5,7 @@ import { useState } from "react";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { endpointFieldNames, EndpointFields, endpointInput } from "@/components/models/endpoint-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -16,12 +17,13 @@ export type SavedModel = NonNullable<Outputs["get_ai_settings"]["model"]>;
 type Provider = SavedModel["provider"];
 
 export const providerKinds = {
-  openai: { label: "OpenAI-compatible", exampleUrl: "https://api.openai.com/v1", exampleModel: "gpt-5.6-sol" },
-  anthropic: { label: "Anthropic", exampleUrl: "https://api.anthropic.com/v1", exampleModel: "claude-haiku-4-5" },
+  openai: { label: msg("OpenAI-compatible"), exampleUrl: "https://api.openai.com/v1", exampleModel: "gpt-5.6-sol" },
+  anthropic: { label: msg("Anthropic"), exampleUrl: "https://api.anthropic.com/v1", exampleModel: "claude-haiku-4-5" },
 };
 
-export const whatIsSent =
-  "It is sent the AI tools' arguments, and a workflow's instructions, inputs, allowed tools and their results. It never gets a connection's credential.";
+export const whatIsSent = msg(
+  "It is sent the AI tools' arguments, and a workflow's instructions, inputs, allowed tools and their results. It never gets a connection's credential.",
+);
 
 export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onClose: () => void }) {
   const t = useT();
@@ -33,7 +35,7 @@ export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onCl
   return (
     <FormDialog
       title={t("The organization's model")}
-      description={whatIsSent}
+      description={t(whatIsSent)}
       submitLabel={t("Test and save")}
       wide
       pending={save.isPending}
@@ -51,7 +53,7 @@ export function ModelDialog({ saved, onClose }: { saved: SavedModel | null; onCl
         <Select value={provider} onChange={(event) => setProvider(event.target.value as Provider)}>
           {Object.entries(providerKinds).map(([value, { label }]) => (
             <option key={value} value={value}>
-              {label}
+              {t(label)}
             </option>
           ))}
         </Select>

@@ -57,7 +57,7 @@ function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog:
   const whyNot = useWhyNotSet();
   return (
     <SettingList>
-      <SettingRow title={t("The model")} description={whatIsSent}>
+      <SettingRow title={t("The model")} description={t(whatIsSent)}>
         <Toolbar>
           <Button pending={test.isPending} onClick={() => test.mutate({})}>
             {t("Test")}
@@ -83,7 +83,7 @@ function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog:
         )}
         <Facts>
           <Fact label={t("Model")}>{model.model}</Fact>
-          <Fact label="API">{providerKinds[model.provider].label}</Fact>
+          <Fact label="API">{t(providerKinds[model.provider].label)}</Fact>
           <Fact label={t("Address")}>{model.url}</Fact>
           <Fact label={t("API key")}>{model.has_api_key ? t("Stored") : t("None")}</Fact>
           <Fact label={t("Longest answer")}>
@@ -91,7 +91,7 @@ function SavedModelCard({ model, onOpen }: { model: SavedModel; onOpen: (dialog:
               ? t("{count, plural, one {# token} other {# tokens}}", { count: model.max_output_tokens })
               : t("The model's default")}
           </Fact>
-          <Fact label={t("Saved")}>
+          <Fact label={t("Saved|time")}>
             <RelativeTime at={model.saved_at} />
           </Fact>
         </Facts>

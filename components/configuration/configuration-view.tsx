@@ -38,7 +38,7 @@ function Refusal({ error }: { error: unknown }) {
       <ul className="mt-1 flex flex-col gap-1.5">
         {faults.map((fault, index) => (
           <li key={index}>
-            <span className="font-medium">Line {fault.line}</span>{" "}
+            <span className="font-medium">{t("Line {line}", { line: fault.line ?? "" })}</span>{" "}
             <span className="font-mono text-xs">{fault.path}</span>
             <br />
             <Prose text={fault.message} />
@@ -142,7 +142,7 @@ export function ConfigurationView() {
       )}
       {plan && (
         <Section
-          title={t("Plan")}
+          title={t("Plan|of changes")}
           action={
             plan.changes.length > 0 && (
               <Button variant="primary" onClick={() => setConfirming(true)}>
@@ -161,7 +161,7 @@ export function ConfigurationView() {
       {plan && isConfirming && (
         <ConfirmDialog
           title={t("Apply this plan?")}
-          consequence={`${summaryOf(t, plan)} All of it takes effect at once, or none of it does.`}
+          consequence={`${summaryOf(t, plan)} ${t("All of it takes effect at once, or none of it does.")}`}
           confirmLabel={t("Apply")}
           destructive={plan.changes.some(({ action }) => action === "delete")}
           pending={applying.isPending}

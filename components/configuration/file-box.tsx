@@ -1,5 +1,6 @@
 "use client";
 
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { ChooseFileButton } from "@/components/ui/choose-file-button";
 import { Field } from "@/components/ui/field";
@@ -15,23 +16,26 @@ const maxFileMegabytes = 100;
 /** A browser takes seconds to lay out more. */
 const maxShownCharacters = 300_000;
 
-async function read(chosen: File): Promise<GivenFile> {
+async function read(t: Translate, chosen: File): Promise<GivenFile> {
   const { name, size } = chosen;
   if (size > maxFileMegabytes * 2 ** 20)
-    return { text: "", problem: `\`${name}\` is over the limit of ${maxFileMegabytes} MB.` };
+    return {
+      text: "",
+      problem: t("`{name}` is over the limit of {megabytes} MB.", { name, megabytes: maxFileMegabytes }),
+    };
   try {
     const bytes = new Uint8Array(await chosen.arrayBuffer());
     // Windows PowerShell redirects output as UTF-16.
     return { name, text: new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes) };
   } catch {
-    return { text: "", problem: `\`${name}\` can't be read as text. Save it as UTF-8.` };
+    return { text: "", problem: t("`{name}` can't be read as text. Save it as UTF-8.", { name }) };
   }
 }
 
 export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: GivenFile) => void }) {
   const t = useT();
   const isTooLong = file.text.length > maxShownCharacters;
-  const take = (chosen: File | undefined) => chosen && read(chosen).then(onChange);
+  const take = (chosen: File | undefined) => chosen && read(t, chosen).then(onChange);
 
   return (
     <div className="relative mt-1">
@@ -46,7 +50,10 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
           value={isTooLong ? "" : file.text}
           placeholder={
             isTooLong
-              ? `${file.name ?? "The pasted text"} is loaded. At ${t.bytes(file.text.length)} it is too long to show.`
+              ? t("{name} is loaded. At {size} it is too long to show.", {
+                  name: file.name ?? t("The pasted text"),
+                  size: t.bytes(file.text.length),
+                })
               : "groups:\n  - name: Support\n    deny_services:\n      - stripe"
           }
           onChange={({ target }) => onChange({ text: target.value })}

@@ -2,11 +2,11 @@
 
 import { useState, type ReactNode } from "react";
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Disclosure } from "@/components/ui/disclosure";
-import { capitalized } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Pager } from "@/components/ui/pager";
 import { Prose } from "@/components/ui/prose";
@@ -17,41 +17,65 @@ type Plan = Outputs["plan_configuration"];
 type Change = Plan["changes"][number];
 
 const tones = { create: "success", change: "warning", delete: "danger" } as const;
+const actionLabels = { create: msg("Create"), change: msg("Change|action"), delete: msg("Delete") };
+const typeLabels = {
+  organization: msg("Organization"),
+  service: msg("Service"),
+  credential: msg("Credential"),
+  tool: msg("Tool"),
+  tool_settings: msg("Tool settings"),
+  management_policy: msg("Management policy"),
+  group: msg("Group"),
+  person: msg("Person"),
+  agent: msg("Agent"),
+  group_member: msg("Group member"),
+  service_rule: msg("Service rule"),
+  tool_rule: msg("Tool rule"),
+  parameter_policy: msg("Parameter policy"),
+  consent_rule: msg("Consent rule"),
+  attachment: msg("Attachment"),
+} satisfies Record<Change["type"], Message>;
 const actions = Object.keys(tones) as Change["action"][];
 const pageSize = 50;
 
 const countOf = ({ changes }: Plan, action: string) => changes.filter((change) => change.action === action).length;
 
 export const summaryOf = (t: Translate, plan: Plan) =>
-  `${actions.map((action) => `${t.number(countOf(plan, action))} to ${action}`).join(", ")}.`;
+  t("{created, number} to create, {changed, number} to change, {deleted, number} to delete.", {
+    created: countOf(plan, "create"),
+    changed: countOf(plan, "change"),
+    deleted: countOf(plan, "delete"),
+  });
 
 function Title({ type, name, subject }: Plan["kept"][number]) {
+  const t = useT();
   return (
     <span className="min-w-0 wrap-anywhere">
-      <span className="text-muted">{capitalized(type.replaceAll("_", " "))}</span>{" "}
-      <span className="font-medium">{name}</span>
-      {subject !== undefined && ` ${type === "group_member" ? "in" : "for"} ${subject}`}
+      <span className="text-muted">{t(typeLabels[type])}</span> <span className="font-medium">{name}</span>
+      {subject !== undefined &&
+        ` ${type === "group_member" ? t("in {group}", { group: subject }) : t("for {subject}", { subject })}`}
     </span>
   );
 }
 
-const textOf = (value: unknown) =>
-  value === undefined ? "(default)" : typeof value === "string" ? value : stringifyJson(value);
+const textOf = (t: Translate, value: unknown) =>
+  value === undefined ? t("(default)") : typeof value === "string" ? value : stringifyJson(value);
 
 function ChangeRow({ action, before = {}, after = {}, ...item }: Change) {
+  const t = useT();
   const keys = Object.keys({ ...before, ...after });
   return (
     <div className="flex items-start gap-3">
       <div className="w-14 shrink-0">
-        <Badge tone={tones[action]}>{capitalized(action)}</Badge>
+        <Badge tone={tones[action]}>{t(actionLabels[action])}</Badge>
       </div>
       <div className="flex min-w-0 flex-col gap-0.5">
         <Title {...item} />
         {keys.map((key) => (
           <p key={key} className="font-mono text-xs wrap-anywhere">
             <span className="text-muted">{key}: </span>
-            {action === "change" && key !== "secrets" && `${textOf(before[key])} → `}
-            {textOf((action === "delete" ? before : after)[key])}
+            {action === "change" && key !== "secrets" && `${textOf(t, before[key])} → `}
+            {textOf(t, (action === "delete" ? before : after)[key])}
           </p>
         ))}
       </div>
@@ -98,7 +122,7 @@ export function PlanView({ plan }: { plan: Plan }) {
     { value: "all", label: t("All {count}", { count: t.number(changes.length) }) },
     ...actions
       .filter((action) => countOf(plan, action) > 0)
-      .map((action) => ({ value: action, label: `${capitalized(action)} ${t.number(countOf(plan, action))}` })),
+      .map((action) => ({ value: action, label: `${t(actionLabels[action])} ${t.number(countOf(plan, action))}` })),
   ];
   return (
     <>
@@ -119,7 +143,7 @@ export function PlanView({ plan }: { plan: Plan }) {
         />
       )}
       {kept.length > 0 && (
-        <Disclosure summary={`${t.number(kept.length)} not in the file, and kept`}>
+        <Disclosure summary={t("{count, number} not in the file, and kept", { count: kept.length })}>
           <PagedList label={t("Kept")} items={kept} row={(item) => <Title {...item} />} />
         </Disclosure>
       )}

@@ -33,7 +33,7 @@ export function CallStatus() {
             {call?.is_recent ? (
               <p className="font-medium text-success">{t("Connected")}</p>
             ) : (
-              <p className="font-medium">Waiting for {call ? "a" : "the first"} call…</p>
+              <p className="font-medium">{call ? t("Waiting for a call…") : t("Waiting for the first call…")}</p>
             )}
             <p>
               {call ? (
@@ -50,10 +50,10 @@ export function CallStatus() {
 }
 
 function LatestCall({ call: { key_name, client, started_at } }: { call: Call }) {
-  const names = [key_name ?? "A client", client && client !== key_name && `(${client})`];
-  return (
-    <>
-      <VisibleText text={names.filter(Boolean).join(" ")} /> last called <RelativeTime at={started_at} />.
-    </>
-  );
+  const t = useT();
+  const names = [key_name ?? t("A client"), client && client !== key_name && `(${client})`];
+  return t.rich("{client} last called {time}.", {
+    client: <VisibleText text={names.filter(Boolean).join(" ")} />,
+    time: <RelativeTime at={started_at} />,
+  });
 }

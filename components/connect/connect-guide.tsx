@@ -7,8 +7,8 @@ import { CodeBlock } from "@/components/ui/code-block";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { clients } from "@/server/core/clients/clients";
-import { plainHttpWarning } from "@/server/core/clients/reach";
 import { ClientSetup } from "./client-setup";
+import { clientText, httpWarningOf } from "./client-words";
 import { CurlSetup } from "./curl-setup";
 
 /** Lives only in the page's memory: never in the address or in storage. */
@@ -26,7 +26,7 @@ interface ConnectGuideProps {
 
 export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
   const t = useT();
-  const warning = plainHttpWarning(useViewer().publicUrl);
+  const warning = httpWarningOf(t, useViewer().publicUrl);
   const tabs = [
     ...clients.map((client) => ({ ...client, content: <ClientSetup client={client} apiKey={newKey?.apiKey} /> })),
     ...(newKey
@@ -52,7 +52,7 @@ export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
               value={id}
               className="h-8 rounded-md border border-border-strong px-2.5 font-medium hover:bg-subtle aria-selected:border-accent aria-selected:bg-accent-soft aria-selected:text-accent-text"
             >
-              {name}
+              {clientText(t, name)}
             </Tabs.Trigger>
           ))}
         </Tabs.List>
@@ -63,7 +63,11 @@ export function ConnectGuide({ newKey, choice }: ConnectGuideProps) {
         ))}
       </Tabs.Root>
       <p className="text-muted">
-        <Prose text="Agents find tools by searching. To list a service's tools directly too, add `?expose=` and its name to the MCP address." />
+        <Prose
+          text={t(
+            "Agents find tools by searching. To list a service's tools directly too, add `?expose=` and its name to the MCP address.",
+          )}
+        />
       </p>
     </div>
   );

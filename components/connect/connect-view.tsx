@@ -32,12 +32,10 @@ export function ConnectView() {
   return (
     <Page
       title={t("Connect a client")}
-      description={
-        <>
-          Give a client this address and sign in. It acts as you until you revoke it in{" "}
-          <TextLink href="/apps">{t("Connected apps")}</TextLink>.
-        </>
-      }
+      description={t.rich(
+        "Give a client this address and sign in. It acts as you until you revoke it in <link>Connected apps</link>.",
+        { link: (text) => <TextLink href="/apps">{text}</TextLink> },
+      )}
     >
       <UnreadableParams params={connectParams} />
       <div className="flex max-w-3xl flex-col gap-4">
@@ -54,11 +52,16 @@ export function ConnectView() {
         </Section>
         <Section title={t("Teach your agent")}>
           <p className="text-muted">
-            <TextLink href="/SKILL.md" target="_blank">
-              {t("The guide for agents")}
-            </TextLink>{" "}
-            is a skill: search first, ask before a write, report what ran. Save it in your client's skills folder, as
-            this does for Claude Code.
+            {t.rich(
+              "<link>The guide for agents</link> is a skill: search first, ask before a write, report what ran. Save it in your client's skills folder, as this does for Claude Code.",
+              {
+                link: (text) => (
+                  <TextLink href="/SKILL.md" target="_blank">
+                    {text}
+                  </TextLink>
+                ),
+              },
+            )}
           </p>
           <CodeBlock
             code={`curl --create-dirs -o ~/.claude/skills/toolgate/SKILL.md ${publicUrl}/SKILL.md`}

@@ -20,7 +20,9 @@ export function CurlSetup({ apiKey, userId }: { apiKey: string; userId: string }
   return (
     <Snippet
       instruction={
-        call ? `This calls \`${call.toolName}\`, which only reads.` : "This lists the services that the key may use."
+        call
+          ? t("This calls `{tool}`, which only reads.", { tool: call.toolName })
+          : t("This lists the services that the key may use.")
       }
       code={lines.join(" \\\n  ")}
       label={t("curl setup")}

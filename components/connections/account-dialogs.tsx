@@ -5,6 +5,8 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useGroupSource, useMemberSource } from "@/components/pickers/option-sources";
 import { MultiPickerField } from "@/components/pickers/picker-fields";
@@ -43,17 +45,18 @@ export function RenameDialog({ connection: { connection_id, name }, onClose }: A
 const namesShown = 5;
 
 /** To end a sentence with. */
-export function describeAudience({ audience, shared_with }: ManagedConnection): string {
-  if (audience === "everyone") return "everyone who may use the service";
+export function describeAudience(t: Translate, { audience, shared_with }: ManagedConnection): string {
+  if (audience === "everyone") return t("everyone who may use the service");
   const names = shared_with.slice(0, namesShown).map(({ subject_name }) => subject_name);
-  const rest = shared_with.length > namesShown ? [`${shared_with.length - namesShown} more`] : [];
-  const all = [...(audience === "admins" ? ["admins"] : []), ...names, ...rest];
-  return new Intl.ListFormat("en").format(all) || "nobody yet";
+  const rest =
+    shared_with.length > namesShown ? [t("{count} more|names", { count: shared_with.length - namesShown })] : [];
+  const all = [...(audience === "admins" ? [t("admins")] : []), ...names, ...rest];
+  return t.list(all) || t("nobody yet");
 }
 
-function usersOf(connection: Connection | ManagedConnection): string {
-  if ("user_id" in connection) return connection.user_name ?? describeAudience(connection);
-  return connection.ownership === "shared" ? "everyone who shares it" : "your clients";
+function usersOf(t: Translate, connection: Connection | ManagedConnection): string {
+  if ("user_id" in connection) return connection.user_name ?? describeAudience(t, connection);
+  return connection.ownership === "shared" ? t("everyone who shares it") : t("your clients");
 }
 
 export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
@@ -71,12 +74,16 @@ export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
   );
   const upstream =
     auth_type === "oauth"
-      ? "Toolgate also asks the provider to revoke it, where the provider allows that."
-      : "The credential itself stays valid until you revoke it where you got it.";
+      ? t("Toolgate also asks the provider to revoke it, where the provider allows that.")
+      : t("The credential itself stays valid until you revoke it where you got it.");
   return (
     <ConfirmDialog
       title={t("Remove {name}?", { name })}
-      consequence={`From the next call it no longer works for ${usersOf(connection)}. ${upstream} Past calls stay in the log.`}
+      consequence={[
+        t("From the next call it no longer works for {users}.", { users: usersOf(t, connection) }),
+        upstream,
+        t("Past calls stay in the log."),
+      ].join(" ")}
       confirmLabel={t("Remove account")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
@@ -87,9 +94,9 @@ export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
 }
 
 const audiences = [
-  ["admins", "Admins, and those below"],
-  ["listed", "Only those below"],
-  ["everyone", "Everyone who may use the service"],
+  ["admins", msg("Admins, and those below")],
+  ["listed", msg("Only those below")],
+  ["everyone", msg("Everyone who may use the service")],
 ] as const;
 
 export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedConnection>) {
@@ -118,7 +125,7 @@ export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedC
             key={value}
             type="radio"
             name="audience"
-            label={label}
+            label={t(label)}
             checked={audience === value}
             onChange={() => setAudience(value)}
           />

@@ -83,7 +83,11 @@ function Account({ connection, rule }: AccountProps) {
             {rule && rule !== "either" && rule !== ownership && <Badge>{t("Unused under the rule")}</Badge>}
           </p>
           <p className="mt-1 wrap-anywhere text-muted">
-            {managed ? <Users connection={managed} /> : <CopyableId id={connection_id} label={`the id of ${name}`} />}
+            {managed ? (
+              <Users connection={managed} />
+            ) : (
+              <CopyableId id={connection_id} label={t("the id of {name}", { name })} />
+            )}
           </p>
         </div>
         <div className="flex items-center gap-2">
@@ -92,7 +96,7 @@ function Account({ connection, rule }: AccountProps) {
           </PausedOr>
           {checked_at && (
             <span className="text-xs text-muted">
-              Checked <RelativeTime at={checked_at} />
+              {t.rich("Checked {time}", { time: <RelativeTime at={checked_at} /> })}
             </span>
           )}
         </div>
@@ -146,12 +150,9 @@ function Account({ connection, rule }: AccountProps) {
 }
 
 function Users({ connection }: { connection: ManagedConnection }) {
+  const t = useT();
   const { user_id, user_name, user_kind } = connection;
-  if (!user_id) return `For ${describeAudience(connection)}`;
-  return (
-    <>
-      {user_kind === "agent" ? "For the agent " : "For "}
-      <TextLink href={`/members/${user_id}`}>{user_name}</TextLink>
-    </>
-  );
+  if (!user_id) return t("For {users}", { users: describeAudience(t, connection) });
+  const users = <TextLink href={`/members/${user_id}`}>{user_name}</TextLink>;
+  return user_kind === "agent" ? t.rich("For the agent {name}", { name: users }) : t.rich("For {users}", { users });
 }

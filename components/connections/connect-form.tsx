@@ -6,9 +6,11 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useMemberSource } from "@/components/pickers/option-sources";
 import { PickerField } from "@/components/pickers/picker-fields";
+import { credentialWord } from "@/components/services/credential-words";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions, DialogCancel } from "@/components/ui/dialog";
 import { Field } from "@/components/ui/field";
@@ -32,11 +34,12 @@ interface ConnectFormProps {
   onClose?: () => void;
 }
 
-function describeUse({ kind }: Connectable, owner: Owner): string {
-  if (owner === "self") return "Only your own keys and sessions use it.";
-  if (owner === "agent") return "Only that agent uses it, and it acts as the account that you connect.";
-  const audience = kind === "builtin" ? "admins" : "everyone who may use the service";
-  return `It is shared with ${audience}, until you change who may use it.`;
+function describeUse(t: Translate, { kind }: Connectable, owner: Owner): string {
+  if (owner === "self") return t("Only your own keys and sessions use it.");
+  if (owner === "agent") return t("Only that agent uses it, and it acts as the account that you connect.");
+  return kind === "builtin"
+    ? t("It is shared with admins, until you change who may use it.")
+    : t("It is shared with everyone who may use the service, until you change who may use it.");
 }
 
 export function ConnectDialog(props: ConnectFormProps & { onClose: () => void }) {
@@ -47,7 +50,7 @@ export function ConnectDialog(props: ConnectFormProps & { onClose: () => void })
       title={
         replaces ? t("Reconnect {name}", { name: replaces.name }) : t("Connect {name}", { name: service.display_name })
       }
-      description={replaces ? t("It keeps its id, its name and who may use it.") : describeUse(service, owner)}
+      description={replaces ? t("It keeps its id, its name and who may use it.") : describeUse(t, service, owner)}
       onClose={onClose}
     >
       <ConnectForm {...props} />
@@ -115,14 +118,16 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
           name="user_id"
           source={agents}
           prompt={t("Choose an agent")}
-          error={fields.user_id && "Choose an agent."}
+          error={fields.user_id && t("Choose an agent.")}
         />
       )}
       {ways.length > 1 && (
         <Field label={t("Connect by")}>
           <Select value={way?.label} onChange={({ target }) => setChosenLabel(target.value)}>
-            {ways.map(({ label }) => (
-              <option key={label}>{label}</option>
+            {ways.map(({ label, form }) => (
+              <option key={label} value={label}>
+                {form ? credentialWord(t, label) : t("Signing in")}
+              </option>
             ))}
           </Select>
         </Field>
@@ -134,10 +139,16 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
         </Field>
       )}
       <p className="text-xs text-muted">
-        {!form && `You sign in at ${service.display_name} and come back here. `}
-        The {form ? "credential" : "token"} is stored encrypted and never shown
-        {hosts.length > 0 && `. It is sent to ${new Intl.ListFormat("en").format(hosts)}`}.{" "}
-        {!onClose && describeUse(service, owner)}
+        {[
+          !form && t("You sign in at {name} and come back here.", { name: service.display_name }),
+          form
+            ? t("The credential is stored encrypted and never shown.")
+            : t("The token is stored encrypted and never shown."),
+          hosts.length > 0 && t("It is sent to {hosts}.", { hosts: t.list(hosts) }),
+          !onClose && describeUse(t, service, owner),
+        ]
+          .filter(Boolean)
+          .join(" ")}
       </p>
       {general && <Notice tone="danger">{general}</Notice>}
       {onClose ? (

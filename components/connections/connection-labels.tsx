@@ -1,23 +1,26 @@
+import { msg, type Message } from "@/components/i18n/message";
+import { useT } from "@/components/i18n/use-t";
 import { Badge, type Tone } from "@/components/ui/badge";
 import type { Connectable, Connection } from "./connection-params";
 
-const statuses: Record<NonNullable<Connection["status"]>, [label: string, tone: Tone]> = {
-  verified: ["Verified", "success"],
-  reauth_required: ["Needs reconnecting", "danger"],
-  insufficient_permissions: ["Lacks permissions", "warning"],
-  permission_denied: ["Test not allowed", "warning"],
-  rate_limited: ["Rate limited", "warning"],
-  temporarily_unavailable: ["Unavailable", "warning"],
-  verification_failed: ["Test failed", "danger"],
-  unsupported: ["Can't be tested", "neutral"],
-  not_connected: ["Not connected", "neutral"],
+const statuses: Record<NonNullable<Connection["status"]>, [label: Message, tone: Tone]> = {
+  verified: [msg("Verified"), "success"],
+  reauth_required: [msg("Needs reconnecting"), "danger"],
+  insufficient_permissions: [msg("Lacks permissions"), "warning"],
+  permission_denied: [msg("Test not allowed"), "warning"],
+  rate_limited: [msg("Rate limited"), "warning"],
+  temporarily_unavailable: [msg("Unavailable"), "warning"],
+  verification_failed: [msg("Test failed"), "danger"],
+  unsupported: [msg("Can't be tested"), "neutral"],
+  not_connected: [msg("Not connected"), "neutral"],
 };
 
 export function ConnectionStatus({ status }: Pick<Connection, "status">) {
-  const [label, tone] = status ? statuses[status] : (["Not tested", "neutral"] as const);
+  const t = useT();
+  const [label, tone] = status ? statuses[status] : ([msg("Not tested"), "neutral"] as const);
   return (
     <Badge dot tone={tone}>
-      {label}
+      {t(label)}
     </Badge>
   );
 }

@@ -43,7 +43,7 @@ export function ConnectionsView({ failure }: { failure: string | undefined }) {
           value={tab}
           onChange={(next) => void setParams({ tab: next, page: null })}
           tabs={[
-            { value: "services", label: t("Yours"), content: <Gallery /> },
+            { value: "services", label: t("Yours|connections"), content: <Gallery /> },
             { value: "everyone", label: t("Who has connected what"), content: <EveryonesConnections /> },
           ]}
         />

@@ -1,5 +1,7 @@
 import type { Inputs } from "@/components/api/types";
+import { useT } from "@/components/i18n/use-t";
 import { secretInput } from "@/components/services/credential-fields";
+import { credentialWord } from "@/components/services/credential-words";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { Input } from "@/components/ui/input";
@@ -11,6 +13,7 @@ export type CredentialForm = Connectable["credential_forms"][number];
 
 /** The fields that the server describes for one way to connect. */
 export function DescribedFields({ form: { help, url, fields } }: { form: CredentialForm }) {
+  const t = useT();
   return (
     <>
       {(help ?? url) && (
@@ -18,13 +21,13 @@ export function DescribedFields({ form: { help, url, fields } }: { form: Credent
           {help && <Prose text={help} />}{" "}
           {url && (
             <TextLink href={url} target="_blank" rel="noreferrer">
-              Get one at {new URL(url).host}
+              {t("Get one at {host}", { host: new URL(url).host })}
             </TextLink>
           )}
         </p>
       )}
       {fields.map(({ name, label, is_secret }) => (
-        <Field key={name} label={label}>
+        <Field key={name} label={credentialWord(t, label)}>
           {/* Some APIs take their key as the user name, with no password. */}
           <Input name={`field.${name}`} required={name !== "password"} {...(is_secret && secretInput)} />
         </Field>

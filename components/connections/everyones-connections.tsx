@@ -5,6 +5,7 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { MemberFilter } from "@/components/pickers/picker-filters";
 import { useViewer } from "@/components/shell/viewer";
@@ -14,11 +15,12 @@ import { Toolbar } from "@/components/ui/page";
 import { AccountList } from "./account-list";
 import { connectionParams, everyoneInput, type Connectable } from "./connection-params";
 
-const ownerships = [
-  { value: "any", label: "Personal and shared" },
-  { value: "personal", label: "Personal" },
-  { value: "shared", label: "Shared" },
-] as const;
+const ownerships = (t: Translate) =>
+  [
+    { value: "any", label: t("Personal and shared") },
+    { value: "personal", label: t("Personal") },
+    { value: "shared", label: t("Shared") },
+  ] as const;
 
 /** The organization's connections: all of them, or those of the service in the address. */
 export function EveryonesConnections({ service }: { service?: Connectable }) {
@@ -45,7 +47,7 @@ export function EveryonesConnections({ service }: { service?: Connectable }) {
           <FilterSelect
             label={t("Ownership")}
             value={ownership}
-            options={ownerships}
+            options={ownerships(t)}
             onChange={(next) => void setParams({ ownership: next, page: null })}
           />
         </Toolbar>

@@ -6,10 +6,11 @@ import { useQueryStates } from "nuqs";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { PausedOr } from "@/components/pauses/pause-labels";
-import { kindLabels } from "@/components/services/service-labels";
+import { kindLabel } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
@@ -20,6 +21,13 @@ import { ConnectionStatus, hasWayToConnect, needsReconnecting } from "./connecti
 import { connectionParams, connectionsHref, galleryInput, type Connectable } from "./connection-params";
 
 const accountsOnCard = 3;
+
+const steps = {
+  connect: { verb: msg("Connect"), label: msg("Connect {name}") },
+  setUp: { verb: msg("Set up"), label: msg("Set up {name}") },
+  manage: { verb: msg("Manage"), label: msg("Manage {name}") },
+  open: { verb: msg("Open"), label: msg("Open {name}") },
+};
 
 export function Gallery() {
   const t = useT();
@@ -62,8 +70,8 @@ function ServiceCard({ service }: { service: Connectable }) {
   const isConnected = connections.length > 0;
   const needsAdmin = !isConnected && needs_credential && (!hasWayToConnect(service) || service.rule === "shared");
   const manages = useViewer().may("connections:Manage");
-  const firstStep = !needsAdmin ? "Connect" : manages ? "Set up" : "Open";
-  const verb = isConnected ? "Manage" : needs_credential ? firstStep : "Open";
+  const firstStep = !needsAdmin ? steps.connect : manages ? steps.setUp : steps.open;
+  const step = isConnected ? steps.manage : needs_credential ? firstStep : steps.open;
   // What needs a hand is never among those that the card leaves out.
   const shown = connections.toSorted((a, b) => +needsReconnecting(b) - +needsReconnecting(a)).slice(0, accountsOnCard);
   return (
@@ -88,15 +96,17 @@ function ServiceCard({ service }: { service: Connectable }) {
         <ButtonLink
           href={connectionsHref(service.name)}
           prefetch={false}
-          aria-label={`${verb} ${display_name}`}
+          aria-label={t(step.label, { name: display_name })}
           // Makes the whole card the link.
           className="after:absolute after:inset-0"
         >
-          {verb}
+          {t(step.verb)}
         </ButtonLink>
       }
     >
-      {!isConnected && <p>{service.summary ?? [kindLabels[service.kind], service.host].filter(Boolean).join(" · ")}</p>}
+      {!isConnected && (
+        <p>{service.summary ?? [kindLabel(t, service.kind), service.host].filter(Boolean).join(" · ")}</p>
+      )}
       {shown.map(({ connection_id, name, status }) => (
         <p key={connection_id} className="flex items-center justify-between gap-2 text-text">
           <span className="truncate">{name}</span>
@@ -105,7 +115,9 @@ function ServiceCard({ service }: { service: Connectable }) {
           </PausedOr>
         </p>
       ))}
-      {connections.length > shown.length && <p>And {connections.length - shown.length} more</p>}
+      {connections.length > shown.length && (
+        <p>{t("And {count} more", { count: connections.length - shown.length })}</p>
+      )}
     </BrandCard>
   );
 }

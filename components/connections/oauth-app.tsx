@@ -6,6 +6,8 @@ import { toast } from "sonner";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { ClientAuthField, readClientAuth, secretInput } from "@/components/services/credential-fields";
 import { useViewer } from "@/components/shell/viewer";
@@ -31,13 +33,14 @@ interface AppDialogProps {
   onClose: () => void;
 }
 
-function describeApp({ is_set, is_registered, client_id }: OauthApp, { sign_in }: Connectable): string {
-  if (is_registered) return "Toolgate registered one with the provider by itself.";
-  if (is_set) return `Members sign in through the client \`${client_id ?? ""}\`.`;
-  if (sign_in === "needs_app") return "None yet, so nobody can sign in. Create one at the provider, and enter it here.";
+function describeApp(t: Translate, { is_set, is_registered, client_id }: OauthApp, { sign_in }: Connectable): string {
+  if (is_registered) return t("Toolgate registered one with the provider by itself.");
+  if (is_set) return t("Members sign in through the client `{id}`.", { id: client_id ?? "" });
+  if (sign_in === "needs_app")
+    return t("None yet, so nobody can sign in. Create one at the provider, and enter it here.");
   return sign_in === "none"
-    ? "None. If this service offers OAuth, enter an app so that members can sign in."
-    : "Toolgate registers one at the first sign-in. Enter your own if the provider asks for that.";
+    ? t("None. If this service offers OAuth, enter an app so that members can sign in.")
+    : t("Toolgate registers one at the first sign-in. Enter your own if the provider asks for that.");
 }
 
 export function OauthAppRow({ service }: { service: Connectable }) {
@@ -46,7 +49,7 @@ export function OauthAppRow({ service }: { service: Connectable }) {
   const { data: app, error } = useQuery(useTRPC().get_oauth_app.queryOptions({ service: service.name }));
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const onClose = () => setDialog(undefined);
-  const description = app ? describeApp(app, service) : (failureMessageOf(error) ?? "Loading…");
+  const description = app ? describeApp(t, app, service) : (failureMessageOf(error) ?? t("Loading…"));
   return (
     <SettingRow title={t("OAuth app")} description={<Prose text={description} />}>
       {app && manages && (
@@ -68,10 +71,14 @@ export function OauthAppRow({ service }: { service: Connectable }) {
 }
 
 const endpoints = [
-  { name: "authorize_url", label: "Authorization address" },
-  { name: "token_url", label: "Token address" },
-  { name: "revoke_url", label: "Revocation address", hint: "Lets a removed account be revoked at the provider." },
-  { name: "userinfo_url", label: "User info address", hint: "Names each account." },
+  { name: "authorize_url", label: msg("Authorization address") },
+  { name: "token_url", label: msg("Token address") },
+  {
+    name: "revoke_url",
+    label: msg("Revocation address"),
+    hint: msg("Lets a removed account be revoked at the provider."),
+  },
+  { name: "userinfo_url", label: msg("User info address"), hint: msg("Names each account.") },
 ] as const;
 
 function AppDialog({ service, app, onClose }: AppDialogProps) {
@@ -124,14 +131,16 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
       onSubmit={submit}
       onClose={onClose}
     >
-      <ol aria-label={t("Steps")} className="flex list-decimal flex-col gap-1 pl-5 wrap-anywhere">
+      <ol aria-label={t("Steps|instructions")} className="flex list-decimal flex-col gap-1 pl-5 wrap-anywhere">
         {app.setup.url && (
           <li>
-            Open{" "}
-            <TextLink href={app.setup.url} target="_blank" rel="noreferrer">
-              {app.setup.url}
-            </TextLink>
-            .
+            {t.rich("Open {address}.", {
+              address: (
+                <TextLink href={app.setup.url} target="_blank" rel="noreferrer">
+                  {app.setup.url}
+                </TextLink>
+              ),
+            })}
           </li>
         )}
         {app.setup.steps.map((step) => (
@@ -179,7 +188,13 @@ function AppDialog({ service, app, onClose }: AppDialogProps) {
           <summary className="w-fit rounded-xs text-muted hover:text-text">{t("The provider's addresses")}</summary>
           <div className="mt-3 flex flex-col gap-4">
             {endpoints.map(({ name, ...words }) => (
-              <Field key={name} {...words} optional={"hint" in words} error={fields[name]}>
+              <Field
+                key={name}
+                label={t(words.label)}
+                hint={"hint" in words ? t(words.hint) : undefined}
+                optional={"hint" in words}
+                error={fields[name]}
+              >
                 <Input name={name} inputMode="url" defaultValue={app[name] ?? ""} />
               </Field>
             ))}

@@ -5,6 +5,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { failureMessageOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
@@ -20,9 +21,12 @@ import { EveryonesConnections } from "./everyones-connections";
 import { OauthAppRow } from "./oauth-app";
 
 const rules = {
-  either: { label: "Personal or shared", hint: "Members use their own accounts, and those shared with them." },
-  personal: { label: "Personal only", hint: "Everyone acts as themselves. Shared connections are not used." },
-  shared: { label: "Shared only", hint: "Members can't connect accounts, and those they have are not used." },
+  either: {
+    label: msg("Personal or shared"),
+    hint: msg("Members use their own accounts, and those shared with them."),
+  },
+  personal: { label: msg("Personal only"), hint: msg("Everyone acts as themselves. Shared connections are not used.") },
+  shared: { label: msg("Shared only"), hint: msg("Members can't connect accounts, and those they have are not used.") },
 } satisfies Record<Connectable["rule"], object>;
 
 /** What admins decide and see of one service's connections. */
@@ -32,14 +36,18 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
   const [dialog, setDialog] = useState<"rule" | "organization" | "agent">();
   const close = () => setDialog(undefined);
   const { label, hint } = rules[service.rule];
-  const noWay = hasWayToConnect(service) ? undefined : "Set up the OAuth app first.";
-  const reasonUnder = (rule: Connectable["rule"]) => (service.rule === rule ? `The rule is "${label}".` : noWay);
+  const noWay = hasWayToConnect(service) ? undefined : t("Set up the OAuth app first.");
+  const reasonUnder = (rule: Connectable["rule"]) =>
+    service.rule === rule ? t('The rule is "{rule}".', { rule: t(label) }) : noWay;
   return (
     <>
       <Section title={t("For the organization")}>
         <SettingList>
           {service.takes_sign_in && <OauthAppRow service={service} />}
-          <SettingRow title={t("Whose accounts calls use")} description={`${label}. ${hint}`}>
+          <SettingRow
+            title={t("Whose accounts calls use")}
+            description={t("{rule}. {meaning}", { rule: t(label), meaning: t(hint) })}
+          >
             {manages && <Button onClick={() => setDialog("rule")}>{t("Change rule")}</Button>}
           </SettingRow>
           {manages && (
@@ -109,7 +117,8 @@ function RuleDialog({ service, onClose }: { service: Connectable; onClose: () =>
             value={rule}
             defaultChecked={rule === service.rule}
             card
-            {...words}
+            label={t(words.label)}
+            hint={t(words.hint)}
           />
         ))}
       </FieldGroup>

@@ -85,12 +85,17 @@ function LinkNotices({ service }: { service: Connectable }) {
         <Notice tone="info" title={t("Connected")}>
           <p>
             {service.awaiting_authorization
-              ? `${accountLabel(added)} is saved, but the server has listed no tools to it. An admin can see why on the service's page.`
-              : `${accountLabel(added)} is ready from the next call.`}
+              ? t(
+                  "{account} is saved, but the server has listed no tools to it. An admin can see why on the service's page.",
+                  { account: accountLabel(added) },
+                )
+              : t("{account} is ready from the next call.", { account: accountLabel(added) })}
           </p>
           {added.supports_account_selection && !service.awaiting_authorization && (
             <p>
-              Any client with one of <TextLink href="/keys">{t("your keys")}</TextLink> can use it.
+              {t.rich("Any client with one of <link>your keys</link> can use it.", {
+                link: (text) => <TextLink href="/keys">{text}</TextLink>,
+              })}
             </p>
           )}
         </Notice>
@@ -127,12 +132,17 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
     </Button>
   );
   return (
-    <Notice tone="warning" title={`Reconnect ${accountLabel(connection)}`} action={action}>
+    <Notice tone="warning" title={t("Reconnect {name}", { name: accountLabel(connection) })} action={action}>
       <p className="whitespace-pre-line">
         {scopes?.length
-          ? `${connection.auth_type === "oauth" ? "This link asks for" : "The call needs a credential with"} more permissions at ${service.display_name}: ${scopes.join(", ")}.`
-          : `${service.display_name} refused it. Reconnecting keeps its id, so clients need no change.`}
-        {!mayFix && " It is shared, so ask an admin to do that."}
+          ? t(
+              "{type, select, oauth {This link asks for} other {The call needs a credential with}} more permissions at {name}: {scopes}.",
+              { type: connection.auth_type ?? "", name: service.display_name, scopes: scopes.join(", ") },
+            )
+          : t("{name} refused it. Reconnecting keeps its id, so clients need no change.", {
+              name: service.display_name,
+            })}
+        {!mayFix && ` ${t("It is shared, so ask an admin to do that.")}`}
       </p>
       {reconnect.dialog}
     </Notice>
@@ -158,7 +168,9 @@ function OwnAccounts({ service }: { service: Connectable }) {
       {connections.length > 0 && <AccountList label={t("Your accounts")} connections={connections} service={service} />}
       {connections.length > 1 && (
         <p className="text-muted">
-          With several accounts, each call names one by its <code className="text-xs">connection_id</code>.
+          {t.rich("With several accounts, each call names one by its <code>connection_id</code>.", {
+            code: (text) => <code className="text-xs">{text}</code>,
+          })}
         </p>
       )}
       {!service.may_use ? (
@@ -179,7 +191,15 @@ function OwnAccounts({ service }: { service: Connectable }) {
         <>
           {service.sign_in === "needs_app" && (connections.length === 0 || !hasWay) && (
             <Notice tone={hasWay ? "info" : "warning"} title={t("Signing in isn't set up yet")}>
-              {`Before anyone can sign in, your organization has to register Toolgate at ${display_name}, once, as an OAuth app. ${manages ? "Set it up below." : "Ask an admin to set it up: this page's address takes them to the steps."}`}
+              {[
+                t(
+                  "Before anyone can sign in, your organization has to register Toolgate at {name}, once, as an OAuth app.",
+                  { name: display_name },
+                ),
+                manages
+                  ? t("Set it up below.")
+                  : t("Ask an admin to set it up: this page's address takes them to the steps."),
+              ].join(" ")}
             </Notice>
           )}
           {mayConnect && connections.length === 0 && (

@@ -45,14 +45,16 @@ export function ConnectorPolicy({ service, kind }: ConnectorPolicyProps) {
 function PolicyFacts({ service: { access_policy: policy = {} }, kind }: ConnectorPolicyProps) {
   const t = useT();
   const { isDatabase, restricts } = connectorKinds[kind];
-  const writes = { consent: "Each needs a confirmation", allowed: "Allowed" };
+  const writes = { consent: t("Each needs a confirmation"), allowed: t("Allowed") };
   return (
     <div className="rounded-lg border p-4">
       <Facts>
         <Fact label={t("Tables")}>
           {restricts && (policy.tables ? policy.tables.join(", ") || t("None") : t("All"))}
         </Fact>
-        <Fact label={t("Masked")}>{restricts && (policy.masked_columns?.join(", ") ?? t("Nothing"))}</Fact>
+        <Fact label={t("Masked|columns")}>
+          {restricts && (policy.masked_columns?.join(", ") ?? t("Nothing|masked"))}
+        </Fact>
         <Fact label={t("Row cap")}>{policy.max_rows ?? t("The usual")}</Fact>
         <Fact label={t("Writes")}>{isDatabase && !policy.writes ? t("None") : writes[policy.writes ?? "consent"]}</Fact>
       </Facts>

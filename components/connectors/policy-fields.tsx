@@ -1,5 +1,6 @@
 "use client";
 
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -17,10 +18,11 @@ interface PolicyProps {
   onChange: (policy: DataPolicy) => void;
 }
 
-const scopes = [
-  { value: "all", label: "Every table, new ones too" },
-  { value: "chosen", label: "Only those chosen" },
-] as const;
+const scopes = (t: Translate) =>
+  [
+    { value: "all", label: t("Every table, new ones too") },
+    { value: "chosen", label: t("Only those chosen") },
+  ] as const;
 
 export function TableChoices({ tables, policy, onChange }: PolicyProps & { tables: Table[] }) {
   const t = useT();
@@ -31,7 +33,7 @@ export function TableChoices({ tables, policy, onChange }: PolicyProps & { table
         <Segmented
           label={t("Tables that can be read")}
           value={policy.tables ? "chosen" : "all"}
-          options={scopes}
+          options={scopes(t)}
           onChange={(scope) => onChange({ ...policy, tables: scope === "all" ? undefined : chooseAll() })}
         />
         {policy.tables && (
@@ -73,7 +75,10 @@ function StrayNames({ tables, policy, onChange }: PolicyProps & { tables: Table[
       title={t("The policy names what can't be found here now")}
       action={<Button onClick={() => onChange({ ...policy, ...kept })}>{t("Take these out")}</Button>}
     >
-      {`${named.join(", ")}${strays.length > named.length ? " and more" : ""}. If a masked column was renamed, mask it under its new name.`}
+      {t(
+        "{names}{hasMore, select, true { and more} other {}}. If a masked column was renamed, mask it under its new name.",
+        { names: named.join(", "), hasMore: strays.length > named.length },
+      )}
     </Notice>
   );
 }

@@ -8,7 +8,6 @@ import { useDeferredValue, useMemo, useRef, useState } from "react";
 import type { Outputs } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
-import { formatCount } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/search-input";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 
@@ -75,11 +74,11 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
           <Chevron className="size-4 shrink-0 text-muted" />
           <code className={clsx("truncate text-xs font-medium", !allowedSet.has(name) && "text-muted")}>{name}</code>
         </button>
-        {kind === "view" && <Badge>{t("View")}</Badge>}
-        {maskedCount > 0 && <Badge tone="warning">{t.number(maskedCount)} masked</Badge>}
+        {kind === "view" && <Badge>{t("View|database")}</Badge>}
+        {maskedCount > 0 && <Badge tone="warning">{t("{count, number} masked", { count: maskedCount })}</Badge>}
         <Switch
-          word="Allow"
-          name={name}
+          word={t("Allow")}
+          label={t("Allow {name}", { name })}
           isOn={allowedSet.has(name)}
           onChange={(isOn) => onChange({ ...policy, tables: toggled(allowed, name, isOn) })}
         />
@@ -93,8 +92,8 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
         <code className="ml-9 truncate text-xs">{name}</code>
         <span className="min-w-0 flex-1 truncate text-xs text-muted">{type}</span>
         <Switch
-          word="Mask"
-          name={key}
+          word={t("Mask")}
+          label={t("Mask {name}", { name: key })}
           isOn={maskedSet.has(key)}
           onChange={(isOn) => onChange({ ...policy, masked_columns: toggled(masked, key, isOn) })}
         />
@@ -111,8 +110,14 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
       >
         <SearchInput label={t("Find a table or column")} value={search} onChange={setSearch} />
         <p className="text-xs text-muted tabular-nums">
-          {t.number(tables.filter(({ name }) => allowedSet.has(name)).length)} of {formatCount(tables.length, "table")}{" "}
-          allowed, {formatCount(masked.length, "column")} masked
+          {t(
+            "{allowed, number} of {tables, plural, one {# table} other {# tables}} allowed, {columns, plural, one {# column} other {# columns}} masked",
+            {
+              allowed: tables.filter(({ name }) => allowedSet.has(name)).length,
+              tables: tables.length,
+              columns: masked.length,
+            },
+          )}
         </p>
       </div>
       <div ref={scroller} className="max-h-90 overflow-y-auto rounded-lg border">
@@ -148,17 +153,17 @@ export function TableTree({ tables, policy, onChange }: TableTreeProps) {
 
 interface SwitchProps {
   word: string;
-  name: string;
+  label: string;
   isOn: boolean;
   onChange: (isOn: boolean) => void;
 }
 
-function Switch({ word, name, isOn, onChange }: SwitchProps) {
+function Switch({ word, label, isOn, onChange }: SwitchProps) {
   return (
     <label className="ml-auto flex h-full shrink-0 cursor-pointer items-center gap-2 text-xs text-muted">
       {word}
       <Primitive.Root
-        aria-label={`${word} ${name}`}
+        aria-label={label}
         checked={isOn}
         onCheckedChange={onChange}
         className="h-4.5 w-8 rounded-full bg-muted/50 p-0.5 aria-checked:bg-accent"

@@ -13,7 +13,6 @@ import { Button } from "@/components/ui/button";
 import { JsonBlock } from "@/components/ui/code-block";
 import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
-import { formatCount } from "@/components/ui/format";
 import { Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
@@ -41,7 +40,7 @@ export function TryQuery({ service }: { service: string }) {
       </Field>
       <div className="flex flex-wrap items-end gap-2">
         {may("tool-permissions:Read") && may("members:Read") && (
-          <PickerField label={t("As")} name="user_id" source={members} prompt={t("Yourself")} />
+          <PickerField label={t("As|member")} name="user_id" source={members} prompt={t("Yourself")} />
         )}
         <Button type="submit" pending={attempt.isPending}>
           {t("Run query")}
@@ -71,7 +70,9 @@ function Outcome({ answer, refused_member, member_would_need }: Outputs["try_que
     <>
       {member_would_need && (
         <Notice tone="info">
-          {t("This member's own call would wait for {memberWouldNeed}.", { memberWouldNeed: member_would_need })}
+          {t("This member's own call would wait for {demand, select, approval {approval} other {confirmation}}.", {
+            demand: member_would_need,
+          })}
         </Notice>
       )}
       {rows ? <Rows rows={rows} /> : <JsonBlock value={result} label={t("Result")} />}
@@ -121,8 +122,9 @@ function Rows({ rows }: { rows: Record<string, Json>[] }) {
         </div>
       )}
       <p role="status" className="text-xs text-muted">
-        {formatCount(rows.length, "row")}
-        {rows.length > shownRows && `, of which the first ${shownRows} are shown`}
+        {rows.length > shownRows
+          ? t("{count, number} rows, of which the first {shownRows} are shown", { count: rows.length, shownRows })
+          : t("{count, plural, one {# row} other {# rows}}", { count: rows.length })}
       </p>
     </div>
   );

@@ -23,6 +23,7 @@ interface AddDefaultDialogProps {
 }
 
 function useToolsOf(service: string): OptionSource {
+  const t = useT();
   const client = useTRPCClient();
   return {
     noun: msg("tools"),
@@ -30,7 +31,9 @@ function useToolsOf(service: string): OptionSource {
     async find(query) {
       const { tools, total } = await client.list_service_tools.query({ service, query, limit: 20 });
       const options = tools.map(({ name }) => ({ id: name, name }));
-      return query ? { options, total } : { options: [{ id: "", name: "Every tool" }, ...options], total: total + 1 };
+      return query
+        ? { options, total }
+        : { options: [{ id: "", name: t("Every tool") }, ...options], total: total + 1 };
     },
   };
 }
@@ -90,7 +93,7 @@ export function AddDefaultDialog({ service, onSaved, onClose }: AddDefaultDialog
       <FormRow>
         <Field
           label={t("Value")}
-          error={isUnreadable ? 'Must be JSON other than null, such as 42, true or ["a"].' : undefined}
+          error={isUnreadable ? t('Must be JSON other than null, such as 42, true or ["a"].') : undefined}
         >
           <Input name="value" required autoComplete="off" spellCheck={false} />
         </Field>
@@ -105,8 +108,8 @@ export function AddDefaultDialog({ service, onSaved, onClose }: AddDefaultDialog
       {mayShare && (
         <Field label={t("Whose calls")}>
           <Select name="scope">
-            <option value="self">{t("Mine")}</option>
-            <option value="organization">Everyone&apos;s in the organization</option>
+            <option value="self">{t("Mine|calls")}</option>
+            <option value="organization">{t("Everyone's in the organization")}</option>
           </Select>
         </Field>
       )}

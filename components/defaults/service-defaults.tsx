@@ -8,6 +8,7 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, IconButton } from "@/components/ui/button";
@@ -19,7 +20,7 @@ import { AddDefaultDialog } from "./add-default-dialog";
 
 type Layer = Outputs["get_parameter_defaults"]["layers"][number];
 
-const titles = { self: "Yours", organization: "The organization's" };
+const titles = { self: msg("Yours|defaults"), organization: msg("The organization's|defaults") };
 
 export function ServiceDefaults({ service }: { service: string }) {
   const t = useT();
@@ -49,8 +50,9 @@ export function ServiceDefaults({ service }: { service: string }) {
       <>
         <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
           <p className="min-w-0 flex-1 basis-64 text-muted">
-            They fill the arguments that a call leaves out. Yours beat the organization&apos;s; within each, a
-            tool&apos;s beat the service&apos;s.
+            {t(
+              "They fill the arguments that a call leaves out. Yours beat the organization's; within each, a tool's beat the service's.",
+            )}
           </p>
           {addButton}
         </div>
@@ -90,8 +92,8 @@ function DefaultList({ service, scope, layers }: { service: string; scope: Layer
   );
   if (layers.length === 0) return null;
   return (
-    <Section title={titles[scope]}>
-      <ul aria-label={titles[scope]} className="divide-y rounded-lg border">
+    <Section title={t(titles[scope])}>
+      <ul aria-label={t(titles[scope])} className="divide-y rounded-lg border">
         {layers.flatMap(({ tool_name, defaults }) =>
           Object.entries(defaults).map(([name, value]) => (
             <li key={`${tool_name ?? ""} ${name}`} className="flex min-h-10 items-center gap-3 py-1.5 pr-1.5 pl-3">
@@ -106,7 +108,11 @@ function DefaultList({ service, scope, layers }: { service: string; scope: Layer
               {mayRemove && (
                 <IconButton
                   icon={Trash2}
-                  label={`Remove ${name} from ${tool_name ?? "every tool"}`}
+                  label={
+                    tool_name
+                      ? t("Remove {name} from {tool}", { name, tool: tool_name })
+                      : t("Remove {name} from every tool", { name })
+                  }
                   onClick={() =>
                     remove.mutate({ service, scope, tool_name: tool_name ?? undefined, defaults: { [name]: null } })
                   }

@@ -38,7 +38,7 @@ export function ApiResults({ query, noMatches }: ResultsProps) {
             {apis.length === 0 ? (
               noMatches
             ) : (
-              <BrandCards label="APIs">
+              <BrandCards label={t("APIs")}>
                 {apis.map((api) => (
                   <ApiCard key={api.id} api={api} onChoose={() => setChosen(api)} />
                 ))}
@@ -80,7 +80,7 @@ function ApiCard({ api, onChoose }: { api: ListedApi; onChoose: () => void }) {
     <BrandCard
       name={title}
       subtitle={id}
-      status={updated_at && <Badge>Updated {updated_at.slice(0, 10)}</Badge>}
+      status={updated_at && <Badge>{t("Updated {date}", { date: updated_at.slice(0, 10) })}</Badge>}
       action={
         added_as[0] ? (
           <AddedLink service={added_as[0]} />

@@ -52,7 +52,7 @@ export function DirectoryView() {
                 content: can_search.mcp_registry ? (
                   <RegistryResults {...results} />
                 ) : (
-                  <TurnedOff name="The MCP Registry" variable="TOOLGATE_MCP_REGISTRY_URL" />
+                  <TurnedOff title={t("The MCP Registry is turned off")} variable="TOOLGATE_MCP_REGISTRY_URL" />
                 ),
               },
               {
@@ -61,7 +61,7 @@ export function DirectoryView() {
                 content: can_search.apis_guru ? (
                   <ApiResults {...results} />
                 ) : (
-                  <TurnedOff name="APIs.guru" variable="TOOLGATE_APIS_GURU_URL" />
+                  <TurnedOff title={t("APIs.guru is turned off")} variable="TOOLGATE_APIS_GURU_URL" />
                 ),
               },
             ]}
@@ -72,10 +72,13 @@ export function DirectoryView() {
   );
 }
 
-function TurnedOff({ name, variable }: { name: string; variable: string }) {
+function TurnedOff({ title, variable }: { title: string; variable: string }) {
+  const t = useT();
   return (
-    <EmptyState icon={CloudOff} title={`${name} is turned off`}>
-      The operator of this instance can turn it on, or name a mirror, with <code className="text-xs">{variable}</code>.
+    <EmptyState icon={CloudOff} title={title}>
+      {t.rich("The operator of this instance can turn it on, or name a mirror, with {variable}.", {
+        variable: <code className="text-xs">{variable}</code>,
+      })}
     </EmptyState>
   );
 }

@@ -37,7 +37,7 @@ export function ListedDialog({ name, read, onClose, children }: ListedDialogProp
   }
 
   return (
-    <Dialog title={t("Add {name}", { name })} description={describePreview(preview.data)} wide onClose={onClose}>
+    <Dialog title={t("Add {name}", { name })} description={describePreview(t, preview.data)} wide onClose={onClose}>
       <Form hidden={preview.isSuccess} onSubmit={startPreview}>
         {children}
         {allowsPrivateNetwork && <PrivateNetworkChoice onRevoke={() => setAllowsPrivateNetwork(false)} />}

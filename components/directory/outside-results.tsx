@@ -28,7 +28,7 @@ export function OutsideResults<Data>({ search, caution, children }: OutsideResul
     return (
       <div role="alert">
         <EmptyState icon={CloudOff} title={t("This list is out of reach")} action={retry}>
-          {failure.message} The rest of the directory still works.
+          {failure.message} {t("The rest of the directory still works.")}
         </EmptyState>
       </div>
     );

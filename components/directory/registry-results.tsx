@@ -11,7 +11,6 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Field } from "@/components/ui/field";
-import { formatCount } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
 import { TextLink } from "@/components/ui/text-link";
 import { AddedLink } from "./added-link";
@@ -42,9 +41,10 @@ export function RegistryResults({ query, noMatches }: ResultsProps) {
             )}
             <div className="flex flex-wrap items-center justify-end gap-2">
               <p className="flex-1 basis-64 text-muted">
-                The registry searches names only.
-                {not_remote > 0 && ` Left out of this page: ${formatCount(not_remote, "program")} to install.`}
-                {unusable > 0 && ` Left out as withdrawn or malformed: ${t.number(unusable)}.`}
+                {t("The registry searches names only.")}
+                {not_remote > 0 &&
+                  ` ${t("Left out of this page: {count, plural, one {# program} other {# programs}} to install.", { count: not_remote })}`}
+                {unusable > 0 && ` ${t("Left out as withdrawn or malformed: {count, number}.", { count: unusable })}`}
               </p>
               {cursor && <Button onClick={() => void setParams({ cursor: null })}>{t("First page")}</Button>}
               {next_cursor && <Button onClick={() => void setParams({ cursor: next_cursor })}>{t("Next page")}</Button>}
@@ -78,7 +78,7 @@ function ServerCard({ server, onChoose }: { server: RegistryServer; onChoose: ()
         added ? (
           <AddedLink service={added} />
         ) : (
-          <Button aria-label={`Preview ${titleOf(server)}`} onClick={onChoose}>
+          <Button aria-label={t("Preview {title}", { title: titleOf(server) })} onClick={onChoose}>
             {t("Preview")}
           </Button>
         )

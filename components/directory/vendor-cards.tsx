@@ -6,6 +6,7 @@ import { useOpenAdded } from "@/components/add-service/use-open-added";
 import { failureOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { BrandCard, BrandCards } from "@/components/logos/brand-card";
 import { Badge, type Tone } from "@/components/ui/badge";
@@ -16,15 +17,15 @@ import { AddedLink } from "./added-link";
 
 type Vendor = Outputs["list_directory"]["servers"][number];
 
-const authorizations: Record<Vendor["authorization"], { label: string; tone?: Tone; note?: string }> = {
-  none: { label: "No sign-in", tone: "success" },
-  sign_in: { label: "Needs sign-in" },
+const authorizations: Record<Vendor["authorization"], { label: Message; tone?: Tone; note?: Message }> = {
+  none: { label: msg("No sign-in"), tone: "success" },
+  sign_in: { label: msg("Needs sign-in") },
   gated: {
-    label: "May need approval",
+    label: msg("May need approval"),
     tone: "warning",
-    note: "It may refuse a client that the vendor hasn't approved.",
+    note: msg("It may refuse a client that the vendor hasn't approved."),
   },
-  own_app: { label: "Needs your OAuth app", tone: "accent" },
+  own_app: { label: msg("Needs your OAuth app"), tone: "accent" },
 };
 
 export function VendorCards({ vendors }: { vendors: Vendor[] }) {
@@ -43,13 +44,13 @@ function VendorCard({ vendor }: { vendor: Vendor }) {
   const add = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: useOpenAdded() }));
   const { name, display_name, url, added_as } = vendor;
   const { label, tone, note } = authorizations[vendor.authorization];
-  const notes = [note, vendor.note].filter(Boolean).join(" ");
+  const notes = [note && t(note), vendor.note].filter(Boolean).join(" ");
   return (
     <BrandCard
       name={display_name}
       logo={vendor.logo}
       subtitle={new URL(url).host}
-      status={<Badge tone={tone}>{label}</Badge>}
+      status={<Badge tone={tone}>{t(label)}</Badge>}
       action={
         added_as[0] ? (
           <AddedLink service={added_as[0]} />

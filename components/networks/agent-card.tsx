@@ -2,6 +2,7 @@
 
 import { useState, type ReactNode } from "react";
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge, type Tone } from "@/components/ui/badge";
@@ -15,11 +16,11 @@ import { DeleteDialog, RevokeDialog, RotateDialog, type NewToken } from "./agent
 type NetworkAgent = Outputs["list_network_agents"]["network_agents"][number];
 
 const statuses = {
-  online: { label: "Online", tone: "success" },
-  offline: { label: "Down", tone: "danger" },
-  never_connected: { label: "Never connected", tone: "warning" },
-  revoked: { label: "Revoked", tone: "neutral" },
-} satisfies Record<NetworkAgent["status"], { label: string; tone: Tone }>;
+  online: { label: msg("Online"), tone: "success" },
+  offline: { label: msg("Down"), tone: "danger" },
+  never_connected: { label: msg("Never connected"), tone: "warning" },
+  revoked: { label: msg("Revoked"), tone: "neutral" },
+} satisfies Record<NetworkAgent["status"], { label: Message; tone: Tone }>;
 
 const None = ({ children }: { children: ReactNode }) => <span className="text-muted">{children}</span>;
 
@@ -40,7 +41,7 @@ function Health({ agent: { copies, services, last_seen_at, version, ...settings 
   const t = useT();
   return (
     <Facts>
-      <Fact label={t("Copies")}>
+      <Fact label={t("Copies|running")}>
         {copies.length === 0 ? (
           <None>{t("None is connected")}</None>
         ) : (
@@ -49,7 +50,10 @@ function Health({ agent: { copies, services, last_seen_at, version, ...settings 
               <li key={index}>
                 {copy.hostname}{" "}
                 <None>
-                  runs {copy.version}, connected <RelativeTime at={copy.connected_at} />
+                  {t.rich("runs {version}, connected {time}", {
+                    version: copy.version,
+                    time: <RelativeTime at={copy.connected_at} />,
+                  })}
                 </None>
               </li>
             ))}
@@ -59,7 +63,7 @@ function Health({ agent: { copies, services, last_seen_at, version, ...settings 
       <Fact label={t("Last seen")}>
         {copies.length === 0 && last_seen_at && (
           <>
-            <RelativeTime at={last_seen_at} /> <None>on {version}</None>
+            <RelativeTime at={last_seen_at} /> <None>{t("on {version}", { version: version ?? "" })}</None>
           </>
         )}
       </Fact>
@@ -105,7 +109,7 @@ export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
       <div className="flex flex-wrap items-center gap-2">
         <h2 className="text-base font-semibold wrap-anywhere">{name}</h2>
         <Badge dot tone={statuses[status].tone}>
-          {statuses[status].label}
+          {t(statuses[status].label)}
         </Badge>
         {manages && (
           <div className="ml-auto flex flex-wrap gap-2">
@@ -129,7 +133,9 @@ export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
       </div>
       {isInUse && status !== "online" && (
         <Notice tone="warning">
-          {`Calls to its services fail until ${status === "revoked" ? "it has a new token" : "`toolgate agent` runs in its network"}.`}
+          {status === "revoked"
+            ? t("Calls to its services fail until it has a new token.")
+            : t("Calls to its services fail until `toolgate agent` runs in its network.")}
         </Notice>
       )}
       {warnings.map((warning) => (

@@ -5,6 +5,8 @@ import { useState } from "react";
 import { failureMessageOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -34,8 +36,8 @@ const showingToken = ({ onToken, onClose }: MakesToken) => ({
   },
 });
 
-const meanwhile = ({ services }: AboutAgent["agent"], until: string) =>
-  services.length > 0 ? ` Calls to ${services.join(", ")} fail until ${until}.` : "";
+const meanwhile = (t: Translate, { services }: AboutAgent["agent"], warning: Message) =>
+  services.length > 0 ? ` ${t(warning, { services: services.join(", ") })}` : "";
 
 export function EnrolDialog(props: MakesToken) {
   const t = useT();
@@ -98,7 +100,7 @@ export function TokenDialog(props: { made: NewToken; isConnected: boolean; onClo
           placeholder="vault://secret/toolgate/, env://DB_"
         />
       </Field>
-      <CodeBlock code={command} label="command" />
+      <CodeBlock code={command} label={t("command")} />
       <p role="status">
         <Badge dot tone={isConnected ? "success" : "neutral"}>
           {isConnected ? t("It is connected") : t("Waiting for it to connect")}
@@ -118,7 +120,8 @@ export function RotateDialog({ agent, ...props }: AboutAgent & MakesToken) {
       consequence={
         isRevoked
           ? t("It can connect again with the new one.")
-          : `Its token stops working at once.${meanwhile(agent, "a copy has the new one")}`
+          : t("Its token stops working at once.") +
+            meanwhile(t, agent, msg("Calls to {services} fail until a copy has the new one."))
       }
       confirmLabel={t("Make a token")}
       destructive={!isRevoked}
@@ -136,7 +139,10 @@ export function RevokeDialog({ agent, onClose }: AboutAgent) {
   return (
     <ConfirmDialog
       title={t("Revoke {name}?", { name: agent.name })}
-      consequence={`Every copy is cut off at once, in mid-call too.${meanwhile(agent, "an owner gives it a new token")}`}
+      consequence={
+        t("Every copy is cut off at once, in mid-call too.") +
+        meanwhile(t, agent, msg("Calls to {services} fail until an owner gives it a new token."))
+      }
       confirmLabel={t("Revoke agent")}
       pending={revoke.isPending}
       error={failureMessageOf(revoke.error)}

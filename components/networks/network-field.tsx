@@ -24,7 +24,9 @@ export function NetworkField({ initial, error }: { initial?: string; error?: str
         <option value="gateway">{t("Toolgate itself")}</option>
         {agents.map(({ name, status }) => (
           <option key={name} value={`agent:${name}`}>
-            {`The network of ${name}${status === "online" ? "" : " (not connected)"}`}
+            {status === "online"
+              ? t("The network of {name}", { name })
+              : t("The network of {name} (not connected)", { name })}
           </option>
         ))}
       </Select>

@@ -45,15 +45,18 @@ export function ReferenceView({ document }: { document: OpenApiDocument }) {
   return (
     <Page
       title={t("API reference")}
-      description={
-        <>
-          Routes under <code>{baseUrl}</code>, as{" "}
-          <a href={`${new URL(baseUrl).pathname}/openapi.json`} className="rounded-xs text-accent-text underline">
-            {t("openapi.json")}
-          </a>{" "}
-          describes them. Send a key as <code>X-API-Key</code> or as a bearer token.
-        </>
-      }
+      description={t.rich(
+        "Routes under <code>{baseUrl}</code>, as <link>openapi.json</link> describes them. Send a key as <code>X-API-Key</code> or as a bearer token.",
+        {
+          baseUrl,
+          code: (text) => <code>{text}</code>,
+          link: (text) => (
+            <a href={`${new URL(baseUrl).pathname}/openapi.json`} className="rounded-xs text-accent-text underline">
+              {text}
+            </a>
+          ),
+        },
+      )}
     >
       <Disclosure summary={t("What a failure looks like")}>
         <SchemaOutline shape={new SchemaShape(failure, (failure.properties as JsonObject).error)} />

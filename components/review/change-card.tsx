@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { ToolChange } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { EffectBadge } from "@/components/services/service-labels";
 import { toolHref } from "@/components/tools/tool-params";
@@ -19,9 +20,9 @@ import { DefinitionDiff } from "./definition-diff";
 import { definitionTexts } from "./definition-texts";
 
 const kinds = {
-  added: { label: "Added", tone: "success" },
-  changed: { label: "Changed", tone: "accent" },
-  removed: { label: "Removed", tone: "danger" },
+  added: { label: msg("Added|change"), tone: "success" },
+  changed: { label: msg("Changed|change"), tone: "accent" },
+  removed: { label: msg("Removed|change"), tone: "danger" },
 } as const;
 
 interface ChangeCardProps {
@@ -40,7 +41,7 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
   return (
     <article aria-label={tool_name ?? source_name} className="rounded-lg border">
       <div className="flex flex-wrap items-center gap-2 border-b px-4 py-2.5">
-        <Badge tone={kinds[kind].tone}>{kinds[kind].label}</Badge>
+        <Badge tone={kinds[kind].tone}>{t(kinds[kind].label)}</Badge>
         <h2 className="min-w-0 font-mono text-xs font-medium wrap-anywhere">
           {tool_name ? <TextLink href={toolHref(tool_name)}>{tool_name}</TextLink> : <VisibleText text={source_name} />}
         </h2>
@@ -58,7 +59,10 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
         )}
         {lost_fields.length > 0 && (
           <Notice tone="warning" title={t("It drops a field that a policy guards")}>
-            {`Once you accept it, those whom a policy on \`${lost_fields.join("`, `")}\` binds can't call this tool until the policy is replaced.`}
+            {t(
+              "Once you accept it, those whom a policy on `{fields}` binds can't call this tool until the policy is replaced.",
+              { fields: lost_fields.join("`, `") },
+            )}
           </Notice>
         )}
         {kind === "removed" && (
@@ -71,7 +75,12 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
         {kind === "added" && rename.choices.length > 0 && (
           <Field
             label={t("This is a rename of")}
-            hint={`A renamed tool keeps its name, rules and settings.${likely_renames ? ` This one resembles \`${likely_renames}\`.` : ""}`}
+            hint={[
+              t("A renamed tool keeps its name, rules and settings."),
+              likely_renames && t("This one resembles `{name}`.", { name: likely_renames }),
+            ]
+              .filter(Boolean)
+              .join(" ")}
           >
             <Select
               value={rename.chosen ?? ""}

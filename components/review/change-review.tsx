@@ -9,22 +9,23 @@ import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Inputs, Service, ToolChange } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { changeListInput, changesPerPage, serviceParams } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
-import { formatCount } from "@/components/ui/format";
 import { Toolbar } from "@/components/ui/page";
 import { Pager } from "@/components/ui/pager";
 import { Segmented } from "@/components/ui/segmented";
 import { ChangeCard } from "./change-card";
-import { decisionLabels, ReviewAllDialog, type Decision } from "./review-all-dialog";
+import { decisionWords, ReviewAllDialog, type Decision } from "./review-all-dialog";
 
-const lists = [
-  { value: "pending", label: "Waiting" },
-  { value: "dismissed", label: "Dismissed" },
-] as const;
+const lists = (t: Translate) =>
+  [
+    { value: "pending", label: t("Waiting|change") },
+    { value: "dismissed", label: t("Dismissed|change") },
+  ] as const;
 
 export function ChangeReview({ service }: { service: Service }) {
   const t = useT();
@@ -44,7 +45,7 @@ export function ChangeReview({ service }: { service: Service }) {
   const review = useMutation(
     trpc.review_tool_changes.mutationOptions({
       onSuccess({ reviewed_count }, { decision }) {
-        toast(`${decisionLabels[decision]}ed ${formatCount(reviewed_count, "change")}.`);
+        toast(t(decisionWords[decision].done, { count: reviewed_count }));
         if (reviewed_count >= (list.data?.changes.length ?? 0)) void setParams({ page: null });
       },
       onError(error) {
@@ -71,7 +72,7 @@ export function ChangeReview({ service }: { service: Service }) {
         pending={saving?.decision === decision && saving.change_ids?.[0] === change_id}
         onClick={() => saving ?? decide(decision, { change_ids: [change_id] })}
       >
-        {decisionLabels[decision]}
+        {t(decisionWords[decision].one)}
       </Button>
     );
   }
@@ -91,7 +92,7 @@ export function ChangeReview({ service }: { service: Service }) {
         <Segmented
           label={t("Changes to show")}
           value={dismissed ? "dismissed" : "pending"}
-          options={lists}
+          options={lists(t)}
           onChange={(next) => {
             forgetRenames();
             void setParams({ dismissed: next === "dismissed", page: null });
@@ -99,9 +100,9 @@ export function ChangeReview({ service }: { service: Service }) {
         />
         {mayReview && !dismissed && list.data && list.data.total > 1 && (
           <div className="ml-auto flex gap-2">
-            <Button onClick={() => setDecisionForAll("dismiss")}>{t("Dismiss all")}</Button>
+            <Button onClick={() => setDecisionForAll("dismiss")}>{t(decisionWords.dismiss.all)}</Button>
             <Button variant="primary" onClick={() => setDecisionForAll("accept")}>
-              {t("Accept all")}
+              {t(decisionWords.accept.all)}
             </Button>
           </div>
         )}

@@ -1,8 +1,17 @@
 import { TextDiff } from "@/components/diff/text-diff";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Disclosure } from "@/components/ui/disclosure";
 import { hasInvisibleCharacters } from "@/components/ui/visible-text";
 import { definitionTexts, type Definition } from "./definition-texts";
+
+const partLabels = {
+  description: msg("Description"),
+  effect: msg("Effect"),
+  deprecation: msg("Deprecation"),
+  inputSchema: msg("Input schema"),
+  route: msg("Route"),
+};
 
 interface DefinitionDiffProps {
   before: Partial<Definition> | null;
@@ -15,16 +24,16 @@ export function DefinitionDiff({ before, after }: DefinitionDiffProps) {
   const isEdit = before !== null && after !== null;
   // For a whole tool, the badge beside its name says the effect.
   const parts = (Object.keys(old) as (keyof typeof old)[]).filter(
-    (part) => old[part] !== current[part] && (isEdit || part !== "Effect"),
+    (part) => old[part] !== current[part] && (isEdit || part !== "effect"),
   );
   if (parts.length === 0) return <p className="text-muted">{t("Its description and schema are the same.")}</p>;
   return parts.map((part) => (
     <Disclosure
       key={`${part} ${isEdit}`}
-      summary={part}
-      initiallyOpen={isEdit || part === "Description" || hasInvisibleCharacters(current[part])}
+      summary={t(partLabels[part])}
+      initiallyOpen={isEdit || part === "description" || hasInvisibleCharacters(current[part])}
     >
-      <TextDiff label={part} before={old[part]} after={current[part]} />
+      <TextDiff label={t(partLabels[part])} before={old[part]} after={current[part]} />
     </Disclosure>
   ));
 }

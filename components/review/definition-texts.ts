@@ -27,10 +27,10 @@ function requestLine(binding: Json | undefined): string {
 /** Each part of a definition as the text that is compared. A part that is absent is empty. */
 export function definitionTexts({ description = "", effect, deprecated, inputSchema, binding }: Partial<Definition>) {
   return {
-    Description: description,
-    Effect: effect ?? "",
-    Deprecation: deprecated ? "deprecated" : "",
-    "Input schema": jsonText(inputSchema),
-    Route: requestLine(binding) + jsonText(binding),
+    description,
+    effect: effect ?? "",
+    deprecation: deprecated ? "deprecated" : "",
+    inputSchema: jsonText(inputSchema),
+    route: requestLine(binding) + jsonText(binding),
   };
 }

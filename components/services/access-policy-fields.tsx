@@ -1,4 +1,5 @@
 import type { Service } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { Field, FieldGroup } from "@/components/ui/field";
@@ -11,8 +12,11 @@ type AccessPolicy = NonNullable<Service["access_policy"]>;
 const methods = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"] satisfies [...typeof httpMethods];
 const readsAnywhere: AccessPolicy = { methods: ["GET", "HEAD"], path_prefixes: ["/"] };
 
-export function describeAccessPolicy({ methods = [], path_prefixes = [] }: AccessPolicy): string {
-  return `${methods.join(", ")} on ${path_prefixes.includes("/") ? "any path" : `paths under ${path_prefixes.join(", ")}`}`;
+export function describeAccessPolicy(t: Translate, { methods = [], path_prefixes = [] }: AccessPolicy): string {
+  const values = { methods: methods.join(", "), prefixes: path_prefixes.join(", ") };
+  return path_prefixes.includes("/")
+    ? t("{methods} on any path", values)
+    : t("{methods} on paths under {prefixes}", values);
 }
 
 export function AccessPolicyFields({ policy = readsAnywhere }: { policy?: AccessPolicy }) {

@@ -1,20 +1,22 @@
 "use client";
 
 import { useState } from "react";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { Field } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { GivenCredential } from "@/server/providers/credential";
+import { credentialWord } from "./credential-words";
 
 export const credentialLabels = {
-  bearer: "Bearer token",
-  api_key: "API key",
-  basic: "User name and password",
-  headers: "Custom headers",
-  client_credentials: "OAuth client credentials",
-} satisfies Record<GivenCredential["type"], string>;
+  bearer: msg("Bearer token"),
+  api_key: msg("API key"),
+  basic: msg("User name and password"),
+  headers: msg("Custom headers"),
+  client_credentials: msg("OAuth client credentials"),
+} satisfies Record<GivenCredential["type"], Message>;
 
 // Keeps the browser from offering the dashboard's own password for an upstream.
 export const secretInput = { type: "password", autoComplete: "new-password" } as const;
@@ -28,18 +30,15 @@ interface CredentialFieldsProps {
   error?: string;
 }
 
-export function CredentialFields({
-  initial = { type: "none" },
-  kind = "",
-  noneLabel = "None",
-  error,
-}: CredentialFieldsProps) {
+export function CredentialFields({ initial = { type: "none" }, kind = "", noneLabel, error }: CredentialFieldsProps) {
   const t = useT();
   const system = isConnectorKind(kind) ? connectorKinds[kind] : undefined;
-  const types: string[] = system?.auth ?? Object.keys(credentialLabels);
+  const types = system?.auth ?? (Object.keys(credentialLabels) as GivenCredential["type"][]);
   const [userLabel, passwordLabel] = system?.loginLabels ?? ["User name", "Password"];
-  const labels: Record<string, string> = { ...credentialLabels, ...(system?.loginLabels && { basic: "Access key" }) };
-  const [type, setType] = useState(initial.type === "none" || types.includes(initial.type) ? initial.type : types[0]);
+  const labels = { ...credentialLabels, ...(system?.loginLabels && { basic: msg("Access key") }) };
+  const [type, setType] = useState(
+    initial.type === "none" || types.some((one) => one === initial.type) ? initial.type : types[0],
+  );
   const asked = type === initial.type ? initial : undefined;
   return (
     <>
@@ -55,10 +54,10 @@ export function CredentialFields({
         }
       >
         <Select name="auth.type" value={type} onChange={(event) => setType(event.target.value)}>
-          <option value="none">{noneLabel}</option>
+          <option value="none">{noneLabel ?? t("None")}</option>
           {types.map((value) => (
             <option key={value} value={value}>
-              {labels[value]}
+              {t(labels[value])}
             </option>
           ))}
         </Select>
@@ -88,10 +87,10 @@ export function CredentialFields({
       )}
       {type === "basic" && (
         <FormRow>
-          <Field label={userLabel}>
+          <Field label={credentialWord(t, userLabel)}>
             <Input name="auth.username" required />
           </Field>
-          <Field label={passwordLabel}>
+          <Field label={credentialWord(t, passwordLabel)}>
             <Input name="auth.password" {...secretInput} />
           </Field>
         </FormRow>

@@ -6,17 +6,17 @@ import { toast } from "sonner";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs, Service } from "@/components/api/types";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 
-export function describeRefresh({ accepted_count, pending_count }: Outputs["refresh_service"]): string {
+export function describeRefresh(t: Translate, { accepted_count, pending_count }: Outputs["refresh_service"]): string {
   const findings = [
-    accepted_count > 0 && `Accepted ${formatCount(accepted_count, "change")}.`,
-    pending_count > 0 && `${formatCount(pending_count, "change")} to review.`,
+    accepted_count > 0 && t("Accepted {count, plural, one {# change} other {# changes}}.", { count: accepted_count }),
+    pending_count > 0 && t("{count, plural, one {# change} other {# changes}} to review.", { count: pending_count }),
   ];
-  return findings.filter(Boolean).join(" ") || "No changes to review.";
+  return findings.filter(Boolean).join(" ") || t("No changes to review.");
 }
 
 export function RefreshButton({ service }: { service: Service }) {
@@ -24,7 +24,7 @@ export function RefreshButton({ service }: { service: Service }) {
   const queryClient = useQueryClient();
   const refresh = useMutation(
     useTRPC().refresh_service.mutationOptions({
-      onSuccess: (outcome) => toast(describeRefresh(outcome)),
+      onSuccess: (outcome) => toast(describeRefresh(t, outcome)),
       onError(error) {
         toastFailure(error);
         // The failure is now the service's health.

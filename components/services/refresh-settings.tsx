@@ -4,26 +4,29 @@ import { useMutation } from "@tanstack/react-query";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
+import { msg } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { FilterSelect } from "@/components/ui/filter-select";
-import { formatCount } from "@/components/ui/format";
 import { Segmented } from "@/components/ui/segmented";
 import { SettingList, SettingRow } from "@/components/ui/setting-row";
 
 const never = 0;
 const usualMinutes = [5, 15, 60, 360, 1440, 10_080, never];
 
-function describeInterval(minutes: number): string {
-  if (minutes === never) return "Only on request";
-  if (minutes % 1440 === 0) return `Every ${formatCount(minutes / 1440, "day")}`.replace(" 1 ", " ");
-  if (minutes % 60 === 0) return `Every ${formatCount(minutes / 60, "hour")}`.replace(" 1 ", " ");
-  return `Every ${formatCount(minutes, "minute")}`.replace(" 1 ", " ");
+function describeInterval(t: Translate, minutes: number): string {
+  if (minutes === never) return t("Only on request");
+  if (minutes % 1440 === 0)
+    return t("{count, plural, one {Every day} other {Every # days}}", { count: minutes / 1440 });
+  if (minutes % 60 === 0) return t("{count, plural, one {Every hour} other {Every # hours}}", { count: minutes / 60 });
+  return t("{count, plural, one {Every minute} other {Every # minutes}}", { count: minutes });
 }
 
-const acceptanceLabels = { review: "After a review", accept: "Automatically" };
-const acceptanceOptions = (["review", "accept"] as const).map((value) => ({ value, label: acceptanceLabels[value] }));
+const acceptanceLabels = { review: msg("After a review"), accept: msg("Automatically") };
+const acceptanceOptions = (t: Translate) =>
+  (["review", "accept"] as const).map((value) => ({ value, label: t(acceptanceLabels[value]) }));
 
 export function RefreshSettings({ service }: { service: Service }) {
   const t = useT();
@@ -42,12 +45,12 @@ export function RefreshSettings({ service }: { service: Service }) {
               value={minutes}
               options={[...new Set([...usualMinutes, minutes])].map((value) => ({
                 value,
-                label: describeInterval(value),
+                label: describeInterval(t, value),
               }))}
               onChange={(next) => update.mutate({ service: service.name, refresh_minutes: next || null })}
             />
           ) : (
-            <Badge>{describeInterval(minutes)}</Badge>
+            <Badge>{describeInterval(t, minutes)}</Badge>
           )}
         </SettingRow>
       )}
@@ -61,11 +64,11 @@ export function RefreshSettings({ service }: { service: Service }) {
           <Segmented
             label={t("Accept changes")}
             value={acceptance}
-            options={acceptanceOptions}
+            options={acceptanceOptions(t)}
             onChange={(next) => update.mutate({ service: service.name, accept_changes: next === "accept" })}
           />
         ) : (
-          <Badge>{acceptanceLabels[acceptance]}</Badge>
+          <Badge>{t(acceptanceLabels[acceptance])}</Badge>
         )}
       </SettingRow>
     </SettingList>

@@ -9,12 +9,12 @@ import { SourceBox, useSourceBox } from "@/components/add-service/source-box";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { CertificateField, readCertificate } from "@/components/connectors/system-fields";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { NetworkField, readNetwork } from "@/components/networks/network-field";
 import { Field } from "@/components/ui/field";
 import type { FormValues } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { isConnectorKind } from "@/server/providers/connectors/kinds";
@@ -23,7 +23,11 @@ import { ProgramFields, readProgram } from "./program-fields";
 import { describeRefresh } from "./refresh-button";
 
 export const reimportLabelOf = ({ kind }: Service) =>
-  kind === "stdio" ? "Change command" : kind === "openapi" ? "Change address or document" : "Change address";
+  kind === "stdio"
+    ? msg("Change command")
+    : kind === "openapi"
+      ? msg("Change address or document")
+      : msg("Change address");
 
 export function ReimportDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const t = useT();
@@ -36,11 +40,11 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
   const reimport = useMutation(
     useTRPC().reimport_service.mutationOptions({
       onSuccess(outcome) {
-        toast(`Saved. ${describeRefresh(outcome)}`);
-        const cleared = outcome.credential_cleared
-          ? "The credential was"
-          : outcome.cleared_connection_count > 0 && "Its connections were";
-        if (cleared) toast.warning(t("{cleared} cleared, since calls now go to another origin.", { cleared }));
+        toast(`${t("Saved.")} ${describeRefresh(t, outcome)}`);
+        if (outcome.credential_cleared)
+          toast.warning(t("The credential was cleared, since calls now go to another origin."));
+        else if (outcome.cleared_connection_count > 0)
+          toast.warning(t("Its connections were cleared, since calls now go to another origin."));
         onClose();
       },
     }),
@@ -75,7 +79,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
 
   return (
     <FormDialog
-      title={reimportLabelOf(service)}
+      title={t(reimportLabelOf(service))}
       description={t(
         "Its tools keep their names, rules and settings. If the new source can't be read, nothing changes.",
       )}
@@ -107,7 +111,15 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           </Field>
           {service.connection_count > 0 && (
             <Notice tone="warning" title={t("Another origin clears its credentials")}>
-              {`They are sent only to ${origin ? `\`${origin}\`` : "its present hosts"}. If calls will go elsewhere, its ${formatCount(service.connection_count, "connection")} must be made again.`}
+              {[
+                origin
+                  ? t("They are sent only to `{origin}`.", { origin })
+                  : t("They are sent only to its present hosts."),
+                t(
+                  "If calls will go elsewhere, its {count, plural, one {# connection} other {# connections}} must be made again.",
+                  { count: service.connection_count },
+                ),
+              ].join(" ")}
             </Notice>
           )}
           {kind !== "builtin" && (

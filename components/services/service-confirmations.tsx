@@ -9,7 +9,6 @@ import type { Service } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 
 interface ServiceDialogProps {
@@ -57,13 +56,13 @@ export function DeleteServiceDialog({ service, onClose }: ServiceDialogProps) {
       },
     }),
   );
-  const parts = `${formatCount(service.tool_count, "tool")}${service.connection_count > 0 ? `, its ${formatCount(service.connection_count, "connection")}` : ""}`;
+  const counts = { tools: service.tool_count, connections: service.connection_count };
   return (
     <ConfirmDialog
       title={t("Delete {name}?", { name: service.name })}
       consequence={t(
-        "This deletes its {parts} and every member's rules for it. Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.",
-        { parts },
+        "This deletes its {tools, plural, one {# tool} other {# tools}}{connections, plural, =0 {} one {, its # connection} other {, its # connections}} and every member's rules for it. Agents that use it will fail from their next call. Past calls stay in the log. This can't be undone.",
+        counts,
       )}
       confirmLabel={t("Delete service")}
       pending={remove.isPending || remove.isSuccess}

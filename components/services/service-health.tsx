@@ -5,6 +5,7 @@ import type { Service } from "@/components/api/types";
 import { CallCounts } from "@/components/home/call-counts";
 import { recentDays, visibleActivity } from "@/components/home/home-queries";
 import { RecentCalls } from "@/components/home/recent-calls";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { logsHref } from "@/components/logs/log-params";
 import { useViewer } from "@/components/shell/viewer";
@@ -17,16 +18,17 @@ import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/time";
 import { isConnectorKind } from "@/server/providers/connectors/kinds";
 
-function whyUnscheduled({ kind, can_refresh, enabled }: Service): string {
-  if (isConnectorKind(kind)) return "When someone tests the connection.";
-  if (!can_refresh) return "None. It has no address to read its tools from.";
-  return enabled ? "Only on request." : "None while it is disabled.";
+function whyUnscheduled(t: Translate, { kind, can_refresh, enabled }: Service): string {
+  if (isConnectorKind(kind)) return t("When someone tests the connection.");
+  if (!can_refresh) return t("None. It has no address to read its tools from.");
+  return enabled ? t("Only on request.") : t("None while it is disabled.");
 }
 
 export function ServiceHealth({ service }: { service: Service }) {
   const t = useT();
   const { name, health } = service;
   const visible = visibleActivity(useViewer().me);
+  const time = <RelativeTime at={health.checked_at} />;
   const failures = (
     <ButtonLink href={logsHref({ service: name, outcome: "failed" })} prefetch={false} variant="ghost">
       {t("View failures")}
@@ -34,7 +36,7 @@ export function ServiceHealth({ service }: { service: Service }) {
   );
   const noCalls = (
     <EmptyState icon={ScrollText} title={t("No calls")}>
-      Nobody has called its tools in the last {recentDays} days. Open one to try it.
+      {t("Nobody has called its tools in the last {days} days. Open one to try it.", { days: recentDays })}
     </EmptyState>
   );
   return (
@@ -49,10 +51,10 @@ export function ServiceHealth({ service }: { service: Service }) {
       <div className="rounded-lg border p-4">
         <Facts>
           <Fact label={t("Last check")}>
-            {health.error === null ? "Passed" : "Failed"}, <RelativeTime at={health.checked_at} />
+            {health.error === null ? t.rich("Passed, {time}", { time }) : t.rich("Failed, {time}", { time })}
           </Fact>
           <Fact label={t("Next check")}>
-            {health.next_check_at ? <RelativeTime at={health.next_check_at} /> : whyUnscheduled(service)}
+            {health.next_check_at ? <RelativeTime at={health.next_check_at} /> : whyUnscheduled(t, service)}
           </Fact>
         </Facts>
       </div>

@@ -1,23 +1,25 @@
 import { Fragment } from "react";
 import type { ServiceRow, ToolRow } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Badge, type Tone } from "@/components/ui/badge";
-import { connectorKindNames, connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
+import { connectorKinds, isConnectorKind } from "@/server/providers/connectors/kinds";
 
-const connectorLabels = Object.fromEntries(connectorKindNames.map((kind) => [kind, connectorKinds[kind].title]));
+const kindLabels = {
+  mcp: msg("MCP server"),
+  stdio: msg("Local MCP server"),
+  builtin: msg("Built in"),
+  openapi: msg("OpenAPI"),
+  http: msg("Plain API"),
+};
 
-export const kindLabels = {
-  ...(connectorLabels as Record<ConnectorKind, string>),
-  mcp: "MCP server",
-  stdio: "Local MCP server",
-  builtin: "Built in",
-  openapi: "OpenAPI",
-  http: "Plain API",
-} satisfies Record<ServiceRow["kind"], string>;
+export const kindLabel = (t: Translate, kind: ServiceRow["kind"]) =>
+  isConnectorKind(kind) ? connectorKinds[kind].title : t(kindLabels[kind]);
 
-export const defaultAccessLabels = { admins: "Admins only", everyone: "Everyone" } satisfies Record<
+export const defaultAccessLabels = { admins: msg("Admins only"), everyone: msg("Everyone") } satisfies Record<
   ServiceRow["default_access"],
-  string
+  Message
 >;
 
 type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & {
@@ -25,29 +27,31 @@ type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & {
   readiness?: ToolRow["readiness"];
 };
 
-function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: Standing): [string, Tone] {
-  if (!enabled) return ["Disabled", "neutral"];
-  if (awaiting_authorization) return ["Awaiting authorization", "warning"];
-  if (readiness === "unavailable") return ["Agent offline", "danger"];
-  if (is_failing) return ["Failing", "danger"];
-  return readiness === "needs_credential" ? ["Not connected", "neutral"] : ["Enabled", "success"];
+function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: Standing): [Message, Tone] {
+  if (!enabled) return [msg("Disabled"), "neutral"];
+  if (awaiting_authorization) return [msg("Awaiting authorization"), "warning"];
+  if (readiness === "unavailable") return [msg("Agent offline"), "danger"];
+  if (is_failing) return [msg("Failing"), "danger"];
+  return readiness === "needs_credential" ? [msg("Not connected"), "neutral"] : [msg("Enabled"), "success"];
 }
 
 export function ServiceStatus(service: Standing) {
+  const t = useT();
   const [label, tone] = statusOf(service);
   return (
     <Badge dot tone={tone}>
-      {label}
+      {t(label)}
     </Badge>
   );
 }
 
-const withheldLabels = { missing: "Missing", disabled: "Disabled", sunset: "Past its sunset" };
+const withheldLabels = { missing: msg("Missing|tool"), disabled: msg("Disabled"), sunset: msg("Past its sunset") };
 
 /** Nothing for a tool in good standing. */
 export function ToolStanding({ withheld, deprecated }: Partial<Pick<ToolRow, "withheld" | "deprecated">>) {
   const t = useT();
-  if (withheld) return <Badge tone={withheld === "missing" ? "danger" : "neutral"}>{withheldLabels[withheld]}</Badge>;
+  if (withheld)
+    return <Badge tone={withheld === "missing" ? "danger" : "neutral"}>{t(withheldLabels[withheld])}</Badge>;
   return deprecated && <Badge tone="warning">{t("Deprecated")}</Badge>;
 }
 

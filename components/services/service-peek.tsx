@@ -9,7 +9,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { Fact, Facts } from "@/components/ui/facts";
 import { PeekSection } from "@/components/ui/peek-panel";
 import { PendingChangesLink } from "./pending-changes-link";
-import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
+import { defaultAccessLabels, kindLabel, ServiceStatus } from "./service-labels";
 import { toolListInput } from "./service-params";
 import { ToolSummaries } from "./tool-summaries";
 
@@ -28,8 +28,8 @@ export function ServicePeek({ service }: { service: ServiceRow }) {
           {Boolean(service.pending_change_count) && <PendingChangesLink service={service} />}
         </Fact>
         <Fact label={t("Title")}>{service.display_name !== service.name && service.display_name}</Fact>
-        <Fact label={t("Kind")}>{kindLabels[service.kind]}</Fact>
-        <Fact label={t("Who may use it")}>{defaultAccessLabels[service.default_access]}</Fact>
+        <Fact label={t("Kind")}>{kindLabel(t, service.kind)}</Fact>
+        <Fact label={t("Who may use it")}>{t(defaultAccessLabels[service.default_access])}</Fact>
       </Facts>
       <PeekSection title={t("{count, plural, one {# tool} other {# tools}}", { count: service.tool_count })}>
         <QueryView query={list}>{({ tools, total }) => <ToolSummaries tools={tools} total={total} linked />}</QueryView>

@@ -6,6 +6,7 @@ import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
 import type { Service } from "@/components/api/types";
 import { connectionsHref } from "@/components/connections/connection-params";
+import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ServicePayments } from "@/components/spending/service-payments";
@@ -23,7 +24,8 @@ import { DeleteServiceDialog, DisableServiceDialog } from "./service-confirmatio
 import { defaultAccessLabels } from "./service-labels";
 import { SourceSettings } from "./source-settings";
 
-const accessOptions = (["admins", "everyone"] as const).map((value) => ({ value, label: defaultAccessLabels[value] }));
+const accessOptions = (t: Translate) =>
+  (["admins", "everyone"] as const).map((value) => ({ value, label: t(defaultAccessLabels[value]) }));
 
 export function ServiceSettings({ service }: { service: Service }) {
   const t = useT();
@@ -45,22 +47,19 @@ export function ServiceSettings({ service }: { service: Service }) {
         <BuiltinSettings service={service} />
         <SettingRow
           title={t("Who may use it")}
-          description={
-            <>
-              The default. Allow or deny it for one person or agent under{" "}
-              <TextLink href="/members">{t("Members")}</TextLink>.
-            </>
-          }
+          description={t.rich("The default. Allow or deny it for one person or agent under <link>Members</link>.", {
+            link: (text) => <TextLink href="/members">{text}</TextLink>,
+          })}
         >
           {mayEdit ? (
             <Segmented
               label={t("Who may use it")}
               value={saving?.default_access ?? service.default_access}
-              options={accessOptions}
+              options={accessOptions(t)}
               onChange={(default_access) => update.mutate({ service: service.name, default_access })}
             />
           ) : (
-            <Badge>{defaultAccessLabels[service.default_access]}</Badge>
+            <Badge>{t(defaultAccessLabels[service.default_access])}</Badge>
           )}
         </SettingRow>
         {service.kind !== "stdio" && !isBuiltin && (
@@ -68,7 +67,7 @@ export function ServiceSettings({ service }: { service: Service }) {
             title={t("Credential")}
             description={
               credential
-                ? t("{credential}. Stored encrypted, and never shown again.", { credential })
+                ? t("{credential}. Stored encrypted, and never shown again.", { credential: t(credential) })
                 : isSystem
                   ? t("None apart from what its address holds.")
                   : t("None that everyone shares.")

@@ -12,7 +12,6 @@ import { ServiceLogo } from "@/components/logos/service-logo";
 import { ChangeReview } from "@/components/review/change-review";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
@@ -22,7 +21,7 @@ import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { ImportWarnings } from "./import-warnings";
 import { RefreshButton } from "./refresh-button";
 import { ServiceHealth } from "./service-health";
-import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
+import { defaultAccessLabels, kindLabel, ServiceStatus } from "./service-labels";
 import { serviceHref, serviceParams } from "./service-params";
 import { ServiceSettings } from "./service-settings";
 import { ToolTable } from "./tool-table";
@@ -52,9 +51,9 @@ export function ServiceView({ name }: { name: string }) {
       description={
         service &&
         [
-          kindLabels[service.kind],
-          formatCount(service.tool_count, "tool"),
-          defaultAccessLabels[service.default_access],
+          kindLabel(t, service.kind),
+          t("{count, plural, one {# tool} other {# tools}}", { count: service.tool_count }),
+          t(defaultAccessLabels[service.default_access]),
         ].join(" · ")
       }
       actions={
@@ -78,7 +77,9 @@ export function ServiceView({ name }: { name: string }) {
               )}
               {loaded.enabled && loaded.health.error !== null && tab !== "health" && (
                 <Notice tone="danger">
-                  {system ? "It failed its last connection test." : "Its tools couldn't be read at the last check."}{" "}
+                  {system
+                    ? t("It failed its last connection test.")
+                    : t("Its tools couldn't be read at the last check.")}{" "}
                   <TextLink href={serviceHref(name, "health")}>{t("See why")}</TextLink>
                 </Notice>
               )}

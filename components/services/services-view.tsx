@@ -22,7 +22,7 @@ import { Segmented } from "@/components/ui/segmented";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
 import { PendingChangesLink } from "./pending-changes-link";
-import { defaultAccessLabels, kindLabels, ServiceStatus } from "./service-labels";
+import { defaultAccessLabels, kindLabel, ServiceStatus } from "./service-labels";
 import { serviceListInput, serviceListParams } from "./service-params";
 import { ServicePeek } from "./service-peek";
 
@@ -39,13 +39,13 @@ const columns = (t: Translate): Column<ServiceRow>[] => [
       </span>
     ),
   },
-  { header: t("Kind"), width: "w-32", show: "wide", muted: true, cell: (service) => kindLabels[service.kind] },
+  { header: t("Kind"), width: "w-32", show: "wide", muted: true, cell: (service) => kindLabel(t, service.kind) },
   {
     header: t("Who may use it"),
     width: "w-32",
     show: "wide",
     muted: true,
-    cell: (service) => defaultAccessLabels[service.default_access],
+    cell: (service) => t(defaultAccessLabels[service.default_access]),
   },
   {
     header: t("Tools"),
@@ -67,11 +67,12 @@ const columns = (t: Translate): Column<ServiceRow>[] => [
   },
 ];
 
-const kinds = [
-  { value: "all", label: "All" },
-  { value: "added", label: "Added" },
-  { value: "builtin", label: "Built in" },
-] as const;
+const kinds = (t: Translate) =>
+  [
+    { value: "all", label: t("All") },
+    { value: "added", label: t("Added") },
+    { value: "builtin", label: t("Built in") },
+  ] as const;
 
 export function ServicesView() {
   const t = useT();
@@ -120,7 +121,7 @@ export function ServicesView() {
       <Segmented
         label={t("Kind")}
         value={params.kind}
-        options={kinds}
+        options={kinds(t)}
         onChange={(kind) => void setParams({ kind, page: null })}
       />
       <QueryView query={list}>

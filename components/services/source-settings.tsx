@@ -35,11 +35,13 @@ export function SourceSettings({ service }: { service: Service }) {
     <>
       <SettingRow title={kind === "stdio" ? t("Command") : t("Address")} description={code(url)}>
         {service.allow_private_network && <Badge tone="warning">{t("Private network allowed")}</Badge>}
-        {service.network_agent && <TextLink href="/networks">Through {service.network_agent}</TextLink>}
+        {service.network_agent && (
+          <TextLink href="/networks">{t("Through {agent}", { agent: service.network_agent })}</TextLink>
+        )}
         {service.stored_as === "reference" && <Badge>{t("Secret reference")}</Badge>}
         {service.has_ca_certificate && <Badge>{t("Private certificate authority")}</Badge>}
         {mayEdit && (me.is_operator || service.local_only === true || (kind !== "stdio" && kind !== "builtin")) && (
-          <Button onClick={() => setDialog("source")}>{reimportLabelOf(service)}</Button>
+          <Button onClick={() => setDialog("source")}>{t(reimportLabelOf(service))}</Button>
         )}
       </SettingRow>
       {kind === "openapi" && (
@@ -53,16 +55,17 @@ export function SourceSettings({ service }: { service: Service }) {
         <SettingRow
           title={t("Environment")}
           description={
-            env_names.length > 0 ? (
-              <>{code(env_names.join(", "))}. Stored encrypted.</>
-            ) : (
-              t("Only a minimal PATH and HOME.")
-            )
+            env_names.length > 0
+              ? t.rich("{names}. Stored encrypted.", { names: code(env_names.join(", ")) })
+              : t("Only a minimal PATH and HOME.")
           }
         />
       )}
       {kind === "http" && access_policy && (
-        <SettingRow title={t("Access policy")} description={`${describeAccessPolicy(access_policy)}.`}>
+        <SettingRow
+          title={t("Access policy")}
+          description={t("{policy}.", { policy: describeAccessPolicy(t, access_policy) })}
+        >
           {mayEdit && <Button onClick={() => setDialog("policy")}>{t("Edit policy")}</Button>}
         </SettingRow>
       )}

@@ -40,7 +40,9 @@ export function ToolSummaries({ tools, total, linked = false }: ToolSummariesPro
           <EffectBadge effect={tool.effect} />
         </li>
       ))}
-      {total > shown.length && <li className="px-3 py-2 text-muted">And {t.number(total - shown.length)} more.</li>}
+      {total > shown.length && (
+        <li className="px-3 py-2 text-muted">{t("And {count, number} more.", { count: total - shown.length })}</li>
+      )}
     </ul>
   );
 }

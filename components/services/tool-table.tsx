@@ -40,12 +40,6 @@ const columns = (t: Translate): Column<ToolRow>[] => [
   },
 ];
 
-const noTools = (
-  <EmptyState icon={Wrench} title="No tools">
-    The service offers none.
-  </EmptyState>
-);
-
 /** Searches as an agent would. */
 export function ToolTable({ service }: { service: string }) {
   const t = useT();
@@ -70,9 +64,14 @@ export function ToolTable({ service }: { service: string }) {
   const isSearching = query !== "" && !found.isPending && !foundNone;
   const withheldMatches = listed.isPlaceholderData ? [] : (listed.data?.tools.filter(({ withheld }) => withheld) ?? []);
 
+  const noTools = (
+    <EmptyState icon={Wrench} title={t("No tools")}>
+      {t("The service offers none.")}
+    </EmptyState>
+  );
   const connect = (
     <ButtonLink href={connectionsHref(service)} prefetch={false}>
-      Connect {service}
+      {t("Connect {name}", { name: service })}
     </ButtonLink>
   );
 

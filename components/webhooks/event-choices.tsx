@@ -1,6 +1,7 @@
 "use client";
 
 import type { Outputs } from "@/components/api/types";
+import { msg, type Message } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
@@ -9,11 +10,11 @@ import { FormRow, type FormValues } from "@/components/ui/form";
 
 export type WebhookEvent = Outputs["list_webhooks"]["webhooks"][number]["events"][number];
 
-export const eventLabels: Record<WebhookEvent, string> = {
-  "approval.requested": "Approval requested",
-  "approval.decided": "Approval decided",
-  "alert.raised": "Alert raised",
-  "alert.resolved": "Alert resolved",
+export const eventLabels: Record<WebhookEvent, Message> = {
+  "approval.requested": msg("Approval requested"),
+  "approval.decided": msg("Approval decided"),
+  "alert.raised": msg("Alert raised"),
+  "alert.resolved": msg("Alert resolved"),
 };
 export const webhookEvents = Object.keys(eventLabels) as WebhookEvent[];
 
@@ -36,7 +37,7 @@ export function EventChoices({ chosen, error }: { chosen: WebhookEvent[]; error?
               type="checkbox"
               name="events"
               value={event}
-              label={eventLabels[event]}
+              label={t(eventLabels[event])}
               defaultChecked={chosen.includes(event)}
             />
           ))}

@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
+import { msg } from "@/components/i18n/message";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Choice } from "@/components/ui/choice";
@@ -16,7 +17,7 @@ import { Notice } from "@/components/ui/notice";
 import { ResultDialog } from "@/components/ui/result-dialog";
 import { chosenEvents, EventChoices, webhookEvents } from "./event-choices";
 
-export const formatLabels = { slack: "Slack message", standard: "Signed JSON" };
+export const formatLabels = { slack: msg("Slack message"), standard: msg("Signed JSON") };
 
 /** It starts with the events of `subject`. */
 export function WebhookDialog({ subject, onClose }: { subject: "approval" | "alert"; onClose: () => void }) {
@@ -75,7 +76,7 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
             type="radio"
             name="format"
             value="slack"
-            label={formatLabels.slack}
+            label={t(formatLabels.slack)}
             hint={t("For a channel's incoming webhook.")}
             defaultChecked
           />
@@ -84,7 +85,7 @@ export function WebhookDialog({ subject, onClose }: { subject: "approval" | "ale
             type="radio"
             name="format"
             value="standard"
-            label={formatLabels.standard}
+            label={t(formatLabels.standard)}
             hint={t("For a program of your own.")}
           />
         </FormRow>

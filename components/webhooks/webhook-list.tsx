@@ -38,13 +38,17 @@ function LastOutcome({ last_attempt_at, last_failure }: Webhook) {
   );
 }
 
-const listEvents = ({ events }: Webhook) => events.map((event) => eventLabels[event]).join(", ");
+const listEvents = (t: Translate, { events }: Webhook) =>
+  t.list(
+    events.map((event) => t(eventLabels[event])),
+    "commas",
+  );
 
 const columns = (t: Translate): Column<Webhook>[] => [
   { header: t("Name"), cell: (webhook) => <span className="font-medium">{webhook.name}</span> },
   { header: t("Host"), show: "medium", muted: true, cell: (webhook) => webhook.origin },
-  { header: t("Events"), show: "wide", muted: true, cell: listEvents },
-  { header: t("Last message"), width: "w-32", cell: LastOutcome },
+  { header: t("Events"), show: "wide", muted: true, cell: (webhook) => listEvents(t, webhook) },
+  { header: t("Last message"), width: "w-32", cell: (webhook) => <LastOutcome {...webhook} /> },
 ];
 
 export function WebhookList({ onCreate }: { onCreate?: () => void }) {
@@ -103,8 +107,8 @@ function WebhookPeek({ webhook }: { webhook: Webhook }) {
       )}
       <Facts>
         <Fact label={t("Host")}>{webhook.origin}</Fact>
-        <Fact label={t("Format")}>{formatLabels[webhook.format]}</Fact>
-        <Fact label={t("Events")}>{listEvents(webhook)}</Fact>
+        <Fact label={t("Format")}>{t(formatLabels[webhook.format])}</Fact>
+        <Fact label={t("Events")}>{listEvents(t, webhook)}</Fact>
         <Fact label={t("Last message")}>
           <LastOutcome {...webhook} /> {last_attempt_at && <RelativeTime at={last_attempt_at} />}
         </Fact>
