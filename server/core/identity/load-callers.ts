@@ -1,6 +1,7 @@
 import { setImmediate as yieldToCalls } from "node:timers/promises";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
+import { withLists } from "@/server/platform/database/with-lists";
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { letCallsFinish } from "@/server/platform/pacing";
@@ -46,16 +47,13 @@ async function* inRuleBatches(rows: ScopedTransaction, subjectIds: string[]) {
 
 /** A row for each subject, since one for each rule costs several times as much. The ids must be the organization's own. */
 function selectTargetLists(rows: ScopedTransaction, subjectIds: string[]) {
-  const texts = [
-    `SELECT "subjectId",
-       string_agg(CASE WHEN "enabled" THEN "targetId" END, ' ') AS "allowed",
-       string_agg(CASE WHEN NOT "enabled" THEN "targetId" END, ' ') AS "denied"
-     FROM "AccessRule" WHERE "subjectId" IN (`,
-    ...subjectIds.slice(1).map(() => ", "),
-    `) GROUP BY "subjectId"`,
-  ];
-  type Lists = { subjectId: string } & Record<"allowed" | "denied", string | null>;
-  return rows.$queryRaw<Lists[]>(Object.assign(texts, { raw: texts }), ...subjectIds);
+  return rows.$queryRaw<({ subjectId: string } & Record<"allowed" | "denied", string | null>)[]>(
+    ...withLists`
+      SELECT "subjectId",
+        string_agg(CASE WHEN "enabled" THEN "targetId" END, ' ') AS "allowed",
+        string_agg(CASE WHEN NOT "enabled" THEN "targetId" END, ' ') AS "denied"
+      FROM "AccessRule" WHERE "subjectId" IN (${subjectIds}) GROUP BY "subjectId"`,
+  );
 }
 
 export async function loadRules(

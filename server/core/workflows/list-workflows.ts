@@ -5,6 +5,7 @@ import { lineField, pageFields, pageSummary, summarizePage } from "../operations
 import { defineOperation, reads } from "../operations/operation";
 import { termsOf } from "../skills/word-index";
 import { readsWorkflows, workflowTool } from "./fields";
+import { lastRunsOf } from "./runs/run-queries";
 import { describeCard, workflowCard, type Listed } from "./views";
 
 const scopes = ["mine", "org", "public", "all"] as const;
@@ -56,13 +57,13 @@ export const listWorkflows = defineOperation({
             })
           : [];
       skip = Math.max(0, skip - size);
-      const schedules = await rows.workflowSchedule.findMany({
-        where: { workflowId: { in: found.map(({ id }) => id) } },
-      });
+      const ids = found.map(({ id }) => id);
+      const schedules = await rows.workflowSchedule.findMany({ where: { workflowId: { in: ids } } });
+      const runs = await lastRunsOf(context, ids);
       for (const row of found) {
         const lists = { tags: JSON.parse(row.tags) as string[], toolNames: JSON.parse(row.toolNames) as string[] };
         const schedule = schedules.find(({ workflowId }) => workflowId === row.id) ?? null;
-        workflows.push(await describeCard(context, { ...row, ...lists } as Listed, schedule));
+        workflows.push(await describeCard(context, { ...row, ...lists } as Listed, schedule, runs.get(row.id) ?? null));
       }
     }
     return {

@@ -49,6 +49,19 @@ test("a private workflow is its author's alone; a shared one is run by members a
   expect(await statuses(colleague)).toEqual([404, 404, 404, 404]);
 });
 
+test("a list shows the caller's own latest run of each workflow", async () => {
+  const runner = await addPerson();
+  const paths = [await save(runner), await save(runner), await save(runner, { visibility: "internal" })];
+  const run = async (who, path) => (await who.rest(`POST ${path}/execute`)).body.execution_id;
+  await run(runner, paths[0]);
+  const latest = [await run(runner, paths[0]), await run(runner, paths[1])];
+  expect([...latest, await run(colleague, paths[2])]).toEqual(Array(3).fill(expect.any(String)));
+  const { workflows } = (await runner.rest("GET /workflows?scope=mine")).body;
+  expect(workflows.map(({ last_run }) => last_run?.execution_id).reverse()).toEqual([...latest, undefined]);
+  await runner.rest(`DELETE ${paths[2]}`);
+  await admin(`DELETE /users/${runner.user_id}`);
+});
+
 test("the check says who can run each step and with whose credential, and a run obeys it", async () => {
   const { connection_id } = await connect(manager, "the-authors-token");
   await connect(colleague, "the-colleagues-token");

@@ -5,7 +5,6 @@ import type { OperationContext } from "../operations/operation";
 import { nameOfMember, nameOfOrganization } from "../skills/views";
 import { accessLevels, asSeenBy, decideWorkflowAccess } from "./access";
 import { allInputsOf } from "./inputs";
-import { lastRunsOf } from "./runs/run-queries";
 import { runStatuses } from "./runs/shapes";
 import type { Schedule } from "./schedules/schedule";
 import { cardOfSchedule, describeSchedule, scheduleCard, scheduleView, standingIn } from "./schedules/views";
@@ -95,12 +94,12 @@ export async function describeCard(
   context: OperationContext,
   workflow: Listed,
   schedule: Schedule | null,
+  last_run: z.output<typeof workflowCard>["last_run"],
 ): Promise<z.output<typeof workflowCard>> {
-  const runs = await lastRunsOf(context, [workflow.id]);
   return {
     ...(await describeHead(context, workflow)),
     ...cardOfSchedule(schedule, await standingIn(context, workflow.ownerId, schedule)),
-    last_run: runs.get(workflow.id) ?? null,
+    last_run,
   };
 }
 

@@ -1,18 +1,24 @@
+import { withLists } from "@/server/platform/database/with-lists";
 import type { OperationContext } from "../../operations/operation";
 import type { Run } from "./run";
 
 /** The caller's own latest run of each of these workflows that has one. */
 export async function lastRunsOf({ rows, caller }: OperationContext, workflowIds: string[]) {
   const runs = new Map<string, { execution_id: string; status: Run["status"]; started_at: string }>();
-  for (const workflowId of workflowIds) {
-    const last = await rows.workflowRun.findFirst({
-      where: { workflowId, memberId: caller.member.id },
-      orderBy: { startedAt: "desc" },
-      select: { id: true, status: true, startedAt: true },
-    });
-    if (!last) continue;
-    const status = last.status as Run["status"];
-    runs.set(workflowId, { execution_id: last.id, status, started_at: last.startedAt.toISOString() });
-  }
+  if (workflowIds.length === 0) return runs;
+  // One look-up in the index for each, however often they have run.
+  const latest = await rows.$queryRaw<{ id: string | null }[]>(
+    ...withLists`
+      SELECT (
+        SELECT "id" FROM "WorkflowRun" WHERE "workflowId" = "Workflow"."id" AND "memberId" = ${caller.member.id}
+        ORDER BY "startedAt" DESC LIMIT 1
+      ) AS "id" FROM "Workflow" WHERE "id" IN (${workflowIds})`,
+  );
+  const found = await rows.workflowRun.findMany({
+    where: { id: { in: latest.flatMap(({ id }) => id ?? []) } },
+    select: { id: true, workflowId: true, status: true, startedAt: true },
+  });
+  for (const { id, workflowId, status, startedAt } of found)
+    runs.set(workflowId, { execution_id: id, status: status as Run["status"], started_at: startedAt.toISOString() });
   return runs;
 }
