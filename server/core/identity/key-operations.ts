@@ -121,7 +121,7 @@ export const listKeys = defineOperation({
     const where = { ...(await readableKeys(context, input.user_id)), clientId: null };
     const found = await rows.apiKey.findMany({
       where,
-      include: { member: true },
+      include: { member: { select: { name: true, kind: true, role: true } } },
       orderBy: { id: "desc" },
       skip: input.offset,
       take: input.limit,
