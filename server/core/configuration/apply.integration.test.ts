@@ -253,6 +253,15 @@ test("rows that a file inserts are dated like any other", async () => {
   expect(dates).toEqual(dates.toSorted());
 });
 
+test("a file of groups alone is judged beside their members' own policies", async () => {
+  const policy = (terms) => `parameter_policies: [{ tool: notes_echo, field: message, ${terms} }]`;
+  const { plan } = await organizationWith(`${base}    ${policy("type: forced_value, value: long")}\n`);
+  const { body } = await plan(
+    `groups:\n  - { name: Support, members: [Bot], ${policy("type: max_length, value: 1")} }\n`,
+  );
+  expect(body.warnings).toEqual([expect.stringContaining("may be refused for those with a narrower policy")]);
+});
+
 test("hundreds of members' rules, which are read in bulk, are each read as they were written", async () => {
   const lists = [
     "allow_tools: [notes_echo], deny_tools: [notes_create, notes_wait]",

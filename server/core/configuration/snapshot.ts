@@ -20,7 +20,7 @@ export interface Snapshot {
   /** By a service's id. */
   refreshMinutes: Map<string, number | null>;
   authAudiences: Map<string, Audience>;
-  /** Oldest first, as are the groups. */
+  /** Oldest first, as are the groups. Their own rules are there only `withMembersRules`. */
   members: Caller[];
   groups: (GroupRow & Rules)[];
   /** By an agent's id. */
@@ -53,28 +53,32 @@ export async function isCurrent(rows: ScopedTransaction, { revision, catalog }: 
 
 const attempts = 3;
 
+export function requireMayReadAll({ caller }: OperationContext): void {
+  for (const action of readActions) requireAction(caller, action);
+}
+
 /** It is read outside a transaction, which would hold up calls, and read again if a change came between. */
-export async function takeSnapshot(context: OperationContext): Promise<Snapshot> {
-  for (const action of readActions) requireAction(context.caller, action);
+export async function takeSnapshot(context: OperationContext, { withMembersRules = true } = {}): Promise<Snapshot> {
+  requireMayReadAll(context);
   for (let attempt = 0; attempt < attempts; attempt++) {
-    const snapshot = await read(context);
+    const snapshot = await read(context, withMembersRules);
     if (await isCurrent(context.rows, snapshot)) return snapshot;
     await letCallsFinish();
   }
   throw changedMeanwhile();
 }
 
-async function read(context: OperationContext): Promise<Snapshot> {
+async function read(context: OperationContext, withMembersRules: boolean): Promise<Snapshot> {
   const { rows, caller } = context;
   const { revision } = await rows.organization.findUniqueOrThrow({ where: { id: caller.organization.id } });
-  const members = await loadCallers(rows, {});
+  const groups = await rows.group.findMany({ orderBy: { id: "asc" } });
+  const known = await loadRules(rows, [caller.organization.id, caller.member.id, ...groups.map(({ id }) => id)]);
+  const members = await loadCallers(rows, {}, async (ids) => {
+    const others = withMembersRules ? ids.filter((id) => !known.has(id)) : [];
+    return others.length > 0 ? new Map([...known, ...(await loadRules(rows, others))]) : known;
+  });
   const author = members.find(({ member }) => member.id === caller.member.id);
   if (!author) throw changedMeanwhile();
-  const groups = await rows.group.findMany({ orderBy: { id: "asc" } });
-  const groupRules = await loadRules(
-    rows,
-    groups.map(({ id }) => id),
-  );
   const services = await rows.service.findMany({ select: { id: true, refreshMinutes: true } });
   const auths = await rows.connection.findMany({
     where: { isServiceAuth: true },
@@ -91,7 +95,7 @@ async function read(context: OperationContext): Promise<Snapshot> {
     catalog: await catalogOf(context),
     refreshMinutes: new Map(services.map(({ id, refreshMinutes }) => [id, refreshMinutes])),
     authAudiences: new Map(auths.map(({ serviceId, audience }) => [serviceId, audience as Audience])),
-    groups: groups.map((group) => ({ ...group, ...(groupRules.get(group.id) ?? noRules) })),
+    groups: groups.map((group) => ({ ...group, ...(known.get(group.id) ?? noRules) })),
     sponsorIds: new Map(agents.map(({ id, sponsorId }) => [id, sponsorId])),
     managementPolicies: await rows.actionPolicy.findMany(),
     inheritedPolicyIds: new Set(inherited.map(({ id }) => id)),

@@ -6,12 +6,13 @@ import { mapInTurns } from "@/server/platform/pacing";
 import type { OperationContext } from "../../operations/operation";
 import { namesIn } from "../export/describe-rules";
 import { requireMayReadTools } from "../export/export-file";
+import type { ConfigurationFile } from "../file-schema";
 import { checkFile } from "../file/check-file";
 import { refusalFor, type Fault } from "../file/faults";
 import { Secrets } from "../file/placeholders";
 import { runYamlTask } from "../file/yaml-work";
 import { configurationLimits } from "../limits";
-import { takeSnapshot } from "../snapshot";
+import { requireMayReadAll, takeSnapshot } from "../snapshot";
 import { needsConsent } from "./ask-first";
 import { Plan, TooManyFaults } from "./plan";
 import { planGroups } from "./plan-groups";
@@ -35,6 +36,10 @@ async function idOf({ context: { core, caller }, changes, unseen }: Plan): Promi
   return mac.digest("hex").slice(0, 32);
 }
 
+/** Those are most of a large organization. A parameter policy for many is judged beside each one's own. */
+const bearsOnMembersRules = ({ people, agents, organization, groups = [] }: ConfigurationFile) =>
+  Boolean(people ?? agents) || [organization, ...groups].some((entry) => entry?.parameter_policies.length);
+
 /** Throws one error that names every fault of the file. */
 export async function makePlan(context: OperationContext, { yaml: text, secrets, prune, ask_first }: PlanRequest) {
   if (Buffer.byteLength(text) > configurationLimits.fileBytes)
@@ -43,11 +48,12 @@ export async function makePlan(context: OperationContext, { yaml: text, secrets,
       `The file is over the limit of ${configurationLimits.fileBytes / megabyte} MB.`,
     );
   const refusal = async (faults: Fault[]) => refusalFor(await runYamlTask("locate", { text, faults }));
-  const snapshot = await takeSnapshot(context);
-  requireMayReadTools(snapshot);
+  requireMayReadAll(context);
   const { json, definitions } = await runYamlTask("read", text);
   const file = checkFile({ ...(parseJson(json, Infinity) as JsonObject), definitions: definitions ?? null });
   if (Array.isArray(file)) throw await refusal(file);
+  const snapshot = await takeSnapshot(context, { withMembersRules: bearsOnMembersRules(file) });
+  requireMayReadTools(snapshot);
 
   const plan = new Plan(context, snapshot, new Secrets(secrets), prune, ask_first);
   const roll = new Roll(namesIn(snapshot));
