@@ -108,7 +108,7 @@ export default defineConfig(
   },
   {
     name: "translated text",
-    files: ["app/**/*.tsx", "components/{api,demo,i18n,pickers,shell,ui}/**/*.tsx"],
+    files: ["{app,components}/**/*.tsx"],
     rules: {
       "no-restricted-syntax": [
         "error",

@@ -1,4 +1,4 @@
-import { capitalized } from "@/components/ui/format";
+import { capitalized } from "@/components/ui/capitalized";
 import type { ErrorBody } from "@/server/platform/errors";
 
 export type Failure = Pick<ErrorBody, "message" | "details"> & { code: ErrorBody["code"] | "UNREACHABLE" };

@@ -1,7 +1,7 @@
 import type { Change } from "@/components/api/types";
 import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
-import { capitalized } from "@/components/ui/format";
+import { capitalized } from "@/components/ui/capitalized";
 import { stringifyJson } from "@/server/platform/json";
 import { wordFor } from "./stored-words";
 

@@ -9,7 +9,7 @@ describe.each(translatedLocales)("the %s catalog", (locale) => {
     expect(problems.filter(({ kind }) => kind === "wrong")).toEqual([]);
   });
 
-  test.skip("has every message, and no other", () => {
+  test("has every message, and no other", () => {
     expect(problems.filter(({ kind }) => kind !== "wrong")).toEqual([]);
   });
 });

@@ -1,7 +1,7 @@
 import { failureOf } from "@/components/api/failure";
 import type { Translate } from "@/components/i18n/translate";
 import type { ArgumentProblems } from "@/components/tools/argument-texts";
-import { capitalized } from "@/components/ui/format";
+import { capitalized } from "@/components/ui/capitalized";
 import { stringifyJson } from "@/server/platform/json";
 import { isSame, readArguments, type Draft, type InputDraft, type StepDraft } from "./draft";
 import { brokenWiring } from "./rewire";
