@@ -35,3 +35,10 @@ export function quoted(names: readonly string[], separator = ", "): string {
 }
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The one copy that V8 keeps of a property's name, for an id that thousands of cached things repeat. */
+export function interned(text: string): string {
+  const holder = Object.create(null) as Record<string, true>;
+  holder[text] = true;
+  return Object.keys(holder)[0] as string;
+}

@@ -1,4 +1,3 @@
-import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { compileArgumentCheck, type ArgumentCheck } from "@/server/platform/json-schema/validator";
 import type { Security } from "@/server/providers/credential";
@@ -7,6 +6,7 @@ import type { Effect, ToolDefinition } from "@/server/providers/provider";
 import type { GuardedService } from "../access/tool-access";
 import type { ConnectionRule } from "../connections/shapes";
 import { isConnector } from "../connectors/connector-source";
+import type { ToolRow } from "./held-tool";
 import { partsOf, type Prepared } from "./prepared";
 import type { ServiceLink } from "./service-link";
 import type { ServiceKind } from "./service-source";
@@ -61,7 +61,7 @@ export class CatalogTool implements ToolDefinition {
   private readonly prepared: Prepared = {};
 
   constructor(
-    row: Tool,
+    row: ToolRow,
     readonly service: CatalogService,
   ) {
     const settings = row.settings === "{}" ? noSettings : (JSON.parse(row.settings) as ToolSettings);

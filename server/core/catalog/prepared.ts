@@ -2,7 +2,7 @@ import type { JsonObject } from "@/server/platform/json";
 import type { ArgumentCheck } from "@/server/platform/json-schema/validator";
 
 /** A compiled schema takes about 20 KB, so a large catalog's would outweigh the rest of the gateway. */
-export const maxPreparedTools = 1000;
+export const maxPreparedTools = 500;
 
 /** The heavy parts of one tool. Empty until they are needed, and again once that many other tools have been prepared. */
 export interface Prepared {

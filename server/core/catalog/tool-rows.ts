@@ -1,28 +1,31 @@
-import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
+import { holdTools, type HeldTool } from "./held-tool";
 import { inChunks, pageSize } from "./stored-definition";
 
 /** One service's stored tools. Callers wait for a reload, so it reads only those written since the last. */
 export class ToolRows {
-  private known = new Map<string, Tool>();
+  private known = new Map<string, HeldTool>();
 
   constructor(
     private readonly rows: ScopedClient,
     private readonly serviceId: string,
   ) {}
 
-  async read(): Promise<Tool[]> {
+  async read(): Promise<HeldTool[]> {
     const { rows, serviceId, known } = this;
-    const listed = await rows.tool.findMany({ where: { serviceId }, select: { id: true, updatedAt: true } });
-    const current = new Map<string, Tool>();
+    // So that whoever goes through a catalog opens each pack once.
+    const orderBy = { name: "asc" } as const;
+    const listed = await rows.tool.findMany({ where: { serviceId }, select: { id: true, updatedAt: true }, orderBy });
+    const current = new Map<string, HeldTool>();
     const staleIds: string[] = [];
     for (const { id, updatedAt } of listed) {
       const row = known.get(id);
-      if (row?.updatedAt.getTime() === updatedAt.getTime()) current.set(id, row);
+      if (row?.updatedAtMs === updatedAt.getTime()) current.set(row.id, row);
       else staleIds.push(id);
     }
     for await (const ids of inChunks(staleIds, undefined, pageSize))
-      for (const row of await rows.tool.findMany({ where: { id: { in: ids } } })) current.set(row.id, row);
+      for (const row of holdTools(await rows.tool.findMany({ where: { id: { in: ids } }, orderBy })))
+        current.set(row.id, row);
     this.known = current;
     return [...current.values()];
   }

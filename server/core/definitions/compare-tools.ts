@@ -1,7 +1,7 @@
 import { canonicalJson } from "@/server/platform/canonical-json";
 import { parseJson } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
-import type { StoredDefinition } from "../catalog/stored-definition";
+import { definitionOf, type StoredDefinition } from "../catalog/stored-definition";
 
 export interface KnownTool {
   id: string;
@@ -58,7 +58,7 @@ export async function compareTools(
     }
     const isNowWriting = tool.stored.effect === "read" && stored.effect === "write";
     if (isNowWriting) found.nowWritingIds.push(tool.id);
-    const approved = isNowWriting ? { ...tool.stored, effect: stored.effect } : tool.stored;
+    const approved = isNowWriting ? { ...definitionOf(tool.stored), effect: stored.effect } : tool.stored;
     if (changedParts(approved, stored).length > 0) found.differences.push({ kind: "changed", toolId: tool.id, stored });
     else if (tool.isMissing) found.returnedIds.push(tool.id);
   });

@@ -5,6 +5,7 @@ import { withLists } from "@/server/platform/database/with-lists";
 import { ToolgateError } from "@/server/platform/errors";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { letCallsFinish } from "@/server/platform/pacing";
+import { interned } from "@/server/platform/text";
 import type { ActionPolicy, Statement } from "../access/action-statements";
 import { ruleOfRow, type ConsentRule } from "../consent/rules/consent-rule";
 import { loadTerms } from "../plans/plan-terms";
@@ -84,7 +85,7 @@ export async function loadRules(
       where: { ...where, OR: filter && [{ serviceId }, { targetId }] },
       select: { subjectId: true, targetId: true, enabled: true },
     }))
-      loaded.get(rule.subjectId)?.accessRules.set(rule.targetId, rule.enabled);
+      loaded.get(rule.subjectId)?.accessRules.set(interned(rule.targetId), rule.enabled);
   } else {
     for await (const ids of inRuleBatches(rows, subjectIds))
       for (const { subjectId, allowed, denied } of await selectTargetLists(rows, ids)) {

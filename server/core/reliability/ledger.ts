@@ -1,4 +1,5 @@
 import type { Fault } from "@/server/platform/errors";
+import { interned } from "@/server/platform/text";
 import { handshakes } from "../analytics/error-categories";
 import type { Facts } from "../analytics/usage/dimensions";
 import { gatewayService } from "../catalog/logged-services";
@@ -64,12 +65,10 @@ export class Ledger {
   private stepCounts: number[] = [];
   private callers: Set<string> | number = new Set<string>();
 
-  /** Thousands of ledgers name the same members, so they share one copy of each id through `ids`. */
-  static parse(text: string, ids = new Map<string, string>()): Ledger {
+  static parse(text: string): Ledger {
     const { callers, ...counts } = JSON.parse(text) as { callers: string[] | number };
-    const shared = (id: string) => ids.get(id) ?? (ids.set(id, id), id);
     const ledger = Object.assign(new Ledger(), counts);
-    ledger.callers = typeof callers === "number" ? callers : new Set(callers.map(shared));
+    ledger.callers = typeof callers === "number" ? callers : new Set(callers.map(interned));
     return ledger;
   }
 
@@ -81,7 +80,7 @@ export class Ledger {
 
   add(outcome: Outcome, memberId: string, atMs: number, durationMs: number, isInWeek: boolean) {
     const { failure, isRated, isTimed } = isCutShort(outcome, durationMs) ? cutShort : outcome;
-    if (typeof this.callers !== "number") this.callers.add(memberId);
+    if (typeof this.callers !== "number" && !this.callers.has(memberId)) this.callers.add(interned(memberId));
     if (isRated) this.ratedCalls++;
     if (isRated && isInWeek) this.ratedCallsInWeek++;
     if (isTimed) {

@@ -97,9 +97,9 @@ export class Reliability {
     await sleep(clockMarginMs * 2);
     await records.catchUp();
     if (this.isStopped) return;
-    const [ledgers, memberIds] = [new Ledgers(asOf), new Map<string, string>()];
+    const ledgers = new Ledgers(asOf);
     await mapInTurns(await usage.readLedgers(organizationId, asOf), ([toolName, text]) =>
-      ledgers.put(toolName, Ledger.parse(text, memberIds)),
+      ledgers.put(toolName, Ledger.parse(text)),
     );
     for (const call of calls) ledgers.add(...call);
     tracked.ledgers = ledgers;
