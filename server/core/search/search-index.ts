@@ -1,3 +1,4 @@
+import { Mutex } from "async-mutex";
 import { mapInTurns } from "@/server/platform/pacing";
 import type { Catalog, CatalogTool } from "../catalog/catalog";
 import { loadEnglish } from "./ranking/english";
@@ -21,6 +22,26 @@ class ToolReader {
   readonly vocabulary = new Vocabulary();
   /** By a tool's row, which is the same object until the tool changes. */
   private readonly known = new WeakMap<object, { displayName: string; entry: IndexedTool }>();
+  private last: { entries: IndexedTool[]; postings: Postings } | undefined;
+  private readonly turn = new Mutex();
+
+  /** One at a time, so that a catalog which changes while it is indexed is not read twice over. */
+  index(tools: readonly CatalogTool[]) {
+    return this.turn.runExclusive(async () => {
+      const entries = await this.read(tools);
+      return { entries, postings: await this.postingsOf(entries) };
+    });
+  }
+
+  /** Most changes, such as a price or a tip, leave every tool's terms as they were. */
+  private async postingsOf(entries: IndexedTool[]): Promise<Postings> {
+    const { last } = this;
+    const isSame =
+      last?.entries.length === entries.length && entries.every(({ terms }, at) => terms === last.entries[at]?.terms);
+    const postings = isSame ? last.postings : await Postings.of(entries, this.vocabulary.size);
+    this.last = { entries, postings };
+    return postings;
+  }
 
   read(tools: readonly CatalogTool[]): Promise<IndexedTool[]> {
     return mapInTurns(tools, (tool) => {
@@ -60,8 +81,7 @@ export async function indexAhead(lineage: Catalog["lineage"], tools: readonly Ca
 async function build(catalog: Catalog): Promise<SearchIndex> {
   const [tools, reader] = [[...catalog.tools.values()], readerOf(catalog.lineage)];
   const { vocabulary } = reader;
-  const [entries] = await Promise.all([reader.read(tools), loadEnglish()]);
-  const postings = await Postings.of(entries, vocabulary.size);
+  const [{ entries, postings }] = await Promise.all([reader.index(tools), loadEnglish()]);
   const used = postings.usedTermCount;
   if (vocabulary.size - used > Math.max(used, maxUnusedTerms)) readers.delete(catalog.lineage);
   const positions = new Map(tools.map((tool, position) => [tool, position]));

@@ -5,12 +5,13 @@ import { compoundParts } from "./compounds";
 import { intentsOf } from "./intents";
 import { parameterText } from "./parameter-text";
 import { read, type Reading, type Sense } from "./senses";
+import { toTermList, type TermList } from "./term-list";
 import type { Vocabulary } from "./vocabulary";
 
 /** What a tool says of itself, in terms of one vocabulary. It depends on no other tool. */
 export interface IndexedTool {
-  /** Each is a term, and in the last `strengthBits` how much the tool is about it, from 1 to `fullStrength`. */
-  terms: Uint32Array;
+  /** Each with how much the tool is about it, from 1 to `fullStrength`. */
+  terms: TermList;
   /** For each telling word of its name, the terms that say it. The stem is first. */
   name: number[][];
   /** Those for the last word of its name that is no verb, which is what it acts on. */
@@ -21,8 +22,7 @@ export interface IndexedTool {
   service: string;
 }
 
-export const strengthBits = 8;
-export const fullStrength = 2 ** strengthBits - 1;
+export const fullStrength = 255;
 
 interface Field {
   weight: number;
@@ -87,9 +87,9 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
   for (const exact of [tool.name, sourceName]) add(vocabulary.add(exactNameTerm(exact)), 1);
 
   const telling = name.senses.filter(({ isVague }) => !isVague);
-  const nameTerms = telling.map((sense) => termsSaying(sense).map((term) => vocabulary.add(term)));
+  const nameTerms = telling.map((sense) => vocabulary.addList(termsSaying(sense)));
   return {
-    terms: Uint32Array.from([...sums].map(([term, sum]) => (term << strengthBits) | strengthOf(sum))),
+    terms: toTermList(sums.keys(), (term) => strengthOf(sums.get(term) as number)),
     name: nameTerms,
     object: nameTerms[telling.findLastIndex(({ intents }) => !intents)],
     lead: [...name.senses, ...summary].map((sense) => vocabulary.add(sense.stem)),

@@ -1,5 +1,6 @@
 import { mapInTurns } from "@/server/platform/pacing";
-import { fullStrength, strengthBits, type IndexedTool } from "./indexed-tool";
+import type { IndexedTool } from "./indexed-tool";
+import { forEachTerm } from "./term-list";
 
 /** For each term, the tools that have it, in order: `positions` and `strengths` from its start up to the next term's. */
 export class Postings {
@@ -9,24 +10,22 @@ export class Postings {
     readonly strengths: Uint8Array,
   ) {}
 
-  /** Reads no text and only sorts numbers, so it is redone whole for each change to a catalog. */
+  /** Reads no text and only sorts numbers, so it is redone whole when any tool's terms change. */
   static async of(tools: readonly IndexedTool[], termCount: number): Promise<Postings> {
     const starts = new Uint32Array(termCount + 1);
-    await mapInTurns(tools, ({ terms }) => {
-      for (let index = 0; index < terms.length; index++)
-        (starts[((terms[index] as number) >>> strengthBits) + 1] as number)++;
-    });
+    const count = (term: number) => (starts[term + 1] as number)++;
+    await mapInTurns(tools, ({ terms }) => forEachTerm(terms, count));
     for (let term = 0; term < termCount; term++) (starts[term + 1] as number) += starts[term] as number;
     const size = starts[termCount] as number;
     const positions = new (tools.length > 0x10000 ? Uint32Array : Uint16Array)(size);
     const [strengths, next] = [new Uint8Array(size), starts.slice()];
-    await mapInTurns(tools, ({ terms }, position) => {
-      for (let index = 0; index < terms.length; index++) {
-        const at = (next[(terms[index] as number) >>> strengthBits] as number)++;
+    await mapInTurns(tools, ({ terms }, position) =>
+      forEachTerm(terms, (term, strength) => {
+        const at = (next[term] as number)++;
         positions[at] = position;
-        strengths[at] = (terms[index] as number) & fullStrength;
-      }
-    });
+        strengths[at] = strength;
+      }),
+    );
     return new Postings(starts, positions, strengths);
   }
 
