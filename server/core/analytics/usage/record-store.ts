@@ -4,7 +4,7 @@ import type { Reader } from "@/server/platform/database/reader";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { megabyte } from "@/server/platform/limits";
 import { asOfColumns } from "./as-of";
-import { CodedColumn, decodeColumn, type ColumnName, type Columns, type RecordRow } from "./columns";
+import { CodedColumn, columnNames, decodeColumn, type ColumnName, type Columns, type RecordRow } from "./columns";
 import { facets } from "./dimensions";
 
 export const recordsInBlock = 16_384;
@@ -38,6 +38,8 @@ const meetingSpan = `"organizationId" = ? AND "fromMs" < ? AND "toMs" > ?`;
 /** The worker's view of the database: blocks, which it caches, and the records themselves. */
 export class RecordStore {
   private readonly cache = new LRUCache<string, Columns[ColumnName]>({ maxSize: cacheBytes });
+  /** By organization, then by id. */
+  private readonly seen = new Map<string, Map<string, Span>>();
 
   constructor(readonly reader: Reader) {}
 
@@ -60,7 +62,19 @@ export class RecordStore {
         block.stale = within({ from: Math.min(stale.from, span.from), to: Math.max(stale.to, span.to) }, block);
       }
     }
+    this.forgetReplaced(organizationId, { from, to }, blocks);
     return { blocks, staleSpans };
+  }
+
+  /** The newest block is packed anew every few hundred records, and its old selves would fill the cache. */
+  private forgetReplaced(organizationId: string, span: Span, blocks: Block[]): void {
+    const current = new Map<string, Span>(blocks.map((block) => [block.id, block]));
+    for (const [id, earlier] of this.seen.get(organizationId) ?? []) {
+      if (current.has(id)) continue;
+      if (overlaps(earlier, span)) for (const name of columnNames) this.cache.delete(id + name);
+      else current.set(id, earlier);
+    }
+    this.seen.set(organizationId, current);
   }
 
   /** Undefined if the block has been replaced meanwhile. */
