@@ -135,7 +135,8 @@ export const updateTool = defineOperation({
         const organization = await requireSubject(rows, author, organizationId);
         await saveAccessRules(guarded, organization, [{ service, tool, enabled: enabled ? null : false }]);
       },
-      ["catalog"],
+      // Only `enabled` is a rule. Without it, naming one member spares the rest a reload.
+      enabled === undefined ? ["catalog", `members/${context.caller.member.id}`] : ["catalog"],
     );
     return readDetails(context, tool_name);
   },

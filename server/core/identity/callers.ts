@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { digest } from "@/server/platform/crypto/tokens";
 import type { Client } from "@/server/platform/database/database";
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { ToolgateError } from "@/server/platform/errors";
-import type { Tenants } from "../tenancy/tenants";
+import type { Tenants, Topic } from "../tenancy/tenants";
 import { noRules, type Caller } from "./caller";
 import { limitsOfRow } from "./key-rows";
 import { loadCallers, loadRules, type RulesLoader } from "./load-callers";
@@ -28,7 +29,7 @@ export class Callers {
     const organizationId = this.organizationOfKey.get(hash) ?? (await this.findOrganization(hash));
     const caller =
       organizationId &&
-      (await this.tenants.cached(organizationId, "access", hash, () => this.loadHolder(organizationId, hash)));
+      (await this.tenants.cached(organizationId, "access", hash, () => this.loadKnownHolder(organizationId, hash)));
     if (!caller) throw unauthenticated("The API key is wrong or was revoked. Ask an admin for a new one.");
     return requireCurrent(caller);
   }
@@ -60,9 +61,7 @@ export class Callers {
 
   /** Nothing for a revoked key. Its expiry and its member's status are left to check on each call. */
   async loadHolder(organizationId: string, hash: string) {
-    const key = await this.tenants.rows(organizationId).apiKey.findFirst({ where: { hash, revokedAt: null } });
-    const owner = key && (await this.ofMember(organizationId, key.memberId));
-    return owner && { ...owner, key: { id: key.id, ...limitsOfRow(key) } };
+    return this.holderOf(organizationId, await loadKey(this.tenants.rows(organizationId), hash));
   }
 
   /** For a membership that a key or session vouches for. Ids from input go to `requireMember`, which caches nothing. */
@@ -84,11 +83,36 @@ export class Callers {
     return async (ids) => new Map(await Promise.all(ids.map(async (id) => [id, await rulesOf(id)] as const)));
   }
 
+  /** A change that names its members spares the keys' rows too, so that it doesn't cost every caller a query. */
+  private async loadKnownHolder(organizationId: string, hash: string) {
+    const held = await this.tenants.cached(organizationId, "members", keyEntryOf(hash), (rows) => loadKey(rows, hash));
+    return this.holderOf(organizationId, held);
+  }
+
+  private async holderOf(organizationId: string, held: Awaited<ReturnType<typeof loadKey>>) {
+    const owner = held && (await this.ofMember(organizationId, held.memberId));
+    // Not a spread, for which V8 would make a new shape each time.
+    return owner && Object.assign({}, owner, { key: held.key });
+  }
+
   private async findOrganization(hash: string): Promise<string | undefined> {
     const key = await this.everyTenant.apiKey.findUnique({ where: { hash }, select: { organizationId: true } });
     if (key) this.organizationOfKey.set(hash, key.organizationId);
     return key?.organizationId;
   }
+}
+
+async function loadKey(rows: ScopedClient, hash: string) {
+  const row = await rows.apiKey.findFirst({ where: { hash, revokedAt: null } });
+  return row && { memberId: row.memberId, key: { id: row.id, ...limitsOfRow(row) } };
+}
+
+const keyEntryOf = (hash: string) => `key:${hash}`;
+
+/** For a change of one key alone, so that no member and no other key need be read again. */
+export async function topicsOfKey(rows: ScopedClient, id: string): Promise<Topic[]> {
+  const key = await rows.apiKey.findUnique({ where: { id }, select: { hash: true } });
+  return key ? ["access", `members/${keyEntryOf(key.hash)}`] : ["access"];
 }
 
 function requireCurrent(caller: Caller): Caller {

@@ -7,6 +7,7 @@ import { adds, defineOperation, overwrites, reads, type OperationContext } from 
 import { carryPause } from "../pauses/change-pause";
 import { carrySchedules } from "../workflows/schedules/carry";
 import type { Caller } from "./caller";
+import { topicsOfKey } from "./callers";
 import { latestExpiryOf } from "./key-minting";
 import { limitsOfRow } from "./key-rows";
 import { notRemoved, requireMember } from "./load-callers";
@@ -146,8 +147,7 @@ export const revokeKey = defineOperation({
   ...managesKeys,
   annotations: overwrites,
   async run(context, { key_id }) {
-    // No member's rules change, so naming one spares the rest.
-    await context.change(["access", `members/${context.caller.member.id}`], async (guarded) => {
+    await context.change(await topicsOfKey(context.rows, key_id), async (guarded) => {
       requireRevocable(guarded.author, (await requireKey(guarded.rows, key_id)).holder);
       await markRevoked(guarded, key_id);
     });
