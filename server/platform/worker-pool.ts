@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import type { Worker } from "node:worker_threads";
 import { Semaphore } from "async-mutex";
 import { handOver } from "./bytes";
@@ -16,12 +16,16 @@ export class PoolFull extends Error {}
 
 // About a worker's pace. A job queues as if it had come when it could be done, so small ones pass and none starves.
 const bytesPerMs = 20_000;
+// Starting another thread takes about this long too, and 20 MB.
+const waitForBusyMs = 150;
 
 /** Threads that are started when needed. Each takes one job at a time, and answers it with one message. */
 export class WorkerPool<Job, Reply> {
   private readonly turns: Semaphore;
   private readonly idle: { worker: Worker; timer: NodeJS.Timeout }[] = [];
+  private readonly events = new EventEmitter().setMaxListeners(0);
   private heldBytes = 0;
+  private busyCount = 0;
 
   constructor(
     private readonly start: () => Worker,
@@ -43,7 +47,10 @@ export class WorkerPool<Job, Reply> {
   }
 
   private async runNow(job: Job, bytes: Uint8Array[]): Promise<Reply> {
+    if (this.idle.length === 0 && this.busyCount > 0)
+      await once(this.events, "done", { signal: AbortSignal.timeout(waitForBusyMs) }).catch(() => undefined);
     const worker = this.take();
+    this.busyCount++;
     const ending = new AbortController();
     const end = (why: string) => ending.abort(new Error(`The worker thread ${why}.`));
     const onExit = () => end("stopped");
@@ -60,6 +67,8 @@ export class WorkerPool<Job, Reply> {
     } finally {
       clearTimeout(timer);
       worker.off("exit", onExit);
+      this.busyCount--;
+      this.events.emit("done");
     }
   }
 

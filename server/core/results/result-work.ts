@@ -32,7 +32,7 @@ export class ResultWork {
       new Worker(new URL("./result-job.worker.js", import.meta.url), {
         workerData: keyring.rootSecret,
         // A parsed result outlives any nursery, so the usual 48 MB would only take memory.
-        resourceLimits: { maxYoungGenerationSizeMb: 12 },
+        resourceLimits: { maxYoungGenerationSizeMb: 6 },
       });
     this.pool = new WorkerPool(start, poolLimits);
   }

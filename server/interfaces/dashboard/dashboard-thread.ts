@@ -23,7 +23,7 @@ export async function startDashboardThread(
   const worker = new Worker(new URL("./dashboard.worker.js", import.meta.url), {
     workerData: { settings, callNames, link, pass } satisfies DashboardWorkerData,
     transferList: [link],
-    resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 512 },
+    resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 512 },
   });
   worker.on("error", (error) => logger.error({ err: error }, "The dashboard failed")).on("exit", onExit);
   const [port] = (await once(worker, "message")) as [number];

@@ -64,7 +64,7 @@ export class UsageThread {
     let failure = "The worker thread stopped.";
     const worker: Worker = new Worker(new URL("./usage.worker.js", import.meta.url), {
       workerData: { kind, location },
-      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
     })
       .on("message", ([id, reply]: [number, Reply]) => waiting.get(id)?.(reply))
       .on("error", (error) => (failure = messageOf(error)))

@@ -3,6 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { DatabaseAddress } from "@/server/platform/database/database";
 import { openReader } from "@/server/platform/database/reader";
 import { messageOf } from "@/server/platform/errors";
+import { freeGarbage } from "@/server/platform/free-garbage";
 import { jobs, type Job, type Reply } from "./jobs";
 import { RecordStore } from "./record-store";
 import { OutOfTime, Scan } from "./scan";
@@ -29,6 +30,9 @@ async function run({ name, input, organizationId, deadlineMs, givesWay }: Job): 
 }
 
 parentPort?.on("message", (message: [number, Job] | null) => {
-  if (message) void run(message[1]).then((reply) => parentPort?.postMessage([message[0], reply]));
+  if (message)
+    void run(message[1])
+      .then((reply) => parentPort?.postMessage([message[0], reply]))
+      .then(freeGarbage);
   else void store.reader.close().finally(() => parentPort?.close());
 });
