@@ -6,7 +6,6 @@ const script = `const { parentPort, threadId } = require("node:worker_threads");
 parentPort.on("message", (job) => {
   if (job === "exit") process.exit(1);
   if (job === "throw") throw new Error("Broken");
-  if (job.ms) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, job.ms);
   if (job !== "hang") parentPort.postMessage(job.length ?? threadId);
 });`;
 
@@ -19,10 +18,20 @@ function poolOf(limits = {}) {
 test("workers start when needed, up to their number, and exit when idle", async () => {
   const { pool, started } = poolOf({ workers: 2 });
   expect(started).toEqual([]);
-  const threads = await Promise.all([400, 400, 1, 1, 1].map((ms) => pool.run({ ms }, [], 1)));
+  const threads = await Promise.all([1, 2, 3, 4, 5].map((job) => pool.run(job, [], 1)));
   expect([new Set(threads).size, started.length]).toEqual([2, 2]);
   await vi.waitFor(() => expect(started.map(({ threadId }) => threadId)).toEqual([-1, -1]), 4000);
   expect(threads).not.toContain(await pool.run(1, [], 1));
+});
+
+test("a job that meets another waits for its worker, but not for long", async () => {
+  const { pool, started } = poolOf({ workers: 2, idleMs: 60_000 });
+  await pool.run(1, [], 1);
+  await Promise.all([pool.run(1, [], 1), pool.run(2, [], 1)]);
+  expect(started).toHaveLength(1);
+  const hanging = pool.run("hang", [], 1).catch(() => undefined);
+  expect([await pool.run("next", [], 1), started.length]).toEqual([4, 2]);
+  await Promise.all([hanging, ...started.map((worker) => worker.terminate())]);
 });
 
 test("bytes move to the worker with no copy", async () => {

@@ -16,8 +16,10 @@ export class PoolFull extends Error {}
 
 // About a worker's pace. A job queues as if it had come when it could be done, so small ones pass and none starves.
 const bytesPerMs = 20_000;
-// Starting another thread takes about this long too, and 20 MB.
-const waitForBusyMs = 150;
+// Two jobs that meet by chance aren't worth another thread, which takes about this long to start, and 20 MB.
+const waitForBusyMs = 250;
+// While one worker rests, a second is spare.
+const spareIdleMs = 3000;
 
 /** Threads that are started when needed. Each takes one job at a time, and answers it with one message. */
 export class WorkerPool<Job, Reply> {
@@ -25,6 +27,7 @@ export class WorkerPool<Job, Reply> {
   private readonly idle: { worker: Worker; timer: NodeJS.Timeout }[] = [];
   private readonly events = new EventEmitter().setMaxListeners(0);
   private heldBytes = 0;
+  private jobCount = 0;
   private busyCount = 0;
 
   constructor(
@@ -38,16 +41,18 @@ export class WorkerPool<Job, Reply> {
   async run(job: Job, bytes: Uint8Array[], weight: number): Promise<Reply> {
     if (this.heldBytes + weight > this.limits.heldBytes) throw new PoolFull();
     this.heldBytes += weight;
+    this.jobCount++;
     try {
       const priority = -(performance.now() + weight / bytesPerMs);
       return await this.turns.runExclusive(() => this.runNow(job, bytes), 1, priority);
     } finally {
       this.heldBytes -= weight;
+      this.jobCount--;
     }
   }
 
   private async runNow(job: Job, bytes: Uint8Array[]): Promise<Reply> {
-    if (this.idle.length === 0 && this.busyCount > 0)
+    if (this.idle.length === 0 && this.busyCount === 1 && this.jobCount === 2)
       await once(this.events, "done", { signal: AbortSignal.timeout(waitForBusyMs) }).catch(() => undefined);
     const worker = this.take();
     this.busyCount++;
@@ -84,12 +89,18 @@ export class WorkerPool<Job, Reply> {
   }
 
   private rest(worker: Worker): void {
-    const retire = () => {
+    const spare = this.idle.at(-1);
+    clearTimeout(spare?.timer);
+    if (spare) spare.timer = this.retireIn(Math.min(spareIdleMs, this.limits.idleMs), spare.worker);
+    worker.unref();
+    this.idle.push({ worker, timer: this.retireIn(this.limits.idleMs, worker) });
+  }
+
+  private retireIn(ms: number, worker: Worker): NodeJS.Timeout {
+    return setTimeout(() => {
       this.forget(worker);
       void worker.terminate();
-    };
-    worker.unref();
-    this.idle.push({ worker, timer: setTimeout(retire, this.limits.idleMs).unref() });
+    }, ms).unref();
   }
 
   private forget(worker: Worker): void {
