@@ -11,7 +11,7 @@ export async function readLedgers(scan: Scan, asOf: number): Promise<[toolName: 
   const query = { from: asOf - windowMs, to: asOf + 1, asOf, filter: { conditions: [] } };
   for await (const { columns, start, end } of scan.slices(query, ["times", "durations", "outcome", "tool", "member"])) {
     const { times, durations, outcome, tool, member } = columns;
-    const [outcomes, toolNames] = [outcome.map(outcomeOf), tool.map(toolNameOf)];
+    const [outcomes, toolNames] = [outcome.map(outcomeOf), tool.mapAfresh(toolNameOf)];
     const memberIds = member.map(dimensions.member.labelOf);
     for (let place = start; place < end; place++) {
       const toolName = toolNames[tool.codes[place] as number];

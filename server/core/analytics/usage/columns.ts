@@ -29,18 +29,19 @@ export class CodedColumn {
 
   /** What `derive` makes of each entry of the dictionary. It is worked out once. */
   map<T>(derive: (facts: Facts) => T): T[] {
+    if (!this.derived.has(derive)) this.derived.set(derive, this.mapAfresh(derive));
+    return this.derived.get(derive) as T[];
+  }
+
+  /** For what is seldom asked again, and so not worth keeping. */
+  mapAfresh<T>(derive: (facts: Facts) => T): T[] {
     const names: readonly string[] = facets[this.facet];
     const factsOf = (entry: Value[]) => {
       const facts: Record<string, Value | undefined> = {};
       names.forEach((name, index) => (facts[name] = entry[index]));
       return facts as Facts;
     };
-    if (!this.derived.has(derive))
-      this.derived.set(
-        derive,
-        this.dictionary.map((entry) => derive(factsOf(entry))),
-      );
-    return this.derived.get(derive) as T[];
+    return this.dictionary.map((entry) => derive(factsOf(entry)));
   }
 }
 
