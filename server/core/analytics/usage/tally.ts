@@ -80,8 +80,10 @@ export class Tallies {
     let total = 0;
     for (let group = 0; group < groupCount; group++) [ends[group], total] = [total, total + (ends[group] as number)];
     this.durations = new Uint32Array(total);
-    for (let calls; (calls = this.unsorted.pop()); await takeTurn())
+    for (let calls = this.unsorted.pop(); calls; calls = this.unsorted.pop()) {
       spreadKnown(calls.groups, calls.durations, ends, this.durations);
+      await takeTurn();
+    }
   }
 
   figuresOf(group: number): Figures {
