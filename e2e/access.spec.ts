@@ -77,7 +77,7 @@ test("a management policy is written, attached, and not overwritten by a stale d
   await effect("audit:Read", "Allow").click();
   await button(dialog, "Save policy").click();
   await expect(dialog).toContainText("Someone else changed this policy meanwhile");
-  await button(dialog, "Start again from their version").click();
+  await button(dialog, "Start from their version").click();
   await expect(effect("members:Manage", "Deny")).toBeChecked();
 
   await visit(page, `/members/${person.id}?tab=actions`);

@@ -33,7 +33,8 @@ test("an admin tunes alerts, follows them to their causes, and dismisses one", a
   await alert("3 refusals in 15 minutes").getByRole("link", { name: "See the calls" }).click();
   await expect(page.getByRole("row").filter({ hasText: "missing_" })).toHaveCount(3);
 
-  await visit(page, "/alerts?state=dismissed");
+  await visit(page, "/alerts?state=dismissed&page=2");
+  await button(page, "Go to the first page").click();
   await alert("Deploys").getByRole("link", { name: "See the key" }).click();
   await expect(page.getByLabel("Key details")).toContainText("Deploys");
 

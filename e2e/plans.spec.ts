@@ -43,7 +43,7 @@ test("the operator edits a plan and moves an organization to it, which keeps its
   expect((await rest("POST /tools/call/notes_list", {})).body.error.code).toBe("TOOL_CALL_LIMIT_EXCEEDED");
 
   await open("Usage and plan");
-  await expect(page.getByRole("meter", { name: "Allowance used" })).toHaveAttribute("aria-valuetext", "3 of 3");
+  await expect(page.getByRole("meter", { name: "Quota used" })).toHaveAttribute("aria-valuetext", "3 of 3");
   await expect(fact(page.getByRole("main"), "Resets")).toHaveText(/ 1, 00:00 UTC$/);
   await expect(rowsOf(page, "Earlier months")).toHaveText([/1,234$/]);
   await audit(page, "usage");

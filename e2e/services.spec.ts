@@ -24,6 +24,18 @@ test("a service's credential is replaced, and the service disabled, enabled and 
   await agent.call("notes_list");
   expect(upstream.calls[0]?.headers).toMatchObject({ "x-token": "new:token", "x-team": "docs" });
 
+  await button(page, "Replace credential").click();
+  await dialog.getByLabel("Credential").selectOption("API key");
+  await dialog.getByLabel("Key", { exact: true }).fill("the-new-key");
+  await dialog.getByLabel("Sent as").fill("X-Notes-Key");
+  await button(dialog, "Save").click();
+  await expect(page.getByText("API key. Stored encrypted")).toBeVisible();
+  // A default here would take the place of the saved header unnoticed.
+  await button(page, "Replace credential").click();
+  await expect(dialog.getByLabel("Sent in")).toHaveValue("");
+  await expect(dialog.getByLabel("Sent as")).toHaveValue("");
+  await button(dialog, "Cancel").click();
+
   await button(page, "Disable service").click();
   await button(dialog, "Disable service").click();
   await expect(page.getByText("This service is disabled")).toBeVisible();

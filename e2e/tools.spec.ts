@@ -69,7 +69,7 @@ test("an admin rewords, deprecates and disables a tool, and overwrites nobody", 
   await visit(page, "/tools/notes_list?tab=settings");
   await rest("PATCH /tools/notes_list/settings", { tips: "Newest first." });
   await button(page, "Save settings").click();
-  await button(page, "Show their settings").click();
+  await button(page, "Start from their version").click();
   await page.getByLabel("Description").fill("List every note.");
   await page.getByLabel("Timeout").fill("2.5");
   await page.getByLabel("Deprecated").check();

@@ -156,7 +156,7 @@ test("log rows become a workflow, which is scheduled, shared, edited by two and 
   await expect(dialog).toContainText("Step 2, notes_create, waits up to 24 hours for your confirmation.");
   await audit(page, "workflow-schedule-dialog");
   await button(dialog, "Save and turn on").click();
-  await button(page, "Consent once").click();
+  await button(page, "Consent in advance").click();
   await button(dialog, "Consent").click();
   await expect(page.getByText("No step waits for a person.")).toBeVisible();
 
@@ -187,7 +187,7 @@ test("log rows become a workflow, which is scheduled, shared, edited by two and 
   await button(page, "Review and resume").click();
   await expect(dialog).toContainText("customer-2@example.com");
   await button(dialog, "Accept and resume").click();
-  await expect(button(page, "Consent once")).toBeVisible();
+  await expect(button(page, "Consent in advance")).toBeVisible();
 
   await visit(page, "/workflows");
   await expect(rowsOf(page, "Workflows")).toContainText([/Note the order.*2 steps.*Organization.*Next in/]);
@@ -220,7 +220,8 @@ test("a run is cancelled, declined, confirmed in the inbox, ends unknown, or is 
 
   await start();
   await button(page, "Cancel run").click();
-  await button(dialog, "Stop the run").click();
+  await expect(button(dialog, "Keep it running")).toBeVisible();
+  await button(dialog, "Cancel the run").click();
   await expect(runStatus(page)).toHaveText("Cancelled");
 
   await start();

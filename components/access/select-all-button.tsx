@@ -24,7 +24,7 @@ export function SelectAllButton({ input, total, onSelect }: SelectAllButtonProps
     onSuccess: ({ access }) => onSelect(access),
     onError: toastFailure,
   });
-  const tooMany = t("At most {maxBatchSize} change at a time. Narrow the search, or set a whole service.", {
+  const tooMany = t("You can change at most {maxBatchSize} at a time. Narrow the search, or set a whole service.", {
     maxBatchSize,
   });
   return (

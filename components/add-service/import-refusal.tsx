@@ -8,6 +8,7 @@ import { Choice } from "@/components/ui/choice";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { reveal } from "@/components/ui/reveal";
+import { TextLink } from "@/components/ui/text-link";
 
 /** Each changes the form, which is then submitted again unless the admin has more to fill in. */
 interface Cures {
@@ -47,8 +48,9 @@ function Refusal({ error, onAllowPrivateNetwork, onUseName, onUsePlainApi }: Cur
           ? t(
               "Toolgate keeps agents away from this machine and its network. As the operator, you can make an exception for this service.",
             )
-          : t(
-              "Only the operator of this instance can allow that. Ask them to do this, or reach it through a data-plane agent, under Private networks.",
+          : t.rich(
+              "Only the operator of this instance can allow that. Ask them to do this, or reach it through a data-plane agent, under <link>Private networks</link>.",
+              { link: (text) => <TextLink href="/networks">{text}</TextLink> },
             )}
       </Notice>
     );

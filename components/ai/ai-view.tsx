@@ -30,7 +30,7 @@ export function AiView() {
               <SettingRow
                 title={t("The AI tools")}
                 description={t(
-                  "Summarize, extract entities, classify, generate structured data and translate. Every member starts with them. Their service, ai, also decides who may run instructions.",
+                  "Summarize, extract entities, classify, generate structured data and translate. Every member starts with them. Access to their service, ai, also decides who may run a workflow of instructions.",
                 )}
               >
                 <TextLink href="/services/ai">{t("See the tools")}</TextLink>

@@ -5,6 +5,7 @@ import clsx from "clsx";
 import { BellOff } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { pageInput } from "@/components/api/paging";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -13,7 +14,7 @@ import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { Toolbar } from "@/components/ui/page";
 import { Segmented } from "@/components/ui/segmented";
 import { RelativeTime } from "@/components/ui/time";
@@ -61,7 +62,7 @@ export function AlertList({ mayManage }: { mayManage: boolean }) {
                 {t(whenNone[state].text)}
               </EmptyState>
             )}
-            {total > 0 && alerts.length === 0 && <NoMatches onClear={() => void setParams({ page: null })} />}
+            {total > 0 && alerts.length === 0 && <PastLastPage />}
             <ul className="divide-y">
               {alerts.map((alert) => (
                 <AlertRow key={alert.alert_id} alert={alert} mayManage={mayManage} />

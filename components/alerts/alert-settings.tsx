@@ -25,7 +25,7 @@ const numberLabels = {
   quota_percent: msg("Percent of the quota to warn at"),
   key_warning_days: msg("Days of warning before a key expires"),
   spike_window_minutes: msg("Window, in minutes"),
-  spike_factor: msg("Times the usual count"),
+  spike_factor: msg("Multiple of the usual count"),
   spike_min_writes: msg("Minimum writes"),
   spike_min_failures: msg("Minimum failures"),
   spike_min_refusals: msg("Minimum refusals"),

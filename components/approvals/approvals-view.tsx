@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -12,7 +13,7 @@ import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
@@ -98,7 +99,7 @@ function peekOf(id: string) {
 function ApprovalList() {
   const t = useT();
   const { may } = useViewer();
-  const [params, setParams] = useQueryStates(approvalParams);
+  const [params] = useQueryStates(approvalParams);
   const trpc = useTRPC();
   const list = useQuery(trpc.list_approvals.queryOptions(approvalListInput(params), { refetchInterval: inboxPollMs }));
   const showsRuns = params.view === "waiting" && params.page === 1;
@@ -143,7 +144,7 @@ function ApprovalList() {
             rows={[...(runs?.executions.flatMap((run) => rowsOfRun(t, run)) ?? []), ...approvals.map(rowOfApproval)]}
             rowId={(row) => row.id}
             columns={columns(t)}
-            empty={total === 0 ? nothing : <NoMatches onClear={() => void setParams({ page: null })} />}
+            empty={total === 0 ? nothing : <PastLastPage />}
             footer={<UrlPager total={total} />}
             peekLabel={t("Request details")}
             peek={peekOf}

@@ -45,7 +45,7 @@ export function AppPeek({ app, onRevoke }: { app: AppRow; onRevoke: () => void }
           <ExactTime at={app.created_at} />
         </Fact>
         <Fact label={t("Last used")}>{app.last_used_at ? <ExactTime at={app.last_used_at} /> : t("Never|used")}</Fact>
-        <Fact label={t("Expires")}>{app.expires_at && <ExactTime at={app.expires_at} />}</Fact>
+        <Fact label={t("Expires")}>{app.expires_at ? <ExactTime at={app.expires_at} /> : t("Never|expires")}</Fact>
         <Fact label="ID">
           <CopyableId id={app.app_id} label={t("app ID")} />
         </Fact>

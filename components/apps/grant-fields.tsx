@@ -10,6 +10,7 @@ import { Choice } from "@/components/ui/choice";
 import { FieldGroup } from "@/components/ui/field";
 import { FormRow, type FormValues } from "@/components/ui/form";
 import type { Authorization } from "./authorization";
+import { scopeWords } from "./scope-words";
 import { readServices, ServiceChoices } from "./service-choices";
 
 const foldedFields = ["allowed_tools", "expires_at", "rate_limit_per_minute"] as const;
@@ -50,7 +51,7 @@ export function GrantFields({
             defaultChecked={is_default}
             label={
               <>
-                {description} <code className="text-xs whitespace-nowrap text-muted">{scope}</code>
+                {scopeWords(t, description)} <code className="text-xs whitespace-nowrap text-muted">{scope}</code>
               </>
             }
           />

@@ -7,6 +7,7 @@ import type { AppRow } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Notice } from "@/components/ui/notice";
+import { TextLink } from "@/components/ui/text-link";
 
 export function RevokeAppDialog({ app, onClose }: { app: AppRow; onClose: () => void }) {
   const t = useT();
@@ -25,9 +26,17 @@ export function RevokeAppDialog({ app, onClose }: { app: AppRow; onClose: () => 
     >
       {app.keys_made > 0 && (
         <Notice tone="warning">
-          {t("It made {count, plural, one {# key} other {# keys}}, which will keep working. Revoke those under Keys.", {
-            count: app.keys_made,
-          })}
+          {t.rich(
+            "It made {count, plural, one {# key} other {# keys}}, which will keep working. Revoke {count, plural, one {it} other {them}} under <link>Keys</link>.",
+            {
+              count: app.keys_made,
+              link: (text) => (
+                <TextLink href="/keys" onClick={onClose}>
+                  {text}
+                </TextLink>
+              ),
+            },
+          )}
         </Notice>
       )}
     </ConfirmDialog>

@@ -1,7 +1,7 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { formErrorsOf } from "@/components/api/failure";
+import { failureOf, formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
 import { useT } from "@/components/i18n/use-t";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -21,11 +21,15 @@ export function ResetPasswordForm({ token }: { token: string }) {
     }),
   );
   const { fields, general } = formErrorsOf(reset.error, ["password"]);
+  const isLinkStillGood = reset.isError && ["RATE_LIMITED", "UNREACHABLE"].includes(failureOf(reset.error).code);
   return (
     <Form onSubmit={(values) => reset.mutate({ token, password: values.raw("password") })}>
       <NewPasswordField label={t("New password")} error={fields.password} />
       {general && (
-        <Notice tone="danger" action={<ButtonLink href="/forgot-password">{t("Get a new link")}</ButtonLink>}>
+        <Notice
+          tone="danger"
+          action={!isLinkStillGood && <ButtonLink href="/forgot-password">{t("Get a new link")}</ButtonLink>}
+        >
           {general}
         </Notice>
       )}

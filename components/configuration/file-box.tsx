@@ -52,7 +52,7 @@ export function FileBox({ file, onChange }: { file: GivenFile; onChange: (file: 
             isTooLong
               ? t("{name} is loaded. At {size} it is too long to show.", {
                   name: file.name ?? t("The pasted text"),
-                  size: t.bytes(file.text.length),
+                  size: t.bytes(new Blob([file.text]).size),
                 })
               : "groups:\n  - name: Support\n    deny_services:\n      - stripe"
           }

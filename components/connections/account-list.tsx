@@ -79,7 +79,7 @@ function Account({ connection, rule }: AccountProps) {
             )}
             <span className="font-medium">{name}</span>
             {connected_as !== name && <span className="text-muted">{connected_as}</span>}
-            {ownership === "shared" && name !== "Shared" && <Badge tone="accent">{t("Shared")}</Badge>}
+            {ownership === "shared" && name !== t("Shared") && <Badge tone="accent">{t("Shared")}</Badge>}
             {rule && rule !== "either" && rule !== ownership && <Badge>{t("Unused under the rule")}</Badge>}
           </p>
           <p className="mt-1 wrap-anywhere text-muted">

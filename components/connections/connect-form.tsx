@@ -142,8 +142,8 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
         {[
           !form && t("You sign in at {name} and come back here.", { name: service.display_name }),
           form
-            ? t("The credential is stored encrypted and never shown.")
-            : t("The token is stored encrypted and never shown."),
+            ? t("The credential is stored encrypted and never shown again.")
+            : t("The token is stored encrypted and never shown again."),
           hosts.length > 0 && t("It is sent to {hosts}.", { hosts: t.list(hosts) }),
           !onClose && describeUse(t, service, owner),
         ]

@@ -116,7 +116,7 @@ function ServiceCard({ service }: { service: Connectable }) {
         </p>
       ))}
       {connections.length > shown.length && (
-        <p>{t("And {count} more", { count: connections.length - shown.length })}</p>
+        <p>{t("And {count, number} more.", { count: connections.length - shown.length })}</p>
       )}
     </BrandCard>
   );

@@ -17,6 +17,7 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import type { DataPolicy } from "@/server/providers/connectors/connector";
 import { connectorKinds, type ConnectorKind } from "@/server/providers/connectors/kinds";
+import { connectorLimits } from "@/server/providers/connectors/limits";
 import { BoundFields, TableChoices } from "./policy-fields";
 import { TryQuery } from "./try-query";
 
@@ -45,6 +46,7 @@ export function ConnectorPolicy({ service, kind }: ConnectorPolicyProps) {
 function PolicyFacts({ service: { access_policy: policy = {} }, kind }: ConnectorPolicyProps) {
   const t = useT();
   const { isDatabase, restricts } = connectorKinds[kind];
+  const { usualRows, mostRows } = connectorLimits;
   const writes = { consent: t("Each needs a confirmation"), allowed: t("Allowed") };
   return (
     <div className="rounded-lg border p-4">
@@ -55,7 +57,10 @@ function PolicyFacts({ service: { access_policy: policy = {} }, kind }: Connecto
         <Fact label={t("Masked|columns")}>
           {restricts && (policy.masked_columns?.join(", ") ?? t("Nothing|masked"))}
         </Fact>
-        <Fact label={t("Row cap")}>{policy.max_rows ?? t("The usual")}</Fact>
+        <Fact label={t("Row cap")}>
+          {policy.max_rows ??
+            t("{usualRows, number}, or up to {mostRows, number} if a call asks", { usualRows, mostRows })}
+        </Fact>
         <Fact label={t("Writes")}>{isDatabase && !policy.writes ? t("None") : writes[policy.writes ?? "consent"]}</Fact>
       </Facts>
     </div>

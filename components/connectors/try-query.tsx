@@ -40,7 +40,7 @@ export function TryQuery({ service }: { service: string }) {
       </Field>
       <div className="flex flex-wrap items-end gap-2">
         {may("tool-permissions:Read") && may("members:Read") && (
-          <PickerField label={t("As|member")} name="user_id" source={members} prompt={t("Yourself")} />
+          <PickerField label={t("Try it as")} name="user_id" source={members} prompt={t("Yourself")} />
         )}
         <Button type="submit" pending={attempt.isPending}>
           {t("Run query")}

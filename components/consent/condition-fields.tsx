@@ -62,7 +62,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
                   onChange={({ target }) => rename(draft, target.value)}
                 />
               </Field>
-              <Field label={t("Test|comparison")} error={errorOf("operator")}>
+              <Field label={t("Comparison")} error={errorOf("operator")}>
                 <Select
                   value={draft.operator}
                   onChange={({ target }) => edit(draft, { operator: target.value as Operator, saved: undefined })}
@@ -76,7 +76,7 @@ export function ConditionFields({ drafts, toolFields, errors, onChange }: Condit
               </Field>
               <Field
                 label={isList ? t("Values") : t("Value")}
-                hint={isList ? t("One a line.") : undefined}
+                hint={isList ? t("One on each line.") : undefined}
                 error={errorOf("value")}
               >
                 <Value

@@ -210,7 +210,7 @@ function ApproverFields({ rule, error }: { rule?: Rule; error?: string }) {
         source={useApproverSource()}
         prompt={t("Add an approver")}
         hint={t(
-          "Any one of them decides, and sees the exact arguments. With none: owners, admins and whoever else has approvals:Decide.",
+          "Any one of them decides, and sees the exact arguments. With none: owners, admins and whoever else has `approvals:Decide`.",
         )}
         initial={rule?.approvers.map(({ subject_id: id, subject_name: name }) => ({ id, name }))}
         error={error}

@@ -8,6 +8,7 @@ import { toast } from "sonner";
 import { bindsViewerForGood } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
 import { pageInput } from "@/components/api/paging";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -19,7 +20,7 @@ import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { CopyableId } from "@/components/ui/copy-button";
 import type { Column } from "@/components/ui/data-table";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { Fact, Facts } from "@/components/ui/facts";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
@@ -59,7 +60,7 @@ const columns = (t: Translate): Column<Rule>[] => [
 
 export function RuleList({ onCreate }: { onCreate?: () => void }) {
   const t = useT();
-  const [{ page }, setParams] = useQueryStates(consentParams);
+  const [{ page }] = useQueryStates(consentParams);
   const list = useQuery(
     useTRPC().list_consent_rules.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
   );
@@ -80,7 +81,7 @@ export function RuleList({ onCreate }: { onCreate?: () => void }) {
           rows={rules}
           rowId={(rule) => rule.rule_id}
           columns={columns(t)}
-          empty={total === 0 ? noRules : <NoMatches onClear={() => void setParams({ page: null })} />}
+          empty={total === 0 ? noRules : <PastLastPage />}
           footer={<UrlPager total={total} />}
           peekLabel={t("Rule details")}
           peek={(id, rule) => ({
@@ -104,7 +105,9 @@ function RulePeek({ rule }: { rule: Rule }) {
   const [dialog, setDialog] = useState<"edit" | "delete">();
   const close = () => setDialog(undefined);
   const isApproval = rule.demand === "approval";
-  const lockedReason = bindsViewerForGood(me, subjectOf(rule)) ? t("It binds you, so only an owner can.") : undefined;
+  const lockedReason = bindsViewerForGood(me, subjectOf(rule))
+    ? t("This rule binds you, so only an owner can delete it.")
+    : undefined;
   return (
     <>
       {rule.warnings.map((warning) => (

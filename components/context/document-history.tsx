@@ -29,8 +29,10 @@ const columns = (t: Translate): Column<Revision>[] => [
   {
     header: t("By|author"),
     muted: true,
-    cell: ({ author_name, key_name: key }) =>
-      key ? t("{name}, with the key {key}", { name: String(author_name), key }) : String(author_name),
+    cell({ author_name, key_name: key }) {
+      const name = author_name ?? t("Removed member");
+      return key ? t("{name}, with the key {key}", { name, key }) : name;
+    },
   },
   {
     header: t("When"),

@@ -3,7 +3,7 @@ import { msg } from "@/components/i18n/message";
 export const layerWords = {
   organization: {
     title: msg("Organization"),
-    audience: msg("Every member's agents read these. Only admins edit them, here."),
+    audience: msg("Every member's agents read these. Only admins edit them, and only in the dashboard."),
     create: msg("New organization document"),
   },
   personal: {

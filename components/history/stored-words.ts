@@ -31,14 +31,14 @@ const words = {
   default_value: msg("default value|stored"),
   required_override: msg("required override|stored"),
   pattern: msg("pattern|stored"),
-  update_settings: msg("update settings|stored"),
-  add_provider: msg("add provider|stored"),
-  update_provider: msg("update provider|stored"),
-  remove_provider: msg("remove provider|stored"),
-  link_identity: msg("link identity|stored"),
-  unlink_identity: msg("unlink identity|stored"),
-  create_scim_token: msg("create scim token|stored"),
-  revoke_scim_token: msg("revoke scim token|stored"),
+  update_settings: msg("changed the settings|stored"),
+  add_provider: msg("added a provider|stored"),
+  update_provider: msg("changed a provider|stored"),
+  remove_provider: msg("removed a provider|stored"),
+  link_identity: msg("linked an identity|stored"),
+  unlink_identity: msg("unlinked an identity|stored"),
+  create_scim_token: msg("created a SCIM token|stored"),
+  revoke_scim_token: msg("revoked the SCIM token|stored"),
 };
 
 /** A value that a change stored, such as a role or a policy's type, as it reads inside a sentence. */

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { KeyRow } from "@/components/api/types";
@@ -14,7 +15,7 @@ import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { PeekTable } from "@/components/ui/peek-table";
 import { RelativeTime } from "@/components/ui/time";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
@@ -39,7 +40,10 @@ const columns = (t: Translate): Column<KeyRow>[] => [
     width: "w-28",
     show: "wide",
     muted: true,
-    cell: (key) => (key.expires_at ? <RelativeTime at={key.expires_at} /> : t("Never|expires")),
+    cell({ status, expires_at }) {
+      if (status === "revoked") return "–";
+      return expires_at ? <RelativeTime at={expires_at} /> : t("Never|expires");
+    },
   },
   { header: t("Status"), width: "w-28", align: "right", cell: (key) => <KeyStatus apiKey={key} /> },
 ];
@@ -58,7 +62,7 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
   // Kept here, since the new key can push the old one's row, and its peek, off the page.
   const [rotating, setRotating] = useState<KeyRow>();
   const [newKey, setNewKey] = useState<NewKey>();
-  const [{ page }, setParams] = useQueryStates(keyListParams);
+  const [{ page }] = useQueryStates(keyListParams);
   const list = useQuery(trpc.list_keys.queryOptions(keyListInput(page, userId), { placeholderData: keepPreviousData }));
 
   const noKeys = (
@@ -82,7 +86,7 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
             rows={keys}
             rowId={(key) => key.key_id}
             columns={columns(t)}
-            empty={total === 0 ? noKeys : <NoMatches onClear={() => void setParams(null)} />}
+            empty={total === 0 ? noKeys : <PastLastPage />}
             footer={<UrlPager total={total} />}
             peekLabel={t("Key details")}
             peek={(_id, key) =>

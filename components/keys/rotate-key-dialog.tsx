@@ -47,15 +47,17 @@ export function RotateKeyDialog({ apiKey: key, onRotated, onClose }: RotateKeyDi
       onSubmit={(values) => rotate.mutate({ key_id: key.key_id, grace_minutes: values.optionalNumber("grace") })}
       onClose={onClose}
     >
-      <Field label={t("The old key stops working")} hint={t("If it may have leaked, stop it at once.")}>
-        <Select name="grace" defaultValue={60}>
-          {gracePeriods.map(({ minutes, label }) => (
-            <option key={minutes} value={minutes}>
-              {t(label)}
-            </option>
-          ))}
-        </Select>
-      </Field>
+      {key.status === "active" && (
+        <Field label={t("The old key stops working")} hint={t("If it may have leaked, stop it at once.")}>
+          <Select name="grace" defaultValue={60}>
+            {gracePeriods.map(({ minutes, label }) => (
+              <option key={minutes} value={minutes}>
+                {t(label)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
     </FormDialog>
   );
 }

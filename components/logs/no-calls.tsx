@@ -15,7 +15,7 @@ export function NoCalls({ days }: { days: number }) {
         </ButtonLink>
       }
     >
-      {t("Connect a client with a key, and its calls appear here as they happen.")}
+      {t("Calls appear here as they happen. A client that isn't connected yet needs a key.")}
     </EmptyState>
   );
 }

@@ -7,6 +7,9 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { TimeFilter } from "@/components/ui/time-filter";
 import type { LogFilterChange } from "./log-params";
 
+const maxDays = 90;
+const dayMs = 86_400_000;
+
 interface PeriodDialogProps {
   /** The one on show. */
   period: Outputs["search_tool_logs"]["period"] | undefined;
@@ -23,6 +26,15 @@ export function PeriodDialog({ period, onChange, onClose }: PeriodDialogProps) {
   function apply() {
     if (!from || !to || from >= to) {
       setError(t("Give a start, and an end that is after it."));
+      return;
+    }
+    // The server's clock, which ended the period on show, may be ahead of the browser's.
+    if (to.getTime() > Math.max(Date.now(), period ? Date.parse(period.end_time) : 0)) {
+      setError(t("The end can't be in the future."));
+      return;
+    }
+    if (to.getTime() - from.getTime() > maxDays * dayMs) {
+      setError(t("The period can't be longer than {maxDays} days.", { maxDays }));
       return;
     }
     onChange({ days: null, from: from.toISOString(), to: to.toISOString() });

@@ -87,7 +87,7 @@ export function PolicyEditorDialog({ policy, known, onSaved, onClose }: PolicyEd
         <Notice
           tone="danger"
           title={t("Someone else changed this policy meanwhile")}
-          action={<Button onClick={() => restartFrom(theirs)}>{t("Start again from their version")}</Button>}
+          action={<Button onClick={() => restartFrom(theirs)}>{t("Start from their version")}</Button>}
         >
           <p className="mb-2">{t("Nothing was saved. It is now named {name}, and says:", { name: theirs.name })}</p>
           <StatementList statements={theirs.statements} known={known} />

@@ -31,7 +31,7 @@ export function MemberPeek({ member }: { member: Member }) {
           <RoleBadge member={member} />
         </Fact>
         <Fact label={t("Email")}>{member.email}</Fact>
-        <Fact label={t("Answers for it")}>{member.sponsor?.name}</Fact>
+        <Fact label={t("Sponsor")}>{member.sponsor?.name}</Fact>
         <Fact label={t("Groups")}>{member.groups.map(({ name }) => name).join(", ") || null}</Fact>
         <Fact label={t("Added|time")}>
           <ExactTime at={member.created_at} />

@@ -68,10 +68,10 @@ function Health({ agent: { copies, services, last_seen_at, version, ...settings 
         )}
       </Fact>
       <Fact label={t("May reach")}>{version && <Entries entries={settings.allow} none={t("No host")} />}</Fact>
-      <Fact label={t("May read")}>
+      <Fact label={t("May read secrets")}>
         {version && <Entries entries={settings.reference_prefixes} none={t("No secret")} />}
       </Fact>
-      <Fact label={t("May run")}>
+      <Fact label={t("May run commands")}>
         {settings.commands.length > 0 && <Entries entries={settings.commands} none="" />}
       </Fact>
       <Fact label={t("Services")}>
@@ -115,7 +115,9 @@ export function AgentCard({ agent, manages, onToken }: AgentCardProps) {
           <div className="ml-auto flex flex-wrap gap-2">
             <Button
               disabledReason={
-                needsOwner ? t("Only an owner can, since a token is sent its services' calls.") : undefined
+                needsOwner
+                  ? t("Only an owner can make a new token, since its holder receives these services' calls.")
+                  : undefined
               }
               onClick={() => setDialog("rotate")}
             >

@@ -12,7 +12,7 @@ function CallsThisMonth({ row: { calls_this_month: used, monthly_calls: limit } 
   const t = useT();
   return (
     <span className="inline-flex items-center gap-1">
-      {limit !== null && used >= limit && <Badge tone="danger">{t("Spent|allowance")}</Badge>}
+      {limit !== null && used >= limit && <Badge tone="danger">{t("Used up")}</Badge>}
       {t.number(used)}
       {limit !== null && <span className="text-muted"> {t("of {limit}|inline", { limit: t.number(limit) })}</span>}
     </span>

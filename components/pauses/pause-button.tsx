@@ -54,7 +54,7 @@ export function PauseButton({ type, id, name, reason, disabledReason }: PauseBut
       const { voided_count } = await pause();
       if (voided_count > 0)
         toast(
-          t("Paused. {count, plural, one {# call} other {# calls}} waiting for consent won't run.", {
+          t("Paused. {count, plural, one {# call} other {# calls}} waiting for confirmation or approval won't run.", {
             count: voided_count,
           }),
         );

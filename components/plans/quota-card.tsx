@@ -18,7 +18,7 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
           ? t.rich("{figure} billable {used, plural, one {call} other {calls}}", { figure, used })
           : t.rich("{figure} of {limit, plural, one {# call} other {# calls}} used", { figure, limit })}
       </p>
-      {limit !== null && <Meter label={t("Allowance used")} used={used} limit={limit} />}
+      {limit !== null && <Meter label={t("Quota used")} used={used} limit={limit} />}
       <div className="my-2">
         <Facts>
           <Fact label={t("Left|remaining")}>
@@ -40,13 +40,13 @@ export function QuotaCard({ usage: { quota, pace } }: { usage: PlanUsage }) {
         </Facts>
       </div>
       {isSpent && (
-        <Notice tone="warning" title={t("This month's allowance is spent")}>
+        <Notice tone="warning" title={t("This month's quota is spent")}>
           {t("Billable calls are refused until it resets or is raised.")}
         </Notice>
       )}
       {pace?.runs_out_at && (
         <Notice tone="warning">
-          {t("At this pace, the allowance runs out on {day}.", { day: formatDay(t, pace.runs_out_at) })}
+          {t("At this pace, the quota runs out on {day}.", { day: formatDay(t, pace.runs_out_at) })}
         </Notice>
       )}
     </Card>

@@ -53,7 +53,7 @@ export function EditorView() {
       description={saved.data && describeSubject(t, saved.data)}
       actions={
         <>
-          <Button onClick={() => void setParams({ subject: null })}>{t("Someone else")}</Button>
+          <Button onClick={() => void setParams({ subject: null })}>{t("Choose someone else")}</Button>
           <Button onClick={() => void setParams({ tool: null, field: null, type: null })}>{t("Another tool")}</Button>
         </>
       }

@@ -94,7 +94,11 @@ function RemoveDialog({ saved, rules, onClose }: { saved: ToolPolicies; rules: R
   return (
     <ConfirmDialog
       title={t("Remove this policy on {fieldName}?", { fieldName: field_name })}
-      consequence={t("{policies} stops applying to {name} from the next call.", { policies, name: subject_name })}
+      consequence={t("{policies} {count, plural, one {stops} other {stop}} applying to {name} from the next call.", {
+        policies,
+        count: rules.length,
+        name: subject_name,
+      })}
       confirmLabel={t("Remove")}
       pending={remove.isPending}
       error={remove.error ? failureOf(remove.error).message : undefined}

@@ -45,7 +45,7 @@ export function RedactionSettings({ tool }: { tool: ToolDetails }) {
             label={t("Paths left unmasked")}
             optional
             hint={t(
-              "One a line, such as `files[].url`, or `*` for all. The service's own credential and the log stay masked.",
+              "One on each line, such as `files[].url`, or `*` for all. The service's own credential and the log stay masked.",
             )}
             error={fields.redaction_exempt_paths}
           >

@@ -68,7 +68,7 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
         {kind === "removed" && (
           <p className="text-muted">
             {t(
-              "Agents already can't call it. Accepting deletes it; with a rule, a policy or a setting it is kept as missing instead, among the dismissed.",
+              "Agents already can't call it. Accepting deletes it, unless it has a rule, a policy or a setting. Then it is kept as missing, among the dismissed changes.",
             )}
           </p>
         )}

@@ -5,6 +5,7 @@ import { CircleCheck } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { toast } from "sonner";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { toastFailure } from "@/components/api/toast-failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -111,11 +112,7 @@ export function ChangeReview({ service }: { service: Service }) {
         {(loaded) => (
           <>
             {loaded.total === 0 && <NoChanges dismissed={dismissed} />}
-            {loaded.total > 0 && loaded.changes.length === 0 && (
-              <Button className="self-start" onClick={() => void setParams({ page: null })}>
-                {t("Go to the first page")}
-              </Button>
-            )}
+            {loaded.total > 0 && loaded.changes.length === 0 && <PastLastPage />}
             {loaded.changes.map((change) => (
               <ChangeCard
                 key={change.change_id}

@@ -50,7 +50,7 @@ export function LearningSettings({ mayManage }: { mayManage: boolean }) {
                     "From {members, plural, one {# member} other {# members}}, on {tools, plural, one {# tool} other {# tools}}. The latest was {time}.",
                     { members, tools, time: <RelativeTime at={last_learned_at} /> },
                   )
-                : t("A lesson is one member's running a tool after a search.")
+                : t("Search learns a lesson when a member runs a tool after a search.")
             }
           >
             {mayManage && lessons > 0 && (

@@ -3,16 +3,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { SearchCheck } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
 import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Toolbar } from "@/components/ui/page";
 import { Segmented } from "@/components/ui/segmented";
+import { TextLink } from "@/components/ui/text-link";
 import { MissRow } from "./miss-row";
 import { missesInput, searchQualityParams } from "./search-quality-params";
 
@@ -62,8 +64,9 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
           <>
             {!is_recording && (
               <Notice tone="info" title={t("New searches are not kept")}>
-                {t(
-                  "A search's text is a payload, and this organization stores none. An owner sets that under Settings.",
+                {t.rich(
+                  "A search's text is a payload, and this organization stores none. An owner changes that under <link>Organization</link>.",
+                  { link: (text) => <TextLink href="/settings">{text}</TextLink> },
                 )}
               </Notice>
             )}
@@ -73,7 +76,7 @@ export function MissList({ mayManage }: { mayManage: boolean }) {
                   {t(explanation)}
                 </EmptyState>
               )}
-              {total > 0 && misses.length === 0 && <NoMatches onClear={() => void setParams({ page: null })} />}
+              {total > 0 && misses.length === 0 && <PastLastPage />}
               <ul className="divide-y">
                 {misses.map((miss) => (
                   <MissRow key={miss.miss_id} miss={miss} isOpen={params.state === "open"} mayManage={mayManage} />

@@ -31,7 +31,15 @@ export function CredentialDialog({ service, onClose }: { service: Service; onClo
       onClose={onClose}
     >
       <Form onSubmit={(values) => update.mutate({ service: service.name, auth: readCredential(values) ?? null })}>
-        <CredentialFields kind={service.kind} initial={{ type: service.auth_type ?? "bearer" }} error={fields.auth} />
+        <CredentialFields
+          kind={service.kind}
+          initial={{ type: service.auth_type ?? "bearer" }}
+          replaces={service.auth_type}
+          error={fields.auth}
+        />
+        {service.auth_type && (
+          <p className="text-muted">{t("Nothing of the saved credential is kept, so give every field again.")}</p>
+        )}
         {general && <Notice tone="danger">{general}</Notice>}
         <DialogActions>
           <DialogCancel />

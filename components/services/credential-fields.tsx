@@ -26,11 +26,19 @@ interface CredentialFieldsProps {
   initial?: { type: string; in?: string; name?: string };
   /** A connector takes only some types. */
   kind?: string;
+  /** The type of the saved credential. Its other fields can't be read back, so no default may stand in for them. */
+  replaces?: string | null;
   noneLabel?: string;
   error?: string;
 }
 
-export function CredentialFields({ initial = { type: "none" }, kind = "", noneLabel, error }: CredentialFieldsProps) {
+export function CredentialFields({
+  initial = { type: "none" },
+  kind = "",
+  replaces,
+  noneLabel,
+  error,
+}: CredentialFieldsProps) {
   const t = useT();
   const system = isConnectorKind(kind) ? connectorKinds[kind] : undefined;
   const types = system?.auth ?? (Object.keys(credentialLabels) as GivenCredential["type"][]);
@@ -40,6 +48,7 @@ export function CredentialFields({ initial = { type: "none" }, kind = "", noneLa
     initial.type === "none" || types.some((one) => one === initial.type) ? initial.type : types[0],
   );
   const asked = type === initial.type ? initial : undefined;
+  const isRetyped = type === replaces;
   return (
     <>
       <Field
@@ -74,13 +83,14 @@ export function CredentialFields({ initial = { type: "none" }, kind = "", noneLa
           </Field>
           <FormRow>
             <Field label={t("Sent in")}>
-              <Select name="auth.in" defaultValue={asked?.in}>
+              <Select name="auth.in" defaultValue={asked?.in} required>
+                {isRetyped && <option value="">{t("Choose one")}</option>}
                 <option value="header">{t("A header")}</option>
                 <option value="query">{t("A query parameter")}</option>
               </Select>
             </Field>
             <Field label={t("Sent as")}>
-              <Input name="auth.name" defaultValue={asked?.name ?? "X-API-Key"} required />
+              <Input name="auth.name" defaultValue={isRetyped ? "" : (asked?.name ?? "X-API-Key")} required />
             </Field>
           </FormRow>
         </>
@@ -115,7 +125,7 @@ export function CredentialFields({ initial = { type: "none" }, kind = "", noneLa
             <Field label={t("Scopes")} optional>
               <Input name="auth.scope" />
             </Field>
-            <ClientAuthField />
+            <ClientAuthField initial={isRetyped ? "" : undefined} />
           </FormRow>
         </>
       )}
@@ -123,11 +133,12 @@ export function CredentialFields({ initial = { type: "none" }, kind = "", noneLa
   );
 }
 
-export function ClientAuthField({ initial = "basic" }: { initial?: "form" | "basic" }) {
+export function ClientAuthField({ initial = "basic" }: { initial?: "form" | "basic" | "" }) {
   const t = useT();
   return (
     <Field label={t("The secret is sent")}>
-      <Select name="client_auth" defaultValue={initial}>
+      <Select name="client_auth" defaultValue={initial} required>
+        {initial === "" && <option value="">{t("Choose one")}</option>}
         <option value="form">{t("In the form")}</option>
         <option value="basic">{t("With HTTP Basic")}</option>
       </Select>

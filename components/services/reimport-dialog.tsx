@@ -105,7 +105,11 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           <Field
             label={kind === "mcp" || isSystem ? t("Address") : t("Base URL")}
             optional={isOptional}
-            hint={isSystem ? t("In whole, with any password. Left empty, it stays.") : undefined}
+            hint={
+              isSystem
+                ? t("Give the whole address, with any password. Leave it empty to keep the current one.")
+                : undefined
+            }
           >
             <Input name="url" inputMode="url" required={!isOptional} placeholder={service.url} />
           </Field>
@@ -125,6 +129,7 @@ export function ReimportDialog({ service, onClose }: { service: Service; onClose
           {kind !== "builtin" && (
             <CredentialFields
               kind={kind}
+              replaces={service.auth_type}
               noneLabel={service.auth_type ? t("Keep it, at the same origin") : undefined}
             />
           )}

@@ -30,7 +30,7 @@ type Standing = Pick<ServiceRow, "enabled" | "is_failing"> & {
 function statusOf({ enabled, is_failing, awaiting_authorization, readiness }: Standing): [Message, Tone] {
   if (!enabled) return [msg("Disabled"), "neutral"];
   if (awaiting_authorization) return [msg("Awaiting authorization"), "warning"];
-  if (readiness === "unavailable") return [msg("Agent offline"), "danger"];
+  if (readiness === "unavailable") return [msg("Network down"), "danger"];
   if (is_failing) return [msg("Failing"), "danger"];
   return readiness === "needs_credential" ? [msg("Not connected"), "neutral"] : [msg("Enabled"), "success"];
 }

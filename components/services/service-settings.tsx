@@ -47,9 +47,12 @@ export function ServiceSettings({ service }: { service: Service }) {
         <BuiltinSettings service={service} />
         <SettingRow
           title={t("Who may use it")}
-          description={t.rich("The default. Allow or deny it for one person or agent under <link>Members</link>.", {
-            link: (text) => <TextLink href="/members">{text}</TextLink>,
-          })}
+          description={t.rich(
+            "This is the default. Make an exception for one person or agent under <link>Members</link>.",
+            {
+              link: (text) => <TextLink href="/members">{text}</TextLink>,
+            },
+          )}
         >
           {mayEdit ? (
             <Segmented

@@ -29,7 +29,8 @@ import { ToolTable } from "./tool-table";
 export function ServiceView({ name }: { name: string }) {
   const t = useT();
   const trpc = useTRPC();
-  const seesSettings = useViewer().may("services:Read");
+  const { may } = useViewer();
+  const seesSettings = may("services:Read");
   const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
   const [{ tab }, setParams] = useQueryStates(serviceParams);
   const service = details.data;
@@ -72,7 +73,12 @@ export function ServiceView({ name }: { name: string }) {
             <>
               {!loaded.enabled && (
                 <Notice tone="info">
-                  {t("This service is disabled, so every call to it is refused. Enable it under Settings.")}
+                  {t("This service is disabled, so every call to it is refused.")}{" "}
+                  {may("services:Manage") &&
+                    tab !== "settings" &&
+                    t.rich("Enable it under <link>Settings</link>.", {
+                      link: (text) => <TextLink href={serviceHref(name, "settings")}>{text}</TextLink>,
+                    })}
                 </Notice>
               )}
               {loaded.enabled && loaded.health.error !== null && tab !== "health" && (

@@ -44,7 +44,7 @@ const columns = (t: Translate): Column<ToolRow>[] => [
 export function ToolTable({ service }: { service: string }) {
   const t = useT();
   const trpc = useTRPC();
-  const { me } = useViewer();
+  const { me, may } = useViewer();
   const [{ q, page }, setParams] = useQueryStates(serviceParams);
   const query = useDebounced(q.trim());
   const found = useQuery(
@@ -74,6 +74,11 @@ export function ToolTable({ service }: { service: string }) {
       {t("Connect {name}", { name: service })}
     </ButtonLink>
   );
+  const setModel = may("ai:Manage") && (
+    <ButtonLink href="/ai" prefetch={false}>
+      {t("Set the model")}
+    </ButtonLink>
+  );
 
   if (listed.data?.awaiting_authorization) {
     return (
@@ -85,7 +90,7 @@ export function ToolTable({ service }: { service: string }) {
   return (
     <>
       {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
-        <Notice tone="info" action={connect}>
+        <Notice tone="info" action={service === "ai" ? setModel : connect}>
           {service === "ai"
             ? t("These tools need your organization's model, which an owner sets under Hosted AI.")
             : t("These tools need an account that you can use.")}

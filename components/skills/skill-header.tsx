@@ -51,7 +51,7 @@ export function SkillHeader() {
           </span>
           <span>{t("{count, plural, one {# use} other {# uses}}", { count: skill.use_count })}</span>
           <span>{t.rich("Changed {time}", { time: <RelativeTime at={skill.updated_at} /> })}</span>
-          <CopyableId id={skillId} label={t("the skill's id")} />
+          <CopyableId id={skillId} label={t("the skill's ID")} />
         </div>
       </div>
       <div className="flex flex-wrap items-center gap-2">

@@ -39,9 +39,7 @@ export function FundingTab({ takesCards }: { takesCards: boolean }) {
                     )
               }
             >
-              <Badge tone={takesCards ? "success" : "neutral"}>
-                {takesCards ? t("Set up|state") : t("Not set up")}
-              </Badge>
+              <Badge tone={takesCards ? "success" : "neutral"}>{takesCards ? t("Ready") : t("Not set up")}</Badge>
             </SettingRow>
             <div>
               <SettingRow

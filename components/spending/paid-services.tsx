@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plug } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { pageInput, pageParam } from "@/components/api/paging";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -44,13 +45,17 @@ export function PaidServices() {
             rowHref={(row) => serviceHref(row.service, "settings")}
             columns={columns(t)}
             empty={
-              <EmptyState
-                icon={Plug}
-                title={t("No service is paid")}
-                action={<ButtonLink href="/services">{t("Go to services")}</ButtonLink>}
-              >
-                {t("Turn on x402 payments under a service's Settings.")}
-              </EmptyState>
+              total > 0 ? (
+                <PastLastPage />
+              ) : (
+                <EmptyState
+                  icon={Plug}
+                  title={t("No service is paid")}
+                  action={<ButtonLink href="/services">{t("Go to services")}</ButtonLink>}
+                >
+                  {t("Turn on x402 payments under a service's Settings.")}
+                </EmptyState>
+              )
             }
             footer={<UrlPager total={total} />}
           />

@@ -5,6 +5,7 @@ import { Tag } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState, type ComponentProps } from "react";
 import { pageInput, pageParam } from "@/components/api/paging";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -49,12 +50,13 @@ export function PricesTab() {
             columns={columns(t)}
             onOpen={mayManage ? (row) => setDialog({ tool: { ...row, name: row.tool_name } }) : undefined}
             empty={
-              <EmptyState
-                icon={Tag}
-                title={total === 0 ? t("Every tool is free") : t("This page is past the last price")}
-              >
-                {t("Give a tool a price, and each call takes it from the caller's credits.")}
-              </EmptyState>
+              total > 0 ? (
+                <PastLastPage />
+              ) : (
+                <EmptyState icon={Tag} title={t("Every tool is free")}>
+                  {t("Give a tool a price, and each call takes it from the caller's credits.")}
+                </EmptyState>
+              )
             }
             footer={<UrlPager total={total} />}
           />

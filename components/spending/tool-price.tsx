@@ -85,7 +85,7 @@ export function PriceDialog({ tool, onClose }: { tool?: PricedTool; onClose: () 
       )}
       <Field
         label={t("Price per call")}
-        hint={tool && t("Leave it empty to make the tool free.")}
+        hint={tool?.price_per_call_cents ? t("Leave it empty to make the tool free.") : undefined}
         error={fields.price_per_call_cents}
       >
         <DollarInput name="price" cents={tool?.price_per_call_cents} required={!tool} />

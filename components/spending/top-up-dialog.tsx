@@ -55,7 +55,17 @@ export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
         {methods.includes("crypto") ? (
           <DepositAddress />
         ) : (
-          <p className="text-muted">{t("Not set up. An admin can make a wallet under Funding.")}</p>
+          <p className="text-muted">
+            {may("spending:Manage")
+              ? t.rich("Not set up. Make a wallet under <link>Funding</link>.", {
+                  link: (text) => (
+                    <TextLink href={spendingHref({ tab: "funding" })} onClick={onClose}>
+                      {text}
+                    </TextLink>
+                  ),
+                })
+              : t("Not set up. An admin can make a wallet under Funding.")}
+          </p>
         )}
       </PeekSection>
     </ResultDialog>

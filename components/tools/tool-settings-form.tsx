@@ -157,7 +157,7 @@ export function ToolSettingsForm({ tool }: { tool: ToolDetails }) {
         {general && (
           <Notice
             tone="danger"
-            action={isOutdated && <Button onClick={showCurrent}>{t("Show their settings")}</Button>}
+            action={isOutdated && <Button onClick={showCurrent}>{t("Start from their version")}</Button>}
           >
             {general}
           </Notice>

@@ -108,7 +108,7 @@ function CommonErrors({ usage }: Described) {
               <code className="text-xs">{code}</code>
               <span className="text-muted">
                 {t(
-                  "{fault, select, caller {Caller's} upstream {Upstream's} other {Gateway's}} fault, {count, plural, one {# time} other {# times}}",
+                  "{fault, select, caller {Caller's} upstream {Upstream's} other {Toolgate's}} fault, {count, plural, one {# time} other {# times}}",
                   { fault, count },
                 )}
               </span>

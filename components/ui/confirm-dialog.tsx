@@ -10,6 +10,8 @@ interface ConfirmDialogProps {
   /** What the action will affect. */
   consequence: ReactNode;
   confirmLabel: string;
+  /** For where "Cancel" would name the action itself. */
+  cancelLabel?: string;
   pending: boolean;
   error?: string;
   onConfirm: () => void;
@@ -24,6 +26,7 @@ export function ConfirmDialog({
   title,
   consequence,
   confirmLabel,
+  cancelLabel,
   pending,
   error,
   onConfirm,
@@ -38,7 +41,7 @@ export function ConfirmDialog({
         {children}
         {error && <Notice tone="danger">{error}</Notice>}
         <DialogActions>
-          <DialogCancel />
+          <DialogCancel label={cancelLabel} />
           <Button variant={destructive ? "danger" : "primary"} pending={pending} onClick={onConfirm}>
             {confirmLabel}
           </Button>

@@ -62,7 +62,7 @@ export function ImportDialog({ importer, replaces = false, onClose }: ImportDial
           </p>
         </div>
         {error && (
-          <Notice tone="danger">{t("The browser can't read that: {message}", { message: error.message })}</Notice>
+          <Notice tone="danger">{t("The browser can't read it: {message}", { message: error.message })}</Notice>
         )}
         {outcomes?.length === 0 && (
           <Notice tone="danger">{t("That holds no files. Choose a folder with a SKILL.md.")}</Notice>

@@ -96,7 +96,7 @@ export function MoveDialog({ entry: { path }, onClose }: { entry: Entry; onClose
     <PathDialog
       title={t("Rename or move {name}", { name: nameOf(path) })}
       description={t("Change its name, its folder or both. A path that ends in / keeps the name.")}
-      submitLabel={t("Move")}
+      submitLabel={t("Rename or move")}
       initialPath={path}
       mutation={move}
       onSubmit={submit}

@@ -119,11 +119,12 @@ function CancelDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const cancel = useMutation(useTRPC().cancel_workflow_execution.mutationOptions({ onSuccess: onClose }));
   return (
     <ConfirmDialog
-      title={t("Stop this run?")}
+      title={t("Cancel this run?")}
       consequence={t(
-        "No further step starts. What its steps have done stands, and a write that has left is let finish.",
+        "No further step starts. What its steps have done stands, and a write that was already sent will finish.",
       )}
-      confirmLabel={t("Stop the run")}
+      confirmLabel={t("Cancel the run")}
+      cancelLabel={t("Keep it running")}
       pending={cancel.isPending}
       error={failureMessageOf(cancel.error)}
       onConfirm={() => cancel.mutate({ execution_id: id })}

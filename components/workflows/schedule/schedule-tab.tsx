@@ -34,7 +34,7 @@ const agreements = {
     confirmLabel: msg("Accept and resume"),
   },
   consent: {
-    title: msg("Consent to these steps once?"),
+    title: msg("Consent to these steps for every scheduled run?"),
     consequence: msg(
       "Scheduled runs will make these calls without asking you. Approvals are still asked for, and any edit voids this.",
     ),
@@ -178,7 +178,7 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
               action={
                 state === "active" &&
                 waits.some((wait) => wait.consent_lifts) && (
-                  <Button onClick={() => open("consent")}>{t("Consent once")}</Button>
+                  <Button onClick={() => open("consent")}>{t("Consent in advance")}</Button>
                 )
               }
             />
@@ -195,9 +195,9 @@ function ScheduleDetails({ workflow, schedule, open }: DetailsProps) {
 }
 
 const firingOutcomes = {
-  started: msg("{time}, and started."),
-  skipped: msg("{time}, and skipped."),
-  failed: msg("{time}, and couldn't start."),
+  started: msg("{time}. That run started."),
+  skipped: msg("{time}. That run was skipped."),
+  failed: msg("{time}. That run couldn't start."),
 };
 
 function LastFiring({ at, outcome, message, execution_id }: NonNullable<Schedule["last_firing"]>) {
