@@ -19,13 +19,19 @@ export function createFormats(locale: Locale, t: (english: string, values?: Reco
   };
   const number = (value: number) => numbers.format(value);
   const date = (at: string, options: Intl.DateTimeFormatOptions) => new Date(at).toLocaleString(locale, options);
+  // Making one takes fifty times as long as using it, and a table has a time in every row.
+  const exactTimes = new Map<string | undefined, Intl.DateTimeFormat>();
 
   return {
     number,
     date,
     list: (items: readonly string[], joiner: keyof typeof lists = "and") => lists[joiner].format(items),
-    exactTime: (at: string, timeZone?: string) =>
-      date(at, { dateStyle: "medium", timeStyle: "long", hour12: false, timeZone }),
+    exactTime: (at: string, timeZone?: string) => {
+      const options = { dateStyle: "medium", timeStyle: "long", hour12: false, timeZone } as const;
+      const format = exactTimes.get(timeZone) ?? new Intl.DateTimeFormat(locale, options);
+      exactTimes.set(timeZone, format);
+      return format.format(new Date(at));
+    },
     relativeTime: (at: string, nowMs: number) => {
       const seconds = (Date.parse(at) - nowMs) / 1000;
       const match = secondsPerUnit.find(([, size]) => Math.abs(seconds) >= size);

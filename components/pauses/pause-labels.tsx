@@ -5,7 +5,7 @@ import { useT } from "@/components/i18n/use-t";
 import { Badge } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
-import { usePause, type PauseTarget } from "./use-pause";
+import { usePause, usePauses, type PauseTarget } from "./use-pause";
 
 export function PauseStory({ pause }: Pick<PauseTarget, "pause">) {
   const t = useT();
@@ -16,8 +16,20 @@ export function PauseStory({ pause }: Pick<PauseTarget, "pause">) {
     : t.rich("Paused by {name} {time}.", values);
 }
 
+interface Status {
+  id: string;
+  children?: ReactNode;
+}
+
 /** Takes the place of a status badge while the key, agent or connection with this id is paused. */
-export function PausedOr({ id, children }: { id: string; children?: ReactNode }) {
+export function PausedOr({ id, children }: Status) {
+  const { data } = usePauses();
+  // Spares each row of a long table a query of its own.
+  const mayBePaused = data?.has_more || data?.pauses.some(({ target_id }) => target_id === id);
+  return mayBePaused ? <MaybePaused id={id}>{children}</MaybePaused> : children;
+}
+
+function MaybePaused({ id, children }: Status) {
   const t = useT();
   return usePause(id) ? (
     <Badge dot tone="danger">
