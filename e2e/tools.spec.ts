@@ -32,7 +32,7 @@ test("a member runs a tool from its form, through refusal and confirmation, and 
   await signInAs(page, gateway.url, (await addPerson(gateway)).login);
   await visit(page, "/services/notes");
   await page.getByRole("link", { name: "notes_draw" }).click();
-  await expect(page.getByRole("tab")).toHaveText(["Run", "Schema", "Usage"]);
+  await expect(page.getByRole("tab")).toHaveText(["Run", "Schema", "Usage", "Feedback"]);
 
   const id = page.getByLabel("id", { exact: true });
   await id.fill("0");
