@@ -61,7 +61,8 @@ async function startTargets({ targets: wanted, profile }: Options): Promise<Targ
   for (const name of [
     "toolgate",
     "toolgate-write",
-    "toolgate-priced",
+    "toolgate-priced-read",
+    "toolgate-priced-write",
     "toolgate-capped",
     "toolgate-oauth",
     "toolgate-large",

@@ -87,10 +87,11 @@ function formatGoals(summaries: Summary[]): string[] {
     "toolgate-oauth",
     "toolgate-capped",
     "toolgate-large",
-    "toolgate-priced",
+    "toolgate-priced-read",
+    "toolgate-priced-write",
     "bare-proxy",
   ];
-  const [toolgate, peer, write, oauth, capped, large, priced, bare] = names.map((target) =>
+  const [toolgate, peer, write, oauth, capped, large, pricedRead, pricedWrite, bare] = names.map((target) =>
     summaries.find(({ name }) => name === target),
   );
   const lines: string[] = [];
@@ -111,9 +112,10 @@ function formatGoals(summaries: Summary[]): string[] {
     const figure = `Toolgate's rate is ${formatNumber(rate, 2)}× the bare proxy's`;
     judge(figure, `at least ${goals.bareRateRatio}×`, rate >= goals.bareRateRatio);
   }
-  if (write && priced) {
+  for (const [effect, priced] of Object.entries({ read: pricedRead, write: pricedWrite })) {
+    if (!write || !priced) continue;
     const rate = priced.callsPerSecond / write.callsPerSecond;
-    const figure = `A priced write's rate is ${formatNumber(rate, 2)}× a free one's`;
+    const figure = `A priced ${effect}'s rate is ${formatNumber(rate, 2)}× a free write's`;
     judge(figure, `at least ${goals.pricedRateRatio}×`, rate >= goals.pricedRateRatio);
   }
   if (write && peer) {

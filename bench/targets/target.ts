@@ -7,7 +7,8 @@ export const targetNames = [
   "toolgate",
   "toolgate-write",
   "toolgate-oauth",
-  "toolgate-priced",
+  "toolgate-priced-read",
+  "toolgate-priced-write",
   "toolgate-capped",
   "toolgate-large",
 ] as const;

@@ -118,11 +118,11 @@ export async function startToolgate(
   profileFolder?: string,
 ): Promise<Target> {
   await prepare(allSteps);
-  const isWrite = name === "toolgate-write" || name === "toolgate-priced";
+  const isWrite = name.endsWith("-write");
   const toolName = isWrite ? `${serviceName}_record` : echoName;
   const { pid, origin, send, agent, endpoint } = await launchToolgate(upstreamUrl, profileFolder, !isWrite);
   if (name === "toolgate-capped") await send("PATCH /plans/enterprise", { monthly_calls: 2_000_000_000 });
-  if (name === "toolgate-priced") {
+  if (name.startsWith("toolgate-priced")) {
     await send(`PUT /tools/${toolName}/price`, { price_per_call_cents: 1 });
     await send(`POST /wallets/${agent.user_id}/grants`, { amount_cents: plentyOfCents });
     await send("PATCH /wallet/limits", { user_id: agent.user_id, own_budget: true, daily_limit_cents: plentyOfCents });
