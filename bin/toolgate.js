@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // CommonJS, because starting Node's loader of ES modules takes as long as a call does.
-const { existsSync } = module.require("node:fs");
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- A Node that is too old must get as far as being told so.
+const { existsSync } = require("node:fs");
 
 const words = process.argv.slice(2);
 const built = `${__dirname}/../dist`;

@@ -39,9 +39,9 @@ export function mixOf(
   });
 
   async function overMcp(name: string, input: object, codes = [""]) {
-    const { body, text } = await postMcp(url, anyKey(), toolCall(name, input));
-    const content = (body as { result?: { content: [{ text: string }] } }).result?.content;
-    if (!content) throw new Error(text.slice(0, 300));
+    const reply = await postMcp(url, anyKey(), toolCall(name, input));
+    const content = (reply.body as { result?: { content: [{ text: string }] } }).result?.content;
+    if (!content) throw new Error(reply.text.slice(0, 300));
     expectOneOf(codes, JSON.parse(content[0].text));
   }
   const succeeds = async (replying: Promise<Reply>) => expectOneOf([""], (await replying).body);

@@ -128,10 +128,7 @@ function Overview({ workflow }: { workflow: Workflow }) {
               <code className="text-xs font-medium">{name}</code>{" "}
               <span className="text-xs text-muted">
                 {fallback === undefined
-                  ? t("{type}, {required, select, true {required} other {optional}}", {
-                      type,
-                      required: required === true,
-                    })
+                  ? t("{type}, {required, select, true {required} other {optional}}", { type, required })
                   : t("{type}, default {value}", { type, value: stringifyJson(fallback) })}
               </span>
               <span className="block text-muted">{description}</span>
