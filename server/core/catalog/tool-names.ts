@@ -51,11 +51,7 @@ export async function freeToolNames(
   service: string,
   tools: readonly { sourceName: string }[],
 ): Promise<string[]> {
-  // A tool's name starts with its service's. A search by that prefix would walk every organization's tools.
-  const services = await rows.service.findMany({ select: { id: true, name: true } });
-  const alike = services.filter(({ name }) => name.startsWith(service) || service.startsWith(name));
-  const where = { serviceId: { in: alike.map(({ id }) => id) } };
-  const rivals = await rows.tool.findMany({ where, select: { name: true } });
+  const rivals = await rows.tool.findMany({ where: { name: { startsWith: service } }, select: { name: true } });
   const [sourceNames, taken] = [tools.map(({ sourceName }) => sourceName), rivals.map(({ name }) => name)];
   return nameTools(service, sourceNames, taken);
 }
