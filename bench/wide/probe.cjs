@@ -11,10 +11,9 @@ const heapBytes = () => getHeapStatistics().used_heap_size;
 if (isMainThread) {
   /** @type {Map<number, { bytes: number, atMs: number }>} */
   const workers = new Map();
-  channel.onmessage = (message) => {
-    const { data } = /** @type {{ data: { threadId: number, bytes: number, atMs: number } }} */ (message);
-    workers.set(data.threadId, data);
-  };
+  /** @param {{ data: { threadId: number, bytes: number, atMs: number } }} message */
+  const noteWorker = ({ data }) => workers.set(data.threadId, data);
+  channel.onmessage = noteWorker;
   const readCpu = () => {
     const { user, system } = process.cpuUsage();
     return (user + system) / 1000;
