@@ -59,7 +59,9 @@ const isOwnMiss = (row) => row.error_code === "TOOL_NOT_FOUND" && row.user_id ==
 
 async function foreignMatchesIn(body, field) {
   const exported = body.download?.match(/.+/g)?.map((line) => JSON.parse(line)) ?? [];
-  const rows = body.logs ?? body.changes ?? body.skills ?? body.executions ?? body.members;
+  // Beside a count of calls, the members are figures too.
+  const spenders = body.totals?.count === undefined ? body.members : undefined;
+  const rows = body.logs ?? body.changes ?? body.skills ?? body.executions ?? spenders;
   const listed = body.download === undefined ? rows : exported;
   if (listed) return listed.filter((row) => !isOwnMiss(row));
   // Figures name no call, so they must count exactly our own misses.
