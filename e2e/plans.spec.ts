@@ -35,7 +35,7 @@ test("the operator edits a plan and moves an organization to it, which keeps its
   await audit(page, "plan-change");
   await button(dialog, "Change plan").click();
   const rows = rowsOf(page, "Organizations");
-  await expect(rows.filter({ hasText: "Free" })).toContainText("Spent3 of 3");
+  await expect(rows.filter({ hasText: "Free" })).toContainText("Used up3 of 3");
   await audit(page, "organizations");
   await page.getByLabel("Search organizations").fill("support");
   await expect(rows).toHaveText([/Support desk.*Team.*0 of 250,000/]);
