@@ -1,5 +1,6 @@
 "use client";
 
+import type { ReactNode } from "react";
 import { useMutation } from "@tanstack/react-query";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
@@ -25,6 +26,11 @@ interface TopUpDialogProps {
 export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
   const t = useT();
   const { may } = useViewer();
+  const linkTo = (tab: "wallets" | "funding") => (text: ReactNode) => (
+    <TextLink href={spendingHref({ tab })} onClick={onClose}>
+      {text}
+    </TextLink>
+  );
   return (
     <ResultDialog
       title={t("Add funds")}
@@ -34,13 +40,7 @@ export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
       <PeekSection title={t("Credits from an admin")}>
         <p className="text-muted">
           {may("spending:Manage")
-            ? t.rich("Grant them under <link>Wallets</link>.", {
-                link: (text) => (
-                  <TextLink href={spendingHref({ tab: "wallets" })} onClick={onClose}>
-                    {text}
-                  </TextLink>
-                ),
-              })
+            ? t.rich("Grant them under <link>Wallets</link>.", { link: linkTo("wallets") })
             : t("Ask an admin, who can grant them on this page.")}
         </p>
       </PeekSection>
@@ -57,13 +57,7 @@ export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
         ) : (
           <p className="text-muted">
             {may("spending:Manage")
-              ? t.rich("Not set up. Make a wallet under <link>Funding</link>.", {
-                  link: (text) => (
-                    <TextLink href={spendingHref({ tab: "funding" })} onClick={onClose}>
-                      {text}
-                    </TextLink>
-                  ),
-                })
+              ? t.rich("Not set up. Make a wallet under <link>Funding</link>.", { link: linkTo("funding") })
               : t("Not set up. An admin can make a wallet under Funding.")}
           </p>
         )}
