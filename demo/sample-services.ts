@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export interface SampleTool {
+interface SampleTool {
   description: string;
   input: z.ZodObject;
   writes?: true;
@@ -155,8 +155,6 @@ export const sampleServices = {
     },
   },
 } satisfies Record<string, SampleService>;
-
-export type ServiceName = keyof typeof sampleServices;
 
 /** The wiki's tools after an update that nobody has reviewed yet. */
 export const updatedWikiTools: SampleService["tools"] = {

@@ -18,7 +18,7 @@ export const serviceOf = (tool: number) => `service${tool % serviceCount}`;
 export const toolNameOf = (tool: number) => `${serviceOf(tool)}_action${tool}`;
 
 /** Who makes a history's calls, and to what. The first of each list is the busiest. */
-export interface Cast {
+interface Cast {
   members: { memberId: string; keyIds: string[] }[];
   tools: { toolName: string; service: string }[];
 }

@@ -13,7 +13,7 @@ const toolLine = z.object({
 const queryLine = z.object({ query: z.string().min(1), relevant: z.array(z.string()).min(1) });
 
 export type LabelledTool = z.infer<typeof toolLine>;
-export type LabelledQuery = z.infer<typeof queryLine>;
+type LabelledQuery = z.infer<typeof queryLine>;
 
 export interface LabelledSet {
   name: string;

@@ -23,7 +23,7 @@ import { connectionParams, type Connectable, type Connection } from "./connectio
 import { DescribedFields, readDescribed, type CredentialForm } from "./described-fields";
 import { useSignIn } from "./use-sign-in";
 
-export type Owner = "self" | "organization" | "agent";
+type Owner = "self" | "organization" | "agent";
 
 interface ConnectFormProps {
   service: Connectable;

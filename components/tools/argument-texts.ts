@@ -60,7 +60,7 @@ export function readFields(fields: Property[], texts: ArgumentTexts, isReference
   return { args: Object.fromEntries<Json>(entries), problems };
 }
 
-export function readJson(text: string): { args: JsonObject } | { problem: Problem } {
+function readJson(text: string): { args: JsonObject } | { problem: Problem } {
   const { value, problem } = tryParse(text.trim() || "{}");
   if (problem) return { problem: (t) => t("This is not JSON. {problem}", { problem }) };
   return isJsonObject(value)

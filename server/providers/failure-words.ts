@@ -3,8 +3,10 @@ import { waitInWords } from "./retry-wait";
 
 // Reads what an upstream says of its failure. In doubt it finds nothing: a wrong "try later" makes an agent loop.
 
-/** The most of a body that is parsed, and the most of one message that is read. */
-export const [readBodyBytes, readMessageCharacters] = [16 * 1024, 1000];
+/** The most of a body that is parsed. */
+export const readBodyBytes = 16 * 1024;
+/** The most of one message that is read. */
+const readMessageCharacters = 1000;
 
 /** The parts of an error that its upstream wrote to explain it. */
 export interface Statement {

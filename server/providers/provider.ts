@@ -39,7 +39,7 @@ export interface ImportedTools<Binding = unknown> {
 export type Attachment = JsonObject & { type: string };
 
 /** What an upstream said beside its payload, by the names that the caller sees. */
-export type Extras = Partial<{ upstream_text: string; upstream_headers: Record<string, string> }>;
+type Extras = Partial<{ upstream_text: string; upstream_headers: Record<string, string> }>;
 
 /** How the bytes of a reply become a tool's output. */
 export type ReplyFormat =

@@ -9,7 +9,7 @@ export type Turn =
   | { status: number; says?: string; headers?: Record<string, string> };
 
 /** A request, in either wire format. */
-export interface Prompt {
+interface Prompt {
   system: string;
   tools: { name: string; description: string; schema: object }[];
   /** The tools' answers so far, oldest first. */

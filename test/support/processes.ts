@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest";
 export const stdioServer = join(import.meta.dirname, "stdio-server.js");
 
 /** An orphan that nobody has reaped yet has ended too. */
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return process.platform !== "linux" || !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");

@@ -7,7 +7,7 @@ type Connectable = Pick<TestStorage, "connect" | "env">;
 export type GivenRecord = Partial<CallRecord> & Pick<CallRecord, "organizationId" | "memberId" | "startedAt">;
 
 /** A successful read, unless `given` says otherwise. */
-export function recordOf(given: GivenRecord): CallRecord {
+function recordOf(given: GivenRecord): CallRecord {
   return {
     ...(Object.fromEntries(recordColumns.map((column) => [column, null])) as unknown as CallRecord),
     id: newId(),

@@ -2,7 +2,7 @@ import { expect, vi } from "vitest";
 import type { RestClient } from "./clients";
 import { textResult, type FakeTool } from "./mcp-upstream";
 
-export interface SeenStep {
+interface SeenStep {
   tool: string;
   run?: string;
   step?: number;

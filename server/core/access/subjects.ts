@@ -7,7 +7,7 @@ import { idField } from "../operations/fields";
 import type { Topic } from "../tenancy/tenants";
 import { actsOnOwner } from "./actions";
 
-export const subjectTypes = ["member", "group", "organization"] as const;
+const subjectTypes = ["member", "group", "organization"] as const;
 export type SubjectType = (typeof subjectTypes)[number];
 
 export const subjectIdField = idField.describe("The id of a member, a group or the organization.");

@@ -19,7 +19,7 @@ export const alertSettings = z.strictObject({
 });
 export type AlertSettings = z.output<typeof alertSettings>;
 
-export const defaultSettings: AlertSettings = {
+const defaultSettings: AlertSettings = {
   disabled_kinds: [],
   mail_to: "owners",
   spike_window_minutes: 15,

@@ -76,7 +76,7 @@ const serviceDetails = z.object({
   created_at: z.string(),
 });
 
-export const recordedSettings = (row: Service) => ({
+const recordedSettings = (row: Service) => ({
   name: row.name,
   display_name: row.displayName,
   enabled: row.enabled,

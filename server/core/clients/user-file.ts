@@ -1,7 +1,7 @@
 import type { ClientFile } from "./clients";
 
 /** Where each platform keeps applications' settings: under home, unless the variable says otherwise. */
-export const settingsFolders = {
+const settingsFolders = {
   darwin: { label: "macOS", underHome: "Library/Application Support", variable: undefined },
   win32: { label: "Windows", underHome: "AppData/Roaming", variable: "APPDATA" },
   linux: { label: "Linux", underHome: ".config", variable: "XDG_CONFIG_HOME" },

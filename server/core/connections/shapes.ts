@@ -22,7 +22,7 @@ export const checkStatuses = [
 ] as const;
 export type CheckStatus = (typeof checkStatuses)[number];
 
-export const pastedTypes = ["bearer", "api_key", "basic", "headers", "client_credentials"] as const;
+const pastedTypes = ["bearer", "api_key", "basic", "headers", "client_credentials"] as const;
 
 export const connectionRow = z.object({
   connection_id: z.string(),
@@ -61,7 +61,7 @@ export const credentialForm = z.object({
 });
 export type CredentialForm = z.output<typeof credentialForm>;
 
-export const signInStates = ["ready", "needs_app", "untried", "none"] as const;
+const signInStates = ["ready", "needs_app", "untried", "none"] as const;
 export type SignInState = (typeof signInStates)[number];
 
 export const connectableService = z.object({

@@ -3,7 +3,7 @@ import type { Changing } from "../audit/change";
 import type { OperationContext } from "../operations/operation";
 
 /** One member's or organization's defaults, by the id of a service or of a tool. */
-export type Layers = ReadonlyMap<string, JsonObject>;
+type Layers = ReadonlyMap<string, JsonObject>;
 
 /** All that can fill one member's calls. */
 export interface SavedDefaults {

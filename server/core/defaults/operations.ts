@@ -14,7 +14,7 @@ import { checkDefaults } from "./check-defaults";
 import { parseValues, recordedLayer, savedDefaultsOf } from "./layers";
 import { resolveDefaults } from "./resolve-defaults";
 
-export const defaultsLimits = { namesInLayer: 50, layerCharacters: 4000, layersOfSubject: 200 } as const;
+const defaultsLimits = { namesInLayer: 50, layerCharacters: 4000, layersOfSubject: 200 } as const;
 
 /** Whoever may set parameter policies can steer other members' arguments already. */
 const organizationAction = "tool-permissions:ManageOthers";
@@ -148,7 +148,7 @@ function editLayer(
   });
 }
 
-export const setParameterDefaults = defineOperation({
+const setParameterDefaults = defineOperation({
   name: "set_parameter_defaults",
   group: "core",
   description:
@@ -182,7 +182,7 @@ export const setParameterDefaults = defineOperation({
   },
 });
 
-export const getParameterDefaults = defineOperation({
+const getParameterDefaults = defineOperation({
   name: "get_parameter_defaults",
   description: "Read your own and the organization's saved defaults for a service, and what they come to.",
   route: "GET /services/{service}/parameter-defaults",
@@ -194,7 +194,7 @@ export const getParameterDefaults = defineOperation({
   run: async (context, input) => readDefaults(context, await findTarget(context, input)),
 });
 
-export const deleteParameterDefaults = defineOperation({
+const deleteParameterDefaults = defineOperation({
   name: "delete_parameter_defaults",
   description: "Remove one whole layer of saved defaults. To remove one default, save it as null.",
   route: "DELETE /services/{service}/parameter-defaults",

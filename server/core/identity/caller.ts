@@ -7,8 +7,7 @@ export const roles = ["owner", "admin", "member"] as const;
 export type Role = (typeof roles)[number];
 export const roleRanks: Record<Role, number> = { member: 0, admin: 1, owner: 2 };
 
-export const memberStatuses = ["active", "suspended", "removed"] as const;
-export type MemberStatus = (typeof memberStatuses)[number];
+export type MemberStatus = "active" | "suspended" | "removed";
 
 export const scopes = ["integrations:read", "tasks:create", "skills:read", "skills:write", "admin", "all"] as const;
 export type Scope = (typeof scopes)[number];

@@ -41,7 +41,7 @@ function substitute<Parts extends SecretParts>(parts: Parts, secretOf: (referenc
   };
 }
 
-export function referencesIn(parts: SecretParts): Reference[] {
+function referencesIn(parts: SecretParts): Reference[] {
   const found: Reference[] = [];
   substitute(parts, (reference) => String(found.push(reference)));
   return found;

@@ -24,7 +24,7 @@ export const toolGroups = [
   "wallet",
   "feedback",
 ] as const;
-export type ToolGroup = (typeof toolGroups)[number];
+type ToolGroup = (typeof toolGroups)[number];
 
 /** Where a request came from. */
 export interface Origin {
@@ -69,7 +69,7 @@ export interface OperationContext {
   ): Promise<T>;
 }
 
-export interface Annotations {
+interface Annotations {
   readOnlyHint: boolean;
   destructiveHint: boolean;
   idempotentHint: boolean;

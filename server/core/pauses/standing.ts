@@ -3,7 +3,7 @@ import type { Caller } from "../identity/caller";
 import type { Target } from "./targets";
 
 /** From least to most. A pause is lifted by someone whose standing is at least that of whoever placed it. */
-export const standings = ["holder", "admin", "owner"] as const;
+const standings = ["holder", "admin", "owner"] as const;
 export type Standing = (typeof standings)[number];
 
 export const isAtLeast = (standing: Standing, needed: string) =>

@@ -14,7 +14,7 @@ export interface Target {
   holder: Holder | null;
 }
 
-export interface Holder {
+interface Holder {
   id: string;
   name: string;
   role: string;

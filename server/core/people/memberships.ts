@@ -57,7 +57,7 @@ export async function addMember(changing: Changing, member: NewMember): Promise<
   if (member.accountId) await returnWorkflowsTo(changing, created.id, member.accountId);
 }
 
-export async function requireFreeEmail(rows: ScopedTransaction, email: string): Promise<void> {
+async function requireFreeEmail(rows: ScopedTransaction, email: string): Promise<void> {
   const holder = await rows.member.findFirst({ where: { email, ...notRemoved } });
   if (!holder) return;
   const state = holder.accountId ? "is already a member" : "is already invited";

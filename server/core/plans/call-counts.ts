@@ -15,7 +15,7 @@ export async function countCalls(rows: Pick<Client, "callCount">, organizationId
  * Adds the billable records that didn't come through the record sink: an earlier version's, or a backfill's.
  * It never lowers a count, since the records may have been pruned. Calls may go on meanwhile.
  */
-export async function countMissedRecords(database: Database): Promise<void> {
+async function countMissedRecords(database: Database): Promise<void> {
   const { organization, callRecord } = database.client;
   for (const { id } of await organization.findMany({ select: { id: true } })) {
     for (let fromMs = 0; ;) {

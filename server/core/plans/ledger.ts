@@ -10,7 +10,7 @@ const transactionLimits = { maxWait: 10_000, timeout: 10_000 };
 /**
  * Hears how many calls are counted and how many other replicas hold. Answers how many this replica holds from now on.
  */
-export type Claim = (used: number, heldElsewhere: number) => number;
+type Claim = (used: number, heldElsewhere: number) => number;
 
 /** Where replicas agree on who may spend what is left of a month. */
 export interface Ledger {

@@ -86,7 +86,7 @@ function defaultsOf(root: SchemaField): JsonObject {
   return Object.fromEntries(entries);
 }
 
-export function joinsAddresses(rules: readonly PolicyRule[], field: string): boolean {
+function joinsAddresses(rules: readonly PolicyRule[], field: string): boolean {
   return rules.some((rule) => rule.field === field && addsAddresses(rule));
 }
 

@@ -21,7 +21,7 @@ export const expectedField = orJsonText(z.array(jsonObjectField))
   .optional()
   .describe("The policy_values that you last saw here; [] for none. If they have changed since, nothing is saved.");
 
-export const draftShape = z.strictObject({ ...draftFields, expected: expectedField });
+const draftShape = z.strictObject({ ...draftFields, expected: expectedField });
 export type DraftInput = z.output<typeof draftShape>;
 export const draftsField = z.array(draftShape).max(100);
 

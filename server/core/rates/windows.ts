@@ -1,14 +1,14 @@
 import { digest } from "@/server/platform/crypto/tokens";
 import type { Database } from "@/server/platform/database/database";
 
-export interface Request {
+interface Request {
   limit: number;
   wanted: number;
   /** Takes a block beyond what is wanted, unless the limit is near. */
   withBlock?: boolean;
 }
 
-export interface Grant {
+interface Grant {
   /** Fewer than were wanted, if the limit has been met. */
   added: number;
   /** By every replica, with `added`. */

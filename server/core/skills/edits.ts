@@ -14,7 +14,7 @@ const invalid = (path: string, message: string) => new ToolgateError("INVALID_AR
 const taken = ({ path, type }: Entry, advice: string) =>
   new ToolgateError("CONFLICT", `\`${path}\` is already a ${type}. ${advice}`, { reason: "path_taken", path });
 
-export function requireEntry(tree: Tree, path: string): Entry {
+function requireEntry(tree: Tree, path: string): Entry {
   const entry = tree.get(placeOf(path).key);
   if (entry?.path === path) return entry;
   const advice = entry ? `Try \`${entry.path}\`.` : "Call list_skill_files for the paths.";

@@ -1,6 +1,6 @@
 // Amounts are kept in micros, millionths of a dollar. That is USDC's own unit, so it adds to cents with no rounding.
 
-export const microsPerCent = 10_000;
+const microsPerCent = 10_000;
 
 export const toMicros = (cents: number) => Math.round(cents * microsPerCent);
 

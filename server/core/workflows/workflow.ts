@@ -26,7 +26,7 @@ export interface DeclaredInput {
   default?: Json;
 }
 
-export interface TemplatePlan {
+interface TemplatePlan {
   mode: "template";
   steps: Step[];
 }

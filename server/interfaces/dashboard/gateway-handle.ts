@@ -1,7 +1,7 @@
 // Next.js bundles its own copy of whatever it imports, so it is handed the running server through `globalThis`.
 // It also runs in a thread of its own, so only plain data crosses this line.
 
-export type SignInOutcome = { sessionToken: string } | { refusal: string };
+type SignInOutcome = { sessionToken: string } | { refusal: string };
 
 export interface GatewayHandle {
   /** `TOOLGATE_URL`, or this server on localhost. No final slash. */

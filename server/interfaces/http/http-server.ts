@@ -11,7 +11,7 @@ import { answerProbe, isProbe, type Readiness } from "./probes";
 import type { RequestHandler } from "./router";
 import { cutOffIfUnread } from "./unread-reply";
 
-export type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
+type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void>;
 
 /** Node would hand over every request that asks for an upgrade, and Java's client asks for HTTP/2 on ordinary ones. */
 class Request extends IncomingMessage {

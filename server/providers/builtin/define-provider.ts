@@ -40,7 +40,7 @@ export interface Provider {
 }
 
 /** A key or token that a person copies from the provider. */
-export interface KeyProfile {
+interface KeyProfile {
   label: string;
   /** Where to get one, and what to allow it. */
   help: string;

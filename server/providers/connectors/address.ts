@@ -32,7 +32,7 @@ export function unwrapAddress(pasted: string): string {
 }
 
 /** In lower case, and without the driver that SQLAlchemy names, as in `postgresql+psycopg`. */
-export function schemeOf(text: string): string | undefined {
+function schemeOf(text: string): string | undefined {
   const scheme = /^([a-z][a-z\d+.-]{0,40}):\/\//i.exec(text)?.[1]?.toLowerCase();
   return scheme?.replace(/^(postgres(?:ql)?|mysql|mariadb)\+\w+$/, "$1");
 }

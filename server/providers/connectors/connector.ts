@@ -17,8 +17,6 @@ export interface DataPolicy {
   writes?: "consent" | "allowed";
 }
 
-export type { SocketGuard };
-
 /** One system, as one connection reaches it. No secret reference is left in it. */
 export interface Site {
   /** With its user name and password, escaped. Text, since one of several hosts is no URL: see `parseAddress`. */

@@ -8,7 +8,7 @@ import { mapInTurns } from "@/server/platform/pacing";
 import type { ImportMessage } from "./import-openapi.worker";
 import type { ImportedApi, OnRead, OpenApiSource } from "./import/read-openapi";
 
-export interface ImportBudget {
+interface ImportBudget {
   seconds: number;
   heapMegabytes: number;
 }

@@ -3,7 +3,7 @@ export type Reference = { text: string } & (
   { store: "env"; name: string } | { store: "vault"; path: string; field: string }
 );
 
-export const referenceForms = "vault://<mount>/<path>#<field> or env://NAME";
+const referenceForms = "vault://<mount>/<path>#<field> or env://NAME";
 
 // No escape, no empty segment and no `..`: what is matched against a prefix is exactly what Vault is asked for.
 const segment = /^(?!\.+$)[\w.:+=~-]+$/;

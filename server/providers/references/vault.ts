@@ -7,7 +7,7 @@ import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 import type { VaultSettings } from "@/server/platform/reference-settings";
 import { readPayload } from "../payload";
 
-export const vaultTimeoutSeconds = 10;
+const vaultTimeoutSeconds = 10;
 
 /** Reads HashiCorp Vault's key-value engine, of either version. Its errors never quote Vault's answer. */
 export class Vault {

@@ -30,14 +30,14 @@ const succeeds = (attempt: Promise<unknown>) =>
     () => false,
   );
 
-export async function isListening(port: number): Promise<boolean> {
+async function isListening(port: number): Promise<boolean> {
   const socket = connect(port, "127.0.0.1");
   return succeeds(once(socket, "connect")).finally(() => socket.destroy());
 }
 
 export const answersOk = async (url: string) => (await fetch(url, { signal: AbortSignal.timeout(5000) })).ok;
 
-export interface Place {
+interface Place {
   port: number;
   /** Empty at first, and deleted at the end. */
   folder: string;

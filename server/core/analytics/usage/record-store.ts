@@ -12,7 +12,7 @@ const cacheBytes = 192 * megabyte;
 // About what an entry of a dictionary takes in memory beyond its text.
 const bytesPerEntry = 100;
 
-export interface StaleSpan extends Span {
+interface StaleSpan extends Span {
   id: string;
 }
 

@@ -4,7 +4,7 @@ import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { shorten } from "@/server/platform/text";
 
 /** A search's time is the text's length times this at worst. `(a{100}){10}` is about 1,000. */
-export const MAX_PATTERN_STEPS = 5000;
+const MAX_PATTERN_STEPS = 5000;
 
 export interface Query {
   pattern: string;

@@ -3,7 +3,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { megabyte } from "@/server/platform/limits";
 import type { Upload } from "../../operations/files";
 
-export const MAX_HELD_UPLOAD_BYTES = 400 * megabyte;
+const MAX_HELD_UPLOAD_BYTES = 400 * megabyte;
 
 export const curlAdvice = "Send the file itself as the body, as `curl --data-binary @FILE` does.";
 

@@ -5,7 +5,7 @@ import type { Tasks } from "./tasks";
 import { Turns } from "./turns";
 
 const WORKERS = 4;
-export const MAX_TASK_SECONDS = 20;
+const MAX_TASK_SECONDS = 20;
 
 export interface TaskJob {
   name: keyof Tasks;

@@ -11,7 +11,7 @@ export interface LoggedCall {
   result?: Json;
 }
 
-export interface WiredArgument {
+interface WiredArgument {
   step: number;
   argument: string;
   /** `wired` reads an earlier result. `redacted` was masked in the log, and reads a new input. */

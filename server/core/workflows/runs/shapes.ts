@@ -5,8 +5,8 @@ import { callAnswer } from "../../execution/call-answer";
 import { truncationShape } from "../../results/truncation";
 
 export const runStatuses = ["running", "waiting", "success", "failed", "cancelled"] as const;
-export const stepStatuses = [...runStatuses, "unknown"] as const;
-export const triggers = ["manual", "schedule"] as const;
+const stepStatuses = [...runStatuses, "unknown"] as const;
+const triggers = ["manual", "schedule"] as const;
 const waitKinds = z.enum(["confirmation", "approval"]);
 
 const text = z.string().nullable();

@@ -36,7 +36,7 @@ export function formsOf(schema: Schema | undefined, root?: Schema, depth = 0): S
 
 export const choicesOf = (forms: Schema[]) => forms.flatMap((form) => form.enum ?? form.const ?? []);
 
-export function typeOfValue(value: Json): string {
+function typeOfValue(value: Json): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   if (isJsonObject(value)) return "object";

@@ -8,7 +8,7 @@ const pagingKeys = ["total", "total_count", "offset", "limit", "has_more", "next
 const indent = "  ";
 
 /** A pipe or a file gets everything. */
-export const screenWidth = () => (process.stdout.isTTY ? process.stdout.columns || 80 : Infinity);
+const screenWidth = () => (process.stdout.isTTY ? process.stdout.columns || 80 : Infinity);
 
 /** An answer as JSON, or else as fields and tables. `forPeople` replaces it in the second case. */
 export function show(command: Command, body: object, forPeople: object = body): void {
@@ -21,7 +21,7 @@ export function show(command: Command, body: object, forPeople: object = body): 
   for (const text of new Set(notes)) note(text);
 }
 
-export function describePage(page: JsonObject): string[] {
+function describePage(page: JsonObject): string[] {
   const { total = page.total_count, offset, limit, has_more, next_cursor } = page;
   const inAll = typeof total === "number" ? `There are ${total} in all.` : "There are more.";
   if (typeof next_cursor === "string") return [`${inAll} For the next page, add: --cursor ${next_cursor}`];

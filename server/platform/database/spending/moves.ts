@@ -45,7 +45,7 @@ export interface Hold {
 }
 
 /** The most that a member's day and month may come to, in micros. */
-export type Ceilings = Record<Period, number>;
+type Ceilings = Record<Period, number>;
 
 /** Why a hold was refused. `micros` is the tally without it. */
 export interface Shortfall {

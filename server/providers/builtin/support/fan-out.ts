@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 
-export const requestsAtOnce = 5;
+const requestsAtOnce = 5;
 
 /** `map` with a few under way at a time. The first failure starts no more. */
 export async function fanOut<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {

@@ -23,7 +23,7 @@ export const plainText = (richText: Json | undefined) =>
     .map((part) => textAt(part, "plain_text") ?? "")
     .join("");
 
-export const propertiesOf = (holder: Json) => {
+const propertiesOf = (holder: Json) => {
   const properties = at(holder, "properties");
   return isJsonObject(properties) ? Object.entries(properties) : [];
 };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { newParsingBudget, parseAddresses, writeAddress } from "@/server/platform/addresses";
 
-export const maxRecipients = 500;
+const maxRecipients = 500;
 
 // Anything else needs quotes, and without them would be read as another address.
 const unquotedLocalPart = /^[^\s"(),:;<>@[\\\]]+$/;

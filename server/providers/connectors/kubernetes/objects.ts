@@ -82,7 +82,7 @@ interface StoredEvent {
   series?: { count: number; lastObservedTime: string };
 }
 
-export const maxEventsRead = 10_000;
+const maxEventsRead = 10_000;
 
 /** The server lists events by name, so all are read to find the newest. */
 export async function listEvents(cluster: Cluster, selection: Selection, bounds: Bounds) {

@@ -51,7 +51,7 @@ const maskedField = (mask: string) =>
   );
 
 /** Checks every operator and field path inside `value`. `path` is the field that it is about. */
-export function checkExpression(value: Json, masks: string[], path = ""): void {
+function checkExpression(value: Json, masks: string[], path = ""): void {
   if (Array.isArray(value)) for (const item of value) checkExpression(item, masks, path);
   else if (typeof value === "string" && value.startsWith("$")) requireUnmasked(value.replace(/^\$+/, ""), masks);
   else if (isJsonObject(value))

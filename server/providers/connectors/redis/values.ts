@@ -10,7 +10,7 @@ import { badCursor, gather, inGroups, scanned, type Page } from "./pages";
 /** Sends a command about the key that is being read. */
 type Ask = <Reply>(command: string, ...words: Word[]) => Promise<Reply>;
 
-export const stringPieceBytes = megabyte;
+const stringPieceBytes = megabyte;
 const mostPageItems = 100;
 
 /** A page is held whole, so one of large items is short. */

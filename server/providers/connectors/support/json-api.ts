@@ -10,7 +10,7 @@ import type { Site } from "../connector";
 import { onlyHost, readAddress } from "./read-address";
 
 /** Lower than the usual limit, since a reply is parsed and shaped on the event loop. */
-export const maxReplyBytes = 16 * megabyte;
+const maxReplyBytes = 16 * megabyte;
 
 type Value = string | number | boolean;
 export type Query = Record<string, Value | Value[] | undefined>;
