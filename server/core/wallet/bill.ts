@@ -68,6 +68,15 @@ export async function reservePayment(
   return { release: () => void (closing.outcome = "released") };
 }
 
+/** What every hold of one member shares. */
+function boundsOf(budgets: Budget[]) {
+  const ceilings = budgets.map(({ limits }) => ({
+    daily: toMicros(limits.daily_limit_cents),
+    monthly: toMicros(limits.monthly_limit_cents),
+  }));
+  return { budgets, ceilings, budgetIds: budgets.map(({ memberId }) => memberId) };
+}
+
 async function reserve(
   context: OperationContext,
   { tool, timeoutSeconds }: PricedCall,
@@ -77,8 +86,11 @@ async function reserve(
 ): Promise<Closing> {
   const { core, caller } = context;
   const [organizationId, memberId] = [caller.organization.id, caller.member.id];
-  const budgets = await core.tenants.cached(organizationId, "wallet", `budgets-${memberId}`, async (rows) =>
-    (await loadLimits(rows, organizationId, [memberId])).budgetsOf(memberId),
+  const { budgets, budgetIds, ceilings } = await core.tenants.cached(
+    organizationId,
+    "wallet",
+    `budgets-${memberId}`,
+    async (rows) => boundsOf((await loadLimits(rows, organizationId, [memberId])).budgetsOf(memberId)),
   );
   const bill = (trace.bill ??= new Bill());
   const cost = bill.micros + micros;
@@ -96,14 +108,10 @@ async function reserve(
     micros,
     toolName: tool.name,
     executionId: trace.id,
-    budgetIds: budgets.map((budget) => budget.memberId),
+    budgetIds,
     createdAt,
     expiresAt: new Date(Number(createdAt) + (timeoutSeconds + walletLimits.holdGraceSeconds) * 1000),
   };
-  const ceilings = budgets.map(({ limits }) => ({
-    daily: toMicros(limits.daily_limit_cents),
-    monthly: toMicros(limits.monthly_limit_cents),
-  }));
   const opening: Opening = { hold, ceilings };
   try {
     await trace.storeHold(opening, withIntent);
