@@ -1,11 +1,10 @@
 import { parentPort, workerData } from "node:worker_threads";
-import type { Statement } from "better-sqlite3";
-import { LRUCache } from "lru-cache";
 import { messageOf, systemCodeOf } from "../../errors";
 import { limits } from "../../limits";
 import { connectSqlite } from "./connection";
 import { prepareRecordWrite } from "./record-statements";
 import type { Write } from "./record-thread";
+import { keptStatements } from "./reuse-statements";
 
 // Answers each write with its count of rows once it is on disk, or else with why it is not. Null closes the worker.
 
@@ -13,7 +12,7 @@ const connection = connectSqlite(workerData as string);
 // SQLite's own waits double, so a call could wait twice as long as the lock was held.
 connection.pragma("busy_timeout = 1");
 const writeRecords = prepareRecordWrite(connection);
-const statements = new LRUCache<string, Statement>({ max: 64, memoMethod: (sql) => connection.prepare(sql) });
+const statements = keptStatements(connection);
 
 function run(write: Write): number {
   if ("sql" in write) return statements.memo(write.sql).run(write.values).changes;
