@@ -118,9 +118,11 @@ function formatGoals(summaries: Summary[]): string[] {
     const figure = `A priced ${effect}'s rate is ${formatNumber(rate, 2)}× a free write's`;
     judge(figure, `at least ${goals.pricedRateRatio}×`, rate >= goals.pricedRateRatio);
   }
-  if (write && peer) {
-    const rate = write.callsPerSecond / peer.callsPerSecond;
-    const figure = `A write's rate, with its stored intent, is ${formatNumber(rate, 2)}× mcp-proxy's`;
+  const twoCommits = { "A write": write, "A priced read": pricedRead, "A priced write": pricedWrite };
+  for (const [call, summary] of Object.entries(twoCommits)) {
+    if (!summary || !peer) continue;
+    const rate = summary.callsPerSecond / peer.callsPerSecond;
+    const figure = `${call}'s rate, with its two commits, is ${formatNumber(rate, 2)}× mcp-proxy's`;
     judge(figure, `at least ${goals.writeRateRatio}×`, rate >= goals.writeRateRatio);
   }
   if (capped && peer) {
