@@ -89,7 +89,8 @@ test(
         const { members } = await created(`GET /tools/${tools[0]}/access?limit=500`);
         const { allowed: withoutKey, rule } = await created(`GET /users/${agent.user_id}/tools/${tools[0]}`);
         expect(members.at(-1)).toMatchObject({ user_id: agent.user_id, allowed: withoutKey, rule });
-        moments.push({ at: new Date().toISOString(), members });
+        const other = (await created(`GET /tools/${tools[1]}/access?limit=500`)).members;
+        moments.push({ at: new Date().toISOString(), members, other });
         await sleep(2);
       }),
       { seed: 1, numRuns: 30, endOnFailure: true },
@@ -108,5 +109,14 @@ test(
     await created(`DELETE /services/${services[0]}`);
     for (const { at, members } of moments)
       expect((await created(`GET /tools/${tools[0]}/access?limit=500&at=${at}`)).members).toEqual(members);
+
+    const review = await created(`GET /services/${services[0]}/access?limit=500`);
+    for (const { at, members, other } of moments) {
+      for (const [index, { user_id, allowed }] of members.entries()) {
+        const spans = review.members.find((member) => member.user_id === user_id)?.spans ?? [];
+        const span = spans.find(({ start_time, end_time }) => start_time <= at && at < end_time);
+        expect(span?.tools).toBe([undefined, "some", "all"][allowed + other[index].allowed]);
+      }
+    }
   },
 );

@@ -12,7 +12,7 @@ export const accessRules = [
   "group_service",
   "role_default",
 ] as const;
-type AccessRule = (typeof accessRules)[number];
+export type AccessRule = (typeof accessRules)[number];
 
 export interface Verdict {
   allowed: boolean;

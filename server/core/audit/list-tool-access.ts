@@ -60,20 +60,19 @@ function rowOf({ id, member: { name, email, kind, role, joined }, verdict }: Mem
   return { user_id: id, name, email, kind, role, joined, ...verdict, reason: explainVerdict(verdict) };
 }
 
+export const isNamedBy = ({ name, email }: { name: string; email: string | null }, query: string) =>
+  !query || `${name}\n${email ?? ""}`.toLowerCase().includes(query);
+
 async function answer(context: OperationContext, { tool_name, at, allowed, query }: z.output<typeof question>) {
   const everyone = await (at ? accessThen(context, tool_name, at) : accessNow(context, tool_name));
   const members = everyone
-    .filter(
-      ({ member, verdict }) =>
-        verdict.allowed === (allowed ?? verdict.allowed) &&
-        (!query || `${member.name}\n${member.email ?? ""}`.toLowerCase().includes(query)),
-    )
+    .filter(({ member, verdict }) => verdict.allowed === (allowed ?? verdict.allowed) && isNamedBy(member, query))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   const allowed_count = everyone.filter(({ verdict }) => verdict.allowed).length;
   return { members, at: at ?? new Date().toISOString(), allowed_count, denied_count: everyone.length - allowed_count };
 }
 
-const readsAccess = { scope: "admin", action: "tool-permissions:Read", annotations: reads } as const;
+export const readsAccess = { scope: "admin", action: "tool-permissions:Read", annotations: reads } as const;
 
 export const listToolAccess = defineOperation({
   name: "list_tool_access",

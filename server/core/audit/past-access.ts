@@ -1,46 +1,12 @@
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
-import type { RecordedRule } from "../access/access-rules";
 import { decideAccess, type GuardedService, type Verdict } from "../access/tool-access";
 import type { RecordedMember } from "../people/memberships";
-import type { Change } from "./change";
+import { guardedService, historyOf, PastState, peopleKinds, type RecordedService } from "./past-state";
 
 export interface MemberAccess {
   id: string;
   member: Omit<RecordedMember, "sponsor_id">;
   verdict: Verdict;
-}
-
-interface RecordedService {
-  name: string;
-  enabled: boolean;
-  default_access: GuardedService["defaultAccess"];
-  /** In the record of its import. */
-  tools?: string[];
-}
-
-interface Past<State> {
-  subjectId: string;
-  targetId: string;
-  state: State | undefined;
-}
-
-/** What the history says of one type of thing up to a moment, oldest first. */
-async function historyOf<State>(
-  rows: ScopedTransaction,
-  at: Date,
-  type: Change["type"],
-  targetId?: string,
-): Promise<Past<State>[]> {
-  const records = await rows.changeRecord.findMany({
-    where: { type, targetId, createdAt: { lte: at } },
-    orderBy: [{ revision: "asc" }, { position: "asc" }],
-    select: { subjectId: true, targetId: true, after: true },
-  });
-  return records.map((record) => ({
-    subjectId: record.subjectId ?? "",
-    targetId: record.targetId ?? "",
-    state: record.after === null ? undefined : (JSON.parse(record.after) as State),
-  }));
 }
 
 async function serviceHolding(
@@ -49,8 +15,8 @@ async function serviceHolding(
   toolName: string,
 ): Promise<GuardedService | undefined> {
   const services = new Map<string, RecordedService | undefined>();
-  for (const { targetId, state } of await historyOf<RecordedService>(rows, at, "service")) {
-    services.set(targetId, state && { ...services.get(targetId), ...state });
+  for (const { targetId, after } of await historyOf(rows, at, { types: ["service"] })) {
+    services.set(targetId, after && { ...services.get(targetId), ...(after as RecordedService) });
   }
   // A tool that came or went after its service's import has a record of its own.
   const naming = { contains: `"name":${JSON.stringify(toolName)}` };
@@ -63,9 +29,7 @@ async function serviceHolding(
   const isThere = new Map(own.map(({ targetId, after }) => [targetId, after !== null]));
   const [id, service] =
     [...services].find(([id, state]) => state && (isThere.get(id) ?? state.tools?.includes(toolName))) ?? [];
-  return id && service
-    ? { id, name: service.name, enabled: service.enabled, defaultAccess: service.default_access }
-    : undefined;
+  return id && service ? guardedService(id, service) : undefined;
 }
 
 /** Every member's verdict on a tool as things stood then, by today's function. Nothing, if there was no such tool. */
@@ -79,34 +43,11 @@ export async function accessAt(
   if (!service) return undefined;
   const tool = { id: toolName, name: toolName };
 
-  const rules = new Map<string, Map<string, boolean>>();
-  const rulesOf = (subjectId: string) => rules.get(subjectId) ?? new Map<string, boolean>();
-  for (const { subjectId, state } of await historyOf<RecordedRule>(rows, at, "access_rule", service.id)) {
-    if (!state) continue;
-    const [own, targetId] = [rulesOf(subjectId), state.tool ?? service.id];
-    if (state.enabled === null) own.delete(targetId);
-    else rules.set(subjectId, own.set(targetId, state.enabled));
-  }
-
-  const latest = <State>(history: Past<State>[]) => new Map(history.map(({ subjectId, state }) => [subjectId, state]));
-  const groups = latest(await historyOf<{ name: string }>(rows, at, "group"));
-  const groupIdsOf = new Map<string, Set<string>>();
-  for (const { subjectId, targetId, state } of await historyOf(rows, at, "group_member")) {
-    const own = groupIdsOf.get(subjectId) ?? new Set();
-    if (state) groupIdsOf.set(subjectId, own.add(targetId));
-    else own.delete(targetId);
-  }
-
-  return [...latest(await historyOf<RecordedMember>(rows, at, "member"))].flatMap(([id, member]) => {
-    if (!member || member.status === "removed") return [];
-    const facts = {
-      organization: { accessRules: rulesOf(organizationId) },
-      groups: [...(groupIdsOf.get(id) ?? [])].sort().flatMap((groupId) => {
-        const group = groups.get(groupId);
-        return group ? { name: group.name, accessRules: rulesOf(groupId) } : [];
-      }),
-      member: { ...member, accessRules: rulesOf(id) },
-    };
-    return { id, member, verdict: decideAccess(facts, service, tool) };
+  const past = new PastState(organizationId);
+  for (const change of await historyOf(rows, at, peopleKinds, { types: ["access_rule"], targetIds: [service.id] }))
+    past.apply(change);
+  return [...past.members].flatMap(([id, member]) => {
+    const facts = past.factsOf(id, service.id);
+    return facts ? { id, member, verdict: decideAccess(facts, service, tool) } : [];
   });
 }

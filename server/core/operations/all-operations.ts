@@ -6,6 +6,7 @@ import { analyticsOperations } from "../analytics/operations";
 import { appOperations, publicAppOperations } from "../apps/operations";
 import { listChanges } from "../audit/list-changes";
 import { exportToolAccess, listToolAccess } from "../audit/list-tool-access";
+import { exportServiceAccess, reviewServiceAccess } from "../audit/review-service-access";
 import { addService, getImportProgress } from "../catalog/add-service";
 import { describeOneTool } from "../catalog/describe-tool";
 import { getToolSchema, listServices, listServiceTools } from "../catalog/discovery-operations";
@@ -110,7 +111,7 @@ const sections = {
   Webhooks: Object.values(webhooks),
   Plans: planOperations,
   Configuration: configurationOperations,
-  History: [listToolAccess, exportToolAccess, listChanges],
+  History: [listToolAccess, exportToolAccess, reviewServiceAccess, exportServiceAccess, listChanges],
   Organization: [
     getMe,
     changePassword,
