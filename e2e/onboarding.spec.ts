@@ -3,7 +3,7 @@ import { restClient } from "../test/support/clients";
 import { mailTools } from "../test/support/mail-tools";
 import { audit } from "./support/audit";
 import { test, visit } from "./support/fixtures";
-import { button, heading, navigation, override, pick, rowsOf } from "./support/locators";
+import { button, heading, navigation, override, rowsOf } from "./support/locators";
 import { addNotes } from "./support/seed";
 
 test.use({ upstreamOptions: { tools: mailTools } });
@@ -21,7 +21,7 @@ test("an invited member's calls obey their group's grant, a denial and a domain 
 
   const apiKey = await test.step("invite a person, who joins and makes a key", async () => {
     await visit(page, "/members");
-    await button(page, "Invite person").click();
+    await button(page, "Invite people").click();
     await dialog.getByLabel("Email").fill("newcomer@example.com");
     await button(dialog, "Invite").click();
     await expect(dialog).toContainText("No mail went out");
@@ -53,7 +53,7 @@ test("an invited member's calls obey their group's grant, a denial and a domain 
     await dialog.getByLabel("Name").fill("Support");
     await button(dialog, "Create group").click();
     await button(page, "Add members").click();
-    await pick(page, "Choose a member", "Newcomer");
+    await dialog.getByRole("checkbox", { name: "Newcomer" }).check();
     await button(dialog, "Add to group").click();
     await expect(rowsOf(page, "Members")).toHaveText([/Newcomer/]);
     await page.getByRole("tab", { name: "Tool access" }).click();

@@ -46,6 +46,37 @@ test("a person is suspended, resumed, and removed with their agent handed over",
   expect((await rest(`GET /users/${agent.user_id}`)).body.sponsor.user_id).toBe(heir.id);
 });
 
+test("a team is invited at once, and joins a group at once", async ({ dashboard: page, rest, expectedErrors }) => {
+  expectedErrors.push(refusedRequest(409));
+  const dialog = page.getByRole("dialog");
+  await visit(page, "/members?invite=true");
+  await dialog.getByLabel("Email addresses").fill("first@example.com\nsecond.example.com");
+  await button(dialog, "Invite").click();
+  await expect(dialog).toContainText("this line can't be read: second.example.com");
+  await dialog.getByLabel("Email addresses").fill(`first@example.com\n${operator.email}, Second <second@example.com>`);
+  await button(dialog, "Invite").click();
+  await expect(dialog.getByRole("group", { name: "invitation links" })).toHaveText(
+    /^first@example.com\s+http\S+\s+second@example.com\s+http\S+$/,
+  );
+  await expect(dialog.getByRole("alert")).toContainText(operator.email);
+  await audit(page, "invitation-links");
+
+  const { group_id } = (await rest("POST /groups", { name: "Support" })).body;
+  await visit(page, `/groups/${group_id}`);
+  await button(page, "Add members").click();
+  await button(dialog, "Add to group").click();
+  await expect(dialog).toContainText("Select at least one.");
+  await button(dialog, "Select the 3 listed").click();
+  await dialog.getByRole("checkbox", { name: "Operator" }).uncheck();
+  await audit(page, "add-members");
+  await button(dialog, "Add to group").click();
+  await expect(rowsOf(page, "Members")).toHaveText([/first@example.com/, /Second/]);
+
+  await visit(page, "/members?status=invited&page=2");
+  await button(page, "Go to the first page").click();
+  await expect(rowsOf(page, "Members")).toHaveCount(2);
+});
+
 test("someone with an account joins a second organization with its password", async ({
   page,
   gateway,
@@ -72,6 +103,9 @@ test("a forgotten password is reset through the operator's link, and then change
   await page.getByLabel("Email").fill(operator.email);
   await button(page, "Get a reset link").click();
   await expect(page.getByRole("group", { name: "reset command" })).toHaveText(
+    `toolgate reset-password ${operator.email}`,
+  );
+  await expect(page.getByRole("group", { name: "command for a clone" })).toHaveText(
     `npm start -- reset-password ${operator.email}`,
   );
   await audit(page, "forgot-password");

@@ -30,8 +30,8 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
   await expect(rowsOf(page, "Prices")).toContainText(["$0.29"]);
   await expect(dialog).toHaveCount(0);
 
-  await openTab("Wallets");
-  const wallet = rowsOf(page, "Wallets").filter({ hasText: "Test member" });
+  await openTab("Credits and limits");
+  const wallet = rowsOf(page, "Credits and limits").filter({ hasText: "Test member" });
   await button(wallet, "Grant for Test member").click();
   await dialog.getByLabel("Amount").fill("5");
   await dialog.getByLabel("Note").fill("For the trial");
@@ -43,6 +43,16 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
   await expect(dialog).toHaveCount(0);
   await expect(wallet).toContainText("$5.00");
   await expect(wallet).toContainText("of $2.00");
+  await button(main, "Grant to several").click();
+  await button(dialog, "Select the 2 listed").click();
+  await dialog.getByLabel("Amount for each").fill("1");
+  await button(dialog, "Grant credits").click();
+  await expect(rowsOf(page, "Credits and limits")).toContainText(["$1.00", "$6.00"]);
+  await visit(page, "/history?type=spending");
+  await expect(rowsOf(page, "Changes")).toContainText([
+    "limits of Test member: Per day $2.00",
+    "Granted $5.00 of credits to Test member",
+  ]);
   // Anew, so that no toast fades while it is checked.
   await visit(page, "/spending?tab=wallets");
   await audit(page, "spending-wallets");
@@ -57,7 +67,7 @@ test("an admin prices a tool, grants credits and sets a limit, and a member sees
   await signInAs(page, gateway.url, member.login);
   await visit(page, "/spending?tab=ledger");
   await expect(page.getByRole("tab")).toHaveText(["Spend", "Ledger"]);
-  await expect(main.getByRole("link", { name: "Your credits" })).toContainText("$4.71");
+  await expect(main.getByRole("link", { name: "Your credits" })).toContainText("$5.71");
   await expect(rowsOf(page, "Ledger")).toContainText(["notes_list", "For the trial"]);
   await audit(page, "spending-ledger");
   await button(main, "Your limits").click();

@@ -39,7 +39,9 @@ export function ForgotPasswordForm() {
             <Notice tone="warning" title={t("This instance can't send mail")}>
               {t("Ask its operator to run this on the server, and to give you the link that it prints.")}
             </Notice>
-            <CodeBlock label={t("reset command")} code={`npm start -- reset-password ${shellWord(email)}`} />
+            <CodeBlock label={t("reset command")} code={`toolgate reset-password ${shellWord(email)}`} />
+            <p className="text-muted">{t("Or, where Toolgate runs from a clone:")}</p>
+            <CodeBlock label={t("command for a clone")} code={`npm start -- reset-password ${shellWord(email)}`} />
           </>
         )}
         {backLink}

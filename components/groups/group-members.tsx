@@ -6,15 +6,15 @@ import { useQueryStates } from "nuqs";
 import { useState } from "react";
 import { ownerOnlyReason } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group, Member } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { useT } from "@/components/i18n/use-t";
+import { MemberChecklist } from "@/components/members/member-checklist";
 import { memberColumns } from "@/components/members/member-columns";
 import { groupMembersInput } from "@/components/members/member-params";
-import { useMemberSource } from "@/components/pickers/option-sources";
-import { MultiPickerField } from "@/components/pickers/picker-fields";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { DataTable, type Column } from "@/components/ui/data-table";
@@ -44,6 +44,10 @@ export function GroupMembers({ group }: { group: Group }) {
     align: "right",
     cell: (member) => <LeaveGroupButton group={group} member={member} />,
   };
+  // On a phone, a third column would cut the names short.
+  const shownColumns = memberColumns(t).map((column, index): Column<Member> =>
+    index > 0 ? { show: "medium", ...column } : column,
+  );
   const noMembers = (
     <EmptyState icon={Users} title={t("Nobody is in this group")}>
       {t("Its rules hold for the people and agents who are added here.")}
@@ -75,8 +79,10 @@ export function GroupMembers({ group }: { group: Group }) {
             rows={users}
             rowId={(member) => member.user_id}
             rowHref={(member) => `/members/${member.user_id}`}
-            columns={mayEdit ? [...memberColumns(t), leaveColumn] : memberColumns(t)}
-            empty={q || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noMembers}
+            columns={mayEdit ? [...shownColumns, leaveColumn] : shownColumns}
+            empty={
+              <EmptyList total={total}>{q ? <NoMatches onClear={() => void setParams(null)} /> : noMembers}</EmptyList>
+            }
             footer={<UrlPager total={total} />}
           />
         )}
@@ -89,11 +95,12 @@ export function GroupMembers({ group }: { group: Group }) {
 function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group; onClose: () => void }) {
   const t = useT();
   const { me } = useViewer();
-  const source = useMemberSource({}, (member) =>
+  const [chosen, setChosen] = useState<string[]>([]);
+  const [isTried, setTried] = useState(false);
+  const rejects = (member: Member) =>
     member.groups.some((one) => one.group_id === group_id)
       ? t("Already in this group.")
-      : ownerOnlyReason(t, me, member),
-  );
+      : ownerOnlyReason(t, me, member);
   const add = useMutation(useTRPC().update_group.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
@@ -102,20 +109,20 @@ function AddMembersDialog({ group: { group_id, name }, onClose }: { group: Group
       submitLabel={t("Add to group")}
       pending={add.isPending}
       error={failureMessageOf(add.error)}
-      onSubmit={(values) => add.mutate({ group_id, add_user_ids: values.list("members") })}
+      onSubmit={() => (chosen.length > 0 ? add.mutate({ group_id, add_user_ids: chosen }) : setTried(true))}
       onClose={onClose}
     >
-      <MultiPickerField
-        label={t("People and agents")}
-        name="members"
-        prompt={t("Choose a member")}
-        hint={
-          me.role === "owner"
-            ? undefined
-            : t("If you add yourself to a group that limits you, only an owner can take you out again.")
-        }
-        source={source}
+      <MemberChecklist
+        chosen={chosen}
+        onChange={setChosen}
+        rejects={rejects}
+        error={isTried && chosen.length === 0 ? t("Select at least one.") : undefined}
       />
+      {me.role !== "owner" && chosen.includes(me.user_id) && (
+        <Notice tone="warning">
+          {t("If you add yourself to a group that limits you, only an owner can take you out again.")}
+        </Notice>
+      )}
     </FormDialog>
   );
 }

@@ -5,6 +5,7 @@ import { Plus, UsersRound } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useQueryStates } from "nuqs";
 import { groupSubject, subjectHref } from "@/components/access/subject";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Group } from "@/components/api/types";
@@ -27,10 +28,10 @@ import { describeGroupSource } from "./group-source";
 const columns = (t: Translate): Column<Group>[] => [
   { header: t("Name"), cell: (group) => <span className="font-medium">{group.name}</span> },
   {
-    header: t("Members come from"),
+    header: t("Membership"),
     show: "medium",
     muted: true,
-    cell: (group) => describeGroupSource(t, group) ?? t("Admins' choice"),
+    cell: (group) => describeGroupSource(t, group) ?? t("Added by hand"),
   },
   { header: t("Members"), width: "w-24", align: "right", cell: (group) => t.number(group.member_count) },
 ];
@@ -83,7 +84,9 @@ export function GroupsView() {
             rowHref={groupHref}
             onOpen={(group) => router.push(groupHref(group))}
             columns={columns(t)}
-            empty={q || total > 0 ? <NoMatches onClear={() => void setParams(null)} /> : noGroups}
+            empty={
+              <EmptyList total={total}>{q ? <NoMatches onClear={() => void setParams(null)} /> : noGroups}</EmptyList>
+            }
             footer={<UrlPager total={total} />}
           />
         )}

@@ -64,7 +64,7 @@ export function ManageMemberMenu({ member, onRemoved }: { member: Member; onRemo
       {dialog === "edit" && <EditMemberDialog {...dialogProps} />}
       {dialog === "suspend" && <SuspendMemberDialog {...dialogProps} />}
       {dialog === "remove" && <RemoveMemberDialog {...dialogProps} onRemoved={onRemoved} />}
-      {renew.data && <InvitationLinkDialog invitation={renew.data} onClose={() => renew.reset()} />}
+      {renew.data && <InvitationLinkDialog invitations={[renew.data]} onClose={() => renew.reset()} />}
     </>
   );
 }

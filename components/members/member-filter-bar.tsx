@@ -12,7 +12,7 @@ import { memberListParams, roles } from "./member-params";
 
 const kindOptions = (t: Translate) =>
   [
-    { value: "any", label: t("People and agents") },
+    { value: "any", label: t("Any kind") },
     { value: "person", label: t("People") },
     { value: "agent", label: t("Agents") },
   ] as const;

@@ -42,7 +42,7 @@ export function RoleBadge({ member: { kind, role } }: { member: Pick<Member, "ki
 export function MemberName({ member }: { member: Pick<Member, "kind" | "name"> }) {
   const Icon = member.kind === "agent" ? Bot : User;
   return (
-    <span className="flex items-center gap-2 font-medium">
+    <span className="flex min-w-0 items-center gap-2 font-medium">
       <Icon className="size-4 shrink-0 text-muted" />
       <span className="truncate">{member.name}</span>
     </span>

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -60,7 +61,11 @@ export function MembersView() {
             rowId={(member) => member.user_id}
             rowHref={(member) => `/members/${member.user_id}`}
             columns={memberColumns(t)}
-            empty={<NoMatches onClear={() => void setParams(null)} />}
+            empty={
+              <EmptyList total={total}>
+                <NoMatches onClear={() => void setParams(null)} />
+              </EmptyList>
+            }
             footer={<UrlPager total={total} />}
             peekLabel={t("Member details")}
             peek={(_id, member) => member && { title: member.name, content: <MemberPeek member={member} /> }}

@@ -20,6 +20,12 @@ const directions = (t: Translate) =>
     { value: "take", label: t("Take back") },
   ] as const;
 
+/** So that sending a grant again after a lost answer grants nothing more. */
+export function useRequestId(): string {
+  const [id] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  return id;
+}
+
 interface GrantDialogProps {
   wallet: { user_id: string; name: string; balance_cents: number };
   onClose: () => void;
@@ -28,8 +34,7 @@ interface GrantDialogProps {
 export function GrantDialog({ wallet: { user_id, name, balance_cents }, onClose }: GrantDialogProps) {
   const t = useT();
   const [direction, setDirection] = useState<"grant" | "take">("grant");
-  // So that sending it again after a lost answer grants nothing more.
-  const [request_id] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  const request_id = useRequestId();
   const grant = useMutation(
     useTRPC().grant_credits.mutationOptions({
       onSuccess(after) {

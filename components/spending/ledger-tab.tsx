@@ -21,7 +21,7 @@ import { SpenderFilter } from "./spender-filter";
 import { entryLabels, ledgerInput, spendingParams, type LedgerEntry } from "./spending-params";
 
 const kindOptions = (t: Translate) => [
-  { value: "all", label: t("All entries") } as const,
+  { value: "all", label: t("Any kind of entry") } as const,
   ...Object.entries(entryLabels).map(([kind, label]) => ({ value: kind as LedgerEntry["kind"], label: t(label) })),
 ];
 
@@ -49,7 +49,16 @@ function Cause({ entry }: { entry: LedgerEntry }) {
 }
 
 const columns = (t: Translate): Column<LedgerEntry>[] => [
-  { header: t("Entry"), width: "w-32", cell: ({ kind }) => t(entryLabels[kind]) },
+  {
+    header: t("Entry"),
+    width: "@md:w-32",
+    cell: ({ kind, user_name }) => (
+      <>
+        {t(entryLabels[kind])}
+        <span className="block truncate text-xs text-muted @md:hidden">{user_name}</span>
+      </>
+    ),
+  },
   { header: t("Member"), show: "medium", cell: (entry) => entry.user_name },
   { header: t("For"), show: "medium", muted: true, cell: (entry) => <Cause entry={entry} /> },
   { header: t("Amount"), width: "w-28", align: "right", cell: (entry) => <Amount entry={entry} /> },

@@ -4,21 +4,13 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { formErrorsOf } from "@/components/api/failure";
 import { useTRPC } from "@/components/api/trpc";
-import { msg } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { Choice } from "@/components/ui/choice";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { DollarInput, readCents } from "./dollars";
-
-export const limitLabels = {
-  max_per_call_cents: msg("Per call"),
-  daily_limit_cents: msg("Per day"),
-  monthly_limit_cents: msg("Per month"),
-};
-
-export const limitNames = Object.keys(limitLabels) as (keyof typeof limitLabels)[];
+import { limitLabels, limitNames } from "./limit-names";
 
 export type Limits = Record<keyof typeof limitLabels, number | null>;
 

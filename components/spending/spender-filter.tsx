@@ -14,5 +14,5 @@ export function SpenderFilter() {
   const choose = (id: string) => void setParams({ member: id, cursor: null });
   if (!may("spending:Read")) return null;
   if (!may("members:Read")) return member && <Chip name={t("One member")} onRemove={() => choose("")} />;
-  return <MemberFilter label={t("Member")} anyLabel={t("Everyone")} value={member} onChange={choose} />;
+  return <MemberFilter label={t("Member")} anyLabel={t("Any member")} value={member} onChange={choose} />;
 }

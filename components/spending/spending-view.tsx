@@ -45,7 +45,7 @@ export function SpendingView() {
   const tabs = [
     { value: "spend", label: t("Spend"), content: <SpendTab /> },
     { value: "ledger", label: t("Ledger"), content: <LedgerTab /> },
-    { value: "wallets", label: t("Wallets"), content: <WalletsTab /> },
+    { value: "wallets", label: t("Credits and limits"), content: <WalletsTab /> },
     { value: "prices", label: t("Prices"), content: <PricesTab /> },
     { value: "funding", label: t("Funding"), content: <FundingTab takesCards={takesCards} /> },
   ] as const;
@@ -76,7 +76,7 @@ export function SpendingView() {
         label={t("Spending")}
         value={tabOf(me, tab)}
         tabs={tabs.filter(({ value }) => tabOf(me, value) === value)}
-        onChange={(next) => void setParams({ tab: next, page: null, cursor: null, checkout: null })}
+        onChange={(next) => void setParams({ tab: next, tool: null, page: null, cursor: null, checkout: null })}
       />
       {dialog === "limits" && limits && <LimitsDialog limits={limits} onClose={onClose} />}
       {dialog === "funds" && balance && <TopUpDialog methods={balance.funding_methods} onClose={onClose} />}

@@ -40,7 +40,7 @@ export function TopUpDialog({ methods, onClose }: TopUpDialogProps) {
       <PeekSection title={t("Credits from an admin")}>
         <p className="text-muted">
           {may("spending:Manage")
-            ? t.rich("Grant them under <link>Wallets</link>.", { link: linkTo("wallets") })
+            ? t.rich("Grant them under <link>Credits and limits</link>.", { link: linkTo("wallets") })
             : t("Ask an admin, who can grant them on this page.")}
         </p>
       </PeekSection>

@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -21,7 +22,9 @@ import { useDebounced } from "@/components/ui/use-debounced";
 import { formatCents } from "@/server/core/wallet/money";
 import { formatLimit } from "./dollars";
 import { GrantDialog } from "./grant-dialog";
-import { DefaultLimitsDialog, limitLabels, limitNames, LimitsDialog } from "./limits-dialog";
+import { GrantManyDialog } from "./grant-many-dialog";
+import { limitLabels, limitNames } from "./limit-names";
+import { DefaultLimitsDialog, LimitsDialog } from "./limits-dialog";
 import { spendingHref, spendingParams, walletsInput } from "./spending-params";
 
 type WalletRow = Outputs["list_wallets"]["wallets"][number];
@@ -60,7 +63,9 @@ const actionWords = {
 
 export function WalletsTab() {
   const t = useT();
-  const mayManage = useViewer().may("spending:Manage");
+  const { may } = useViewer();
+  const mayManage = may("spending:Manage");
+  const [isGrantingMany, setGrantingMany] = useState(false);
   const [{ q, page }, setParams] = useQueryStates(spendingParams);
   const input = walletsInput(useDebounced(q), page);
   const query = useQuery(useTRPC().list_wallets.queryOptions(input, { placeholderData: keepPreviousData }));
@@ -85,7 +90,7 @@ export function WalletsTab() {
       <DefaultLimits mayManage={mayManage} />
       <Toolbar>
         <SearchInput
-          label={t("Find a member")}
+          label={t("Search members")}
           value={q}
           onChange={(next) => void setParams({ q: next, page: null })}
         />
@@ -94,20 +99,30 @@ export function WalletsTab() {
             {t("{amount} of credits in all", { amount: formatCents(query.data.totals.balance_cents) })}
           </span>
         )}
+        {mayManage && may("members:Read") && (
+          <Button className="sm:ml-auto" onClick={() => setGrantingMany(true)}>
+            {t("Grant to several")}
+          </Button>
+        )}
       </Toolbar>
       <QueryView query={query}>
         {({ wallets, total }) => (
           <DataTable
-            label={t("Wallets")}
+            label={t("Credits and limits")}
             rows={wallets}
             rowId={(row) => row.user_id}
             rowHref={(row) => spendingHref({ tab: "ledger", member: row.user_id })}
             columns={mayManage ? [...columns(t), actions] : columns(t)}
-            empty={<NoMatches onClear={() => void setParams({ q: null, page: null })} />}
+            empty={
+              <EmptyList total={total}>
+                <NoMatches onClear={() => void setParams({ q: null, page: null })} />
+              </EmptyList>
+            }
             footer={<UrlPager total={total} />}
           />
         )}
       </QueryView>
+      {isGrantingMany && <GrantManyDialog onClose={() => setGrantingMany(false)} />}
       {dialog?.kind === "grant" && <GrantDialog wallet={dialog.wallet} onClose={onClose} />}
       {dialog?.kind === "limits" && <LimitsDialog member={dialog.wallet} limits={dialog.wallet} onClose={onClose} />}
     </>
