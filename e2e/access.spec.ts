@@ -19,7 +19,7 @@ test("an admin's presets and bulk changes lose nobody's edit, and warn of bindin
   await signInAs(page, gateway.url, admin.login);
   await visit(page, `/members/${agent.id}`);
   const notesRow = rowsOf(page, "Access by service").filter({ hasText: "notes" });
-  await button(page, "Reads only for notes").click();
+  await button(page, "Allow reads only for notes").click();
   await expect(notesRow).toHaveText([/3 allowed/]);
 
   await page.getByRole("radio", { name: "All tools" }).click();
@@ -107,7 +107,7 @@ test("an auditor sees everything, can change nothing, and exports who had access
   await signInAs(page, gateway.url, auditor.login);
 
   const changing =
-    /^(Invite|Create|Add|Manage$|Edit|Delete|Revoke|Rotate|Take|Detach|Grant|Set|Rename|Force|Disable|Replace|Reads only|Clear overrides)/;
+    /^(Invite|Create|Add|Manage$|Edit|Delete|Revoke|Rotate|Take|Detach|Grant|Set|Rename|Force|Disable|Replace|Allow reads only|Clear overrides)/;
   const views = [
     ["/members", "Release bot"],
     [`/members/${agent.id}?service=notes`, "notes_create"],
@@ -134,6 +134,18 @@ test("an auditor sees everything, can change nothing, and exports who had access
   await expect(rowsOf(page, "Access to this tool")).toHaveText([/Operator/, /Release bot.*Override for the service/]);
   const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
   expect(await readFile(await download.path(), "utf8")).toContain("Release bot,,agent,member,true,true,member_service");
+
+  await agent.call("notes_list");
+  await agent.call("notes_create", { text: "Refused" });
+  await rest(`DELETE /users/${agent.id}`);
+  await visit(page, "/access");
+  await pick(page, "Choose a service", "notes");
+  const reviewed = rowsOf(page, "Access to this service");
+  await expect(reviewed).toHaveText([/Release botRemoved.*Every tool.*until.*Some tools.*until.*11$/, /Operator/]);
+  await expect(page.getByText("2 members could use it. 1 did.")).toBeVisible();
+  await audit(page, "access-review");
+  await reviewed.first().getByRole("link").last().click();
+  await expect(rowsOf(page, "Calls")).toHaveText([/notes_create.*Refused/]);
 });
 
 test.describe("with more tools than fit a page", () => {

@@ -45,8 +45,8 @@ const causes: Partial<Record<string, Message>> = {
   APPROVAL_REQUIRED: msg("It runs once a person has approved it and the caller repeats it."),
   APPROVAL_DENIED: msg("A person said no, or its approval had expired or been voided."),
   ANSWER_LOST: msg("It repeated a request_id whose first answer isn't kept."),
-  AUTH_REQUIRED: msg("No account is connected for this service."),
-  AUTH_EXPIRED: msg("The service no longer accepts the account's credential. Connect it again."),
+  AUTH_REQUIRED: msg("The caller has no connection to this service."),
+  AUTH_EXPIRED: msg("The service no longer accepts the connection's credential. Reconnect it."),
   CANCELLED: msg("The caller cancelled it or hung up."),
 };
 

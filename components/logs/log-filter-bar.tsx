@@ -12,10 +12,10 @@ import { Button } from "@/components/ui/button";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
 import { FilterChips } from "./filter-chips";
-import { hasExactPeriod, periodOptions, type LogFilterChange, type LogFilters } from "./log-params";
+import type { LogFilterChange, LogFilters } from "./log-params";
 import { MoreFiltersDialog } from "./more-filters-dialog";
 import { outcomes } from "./outcome";
-import { PeriodDialog } from "./period-dialog";
+import { PeriodFilter } from "./period-filter";
 
 const outcomeOptions = (t: Translate) => [
   { value: "all" as const, label: t("Any outcome") },
@@ -27,7 +27,7 @@ const outcomeOptions = (t: Translate) => [
 
 const kindOptions = (t: Translate) =>
   [
-    { value: "all", label: t("Any tool") },
+    { value: "all", label: t("Any kind of tool") },
     { value: "tools", label: t("Services' tools") },
     { value: "gateway", label: t("Toolgate's own") },
   ] as const;
@@ -44,23 +44,12 @@ interface LogFilterBarProps {
 export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarProps) {
   const t = useT();
   const { may } = useViewer();
-  const [dialog, setDialog] = useState<"period" | "more">();
-  const shared = { onChange, onClose: () => setDialog(undefined) };
+  const [isMoreOpen, setMoreOpen] = useState(false);
   const logs = page?.logs ?? [];
-  const isExact = hasExactPeriod(filters);
-  const exactOption = { value: "exact", label: t("Exact period") } as const;
-  const choosingOption = { value: "choose", label: t("Choose a period…") } as const;
   return (
     <>
       <Toolbar>
-        <FilterSelect<LogFilters["days"] | "exact" | "choose">
-          label={t("Period")}
-          value={isExact ? "exact" : filters.days}
-          options={[...periodOptions(t), ...(isExact ? [exactOption] : []), choosingOption]}
-          onChange={(days) =>
-            typeof days === "number" ? onChange({ days, from: null, to: null }) : setDialog("period")
-          }
-        />
+        <PeriodFilter filters={filters} period={page?.period} onChange={onChange} />
         <FilterSelect
           label={t("Outcome")}
           value={filters.outcome}
@@ -83,18 +72,19 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
           options={kindOptions(t)}
           onChange={(kind) => onChange({ kind })}
         />
-        <Button icon={ListFilter} onClick={() => setDialog("more")}>
+        <Button icon={ListFilter} onClick={() => setMoreOpen(true)}>
           {t("More filters")}
         </Button>
         {onClear && (
           <Button variant="ghost" onClick={onClear}>
-            {t("Clear")}
+            {t("Clear filters")}
           </Button>
         )}
       </Toolbar>
       <FilterChips filters={filters} logs={logs} onChange={onChange} />
-      {dialog === "period" && <PeriodDialog period={page?.period} {...shared} />}
-      {dialog === "more" && <MoreFiltersDialog filters={filters} logs={logs} {...shared} />}
+      {isMoreOpen && (
+        <MoreFiltersDialog filters={filters} logs={logs} onChange={onChange} onClose={() => setMoreOpen(false)} />
+      )}
     </>
   );
 }

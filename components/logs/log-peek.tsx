@@ -153,7 +153,7 @@ function CallerFacts({ log, account }: { log: LogRow; account: Details["account"
         <Fact label={t("Key")}>
           {key_id && <FilterLink filters={{ key: key_id }}>{log.key_name ?? key_id}</FilterLink>}
         </Fact>
-        <Fact label={t("Account")}>
+        <Fact label={t("Connection")}>
           {account && (
             <FilterLink filters={{ connection: account.connection_id }}>{describeAccount(t, account)}</FilterLink>
           )}

@@ -11,7 +11,16 @@ import { LogPeek, LogPeekTitle } from "./log-peek";
 import { describeErrorCode, OutcomeBadge } from "./outcome";
 
 const columns = (t: Translate): Column<LogRow>[] => [
-  { header: t("Tool"), width: "@3xl:w-1/3", cell: (log) => <ToolName name={log.tool_name} /> },
+  {
+    header: t("Tool"),
+    width: "@3xl:w-1/3",
+    cell: (log) => (
+      <>
+        <ToolName name={log.tool_name} />
+        <span className="block truncate text-xs text-muted @md:hidden">{log.user_name}</span>
+      </>
+    ),
+  },
   { header: t("Outcome"), width: "w-26", cell: (log) => <OutcomeBadge log={log} /> },
   {
     header: t("Reason"),

@@ -10,12 +10,12 @@ export function NoCalls({ days }: { days: number }) {
       icon={ScrollText}
       title={days === 1 ? t("No calls in the last 24 hours") : t("No calls in the last {days} days", { days })}
       action={
-        <ButtonLink href="/keys?new=true" prefetch={false}>
+        <ButtonLink href="/connect" prefetch={false}>
           {t("Connect a client")}
         </ButtonLink>
       }
     >
-      {t("Calls appear here as they happen. A client that isn't connected yet needs a key.")}
+      {t("Calls and refusals appear here as they happen.")}
     </EmptyState>
   );
 }

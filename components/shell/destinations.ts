@@ -90,7 +90,7 @@ export const sections: { heading?: Message; pages: Destination[] }[] = [
     pages: [
       { href: "/members", label: msg("Members"), icon: Users, action: "members:Read" },
       { href: "/groups", label: msg("Groups"), icon: UsersRound, action: "members:Read" },
-      { href: "/access", label: msg("Access by tool"), icon: ScanSearch, action: "tool-permissions:Read" },
+      { href: "/access", label: msg("Access review"), icon: ScanSearch, action: "tool-permissions:Read" },
       { href: "/policies", label: msg("Parameter policies"), icon: SlidersHorizontal, action: "tool-permissions:Read" },
       { href: "/consent-rules", label: msg("Consent rules"), icon: UserCheck, action: "tool-permissions:Read" },
     ],
@@ -121,7 +121,7 @@ export const pages: Destination[] = [
 /** In the command menu. */
 export const createDialogs: Destination[] = [
   { href: "/services?new=true", label: msg("Add service"), icon: Plus, action: "services:Manage" },
-  { href: "/members?invite=true", label: msg("Invite person"), icon: UserPlus, action: "members:Manage" },
+  { href: "/members?invite=true", label: msg("Invite people"), icon: UserPlus, action: "members:Manage" },
   { href: "/members?new=true", label: msg("Create agent"), icon: Bot, action: "agents:Manage" },
   { href: "/groups?new=true", label: msg("Create group"), icon: UsersRound, action: "groups:Manage" },
   {

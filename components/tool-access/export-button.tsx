@@ -3,8 +3,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { toastFailure } from "@/components/api/toast-failure";
-import { useTRPCClient } from "@/components/api/trpc";
-import type { Inputs } from "@/components/api/types";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 
@@ -17,17 +15,16 @@ function saveFile(name: string, csv: string): void {
   URL.revokeObjectURL(link.href);
 }
 
-export function ExportAccessButton({ question }: { question: Inputs["export_tool_access"] }) {
+export function ExportAccessButton({ read }: { read: () => Promise<{ file_name: string; csv: string }> }) {
   const t = useT();
-  const client = useTRPCClient();
   const download = useMutation({
-    mutationFn: () => client.export_tool_access.query(question),
+    mutationFn: read,
     meta: { skipRefresh: true },
     onSuccess: ({ file_name, csv }) => saveFile(file_name, csv),
     onError: toastFailure,
   });
   return (
-    <Button icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
+    <Button className="sm:ml-auto" icon={Download} pending={download.isPending} onClick={() => download.mutate()}>
       {t("Export CSV")}
     </Button>
   );

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { UserX } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { describeRule, VerdictBadge } from "@/components/access/verdict";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -93,13 +94,15 @@ export function ToolAccessTable() {
             rowHref={may("members:Read") && !params.at ? memberHref : undefined}
             columns={columns(t)}
             empty={
-              <EmptyState
-                icon={UserX}
-                title={t("Nobody|found")}
-                action={<Button onClick={showEveryone}>{t("Show everyone")}</Button>}
-              >
-                {t("No member fits these filters.")}
-              </EmptyState>
+              <EmptyList total={total}>
+                <EmptyState
+                  icon={UserX}
+                  title={t("Nobody|found")}
+                  action={<Button onClick={showEveryone}>{t("Show everyone")}</Button>}
+                >
+                  {t("No member fits these filters.")}
+                </EmptyState>
+              </EmptyList>
             }
             footer={<UrlPager total={total} />}
           />

@@ -2,19 +2,20 @@
 
 import { ScanSearch } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { useTRPCClient } from "@/components/api/trpc";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
-import { useToolSource, type OptionSource } from "@/components/pickers/option-sources";
+import { useToolSource } from "@/components/pickers/option-sources";
 import { Picker } from "@/components/pickers/picker";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
-import { Page, Toolbar } from "@/components/ui/page";
+import { Toolbar } from "@/components/ui/page";
 import { SearchInput } from "@/components/ui/search-input";
 import { Segmented } from "@/components/ui/segmented";
 import { TimeFilter } from "@/components/ui/time-filter";
-import { UnreadableParams } from "@/components/ui/unreadable-params";
 import { ExportAccessButton } from "./export-button";
+import { orAsTyped } from "./or-as-typed";
 import { toolAccessParams, toolAccessQuestion } from "./tool-access-params";
 import { ToolAccessTable } from "./tool-access-table";
 
@@ -25,30 +26,17 @@ const showOptions = (t: Translate) =>
     { value: "all", label: t("Everyone") },
   ] as const;
 
-export function ToolAccessView() {
+export function ToolTab() {
   const t = useT();
   const { may } = useViewer();
+  const client = useTRPCClient();
   const toolSource = useToolSource();
   const [params, setParams] = useQueryStates(toolAccessParams);
   const filter = (change: Partial<typeof params>) => void setParams({ ...change, page: null }, { history: "replace" });
-  // A past moment can be asked of a tool that is gone, so a whole name is offered as it was typed.
-  const source: OptionSource = {
-    ...toolSource,
-    filter: { at: params.at },
-    async find(query) {
-      const found = await toolSource.find(query);
-      return params.at && query && found.total === 0
-        ? { options: [{ id: query, name: query, detail: t("No tool has this name today.") }], total: 1 }
-        : found;
-    },
-  };
+  const source = params.at ? orAsTyped(toolSource, t("No tool has this name today.")) : toolSource;
 
   return (
-    <Page
-      title={t("Access by tool")}
-      description={t("Who can run a tool and why, today or at a past moment.")}
-      actions={params.tool && <ExportAccessButton question={toolAccessQuestion(params)} />}
-    >
+    <>
       <Toolbar>
         <Picker label={t("Tool")} source={source} onPick={({ id }) => filter({ tool: id })}>
           {params.tool || t("Choose a tool")}
@@ -60,7 +48,6 @@ export function ToolAccessView() {
           </Button>
         )}
       </Toolbar>
-      <UnreadableParams params={toolAccessParams} />
       {params.tool ? (
         <>
           <Toolbar>
@@ -71,6 +58,7 @@ export function ToolAccessView() {
               onChange={(show) => filter({ show })}
             />
             <SearchInput label={t("Search by name or email")} value={params.q} onChange={(q) => filter({ q })} />
+            <ExportAccessButton read={() => client.export_tool_access.query(toolAccessQuestion(params))} />
           </Toolbar>
           {/* One tool's answer, or one moment's, must never stand in for another's while that loads. */}
           <ToolAccessTable key={`${params.tool} ${params.at?.getTime() ?? ""}`} />
@@ -82,6 +70,6 @@ export function ToolAccessView() {
           </EmptyState>
         </div>
       )}
-    </Page>
+    </>
   );
 }

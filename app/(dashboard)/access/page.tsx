@@ -4,19 +4,27 @@ import { titled } from "@/app/_server/language";
 import { requireMe } from "@/app/_server/viewer";
 import { msg } from "@/components/i18n/message";
 import { PageNotAllowed } from "@/components/shell/page-states";
-import { toolAccessInput, toolAccessParams } from "@/components/tool-access/tool-access-params";
-import { ToolAccessView } from "@/components/tool-access/tool-access-view";
+import { AccessReviewView } from "@/components/tool-access/access-review-view";
+import {
+  reviewTabOf,
+  serviceAccessInput,
+  toolAccessInput,
+  toolAccessParams,
+} from "@/components/tool-access/tool-access-params";
 
-export const generateMetadata = titled(msg("Access by tool"));
+export const generateMetadata = titled(msg("Access review"));
 
-export default async function ToolAccessPage({ searchParams }: PageProps<"/access">) {
+export default async function AccessReviewPage({ searchParams }: PageProps<"/access">) {
   const me = await requireMe();
   if (!me.actions.includes("tool-permissions:Read")) return <PageNotAllowed />;
   const params = await createLoader(toolAccessParams)(searchParams);
-  if (params.tool) await preload(trpc.list_tool_access.queryOptions(toolAccessInput(params)));
+  const tab = reviewTabOf(me, params);
+  if (tab === "service" && params.service)
+    await preload(trpc.review_service_access.queryOptions(serviceAccessInput(params)));
+  if (tab === "tool" && params.tool) await preload(trpc.list_tool_access.queryOptions(toolAccessInput(params)));
   return (
     <WithQueries>
-      <ToolAccessView />
+      <AccessReviewView />
     </WithQueries>
   );
 }
