@@ -28,7 +28,7 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
 
   await visit(page, "/");
   await navigation(page).getByRole("link", { name: "Parameter policies" }).click();
-  await page.getByRole("link", { name: "New policy" }).click();
+  await page.getByRole("link", { name: "Create policy" }).click();
   await page.getByRole("button", { name: "Release bot" }).click();
   await page.getByRole("searchbox").fill("notes send");
   await page.getByRole("button", { name: "notes_send" }).click();
@@ -76,6 +76,8 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
   await expect(saved).toHaveCount(3);
   await visit(page, "/policies");
   await expect(rowsOf(page, "Parameter policies")).toHaveCount(4);
+  await visit(page, "/history?type=parameter_policy");
+  await expect(rowsOf(page, "Changes").first()).toContainText("bcc of notes_send for Release bot: Only at example.com");
 });
 
 test("a draft never overwrites what another admin saved meanwhile", async ({

@@ -45,7 +45,7 @@ export function accessColumns(
       mayEdit &&
       subject.type !== "organization" && {
         header: t("Preset"),
-        width: "w-30",
+        width: "w-36",
         show: "wide",
         cell: (row) => <PresetButton subject={subject} row={row} preset="reads_only" />,
       },

@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Blocks, SearchX } from "lucide-react";
 import { useQueryStates, type inferParserType } from "nuqs";
 import { memo } from "react";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { useT } from "@/components/i18n/use-t";
@@ -34,7 +35,11 @@ export const AccessList = memo(function AccessList({ subject, mayEdit, onOpenSer
           list={loaded}
           onOpenService={onOpenService}
           input={input}
-          empty={<NoRows />}
+          empty={
+            <EmptyList total={loaded.total}>
+              <NoRows />
+            </EmptyList>
+          }
         />
       )}
     </QueryView>
@@ -44,8 +49,8 @@ export const AccessList = memo(function AccessList({ subject, mayEdit, onOpenSer
 function NoRows() {
   const t = useT();
   const mayAddService = useViewer().may("services:Manage");
-  const [{ service, list, q, page }, setParams] = useQueryStates(accessParams);
-  if (q && !service && list === "services" && page === 1) {
+  const [{ service, list, q }, setParams] = useQueryStates(accessParams);
+  if (q && !service && list === "services") {
     const searchTools = <Button onClick={() => void setParams({ list: "tools" })}>{t("Search all tools")}</Button>;
     return (
       <EmptyState icon={SearchX} title={t("No such service")} action={searchTools}>
@@ -53,7 +58,7 @@ function NoRows() {
       </EmptyState>
     );
   }
-  if (q || page > 1) return <NoMatches onClear={() => void setParams({ q: null, page: null })} />;
+  if (q) return <NoMatches onClear={() => void setParams({ q: null, page: null })} />;
   return (
     <EmptyState
       icon={Blocks}

@@ -61,10 +61,10 @@ export function AccessTree({ subject }: { subject: Subject }) {
         <SearchInput
           label={
             service
-              ? t("Filter tools of {service}", { service })
+              ? t("Search tools of {service}", { service })
               : list === "tools"
                 ? t("Search all tools")
-                : t("Filter services")
+                : t("Search services")
           }
           value={q}
           onChange={(text) => void setParams({ q: text, page: null }, { history: "replace" })}
@@ -74,7 +74,7 @@ export function AccessTree({ subject }: { subject: Subject }) {
           icon={SlidersHorizontal}
           href={policyListHref(subject.id)}
           prefetch={false}
-          className="ml-auto max-sm:hidden"
+          className="sm:ml-auto"
         >
           {t("Parameter policies")}
         </ButtonLink>

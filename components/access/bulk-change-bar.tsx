@@ -58,7 +58,7 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
             failed: failures.length,
             saved: batch.data.succeeded,
           })}
-          action={<Button onClick={() => batch.reset()}>{t("Dismiss")}</Button>}
+          action={<Button onClick={() => batch.reset()}>{t("Close")}</Button>}
         >
           <ul tabIndex={0} className="max-h-40 overflow-y-auto">
             {failures.map(({ index, name = "", error }) => (
@@ -87,7 +87,7 @@ export function BulkChangeBar({ subject, rows, selectAll, onClear }: BulkChangeB
             </Button>
           ))}
           <Button variant="ghost" onClick={onClear}>
-            {t("Cancel")}
+            {t("Clear selection")}
           </Button>
         </div>
       )}

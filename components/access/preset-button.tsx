@@ -17,9 +17,9 @@ import { bindsViewerForGood, describeSubject, type Subject } from "./subject";
 
 const presetWords = (t: Translate, service: string) => ({
   reads_only: {
-    label: t("Reads only"),
-    fullLabel: t("Reads only for {service}", { service }),
-    question: t("Reads only for {service}?", { service }),
+    label: t("Allow reads only"),
+    fullLabel: t("Allow reads only for {service}", { service }),
+    question: t("Allow reads only for {service}?", { service }),
     effect: t("Allows today's reads and denies every other tool. A tool that is denied by name stays denied."),
   },
   clear: {

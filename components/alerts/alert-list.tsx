@@ -24,8 +24,8 @@ import { kindWords, type Alert } from "./alert-words";
 const states = (t: Translate) =>
   [
     { value: "open", label: t("Open|unresolved") },
-    { value: "dismissed", label: t("Dismissed|set aside") },
     { value: "resolved", label: t("Resolved") },
+    { value: "dismissed", label: t("Dismissed|set aside") },
   ] as const;
 
 const whenNone = {

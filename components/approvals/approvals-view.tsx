@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { PastLastPage } from "@/components/api/past-last-page";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -29,9 +29,10 @@ import { describeStep, rowOfApproval, rowsOfRun, type InboxRow } from "./inbox-r
 const columns = (t: Translate): Column<InboxRow>[] => [
   {
     header: t("Tool"),
-    cell: ({ tool_name, workflow }) => (
+    cell: ({ tool_name, workflow, user_name }) => (
       <>
-        <code className="font-medium">{tool_name}</code>
+        <code className="text-xs">{tool_name}</code>
+        <span className="block truncate text-xs text-muted @md:hidden">{user_name}</span>
         {workflow && <span className="block truncate text-xs text-muted">{describeStep(t, workflow)}</span>}
       </>
     ),
@@ -43,6 +44,7 @@ const columns = (t: Translate): Column<InboxRow>[] => [
     header: t("Requested"),
     width: "w-28",
     show: "medium",
+    align: "right",
     muted: true,
     cell: (row) => <RelativeTime at={row.requested_at} />,
   },
@@ -144,7 +146,7 @@ function ApprovalList() {
             rows={[...(runs?.executions.flatMap((run) => rowsOfRun(t, run)) ?? []), ...approvals.map(rowOfApproval)]}
             rowId={(row) => row.id}
             columns={columns(t)}
-            empty={total === 0 ? nothing : <PastLastPage />}
+            empty={<EmptyList total={total}>{nothing}</EmptyList>}
             footer={<UrlPager total={total} />}
             peekLabel={t("Request details")}
             peek={peekOf}

@@ -57,7 +57,7 @@ const otherColumns = (t: Translate): Column<Row>[] => [
     cell: ({ readiness, deprecated, reliability }) => (
       <span className="flex flex-wrap gap-1 py-1">
         <ReadinessBadge readiness={readiness} />
-        {reliability?.flagged && <Badge tone="danger">{t("Failing|often")}</Badge>}
+        {reliability?.flagged && <Badge tone="danger">{t("Failing often")}</Badge>}
         <ToolStanding deprecated={deprecated} />
       </span>
     ),

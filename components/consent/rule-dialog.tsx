@@ -52,7 +52,7 @@ const reaches = (t: Translate) =>
   ] as const;
 
 const demandHints = {
-  approval: msg("The call waits in the inbox. No key can approve it."),
+  approval: msg("The call waits under Approvals. No key can approve it."),
   confirmation: msg("The agent is told to ask its user. Nothing proves that it did."),
 };
 

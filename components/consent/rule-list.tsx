@@ -7,8 +7,8 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { bindsViewerForGood } from "@/components/access/subject";
 import { failureMessageOf } from "@/components/api/failure";
+import { EmptyList } from "@/components/api/list-empty";
 import { pageInput } from "@/components/api/paging";
-import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -81,7 +81,7 @@ export function RuleList({ onCreate }: { onCreate?: () => void }) {
           rows={rules}
           rowId={(rule) => rule.rule_id}
           columns={columns(t)}
-          empty={total === 0 ? noRules : <PastLastPage />}
+          empty={<EmptyList total={total}>{noRules}</EmptyList>}
           footer={<UrlPager total={total} />}
           peekLabel={t("Rule details")}
           peek={(id, rule) => ({

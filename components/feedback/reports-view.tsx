@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Flag, X } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { UrlPager } from "@/components/api/url-pager";
@@ -42,7 +43,7 @@ const whenNone = {
 };
 
 const columns = (t: Translate): Column<Report>[] => [
-  { header: t("Tool"), cell: ({ tool_name }) => <code>{tool_name}</code> },
+  { header: t("Tool"), cell: ({ tool_name }) => <code className="text-xs">{tool_name}</code> },
   { header: t("Reason"), width: "w-36", cell: ({ reason }) => labelOfReason(t, reason) },
   {
     header: t("Latest|description"),
@@ -53,7 +54,7 @@ const columns = (t: Translate): Column<Report>[] => [
   { header: t("Status"), width: "w-28", show: "medium", cell: (report) => <ReportStatus report={report} /> },
   {
     header: t("From|reporter"),
-    width: "w-28",
+    width: "w-32",
     show: "wide",
     muted: true,
     cell: ({ source, member_count }) =>
@@ -64,8 +65,9 @@ const columns = (t: Translate): Column<Report>[] => [
   { header: t("Times"), width: "w-16", show: "medium", align: "right", cell: ({ count }) => t.number(count) },
   {
     header: t("When"),
-    width: "w-32",
+    width: "w-24",
     show: "wide",
+    align: "right",
     muted: true,
     cell: ({ last_reported_at }) => <RelativeTime at={last_reported_at} />,
   },
@@ -104,13 +106,15 @@ export function ReportsView() {
             rowId={({ report_id }) => report_id}
             columns={columns(t)}
             empty={
-              tool || total > 0 ? (
-                <NoMatches onClear={clear} />
-              ) : (
-                <EmptyState icon={Flag} title={t(whenNone[status].title)}>
-                  {t(whenNone[status].text)}
-                </EmptyState>
-              )
+              <EmptyList total={total}>
+                {tool ? (
+                  <NoMatches onClear={clear} />
+                ) : (
+                  <EmptyState icon={Flag} title={t(whenNone[status].title)}>
+                    {t(whenNone[status].text)}
+                  </EmptyState>
+                )}
+              </EmptyList>
             }
             footer={<UrlPager total={total} />}
             peekLabel={t("Report details")}

@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { EmptyList } from "@/components/api/list-empty";
 import { pageSize } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
@@ -25,6 +26,7 @@ const columns = (t: Translate): Column<Change>[] => [
     cell: (change) => (
       <span className="block py-2 wrap-anywhere whitespace-normal">
         <Prose text={describeChange(t, change)} />
+        <span className="block text-xs text-muted @md:hidden">{describeAuthor(t, change)}</span>
       </span>
     ),
   },
@@ -58,7 +60,11 @@ export function ChangeTable({ subjectId }: { subjectId?: string }) {
           rows={changes}
           rowId={(change) => change.change_id}
           columns={columns(t)}
-          empty={subjectId && total === 0 ? noChanges : <NoMatches onClear={() => void setParams(null)} />}
+          empty={
+            <EmptyList total={total}>
+              {subjectId ? noChanges : <NoMatches onClear={() => void setParams(null)} />}
+            </EmptyList>
+          }
           footer={
             <Pager
               page={params.page}

@@ -1,8 +1,11 @@
 import type { Change } from "@/components/api/types";
 import { msg, type Message } from "@/components/i18n/message";
 import type { Translate } from "@/components/i18n/translate";
+import type { Rule } from "@/components/policies/policy-types";
+import { describePolicy } from "@/components/policies/policy-words";
 import { capitalized } from "@/components/ui/capitalized";
 import { stringifyJson } from "@/server/platform/json";
+import { describeSpending } from "./describe-spending";
 import { wordFor } from "./stored-words";
 
 export function describeValue(t: Translate, value: unknown): string {
@@ -37,7 +40,6 @@ const creations = {
   created: msg("Created {thing}"),
   added: msg("Added {thing}"),
   connected: msg("Connected {thing}"),
-  enrolled: msg("Enrolled {thing}"),
   set: msg("Set {thing}"),
   setUp: msg("Set up {thing}"),
   signed: msg("Signed {thing}"),
@@ -93,10 +95,10 @@ export function describeChange(t: Translate, change: Change): string {
         : t("Denied {target} for {subject}", { target, subject });
     }
     case "parameter_policy": {
-      const values = { policy: wordFor(t, field("policy_type")), field: field("field_name"), tool, subject };
+      const values = { policy: describePolicy(t, state as Rule), field: field("field_name"), tool, subject };
       return after
-        ? t("Set the {policy} on `{field}` of `{tool}` for {subject}", values)
-        : t("Removed the {policy} on `{field}` of `{tool}` for {subject}", values);
+        ? t("Set a policy on `{field}` of `{tool}` for {subject}: {policy}", values)
+        : t("Removed a policy on `{field}` of `{tool}` for {subject}: {policy}", values);
     }
     case "action_policy":
       return lifecycle(t("the management policy {name}", { name }));
@@ -186,9 +188,9 @@ export function describeChange(t: Translate, change: Change): string {
     case "workflow":
       return lifecycle(t("the workflow {name}", { name }));
     case "network_agent":
-      return lifecycle(t("the data-plane agent {name}", { name }), "enrolled");
+      return lifecycle(t("the data-plane agent {name}", { name }), "added");
     case "spending":
-      return lifecycle(bare(name), "set");
+      return describeSpending(t, change) ?? lifecycle(bare(name), "set");
     case "payment_settings":
       return lifecycle(bare(name), change.operation === "sign_withdrawal" ? "signed" : "setUp");
     case "tool_report":

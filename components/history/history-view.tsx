@@ -48,8 +48,10 @@ export function HistoryView() {
             />
           </>
         )}
-        <TimeFilter label={t("From|time")} value={params.from} onChange={(from) => filter({ from })} />
-        <TimeFilter label={t("Until|time")} value={params.until} onChange={(until) => filter({ until })} />
+        <div className="flex flex-wrap gap-2 max-sm:w-full">
+          <TimeFilter label={t("From|time")} value={params.from} onChange={(from) => filter({ from })} />
+          <TimeFilter label={t("Until|time")} value={params.until} onChange={(until) => filter({ until })} />
+        </div>
       </Toolbar>
       <UnreadableParams params={changeParams} />
       <ChangeTable />

@@ -20,17 +20,6 @@ const words = {
   open: msg("open|stored"),
   resolved: msg("resolved|stored"),
   dismissed: msg("dismissed|stored"),
-  domain_allowlist: msg("domain allowlist|stored"),
-  allowlist: msg("allowlist|stored"),
-  denylist: msg("denylist|stored"),
-  range: msg("range|stored"),
-  max_length: msg("max length|stored"),
-  max_items: msg("max items|stored"),
-  forced_append: msg("forced append|stored"),
-  forced_value: msg("forced value|stored"),
-  default_value: msg("default value|stored"),
-  required_override: msg("required override|stored"),
-  pattern: msg("pattern|stored"),
   update_settings: msg("changed the settings|stored"),
   add_provider: msg("added a provider|stored"),
   update_provider: msg("changed a provider|stored"),
@@ -41,5 +30,5 @@ const words = {
   revoke_scim_token: msg("revoked the SCIM token|stored"),
 };
 
-/** A value that a change stored, such as a role or a policy's type, as it reads inside a sentence. */
+/** A value that a change stored, such as a role, as it reads inside a sentence. */
 export const wordFor = (t: Translate, value: string) => labelOf(t, words, value);

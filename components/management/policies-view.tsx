@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, ShieldCheck } from "lucide-react";
 import { useQueryState, useQueryStates } from "nuqs";
+import { EmptyList } from "@/components/api/list-empty";
 import { pageInput } from "@/components/api/paging";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
@@ -13,7 +14,7 @@ import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
-import { EmptyState, NoMatches } from "@/components/ui/empty-state";
+import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
 import { PeekTable } from "@/components/ui/peek-table";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
@@ -53,7 +54,7 @@ export function ActionPoliciesView() {
   const mayEdit = useViewer().may("policies:Manage");
   const dialog = useCreateDialog();
   const [, setPeek] = useQueryState("peek");
-  const [{ page }, setParams] = useQueryStates(actionPolicyParams);
+  const [{ page }] = useQueryStates(actionPolicyParams);
   const list = useQuery(
     useTRPC().list_action_policies.queryOptions(pageInput(page), { placeholderData: keepPreviousData }),
   );
@@ -88,7 +89,7 @@ export function ActionPoliciesView() {
               rows={policies}
               rowId={(policy) => policy.policy_id}
               columns={columns(t)}
-              empty={total === 0 ? noPolicies : <NoMatches onClear={() => void setParams(null)} />}
+              empty={<EmptyList total={total}>{noPolicies}</EmptyList>}
               footer={<UrlPager total={total} />}
               peekLabel={t("Policy details")}
               peek={(_id, policy) =>

@@ -1,9 +1,10 @@
 "use client";
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Pencil } from "lucide-react";
+import { Pencil, Plus } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { OrganizationRow, Plan } from "@/components/api/types";
@@ -47,8 +48,8 @@ export function OrganizationsView() {
       title={t("All organizations")}
       description={t("Every organization of this instance. Only you, its operator, see this page.")}
       actions={
-        <Button variant="primary" onClick={dialog.open}>
-          {t("New organization")}
+        <Button variant="primary" icon={Plus} onClick={dialog.open}>
+          {t("Create organization")}
         </Button>
       }
     >
@@ -73,7 +74,11 @@ export function OrganizationsView() {
             rows={organizations}
             rowId={(row) => row.organization_id}
             columns={organizationColumns(t, setChanging)}
-            empty={<NoMatches onClear={() => void setParams(null)} />}
+            empty={
+              <EmptyList total={total}>
+                <NoMatches onClear={() => void setParams(null)} />
+              </EmptyList>
+            }
             footer={<UrlPager total={total} />}
           />
         )}

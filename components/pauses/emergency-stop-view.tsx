@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { OctagonPause } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useState } from "react";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import { msg } from "@/components/i18n/message";
@@ -158,7 +159,11 @@ function TargetFinder({ reason }: { reason: string }) {
             rows={targets}
             rowId={(target) => target.target_id}
             columns={columns}
-            empty={q || total > 0 ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : none}
+            empty={
+              <EmptyList total={total}>
+                {q ? <NoMatches onClear={() => void setParams({ q: null, page: null })} /> : none}
+              </EmptyList>
+            }
             footer={
               <Pager
                 page={params.page}

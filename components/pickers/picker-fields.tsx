@@ -5,6 +5,7 @@ import { useState, type ReactNode } from "react";
 import { useT } from "@/components/i18n/use-t";
 import { IconButton } from "@/components/ui/button";
 import { FieldGroup } from "@/components/ui/field";
+import { Prose } from "@/components/ui/prose";
 import type { OptionSource, PickerOption } from "./option-sources";
 import { Picker } from "./picker";
 
@@ -27,7 +28,11 @@ export function PickerField({ label, name, source, prompt, hint, error }: Picker
       <Picker label={label} source={source} onPick={setPicked}>
         {picked?.name ?? prompt}
       </Picker>
-      {hint && <p className="text-xs text-muted">{hint}</p>}
+      {hint && (
+        <p className="text-xs text-muted">
+          <Prose text={hint} />
+        </p>
+      )}
     </FieldGroup>
   );
 }
@@ -55,7 +60,11 @@ export function MultiPickerField({
           {prompt}
         </Picker>
       </div>
-      {hint && <p className="text-xs text-muted">{hint}</p>}
+      {hint && (
+        <p className="text-xs text-muted">
+          <Prose text={hint} />
+        </p>
+      )}
     </FieldGroup>
   );
 }

@@ -30,7 +30,7 @@ export function Picker({ children, label, icon, ...search }: PickerProps) {
   return (
     <SearchPopover {...search}>
       <Button icon={icon} aria-label={label && `${label}: ${children}`} className="w-fit max-w-full">
-        <span className="max-w-64 truncate">{children}</span>
+        <span className={clsx("max-w-64 truncate", !icon && "font-normal")}>{children}</span>
         {!icon && <ChevronDown className="size-4 shrink-0 text-muted" />}
       </Button>
     </SearchPopover>

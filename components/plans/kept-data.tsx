@@ -4,6 +4,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useQueryState } from "nuqs";
 import { fileUrl } from "@/components/api/files";
 import { pageInput, pageParam } from "@/components/api/paging";
+import { PastLastPage } from "@/components/api/past-last-page";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -50,7 +51,7 @@ export function KeptSkills() {
               rows={skills}
               rowId={(skill) => skill.skill_id}
               columns={skillColumns(t)}
-              empty={<UrlPager total={total} />}
+              empty={<PastLastPage />}
               footer={<UrlPager total={total} />}
             />
           </Section>

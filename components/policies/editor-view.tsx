@@ -35,7 +35,11 @@ export function EditorView() {
 
   if (!enabled) {
     return (
-      <Page title={t("New policy")} parent={parent} description={t("Limit or set what goes into a tool's arguments.")}>
+      <Page
+        title={t("Create a policy")}
+        parent={parent}
+        description={t("Limit or set what goes into a tool's arguments.")}
+      >
         <div className="max-w-2xl">
           {subject ? (
             <ToolPicker onPick={(picked) => void setParams({ tool: picked })} />

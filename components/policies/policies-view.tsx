@@ -3,6 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus, SlidersHorizontal } from "lucide-react";
 import { useQueryStates } from "nuqs";
+import { EmptyList } from "@/components/api/list-empty";
 import { QueryView } from "@/components/api/query-view";
 import { useTRPC } from "@/components/api/trpc";
 import type { Outputs } from "@/components/api/types";
@@ -33,7 +34,7 @@ const columns = (t: Translate): Column<Row>[] => [
       </>
     ),
   },
-  { header: t("Field"), width: "w-20 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
+  { header: t("Field"), width: "w-24 @3xl:w-44", cell: (row) => <code className="text-xs">{row.field_name}</code> },
   {
     header: t("Rule"),
     show: "medium",
@@ -56,14 +57,14 @@ export function PoliciesView() {
   const trpc = useTRPC();
   const mayManage = useViewer().may("tool-permissions:ManageOthers");
   const [params, setParams] = useQueryStates(policyListParams);
-  const { q, subject, page } = params;
+  const { q, subject } = params;
   const input = policyListInput({ ...params, q: useDebounced(q) });
   const list = useQuery(trpc.list_parameter_policies.queryOptions(input, { placeholderData: keepPreviousData }));
-  const isFiltered = q !== "" || page > 1;
+  const isFiltered = q !== "";
   const isEmpty = !isFiltered && list.data?.total === 0;
   const create = mayManage && (
     <ButtonLink variant="primary" icon={Plus} href={editorHref({ subject })}>
-      {t("New policy")}
+      {t("Create policy")}
     </ButtonLink>
   );
 
@@ -97,17 +98,19 @@ export function PoliciesView() {
             }
             columns={columns(t)}
             empty={
-              isFiltered ? (
-                <NoMatches onClear={() => void setParams(null)} />
-              ) : (
-                <EmptyState
-                  icon={SlidersHorizontal}
-                  title={subject ? t("No policies of their own") : t("No policies yet")}
-                  action={create}
-                >
-                  {t("Let an agent send mail only to your domain, always copy audit, or cap an amount.")}
-                </EmptyState>
-              )
+              <EmptyList total={total}>
+                {isFiltered ? (
+                  <NoMatches onClear={() => void setParams(null)} />
+                ) : (
+                  <EmptyState
+                    icon={SlidersHorizontal}
+                    title={subject ? t("No policies of their own") : t("No policies yet")}
+                    action={create}
+                  >
+                    {t("Let an agent send mail only to your domain, always copy audit, or cap an amount.")}
+                  </EmptyState>
+                )}
+              </EmptyList>
             }
             footer={<UrlPager total={total} />}
           />
