@@ -190,6 +190,7 @@ export async function createSkills(
               visibility,
               grants: "{}",
               version: 1,
+              historyBytes: countsOf(tree).byteCount,
               useCount: 0,
               createdAt,
               updatedAt: createdAt,

@@ -1,4 +1,3 @@
-import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { CatalogTool, type Catalog, type CatalogService } from "../../catalog/catalog";
 import { requireService, requireTool } from "../../catalog/lookup";
 import { definitionOf } from "../../catalog/stored-definition";
@@ -7,11 +6,7 @@ import { followsFromAnother } from "./plan";
 
 type ToolParts = Pick<CatalogTool, "id" | "name" | "stored" | "settings" | "isMissing">;
 
-export function rowOf(
-  { id, name, stored, settings, isMissing }: ToolParts,
-  serviceId: string,
-  organizationId: string,
-): Tool {
+export function rowOf({ id, name, stored, settings, isMissing }: ToolParts, serviceId: string, organizationId: string) {
   const now = new Date();
   return {
     ...{ ...definitionOf(stored), id, name, serviceId, organizationId },
