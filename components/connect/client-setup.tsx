@@ -7,7 +7,13 @@ import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { shellWord } from "@/components/ui/shell-word";
 import { commonShape, defaultServerName, type Client, type ClientFile } from "@/server/core/clients/clients";
-import { apiKeyVariable, entryText, mcpAddressOf, serverEntry } from "@/server/core/clients/server-entry";
+import {
+  apiKeyVariable,
+  entryCommandOf,
+  entryText,
+  mcpAddressOf,
+  serverEntry,
+} from "@/server/core/clients/server-entry";
 import { userFileNames } from "@/server/core/clients/user-file";
 import { clientText, obstacleOf } from "./client-words";
 import { Snippet } from "./snippet";
@@ -85,14 +91,12 @@ function asAlternative(t: Translate, sentence: string): string {
   return t("Or {instruction}", { instruction });
 }
 
-function waysToAdd(
-  t: Translate,
-  { id, name, file, steps, isHosted, addCommand }: Client,
-  gatewayUrl: string,
-  key?: string,
-) {
+function waysToAdd(t: Translate, client: Client, gatewayUrl: string, key?: string) {
+  const { id, name, file, steps, isHosted, addCommand, entryCommand } = client;
   const url = mcpAddressOf(gatewayUrl);
-  const ownCommand = addCommand?.(shellWord(url), key ? ` --header "Authorization: Bearer ${key}"` : "");
+  const ownCommand =
+    entryCommandOf(client, defaultServerName, { gatewayUrl, key }) ??
+    addCommand?.(shellWord(url), key ? ` --header "Authorization: Bearer ${key}"` : "");
   const connect = `toolgate connect ${id} --url ${shellWord(gatewayUrl)}`;
   const shape = file ?? commonShape;
   const configuration = entryText(shape, defaultServerName, serverEntry(shape, { gatewayUrl, key }));
@@ -104,13 +108,14 @@ function waysToAdd(
       instruction: t("Let the `toolgate` command write the configuration. It keeps all else in the file."),
       code: key ? `${apiKeyVariable}=${key} ${connect} --with-key` : connect,
     },
-    !isHosted && {
-      label: t("{name} configuration", { name }),
-      instruction: file
-        ? t("Add this to {places}.", { places: placesOf(t, file, key) })
-        : t("Add this to its file. Most clients read this shape."),
-      code: configuration,
-    },
+    !isHosted &&
+      !entryCommand && {
+        label: t("{name} configuration", { name }),
+        instruction: file
+          ? t("Add this to {places}.", { places: placesOf(t, file, key) })
+          : t("Add this to its file. Most clients read this shape."),
+        code: configuration,
+      },
   ].filter((way) => typeof way === "object");
 }
 

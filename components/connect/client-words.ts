@@ -25,6 +25,7 @@ export const clientText = knownTexts([
   msg("Start Gemini CLI, type `/mcp auth toolgate` and sign in."),
   msg("Refresh the MCP servers in Cascade's settings, and sign in."),
   msg("Versions named Devin Desktop keep this file elsewhere, such as `~/.config/devin/mcp_config.json`."),
+  msg("Run `openclaw mcp login toolgate` and sign in."),
   msg("Add a remote (Streamable HTTP) MCP server with this address."),
   msg("A client that speaks OAuth opens the sign-in by itself."),
 ]);

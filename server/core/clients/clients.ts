@@ -32,6 +32,8 @@ export interface Client {
   isHosted?: true;
   /** The client's own command. `url` is quoted for a shell, and `header` is an option or empty. */
   addCommand?: (url: string, header: string) => string | undefined;
+  /** For a client whose file only its own command should write. That takes a server's name, then its entry as JSON. */
+  entryCommand?: { words: string; remote: ServerEntry; withoutKey: ServerEntry };
   installLink?: (name: string, url: string) => string;
   /** How a person adds the server where there is no file. */
   steps?: string;
@@ -172,6 +174,17 @@ export const clients: Client[] = [
     },
     signIn: () => "Refresh the MCP servers in Cascade's settings, and sign in.",
     note: "Versions named Devin Desktop keep this file elsewhere, such as `~/.config/devin/mcp_config.json`.",
+  },
+  {
+    id: "openclaw",
+    name: "OpenClaw",
+    // Its file is JSON5, and may include others.
+    entryCommand: {
+      words: "openclaw mcp set",
+      remote: { transport: "streamable-http" },
+      withoutKey: { auth: "oauth" },
+    },
+    signIn: (name) => `Run \`openclaw mcp login ${name}\` and sign in.`,
   },
   {
     id: "other",

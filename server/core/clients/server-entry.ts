@@ -1,4 +1,4 @@
-import { bearer, type ClientFile, type ServerEntry } from "./clients";
+import { bearer, commonShape, type Client, type ClientFile, type ServerEntry } from "./clients";
 
 export type Shape = Omit<ClientFile, "user">;
 
@@ -37,6 +37,16 @@ export function serverEntry({ isTyped, remote }: Shape, connection: Connection):
     ...(key && { [remote.headers]: bearer(key) }),
     ...(keyVariable && remote.keyFrom(keyVariable)),
   };
+}
+
+/** What has a client with an `entryCommand` store the entry itself, for a POSIX shell. */
+export function entryCommandOf({ entryCommand }: Client, name: string, connection: Connection): string | undefined {
+  if (!entryCommand) return undefined;
+  const { words, remote, withoutKey } = entryCommand;
+  const { overStdio, key, keyVariable } = connection;
+  const entry = serverEntry({ ...commonShape, isTyped: undefined }, connection);
+  const whole = overStdio ? entry : { ...entry, ...remote, ...(!key && !keyVariable && withoutKey) };
+  return `${words} ${name} '${JSON.stringify(whole).replaceAll("'", "\\u0027")}'`;
 }
 
 /** A whole file that holds only this entry. */

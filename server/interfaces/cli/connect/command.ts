@@ -73,13 +73,15 @@ function requireClient(typed: string): Client {
   throw new Failure("INVALID_ARGUMENTS", `${problem} Choose from: ${clientIds}.`);
 }
 
-function tell({ name: client }: Client, report: Report): void {
+function tell({ name: client, entryCommand }: Client, report: Report): void {
   const { outcome, name, file = "", url, dry_run, configuration, warnings, next_steps } = report;
   const headline = {
     added: `${dry_run ? "Would add" : "Added"} \`${name}\` (${url}) to ${file}.`,
     updated: `${dry_run ? "Would update" : "Updated"} \`${name}\` (${url}) in ${file}.`,
     unchanged: `${file} already has \`${name}\` (${url}).`,
-    manual: `${client} has no file that this command knows. Its MCP address is ${url}`,
+    manual: entryCommand
+      ? `${client} writes its own file. Run this:`
+      : `${client} has no file that this command knows. Its MCP address is ${url}`,
   }[outcome];
   // In a dry run, a pipe gets the configuration alone.
   const say = dry_run && configuration ? note : print;

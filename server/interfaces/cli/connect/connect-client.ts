@@ -5,6 +5,7 @@ import { commonShape, type Client } from "@/server/core/clients/clients";
 import { plainHttpWarning, whyUnreachable } from "@/server/core/clients/reach";
 import {
   apiKeyVariable,
+  entryCommandOf,
   entryText,
   mcpAddressOf,
   serverEntry,
@@ -59,11 +60,8 @@ export async function connectClient(client: Client, address: Address, options: C
 
   const shape: Shape = client.file ?? commonShape;
   const connection = connectionFor(client, shape, address, options);
-  const configuration = entryText(
-    shape,
-    name,
-    serverEntry(shape, { ...connection, key: connection.key && "YOUR_KEY" }),
-  );
+  const shown = { ...connection, key: connection.key && "YOUR_KEY" };
+  const configuration = entryCommandOf(client, name, shown) ?? entryText(shape, name, serverEntry(shape, shown));
   const warnings = [plainHttpWarning(address.gatewayUrl) ?? []].flat();
   const next_steps = [nextStep(client, connection, name)];
   const file = fileFor(client, options);
@@ -107,7 +105,11 @@ function connectionFor(client: Client, shape: Shape, address: Address, options: 
   return { ...address, key, keyVariable: keyEnv, overStdio: stdio ?? !shape.remote, program };
 }
 
-function fileFor({ name, file }: Client, options: ConnectOptions): string | undefined {
+function fileFor({ name, file, entryCommand }: Client, options: ConnectOptions): string | undefined {
+  if (entryCommand && (options.file !== undefined || options.scope === "project"))
+    throw invalid(
+      `${name} writes its own file, with \`${entryCommand.words}\`. Leave out --file and the project scope.`,
+    );
   if (options.file !== undefined) return resolve(options.file);
   if (!file) return undefined;
   const { platform, env } = process;

@@ -105,6 +105,7 @@ test.each([
   [["claude"], "Choose from: claude-code, claude-desktop"],
   [["chatgpt", "--url", "http://localhost:3000"], "calls from its own servers"],
   [["windsurf", "--project"], "no file for one project"],
+  [["openclaw", "--file", "openclaw.json"], "writes its own file"],
   [["cursor", "--with-key"], "TOOLGATE_API_KEY, which is not set"],
   [["cursor", "--url", `${url}?api_key=${key}`], "takes only these options"],
   [["cursor", "--key-env", key], "the variable's name"],
@@ -113,6 +114,17 @@ test.each([
   const { code, stderr } = await cli.run(["connect", ...words]);
   expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(message) });
   expect(stderr).not.toContain(key);
+});
+
+test.each([
+  [[], { url, transport: "streamable-http", auth: "oauth" }],
+  [["--key-env", "MY_KEY"], { url, transport: "streamable-http", headers: { Authorization: "Bearer ${MY_KEY}" } }],
+  [["--stdio"], { command: process.execPath, args: [toolgateBin, "stdio", "--url", origin] }],
+])("connect openclaw %j gives the client's own command, and writes nothing", async (words, entry) => {
+  const cli = await commandLine({ url: origin });
+  const { body } = await cli.json(["connect", "openclaw", ...words]);
+  expect(body.outcome).toBe("manual");
+  expect(JSON.parse(/^openclaw mcp set toolgate '([^']*)'$/.exec(body.configuration)[1])).toEqual(entry);
 });
 
 test("a hosted client gets its address and steps", async () => {
