@@ -59,7 +59,8 @@ export async function answerCall(
   meta?: Record<string, unknown>,
   retry?: Retry,
 ): Promise<CallAnswer> {
-  if (!takesForms(meta)) return toToolResult(await runOperation(core, caller, origin, operation, input));
+  if (!takesForms(meta))
+    return toToolResult(await runOperation(core, caller, origin, operation, input), origin.toolPrefix);
 
   const asked = ticketsIn(core, caller, retry);
   const prompting: Prompting = { asked, answers: answersTo(asked, retry), questions: [] };
@@ -68,7 +69,7 @@ export async function answerCall(
   const outcome = await runOperation(core, caller, origin, isBatch ? askingAhead : operation, input);
   const { questions, onlyAsks } = prompting;
   // A batch that has run some entries must not be sent again.
-  if (questions.length === 0 || (isBatch && !onlyAsks)) return toToolResult(outcome);
+  if (questions.length === 0 || (isBatch && !onlyAsks)) return toToolResult(outcome, origin.toolPrefix);
 
   const tickets = questions.map(({ callDigest, token }): Ticket => ({ callDigest, token }));
   const requests = questions.map(({ message }, index) => {

@@ -1,11 +1,13 @@
 import { isSpecType, type CallToolResult, type ContentBlock } from "@modelcontextprotocol/server";
 import type { Outcome } from "@/server/core/operations/run-operation";
 import { ExactNumber, isJsonObject, mapLeaves, stringifyJson, type JsonObject } from "@/server/platform/json";
+import { withPrefixedAdvice } from "./prefixed-advice";
 
 /** The JSON that REST returns comes first. Attachments follow as blocks, and leave only their outline in the JSON. */
-export function toToolResult({ body, error }: Outcome): CallToolResult {
+export function toToolResult({ body, error }: Outcome, prefix?: string): CallToolResult {
   const blocks: JsonObject[] = [];
-  const content = [{ type: "text", text: stringifyJson(withOutlines(body, blocks)) }, ...blocks] as ContentBlock[];
+  const answer = prefix ? withPrefixedAdvice(body, prefix) : body;
+  const content = [{ type: "text", text: stringifyJson(withOutlines(answer, blocks)) }, ...blocks] as ContentBlock[];
   return error ? { content, isError: true } : { content };
 }
 
