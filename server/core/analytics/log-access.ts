@@ -11,6 +11,7 @@ export const analyticsTool = {
   scope: null,
   feature: "analytics",
   billable: true,
+  takesNulls: true,
   failureFields: () => ({ query_status: "error" }),
 } as const;
 

@@ -42,6 +42,17 @@ const backfill = ({ user_id }, records) =>
     })),
   );
 
+test("a null filter is one left out, but not under an unknown name", async () => {
+  const agent = await addAgent();
+  await agent.run(`${name}_list`);
+  const nulls = { service: null, days: null, cursor: null, scope: null, kind: "tools" };
+  expect(countsOf(await usage(agent.rest, nulls))).toEqual([[`${name}_list`, 1]]);
+  const { call } = await connectMcp(url, agent.api_key);
+  expect(await call("search_tool_logs", nulls)).toMatchObject({ total_count: 1 });
+  expect((await usage(agent.rest, { servce: null })).error.message).toContain("servce");
+  expect((await call("get_tool_log", { log_id: null })).error.message).toContain("is required");
+});
+
 test("counts real calls, and each suggested query runs as given", async () => {
   const agent = await addAgent({ name: "Counted" });
   await Promise.all([agent.run(`${name}_list`), agent.run(`${name}_list`), agent.run(`${name}_echo`)]);

@@ -120,6 +120,8 @@ export interface Operation<
   loggedInput?: (input: unknown) => unknown;
   /** It does nothing but run tools, so a pause is left to refuse each call, under that tool's name. */
   runsTools?: true;
+  /** An input that is null counts as left out. */
+  takesNulls?: true;
   /** For a request that may carry an API description or a file. */
   maxRequestBytes?: number;
   /** The `error` in its answer is that of the thing it describes, so the operation has not failed. */

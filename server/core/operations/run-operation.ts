@@ -1,4 +1,5 @@
 import { ToolgateError, type ErrorBody } from "@/server/platform/errors";
+import { isJsonObject } from "@/server/platform/json";
 import { limits } from "@/server/platform/limits";
 import { parseInput } from "@/server/platform/parse-input";
 import { toToolgateError } from "@/server/platform/unexpected-error";
@@ -70,7 +71,14 @@ function admit(caller: Caller, operation: Operation, input: unknown, pauses?: Pa
   if (operation.feature && !isOpenWithoutFeature(caller, operation.name)) requireFeature(caller, operation.feature);
   const refusal = findRefusal(caller, operation);
   if (refusal) throw refusal;
-  return parseInput(operation.input, input);
+  return parseInput(operation.input, operation.takesNulls ? withoutNulls(operation, input) : input);
+}
+
+/** One with an unknown name stays, to be refused. */
+function withoutNulls({ input: { shape } }: Operation, input: unknown): unknown {
+  if (!isJsonObject(input)) return input;
+  const isGiven = ([name, value]: [string, unknown]) => value !== null || !Object.hasOwn(shape, name);
+  return Object.fromEntries(Object.entries(input).filter(isGiven));
 }
 
 function runUnlogged(
