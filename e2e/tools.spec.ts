@@ -15,6 +15,8 @@ const draw: FakeTool = {
     properties: { id: { type: "integer", minimum: 1 }, bold: { type: "boolean" }, tags: { type: "array" } },
     required: ["id"],
   },
+  outputSchema: { type: "object", properties: { width: { type: "integer", description: "In pixels." } } },
+  _meta: { fastmcp: { tags: ["art"], version: "2.1" } },
   run: () => ({ content: [{ type: "image", mimeType: "image/png", data: onePixel }] }),
 };
 
@@ -56,6 +58,25 @@ test("a member runs a tool from its form, through refusal and confirmation, and 
   await audit(page, "tool-result");
   await page.getByRole("link", { name: "View in the log" }).click();
   await expect(page.getByRole("region", { name: "Call details" })).toContainText("Success");
+});
+
+test("a tool's page has what its upstream declares, and its service takes a description", async ({
+  dashboard: page,
+  rest,
+  upstream,
+}) => {
+  await addNotes(rest, upstream);
+  await visit(page, "/tools/notes_draw?tab=schema");
+  await expect(fact(page.getByRole("main"), "Tags")).toHaveText("art");
+  await expect(fact(page.getByRole("main"), "Version")).toHaveText("2.1");
+  await expect(page.getByRole("region", { name: "Output schema" })).toContainText("In pixels.");
+  await audit(page, "tool-schema");
+
+  await visit(page, "/services/notes?tab=settings");
+  await button(page, "Edit description").click();
+  await page.getByRole("dialog").getByLabel("Description").fill("The team's notes.");
+  await button(page, "Save").click();
+  await expect(page.getByRole("main")).toContainText("The team's notes.");
 });
 
 test("an admin rewords, deprecates and disables a tool, and overwrites nobody", async ({

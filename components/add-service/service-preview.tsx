@@ -11,6 +11,7 @@ import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { describeAccessPolicy } from "@/components/services/access-policy-fields";
 import { CredentialFields, credentialLabels, readCredential } from "@/components/services/credential-fields";
+import { DescriptionField } from "@/components/services/description-setting";
 import { ImportWarnings } from "@/components/services/import-warnings";
 import { defaultAccessLabels, kindLabel, toNamePart } from "@/components/services/service-labels";
 import { ToolSummaries } from "@/components/services/tool-summaries";
@@ -65,7 +66,7 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
   const [name, setName] = useState(suggestedName ?? preview.name);
   const [policy, setPolicy] = useState<DataPolicy>({});
   const save = useMutation(useTRPC().add_service.mutationOptions({ onSuccess: onAdded }));
-  const { fields, general } = formErrorsOf(save.error, input.auth ? ["name"] : ["name", "auth"]);
+  const { fields, general } = formErrorsOf(save.error, ["name", "description", ...(input.auth ? [] : ["auth"])]);
   const { kind, tool_count, expected_auth = [] } = preview;
   const { tools = [], estimated_tokens = 0, tables } = "tools" in preview ? preview : {};
   const writeCount = tools.filter(({ effect }) => effect === "write").length;
@@ -75,6 +76,7 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
     save.mutate({
       ...input,
       name,
+      description: values.text("description"),
       ...(isConnectorKind(kind) && { access_policy: policy }),
       auth: input.auth ?? readCredential(values),
       default_access: values.text("default_access") === "everyone" ? "everyone" : "admins",
@@ -138,6 +140,7 @@ export function ServicePreview({ draft: { input, suggestedName }, preview, onBac
           </Select>
         </Field>
       </FormRow>
+      <DescriptionField value={preview.description} error={fields.description} />
       {!input.auth && (kind === "openapi" || kind === "http") && (
         <CredentialFields initial={expected_auth.find(({ type }) => type !== "unsupported")} error={fields.auth} />
       )}

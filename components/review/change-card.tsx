@@ -96,7 +96,9 @@ export function ChangeCard({ change, rename, actions }: ChangeCardProps) {
         )}
         {rename.chosen ? (
           <QueryView query={former}>
-            {({ upstream, inputSchema }) => <DefinitionDiff before={{ ...upstream, inputSchema }} after={after} />}
+            {({ upstream, inputSchema, output_schema, tags, version }) => (
+              <DefinitionDiff before={{ ...upstream, inputSchema, output_schema, tags, version }} after={after} />
+            )}
           </QueryView>
         ) : (
           <DefinitionDiff before={before} after={after} />

@@ -99,10 +99,10 @@ export function ChangeReview({ service }: { service: Service }) {
             void setParams({ dismissed: next === "dismissed", page: null });
           }}
         />
-        {mayReview && !dismissed && list.data && list.data.total > 1 && (
+        {mayReview && list.data && list.data.total > 1 && (
           <div className="ml-auto flex gap-2">
-            <Button onClick={() => setDecisionForAll("dismiss")}>{t(decisionWords.dismiss.all)}</Button>
-            <Button variant="primary" onClick={() => setDecisionForAll("accept")}>
+            {!dismissed && <Button onClick={() => setDecisionForAll("dismiss")}>{t(decisionWords.dismiss.all)}</Button>}
+            <Button variant={dismissed ? "secondary" : "primary"} onClick={() => setDecisionForAll("accept")}>
               {t(decisionWords.accept.all)}
             </Button>
           </div>

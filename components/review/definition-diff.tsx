@@ -11,6 +11,9 @@ const partLabels = {
   deprecation: msg("Deprecation"),
   inputSchema: msg("Input schema"),
   route: msg("Route"),
+  outputSchema: msg("Output schema"),
+  tags: msg("Tags"),
+  version: msg("Version"),
 };
 
 interface DefinitionDiffProps {

@@ -1,6 +1,6 @@
 import type { ToolChange } from "@/components/api/types";
 import { isJsonObject, stringifyJson, type Json } from "@/server/platform/json";
-import type { OperationBinding } from "@/server/providers/openapi/binding";
+import { requestLineOf, type OperationBinding } from "@/server/providers/openapi/binding";
 
 export type Definition = NonNullable<ToolChange["after"]>;
 
@@ -17,20 +17,29 @@ const jsonText = (value: Json | undefined) => (value === undefined ? "" : string
 /** `GET /orders/{id}`, for an API's operation. */
 function requestLine(binding: Json | undefined): string {
   if (!isJsonObject(binding) || !Array.isArray(binding.path)) return "";
-  const { method, server = "", path } = binding as unknown as OperationBinding;
-  const segments = path.map((parts) =>
-    parts.map((part) => (typeof part === "string" ? part : `{${part.name}}`)).join(""),
-  );
-  return `${method} ${server}/${segments.join("/").replace(/^\//, "")}\n`;
+  return `${requestLineOf(binding as unknown as OperationBinding)}\n`;
 }
 
 /** Each part of a definition as the text that is compared. A part that is absent is empty. */
-export function definitionTexts({ description = "", effect, deprecated, inputSchema, binding }: Partial<Definition>) {
+export function definitionTexts(definition: Partial<Definition>) {
+  const {
+    description = "",
+    effect,
+    deprecated,
+    inputSchema,
+    binding,
+    output_schema,
+    tags = [],
+    version = "",
+  } = definition;
   return {
     description,
     effect: effect ?? "",
     deprecation: deprecated ? "deprecated" : "",
     inputSchema: jsonText(inputSchema),
     route: requestLine(binding) + jsonText(binding),
+    outputSchema: jsonText(output_schema),
+    tags: tags.join("\n"),
+    version,
   };
 }

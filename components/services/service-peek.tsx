@@ -28,6 +28,7 @@ export function ServicePeek({ service }: { service: ServiceRow }) {
           {Boolean(service.pending_change_count) && <PendingChangesLink service={service} />}
         </Fact>
         <Fact label={t("Title")}>{service.display_name !== service.name && service.display_name}</Fact>
+        <Fact label={t("Description")}>{service.description}</Fact>
         <Fact label={t("Kind")}>{kindLabel(t, service.kind)}</Fact>
         <Fact label={t("Who may use it")}>{t(defaultAccessLabels[service.default_access])}</Fact>
       </Facts>

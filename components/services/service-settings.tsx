@@ -19,6 +19,7 @@ import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { BuiltinSettings } from "./builtin-settings";
 import { CredentialDialog } from "./credential-dialog";
 import { credentialLabels } from "./credential-fields";
+import { DescriptionSetting } from "./description-setting";
 import { RefreshSettings } from "./refresh-settings";
 import { DeleteServiceDialog, DisableServiceDialog } from "./service-confirmations";
 import { defaultAccessLabels } from "./service-labels";
@@ -45,6 +46,7 @@ export function ServiceSettings({ service }: { service: Service }) {
       <SettingList>
         <SourceSettings service={service} />
         <BuiltinSettings service={service} />
+        <DescriptionSetting service={service} />
         <SettingRow
           title={t("Who may use it")}
           description={t.rich(

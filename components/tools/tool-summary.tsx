@@ -9,7 +9,8 @@ import { Fact, Facts } from "@/components/ui/facts";
 import { ExactTime } from "@/components/ui/time";
 import { VisibleText } from "@/components/ui/visible-text";
 
-type Summarized = ToolRow & Pick<Outputs["describe_tool"], "timeout_seconds" | "max_response_chars">;
+type Summarized = ToolRow &
+  Pick<Outputs["describe_tool"], "timeout_seconds" | "max_response_chars" | "source_route" | "tags" | "version">;
 
 /** `children` are more facts. */
 export function ToolSummary({ tool, children }: { tool: Summarized; children?: ReactNode }) {
@@ -25,6 +26,9 @@ export function ToolSummary({ tool, children }: { tool: Summarized; children?: R
         <Fact label={t("Upstream name")}>
           <code className="text-xs">{tool.source_name}</code>
         </Fact>
+        <Fact label={t("Route")}>{tool.source_route && <code className="text-xs">{tool.source_route}</code>}</Fact>
+        <Fact label={t("Tags")}>{tool.tags && <VisibleText text={tool.tags.join(", ")} />}</Fact>
+        <Fact label={t("Version")}>{tool.version && <VisibleText text={tool.version} />}</Fact>
         <Fact label={t("Tips")}>{tool.tips && <span className="whitespace-pre-line">{tool.tips}</span>}</Fact>
         <Fact label={t("Deprecated")}>{tool.deprecation_message}</Fact>
         <Fact label={t("Sunset")}>{sunset_date && <ExactTime at={sunset_date} />}</Fact>

@@ -24,6 +24,7 @@ import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { Tabs } from "@/components/ui/tabs";
 import { UnreadableParams } from "@/components/ui/unreadable-params";
+import { OutputSchema } from "./output-schema";
 import { PromoteButton } from "./promote-button";
 import { SchemaOutline } from "./schema-outline";
 import { SchemaShape } from "./schema-shape";
@@ -89,6 +90,7 @@ export function ToolView({ name }: { name: string }) {
       <Disclosure summary={t("JSON Schema")}>
         <JsonBlock value={tool.inputSchema} label={t("input schema")} />
       </Disclosure>
+      <OutputSchema name={name} />
     </>
   );
   const mayUse = !withheld && asCaller.isSuccess;

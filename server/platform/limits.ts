@@ -10,6 +10,8 @@ export const limits = {
   // Escaping in a JSON string can double a document.
   importRequestBytes: 110 * megabyte,
   arrivingUploadBytes: 400 * megabyte,
+  outputSchemaCharacters: 16_000,
+  documentOutputCharacters: 32_000_000,
   toolNameCharacters: 64,
   requestPathCharacters: 4096,
   pathPrefixes: 100,

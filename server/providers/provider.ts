@@ -17,7 +17,21 @@ export interface ToolDefinition<Binding = unknown> {
   inputSchema: JsonObject;
   /** What the provider needs to make the call. */
   binding: Binding;
+  /** Absent if its kind of upstream has no way to say these. */
+  declared?: Declared;
 }
+
+/** What an upstream says of a tool that no call depends on. */
+export interface Declared {
+  tags: string[];
+  /** The tool's own, or else its server's or its document's. */
+  version?: string;
+  /** JSON Schema of a result, with no reference to anything outside it. Results are not checked against it. */
+  outputSchema?: JsonObject;
+}
+
+/** Starts the `$comment` that stands in an output schema for a part that is not there. */
+export const leftOutMark = "Left out by Toolgate";
 
 /** Where a service lives and how to reach it as one connection. */
 export interface UpstreamTarget {
@@ -29,6 +43,8 @@ export interface UpstreamTarget {
 export interface ImportedTools<Binding = unknown> {
   /** The upstream's own title for itself. */
   title?: string;
+  /** What it says of itself, at any length. */
+  description?: string;
   tools: ToolDefinition<Binding>[];
   /** One sentence for each thing left out, with its reason. */
   warnings: string[];

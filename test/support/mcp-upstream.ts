@@ -8,6 +8,8 @@ export interface FakeTool {
   /** As text, where its numbers must keep their digits. */
   inputSchema?: object | string;
   readOnly?: boolean;
+  outputSchema?: object;
+  _meta?: object;
   /** Answers an MCP result, or nothing after writing to `response` itself. The default echoes the arguments. */
   run?(args: Record<string, unknown>, request: SeenRequest, response: ServerResponse): unknown;
 }
@@ -48,6 +50,7 @@ export const noteTools: FakeTool[] = [
 
 export interface McpUpstreamOptions {
   tools?: FakeTool[];
+  serverInfo?: object;
   pageSize?: number;
   /** Hands out session ids, and answers this status to one that it doesn't know. */
   unknownSessionStatus?: number;
@@ -64,15 +67,17 @@ export interface McpUpstream extends LocalServer {
   sessions: Set<string>;
 }
 
-function describeTool({ name, description, readOnly, inputSchema = { type: "object" } }: FakeTool): string {
+function describeTool(tool: FakeTool): string {
+  const { name, description, readOnly, inputSchema = { type: "object" }, outputSchema, _meta } = tool;
   const schema = typeof inputSchema === "string" ? inputSchema : JSON.stringify(inputSchema);
   const annotations = readOnly === undefined ? undefined : { readOnlyHint: readOnly };
-  return `${JSON.stringify({ name, description, annotations }).slice(0, -1)},"inputSchema":${schema}}`;
+  return `${JSON.stringify({ name, description, annotations, outputSchema, _meta }).slice(0, -1)},"inputSchema":${schema}}`;
 }
 
 /** A 2025 MCP server written by hand, so that tests control every byte of its replies. */
 export async function startMcpUpstream(options: McpUpstreamOptions = {}): Promise<McpUpstream> {
   const { tools = noteTools, pageSize = tools.length, unknownSessionStatus, streams, onGet } = options;
+  const { serverInfo = { name: "fake", version: "1" } } = options;
   const calls: SeenRequest[] = [];
   const sessions = new Set<string>();
 
@@ -93,7 +98,7 @@ export async function startMcpUpstream(options: McpUpstreamOptions = {}): Promis
       if (unknownSessionStatus)
         sessions.add(String(response.setHeader("mcp-session-id", crypto.randomUUID()).getHeader("mcp-session-id")));
       return reply(
-        `"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":${Boolean(onGet)}}},"serverInfo":{"name":"fake","version":"1"}}`,
+        `"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":${Boolean(onGet)}}},"serverInfo":${JSON.stringify(serverInfo)}}`,
       );
     }
     if (unknownSessionStatus && !sessions.has(session))

@@ -11,6 +11,7 @@ import { adds, defineOperation, type OperationContext } from "../operations/oper
 import { importProgress, progressIdField } from "./import-progress";
 import type { ImportedService } from "./import-service";
 import { saveService } from "./save-service";
+import { ownDescriptionOf, serviceDescriptionField } from "./service-description";
 import { newServiceNameField, requireFreeName, suggestName } from "./service-names";
 import { managesServices, readsServices } from "./service-operations";
 import {
@@ -49,6 +50,9 @@ export const addService = defineOperation({
       .optional()
       .describe("Starts the name of each of its tools. A dry run without it suggests one."),
     display_name: labelField.optional(),
+    description: serviceDescriptionField
+      .optional()
+      .describe("What it is for. Agents read it. The default is the start of its own, and empty is none."),
     kind: z.enum(addableKinds).optional().describe("If you leave it out, it is detected."),
     ...sourceFields,
     access_policy: accessPolicyField.optional(),
@@ -62,6 +66,7 @@ export const addService = defineOperation({
     name: z.string(),
     kind: z.enum(serviceKinds),
     title: z.string().optional().describe("What the service calls itself."),
+    description: z.string().optional(),
     url: z.string(),
     ...sourceDetails.shape,
     stored_as: storedAsField,
@@ -93,8 +98,9 @@ export const addService = defineOperation({
       const { awaitsAuthorization, security } = imported;
       if (tools.length === 0 && !(awaitsAuthorization && security?.isRequired))
         imported.warnings.push("The service offers no tools.");
+      const description = (input.description ?? ownDescriptionOf(imported)) || undefined;
       const summary = {
-        ...{ name, kind: source.kind, title, url: addressOf(source), ...describeSource(source) },
+        ...{ name, kind: source.kind, title, description, url: addressOf(source), ...describeSource(source) },
         stored_as: storedAs(partsOf(imported)),
         tool_count: tools.length,
         system: imported.system,
@@ -107,7 +113,7 @@ export const addService = defineOperation({
       };
       if (input.dry_run)
         return { ...summary, tables: imported.tables?.map(toTableRow), ...(await preview(context, name, imported)) };
-      await saveService(context, { ...input, name }, imported, report);
+      await saveService(context, { ...input, name, description }, imported, report);
       return summary;
     }),
 });

@@ -24,6 +24,8 @@ export interface Catalog {
 
 export interface CatalogService extends GuardedService {
   displayName: string;
+  /** Its own. `brandingOf` falls back on the usual one of a known service. */
+  description?: string;
   kind: ServiceKind;
   revision: number;
   acceptsChanges: boolean;

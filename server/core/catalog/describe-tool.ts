@@ -8,9 +8,13 @@ import { describeInFull, describeUsage, fullReliability, usageShape } from "../r
 import { Ledger } from "../reliability/ledger";
 import { exampleShape, readOwnCalls } from "../reliability/own-calls";
 import { requireCallableTool } from "./availability";
+import { declaredFields, describeDeclared, describeLabels, readDeclarations } from "./declarations";
 import { discovery } from "./discovery";
-import { toolDescriber, toolRow } from "./tool-row";
+import { sourceRouteField, sourceRouteOf, toolDescriber, toolRow } from "./tool-row";
 import { toolSettings } from "./tool-settings";
+
+/** A longer one is seldom worth its tokens to an agent that has not asked for it. */
+const inlineOutputCharacters = 1000;
 
 export const describeOneTool = defineOperation({
   name: "describe_tool",
@@ -20,6 +24,12 @@ export const describeOneTool = defineOperation({
   input: z.strictObject({ tool_name: toolNameField }),
   output: toolRow.extend({
     inputSchema: jsonObjectField,
+    source_route: sourceRouteField,
+    ...declaredFields,
+    output_schema_chars: z
+      .int()
+      .optional()
+      .describe("In place of a long output_schema, which get_tool_schema gives with include_output."),
     ...consentShape.shape,
     ...toolSettings.pick({ timeout_seconds: true, max_response_chars: true }).shape,
     reliability: fullReliability,
@@ -38,10 +48,16 @@ export const describeOneTool = defineOperation({
     const ledger = byTool.get(tool.name) ?? new Ledger();
     const own = await readOwnCalls(context, tool, ledger);
     const saved = await readDefaults(context, { service: tool.service, tool });
+    const declared = await readDeclarations(context.rows, tool);
+    const outputCharacters = declared.outputSchema?.length ?? 0;
     const warnings = [...saved.warnings, ...(own.warning ? [own.warning] : [])];
     return {
       ...(await toolDescriber(context))(tool),
+      source_route: sourceRouteOf(tool),
       inputSchema: (await schemaShower(context))(tool),
+      ...(outputCharacters > inlineOutputCharacters
+        ? { ...describeLabels(declared), output_schema_chars: outputCharacters }
+        : describeDeclared(declared)),
       ...describeConsent(caller, tool),
       ...{ timeout_seconds, max_response_chars },
       reliability: describeInFull(ledger, readAtMs),

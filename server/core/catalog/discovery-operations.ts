@@ -22,6 +22,7 @@ import { defineOperation, type OperationContext } from "../operations/operation"
 import { loadAttention, whyWithheld, withheldField } from "./attention";
 import { requireCallableTool } from "./availability";
 import type { CatalogService } from "./catalog";
+import { describeOutput, outputFields, readDeclarations } from "./declarations";
 import { discovery } from "./discovery";
 import { detailField, listedRow, rowLister } from "./listed-row";
 import { catalogOf, isVisible, isOfferedTo, requireService, requireTool, requireVisibleService } from "./lookup";
@@ -82,7 +83,7 @@ export const listServices = defineOperation({
       z.object({
         name: z.string(),
         display_name: z.string(),
-        description: z.string().optional().describe("Of a built-in service, or one from the directory."),
+        description: z.string().optional(),
         tool_count: z.int(),
         kind: z.enum(serviceKinds),
         enabled: z.boolean(),
@@ -172,14 +173,20 @@ export const getToolSchema = defineOperation({
   name: "get_tool_schema",
   description: "Get a tool's input JSON Schema. Needed only when search_tools gave a schemaRef in place of the schema.",
   route: "GET /tools/{tool_name}/schema",
-  input: z.strictObject({ tool_name: toolNameField, include_denied: includeDenied }),
-  output: z.object({ name: z.string(), inputSchema: jsonObjectField }),
+  input: z.strictObject({
+    tool_name: toolNameField,
+    include_output: z.boolean().default(false).describe("Also its result's schema, if declared."),
+    include_denied: includeDenied,
+  }),
+  output: z.object({ name: z.string(), inputSchema: jsonObjectField, ...outputFields }),
   ...discovery,
-  async run(context, { tool_name: name, include_denied }) {
-    const { caller } = context;
-    if (!include_denied)
-      return { name, inputSchema: (await schemaShower(context))(await requireCallableTool(context, name)) };
-    requireAction(caller, "services:Read");
-    return { name, inputSchema: requireTool(await catalogOf(context), caller, name).inputSchema };
+  async run(context, { tool_name: name, include_output, include_denied }) {
+    const { caller, rows } = context;
+    if (include_denied) requireAction(caller, "services:Read");
+    const tool = include_denied
+      ? requireTool(await catalogOf(context), caller, name)
+      : await requireCallableTool(context, name);
+    const inputSchema = include_denied ? tool.inputSchema : (await schemaShower(context))(tool);
+    return { name, inputSchema, ...(include_output && describeOutput(await readDeclarations(rows, tool))) };
   },
 });

@@ -1,7 +1,7 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Tool } from "@/server/platform/database/generated/sqlite/client";
 import { interned } from "@/server/platform/text";
-import type { StoredDefinition } from "./stored-definition";
+import type { Declarations, StoredDefinition } from "./stored-definition";
 
 /** What a catalog needs of a tool's row. */
 export type ToolRow = StoredDefinition & Pick<Tool, "id" | "name" | "settings" | "missingSince">;
@@ -34,6 +34,8 @@ class Pack {
   }
 }
 
+type LightRow = Omit<Tool, keyof Declarations>;
+
 type Texts = Pick<readonly string[], "at">;
 
 /** A row as it stays in memory. Schemas and bindings are most of a large catalog, and few are ever read twice. */
@@ -50,7 +52,7 @@ export class HeldTool implements ToolRow {
   readonly updatedAtMs: number;
 
   constructor(
-    row: Tool,
+    row: LightRow,
     private readonly texts: Texts,
     private readonly place: number,
   ) {
@@ -76,7 +78,7 @@ export class HeldTool implements ToolRow {
 }
 
 /** Rows that are next to each other share a pack. */
-export function holdTools(rows: readonly Tool[]): HeldTool[] {
+export function holdTools(rows: readonly LightRow[]): HeldTool[] {
   const held: HeldTool[] = [];
   let [start, characters] = [0, 0];
   for (const [index, { inputSchema, binding }] of rows.entries()) {

@@ -6,7 +6,7 @@ import type { TableOutline } from "@/server/providers/connectors/connector";
 import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import { withFirstToken } from "@/server/providers/oauth/token-requests";
 import { fitsInline } from "@/server/providers/payload";
-import type { ImportedTools, Upstream } from "@/server/providers/provider";
+import type { Declared, ImportedTools, Upstream } from "@/server/providers/provider";
 import { importBuiltin } from "../builtins/import-builtin";
 import { warnIfUnresolved } from "../connections/addresses";
 import { discoverApp } from "../connections/discover-app";
@@ -78,7 +78,16 @@ async function importServer(input: SourceInput, current?: ServiceAccess): Promis
     },
   );
   const security = { isRequired: !listed || app !== undefined, schemes: [] };
-  return { ...access, title: listed?.title, tools: [], warnings, security, app, awaitsAuthorization: true };
+  return {
+    ...access,
+    title: listed?.title,
+    description: listed?.description,
+    tools: [],
+    warnings,
+    security,
+    app,
+    awaitsAuthorization: true,
+  };
 }
 
 export const wantsCredential = (error: unknown) => error instanceof ToolgateError && error.code === "AUTH_REQUIRED";
@@ -104,12 +113,21 @@ export async function maskListing<Listing extends ImportedTools>(listed: Listing
   const mask = (text: string) =>
     fitsInline(text) ? redactText(text, secrets) : (redactSecrets(text, secrets).value as string);
   const maskValue = (value: Json) => redactSecrets(value, secrets).value;
+  const maskSchema = (schema: JsonObject) =>
+    secrets.length > 0 ? (maskAnnotations(schema, maskValue) as JsonObject) : schema;
+  const maskDeclared = ({ tags, version, outputSchema }: Declared) => ({
+    tags: tags.map(mask),
+    version: version && mask(version),
+    outputSchema: outputSchema && maskSchema(outputSchema),
+  });
   const tools = await mapInTurns(listed.tools, (tool) => ({
     ...tool,
     description: mask(tool.description),
-    inputSchema: secrets.length > 0 ? (maskAnnotations(tool.inputSchema, maskValue) as JsonObject) : tool.inputSchema,
+    inputSchema: maskSchema(tool.inputSchema),
+    declared: tool.declared && maskDeclared(tool.declared),
   }));
-  return { ...listed, title: listed.title && mask(listed.title), tools, warnings: listed.warnings.map(mask) };
+  const [title, description] = [listed.title, listed.description].map((text) => text && mask(text));
+  return { ...listed, title, description, tools, warnings: listed.warnings.map(mask) };
 }
 
 const annotation = /^(description|title|default|examples?)$/;

@@ -38,6 +38,7 @@ export async function loadService(row: Service, toolRows: ToolRows, linking: Pro
   const { link, connection } = await linking;
   const service: CatalogService = {
     ...{ id, name, displayName, enabled, revision, acceptsChanges, awaitsAuthorization, link, connection },
+    description: row.description ?? undefined,
     connectionRule: row.connectionRule as CatalogService["connectionRule"],
     security: row.security ? (JSON.parse(row.security) as Security) : undefined,
     kind: link.source.kind,

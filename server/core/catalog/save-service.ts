@@ -20,6 +20,7 @@ import { freeToolNames } from "./tool-names";
 interface NewService {
   name: string;
   display_name?: string;
+  description?: string;
   default_access: string;
   accept_changes: boolean;
   refresh_minutes: number | null;
@@ -78,6 +79,7 @@ export function stageService(context: OperationContext, id: string, input: NewSe
       data: {
         ...{ id, organizationId, name, enabled, allowPrivateNetwork },
         displayName: input.display_name ?? (shorten(storableText(imported.title?.trim() ?? ""), 100) || name),
+        description: input.description || null,
         sealedSource: sealSource(keyring, id, source),
         defaultAccess: input.default_access,
         acceptsChanges: input.accept_changes,
@@ -115,7 +117,7 @@ export async function stageTools(
 /** The last step, which shows a staged service. */
 export async function publishService(
   { rows, record }: Changing,
-  { id, name, enabled, defaultAccess, acceptsChanges }: Service,
+  { id, name, description, enabled, defaultAccess, acceptsChanges }: Service,
   { source, credential, allowPrivateNetwork }: ImportedService,
   tools: string[],
 ): Promise<void> {
@@ -125,6 +127,7 @@ export async function publishService(
     ...{ default_access: defaultAccess, accept_changes: acceptsChanges },
     ...{ allow_private_network: allowPrivateNetwork, auth_type: credential?.type ?? null, tools },
     ...describeSource(source),
+    description: description ?? undefined,
   };
   record({ type: "service", targetId: id, after });
 }

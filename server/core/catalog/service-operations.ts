@@ -25,6 +25,7 @@ import { changePolicy } from "../plain-apis/change-policy";
 import type { Catalog, CatalogService } from "./catalog";
 import { catalogOf, requireService } from "./lookup";
 import { hideService, purgeService } from "./remove-service";
+import { serviceDescriptionField } from "./service-description";
 import { requireUnbound } from "./service-guards";
 import {
   addressOf,
@@ -50,6 +51,10 @@ export const namedService = z.strictObject({ service: serviceNameField.min(1) })
 const serviceDetails = z.object({
   name: z.string(),
   display_name: z.string(),
+  description: z
+    .string()
+    .nullable()
+    .describe("Without one, a built-in or directory service is listed with its usual one."),
   kind: z.enum(serviceKinds),
   url: z
     .string()
@@ -79,6 +84,7 @@ const serviceDetails = z.object({
 const recordedSettings = (row: Service) => ({
   name: row.name,
   display_name: row.displayName,
+  description: row.description,
   enabled: row.enabled,
   default_access: row.defaultAccess as CatalogService["defaultAccess"],
   accept_changes: row.acceptsChanges,
@@ -161,6 +167,7 @@ export async function editService(guarded: Guarded, keyring: Keyring, service: C
     data: {
       enabled: edit.enabled,
       displayName: edit.display_name,
+      description: edit.description === "" ? null : edit.description,
       defaultAccess: edit.default_access,
       acceptsChanges: edit.accept_changes,
       refreshMinutes: refresh_minutes,
@@ -192,6 +199,10 @@ export const updateService = defineOperation({
   route: "PATCH /services/{service}",
   input: namedService.extend({
     display_name: labelField.optional(),
+    description: serviceDescriptionField
+      .nullable()
+      .optional()
+      .describe("What it is for. Agents read it. Null removes it."),
     default_access: defaultAccessField.optional(),
     enabled: z
       .boolean()

@@ -2,10 +2,20 @@ import { digest } from "@/server/platform/crypto/tokens";
 import { stringifyJson } from "@/server/platform/json";
 import { letCallsFinish, mapInTurns } from "@/server/platform/pacing";
 import { storableText } from "@/server/platform/text";
-import type { ToolDefinition } from "@/server/providers/provider";
+import type { Declared, ToolDefinition } from "@/server/providers/provider";
 
-/** A definition as the rows of tools and of pending changes hold it. */
-export interface StoredDefinition {
+/** A tool's `declared`. No call needs it, so a catalog leaves it in the database: see `withDeclarations`. */
+export interface Declarations {
+  /** A JSON array. Null if its upstream was never asked for any of the three. */
+  tags: string | null;
+  version: string | null;
+  outputSchema: string | null;
+}
+
+export const declarationColumns = { tags: true, version: true, outputSchema: true } as const;
+
+/** A definition as the rows of tools and of pending changes hold it. Declarations that are absent stay as they are. */
+export interface StoredDefinition extends Partial<Declarations> {
   /** Identifies a tool from one import to the next: its source name, numbered if the upstream repeats that. */
   sourceKey: string;
   sourceName: string;
@@ -17,8 +27,18 @@ export interface StoredDefinition {
 }
 
 export function definitionOf(row: StoredDefinition): StoredDefinition {
-  const { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding } = row;
-  return { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding };
+  const { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding, tags, version, outputSchema } =
+    row;
+  return { sourceKey, sourceName, description, effect, deprecated, inputSchema, binding, tags, version, outputSchema };
+}
+
+export function toDeclarations({ tags, version, outputSchema }: Declared): Declarations {
+  return {
+    // Some servers keep them in a set, and list them in another order each time.
+    tags: JSON.stringify([...new Set(tags.map(storableText))].sort()),
+    version: version ? storableText(version) : null,
+    outputSchema: outputSchema ? stringifyJson(outputSchema) : null,
+  };
 }
 
 /** A digest, since PostgreSQL can't index a long text. */
@@ -38,6 +58,7 @@ export function toStoredDefinitions(tools: readonly ToolDefinition[]): Promise<S
       deprecated: tool.deprecated ?? false,
       inputSchema: stringifyJson(tool.inputSchema),
       binding: stringifyJson(tool.binding),
+      ...(tool.declared && toDeclarations(tool.declared)),
     };
   });
 }
@@ -53,7 +74,8 @@ export async function* inChunks<T>(
   let [chunk, characters]: [T[], number] = [[], 0];
   for (const [index, item] of items.entries()) {
     chunk.push(item);
-    characters += definitionIn?.(item).inputSchema.length ?? 0;
+    const definition = definitionIn?.(item);
+    characters += (definition?.inputSchema.length ?? 0) + (definition?.outputSchema?.length ?? 0);
     if (chunk.length < maxCount && characters < maxChunkCharacters && index < items.length - 1) continue;
     const isOneOfSeveral = chunk.length < items.length;
     if (isOneOfSeveral && chunk.length > index) await letCallsFinish();
@@ -73,7 +95,7 @@ interface PageQuery {
 }
 
 /** All of a service's tools or pending changes, with a pause for other callers between pages. */
-export async function readInPages<Row extends StoredDefinition>(
+export async function readInPages<Row extends { sourceKey: string }>(
   serviceId: string,
   read: (query: PageQuery) => Promise<Row[]>,
 ): Promise<Row[]> {

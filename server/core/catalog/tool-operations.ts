@@ -12,16 +12,19 @@ import { settleCapture } from "../redaction/capture-setting";
 import { requireMayReprice } from "../wallet/raising";
 import { voidConsentTo } from "../workflows/schedules/void-consent";
 import type { CatalogTool } from "./catalog";
+import { declaredFields, describeDeclared, readDeclarations } from "./declarations";
 import { catalogOf, requireTool } from "./lookup";
 import { requireMayDropConfirmation } from "./service-guards";
 import { managesServices, readsServices } from "./service-operations";
-import { toolDescriber, toolRow } from "./tool-row";
+import { sourceRouteField, sourceRouteOf, toolDescriber, toolRow } from "./tool-row";
 import { toolSettingFields, toolSettings, type ToolSettings } from "./tool-settings";
 
 const named = z.strictObject({ tool_name: toolNameField });
 
 const toolDetails = toolRow.extend({
   inputSchema: jsonObjectField.describe("The upstream's own, with no policy written in."),
+  source_route: sourceRouteField,
+  ...declaredFields,
   enabled: z.boolean().describe("False if the organization denies it to everyone."),
   missing: z.boolean().describe("Its upstream no longer lists it."),
   promoted: z.boolean().describe("Made by promote_request, so delete_tool can delete it."),
@@ -35,7 +38,9 @@ async function readDetails(context: OperationContext, name: string): Promise<z.o
   const denials = await rows.accessRule.count({ where: { subjectId: caller.organization.id, targetId: tool.id } });
   return {
     ...(await toolDescriber(context))(tool),
+    source_route: sourceRouteOf(tool),
     inputSchema: tool.inputSchema,
+    ...describeDeclared(await readDeclarations(rows, tool)),
     enabled: denials === 0,
     missing: tool.isMissing,
     promoted: tool.isPromoted,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requestLineOf, type OperationBinding } from "@/server/providers/openapi/binding";
 import { viewOf } from "../connections/connection-view";
 import { readinessOf, type Readiness } from "../connections/readiness";
 import type { OperationContext } from "../operations/operation";
@@ -25,6 +26,15 @@ export const toolRow = z.object({
   deprecation_message: z.string().optional(),
   sunset_date: z.string().optional().describe("When it stops running."),
 });
+
+export const sourceRouteField = z.string().optional().describe("An OpenAPI operation's method and path.");
+
+/** Without its server, and not for a promoted tool, whose path is that of a real call: either may hold a secret. */
+export function sourceRouteOf(tool: CatalogTool): string | undefined {
+  if (tool.service.kind !== "openapi") return undefined;
+  const { method, path } = tool.binding as OperationBinding;
+  return requestLineOf({ method, path });
+}
 
 /** Rows say whether a tool is ready for this caller. */
 export async function toolDescriber(

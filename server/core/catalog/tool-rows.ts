@@ -1,6 +1,6 @@
 import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { holdTools, type HeldTool } from "./held-tool";
-import { inChunks, pageSize } from "./stored-definition";
+import { declarationColumns, inChunks, pageSize } from "./stored-definition";
 
 /** One service's stored tools. Callers wait for a reload, so it reads only those written since the last. */
 export class ToolRows {
@@ -23,9 +23,10 @@ export class ToolRows {
       if (row?.updatedAtMs === updatedAt.getTime()) current.set(row.id, row);
       else staleIds.push(id);
     }
-    for await (const ids of inChunks(staleIds, undefined, pageSize))
-      for (const row of holdTools(await rows.tool.findMany({ where: { id: { in: ids } }, orderBy })))
-        current.set(row.id, row);
+    for await (const ids of inChunks(staleIds, undefined, pageSize)) {
+      const found = await rows.tool.findMany({ where: { id: { in: ids } }, omit: declarationColumns, orderBy });
+      for (const row of holdTools(found)) current.set(row.id, row);
+    }
     this.known = current;
     return [...current.values()];
   }

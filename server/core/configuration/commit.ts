@@ -17,7 +17,7 @@ async function stage({ context }: Plan, { service, imported, refreshMinutes }: N
   const { id, name, enabled } = service;
   const settings = {
     ...{ name, enabled, display_name: service.displayName, default_access: service.defaultAccess },
-    ...{ accept_changes: service.acceptsChanges, refresh_minutes: refreshMinutes },
+    ...{ description: service.description, accept_changes: service.acceptsChanges, refresh_minutes: refreshMinutes },
   };
   const row = await stageService(context, id, settings, imported);
   // A refresh would start its program, or call its address, without the secret.

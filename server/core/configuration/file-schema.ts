@@ -4,6 +4,7 @@ import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { limits } from "@/server/platform/limits";
 import { credentialSchema, expectedAuth } from "@/server/providers/credential";
 import { statementsField } from "../access/action-policies";
+import { serviceDescriptionField } from "../catalog/service-description";
 import { newServiceNameField } from "../catalog/service-names";
 import { defaultRefreshMinutes, serviceKinds } from "../catalog/service-source";
 import {
@@ -134,6 +135,7 @@ const service = z.strictObject({
   name: z.string().toLowerCase().pipe(newServiceNameField),
   kind: z.enum(serviceKinds).optional().describe("Needed for a service that is new."),
   display_name: labelField.optional(),
+  description: serviceDescriptionField.optional(),
   url: address.describe("The MCP server, an API's base URL, or a connector's address."),
   spec_url: address.describe("Where the OpenAPI document is."),
   spec: z.string().optional().describe("The OpenAPI document's text, in place of spec_url."),
@@ -168,6 +170,9 @@ const definition = z.strictObject({
   missing: z.boolean().default(false).describe("Its upstream no longer lists it."),
   input_schema: z.string().describe("As JSON."),
   binding: z.string().describe("As JSON: how a call of it is sent."),
+  tags: z.array(z.string()).optional().describe("With none of tags, version and output_schema, all three stay."),
+  version: z.string().optional().describe("Its upstream's, when this definition was read."),
+  output_schema: z.string().optional().describe("As JSON."),
 });
 
 const definitions = z.strictObject({

@@ -29,7 +29,7 @@ const exportConfiguration = defineOperation({
     new Download(
       "toolgate.yaml",
       "application/yaml",
-      await exportFile(await takeSnapshot(context), context.core.publicUrl),
+      await exportFile(context.rows, await takeSnapshot(context), context.core.publicUrl),
     ),
 });
 

@@ -4,6 +4,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import type { Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
+import { describeLabels } from "../catalog/declarations";
 import { definitionOf, inChunks, type StoredDefinition } from "../catalog/stored-definition";
 import { freeToolNames } from "../catalog/tool-names";
 import type { Step } from "./pending-changes";
@@ -12,8 +13,13 @@ export const outdatedReview = () =>
   new ToolgateError("CONFLICT", "The pending changes are not the ones that you saw. List them again.");
 
 /** How the history holds a tool. Its record's target is the service. */
-export function recordedTool(name: string, { sourceName, description, effect, inputSchema }: StoredDefinition) {
-  return { name, source_name: sourceName, description, effect, schema_digest: digest(inputSchema) };
+export function recordedTool(name: string, stored: StoredDefinition) {
+  const { sourceName, description, effect, inputSchema, outputSchema } = stored;
+  return {
+    ...{ name, source_name: sourceName, description, effect, schema_digest: digest(inputSchema) },
+    ...describeLabels(stored),
+    output_schema_digest: outputSchema ? digest(outputSchema) : undefined,
+  };
 }
 
 /**

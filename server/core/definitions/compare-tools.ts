@@ -17,6 +17,8 @@ export interface Difference {
   toolId?: string;
   /** What the upstream says now; for a removal, what it last said. */
   stored: StoredDefinition;
+  /** Its upstream changed nothing: the tool was approved before anyone asked for its tags and output schema. */
+  isLateDeclaration?: boolean;
 }
 
 /** What a refresh found. Only `differences` wait for an admin: the rest is safe to apply at once. */
@@ -29,19 +31,38 @@ export interface Comparison {
   nowWritingIds: string[];
 }
 
-export const definitionParts = ["description", "effect", "deprecated", "inputSchema", "binding"] as const;
+/** Not `version`, since each release of an upstream would change all of its tools. It comes along with a change. */
+const declaredParts = ["tags", "output_schema"] as const;
+const callParts = ["description", "effect", "deprecated", "inputSchema", "binding"] as const;
+export const definitionParts = [...callParts, ...declaredParts] as const;
+type Part = (typeof definitionParts)[number];
 
 /** Some servers write an object's keys in another order each time. */
 const isSameJson = (a: string, b: string) =>
   a === b || canonicalJson(parseJson(a, Infinity)) === canonicalJson(parseJson(b, Infinity));
 
-export function changedParts(before: StoredDefinition, after: StoredDefinition) {
-  return definitionParts.filter((part) =>
-    part === "inputSchema" || part === "binding"
-      ? !isSameJson(before[part], after[part])
-      : before[part] !== after[part],
-  );
+function isChanged(part: Part, before: StoredDefinition, after: StoredDefinition): boolean {
+  switch (part) {
+    case "inputSchema":
+    case "binding":
+      return !isSameJson(before[part], after[part]);
+    case "tags":
+      return (before.tags ?? "[]") !== after.tags;
+    case "output_schema":
+      return !isSameJson(before.outputSchema ?? "null", after.outputSchema ?? "null");
+    default:
+      return before[part] !== after[part];
+  }
 }
+
+/** If `after` has declarations, `before` must have been read with its own. */
+export function changedParts(before: StoredDefinition, after: StoredDefinition): Part[] {
+  return (after.tags ? definitionParts : callParts).filter((part) => isChanged(part, before, after));
+}
+
+/** Whether `after` differs at most by declarations, which `before` was stored without. */
+export const onlyDeclaresLate = (before: StoredDefinition, after: StoredDefinition) =>
+  !before.tags && !callParts.some((part) => isChanged(part, before, after));
 
 export async function compareTools(
   known: readonly KnownTool[],
@@ -59,8 +80,10 @@ export async function compareTools(
     const isNowWriting = tool.stored.effect === "read" && stored.effect === "write";
     if (isNowWriting) found.nowWritingIds.push(tool.id);
     const approved = isNowWriting ? { ...definitionOf(tool.stored), effect: stored.effect } : tool.stored;
-    if (changedParts(approved, stored).length > 0) found.differences.push({ kind: "changed", toolId: tool.id, stored });
-    else if (tool.isMissing) found.returnedIds.push(tool.id);
+    const isDifferent = changedParts(approved, stored).length > 0;
+    const isLateDeclaration = isDifferent && onlyDeclaresLate(approved, stored);
+    if (isDifferent) found.differences.push({ kind: "changed", toolId: tool.id, stored, isLateDeclaration });
+    if (tool.isMissing && (!isDifferent || isLateDeclaration)) found.returnedIds.push(tool.id);
   });
   for (const { id, stored, isMissing } of unmatched.values()) {
     found.differences.push({ kind: "removed", toolId: id, stored });

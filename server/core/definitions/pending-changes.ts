@@ -5,7 +5,7 @@ import { newId } from "@/server/platform/ids";
 import { mapInTurns } from "@/server/platform/pacing";
 import type { Changing } from "../audit/change";
 import { definitionOf, inChunks, readInPages } from "../catalog/stored-definition";
-import { changedParts, type Difference } from "./compare-tools";
+import { changedParts, onlyDeclaresLate, type Difference } from "./compare-tools";
 
 /** Runs one transaction of a longer job, in its author's name. A `Step` drops no cache. */
 export type Step = <T>(write: (changing: Changing) => Promise<T>) => Promise<T>;
@@ -22,9 +22,11 @@ export const loadChanges = (rows: ScopedTransaction, serviceId: string): Promise
  */
 export async function reconcile(waiting: readonly ToolChange[], differences: readonly Difference[]) {
   const outdated = new Map(waiting.map((change) => [change.sourceKey, change]));
-  const isFresh = await mapInTurns(differences, ({ kind, stored }) => {
+  const isFresh = await mapInTurns(differences, ({ kind, stored, isLateDeclaration }) => {
     const change = outdated.get(stored.sourceKey);
-    const stands = change?.kind === kind && changedParts(change, stored).length === 0;
+    const stands =
+      change?.kind === kind &&
+      (changedParts(change, stored).length === 0 || (!isLateDeclaration && onlyDeclaresLate(change, stored)));
     if (stands) outdated.delete(stored.sourceKey);
     return !stands;
   });
@@ -32,12 +34,13 @@ export async function reconcile(waiting: readonly ToolChange[], differences: rea
   return { fresh, outdatedIds: [...outdated.values()].map(({ id }) => id) };
 }
 
+/** Late declarations are no news, yet no admin has read them. So they are filed as dismissed, to accept at will. */
 export async function saveChanges(
   step: Step,
-  service: { id: string; organizationId: string; revision: number },
+  service: { id: string; organizationId: string; revision: number; acceptsChanges: boolean },
   differences: readonly Difference[],
 ): Promise<void> {
-  const { id: serviceId, organizationId, revision } = service;
+  const { id: serviceId, organizationId, revision, acceptsChanges } = service;
   for await (const chunk of inChunks(differences, ({ stored }) => stored)) {
     await step(async ({ rows }) => {
       if ((await rows.service.count({ where: { id: serviceId, revision } })) === 0) throw changedMeanwhile();
@@ -52,13 +55,14 @@ export async function saveChanges(
         return kind === "removed" || (kind === "changed" && changedParts(tool, stored).length > 0);
       };
       await rows.toolChange.createMany({
-        data: chunk.filter(isOpen).map(({ kind, toolId, stored }) => ({
+        data: chunk.filter(isOpen).map(({ kind, toolId, stored, isLateDeclaration = false }) => ({
           ...definitionOf(stored),
           id: newId(),
           organizationId,
           serviceId,
           kind,
           toolId,
+          dismissed: isLateDeclaration && !acceptsChanges,
         })),
       });
     });

@@ -6,6 +6,7 @@ import { ToolgateError } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
 import { parseJson, type Json, type JsonObject } from "@/server/platform/json";
 import type { CatalogService, CatalogTool } from "../catalog/catalog";
+import { declaredFields, describeDeclared } from "../catalog/declarations";
 import { catalogOf, requireService } from "../catalog/lookup";
 import { managesServices, namedService, readsServices } from "../catalog/service-operations";
 import { inChunks, type StoredDefinition } from "../catalog/stored-definition";
@@ -33,11 +34,14 @@ const definition = z.object({
   deprecated: z.boolean(),
   inputSchema: jsonObjectField,
   binding: z.custom<Json>().describe("How the call is made: the upstream's name, or its method and path."),
+  ...declaredFields,
 });
 
-function describeDefinition({ description, effect, deprecated, inputSchema, binding }: StoredDefinition) {
-  const schema = parseJson(inputSchema, Infinity) as JsonObject;
-  return { description, effect, deprecated, inputSchema: schema, binding: parseJson(binding, Infinity) };
+function describeDefinition(stored: StoredDefinition) {
+  const { description, effect, deprecated } = stored;
+  const inputSchema = parseJson(stored.inputSchema, Infinity) as JsonObject;
+  const binding = parseJson(stored.binding, Infinity);
+  return { description, effect, deprecated, inputSchema, binding, ...describeDeclared(stored) };
 }
 
 const versionOf = (changes: { id: string }[]) =>
@@ -95,8 +99,7 @@ export const listToolChanges = defineOperation({
   ...readsServices,
   async run(context, input) {
     const { rows, caller } = context;
-    const catalog = await catalogOf(context);
-    const service = requireService(catalog, caller, input.service);
+    const service = requireService(await catalogOf(context), caller, input.service);
     const where = { serviceId: service.id, dismissed: input.dismissed };
     const all = await rows.toolChange.findMany({
       where,
@@ -106,20 +109,20 @@ export const listToolChanges = defineOperation({
     const ids = all.slice(input.offset, input.offset + input.limit).map(({ id }) => id);
     const found = await rows.toolChange.findMany({
       where: { id: { in: ids } },
+      include: { tool: true },
       orderBy: [{ kind: "desc" }, { id: "asc" }],
     });
     const risks = await loadRisks(rows, service);
     const missing = await goneTools(rows, service);
-    const changes = found.map((change) => {
-      const tool = catalog.toolsById.get(change.toolId ?? "");
-      const isEdit = tool !== undefined && change.kind === "changed";
+    const changes = found.map(({ tool, ...change }) => {
+      const isEdit = tool !== null && change.kind === "changed";
       return {
         change_id: change.id,
         kind: change.kind as ChangeKind,
         tool_name: tool?.name ?? null,
         source_name: change.sourceName,
-        changed_parts: isEdit ? changedParts(tool.stored, change) : [],
-        before: tool ? describeDefinition(tool.stored) : null,
+        changed_parts: isEdit ? changedParts(tool, change) : [],
+        before: tool && describeDefinition(tool),
         after: change.kind === "removed" ? null : describeDefinition(change),
         lost_fields: isEdit ? risks.lostFields(tool.id, change) : [],
         likely_renames: change.kind === "added" ? likelyFormerSelf(missing, change) : undefined,

@@ -3,6 +3,7 @@ import { isConnectorKind } from "@/server/providers/connectors/kinds";
 import type { ImportedTools } from "@/server/providers/provider";
 import { applyChange, type Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
+import { withDeclarations } from "../catalog/declarations";
 import { inChunks, toStoredDefinitions } from "../catalog/stored-definition";
 import type { Core } from "../core";
 import type { Topic } from "../tenancy/tenants";
@@ -66,17 +67,19 @@ export async function syncService(
   alsoWrite?: (changing: Changing) => Promise<void>,
 ): Promise<number> {
   const { core, organizationId } = job;
-  const { id } = service;
+  const { id, acceptsChanges } = service;
   const listed = await toStoredDefinitions(tools);
   const listedKeys = new Set(listed.map(({ sourceKey }) => sourceKey));
   const isCovered = ({ sourceKey }: { sourceKey: string }) => !isPartial || listedKeys.has(sourceKey);
   // A connector's tools are Toolgate's own, and one that its policy has turned off is no news.
   const isOwn = isConnectorKind(service.kind);
-  const imported = service.tools.filter(({ isPromoted, isMissing, stored }) =>
+  const tenantRows = core.tenants.rows(organizationId);
+  const known = listed.some(({ tags }) => tags) ? await withDeclarations(tenantRows, service) : service.tools;
+  const imported = known.filter(({ isPromoted, isMissing, stored }) =>
     isOwn && isMissing ? listedKeys.has(stored.sourceKey) : !isPromoted && isCovered(stored),
   );
   const found = await compareTools(imported, listed);
-  const waiting = (await loadChanges(core.tenants.rows(organizationId), id)).filter(isCovered);
+  const waiting = (await loadChanges(tenantRows, id)).filter(isCovered);
   const { fresh, outdatedIds } = await reconcile(waiting, found.differences);
 
   const touchedIds = [...found.vanishedIds, ...found.returnedIds, ...found.nowWritingIds];
@@ -91,11 +94,11 @@ export async function syncService(
     for await (const ids of inChunks(outdatedIds)) await rows.toolChange.deleteMany({ where: { id: { in: ids } } });
     await applySafeFindings(changing, service, found);
   });
-  await saveChanges(job.step, { id, organizationId, revision }, fresh);
+  await saveChanges(job.step, { id, organizationId, revision, acceptsChanges }, fresh);
   // The first list with a credential is the import that adding it could not make.
   const isFirst = service.awaitsAuthorization && isSignedIn;
   const accepted =
-    (service.acceptsChanges || isFirst || isOwn) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
+    (acceptsChanges || isFirst || isOwn) && found.differences.length > 0 ? await acceptHarmless(job, id) : 0;
   // A server that lists nothing to strangers does so for a wrong key too, so it waits on.
   if (service.awaitsAuthorization && tools.length > 0) {
     // What it lists with no credential is now known to be only a part.

@@ -8,16 +8,18 @@ export const addressKey = (address: string) => (URL.parse(address)?.href ?? addr
 
 const vendorsByAddress = new Map(vendors.map((vendor) => [addressKey(vendor.url), vendor]));
 
+type Branded = Pick<CatalogService, "name" | "description" | "link">;
+
 /** By its address and never by its name, so that no service can borrow a vendor's logo. */
-export function brandingOf({ name, link: { source } }: CatalogService): { logo?: string; summary?: string } {
-  if (isConnectorKind(source.kind)) return { logo: connectorKinds[source.kind].logo };
+export function brandingOf({ name, description, link: { source } }: Branded): { logo?: string; summary?: string } {
+  if (isConnectorKind(source.kind)) return { logo: connectorKinds[source.kind].logo, summary: description };
   const known =
     source.kind === "builtin"
       ? providers.get(name)
       : source.kind === "mcp"
         ? vendorsByAddress.get(addressKey(source.url))
         : undefined;
-  return { logo: known?.logo, summary: known?.summary };
+  return { logo: known?.logo, summary: description ?? known?.summary };
 }
 
 /** `query` is in lower case. An empty one matches every service. */

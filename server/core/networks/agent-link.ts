@@ -22,10 +22,18 @@ const toolDefinition = z.object({
   deprecated: z.boolean().optional(),
   inputSchema: z.custom<JsonObject>(isJsonObject),
   binding: z.unknown(),
+  declared: z
+    .object({
+      tags: z.array(z.string()),
+      version: z.string().optional(),
+      outputSchema: z.custom<JsonObject>(isJsonObject).optional(),
+    })
+    .optional(),
 });
 
 export const listingHead = z.object({
   title: z.string().optional(),
+  description: z.string().optional(),
   warnings: z.array(z.string()),
   security: z.object({ isRequired: z.boolean(), schemes: z.array(expectedAuth) }).optional(),
 });

@@ -4,7 +4,7 @@ import { isJsonObject, stringifyJson, type Json, type JsonObject } from "@/serve
 import { compileArgumentCheck } from "@/server/platform/json-schema/validator";
 import { limits, megabyte } from "@/server/platform/limits";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
-import type { ImportedTools, ToolDefinition } from "../provider";
+import type { Declared, ImportedTools, ToolDefinition } from "../provider";
 import type { McpClient } from "./mcp-client";
 import { findHeaderArguments, type McpBinding } from "./routing-headers";
 import { resultOf } from "./rpc-response";
@@ -12,10 +12,12 @@ import { resultOf } from "./rpc-response";
 export async function importMcp(client: McpClient): Promise<ImportedTools> {
   const tools = new Map<string, ToolDefinition>();
   const warnings: string[] = [];
+  // A slow start has its own limit.
+  const server = await client.connect();
   for (const listed of await listTools(client)) {
     const entry = isJsonObject(listed) ? listed : {};
     try {
-      const tool = toDefinition(entry);
+      const tool = { ...toDefinition(entry), declared: declaredOf(entry, server) };
       if (tools.has(tool.sourceName)) throw new Error("the server lists that name twice");
       tools.set(tool.sourceName, tool);
     } catch (error) {
@@ -23,13 +25,11 @@ export async function importMcp(client: McpClient): Promise<ImportedTools> {
     }
     await yieldToOthers();
   }
-  return { tools: [...tools.values()], warnings };
+  return { description: textIn(server.description), tools: [...tools.values()], warnings };
 }
 
 /** Every page or none. */
 async function listTools(client: McpClient): Promise<Json[]> {
-  // A slow start has its own limit.
-  await client.connect();
   const deadline = deadlineIn(limits.defaultTimeoutSeconds);
   const pages: Json[][] = [];
   const cursors = new Set<string>();
@@ -51,6 +51,18 @@ async function listTools(client: McpClient): Promise<Json[]> {
     cursors.add(nextCursor);
     params = { cursor: nextCursor };
   }
+}
+
+const textIn = (value: Json | undefined) => (typeof value === "string" ? value : undefined);
+
+/** MCP gives a tool no tags and no version. FastMCP puts them in `_meta`, under either name. */
+function declaredOf({ outputSchema, _meta }: JsonObject, server: JsonObject): Declared {
+  const { tags, version } = (isJsonObject(_meta) && [_meta.fastmcp, _meta._fastmcp].find(isJsonObject)) || {};
+  return {
+    tags: Array.isArray(tags) ? tags.filter((tag) => typeof tag === "string") : [],
+    version: textIn(version) ?? textIn(server.version),
+    outputSchema: isJsonObject(outputSchema) ? outputSchema : undefined,
+  };
 }
 
 function toDefinition({ name, title, description, inputSchema, annotations }: JsonObject): ToolDefinition<McpBinding> {

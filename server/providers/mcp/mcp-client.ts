@@ -59,9 +59,9 @@ export class McpClient {
     }
   }
 
-  /** Before listing, which unlike a call can wait for as long as a start may take. */
-  async connect(): Promise<void> {
-    if (!this.liveSession()) await this.open({ isForList: true });
+  /** Before listing, which unlike a call can wait for as long as a start may take. Answers `serverInfo`. */
+  async connect(): Promise<JsonObject> {
+    return (this.liveSession() ?? (await this.open({ isForList: true }))).serverInfo;
   }
 
   /** Ends the session, once the calls in flight are done. */

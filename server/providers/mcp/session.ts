@@ -26,6 +26,8 @@ const abandonedCodes = new Set(["UPSTREAM_TIMEOUT", "CANCELLED", "PAUSED", "SHUT
 /** MCP over one connection, in either era. `discover` or `initialize` opens it. */
 export class Session {
   announcesChanges = false;
+  /** What the server says of itself. */
+  serverInfo: JsonObject = {};
   onListChanged: (() => void) | undefined;
   private isCurrent = false;
   private isOpen = false;
@@ -45,18 +47,19 @@ export class Session {
       throw error;
     });
     this.isCurrent = Array.isArray(found.supportedVersions) && found.supportedVersions.includes(currentRevision);
-    if (this.isCurrent) this.openWith(found.capabilities);
+    const { capabilities, serverInfo, _meta } = found;
+    if (this.isCurrent) this.openWith(capabilities, (isJsonObject(_meta) && _meta[metaKeys.serverInfo]) || serverInfo);
     return this.isCurrent;
   }
 
   async initialize(deadline: Deadline): Promise<void> {
     const offer = { protocolVersion: handshakeRevisions[0], capabilities: {}, clientInfo: implementation };
-    const { protocolVersion, capabilities } = await this.ask("initialize", offer, deadline);
+    const { protocolVersion, capabilities, serverInfo } = await this.ask("initialize", offer, deadline);
     if (typeof protocolVersion !== "string")
       throw new ToolgateError("UPSTREAM_ERROR", "The server answered `initialize` with no MCP revision.");
     this.connection.useRevision?.(protocolVersion);
     await this.connection.send({ jsonrpc, method: "notifications/initialized" }, deadline);
-    this.openWith(capabilities);
+    this.openWith(capabilities, serverInfo);
   }
 
   async request(
@@ -98,7 +101,8 @@ export class Session {
     return resultOf(await this.request(method, params, deadline));
   }
 
-  private openWith(capabilities: Json | undefined): void {
+  private openWith(capabilities: Json | undefined, serverInfo: Json | undefined): void {
+    if (isJsonObject(serverInfo)) this.serverInfo = serverInfo;
     const tools = isJsonObject(capabilities) ? capabilities.tools : undefined;
     this.announcesChanges = isJsonObject(tools) && tools.listChanged === true;
     this.isOpen = true;

@@ -5,6 +5,15 @@ import { ExactNumber, isJsonObject, type Json, type JsonObject } from "@/server/
 /** Why one operation is left out. The message completes "… was not imported: ". */
 export class Unimportable extends Error {}
 
+/** Throws again whatever is no fault of the document. */
+export function whyUnimportable(error: unknown): string {
+  if (error instanceof Unimportable) return error.message;
+  // References can chain without limit, however shallow the text is.
+  if (error instanceof RangeError && error.message.includes("call stack"))
+    return "its schemas build on each other too deeply";
+  throw error;
+}
+
 export type Warn = (problem: string) => void;
 
 /** A parsed description and the references inside it. */

@@ -72,3 +72,15 @@ export interface OperationBinding {
   accept?: string;
   body?: BodyBinding;
 }
+
+/** `GET /orders/{id}` */
+export function requestLineOf({
+  method,
+  server = "",
+  path,
+}: Pick<OperationBinding, "method" | "server" | "path">): string {
+  const segments = path.map((parts) =>
+    parts.map((part) => (typeof part === "string" ? part : `{${part.name}}`)).join(""),
+  );
+  return `${method} ${server}/${segments.join("/").replace(/^\//, "")}`;
+}

@@ -127,6 +127,7 @@ export function describeService(service: CatalogService, refreshMinutes: number 
   return {
     kind: unless(kind, "builtin"),
     display_name: unless(service.displayName, provider?.displayName ?? name),
+    description: service.description,
     ...hidePlace({ ...place, url: unless(place.url, provider && new URL(provider.baseUrl).href) }, name, hider),
     network_agent: place.network_agent,
     access_policy: isDeepStrictEqual(policy, editPolicy()) ? undefined : policy,

@@ -1,7 +1,9 @@
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { isJsonObject, parseJson, stringifyJson, type Json } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
 import { secretsIn } from "@/server/providers/secret-values";
 import type { CatalogService, CatalogTool } from "../../catalog/catalog";
+import { describeLabels, withDeclarations } from "../../catalog/declarations";
 import { maskAnnotations } from "../../catalog/import-service";
 import type { ServiceSource } from "../../catalog/service-source";
 import { sourceKeyOf, type StoredDefinition } from "../../catalog/stored-definition";
@@ -66,23 +68,30 @@ export function hideBinding(name: string, { binding }: StoredDefinition, { kind,
 }
 
 /** A document's examples may hold real keys. Nothing depends on them, so they are masked for good. */
-export function maskTexts({ description, inputSchema }: StoredDefinition, { link: { secrets } }: CatalogService) {
+export function maskTexts(
+  { description, inputSchema, outputSchema }: StoredDefinition,
+  { link: { secrets } }: CatalogService,
+) {
   const mask = (value: Json) => parseJson(redactArguments(value, secrets), Infinity);
-  const isClear = redactText(inputSchema, secrets) === inputSchema;
+  const maskSchema = (schema: string) =>
+    redactText(schema, secrets) === schema ? schema : stringifyJson(maskAnnotations(parseJson(schema, Infinity), mask));
   return {
     description: redactText(description, secrets),
-    input_schema: isClear ? inputSchema : stringifyJson(maskAnnotations(parseJson(inputSchema, Infinity), mask)),
+    input_schema: maskSchema(inputSchema),
+    output_schema: outputSchema ? maskSchema(outputSchema) : undefined,
   };
 }
 
 export function describeDefinition({ name, stored, isMissing }: CatalogTool, service: CatalogService, hider: Hider) {
-  const { description, input_schema } = maskTexts(stored, service);
+  const { description, input_schema, output_schema } = maskTexts(stored, service);
   return {
     ...{ ...originOf(stored), description, effect: stored.effect },
     deprecated: unless(stored.deprecated, false),
     missing: unless(isMissing, false),
     input_schema,
     binding: hideBinding(name, stored, service, hider),
+    ...describeLabels(stored),
+    output_schema,
   };
 }
 
@@ -114,11 +123,13 @@ export async function describeTools(service: CatalogService) {
 }
 
 /** Its entry under `definitions`, if it needs one. */
-export async function describeDefinitions(service: CatalogService, hider: Hider) {
+export async function describeDefinitions(rows: ScopedClient, service: CatalogService, hider: Hider) {
   const { name, security, link } = service;
   // These are missing only until the secret is given.
   const fate = isUnfilled(placeOf(link.source)) && { missing: undefined };
-  const tools = await mapInTurns(service.tools.filter(isDefinedIn(service)), (tool) => ({
+  const isDefined = isDefinedIn(service);
+  const whole = service.tools.some(isDefined) ? await withDeclarations(rows, service) : [];
+  const tools = await mapInTurns(whole.filter(isDefined), (tool) => ({
     name: tool.name,
     ...describeDefinition(tool, service, hider),
     ...fate,

@@ -1,3 +1,4 @@
+import type { ScopedClient } from "@/server/platform/database/organization-scope";
 import { stringifyJson, type Json } from "@/server/platform/json";
 import { mapInTurns } from "@/server/platform/pacing";
 import { describePolicy } from "../../access/action-policies";
@@ -84,12 +85,13 @@ export function requireMayReadTools({ author, catalog }: Snapshot): void {
 }
 
 /** The same text for the same configuration, so that a diff of two exports shows what changed between them. */
-export async function exportFile(snapshot: Snapshot, publicUrl: string): Promise<Uint8Array> {
+export async function exportFile(rows: ScopedClient, snapshot: Snapshot, publicUrl: string): Promise<Uint8Array> {
   requireMayReadTools(snapshot);
   const hider = new Hider();
   const [services, definitions] = [[] as object[], [] as object[]];
   for (const service of snapshot.catalog.services.values()) {
-    const [entry, defined] = [await serviceEntry(service, snapshot, hider), await describeDefinitions(service, hider)];
+    const entry = await serviceEntry(service, snapshot, hider);
+    const defined = await describeDefinitions(rows, service, hider);
     if (entry) services.push(entry);
     if (defined) definitions.push(defined);
   }

@@ -104,6 +104,7 @@ function planSettings(plan: Plan, read: ReadService): void {
   if (move) planMove(plan, read, move);
   const edit = {
     ...{ display_name: service.displayName, enabled: service.enabled, default_access: service.defaultAccess },
+    description: service.description ?? null,
     accept_changes: service.acceptsChanges,
     refresh_minutes: minutes === storedMinutes ? undefined : minutes,
     access_policy: isSameJson(before?.access_policy, after.access_policy) ? undefined : edits,

@@ -8,13 +8,14 @@ import { isRequestTool, requestTool } from "@/server/providers/http/request-tool
 import type { ToolDefinition } from "@/server/providers/provider";
 import type { Guarded } from "../../access/escalation-guard";
 import type { CatalogService, CatalogTool } from "../../catalog/catalog";
+import { withDeclarations } from "../../catalog/declarations";
 import { requireMayDropConfirmation, requireUnbound } from "../../catalog/service-guards";
 import { definitionOf, toStoredDefinitions, type StoredDefinition } from "../../catalog/stored-definition";
 import { isConnector } from "../../connectors/connector-source";
 import { toolsOfConnector } from "../../connectors/import-connector";
 import { recordedTool } from "../../definitions/accept-changes";
 import { loadRisks } from "../../definitions/change-risks";
-import { changedParts } from "../../definitions/compare-tools";
+import { changedParts, onlyDeclaresLate } from "../../definitions/compare-tools";
 import { removeTool } from "../../plain-apis/promotion-operations";
 import { isUnfilled, placeOf } from "../export/describe-service";
 import { describeDefinition, ownsTools } from "../export/describe-tools";
@@ -34,6 +35,8 @@ interface Wanted {
   path: Path;
   /** The file alone says what its effect is. */
   isOnTrust?: boolean;
+  /** It is under `definitions`, where every field counts. */
+  isWritten?: boolean;
 }
 
 type Edit = [before: CatalogTool | undefined, after: CatalogTool];
@@ -68,9 +71,21 @@ async function wantedTools(plan: Plan, read: ReadService, named: ReadonlySet<str
     const stored = await plan.attempt(at, () => readDefinition(plan, one, service, existing.get(key)));
     if (!stored) continue;
     const isMissing = one.missing || isWaiting || isUnlisted || stored.binding.includes(unfilledMark);
-    wanted.set(key, { stored, isMissing, path: at, isOnTrust: !isOwned && service.kind !== "openapi" });
+    wanted.set(key, {
+      stored,
+      isMissing,
+      path: at,
+      isWritten: true,
+      isOnTrust: !isOwned && service.kind !== "openapi",
+    });
   }
   return wanted;
+}
+
+function isUnchanged(before: CatalogTool, { stored, isMissing, isWritten }: Wanted): boolean {
+  if (before.isMissing !== isMissing) return false;
+  if (isWritten && stored.tags && stored.version !== before.stored.version) return false;
+  return changedParts(before.stored, stored).length === 0 || (!isWritten && onlyDeclaresLate(before.stored, stored));
 }
 
 async function editsOf(
@@ -88,16 +103,18 @@ async function editsOf(
   );
   const madeUp = (await namer.makeUp(read, unnamed)).reverse();
   const edits: Edit[] = [];
-  for (const [key, { stored, isMissing, isOnTrust, path }] of wanted) {
+  for (const [key, one] of wanted) {
+    const { stored, isMissing, isOnTrust, path } = one;
     await plan.takeTurns();
     const before = existing.get(key);
-    if (before?.isMissing === isMissing && changedParts(before.stored, stored).length === 0) continue;
+    if (before && isUnchanged(before, one)) continue;
     const { id, name, settings } = before ?? {
       id: newId(),
       name: pins.get(key)?.name ?? (madeUp.pop() as string),
       settings: {},
     };
-    const after = outcome.putTool({ id, name, settings, stored, isMissing }, service);
+    const whole = { ...(before && definitionOf(before.stored)), ...stored };
+    const after = outcome.putTool({ id, name, settings, stored: whole, isMissing }, service);
     if (after.effect === "read" && (before?.effect === "write" || (isOnTrust && !isMissing)))
       await plan.attempt(path, () => requireMayDropConfirmation(plan.snapshot.author, after));
     // The generic tool is written with its access policy.
@@ -110,8 +127,11 @@ async function editsOf(
 const digestOf = ({ stored }: CatalogTool) => digest(JSON.stringify(definitionOf(stored)));
 
 function describe({ secrets }: Plan, tool: CatalogTool) {
-  const { input_schema, ...rest } = describeDefinition(tool, tool.service, new Hider(secrets.values));
-  return { ...rest, input_schema_digest: digest(input_schema).slice(0, 12) };
+  const { input_schema, output_schema, ...rest } = describeDefinition(tool, tool.service, new Hider(secrets.values));
+  const [input_schema_digest, output_schema_digest] = [input_schema, output_schema].map(
+    (schema) => schema && digest(schema).slice(0, 12),
+  );
+  return { ...rest, input_schema_digest, output_schema_digest };
 }
 
 async function writeDefinitions({ rows, record, author }: Guarded, serviceId: string, edits: Edit[]): Promise<void> {
@@ -158,11 +178,19 @@ async function planEdits(plan: Plan, path: Path, current: CatalogService, edits:
   return removed;
 }
 
+/** For a service whose tools the file may change. */
+async function withWholeTools({ context }: Plan, read: ReadService): Promise<ReadService> {
+  const { current, definitions, imported } = read;
+  if (!current || !(definitions ?? imported)) return read;
+  return { ...read, current: { ...current, tools: await withDeclarations(context.rows, current) } };
+}
+
 /** Puts each service, with the tools that it will have, into `outcome`. */
 export async function planTools(plan: Plan, file: ConfigurationFile, reads: ReadService[], outcome: Outcome) {
   const namer = new ToolNamer(plan, file);
   const drafts = [];
-  for (const read of reads) {
+  for (const given of reads) {
+    const read = await withWholeTools(plan, given);
     const wanted = await wantedTools(plan, read, namer.named);
     drafts.push({ read, wanted, pins: await namer.reserve(read, wanted) });
   }

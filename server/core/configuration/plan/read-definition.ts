@@ -10,7 +10,7 @@ import { isRequestTool } from "@/server/providers/http/request-tool";
 import { transportHeaders } from "@/server/providers/openapi/import/read-parameters";
 import type { CatalogService, CatalogTool } from "../../catalog/catalog";
 import { originOf } from "../../catalog/service-source";
-import { sourceKeyOf, type StoredDefinition } from "../../catalog/stored-definition";
+import { sourceKeyOf, toDeclarations, type StoredDefinition } from "../../catalog/stored-definition";
 import { hideBinding, maskTexts } from "../export/describe-tools";
 import type { DefinitionEntry } from "../file-schema";
 import { Hider } from "../file/placeholders";
@@ -70,12 +70,26 @@ function checkBinding(entry: DefinitionEntry, binding: JsonObject, { link: { sou
 export const keyOf = (entry: { source_name: string; occurrence: number }) =>
   sourceKeyOf(storableText(entry.source_name), entry.occurrence);
 
+function readDeclared({ tags, version, output_schema }: DefinitionEntry, current?: CatalogTool, maskedOutput?: string) {
+  if ((tags ?? version ?? output_schema) === undefined) return undefined;
+  const labels = toDeclarations({ tags: tags ?? [], version });
+  if (output_schema === undefined) return labels;
+  const isKept = current && [current.stored.outputSchema, maskedOutput].includes(output_schema);
+  const outputSchema = isKept
+    ? current.stored.outputSchema
+    : stringifyJson(parseObject(output_schema, "output_schema"));
+  return { ...labels, outputSchema };
+}
+
 /** What an export has masked or hidden of `current` stays as it is stored. */
 export function readDefinition(plan: Plan, entry: DefinitionEntry, service: CatalogService, current?: CatalogTool) {
   const stored = current?.stored;
   if (service.kind === "http" && isRequestTool({ sourceName: entry.source_name }))
     throw fault("That is the generic tool, which `access_policy` defines.");
-  const isAsStored = entry.description === stored?.description && entry.input_schema === stored.inputSchema;
+  const isAsStored =
+    entry.description === stored?.description &&
+    entry.input_schema === stored.inputSchema &&
+    (entry.output_schema ?? null) === stored.outputSchema;
   const masked = current && !isAsStored ? maskTexts(current.stored, current.service) : undefined;
   const definition: StoredDefinition = {
     ...{ sourceKey: keyOf(entry), sourceName: storableText(entry.source_name) },
@@ -83,6 +97,7 @@ export function readDefinition(plan: Plan, entry: DefinitionEntry, service: Cata
     description:
       stored && entry.description === masked?.description ? stored.description : storableText(entry.description),
     inputSchema: stored && entry.input_schema === masked?.input_schema ? stored.inputSchema : entry.input_schema,
+    ...readDeclared(entry, current, masked?.output_schema),
   };
   if (definition.inputSchema !== stored?.inputSchema)
     definition.inputSchema = stringifyJson(parseObject(entry.input_schema, "input_schema"));

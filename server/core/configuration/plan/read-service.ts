@@ -54,6 +54,7 @@ function outcomeOf(entry: ServiceEntry, kind: ServiceKind, base: Omit<CatalogSer
   return {
     ...{ ...base, kind, enabled: entry.enabled, connectionRule: entry.connection_rule },
     displayName: entry.display_name ?? providerOf(base.link.source)?.displayName ?? entry.name,
+    description: entry.description || undefined,
     defaultAccess: entry.default_access ?? usual.default_access,
     acceptsChanges: entry.accept_changes ?? usual.accept_changes,
   };

@@ -2,8 +2,9 @@ import { ToolgateError } from "@/server/platform/errors";
 import { isJsonObject, stringifyJson } from "@/server/platform/json";
 import { megabyte } from "@/server/platform/limits";
 import type { ImportedTools } from "../../provider";
-import { ApiDocument, listOf, objectOf, textOf, Unimportable, type Warn } from "../api-document";
+import { ApiDocument, listOf, objectOf, textOf, whyUnimportable, type Warn } from "../api-document";
 import type { OperationBinding } from "../binding";
+import { OutputSchemas } from "../schema/output-schema";
 import { SchemaLibrary } from "../schema/schema-library";
 import { parseDocument } from "./parse-document";
 import { readOperation, type OperationEntry } from "./read-operation";
@@ -38,7 +39,8 @@ export function readOpenApi(source: OpenApiSource, onRead?: OnRead): ImportedApi
     ownServers.every((list) => list.length > 0) ? ownServers[0] : undefined,
     source,
   );
-  const context = { document, servers, schemas: new SchemaLibrary(document, warn) };
+  const outputs = new OutputSchemas(document, entries.length);
+  const context = { document, servers, outputs, schemas: new SchemaLibrary(document, warn) };
 
   let catalogCharacters = 0;
   const tools = entries.flatMap((entry, index) => {
@@ -49,7 +51,8 @@ export function readOpenApi(source: OpenApiSource, onRead?: OnRead): ImportedApi
       const problems: string[] = [];
       const tool = readOperation(entry, context, (problem) => problems.push(problem));
       for (const problem of problems) warn(`In ${label}, ${problem}.`);
-      catalogCharacters += stringifyJson(tool).length;
+      // Output schemas have a limit of their own.
+      catalogCharacters += stringifyJson({ ...tool, declared: undefined }).length;
       if (catalogCharacters > maxCatalogMegabytes * megabyte) {
         const message = `The document's tools come to more than ${maxCatalogMegabytes} MB. Import a part of its paths.`;
         throw new ToolgateError("TOO_LARGE", message);
@@ -57,12 +60,13 @@ export function readOpenApi(source: OpenApiSource, onRead?: OnRead): ImportedApi
       return [tool];
     });
   });
-  const title = textOf(objectOf(document.root.info).title);
+  const info = objectOf(document.root.info);
+  const about = { title: textOf(info.title), description: textOf(info.summary) || textOf(info.description) };
   const security = readSecurity(
     document,
     entries.map(({ operation }) => operation),
   );
-  return { title, baseUrl: servers.baseUrl.href, security, tools, warnings: [...warnings] };
+  return { ...about, baseUrl: servers.baseUrl.href, security, tools, warnings: [...warnings] };
 }
 
 const methods = /^(get|put|post|delete|options|head|patch|trace|query)$/i;
@@ -89,10 +93,7 @@ function orWarn<T>(label: string, warn: Warn, read: () => T[]): T[] {
   try {
     return read();
   } catch (error) {
-    // References can chain without limit, however shallow the text is.
-    const isTooDeep = error instanceof RangeError && error.message.includes("call stack");
-    if (!isTooDeep && !(error instanceof Unimportable)) throw error;
-    warn(`${label} was not imported: ${isTooDeep ? "its schemas build on each other too deeply" : error.message}.`);
+    warn(`${label} was not imported: ${whyUnimportable(error)}.`);
     return [];
   }
 }

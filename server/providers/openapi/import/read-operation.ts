@@ -2,12 +2,13 @@ import type { JsonObject } from "@/server/platform/json";
 import type { ToolDefinition } from "../../provider";
 import { objectOf, textOf, textsOf, Unimportable, type ApiDocument, type Warn } from "../api-document";
 import type { OperationBinding, ParameterBinding } from "../binding";
-import { essenceOf, isJsonType, isMediaType } from "../media-type";
 import { layOutArguments } from "../schema/input-schema";
+import type { OutputSchemas } from "../schema/output-schema";
 import type { SchemaLibrary } from "../schema/schema-library";
 import { PathTemplate } from "./path-template";
 import { readBody } from "./read-body";
 import { mergeParameters, readParameter, withoutCredentials, type Place } from "./read-parameters";
+import { acceptOf, successSchemaOf } from "./read-responses";
 import type { Servers } from "./servers";
 import { upgradeInputs } from "./swagger2";
 
@@ -21,6 +22,7 @@ export interface OperationEntry {
 export interface ImportContext {
   document: ApiDocument;
   schemas: SchemaLibrary;
+  outputs: OutputSchemas;
   servers: Servers;
 }
 
@@ -33,7 +35,7 @@ export function readOperation(
   warn: Warn,
 ): ToolDefinition<OperationBinding> {
   const { method, pathItem, operation } = entry;
-  const { document, schemas, servers } = context;
+  const { document, schemas, outputs, servers } = context;
   if (method === "TRACE") throw new Unimportable("a TRACE request would echo the service's credential");
 
   const inputs = inputsOf(entry, document);
@@ -43,6 +45,7 @@ export function readOperation(
   const { inputSchema, parameters, isBodyFlat } = layOutArguments(template.fit(declared, warn), body, schemas.lookUp);
   const bound = (wanted: Place): ParameterBinding[] =>
     parameters.filter(({ place }) => place === wanted).map(({ place: _place, schema: _schema, ...binding }) => binding);
+  const success = successSchemaOf(operation, document);
 
   return {
     sourceName: textOf(operation.operationId)?.trim() || nameFromPath(entry),
@@ -50,6 +53,11 @@ export function readOperation(
     effect: readMethods.has(method) ? "read" : "write",
     deprecated: operation.deprecated === true,
     inputSchema,
+    declared: {
+      tags: textsOf(operation.tags),
+      version: textOf(objectOf(document.root.info).version),
+      outputSchema: success && outputs.of(success),
+    },
     binding: {
       method,
       server: servers.ownServer(operation.servers ?? pathItem.servers, warn),
@@ -88,19 +96,4 @@ function describe({ method, path, pathItem, operation }: OperationEntry): string
   const details = textOf(source.description)?.trim() ?? "";
   const text = details.startsWith(summary) ? details : `${summary}\n\n${details}`.trim();
   return `${operation.deprecated === true ? "Deprecated. " : ""}${text || `${method} ${path}`}`;
-}
-
-/** Asks for JSON where a success can be JSON, and otherwise for whatever it can be. */
-function acceptOf(operation: JsonObject, document: ApiDocument): string | undefined {
-  const responses = objectOf(operation.responses);
-  const successes = Object.entries(responses).filter(([status]) => status.startsWith("2"));
-  const described = (successes.length > 0 ? successes.map(([, response]) => response) : [responses.default])
-    .map(objectOf)
-    .map((response) => (typeof response.$ref === "string" ? objectOf(document.find(response.$ref)) : response))
-    .flatMap((response) => Object.keys(objectOf(response.content)));
-  const offered = [...new Set([...described, ...textsOf(operation.produces ?? document.root.produces)])].filter(
-    isMediaType,
-  );
-  const json = offered.find((type) => essenceOf(type) === "application/json") ?? offered.find(isJsonType);
-  return json?.includes("*") ? "application/json" : (json ?? (offered.join(", ") || undefined));
 }

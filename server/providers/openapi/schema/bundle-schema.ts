@@ -41,7 +41,7 @@ export function bundleSchema(root: JsonObject, lookUp: (ref: string) => Json): J
   return definitions.length > 0 ? { ...bundled, $defs: Object.fromEntries(definitions) } : bundled;
 }
 
-function refsIn(schema: Json): string[] {
+export function refsIn(schema: Json): string[] {
   if (!isJsonObject(schema)) return [];
   const inner = subschemasOf(schema).flatMap(refsIn);
   return typeof schema.$ref === "string" ? [schema.$ref, ...inner] : inner;

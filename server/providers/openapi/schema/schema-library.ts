@@ -14,7 +14,7 @@ interface Scope {
 const keptBesideRef = new Set(["$ref", "description", "default", "deprecated", "nullable", "x-nullable"]);
 const composition = new Set(["allOf", "anyOf", "oneOf"]);
 
-/** A document's schemas as JSON Schema 2020-12 for requests. Each named one is converted once; `$ref`s stay. */
+/** A document's schemas as JSON Schema 2020-12. Each named one is converted once; `$ref`s stay. */
 export class SchemaLibrary {
   private readonly converted = new Map<string, Json>();
   private readonly converting = new Set<string>();
@@ -23,6 +23,8 @@ export class SchemaLibrary {
   constructor(
     private readonly document: ApiDocument,
     private readonly warn: Warn,
+    /** Marks the properties that are not sent in this direction. The default is that of requests. */
+    private readonly absentIf: "readOnly" | "writeOnly" = "readOnly",
   ) {}
 
   convert(source: Json | undefined, warn: Warn): Json {
@@ -57,22 +59,22 @@ export class SchemaLibrary {
     for (const subschema of inPlaceSubschemasOf(schema)) this.refuseEndlessChecks(subschema);
   }
 
-  /** `readOnlyAround` names the read-only properties of the schemas that this one is composed with. */
-  private convertSchema(given: Json, scope: Scope, readOnlyAround: string[]): Json {
+  /** `absentAround` names the absent properties of the schemas that this one is composed with. */
+  private convertSchema(given: Json, scope: Scope, absentAround: string[]): Json {
     if (typeof given === "boolean") return given;
     if (given === null) return {};
     if (!isJsonObject(given)) throw new Unimportable(`${stringifyJson(given)} stands where a schema should`);
 
     const source = applyDiscriminator(this.withoutIgnoredSiblings(given), this.sourceOf);
-    const readOnly = [...readOnlyAround, ...this.readOnlyNames(source)];
-    const own = withoutProperties(convertKeywords(source, scope.warn), readOnly);
+    const absent = [...absentAround, ...this.absentNames(source)];
+    const own = withoutProperties(convertKeywords(source, scope.warn), absent);
     let schema: Json = mapSubschemas(own, (subschema, keyword) =>
-      this.convertSchema(subschema, scope, composition.has(keyword) ? readOnly : []),
+      this.convertSchema(subschema, scope, composition.has(keyword) ? absent : []),
     );
 
     const ref = this.referenceOf(source, scope);
-    if (ref !== undefined && this.asksFor(ref, readOnly)) {
-      schema = combine(this.convertSchema(this.document.require(ref), { ...scope, ref }, readOnly), schema);
+    if (ref !== undefined && this.asksFor(ref, absent)) {
+      schema = combine(this.convertSchema(this.document.require(ref), { ...scope, ref }, absent), schema);
     } else if (ref !== undefined) {
       schema = { $ref: ref, ...schema };
     } else if (Array.isArray(schema.allOf) && schema.allOf.length === 1) {
@@ -96,22 +98,22 @@ export class SchemaLibrary {
     throw new Unimportable(`the dynamic reference ${stringifyJson(dynamicRef)} is not to the schema that holds it`);
   }
 
-  private readOnlyNames(source: Json): string[] {
+  private absentNames(source: Json): string[] {
     return conjunctsOf(source, this.sourceOf).flatMap((part) =>
       Object.entries(objectOf(part.properties))
-        .filter(([, property]) => conjunctsOf(property, this.sourceOf).some(({ readOnly }) => readOnly === true))
+        .filter(([, property]) => conjunctsOf(property, this.sourceOf).some((one) => one[this.absentIf] === true))
         .map(([name]) => name),
     );
   }
 
-  /** Whether a named schema asks for a property that only its surroundings make read-only. It then needs a copy. */
-  private asksFor(ref: string, readOnly: string[]): boolean {
-    if (readOnly.length === 0) return false;
+  /** Whether a named schema asks for a property that only its surroundings mark as absent. It then needs a copy. */
+  private asksFor(ref: string, absent: string[]): boolean {
+    if (absent.length === 0) return false;
     const target = this.document.require(ref);
-    const own = this.readOnlyNames(target);
+    const own = this.absentNames(target);
     return conjunctsOf(target, this.sourceOf)
       .flatMap((part) => [...textsOf(part.required), ...Object.keys(objectOf(part.properties))])
-      .some((name) => readOnly.includes(name) && !own.includes(name));
+      .some((name) => absent.includes(name) && !own.includes(name));
   }
 }
 
