@@ -181,3 +181,16 @@ test("any text can be indexed and searched", async () => {
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test("after any changes to a catalog, its index answers as a new one does", async () => {
+  const reworded = tools.map(({ service, sourceName }) => toolOf(service.name, sourceName, "Send a draft file."));
+  const copies = tools.map((tool) => ({ ...tool, stored: { ...tool.stored } }));
+  const versions = fc.tuple(...tools.map((tool, at) => fc.constantFrom(tool, tool, copies[at], reworded[at])));
+  const catalogs = versions.chain((all) => fc.oneof(fc.constant(all), fc.subarray(all), fc.shuffledSubarray(all)));
+  const property = fc.asyncProperty(fc.array(catalogs, { maxLength: 4 }), queries, async (lists, query) => {
+    const lineage = {};
+    const rank = async (catalog) => (await searchIndexOf(catalog)).viewOf(() => true).rank(query, { limit: 50 });
+    for (const list of lists) expect(await rank(catalogOf(list, lineage))).toEqual(await rank(catalogOf(list)));
+  });
+  await fc.assert(property, { seed: 1 });
+});

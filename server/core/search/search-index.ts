@@ -6,6 +6,7 @@ import { indexTool, type IndexedTool } from "./ranking/indexed-tool";
 import { Postings } from "./ranking/postings";
 import { SearchView } from "./ranking/search-view";
 import { read } from "./ranking/senses";
+import type { TermList } from "./ranking/term-list";
 import { Vocabulary } from "./ranking/vocabulary";
 
 export type { SearchView };
@@ -17,39 +18,47 @@ export interface SearchIndex {
   viewOf(isShown: (tool: CatalogTool) => boolean): SearchView;
 }
 
+interface Known {
+  displayName: string;
+  entry: IndexedTool;
+  /** Until the postings have them, since they are most of an index. */
+  terms: TermList | undefined;
+  /** In the last postings that had it. */
+  position: number;
+}
+
 /** What has been read of one organization's tools. A change to its catalog costs only the tools that it changed. */
 class ToolReader {
   readonly vocabulary = new Vocabulary();
   /** By a tool's row, which is the same object until the tool changes. */
-  private readonly known = new WeakMap<object, { displayName: string; entry: IndexedTool }>();
-  private last: { entries: IndexedTool[]; postings: Postings } | undefined;
+  private readonly known = new WeakMap<object, Known>();
+  private last = { entries: [] as IndexedTool[], postings: Postings.none };
   private readonly turn = new Mutex();
 
   /** One at a time, so that a catalog which changes while it is indexed is not read twice over. */
   index(tools: readonly CatalogTool[]) {
     return this.turn.runExclusive(async () => {
-      const entries = await this.read(tools);
-      return { entries, postings: await this.postingsOf(entries) };
+      const { last, vocabulary } = this;
+      const known = await this.read(tools);
+      let lastKept = -1;
+      const sources = await mapInTurns(known, ({ entry, terms, position }, at) => {
+        if (position > lastKept && last.entries[position] === entry) return (lastKept = position);
+        return terms ?? indexTool(tools[at] as CatalogTool, vocabulary).terms;
+      });
+      const postings = await last.postings.updatedTo(sources, vocabulary.size);
+      known.forEach((one, position) => ([one.terms, one.position] = [undefined, position]));
+      return (this.last = { entries: known.map(({ entry }) => entry), postings });
     });
   }
 
-  /** Most changes, such as a price or a tip, leave every tool's terms as they were. */
-  private async postingsOf(entries: IndexedTool[]): Promise<Postings> {
-    const { last } = this;
-    const isSame =
-      last?.entries.length === entries.length && entries.every(({ terms }, at) => terms === last.entries[at]?.terms);
-    const postings = isSame ? last.postings : await Postings.of(entries, this.vocabulary.size);
-    this.last = { entries, postings };
-    return postings;
-  }
-
-  read(tools: readonly CatalogTool[]): Promise<IndexedTool[]> {
+  read(tools: readonly CatalogTool[]): Promise<Known[]> {
     return mapInTurns(tools, (tool) => {
       const [known, { displayName }] = [this.known.get(tool.stored), tool.service];
-      if (known?.displayName === displayName) return known.entry;
-      const entry = indexTool(tool, this.vocabulary);
-      this.known.set(tool.stored, { displayName, entry });
-      return entry;
+      if (known?.displayName === displayName) return known;
+      const { entry, terms } = indexTool(tool, this.vocabulary);
+      const read = { displayName, entry, terms, position: -1 };
+      this.known.set(tool.stored, read);
+      return read;
     });
   }
 }

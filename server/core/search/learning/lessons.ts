@@ -1,4 +1,5 @@
 import { dayMs } from "@/server/platform/limits";
+import { interned } from "@/server/platform/text";
 import { learningLimits } from "../tuning/limits";
 
 /** One member ran a tool after a search. */
@@ -23,51 +24,49 @@ function voteOf({ uses, lastMs }: Lesson, nowMs: number): number {
   return learningLimits.memberShare * (1 - 0.5 ** uses) * 0.5 ** halfLives;
 }
 
-interface Topic {
-  terms: string[];
-  /** By tool, the newest first. */
-  lessons: Map<string, Lesson[]>;
-}
+/** Terms are digests, so their first letters spread them evenly. A list for each term would outweigh the lessons. */
+const shelfOf = (term: string) => term.slice(0, 2);
 
 /** One organization's lessons, by their terms. */
 export class Lessons {
   size = 0;
-  private readonly topics = new Map<string, Topic>();
-  private readonly topicsByTerm = new Map<string, Topic[]>();
+  /** For each tool, the newest first. */
+  private readonly byTerms = new Map<string, Lesson[]>();
+  /** The keys of `byTerms`, on the shelf of each of their terms. */
+  private readonly shelves = new Map<string, string[]>();
 
   find({ terms, toolId, memberId }: Omit<Lesson, "uses" | "lastMs">): Lesson | undefined {
-    return this.topics
-      .get(terms)
-      ?.lessons.get(toolId)
-      ?.find((known) => known.memberId === memberId);
+    return this.byTerms.get(terms)?.find((known) => known.toolId === toolId && known.memberId === memberId);
   }
 
   /** The newer of two states of a lesson wins, so they may come in any order and more than once. */
-  add(lesson: Lesson): void {
+  add({ memberId, terms, toolId, uses, lastMs }: Lesson): void {
+    const lesson = { memberId: interned(memberId), terms, toolId: interned(toolId), uses, lastMs };
     const known = this.find(lesson);
-    if (known && known.lastMs > lesson.lastMs) return;
-    const { lessons } = this.topics.get(lesson.terms) ?? this.addTopic(lesson.terms);
-    const before = lessons.get(lesson.toolId) ?? [];
-    const after = [lesson, ...before.filter((other) => other !== known)]
+    if (known && known.lastMs > lastMs) return;
+    const before = this.byTerms.get(terms) ?? [];
+    if (before.length === 0) this.shelve(terms);
+    const ofTool = [lesson, ...before.filter((other) => other.toolId === lesson.toolId && other !== known)]
       .sort((a, b) => b.lastMs - a.lastMs)
       .slice(0, maxMembers);
-    lessons.set(lesson.toolId, after);
+    const after = before.filter((other) => other.toolId !== lesson.toolId).concat(ofTool);
+    this.byTerms.set(terms, after);
     this.size += after.length - before.length;
   }
 
   /** By a tool's id, the factor for its score. Each member has one vote for a tool: their best. */
   nudges(terms: readonly string[], nowMs: number): Map<string, number> {
     const votes = new Map<string, Map<string, number>>();
-    for (const topic of this.candidatesFor(terms)) {
+    for (const candidate of this.candidatesFor(terms)) {
+      const theirs = candidate.split(" ");
       let shared = 0;
-      for (const term of topic.terms) if (terms.includes(term)) shared++;
-      const likeness = shared / (topic.terms.length + terms.length - shared);
+      for (const term of theirs) if (terms.includes(term)) shared++;
+      const likeness = shared / (theirs.length + terms.length - shared);
       if (likeness < minLikeness) continue;
-      for (const [toolId, lessons] of topic.lessons) {
-        const byMember = votes.get(toolId) ?? new Map<string, number>();
-        votes.set(toolId, byMember);
-        for (const lesson of lessons)
-          byMember.set(lesson.memberId, Math.max(byMember.get(lesson.memberId) ?? 0, likeness * voteOf(lesson, nowMs)));
+      for (const lesson of this.byTerms.get(candidate) ?? []) {
+        const byMember = votes.get(lesson.toolId) ?? new Map<string, number>();
+        votes.set(lesson.toolId, byMember);
+        byMember.set(lesson.memberId, Math.max(byMember.get(lesson.memberId) ?? 0, likeness * voteOf(lesson, nowMs)));
       }
     }
     const nudges = new Map<string, number>();
@@ -80,18 +79,17 @@ export class Lessons {
   }
 
   /** A like search lacks at most half of the terms, so the commonest half need no look. */
-  private candidatesFor(terms: readonly string[]): Set<Topic> {
-    const lists = terms.map((term) => this.topicsByTerm.get(term) ?? []).sort((a, b) => a.length - b.length);
-    const candidates = new Set<Topic>();
+  private candidatesFor(terms: readonly string[]): Set<string> {
+    const lists = terms.map((term) => this.shelves.get(shelfOf(term)) ?? []).sort((a, b) => a.length - b.length);
+    const candidates = new Set<string>();
     for (const list of lists.slice(0, Math.floor(terms.length * (1 - minLikeness)) + 1))
-      for (const topic of list) candidates.add(topic);
+      for (const candidate of list) candidates.add(candidate);
     return candidates;
   }
 
-  private addTopic(terms: string): Topic {
-    const topic: Topic = { terms: terms.split(" "), lessons: new Map() };
-    this.topics.set(terms, topic);
-    for (const term of topic.terms) if (!this.topicsByTerm.get(term)?.push(topic)) this.topicsByTerm.set(term, [topic]);
-    return topic;
+  private shelve(terms: string): void {
+    // Unlike `push`, `concat` leaves no room to grow in each of thousands of lists.
+    for (const shelf of new Set(terms.split(" ").map(shelfOf)))
+      this.shelves.set(shelf, (this.shelves.get(shelf) ?? []).concat(terms));
   }
 }

@@ -5,21 +5,33 @@ import { compoundParts } from "./compounds";
 import { intentsOf } from "./intents";
 import { parameterText } from "./parameter-text";
 import { read, type Reading, type Sense } from "./senses";
-import { toTermList, type TermList } from "./term-list";
+import { packLists, toTermList, unpackLists, type TermList } from "./term-list";
 import type { Vocabulary } from "./vocabulary";
 
 /** What a tool says of itself, in terms of one vocabulary. It depends on no other tool. */
-export interface IndexedTool {
-  /** Each with how much the tool is about it, from 1 to `fullStrength`. */
-  terms: TermList;
+export class IndexedTool {
+  constructor(
+    /** `lead`, and then `name`. A search looks at those of only a few tools. */
+    private readonly lists: string,
+    private readonly objectPlace: number,
+    readonly intents: number,
+    readonly service: string,
+  ) {}
+
   /** For each telling word of its name, the terms that say it. The stem is first. */
-  name: number[][];
+  get name(): number[][] {
+    return unpackLists(this.lists).slice(1);
+  }
+
   /** Those for the last word of its name that is no verb, which is what it acts on. */
-  object: number[] | undefined;
+  get object(): number[] | undefined {
+    return this.name[this.objectPlace];
+  }
+
   /** The stems of its name and of the start of its description, in order. */
-  lead: number[];
-  intents: number;
-  service: string;
+  get lead(): number[] {
+    return unpackLists(this.lists)[0] as number[];
+  }
 }
 
 export const fullStrength = 255;
@@ -54,7 +66,8 @@ const termsSaying = ({ stem, root, synonyms }: Sense) => (root ? [stem, root, ..
 
 const strengthOf = (sum: number) => Math.ceil((fullStrength * sum) / (sum + saturation));
 
-export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedTool {
+/** Each of `terms` has how much the tool is about it, from 1 to `fullStrength`. */
+export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): { entry: IndexedTool; terms: TermList } {
   const sums = new Map<number, number>();
   const add = (id: number, amount: number) => sums.set(id, (sums.get(id) ?? 0) + amount);
   function addField({ weight, usualWords, isExpanded }: Field, senses: Sense[], spellings: string[] = []): void {
@@ -87,14 +100,13 @@ export function indexTool(tool: CatalogTool, vocabulary: Vocabulary): IndexedToo
   for (const exact of [tool.name, sourceName]) add(vocabulary.add(exactNameTerm(exact)), 1);
 
   const telling = name.senses.filter(({ isVague }) => !isVague);
-  const nameTerms = telling.map((sense) => vocabulary.addList(termsSaying(sense)));
+  const nameTerms = telling.map((sense) => termsSaying(sense).map((term) => vocabulary.add(term)));
+  const lead = [...name.senses, ...summary].map((sense) => vocabulary.add(sense.stem));
+  const objectPlace = telling.findLastIndex(({ intents }) => !intents);
+  const intents = intentsOf(name.words, description.words);
   return {
+    entry: new IndexedTool(packLists([lead, ...nameTerms]), objectPlace, intents, tool.service.name),
     terms: toTermList(sums.keys(), (term) => strengthOf(sums.get(term) as number)),
-    name: nameTerms,
-    object: nameTerms[telling.findLastIndex(({ intents }) => !intents)],
-    lead: [...name.senses, ...summary].map((sense) => vocabulary.add(sense.stem)),
-    intents: intentsOf(name.words, description.words),
-    service: tool.service.name,
   };
 }
 

@@ -48,7 +48,6 @@ const lexiconSpellings = new Spellings(lexiconWords);
 export class Vocabulary {
   private readonly ids = new Map<string, number>();
   private readonly spellings = new Spellings();
-  private readonly lists = new Map<number | undefined, number[]>();
 
   get size(): number {
     return this.ids.size;
@@ -62,15 +61,6 @@ export class Vocabulary {
     let id = this.ids.get(term);
     if (id === undefined) this.ids.set(term, (id = this.ids.size));
     return id;
-  }
-
-  /** Names repeat their words, so the last list that began with the same term is shared if it is equal. */
-  addList(terms: string[]): number[] {
-    const ids = terms.map((term) => this.add(term));
-    const known = this.lists.get(ids[0]);
-    if (known?.length === ids.length && known.every((id, at) => id === ids[at])) return known;
-    this.lists.set(ids[0], ids);
-    return ids;
   }
 
   addWritten(word: string): number {
