@@ -15,6 +15,10 @@ const minCallsToRate = 10;
 const flagging = { minCalls: 20, belowRate: 0.8 };
 /** A duration is kept as its place on a scale with this many steps to each doubling, so it is right within 3%. */
 const stepsPerDoubling = 12;
+/** No duration reaches this step. */
+const stepCount = 1024;
+/** A list of callers takes a fraction of the memory of a set, and is quick up to this length. */
+const maxListedCallers = 32;
 /** Past this many, a tool's callers are handed over as a number, which stands until the log is read again. */
 const maxNamedCallers = 50;
 
@@ -51,24 +55,29 @@ const cutShort: Outcome = { failure: { code: "UPSTREAM_TIMEOUT", fault: "caller"
 const isCutShort = ({ failure }: Outcome, durationMs: number) =>
   failure?.code === "UPSTREAM_TIMEOUT" && durationMs + 100 < backoffLimits.saneTimeoutSeconds * 1000;
 
-/** One tool's calls in the window. They can be added in any order. */
+const none = [] as const;
+
+/**
+ * One tool's calls in the window. They can be added in any order. Its lists grow by `concat`, which unlike `push`
+ * leaves no spare room in each of thousands of ledgers.
+ */
 export class Ledger {
   successes = 0;
   ratedCalls = 0;
   ratedCallsInWeek = 0;
-  failures: (Failure & { count: number })[] = [];
+  failures: readonly (Failure & { count: number })[] = none;
   lastSuccessMs = 0;
   /** The upstream's. */
   lastFailure: (Failure & { atMs: number }) | undefined;
-  /** The steps that durations have fallen on, and how many on each. An array by step would be mostly holes. */
-  private steps: number[] = [];
-  private stepCounts: number[] = [];
-  private callers: Set<string> | number = new Set<string>();
+  /** Each step that durations have fallen on, plus `stepCount` for each that did. */
+  private durations: readonly number[] = none;
+  private callers: readonly string[] | Set<string> | number = none;
 
   static parse(text: string): Ledger {
     const { callers, ...counts } = JSON.parse(text) as { callers: string[] | number };
     const ledger = Object.assign(new Ledger(), counts);
-    ledger.callers = typeof callers === "number" ? callers : new Set(callers.map(interned));
+    if (ledger.failures.length === 0) ledger.failures = none;
+    ledger.callers = typeof callers === "number" ? callers : callers.map(interned);
     return ledger;
   }
 
@@ -80,16 +89,10 @@ export class Ledger {
 
   add(outcome: Outcome, memberId: string, atMs: number, durationMs: number, isInWeek: boolean) {
     const { failure, isRated, isTimed } = isCutShort(outcome, durationMs) ? cutShort : outcome;
-    if (typeof this.callers !== "number" && !this.callers.has(memberId)) this.callers.add(interned(memberId));
+    if (!this.mayHaveBeenCalledBy(memberId)) this.addCaller(interned(memberId));
     if (isRated) this.ratedCalls++;
     if (isRated && isInWeek) this.ratedCallsInWeek++;
-    if (isTimed) {
-      const step = Math.round(Math.log2(1 + durationMs * 100) * stepsPerDoubling);
-      const place = this.steps.indexOf(step);
-      if (place >= 0) (this.stepCounts[place] as number)++;
-      // Unlike `push`, this leaves no room to grow in each of thousands of ledgers.
-      else [this.steps, this.stepCounts] = [this.steps.concat(step), this.stepCounts.concat(1)];
-    }
+    if (isTimed) this.addDuration(Math.round(Math.log2(1 + durationMs * 100) * stepsPerDoubling));
     if (!failure) {
       this.successes++;
       this.lastSuccessMs = Math.max(this.lastSuccessMs, atMs);
@@ -97,8 +100,22 @@ export class Ledger {
     }
     const known = this.failures.find(({ code, fault }) => code === failure.code && fault === failure.fault);
     if (known) known.count++;
-    else this.failures.push({ ...failure, count: 1 });
+    else this.failures = this.failures.concat({ code: failure.code, fault: failure.fault, count: 1 });
     if (isRated && atMs >= (this.lastFailure?.atMs ?? 0)) this.lastFailure = { ...failure, atMs };
+  }
+
+  private addCaller(memberId: string): void {
+    const { callers } = this;
+    if (typeof callers === "number") return;
+    if (callers instanceof Set) callers.add(memberId);
+    else this.callers = callers.length < maxListedCallers ? callers.concat(memberId) : new Set(callers).add(memberId);
+  }
+
+  private addDuration(step: number): void {
+    const durations = this.durations as number[];
+    const place = durations.findIndex((counted) => counted % stepCount === step);
+    if (place >= 0) (durations[place] as number) += stepCount;
+    else this.durations = durations.concat(step + stepCount);
   }
 
   get rate(): number | null {
@@ -110,17 +127,19 @@ export class Ledger {
   }
 
   get callerCount(): number {
-    return typeof this.callers === "number" ? this.callers : this.callers.size;
+    const { callers } = this;
+    return typeof callers === "number" ? callers : callers instanceof Set ? callers.size : callers.length;
   }
 
   mayHaveBeenCalledBy(memberId: string): boolean {
-    return typeof this.callers === "number" || this.callers.has(memberId);
+    const { callers } = this;
+    return typeof callers === "number" || (callers instanceof Set ? callers.has(memberId) : callers.includes(memberId));
   }
 
   /** The duration that this share of the calls stayed within, to three digits. */
   secondsAt(share: number): number | null {
-    const steps = this.steps
-      .map((step, place) => [step, this.stepCounts[place] ?? 0] as const)
+    const steps = this.durations
+      .map((counted) => [counted % stepCount, Math.floor(counted / stepCount)] as const)
       .sort(([a], [b]) => a - b);
     let left = Math.ceil(share * steps.reduce((sum, [, count]) => sum + count, 0));
     const [step] = steps.find(([, count]) => (left -= count) <= 0) ?? [];
