@@ -17,7 +17,7 @@ export async function readLedgers(scan: Scan, asOf: number): Promise<[toolName: 
       const toolName = toolNames[tool.codes[place] as number];
       const ending = outcomes[outcome.codes[place] as number];
       if (!toolName || !ending) continue;
-      const [atMs, hundredths] = [times[place] as number, durations[place] as number];
+      const [atMs, hundredths] = [times.at(place), durations[place] as number];
       const memberId = memberIds[member.codes[place] as number] as string;
       const durationMs = hundredths === noDuration ? 0 : hundredths / 100;
       ledgerIn(ledgers, toolName).add(ending, memberId, atMs, durationMs, atMs >= asOf - weekMs);

@@ -45,8 +45,35 @@ export class CodedColumn {
   }
 }
 
+/** When many records started, in order: each as its distance from the first, which takes half the memory. */
+export class TimeColumn {
+  readonly firstMs: number;
+  readonly offsets: Uint32Array | Float64Array;
+
+  constructor(times: Float64Array) {
+    const firstMs = (this.firstMs = times[0] ?? 0);
+    const offsets = new Uint32Array(times.length);
+    let fits = true;
+    for (let place = 0; place < times.length; place++) {
+      offsets[place] = (times[place] as number) - firstMs;
+      fits &&= firstMs + (offsets[place] as number) === times[place];
+    }
+    // They span over 49 days.
+    this.offsets = fits ? offsets : times.map((ms) => ms - firstMs);
+  }
+
+  at(place: number): number {
+    return this.firstMs + (this.offsets[place] as number);
+  }
+
+  /** The first place of a record that started then or later. */
+  placeOf(ms: number): number {
+    return placeOf(this.offsets, ms - this.firstMs);
+  }
+}
+
 /** Records in order of their start, column by column. Only the columns that were asked for are there. */
-export type Columns = Record<Facet, CodedColumn> & { times: Float64Array; durations: Uint32Array };
+export type Columns = Record<Facet, CodedColumn> & { times: TimeColumn; durations: Uint32Array };
 export type ColumnName = keyof Columns;
 
 export const columnNames = ["times", "durations", ...Object.keys(facets)] as ColumnName[];
@@ -60,19 +87,27 @@ const codeArrayFor = (dictionary: unknown[]) => (dictionary.length > 0x10000 ? U
 
 type Trie = Map<Value, Trie | number>;
 
-function codeFacet(rows: RecordRow[], facet: Facet): CodedColumn {
+/** Takes records one by one, and keeps only what its column needs of them. */
+interface Builder {
+  add(row: RecordRow): void;
+  finish(): Columns[ColumnName];
+}
+
+function facetBuilder(facet: Facet): Builder {
   const names = facets[facet];
   const [path, leaf] = [names.slice(0, -1), names.at(-1) as keyof Facts];
-  const dictionary: Value[][] = [];
+  const [codes, dictionary] = [[] as number[], [] as Value[][]];
   const root: Trie = new Map();
-  const codes = rows.map((row) => {
-    let node = root;
-    for (const name of path) node = (node.get(row[name]) ?? node.set(row[name], new Map()).get(row[name])) as Trie;
-    let code = node.get(row[leaf]) as number | undefined;
-    if (code === undefined) node.set(row[leaf], (code = dictionary.push(names.map((name) => row[name])) - 1));
-    return code;
-  });
-  return new CodedColumn(facet, new (codeArrayFor(dictionary))(codes), dictionary);
+  return {
+    add(row) {
+      let node = root;
+      for (const name of path) node = (node.get(row[name]) ?? node.set(row[name], new Map()).get(row[name])) as Trie;
+      let code = node.get(row[leaf]) as number | undefined;
+      if (code === undefined) node.set(row[leaf], (code = dictionary.push(names.map((name) => row[name])) - 1));
+      codes.push(code);
+    },
+    finish: () => new CodedColumn(facet, new (codeArrayFor(dictionary))(codes), dictionary),
+  };
 }
 
 function hundredthsOf({ durationMs }: RecordRow): number {
@@ -80,14 +115,30 @@ function hundredthsOf({ durationMs }: RecordRow): number {
   return hundredths >= 0 && hundredths < noDuration ? hundredths : noDuration;
 }
 
+function builderOf(name: ColumnName): Builder {
+  const numbers: number[] = [];
+  if (name === "times")
+    return { add: (row) => numbers.push(row.startedAt), finish: () => new TimeColumn(new Float64Array(numbers)) };
+  if (name === "durations")
+    return { add: (row) => numbers.push(hundredthsOf(row)), finish: () => new Uint32Array(numbers) };
+  return facetBuilder(name);
+}
+
+/** For records that are read a few at a time, oldest first. */
+export function columnsBuilder(names: Iterable<ColumnName>) {
+  const builders = Array.from(names, (name) => [name, builderOf(name)] as const);
+  return {
+    add(rows: RecordRow[]): void {
+      for (const [, builder] of builders) for (const row of rows) builder.add(row);
+    },
+    finish: () => Object.fromEntries(builders.map(([name, builder]) => [name, builder.finish()])) as Columns,
+  };
+}
+
 export function toColumns(rows: RecordRow[], names: Iterable<ColumnName>): Columns {
-  const columns = {} as Columns;
-  for (const name of names) {
-    if (name === "times") columns.times = new Float64Array(rows.map((row) => row.startedAt));
-    else if (name === "durations") columns.durations = new Uint32Array(rows.map(hundredthsOf));
-    else columns[name] = codeFacet(rows, name);
-  }
-  return columns;
+  const builder = columnsBuilder(names);
+  builder.add(rows);
+  return builder.finish();
 }
 
 const bytesOf = ({ buffer }: ArrayBufferView) => new Uint8Array(buffer);
@@ -97,7 +148,11 @@ export function encodeColumn(column: Columns[ColumnName]): Uint8Array<ArrayBuffe
   const pieces =
     column instanceof CodedColumn
       ? [Buffer.from(`${JSON.stringify(column.dictionary)}\n`), bytesOf(column.codes)]
-      : [bytesOf(column)];
+      : [
+          bytesOf(
+            column instanceof TimeColumn ? new Float64Array(column.offsets).map((ms) => column.firstMs + ms) : column,
+          ),
+        ];
   return new Uint8Array(Buffer.concat(pieces));
 }
 
@@ -118,7 +173,7 @@ function shareEntries(dictionary: Value[][]): void {
 export function decodeColumn(name: ColumnName, bytes: Buffer): Columns[ColumnName] {
   // A copy, since a typed array must be aligned.
   const bufferFrom = (start: number) => new Uint8Array(bytes.subarray(start)).buffer;
-  if (name === "times") return new Float64Array(bufferFrom(0));
+  if (name === "times") return new TimeColumn(new Float64Array(bufferFrom(0)));
   if (name === "durations") return new Uint32Array(bufferFrom(0));
   const lineEnd = bytes.indexOf("\n");
   const dictionary = JSON.parse(bytes.toString("utf8", 0, lineEnd)) as Value[][];

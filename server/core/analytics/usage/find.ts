@@ -27,7 +27,7 @@ export async function findCalls(scan: Scan, query: Query, take: number, after?: 
   for await (const slice of scan.slices({ ...query, to: after?.startedAt ?? query.to }, ["times"])) {
     const places = select(slice, query.filter);
     [seen.count, seen.from] = [seen.count + places.length, slice.from];
-    for (const place of places.slice(older.length - take)) older.push(slice.columns.times[place] as number);
+    for (const place of places.slice(older.length - take)) older.push(slice.columns.times.at(place));
     if (older.length === take) break;
   }
   const instants = new Set(after ? [after.startedAt, ...older] : older);

@@ -2,6 +2,7 @@ import type { Span } from "@/server/platform/database/stale-spans";
 import { labelsIn, placeOf, type ColumnName, type Columns } from "./columns";
 import { dimensions, type Dimension } from "./dimensions";
 import type { Query, Scan } from "./scan";
+import { scratchOf } from "./scratch";
 import { select } from "./select";
 import { counterOf, Tallies, type Figures } from "./tally";
 import { bucketsOf, type TimeGrouping } from "./time-buckets";
@@ -24,6 +25,8 @@ export interface Grouped {
 }
 
 const groupsInTurn = 16;
+
+const [groupRoom, counterRoom, codeRoom] = [scratchOf(Uint32Array), scratchOf(Uint8Array), scratchOf(Int32Array)];
 
 interface Grouper {
   column: ColumnName;
@@ -48,7 +51,7 @@ function byLabel(dimension: Dimension): Grouper {
     keys,
     number(columns, places, into) {
       const { codes, labels } = labelsIn(columns, dimension);
-      const byCode = new Int32Array(labels.length).fill(-1);
+      const byCode = codeRoom(labels.length).fill(-1);
       for (let index = 0; index < places.length; index++) {
         const code = codes[places[index] as number] as number;
         if (byCode[code] === -1) byCode[code] = numberOf(labels[code] as string);
@@ -65,11 +68,11 @@ function byTime(period: Span, grouping: TimeGrouping): Grouper {
     column: "times",
     keys: buckets.map(({ key }) => key),
     spans: buckets.map(({ from, to }) => ({ from, to })),
-    number({ times }, places, into) {
+    number({ times: { firstMs, offsets } }, places, into) {
       let [bucket, end] = [0, -Infinity];
       for (let index = 0; index < places.length; index++) {
-        const time = times[places[index] as number] as number;
-        if (time >= end) end = ends[(bucket = placeOf(ends, time + 1))] as number;
+        const offset = offsets[places[index] as number] as number;
+        if (offset >= end) end = (ends[(bucket = placeOf(ends, firstMs + offset + 1))] as number) - firstMs;
         into[index] = bucket;
       }
     },
@@ -77,13 +80,14 @@ function byTime(period: Span, grouping: TimeGrouping): Grouper {
 }
 
 function countersAt({ outcome }: Columns, places: Int32Array): Uint8Array {
-  const [codes, byCode, counters] = [outcome.codes, outcome.map(counterOf), new Uint8Array(places.length)];
+  const [codes, byCode, counters] = [outcome.codes, outcome.map(counterOf), counterRoom(places.length)];
   for (let index = 0; index < places.length; index++)
     counters[index] = byCode[codes[places[index] as number] as number] as number;
   return counters;
 }
 
 function durationsAt({ durations }: Columns, places: Int32Array): Uint32Array {
+  if (places.length === durations.length) return durations;
   const found = new Uint32Array(places.length);
   for (let index = 0; index < places.length; index++) found[index] = durations[places[index] as number] as number;
   return found;
@@ -110,7 +114,7 @@ export async function groupCalls<Name extends string>(
   if (groupers.some(({ withDurations }) => withDurations)) names.push("durations");
   for await (const slice of scan.slices(query, names)) {
     const [{ columns }, places] = [slice, select(slice, query.filter)];
-    const [groups, counters] = [new Uint32Array(places.length), countersAt(columns, places)];
+    const [groups, counters] = [groupRoom(places.length), countersAt(columns, places)];
     for (const grouper of groupers) {
       grouper.number(columns, places, groups);
       const durations = grouper.withDurations ? durationsAt(columns, places) : undefined;

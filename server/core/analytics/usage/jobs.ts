@@ -1,4 +1,3 @@
-import { deflateSync, inflateSync } from "node:zlib";
 import { Semaphore } from "async-mutex";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { readCoUse } from "../../feedback/recommendations/read-co-use";
@@ -8,6 +7,7 @@ import { byCountThenKey, groupCalls, type Group, type Grouped, type Grouping } f
 import { packNext } from "./pack";
 import { Ranking } from "./rank";
 import type { Query, Scan } from "./scan";
+import { packSnapshot, unpackSnapshot } from "./snapshot";
 import type { TimeGrouping } from "./time-buckets";
 
 // Each of these jobs holds the duration of every call that it counts.
@@ -47,7 +47,7 @@ export const jobs = {
       groupCalls(scan, query, { all: { by, withDurations: true } }),
     );
     all.groups = all.groups.filter(({ count }) => count > 0).sort(byCountThenKey);
-    const snapshot = all.groups.length > limit && deflateSync(JSON.stringify(all), { level: 1 }).toString("base64");
+    const snapshot = all.groups.length > limit && (await packSnapshot(all));
     return { ...pageOf(all, 0, limit), snapshot };
   },
 
@@ -57,7 +57,7 @@ export const jobs = {
       [id, scan.organizationId],
     );
     if (!stored) return null;
-    return pageOf(JSON.parse(inflateSync(Buffer.from(stored.content, "base64")).toString()) as Grouped, offset, limit);
+    return pageOf(unpackSnapshot(stored.content), offset, limit);
   },
 
   overview: (scan: Scan, { query, previous, time, top }: OverviewInput) =>

@@ -1,15 +1,33 @@
+import type { Span } from "@/server/platform/database/stale-spans";
 import { limits } from "@/server/platform/limits";
 import { endOf } from "./as-of";
-import { columnNames, encodeColumn, toColumns, type ColumnName } from "./columns";
+import { columnNames, columnsBuilder, encodeColumn, type ColumnName } from "./columns";
 import { overlaps, recordsInBlock, type Block, type RecordStore } from "./record-store";
 
 /** Fewer are read as they are in about a millisecond. */
 export const minRecordsToPack = 500;
 // By then every call has ended. Packing once more makes up for a stale span that a crash kept from being stored.
 const recheckAfterMs = (limits.maxTimeoutSeconds + 300) * 1000;
+// As rows, a block's records take over 10 MB.
+const recordsInRead = 1024;
 
 export const isDue = ({ stale, recheckMs }: Block) => stale !== undefined || (recheckMs ?? Infinity) <= Date.now();
 const isSmall = ({ count }: Block) => count < recordsInBlock / 2;
+
+async function readBlock(store: RecordStore, organizationId: string, span: Span) {
+  const builder = columnsBuilder(columnNames);
+  let [count, lastStartMs, endedMs] = [0, 0, 0];
+  for (let { from } = span; from < span.to;) {
+    const last = await store.startOfNth(organizationId, { from, to: span.to }, recordsInRead, "ASC");
+    const to = last === undefined ? span.to : last + 1;
+    const rows = await store.rowsIn(organizationId, { from, to }, columnNames);
+    builder.add(rows);
+    count += rows.length;
+    for (const row of rows) [lastStartMs, endedMs] = [row.startedAt, Math.max(endedMs, endOf(row))];
+    from = to;
+  }
+  return { columns: builder.finish(), count, lastStartMs, endedMs };
+}
 
 /** Makes the oldest block that is missing or out of date, of records that started before `until`. Small ones merge. */
 export async function packNext(store: RecordStore, organizationId: string, until: number) {
@@ -27,16 +45,15 @@ export async function packNext(store: RecordStore, organizationId: string, until
   const last = await nth(from, recordsInBlock);
   const span = { from, to: last === undefined ? end : last + 1 };
   const readAtMs = Date.now();
-  const rows = await store.rowsIn(organizationId, span, columnNames);
-  const columns = toColumns(rows, columnNames);
+  const { columns, count, lastStartMs, endedMs } = await readBlock(store, organizationId, span);
   const encoded = Object.fromEntries(columnNames.map((name) => [name, encodeColumn(columns[name])]));
-  const recheckMs = (rows.at(-1)?.startedAt ?? 0) + recheckAfterMs;
+  const recheckMs = lastStartMs + recheckAfterMs;
   return {
     block: {
       fromMs: span.from,
       toMs: span.to,
-      count: rows.length,
-      endedMs: rows.reduce((latest, row) => Math.max(latest, endOf(row)), 0),
+      count,
+      endedMs,
       recheckMs: recheckMs > readAtMs ? recheckMs : null,
       ...(encoded as Record<ColumnName, Uint8Array<ArrayBuffer>>),
     },

@@ -1,11 +1,13 @@
 import { labelsIn, type ColumnName, type Columns } from "./columns";
 import { dimensions, type Dimension } from "./dimensions";
 import { byCountThenKey, type Onlooker } from "./group";
+import { scratchOf } from "./scratch";
 import { outcomeOfCounter, outcomes, type Outcome } from "./tally";
 
 type Counts = Record<Outcome | "count", number>;
 
 const noCalls: Counts = { count: 0, success: 0, failed: 0, refused: 0, unknown: 0 };
+const codeRoom = scratchOf(Int32Array);
 
 /** Counts each label's calls by outcome and nothing more, which is quicker than grouping them. */
 export class Ranking implements Onlooker {
@@ -27,7 +29,7 @@ export class Ranking implements Onlooker {
   add(columns: Columns, places: Int32Array, counters: Uint8Array): void {
     const { codes, labels } = labelsIn(columns, this.dimension);
     const [counts, only] = [this.counts, this.only ? outcomes.indexOf(this.only) : -1];
-    const byCode = new Int32Array(labels.length).fill(-1);
+    const byCode = codeRoom(labels.length).fill(-1);
     // It runs once a record, so it uses no iterators.
     for (let index = 0; index < places.length; index++) {
       const outcome = outcomeOfCounter[counters[index] as number] as number;

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers, setTimeout as sleep } from "node:timers/promises";
 import type { Span } from "@/server/platform/database/stale-spans";
 import { recordAsOf } from "./as-of";
-import { placeOf, toColumns, type ColumnName, type RecordRow } from "./columns";
+import { toColumns, type ColumnName, type RecordRow } from "./columns";
 import { isDue, minRecordsToPack } from "./pack";
 import { recordsInBlock, within, type Block, type RecordStore } from "./record-store";
 import { columnsFor, type Filter, type Slice } from "./select";
@@ -107,7 +107,7 @@ export class Scan {
     const columns = await this.store.columnsOf(block, isWhole ? names : new Set(names).add("times"));
     if (!columns) return undefined;
     if (isWhole) return { columns, start: 0, end: block.count };
-    return { columns, start: placeOf(columns.times, from), end: placeOf(columns.times, to) };
+    return { columns, start: columns.times.placeOf(from), end: columns.times.placeOf(to) };
   }
 
   private async *unpacked({ from, to }: Span, names: Set<ColumnName>, asOf: number) {

@@ -62,7 +62,7 @@ export class Tallies {
   private durations = new Uint32Array(0);
   private ends = new Uint32Array(0);
 
-  /** It keeps `durations`. */
+  /** It keeps `durations`, and only reads them. */
   add({ groups, counters: counted, durations }: Calls, groupCount: number): void {
     this.makeRoom(groupCount);
     const [counts, width] = [this.counts, counters.length];

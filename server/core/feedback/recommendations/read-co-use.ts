@@ -28,7 +28,7 @@ async function findAnchors(scan: Scan, query: Query) {
     for (const place of select(slice, query.filter).toReversed()) {
       const memberId = memberIds[member.codes[place] as number] as string;
       const anchors = byMember.get(memberId) ?? byMember.set(memberId, []).get(memberId);
-      anchors?.push(times[place] as number);
+      anchors?.push(times.at(place));
     }
     callsRead += slice.end - slice.start;
     if (callsRead < coUseLimits.callsRead) continue;
@@ -61,7 +61,7 @@ export async function readCoUse(scan: Scan, anchor: string): Promise<CoUse> {
     const anchorsOf = memberIds.map((id) => byMember.get(id));
     for (let place = slice.end - 1; place >= slice.start; place--) {
       const memberCode = member.codes[place] as number;
-      const [anchors, atMs] = [anchorsOf[memberCode], times[place] as number];
+      const [anchors, atMs] = [anchorsOf[memberCode], times.at(place)];
       if (!anchors || !isNear(anchors, atMs) || !ranWell[outcome.codes[place] as number]) continue;
       const toolName = toolNames[tool.codes[place] as number];
       const sessionId = sessions[session.codes[place] as number] as string;
