@@ -4,6 +4,7 @@ import { build } from "esbuild";
 import { inProject, projectRoot, readManifest } from "../lib/project.js";
 import { runCommand } from "../lib/run-command.js";
 import { ScriptError } from "../lib/script-error.js";
+import { wasmAsFile } from "./wasm-as-file.js";
 
 /** The output is flat, so that code finds a worker beside itself and the project's root one level up. */
 export function findEntryPoints() {
@@ -68,6 +69,8 @@ export async function bundleServer() {
     entryPoints: findEntryPoints(),
     outdir: "dist",
     chunkNames: "chunk-[hash]",
+    assetNames: "chunk-[hash]",
+    plugins: [wasmAsFile],
     splitting: true,
     format: "esm",
     sourcemap: true,
