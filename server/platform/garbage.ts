@@ -1,36 +1,94 @@
+import { PerformanceObserver } from "node:perf_hooks";
 import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from "node:v8";
 import { megabyte } from "./limits";
 
 // With much less, collections of a small heap hold up calls.
 const garbageBytes = 40 * megabyte;
 const [minPercent, maxPercent] = [20, 100];
-const adjustEveryMs = 2000;
-/** A heap is compacted if it is this large, and this much of its old space was unused at each of the last looks. */
-const compacting = { heapBytes: 100 * megabyte, unusedBytes: 8 * megabyte, looks: 3, forMs: 30_000 };
+const adjustEveryMs = 1000;
+/** Compacting starts once a heap this large has had this much of its old space unused at each of the last looks. */
+const compacting = { oldBytes: 80 * megabyte, unusedBytes: 8 * megabyte, looks: 4 };
 const compactingFlags = "--heap-growing-percent=10 --optimize-for-size";
 // Favouring size also sets the nurseries of threads to come, which 0 undoes.
 const usualFlags = (percent: number) =>
   `--heap-growing-percent=${percent} --no-optimize-for-size --max-semi-space-size=0`;
 
-function unusedOldBytes(): number {
-  const old = getHeapSpaceStatistics().find(({ space_name }) => space_name === "old_space");
-  return old ? old.physical_space_size - old.space_used_size : 0;
+/** Of its two halves together, while the heap is compacted. V8's own limit is 32 MB. */
+const compactNurseryBytes = 8 * megabyte;
+
+export interface HeapLook {
+  heapBytes: number;
+  /** Without the nursery. */
+  oldBytes: number;
+  unusedOldBytes: number;
+}
+
+const spaceNamed = (name: string) => getHeapSpaceStatistics().find(({ space_name }) => space_name === name);
+
+function lookAtHeap(): HeapLook {
+  const [old, heapBytes] = [spaceNamed("old_space"), getHeapStatistics().used_heap_size];
+  return {
+    heapBytes,
+    oldBytes: heapBytes - (spaceNamed("new_space")?.space_used_size ?? 0),
+    unusedOldBytes: old ? old.physical_space_size - old.space_used_size : 0,
+  };
+}
+
+/** Sets flags only if they differ from the last that it set. */
+function flagSetter(): (flags: string) => void {
+  let current = "";
+  return (flags) => {
+    if (flags !== current) setFlagsFromString((current = flags));
+  };
+}
+
+/** Compacting shrinks the nursery, which then doubles again. Its limit is fixed at the start, but its growth is not. */
+function capNursery(): () => void {
+  const setFlags = flagSetter();
+  const letGrow = (mayGrow: boolean) => setFlags(`--semi-space-growth-factor=${mayGrow ? 2 : 1}`);
+  const observer = new PerformanceObserver(() =>
+    letGrow((spaceNamed("new_space")?.space_size ?? 0) < compactNurseryBytes * 0.75),
+  );
+  observer.observe({ type: "gc" });
+  return () => {
+    observer.disconnect();
+    letGrow(true);
+  };
+}
+
+/** Answers V8's flags for each look at the heap in turn. */
+export function flagChooser(): (look: HeapLook) => string {
+  let looks: HeapLook[] = [];
+  let isCompacting = false;
+  return (look) => {
+    looks = [look, ...looks.slice(0, compacting.looks - 1)];
+    const isSteady = looks.every(
+      ({ oldBytes }) => oldBytes > compacting.oldBytes && look.oldBytes - oldBytes < garbageBytes,
+    );
+    const isSparse = looks.filter((one) => one.unusedOldBytes > compacting.unusedBytes).length === compacting.looks;
+    // It goes on once the pages are full, since each break would bring the peak back.
+    isCompacting = isSteady && (isCompacting || isSparse);
+    const percent = Math.round((10 * garbageBytes) / look.heapBytes) * 10;
+    return isCompacting ? compactingFlags : usualFlags(Math.min(Math.max(percent, minPercent), maxPercent));
+  };
 }
 
 /**
  * On a machine with much memory, V8 lets garbage reach three times the live heap before it collects, in every thread.
  * It takes only a percentage, so this lowers that as the heap grows. Nor does it move objects out of half-empty pages,
- * unless it is told to favour size. That slows a growing heap, so it is told only while a large one has such pages.
+ * unless it is told to favour size. That slows a growing heap, so it is told only while a large one is steady.
  */
 export function limitGarbage(): void {
-  let [current, sparseLooks, compactsUntilMs] = ["", 0, 0];
+  const [flagsFor, setFlags] = [flagChooser(), flagSetter()];
+  let freeNursery: (() => void) | undefined;
   const adjust = () => {
-    const heapBytes = getHeapStatistics().used_heap_size;
-    sparseLooks = heapBytes > compacting.heapBytes && unusedOldBytes() > compacting.unusedBytes ? sparseLooks + 1 : 0;
-    const percent = Math.min(Math.max(Math.round((10 * garbageBytes) / heapBytes) * 10, minPercent), maxPercent);
-    if (sparseLooks >= compacting.looks) compactsUntilMs = performance.now() + compacting.forMs;
-    const flags = performance.now() < compactsUntilMs ? compactingFlags : usualFlags(percent);
-    if (flags !== current) setFlagsFromString((current = flags));
+    const flags = flagsFor(lookAtHeap());
+    setFlags(flags);
+    if (flags === compactingFlags) freeNursery ??= capNursery();
+    else {
+      freeNursery?.();
+      freeNursery = undefined;
+    }
   };
   adjust();
   setInterval(adjust, adjustEveryMs).unref();
