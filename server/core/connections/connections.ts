@@ -91,8 +91,10 @@ export class Connections {
     const revisions = new Map(found.map(({ id, revision }) => [id, revision]));
     for (const live of open) {
       const { service, saved } = live;
-      if (services.get(service.name)?.link !== service.link || revisions.get(live.id) !== saved.revision)
-        this.close(live);
+      const current = services.get(service.name);
+      if (current?.link !== service.link || revisions.get(live.id) !== saved.revision) this.close(live);
+      // Else each idle link would keep alive an earlier state of its service, with all of its tools.
+      else if (current.revision > service.revision) live.service = current;
     }
   }
 
