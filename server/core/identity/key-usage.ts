@@ -7,7 +7,11 @@ const saveIntervalMs = 30_000;
 /** When each key was last used. Kept in memory and saved now and then, so that a call costs no second write. */
 export class KeyUsage {
   private readonly unsaved = new Map<string, number>();
-  private readonly timer = setInterval(() => void this.save(), saveIntervalMs).unref();
+  private saving: Promise<void> | undefined;
+  // With many keys on a busy machine, a save outlasts the interval, and more of them would pile up.
+  private readonly timer = setInterval(() => {
+    this.saving ??= this.save().finally(() => (this.saving = undefined));
+  }, saveIntervalMs).unref();
 
   constructor(private readonly client: Client) {}
 
