@@ -1,3 +1,4 @@
+import { scryptSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { Keyring } from "./keyring";
 import { hashPassword, isPasswordCorrect } from "./passwords";
@@ -29,4 +30,11 @@ test("a password matches however its accents were composed", async () => {
   expect(await isPasswordCorrect("cafe\u0301 au lait", stored)).toBe(true);
   expect(await isPasswordCorrect("cafe au lait", stored)).toBe(false);
   expect(await isPasswordCorrect("", undefined)).toBe(false);
+});
+
+test("a password that was hashed at the earlier cost still matches", async () => {
+  const key = scryptSync("an old password", "salt", 32, { N: 2 ** 14, r: 8, p: 5 });
+  const stored = `scrypt$16384$8$5$salt$${key.toString("base64url")}`;
+  expect(await isPasswordCorrect("an old password", stored)).toBe(true);
+  expect(await isPasswordCorrect("another password", stored)).toBe(false);
 });

@@ -1,4 +1,9 @@
-import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
+import { randomBytes, scrypt, timingSafeEqual, type ScryptOptions } from "node:crypto";
+import { promisify } from "node:util";
+import { Semaphore } from "async-mutex";
+import { megabyte } from "../limits";
+
+const scryptAsync = promisify<string, string, number, ScryptOptions, Buffer>(scrypt);
 
 interface Cost {
   N: number;
@@ -6,14 +11,15 @@ interface Cost {
   p: number;
 }
 
-// Of the scrypt settings that OWASP rates as equal, one that needs only 16 MB for each attempt.
-const currentCost: Cost = { N: 2 ** 14, r: 8, p: 5 };
+// 40 MB, and stronger than OWASP's 32 MB setting. Once glibc has freed a block of under 32 MB, it lets each thread keep
+// twice that much unused, for good. Earlier hashes have N = 2 ** 14, r = 8 and p = 5, which is the same work.
+const currentCost: Cost = { N: 2 ** 15, r: 10, p: 2 };
+const maxmem = 64 * megabyte;
+const turns = new Semaphore(2);
 
 function stretch(password: string, salt: string, cost: Cost): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    // Keyboards compose the same accented letter in different ways.
-    scrypt(password.normalize("NFKC"), salt, 32, cost, (error, key) => (error ? reject(error) : resolve(key)));
-  });
+  // Keyboards compose the same accented letter in different ways.
+  return turns.runExclusive(() => scryptAsync(password.normalize("NFKC"), salt, 32, { ...cost, maxmem }));
 }
 
 export async function hashPassword(password: string): Promise<string> {
