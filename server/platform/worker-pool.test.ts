@@ -6,6 +6,7 @@ const script = `const { parentPort, threadId } = require("node:worker_threads");
 parentPort.on("message", (job) => {
   if (job === "exit") process.exit(1);
   if (job === "throw") throw new Error("Broken");
+  if (job === "slow") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
   if (job !== "hang") parentPort.postMessage(job.length ?? threadId);
 });`;
 
@@ -29,9 +30,15 @@ test("a job that meets another waits for its worker, but not for long", async ()
   await pool.run(1, [], 1);
   await Promise.all([pool.run(1, [], 1), pool.run(2, [], 1)]);
   expect(started).toHaveLength(1);
-  const hanging = pool.run("hang", [], 1).catch(() => undefined);
+  const hanging = pool.run("hang", [], 1e7).catch(() => undefined);
   expect([await pool.run("next", [], 1), started.length]).toEqual([4, 2]);
   await Promise.all([hanging, ...started.map((worker) => worker.terminate())]);
+});
+
+test("a small job that is late gets no second worker beside it", async () => {
+  const { pool, started } = poolOf({ workers: 2 });
+  expect(await Promise.all([pool.run("slow", [], 1), pool.run("next", [], 1)])).toEqual([4, 4]);
+  expect(started).toHaveLength(1);
 });
 
 test("bytes move to the worker with no copy", async () => {

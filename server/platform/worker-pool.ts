@@ -18,6 +18,8 @@ export class PoolFull extends Error {}
 const bytesPerMs = 20_000;
 // Two jobs that meet by chance aren't worth another thread, which takes about this long to start, and 20 MB.
 const waitForBusyMs = 250;
+// Work that is known to take less is only late for want of a core, which another thread would lack too.
+const waitForStarvedMs = 2000;
 // While one worker rests, a second is spare.
 const spareIdleMs = 3000;
 
@@ -52,8 +54,11 @@ export class WorkerPool<Job, Reply> {
   }
 
   private async runNow(job: Job, bytes: Uint8Array[]): Promise<Reply> {
-    if (this.idle.length === 0 && this.busyCount === 1 && this.jobCount === 2)
-      await once(this.events, "done", { signal: AbortSignal.timeout(waitForBusyMs) }).catch(() => undefined);
+    if (this.idle.length === 0 && this.busyCount === 1 && this.jobCount === 2) {
+      const isLight = this.heldBytes > 0 && this.heldBytes < waitForBusyMs * bytesPerMs;
+      const signal = AbortSignal.timeout(isLight ? waitForStarvedMs : waitForBusyMs);
+      await once(this.events, "done", { signal }).catch(() => undefined);
+    }
     const worker = this.take();
     this.busyCount++;
     const ending = new AbortController();
