@@ -2,7 +2,7 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { megabyte } from "./limits";
 
-const worthFreeingBytes = 8 * megabyte;
+const worthFreeingBytes = 4 * megabyte;
 // A collection takes time in proportion to what is live.
 const worthFreeingShare = 0.2;
 let collect: (() => void) | undefined;

@@ -110,7 +110,7 @@ const pool = new WorkerPool<SpendJob, SpendSums>(
     workers: 1,
     heldBytes: Infinity,
     jobMs: 30_000,
-    idleMs: 30_000,
+    idleMs: 3000,
   },
 );
 
