@@ -11,6 +11,8 @@ import { limitGarbage } from "@/server/platform/garbage";
 import { logger } from "@/server/platform/logger";
 import { abortExchanges } from "@/server/platform/outbound/exchange";
 import { openStorage } from "@/server/platform/storage";
+import { Admission } from "../http/admission";
+import { credentialOf } from "../http/credential";
 import { listen } from "../http/http-server";
 import { createRouter } from "../http/router";
 
@@ -23,8 +25,9 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   setFlagsFromString("--no-allocation-site-pretenuring");
   // Little outlives a call, so waking other threads to move it costs more than moving it.
   setFlagsFromString("--no-parallel-scavenge");
+  const admission = new Admission();
   // The port comes first, so that a start that can't have it touches no data.
-  const server = await listen(config.host, config.port);
+  const server = await listen(config.host, config.port, admission);
   const storage = await openStorage(config);
   const core = await startCore(storage, { ...config, port: server.port });
   await installBuiltins(core);
@@ -53,6 +56,7 @@ export async function serve(config: Config, options: { isDevelopment: boolean })
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => void (stopping ??= stop()));
   process.on("unhandledRejection", (error) => logger.error({ err: error }, "Unhandled rejection"));
 
+  admission.credentialOf = (request) => credentialOf(core, request);
   server.serve(
     createRouter(core, options),
     async (...upgrade) => (await import("../networks/accept-agent")).acceptAgent(core, ...upgrade),

@@ -6,7 +6,8 @@ import { ToolgateError } from "@/server/platform/errors";
 import { originOf, readWithSender } from "../http/identify";
 import { throttle } from "../http/throttles";
 import { readInput } from "../rest/read-input";
-import { requireRoute, restPrefix } from "../rest/routes";
+import { restPrefix } from "../http/paths";
+import { requireRoute } from "../rest/routes";
 import { sendOutcome } from "../rest/send-outcome";
 import { findSession, signedOut } from "./session-cookie";
 

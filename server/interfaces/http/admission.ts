@@ -34,10 +34,6 @@ const tooManyRequests = overloaded("Toolgate is handling as many requests as it 
 const tooManyBytes = overloaded("Too many large requests are under way at once, so nothing ran. Retry shortly.");
 const tooSlow = overloaded("Toolgate is busy and this request's body came too slowly, so nothing ran. Send it again.");
 
-/** Unchecked: a made-up one is refused by its route, which frees its place. */
-const senderOf = ({ headers, socket }: IncomingMessage) =>
-  String(headers.authorization ?? headers["x-api-key"] ?? headers.cookie ?? socket.remoteAddress);
-
 /** Whoever reads a body hears its errors. */
 const isArriving = (request: IncomingMessage) => !request.complete && request.listenerCount("error") > 0;
 
@@ -48,6 +44,8 @@ const isArriving = (request: IncomingMessage) => !request.complete && request.li
 export class Admission {
   inFlight = 0;
   refusedCount = 0;
+  /** Unchecked: a made-up one is refused by its route, which frees its place. */
+  credentialOf: (request: IncomingMessage) => string | undefined = () => undefined;
   private heldBytes = 0;
   private readonly places = new Map<IncomingMessage, Place>();
   /** Those with a place whose body may not be whole yet, oldest first, and since when. */
@@ -61,7 +59,7 @@ export class Admission {
   enter(request: IncomingMessage): ToolgateError | undefined {
     // Metrics matter most under overload.
     if (this.inFlight >= this.limits.quietRequests && request.url !== "/metrics") {
-      const held = this.shares.get(senderOf(request))?.requests ?? 0;
+      const held = this.shares.get(this.senderOf(request))?.requests ?? 0;
       const free = this.limits.requests - this.inFlight;
       const hasRoom = held < 2 * free || (free < this.limits.quietRequests && this.evictSlowBody(() => true));
       if (!hasRoom) return this.refuse(tooManyRequests);
@@ -91,10 +89,14 @@ export class Admission {
     if (--place.share.requests === 0) this.shares.delete(place.share.sender);
   }
 
+  private senderOf(request: IncomingMessage): string {
+    return String(this.credentialOf(request) ?? request.socket.remoteAddress);
+  }
+
   private placeOf(request: IncomingMessage): Place {
     let place = this.places.get(request);
     if (place) return place;
-    const sender = senderOf(request);
+    const sender = this.senderOf(request);
     const share = this.shares.get(sender) ?? { sender, requests: 0, bytes: 0 };
     share.requests++;
     this.shares.set(sender, share);

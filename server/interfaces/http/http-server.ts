@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { linkPath } from "@/server/core/networks/protocol";
 import { messageOf, StartupError, systemCodeOf, ToolgateError } from "@/server/platform/errors";
-import { Admission, freeBodyBytes } from "./admission";
+import { freeBodyBytes, type Admission } from "./admission";
 import { sendFailure } from "./messages";
 import { answerProbe, isProbe, type Readiness } from "./probes";
 import type { RequestHandler } from "./router";
@@ -50,7 +50,7 @@ const notServing = new ToolgateError("OVERLOADED", "Toolgate is starting or stop
   retry_after_seconds: 1,
 });
 
-export async function listen(host: string, port: number, admission = new Admission()): Promise<HttpServer> {
+export async function listen(host: string, port: number, admission: Admission): Promise<HttpServer> {
   let handler: RequestHandler | undefined;
   let upgrade: UpgradeHandler | undefined;
   let readiness: Readiness = () => Promise.resolve("starting");

@@ -14,6 +14,10 @@ import { visitOf } from "./visits";
 export const bearerOf = ({ headers }: Pick<IncomingMessage, "headers">) =>
   /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
 
+/** Unchecked. */
+export const keyIn = (request: IncomingMessage) =>
+  bearerOf(request) ?? (request.headers["x-api-key"] as string | undefined);
+
 /** Who last proved themselves on a connection, by which header, and as of which `tenants.mark`. */
 const lastSenders = new WeakMap<Socket, { credential: string; caller: Caller; mark: number }>();
 

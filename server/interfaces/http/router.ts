@@ -2,7 +2,6 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { readToken } from "@/server/core/apps/signed-tokens";
 import { callbackPath } from "@/server/core/connections/oauth-app";
 import type { Core } from "@/server/core/core";
-import { scimPrefix } from "@/server/core/scim/protocol";
 import { toToolgateError } from "@/server/platform/unexpected-error";
 import { serveConnectionCallback } from "../connections/serve-callback";
 import { dashboardHandler } from "../dashboard/serve-dashboard";
@@ -11,14 +10,14 @@ import { serveGuide } from "../guide/serve-guide";
 import { serveMcp } from "../mcp/serve-mcp";
 import { isMcpPath, isOAuthPath } from "../oauth/addresses";
 import { signInChallenge } from "../oauth/challenge";
-import { restPrefix } from "../rest/routes";
 import { serveRest } from "../rest/serve-rest";
 import { serveScim } from "../scim/serve-scim";
 import { serveSso, ssoPaths } from "../sso/serve-sso";
 import { serveStripeWebhook, stripeWebhookPath } from "../stripe/serve-stripe";
 import { serveTrpc, trpcPrefix } from "../trpc/serve-trpc";
-import { bearerOf } from "./identify";
+import { keyIn } from "./identify";
 import { sendFailure } from "./messages";
+import { isRestPath, isScimPath } from "./paths";
 import { noteForwarding } from "./sender";
 import { metricsPath, serveMetrics } from "./serve-metrics";
 import { siteGuard } from "./site-guard";
@@ -48,14 +47,12 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
     }
     site.checkOrigin(request);
     if (isMcpPath(path)) return serveMcp(core, request, response, query);
-    if (path === restPrefix || path.startsWith(`${restPrefix}/`))
-      return serveRest(core, request, response, path, query);
+    if (isRestPath(path)) return serveRest(core, request, response, path, query);
     if (path.startsWith(`${trpcPrefix}/`)) return serveTrpc(core, request, response, path);
     if (path.startsWith(`${filesPrefix}/`)) return serveFiles(core, request, response, path, query);
     if (path === callbackPath) return serveConnectionCallback(core, request, response, query);
     if (ssoPaths.includes(path)) return serveSso(core, request, response, path, query);
-    if (path === scimPrefix || path.startsWith(`${scimPrefix}/`))
-      return serveScim(core, request, response, path, query);
+    if (isScimPath(path)) return serveScim(core, request, response, path, query);
     if (path === stripeWebhookPath) {
       return serveStripeWebhook(core, request, response).catch((thrown: unknown) => {
         const failure = toToolgateError(thrown);
@@ -84,6 +81,6 @@ export function createRouter(core: Core, options: { isDevelopment: boolean }): R
 
 /** No key, or a real one that has lapsed, is no guess, and its sender needs the 401 to know that it must sign in. */
 function unknownKeyOf({ callers, keyring }: Core, request: IncomingMessage): string | undefined {
-  const key = bearerOf(request) ?? (request.headers["x-api-key"] as string | undefined);
+  const key = keyIn(request);
   return key && !callers.wasIssued(key) && !readToken(keyring, "access", key) ? key : undefined;
 }

@@ -3,7 +3,8 @@ import { errorKinds } from "@/server/platform/errors";
 import { jsonSchemaOf } from "@/server/platform/json-schemas";
 import { version } from "@/server/platform/version";
 import { deviceRoutes, oauthFailure } from "../oauth/device-shapes";
-import { restPrefix, routes, type Route } from "./routes";
+import { restPrefix } from "../http/paths";
+import { routes, type Route } from "./routes";
 
 type Content = Record<string, { schema?: object }>;
 

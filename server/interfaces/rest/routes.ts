@@ -4,8 +4,8 @@ import type { Operation } from "@/server/core/operations/operation";
 import { ToolgateError } from "@/server/platform/errors";
 import { jsonSchemaOf, type ObjectSchema } from "@/server/platform/json-schemas";
 import { methodNotAllowed } from "../http/messages";
+import { restPrefix } from "../http/paths";
 
-export const restPrefix = "/api/v1";
 export const documentPath = `${restPrefix}/openapi.json`;
 
 export interface Route {
