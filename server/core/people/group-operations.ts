@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { containing } from "@/server/platform/database/containing";
 import type { Group } from "@/server/platform/database/generated/sqlite/client";
 import type { ScopedTransaction } from "@/server/platform/database/organization-scope";
 import { newId } from "@/server/platform/ids";
@@ -61,7 +62,7 @@ export const listGroups = defineOperation({
   output: z.object({ groups: z.array(group), ...pageSummary }),
   ...readsGroups,
   async run({ rows }, input) {
-    const where = { nameKey: { contains: groupNameKey(input.query) } };
+    const where = { nameKey: containing(groupNameKey(input.query)) };
     const found = await rows.group.findMany({
       where,
       include,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { containing } from "@/server/platform/database/containing";
 import { parseJson, type JsonObject } from "@/server/platform/json";
 import { targetField } from "../access/fields";
 import { nameSubjects, requireSubject, subjectName, type SubjectType } from "../access/subjects";
@@ -129,7 +130,7 @@ export const listParameterPolicies = defineOperation({
   annotations: reads,
   async run({ rows, caller }, input) {
     if (input.subject_id) await requireSubject(rows, caller, input.subject_id);
-    const where = { subjectId: input.subject_id, tool: input.query ? { name: { contains: input.query } } : undefined };
+    const where = { subjectId: input.subject_id, tool: input.query ? { name: containing(input.query) } : undefined };
     const found = await rows.parameterPolicy.findMany({
       where,
       include: { tool: { select: { name: true } } },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { containing } from "@/server/platform/database/containing";
 import type { Prisma } from "@/server/platform/database/generated/sqlite/client";
 import type { Caller } from "../identity/caller";
 import { lineField, pageFields, pageSummary, summarizePage } from "../operations/fields";
@@ -40,7 +41,7 @@ export const listWorkflows = defineOperation({
     const count = (matching: object) =>
       Promise.all(shelves.map((shelf) => workflow.count({ where: { ...shelf, ...matching } })));
 
-    let matching: object = query && terms.length === 0 ? { name: { contains: query } } : { AND: terms };
+    let matching: object = query && terms.length === 0 ? { name: containing(query) } : { AND: terms };
     let counts = await count(matching);
     // Only if none has every word do those with some of them show.
     if (terms.length > 1 && counts.every((found) => found === 0)) counts = await count((matching = { OR: terms }));

@@ -6,6 +6,12 @@ import { reuseStatements } from "./reuse-statements";
 
 type Adapter = Awaited<ReturnType<PrismaBetterSqlite3["connect"]>>;
 
+/** A backslash escapes a wildcard in PostgreSQL, and in SQLite only where the statement says so. */
+const withLikeEscape = <Query extends { sql: string }>(query: Query): Query =>
+  query.sql.includes(" LIKE (")
+    ? { ...query, sql: query.sql.replaceAll(/ LIKE \((?:'%' \|\| )?\?(?: \|\| '%')?\)/g, "$& ESCAPE '\\'") }
+    : query;
+
 /** Prisma's SQLite adapter, less the ways in which it loses data. Each cure has a test. */
 export class SafeSqliteAdapter extends PrismaBetterSqlite3 {
   constructor(file: string) {
@@ -24,8 +30,8 @@ export class SafeSqliteAdapter extends PrismaBetterSqlite3 {
     return {
       provider,
       adapterName,
-      queryRaw: (query) => turn.runExclusive(() => connection.queryRaw(query)),
-      executeRaw: (query) => turn.runExclusive(() => connection.executeRaw(query)),
+      queryRaw: (query) => turn.runExclusive(() => connection.queryRaw(withLikeEscape(query))),
+      executeRaw: (query) => turn.runExclusive(() => connection.executeRaw(withLikeEscape(query))),
       executeScript: (script) => turn.runExclusive(() => connection.executeScript(script)),
       // Prisma assumes the 999 of SQLite before 3.32, and refuses a query that lists more ids.
       getConnectionInfo: () => ({ maxBindValues: 32_766, supportsRelationJoins: false }),
@@ -56,8 +62,8 @@ export class SafeSqliteAdapter extends PrismaBetterSqlite3 {
           adapterName,
           // Leaves COMMIT and ROLLBACK to the two methods below.
           options: { usePhantomQuery: true },
-          queryRaw: (query) => connection.queryRaw(query),
-          executeRaw: (query) => connection.executeRaw(query),
+          queryRaw: (query) => connection.queryRaw(withLikeEscape(query)),
+          executeRaw: (query) => connection.executeRaw(withLikeEscape(query)),
           commit: () => runOrRollBack("COMMIT").then(release),
           rollback,
         };
