@@ -4,7 +4,7 @@ import type { Connection } from "@/server/platform/database/generated/sqlite/cli
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
 import type { HeldCredential } from "@/server/providers/credential";
-import type { Account } from "@/server/providers/oauth/account";
+import { isSameAccount, type Account } from "@/server/providers/oauth/account";
 import type { Guarded } from "../access/escalation-guard";
 import type { Changing } from "../audit/change";
 import type { CatalogService } from "../catalog/catalog";
@@ -14,6 +14,7 @@ import { voidPending } from "../consent/void-pending";
 import { storedAs } from "../networks/resolver";
 import type { OperationContext } from "../operations/operation";
 import type { Topic } from "../tenancy/tenants";
+import { voidConsentThrough } from "../workflows/schedules/void-consent";
 import { mayUseConnection, nameOf, ruleAllows } from "./connection-access";
 import { topicOf, type SavedConnection } from "./connection-view";
 import { openCredential, sealCredential } from "./sealed-access";
@@ -86,6 +87,11 @@ export async function writeConnection(
   if (existing) {
     // Consent was given for the account that it held.
     await voidPending(guarded, { connectionId: id }, "Its connection was given another credential.");
+    // A schedule outlives sign-ins, so renewing one must not stop it.
+    const isKept =
+      isSameAccount(existing, data) ??
+      JSON.stringify(openCredential(keyring, existing, originOf(source))) === JSON.stringify(credential);
+    if (!isKept) await voidConsentThrough(guarded, existing);
     const untried = { hasLapsed: false, leasedUntil: null };
     const raised = { revision: { increment: 1 }, version: { increment: 1 } };
     return rows.connection.update({ where: { id }, data: { ...data, ...untried, ...raised } });
@@ -112,7 +118,8 @@ export async function replaceServiceAuth(
 ): Promise<void> {
   const where = { serviceId: service.id, isServiceAuth: true };
   if (!credential) {
-    await guarded.rows.connection.deleteMany({ where });
+    const { count } = await guarded.rows.connection.deleteMany({ where });
+    if (count > 0) await voidConsentThrough(guarded, { serviceId: service.id, memberId: null });
     return;
   }
   const existing = (await guarded.rows.connection.findFirst({ where })) ?? undefined;

@@ -9,6 +9,7 @@ import type { CatalogService } from "../catalog/catalog";
 import { originOf, type ServiceSource } from "../catalog/service-source";
 import { inChunks } from "../catalog/stored-definition";
 import type { Core } from "../core";
+import { voidConsentThrough } from "../workflows/schedules/void-consent";
 import { connectionChange, recordedConnection } from "./connection-rows";
 import { profileOf, readApp, withCurrentSecret, type OauthApp } from "./oauth-app";
 import { openCredential, openSource } from "./sealed-access";
@@ -56,6 +57,13 @@ export async function endConnections(
 ): Promise<Ended[]> {
   const ending = await findEnding(rows, core, service, picks);
   for (const { row } of ending) record({ ...connectionChange(row), before: recordedConnection(service.name, row) });
+  // Or else removing a connection and adding another would do what replacing its credential can't.
+  const [memberId, ...others] = new Set(ending.map(({ row }) => row.memberId));
+  if (memberId !== undefined)
+    await voidConsentThrough(
+      { rows, record },
+      { serviceId: service.id, memberId: others.length > 0 ? null : memberId },
+    );
   for await (const ids of inChunks(ending.map(({ row }) => row.id)))
     await rows.connection.deleteMany({ where: { id: { in: ids } } });
   return ending.map(({ ended }) => ended);

@@ -308,6 +308,42 @@ test("a write waits and later firings are skipped, until its author consents; an
   expect([job.sent(), (await job.runs()).at(-1)?.status]).toEqual([1, "waiting"]);
 });
 
+test("consent ends when a step could come to act as another account", async () => {
+  const [person, colleague] = [await scene.addPerson(), await scene.addPerson()];
+  const { workflow_id, read, remove } = await schedule(person.rest, "0 0 1 1 *", {}, "create");
+  const store = async ({ rest }, service, credential_value) =>
+    (await rest("POST /credentials", { service, credential_type: "bearer", credential_value })).body;
+  const shared = (token, more = {}) =>
+    scene.created("POST /connections", {
+      service: "notes",
+      shared: true,
+      credential: { type: "bearer", token },
+      ...more,
+    });
+  async function staysAfter(change: () => Promise<{ error?: unknown }>) {
+    await person.dashboard.mutate("set_schedule_consent", { workflow_id, expected_version: 1, consented: true });
+    expect((await read()).schedule.consented).toBe(true);
+    expect((await change()).error).toBeUndefined();
+    return (await read()).schedule.consented;
+  }
+  const own = await store(person, "notes", "the-first-token");
+  await store(person, "other", "the-first-token");
+  await store(colleague, "notes", "the-first-token");
+
+  expect(await staysAfter(() => store(person, "notes", "the-first-token"))).toBe(true);
+  expect(await staysAfter(() => store(person, "other", "the-second-token"))).toBe(true);
+  expect(await staysAfter(() => store(colleague, "notes", "the-second-token"))).toBe(true);
+  expect(await staysAfter(() => store(person, "notes", "the-second-token"))).toBe(false);
+  expect(await staysAfter(async () => (await person.rest(`DELETE /connections/${own.connection_id}`)).body)).toBe(
+    false,
+  );
+
+  const { connection_id } = await shared("the-first-token");
+  expect(await staysAfter(() => shared("the-second-token", { connection_id }))).toBe(false);
+  await scene.created(`DELETE /connections/${connection_id}`, undefined);
+  await remove();
+});
+
 test("consent spares no approval", async () => {
   const person = await scene.addPerson();
   const rule = { name: "Notes", tool_name: "notes_create", demand: "approval", expires_after_minutes: 90 };

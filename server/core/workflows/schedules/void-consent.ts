@@ -2,8 +2,8 @@ import type { Changing } from "../../audit/change";
 import { workflowChange } from "../history";
 
 /**
- * Voids the standing consent to steps that call these tools, for when a key has changed what was consented to: the
- * saved defaults that fill their arguments, or their price. With no `ownerId`, it voids every member's.
+ * Voids the standing consent to steps that call these tools, for when what was consented to has changed: the saved
+ * defaults that fill their arguments, their price, or their account. With no `ownerId`, it voids every member's.
  */
 export async function voidConsentTo({ rows, record }: Changing, toolNames: string[], ownerId?: string): Promise<void> {
   const consented = await rows.workflow.findMany({
@@ -20,4 +20,20 @@ export async function voidConsentTo({ rows, record }: Changing, toolNames: strin
     });
     record(workflowChange(before, { ...before, schedule }));
   }
+}
+
+/** For when the steps that used this connection could come to act as another account. A shared one may be anyone's. */
+export async function voidConsentThrough(
+  changing: Changing,
+  { serviceId, memberId }: { serviceId: string; memberId: string | null },
+): Promise<void> {
+  const { workflow, tool } = changing.rows;
+  const ownerId = memberId ?? undefined;
+  if (!(await workflow.findFirst({ where: { ownerId, schedule: { consented: true } }, select: { id: true } }))) return;
+  const tools = await tool.findMany({ where: { serviceId }, select: { name: true } });
+  await voidConsentTo(
+    changing,
+    tools.map(({ name }) => name),
+    ownerId,
+  );
 }
