@@ -24,9 +24,7 @@ async function read(t: Translate, chosen: File): Promise<GivenFile> {
       problem: t("`{name}` is over the limit of {megabytes} MB.", { name, megabytes: maxFileMegabytes }),
     };
   try {
-    const bytes = new Uint8Array(await chosen.arrayBuffer());
-    // Windows PowerShell redirects output as UTF-16.
-    return { name, text: new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes) };
+    return { name, text: new TextDecoder("utf-8", { fatal: true }).decode(await chosen.arrayBuffer()) };
   } catch {
     return { text: "", problem: t("`{name}` can't be read as text. Save it as UTF-8.", { name }) };
   }
