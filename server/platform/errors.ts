@@ -109,3 +109,13 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** The error and those that it wraps, outermost first. */
+export function causesOf(error: unknown, depth = 5): Error[] {
+  if (!(error instanceof Error) || depth === 0) return [];
+  const inner: unknown[] = [error.cause, ...(error instanceof AggregateError ? (error.errors as unknown[]) : [])];
+  return [error, ...inner.flatMap((one) => causesOf(one, depth - 1))];
+}
+
+/** Libraries and drivers wrap what our own client or guard threw. */
+export const toolgateErrorIn = (error: unknown) => causesOf(error).find((cause) => cause instanceof ToolgateError);

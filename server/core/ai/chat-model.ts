@@ -1,8 +1,7 @@
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, toolgateErrorIn } from "@/server/platform/errors";
 import type { Deadline, OutboundReply } from "@/server/platform/outbound/exchange";
 import type { ChatReply, ChatRequest, WireFormat } from "@/server/providers/ai/chat";
 import { diagnose, limitFailure, wholeSeconds } from "@/server/providers/http-failure";
-import { outboundFailureIn } from "@/server/providers/oauth/guarded-fetch";
 import type { Endpoint } from "../models/endpoint";
 import { advice, isSuccess, ModelClient } from "../models/model-client";
 
@@ -46,7 +45,7 @@ export class ChatModel {
     const { reply, finishReason } = await generate(link, request).catch((error: unknown) => {
       // The SDK's own errors quote the whole request and reply.
       const message = `The model at ${client.origin} answered something other than ${title}. Check its address and provider.${this.fix}`;
-      throw outboundFailureIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message, { reason: "unreadable_reply" });
+      throw toolgateErrorIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message, { reason: "unreadable_reply" });
     });
     if (finishReason === "length") {
       const message = `The model's answer was cut off by its token limit, so none of it is used. Ask for less, or raise max_output_tokens.${this.fix}`;

@@ -2,9 +2,9 @@ import { LRUCache } from "lru-cache";
 import * as oidc from "openid-client";
 import type { Keyring } from "@/server/platform/crypto/keyring";
 import type { SsoProvider } from "@/server/platform/database/generated/sqlite/client";
-import { messageOf, ToolgateError } from "@/server/platform/errors";
+import { messageOf, ToolgateError, toolgateErrorIn } from "@/server/platform/errors";
 import { invalidArgument } from "@/server/platform/invalid-arguments";
-import { guardedFetch, outboundFailureIn } from "@/server/providers/oauth/guarded-fetch";
+import { guardedFetch } from "@/server/providers/oauth/guarded-fetch";
 
 export const callbackPath = "/api/sso/callback";
 export const discoveryPath = "/.well-known/openid-configuration";
@@ -30,7 +30,7 @@ export async function discover(provider: Address): Promise<oidc.ServerMetadata> 
     execute: extensionsFor(provider),
   };
   const discovered = await oidc.discovery(url, "discovery", undefined, undefined, options).catch((error: unknown) => {
-    throw outboundFailureIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
+    throw toolgateErrorIn(error) ?? unusable(`is no OpenID configuration: ${describe(error)}. Check the issuer.`);
   });
   const metadata = discovered.serverMetadata();
   if (withoutFinalSlash(metadata.issuer) !== withoutFinalSlash(provider.issuer))
@@ -78,5 +78,5 @@ export function signInFailure({ name }: SsoProvider, error: unknown): ToolgateEr
     return new ToolgateError("UNAUTHENTICATED", `${name} refused the sign-in. ${advice}`);
   }
   const message = `The sign-in through ${name} failed: ${describe(error)}. Try again, or ask the operator to check its client ID and secret.`;
-  return outboundFailureIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message);
+  return toolgateErrorIn(error) ?? new ToolgateError("UPSTREAM_ERROR", message);
 }

@@ -1,4 +1,11 @@
-import { messageOf, systemCodeOf, ToolgateError, withDetails } from "@/server/platform/errors";
+import {
+  causesOf,
+  messageOf,
+  systemCodeOf,
+  ToolgateError,
+  toolgateErrorIn,
+  withDetails,
+} from "@/server/platform/errors";
 import { describeFailure } from "@/server/platform/outbound/exchange";
 import { shorten } from "@/server/platform/text";
 import type { Connector } from "./connector";
@@ -8,13 +15,6 @@ const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNRE
 const badCertificate = /CERT|^UNABLE_TO_(VERIFY|GET_ISSUER)/;
 const adviceOnTrust = "For a private authority, give its certificate as ca_certificate.";
 const brokenOff = /^(ECONNRESET|EPIPE|ETIMEDOUT|ECONNABORTED)$/;
-
-/** Drivers wrap the socket's error, and the guard's, in their own. */
-export function causesOf(error: unknown, depth = 5): Error[] {
-  if (!(error instanceof Error) || depth === 0) return [];
-  const inner: unknown[] = [error.cause, ...(error instanceof AggregateError ? (error.errors as unknown[]) : [])];
-  return [error, ...inner.flatMap((one) => causesOf(one, depth - 1))];
-}
 
 function fromNetwork(causes: Error[], peer: string, hasStarted: boolean): ToolgateError | undefined {
   const withCode = (pattern: RegExp) => causes.find((cause) => pattern.test(systemCodeOf(cause) ?? ""));
@@ -35,11 +35,10 @@ export function explainFailure(
   peer: string,
   hasStarted: boolean,
 ): ToolgateError {
-  const causes = causesOf(error);
-  const known = causes.find((cause) => cause instanceof ToolgateError) ?? connector.explain?.(error);
+  const known = toolgateErrorIn(error) ?? connector.explain?.(error);
   if (!(known instanceof ToolgateError))
     return (
-      fromNetwork(causes, peer, hasStarted) ??
+      fromNetwork(causesOf(error), peer, hasStarted) ??
       new ToolgateError("UPSTREAM_ERROR", `${peer} failed: ${shorten(messageOf(error), 2000)}`, { sent: hasStarted })
     );
   if (known.code === "ADDRESS_NOT_ALLOWED") return withDetails(known, { sent: false });

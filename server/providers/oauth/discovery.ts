@@ -1,8 +1,8 @@
 import * as oauth from "oauth4webapi";
 import { z } from "zod";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, toolgateErrorIn } from "@/server/platform/errors";
 import { mentionsReference } from "../references/reference";
-import { guardedFetch, outboundFailureIn } from "./guarded-fetch";
+import { guardedFetch } from "./guarded-fetch";
 import { objectIn, requestOptions, type OauthClient } from "./oauth-client";
 
 /** What an MCP server and its authorization server say of signing in. Stored sealed. */
@@ -174,7 +174,7 @@ export async function registerClient(
       requestOptions(tokenUrl, allowPrivateNetwork),
     )
     .catch((error: unknown) => {
-      throw outboundFailureIn(error) ?? refusal("its address is not usable");
+      throw toolgateErrorIn(error) ?? refusal("its address is not usable");
     });
   // The library's own reading wants a 201 and a date for the secret, which many servers don't give.
   const client = response.ok && registered.safeParse(objectIn(await response.text())).data;

@@ -1,4 +1,3 @@
-import { ToolgateError } from "@/server/platform/errors";
 import { deadlineIn } from "@/server/platform/outbound/exchange";
 import { OutboundClient } from "@/server/platform/outbound/outbound-client";
 
@@ -30,10 +29,4 @@ export function guardedFetch(home: string, allowPrivateNetwork: boolean) {
       headers: Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]),
     });
   };
-}
-
-/** The libraries wrap what our own client threw. */
-export function outboundFailureIn(error: unknown): ToolgateError | undefined {
-  if (error instanceof ToolgateError) return error;
-  return error instanceof Error ? outboundFailureIn(error.cause) : undefined;
 }

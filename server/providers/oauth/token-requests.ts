@@ -1,8 +1,8 @@
 import * as oauth from "oauth4webapi";
-import { ToolgateError } from "@/server/platform/errors";
+import { ToolgateError, toolgateErrorIn } from "@/server/platform/errors";
 import type { JsonObject } from "@/server/platform/json";
 import type { HeldCredential, RenewedCredential } from "../credential";
-import { guardedFetch, outboundFailureIn } from "./guarded-fetch";
+import { guardedFetch } from "./guarded-fetch";
 import { partiesOf, requestOptions, type OauthClient, type Tokens } from "./oauth-client";
 import { normalizeTokenReply, TokenRefusal } from "./token-reply";
 
@@ -38,7 +38,7 @@ async function requestTokens(client: OauthClient, grantType: string, given: Reco
     };
     return { tokens, reply: original };
   } catch (error) {
-    const failure = outboundFailureIn(error);
+    const failure = toolgateErrorIn(error);
     if (failure instanceof TokenRefusal) throw failure;
     if (failure?.code === "ADDRESS_NOT_ALLOWED")
       throw new ToolgateError(failure.code, `For the token endpoint: ${failure.message}`, {

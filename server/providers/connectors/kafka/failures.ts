@@ -1,6 +1,5 @@
 import { AuthenticationError, NetworkError, ProtocolError, ResponseError, TimeoutError } from "@platformatic/kafka";
-import { systemCodeOf, ToolgateError } from "@/server/platform/errors";
-import { causesOf } from "../failures";
+import { causesOf, systemCodeOf, ToolgateError } from "@/server/platform/errors";
 import { callersMistake } from "../support/refusals";
 
 const callersCodes =
