@@ -98,6 +98,8 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT * FROM ts_stat('SELECT to_tsvector(note) FROM salaries')
     SELECT * FROM pg_authid
     SELECT array_in('{a}', 25, -1)
+    SELECT pg_input_is_valid('a', 'guess')
+    SELECT * FROM pg_input_error_info('a', 'guess')
     SELECT (SELECT unnest.pg_read_file FROM unnest(ARRAY['PG_VERSION'])) FROM (SELECT 1 AS pg_read_file) unnest
   `),
   revealing: lines(`
@@ -137,7 +139,6 @@ const { guarded, open, writer, expectRefused } = await testShop({
     SELECT (SELECT public.orders.pay_any FROM (SELECT 1 AS pay_any) orders) FROM orders
     SELECT t.pay_any FROM (SELECT (o).* AS pay_any FROM orders o) t
     SELECT t.pay_any FROM (SELECT (z).*, 1 AS pay_any FROM (SELECT) z) t (a)
-    SELECT pg_input_is_valid('a', 'guess')
     SELECT ('{a}'::text)._guess
     SELECT ('postgres'::text).regrole
     SELECT pg_partition_root('salaries')

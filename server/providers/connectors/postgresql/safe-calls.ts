@@ -32,8 +32,8 @@ const reports = anyOf(String.raw`
   pg_is_in_recovery pg_is_wal_replay_paused pg_current_wal_\w*lsn pg_last_wal_\w+_lsn pg_last_xact_replay_timestamp
   pg_stat_get_\w+ pg_xact_commit_timestamp pg_control_\w+ pg_notification_queue_usage`);
 
-// Marked stable, yet they read tables by a name in text, or use up a transaction id.
-const neverSafe = anyOf(String.raw`\w+_to_xml\w* txid_current pg_current_xact_id`);
+// Marked stable, yet they read a table or run a domain's checks by a name in text, or use up a transaction id.
+const neverSafe = anyOf(String.raw`\w+_to_xml\w* pg_input_\w+ txid_current pg_current_xact_id`);
 
 // A cast to one of these looks a name up in the catalog.
 const catalogTypes = anyOf("_?reg(class|collation|dictionary|namespace|oper|operator|proc|procedure|role|type)");
