@@ -126,6 +126,10 @@ export class Staging {
     return content;
   }
 
+  get addedBytes(): number {
+    return [...this.added.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
   private get names() {
     return { organizationId: this.context.caller.organization.id, skillId: this.skillId, uploadId: this.id };
   }

@@ -6,6 +6,8 @@ export const skillLimits = {
   files: 5000,
   fileBytes: 25 * megabyte,
   folders: 5000,
+  /** Of all that its revisions have stored. */
+  historyBytes: 1000 * megabyte,
   frontMatterCharacters: 32_768,
   pathBytes: 1024,
   /** What most file systems allow for one name. */

@@ -5,6 +5,7 @@ import { startGateway } from "@/test/support/gateway";
 import { sceneOf, startScene } from "@/test/support/scene";
 import { connectSkills, skillFields, unthrottled } from "@/test/support/skills";
 import { createTestStorage, onPostgres, type TestStorage } from "@/test/support/storage";
+import { skillLimits } from "./limits";
 
 const { url, gateway, addAgent } = await startScene();
 const connect = async (agent = {}) => connectSkills(url, (await addAgent({ ...unthrottled, ...agent })).api_key);
@@ -110,6 +111,19 @@ test("a long file is read in parts that end between characters, and deleting its
   await ok("delete_skill", { skill_id });
   for (const table of ["SkillChunk", "SkillRevision", "SkillLeftover"])
     expect(await countOf(gateway.storage, table, ofSkill)).toBe(0);
+});
+
+test("a write that would overfill the history is refused, though what it replaces was as large", async () => {
+  const skill_id = await create({});
+  const nearlyFull = skillLimits.historyBytes - 1_000_000;
+  await gateway.storage.query(`UPDATE "Skill" SET "historyBytes" = ${nearlyFull} WHERE "id" = '${skill_id}'`);
+  const write = (bytes: number) => call("write_skill_file", { skill_id, path: "data.txt", content: noise(bytes) });
+  const chunkCount = () => countOf(gateway.storage, "SkillChunk", `"skillId" = '${skill_id}'`);
+  expect((await write(600_000)).error).toBeUndefined();
+  const before = await chunkCount();
+  expect((await write(600_000)).error).toMatchObject({ code: "TOO_LARGE", details: { reason: "history_full" } });
+  expect([await chunkCount(), (await ok("get_skill", { skill_id })).version]).toEqual([before, 2]);
+  expect((await write(1000)).error).toBeUndefined();
 });
 
 test("every write refuses a stale version, and changes nothing", async () => {

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToCalls } from "node:timers/promises";
 import { ToolgateError } from "@/server/platform/errors";
 import { newId } from "@/server/platform/ids";
+import { megabyte } from "@/server/platform/limits";
 import { storableText } from "@/server/platform/text";
 import type { Caller } from "../identity/caller";
 import type { OperationContext } from "../operations/operation";
@@ -51,6 +52,14 @@ function revisionRow(author: Caller, skill: Skill, note: RevisionNote, changes: 
   };
 }
 
+function historyBytesWith(skill: Skill, row: ReturnType<typeof treeColumns>, staging?: Staging): number {
+  const limit = skillLimits.historyBytes;
+  const bytes = skill.historyBytes + (staging?.addedBytes ?? 0) + row.changes.length + (row.snapshot?.length ?? 0);
+  if (bytes <= limit) return bytes;
+  const message = `That would take the skill's history over ${limit / megabyte} MB, so nothing changed. Download the skill and import it as a new one, which starts with no history.`;
+  throw new ToolgateError("TOO_LARGE", message, { reason: "history_full", limit });
+}
+
 interface Revision extends RevisionNote {
   expectedVersion?: number;
   /** Given the tree as it is when the change has its turn. */
@@ -73,9 +82,11 @@ export async function revise(context: OperationContext, open: OpenSkill, revisio
     if (changes.length === 0) return { skill: current, tree: before };
     const after = before.with(changes);
     const data = { ...heading, ...countsOf(after), version: current.version + 1, updatedAt: new Date() };
+    const row = revisionRow(guarded.author, { ...current, ...data }, note, changes, after);
+    const historyBytes = historyBytesWith(current, row, staging);
     if (staging) await Staging.commit(rows, [staging]);
-    const revised = skillOf(await rows.skill.update({ where: { id }, data }));
-    await rows.skillRevision.createMany({ data: revisionRow(guarded.author, revised, note, changes, after) });
+    const revised = skillOf(await rows.skill.update({ where: { id }, data: { ...data, historyBytes } }));
+    await rows.skillRevision.createMany({ data: row });
     return { skill: revised, tree: after };
   });
   trees.remember(id, skill.version, tree);
