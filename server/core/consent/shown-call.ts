@@ -2,6 +2,7 @@ import { canonicalJson } from "@/server/platform/canonical-json";
 import { digest } from "@/server/platform/crypto/tokens";
 import { mapLeaves, stringifyJson, type Json } from "@/server/platform/json";
 import { wholeCharacterAt } from "@/server/platform/text";
+import { asUnicodeEscapes } from "@/server/platform/unicode-escapes";
 import type { JudgedCall } from "../execution/judge";
 import type { OperationContext } from "../operations/operation";
 import { formatCents } from "../wallet/money";
@@ -32,8 +33,6 @@ export type ShownCall = Awaited<ReturnType<typeof showCall>>;
 const maxPromptedText = 4000;
 // JSON has escaped the control characters already.
 const invisible = /(?! )[\p{Cf}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u007f-\u009f\u2800]/gu;
-const escape = (text: string) =>
-  text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 function abridge(leaf: Json): Json {
   if (typeof leaf !== "string" || leaf.length <= maxPromptedText) return leaf;
@@ -52,5 +51,5 @@ export function promptFor({
   const account = connected_as ? ` as ${stringifyJson(connected_as)}` : "";
   const price = cost_cents ? ` for ${formatCents(cost_cents)}` : "";
   const text = `Run ${tool_name}${account}${price} with these arguments?\n\n${stringifyJson(mapLeaves(args, abridge), 2)}`;
-  return text.replace(invisible, escape);
+  return text.replace(invisible, asUnicodeEscapes);
 }

@@ -1,3 +1,4 @@
+import { asUnicodeEscapes } from "@/server/platform/unicode-escapes";
 import type { Span } from "./spans";
 
 // Anything shorter protects nothing, and masking it would mangle ordinary text.
@@ -12,7 +13,6 @@ function isWholeToken(text: string, start: number, end: number): boolean {
 }
 
 const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
-const asEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
 
 function spellingsOf(secret: string): string[] {
@@ -22,8 +22,8 @@ function spellingsOf(secret: string): string[] {
     escaped,
     // As PHP, Go and Python write JSON.
     escaped.replaceAll("/", "\\/"),
-    escaped.replace(/[&<>]/g, asEscape),
-    escaped.replace(/[^ -~]/g, asEscape),
+    escaped.replace(/[&<>]/g, asUnicodeEscapes),
+    escaped.replace(/[^ -~]/g, asUnicodeEscapes),
     inUrl,
     inUrl.replace(/%../g, (escape) => escape.toLowerCase()),
     new URLSearchParams({ "": secret }).toString().slice(1),

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isMap, isNode, isScalar, stringify } from "yaml";
 import { asBuffer } from "@/server/platform/bytes";
+import { asUnicodeEscapes } from "@/server/platform/unicode-escapes";
 import { type FrontMatter, parseFrontMatter, unreadable } from "./front-matter";
 import { skillLimits } from "../limits";
 import { slugOf } from "./slug";
@@ -149,10 +150,7 @@ function scalar(value: string): string {
   const awkward = /[\p{C}\u2028\u2029]|---/u;
   if (!awkward.test(value) && isPlain("1.1") && isPlain("1.2")) return value;
   // Some readers end the front matter at the first "---", wherever it stands.
-  return JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|-(?=--)/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]|-(?=--)/g, asUnicodeEscapes);
 }
 
 /** Edits the text in place where it can, since writing the whole document anew would refold the other fields. */

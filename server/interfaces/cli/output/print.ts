@@ -1,12 +1,11 @@
 import { stringifyJson } from "@/server/platform/json";
+import { asUnicodeEscapes } from "@/server/platform/unicode-escapes";
 
 // What a terminal would obey and not show: control characters, and the marks that reverse the order of text.
 const unprintable = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** As JSON would escape them, so JSON text keeps its value. */
-const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-export const printable = (text: string) => text.replaceAll("\r\n", "\n").replace(unprintable, escape);
+/** Escaped as JSON would be, so JSON text keeps its value. */
+export const printable = (text: string) => text.replaceAll("\r\n", "\n").replace(unprintable, asUnicodeEscapes);
 
 const asLines = (text: string) => printable(text.endsWith("\n") ? text : `${text}\n`);
 

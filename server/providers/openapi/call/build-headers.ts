@@ -1,4 +1,5 @@
 import type { JsonObject } from "@/server/platform/json";
+import { asUnicodeEscapes } from "@/server/platform/unicode-escapes";
 import { looseName } from "../../signed-url";
 import type { OperationBinding, ParameterBinding } from "../binding";
 import { unsendable, valueOf } from "./argument-text";
@@ -39,13 +40,9 @@ function isCredentialHeader(name: string, credential: HeaderMap): boolean {
 
 function headerValue(parameter: ParameterBinding, value: JsonObject[string]): string {
   const inline = toInlineText(parameter, value, verbatim);
-  const text = parameter.style === "json" ? inline.replace(/[^\x20-\x7e]/g, asJsonEscape) : inline;
+  const text = parameter.style === "json" ? inline.replace(/[^\x20-\x7e]/g, asUnicodeEscapes) : inline;
   if (headerText.test(text)) return text;
   throw unsendable(parameter.argument, "is a header, so it must be one line of ASCII text with no space at either end");
-}
-
-function asJsonEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 function buildCookies(parameters: ParameterBinding[], args: JsonObject, credential = ""): string {
