@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { useT } from "@/components/i18n/use-t";
 import { CellLink } from "./cell-link";
-import { percentOf } from "./scale";
+import { percentOf } from "./percent";
 
 export interface BarColumn<Row> {
   header: string;

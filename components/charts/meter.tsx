@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { useT } from "@/components/i18n/use-t";
-import { percentOf } from "./scale";
+import { percentOf } from "./percent";
 import { fills } from "./series";
 
 const nearlySpentPercent = 80;

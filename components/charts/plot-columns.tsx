@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { useId, useState, type ReactNode } from "react";
 import { useT } from "@/components/i18n/use-t";
 import { moveFocus } from "./move-focus";
-import { percentOf } from "./scale";
+import { percentOf } from "./percent";
 
 export interface PlotColumn {
   marks: ReactNode;

@@ -2,8 +2,9 @@ import clsx from "clsx";
 import { line } from "d3-shape";
 import Link from "next/link";
 import type { ComponentProps } from "react";
+import { percentOf } from "./percent";
 import { PlotColumns } from "./plot-columns";
-import { axisValues, percentOf } from "./scale";
+import { axisValues } from "./scale";
 import { fills, strokes, Swatch, type ChartProps, type Series } from "./series";
 
 const mostTicks = 8;

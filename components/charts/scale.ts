@@ -8,8 +8,3 @@ export function axisValues(highest: number): number[] {
   const steps = Math.min(aboutSteps, end);
   return scaleLinear([0, end], [0, 1]).nice(steps).ticks(steps);
 }
-
-/** Rounded, so that the page's source stays short. */
-export function percentOf(value: number, whole: number): number {
-  return whole > 0 ? Math.round((value / whole) * 10_000) / 100 : 0;
-}

@@ -1,6 +1,6 @@
 import type { PlanUsage } from "@/components/api/types";
 import { Card } from "@/components/charts/card";
-import { percentOf } from "@/components/charts/scale";
+import { percentOf } from "@/components/charts/percent";
 import { useT } from "@/components/i18n/use-t";
 import { formatMonth } from "./format";
 
