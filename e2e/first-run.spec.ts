@@ -3,6 +3,7 @@ import { connectMcp } from "../test/support/clients";
 import { operator } from "../test/support/gateway";
 import { audit } from "./support/audit";
 import { refusedRequest, test, untilInteractive, visit } from "./support/fixtures";
+import { auditKeyboard } from "./support/keyboard";
 import { button, fact, heading, navigation, rowsOf } from "./support/locators";
 
 test.use({ unclaimed: true });
@@ -21,6 +22,7 @@ test("the setup link leads to a governed call in ten clicks, and a denial shows 
 
   await test.step("claim the instance", async () => {
     await visit(page, gateway.setupLink!);
+    await auditKeyboard(page, "setup");
     await audit(page, "setup");
     await page.getByLabel("Your name").fill("Operator");
     await page.getByLabel("Email").fill(operator.email);
