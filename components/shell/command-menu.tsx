@@ -3,7 +3,7 @@
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useT } from "@/components/i18n/use-t";
 import { useReturnFocus } from "@/components/ui/use-return-focus";
 import { useCommands } from "./use-commands";
@@ -13,6 +13,8 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
   const [text, setText] = useState("");
   const groups = useCommands(text.trim());
   const returnFocus = useReturnFocus();
+  // It runs once the focus is back, so that it can move the focus on, and a dialog that it opens returns it there.
+  const chosen = useRef<() => void>(undefined);
 
   // Results arrive after the typing, so the selection falls back to the first one that there is.
   const [pointedId, setPointedId] = useState<string>();
@@ -25,7 +27,10 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
         <Dialog.Overlay className="fixed inset-0 z-40 bg-scrim" />
         <Dialog.Content
           aria-describedby={undefined}
-          onCloseAutoFocus={returnFocus}
+          onCloseAutoFocus={(event) => {
+            returnFocus(event);
+            chosen.current?.();
+          }}
           className="fixed inset-x-3 top-[14vh] z-40 mx-auto max-w-xl animate-enter overflow-clip rounded-xl border bg-raised shadow-overlay"
         >
           <Dialog.Title className="sr-only">{t("Command menu")}</Dialog.Title>
@@ -44,7 +49,7 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
                 value={text}
                 onValueChange={setText}
                 maxLength={200}
-                placeholder={t("Search pages, services, tools and members")}
+                placeholder={t("Search pages, tools, skills and more")}
                 className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-muted"
               />
             </div>
@@ -67,8 +72,8 @@ export function CommandMenu({ onClose }: { onClose: () => void }) {
                       key={id}
                       value={id}
                       onSelect={() => {
+                        chosen.current = run;
                         onClose();
-                        run();
                       }}
                       className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 aria-selected:bg-hover"
                     >

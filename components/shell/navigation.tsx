@@ -14,14 +14,21 @@ import { useViewer } from "./viewer";
 const margin = 32;
 
 /** An admin's list is longer than a small window. `scrollIntoView` would also move the page, and where Tab starts. */
-function bringIntoView(link: HTMLElement | null): void {
-  const list = link?.closest("nav");
-  if (!link || !list) return;
+function bringIntoView(link: HTMLElement, list: HTMLElement): void {
   const [inner, outer] = [link.getBoundingClientRect(), list.getBoundingClientRect()];
   list.scrollBy(
     Math.max(0, inner.right - outer.right + margin) + Math.min(0, inner.left - outer.left - margin),
     Math.max(0, inner.bottom - outer.bottom + margin) + Math.min(0, inner.top - outer.top - margin),
   );
+}
+
+/** The counts beside links arrive later, and on a phone they push the links after them along. */
+function keepInView(link: HTMLElement | null) {
+  const list = link?.closest("nav");
+  if (!link || !list) return;
+  const observer = new ResizeObserver(() => bringIntoView(link, list));
+  for (const section of list.children) observer.observe(section);
+  return () => observer.disconnect();
 }
 
 export function Navigation() {
@@ -50,7 +57,7 @@ export function Navigation() {
               key={href}
               href={href}
               prefetch={false}
-              ref={href === current?.href ? bringIntoView : undefined}
+              ref={href === current?.href ? keepInView : undefined}
               aria-current={href === current?.href ? "page" : undefined}
               className="relative flex h-8 shrink-0 md:h-7 items-center gap-2.5 rounded-md px-2.5 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-text aria-[current]:bg-hover aria-[current]:text-text"
             >

@@ -1,18 +1,17 @@
-import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
-import { Blocks, Bot, Building2, LogOut, Search, User, Wrench, type LucideIcon } from "lucide-react";
+import { Blocks, Building2, LogOut, PanelTop, type LucideIcon } from "lucide-react";
 import { useTheme } from "next-themes";
-import { useRouter } from "next/navigation";
-import { useTRPC } from "@/components/api/trpc";
+import { usePathname, useRouter } from "next/navigation";
+import { useState } from "react";
 import { endSession } from "@/components/auth/end-session";
 import { whenSafeToLeave } from "@/components/editor/unsaved-work";
+import { withoutMeaning, type Message } from "@/components/i18n/message";
 import { useLanguages } from "@/components/i18n/use-languages";
 import { useT } from "@/components/i18n/use-t";
-import { summaryOf } from "@/components/services/service-labels";
 import { useServiceChoices } from "@/components/services/use-service-choices";
-import { toolHref } from "@/components/tools/tool-params";
-import { useDebounced } from "@/components/ui/use-debounced";
 import { createDialogs, pages, type Destination } from "./destinations";
+import { pageTabs } from "./page-tabs";
 import { themes } from "./themes";
+import { maxPerGroup, useFound, type MenuLink } from "./use-found";
 import { useSwitchOrganization } from "./use-switch-organization";
 import { useViewer } from "./viewer";
 
@@ -24,86 +23,60 @@ interface MenuCommand {
   run: () => void;
 }
 
-const maxPerGroup = 6;
-
 /** The command menu's entries that match `text`, in groups. */
 export function useCommands(text: string): { heading: string; commands: MenuCommand[] }[] {
   const t = useT();
   const router = useRouter();
   const { may } = useViewer();
   const services = useServiceChoices();
-  const members = useFoundMembers(text);
-  const { tools, total: toolCount } = useFoundTools(text);
+  const found = useFound(text);
+  const shownTabs = useShownTabs();
   const account = useAccountCommands();
 
-  const links = (destinations: (Omit<Destination, "label"> & { label: string; detail?: string })[]): MenuCommand[] =>
-    destinations
-      .filter(({ action }) => may(action))
-      .map((link) => ({ ...link, id: link.href, run: () => whenSafeToLeave(() => router.push(link.href)) }));
-  // The docs name pages in English, so that name finds them too.
-  const named = (destinations: Destination[]) =>
-    links(
-      destinations.map((link) => ({
-        ...link,
-        label: t(link.label),
-        detail: t.locale === "en" ? undefined : link.label.english,
-      })),
-    );
+  const go = (links: MenuLink[]): MenuCommand[] =>
+    links.map((link) => ({ ...link, id: link.href, run: () => whenSafeToLeave(() => router.push(link.href)) }));
   const words = text.toLowerCase().split(/\s+/);
   const matching = (commands: MenuCommand[]) =>
     commands.filter(({ label, detail = "" }) =>
       words.every((word) => `${label} ${detail}`.toLowerCase().includes(word)),
     );
-
+  // The docs name pages in English, so that name finds them too.
+  const named = (...path: Message[]) => ({
+    label: path.map((part) => t(part)).join(" › "),
+    detail: t.locale === "en" ? undefined : path.map(({ english }) => withoutMeaning(english)).join(" › "),
+  });
+  const allowed = (destinations: Destination[]) => destinations.filter(({ action }) => may(action));
+  const linkTo = ({ href, label, icon }: Destination) => ({ href, icon, ...named(label) });
+  const tabLinks = allowed(pages).flatMap(({ href, label, icon }) =>
+    (pageTabs[href] ?? [])
+      .filter(({ action }) => may(action))
+      .map((tab) => ({ href: `${href}?${tab.query}`, icon, ...named(label, tab.label) })),
+  );
   const serviceLinks = services.map(({ name, display_name }) => ({
     href: `/services/${name}`,
     label: name,
     detail: display_name === name ? undefined : display_name,
     icon: Blocks,
   }));
-  const memberLinks = members.map(({ user_id, name, kind, email }) => ({
-    href: `/members/${user_id}`,
-    label: name,
-    detail: email ?? undefined,
-    icon: kind === "agent" ? Bot : User,
-  }));
-  const toolLinks = tools.map((tool) => ({
-    href: toolHref(tool.name),
-    label: tool.name,
-    detail: summaryOf(tool),
-    icon: Wrench,
-  }));
-  if (toolCount > tools.length) {
-    const href = `/tools?${new URLSearchParams({ q: text }).toString()}`;
-    toolLinks.push({
-      href,
-      label: t("See all {toolCount, number} in the catalog", { toolCount }),
-      detail: "",
-      icon: Search,
-    });
-  }
   return [
-    { heading: t("Go to"), commands: matching(named(pages)) },
-    { heading: t("Create"), commands: matching(named(createDialogs)) },
-    { heading: t("Services"), commands: matching(links(serviceLinks)).slice(0, maxPerGroup) },
-    { heading: t("Members"), commands: matching(links(memberLinks)) },
+    { heading: t("Go to"), commands: matching(go([...allowed(pages).map(linkTo), ...(text ? tabLinks : [])])) },
+    { heading: t("On this page"), commands: matching(shownTabs) },
+    { heading: t("Create"), commands: matching(go(allowed(createDialogs).map(linkTo))) },
+    { heading: t("Services"), commands: matching(go(serviceLinks)).slice(0, maxPerGroup) },
+    { heading: t("Members"), commands: matching(go(found.members)) },
+    { heading: t("Groups"), commands: matching(go(found.groups)) },
+    { heading: t("Skills"), commands: matching(go(found.skills)) },
+    { heading: t("Workflows"), commands: matching(go(found.workflows)) },
     { heading: t("Account"), commands: matching(account) },
-    { heading: t("Tools"), commands: links(toolLinks) },
+    { heading: t("Tools"), commands: go(found.tools) },
   ].filter((group) => group.commands.length > 0);
 }
 
-function useFoundMembers(text: string) {
-  const input = { query: useDebounced(text), limit: maxPerGroup };
-  const options = { enabled: useViewer().may("members:Read"), placeholderData: keepPreviousData };
-  return useQuery(useTRPC().list_users.queryOptions(input, options)).data?.users ?? [];
-}
-
-function useFoundTools(text: string) {
-  const trpc = useTRPC();
-  const query = useDebounced(text);
-  const input = query ? { query, limit: maxPerGroup } : skipToken;
-  const found = useQuery(trpc.browse_tools.queryOptions(input, { placeholderData: keepPreviousData }));
-  return text && found.data ? found.data : { tools: [], total: 0 };
+/** Which tabs a service, a member or a workflow has depends on it, so they are read from the page under the menu. */
+function useShownTabs(): MenuCommand[] {
+  const [tabs] = useState(() => [...document.querySelectorAll<HTMLElement>("main [role=tab]")]);
+  if (pageTabs[usePathname()]) return [];
+  return tabs.map((tab) => ({ id: tab.id, label: tab.textContent, icon: PanelTop, run: () => tab.click() }));
 }
 
 function useAccountCommands(): MenuCommand[] {

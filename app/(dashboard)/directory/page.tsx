@@ -6,6 +6,7 @@ import { requireMe } from "@/app/_server/viewer";
 import { apiListInput, directoryParams, registryInput } from "@/components/directory/directory-params";
 import { DirectoryView } from "@/components/directory/directory-view";
 import { msg } from "@/components/i18n/message";
+import { PageNotAllowed } from "@/components/shell/page-states";
 
 export const generateMetadata = titled(msg("Directory"));
 
@@ -13,7 +14,7 @@ export const generateMetadata = titled(msg("Directory"));
 const patienceMs = 1500;
 
 export default async function DirectoryPage({ searchParams }: PageProps<"/directory">) {
-  await requireMe();
+  if (!(await requireMe()).actions.includes("services:Manage")) return <PageNotAllowed />;
   const { source, q, page, cursor } = await createLoader(directoryParams)(searchParams);
   const query = q.trim();
   const outside = Promise.all([
