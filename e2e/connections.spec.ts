@@ -15,7 +15,7 @@ const test = base.extend<{ oauth: Awaited<ReturnType<typeof startOauthServer>> }
   },
 });
 
-const account = (page: Page, name: string, list = "Your accounts") =>
+const connection = (page: Page, name: string, list = "Your connections") =>
   page.getByRole("list", { name: list }).getByRole("listitem", { name, exact: true });
 
 /** On the provider's own page. */
@@ -26,7 +26,7 @@ async function signInAtProvider(page: Page, name: string) {
   await untilInteractive(page);
 }
 
-async function choose(page: Page, row: ReturnType<typeof account>, item: string) {
+async function choose(page: Page, row: ReturnType<typeof connection>, item: string) {
   await row.getByRole("button", { name: "More for" }).click();
   await page.getByRole("menuitem", { name: item }).click();
 }
@@ -95,13 +95,13 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
   await page.getByLabel("Name").fill("Work");
   await button(page, "Continue to sign in").click();
   await signInAtProvider(page, "work");
-  await button(page, "Add another account").click();
+  await button(page, "Add another connection").click();
   await dialog.getByLabel("Name").fill("Home");
   await button(dialog, "Continue to sign in").click();
   await signInAtProvider(page, "home");
   await expect(page.getByText(/Home .* is ready from the next call/)).toBeVisible();
-  await button(account(page, "Work"), "Test").click();
-  await expect(account(page, "Work")).toContainText(/Verified.*just now.*A test read succeeded/);
+  await button(connection(page, "Work"), "Test").click();
+  await expect(connection(page, "Work")).toContainText(/Verified.*just now.*A test read succeeded/);
   await audit(page, "connections-accounts");
 
   const keyRequest = {
@@ -115,7 +115,7 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
   github.requests.length = 0;
   expect((await call()).error.code).toBe("CONNECTION_SELECTION_REQUIRED");
   expect(github.requests).toEqual([]);
-  const idOf = (name: string) => account(page, name).locator("code").first().innerText();
+  const idOf = (name: string) => connection(page, name).locator("code").first().innerText();
   expect((await call(await idOf("Work"))).result.login).toMatch(/^work/);
   expect((await call(await idOf("Home"))).result.login).toMatch(/^home/);
   const [workHeader, homeHeader] = github.requests.map(({ headers }) => headers.authorization!);
@@ -124,7 +124,7 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
   await visit(page, "/tools/github_get_current_user");
   await button(page, "Run").click();
   await expect(page.getByText("You have several for this service")).toBeVisible();
-  await page.getByLabel("Account").selectOption({ index: 2 });
+  await page.getByLabel("Connection", { exact: true }).selectOption({ index: 2 });
   await button(page, "Run").click();
   await expect(page.getByRole("group", { name: "result" })).toContainText("home");
   await audit(page, "tool-account");
@@ -139,12 +139,12 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
     secrets,
   );
 
-  await choose(page, account(page, "Home"), "Rename");
+  await choose(page, connection(page, "Home"), "Rename");
   await dialog.getByLabel("Name").fill("Old");
   await button(dialog, "Save").click();
-  await choose(page, account(page, "Old"), "Remove");
-  await button(dialog, "Remove account").click();
-  await expect(account(page, "Old")).toBeHidden();
+  await choose(page, connection(page, "Old"), "Remove");
+  await button(dialog, "Remove connection").click();
+  await expect(connection(page, "Old")).toBeHidden();
   // The local server takes no revocation in GitHub's style, and the page must not say that it did.
   await expect(page.locator("[data-sonner-toast][data-type=warning]")).toContainText(/revoke/);
   expect((await call()).result.login).toMatch(/^work/);
@@ -155,7 +155,7 @@ test("a member connects two accounts through OAuth, and each id reaches the upst
     ["/history", "/logs", "/connections?service=github", "/connections?tab=everyone"],
     secrets,
   );
-  await expect(account(page, "Work", "Everyone's accounts")).toContainText("For Test member");
+  await expect(connection(page, "Work", "Everyone's connections")).toContainText("For Test member");
   await audit(page, "connections-everyone");
   await github.stop();
 });
@@ -187,8 +187,8 @@ test("a server that awaits authorization gets its tools with the first sign-in, 
   const header = `Bearer ${oauth.tokens()[0]}`;
   expect(await oauth.accountOf(header)).toBe("work@example.com");
   await visit(page, "/connections?service=vault");
-  await choose(page, page.getByRole("list", { name: "Your accounts" }), "Remove");
-  await button(page, "Remove account").click();
+  await choose(page, page.getByRole("list", { name: "Your connections" }), "Remove");
+  await button(page, "Remove connection").click();
   await expect(page.getByText(/revoked/)).toBeVisible();
   expect(await oauth.accountOf(header)).toBeUndefined();
   await server.stop();
@@ -213,7 +213,7 @@ test("a failed call's link leads to the fix, for a key that is missing and then 
   await visit(page, (await call()).error.details.url);
   await page.getByLabel("Personal access token").fill(` ${first} `);
   await button(page, "Save and connect").click();
-  await expect(button(page, "Add another account")).toBeVisible();
+  await expect(button(page, "Add another connection")).toBeVisible();
   expect((await call()).success).toBe(true);
 
   valid = second;
@@ -256,19 +256,19 @@ test("an admin connects for an agent and for the organization, and a member is t
   await dialog.getByLabel("Name", { exact: true }).fill("Bot");
   await audit(page, "connections-for-agent");
   await button(dialog, "Save and connect").click();
-  await expect(account(page, "Bot", "Everyone's accounts")).toContainText("For the agent Release bot");
+  await expect(connection(page, "Bot", "Everyone's connections")).toContainText("For the agent Release bot");
   await callAsAgent();
   expect(upstream.calls.at(-1)?.headers.authorization).toBe(`Bearer ${token}`);
 
-  await button(page, "Add a shared account").click();
+  await button(page, "Add a shared connection").click();
   await dialog.getByLabel("Connect by").selectOption("User name and password");
   await dialog.getByLabel("User name", { exact: true }).fill("team");
   await dialog.getByLabel("Password", { exact: true }).fill(password);
   await dialog.getByLabel("Name", { exact: true }).fill("Team");
   await button(dialog, "Save and connect").click();
-  const shared = account(page, "Team", "Everyone's accounts");
-  await choose(page, shared, "Who may use it");
-  await dialog.getByLabel("Admins, and those below").check();
+  const shared = connection(page, "Team", "Everyone's connections");
+  await choose(page, shared, "Share");
+  await dialog.getByLabel("Admins, and those listed").check();
   await pick(dialog, "Add a member", "Release bot");
   await audit(page, "connections-share");
   await button(dialog, "Save").click();
@@ -277,7 +277,7 @@ test("an admin connects for an agent and for the organization, and a member is t
   await dialog.getByLabel("Shared only").check();
   await button(dialog, "Save").click();
   await expect(page.getByText("This rule leaves 1 connection unused")).toBeVisible();
-  await expect(account(page, "Bot", "Everyone's accounts")).toContainText("Unused under the rule");
+  await expect(connection(page, "Bot", "Everyone's connections")).toContainText("Unused under the rule");
   await audit(page, "connections-admin");
   await callAsAgent();
   expect(upstream.calls.at(-1)?.headers.authorization).toBe(`Basic ${basic}`);

@@ -4,7 +4,7 @@ import { audit } from "./support/audit";
 import { test, visit } from "./support/fixtures";
 import { button, fact } from "./support/locators";
 
-test("an admin enrols a data-plane agent, sees its health, and revokes it", async ({
+test("an admin adds a data-plane agent, sees its health, and revokes it", async ({
   dashboard: page,
   gateway,
   rest,
@@ -13,9 +13,9 @@ test("an admin enrols a data-plane agent, sees its health, and revokes it", asyn
   const [dialog, card] = [page.getByRole("dialog"), page.getByRole("region", { name: "office" })];
   await visit(page, "/networks");
   await audit(page, "networks-empty");
-  await button(page, "Enrol an agent").click();
+  await button(page, "Add a data-plane agent").click();
   await dialog.getByLabel("Name").fill("Office");
-  await button(dialog, "Enrol").click();
+  await button(dialog, "Add agent").click();
   const started = page.getByRole("dialog", { name: "Start office" });
   await expect(started.getByRole("status").filter({ hasText: "Waiting" })).toBeVisible();
   const allowed = `127.0.0.1:${upstream.port}`;

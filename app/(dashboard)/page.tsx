@@ -14,6 +14,7 @@ export default async function HomePage() {
   const needsSetup = maySetUp && !(await load(trpc.get_setup_progress.queryOptions({}))).has_call;
   await Promise.all([
     preloadActivity(me),
+    !maySetUp && preload(trpc.get_latest_call.queryOptions({})),
     !visibleActivity(me).counts && preload(trpc.get_plan_usage.queryOptions({})),
   ]);
   return (

@@ -133,6 +133,11 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
     });
   }
 
+  function switchToPlainApi() {
+    setKind("http");
+    onEdit();
+  }
+
   function choose(name: string) {
     setEntryName(name);
     onEdit();
@@ -194,11 +199,13 @@ export function AddServiceForm({ hidden, progressId, error, addedEntries, onEdit
         <ImportRefusal
           error={error}
           onAllowPrivateNetwork={() => setPrivateEntry(entry)}
-          onUsePlainApi={() => {
-            setKind("http");
-            onEdit();
-          }}
+          onUsePlainApi={isAddress ? switchToPlainApi : undefined}
         />
+      )}
+      {error !== null && recognized.type === "document" && (
+        <p className="text-muted">
+          {t("If the API has no OpenAPI description, paste its address to add it as a plain API.")}
+        </p>
       )}
       {progressId && <ImportProgress id={progressId} />}
       <DialogActions>

@@ -68,7 +68,7 @@ export function AppTable() {
   const showAll = <Button onClick={() => void setParams(null)}>{t("Show all")}</Button>;
   const revokeColumn: Column<AppRow> = {
     header: t("Access"),
-    width: "w-24",
+    width: "w-28",
     align: "right",
     cell: (app) =>
       mayRevokeKey(me, app) && (

@@ -129,7 +129,7 @@ export function CatalogView() {
           label={t("Service")}
           value={service}
           options={[
-            { value: "", label: t("All services") },
+            { value: "", label: t("Any service") },
             ...services.map(({ name }) => ({ value: name, label: name })),
           ]}
           onChange={(next) => filter({ service: next })}

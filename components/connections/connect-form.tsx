@@ -35,7 +35,7 @@ interface ConnectFormProps {
 }
 
 function describeUse(t: Translate, { kind }: Connectable, owner: Owner): string {
-  if (owner === "self") return t("Only your own keys and sessions use it.");
+  if (owner === "self") return t("Only you and your clients use it.");
   if (owner === "agent") return t("Only that agent uses it, and it acts as the account that you connect.");
   return kind === "builtin"
     ? t("It is shared with admins, until you change who may use it.")
@@ -134,7 +134,12 @@ export function ConnectForm({ service, owner = "self", replaces, onClose }: Conn
       )}
       {form && <DescribedFields key={form.label} form={form} />}
       {!replaces && (
-        <Field label={t("Name")} optional hint={t("Such as Work, to tell it from other accounts.")} error={fields.name}>
+        <Field
+          label={t("Name")}
+          optional
+          hint={t("Such as Work, to tell it from other connections.")}
+          error={fields.name}
+        >
           <Input name="name" maxLength={100} />
         </Field>
       )}

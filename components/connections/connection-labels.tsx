@@ -28,7 +28,7 @@ export function ConnectionStatus({ status }: Pick<Connection, "status">) {
 export const needsReconnecting = ({ status }: Connection) =>
   status === "reauth_required" || status === "insufficient_permissions";
 
-export function accountLabel({ name, connected_as }: Pick<Connection, "name" | "connected_as">): string {
+export function connectionLabel({ name, connected_as }: Pick<Connection, "name" | "connected_as">): string {
   return connected_as && connected_as !== name ? `${name} (${connected_as})` : name;
 }
 
@@ -36,6 +36,6 @@ export const canSignIn = ({ sign_in }: Connectable) => sign_in === "ready" || si
 
 export const hasWayToConnect = (service: Connectable) => canSignIn(service) || service.credential_forms.length > 0;
 
-/** Whether it could ever have an account. */
-export const takesAccounts = (service: Connectable) =>
+/** Whether it could ever have a connection. */
+export const takesConnections = (service: Connectable) =>
   service.sign_in !== "none" || service.credential_forms.length > 0;

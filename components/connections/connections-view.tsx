@@ -33,7 +33,7 @@ export function ConnectionsView({ failure }: { failure: string | undefined }) {
   return (
     <Page
       title={t("Connections")}
-      description={t("Connect an account once, and any client with your key uses it without ever seeing a token.")}
+      description={t("Connect an account once, and all your clients use it without ever seeing a token.")}
       actions={may("services:Manage") && <ButtonLink href="/directory">{t("Find more services")}</ButtonLink>}
     >
       {notices}

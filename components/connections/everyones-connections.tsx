@@ -12,7 +12,7 @@ import { useViewer } from "@/components/shell/viewer";
 import { NoMatches } from "@/components/ui/empty-state";
 import { FilterSelect } from "@/components/ui/filter-select";
 import { Toolbar } from "@/components/ui/page";
-import { AccountList } from "./account-list";
+import { ConnectionList } from "./connection-list";
 import { connectionParams, everyoneInput, type Connectable } from "./connection-params";
 
 const ownerships = (t: Translate) =>
@@ -56,7 +56,7 @@ export function EveryonesConnections({ service }: { service?: Connectable }) {
         {({ connections, total }) =>
           connections.length > 0 ? (
             <>
-              <AccountList label={t("Everyone's accounts")} connections={connections} service={service} />
+              <ConnectionList label={t("Everyone's connections")} connections={connections} service={service} />
               <UrlPager total={total} />
             </>
           ) : isFiltered ? (

@@ -20,7 +20,7 @@ import { useDebounced } from "@/components/ui/use-debounced";
 import { ConnectionStatus, hasWayToConnect, needsReconnecting } from "./connection-labels";
 import { connectionParams, connectionsHref, galleryInput, type Connectable } from "./connection-params";
 
-const accountsOnCard = 3;
+const connectionsOnCard = 3;
 
 const steps = {
   connect: { verb: msg("Connect"), label: msg("Connect {name}") },
@@ -73,7 +73,9 @@ function ServiceCard({ service }: { service: Connectable }) {
   const firstStep = !needsAdmin ? steps.connect : manages ? steps.setUp : steps.open;
   const step = isConnected ? steps.manage : needs_credential ? firstStep : steps.open;
   // What needs a hand is never among those that the card leaves out.
-  const shown = connections.toSorted((a, b) => +needsReconnecting(b) - +needsReconnecting(a)).slice(0, accountsOnCard);
+  const shown = connections
+    .toSorted((a, b) => +needsReconnecting(b) - +needsReconnecting(a))
+    .slice(0, connectionsOnCard);
   return (
     <BrandCard
       name={display_name}

@@ -76,7 +76,7 @@ const endpoints = [
   {
     name: "revoke_url",
     label: msg("Revocation address"),
-    hint: msg("Lets a removed account be revoked at the provider."),
+    hint: msg("Lets a removed connection be revoked at the provider."),
   },
   { name: "userinfo_url", label: msg("User info address"), hint: msg("Names each account.") },
 ] as const;

@@ -23,10 +23,10 @@ import { OauthAppRow } from "./oauth-app";
 const rules = {
   either: {
     label: msg("Personal or shared"),
-    hint: msg("Members use their own accounts, and those shared with them."),
+    hint: msg("Members use their own connections, and those shared with them."),
   },
   personal: { label: msg("Personal only"), hint: msg("Everyone acts as themselves. Shared connections are not used.") },
-  shared: { label: msg("Shared only"), hint: msg("Members can't connect accounts, and those they have are not used.") },
+  shared: { label: msg("Shared only"), hint: msg("Members can't add connections, and those they have are not used.") },
 } satisfies Record<Connectable["rule"], object>;
 
 /** What admins decide and see of one service's connections. */
@@ -45,21 +45,21 @@ export function OrganizationSettings({ service }: { service: Connectable }) {
         <SettingList>
           {service.takes_sign_in && <OauthAppRow service={service} />}
           <SettingRow
-            title={t("Whose accounts calls use")}
+            title={t("Whose connections calls use")}
             description={t("{rule}. {meaning}", { rule: t(label), meaning: t(hint) })}
           >
             {manages && <Button onClick={() => setDialog("rule")}>{t("Change rule")}</Button>}
           </SettingRow>
           {manages && (
             <SettingRow
-              title={t("Accounts for others")}
+              title={t("Connections for others")}
               description={t(
-                "A shared account has its own list of who may use it. An agent can't sign in, so an admin connects its account.",
+                "A shared connection has its own list of who may use it. An agent can't sign in, so an admin connects for it.",
               )}
             >
               <div className="flex flex-wrap gap-2">
                 <Button disabledReason={reasonUnder("personal")} onClick={() => setDialog("organization")}>
-                  {t("Add a shared account")}
+                  {t("Add a shared connection")}
                 </Button>
                 <Button disabledReason={reasonUnder("shared")} onClick={() => setDialog("agent")}>
                   {t("Connect for an agent")}
@@ -108,7 +108,7 @@ function RuleDialog({ service, onClose }: { service: Connectable; onClose: () =>
       onSubmit={(values) => save.mutate({ service: service.name, rule: values.text("rule") as Connectable["rule"] })}
       onClose={onClose}
     >
-      <FieldGroup legend={t("Whose accounts calls use")}>
+      <FieldGroup legend={t("Whose connections calls use")}>
         {Object.entries(rules).map(([rule, words]) => (
           <Choice
             key={rule}

@@ -11,18 +11,25 @@ import { BrandLogo } from "@/components/logos/brand-logo";
 import { serviceHref } from "@/components/services/service-params";
 import { useViewer } from "@/components/shell/viewer";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { CopyableId } from "@/components/ui/copy-button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { TextLink } from "@/components/ui/text-link";
-import { AccountList } from "./account-list";
+import { ConnectionList } from "./connection-list";
 import { ConnectDialog, ConnectForm } from "./connect-form";
-import { accountLabel, hasWayToConnect, takesAccounts } from "./connection-labels";
-import { connectionParams, everyoneInput, type Connectable, type Connection } from "./connection-params";
+import { connectionLabel, hasWayToConnect, takesConnections } from "./connection-labels";
+import {
+  connectionParams,
+  connectionsHref,
+  everyoneInput,
+  type Connectable,
+  type Connection,
+} from "./connection-params";
 import { OrganizationSettings } from "./organization-settings";
 import { useReconnect } from "./use-reconnect";
 
-/** One service's accounts. A failed call's link leads here. */
+/** One service's connections. A failed call's link leads here. */
 export function ServiceConnections({ name, notices }: { name: string; notices: ReactNode }) {
   const t = useT();
   const { may } = useViewer();
@@ -50,14 +57,14 @@ export function ServiceConnections({ name, notices }: { name: string; notices: R
             <EmptyState icon={Plug} title={t("No such service")} action={back}>
               {t("It was deleted, or you may not use it.")}
             </EmptyState>
-          ) : !takesAccounts(service) ? (
+          ) : !takesConnections(service) ? (
             <Notice tone="info">
-              {t("{name} takes no account. Its tools work as they are.", { name: service.display_name })}
+              {t("{name} needs no connection. Its tools work as they are.", { name: service.display_name })}
             </Notice>
           ) : (
             <>
               <LinkNotices service={service} />
-              <OwnAccounts service={service} />
+              <OwnConnections service={service} />
               {may("connections:Read") && <OrganizationSettings service={service} />}
             </>
           )
@@ -67,7 +74,7 @@ export function ServiceConnections({ name, notices }: { name: string; notices: R
   );
 }
 
-/** What the address says has just happened, or must happen. Only an account that the server lists is named. */
+/** What the address says has just happened, or must happen. Only a connection that the server lists is named. */
 function LinkNotices({ service }: { service: Connectable }) {
   const t = useT();
   const { may } = useViewer();
@@ -87,14 +94,14 @@ function LinkNotices({ service }: { service: Connectable }) {
             {service.awaiting_authorization
               ? t(
                   "{account} is saved, but the server has listed no tools to it. An admin can see why on the service's page.",
-                  { account: accountLabel(added) },
+                  { account: connectionLabel(added) },
                 )
-              : t("{account} is ready from the next call.", { account: accountLabel(added) })}
+              : t("{account} is ready from the next call.", { account: connectionLabel(added) })}
           </p>
           {added.supports_account_selection && !service.awaiting_authorization && (
             <p>
-              {t.rich("Any client with one of <link>your keys</link> can use it.", {
-                link: (text) => <TextLink href="/keys">{text}</TextLink>,
+              {t.rich("Each of <link>your clients</link> can use it.", {
+                link: (text) => <TextLink href="/connect">{text}</TextLink>,
               })}
             </p>
           )}
@@ -104,7 +111,7 @@ function LinkNotices({ service }: { service: Connectable }) {
       {toFix && !broken && (
         <Notice tone="warning">
           {t(
-            "The account in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.",
+            "The connection in this link is not one of yours, or was removed. If it is an agent's, an admin can reconnect it.",
           )}
         </Notice>
       )}
@@ -132,7 +139,7 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
     </Button>
   );
   return (
-    <Notice tone="warning" title={t("Reconnect {name}", { name: accountLabel(connection) })} action={action}>
+    <Notice tone="warning" title={t("Reconnect {name}", { name: connectionLabel(connection) })} action={action}>
       <p className="whitespace-pre-line">
         {scopes?.length
           ? t(
@@ -149,26 +156,30 @@ function FixNotice({ service, connection }: { service: Connectable; connection: 
   );
 }
 
-function OwnAccounts({ service }: { service: Connectable }) {
+function OwnConnections({ service }: { service: Connectable }) {
   const t = useT();
-  const manages = useViewer().may("connections:Manage");
+  const { may, publicUrl } = useViewer();
+  const manages = may("connections:Manage");
   const [isAdding, setAdding] = useState(false);
   const { connections, display_name } = service;
   const owner = service.rule === "shared" ? "organization" : "self";
   const hasWay = hasWayToConnect(service);
   const mayConnect = hasWay && service.may_use && (owner === "self" || manages);
 
+  const linkForAdmin = !manages && <CopyableId id={publicUrl + connectionsHref(service.name)} label={t("the link")} />;
   const addButton = mayConnect && connections.length > 0 && (
     <Button icon={Plus} onClick={() => setAdding(true)}>
-      {t("Add another account")}
+      {t("Add another connection")}
     </Button>
   );
   return (
-    <Section title={t("Your accounts")} action={addButton}>
-      {connections.length > 0 && <AccountList label={t("Your accounts")} connections={connections} service={service} />}
+    <Section title={t("Your connections")} action={addButton}>
+      {connections.length > 0 && (
+        <ConnectionList label={t("Your connections")} connections={connections} service={service} />
+      )}
       {connections.length > 1 && (
         <p className="text-muted">
-          {t.rich("With several accounts, each call names one by its <code>connection_id</code>.", {
+          {t.rich("With several connections, each call names one by its <code>connection_id</code>.", {
             code: (text) => <code className="text-xs">{text}</code>,
           })}
         </p>
@@ -181,7 +192,7 @@ function OwnAccounts({ service }: { service: Connectable }) {
         </Notice>
       ) : owner === "organization" && !manages ? (
         connections.length === 0 && (
-          <Notice tone="warning" title={t("An admin has to connect this")}>
+          <Notice tone="warning" title={t("An admin has to connect this")} action={linkForAdmin}>
             {t("Your organization uses only shared connections for {name}. Ask an admin to share one with you.", {
               name: display_name,
             })}
@@ -190,15 +201,13 @@ function OwnAccounts({ service }: { service: Connectable }) {
       ) : (
         <>
           {service.sign_in === "needs_app" && (connections.length === 0 || !hasWay) && (
-            <Notice tone={hasWay ? "info" : "warning"} title={t("Signing in isn't set up yet")}>
+            <Notice tone={hasWay ? "info" : "warning"} title={t("Signing in isn't set up yet")} action={linkForAdmin}>
               {[
                 t(
                   "Before anyone can sign in, your organization has to register Toolgate at {name}, once, as an OAuth app.",
                   { name: display_name },
                 ),
-                manages
-                  ? t("Set it up below.")
-                  : t("Ask an admin to set it up: this page's address takes them to the steps."),
+                manages ? t("Set it up below.") : t("Send an admin this link, which leads to the steps."),
               ].join(" ")}
             </Notice>
           )}

@@ -8,7 +8,7 @@ export const layerWords = {
   },
   personal: {
     title: msg("Personal"),
-    audience: msg("Only you and your own keys can read these."),
+    audience: msg("Only you and your clients can read these."),
     create: msg("New personal document"),
   },
 };

@@ -15,7 +15,7 @@ export function MergedText() {
         "markdown" in merged && (
           <>
             <p className="text-muted">
-              {t.rich("What your keys read from <code>{address}</code>.", {
+              {t.rich("What your clients read from <code>{address}</code>.", {
                 address: "context://current",
                 code: (text) => <code className="text-xs">{text}</code>,
               })}{" "}

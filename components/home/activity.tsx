@@ -10,12 +10,13 @@ import { ButtonLink } from "@/components/ui/button";
 import { CopyableId } from "@/components/ui/copy-button";
 import { Page, Section } from "@/components/ui/page";
 import { CallCounts } from "./call-counts";
+import { FirstSteps } from "./first-steps";
 import { recentDays, visibleActivity } from "./home-queries";
 import { RecentCalls } from "./recent-calls";
 
 export function Activity() {
   const t = useT();
-  const { me, publicUrl } = useViewer();
+  const { me, may, publicUrl } = useViewer();
   const visible = visibleActivity(me);
   const endpoint = (
     <p className="flex h-8 items-center gap-2 rounded-md border pr-0.5 pl-2.5">
@@ -32,6 +33,7 @@ export function Activity() {
       })}
       actions={endpoint}
     >
+      {!may("services:Manage") && <FirstSteps />}
       {visible.counts ? (
         <CallCounts />
       ) : (

@@ -72,7 +72,7 @@ export function KeyTable({ userId, mayCreate }: KeyTableProps) {
       action={mayCreate && <Button onClick={dialog.open}>{t("Create the first key")}</Button>}
     >
       {mayCreate
-        ? t("A key connects Claude Code, Cursor or any other client to Toolgate.")
+        ? t("A script needs a key. A client that can sign in, such as Claude Code or Cursor, needs none.")
         : t("People create their own keys.")}
     </EmptyState>
   );

@@ -39,18 +39,18 @@ const showingToken = ({ onToken, onClose }: MakesToken) => ({
 const meanwhile = (t: Translate, { services }: AboutAgent["agent"], warning: Message) =>
   services.length > 0 ? ` ${t(warning, { services: services.join(", ") })}` : "";
 
-export function EnrolDialog(props: MakesToken) {
+export function AddAgentDialog(props: MakesToken) {
   const t = useT();
-  const enrol = useMutation(useTRPC().create_network_agent.mutationOptions(showingToken(props)));
-  const { fields, general } = formErrorsOf(enrol.error, ["name"]);
+  const add = useMutation(useTRPC().create_network_agent.mutationOptions(showingToken(props)));
+  const { fields, general } = formErrorsOf(add.error, ["name"]);
   return (
     <FormDialog
-      title={t("Enrol a data-plane agent")}
+      title={t("Add a data-plane agent")}
       description={t("One for each private network. You can run several copies of it.")}
-      submitLabel={t("Enrol")}
-      pending={enrol.isPending}
+      submitLabel={t("Add agent")}
+      pending={add.isPending}
       error={general}
-      onSubmit={(values) => enrol.mutate({ name: values.text("name") })}
+      onSubmit={(values) => add.mutate({ name: values.text("name") })}
       onClose={props.onClose}
     >
       <Field label={t("Name")} hint={t("Letters, digits, - and _. It can't be changed.")} error={fields.name}>

@@ -11,7 +11,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Page } from "@/components/ui/page";
 import { useCreateDialog } from "@/components/ui/use-create-dialog";
 import { AgentCard } from "./agent-card";
-import { EnrolDialog, TokenDialog, type NewToken } from "./agent-dialogs";
+import { AddAgentDialog, TokenDialog, type NewToken } from "./agent-dialogs";
 
 const pollMs = 2000;
 
@@ -20,11 +20,11 @@ export function NetworksView() {
   const manages = useViewer().may("services:Manage");
   const query = useTRPC().list_network_agents.queryOptions({}, { refetchInterval: pollMs });
   const agents = useSuspenseQuery(query).data.network_agents;
-  const enrolling = useCreateDialog();
+  const adding = useCreateDialog();
   const [made, setMade] = useState<NewToken>();
-  const enrol = manages && (
-    <Button variant="primary" icon={Plus} onClick={enrolling.open}>
-      {t("Enrol an agent")}
+  const addButton = manages && (
+    <Button variant="primary" icon={Plus} onClick={adding.open}>
+      {t("Add a data-plane agent")}
     </Button>
   );
   return (
@@ -33,11 +33,11 @@ export function NetworksView() {
       description={t(
         "A data-plane agent dials out from inside a network, makes its services' calls, and reads their secrets there.",
       )}
-      actions={agents.length > 0 && enrol}
+      actions={agents.length > 0 && addButton}
     >
       {agents.length === 0 && (
         <div className="rounded-lg border">
-          <EmptyState icon={Network} title={t("No data-plane agent yet")} action={enrol}>
+          <EmptyState icon={Network} title={t("No data-plane agent yet")} action={addButton}>
             {t("Reach a database or an internal API with no open port, and no password stored in Toolgate.")}
           </EmptyState>
         </div>
@@ -45,7 +45,7 @@ export function NetworksView() {
       {agents.map((agent) => (
         <AgentCard key={agent.network_agent_id} agent={agent} manages={manages} onToken={setMade} />
       ))}
-      {manages && enrolling.isOpen && <EnrolDialog onToken={setMade} onClose={enrolling.close} />}
+      {manages && adding.isOpen && <AddAgentDialog onToken={setMade} onClose={adding.close} />}
       {made && (
         <TokenDialog
           made={made}

@@ -91,7 +91,7 @@ export function ServiceSettings({ service }: { service: Service }) {
             description={
               isSystem
                 ? t("Members' own logins, and shared ones.")
-                : t("Members' own accounts, shared ones, and the OAuth app.")
+                : t("Members' own connections, shared ones, and the OAuth app.")
             }
           >
             <ButtonLink href={connectionsHref(service.name)} prefetch={false}>

@@ -60,9 +60,11 @@ export function ServiceView({ name }: { name: string }) {
       actions={
         <>
           {system ? <TestButton service={name} /> : service && <RefreshButton service={service} />}
-          <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
-            {t("View calls")}
-          </ButtonLink>
+          {may("analytics:Logs") && (
+            <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
+              {t("View calls")}
+            </ButtonLink>
+          )}
         </>
       }
     >

@@ -34,7 +34,7 @@ const columns = (t: Translate): Column<ServiceRow>[] => [
         <ServiceLogo name={name} size="small" />
         <span className="truncate">
           <span className="font-medium">{name}</span>
-          {display_name !== name && <span className="ml-2 text-muted">{display_name}</span>}
+          {display_name !== name && <span className="ml-2 text-muted @max-md:hidden">{display_name}</span>}
         </span>
       </span>
     ),

@@ -9,6 +9,7 @@ import { useTRPC } from "@/components/api/trpc";
 import type { ToolRow } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import { connectionsHref } from "@/components/connections/connection-params";
+import { NeedsConnection } from "@/components/connections/needs-connection";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
 import { useViewer } from "@/components/shell/viewer";
@@ -16,7 +17,6 @@ import { toolHref } from "@/components/tools/tool-params";
 import { ButtonLink } from "@/components/ui/button";
 import type { Column } from "@/components/ui/data-table";
 import { EmptyState, NoMatches } from "@/components/ui/empty-state";
-import { Notice } from "@/components/ui/notice";
 import { PeekTable } from "@/components/ui/peek-table";
 import { SearchInput } from "@/components/ui/search-input";
 import { useDebounced } from "@/components/ui/use-debounced";
@@ -44,7 +44,7 @@ const columns = (t: Translate): Column<ToolRow>[] => [
 export function ToolTable({ service }: { service: string }) {
   const t = useT();
   const trpc = useTRPC();
-  const { me, may } = useViewer();
+  const { me } = useViewer();
   const [{ q, page }, setParams] = useQueryStates(serviceParams);
   const query = useDebounced(q.trim());
   const found = useQuery(
@@ -74,11 +74,6 @@ export function ToolTable({ service }: { service: string }) {
       {t("Connect {name}", { name: service })}
     </ButtonLink>
   );
-  const setModel = may("ai:Manage") && (
-    <ButtonLink href="/ai" prefetch={false}>
-      {t("Set the model")}
-    </ButtonLink>
-  );
 
   if (listed.data?.awaiting_authorization) {
     return (
@@ -90,11 +85,7 @@ export function ToolTable({ service }: { service: string }) {
   return (
     <>
       {listed.data?.tools.some(({ readiness }) => readiness === "needs_credential") && (
-        <Notice tone="info" action={service === "ai" ? setModel : connect}>
-          {service === "ai"
-            ? t("These tools need your organization's model, which an owner sets under Hosted AI.")
-            : t("These tools need an account that you can use.")}
-        </Notice>
+        <NeedsConnection service={service} />
       )}
       <SearchInput
         label={t("Search tools")}

@@ -72,7 +72,7 @@ export function SkillHeader() {
         )}
       </div>
       {dialog === "use" && <UsageDialog onClose={close} />}
-      {dialog === "share" && <ShareDialog skillId={skillId} onClose={close} />}
+      {dialog === "share" && <ShareDialog skillId={skillId} name={skill.name} onClose={close} />}
       {dialog === "delete" && <DeleteSkillDialog onClose={close} />}
     </div>
   );
@@ -121,7 +121,7 @@ function DeleteSkillDialog({ onClose }: { onClose: () => void }) {
     <ConfirmDialog
       title={t("Delete {name}?", { name: skill.name })}
       consequence={t(
-        "Its {count, plural, one {# file} other {# files}} and its history go too, for everyone who has it. This can't be undone.",
+        "Its {count, plural, one {file} other {# files}} and its history go too, for everyone who may use it. This can't be undone.",
         { count: skill.file_count },
       )}
       confirmLabel={t("Delete skill")}

@@ -25,15 +25,17 @@ export function CallFailure({ failure: { code, message, details }, onResume }: C
       return (
         <Notice
           tone="warning"
-          title={code === "AUTH_REQUIRED" ? t("It needs an account") : t("The account needs reconnecting")}
-          action={link && <ButtonLink href={href}>{t("Fix it in Connections")}</ButtonLink>}
+          title={code === "AUTH_REQUIRED" ? t("It needs a connection") : t("The connection no longer works")}
+          action={
+            link?.pathname === "/connections" && <ButtonLink href={href}>{t("Fix it in Connections")}</ButtonLink>
+          }
         >
           {message}
         </Notice>
       );
     case "CONNECTION_SELECTION_REQUIRED":
       return (
-        <Notice tone="warning" title={t("Choose an account")}>
+        <Notice tone="warning" title={t("Choose a connection")}>
           {t("You have several for this service, so nothing ran.")}
         </Notice>
       );

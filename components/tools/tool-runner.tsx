@@ -15,7 +15,7 @@ import { reveal } from "@/components/ui/reveal";
 import { TextLink } from "@/components/ui/text-link";
 import { formatCents } from "@/server/core/wallet/money";
 import type { JsonObject } from "@/server/platform/json";
-import { AccountPicker } from "./account-picker";
+import { ConnectionPicker } from "./connection-picker";
 import { ArgumentForm } from "./argument-form";
 import { CallFailure } from "./call-failure";
 import { CallResult } from "./call-result";
@@ -68,7 +68,7 @@ export function ToolRunner({ name, schema, nextStep }: ToolRunnerProps) {
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-2">
       <div className="col-span-full empty:hidden">
-        <AccountPicker tool={name} value={account} onChange={setAccount} />
+        <ConnectionPicker tool={name} value={account} onChange={setAccount} />
       </div>
       <ArgumentForm schema={schema} pending={call.isPending} error={call.error} onRun={run} />
       <Section title={t("Result")} action={outcome}>

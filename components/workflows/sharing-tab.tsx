@@ -63,11 +63,11 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
     },
   });
   const isAuthor = workflow.access === "author";
-  const whyNot = isAuthor ? t("Choose another audience first.") : t("Only its author can change who has it.");
+  const whyNot = isAuthor ? t("Choose another audience first.") : t("Only its author can change who may use it.");
   return (
     <div className="grid items-start gap-x-8 gap-y-4 *:min-w-0 lg:grid-cols-[20rem_1fr]">
       <div className="flex flex-col gap-3 lg:pt-1.5">
-        <FieldGroup legend={t("Who has it")}>
+        <FieldGroup legend={t("Who may use it")}>
           {visibilities.map((visibility) => (
             <Choice
               key={visibility}
@@ -97,7 +97,9 @@ export function SharingTab({ workflow }: { workflow: Workflow }) {
         </Button>
       </div>
       <Section title={t("Who can run each step")}>
-        <p className="text-muted">{t("Others run it with their own rights and accounts, never with its author's.")}</p>
+        <p className="text-muted">
+          {t("Others run it with their own rights and connections, never with its author's.")}
+        </p>
         <QueryView query={check}>
           {({ steps, warnings }) => (
             <>

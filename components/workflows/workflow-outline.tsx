@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/components/api/trpc";
-import { accountLabel } from "@/components/connections/connection-labels";
+import { connectionLabel } from "@/components/connections/connection-labels";
 import { useT } from "@/components/i18n/use-t";
 import { toolHref } from "@/components/tools/tool-params";
 import { TextLink } from "@/components/ui/text-link";
@@ -20,13 +20,13 @@ function ToolLink({ name }: { name: string }) {
   );
 }
 
-function StepAccount({ id }: { id: string }) {
+function StepConnection({ id }: { id: string }) {
   const t = useT();
   const { data } = useQuery(useTRPC().list_connections.queryOptions({ limit: 500 }));
-  const account = data?.connections.find(({ connection_id }) => connection_id === id);
+  const found = data?.connections.find(({ connection_id }) => connection_id === id);
   return (
     <p className="text-xs wrap-anywhere text-muted">
-      {t.rich("With the account {account}", { account: <VisibleText text={account ? accountLabel(account) : id} /> })}
+      {t.rich("With the connection {name}", { name: <VisibleText text={found ? connectionLabel(found) : id} /> })}
     </p>
   );
 }
@@ -82,7 +82,7 @@ export function WorkflowOutline({ workflow: { steps, instructions, allowed_tools
               <span className="min-w-0 wrap-anywhere text-muted">{step.description}</span>
             </p>
             <ValueList values={step.arguments} />
-            {step.connection_id && <StepAccount id={step.connection_id} />}
+            {step.connection_id && <StepConnection id={step.connection_id} />}
           </div>
         </li>
       ))}

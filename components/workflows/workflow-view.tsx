@@ -145,7 +145,7 @@ function Overview({ workflow }: { workflow: Workflow }) {
               })}
             </Fact>
             <Fact label={t("Next run")}>{workflow.next_run_at && <RelativeTime at={workflow.next_run_at} />}</Fact>
-            <Fact label={t("Tags")}>{workflow.tags.join(", ") || null}</Fact>
+            <Fact label={t("Tags")}>{t.list(workflow.tags, "commas") || null}</Fact>
             <Fact label="ID">
               <CopyableId id={workflow.workflow_id} label={t("the workflow's ID")} />
             </Fact>

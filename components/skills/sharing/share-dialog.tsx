@@ -28,18 +28,18 @@ interface Holder extends PickerOption {
 
 const audienceHints: Record<Audience, Message> = {
   shared: msg("Nobody else can read it, not even admins."),
-  internal: msg("Every member and agent can load it, and is told of it in their context."),
+  internal: msg("Every member and agent can read it, and is told of it in their context."),
   public: msg("Other organizations can read its files, but see neither its history nor your members."),
 };
 
-export function ShareDialog({ skillId, onClose }: { skillId: string; onClose: () => void }) {
+export function ShareDialog({ skillId, name, onClose }: { skillId: string; name: string; onClose: () => void }) {
   const t = useT();
   // Read once, since whoever saves may thereby lose the right to read it again.
   const sharing = useQuery(
     useTRPC().get_skill_sharing.queryOptions({ skill_id: skillId }, { gcTime: 0, staleTime: "static" }),
   );
   return (
-    <Dialog wide title={t("Share the skill")} description={t("It keeps its ID and its link.")} onClose={onClose}>
+    <Dialog wide title={t("Share {name}", { name })} description={t("It keeps its ID and its link.")} onClose={onClose}>
       <QueryView query={sharing}>{(saved) => <SharingForm saved={saved} onClose={onClose} />}</QueryView>
     </Dialog>
   );
@@ -149,7 +149,7 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
         </Picker>
       </FieldGroup>
       <Field
-        label={t("General access")}
+        label={t("Who may use it")}
         hint={
           saved.can_publish ? audienceHint : `${audienceHint} ${t("Here, only admins may open a skill more widely.")}`
         }
@@ -157,10 +157,10 @@ function SharingForm({ saved, onClose }: { saved: Sharing; onClose: () => void }
         <Select value={audience} onChange={({ target }) => setAudience(target.value as Audience)}>
           <option value="shared">{t("Only those listed")}</option>
           <option value="internal" disabled={!saved.can_publish && savedAudience === "shared"}>
-            {t("Everyone in {name} can read", { name: me.organization.name })}
+            {t("Everyone in {organization}", { organization: me.organization.name })}
           </option>
           <option value="public" disabled={!saved.can_publish && savedAudience !== "public"}>
-            {t("Everyone on this instance can read")}
+            {t("Everyone on this instance")}
           </option>
         </Select>
       </Field>

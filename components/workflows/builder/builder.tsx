@@ -152,7 +152,7 @@ function Labels({ draft, refusal, onChange }: PartProps) {
         <Input
           placeholder={t("With commas between")}
           value={draft.tags.join(",")}
-          onChange={({ target }) => onChange({ ...draft, tags: target.value.split(",") })}
+          onChange={({ target }) => onChange({ ...draft, tags: target.value.split(/[,、，]/) })}
         />
       </Field>
     </>

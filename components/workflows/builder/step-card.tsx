@@ -9,7 +9,7 @@ import { useTRPC } from "@/components/api/trpc";
 import { useT } from "@/components/i18n/use-t";
 import { SearchPopover } from "@/components/pickers/picker";
 import { EffectBadge, summaryOf } from "@/components/services/service-labels";
-import { AccountPicker } from "@/components/tools/account-picker";
+import { ConnectionPicker } from "@/components/tools/connection-picker";
 import { ArgumentEditor } from "@/components/tools/argument-editor";
 import type { Wiring } from "@/components/tools/argument-field";
 import { Badge } from "@/components/ui/badge";
@@ -158,7 +158,7 @@ function StepForm(props: StepProps & { schema: JsonObject; summary: ReactNode; c
         )}
       </ArgumentEditor>
       {schema !== anyArguments && (
-        <AccountPicker
+        <ConnectionPicker
           tool={step.toolName}
           value={step.connectionId}
           error={problems.connection}

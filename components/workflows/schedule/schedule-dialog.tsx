@@ -41,7 +41,7 @@ export function ScheduleDialog({ workflow, onClose }: { workflow: Workflow; onCl
   return (
     <ArgumentDialog
       title={schedule ? t("Edit the schedule") : t("Schedule this workflow")}
-      description={t("Its runs have your rights and use your accounts, also while you are away.")}
+      description={t("Its runs have your rights and use your connections, also while you are away.")}
       submitLabel={workflow.schedule_state === "active" ? t("Save schedule") : t("Save and turn on")}
       noun="inputs"
       schema={inputSchemaOf(t, workflow)}

@@ -30,7 +30,9 @@ type DialogName = "edit" | "remove" | keyof typeof agreements;
 const agreements = {
   accept: {
     title: msg("Resume the schedule as it is now?"),
-    consequence: msg("These steps will run with your rights and accounts, and with no key's limits. Read them first."),
+    consequence: msg(
+      "These steps will run with your rights and connections, and with no key's limits. Read them first.",
+    ),
     confirmLabel: msg("Accept and resume"),
   },
   consent: {
@@ -71,7 +73,7 @@ export function ScheduleTab({ workflow }: { workflow: Workflow }) {
           >
             {isAuthor
               ? t("Have it run by itself, as often as every five minutes.")
-              : t("Only its author can set one, since the runs use their accounts. Make a copy to have your own.")}
+              : t("Only its author can set one, since the runs use their connections. Make a copy to have your own.")}
           </EmptyState>
         </div>
       )}

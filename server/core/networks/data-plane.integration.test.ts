@@ -87,7 +87,7 @@ async function start(options: Partial<AgentOptions>) {
 }
 
 /** A new agent with one copy, and an MCP service of the same name. */
-async function enrol(name: string) {
+async function addNetworkAgent(name: string) {
   const { token, network_agent_id: id } = await created("POST /network-agents", { name });
   const copy = await start({ token });
   await created("POST /services", { name, kind: "mcp", url: mcp.url, network_agent: name });
@@ -235,14 +235,14 @@ describe("through one agent", () => {
   test("another organization can't use it, even under the same name", async () => {
     const theirs = (await emptyOrganization(gateway)).admin;
     const service = { name: "notes", kind: "mcp", url: mcp.url, network_agent: "office" };
-    expect((await theirs("POST /services", service)).text).toContain("Enrol one");
+    expect((await theirs("POST /services", service)).text).toContain("Add one");
     await theirs("POST /network-agents", { name: "office" });
     expect((await theirs("POST /services", service)).body.error.details.reason).toBe("agent_offline");
   });
 });
 
 test("killed in mid-call, a write's outcome is unknown; then calls fail at once, until it is back", async () => {
-  const { token, copy } = await enrol("killed");
+  const { token, copy } = await addNetworkAgent("killed");
   const before = mcp.calls.length;
   const { reply } = await reaching(() => call("killed_hold"));
   await copy.kill();
@@ -261,7 +261,7 @@ test("killed in mid-call, a write's outcome is unknown; then calls fail at once,
 });
 
 test("copies share the calls, one that is stopped finishes its own, and the other goes on", async () => {
-  const { token, copy } = await enrol("pair");
+  const { token, copy } = await addNetworkAgent("pair");
   await start({ token });
   expect((await healthOf("pair")).copies).toHaveLength(2);
   const holdTwo = async () => [await reaching(() => call("pair_hold")), await reaching(() => call("pair_hold"))];
@@ -283,7 +283,7 @@ test("copies share the calls, one that is stopped finishes its own, and the othe
 });
 
 test("revoking cuts it off at once, and only an owner can let it in again", async () => {
-  const { id, token, copy } = await enrol("revoked");
+  const { id, token, copy } = await addNetworkAgent("revoked");
   const { rest } = await scene.addPerson({ role: "admin" });
   const { reply } = await reaching(() => call("revoked_hold"));
   expect((await rest(`POST /network-agents/${id}/revoke`)).body).toMatchObject({ status: "revoked", copies: [] });
@@ -334,7 +334,7 @@ test("a copy of another version is told so, and so are the admins", async () => 
 });
 
 test("an agent that answers nonsense fails its own calls, and one that sends no message loses its link", async () => {
-  const { token, copy } = await enrol("broken");
+  const { token, copy } = await addNetworkAgent("broken");
   await copy.kill("SIGTERM");
   const headers = { authorization: `Bearer ${token}`, [versionHeader]: `${protocolVersion} 1.0.0` };
   const socket = new WebSocket(scene.url.replace("http", "ws") + linkPath, { headers });
@@ -382,7 +382,7 @@ test.runIf(onPostgres)("a replica without the agent's socket calls through the o
     message,
   });
 
-  const { id, token, copy } = await enrol("relayed");
+  const { id, token, copy } = await addNetworkAgent("relayed");
   await expect.poll(() => readinessOf("relayed", other), soon).toBe("ready");
   const { reply } = await reaching(() => call("relayed_hold", {}, {}, other));
   await copy.kill();
@@ -416,7 +416,7 @@ test.runIf(onPostgres)(
       balancer.stop();
       await Promise.all([doomed.stop(), spare.stop()]);
     });
-    const { token, copy } = await enrol("failover");
+    const { token, copy } = await addNetworkAgent("failover");
     await copy.kill("SIGTERM");
     await start({ token, url: balancer.url });
     const linkedAt = async () => (await healthOf("failover")).copies.map((one) => one.connected_at);

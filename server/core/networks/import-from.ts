@@ -31,10 +31,7 @@ async function chooseAgent({ rows }: OperationContext, input: ImportInput, curre
   const chosen = named ?? current?.source.networkAgent ?? (names.length === 1 ? names[0] : undefined);
   if (chosen && names.includes(chosen)) return chosen;
   if (names.length === 0)
-    throw invalidArgument(
-      "local_only",
-      "needs a data-plane agent. Enrol one with create_network_agent, or at /networks",
-    );
+    throw invalidArgument("local_only", "needs a data-plane agent. Add one with create_network_agent, or at /networks");
   throw invalidArgument("network_agent", `must be ${quoted(names, " or ")}`);
 }
 

@@ -124,7 +124,7 @@ const listNetworkAgents = defineOperation({
 
 const createNetworkAgent = defineOperation({
   name: "create_network_agent",
-  description: "Enrol a data-plane agent. It answers with the token that `toolgate agent` connects with.",
+  description: "Add a data-plane agent. It answers with the token that `toolgate agent` connects with.",
   route: "POST /network-agents",
   input: z.strictObject({ name: networkAgentField.describe("Its services name it by this, so it can't be changed.") }),
   output: withToken,

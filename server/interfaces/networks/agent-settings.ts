@@ -53,7 +53,7 @@ function tokenReader(file: string | undefined, variable = ""): () => string {
     const token = file ? readSettingFile("The token's file", file) : variable.trim();
     if (new RegExp(`^${tokenPrefix}_[\\w-]+$`).test(token)) return token;
     const problem = token ? `That is no agent's token, which starts with ${tokenPrefix}_` : "The agent has no token";
-    throw new StartupError(`${problem}. Enrol it at /networks, and set TOOLGATE_AGENT_TOKEN or --token-file.`);
+    throw new StartupError(`${problem}. Add it at /networks, and set TOOLGATE_AGENT_TOKEN or --token-file.`);
   };
 }
 

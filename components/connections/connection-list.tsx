@@ -17,35 +17,35 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
 import { TextLink } from "@/components/ui/text-link";
 import { RelativeTime } from "@/components/ui/time";
-import { describeAudience, RemoveDialog, RenameDialog, ShareDialog } from "./account-dialogs";
+import { describeAudience, RemoveDialog, RenameDialog, ShareDialog } from "./connection-dialogs";
 import { ConnectionStatus, needsReconnecting } from "./connection-labels";
 import { connectionsHref, type Connectable, type Connection, type ManagedConnection } from "./connection-params";
 import { useReconnect } from "./use-reconnect";
 
-interface AccountListProps {
+interface ConnectionListProps {
   label: string;
   connections: (Connection | ManagedConnection)[];
   /** That they all belong to. Without it, each row names its own. */
   service?: Connectable;
 }
 
-export function AccountList({ label, connections, service }: AccountListProps) {
+export function ConnectionList({ label, connections, service }: ConnectionListProps) {
   return (
     <ul aria-label={label} className="divide-y rounded-lg border">
       {connections.map((connection) => (
-        <Account key={connection.connection_id} connection={connection} rule={service?.rule} />
+        <ConnectionRow key={connection.connection_id} connection={connection} rule={service?.rule} />
       ))}
     </ul>
   );
 }
 
-interface AccountProps {
+interface ConnectionProps {
   connection: Connection | ManagedConnection;
   /** Known on its service's own page. */
   rule?: Connectable["rule"];
 }
 
-function Account({ connection, rule }: AccountProps) {
+function ConnectionRow({ connection, rule }: ConnectionProps) {
   const t = useT();
   const client = useTRPCClient();
   const { me, may } = useViewer();
@@ -116,7 +116,7 @@ function Account({ connection, rule }: AccountProps) {
             <Menu trigger={<IconButton icon={Ellipsis} label={t("More for {name}", { name })} />}>
               {managed && ownership === "shared" && (
                 <MenuItem icon={UsersRound} onSelect={() => setDialog("share")}>
-                  {t("Who may use it")}
+                  {t("Share")}
                 </MenuItem>
               )}
               {mayEdit && (

@@ -18,19 +18,19 @@ import { NameField } from "@/components/ui/name-field";
 import { Prose } from "@/components/ui/prose";
 import type { Connection, ManagedConnection } from "./connection-params";
 
-interface AccountDialogProps<Row = Connection | ManagedConnection> {
+interface ConnectionDialogProps<Row = Connection | ManagedConnection> {
   connection: Row;
   onClose: () => void;
 }
 
-export function RenameDialog({ connection: { connection_id, name }, onClose }: AccountDialogProps) {
+export function RenameDialog({ connection: { connection_id, name }, onClose }: ConnectionDialogProps) {
   const t = useT();
   const rename = useMutation(useTRPC().rename_connection.mutationOptions({ onSuccess: onClose }));
   const { fields, general } = formErrorsOf(rename.error, ["name"]);
   return (
     <FormDialog
       title={t("Rename {name}", { name })}
-      description={t("Agents see the name when they choose an account. Its id stays.")}
+      description={t("Agents see the name when they choose a connection. Its ID stays.")}
       submitLabel={t("Save")}
       pending={rename.isPending}
       error={general}
@@ -59,7 +59,7 @@ function usersOf(t: Translate, connection: Connection | ManagedConnection): stri
   return connection.ownership === "shared" ? t("everyone who shares it") : t("your clients");
 }
 
-export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
+export function RemoveDialog({ connection, onClose }: ConnectionDialogProps) {
   const t = useT();
   const { connection_id, name, auth_type } = connection;
   const remove = useMutation(
@@ -84,7 +84,7 @@ export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
         upstream,
         t("Past calls stay in the log."),
       ].join(" ")}
-      confirmLabel={t("Remove account")}
+      confirmLabel={t("Remove connection")}
       pending={remove.isPending}
       error={failureMessageOf(remove.error)}
       onConfirm={() => remove.mutate({ connection_id })}
@@ -94,12 +94,12 @@ export function RemoveDialog({ connection, onClose }: AccountDialogProps) {
 }
 
 const audiences = [
-  ["admins", msg("Admins, and those below")],
-  ["listed", msg("Only those below")],
+  ["admins", msg("Admins, and those listed")],
+  ["listed", msg("Only those listed")],
   ["everyone", msg("Everyone who may use the service")],
 ] as const;
 
-export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedConnection>) {
+export function ShareDialog({ connection, onClose }: ConnectionDialogProps<ManagedConnection>) {
   const t = useT();
   const { connection_id, name, shared_with } = connection;
   const [audience, setAudience] = useState(connection.audience ?? "admins");
@@ -111,7 +111,7 @@ export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedC
       .map(({ subject_id, subject_name }) => ({ id: subject_id, name: subject_name }));
   return (
     <FormDialog
-      title={t("Who may use {name}", { name })}
+      title={t("Share {name}", { name })}
       description={t("Their calls act as this account. They also need access to the service's tools.")}
       submitLabel={t("Save")}
       pending={share.isPending}
@@ -119,7 +119,7 @@ export function ShareDialog({ connection, onClose }: AccountDialogProps<ManagedC
       onSubmit={(values) => share.mutate({ connection_id, audience, subject_ids: values.list("subject_ids") })}
       onClose={onClose}
     >
-      <FieldGroup legend={t("Shared with")}>
+      <FieldGroup legend={t("Who may use it")}>
         {audiences.map(([value, label]) => (
           <Choice
             key={value}
