@@ -4,8 +4,8 @@ export const notRun: [page: string, text: string, reason: string][] = [
   ["*", "npm test --", "It would run the tests from within one of them."],
   [
     "README.md",
-    "npm run demo",
-    "scripts/start.test.ts has the script of `npm start`, and the pages here start the server that it builds. e2e/demo.spec.ts runs the demo. `npm test` is what runs this.",
+    "npm start",
+    "scripts/start.test.ts has the script of `npm start`, and the pages here start the server that it builds. `npm test` is what runs this.",
   ],
   ["docs/demo.md", "npm run demo", "e2e/demo.spec.ts runs the demo."],
   [
