@@ -23,10 +23,11 @@ export const pageTabs: Partial<Record<string, PageTab[]>> = {
   ],
   "/spending": [
     { query: "tab=ledger", label: msg("Ledger") },
-    { query: "tab=wallets", label: msg("Wallets"), action: "spending:Read" },
+    { query: "tab=wallets", label: msg("Credits and limits"), action: "spending:Read" },
     { query: "tab=prices", label: msg("Prices"), action: "spending:Read" },
     { query: "tab=funding", label: msg("Funding"), action: "spending:Read" },
   ],
+  "/access": [{ query: "tab=tool", label: msg("A tool, at one moment"), action: "audit:Read" }],
   "/consent-rules": [{ query: "tab=webhooks", label: msg("Webhooks") }],
   "/directory": [
     { query: "source=registry", label: msg("MCP Registry") },

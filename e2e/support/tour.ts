@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { UnauthorizedError } from "@modelcontextprotocol/client";
@@ -131,7 +132,7 @@ export const tour: Record<string, Stop> = {
   "/reset-password": { shows: "Choose a new password", address: "/reset-password?token=none", signedOut: true },
   "/join": {
     shows: "Sample Company",
-    address: async ({ change }) => (await change("invite_user", { email: "toured@example.com" })).link,
+    address: async ({ change }) => (await change("invite_user", { email: `${randomUUID()}@example.com` })).link,
     signedOut: true,
   },
 };
