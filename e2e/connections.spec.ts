@@ -288,6 +288,7 @@ test("an admin connects for an agent and for the organization, and a member is t
   await visit(page, "/connections?service=notes");
   await expect(page.getByText("Ask an admin to share one with you")).toBeVisible();
   await visit(page, "/connections?service=gmail");
-  await expect(page.getByText("Ask an admin to set it up")).toBeVisible();
+  const notice = page.getByRole("status").filter({ hasText: "Send an admin this link" });
+  await expect(notice).toContainText(`${gateway.url}/connections?service=gmail`);
   await audit(page, "connections-ask-admin");
 });
