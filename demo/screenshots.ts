@@ -12,7 +12,7 @@ const pictures: Record<string, (page: Page) => Promise<void>> = {
   },
   async approval(page) {
     await page.goto("/approvals", { waitUntil: "networkidle" });
-    await page.getByRole("button", { name: "billing_refund" }).first().click();
+    await page.getByRole("button", { name: "deploys_deploy" }).first().click();
     await page.locator("[data-peek]").getByRole("button", { name: "Approve" }).waitFor();
   },
   async skill(page) {
@@ -31,7 +31,7 @@ const pictures: Record<string, (page: Page) => Promise<void>> = {
 const browser = await chromium.launch({ executablePath: await provideBrowser() });
 const demo = await launchDemo();
 try {
-  const viewport = { width: 1200, height: 660 };
+  const viewport = { width: 1280, height: 720 };
   const page = await browser.newPage({ baseURL: demo.url, viewport, locale: "en-US", reducedMotion: "reduce" });
   await page.goto("/sign-in", { waitUntil: "networkidle" });
   await page.getByLabel("Email").fill(demo.email);
@@ -40,6 +40,8 @@ try {
   await page.waitForURL("/");
   for (const [name, open] of Object.entries(pictures)) {
     await open(page);
+    // The counts in the sidebar arrive last.
+    await page.getByRole("link", { name: /^Approvals \d/ }).waitFor();
     await page.mouse.move(0, 0);
     const path = inProject("docs", "images", `${name}.webp`);
     await page.screenshot({ path, type: "webp", quality: 80 });
