@@ -92,7 +92,7 @@ export default defineConfig(
           patterns: [
             {
               regex:
-                "^(@/|(\\.\\./)+)server/(?!platform/(json|result-path)$|core/clients/|core/wallet/money$|providers/x402/chains$|core/workflows/(limits|workflow|wiring/(references|resolve))$|providers/connectors/(kinds|limits)$)",
+                "^(@/|(\\.\\./)+)server/(?!platform/(json|result-path)$|core/clients/|core/wallet/money$|providers/(x402/chains|openapi/binding)$|core/workflows/(limits|workflow|wiring/(references|resolve))$|providers/connectors/(kinds|limits)$)",
               allowTypeImports: true,
               message: "Components run in the browser: import only types from the server.",
             },
