@@ -144,8 +144,8 @@ test("an auditor sees everything, can change nothing, and exports who had access
   await expect(reviewed).toHaveText([/Release botRemoved.*Every tool.*until.*Some tools.*until.*11$/, /Operator/]);
   await expect(page.getByText("2 members could use it. 1 did.")).toBeVisible();
   await audit(page, "access-review");
-  await reviewed.first().getByRole("link").last().click();
-  await expect(rowsOf(page, "Calls")).toHaveText([/notes_create.*Refused/]);
+  await reviewed.first().getByRole("link").first().click();
+  await expect(rowsOf(page, "Calls")).toHaveText([/notes_list.*Success/]);
 });
 
 test.describe("with more tools than fit a page", () => {

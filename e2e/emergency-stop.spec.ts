@@ -77,5 +77,5 @@ test("a member pauses their own key, but can't lift an admin's pause", async ({ 
   await rest(`POST /keys/${key_id}/pause`);
   await visit(page, "/emergency-stop");
   await expect(button(page, "Resume Laptop")).toBeDisabled();
-  await expect(button(page, "Pause all writes")).toBeDisabled();
+  await expect(button(page, "Pause all writes")).toHaveCount(0);
 });

@@ -74,7 +74,8 @@ test("an admin replays and sets a domain rule and a copy to audit, and the agent
   await button(page, "Remove bcc: Only at example.com").click();
   await button(page.getByRole("dialog"), "Remove").click();
   await expect(saved).toHaveCount(3);
-  await visit(page, "/policies");
+  await visit(page, `/policies?subject=${agent.id}`);
+  await expect(page.getByText("Those that are set for Release bot.")).toBeVisible();
   await expect(rowsOf(page, "Parameter policies")).toHaveCount(4);
   await visit(page, "/history?type=parameter_policy");
   await expect(rowsOf(page, "Changes").first()).toContainText("bcc of notes_send for Release bot: Only at example.com");

@@ -1,5 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { createPortal } from "react-dom";
 import { useT } from "@/components/i18n/use-t";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -9,10 +10,18 @@ import { Skeleton } from "@/components/ui/skeleton";
 import { failureOf } from "./failure";
 
 interface QueryViewProps<Data> {
-  query: { data: Data | undefined; error: unknown; refetch: () => unknown };
+  query: { data: Data | undefined; error: unknown; refetch: () => unknown; isPlaceholderData?: boolean };
   /** Replaces "Try again" where another step is the likelier cure. */
   errorAction?: ReactNode;
   children: (data: Data) => ReactNode;
+}
+
+/** For while the rows on show still answer the earlier filters. Outside the page's layout, so nothing moves. */
+function LoadingBar() {
+  return createPortal(
+    <div aria-hidden className="fixed inset-x-0 top-0 z-50 h-0.5 animate-pulse bg-accent" />,
+    document.body,
+  );
 }
 
 /** A query's loading, failed and loaded states. Data that failed to refresh stays, under a warning. */
@@ -23,6 +32,7 @@ export function QueryView<Data>({ query, errorAction, children }: QueryViewProps
   if (query.data !== undefined) {
     return (
       <>
+        {query.isPlaceholderData && <LoadingBar />}
         {message && (
           <Notice tone="warning" title={t("This may be out of date")} action={retry}>
             {message}

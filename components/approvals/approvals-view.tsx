@@ -43,7 +43,7 @@ const columns = (t: Translate): Column<InboxRow>[] => [
   {
     header: t("Requested"),
     width: "w-28",
-    show: "medium",
+    show: "wide",
     align: "right",
     muted: true,
     cell: (row) => <RelativeTime at={row.requested_at} />,

@@ -23,6 +23,7 @@ const outcomeOptions = (t: Translate) => [
     value,
     label: t(outcomes[value].label),
   })),
+  { value: "let_through" as const, label: t("Not refused") },
 ];
 
 const kindOptions = (t: Translate) =>
@@ -77,7 +78,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
         </Button>
         {onClear && (
           <Button variant="ghost" onClick={onClear}>
-            {t("Clear filters")}
+            {t("Clear")}
           </Button>
         )}
       </Toolbar>

@@ -16,6 +16,7 @@ const outcomeConditions = {
   all: {},
   success: { status: "success" },
   refused: { refused: true },
+  let_through: { refused: false },
   failed: { status: "failed", refused: false },
   unknown: { status: "unknown" },
 } as const;

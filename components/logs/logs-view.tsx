@@ -107,7 +107,7 @@ export function LogsView() {
         </Notice>
       ))}
       <QueryView
-        query={{ data: page, error: list.error, refetch: list.refetch }}
+        query={{ data: page, error: list.error, refetch: list.refetch, isPlaceholderData: list.isPlaceholderData }}
         errorAction={
           !isFirstPage ? (
             newestButton

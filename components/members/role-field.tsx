@@ -25,7 +25,7 @@ export function RoleField({
   error?: string;
 }) {
   const t = useT();
-  const { me } = useViewer();
+  const { me, may } = useViewer();
   const offered = roles.filter(
     (role, rank) => role === current || (rank <= roles.indexOf(me.role) && (kind === "person" || role !== "owner")),
   );
@@ -42,6 +42,11 @@ export function RoleField({
           hint={t(purposes[role])}
         />
       ))}
+      {kind === "person" && may("policies:Manage") && (
+        <p className="text-xs text-muted">
+          {t("For an auditor, choose Member, then grant them a policy under Management policies.")}
+        </p>
+      )}
     </FieldGroup>
   );
 }

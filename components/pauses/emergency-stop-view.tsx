@@ -54,25 +54,27 @@ export function EmergencyStopView() {
           <Input maxLength={300} value={reason} onChange={(event) => setReason(event.target.value)} />
         </Field>
       </div>
-      <SettingList>
-        <SettingRow
-          title={t("All writes")}
-          description={
-            writes ? (
-              <PauseStory pause={writes.pause} />
-            ) : (
-              t("Stops every tool that changes something, for everyone. Reads and this dashboard go on working.")
-            )
-          }
-        >
-          <PauseButton
-            type="writes"
-            id={id}
-            reason={reason}
-            disabledReason={may("pauses:Manage") ? undefined : t("This takes the action pauses:Manage.")}
-          />
-        </SettingRow>
-      </SettingList>
+      {(may("pauses:Manage") || writes) && (
+        <SettingList>
+          <SettingRow
+            title={t("All writes")}
+            description={
+              writes ? (
+                <PauseStory pause={writes.pause} />
+              ) : (
+                t("Stops every tool that changes something, for everyone. Reads and this dashboard go on working.")
+              )
+            }
+          >
+            <PauseButton
+              type="writes"
+              id={id}
+              reason={reason}
+              disabledReason={may("pauses:Manage") ? undefined : t("This takes the action pauses:Manage.")}
+            />
+          </SettingRow>
+        </SettingList>
+      )}
       <TargetFinder reason={reason} />
       <PausedNow />
     </Page>

@@ -10,6 +10,7 @@ import type { Outputs } from "@/components/api/types";
 import { UrlPager } from "@/components/api/url-pager";
 import type { Translate } from "@/components/i18n/translate";
 import { useT } from "@/components/i18n/use-t";
+import { ToolName } from "@/components/services/service-labels";
 import { useViewer } from "@/components/shell/viewer";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -29,7 +30,7 @@ const columns = (t: Translate): Column<Row>[] => [
     header: t("Tool"),
     cell: (row) => (
       <>
-        <code className="text-xs">{row.tool_name}</code>
+        <ToolName name={row.tool_name} />
         <span className="block pb-1.5 text-xs whitespace-normal text-muted @md:hidden">{describePolicy(t, row)}</span>
       </>
     ),
@@ -60,6 +61,7 @@ export function PoliciesView() {
   const { q, subject } = params;
   const input = policyListInput({ ...params, q: useDebounced(q) });
   const list = useQuery(trpc.list_parameter_policies.queryOptions(input, { placeholderData: keepPreviousData }));
+  const whose = list.data?.subject_name;
   const isFiltered = q !== "";
   const isEmpty = !isFiltered && list.data?.total === 0;
   const create = mayManage && (
@@ -71,7 +73,11 @@ export function PoliciesView() {
   return (
     <Page
       title={t("Parameter policies")}
-      description={t("What may go into each tool's arguments, and for whom.")}
+      description={
+        subject && whose
+          ? t("Those that are set for {name}.", { name: whose })
+          : t("What may go into each tool's arguments, and for whom.")
+      }
       actions={!isEmpty && create}
     >
       <UnreadableParams params={policyListParams} />

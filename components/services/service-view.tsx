@@ -11,6 +11,7 @@ import { useT } from "@/components/i18n/use-t";
 import { ServiceLogo } from "@/components/logos/service-logo";
 import { ChangeReview } from "@/components/review/change-review";
 import { useViewer } from "@/components/shell/viewer";
+import { mayReviewServices } from "@/components/tool-access/tool-access-params";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
@@ -29,7 +30,7 @@ import { ToolTable } from "./tool-table";
 export function ServiceView({ name }: { name: string }) {
   const t = useT();
   const trpc = useTRPC();
-  const { may } = useViewer();
+  const { me, may } = useViewer();
   const seesSettings = may("services:Read");
   const details = useQuery(trpc.get_service.queryOptions({ service: name }, { enabled: seesSettings }));
   const [{ tab }, setParams] = useQueryStates(serviceParams);
@@ -60,6 +61,11 @@ export function ServiceView({ name }: { name: string }) {
       actions={
         <>
           {system ? <TestButton service={name} /> : service && <RefreshButton service={service} />}
+          {mayReviewServices(me) && (
+            <ButtonLink href={`/access?service=${name}`} prefetch={false}>
+              {t("Review access")}
+            </ButtonLink>
+          )}
           {may("analytics:Logs") && (
             <ButtonLink href={`/logs?service=${name}`} prefetch={false}>
               {t("View calls")}

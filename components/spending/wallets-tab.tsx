@@ -40,7 +40,10 @@ function Spent({ cents, limit }: { cents: number; limit: number | null }) {
 }
 
 const columns = (t: Translate): Column<WalletRow>[] => [
-  { header: t("Member"), cell: (row) => row.name },
+  {
+    header: t("Member"),
+    cell: (row) => <span className="block py-1 wrap-anywhere whitespace-normal">{row.name}</span>,
+  },
   { header: t("Credits"), width: "w-24", align: "right", cell: (row) => formatCents(row.balance_cents) },
   {
     ...{ header: t("Per call"), width: "w-24", show: "wide", align: "right", muted: true },

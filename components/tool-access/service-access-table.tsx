@@ -47,7 +47,7 @@ export function ServiceAccessTable({ review, onClear }: { review: Review; onClea
   const { may } = useViewer();
   const { service, members, period, could_count, did_count, warnings, total } = review;
 
-  function callCount(member: string, count: number | null, outcome?: "refused") {
+  function callCount(member: string, count: number | null, outcome: "let_through" | "refused") {
     if (!count || !may("analytics:Logs")) return <span className="text-muted">{t.number(count ?? 0)}</span>;
     const href = logsHref({ service, member, outcome, from: period.start_time, to: period.end_time });
     return <TextLink href={href}>{t.number(count)}</TextLink>;
@@ -72,7 +72,12 @@ export function ServiceAccessTable({ review, onClear }: { review: Review; onClea
     { header: t("Could use"), show: "wide", cell: (row) => <Spans spans={row.spans} period={period} /> },
   ];
   const calls: Column<Row>[] = [
-    { header: t("Calls"), width: "w-20", align: "right", cell: (row) => callCount(row.user_id, row.calls) },
+    {
+      header: t("Calls"),
+      width: "w-20",
+      align: "right",
+      cell: (row) => callCount(row.user_id, row.calls, "let_through"),
+    },
     {
       header: t("Refused"),
       width: "w-20",

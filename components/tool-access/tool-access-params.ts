@@ -25,7 +25,8 @@ export const toolAccessParams = {
 
 type ToolAccessParams = inferParserType<typeof toolAccessParams>;
 
-export const mayReviewServices = (me: Me) => me.actions.includes("audit:Read");
+export const mayReviewServices = (me: Me) =>
+  me.actions.includes("tool-permissions:Read") && me.actions.includes("audit:Read");
 
 export function reviewTabOf(me: Me, { tab, tool }: ToolAccessParams) {
   return mayReviewServices(me) ? (tab ?? (tool ? "tool" : "service")) : "tool";

@@ -124,12 +124,13 @@ export const listParameterPolicies = defineOperation({
         created_at: z.string(),
       }),
     ),
+    subject_name: z.string().optional().describe("Of the subject_id that was asked for."),
     ...pageSummary,
   }),
   ...readsPolicies,
   annotations: reads,
   async run({ rows, caller }, input) {
-    if (input.subject_id) await requireSubject(rows, caller, input.subject_id);
+    const asked = input.subject_id ? await requireSubject(rows, caller, input.subject_id) : undefined;
     const where = { subjectId: input.subject_id, tool: input.query ? { name: containing(input.query) } : undefined };
     const found = await rows.parameterPolicy.findMany({
       where,
@@ -149,6 +150,10 @@ export const listParameterPolicies = defineOperation({
       const created_at = createdAt.toISOString();
       return subject ? { policy_id: id, ...subject, tool_name: tool.name, ...rule, inherited, created_at } : [];
     });
-    return { policies, ...summarizePage(await rows.parameterPolicy.count({ where }), input) };
+    return {
+      policies,
+      subject_name: asked?.subject.name,
+      ...summarizePage(await rows.parameterPolicy.count({ where }), input),
+    };
   },
 });

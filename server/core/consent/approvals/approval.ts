@@ -44,7 +44,7 @@ export function adviceOn(approval: Approval): string {
   const anew = "Nothing ran. To ask again, repeat the call without a confirm_token.";
   const advice: Record<ApprovalState, string> = {
     pending:
-      "It waits in the dashboard's inbox, and nothing ran. Tell your user, then repeat the call unchanged once it is " +
+      "It waits under Approvals in the dashboard, and nothing ran. Tell your user, then repeat the call unchanged once it is " +
       "approved; check_approval tells without running it.",
     approved: `It is approved. Repeat the call unchanged to run it, once.${note}`,
     rejected: `An approver rejected it. Nothing ran. Don't repeat it; tell your user.${note}`,
