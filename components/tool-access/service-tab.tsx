@@ -25,7 +25,7 @@ export function ServiceTab() {
   const source = orAsTyped(useServiceSource(), t("No service has this name today."));
   const [params, setParams] = useQueryStates(toolAccessParams);
   const { service, q } = params;
-  const filter = (change: Parameters<typeof setParams>[0] & object) =>
+  const filter = (change: { [Name in keyof typeof params]?: (typeof params)[Name] | null }) =>
     void setParams({ ...change, page: null }, { history: "replace" });
   const input = serviceAccessInput({ ...params, q: useDebounced(q) });
   const review = useQuery(
