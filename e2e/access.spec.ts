@@ -146,6 +146,7 @@ test("an auditor sees everything, can change nothing, and exports who had access
   await audit(page, "access-review");
   await reviewed.first().getByRole("link").first().click();
   await expect(rowsOf(page, "Calls")).toHaveText([/notes_list.*Success/]);
+  await expect(button(page, "Remove the filter Release bot")).toBeVisible();
 });
 
 test.describe("with more tools than fit a page", () => {

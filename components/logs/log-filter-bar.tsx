@@ -37,12 +37,13 @@ interface LogFilterBarProps {
   filters: LogFilters;
   /** What they found. */
   page: Outputs["search_tool_logs"] | undefined;
+  isLoading: boolean;
   onChange: (change: LogFilterChange) => void;
   /** Absent while no filter is set. */
   onClear?: () => void;
 }
 
-export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarProps) {
+export function LogFilterBar({ filters, page, isLoading, onChange, onClear }: LogFilterBarProps) {
   const t = useT();
   const { may } = useViewer();
   const [isMoreOpen, setMoreOpen] = useState(false);
@@ -62,6 +63,7 @@ export function LogFilterBar({ filters, page, onChange, onClear }: LogFilterBarP
             label={t("Member")}
             anyLabel={t("Any member")}
             value={filters.member}
+            nameInRows={isLoading ? null : (logs.find((log) => log.user_id === filters.member)?.user_name ?? undefined)}
             onChange={(member) => onChange({ member })}
           />
         )}

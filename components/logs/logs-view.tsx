@@ -95,6 +95,7 @@ export function LogsView() {
       }
     >
       <LogFilterBar
+        isLoading={list.isPending}
         filters={params}
         page={page}
         onChange={(change) => void setParams({ ...change, cursor: null })}

@@ -17,9 +17,16 @@ interface FilterProps {
   onChange: (id: string) => void;
 }
 
-export function MemberFilter(props: FilterProps) {
+interface MemberFilterProps extends FilterProps {
+  /** A list's rows still name a member who was removed. Null while they load. */
+  nameInRows?: string | null;
+}
+
+export function MemberFilter({ nameInRows, ...props }: MemberFilterProps) {
   const trpc = useTRPC();
-  const chosen = useQuery(trpc.get_user.queryOptions(props.value ? { user_id: props.value } : skipToken));
+  const input = props.value && nameInRows === undefined ? { user_id: props.value } : skipToken;
+  const found = useQuery(trpc.get_user.queryOptions(input));
+  const chosen = nameInRows ? { data: { name: nameInRows }, isError: false } : found;
   return <PickerFilter {...props} source={useMemberSource()} chosen={chosen} />;
 }
 
